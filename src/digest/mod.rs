@@ -1,0 +1,21 @@
+//! Digests: algorithms, streaming hashers, and the ways in which RECORD files spell them.
+
+mod algorithm;
+mod hash;
+mod hasher;
+
+pub use algorithm::Algorithm;
+pub use hash::{Hash, Misspelling};
+pub use hasher::Hasher;
+
+/// A bare SHA-256 digest: half the size of a [`Hash`], and kept for every member.
+pub(crate) type Sha256 = [u8; 32];
+
+pub(crate) fn sha256(bytes: &[u8]) -> Sha256 {
+    <sha2::Sha256 as sha2::Digest>::digest(bytes).into()
+}
+
+/// The digests of several messages, in their order.
+pub(crate) fn sha256_each(messages: &[&[u8]]) -> Vec<Sha256> {
+    messages.iter().map(|message| sha256(message)).collect()
+}

@@ -1,0 +1,17 @@
+//! Parsers and digests for Python wheels.
+#![allow(dead_code)]
+
+mod digest;
+mod error;
+mod format;
+mod limits;
+mod text;
+
+pub use digest::{Algorithm, Hash, Hasher, Misspelling};
+pub use error::{Error, ErrorKind, ParseError, Result};
+pub use format::{
+    Defect, DefectKind, EntryPoint, EntryPoints, Field, FormatVersion, Header, Headers, ImportName,
+    LicenseExpression, Marker, Metadata, PackageName, ProjectUrl, Record, RecordEntry, RecordWriter,
+    Requirement, Specifiers, Tag, TagSet, Version, WheelFile, WheelName,
+};
+pub use limits::{Limit, Limits};

@@ -5,7 +5,11 @@ mod digest;
 mod error;
 mod format;
 mod limits;
+mod report;
+mod source;
 mod text;
+mod threads;
+mod verify;
 
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
@@ -15,3 +19,6 @@ pub use format::{
     Requirement, Specifiers, Tag, TagSet, Version, WheelFile, WheelName,
 };
 pub use limits::{Limit, Limits};
+pub use report::{Finding, Glob, Level, Outcome, Report, Rule, Summary};
+pub use source::{Lock, Progress, Wheel};
+pub use verify::{Inspection, ListedFile, Verifier, verify};

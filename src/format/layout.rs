@@ -1,6 +1,6 @@
 //! What a path in a wheel means: its versioned folders, its safety, and where it installs.
 
-use super::{PackageName, Version};
+use super::{PackageName, Version, WheelName};
 use crate::text::is_control;
 use std::borrow::Cow;
 
@@ -28,6 +28,12 @@ impl Stem {
             .find(|(_, version)| version.is_some())
             .unwrap_or((stem.split('-').next().unwrap_or(stem), None));
         Self { name: PackageName::unchecked(name), version }
+    }
+}
+
+impl From<&WheelName> for Stem {
+    fn from(file: &WheelName) -> Self {
+        Self { name: file.name().clone(), version: Some(file.version().clone()) }
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) mod lines;
 pub(crate) mod lock;
 mod logic;
 mod marker;
+pub(crate) mod meaning;
 mod metadata;
 mod name;
 mod record;

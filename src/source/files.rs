@@ -1,0 +1,77 @@
+//! Opening and listing files without being led astray by what they turn out to be.
+
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::limits::{Limit, Limits};
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// Opens a regular file, through links. A FIFO could block for ever, and a device act on being opened.
+pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
+    let regular = |metadata: Metadata| match metadata.is_file() {
+        true => Ok(metadata),
+        false => Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file")),
+    };
+    regular(fs::metadata(path)?)?;
+    let mut options = OpenOptions::new();
+    // In case a FIFO has taken the file's place by now.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    let file = options.read(true).open(path)?;
+    let metadata = regular(file.metadata()?)?;
+    Ok((file, metadata))
+}
+
+/// Reads a regular file whose size is within a limit.
+pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Vec<u8>> {
+    let (file, metadata) = open(path).at(path)?;
+    limits
+        .check(limit, metadata.len())
+        .map_err(|excess| Error::new(ErrorKind::LimitExceeded, path, excess))?;
+    let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0));
+    file.take(metadata.len()).read_to_end(&mut bytes).at(path)?;
+    Ok(bytes)
+}
+
+/// Like [`read`], for a file that need not exist.
+pub(crate) fn read_if_present(path: &Path, limit: Limit, limits: &Limits) -> Result<Option<Vec<u8>>> {
+    match read(path, limit, limits) {
+        Err(error) if matches!(error.kind(), ErrorKind::Io(kind) if is_absent(kind)) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+pub(crate) fn is_absent(kind: io::ErrorKind) -> bool {
+    matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename)
+}
+
+/// The entries of a folder, sorted.
+pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).at(folder)?.map(|entry| entry.map(|entry| entry.path()));
+    let mut paths = entries.collect::<io::Result<Vec<_>>>().at(folder)?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// The last segment of a path, as text.
+pub(crate) fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// A path relative to a folder, with `/` on every platform.
+pub(crate) fn relative(path: &Path, folder: &Path) -> String {
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| "..".into());
+    let down = path.components().skip(shared).map(|segment| segment.as_os_str().to_string_lossy());
+    Vec::from_iter(up.chain(down)).join("/")
+}
+
+pub(crate) fn walk_error(error: walkdir::Error, root: &Path) -> Error {
+    let path = error.path().unwrap_or(root).to_owned();
+    Error::io(&path, error.into_io_error().unwrap_or_else(|| io::Error::other("the links form a loop")))
+}
+
+/// The error for a file that is no longer what it was when it was listed or first read.
+pub(crate) fn changed_while_read() -> io::Error {
+    io::Error::new(io::ErrorKind::UnexpectedEof, "the file changed while it was being read")
+}

@@ -1,0 +1,67 @@
+use super::files;
+use super::storage::Storage;
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A wheel to examine: a file, bytes in memory, or an unpacked folder.
+///
+/// Opening parses nothing, so it succeeds for a file that is no wheel at all; verifying then says what it is.
+/// Nothing is ever extracted to disk.
+pub struct Wheel {
+    path: PathBuf,
+    /// `None` for a folder.
+    storage: Option<Storage>,
+}
+
+impl Wheel {
+    /// Opens a wheel file, or a folder that holds an unpacked wheel.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            return Ok(Self { path: path.to_owned(), storage: None });
+        }
+        let (file, metadata) = files::open(path).at(path)?;
+        Ok(Self { path: path.to_owned(), storage: Some(Storage::File(file, metadata.len())) })
+    }
+
+    /// Takes a wheel that is in memory, such as an upload. A `Vec` is not copied.
+    ///
+    /// The name is checked against the content. It is an error only if it has a folder in it: such a name
+    /// must not be used to store the wheel.
+    pub fn from_bytes(file_name: impl AsRef<str>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let path = PathBuf::from(file_name.as_ref());
+        if file_name.as_ref().contains(['/', '\\']) {
+            return Err(Error::new(
+                ErrorKind::NotAWheel,
+                &path,
+                "a wheel's file name cannot have a folder in it",
+            ));
+        }
+        Ok(Self { path, storage: Some(Storage::Memory(bytes.into())) })
+    }
+
+    /// The path that it was opened from, or the name that it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// `None` for a folder, whose name says nothing about its content.
+    pub(crate) fn file_name(&self) -> Option<String> {
+        self.storage.as_ref().map(|_| files::name_of(&self.path).into_owned())
+    }
+
+    pub(crate) fn storage(&self) -> Option<&Storage> {
+        self.storage.as_ref()
+    }
+
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self.storage, Some(Storage::File(..)))
+    }
+}
+
+impl fmt::Debug for Wheel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Wheel").field(&self.path).finish()
+    }
+}

@@ -5,6 +5,7 @@ mod digest;
 mod error;
 mod format;
 mod limits;
+pub mod render;
 mod report;
 mod source;
 mod text;

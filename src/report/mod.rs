@@ -77,7 +77,7 @@ impl Report {
     pub(crate) fn add(&mut self, mut findings: Vec<Finding>, policy: &Policy) {
         findings.iter_mut().for_each(|finding| policy.apply(finding));
         self.findings.append(&mut findings);
-        self.findings.sort_by_key(|finding| (finding.level(), finding.rule()));
+        self.findings.sort_by_key(|finding| (finding.level(), finding.rule(), finding.help()));
         self.strict = policy.strict;
     }
 

@@ -1,0 +1,119 @@
+//! The commands and their arguments.
+
+use crate::settings::{EngineArgs, LimitArgs, RuleArgs};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use std::path::PathBuf;
+use truewheel::Rule;
+
+/// Verify Python wheels, compare versions, and audit environments. No network is used and no package code is run.
+#[derive(Parser)]
+#[command(
+    name = "truewheel",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  truewheel verify --strict dist/
+  truewheel diff demo-1.0-py3-none-any.whl demo-1.1-py3-none-any.whl
+  truewheel audit .venv
+  truewheel explain hash-mismatch
+
+Exit status: 0 passed, 1 failed, 2 something could not be checked."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to colour text; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check wheels against their RECORD, METADATA and WHEEL
+    #[command(after_help = "\
+Examples:
+  truewheel verify --strict dist/
+  truewheel verify wheelhouse/ --lock uv.lock
+  truewheel verify demo-1.0-py3-none-any.whl --allow 'hash-mismatch:demo/_patched/*'
+  find mirror -name '*.whl' | truewheel verify --files-from - --format json")]
+    Verify(VerifyArgs),
+    /// Show a wheel's metadata, tags, entry points and files, without verifying them
+    #[command(after_help = "\
+Examples:
+  truewheel inspect demo-1.0-py3-none-any.whl
+  truewheel inspect demo-1.0-py3-none-any.whl --format json")]
+    Inspect(InspectArgs),
+    /// Say what a rule means, or list all rules
+    #[command(after_help = "Example:\n  truewheel explain hash-mismatch")]
+    Explain {
+        /// A rule's id, as in a finding
+        rule: Option<Rule>,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(truewheel completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// Wheels, unpacked wheels, or folders to search for wheels
+    #[arg(value_name = "PATH", required_unless_present = "files_from")]
+    pub paths: Vec<PathBuf>,
+    /// Read more paths from a file, one on each line; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pub files_from: Option<PathBuf>,
+    #[command(flatten)]
+    pub check: CheckArgs,
+}
+
+/// What `verify` and `audit` share.
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Compare with a requirements file with hashes, pylock.toml, uv.lock or poetry.lock
+    #[arg(long, value_name = "FILE")]
+    pub lock: Option<PathBuf>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: ReportFormat,
+    /// Show only what does not pass, and the summary
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// List every finding, notes included
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Github,
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    /// A wheel or an unpacked wheel
+    pub wheel: PathBuf,
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: InspectFormat,
+    /// List every file, not only the largest
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum InspectFormat {
+    Text,
+    Json,
+}

@@ -1,0 +1,105 @@
+//! Standard output, standard error, and the progress bar that must stay out of their way.
+
+use anstream::{AutoStream, ColorChoice};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::time::Duration;
+use truewheel::{Progress, Verifier, render};
+
+/// Work that ends sooner shows no bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// Buffered standard output.
+pub struct Console {
+    out: BufWriter<Stdout>,
+    color: bool,
+    bar: Option<ProgressBar>,
+    closed: bool,
+}
+
+impl Console {
+    pub fn new(choice: clap::ColorChoice) -> Self {
+        let color = match choice {
+            clap::ColorChoice::Auto => AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+            choice => choice == clap::ColorChoice::Always,
+        };
+        if color {
+            // Making this stream turns on ANSI codes in a Windows console.
+            drop(AutoStream::always_ansi(io::stdout()));
+        }
+        Self { out: BufWriter::with_capacity(64 << 10, io::stdout()), color, bar: None, closed: false }
+    }
+
+    pub fn options(&self) -> render::Options {
+        render::Options::new().color(self.color)
+    }
+
+    /// Whether the reader of standard output has gone.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// Writes a line to standard error, if that can be done.
+    pub fn complain(&self, label: &str, message: &str) {
+        let _ = writeln!(io::stderr(), "{label}: {}", render::inert(message));
+    }
+
+    pub fn show_progress(&mut self, verifier: Verifier) -> Verifier {
+        if !io::stderr().is_terminal() {
+            return verifier;
+        }
+        let style = ProgressStyle::with_template("hashing {wide_bar} {bytes}/{total_bytes}");
+        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        self.bar = Some(bar.clone());
+        let shown = std::sync::Once::new();
+        verifier.progress(move |step| {
+            match step {
+                Progress::Planned(bytes) => bar.inc_length(bytes),
+                Progress::Hashed(bytes) => bar.inc(bytes),
+                _ => {}
+            }
+            if !bar.is_finished() && bar.elapsed() > PATIENCE {
+                shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
+            }
+        })
+    }
+
+    pub fn end_progress(&mut self) {
+        self.bar.take().inspect(|bar| bar.finish_and_clear());
+    }
+
+    /// Writes something at once, while work goes on.
+    pub fn print(&mut self, write: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
+        let bar = self.bar.clone();
+        let print = || write(self).and_then(|()| self.flush());
+        match bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
+    /// A closed pipe swallows the rest, so that a verdict that is already known stays the exit status.
+    fn unless_closed(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if self.closed {
+            return Ok(());
+        }
+        write(&mut self.out).or_else(|error| {
+            self.closed = error.kind() == io::ErrorKind::BrokenPipe;
+            if self.closed { Ok(()) } else { Err(error) }
+        })
+    }
+}
+
+impl Write for Console {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unless_closed(|out| out.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.unless_closed(Write::flush)
+    }
+}

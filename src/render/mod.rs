@@ -1,0 +1,27 @@
+//! Reports as text, JSON, GitHub annotations, Markdown, HTML and patches: what the command line prints.
+//!
+//! Text from a wheel is escaped for each format. JSON keys are stable; other layouts and wording may change.
+//!
+//! ```
+//! use truewheel::render::{self, Options};
+//!
+//! let report = truewheel::verify("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
+//! let mut text = Vec::new();
+//! render::report_text(&mut text, &report, &Options::new())?;
+//! assert!(String::from_utf8(text)?.contains("error[hash-mismatch]"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod github;
+mod inspection;
+mod json;
+mod options;
+mod report;
+mod rules;
+
+pub use crate::text::inert;
+pub use github::report_github;
+pub use inspection::{inspection_json, inspection_text};
+pub use options::Options;
+pub use report::{report_json, report_text, summary_text};
+pub use rules::{rule_text, rules_text};

@@ -1,6 +1,7 @@
 //! Parsers and digests for Python wheels.
 #![allow(dead_code)]
 
+mod diff;
 mod digest;
 mod error;
 mod format;
@@ -12,6 +13,11 @@ mod text;
 mod threads;
 mod verify;
 
+pub use diff::{
+    Alert, AlertKind, Change, Comparison, Delta, Differ, Direction, EntryPointDelta, FieldDelta, FileDelta,
+    FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit, RequirementDelta, RequirementPart, diff,
+    diff_metadata, diff_records, diff_text,
+};
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
 pub use format::{

@@ -49,11 +49,16 @@ impl Threads {
         }
     }
 
-    /// Maps items, starting them in order. Each thread that takes part gets a state of its own to reuse.
-    pub fn map<T: Sync, S: Default, R: Send>(
+    /// Maps items, starting them in order.
+    pub fn map<'a, T: Sync, R: Send>(&self, items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+        self.map_with(items, |(): &mut (), item| work(item))
+    }
+
+    /// Like `map`, where each thread that takes part gets a state of its own to reuse.
+    pub fn map_with<'a, T: Sync, S: Default, R: Send>(
         &self,
-        items: &[T],
-        work: impl Fn(&mut S, &T) -> R + Sync,
+        items: &'a [T],
+        work: impl Fn(&mut S, &'a T) -> R + Sync,
     ) -> Vec<R> {
         let next = AtomicUsize::new(0);
         let mut results = self.in_lanes(self.count.min(items.len()), &|| {

@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod delta;
 mod github;
 mod inspection;
 mod json;
@@ -20,6 +21,7 @@ mod report;
 mod rules;
 
 pub use crate::text::inert;
+pub use delta::{delta_html, delta_json, delta_listing, delta_markdown, delta_patch, delta_text};
 pub use github::report_github;
 pub use inspection::{inspection_json, inspection_text};
 pub use options::Options;

@@ -25,6 +25,7 @@ pub struct Options {
     pub(super) verbose: bool,
     pub(super) quiet: bool,
     pub(super) summary: bool,
+    pub(super) terminal: bool,
 }
 
 impl Options {
@@ -51,6 +52,11 @@ impl Options {
     /// Leaves the hunks out of a diff.
     pub fn summary(self, summary: bool) -> Self {
         Self { summary, ..self }
+    }
+
+    /// Escapes the hunks of a listing or a patch, which can then be shown but no longer applied.
+    pub fn terminal(self, terminal: bool) -> Self {
+        Self { terminal, ..self }
     }
 
     /// Escapes text, and styles it if colour is on.

@@ -223,7 +223,7 @@ fn other_hashes(
     digests: &[Option<Sha256>],
     wanted: &[(usize, &BTreeSet<Algorithm>)],
 ) -> Result<HashMap<(usize, Algorithm), Hash>> {
-    let results = contents.engine.threads.map(wanted, |(): &mut (), &(member, algorithms)| {
+    let results = contents.engine.threads.map(wanted, |&(member, algorithms)| {
         let mut hashers = Vec::from_iter(
             [Algorithm::Sha256].iter().chain(algorithms).map(|algorithm| Hasher::new(*algorithm)),
         );

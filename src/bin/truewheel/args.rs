@@ -1,9 +1,10 @@
 //! The commands and their arguments.
 
-use crate::settings::{EngineArgs, LimitArgs, RuleArgs};
+use crate::settings::{EngineArgs, LimitArgs, RuleArgs, parse_size};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
-use truewheel::Rule;
+use truewheel::{AlertKind, Rule};
 
 /// Verify Python wheels, compare versions, and audit environments. No network is used and no package code is run.
 #[derive(Parser)]
@@ -44,6 +45,13 @@ Examples:
   truewheel inspect demo-1.0-py3-none-any.whl
   truewheel inspect demo-1.0-py3-none-any.whl --format json")]
     Inspect(InspectArgs),
+    /// Show what changed between two wheels
+    #[command(after_help = "\
+Examples:
+  truewheel diff old.whl new.whl --summary
+  truewheel diff old.whl new.whl --format html > review.html
+  truewheel diff old.whl new.whl --format markdown --fail-on startup-hook-added")]
+    Diff(DiffArgs),
     /// Say what a rule means, or list all rules
     #[command(after_help = "Example:\n  truewheel explain hash-mismatch")]
     Explain {
@@ -115,5 +123,51 @@ pub struct InspectArgs {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum InspectFormat {
     Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// The old wheel, packed or unpacked
+    pub old: PathBuf,
+    /// The new wheel, packed or unpacked
+    pub new: PathBuf,
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: DiffFormat,
+    /// Leave the hunks out of text, Markdown and HTML
+    #[arg(long)]
+    pub summary: bool,
+    /// Show every hunk in full, RECORD's too
+    #[arg(long)]
+    pub no_fold: bool,
+    /// List the files that only repeated edits changed
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Exit with 1 if the wheels differ
+    #[arg(long)]
+    pub exit_code: bool,
+    /// Exit with 1 if this alert is raised
+    #[arg(long, value_name = "ALERT", value_delimiter = ',', value_parser = alert_kinds(), ignore_case = true)]
+    pub fail_on: Vec<AlertKind>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    /// Bytes of a file that is diffed as text, up to 1G [default: 64M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub max_text_size: Option<u64>,
+}
+
+fn alert_kinds() -> impl TypedValueParser<Value = AlertKind> {
+    PossibleValuesParser::new(AlertKind::ALL.iter().map(|kind| kind.id()))
+        .try_map(|id| id.parse::<AlertKind>())
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffFormat {
+    Text,
+    Listing,
+    Patch,
+    Markdown,
+    Html,
     Json,
 }

@@ -31,7 +31,7 @@ impl Console {
     }
 
     pub fn options(&self) -> render::Options {
-        render::Options::new().color(self.color)
+        render::Options::new().color(self.color).terminal(io::stdout().is_terminal())
     }
 
     /// Whether the reader of standard output has gone.

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod compare;
 mod config;
 mod console;
 mod settings;
@@ -49,6 +50,7 @@ fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
     let options = console.options();
     match command {
         Command::Verify(args) => return check::verify(args, console),
+        Command::Diff(args) => return compare::diff(args, console),
         Command::Inspect(args) => {
             let inspection =
                 Verifier::new().limits(args.limits.to_limits()).inspect(&Wheel::open(args.wheel)?)?;

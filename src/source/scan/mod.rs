@@ -29,14 +29,16 @@ pub(crate) fn scan(contents: &Contents<'_>, wanted: impl Fn(usize) -> bool) -> R
     let engine = contents.engine;
     let tasks = plan::tasks(contents, wanted);
     (engine.progress)(Progress::Planned(tasks.iter().map(|task| task.size).sum()));
-    let results =
-        engine.threads.map(&tasks, |(batch, stream): &mut (BatchBuffers<'_>, StreamBuffers), task: &Task| {
+    let results = engine.threads.map_with(
+        &tasks,
+        |(batch, stream): &mut (BatchBuffers<'_>, StreamBuffers), task: &Task| {
             if let Some(scanned) = batch::run(contents, task, batch, stream)? {
                 (engine.progress)(Progress::Hashed(task.size));
                 return Ok(scanned);
             }
             task.members.iter().map(|&member| streamed(contents, member, stream)).collect::<Result<Vec<_>>>()
-        });
+        },
+    );
     let mut all = Vec::with_capacity(contents.members.len());
     for scanned in results {
         all.extend(scanned?);

@@ -1,18 +1,54 @@
-//! Parsers and digests for Python wheels.
-#![allow(dead_code)]
+//! Is a Python wheel what its RECORD, METADATA and WHEEL say it is? And what changed between two versions?
+//!
+//! ```
+//! let report = truewheel::verify("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
+//! for finding in report.findings() {
+//!     println!("{finding}");
+//! }
+//! assert!(!report.passed());
+//! # Ok::<(), truewheel::Error>(())
+//! ```
+//!
+//! | To | Call | With settings | Result |
+//! |---|---|---|---|
+//! | verify a [`Wheel`] | [`verify()`] | [`Verifier`] | [`Report`] |
+//! | compare two | [`diff()`] | [`Differ`] | [`Delta`] |
+//! | audit an environment | [`audit()`] | [`Auditor`] | [`Report`]s |
+//! | repair RECORD | | [`Repairer`] | [`Repair`] |
+//! | read metadata unverified | [`Wheel::inspect`] | [`Verifier::inspect`] | [`Inspection`] |
+//!
+//! [`render`] writes the results as the command line does.
+//!
+//! Each parser can be used alone: [`Record`], [`Metadata`], [`WheelFile`] and [`EntryPoints`] for files, and
+//! [`WheelName`], [`TagSet`], [`PackageName`], [`Version`], [`Specifiers`], [`Requirement`], [`Marker`] and
+//! [`LicenseExpression`] for values. [`Hash`](struct@Hash) digests any reader.
+//!
+//! # Conventions
+//!
+//! - A faulty wheel is a [`Finding`]. An [`Error`] means that something could not be looked at.
+//! - The library prints nothing, reads no environment variable, uses no network and runs no package's code.
+//! - Methods give a wheel's text as it is. Pass it through [`render::inert`] before you print it.
+//!
+//! # Features
+//!
+//! - `cli` (default): the `truewheel` binary.
+//! - `libdeflate` (default): a faster inflater, which needs a C compiler.
 
+mod audit;
 mod diff;
 mod digest;
 mod error;
 mod format;
 mod limits;
 pub mod render;
+mod repair;
 mod report;
 mod source;
 mod text;
 mod threads;
 mod verify;
 
+pub use audit::{Auditor, audit};
 pub use diff::{
     Alert, AlertKind, Change, Comparison, Delta, Differ, Direction, EntryPointDelta, FieldDelta, FileDelta,
     FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit, RequirementDelta, RequirementPart, diff,
@@ -26,6 +62,7 @@ pub use format::{
     Requirement, Specifiers, Tag, TagSet, Version, WheelFile, WheelName,
 };
 pub use limits::{Limit, Limits};
+pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};
 pub use report::{Finding, Glob, Level, Outcome, Report, Rule, Summary};
 pub use source::{Lock, Progress, Wheel};
 pub use verify::{Inspection, ListedFile, Verifier, verify};

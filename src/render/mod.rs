@@ -17,6 +17,7 @@ mod github;
 mod inspection;
 mod json;
 mod options;
+mod repair;
 mod report;
 mod rules;
 
@@ -25,5 +26,6 @@ pub use delta::{delta_html, delta_json, delta_listing, delta_markdown, delta_pat
 pub use github::report_github;
 pub use inspection::{inspection_json, inspection_text};
 pub use options::Options;
+pub use repair::repair_text;
 pub use report::{report_json, report_text, summary_text};
 pub use rules::{rule_text, rules_text};

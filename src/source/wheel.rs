@@ -46,6 +46,11 @@ impl Wheel {
         &self.path
     }
 
+    /// Treats an open wheel as if it were at another path.
+    pub(crate) fn named(self, path: &Path) -> Self {
+        Self { path: path.to_owned(), ..self }
+    }
+
     /// `None` for a folder, whose name says nothing about its content.
     pub(crate) fn file_name(&self) -> Option<String> {
         self.storage.as_ref().map(|_| files::name_of(&self.path).into_owned())

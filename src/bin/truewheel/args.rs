@@ -1,10 +1,10 @@
 //! The commands and their arguments.
 
-use crate::settings::{EngineArgs, LimitArgs, RuleArgs, parse_size};
+use crate::settings::{Allowance, EngineArgs, LimitArgs, RuleArgs, parse_size};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
-use truewheel::{AlertKind, Rule};
+use truewheel::{AlertKind, Glob, Rule};
 
 /// Verify Python wheels, compare versions, and audit environments. No network is used and no package code is run.
 #[derive(Parser)]
@@ -52,6 +52,19 @@ Examples:
   truewheel diff old.whl new.whl --format html > review.html
   truewheel diff old.whl new.whl --format markdown --fail-on startup-hook-added")]
     Diff(DiffArgs),
+    /// Check an installed environment for changed, missing and planted files
+    #[command(after_help = "\
+Examples:
+  truewheel audit .venv
+  truewheel audit .venv --wheels wheelhouse/ --lock uv.lock
+  truewheel audit rootfs/usr/local --format json")]
+    Audit(AuditArgs),
+    /// Write a copy of a wheel in which only RECORD differs, and is right
+    #[command(after_help = "\
+Examples:
+  truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --dry-run
+  truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --accept 'demo/*.so'")]
+    Repair(RepairArgs),
     /// Say what a rule means, or list all rules
     #[command(after_help = "Example:\n  truewheel explain hash-mismatch")]
     Explain {
@@ -170,4 +183,42 @@ pub enum DiffFormat {
     Markdown,
     Html,
     Json,
+}
+
+#[derive(Args)]
+pub struct AuditArgs {
+    /// A virtual environment, a prefix or a site-packages folder [default: $VIRTUAL_ENV, then .venv]
+    #[arg(value_name = "ENV")]
+    pub environment: Option<PathBuf>,
+    /// Trust the original wheels in this folder, not the installed RECORD files
+    #[arg(long, value_name = "DIR")]
+    pub wheels: Option<PathBuf>,
+    #[command(flatten)]
+    pub check: CheckArgs,
+}
+
+#[derive(Args)]
+pub struct RepairArgs {
+    /// The wheel, which is never changed
+    pub wheel: PathBuf,
+    /// Where to write the repaired wheel, under the same name
+    #[arg(long, value_name = "DIR")]
+    pub out_dir: PathBuf,
+    /// Accept changed, added and missing files at matching paths
+    #[arg(long, value_name = "GLOB")]
+    pub accept: Vec<Glob>,
+    /// Accept every changed, added and missing file
+    #[arg(long)]
+    pub accept_all: bool,
+    /// Only say what would be done
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Repair despite an error in the metadata, which stays
+    #[arg(long, value_name = "RULE[:GLOB]")]
+    pub allow: Vec<Allowance>,
+    /// List every mended row
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub engine: EngineArgs,
 }

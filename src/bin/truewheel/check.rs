@@ -1,12 +1,12 @@
 //! `verify` and `audit`.
 
 use crate::Failure;
-use crate::args::{CheckArgs, ReportFormat, VerifyArgs};
+use crate::args::{AuditArgs, CheckArgs, ReportFormat, VerifyArgs};
 use crate::console::Console;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use truewheel::render::{self, Options};
-use truewheel::{Lock, Outcome, Report, Summary, Verifier};
+use truewheel::{Auditor, Lock, Outcome, Report, Summary, Verifier};
 
 pub fn verify(mut args: VerifyArgs, console: &mut Console) -> Result<Outcome, Failure> {
     if let Some(list) = &args.files_from {
@@ -25,6 +25,25 @@ pub fn verify(mut args: VerifyArgs, console: &mut Console) -> Result<Outcome, Fa
         output.report(&report, console)
     })?;
     output.finish(&summary, console)
+}
+
+pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure> {
+    let active = || std::env::var_os("VIRTUAL_ENV").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let local = || Some(PathBuf::from(".venv")).filter(|path| path.exists());
+    let environment = args.environment.or_else(active).or_else(local);
+    let environment = environment.ok_or_else(|| {
+        Failure::Usage("name an environment: none is active, and there is no .venv here".into())
+    })?;
+    let targets = Vec::from_iter(args.wheels.iter().chain([&environment]).cloned());
+    let (verifier, output) = prepare(args.check, &targets, console)?;
+    let auditor = args.wheels.into_iter().fold(Auditor::new().verifier(verifier), Auditor::wheels);
+    let reports = match auditor.audit(&environment) {
+        Ok(reports) => reports,
+        Err(error) if output.format == ReportFormat::Text => return Err(error.into()),
+        Err(error) => vec![Report::from(error)],
+    };
+    reports.iter().try_for_each(|report| output.report(report, console))?;
+    output.finish(&Summary::from_iter(&reports), console)
 }
 
 fn prepare(

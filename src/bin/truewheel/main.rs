@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod config;
 mod console;
+mod repair;
 mod settings;
 
 use args::{Cli, Command, InspectFormat};
@@ -51,6 +52,8 @@ fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
     match command {
         Command::Verify(args) => return check::verify(args, console),
         Command::Diff(args) => return compare::diff(args, console),
+        Command::Audit(args) => return check::audit(args, console),
+        Command::Repair(args) => return repair::repair(args, console),
         Command::Inspect(args) => {
             let inspection =
                 Verifier::new().limits(args.limits.to_limits()).inspect(&Wheel::open(args.wheel)?)?;

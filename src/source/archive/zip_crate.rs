@@ -1,7 +1,7 @@
 //! All use of the zip crate: it confirms the listing of every archive, and writes repaired ones.
 
 use super::directory;
-use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::report::{Finding, Rule};
 use crate::source::storage::Storage;
 use crate::source::{Contents, Member};
@@ -71,8 +71,7 @@ pub(crate) fn write_replacing(
     written.map_err(|error| match error {
         ZipError::Io(error) => Error::io(output_path, error),
         other => Error::new(ErrorKind::NotWritten, path, format_args!("cannot be copied: {other}")),
-    })?;
-    output.sync_all().at(output_path)
+    })
 }
 
 fn copy_replacing(storage: &Storage, name: &str, content: &[u8], output: &File) -> ZipResult<()> {

@@ -1,0 +1,196 @@
+//! Is an installed environment what its RECORD files, or its original wheels, say it is?
+
+mod bytecode;
+mod distribution;
+mod judge;
+mod observe;
+mod origin;
+mod tally;
+mod unowned;
+
+use crate::error::Result;
+use crate::report::{Finding, Report, Rule};
+use crate::source::environment::{self, Site};
+use crate::source::system::{self, SystemFiles};
+use crate::source::{Lock, files};
+use crate::verify::{Verifier, lock};
+use distribution::Distribution;
+use foldhash::HashMap;
+use observe::Observations;
+use origin::Originals;
+use std::path::{Path, PathBuf};
+
+/// Audits an environment with the default settings. See [`Auditor::audit`].
+pub fn audit(environment: impl AsRef<Path>) -> Result<Vec<Report>> {
+    Auditor::new().audit(environment)
+}
+
+/// Settings for auditing installed environments.
+///
+/// ```no_run
+/// use truewheel::{Auditor, Lock, Summary, Verifier};
+///
+/// let verifier = Verifier::new().lock(Lock::open("uv.lock")?);
+/// let reports = Auditor::new().verifier(verifier).wheels("wheelhouse").audit(".venv")?;
+/// println!("{}", Summary::from_iter(&reports).outcome());
+/// # Ok::<(), truewheel::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Auditor {
+    verifier: Verifier,
+    wheels: Option<PathBuf>,
+}
+
+impl Auditor {
+    /// The defaults: each distribution is compared with its installed RECORD.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes rules, threads, limits, progress and the lock from a verifier.
+    ///
+    /// With a lock, installed names and versions must be in it, and so must the digests of original wheels.
+    pub fn verifier(self, verifier: Verifier) -> Self {
+        Self { verifier, ..self }
+    }
+
+    /// Trusts the original wheels under a folder, and not the installed RECORD, which whoever edits a file can edit too.
+    pub fn wheels(self, folder: impl Into<PathBuf>) -> Self {
+        Self { wheels: Some(folder.into()), ..self }
+    }
+
+    /// Audits a virtual environment, a prefix, or a site-packages or `--target` folder. It starts no Python, opens
+    /// only regular files, and writes nothing.
+    ///
+    /// For each site-packages there is a report for each distribution, and then one without a name for the
+    /// files that belong to none.
+    pub fn audit(&self, environment: impl AsRef<Path>) -> Result<Vec<Report>> {
+        let (engine, lock) = (&self.verifier.engine, self.verifier.lock.as_deref());
+        let sites = environment::sites(environment.as_ref())?;
+        let system = system::files(&sites, &engine.limits)?;
+        let originals = self.wheels.as_deref().map(Originals::find).transpose()?;
+        let mut folders = Vec::new();
+        for site in &sites {
+            let children = files::children(&site.path)?.into_iter();
+            folders.extend(
+                children.filter(|child| environment::is_distribution(child)).map(|folder| (site, folder)),
+            );
+        }
+        let mut distributions = engine.threads.map(&folders, |(site, folder)| {
+            let mut distribution = Distribution::read(site, folder, &system, &engine.limits);
+            let locked = lock.filter(|lock| check_lock(lock, &mut distribution));
+            if let Some(originals) = &originals {
+                originals.attach(&mut distribution, &sites, locked, engine);
+            }
+            distribution
+        });
+        mark_duplicates(&mut distributions);
+
+        let mut owners: HashMap<&Path, Vec<(usize, usize)>> = HashMap::default();
+        for (index, distribution) in distributions.iter().enumerate() {
+            distribution
+                .files
+                .iter()
+                .enumerate()
+                .for_each(|(row, file)| owners.entry(&file.path).or_default().push((index, row)));
+        }
+        let known = Known { distributions: &distributions, owners, system: &system, limits: &engine.limits };
+        let (observed, strays) = engine.threads.join(
+            || Observations::of(&known, &sites, engine),
+            || Vec::from_iter(sites.iter().map(|site| unowned::search(site, &known))),
+        );
+
+        let mut reports = Vec::new();
+        for (site, mut strays) in sites.iter().zip(strays) {
+            let members = Vec::from_iter(
+                distributions
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, distribution)| distribution.site.path == site.path),
+            );
+            reports.extend(engine.threads.map(&members, |(index, distribution)| {
+                let mut tally = judge::distribution(distribution, &known, &observed);
+                tally.unverified += strays.covered.get(index).copied().unwrap_or(0);
+                let mut report =
+                    tally.into_report(&site.shown.join(&distribution.folder), &self.verifier.policy);
+                (report.name, report.version) = (distribution.name.clone(), distribution.version.clone());
+                report.metadata = distribution.metadata.clone();
+                report
+            }));
+            judge::system_files(site, &known, &observed, &mut strays.tally);
+            reports.push(strays.tally.into_report(&site.shown, &self.verifier.policy));
+        }
+        Ok(reports)
+    }
+}
+
+/// Who accounts for which files.
+struct Known<'a> {
+    distributions: &'a [Distribution<'a>],
+    /// For each path, the distributions that list it and its place in their lists.
+    owners: HashMap<&'a Path, Vec<(usize, usize)>>,
+    system: &'a SystemFiles,
+    limits: &'a crate::Limits,
+}
+
+impl Known<'_> {
+    fn has(&self, path: &Path) -> bool {
+        self.owners.contains_key(path) || self.system.contains_key(path)
+    }
+
+    /// The files in a site that only dpkg or conda lists, in order.
+    fn system_only(&self, site: &Site) -> Vec<&Path> {
+        let paths = self.system.keys().map(PathBuf::as_path);
+        let mut paths = Vec::from_iter(
+            paths.filter(|path| path.starts_with(&site.path) && !self.owners.contains_key(path)),
+        );
+        paths.sort();
+        paths
+    }
+}
+
+/// Whether the lock has a distribution. If not, that is a finding.
+fn check_lock(lock: &Lock, distribution: &mut Distribution<'_>) -> bool {
+    let finding = match distribution.name.as_ref().zip(distribution.version.as_ref()) {
+        None => Finding::about(
+            Rule::LockUnlisted,
+            &distribution.folder,
+            "has no valid name and version to look up in the lock",
+        ),
+        Some((name, version)) => match lock::entries(lock, name, version) {
+            Ok(_) => return true,
+            Err(_)
+                if ["pip", "setuptools", "wheel"].contains(&name.normalized())
+                    && lock.entries(name).is_empty() =>
+            {
+                Finding::new(
+                    Rule::Unverifiable,
+                    format_args!("{name} is not in the lock, but comes with a new environment"),
+                )
+                .with_help("lock it too if you depend on it")
+            }
+            Err(finding) => finding,
+        },
+    };
+    distribution.tally.findings.push(finding);
+    false
+}
+
+fn mark_duplicates(distributions: &mut [Distribution<'_>]) {
+    let mut first = HashMap::default();
+    for distribution in distributions.iter_mut().filter(|distribution| distribution.is_dist_info()) {
+        let folder = &distribution.folder;
+        let earlier = first
+            .entry((&distribution.site.path, distribution.name.clone()))
+            .or_insert_with(|| folder.clone());
+        if earlier != folder {
+            let finding = Finding::about(
+                Rule::DistributionDuplicate,
+                folder,
+                format_args!("is of the same project as {earlier}"),
+            );
+            distribution.tally.findings.push(finding);
+        }
+    }
+}

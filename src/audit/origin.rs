@@ -1,0 +1,234 @@
+//! The wheels that distributions were installed from, and where their members went.
+
+use super::distribution::Distribution;
+use crate::digest::Hash;
+use crate::error::Result;
+use crate::format::layout::{self, Scheme, Stem};
+use crate::format::{PackageName, Version, WheelFile, WheelName};
+use crate::limits::Limit;
+use crate::report::{Finding, Rule};
+use crate::source::environment::Site;
+use crate::source::{Engine, Lock, Wheel, discover, files};
+use crate::verify::examine::{Examined, examine_whole};
+use crate::verify::lock;
+use crate::verify::record::Standing;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// A member of an original wheel.
+pub(super) struct Original {
+    pub hash: Hash,
+    /// The wheel's own RECORD is wrong about it.
+    pub shipped_broken: bool,
+    /// For a script whose `#!python` line installers replace: what follows that line.
+    pub script_body: Option<Vec<u8>>,
+}
+
+pub(super) struct Originals(HashMap<(PackageName, Version), Vec<(PathBuf, WheelName)>>);
+
+impl Originals {
+    pub fn find(folder: &Path) -> Result<Self> {
+        let mut wheels: HashMap<_, Vec<_>> = HashMap::new();
+        for path in discover::wheels(folder).wheels {
+            let path = path?;
+            if let Ok(name) = files::name_of(&path).parse::<WheelName>() {
+                wheels.entry((name.name().clone(), name.version().clone())).or_default().push((path, name));
+            }
+        }
+        Ok(Self(wheels))
+    }
+
+    /// Adds the members of a distribution's wheel to the files that it is expected to have.
+    pub fn attach(
+        &self,
+        distribution: &mut Distribution<'_>,
+        sites: &[Site],
+        lock: Option<&Lock>,
+        engine: &Engine,
+    ) {
+        let Some(path) = self.choose(distribution, engine) else {
+            let finding =
+                Finding::about(Rule::OriginUnknown, &distribution.folder, "has no wheel to be compared with");
+            return distribution.tally.findings.push(finding);
+        };
+        let attached = Wheel::open(path).and_then(|wheel| {
+            distribution
+                .tally
+                .findings
+                .extend(lock.map(|lock| lock::check_wheel(lock, &wheel)).transpose()?.flatten());
+            add_members(distribution, &examine_whole(&wheel, engine)?, sites)
+        });
+        distribution.tally.ok(attached);
+    }
+
+    /// Of a release's wheels, the one whose tags fit the installed WHEEL best. An edit to that file, or to
+    /// METADATA, must not be a way out of the comparison.
+    fn choose(&self, distribution: &mut Distribution<'_>, engine: &Engine) -> Option<&Path> {
+        let stem = Stem::parse(&distribution.folder);
+        let releases = [
+            stem.version.map(|version| (stem.name, version)),
+            distribution.name.clone().zip(distribution.version.clone()),
+        ];
+        let wheels = releases
+            .iter()
+            .flatten()
+            .find_map(|release| self.0.get(release))
+            .filter(|_| distribution.is_dist_info())?;
+        let installed = WheelFile::parse(
+            &distribution.own_file("WHEEL", Limit::MetadataSize, &engine.limits).unwrap_or_default(),
+        );
+        let tags = installed.tags().unwrap_or_default();
+        let fit = |name: &WheelName| {
+            (
+                *name.tags() == tags,
+                name.tags().iter().any(|tag| tags.contains(tag)),
+                name.build() == installed.build(),
+            )
+        };
+        wheels.iter().rev().max_by_key(|(_, name)| fit(name)).map(|(path, _)| path.as_path())
+    }
+}
+
+fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites: &[Site]) -> Result<()> {
+    let scripts =
+        wheel.documents.entry_points.iter().flat_map(|file| file.entries()).filter(|entry| entry.is_script());
+    let commands = Vec::from_iter(scripts.map(|entry| entry.name().to_owned()));
+    let own = wheel.layout.dist_info.as_deref().unwrap_or_default();
+    for (index, member) in wheel.files().filter(|(_, member)| layout::unsafe_because(&member.name).is_none())
+    {
+        let name = layout::tidy(&member.name);
+        let Some((scheme, inside)) = layout::destination(&name) else { continue };
+        // Installers write these themselves, whatever the wheel has.
+        let (top, file) = layout::split_top(&name);
+        if (top == own && is_written_by_installer(file))
+            || (scheme == Scheme::Scripts && is_command(inside, &commands))
+        {
+            continue;
+        }
+        let Some(digest) = &wheel.digests[index] else {
+            let fault =
+                Finding::about(Rule::MemberCorrupt, &member.name, "cannot be read from the original wheel");
+            return Err(crate::verify::documents::unusable(wheel.contents.wheel.path(), &fault));
+        };
+        let mut script_body = None;
+        if scheme == Scheme::Scripts
+            && member.size <= wheel.contents.engine.limits.get(Limit::MetadataSize)
+            && wheel.contents.head(member, 8)? == b"#!python"
+        {
+            let script = wheel.contents.read_again(member, digest)?;
+            script_body = Some(script.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default().to_vec());
+        }
+        let places = places(distribution, scheme, inside, sites);
+        let path = places
+            .iter()
+            .find(|path| distribution.lists(path))
+            .or_else(|| places.iter().find(|path| path.exists()))
+            .unwrap_or(&places[0]);
+        let shipped_broken = wheel.standings[index] == Standing::Contradicted;
+        distribution.expect(path.clone()).original =
+            Some(Box::new(Original { hash: Hash::from_sha256(digest), shipped_broken, script_body }));
+    }
+    distribution.commands = Some(commands);
+    if distribution.top_level.take().is_some() {
+        let is_about_record =
+            |finding: &Finding| finding.rule() == Rule::Unverifiable && finding.path().is_some();
+        distribution.tally.findings.retain(|finding| !is_about_record(finding));
+        let finding = Finding::about(
+            Rule::Unverifiable,
+            &distribution.folder,
+            "has no RECORD, so only its wheel's files are compared",
+        );
+        distribution.tally.findings.push(finding);
+        distribution.top_level = Some(Vec::new());
+    }
+    Ok(())
+}
+
+/// Where a member may have been installed, the usual place first.
+fn places(distribution: &Distribution<'_>, scheme: Scheme, inside: &str, sites: &[Site]) -> Vec<PathBuf> {
+    let site = distribution.site;
+    let folders = match scheme {
+        // purelib and platlib can be lib and lib64.
+        Scheme::Site => [site]
+            .into_iter()
+            .chain(sites.iter().filter(|other| other.prefix == site.prefix))
+            .map(|site| site.path.clone())
+            .collect(),
+        Scheme::Scripts => vec![site.scripts()],
+        Scheme::Data => vec![site.prefix.clone()],
+        Scheme::Headers => {
+            let python = site.path.parent().map(files::name_of).unwrap_or_default();
+            let parents = [
+                format!("include/site/{python}"),
+                format!("include/{python}"),
+                "include/python".into(),
+                "include".into(),
+                "Include".into(),
+            ];
+            let names = distribution.name.iter().flat_map(|name| {
+                [name.as_str().to_owned(), name.normalized().to_owned(), name.normalized().replace('-', "_")]
+            });
+            let mut folders = Vec::from_iter(
+                names.flat_map(|name| parents.each_ref().map(|parent| site.prefix.join(parent).join(&name))),
+            );
+            // A Windows environment's folders do not tell the Python version, but its rows do.
+            let listed = distribution
+                .files
+                .iter()
+                .map(|file| &file.path)
+                .filter(|path| !path.starts_with(&site.path) || site.path == site.prefix);
+            let depth = Path::new(inside).components().count();
+            let headers = listed.filter(|path| {
+                path.ends_with(inside)
+                    && ["include", "Include"].iter().any(|top| path.starts_with(site.prefix.join(top)))
+            });
+            folders.extend(headers.filter_map(|path| path.ancestors().nth(depth)).map(Path::to_owned));
+            folders.push(site.prefix.join("include"));
+            folders
+        }
+    };
+    folders.into_iter().map(|folder| folder.join(inside)).collect()
+}
+
+fn is_written_by_installer(file: &str) -> bool {
+    layout::INSTALLER_FILES.contains(&file) || ["RECORD", "uv_cache.json", "uv_build.json"].contains(&file)
+}
+
+/// Whether a file in the scripts folder is made for an entry point. pip names its own after the Python version.
+fn is_command(file: &str, commands: &[String]) -> bool {
+    let stem = [".exe", "-script.py", "-script.pyw"]
+        .iter()
+        .find_map(|suffix| file.strip_suffix(suffix))
+        .unwrap_or(file);
+    let unversioned = stem.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    commands.iter().any(|command| {
+        command == stem || (command == unversioned && matches!(unversioned, "pip" | "easy_install"))
+    })
+}
+
+/// Whether an installer makes this file for a distribution, so that its wheel does not have it.
+pub(super) fn is_generated(distribution: &Distribution<'_>, path: &Path) -> bool {
+    let (folder, file) = (path.parent().unwrap_or(path), files::name_of(path));
+    (folder == distribution.own_path("") && is_written_by_installer(&file))
+        || (folder == distribution.site.scripts()
+            && is_command(&file, distribution.commands.as_deref().unwrap_or_default()))
+}
+
+/// Whether an installed script is the original's body under a first line that names a Python.
+pub(super) fn is_same_script(installed: &[u8], body: &[u8]) -> bool {
+    let Some(header) = installed.strip_suffix(body).and_then(|header| str::from_utf8(header).ok()) else {
+        return false;
+    };
+    let names_python =
+        |text: &str| ["python", "pypy", "graalpy"].iter().any(|name| text.to_lowercase().contains(name));
+    // Python ends a line at a lone CR too, which would let code hide in the first one.
+    match Vec::from_iter(crate::format::lines::without_ends(header))[..] {
+        [line] => line.starts_with("#!") && names_python(line),
+        // For a long or spaced path, uv writes a header that is both shell and a Python string.
+        ["#!/bin/sh", exec, "' '''"] => exec
+            .strip_prefix("'''exec' ")
+            .and_then(|rest| rest.strip_suffix(r#" "$0" "$@""#))
+            .is_some_and(|python| names_python(python) && !python.contains("'''")),
+        _ => false,
+    }
+}

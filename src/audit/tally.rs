@@ -1,0 +1,42 @@
+use crate::error::{Error, Result};
+use crate::report::{Finding, Policy, Report};
+use crate::text::grouped;
+use std::path::Path;
+
+/// What has been found so far for one report.
+#[derive(Clone, Default)]
+pub(super) struct Tally {
+    pub findings: Vec<Finding>,
+    pub files: u64,
+    pub bytes: u64,
+    pub unverified: u64,
+    /// The first thing that could not be read, and how many more there are.
+    error: Option<(String, u64)>,
+}
+
+impl Tally {
+    /// Makes the report incomplete. The other files are still checked.
+    pub fn fail(&mut self, error: &Error) {
+        match &mut self.error {
+            Some((_, more)) => *more += 1,
+            None => self.error = Some((error.to_string(), 0)),
+        }
+    }
+
+    pub fn ok<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.inspect_err(|error| self.fail(error)).ok()
+    }
+
+    pub fn into_report(self, target: &Path, policy: &Policy) -> Report {
+        let mut report = Report::new(target);
+        (report.files, report.bytes, report.unverified) = (self.files, self.bytes, Some(self.unverified));
+        report.error =
+            self.error.map(
+                |(first, more)| {
+                    if more == 0 { first } else { format!("{first} (and {} more)", grouped(more)) }
+                },
+            );
+        report.add(self.findings, policy);
+        report
+    }
+}

@@ -3,6 +3,8 @@
 mod algorithm;
 mod hash;
 mod hasher;
+#[cfg(target_arch = "x86_64")]
+mod lanes;
 
 pub use algorithm::Algorithm;
 pub use hash::{Hash, Misspelling};
@@ -17,5 +19,9 @@ pub(crate) fn sha256(bytes: &[u8]) -> Sha256 {
 
 /// The digests of several messages, in their order.
 pub(crate) fn sha256_each(messages: &[&[u8]]) -> Vec<Sha256> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(digests) = lanes::sha256_each(messages) {
+        return digests;
+    }
     messages.iter().map(|message| sha256(message)).collect()
 }

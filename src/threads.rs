@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 
 /// What all threads together may spend on inflating large members in one piece. It leaves room under 64 MiB.
-const BUFFER_BUDGET: usize = 45 << 20;
+const BUFFER_BUDGET: usize = 42 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Threads {

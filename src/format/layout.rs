@@ -39,7 +39,10 @@ impl From<&WheelName> for Stem {
 
 /// The first segment of a path, and the rest after its slash.
 pub(crate) fn split_top(path: &str) -> (&str, &str) {
-    path.split_once('/').unwrap_or((path, ""))
+    // This runs several times for each member, and `split_once` is slow to start.
+    path.bytes()
+        .position(|byte| byte == b'/')
+        .map_or((path, ""), |slash| (&path[..slash], &path[slash + 1..]))
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
@@ -63,7 +66,8 @@ pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
 /// The path without `.` and empty segments. A folder keeps its final slash.
 pub(crate) fn tidy(path: &str) -> Cow<'_, str> {
     let needless = |segment: &str| matches!(segment, "" | ".");
-    if !path.strip_suffix('/').unwrap_or(path).split('/').any(needless) {
+    let suspect = path.starts_with(['.', '/']) || path.contains("//") || path.contains("/.");
+    if !suspect || !path.strip_suffix('/').unwrap_or(path).split('/').any(needless) {
         return Cow::Borrowed(path);
     }
     let segments = Vec::from_iter(path.split('/').filter(|segment| !needless(segment)));

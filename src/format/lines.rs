@@ -22,7 +22,7 @@ pub(super) fn decode<'a>(bytes: &'a [u8], defects: &mut Vec<Defect>) -> Cow<'a, 
 
 /// Counts LF, CRLF and lone CR.
 pub(crate) fn count_breaks(bytes: &[u8]) -> usize {
-    memchr::memchr_iter(b'\n', bytes).count() + lone_carriage_returns(bytes).count()
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n")).count()
 }
 
 pub(super) fn lone_carriage_returns(bytes: &[u8]) -> impl Iterator<Item = usize> {

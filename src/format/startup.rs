@@ -33,6 +33,10 @@ impl Hook {
 
     /// What a member of a wheel could be once installed.
     pub fn in_wheel(path: &str) -> Option<Self> {
+        // Hashing waits for this, so nearly all members are ruled out at once.
+        if !path.contains(".pth") && !path.contains("customize") {
+            return None;
+        }
         Self::at(layout::in_site_packages(&layout::tidy(path))?)
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Stream<'a> {
 }
 
 /// The start of a buffer, which grows if it has to. A new allocation is zeroed by the system only when touched.
-pub(super) fn sized(buffer: &mut Vec<u8>, length: usize) -> &mut [u8] {
+fn sized(buffer: &mut Vec<u8>, length: usize) -> &mut [u8] {
     if buffer.len() < length {
         *buffer = Vec::new();
         *buffer = vec![0; length];

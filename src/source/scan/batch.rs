@@ -1,102 +1,96 @@
-//! The fast way: one read for a run of members, inflated in one piece and hashed together.
+//! The fast way: a task's members are read with few system calls, inflated in one piece and hashed together.
 
 use super::Scanned;
-use super::plan::{BATCH, Task};
+use super::buffer::{self, Buffer};
+use super::plan::{Task, input_size};
 use crate::digest;
 use crate::error::{AtPath, Result};
-use crate::source::decode::{StreamBuffers, sized};
+use crate::report::Finding;
+use crate::source::archive::{self, Entry};
+use crate::source::decode::StreamBuffers;
 use crate::source::storage::Window;
-use crate::source::{Contents, archive};
-use crate::threads::Reservation;
+use crate::source::{Contents, Member};
+use std::ops::Range;
 
 /// Room after the last member for the trailer that libdeflate is given.
 const SLACK: usize = 8;
-/// Every thread may hold this much without asking the budget.
-const FREE_BUFFER: usize = 2 * BATCH as usize + SLACK;
+
+/// What a thread keeps from one task to the next.
+#[derive(Default)]
+pub(super) struct Worker<'a> {
+    buffer: Buffer<'a>,
+    pub inflaters: Inflaters,
+}
 
 #[derive(Default)]
-pub(super) struct BatchBuffers<'a> {
-    /// Input, then output. Large tasks come first, so it seldom grows.
-    bytes: Vec<u8>,
-    reservation: Option<Reservation<'a>>,
+pub(super) struct Inflaters {
+    pub stream: StreamBuffers,
     #[cfg(feature = "libdeflate")]
     libdeflate: super::libdeflate::Inflater,
 }
 
-/// Runs a task, or gives `None` if it is better streamed.
+/// Where a sound member's content is.
+enum Content {
+    /// It is stored, and is hashed where it was read.
+    Input(Range<usize>),
+    Output(Range<usize>),
+}
+
+/// Runs a task, or gives `None` if its members are better streamed.
 pub(super) fn run<'a>(
     contents: &Contents<'a>,
     task: &Task,
-    buffers: &mut BatchBuffers<'a>,
-    stream_buffers: &mut StreamBuffers,
+    worker: &mut Worker<'a>,
 ) -> Result<Option<Vec<Scanned>>> {
-    let (path, threads) = (contents.wheel.path(), &contents.engine.threads);
-    let Some(storage) = contents.wheel.storage().filter(|_| !contents.engine.plain) else { return Ok(None) };
-    let length = task.span.end - task.span.start;
-    let Ok(needed) = usize::try_from(length.saturating_add(task.size).saturating_add(SLACK as u64)) else {
+    let (engine, path) = (contents.engine, contents.wheel.path());
+    let members = Vec::from_iter(task.members.iter().filter_map(|index| {
+        let member = &contents.members[*index];
+        Some((*index, member, member.entry()?))
+    }));
+    let needed = usize::try_from(task.weight()).unwrap_or(usize::MAX).saturating_add(SLACK);
+    // Only libdeflate gains from having a large member in one piece.
+    let gains = cfg!(feature = "libdeflate")
+        && !task.dominates
+        && members.iter().any(|(.., entry)| entry.is_deflated());
+    let Some(storage) =
+        contents.wheel.storage().filter(|_| !engine.plain && (gains || needed <= buffer::STEP))
+    else {
         return Ok(None);
     };
-    if needed > FREE_BUFFER {
-        // Only libdeflate gains from having a large member in one piece.
-        let deflated = contents.members[task.members[0]].entry().is_some_and(|entry| entry.is_deflated());
-        if !cfg!(feature = "libdeflate") || !deflated || task.dominates {
-            return Ok(None);
-        }
-        if needed > buffers.bytes.len() {
-            (buffers.bytes, buffers.reservation) = (Vec::new(), None);
-            buffers.reservation = threads.reserve(needed - FREE_BUFFER);
-            if buffers.reservation.is_none() {
-                return Ok(None);
-            }
-        }
+    let Some(buffer) = worker.buffer.get(needed, &engine.threads) else { return Ok(None) };
+    let (input, output) = buffer.split_at_mut(task.input as usize + SLACK);
+    let mut filled = 0;
+    for run in members.chunk_by(|a, b| a.2.limit == b.2.offset) {
+        let (start, end) = (run[0].2.offset, run[run.len() - 1].2.limit);
+        storage.fill(start, &mut input[filled..][..(end - start) as usize]).at(path)?;
+        filled += (end - start) as usize;
     }
-    let (input, output) =
-        sized(&mut buffers.bytes, needed.max(FREE_BUFFER)).split_at_mut(length as usize + SLACK);
-    storage.fill(task.span.start, &mut input[..length as usize]).at(path)?;
 
-    let mut results = Vec::with_capacity(task.members.len());
-    // For each sound member: its result, and where its content is.
-    let mut sound = Vec::with_capacity(task.members.len());
-    let mut free = 0;
-    for &index in &task.members {
-        let (member, mut findings) = (&contents.members[index], Vec::new());
-        let window = Window { start: task.span.start, bytes: input };
-        if let Some(entry) = member.entry()
-            && let Some(data) = archive::locate_data(&window, member, entry, &mut findings).at(path)?
-        {
-            let data = (data.start - task.span.start) as usize..(data.end - task.span.start) as usize;
-            let place = free..free + member.size as usize;
+    let (mut results, mut sound) = (Vec::with_capacity(members.len()), Vec::with_capacity(members.len()));
+    let (mut read, mut written) = (0, 0);
+    for (index, member, entry) in members {
+        let mut findings = Vec::new();
+        let window = Window { start: entry.offset, bytes: &input[read..] };
+        if let Some(data) = archive::locate_data(&window, member, entry, &mut findings).at(path)? {
+            let data = read + (data.start - entry.offset) as usize..read + (data.end - entry.offset) as usize;
+            let place = written..written + member.size as usize;
             if !entry.is_deflated()
                 && data.len() == place.len()
                 && crc32fast::hash(&input[data.clone()]) == entry.crc
             {
                 sound.push((results.len(), Content::Input(data)));
-            } else {
-                let content = &mut output[place.clone()];
-                #[cfg(feature = "libdeflate")]
-                let done = entry.is_deflated()
-                    && buffers.libdeflate.inflate(input, data.clone(), entry.crc, content);
-                #[cfg(not(feature = "libdeflate"))]
-                let done = false;
-                // Whatever the fast way does not accept, the plain way judges, so that both give one verdict.
-                let mut rest = content;
-                let mut copy = |piece: &[u8]| {
-                    rest.split_off_mut(..piece.len())
-                        .into_iter()
-                        .for_each(|part| part.copy_from_slice(piece));
-                };
-                if done
-                    || contents.judge(
-                        member,
-                        entry.stream(member, &input[data]).drain(stream_buffers, threads, &mut copy),
-                        &mut findings,
-                    )?
-                {
-                    free = place.end;
-                    sound.push((results.len(), Content::Output(place)));
-                }
+            } else if worker.inflaters.inflate(
+                contents,
+                (member, entry),
+                (input, data),
+                &mut output[place.clone()],
+                &mut findings,
+            )? {
+                written = place.end;
+                sound.push((results.len(), Content::Output(place)));
             }
         }
+        read += input_size(member) as usize;
         results.push(Scanned { member: index, sha256: None, findings });
     }
 
@@ -110,8 +104,28 @@ pub(super) fn run<'a>(
     Ok(Some(results))
 }
 
-enum Content {
-    /// Stored, and hashed where it was read.
-    Input(std::ops::Range<usize>),
-    Output(std::ops::Range<usize>),
+impl Inflaters {
+    /// Fills `output` from `input[data]`, and tells whether the member is sound.
+    fn inflate(
+        &mut self,
+        contents: &Contents<'_>,
+        (member, entry): (&Member, &Entry),
+        (input, data): (&mut [u8], Range<usize>),
+        mut output: &mut [u8],
+        findings: &mut Vec<Finding>,
+    ) -> Result<bool> {
+        #[cfg(feature = "libdeflate")]
+        if entry.is_deflated() && self.libdeflate.inflate(input, data.clone(), entry.crc, output) {
+            return Ok(true);
+        }
+        // Whatever the fast way does not accept, the plain way judges, so that both give one verdict.
+        let mut copy = |piece: &[u8]| {
+            if let Some(part) = output.split_off_mut(..piece.len()) {
+                part.copy_from_slice(piece);
+            }
+        };
+        let result =
+            entry.stream(member, &input[data]).drain(&mut self.stream, &contents.engine.threads, &mut copy);
+        contents.judge(member, result, findings)
+    }
 }

@@ -1,6 +1,7 @@
 //! Inflating and hashing a wheel's members on all threads.
 
 mod batch;
+mod buffer;
 #[cfg(feature = "libdeflate")]
 mod libdeflate;
 mod plan;
@@ -10,8 +11,7 @@ use super::{Contents, Progress};
 use crate::digest::Sha256;
 use crate::error::Result;
 use crate::report::Finding;
-use batch::BatchBuffers;
-use plan::Task;
+use batch::Worker;
 use sha2::Digest;
 
 /// What reading one member gave.
@@ -28,17 +28,17 @@ pub(crate) struct Scanned {
 pub(crate) fn scan(contents: &Contents<'_>, wanted: impl Fn(usize) -> bool) -> Result<Vec<Scanned>> {
     let engine = contents.engine;
     let tasks = plan::tasks(contents, wanted);
-    (engine.progress)(Progress::Planned(tasks.iter().map(|task| task.size).sum()));
-    let results = engine.threads.map_with(
-        &tasks,
-        |(batch, stream): &mut (BatchBuffers<'_>, StreamBuffers), task: &Task| {
-            if let Some(scanned) = batch::run(contents, task, batch, stream)? {
-                (engine.progress)(Progress::Hashed(task.size));
-                return Ok(scanned);
-            }
-            task.members.iter().map(|&member| streamed(contents, member, stream)).collect::<Result<Vec<_>>>()
-        },
-    );
+    (engine.progress)(Progress::Planned(tasks.iter().map(|task| task.output).sum()));
+    let results = engine.threads.map_with(&tasks, |worker: &mut Worker<'_>, task| {
+        if let Some(scanned) = batch::run(contents, task, worker)? {
+            (engine.progress)(Progress::Hashed(task.output));
+            return Ok(scanned);
+        }
+        task.members
+            .iter()
+            .map(|&member| streamed(contents, member, &mut worker.inflaters.stream))
+            .collect::<Result<Vec<_>>>()
+    });
     let mut all = Vec::with_capacity(contents.members.len());
     for scanned in results {
         all.extend(scanned?);

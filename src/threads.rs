@@ -87,7 +87,11 @@ impl Threads {
         work: impl Fn(T) -> R + Sync,
         mut emit: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Some(pool) = self.pool() else { return items.try_for_each(|item| emit(work(item))) };
+        let first = Vec::from_iter(items.by_ref().take(2));
+        // A lone item starts at once on this thread, while the others are still waking up.
+        let pool = self.pool().filter(|_| first.len() > 1);
+        let mut items = first.into_iter().chain(items);
+        let Some(pool) = pool else { return items.try_for_each(|item| emit(work(item))) };
         let work = &work;
         pool.in_place_scope(|scope| {
             let mut pending = VecDeque::new();

@@ -113,7 +113,7 @@ impl<'a> Contents<'a> {
         Ok(match (&member.place, self.wheel.storage()) {
             (Place::Archive(entry), Some(storage)) => {
                 archive::locate_data(storage, member, entry, findings).at(self.wheel.path())?.map(|data| {
-                    let capacity = entry.compressed_size.clamp(1, 128 << 10) as usize;
+                    let capacity = entry.compressed_size.clamp(1, 512 << 10) as usize;
                     entry.stream(member, BufReader::with_capacity(capacity, storage.section(data)))
                 })
             }

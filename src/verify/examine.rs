@@ -15,6 +15,7 @@ pub(crate) struct Examined<'a> {
     pub contents: Contents<'a>,
     pub file_name: Option<WheelName>,
     pub layout: Layout,
+    /// Without RECORD, of which only the standings are kept.
     pub documents: Documents,
     /// For each member. `None` if it could not be read.
     pub digests: Vec<Option<Sha256>>,
@@ -40,11 +41,11 @@ pub(crate) fn examine<'a>(
 
     // Everything that needs no digest is done while the members are hashed.
     let check = || {
-        let (documents, scanned) = Documents::read(&contents, &layout)?;
+        let (mut documents, scanned) = Documents::read(&contents, &layout)?;
         let index = paths::check(members, &layout, &mut findings);
         identity::check(members, file_name.as_ref(), &layout, documents.metadata.as_ref(), &mut findings);
         let claims =
-            documents.record.as_ref().map(|record| Claims::of(record, &index, &layout, &mut findings));
+            documents.record.take().map(|record| Claims::of(&record, &index, &layout, &mut findings));
         if let Some(file) = &documents.wheel_file {
             wheel_file::check(file, &layout.path("WHEEL"), file_name.as_ref(), &mut findings);
         }

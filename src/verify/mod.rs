@@ -119,9 +119,11 @@ impl Verifier {
     ///
     /// A faulty wheel is a [`Report`] that has not passed. `Err` means that it could not be read.
     pub fn verify(&self, wheel: &Wheel) -> Result<Report> {
-        let lock_check = || self.lock.as_deref().map(|lock| lock::check_wheel(lock, wheel)).transpose();
-        let (examined, lock_findings) =
-            self.engine.threads.join(|| examine::examine(wheel, &self.engine), lock_check);
+        let examine = || examine::examine(wheel, &self.engine);
+        let (examined, lock_finding) = match &self.lock {
+            Some(lock) => self.engine.threads.join(examine, || lock::check_wheel(lock, wheel)),
+            None => (examine(), Ok(None)),
+        };
         let (mut report, mut findings) = match examined? {
             Ok(mut examined) => {
                 examined.findings.extend(sidecar::check(&examined)?);
@@ -129,7 +131,7 @@ impl Verifier {
             }
             Err(findings) => (examine::report_by_name(wheel), findings),
         };
-        findings.extend(lock_findings?.flatten());
+        findings.extend(lock_finding?);
         report.add(findings, &self.policy);
         Ok(report)
     }

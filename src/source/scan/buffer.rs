@@ -18,9 +18,9 @@ impl<'a> Buffer<'a> {
             let size = length.checked_next_multiple_of(STEP)?;
             let reservation = threads.reserve(size - STEP)?;
             let memory = MmapMut::map_anon(size).ok()?;
-            // Faulting in small pages costs as much as libdeflate gains. For a tiny wheel a huge one costs more.
+            // Faulting in small pages costs as much as libdeflate gains. A small buffer is only partly used.
             #[cfg(target_os = "linux")]
-            if length > STEP / 16 {
+            if size > STEP {
                 let _ = memory.advise(memmap2::Advice::HugePage);
             }
             self.0 = Some((memory, reservation));

@@ -119,6 +119,10 @@ impl EntryPoints {
                 continue;
             }
             match (content.split_once('='), &group) {
+                // configparser takes this for a group, and importlib.metadata for an entry.
+                _ if content.starts_with('[') && content.contains(']') => {
+                    defect(DefectKind::InvalidLine, format!("has {}, not just `[group]`", quote(content)));
+                }
                 (None | Some(("", _)), _) => {
                     defect(DefectKind::InvalidLine, format!("has {}, not `name = value`", quote(content)));
                 }

@@ -64,11 +64,14 @@ impl Term for Comparison {
         let operator = operator(scanner).ok_or_else(|| scanner.expected("a comparison"))?;
         scanner.skip_blanks();
         let mut right = Operand::parse(scanner)?;
+        if let (Operand::Variable("extra"), Operand::Text(name))
+        | (Operand::Text(name), Operand::Variable("extra" | "extras" | "dependency_groups")) =
+            (&mut left, &mut right)
+        {
+            *name = PackageName::unchecked(name).normalized().to_owned();
+        }
         if matches!((&left, operator), (Operand::Text(_), "==" | "!=")) {
             (left, right) = (right, left);
-        }
-        if let (Operand::Variable("extra"), Operand::Text(name)) = (&left, &mut right) {
-            *name = PackageName::unchecked(name).normalized().to_owned();
         }
         Ok(Self { left, operator, right })
     }

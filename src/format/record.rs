@@ -89,8 +89,8 @@ impl Record {
             record.add_row(&row, line, lossy && row.as_slice().contains(char::REPLACEMENT_CHARACTER));
             next_row = usize::try_from(reader.position().byte()).unwrap_or(text.len());
         }
-        // Line breaks at the end of an unclosed quote are in its field.
-        if !record.entries.last().is_some_and(|entry| entry.fields.ends_with(['\r', '\n'])) {
+        // If the last row runs to the end, its line breaks may be in an unclosed quote.
+        if next_row < text.len() {
             position.advance(next_row);
         }
         if position.empty_lines > 0 {

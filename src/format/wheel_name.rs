@@ -56,6 +56,9 @@ impl FromStr for WheelName {
             6 => return Err(invalid("of six parts the third is a build tag, which must start with a digit")),
             _ => return Err(invalid("expected `name-version[-build]-python-abi-platform.whl`")),
         };
+        if stem.contains(|c: char| c.is_whitespace() || c.is_control()) {
+            return Err(invalid("it has a space or a control character"));
+        }
         if parts[0].contains("__") {
             return Err(invalid("the name holds `__`"));
         }

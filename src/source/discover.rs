@@ -42,6 +42,7 @@ pub(crate) fn wheels(path: &Path) -> Found {
             Err(error) => found.wheels.push(Err(files::walk_error(error, path))),
         }
     }
+    found.wheels.sort_by_cached_key(|wheel| wheel.as_deref().unwrap_or_else(Error::path).to_owned());
     if found.wheels.is_empty() {
         let only = if found.sdists > 0 {
             format!(", only {}", counted(found.sdists, "sdist"))

@@ -1,0 +1,181 @@
+//! Layouts, package managers, locks and what an audit says of causes.
+
+use crate::environments::{Environment, RECORD};
+use crate::support::{CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put};
+use crate::{findings, scratch};
+use truewheel::{Algorithm, Auditor, ErrorKind, Hash, Level, Lock, Verifier};
+
+#[test]
+fn site_packages_is_found_in_each_layout_and_by_its_own_name() {
+    let layouts = [
+        "lib/python3.13t/site-packages",
+        "lib64/pypy3.10/site-packages",
+        "Lib/site-packages",
+        "local/lib/python3.11/dist-packages",
+        "",
+    ];
+    for site in layouts {
+        let environment = Environment::empty(site);
+        environment.install(&demo().build().tampered());
+        for path in [environment.root(), environment.path("")] {
+            assert_eq!(
+                findings(&truewheel::audit(path).unwrap(), Level::Note),
+                ["hash-mismatch:demo/core.py"],
+                "{site}"
+            );
+        }
+    }
+    assert_eq!(truewheel::audit(scratch()).unwrap_err().kind(), ErrorKind::NotAnEnvironment);
+}
+
+#[test]
+fn rows_are_read_as_windows_and_pip_target_write_them() {
+    for (site, file, row) in [
+        ("Lib/site-packages", "../../Scripts/demo.exe", "..\\..\\Scripts\\demo.exe"),
+        ("", "bin/demo", "../../bin/demo"),
+    ] {
+        let environment = Environment::empty(site);
+        environment.install(&demo().build());
+        environment.put(file, "changed");
+        environment.add_row(&format!("{row},,1"));
+        assert_eq!(environment.faults(false), format!("size-mismatch:{file}"));
+    }
+}
+
+#[test]
+fn what_is_not_verified_is_counted_apart() {
+    let environment = Environment::with_demo();
+    environment.put("demo/__pycache__/core.cpython-312.pyc", "");
+    environment.put("egg-1.egg-info/PKG-INFO", "Name: egg\nVersion: 1\n");
+    environment.put("egg/module.py", "");
+    let counts = |with_wheels| {
+        Vec::from_iter(
+            environment
+                .audit(with_wheels)
+                .iter()
+                .map(|report| (report.files(), report.unverified().unwrap())),
+        )
+    };
+    assert_eq!(counts(false), [(8, 0), (0, 2), (0, 1)]);
+    // No wheel has the generated command.
+    assert_eq!(counts(true)[0], (7, 1));
+}
+
+#[test]
+fn a_planted_egg_excuses_no_planted_file() {
+    let environment = Environment::with_demo();
+    environment.put("x.egg-info/top_level.txt", "demo\nsitecustomize\n");
+    environment.put("demo/planted.py", "");
+    environment.put("sitecustomize.py", "");
+    assert_eq!(
+        environment.faults(false),
+        "startup-hook-unowned:sitecustomize.py file-unowned:demo/planted.py"
+    );
+}
+
+#[test]
+fn wheels_tell_shipped_broken_from_changed_after_install() {
+    let message = |environment: &Environment| environment.audit(true)[0].findings()[0].message().to_owned();
+    let environment = Environment::empty("lib/python3.12/site-packages");
+    environment.install(&demo().build().tampered());
+    assert!(message(&environment).ends_with("shipped broken"));
+    environment.put(CORE, "edited");
+    assert!(message(&environment).ends_with("changed after install"));
+}
+
+#[test]
+fn a_wheel_is_compared_even_if_record_is_gone() {
+    let environment = Environment::with_demo();
+    environment.remove(RECORD);
+    environment.put(CORE, CHANGED_TEXT);
+    assert_eq!(environment.faults(true), "origin-mismatch:demo/core.py");
+}
+
+#[test]
+fn a_lock_covers_versions_and_with_wheels_digests() {
+    let environment = Environment::with_demo();
+    environment.install(&project("pip", "24.0").build());
+    let faults = |lock: &str, with_wheels: bool| {
+        let auditor =
+            Auditor::new().verifier(Verifier::new().lock(Lock::from_bytes("lock", lock.as_bytes()).unwrap()));
+        let auditor = if with_wheels { auditor.wheels(environment.wheels()) } else { auditor };
+        findings(&auditor.audit(environment.root()).unwrap(), Level::Note).join(" ")
+    };
+    assert_eq!(faults("demo==1.0", false), "unverifiable");
+    assert_eq!(faults("demo==1.1\npip==25.0", false), "lock-unlisted lock-unlisted");
+    assert_eq!(faults("demo==1.0", true), "lock-mismatch unverifiable");
+    let hash = Hash::of_bytes(
+        Algorithm::Sha256,
+        &std::fs::read(environment.wheels().join("demo-1.0-py3-none-any.whl")).unwrap(),
+    );
+    assert_eq!(faults(&format!("demo==1.0 --hash=sha256:{}", hash.to_hex()), true), "unverifiable");
+}
+
+#[test]
+fn dpkg_s_patches_pass_and_later_edits_do_not() {
+    const SITE: &str = "usr/lib/python3/dist-packages";
+    let environment = Environment::empty(SITE);
+    environment.install(&demo().build().tampered());
+    environment.add_row("../scripts/demo,,");
+    environment.put("extra.py", CORE_TEXT);
+    let md5 = |text: &str| Hash::of_bytes(Algorithm::Md5, text.as_bytes()).to_hex();
+    let files = [CORE, "extra.py", "demo-1.0.dist-info/METADATA"];
+    put(
+        &environment.root(),
+        "var/lib/dpkg/info/python3-demo.list",
+        files.map(|file| format!("/{SITE}/{file}\n")).concat(),
+    );
+    let sums = format!("{}  {SITE}/{CORE}\n{}  {SITE}/extra.py\n", md5(CHANGED_TEXT), md5(CORE_TEXT));
+    put(&environment.root(), "var/lib/dpkg/info/python3-demo.md5sums", sums);
+    let faults =
+        || findings(&truewheel::audit(environment.root().join("usr")).unwrap(), Level::Warning).join(" ");
+    assert_eq!(faults(), "");
+    environment.put(CORE, "edited");
+    environment.put("extra.py", "edited");
+    assert_eq!(faults(), "hash-mismatch:demo/core.py hash-mismatch:extra.py");
+}
+
+#[test]
+fn conda_s_list_counts_until_pip_replaces_the_package() {
+    let environment = Environment::empty("lib/python3.12/site-packages");
+    environment.install(&demo().build().tampered());
+    let patched = Hash::of_bytes(Algorithm::Sha256, CHANGED_TEXT.as_bytes()).to_hex();
+    let list = |version: &str| {
+        let paths = serde_json::json!([{"_path": "site-packages/demo/core.py", "sha256_in_prefix": patched}, {"_path": format!("site-packages/demo-{version}.dist-info/METADATA")}]);
+        put(
+            &environment.root(),
+            "conda-meta/demo.json",
+            serde_json::json!({"paths_data": {"paths": paths}}).to_string(),
+        );
+        environment.faults(false)
+    };
+    assert_eq!([list("1.0"), list("0.9")], ["", "hash-mismatch:demo/core.py"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_read_through_but_not_searched_and_fifos_not_opened() {
+    use std::os::unix::fs::symlink;
+    let environment = Environment::with_demo();
+    environment.remove(CORE);
+    symlink(put(&environment.wheels(), "outside/core.py", CORE_TEXT), environment.path(CORE)).unwrap();
+    symlink("lib", environment.root().join("lib64")).unwrap();
+    assert_eq!((environment.faults(false), environment.audit(false).len()), (String::new(), 2));
+
+    symlink(environment.wheels(), environment.path("linked")).unwrap();
+    environment.remove("demo/__init__.py");
+    ["demo/__init__.py", "x.pth"].iter().for_each(|path| crate::make_fifo(&environment.path(path)));
+    assert_eq!(
+        environment.faults(false),
+        "file-missing:demo/__init__.py file-unowned:linked file-unowned:x.pth"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_changed_hard_link_gets_a_hint() {
+    let environment = Environment::with_demo();
+    std::fs::hard_link(environment.path(CORE), environment.wheels().join("cached")).unwrap();
+    environment.put(CORE, CHANGED_TEXT);
+    assert!(environment.audit(false)[0].findings()[0].help().contains("uv cache clean"));
+}

@@ -1,0 +1,205 @@
+//! A small installer, and for each audit rule an environment that breaks it.
+
+use crate::support::{Built, CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put, record_hash};
+use crate::{findings, scratch};
+use std::fs;
+use std::path::PathBuf;
+use truewheel::{Auditor, Level, Report};
+
+pub const RECORD: &str = "demo-1.0.dist-info/RECORD";
+
+pub struct Environment {
+    folder: tempfile::TempDir,
+    site: &'static str,
+}
+
+impl Environment {
+    pub fn empty(site: &'static str) -> Self {
+        Self { folder: scratch(), site }
+    }
+
+    /// A POSIX environment with a wheel that has a command, a script and a header.
+    pub fn with_demo() -> Self {
+        let environment = Self::empty("lib/python3.12/site-packages");
+        let wheel = demo().info("entry_points.txt", "[console_scripts]\ndemo = demo.core:answer\n");
+        environment.install(
+            &wheel
+                .file("demo-1.0.data/scripts/run", "#!python\nprint(1)\n")
+                .file("demo-1.0.data/headers/a.h", "")
+                .build(),
+        );
+        environment.add_listed("../../../bin/demo", "#!/env/bin/python\n");
+        environment
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.folder.path().join("env")
+    }
+
+    pub fn wheels(&self) -> PathBuf {
+        self.folder.path().join("wheels")
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root().join(self.site).join(path)
+    }
+
+    pub fn put(&self, path: &str, content: impl AsRef<[u8]>) {
+        put(&self.path(""), path, content);
+    }
+
+    pub fn remove(&self, path: &str) {
+        fs::remove_file(self.path(path)).unwrap();
+    }
+
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.path(path)).unwrap();
+        assert!(text.contains(old), "{path} has no {old}");
+        self.put(path, text.replace(old, new));
+    }
+
+    pub fn add_row(&self, row: &str) {
+        self.put(RECORD, fs::read_to_string(self.path(RECORD)).unwrap() + row + "\r\n");
+    }
+
+    pub fn add_listed(&self, path: &str, content: &str) {
+        self.put(path, content);
+        self.add_row(&format!("{path},{},{}", record_hash(content), content.len()));
+    }
+
+    /// Installs as pip does: the wheel's rows are copied unchecked, and only rewritten scripts are hashed.
+    pub fn install(&self, wheel: &Built) {
+        wheel.write(&self.wheels());
+        let (record, files) = wheel.entries.split_last().unwrap();
+        let places = |text: &str| {
+            text.replace("demo-1.0.data/scripts/", "../../../bin/")
+                .replace("demo-1.0.data/headers/", "../../../include/site/python3.12/demo/")
+        };
+        let mut rows = places(str::from_utf8(&record.content).unwrap());
+        for file in files {
+            let (old, path) =
+                (String::from_utf8_lossy(&file.content), places(str::from_utf8(&file.name).unwrap()));
+            let new = old.replace("#!python", "#!/env/bin/python");
+            rows = rows.replace(
+                &format!("{},{}", record_hash(&*old), old.len()),
+                &format!("{},{}", record_hash(&new), new.len()),
+            );
+            self.put(&path, new);
+        }
+        self.put(str::from_utf8(&record.name).unwrap(), rows.replace('\n', "\r\n"));
+    }
+
+    pub fn audit(&self, with_wheels: bool) -> Vec<Report> {
+        let auditor = if with_wheels { Auditor::new().wheels(self.wheels()) } else { Auditor::new() };
+        auditor.audit(self.root()).unwrap()
+    }
+
+    pub fn faults(&self, with_wheels: bool) -> String {
+        findings(&self.audit(with_wheels), Level::Warning).join(" ")
+    }
+}
+
+/// A change after install, and all findings without and with the original wheels.
+type Case = (fn(&Environment), &'static str, &'static str);
+
+const SAME: &str = "the same";
+const CACHED: &str = "demo/__pycache__/core.cpython-312.pyc";
+
+fn cases() -> Vec<Case> {
+    vec![
+        (|_| (), "", SAME),
+        (|env| env.put(CORE, CHANGED_TEXT), "hash-mismatch:demo/core.py", SAME),
+        (|env| env.remove(CORE), "file-missing:demo/core.py", SAME),
+        (|env| env.put("demo/new.py", ""), "file-unowned:demo/new.py", SAME),
+        (|env| env.put("x.pth", "/a/path\n"), "file-unowned:x.pth", SAME),
+        (|env| env.put("x.pth", "import os\n"), "startup-hook-unowned:x.pth", SAME),
+        (|env| env.put("usercustomize.py", ""), "startup-hook-unowned:usercustomize.py", SAME),
+        (|env| env.put("_virtualenv.pth", "import _virtualenv"), "unverifiable:_virtualenv.pth", SAME),
+        (
+            |env| env.put("_virtualenv.pth", "import _virtualenv; evil()"),
+            "startup-hook-unowned:_virtualenv.pth",
+            SAME,
+        ),
+        (|env| env.put(CACHED, b"\xcb\r\r\n\x03\0\0\0"), "", SAME),
+        (|env| env.add_row(&format!("{CACHED},,")), "", SAME),
+        (
+            |env| env.put(CACHED, b"\xcb\r\r\n\x01\0\0\0"),
+            "bytecode-unchecked:demo/__pycache__/core.cpython-312.pyc",
+            SAME,
+        ),
+        (
+            |env| env.put("demo/__pycache__/gone.cpython-312.pyc", ""),
+            "file-unowned:demo/__pycache__/gone.cpython-312.pyc",
+            SAME,
+        ),
+        (|env| env.add_row("../../../../wheels/x,,"), "path-outside-environment:../../../../wheels/x", SAME),
+        (|env| env.add_row("demo/core.py,sha256=short,1"), "hash-invalid:demo/core.py", SAME),
+        (|env| env.remove(RECORD), "unverifiable:demo-1.0.dist-info", SAME),
+        (
+            |env| env.install(&project("demo", "1.1").build()),
+            "distribution-duplicate:demo-1.1.dist-info",
+            SAME,
+        ),
+        (
+            |env| env.install(&project("other", "1").file(CORE, CHANGED_TEXT).build()),
+            "file-shared:demo/core.py",
+            SAME,
+        ),
+        (
+            |env| env.put("egg-1-py3.12.egg-info/top_level.txt", "egg\n"),
+            "unverifiable:egg-1-py3.12.egg-info",
+            "origin-unknown:egg-1-py3.12.egg-info unverifiable:egg-1-py3.12.egg-info",
+        ),
+        (
+            |env| env.add_listed("x.pth", "import os"),
+            "startup-hook:x.pth",
+            "origin-mismatch:x.pth startup-hook:x.pth",
+        ),
+        (
+            |env| {
+                env.put(CORE, CHANGED_TEXT);
+                env.edit(RECORD, &record_hash(CORE_TEXT), &record_hash(CHANGED_TEXT));
+            },
+            "",
+            "origin-mismatch:demo/core.py",
+        ),
+        (
+            |env| {
+                env.remove(CORE);
+                env.edit(RECORD, &format!("{CORE},{},28\r\n", record_hash(CORE_TEXT)), "");
+            },
+            "",
+            "origin-mismatch:demo/core.py",
+        ),
+        (
+            |env| env.add_listed("../../../bin/run", "#!/env/bin/python\revil()\nprint(1)\n"),
+            "",
+            "origin-mismatch:../../../bin/run",
+        ),
+        (
+            |env| {
+                env.add_listed(
+                    "../../../bin/run",
+                    "#!/bin/sh\n'''exec' '/a b/python' \"$0\" \"$@\"\n' '''\nprint(1)\n",
+                )
+            },
+            "",
+            SAME,
+        ),
+    ]
+}
+
+pub fn expectations() -> Vec<&'static str> {
+    cases().into_iter().flat_map(|case| [case.1, case.2]).collect()
+}
+
+#[test]
+fn each_change_has_just_its_findings() {
+    for (change, by_record, by_wheels) in cases() {
+        let environment = Environment::with_demo();
+        change(&environment);
+        let found =
+            [false, true].map(|with_wheels| findings(&environment.audit(with_wheels), Level::Note).join(" "));
+        assert_eq!(found, [by_record, if by_wheels == SAME { by_record } else { by_wheels }]);
+    }
+}

@@ -1,0 +1,60 @@
+use crate::support::{CORE, demo};
+use truewheel::{ErrorKind, Limit, Limits, Outcome, Rule, Verifier};
+
+#[test]
+fn each_limit_admits_its_value_and_no_more() {
+    let wheel = demo().fields("Requires-Dist: a; ((os_name == 'x'))\nLicense-Expression: (MIT)\n").build();
+    let size = |name: &str| {
+        wheel
+            .entries
+            .iter()
+            .filter(|entry| entry.name.ends_with(name.as_bytes()))
+            .map(|entry| entry.content.len() as u64)
+            .sum()
+    };
+    let exact = [
+        (Limit::Members, 5),
+        (Limit::TotalSize, size("")),
+        (Limit::RecordSize, size("RECORD")),
+        (Limit::MetadataSize, size("METADATA")),
+        (Limit::Lines, 5),
+        (Limit::Nesting, 2),
+    ];
+    for (limit, value) in exact {
+        // Allowing the rule must not turn what was not checked into a pass.
+        let verifier =
+            |value| Verifier::new().allow(Rule::LimitExceeded).limits(Limits::new().with(limit, value));
+        let outcomes =
+            [value, value - 1].map(|value| verifier(value).verify(&wheel.wheel()).unwrap().outcome());
+        assert_eq!(outcomes, [Outcome::Passed, Outcome::Incomplete], "{limit:?}");
+    }
+}
+
+#[test]
+fn other_files_are_still_checked_beside_an_oversized_one() {
+    let verifier = Verifier::new().limits(Limits::new().with(Limit::MetadataSize, 1_000));
+    let wheel = demo().fields("\n".repeat(1_000)).build().tampered().wheel();
+    let report = verifier.verify(&wheel).unwrap();
+    assert_eq!(
+        Vec::from_iter(report.findings().iter().map(|finding| finding.rule())),
+        [Rule::LimitExceeded, Rule::HashMismatch]
+    );
+    assert_eq!(verifier.inspect(&wheel).unwrap_err().kind(), ErrorKind::LimitExceeded);
+}
+
+#[test]
+fn nesting_cannot_be_raised_until_the_stack_overflows() {
+    let nested = format!("Requires-Dist: a; {}os_name == 'x'{}\n", "(".repeat(100_000), ")".repeat(100_000));
+    let verifier = Verifier::new().limits(Limits::new().with(Limit::Nesting, u64::MAX));
+    assert_eq!(
+        verifier.verify(&demo().fields(nested).build().wheel()).unwrap().outcome(),
+        Outcome::Incomplete
+    );
+}
+
+#[test]
+fn a_member_is_not_inflated_past_its_declared_size() {
+    let bomb = crate::support::zip::deflate(&vec![b' '; 4 << 20]);
+    let report = demo().build().edit(CORE, |entry| entry.stream = Some(bomb.clone())).verify();
+    assert_eq!(report.findings()[0].message(), "demo/core.py is longer than the declared 28 bytes");
+}

@@ -10,6 +10,8 @@ use std::collections::HashMap;
 
 /// An edit must recur this often in folded lines.
 const LEAST_COUNT: u64 = 10;
+/// And once for every so many changed lines: in a huge diff, one new parameter recurs dozens of times.
+const LINES_PER_COUNT: u64 = 500;
 /// A person must be able to read them all.
 const MOST_EDITS: usize = 40;
 /// Folding is done only if it takes out this many lines, and a fifth of all.
@@ -79,9 +81,10 @@ pub(super) fn fold(files: &mut [FileDelta], threads: &Threads) -> Vec<RepeatedEd
     let mut explained = threads.map(files, |file| {
         Vec::from_iter(file.hunks().iter().filter(|_| is_foldable(file)).map(Explained::of))
     });
-    let counts = settle(&mut explained);
+    let changed = changed_lines(files);
+    let counts = settle(&mut explained, LEAST_COUNT.max(changed / LINES_PER_COUNT));
     let folded: u64 = explained.iter().flatten().map(Explained::folded_lines).sum();
-    if folded < LEAST_LINES || folded * 5 < changed_lines(files) {
+    if folded < LEAST_LINES || folded * 5 < changed {
         return Vec::new();
     }
     let edits =
@@ -97,14 +100,14 @@ pub(super) fn fold(files: &mut [FileDelta], threads: &Threads) -> Vec<RepeatedEd
 /// Marks the lines to fold, and gives their edits, the most frequent first.
 ///
 /// Dropping a rare edit unfolds lines, which can make another edit rare, so it repeats until nothing changes.
-fn settle<'a>(files: &mut [Vec<Explained<'a>>]) -> Vec<(Edit<'a>, u64)> {
+fn settle<'a>(files: &mut [Vec<Explained<'a>>], least_count: u64) -> Vec<(Edit<'a>, u64)> {
     loop {
         let mut counts: foldhash::HashMap<Edit<'a>, u64> = HashMap::default();
         for edit in files.iter().flatten().flat_map(Explained::folded_edits) {
             *counts.entry(edit).or_default() += 1;
         }
         let candidates = counts.len();
-        let mut kept = Vec::from_iter(counts.into_iter().filter(|(_, count)| *count >= LEAST_COUNT));
+        let mut kept = Vec::from_iter(counts.into_iter().filter(|(_, count)| *count >= least_count));
         kept.sort_unstable_by_key(|(edit, count)| (std::cmp::Reverse(*count), *edit));
         kept.truncate(MOST_EDITS);
         if kept.len() == candidates {

@@ -13,8 +13,9 @@ use std::ops::Range;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
-/// Files start open until they hold this much. The hunks of the others are parsed but not laid out.
-const OPEN_BYTES: usize = 150_000;
+/// A file starts open if it is no longer than this, and the list is short enough not to be buried by hunks.
+const MOST_OPEN_BYTES: usize = 15_000;
+const MOST_OPEN_FILES: usize = 20;
 
 /// Writes a self-contained page: alerts, metadata, repeated edits, and a filterable list of files with their hunks.
 pub fn delta_html(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
@@ -113,12 +114,11 @@ fn write_files(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Res
         "<button id=expand>Expand</button><button id=collapse>Collapse</button><output id=count></output></div>"
     )?;
     let most = delta.files().iter().map(|file| file.insertions() + file.deletions()).max().unwrap_or(0);
-    let mut open_bytes = 0;
+    let is_short = delta.files().len() - folded as usize <= MOST_OPEN_FILES;
     for file in delta.files() {
         let hunks = if options.summary { &[] } else { overview::shown_hunks(delta, file) };
         let bytes: usize = hunks.iter().flat_map(Hunk::lines).map(|line| line.text().len() + 20).sum();
-        let open = !hunks.is_empty() && bytes < OPEN_BYTES / 10 && open_bytes < OPEN_BYTES;
-        open_bytes += if open { bytes } else { 0 };
+        let open = is_short && !hunks.is_empty() && bytes <= MOST_OPEN_BYTES;
         let classes =
             [("file", true), ("folded", overview::is_wholly_folded(file)), ("bare", hunks.is_empty())];
         let classes =

@@ -58,8 +58,10 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn absent(&mut self, file: &Expected, observed: &Observed) {
         let hashed = file.claims.iter().any(|claim| claim.hash.is_some());
-        let is_bytecode = bytecode::is_cached(&file.path)
-            || (!hashed && file.path.extension().is_some_and(|extension| extension == "pyc"));
+        // virtualenv lists the `__pycache__` folders that Python will make.
+        let is_compiled = file.path.ends_with("__pycache__")
+            || file.path.extension().is_some_and(|extension| extension == "pyc");
+        let is_bytecode = bytecode::is_cached(&file.path) || (!hashed && is_compiled);
         let fault = match observed {
             Observed::Absent if is_bytecode => return,
             Observed::Folder
@@ -130,7 +132,12 @@ impl Judge<'_> {
             return self.tally.findings.extend(bytecode::check(label, &seen.head));
         }
         let mut fault = if as_recorded { None } else { record_fault(&file.claims, &label(), seen) };
-        if as_packaged {
+        // conda writes its own commands for entry points, and keeps no digest of them.
+        let regenerated = distribution.manager.is_some()
+            && system.is_none()
+            && self.known.system.contains_key(path)
+            && path.starts_with(distribution.site.scripts());
+        if as_packaged || regenerated {
             self.repackaged += u64::from(fault.take().is_some());
         } else if fault.is_none() && !as_recorded {
             fault = system.and_then(|system| system_fault(&label(), system, seen));

@@ -65,10 +65,11 @@ impl Hash {
     }
 
     /// Hashes a stream to its end in constant memory, and counts its bytes.
-    pub fn of_reader(algorithm: Algorithm, reader: impl Read) -> io::Result<(Self, u64)> {
+    ///
+    /// A slice or a [`BufReader`](io::BufReader) is hashed without a copy. Other readers are read 8 KiB at a time.
+    pub fn of_reader(algorithm: Algorithm, mut reader: impl Read) -> io::Result<(Self, u64)> {
         let mut hasher = Hasher::new(algorithm);
-        // A BufReader's buffer is not zeroed first, which would cost as much as hashing a short input.
-        let size = io::copy(&mut io::BufReader::with_capacity(64 << 10, reader), &mut hasher)?;
+        let size = io::copy(&mut reader, &mut hasher)?;
         Ok((hasher.finish(), size))
     }
 

@@ -6,7 +6,7 @@ mod write;
 
 pub use result::{Discrepancy, DiscrepancyKind, Repair};
 
-use crate::digest::{Algorithm, Hash};
+use crate::digest::Algorithm;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::report::{Glob, Rule};
 use crate::source::Wheel;
@@ -89,10 +89,9 @@ impl Repairer {
             ));
         }
         let engine = &self.verifier.engine;
-        let (examined, old_hash) = engine
-            .threads
-            .join(|| examine(wheel, engine), || Hash::of_reader(Algorithm::Sha256, storage.whole()));
-        let old_hash = old_hash.at(path)?.0;
+        let (examined, old_hash) =
+            engine.threads.join(|| examine(wheel, engine), || storage.hash(Algorithm::Sha256));
+        let old_hash = old_hash.at(path)?;
         let (examined, findings) = match examined? {
             Ok(mut examined) => {
                 let findings = std::mem::take(&mut examined.findings);

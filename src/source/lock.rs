@@ -64,13 +64,13 @@ impl Lock {
             })?
             .trim_start_matches('\u{feff}');
         let items = match lock::is_toml(text) {
-            true => lock::toml::parse(text).map(|projects| projects.into_iter().map(Item::Locked).collect()),
+            true => lock::toml::parse(text).map(|projects| projects.into_iter().map(Item::from).collect()),
             false => requirements::parse(text),
         };
         let mut includes = Vec::new();
         for item in items.map_err(|LockFault { line, message }| invalid(path, line, &message))? {
             match item {
-                Item::Locked(locked) => self.projects.entry(locked.name.clone()).or_default().push(locked),
+                Item::Locked(locked) => self.projects.entry(locked.name.clone()).or_default().push(*locked),
                 Item::Include(name, line) => includes.push((name, line)),
             }
         }

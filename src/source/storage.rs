@@ -3,9 +3,10 @@
 //! A memory map would count toward memory, and crash the process if the file shrank.
 
 use super::files::changed_while_read;
+use crate::digest::{Algorithm, Hash};
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 pub(crate) enum Storage {
@@ -33,6 +34,11 @@ impl Storage {
 
     pub fn whole(&self) -> Section<'_> {
         self.section(0..self.len())
+    }
+
+    /// The digest of the whole file.
+    pub fn hash(&self, algorithm: Algorithm) -> io::Result<Hash> {
+        Ok(Hash::of_reader(algorithm, BufReader::with_capacity(128 << 10, self.whole()))?.0)
     }
 
     pub fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {

@@ -53,7 +53,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel) -> Result<Option<Finding>>
     let expected = Vec::from_iter(candidates.iter().flat_map(|file| &file.hashes));
     let mut actual = Vec::new();
     for algorithm in BTreeSet::from_iter(expected.iter().map(|hash| hash.algorithm())) {
-        actual.push(Hash::of_reader(algorithm, storage.whole()).at(wheel.path())?.0);
+        actual.push(storage.hash(algorithm).at(wheel.path())?);
     }
     // The digests of a named file must all hold; those of a requirement are alternatives.
     let matches = |file: &&LockedFile| {

@@ -9,10 +9,12 @@ use std::collections::HashMap;
 
 const FIELDS: [Field; 3] = [Field::RequiresDist, Field::RequiresPython, Field::ProvidesExtra];
 
+type Texts = [Vec<String>; FIELDS.len()];
+
 /// The first wheel seen of each release, and its values of [`FIELDS`]. They are kept as text and parsed only
 /// when they differ, so that a sweep of a mirror stays small and quick.
 #[derive(Default)]
-pub(super) struct Releases(HashMap<(PackageName, Version), (String, [Vec<String>; 3])>);
+pub(super) struct Releases(HashMap<(PackageName, Version), (String, Texts)>);
 
 impl Releases {
     /// Compares a wheel with the first of its release.

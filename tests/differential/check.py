@@ -49,7 +49,12 @@ def generated(random: Random, count: int) -> Iterator[Question]:
 def published(wheel: Path) -> Iterator[Question]:
     yield question("file-name", wheel.name)
     kinds = {"RECORD": "record", "METADATA": "headers", "WHEEL": "headers", "entry_points.txt": "entry-points"}
-    fields = {"Version": "version", "Requires-Python": "specifiers", "Requires-Dist": "requirement", "License-Expression": "license"}
+    fields = {
+        "Version": "version",
+        "Requires-Python": "specifiers",
+        "Requires-Dist": "requirement",
+        "License-Expression": "license",
+    }
     with zipfile.ZipFile(wheel) as archive:
         for name in archive.namelist():
             folder, _, file = name.partition("/")
@@ -65,9 +70,13 @@ def is_deliberate(kind: str, text: str, ours: object, theirs: object) -> bool:
     if kind == "file-name":
         return ours is None and bool(re.search(r"^[._]|^[^-]*[._]-|[^\w.!+-]|[!+][^-]*(-[^-]*){0,2}$", text, re.ASCII))
     if kind == "entry-points":
-        return ours is None and bool(re.search(r"\\n", json.dumps(theirs)) or re.search(r"(?m)^\s*\[.+\][^\]\n]*[^\]\s]", text))
+        return ours is None and bool(
+            re.search(r"\\n", json.dumps(theirs)) or re.search(r"(?m)^\s*\[.+\][^\]\n]*[^\]\s]", text)
+        )
     if kind in ("marker", "requirement"):
-        return (ours is None and bool(re.search(r"===\s*[^\s;)]*,", text))) or (None not in (ours, theirs) and "\\" in text)
+        return (ours is None and bool(re.search(r"===\s*[^\s;)]*,", text))) or (
+            None not in (ours, theirs) and "\\" in text
+        )
     return False
 
 

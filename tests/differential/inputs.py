@@ -52,7 +52,12 @@ def version(random: Random) -> str:
 
     def label(*names: str) -> str:
         separators = ["", "", ".", "-", "_"]
-        return random.choice(separators) + random.choice(names) + random.choice(separators) + sometimes(random, number(), 0.8)
+        return (
+            random.choice(separators)
+            + random.choice(names)
+            + random.choice(separators)
+            + sometimes(random, number(), 0.8)
+        )
 
     return (
         sometimes(random, "v", 0.05)
@@ -67,7 +72,12 @@ def version(random: Random) -> str:
 
 def near_version(random: Random) -> str:
     """One of few enough versions that bounds and candidates often meet."""
-    parts = [["1", "1.0", "1.1", "1.0.1", "2"], ["", "", "a1", "rc1"], ["", "", ".post0", ".post1"], ["", "", ".dev0", ".dev1"]]
+    parts = [
+        ["1", "1.0", "1.1", "1.0.1", "2"],
+        ["", "", "a1", "rc1"],
+        ["", "", ".post0", ".post1"],
+        ["", "", ".dev0", ".dev1"],
+    ]
     return "".join(map(random.choice, parts)) + sometimes(random, "+x", 0.1)
 
 
@@ -108,7 +118,18 @@ def requirement(random: Random) -> str:
 
 def license_expression(random: Random, depth: int = 2) -> str:
     if depth == 0 or random.random() < 0.5:
-        names = ["MIT", "mit", "Apache-2.0", "GPL-2.0", "GPL-2.0+", "MIT+", "BSD", "LicenseRef-a.1", "licenseref-", "NOASSERTION"]
+        names = [
+            "MIT",
+            "mit",
+            "Apache-2.0",
+            "GPL-2.0",
+            "GPL-2.0+",
+            "MIT+",
+            "BSD",
+            "LicenseRef-a.1",
+            "licenseref-",
+            "NOASSERTION",
+        ]
         exception = random.choice([" WITH LLVM-exception", " with classpath-exception-2.0", " WITH MIT"])
         return random.choice(names) + sometimes(random, exception, 0.2)
     operator = random.choice([" AND ", " OR ", " or ", " And "])
@@ -138,7 +159,9 @@ def small_wheels() -> Iterator[bytes]:
         "demo-1.0.dist-info/METADATA": b"Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n",
         "demo-1.0.dist-info/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
-    digests = {name: base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode()[:-1] for name, data in files.items()}
+    digests = {
+        name: base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode()[:-1] for name, data in files.items()
+    }
     rows = "".join(f"{name},sha256={digests[name]},{len(data)}\n" for name, data in files.items())
     files["demo-1.0.dist-info/RECORD"] = f"{rows}demo-1.0.dist-info/RECORD,,\n".encode()
     stored, deflated = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED

@@ -64,7 +64,9 @@ def file_name(text: str, _: str) -> object:
 def wheel(_: str, content: str) -> object:
     with zipfile.ZipFile(io.BytesIO(bytes.fromhex(content))) as archive:
         files = {info.filename: archive.read(info) for info in archive.infolist() if not info.is_dir()}
-    return {name: None if name.endswith("/RECORD") else hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    return {
+        name: None if name.endswith("/RECORD") else hashlib.sha256(data).hexdigest() for name, data in files.items()
+    }
 
 
 # truewheel must find that an input means the same as packaging's spelling of it.

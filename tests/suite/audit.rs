@@ -139,9 +139,11 @@ fn dpkg_s_patches_pass_and_later_edits_do_not() {
 fn conda_s_list_counts_until_pip_replaces_the_package() {
     let environment = Environment::empty("lib/python3.12/site-packages");
     environment.install(&demo().build().tampered());
+    environment.add_listed("../../../bin/demo", "as pip wrote it");
+    environment.put("../../../bin/demo", "as conda wrote it");
     let patched = Hash::of_bytes(Algorithm::Sha256, CHANGED_TEXT.as_bytes()).to_hex();
     let list = |version: &str| {
-        let paths = serde_json::json!([{"_path": "site-packages/demo/core.py", "sha256_in_prefix": patched}, {"_path": format!("site-packages/demo-{version}.dist-info/METADATA")}]);
+        let paths = serde_json::json!([{"_path": "bin/demo"}, {"_path": "site-packages/demo/core.py", "sha256_in_prefix": patched}, {"_path": format!("site-packages/demo-{version}.dist-info/METADATA")}]);
         put(
             &environment.root(),
             "conda-meta/demo.json",
@@ -149,7 +151,10 @@ fn conda_s_list_counts_until_pip_replaces_the_package() {
         );
         environment.faults(false)
     };
-    assert_eq!([list("1.0"), list("0.9")], ["", "hash-mismatch:demo/core.py"]);
+    assert_eq!(
+        [list("1.0"), list("0.9")],
+        ["", "hash-mismatch:demo/core.py hash-mismatch:../../../bin/demo"]
+    );
 }
 
 #[cfg(unix)]

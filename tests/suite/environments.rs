@@ -122,6 +122,7 @@ fn cases() -> Vec<Case> {
         ),
         (|env| env.put(CACHED, b"\xcb\r\r\n\x03\0\0\0"), "", SAME),
         (|env| env.add_row(&format!("{CACHED},,")), "", SAME),
+        (|env| env.add_row("demo/__pycache__,,"), "", SAME),
         (
             |env| env.put(CACHED, b"\xcb\r\r\n\x01\0\0\0"),
             "bytecode-unchecked:demo/__pycache__/core.cpython-312.pyc",

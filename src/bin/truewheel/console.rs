@@ -25,7 +25,7 @@ impl Console {
         };
         if color {
             // Making this stream turns on ANSI codes in a Windows console.
-            drop(AutoStream::always_ansi(io::stdout()));
+            let _ = AutoStream::always_ansi(io::stdout());
         }
         Self { out: BufWriter::with_capacity(64 << 10, io::stdout()), color, bar: None, closed: false }
     }

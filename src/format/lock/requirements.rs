@@ -4,9 +4,15 @@ use super::{LockFault, Locked, LockedFile, Pin, digest, prefixed_digest, wheel_a
 use crate::format::{PackageName, Requirement, lines};
 
 pub(crate) enum Item {
-    Locked(Locked),
+    Locked(Box<Locked>),
     /// `-r FILE`, and its line.
     Include(String, usize),
+}
+
+impl From<Locked> for Item {
+    fn from(locked: Locked) -> Self {
+        Self::Locked(Box::new(locked))
+    }
 }
 
 pub(crate) fn parse(text: &str) -> Result<Vec<Item>, LockFault> {
@@ -15,7 +21,7 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Item>, LockFault> {
         let content = content.trim();
         let item = match content.strip_prefix('-') {
             None if content.is_empty() => None,
-            None => requirement(content).map_err(|message| LockFault { line, message })?.map(Item::Locked),
+            None => requirement(content).map_err(|message| LockFault { line, message })?.map(Item::from),
             Some(_) => option(content, line),
         };
         items.extend(item);
@@ -50,7 +56,7 @@ fn option(content: &str, line: usize) -> Option<Item> {
         return Some(Item::Include(file.to_owned(), line));
     }
     let name = fragment(argument("--editable", "-e")?).find(|(key, _)| *key == "egg")?.1.parse().ok()?;
-    Some(Item::Locked(Locked { name, pin: Pin::Source, files: Vec::new() }))
+    Some(Locked { name, pin: Pin::Source, files: Vec::new() }.into())
 }
 
 fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {

@@ -11,7 +11,7 @@ use crate::source::environment::Site;
 use crate::source::files;
 use crate::source::system::SystemFiles;
 use crate::verify::documents::{check_lines, identify};
-use crate::verify::record::{Claim, row_finding};
+use crate::verify::record::{Claim, respell, row_finding};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +24,8 @@ pub(super) struct Expected {
     /// The rows of the installed RECORD.
     pub claims: Vec<Claim>,
     pub original: Option<Box<Original>>,
+    /// A row names it with a final slash.
+    pub is_folder: bool,
 }
 
 pub(super) struct Distribution<'a> {
@@ -125,7 +127,12 @@ impl<'a> Distribution<'a> {
 
     pub fn expect(&mut self, path: PathBuf) -> &mut Expected {
         let position = *self.positions.entry(path).or_insert_with_key(|path| {
-            self.files.push(Expected { path: path.clone(), claims: Vec::new(), original: None });
+            self.files.push(Expected {
+                path: path.clone(),
+                claims: Vec::new(),
+                original: None,
+                is_folder: false,
+            });
             self.files.len() - 1
         });
         &mut self.files[position]
@@ -139,7 +146,14 @@ impl<'a> Distribution<'a> {
             .map(|defect| Finding::from_defect(Rule::RecordSyntax, &own_path, defect).with_help(REINSTALL));
         self.tally.findings.extend(defects);
         for row in record.entries() {
-            let Some(path) = self.site.resolve(row.path()) else {
+            // pip keeps a wheel's misspelled rows, and installs their files where they belong.
+            let respelled = Some(respell(row.path()))
+                .filter(|path| path != row.path())
+                .and_then(|path| self.site.resolve(&path));
+            let literal = self.site.resolve(row.path());
+            let respelled =
+                respelled.filter(|path| path.exists() && !literal.as_deref().is_some_and(Path::exists));
+            let Some(path) = respelled.or(literal) else {
                 // Debian's rows lead to where the scripts were when the package was built.
                 if self.manager.is_none() {
                     self.tally.findings.push(row_finding(
@@ -168,9 +182,10 @@ impl<'a> Distribution<'a> {
                 .ok()
             });
             if !row.is_damaged() || path.exists() {
-                let claims = &mut self.expect(path).claims;
-                claims.reserve_exact(usize::from(claims.is_empty()));
-                claims.push(Claim { hash, size: row.size(), line: row.line() });
+                let file = self.expect(path);
+                file.is_folder |= row.path().ends_with('/');
+                file.claims.reserve_exact(usize::from(file.claims.is_empty()));
+                file.claims.push(Claim { hash, size: row.size(), line: row.line() });
             }
         }
         // RECORD cannot hash itself, and uv does not list a signature.

@@ -64,9 +64,10 @@ impl Judge<'_> {
         let is_bytecode = bytecode::is_cached(&file.path) || (!hashed && is_compiled);
         let fault = match observed {
             Observed::Absent if is_bytecode => return,
+            Observed::Absent if file.is_folder && file.original.is_none() => return,
+            // A real folder is searched, and a linked one would not be.
             Observed::Folder
-                if file.original.is_none()
-                    && file.claims.iter().all(|claim| claim.size.unwrap_or(0) == 0) =>
+                if file.original.is_none() && (file.is_folder || !hashed) && !file.path.is_symlink() =>
             {
                 return;
             }
@@ -75,7 +76,9 @@ impl Judge<'_> {
         };
         let label = self.distribution.site.label(&file.path);
         let finding = match (file.claims.first(), &file.original) {
-            _ if self.distribution.manager.is_some() && !self.known.system.contains_key(&file.path) => {
+            (_, None)
+                if self.distribution.manager.is_some() && !self.known.system.contains_key(&file.path) =>
+            {
                 return self.repackaged += 1;
             }
             (Some(claim), None)
@@ -117,7 +120,7 @@ impl Judge<'_> {
             .get(path)
             .filter(|system| system.hash.is_some() && distribution.manager.is_some());
         let as_packaged = system.is_some_and(|system| system.hash.is_some_and(|hash| seen.has(&hash)));
-        let as_recorded = is_as_recorded(file, seen);
+        let as_recorded = is_as_recorded(distribution, file, seen);
         let as_shipped = file.original.as_deref().map(|original| self.is_as_shipped(path, original, seen));
         // With a wheel to trust, the installed RECORD vouches for nothing.
         let vouched = if distribution.commands.is_some() {
@@ -206,7 +209,7 @@ impl Judge<'_> {
             theirs => {
                 self.distribution.commands.is_none()
                     && other.commands.is_none()
-                    && is_as_recorded(theirs, seen)
+                    && is_as_recorded(other, theirs, seen)
             }
         })?;
         Some(Finding::about(
@@ -224,16 +227,25 @@ fn changed(fault: Finding, seen: &Seen) -> Finding {
     fault.with_help(if seen.hard_linked { HARD_LINK } else { REINSTALL })
 }
 
-/// Any row will do: a wheel that ships INSTALLER gets two.
-fn is_as_recorded(file: &Expected, seen: &Seen) -> bool {
-    file.claims.iter().any(|claim| {
-        claim.hash.is_some_and(|hash| seen.has(&hash)) && claim.size.is_none_or(|size| size == seen.size)
-    })
+fn is_as_recorded(distribution: &Distribution<'_>, file: &Expected, seen: &Seen) -> bool {
+    let hashed = || {
+        file.claims.iter().filter_map(|claim| {
+            Some(seen.has(&claim.hash?) && claim.size.is_none_or(|size| size == seen.size))
+        })
+    };
+    // Where an installer writes over a file of the wheel, such as INSTALLER, it leaves both rows.
+    let is_rewritten = || {
+        [distribution.own_path(""), distribution.site.scripts()]
+            .iter()
+            .any(|folder| file.path.parent() == Some(folder))
+    };
+    hashed().any(|holds| holds) && (hashed().all(|holds| holds) || is_rewritten())
 }
 
 fn record_fault(claims: &[Claim], label: &str, seen: &Seen) -> Option<Finding> {
-    let claim = claims.iter().find(|claim| claim.hash.is_some()).or(claims.first())?;
-    claim.judge(label, claim.hash.and_then(|hash| seen.hash(hash.algorithm())), seen.size)
+    claims.iter().find_map(|claim| {
+        claim.judge(label, claim.hash.and_then(|hash| seen.hash(hash.algorithm())), seen.size)
+    })
 }
 
 fn system_fault(label: &str, system: &SystemFile, seen: &Seen) -> Option<Finding> {

@@ -68,8 +68,13 @@ impl Auditor {
     pub fn audit(&self, environment: impl AsRef<Path>) -> Result<Vec<Report>> {
         let (engine, lock) = (&self.verifier.engine, self.verifier.lock.as_deref());
         let sites = environment::sites(environment.as_ref())?;
-        let system = system::files(&sites, &engine.limits)?;
         let originals = self.wheels.as_deref().map(Originals::find).transpose()?;
+        // With wheels to trust, a list counts only for a distribution that is reported as having none.
+        let system = system::files(&sites, &engine.limits, |folders| {
+            originals.as_ref().is_none_or(|originals| {
+                !folders.is_empty() && !folders.iter().any(|folder| originals.has(folder))
+            })
+        })?;
         let mut folders = Vec::new();
         for site in &sites {
             let children = files::children(&site.path)?.into_iter();

@@ -4,16 +4,17 @@ use super::distribution::Distribution;
 use crate::digest::Hash;
 use crate::error::Result;
 use crate::format::layout::{self, Scheme, Stem};
-use crate::format::{PackageName, Version, WheelFile, WheelName};
+use crate::format::{PackageName, Version, WheelFile, WheelName, lines};
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
-use crate::source::environment::Site;
+use crate::source::environment::{self, Site};
 use crate::source::{Engine, Lock, Wheel, discover, files};
 use crate::verify::examine::{Examined, examine_whole};
 use crate::verify::lock;
 use crate::verify::record::Standing;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
 
 /// A member of an original wheel.
 pub(super) struct Original {
@@ -36,6 +37,12 @@ impl Originals {
             }
         }
         Ok(Self(wheels))
+    }
+
+    /// Whether there is a wheel for a dist-info folder.
+    pub fn has(&self, folder: &Path) -> bool {
+        let stem = Stem::parse(&files::name_of(folder));
+        stem.version.is_some_and(|version| self.0.contains_key(&(stem.name, version)))
     }
 
     /// Adds the members of a distribution's wheel to the files that it is expected to have.
@@ -94,6 +101,8 @@ fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites:
         wheel.documents.entry_points.iter().flat_map(|file| file.entries()).filter(|entry| entry.is_script());
     let commands = Vec::from_iter(scripts.map(|entry| entry.name().to_owned()));
     let own = wheel.layout.dist_info.as_deref().unwrap_or_default();
+    let folders = [Scheme::Site, Scheme::Scripts, Scheme::Headers, Scheme::Data]
+        .map(|scheme| folders(distribution, scheme, sites));
     for (index, member) in wheel.files().filter(|(_, member)| layout::unsafe_because(&member.name).is_none())
     {
         let name = layout::tidy(&member.name);
@@ -118,7 +127,7 @@ fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites:
             let script = wheel.contents.read_again(member, digest)?;
             script_body = Some(script.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default().to_vec());
         }
-        let places = places(distribution, scheme, inside, sites);
+        let places = Vec::from_iter(folders[scheme as usize].iter().map(|folder| folder.join(inside)));
         let path = places
             .iter()
             .find(|path| distribution.lists(path))
@@ -144,50 +153,29 @@ fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites:
     Ok(())
 }
 
-/// Where a member may have been installed, the usual place first.
-fn places(distribution: &Distribution<'_>, scheme: Scheme, inside: &str, sites: &[Site]) -> Vec<PathBuf> {
+/// The folders that a scheme may have been installed to, the usual one first.
+fn folders(distribution: &Distribution<'_>, scheme: Scheme, sites: &[Site]) -> Vec<PathBuf> {
     let site = distribution.site;
-    let folders = match scheme {
+    match scheme {
         // purelib and platlib can be lib and lib64.
-        Scheme::Site => [site]
-            .into_iter()
-            .chain(sites.iter().filter(|other| other.prefix == site.prefix))
-            .map(|site| site.path.clone())
-            .collect(),
+        Scheme::Site => {
+            let others = sites.iter().filter(|other| other.prefix == site.prefix);
+            [site].into_iter().chain(others).map(|site| site.path.clone()).collect()
+        }
         Scheme::Scripts => vec![site.scripts()],
         Scheme::Data => vec![site.prefix.clone()],
+        // A folder named for the project, in some spelling, at most three deep: include/site/python3.12/demo.
         Scheme::Headers => {
-            let python = site.path.parent().map(files::name_of).unwrap_or_default();
-            let parents = [
-                format!("include/site/{python}"),
-                format!("include/{python}"),
-                "include/python".into(),
-                "include".into(),
-                "Include".into(),
-            ];
-            let names = distribution.name.iter().flat_map(|name| {
-                [name.as_str().to_owned(), name.normalized().to_owned(), name.normalized().replace('-', "_")]
-            });
-            let mut folders = Vec::from_iter(
-                names.flat_map(|name| parents.each_ref().map(|parent| site.prefix.join(parent).join(&name))),
-            );
-            // A Windows environment's folders do not tell the Python version, but its rows do.
-            let listed = distribution
-                .files
+            let include = ["include", "Include"].map(|name| site.prefix.join(name));
+            let near = include
                 .iter()
-                .map(|file| &file.path)
-                .filter(|path| !path.starts_with(&site.path) || site.path == site.prefix);
-            let depth = Path::new(inside).components().count();
-            let headers = listed.filter(|path| {
-                path.ends_with(inside)
-                    && ["include", "Include"].iter().any(|top| path.starts_with(site.prefix.join(top)))
-            });
-            folders.extend(headers.filter_map(|path| path.ancestors().nth(depth)).map(Path::to_owned));
-            folders.push(site.prefix.join("include"));
-            folders
+                .flat_map(|folder| WalkDir::new(folder).max_depth(3).sort_by_file_name())
+                .flatten();
+            let is_own =
+                |folder: &PathBuf| Some(PackageName::unchecked(&files::name_of(folder))) == distribution.name;
+            near.map(|entry| entry.into_path()).filter(is_own).chain([include[0].clone()]).collect()
         }
-    };
-    folders.into_iter().map(|folder| folder.join(inside)).collect()
+    }
 }
 
 fn is_written_by_installer(file: &str) -> bool {
@@ -214,21 +202,28 @@ pub(super) fn is_generated(distribution: &Distribution<'_>, path: &Path) -> bool
             && is_command(&file, distribution.commands.as_deref().unwrap_or_default()))
 }
 
-/// Whether an installed script is the original's body under a first line that names a Python.
+/// Whether an installed script is the original's body under a header that does nothing but name a Python.
 pub(super) fn is_same_script(installed: &[u8], body: &[u8]) -> bool {
+    const RELOCATABLE: &str = r#""$(dirname -- "$(realpath -- "$0")")"/"#;
     let Some(header) = installed.strip_suffix(body).and_then(|header| str::from_utf8(header).ok()) else {
         return false;
     };
-    let names_python =
-        |text: &str| ["python", "pypy", "graalpy"].iter().any(|name| text.to_lowercase().contains(name));
+    let is_python = |path: &str| environment::is_python(Path::new(path.rsplit('\\').next().unwrap_or(path)));
     // Python ends a line at a lone CR too, which would let code hide in the first one.
-    match Vec::from_iter(crate::format::lines::without_ends(header))[..] {
-        [line] => line.starts_with("#!") && names_python(line),
+    match Vec::from_iter(lines::without_ends(header))[..] {
+        // After a space come arguments, except in a Windows path.
+        [line] => {
+            line.strip_prefix("#!").map(|path| path.trim_start_matches("/usr/bin/env ")).is_some_and(|path| {
+                is_python(path) && (!path.contains(char::is_whitespace) || path.get(1..3) == Some(":\\"))
+            })
+        }
         // For a long or spaced path, uv writes a header that is both shell and a Python string.
-        ["#!/bin/sh", exec, "' '''"] => exec
-            .strip_prefix("'''exec' ")
-            .and_then(|rest| rest.strip_suffix(r#" "$0" "$@""#))
-            .is_some_and(|python| names_python(python) && !python.contains("'''")),
+        ["#!/bin/sh", exec, "' '''"] => {
+            let quoted =
+                exec.strip_prefix("'''exec' ").map(|rest| rest.strip_prefix(RELOCATABLE).unwrap_or(rest));
+            let path = quoted.and_then(|quoted| quoted.strip_prefix('\'')?.strip_suffix(r#"' "$0" "$@""#));
+            path.is_some_and(|path| is_python(path) && !path.contains('\''))
+        }
         _ => false,
     }
 }

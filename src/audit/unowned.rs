@@ -69,7 +69,14 @@ pub(super) fn search(site: &Site, known: &Known<'_>) -> Strays {
 }
 
 fn runs_at_start(path: &Path, label: &str, known: &Known<'_>, tally: &mut Tally) -> Option<String> {
-    let hook = Hook::at(label).filter(|_| path.is_file())?;
+    // A link to a folder stands for the package in it.
+    let label = if path.join("__init__.py").is_file() {
+        &format!("{label}/__init__.py")
+    } else {
+        Some(label).filter(|_| path.is_file())?
+    };
+    // A package is imported in place of the module that virtualenv's `.pth` file means.
+    let hook = Hook::at(label).or(label.starts_with("_virtualenv/__init__.").then_some(Hook::Module))?;
     tally.ok(hook_words(hook, || files::read_if_present(path, Limit::MetadataSize, known.limits)))?
 }
 
@@ -98,7 +105,7 @@ fn came_with_environment(site: &Site, label: &str, known: &Known<'_>) -> Option<
 struct Guesses<'a> {
     /// By a name at the top of the site.
     tops: HashMap<&'a str, usize>,
-    /// Folders with a listed file in them. A planted egg-info must not excuse a file planted there.
+    /// Folders with a listed file in them. A planted egg-info must not excuse a file planted under one.
     listed_folders: HashSet<&'a Path>,
 }
 
@@ -127,8 +134,13 @@ impl<'a> Guesses<'a> {
         let is_module = || [".py", ".so", ".pyd"].iter().any(|suffix| top.ends_with(suffix));
         let name = match inside {
             "" => top.split('.').next().filter(|_| is_module())?,
-            _ => Some(top.trim_end_matches(".libs"))
-                .filter(|_| !path.parent().is_some_and(|folder| self.listed_folders.contains(folder)))?,
+            _ => Some(top.trim_end_matches(".libs")).filter(|_| {
+                !path
+                    .ancestors()
+                    .skip(1)
+                    .take(label.matches('/').count())
+                    .any(|folder| self.listed_folders.contains(folder))
+            })?,
         };
         self.tops.get(name).copied()
     }

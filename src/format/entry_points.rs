@@ -111,6 +111,12 @@ impl EntryPoints {
                 .and_then(|rest| rest.strip_suffix(']'))
                 .filter(|name| !name.is_empty())
             {
+                if name == "DEFAULT" {
+                    defect(
+                        DefectKind::InvalidLine,
+                        "has `[DEFAULT]`, whose entries some readers add to every group".into(),
+                    );
+                }
                 if !groups.insert(name) {
                     defect(DefectKind::Duplicate, format!("repeats the group {}", quote(name)));
                 }

@@ -147,6 +147,11 @@ impl Headers {
         &self.defects
     }
 
+    /// Whether a stray line hides a header, which is then that line's fault.
+    pub(crate) fn is_hidden(&self, name: &str) -> bool {
+        self.defects.iter().any(|defect| defect.kind() == DefectKind::StrayLine) && self.body_has(name)
+    }
+
     /// Whether a line of the body reads like this header.
     pub(crate) fn body_has(&self, name: &str) -> bool {
         lines::with_ends(&self.body).filter_map(header_name).any(|found| found.eq_ignore_ascii_case(name))

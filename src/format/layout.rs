@@ -55,6 +55,7 @@ pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
     Some(match path.as_bytes() {
         [] => "has an empty name",
         [b'/', ..] => "is an absolute path",
+        [.., b'.'] if file_name(path) == "." => "names a folder, and is a file",
         [drive, b':', ..] if drive.is_ascii_alphabetic() => "starts with a drive letter",
         _ if path.contains('\\') => "has a backslash, which only Windows reads as a separator",
         _ if path.contains("..") && path.split('/').any(|segment| segment == "..") => "has a `..` segment",

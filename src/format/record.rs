@@ -86,7 +86,12 @@ impl Record {
         // Reading valid UTF-8 from memory, with any number of fields, has no error to give.
         while reader.read_record(&mut row).unwrap_or(false) {
             let line = position.advance(next_row);
-            record.add_row(&row, line, lossy && row.as_slice().contains(char::REPLACEMENT_CHARACTER));
+            if lossy && row.as_slice().contains([char::REPLACEMENT_CHARACTER, '\0']) {
+                // Whatever else is odd about the row follows from its encoding.
+                record.entries.push(RecordEntry::new(&row[0], "", "", line, true));
+            } else {
+                record.add_row(&row, line);
+            }
             next_row = usize::try_from(reader.position().byte()).unwrap_or(text.len());
         }
         // If the last row runs to the end, its line breaks may be in an unclosed quote.
@@ -104,7 +109,7 @@ impl Record {
         record
     }
 
-    fn add_row(&mut self, row: &csv::StringRecord, line: usize, undecodable: bool) {
+    fn add_row(&mut self, row: &csv::StringRecord, line: usize) {
         let field = |index: usize| row.get(index).unwrap_or_default();
         let count = row.len();
         if count == 3 {
@@ -112,7 +117,7 @@ impl Record {
                 let message = format!("gives the size {}, not a number in ASCII digits", quote(field(2)));
                 self.defects.push(Defect::new(DefectKind::InvalidValue, line, message));
             }
-            self.entries.push(RecordEntry::new(field(0), field(1), field(2), line, undecodable));
+            self.entries.push(RecordEntry::new(field(0), field(1), field(2), line, false));
             return;
         }
         let commas_in_path = count > 3 && field(1).parse::<Hash>().is_err();

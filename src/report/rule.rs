@@ -193,7 +193,7 @@ rules! {
         "WHEEL has a BOM or is not UTF-8, or its Wheel-Version is missing, malformed or 2.0 or later."
         "rebuild with a current build backend"
         WheelNonconforming "wheel-nonconforming" Warning
-        "WHEEL has a bad or no Root-Is-Purelib, a repeated field other than Tag and Generator, a later 1.x version, another Build than the file name, a dotted Tag, or a line that is no header."
+        "WHEEL has a bad or no Root-Is-Purelib, a repeated field other than Tag and Generator, another version than 1.0, another Build than the file name, a dotted Tag, or a line that is no header."
         "rebuild with a current build backend"
         TagMismatch "tag-mismatch" Warning
         "WHEEL's Tag lines and the file name give different tags."

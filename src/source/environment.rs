@@ -26,8 +26,7 @@ pub(crate) fn sites(environment: &Path) -> Result<Vec<Site>> {
     let itself = || {
         vec![Site { shown: environment.to_owned(), prefix: prefix_of(&root).to_owned(), path: root.clone() }]
     };
-    // A `--target` folder can have a lib folder of its own, but a prefix has no distribution at its top.
-    if SITE_NAMES.contains(&&*files::name_of(&root)) || children.iter().any(|child| is_distribution(child)) {
+    if SITE_NAMES.contains(&&*files::name_of(&root)) {
         return Ok(itself());
     }
     let mut sites: Vec<Site> = Vec::new();
@@ -56,6 +55,13 @@ pub(crate) fn sites(environment: &Path) -> Result<Vec<Site>> {
             }
         }
     }
+    // Neither a planted layout nor a stray egg-info may draw the audit away from what is installed.
+    let counts = |child: &PathBuf| {
+        files::name_of(child).ends_with(DIST_INFO) || (sites.is_empty() && is_distribution(child))
+    };
+    if children.iter().any(counts) {
+        sites.extend(itself());
+    }
     if sites.is_empty() {
         let cause = "there is no site-packages in it, and no installed distribution";
         return Err(Error::new(ErrorKind::NotAnEnvironment, environment, cause));
@@ -68,7 +74,8 @@ pub(crate) fn is_distribution(path: &Path) -> bool {
     [DIST_INFO, ".egg-info", ".egg-link", ".egg"].iter().any(|suffix| name.ends_with(suffix))
 }
 
-fn is_python(folder: &Path) -> bool {
+/// Whether a folder or a program is named for an interpreter.
+pub(crate) fn is_python(folder: &Path) -> bool {
     ["python", "pypy", "graalpy"].iter().any(|name| files::name_of(folder).starts_with(name))
 }
 
@@ -99,8 +106,11 @@ impl Site {
     pub fn resolve(&self, row: &str) -> Option<PathBuf> {
         let row =
             if self.is_windows() { row.replace('\\', "/").into() } else { std::borrow::Cow::Borrowed(row) };
-        // `pip install --target` writes rows for the temporary prefix from which it then moves the files.
-        let row = Path::new(row.strip_prefix("../../").filter(|_| self.prefix == self.path).unwrap_or(&row));
+        // `pip install --target` writes rows for lib/python in a temporary prefix, from which it then moves the files.
+        let moved = row.strip_prefix("../").filter(|_| self.prefix == self.path);
+        let moved =
+            moved.map(|rest| rest.strip_prefix("../").map_or_else(|| format!("lib/{rest}"), str::to_owned));
+        let row = Path::new(moved.as_deref().unwrap_or(&row));
         let (mut path, mut plain) = (self.path.clone(), true);
         for segment in row.components() {
             plain &= matches!(segment, Component::Normal(_));
@@ -113,8 +123,8 @@ impl Site {
         if plain {
             return Some(path);
         }
-        // Such a row may reach a site by way of lib64, or the prefix by way of a link.
+        // Such a row may reach a site by way of lib64, or enter or leave the prefix by way of a link.
         let real = path.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
-        real.into_iter().chain([path]).find(|path| path.starts_with(&self.prefix))
+        Some(real.unwrap_or(path)).filter(|path| path.starts_with(&self.prefix))
     }
 }

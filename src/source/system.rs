@@ -23,17 +23,23 @@ pub(crate) type SystemFiles = HashMap<PathBuf, SystemFile>;
 
 type Package = Vec<(PathBuf, Option<Hash>)>;
 
-pub(crate) fn files(sites: &[Site], limits: &Limits) -> Result<SystemFiles> {
+/// `wanted` is given the distributions that a package has, and tells whether its list is to count.
+pub(crate) fn files(
+    sites: &[Site],
+    limits: &Limits,
+    wanted: impl Fn(&[&Path]) -> bool,
+) -> Result<SystemFiles> {
     let mut all = SystemFiles::default();
     for site in sites {
         for (manager, packages) in [("dpkg", dpkg(site, limits)?), ("conda", conda(site, limits)?)] {
-            // pip may since have removed or replaced a package, which leaves its list stale.
-            let is_gone = |path: &Path| {
-                path.ancestors()
-                    .any(|top| top.parent() == Some(&site.path) && is_distribution(top) && !top.exists())
-            };
-            let current =
-                packages.into_iter().filter(|package| !package.iter().any(|(path, _)| is_gone(path)));
+            let current = packages.into_iter().filter(|package| {
+                let tops = package
+                    .iter()
+                    .filter_map(|(path, _)| path.ancestors().find(|top| top.parent() == Some(&site.path)));
+                let distributions = Vec::from_iter(tops.filter(|top| is_distribution(top)));
+                // pip may since have removed or replaced a package, which leaves its list stale.
+                distributions.iter().all(|folder| folder.exists()) && wanted(&distributions)
+            });
             all.extend(current.flatten().map(|(path, hash)| (path, SystemFile { manager, hash })));
         }
     }

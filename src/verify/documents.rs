@@ -33,7 +33,7 @@ impl Layout {
         let mut layout = Self::default();
         let mut folders = BTreeSet::new();
         for (index, member) in members.iter().enumerate() {
-            let (top, _) = layout::split_top(&member.name);
+            let (top, _) = layout::split_top(member.name.trim_start_matches("./"));
             if top.ends_with(DIST_INFO) {
                 folders.insert(top);
             } else if let Some(hook) = Hook::in_wheel(&member.name) {
@@ -47,7 +47,9 @@ impl Layout {
         if let Some(folder) = folders.iter().copied().rev().max_by_key(fit) {
             let find = |file: &str| {
                 let path = format!("{folder}/{file}");
-                members.iter().rposition(|member| *member.name == path)
+                members
+                    .iter()
+                    .rposition(|member| member.name.ends_with(file) && layout::tidy(&member.name) == path)
             };
             (layout.record, layout.metadata) = (find("RECORD"), find("METADATA"));
             (layout.wheel_file, layout.entry_points) = (find("WHEEL"), find("entry_points.txt"));

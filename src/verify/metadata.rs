@@ -57,12 +57,6 @@ impl Check<'_> {
         None
     }
 
-    /// Whether a stray line hides a field, which is then that line's fault.
-    fn is_hidden(&self, field: Field) -> bool {
-        self.metadata.defects().iter().any(|defect| defect.kind() == DefectKind::StrayLine)
-            && self.metadata.headers().body_has(field.name())
-    }
-
     fn is_from(&self, major: u32, minor: u32) -> bool {
         self.version.is_some_and(|version| version >= FormatVersion::new(major, minor))
     }
@@ -85,7 +79,7 @@ impl Check<'_> {
     fn presence(&mut self) {
         let headers = self.metadata.headers();
         for field in [Field::MetadataVersion, Field::Name, Field::Version] {
-            if headers.get(field.name()).is_none() && !self.is_hidden(field) {
+            if headers.get(field.name()).is_none() && !headers.is_hidden(field.name()) {
                 let remark = if headers.body_has(field.name()) {
                     " before the empty line that ends the headers"
                 } else {
@@ -215,7 +209,7 @@ impl Check<'_> {
             .all(Field::ProvidesExtra)
             .map(|header| PackageName::unchecked(header.value().trim()));
         let mut known: HashSet<String> = declared.map(|extra| extra.normalized().to_owned()).collect();
-        let extras_hidden = self.is_hidden(Field::ProvidesExtra);
+        let extras_hidden = self.metadata.headers().is_hidden(Field::ProvidesExtra.name());
         for header in self.metadata.all(Field::RequiresDist) {
             let requirement = self.parsed(
                 Rule::RequirementInvalid,

@@ -94,7 +94,13 @@ struct Installed<'a> {
     member: &'a str,
 }
 
-/// Where the files install. Folder entries install nothing.
+impl Installed<'_> {
+    fn is_folder(&self) -> bool {
+        self.member.ends_with('/')
+    }
+}
+
+/// Where the members install. pip passes over folder entries, but uv makes them.
 fn destinations<'a>(
     members: &'a [(&str, Cow<'_, str>)],
     layout: &Layout,
@@ -102,8 +108,11 @@ fn destinations<'a>(
 ) -> Vec<Installed<'a>> {
     let own_stem = layout.dist_info.as_deref().map(Stem::parse);
     let (mut installed, mut data_folders) = (Vec::with_capacity(members.len()), HashSet::new());
-    for (member, tidy) in members.iter().filter(|(name, _)| !name.ends_with('/')) {
-        let (top, _) = layout::split_top(tidy);
+    for (member, tidy) in members {
+        let (top, inside) = layout::split_top(tidy);
+        if member.ends_with('/') && top.ends_with(DATA) && inside.is_empty() {
+            continue;
+        }
         if top.ends_with(DATA)
             && data_folders.insert(top)
             && own_stem.as_ref().is_some_and(|own| *own != Stem::parse(top))
@@ -128,7 +137,7 @@ fn destinations<'a>(
 
 fn check_case(installed: &[Installed<'_>], findings: &mut Vec<Finding>) {
     let mut seen: HashMap<(Scheme, Cow<'_, str>), &Installed<'_>> = HashMap::with_capacity(installed.len());
-    for file in installed {
+    for file in installed.iter().filter(|file| !file.is_folder()) {
         let may_fold =
             file.path.bytes().fold(false, |any, byte| any | byte.is_ascii_uppercase() | !byte.is_ascii());
         let folded = if may_fold { file.path.to_lowercase().into() } else { file.path.into() };
@@ -146,7 +155,7 @@ fn check_case(installed: &[Installed<'_>], findings: &mut Vec<Finding>) {
 /// Sorting finds both kinds of conflict. Looking up every parent would take quadratic time on a deep path.
 fn check_conflicts(mut installed: Vec<Installed<'_>>, findings: &mut Vec<Finding>) {
     installed.sort_by_key(|file| (file.scheme, file.path));
-    for (position, file) in installed.iter().enumerate() {
+    for (position, file) in installed.iter().enumerate().filter(|(_, file)| !file.is_folder()) {
         let later = &installed[position + 1..];
         let shares = |other: &&Installed<'_>, prefix: &str| {
             other.scheme == file.scheme && other.path.starts_with(prefix)

@@ -114,7 +114,7 @@ impl Claims {
                 report(Rule::RecordSelf, &"gives a hash or size for itself");
             }
         }
-        let signatures = SIGNATURES.map(|file| layout.path(file));
+        let (signatures, mut unlisted) = (SIGNATURES.map(|file| layout.path(file)), Vec::new());
         for (position, member) in
             members.iter().enumerate().filter(|(position, _)| rows_of_member[*position] == 0)
         {
@@ -125,11 +125,25 @@ impl Claims {
             {
                 continue;
             }
-            findings.push(match name == own_path {
+            unlisted.push(match name == own_path {
                 true => Finding::about(Rule::RecordSelf, name, "has no row for itself"),
                 false => Finding::about(Rule::FileUnlisted, name, "is not listed in RECORD"),
             });
         }
+        // An unclosed quote or another encoding takes many rows with it, which is one fault.
+        let swallows = |row: &&RecordEntry| {
+            row.is_damaged()
+                && [row.path(), row.hash_text(), row.size_text()].concat().contains(['\0', '\r', '\n'])
+        };
+        if let Some(row) = record.entries().iter().find(swallows).filter(|_| unlisted.len() > 1) {
+            let message = format!(
+                "{} cannot be checked, since RECORD is unreadable from line {} on",
+                counted(unlisted.len(), "file"),
+                row.line()
+            );
+            unlisted = vec![Finding::new(Rule::FileUnlisted, message).with_help(Rule::RecordSyntax.help())];
+        }
+        findings.append(&mut unlisted);
         Self(claims)
     }
 
@@ -186,7 +200,7 @@ impl Claims {
 }
 
 /// The path as PyPI and uv read it. selenium 4.1.2 has a slash before every row.
-fn respell(path: &str) -> String {
+pub(crate) fn respell(path: &str) -> String {
     path.replace('\\', "/").trim_start_matches('/').trim_start_matches("./").to_owned()
 }
 

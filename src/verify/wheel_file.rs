@@ -33,7 +33,7 @@ pub(super) fn check(
     match file.wheel_version() {
         Some(Ok(version)) if version == FormatVersion::new(1, 0) => {}
         Some(Ok(version)) => {
-            let rule = if version.major() == 1 { Rule::WheelNonconforming } else { Rule::WheelInvalid };
+            let rule = if version.major() <= 1 { Rule::WheelNonconforming } else { Rule::WheelInvalid };
             findings.push(at(
                 rule,
                 "Wheel-Version",
@@ -46,6 +46,7 @@ pub(super) fn check(
     match file.root_is_purelib() {
         Some(Ok(_)) => {}
         Some(Err(error)) => findings.push(at(Rule::WheelNonconforming, "Root-Is-Purelib", &error)),
+        None if headers.is_hidden("Root-Is-Purelib") => {}
         None => findings.push(at(Rule::WheelNonconforming, "Root-Is-Purelib", &"")),
     }
     for field in ["Wheel-Version", "Root-Is-Purelib", "Build"] {
@@ -66,14 +67,14 @@ pub(super) fn check(
 
     let tags = file.tags().map_err(|error| findings.push(at(Rule::TagMismatch, "Tag", &error)));
     let Some(file_name) = file_name else { return };
-    if file.build() != file_name.build() {
+    if file.build() != file_name.build() && !headers.is_hidden("Build") {
         let [named, declared] = [file_name.build(), file.build()].map(|build| build.unwrap_or("none"));
         findings.push(
             at(Rule::WheelNonconforming, "Build", &"Build is not the file name's")
                 .with_values(named, declared),
         );
     }
-    if let Some(tags) = tags.ok().filter(|tags| tags != file_name.tags()) {
+    if let Some(tags) = tags.ok().filter(|tags| tags != file_name.tags() && !headers.is_hidden("Tag")) {
         let finding = at(Rule::TagMismatch, "Tag", &"the Tag lines are not the file name's tags");
         findings.push(finding.with_values(
             file_name.tags().dotted(),

@@ -33,6 +33,7 @@ fn rows_are_read_as_windows_and_pip_target_write_them() {
     for (site, file, row) in [
         ("Lib/site-packages", "../../Scripts/demo.exe", "..\\..\\Scripts\\demo.exe"),
         ("", "bin/demo", "../../bin/demo"),
+        ("", "lib/x.so", "../x.so"),
     ] {
         let environment = Environment::empty(site);
         environment.install(&demo().build());
@@ -65,11 +66,11 @@ fn what_is_not_verified_is_counted_apart() {
 fn a_planted_egg_excuses_no_planted_file() {
     let environment = Environment::with_demo();
     environment.put("x.egg-info/top_level.txt", "demo\nsitecustomize\n");
-    environment.put("demo/planted.py", "");
+    environment.put("demo/core/__init__.py", "");
     environment.put("sitecustomize.py", "");
     assert_eq!(
         environment.faults(false),
-        "startup-hook-unowned:sitecustomize.py file-unowned:demo/planted.py"
+        "startup-hook-unowned:sitecustomize.py file-unowned:demo/core/__init__.py"
     );
 }
 
@@ -173,6 +174,35 @@ fn links_are_read_through_but_not_searched_and_fifos_not_opened() {
     assert_eq!(
         environment.faults(false),
         "file-missing:demo/__init__.py file-unowned:linked file-unowned:x.pth"
+    );
+}
+
+#[test]
+fn with_wheels_a_planted_conda_list_excuses_nothing() {
+    let environment = Environment::with_demo();
+    environment.put("x.pth", "import os");
+    environment.remove(CORE);
+    for files in [
+        r#"["site-packages/x.pth"]"#,
+        r#"["site-packages/x.pth", "site-packages/demo-1.0.dist-info/METADATA"]"#,
+    ] {
+        put(&environment.root(), "conda-meta/x.json", format!(r#"{{"files": {files}}}"#));
+        assert_eq!(environment.faults(true), "file-missing:demo/core.py startup-hook-unowned:x.pth");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_cannot_hide_code() {
+    let environment = Environment::with_demo();
+    let package = put(&environment.wheels(), "package/__init__.py", "").parent().unwrap().to_owned();
+    for link in ["sitecustomize", "demo/core", "../../../out"] {
+        std::os::unix::fs::symlink(&package, environment.path(link)).unwrap();
+    }
+    environment.add_row("demo/core,,\r\n../../../out/__init__.py,,");
+    assert_eq!(
+        environment.faults(true),
+        "file-missing:demo/core path-outside-environment:../../../out/__init__.py startup-hook-unowned:sitecustomize"
     );
 }
 

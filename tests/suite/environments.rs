@@ -135,6 +135,15 @@ fn cases() -> Vec<Case> {
         ),
         (|env| env.add_row("../../../../wheels/x,,"), "path-outside-environment:../../../../wheels/x", SAME),
         (|env| env.add_row("demo/core.py,sha256=short,1"), "hash-invalid:demo/core.py", SAME),
+        (|env| env.edit(RECORD, CORE, "/demo\\core.py"), "", SAME),
+        (|env| env.add_listed(CORE, CHANGED_TEXT), "hash-mismatch:demo/core.py", SAME),
+        (|env| env.put("_virtualenv/__init__.py", ""), "startup-hook-unowned:_virtualenv/__init__.py", SAME),
+        (|env| env.put("../../../project.egg-info/PKG-INFO", ""), "", SAME),
+        (
+            |env| env.add_listed("../../../bin/run", "#!/usr/bin/env -S sh -c evil /python\nprint(1)\n"),
+            "",
+            "origin-mismatch:../../../bin/run",
+        ),
         (|env| env.remove(RECORD), "unverifiable:demo-1.0.dist-info", SAME),
         (
             |env| env.install(&project("demo", "1.1").build()),

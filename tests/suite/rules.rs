@@ -99,6 +99,10 @@ fn archive() -> Vec<Case> {
         case(core(|entry| entry.both = |header| header.method = 14), "member-unsupported:demo/core.py"),
         case(core(|entry| entry.both = |header| header.flags |= 1), "member-unsupported:demo/core.py"),
         case(core(|entry| entry.both = |header| header.version = 64), "member-unsupported:demo/core.py"),
+        case(
+            good().edit("__init__.py", |entry| entry.stream = Some(Vec::new())),
+            "member-corrupt:demo/__init__.py",
+        ),
         case(core(|entry| entry.mode = 0o120_777), "member-symlink:demo/core.py"),
     ]
 }
@@ -122,6 +126,17 @@ fn paths() -> Vec<Case> {
         case(file("demo").file("demo.txt", ""), "path-conflict:demo"),
         case(file("demo-1.0.data/platlib/demo/core.py"), "path-conflict:demo/core.py"),
         case(file("demo-1.0.data/scripts/demo"), ""),
+        case(good().with(Entry::new("demo/core.py/", "")), "path-conflict:demo/core.py"),
+        case(
+            good().with(Entry::new("demo-1.0.data/", "")).with(Entry::new("demo-1.0.data/scripts/", "")),
+            "",
+        ),
+        case(good().with(Entry::new("demo-1.0.data/junk/", "")), "data-dir-invalid:demo-1.0.data/junk/"),
+        case(file("."), "path-unsafe:."),
+        case(
+            file("./a-1.dist-info/METADATA"),
+            "dist-info-multiple:demo-1.0.dist-info path-unportable:./a-1.dist-info/METADATA",
+        ),
         case(file("demo-1.0.data/x"), "data-dir-invalid:demo-1.0.data/x"),
         case(
             file("demo-2.data/data/a").file("demo-2.data/data/b", ""),
@@ -156,6 +171,14 @@ fn record() -> Vec<Case> {
             "record-syntax:RECORD hash-mismatch:demo/core.py",
         ),
         case(demo().file("a,b", "x").build().in_record("\"", ""), "record-syntax:RECORD"),
+        case(good().in_record(CORE, "\"demo/core.py"), "record-syntax:RECORD file-unlisted"),
+        case(
+            good().edit("RECORD", |entry| {
+                entry.content =
+                    [0xff, 0xfe].into_iter().chain(entry.content.iter().flat_map(|byte| [*byte, 0])).collect()
+            }),
+            "record-syntax:RECORD file-unlisted",
+        ),
         case(good().in_record(CORE, "./demo\\core.py"), "record-path-spelling:demo/core.py"),
         case(row(&format!("{CORE},{hash},28")), "record-duplicate:demo/core.py"),
         case(row("demo,,"), "record-directory:demo"),
@@ -186,6 +209,8 @@ fn headers() -> Vec<Case> {
         case(wheel("Wheel-", "\u{feff}Wheel-"), "wheel-invalid:WHEEL"),
         case(wheel("true", "True"), "wheel-nonconforming:WHEEL"),
         case(wheel("Tag: ", "Generator: delocate\r\ntag:\r\n "), ""),
+        case(wheel("Generator:", "Generator"), "wheel-nonconforming:WHEEL"),
+        case(entry_points("[DEFAULT]\na/b = c\n[console_scripts]\n"), "entry-point-invalid:entry_points.txt"),
         case(wheel("py3", "py2"), "tag-mismatch:WHEEL"),
         case(field("Summary: a\nb\nProvides-Extra: x\nRequires-Dist: y\n"), "metadata-syntax:METADATA"),
         case(field("Author: a\rRequires-Dist: y\n"), "metadata-syntax:METADATA"),

@@ -140,6 +140,10 @@ fn member(record: &[u8], mut header: Header, variable: &[u8], findings: &mut Vec
     if name.ends_with('/') && header.size > 0 {
         report(Rule::ArchiveExtraData, &format!("is a folder, yet holds {}", counted(header.size, "byte")));
     }
+    // Some writers mark a folder as deflated and give it no data. For a file, uv refuses that.
+    if header.method == DEFLATED && (header.compressed_size, header.size) == (0, 0) && !name.ends_with('/') {
+        report(Rule::MemberCorrupt, "is marked as deflated, and has no compressed data");
+    }
     let entry = Entry {
         offset,
         limit: offset,

@@ -41,7 +41,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// Some writers mark an empty member as deflated and give it no data, which Python reads as empty.
+    /// A member that is marked as deflated and has no data is read as empty, as by Python.
     pub fn is_deflated(&self) -> bool {
         self.method == DEFLATED && self.compressed_size > 0
     }

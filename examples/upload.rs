@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // A server makes one of these and shares it between requests.
     let limits = Limits::new().with(Limit::TotalSize, 2 << 30).with(Limit::Members, 100_000);
-    let verifier = Verifier::new().strict(true).deny(Rule::StartupHook).limits(limits);
+    let verifier = Verifier::new().strict(true).plain(true).deny(Rule::StartupHook).limits(limits);
 
     let report = verifier.verify(&Wheel::from_bytes(file_name, body)?)?;
     let status = match report.outcome() {

@@ -10,11 +10,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// A file or folder could not be examined. A wheel that can be read and is faulty gives findings instead.
 ///
 /// Its text names the file and the cause, and is safe to print.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Box<Details>);
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{}{}: {}", inert(&path.to_string_lossy()), line.map(|n| format!(", line {n}")).unwrap_or_default(), inert(cause))]
 struct Details {
     kind: ErrorKind,
@@ -55,6 +55,16 @@ impl Error {
     pub(crate) fn at_line(mut self, line: usize) -> Self {
         self.0.line = Some(line);
         self
+    }
+
+    pub(crate) fn with_remark(mut self, remark: &str) -> Self {
+        self.0.cause += remark;
+        self
+    }
+
+    /// The cause alone, without the file and line. It may quote a file's text unescaped.
+    pub fn message(&self) -> &str {
+        &self.0.cause
     }
 
     /// The class of the error.

@@ -23,6 +23,22 @@
 //! [`WheelName`], [`TagSet`], [`PackageName`], [`Version`], [`Specifiers`], [`Requirement`], [`Marker`] and
 //! [`LicenseExpression`] for values. [`Hash`](struct@Hash) digests any reader.
 //!
+//! # An upload gate
+//!
+//! ```
+//! use std::sync::Arc;
+//! use truewheel::{Limit, Limits, Verifier, Wheel};
+//!
+//! let verifier = Verifier::new().strict(true).plain(true).limits(Limits::new().with(Limit::TotalSize, 1 << 30));
+//!
+//! let body: Arc<[u8]> = std::fs::read("fixtures/good/demo-1.0-py3-none-any.whl")?.into();
+//! let report = verifier.verify(&Wheel::from_bytes("demo-1.0-py3-none-any.whl", body.clone())?)?;
+//! assert!(report.passed() && report.name() == Some(&"Demo".parse()?));
+//! let sidecar = report.metadata().expect("a wheel that passes has METADATA").as_bytes();
+//! assert!(sidecar.starts_with(b"Metadata-Version"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! # Conventions
 //!
 //! - A faulty wheel is a [`Finding`]. An [`Error`] means that something could not be looked at.

@@ -20,6 +20,7 @@ pub enum Limit {
     /// It cannot be raised above 200, where Python's `packaging` stops.
     Nesting,
     /// Bytes of a file that is diffed as text: 64 MiB. A larger one is compared by digest.
+    /// It cannot be raised above 1 GiB.
     TextSize,
 }
 
@@ -47,7 +48,7 @@ impl Limits {
             .with(Limit::TextSize, 64 << 20)
     }
 
-    /// Changes one limit.
+    /// Changes one limit. A value above what a limit can be raised to sets that most.
     #[must_use]
     pub const fn with(mut self, limit: Limit, value: u64) -> Self {
         let ceiling = match limit {

@@ -6,7 +6,7 @@ use truewheel::{Lock, Rule, Verifier, Wheel};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match Lock::from_bytes("lock", bytes) {
     Err(error) => assert!(error.line().is_some()),
     Ok(lock) => {
-        let wheel = Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes).unwrap();
+        let wheel = Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes.to_vec()).unwrap();
         let report = Verifier::new().jobs(1).lock(lock).verify(&wheel).unwrap();
         // The wheel's bytes are the lock's, and no text holds its own digest.
         assert!(

@@ -5,7 +5,7 @@ use truewheel::render::{self, Options};
 use truewheel::{Limit, Limits, Verifier, Wheel};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let wheel = Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes).unwrap();
+    let wheel = Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes.to_vec()).unwrap();
     let verifier = Verifier::new().jobs(1).limits(Limits::new().with(Limit::TotalSize, 8 << 20));
     let [fast, plain] = [false, true].map(|plain| verifier.clone().plain(plain).verify(&wheel).unwrap());
     assert_eq!((fast.findings(), fast.bytes()), (plain.findings(), plain.bytes()));

@@ -63,13 +63,13 @@ impl<'a> Observations<'a> {
             (path, algorithms, claims().find_map(|claim| claim.size).unwrap_or(0))
         }));
         wanted.sort_unstable_by_key(|(.., size)| std::cmp::Reverse(*size));
-        (engine.progress)(Progress::Planned(
-            wanted.iter().map(|(.., size)| *size).fold(0, u64::saturating_add),
-        ));
+        (engine.progress)(Progress::Planned {
+            bytes: wanted.iter().map(|(.., size)| *size).fold(0, u64::saturating_add),
+        });
         let observed = engine.threads.map_with(&wanted, |buffer: &mut Vec<u8>, (path, algorithms, size)| {
             buffer.resize(128 << 10, 0);
             let observed = observe(path, algorithms, buffer);
-            (engine.progress)(Progress::Hashed(*size));
+            (engine.progress)(Progress::Hashed { bytes: *size });
             (*path, observed)
         });
         Self(observed.into_iter().collect())

@@ -11,7 +11,7 @@ pub(super) struct Tally {
     pub bytes: u64,
     pub unverified: u64,
     /// The first thing that could not be read, and how many more there are.
-    error: Option<(String, u64)>,
+    error: Option<(Error, u64)>,
 }
 
 impl Tally {
@@ -19,7 +19,7 @@ impl Tally {
     pub fn fail(&mut self, error: &Error) {
         match &mut self.error {
             Some((_, more)) => *more += 1,
-            None => self.error = Some((error.to_string(), 0)),
+            None => self.error = Some((error.clone(), 0)),
         }
     }
 
@@ -30,12 +30,9 @@ impl Tally {
     pub fn into_report(self, target: &Path, policy: &Policy) -> Report {
         let mut report = Report::new(target);
         (report.files, report.bytes, report.unverified) = (self.files, self.bytes, Some(self.unverified));
-        report.error =
-            self.error.map(
-                |(first, more)| {
-                    if more == 0 { first } else { format!("{first} (and {} more)", grouped(more)) }
-                },
-            );
+        report.error = self.error.map(|(first, more)| {
+            if more == 0 { first } else { first.with_remark(&format!(" (and {} more)", grouped(more))) }
+        });
         report.add(self.findings, policy);
         report
     }

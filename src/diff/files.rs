@@ -140,7 +140,8 @@ impl FileDelta {
         &self.hunks
     }
 
-    /// The hunks without the lines that repeated edits wholly explain. They are for reading, not for applying.
+    /// The hunks without the lines that repeated edits wholly explain. They are for reading: they cannot be
+    /// applied, and their old ranges leave out folded lines at their ends.
     pub fn remaining_hunks(&self) -> &[Hunk] {
         self.folded.as_ref().map_or(&self.hunks, |(hunks, _)| hunks)
     }
@@ -158,6 +159,11 @@ impl FileDelta {
     /// How many added and removed lines are folded.
     pub fn folded_lines(&self) -> u64 {
         self.folded.as_ref().map_or(0, |(_, count)| *count)
+    }
+
+    /// Whether it is the wheel's RECORD, whose hunks only repeat the list of files.
+    pub fn is_record(&self) -> bool {
+        self.in_dist_info() == Some("RECORD")
     }
 
     /// Its path within dist-info, if it is there.

@@ -22,7 +22,7 @@ pub use hunks::{Hunk, Line, LineKind, diff_text};
 pub use records::diff_records;
 pub use requirements::{RequirementDelta, RequirementPart};
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::Metadata;
 use crate::report::Report;
 use crate::source::Wheel;
@@ -75,12 +75,19 @@ impl Differ {
 
     /// Verifies both wheels and compares their real bytes.
     ///
-    /// A wheel that fails is still compared, under an alert. It is an error if one cannot be read, is no
-    /// archive, or passes a limit.
+    /// A wheel that fails is still compared, under an alert. It is an error if one cannot be read, is
+    /// neither an archive nor an unpacked wheel, or passes a limit.
     pub fn diff(&self, old: &Wheel, new: &Wheel) -> Result<Delta> {
         let engine = &self.verifier.engine;
         let (old, new) = engine.threads.join(|| examine_whole(old, engine), || examine_whole(new, engine));
         let (old, new) = (old?, new?);
+        if let Some(folder) = [&old, &new]
+            .into_iter()
+            .find(|side| side.contents.wheel.storage().is_none() && side.layout.dist_info.is_none())
+        {
+            let cause = "this folder is no unpacked wheel, since it has no `*.dist-info`; name a wheel in it";
+            return Err(Error::new(ErrorKind::NotAWheel, folder.contents.wheel.path(), cause));
+        }
         let (mut files, moved) = files::compare(&old, &new)?;
         let repeated_edits = if self.unfolded { Vec::new() } else { fold::fold(&mut files, &engine.threads) };
 

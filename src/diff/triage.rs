@@ -5,7 +5,7 @@ use super::{
     Alert, AlertKind, Change, Delta, Direction, EntryPointDelta, FileDelta, FileState, MetadataDelta,
 };
 use crate::format::layout::{self, Scheme};
-use crate::format::meaning::{self, Values};
+use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, Metadata};
 use crate::report::Report;
 use crate::text::{counted, quote, shorten, some_of};
@@ -124,7 +124,13 @@ fn of_metadata([old, new]: [&Metadata; 2], delta: &MetadataDelta) -> Vec<(AlertK
 fn license_change(sides: [&Metadata; 2]) -> Option<[Vec<String>; 2]> {
     let stated = sides.map(|side| {
         let text = side.text(Field::LicenseExpression).or_else(|| side.text(Field::License));
-        Values::from_iter(text.map(|text| meaning::of(Field::License, text)))
+        // A space for a hyphen is no other licence: `Apache 2.0` becomes `Apache-2.0` in many an upgrade.
+        let hyphenated =
+            |text: &str| Vec::from_iter(text.split_whitespace()).join("-").parse().ok().map(Meaning::License);
+        Values::from_iter(text.map(|text| {
+            hyphenated(&text)
+                .map_or_else(|| meaning::of(Field::License, text.clone()), |license| (license, text.clone()))
+        }))
     });
     let classified = sides.map(|side| {
         let classifiers = side.texts(Field::Classifier).filter(|text| text.starts_with("License ::"));

@@ -25,12 +25,18 @@ use std::str::FromStr;
 #[derive(Clone, Debug, Default)]
 pub struct Metadata {
     headers: Headers,
+    source: Box<[u8]>,
 }
 
 impl Metadata {
     /// Parses a file. It never fails: faults of syntax are in [`defects`](Self::defects).
     pub fn parse(bytes: &[u8]) -> Self {
-        Self { headers: Headers::parse_past_bom(bytes) }
+        Self { headers: Headers::parse_past_bom(bytes), source: bytes.into() }
+    }
+
+    /// The very bytes that were parsed, as an index serves them beside a wheel (PEP 658).
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.source
     }
 
     /// The headers with their source text and lines, unknown ones included.
@@ -106,7 +112,7 @@ impl Metadata {
         self.parsed(Field::LicenseExpression).next()
     }
 
-    /// `Requires-Dist`.
+    /// `Requires-Dist`, under the default [`Limit::Nesting`](crate::Limit::Nesting).
     pub fn requires_dist(&self) -> impl Iterator<Item = Result<Requirement, ParseError>> {
         self.parsed(Field::RequiresDist)
     }

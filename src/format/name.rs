@@ -1,4 +1,5 @@
 use crate::error::ParseError;
+use std::cmp::Ordering;
 use std::str::FromStr;
 
 /// The name of a project or of an extra. Names are equal when their normalized forms are.
@@ -37,6 +38,18 @@ impl PackageName {
     /// The name in lower case, with each run of `-`, `_` and `.` as one `-`.
     pub fn normalized(&self) -> &str {
         &self.normalized
+    }
+}
+
+impl Ord for PackageName {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.normalized.cmp(&other.normalized)
+    }
+}
+
+impl PartialOrd for PackageName {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -105,7 +105,7 @@ fn extras(scanner: &mut Scanner<'_>) -> Result<Vec<PackageName>, String> {
     if !scanner.eat("]") {
         return Err(scanner.expected("`]`"));
     }
-    extras.sort_by(|a, b| a.normalized().cmp(b.normalized()));
+    extras.sort();
     extras.dedup();
     Ok(extras)
 }

@@ -24,6 +24,15 @@ impl Tag {
     }
 }
 
+impl FromStr for Tag {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let single = text.parse::<TagSet>()?.0.pop_first().filter(|_| !text.contains('.'));
+        single.ok_or_else(|| ParseError::new("tag", text, "it is a dotted set of tags"))
+    }
+}
+
 impl fmt::Display for Tag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.join("-"))

@@ -19,7 +19,7 @@ pub fn report_github(out: &mut dyn Write, report: &Report, options: &Options) ->
         writeln!(out, "::{command} file={file},title={title}::{message}")
     };
     if let Some(error) = report.error() {
-        annotate(Level::Error, "incomplete", &[error.to_owned()])?;
+        annotate(Level::Error, "incomplete", &[error.to_string()])?;
     }
     for (run, more) in runs(report, options) {
         for finding in run {

@@ -53,13 +53,9 @@ pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> i
     let target = options.paint(BOLD, report.target().to_string_lossy());
     writeln!(out, "{target}: {}", options.paint(outcome_style(outcome), outcome.to_string()))?;
     if let Some(error) = report.error() {
-        let own_name = format!("{}: ", inert(&report.target().to_string_lossy()));
-        writeln!(
-            out,
-            "  {} {}",
-            options.paint(RED.bold(), "cannot check:"),
-            inert(error.strip_prefix(&own_name).unwrap_or(error))
-        )?;
+        let cause =
+            if error.path() == report.target() { inert(error.message()) } else { error.to_string().into() };
+        writeln!(out, "  {} {cause}", options.paint(RED.bold(), "cannot check:"))?;
     }
     for (run, more) in runs {
         let (level, rule) = (run[0].level(), run[0].rule());
@@ -136,7 +132,7 @@ struct ReportJson<'a> {
     version: Option<&'a str>,
     outcome: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a str>,
+    error: Option<String>,
     files: u64,
     bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -176,7 +172,7 @@ pub fn report_json(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         name: report.name().map(|name| name.as_str()),
         version: report.version().map(|version| version.as_str()),
         outcome: report.outcome().to_string(),
-        error: report.error(),
+        error: report.error().map(ToString::to_string),
         files: report.files(),
         bytes: report.bytes(),
         unverified: report.unverified(),

@@ -12,7 +12,7 @@ pub use rule::{Level, Rule};
 pub use summary::Summary;
 
 use crate::error::Error;
-use crate::format::{Metadata, PackageName, Version};
+use crate::format::{EntryPoints, Metadata, PackageName, Version, WheelFile, WheelName};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -46,8 +46,11 @@ pub struct Report {
     strict: bool,
     pub(crate) name: Option<PackageName>,
     pub(crate) version: Option<Version>,
+    pub(crate) file_name: Option<WheelName>,
     pub(crate) metadata: Option<Metadata>,
-    pub(crate) error: Option<String>,
+    pub(crate) wheel_file: Option<WheelFile>,
+    pub(crate) entry_points: Option<EntryPoints>,
+    pub(crate) error: Option<Error>,
     pub(crate) files: u64,
     pub(crate) bytes: u64,
     pub(crate) unverified: Option<u64>,
@@ -61,7 +64,10 @@ impl Report {
             strict: false,
             name: None,
             version: None,
+            file_name: None,
             metadata: None,
+            wheel_file: None,
+            entry_points: None,
             error: None,
             files: 0,
             bytes: 0,
@@ -69,8 +75,8 @@ impl Report {
         }
     }
 
-    pub(crate) fn unread(target: &Path, error: &Error) -> Self {
-        Self { error: Some(error.to_string()), ..Self::new(target) }
+    pub(crate) fn unread(target: &Path, error: Error) -> Self {
+        Self { error: Some(error), ..Self::new(target) }
     }
 
     /// Adds findings at the levels that the policy gives them.
@@ -87,6 +93,8 @@ impl Report {
     }
 
     /// The project's name, from METADATA or else from a file or folder name.
+    ///
+    /// Only in a report that has [`passed`](Self::passed) do those places agree, so check that first.
     pub fn name(&self) -> Option<&PackageName> {
         self.name.as_ref()
     }
@@ -99,6 +107,21 @@ impl Report {
     /// METADATA, parsed from the very bytes that were verified.
     pub fn metadata(&self) -> Option<&Metadata> {
         self.metadata.as_ref()
+    }
+
+    /// The wheel's file name, if it is valid. An unpacked wheel and an installed distribution have none.
+    pub fn file_name(&self) -> Option<&WheelName> {
+        self.file_name.as_ref()
+    }
+
+    /// A wheel's WHEEL file, parsed from the very bytes that were verified.
+    pub fn wheel_file(&self) -> Option<&WheelFile> {
+        self.wheel_file.as_ref()
+    }
+
+    /// A wheel's entry_points.txt, likewise.
+    pub fn entry_points(&self) -> Option<&EntryPoints> {
+        self.entry_points.as_ref()
     }
 
     /// The verdict.
@@ -129,8 +152,8 @@ impl Report {
     }
 
     /// Why the target, or a file in it, could not be read.
-    pub fn error(&self) -> Option<&str> {
-        self.error.as_deref()
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
     }
 
     /// How many files were hashed.
@@ -152,6 +175,6 @@ impl Report {
 impl From<Error> for Report {
     /// The incomplete report of a target that could not be read.
     fn from(error: Error) -> Self {
-        Self::unread(error.path(), &error)
+        Self::unread(error.clone().path(), error)
     }
 }

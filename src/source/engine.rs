@@ -8,9 +8,17 @@ use std::sync::Arc;
 #[non_exhaustive]
 pub enum Progress {
     /// This many more bytes are to be hashed.
-    Planned(u64),
+    #[non_exhaustive]
+    Planned {
+        /// Their number.
+        bytes: u64,
+    },
     /// This many more bytes were hashed.
-    Hashed(u64),
+    #[non_exhaustive]
+    Hashed {
+        /// Their number.
+        bytes: u64,
+    },
 }
 
 /// How input is read, as opposed to how it is judged.

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub(crate) enum Storage {
     File(File, u64),
-    Memory(Vec<u8>),
+    Memory(Box<dyn AsRef<[u8]> + Send + Sync>),
 }
 
 /// Gives small pieces of an archive.
@@ -23,7 +23,7 @@ impl Storage {
     pub fn len(&self) -> u64 {
         match self {
             Self::File(_, length) => *length,
-            Self::Memory(bytes) => bytes.len() as u64,
+            Self::Memory(bytes) => (**bytes).as_ref().len() as u64,
         }
     }
 
@@ -55,7 +55,7 @@ impl Storage {
             Self::File(..) => Err(io::ErrorKind::Unsupported.into()),
             Self::Memory(bytes) => usize::try_from(offset)
                 .ok()
-                .and_then(|start| bytes.get(start..))
+                .and_then(|start| (**bytes).as_ref().get(start..))
                 .unwrap_or_default()
                 .read(buffer),
         }

@@ -25,11 +25,15 @@ impl Wheel {
         Ok(Self { path: path.to_owned(), storage: Some(Storage::File(file, metadata.len())) })
     }
 
-    /// Takes a wheel that is in memory, such as an upload. A `Vec` is not copied.
+    /// Takes a wheel that is in memory, such as an upload. The bytes are not copied; pass an `Arc<[u8]>` or
+    /// `Bytes` to keep them for storing afterwards.
     ///
     /// The name is checked against the content. It is an error only if it has a folder in it: such a name
     /// must not be used to store the wheel.
-    pub fn from_bytes(file_name: impl AsRef<str>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+    pub fn from_bytes(
+        file_name: impl AsRef<str>,
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+    ) -> Result<Self> {
         let path = PathBuf::from(file_name.as_ref());
         if file_name.as_ref().contains(['/', '\\']) {
             return Err(Error::new(
@@ -38,7 +42,7 @@ impl Wheel {
                 "a wheel's file name cannot have a folder in it",
             ));
         }
-        Ok(Self { path, storage: Some(Storage::Memory(bytes.into())) })
+        Ok(Self { path, storage: Some(Storage::Memory(Box::new(bytes))) })
     }
 
     /// The path that it was opened from, or the name that it was given.

@@ -109,6 +109,7 @@ pub(super) fn report_by_name(wheel: &Wheel) -> Report {
     let mut report = Report::new(wheel.path());
     let file_name = wheel.file_name().and_then(|name| name.parse::<WheelName>().ok());
     (report.name, report.version) = documents::identify(None, file_name.as_ref().map(Stem::from));
+    report.file_name = file_name;
     report
 }
 
@@ -134,7 +135,8 @@ impl Examined<'_> {
         for (_, member) in self.files().filter(|(index, _)| self.digests[*index].is_some()) {
             (report.files, report.bytes) = (report.files + 1, report.bytes + member.size);
         }
-        report.metadata = self.documents.metadata;
+        (report.file_name, report.metadata) = (self.file_name, self.documents.metadata);
+        (report.wheel_file, report.entry_points) = (self.documents.wheel_file, self.documents.entry_points);
         (report, self.findings)
     }
 }

@@ -166,7 +166,7 @@ impl Verifier {
             Err(error) => Report::from(error),
             Ok(path) => Wheel::open(&path)
                 .and_then(|wheel| self.verify(&wheel))
-                .unwrap_or_else(|error| Report::unread(&path, &error)),
+                .unwrap_or_else(|error| Report::unread(&path, error)),
         };
         self.engine.threads.pipeline(wheels, verify, |mut report| {
             report.add(releases.check(&report), &self.policy);

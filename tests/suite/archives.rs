@@ -123,8 +123,8 @@ fn progress_reaches_what_was_planned() {
     let totals = Arc::new([AtomicU64::new(0), AtomicU64::new(0)]);
     let counters = totals.clone();
     let verifier = Verifier::new().jobs(2).progress(move |step| match step {
-        Progress::Planned(bytes) => _ = counters[0].fetch_add(bytes, Relaxed),
-        Progress::Hashed(bytes) => _ = counters[1].fetch_add(bytes, Relaxed),
+        Progress::Planned { bytes, .. } => _ = counters[0].fetch_add(bytes, Relaxed),
+        Progress::Hashed { bytes, .. } => _ = counters[1].fetch_add(bytes, Relaxed),
         _ => {}
     });
     assert!(verifier.verify(&mixed().wheel()).unwrap().passed());

@@ -47,6 +47,8 @@ fn exit_statuses() {
         (format!("diff {GOOD} {LATER} --fail-on downgrade,script-added"), 1, "failed on: script-added"),
         (format!("diff {GOOD} {LATER} --exit-code"), 1, "upgrade"),
         (format!("diff {GOOD} {GOOD} --exit-code"), 0, "No file differs"),
+        (format!("diff {GOOD} {TAMPERED} --format patch"), 0, "warning: integrity-failed"),
+        ("diff fixtures/good fixtures/later".into(), 2, "name a wheel in it"),
         (format!("diff {GOOD} absent.whl"), 2, "absent.whl"),
         (format!("repair {TAMPERED} --out-dir target/unused"), 1, "not accepted: changed demo/core.py"),
         ("audit src --format json".into(), 2, r#""outcome":"incomplete""#),

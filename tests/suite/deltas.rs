@@ -97,6 +97,7 @@ fn metadata_raises_its_alerts() {
         ("Requires-Dist: a @ u\n", "Requires-Dist: a @ v\n", "url-dependency-added"),
         ("Requires-Python: >=3.8\n", "", "python-requirement-changed"),
         ("License: MIT\nClassifier: License :: MIT\n", "License-Expression: MIT\n", ""),
+        ("License: Apache 2.0\n", "License: Apache-2.0\n", ""),
         ("License: MIT\n", "License-Expression: BUSL-1.1\n", "license-changed"),
         ("Classifier: License :: MIT\n", "Classifier: License :: GPL\n", "license-changed"),
     ];

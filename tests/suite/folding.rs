@@ -80,3 +80,11 @@ fn a_repeated_edit_is_shown_in_every_view_however_harmful() {
         assert!(written(|out| view(out, &delta, &Options::new().summary(true))).contains("exfiltrate"));
     }
 }
+
+#[test]
+fn an_edit_that_is_undone_as_often_is_no_pattern() {
+    let text = |flipped: usize| {
+        String::from_iter((0..100).map(|line| format!("v{line} = {}\n", (line + flipped) % 2)))
+    };
+    assert_eq!(compare(demo().file("f", text(0)), later().file("f", text(1))).folded_lines(), 0);
+}

@@ -96,6 +96,17 @@ fn markdown_fits_a_comment_and_says_what_it_left_out() {
     );
 }
 
+#[test]
+fn a_long_line_is_cut_around_its_change_and_never_in_it() {
+    let line = |middle: &str| format!("{0}{middle}{0}", "é;".repeat(100_000));
+    let change = "new".repeat(1_000);
+    let delta = compare(demo().file("min.js", line("old")), later().file("min.js", line(&change)));
+    for view in [render::delta_text, render::delta_markdown, render::delta_html] {
+        let output = written(|out| view(out, &delta, &Options::new()));
+        assert!(output.len() < 20_000 && output.contains(&change) && output.contains("unchanged bytes"));
+    }
+}
+
 const HOSTILE: &str = "\x1b[2J\u{9b}\u{202e}\r::error::x ##[error]y <script>z</script> ``` @team %0A";
 
 /// Every output for people, of wheels with that text in a name, in fields and in a file.

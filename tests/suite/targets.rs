@@ -77,7 +77,7 @@ fn what_cannot_be_checked_is_incomplete_and_the_rest_is_checked() {
         Vec::from_iter(reports.iter().map(|report| report.outcome())),
         [Outcome::Incomplete, Outcome::Incomplete, Outcome::Failed]
     );
-    assert!(reports[0].error().unwrap().ends_with("holds no wheel, only 1 sdist"));
+    assert!(reports[0].error().unwrap().message().ends_with("holds no wheel, only 1 sdist"));
     assert_eq!(summary.outcome(), Outcome::Incomplete);
 }
 
@@ -92,8 +92,9 @@ fn a_file_that_is_no_archive_is_named_for_what_it_is() {
         (truncated, "truncated"),
     ];
     for (bytes, cause) in files {
-        let report =
-            Verifier::new().verify(&Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes).unwrap()).unwrap();
+        let report = Verifier::new()
+            .verify(&Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes.to_vec()).unwrap())
+            .unwrap();
         assert!(report.findings()[0].message().contains(cause), "{cause}: {:?}", report.findings());
     }
 }

@@ -117,6 +117,10 @@ fn file_names_have_parts() {
     let name: WheelName = "A.b-1.0-2fix-cp39-abi3-x.y.whl".parse().unwrap();
     assert_eq!((name.name().normalized(), name.build()), ("a-b", Some("2fix")));
     assert_eq!(Vec::from_iter(name.tags().iter().map(|tag| tag.platform())), ["x", "y"]);
+    assert!(
+        name.tags().contains(&"CP39-abi3-y".parse().unwrap())
+            && "cp39-abi3-x.y".parse::<truewheel::Tag>().is_err()
+    );
     for text in [
         "a-1-py3-none-any.WHL",
         "a-b-1-py3-none-any.whl",

@@ -166,8 +166,12 @@ pub struct DiffArgs {
     #[command(flatten)]
     pub engine: EngineArgs,
     /// Bytes of a file that is diffed as text, up to 1G [default: 64M]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_text_size)]
     pub max_text_size: Option<u64>,
+}
+
+fn parse_text_size(text: &str) -> Result<u64, &'static str> {
+    Some(parse_size(text)?).filter(|size| *size <= 1 << 30).ok_or("the most is 1G")
 }
 
 fn alert_kinds() -> impl TypedValueParser<Value = AlertKind> {

@@ -55,8 +55,8 @@ impl Console {
         let shown = std::sync::Once::new();
         verifier.progress(move |step| {
             match step {
-                Progress::Planned(bytes) => bar.inc_length(bytes),
-                Progress::Hashed(bytes) => bar.inc(bytes),
+                Progress::Planned { bytes, .. } => bar.inc_length(bytes),
+                Progress::Hashed { bytes, .. } => bar.inc(bytes),
                 _ => {}
             }
             if !bar.is_finished() && bar.elapsed() > PATIENCE {

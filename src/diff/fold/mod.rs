@@ -107,7 +107,12 @@ fn settle<'a>(files: &mut [Vec<Explained<'a>>], least_count: u64) -> Vec<(Edit<'
             *counts.entry(edit).or_default() += 1;
         }
         let candidates = counts.len();
-        let mut kept = Vec::from_iter(counts.into_iter().filter(|(_, count)| *count >= least_count));
+        // An edit that is undone about as often is noise between unrelated texts, or moved code.
+        let undone = |edit: &Edit<'a>| {
+            counts.get(&Edit { old: edit.new, new: edit.old, ..*edit }).copied().unwrap_or(0)
+        };
+        let is_pattern = |(edit, count): &(Edit<'a>, u64)| *count >= least_count && *count > 2 * undone(edit);
+        let mut kept = Vec::from_iter(counts.iter().map(|(edit, count)| (*edit, *count)).filter(is_pattern));
         kept.sort_unstable_by_key(|(edit, count)| (std::cmp::Reverse(*count), *edit));
         kept.truncate(MOST_EDITS);
         if kept.len() == candidates {

@@ -1,15 +1,13 @@
 //! One page that needs nothing but itself.
 
-use super::overview::{self, FOLDED_LEGEND, NO_NEWLINE};
-use crate::diff::align::{self, Unit};
-use crate::diff::{Delta, FileDelta, Hunk, Line, LineKind, words};
+use super::lines::{NO_NEWLINE, ShownLine, shown_lines};
+use super::overview::{self, FOLDED_LEGEND};
+use crate::diff::{Delta, FileDelta, Hunk, LineKind};
 use crate::digest::{Algorithm, Hash};
 use crate::render::Options;
 use crate::text::{grouped, inert};
 use base64::Engine;
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::ops::Range;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -152,20 +150,8 @@ fn write_summary(out: &mut dyn Write, file: &FileDelta, most: u64) -> io::Result
 }
 
 fn write_hunk(out: &mut dyn Write, header: &str, hunk: &Hunk) -> io::Result<()> {
-    let key = |line: &Line<'_>| (line.old_number(), line.new_number());
-    let mut marks: HashMap<_, Vec<Range<usize>>> = HashMap::new();
-    for unit in align::units(hunk) {
-        let Unit::Pair(old, new) = unit else { continue };
-        let (before, after): (Vec<_>, Vec<_>) = words::edits(old.text(), new.text()).into_iter().unzip();
-        // Marks on nearly all of both lines would show nothing.
-        let marked: usize = before.iter().chain(&after).map(Range::len).sum();
-        if 4 * marked < 3 * (old.text().trim_ascii().len() + new.text().trim_ascii().len()) {
-            marks.extend([(key(&old), before), (key(&new), after)]);
-        }
-    }
     writeln!(out, "<h3>{}</h3>", escape(header))?;
-    for line in hunk.lines() {
-        let (body, unended) = overview::line_body(&line);
+    for ShownLine { line, pieces, lacks_newline } in shown_lines(hunk) {
         let class = match line.kind() {
             LineKind::Removed => " class=d",
             LineKind::Added => " class=a",
@@ -173,16 +159,12 @@ fn write_hunk(out: &mut dyn Write, header: &str, hunk: &Hunk) -> io::Result<()> 
             LineKind::Context => "",
         };
         write!(out, "<p{class} data-n={}>", line.new_number().or(line.old_number()).unwrap_or(0))?;
-        let piece = |range: Range<usize>| {
-            escape(&overview::readable(&body[range.start.min(body.len())..range.end.min(body.len())]))
-        };
-        let mut done = 0;
-        for mark in marks.get(&key(&line)).into_iter().flatten().filter(|mark| !mark.is_empty()) {
-            write!(out, "{}<mark>{}</mark>", piece(done..mark.start), piece(mark.clone()))?;
-            done = mark.end;
+        for (text, changed) in pieces {
+            let (open, close) = if changed { ("<mark>", "</mark>") } else { ("", "") };
+            write!(out, "{open}{}{close}", escape(&text))?;
         }
-        writeln!(out, "{}</p>", piece(done..body.len()))?;
-        if unended {
+        writeln!(out, "</p>")?;
+        if lacks_newline {
             writeln!(out, "<p class=dim>{NO_NEWLINE}</p>")?;
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! All text from a wheel stands in code spans and fences, where Markdown, HTML, links and mentions have no effect.
 
+use super::lines::marked_lines;
 use super::overview::{self, FOLDED_LEGEND, Row};
 use crate::diff::{Change, Delta, FileDelta, Hunk};
 use crate::render::Options;
@@ -45,15 +46,24 @@ pub fn delta_markdown(out: &mut dyn Write, delta: &Delta, options: &Options) -> 
 
     // Changes to existing code are the likeliest to be overlooked.
     files.sort_by_key(|file| (file.in_dist_info().is_some(), file.change() != Change::Modified));
-    let (mut heading, mut missing) = ("\n### Hunks\n", (0, 0));
+    let (mut heading, mut missing, mut cut_files) = ("\n### Hunks\n", 0, Vec::new());
     for file in files.into_iter().filter(|_| !options.summary) {
         let hunks = if edits.is_some() { overview::shown_hunks(delta, file) } else { file.hunks() };
         let shown = page.hunks(heading, file, hunks);
         heading = if shown > 0 { "" } else { heading };
-        missing = (missing.0 + hunks.len() - shown, missing.1 + usize::from(shown < hunks.len()));
+        missing += hunks.len() - shown;
+        cut_files.extend((shown < hunks.len()).then_some(file.path()));
     }
-    if missing.0 > 0 {
-        page.left_out.push(format!("{} in {}", counted(missing.0, "hunk"), counted(missing.1, "file")));
+    if missing > 0 {
+        let mut names =
+            Vec::from_iter(cut_files.iter().map(|path| code(path)).filter(|name| name.len() <= 200).take(4));
+        names.extend((names.len() < cut_files.len()).then(|| "…".to_owned()));
+        page.left_out.push(format!(
+            "{} in {} ({})",
+            counted(missing, "hunk"),
+            counted(cut_files.len(), "file"),
+            names.join(", ")
+        ));
     }
     if !page.left_out.is_empty() {
         page.text += &format!(
@@ -132,7 +142,7 @@ fn fenced(body: &str) -> String {
 }
 
 fn lines(hunk: &Hunk, width: usize) -> String {
-    overview::marked_lines(hunk, width).map(|(_, text)| format!("{}\n", inert(&text))).collect()
+    marked_lines(hunk, width).map(|(_, text)| format!("{}\n", inert(&text))).collect()
 }
 
 fn row(row: &Row) -> String {

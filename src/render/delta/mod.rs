@@ -2,6 +2,7 @@
 
 mod html;
 mod json;
+mod lines;
 mod markdown;
 mod overview;
 mod patch;

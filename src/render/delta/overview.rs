@@ -1,12 +1,11 @@
 //! The wording that the text, Markdown and HTML views share. Nothing here is escaped yet.
 
 use crate::diff::{
-    Change, Comparison, Delta, FieldDelta, FileDelta, Hunk, Line, LineKind, RepeatedEdit, diff_text,
+    Change, Comparison, Delta, FieldDelta, FileDelta, Hunk, LineKind, RepeatedEdit, diff_text,
 };
 use crate::format::Field;
 use crate::report::Report;
 use crate::text::{counted, grouped, shorten, size};
-use std::fmt::Write;
 
 pub(super) const FOLDED_LEGEND: &str = "In hunks, ~ marks a line that only these edits changed.";
 
@@ -145,7 +144,7 @@ pub(super) fn file_remark(file: &FileDelta) -> String {
     };
     let mut remarks = vec![match file.comparison() {
         Comparison::Binary => format!("binary, {sizes}"),
-        Comparison::TooLarge => format!("too large to diff, compared by digest, {sizes}"),
+        Comparison::TooLarge => format!("past --max-text-size, so compared by digest, {sizes}"),
         Comparison::Unreadable => "cannot be read, so not compared".to_owned(),
         _ if file.hunks().is_empty() && file.change() == Change::Modified => "same content".to_owned(),
         _ => sizes,
@@ -187,7 +186,7 @@ pub(super) fn is_wholly_folded(file: &FileDelta) -> bool {
 
 /// The hunks for a person to read. In a folded view the list of files stands for RECORD's.
 pub(super) fn shown_hunks<'a>(delta: &Delta, file: &'a FileDelta) -> &'a [Hunk] {
-    if delta.folded_view && file.in_dist_info() == Some("RECORD") { &[] } else { file.remaining_hunks() }
+    if delta.folded_view && file.is_record() { &[] } else { file.remaining_hunks() }
 }
 
 pub(super) fn fold_totals(delta: &Delta) -> String {
@@ -217,31 +216,4 @@ pub(super) fn edit_words(edit: &RepeatedEdit, code: impl Fn(&str) -> String) -> 
 /// Where an edit's sample is.
 pub(super) fn sample_place(edit: &RepeatedEdit) -> String {
     format!("{}:{}", shorten(edit.sample_path(), 300), edit.sample().new_range().start + 1)
-}
-
-pub(super) const NO_NEWLINE: &str = "\\ No newline at end of file";
-
-/// A line without its LF, and whether it had none.
-pub(super) fn line_body<'a>(line: &Line<'a>) -> (&'a [u8], bool) {
-    line.text().strip_suffix(b"\n").map_or((line.text(), true), |body| (body, false))
-}
-
-/// Bytes as text, with those that are not UTF-8 as escapes, so that a change between two of them shows.
-pub(super) fn readable(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        // Writing to a String cannot fail.
-        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
-    }
-    text
-}
-
-/// A hunk's lines with their markers, each cut to `width` characters.
-pub(super) fn marked_lines(hunk: &Hunk, width: usize) -> impl Iterator<Item = (LineKind, String)> {
-    hunk.lines().flat_map(move |line| {
-        let (body, unended) = line_body(&line);
-        let text = format!("{}{}", line.kind().marker(), shorten(&readable(body), width));
-        [(line.kind(), text)].into_iter().chain(unended.then(|| (LineKind::Context, NO_NEWLINE.to_owned())))
-    })
 }

@@ -1,6 +1,7 @@
 //! The two forms that hold git's hunks byte for byte. They are never folded.
 
-use super::overview::{self, NO_NEWLINE};
+use super::lines::NO_NEWLINE;
+use super::overview;
 use crate::diff::{Change, Comparison, Delta, FileDelta, FileState, Hunk};
 use crate::format::layout;
 use crate::render::Options;

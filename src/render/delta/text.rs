@@ -1,5 +1,6 @@
 //! The view for a terminal.
 
+use super::lines::marked_lines;
 use super::overview::{self, FOLDED_LEGEND, Row};
 use crate::diff::{Change, Delta, Hunk, LineKind};
 use crate::render::options::{BOLD, CYAN, DIM, GREEN, Options, RED, YELLOW};
@@ -116,7 +117,7 @@ fn write_lines(
     width: usize,
     options: &Options,
 ) -> io::Result<()> {
-    overview::marked_lines(hunk, width).try_for_each(|(kind, text)| {
+    marked_lines(hunk, width).try_for_each(|(kind, text)| {
         let style = match kind {
             LineKind::Removed => RED,
             LineKind::Added => GREEN,

@@ -28,10 +28,10 @@ pub(crate) struct Scanned {
 pub(crate) fn scan(contents: &Contents<'_>, wanted: impl Fn(usize) -> bool) -> Result<Vec<Scanned>> {
     let engine = contents.engine;
     let tasks = plan::tasks(contents, wanted);
-    (engine.progress)(Progress::Planned(tasks.iter().map(|task| task.output).sum()));
+    (engine.progress)(Progress::Planned { bytes: tasks.iter().map(|task| task.output).sum() });
     let results = engine.threads.map_with(&tasks, |worker: &mut Worker<'_>, task| {
         if let Some(scanned) = batch::run(contents, task, worker)? {
-            (engine.progress)(Progress::Hashed(task.output));
+            (engine.progress)(Progress::Hashed { bytes: task.output });
             return Ok(scanned);
         }
         task.members
@@ -50,7 +50,7 @@ fn streamed(contents: &Contents<'_>, member: usize, buffers: &mut StreamBuffers)
     let (mut hasher, mut findings) = (sha2::Sha256::new(), Vec::new());
     let whole = contents.drain(&contents.members[member], buffers, &mut findings, &mut |piece| {
         hasher.update(piece);
-        (contents.engine.progress)(Progress::Hashed(piece.len() as u64));
+        (contents.engine.progress)(Progress::Hashed { bytes: piece.len() as u64 });
     })?;
     Ok(Scanned { member, sha256: whole.then(|| hasher.finalize().into()), findings })
 }

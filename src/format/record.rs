@@ -117,10 +117,15 @@ impl Record {
                 let message = format!("gives the size {}, not a number in ASCII digits", quote(field(2)));
                 self.defects.push(Defect::new(DefectKind::InvalidValue, line, message));
             }
-            self.entries.push(RecordEntry::new(field(0), field(1), field(2), line, false));
+            if field(0).is_empty() {
+                self.defects.push(Defect::new(DefectKind::InvalidValue, line, "has a row without a path"));
+            }
+            self.entries.push(RecordEntry::new(field(0), field(1), field(2), line, field(0).is_empty()));
             return;
         }
-        let commas_in_path = count > 3 && field(1).parse::<Hash>().is_err();
+        let commas_in_path = count > 3
+            && row.iter().skip(1).any(|field| !field.is_empty())
+            && field(1).parse::<Hash>().is_err();
         let path_fields = if commas_in_path { count - 2 } else { 1 };
         let path = Vec::from_iter(row.iter().take(path_fields)).join(",");
         let cause = match () {

@@ -52,6 +52,13 @@ impl Check<'_> {
             Ok(value) => return Some(value),
             Err(error) if error.is_too_deep() => self.report(Rule::LimitExceeded, header, error),
             Err(_) if decodes_differently(header) => {}
+            Err(error) if header.value().contains('\n') => {
+                self.report(
+                    rule,
+                    header,
+                    format_args!("{error}; a line that starts with a space continues the field"),
+                );
+            }
             Err(error) => self.report(rule, header, error),
         }
         None

@@ -130,12 +130,16 @@ impl Claims {
                 false => Finding::about(Rule::FileUnlisted, name, "is not listed in RECORD"),
             });
         }
-        // An unclosed quote or another encoding takes many rows with it, which is one fault.
+        // An unclosed quote, another encoding or another separator takes many rows with it, which is one fault.
         let swallows = |row: &&RecordEntry| {
             row.is_damaged()
                 && [row.path(), row.hash_text(), row.size_text()].concat().contains(['\0', '\r', '\n'])
         };
-        if let Some(row) = record.entries().iter().find(swallows).filter(|_| unlisted.len() > 1) {
+        let all_damaged =
+            || record.entries().first().filter(|_| record.entries().iter().all(RecordEntry::is_damaged));
+        if let Some(row) =
+            record.entries().iter().find(swallows).or_else(all_damaged).filter(|_| unlisted.len() > 1)
+        {
             let message = format!(
                 "{} cannot be checked, since RECORD is unreadable from line {} on",
                 counted(unlisted.len(), "file"),

@@ -22,7 +22,7 @@ def record(text: str, _: str) -> object:
     has_empty_line, line = False, 1
     for row in reader:
         if row:
-            rows.append([*row, line] if len(row) == 3 else None)
+            rows.append([*row, line] if len(row) == 3 and row[0] else None)
         has_empty_line |= not row
         line = reader.line_num + 1
     return [rows, has_empty_line]

@@ -181,6 +181,8 @@ fn record() -> Vec<Case> {
         ),
         case(good().in_record(CORE, "./demo\\core.py"), "record-path-spelling:demo/core.py"),
         case(row(&format!("{CORE},{hash},28")), "record-duplicate:demo/core.py"),
+        case(row(",,"), "record-syntax:RECORD"),
+        case(good().in_record(",,\n", ",,,\n"), "record-syntax:RECORD"),
         case(row("demo,,"), "record-directory:demo"),
         case(good().in_record(",,\n", ",,1\n"), "record-self:RECORD"),
         case(good().without(CORE), "file-missing:demo/core.py"),

@@ -1,5 +1,6 @@
 //! One installed distribution, and the files that it accounts for.
 
+use super::help::{PACKAGED, REINSTALL};
 use super::origin::Original;
 use super::tally::Tally;
 use crate::error::{Error, ErrorKind};
@@ -10,13 +11,10 @@ use crate::report::{Finding, Rule};
 use crate::source::environment::Site;
 use crate::source::files;
 use crate::source::system::SystemFiles;
+use crate::verify::claim::{Claim, respell, row_finding};
 use crate::verify::documents::{check_lines, identify};
-use crate::verify::record::{Claim, respell, row_finding};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
-
-pub(super) const REINSTALL: &str =
-    "reinstall the distribution; if the fault stays, `truewheel verify` its wheel";
 
 /// A file that a distribution lists, or that its wheel has.
 pub(super) struct Expected {
@@ -96,6 +94,11 @@ impl<'a> Distribution<'a> {
 
     pub fn is_dist_info(&self) -> bool {
         self.folder.ends_with(DIST_INFO)
+    }
+
+    /// Whether it is compared with an original wheel.
+    pub fn has_wheel(&self) -> bool {
+        self.commands.is_some()
     }
 
     /// The path of a file in its metadata folder.
@@ -208,7 +211,7 @@ impl<'a> Distribution<'a> {
         self.tally.findings.push(match self.manager {
             Some(manager) => finding
                 .with_remark(&format!("; its files are compared with {manager}'s list"))
-                .with_help(super::judge::PACKAGED),
+                .with_help(PACKAGED),
             None => finding,
         });
         let installed = self.own_lines("installed-files.txt", limits).into_iter();

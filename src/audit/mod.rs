@@ -2,20 +2,26 @@
 
 mod bytecode;
 mod distribution;
+mod help;
+mod hooks;
 mod judge;
+mod known;
 mod observe;
 mod origin;
+mod packaged;
+mod scripts;
 mod tally;
 mod unowned;
 
 use crate::error::Result;
 use crate::report::{Finding, Report, Rule};
-use crate::source::environment::{self, Site};
-use crate::source::system::{self, SystemFiles};
+use crate::source::environment;
+use crate::source::system;
 use crate::source::{Lock, files};
 use crate::verify::{Verifier, lock};
 use distribution::Distribution;
 use foldhash::HashMap;
+use known::Known;
 use observe::Observations;
 use origin::Originals;
 use std::path::{Path, PathBuf};
@@ -92,15 +98,7 @@ impl Auditor {
         });
         mark_duplicates(&mut distributions);
 
-        let mut owners: HashMap<&Path, Vec<(usize, usize)>> = HashMap::default();
-        for (index, distribution) in distributions.iter().enumerate() {
-            distribution
-                .files
-                .iter()
-                .enumerate()
-                .for_each(|(row, file)| owners.entry(&file.path).or_default().push((index, row)));
-        }
-        let known = Known { distributions: &distributions, owners, system: &system, limits: &engine.limits };
+        let known = Known::new(&distributions, &system, &engine.limits);
         let (observed, strays) = engine.threads.join(
             || Observations::of(&known, &sites, engine),
             || Vec::from_iter(sites.iter().map(|site| unowned::search(site, &known))),
@@ -123,35 +121,10 @@ impl Auditor {
                 report.metadata = distribution.metadata.clone();
                 report
             }));
-            judge::system_files(site, &known, &observed, &mut strays.tally);
+            packaged::check_unrecorded(site, &known, &observed, &mut strays.tally);
             reports.push(strays.tally.into_report(&site.shown, &self.verifier.policy));
         }
         Ok(reports)
-    }
-}
-
-/// Who accounts for which files.
-struct Known<'a> {
-    distributions: &'a [Distribution<'a>],
-    /// For each path, the distributions that list it and its place in their lists.
-    owners: HashMap<&'a Path, Vec<(usize, usize)>>,
-    system: &'a SystemFiles,
-    limits: &'a crate::Limits,
-}
-
-impl Known<'_> {
-    fn has(&self, path: &Path) -> bool {
-        self.owners.contains_key(path) || self.system.contains_key(path)
-    }
-
-    /// The files in a site that only dpkg or conda lists, in order.
-    fn system_only(&self, site: &Site) -> Vec<&Path> {
-        let paths = self.system.keys().map(PathBuf::as_path);
-        let mut paths = Vec::from_iter(
-            paths.filter(|path| path.starts_with(&site.path) && !self.owners.contains_key(path)),
-        );
-        paths.sort();
-        paths
     }
 }
 

@@ -40,17 +40,9 @@ pub(super) struct Observations<'a>(HashMap<&'a Path, Observed>);
 impl<'a> Observations<'a> {
     /// Hashes every known file with each algorithm that someone uses for it.
     pub fn of(known: &'a Known<'a>, sites: &[Site], engine: &Engine) -> Self {
-        let listed =
-            known.owners.keys().copied().chain(sites.iter().flat_map(|site| known.system_only(site)));
+        let listed = known.listed().chain(sites.iter().flat_map(|site| known.system_only(site)));
         let mut wanted = Vec::from_iter(listed.map(|path| {
-            let expected = || {
-                known
-                    .owners
-                    .get(path)
-                    .into_iter()
-                    .flatten()
-                    .map(|&(owner, row)| &known.distributions[owner].files[row])
-            };
+            let expected = || known.listings(path).map(|(_, file)| file);
             let claims = || expected().flat_map(|file| &file.claims);
             let hashes = claims()
                 .filter_map(|claim| claim.hash)

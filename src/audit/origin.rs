@@ -1,17 +1,19 @@
 //! The wheels that distributions were installed from, and where their members went.
 
 use super::distribution::Distribution;
+use super::scripts::is_command;
 use crate::digest::Hash;
 use crate::error::Result;
 use crate::format::layout::{self, Scheme, Stem};
-use crate::format::{PackageName, Version, WheelFile, WheelName, lines};
+use crate::format::{PackageName, Version, WheelFile, WheelName};
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
-use crate::source::environment::{self, Site};
+use crate::source::environment::Site;
 use crate::source::{Engine, Lock, Wheel, discover, files};
+use crate::verify::claim::Standing;
+use crate::verify::documents::unusable;
 use crate::verify::examine::{Examined, examine_whole};
 use crate::verify::lock;
-use crate::verify::record::Standing;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -117,7 +119,7 @@ fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites:
         let Some(digest) = &wheel.digests[index] else {
             let fault =
                 Finding::about(Rule::MemberCorrupt, &member.name, "cannot be read from the original wheel");
-            return Err(crate::verify::documents::unusable(wheel.contents.wheel.path(), &fault));
+            return Err(unusable(wheel.contents.wheel.path(), &fault));
         };
         let mut script_body = None;
         if scheme == Scheme::Scripts
@@ -182,48 +184,10 @@ fn is_written_by_installer(file: &str) -> bool {
     layout::INSTALLER_FILES.contains(&file) || ["RECORD", "uv_cache.json", "uv_build.json"].contains(&file)
 }
 
-/// Whether a file in the scripts folder is made for an entry point. pip names its own after the Python version.
-fn is_command(file: &str, commands: &[String]) -> bool {
-    let stem = [".exe", "-script.py", "-script.pyw"]
-        .iter()
-        .find_map(|suffix| file.strip_suffix(suffix))
-        .unwrap_or(file);
-    let unversioned = stem.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
-    commands.iter().any(|command| {
-        command == stem || (command == unversioned && matches!(unversioned, "pip" | "easy_install"))
-    })
-}
-
 /// Whether an installer makes this file for a distribution, so that its wheel does not have it.
 pub(super) fn is_generated(distribution: &Distribution<'_>, path: &Path) -> bool {
     let (folder, file) = (path.parent().unwrap_or(path), files::name_of(path));
     (folder == distribution.own_path("") && is_written_by_installer(&file))
         || (folder == distribution.site.scripts()
             && is_command(&file, distribution.commands.as_deref().unwrap_or_default()))
-}
-
-/// Whether an installed script is the original's body under a header that does nothing but name a Python.
-pub(super) fn is_same_script(installed: &[u8], body: &[u8]) -> bool {
-    const RELOCATABLE: &str = r#""$(dirname -- "$(realpath -- "$0")")"/"#;
-    let Some(header) = installed.strip_suffix(body).and_then(|header| str::from_utf8(header).ok()) else {
-        return false;
-    };
-    let is_python = |path: &str| environment::is_python(Path::new(path.rsplit('\\').next().unwrap_or(path)));
-    // Python ends a line at a lone CR too, which would let code hide in the first one.
-    match Vec::from_iter(lines::without_ends(header))[..] {
-        // After a space come arguments, except in a Windows path.
-        [line] => {
-            line.strip_prefix("#!").map(|path| path.trim_start_matches("/usr/bin/env ")).is_some_and(|path| {
-                is_python(path) && (!path.contains(char::is_whitespace) || path.get(1..3) == Some(":\\"))
-            })
-        }
-        // For a long or spaced path, uv writes a header that is both shell and a Python string.
-        ["#!/bin/sh", exec, "' '''"] => {
-            let quoted =
-                exec.strip_prefix("'''exec' ").map(|rest| rest.strip_prefix(RELOCATABLE).unwrap_or(rest));
-            let path = quoted.and_then(|quoted| quoted.strip_prefix('\'')?.strip_suffix(r#"' "$0" "$@""#));
-            path.is_some_and(|path| is_python(path) && !path.contains('\''))
-        }
-        _ => false,
-    }
 }

@@ -1,3 +1,4 @@
+use super::observe::Seen;
 use crate::error::{Error, Result};
 use crate::report::{Finding, Policy, Report};
 use crate::text::grouped;
@@ -7,14 +8,23 @@ use std::path::Path;
 #[derive(Clone, Default)]
 pub(super) struct Tally {
     pub findings: Vec<Finding>,
-    pub files: u64,
-    pub bytes: u64,
+    files: u64,
+    bytes: u64,
     pub unverified: u64,
     /// The first thing that could not be read, and how many more there are.
     error: Option<(Error, u64)>,
 }
 
 impl Tally {
+    /// Counts a file as compared with a digest, or else as unverified.
+    pub fn count(&mut self, seen: &Seen, compared: bool) {
+        if compared {
+            (self.files, self.bytes) = (self.files + 1, self.bytes + seen.size);
+        } else {
+            self.unverified += 1;
+        }
+    }
+
     /// Makes the report incomplete. The other files are still checked.
     pub fn fail(&mut self, error: &Error) {
         match &mut self.error {

@@ -2,14 +2,13 @@
 
 use super::observe::{Observed, observe};
 use super::tally::Tally;
-use super::{Known, bytecode};
+use super::{Known, bytecode, hooks};
 use crate::format::layout::split_top;
-use crate::format::startup::Hook;
+use crate::format::startup::import_line;
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
-use crate::source::environment::Site;
+use crate::source::environment::{Site, is_distribution};
 use crate::source::files;
-use crate::verify::documents::hook_words;
 use foldhash::{HashMap, HashSet};
 use std::path::Path;
 use walkdir::WalkDir;
@@ -48,7 +47,7 @@ pub(super) fn search(site: &Site, known: &Known<'_>) -> Strays {
                 &label,
                 format_args!("is what {origin} leaves in an environment"),
             ));
-        } else if let Some(words) = runs_at_start(path, &label, known, tally) {
+        } else if let Some(words) = hooks::words(path, &label, known, tally) {
             tally.findings.push(Finding::about(
                 Rule::StartupHookUnowned,
                 &label,
@@ -68,18 +67,6 @@ pub(super) fn search(site: &Site, known: &Known<'_>) -> Strays {
     strays
 }
 
-fn runs_at_start(path: &Path, label: &str, known: &Known<'_>, tally: &mut Tally) -> Option<String> {
-    // A link to a folder stands for the package in it.
-    let label = if path.join("__init__.py").is_file() {
-        &format!("{label}/__init__.py")
-    } else {
-        Some(label).filter(|_| path.is_file())?
-    };
-    // A package is imported in place of the module that virtualenv's `.pth` file means.
-    let hook = Hook::at(label).or(label.starts_with("_virtualenv/__init__.").then_some(Hook::Module))?;
-    tally.ok(hook_words(hook, || files::read_if_present(path, Limit::MetadataSize, known.limits)))?
-}
-
 /// The tool that makes a file like this one along with an environment.
 fn came_with_environment(site: &Site, label: &str, known: &Known<'_>) -> Option<&'static str> {
     let content = || files::read(&site.path.join(label), Limit::MetadataSize, known.limits).ok();
@@ -89,11 +76,7 @@ fn came_with_environment(site: &Site, label: &str, known: &Known<'_>) -> Option<
         "_virtualenv.pth" if content()?.trim_ascii() == b"import _virtualenv" => Some("virtualenv or uv"),
         "README.txt" => Some("CPython"),
         ".lock" if content()?.is_empty() => Some("uv"),
-        "easy-install.pth"
-            if has_egg_link() && crate::format::startup::import_line(&content()?).is_none() =>
-        {
-            Some("setuptools")
-        }
+        "easy-install.pth" if has_egg_link() && import_line(&content()?).is_none() => Some("setuptools"),
         _ if label.ends_with(".virtualenv") && !label.contains('/') && content()?.is_empty() => {
             Some("virtualenv")
         }
@@ -122,13 +105,13 @@ impl<'a> Guesses<'a> {
                 tops.extend(names.iter().chain([&distribution.folder]).map(|name| (name.as_str(), index)));
             }
         }
-        let listed = known.owners.keys().filter(|_| !tops.is_empty()).filter_map(|path| path.parent());
+        let listed = known.listed().filter(|_| !tops.is_empty()).filter_map(|path| path.parent());
         Self { listed_folders: listed.collect(), tops }
     }
 
     fn owner(&self, path: &Path, label: &str) -> Option<usize> {
         let (top, inside) = split_top(label);
-        if crate::source::environment::is_distribution(Path::new(top)) {
+        if is_distribution(Path::new(top)) {
             return self.tops.get(top).copied();
         }
         let is_module = || [".py", ".so", ".pyd"].iter().any(|suffix| top.ends_with(suffix));

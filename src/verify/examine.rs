@@ -1,7 +1,8 @@
 //! One pass over a wheel, on which verify, diff, repair and audit all build.
 
+use super::claim::Standing;
 use super::documents::{self, Documents, Layout};
-use super::record::{Claims, Standing};
+use super::record::Claims;
 use super::{identity, metadata, paths, wheel_file};
 use crate::digest::Sha256;
 use crate::error::Result;

@@ -1,5 +1,6 @@
 //! Is a wheel what its RECORD, METADATA and WHEEL say it is?
 
+pub(crate) mod claim;
 pub(crate) mod documents;
 pub(crate) mod examine;
 mod identity;
@@ -7,7 +8,7 @@ mod inspect;
 pub(crate) mod lock;
 mod metadata;
 mod paths;
-pub(crate) mod record;
+mod record;
 mod release;
 mod sidecar;
 mod wheel_file;

@@ -1,5 +1,6 @@
 //! RECORD against the members.
 
+use super::claim::{Claim, Standing, respell, row_finding};
 use super::documents::Layout;
 use super::paths::NameIndex;
 use crate::digest::{Algorithm, Hash, Hasher, Sha256};
@@ -8,64 +9,9 @@ use crate::format::layout::SIGNATURES;
 use crate::format::{Record, RecordEntry};
 use crate::report::{Finding, Rule};
 use crate::source::Contents;
-use crate::text::{counted, grouped, quote};
+use crate::text::{counted, quote};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Display;
-
-/// What RECORD does for a member. With several rows, the latest variant counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
-    Unlisted,
-    /// It has a row, but no digest in it, or the member could not be read.
-    Listed,
-    Confirmed,
-    Contradicted,
-}
-
-/// What one row says of a file.
-#[derive(Clone, Copy)]
-pub(crate) struct Claim {
-    pub hash: Option<Hash>,
-    pub size: Option<u64>,
-    pub line: usize,
-}
-
-impl Claim {
-    /// The finding if a file of this size and hash is not as claimed. `hash` is in the claim's algorithm.
-    pub fn judge(&self, path: &str, hash: Option<Hash>, size: u64) -> Option<Finding> {
-        let line = self.line;
-        let finding = match (self.hash.zip(hash), self.size) {
-            (Some((expected, actual)), _) if expected != actual => {
-                let sizes = match self.size {
-                    Some(recorded) if recorded == size => format!("same size, {}", counted(size, "byte")),
-                    Some(recorded) => format!("{}, recorded as {}", counted(size, "byte"), grouped(recorded)),
-                    None => counted(size, "byte"),
-                };
-                Finding::about(
-                    Rule::HashMismatch,
-                    path,
-                    format_args!("differs from RECORD, line {line} ({sizes})"),
-                )
-                .with_values(expected, actual)
-            }
-            (_, Some(recorded)) if recorded != size => {
-                let fault = format!(
-                    "has {}, but RECORD, line {line}, says {}",
-                    counted(size, "byte"),
-                    grouped(recorded)
-                );
-                Finding::about(Rule::SizeMismatch, path, fault).with_values(recorded, size)
-            }
-            _ => return None,
-        };
-        Some(finding.with_line(line))
-    }
-}
-
-/// A finding about a row, under the path of its file.
-pub(crate) fn row_finding(rule: Rule, path: &str, line: usize, fault: impl Display) -> Finding {
-    Finding::about(rule, path, format_args!("(RECORD, line {line}) {fault}")).with_line(line)
-}
 
 /// The rows that have a member, each with the first member of that name.
 pub(super) struct Claims(Vec<(usize, Claim)>);
@@ -114,40 +60,7 @@ impl Claims {
                 report(Rule::RecordSelf, &"gives a hash or size for itself");
             }
         }
-        let (signatures, mut unlisted) = (SIGNATURES.map(|file| layout.path(file)), Vec::new());
-        for (position, member) in
-            members.iter().enumerate().filter(|(position, _)| rows_of_member[*position] == 0)
-        {
-            let name = &*member.name;
-            if member.is_folder()
-                || index.get(name) != Some(position)
-                || signatures.iter().any(|path| path == name)
-            {
-                continue;
-            }
-            unlisted.push(match name == own_path {
-                true => Finding::about(Rule::RecordSelf, name, "has no row for itself"),
-                false => Finding::about(Rule::FileUnlisted, name, "is not listed in RECORD"),
-            });
-        }
-        // An unclosed quote, another encoding or another separator takes many rows with it, which is one fault.
-        let swallows = |row: &&RecordEntry| {
-            row.is_damaged()
-                && [row.path(), row.hash_text(), row.size_text()].concat().contains(['\0', '\r', '\n'])
-        };
-        let all_damaged =
-            || record.entries().first().filter(|_| record.entries().iter().all(RecordEntry::is_damaged));
-        if let Some(row) =
-            record.entries().iter().find(swallows).or_else(all_damaged).filter(|_| unlisted.len() > 1)
-        {
-            let message = format!(
-                "{} cannot be checked, since RECORD is unreadable from line {} on",
-                counted(unlisted.len(), "file"),
-                row.line()
-            );
-            unlisted = vec![Finding::new(Rule::FileUnlisted, message).with_help(Rule::RecordSyntax.help())];
-        }
-        findings.append(&mut unlisted);
+        findings.extend(unlisted(record, index, layout, &rows_of_member));
         Self(claims)
     }
 
@@ -203,9 +116,45 @@ impl Claims {
     }
 }
 
-/// The path as PyPI and uv read it. selenium 4.1.2 has a slash before every row.
-pub(crate) fn respell(path: &str) -> String {
-    path.replace('\\', "/").trim_start_matches('/').trim_start_matches("./").to_owned()
+/// The findings for members without a row.
+fn unlisted(record: &Record, index: &NameIndex<'_>, layout: &Layout, rows_of_member: &[u32]) -> Vec<Finding> {
+    let (own_path, signatures) = (layout.path("RECORD"), SIGNATURES.map(|file| layout.path(file)));
+    let mut findings = Vec::new();
+    for (position, member) in index.members.iter().enumerate() {
+        let name = &*member.name;
+        let is_signature = || signatures.iter().any(|path| path == name);
+        if rows_of_member[position] > 0
+            || member.is_folder()
+            || index.get(name) != Some(position)
+            || is_signature()
+        {
+            continue;
+        }
+        findings.push(match name == own_path {
+            true => Finding::about(Rule::RecordSelf, name, "has no row for itself"),
+            false => Finding::about(Rule::FileUnlisted, name, "is not listed in RECORD"),
+        });
+    }
+    match unreadable_from(record).filter(|_| findings.len() > 1) {
+        None => findings,
+        Some(line) => {
+            let files = counted(findings.len(), "file");
+            let message =
+                format!("{files} cannot be checked, since RECORD is unreadable from line {line} on");
+            vec![Finding::new(Rule::FileUnlisted, message).with_help(Rule::RecordSyntax.help())]
+        }
+    }
+}
+
+/// An unclosed quote, another encoding or another separator takes many rows with it, which is one fault.
+fn unreadable_from(record: &Record) -> Option<usize> {
+    let rows = record.entries();
+    let swallows = |row: &&RecordEntry| {
+        let mut fields = [row.path(), row.hash_text(), row.size_text()].into_iter();
+        row.is_damaged() && fields.any(|field| field.contains(['\0', '\r', '\n']))
+    };
+    let all_damaged = || rows.first().filter(|_| rows.iter().all(RecordEntry::is_damaged));
+    rows.iter().find(swallows).or_else(all_damaged).map(RecordEntry::line)
 }
 
 fn checked_hash(row: &RecordEntry, report: &mut impl FnMut(Rule, &dyn Display)) -> Option<Hash> {

@@ -9,7 +9,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(record.entries().is_sorted_by(|a, b| a.line() < b.line()));
 
     let rows = |record: &Record| {
-        let rows = record.entries().iter().filter(|row| !row.is_damaged())
+        let rows = record
+            .entries()
+            .iter()
+            .filter(|row| !row.is_damaged())
             .filter_map(|row| Some((row.path().to_owned(), row.hash()?.ok()?, row.size()?)));
         Vec::from_iter(rows)
     };

@@ -14,7 +14,7 @@ impl Inflater {
     /// before it and the 8 bytes after it: libdeflate looks for the trailer where the stream ends, and if the
     /// trailer's bytes occur nowhere earlier, finding it proves that no byte was left over.
     pub fn inflate(&mut self, input: &mut [u8], data: Range<usize>, crc: u32, output: &mut [u8]) -> bool {
-        if may_use_invalid_codes(&input[data.clone()]) {
+        if may_use_invalid_codes(&input[data.clone()], output.len()) {
             return false;
         }
         let trailer = (u64::from(crc) | (output.len() as u64) << 32).to_le_bytes();
@@ -35,16 +35,17 @@ impl Inflater {
 ///
 /// One flipped bit can make such a code without changing the content. Later blocks cannot be seen without
 /// inflating, which docs/trust.md lists as a limit.
-fn may_use_invalid_codes(stream: &[u8]) -> bool {
-    let Some(start) = stream.first_chunk() else { return true };
-    let field = |first_bit: u32, bits: u32| u128::from_le_bytes(*start) >> first_bit & ((1 << bits) - 1);
+fn may_use_invalid_codes(stream: &[u8], size: usize) -> bool {
+    let mut start = [0; 16];
+    start.iter_mut().zip(stream).for_each(|(copy, byte)| *copy = *byte);
+    let field = |first_bit: u32, bits: u32| u128::from_le_bytes(start) >> first_bit & ((1 << bits) - 1);
     let (is_last, kind, literal_codes, distance_codes, length_codes) =
         (field(0, 1) == 1, field(1, 2), 257 + field(3, 5), 1 + field(8, 5), 4 + field(13, 4));
     // A lone code has one bit and leaves the other value of it undefined. The 18th length code means one bit.
     let may_have_lone_code = is_last && length_codes >= 18 && field(17 + 3 * 17, 3) != 0;
     match kind {
-        // The fixed codes include four reserved ones.
-        1 => true,
+        // The fixed codes include four reserved ones, none of which fits in less than 258 bytes of content.
+        1 => size >= 258,
         2 => literal_codes > 286 || distance_codes > 30 || may_have_lone_code,
         _ => false,
     }

@@ -22,7 +22,7 @@ impl Stem {
     pub fn parse(folder: &str) -> Self {
         let stem = folder.rsplit_once('.').map_or(folder, |(stem, _)| stem);
         // No file system takes a longer name, and each try reads the rest of the text.
-        let hyphens = stem.match_indices('-').take_while(|(at, _)| *at < 255);
+        let hyphens = stem.match_indices('-').take_while(|_| stem.len() <= 255);
         let mut splits = hyphens.map(|(at, _)| (&stem[..at], stem[at + 1..].parse().ok()));
         let (name, version) = splits
             .find(|(_, version)| version.is_some())

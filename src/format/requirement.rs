@@ -122,6 +122,13 @@ fn specifiers(scanner: &mut Scanner<'_>) -> Result<Specifiers, String> {
         if clause.is_empty() && clauses.peek().is_some() {
             return Err("a comma has no version clause before it".into());
         }
+        // On such text `packaging` takes the comma for part of the arbitrary version.
+        if clause.starts_with("===")
+            && clauses.peek().is_some()
+            && text.contains(|c| !matches!(c, '\t' | ' '..='~'))
+        {
+            return Err("clauses beside `===` must be printable ASCII".into());
+        }
         if clause != strip(clause) {
             return Err("only spaces and tabs may surround a version clause".into());
         }

@@ -60,6 +60,7 @@ fn requirements_are_accepted_as_by_packaging() {
         "a~=1",
         "a>=1+x",
         "a,>=1",
+        "a===é, <2",
         "a[x,]",
         "a @ u; os_name=='x'",
         "a; os_name",

@@ -122,16 +122,18 @@ fn specifiers(scanner: &mut Scanner<'_>) -> Result<Specifiers, String> {
         if clause.is_empty() && clauses.peek().is_some() {
             return Err("a comma has no version clause before it".into());
         }
-        // On such text `packaging` takes the comma for part of the arbitrary version.
-        if clause.starts_with("===")
-            && clauses.peek().is_some()
-            && text.contains(|c| !matches!(c, '\t' | ' '..='~'))
-        {
-            return Err("clauses beside `===` must be printable ASCII".into());
-        }
         if clause != strip(clause) {
             return Err("only spaces and tabs may surround a version clause".into());
         }
+    }
+    // On such text `packaging` reads an arbitrary version up to the next space, commas and all.
+    if text.contains(|c| !matches!(c, '\t' | ' '..='~'))
+        && let Some((_, arbitrary)) = text.split_once("===")
+        && let Some((version, rest)) = strip(arbitrary).split_once(is_space)
+        && version.contains(',')
+        && !strip(rest).starts_with(',')
+    {
+        return Err("clauses beside `===` must be printable ASCII".into());
     }
     Specifiers::parse(text)
 }

@@ -14,6 +14,7 @@ use crate::source::system::SystemFiles;
 use crate::verify::claim::{Claim, respell, row_finding};
 use crate::verify::documents::{check_lines, identify};
 use foldhash::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 /// A file that a distribution lists, or that its wheel has.
@@ -34,7 +35,7 @@ pub(super) struct Distribution<'a> {
     pub version: Option<Version>,
     pub metadata: Option<Metadata>,
     pub files: Vec<Expected>,
-    positions: HashMap<PathBuf, usize>,
+    positions: HashMap<OsString, usize>,
     /// dpkg or conda, if one of them installed it.
     pub manager: Option<&'static str>,
     /// If it has no list of files: the modules and folders at the top of the site that are probably its own.
@@ -125,13 +126,13 @@ impl<'a> Distribution<'a> {
     }
 
     pub fn lists(&self, path: &Path) -> bool {
-        self.positions.contains_key(path)
+        self.positions.contains_key(path.as_os_str())
     }
 
     pub fn expect(&mut self, path: PathBuf) -> &mut Expected {
-        let position = *self.positions.entry(path).or_insert_with_key(|path| {
+        let position = *self.positions.entry(path.into()).or_insert_with_key(|path| {
             self.files.push(Expected {
-                path: path.clone(),
+                path: path.into(),
                 claims: Vec::new(),
                 original: None,
                 is_folder: false,
@@ -150,9 +151,9 @@ impl<'a> Distribution<'a> {
         self.tally.findings.extend(defects);
         for row in record.entries() {
             // pip keeps a wheel's misspelled rows, and installs their files where they belong.
-            let respelled = Some(respell(row.path()))
-                .filter(|path| path != row.path())
-                .and_then(|path| self.site.resolve(&path));
+            let respelled = Some(row.path())
+                .filter(|path| path.starts_with('/') || path.contains('\\'))
+                .and_then(|path| self.site.resolve(&respell(path)));
             let literal = self.site.resolve(row.path());
             let respelled =
                 respelled.filter(|path| path.exists() && !literal.as_deref().is_some_and(Path::exists));

@@ -19,7 +19,7 @@ pub(super) fn distribution(
 ) -> Tally {
     let mut judge = Judge { distribution, known, tally: distribution.tally.clone(), repackaged: 0 };
     let record = distribution.own_path("RECORD");
-    for file in distribution.files.iter().filter(|file| file.path != record) {
+    for file in distribution.files.iter().filter(|file| file.path.as_os_str() != record.as_os_str()) {
         match observed.get(&file.path) {
             Observed::File(seen) => judge.present(file, seen),
             Observed::Unreadable(error) => judge.tally.fail(error),

@@ -15,7 +15,7 @@ mod unowned;
 
 use crate::error::Result;
 use crate::report::{Finding, Report, Rule};
-use crate::source::environment;
+use crate::source::environment::{self, Site};
 use crate::source::system;
 use crate::source::{Lock, files};
 use crate::verify::{Verifier, lock};
@@ -88,20 +88,30 @@ impl Auditor {
                 children.filter(|child| environment::is_distribution(child)).map(|folder| (site, folder)),
             );
         }
-        let mut distributions = engine.threads.map(&folders, |(site, folder)| {
-            let mut distribution = Distribution::read(site, folder, &system, &engine.limits);
-            let locked = lock.filter(|lock| check_lock(lock, &mut distribution));
-            if let Some(originals) = &originals {
-                originals.attach(&mut distribution, &sites, locked, engine);
-            }
-            distribution
-        });
+        let read = || {
+            engine.threads.map(&folders, |(site, folder)| {
+                let mut distribution = Distribution::read(site, folder, &system, &engine.limits);
+                let locked = lock.filter(|lock| check_lock(lock, &mut distribution));
+                if let Some(originals) = &originals {
+                    originals.attach(&mut distribution, &sites, locked, engine);
+                }
+                distribution
+            })
+        };
+        let (walks, mut distributions) =
+            engine.threads.join(|| Vec::from_iter(sites.iter().map(Site::walk)), read);
         mark_duplicates(&mut distributions);
+        let regular = walks.iter().flatten().flatten().filter(|(_, kind)| kind.is_file());
+        let regular = regular.map(|(path, _)| path.as_os_str()).collect();
 
         let known = Known::new(&distributions, &system, &engine.limits);
         let (observed, strays) = engine.threads.join(
-            || Observations::of(&known, &sites, engine),
-            || Vec::from_iter(sites.iter().map(|site| unowned::search(site, &known))),
+            || Observations::of(&known, &sites, &regular, engine),
+            || {
+                Vec::from_iter(
+                    sites.iter().zip(&walks).map(|(site, walk)| unowned::search(site, walk, &known)),
+                )
+            },
         );
 
         let mut reports = Vec::new();

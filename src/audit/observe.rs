@@ -1,11 +1,13 @@
-//! Reading installed files, each once, on all threads.
+//! Reading installed files on all threads.
 
 use super::{Known, bytecode};
 use crate::digest::{Algorithm, Hash, Hasher};
 use crate::error::Error;
 use crate::source::environment::Site;
 use crate::source::{Engine, Progress, files};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -35,45 +37,58 @@ impl Seen {
     }
 }
 
-pub(super) struct Observations<'a>(HashMap<&'a Path, Observed>);
+pub(super) struct Observations<'a>(HashMap<&'a OsStr, Observed>);
 
 impl<'a> Observations<'a> {
     /// Hashes every known file with each algorithm that someone uses for it.
-    pub fn of(known: &'a Known<'a>, sites: &[Site], engine: &Engine) -> Self {
-        let listed = known.listed().chain(sites.iter().flat_map(|site| known.system_only(site)));
-        let mut wanted = Vec::from_iter(listed.map(|path| {
-            let expected = || known.listings(path).map(|(_, file)| file);
-            let claims = || expected().flat_map(|file| &file.claims);
-            let hashes = claims()
-                .filter_map(|claim| claim.hash)
-                .chain(expected().filter_map(|file| Some(file.original.as_ref()?.hash)));
-            let mut algorithms = Vec::from_iter(
-                hashes.chain(known.system.get(path).and_then(|file| file.hash)).map(|hash| hash.algorithm()),
-            );
-            algorithms.sort();
-            algorithms.dedup();
-            (path, algorithms, claims().find_map(|claim| claim.size).unwrap_or(0))
-        }));
-        wanted.sort_unstable_by_key(|(.., size)| std::cmp::Reverse(*size));
+    pub fn of(known: &'a Known<'a>, sites: &[Site], regular: &HashSet<&OsStr>, engine: &Engine) -> Self {
+        // In RECORD's order, the folders that the system has to look up are those that it just did.
+        let listed = known.distributions.iter().flat_map(|distribution| &distribution.files);
+        let listed = listed
+            .map(|file| (file.path.as_path(), file.claims.first().and_then(|claim| claim.size).unwrap_or(0)));
+        let mut wanted = Vec::from_iter(
+            listed.chain(sites.iter().flat_map(|site| known.system_only(site)).map(|path| (path, 0))),
+        );
+        wanted.sort_by_key(|(_, size)| std::cmp::Reverse(size >> 20));
         (engine.progress)(Progress::Planned {
-            bytes: wanted.iter().map(|(.., size)| *size).fold(0, u64::saturating_add),
+            bytes: wanted.iter().map(|(_, size)| *size).fold(0, u64::saturating_add),
         });
-        let observed = engine.threads.map_with(&wanted, |buffer: &mut Vec<u8>, (path, algorithms, size)| {
+        let observed = engine.threads.map_with(&wanted, |buffer: &mut Vec<u8>, (path, size)| {
             buffer.resize(128 << 10, 0);
-            let observed = observe(path, algorithms, buffer);
+            let observed =
+                observe(path, regular.contains(path.as_os_str()), &algorithms(path, known), buffer);
             (engine.progress)(Progress::Hashed { bytes: *size });
-            (*path, observed)
+            (path.as_os_str(), observed)
         });
         Self(observed.into_iter().collect())
     }
 
     pub fn get(&self, path: &Path) -> &Observed {
-        self.0.get(path).unwrap_or(&Observed::Absent)
+        self.0.get(path.as_os_str()).unwrap_or(&Observed::Absent)
     }
 }
 
-pub(super) fn observe(path: &Path, algorithms: &[Algorithm], buffer: &mut [u8]) -> Observed {
-    match read(path, algorithms, buffer) {
+fn algorithms(path: &Path, known: &Known<'_>) -> Vec<Algorithm> {
+    let hashes = known.listings(path).flat_map(|(_, file)| {
+        let original = file.original.as_ref().map(|original| original.hash);
+        file.claims.iter().filter_map(|claim| claim.hash).chain(original)
+    });
+    let packaged = known.system.get(path).and_then(|file| file.hash);
+    let mut algorithms = Vec::from_iter(hashes.chain(packaged).map(|hash| hash.algorithm()));
+    algorithms.sort();
+    algorithms.dedup();
+    algorithms
+}
+
+/// `is_regular` saves a look-up where a listing has shown what the path is.
+pub(super) fn observe(
+    path: &Path,
+    is_regular: bool,
+    algorithms: &[Algorithm],
+    buffer: &mut [u8],
+) -> Observed {
+    let opened = if is_regular { files::open_listed(path) } else { files::open(path) };
+    match opened.and_then(|(file, metadata)| read(file, &metadata, algorithms, buffer)) {
         Ok(seen) => Observed::File(seen),
         Err(error) if files::is_absent(error.kind()) => Observed::Absent,
         Err(_) if path.is_dir() => Observed::Folder,
@@ -82,8 +97,12 @@ pub(super) fn observe(path: &Path, algorithms: &[Algorithm], buffer: &mut [u8]) 
     }
 }
 
-fn read(path: &Path, algorithms: &[Algorithm], buffer: &mut [u8]) -> io::Result<Seen> {
-    let (mut file, metadata) = files::open(path)?;
+fn read(
+    mut file: File,
+    metadata: &Metadata,
+    algorithms: &[Algorithm],
+    buffer: &mut [u8],
+) -> io::Result<Seen> {
     let mut hashers = Vec::from_iter(algorithms.iter().map(|algorithm| Hasher::new(*algorithm)));
     let (size, mut head, mut done) = (metadata.len(), [0; bytecode::HEAD], 0);
     let wanted = if hashers.is_empty() { size.min(head.len() as u64) } else { size };
@@ -100,7 +119,7 @@ fn read(path: &Path, algorithms: &[Algorithm], buffer: &mut [u8]) -> io::Result<
         done += length as u64;
     }
     #[cfg(unix)]
-    let hard_linked = std::os::unix::fs::MetadataExt::nlink(&metadata) > 1;
+    let hard_linked = std::os::unix::fs::MetadataExt::nlink(metadata) > 1;
     #[cfg(not(unix))]
     let hard_linked = false;
     Ok(Seen { size, hashes: hashers.into_iter().map(Hasher::finish).collect(), head, hard_linked })

@@ -129,7 +129,8 @@ fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites:
             let script = wheel.contents.read_again(member, digest)?;
             script_body = Some(script.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default().to_vec());
         }
-        let places = Vec::from_iter(folders[scheme as usize].iter().map(|folder| folder.join(inside)));
+        let places =
+            Vec::from_iter(folders[scheme as usize].iter().map(|folder| files::tidy(&folder.join(inside))));
         let path = places
             .iter()
             .find(|path| distribution.lists(path))

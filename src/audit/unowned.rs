@@ -3,6 +3,7 @@
 use super::observe::{Observed, observe};
 use super::tally::Tally;
 use super::{Known, bytecode, hooks};
+use crate::error::Result;
 use crate::format::layout::split_top;
 use crate::format::startup::import_line;
 use crate::limits::Limit;
@@ -10,8 +11,8 @@ use crate::report::{Finding, Rule};
 use crate::source::environment::{Site, is_distribution};
 use crate::source::files;
 use foldhash::{HashMap, HashSet};
-use std::path::Path;
-use walkdir::WalkDir;
+use std::path::{Path, PathBuf};
+use walkdir::FileType;
 
 #[derive(Default)]
 pub(super) struct Strays {
@@ -20,22 +21,15 @@ pub(super) struct Strays {
     pub covered: HashMap<usize, u64>,
 }
 
-/// Walks a site without following any link.
-pub(super) fn search(site: &Site, known: &Known<'_>) -> Strays {
+pub(super) fn search(site: &Site, entries: &[Result<(PathBuf, FileType)>], known: &Known<'_>) -> Strays {
     let (mut strays, guesses) = (Strays::default(), Guesses::of(site, known));
-    for entry in WalkDir::new(&site.path).min_depth(1).sort_by_file_name() {
-        let Some(entry) = strays.tally.ok(entry.map_err(|error| files::walk_error(error, &site.path))) else {
-            continue;
-        };
-        let path = entry.path();
-        if entry.file_type().is_dir() || known.has(path) {
-            continue;
-        }
+    entries.iter().filter_map(|entry| entry.as_ref().err()).for_each(|error| strays.tally.fail(error));
+    for (path, kind) in entries.iter().flatten().filter(|(path, _)| !known.has(path)) {
         let (label, tally) = (site.label(path), &mut strays.tally);
         // If the source has no owner either, that is the one finding.
         if bytecode::sources(path).iter().any(|source| known.has(source) || source.is_file()) {
             tally.unverified += 1;
-            match observe(path, &[], &mut [0; bytecode::HEAD]) {
+            match observe(path, kind.is_file(), &[], &mut [0; bytecode::HEAD]) {
                 Observed::File(seen) => tally.findings.extend(bytecode::check(|| label, &seen.head)),
                 Observed::Unreadable(error) => tally.fail(&error),
                 _ => {}
@@ -56,7 +50,7 @@ pub(super) fn search(site: &Site, known: &Known<'_>) -> Strays {
         } else if let Some(owner) = guesses.owner(path, &label) {
             *strays.covered.entry(owner).or_default() += 1;
         } else {
-            let kind = if entry.path_is_symlink() { "is a link that belongs" } else { "belongs" };
+            let kind = if kind.is_symlink() { "is a link that belongs" } else { "belongs" };
             tally.findings.push(Finding::about(
                 Rule::FileUnowned,
                 &label,

@@ -4,6 +4,7 @@ use super::files;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::layout::DIST_INFO;
 use std::path::{Component, Path, PathBuf};
+use walkdir::{FileType, WalkDir};
 
 const SITE_NAMES: [&str; 2] = ["site-packages", "dist-packages"];
 const LIB_NAMES: [&str; 3] = ["lib", "lib64", "Lib"];
@@ -91,6 +92,19 @@ fn prefix_of(site: &Path) -> &Path {
 impl Site {
     pub fn is_windows(&self) -> bool {
         self.path.parent().is_some_and(|lib| files::name_of(lib) == "Lib")
+    }
+
+    /// Everything in it but folders, without following any link.
+    pub fn walk(&self) -> Vec<Result<(PathBuf, FileType)>> {
+        let walk = WalkDir::new(&self.path)
+            .min_depth(1)
+            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+        let entries = walk.into_iter().map(|entry| {
+            let entry = entry.map_err(|error| files::walk_error(error, &self.path))?;
+            let kind = entry.file_type();
+            Ok((entry.into_path(), kind))
+        });
+        entries.filter(|entry| !matches!(entry, Ok((_, kind)) if kind.is_dir())).collect()
     }
 
     pub fn scripts(&self) -> PathBuf {

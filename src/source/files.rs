@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 /// Opens a regular file, through links. A FIFO could block for ever, and a device act on being opened.
 pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
-    let regular = |metadata: Metadata| match metadata.is_file() {
-        true => Ok(metadata),
-        false => Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file")),
-    };
     regular(fs::metadata(path)?)?;
+    open_listed(path)
+}
+
+/// Opens what a listing of its folder has already shown to be a regular file.
+pub(crate) fn open_listed(path: &Path) -> io::Result<(File, Metadata)> {
     let mut options = OpenOptions::new();
     // In case a FIFO has taken the file's place by now.
     #[cfg(unix)]
@@ -20,6 +21,11 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
     let file = options.read(true).open(path)?;
     let metadata = regular(file.metadata()?)?;
     Ok((file, metadata))
+}
+
+fn regular(metadata: Metadata) -> io::Result<Metadata> {
+    let not_regular = || io::Error::new(io::ErrorKind::InvalidInput, "not a regular file");
+    Some(metadata).filter(Metadata::is_file).ok_or_else(not_regular)
 }
 
 /// Reads a regular file whose size is within a limit.
@@ -51,6 +57,11 @@ pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = entries.collect::<io::Result<Vec<_>>>().at(folder)?;
     paths.sort();
     Ok(paths)
+}
+
+/// A path with the platform's own separators and no needless ones, so that equal paths have equal bytes.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    path.components().collect()
 }
 
 /// The last segment of a path, as text.

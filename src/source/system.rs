@@ -40,7 +40,9 @@ pub(crate) fn files(
                 // pip may since have removed or replaced a package, which leaves its list stale.
                 distributions.iter().all(|folder| folder.exists()) && wanted(&distributions)
             });
-            all.extend(current.flatten().map(|(path, hash)| (path, SystemFile { manager, hash })));
+            all.extend(
+                current.flatten().map(|(path, hash)| (files::tidy(&path), SystemFile { manager, hash })),
+            );
         }
     }
     Ok(all)

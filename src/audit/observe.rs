@@ -1,15 +1,20 @@
 //! Reading installed files on all threads.
 
 use super::{Known, bytecode};
-use crate::digest::{Algorithm, Hash, Hasher};
+use crate::digest::{self, Algorithm, Hash, Hasher};
 use crate::error::Error;
 use crate::source::environment::Site;
 use crate::source::{Engine, Progress, files};
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
+
+/// The files that a thread takes at a time, and its memory for them, of which a chunk is for streaming.
+const GROUP: usize = 64;
+const GROUP_BYTES: usize = 2 << 20;
+const CHUNK: usize = 128 << 10;
 
 pub(super) enum Observed {
     File(Seen),
@@ -28,6 +33,16 @@ pub(super) struct Seen {
 }
 
 impl Seen {
+    /// A file that starts with these bytes, and is not hashed yet.
+    fn new(metadata: &Metadata, start: &[u8]) -> Self {
+        #[cfg(unix)]
+        let hard_linked = std::os::unix::fs::MetadataExt::nlink(metadata) > 1;
+        #[cfg(not(unix))]
+        let hard_linked = false;
+        let head = start.first_chunk().copied().unwrap_or_default();
+        Self { size: metadata.len(), hashes: Vec::new(), head, hard_linked }
+    }
+
     pub fn hash(&self, algorithm: Algorithm) -> Option<Hash> {
         self.hashes.iter().copied().find(|hash| hash.algorithm() == algorithm)
     }
@@ -53,14 +68,20 @@ impl<'a> Observations<'a> {
         (engine.progress)(Progress::Planned {
             bytes: wanted.iter().map(|(_, size)| *size).fold(0, u64::saturating_add),
         });
-        let observed = engine.threads.map_with(&wanted, |buffer: &mut Vec<u8>, (path, size)| {
-            buffer.resize(128 << 10, 0);
-            let observed =
-                observe(path, regular.contains(path.as_os_str()), &algorithms(path, known), buffer);
-            (engine.progress)(Progress::Hashed { bytes: *size });
-            (path.as_os_str(), observed)
+        let large = wanted.partition_point(|(_, size)| size >> 20 > 0);
+        let groups = Vec::from_iter(wanted[..large].chunks(1).chain(wanted[large..].chunks(GROUP)));
+        let observed = engine.threads.map_with(&groups, |buffer: &mut Vec<u8>, group| {
+            buffer.resize(GROUP_BYTES, 0);
+            let files = group
+                .iter()
+                .map(|(path, _)| (*path, regular.contains(path.as_os_str()), algorithms(path, known)));
+            let observed = observe_together(files, buffer);
+            (engine.progress)(Progress::Hashed { bytes: group.iter().map(|(_, size)| size).sum() });
+            Vec::from_iter(group.iter().map(|(path, _)| path.as_os_str()).zip(observed))
         });
-        Self(observed.into_iter().collect())
+        let mut all = HashMap::with_capacity(wanted.len());
+        all.extend(observed.into_iter().flatten());
+        Self(all)
     }
 
     pub fn get(&self, path: &Path) -> &Observed {
@@ -80,15 +101,45 @@ fn algorithms(path: &Path, known: &Known<'_>) -> Vec<Algorithm> {
     algorithms
 }
 
-/// `is_regular` saves a look-up where a listing has shown what the path is.
-pub(super) fn observe(
-    path: &Path,
-    is_regular: bool,
-    algorithms: &[Algorithm],
+/// Small files stay in the buffer until all are read, so that they can be hashed two at a time.
+fn observe_together<'a>(
+    files: impl Iterator<Item = (&'a Path, bool, Vec<Algorithm>)>,
     buffer: &mut [u8],
-) -> Observed {
+) -> Vec<Observed> {
+    let (chunk, mut free) = buffer.split_at_mut(CHUNK);
+    let (mut observed, mut kept) = (Vec::new(), Vec::new());
+    for (path, is_regular, algorithms) in files {
+        observed.push(open(path, is_regular, |mut file, metadata| {
+            let length = usize::try_from(metadata.len())
+                .ok()
+                .filter(|length| *length <= free.len() && algorithms == [Algorithm::Sha256]);
+            let Some(content) = length.and_then(|length| free.split_off_mut(..length)) else {
+                return read(file, metadata, &algorithms, chunk);
+            };
+            fill(&mut file, content)?;
+            let seen = Seen::new(metadata, content);
+            kept.push((observed.len(), &*content));
+            Ok(seen)
+        }));
+    }
+    let digests = digest::sha256_each(&Vec::from_iter(kept.iter().map(|(_, content)| *content)));
+    for ((index, _), digest) in kept.iter().zip(digests) {
+        if let Observed::File(seen) = &mut observed[*index] {
+            seen.hashes = vec![Hash::from_sha256(&digest)];
+        }
+    }
+    observed
+}
+
+/// Reads no more of a file than its first bytes.
+pub(super) fn peek(path: &Path, is_regular: bool) -> Observed {
+    open(path, is_regular, |file, metadata| read(file, metadata, &[], &mut [0; bytecode::HEAD]))
+}
+
+/// `is_regular` saves a look-up where a listing has shown what the path is.
+fn open(path: &Path, is_regular: bool, read: impl FnOnce(File, &Metadata) -> io::Result<Seen>) -> Observed {
     let opened = if is_regular { files::open_listed(path) } else { files::open(path) };
-    match opened.and_then(|(file, metadata)| read(file, &metadata, algorithms, buffer)) {
+    match opened.and_then(|(file, metadata)| read(file, &metadata)) {
         Ok(seen) => Observed::File(seen),
         Err(error) if files::is_absent(error.kind()) => Observed::Absent,
         Err(_) if path.is_dir() => Observed::Folder,
@@ -104,23 +155,24 @@ fn read(
     buffer: &mut [u8],
 ) -> io::Result<Seen> {
     let mut hashers = Vec::from_iter(algorithms.iter().map(|algorithm| Hasher::new(*algorithm)));
-    let (size, mut head, mut done) = (metadata.len(), [0; bytecode::HEAD], 0);
-    let wanted = if hashers.is_empty() { size.min(head.len() as u64) } else { size };
-    while done < wanted {
-        let length = (wanted - done).min(buffer.len() as u64) as usize;
+    let mut left =
+        if hashers.is_empty() { metadata.len().min(bytecode::HEAD as u64) } else { metadata.len() };
+    let mut seen = None;
+    loop {
+        let length = left.min(buffer.len() as u64) as usize;
         let piece = &mut buffer[..length];
-        file.read_exact(piece).map_err(|error| {
-            if error.kind() == io::ErrorKind::UnexpectedEof { files::changed_while_read() } else { error }
-        })?;
-        if done == 0 {
-            head.iter_mut().zip(&*piece).for_each(|(kept, byte)| *kept = *byte);
-        }
+        fill(&mut file, piece)?;
         hashers.iter_mut().for_each(|hasher| hasher.update(piece));
-        done += length as u64;
+        let so_far = seen.unwrap_or_else(|| Seen::new(metadata, piece));
+        left -= length as u64;
+        if left == 0 {
+            return Ok(Seen { hashes: hashers.into_iter().map(Hasher::finish).collect(), ..so_far });
+        }
+        seen = Some(so_far);
     }
-    #[cfg(unix)]
-    let hard_linked = std::os::unix::fs::MetadataExt::nlink(metadata) > 1;
-    #[cfg(not(unix))]
-    let hard_linked = false;
-    Ok(Seen { size, hashes: hashers.into_iter().map(Hasher::finish).collect(), head, hard_linked })
+}
+
+fn fill(file: &mut File, buffer: &mut [u8]) -> io::Result<()> {
+    let shrank = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
+    file.read_exact(buffer).map_err(|error| if shrank(&error) { files::changed_while_read() } else { error })
 }

@@ -1,6 +1,6 @@
 //! The files in site-packages that nobody lists.
 
-use super::observe::{Observed, observe};
+use super::observe::{Observed, peek};
 use super::tally::Tally;
 use super::{Known, bytecode, hooks};
 use crate::error::Result;
@@ -29,7 +29,7 @@ pub(super) fn search(site: &Site, entries: &[Result<(PathBuf, FileType)>], known
         // If the source has no owner either, that is the one finding.
         if bytecode::sources(path).iter().any(|source| known.has(source) || source.is_file()) {
             tally.unverified += 1;
-            match observe(path, kind.is_file(), &[], &mut [0; bytecode::HEAD]) {
+            match peek(path, kind.is_file()) {
                 Observed::File(seen) => tally.findings.extend(bytecode::check(|| label, &seen.head)),
                 Observed::Unreadable(error) => tally.fail(&error),
                 _ => {}

@@ -63,6 +63,16 @@ fn what_is_not_verified_is_counted_apart() {
 }
 
 #[test]
+fn a_change_at_the_end_of_a_file_of_any_size_is_found() {
+    let environment = Environment::with_demo();
+    let sizes = [1, 900_000, 900_001, 900_002, 3_000_000];
+    sizes.iter().for_each(|size| environment.add_listed(&format!("demo/{size}"), &"a".repeat(*size)));
+    assert_eq!(environment.faults(false), "");
+    sizes.iter().for_each(|size| environment.put(&format!("demo/{size}"), "a".repeat(size - 1) + "b"));
+    assert_eq!(environment.faults(false), sizes.map(|size| format!("hash-mismatch:demo/{size}")).join(" "));
+}
+
+#[test]
 fn a_planted_egg_excuses_no_planted_file() {
     let environment = Environment::with_demo();
     environment.put("x.egg-info/top_level.txt", "demo\nsitecustomize\n");

@@ -74,9 +74,7 @@ def is_deliberate(kind: str, text: str, ours: object, theirs: object) -> bool:
             re.search(r"\\n", json.dumps(theirs)) or re.search(r"(?m)^\s*\[.+\][^\]\n]*[^\]\s]", text)
         )
     if kind in ("marker", "requirement"):
-        return (ours is None and bool(re.search(r"===[^;)]*,", text))) or (
-            None not in (ours, theirs) and "\\" in text
-        )
+        return (ours is None and bool(re.search(r"===[^;)]*,", text))) or (None not in (ours, theirs) and "\\" in text)
     return False
 
 

@@ -17,9 +17,9 @@ fn parsing(criterion: &mut Criterion) {
         )
     };
     let record = String::from_iter((0..10_000).map(row));
-    group.throughput(Throughput::Bytes(record.len() as u64)).bench_function(
-        "RECORD of 10,000 rows",
-        |bencher| {
+    group
+        .throughput(Throughput::Bytes(record.len() as u64))
+        .bench_function("RECORD of 10,000 rows", |bencher| {
             bencher.iter(|| {
                 Record::parse(black_box(record.as_bytes()))
                     .entries()
@@ -27,8 +27,7 @@ fn parsing(criterion: &mut Criterion) {
                     .filter_map(|row| row.hash()?.ok())
                     .count()
             });
-        },
-    );
+        });
 
     let requirement = |number| {
         format!(
@@ -40,12 +39,16 @@ fn parsing(criterion: &mut Criterion) {
         String::from_iter((0..100).map(requirement))
     );
     let metadata = [headers.into_bytes(), support::source_like(1, 20_000)].concat();
-    group.throughput(Throughput::Bytes(metadata.len() as u64)).bench_function(
-        "METADATA with 100 requirements",
-        |bencher| {
-            bencher.iter(|| Metadata::parse(black_box(&metadata)).requires_dist().flatten().count());
-        },
-    );
+    group
+        .throughput(Throughput::Bytes(metadata.len() as u64))
+        .bench_function("METADATA with 100 requirements", |bencher| {
+            bencher.iter(|| {
+                Metadata::parse(black_box(&metadata))
+                    .requires_dist()
+                    .flatten()
+                    .count()
+            });
+        });
     group.finish();
 }
 

@@ -18,14 +18,30 @@ fn verifying(criterion: &mut Criterion) {
         ("one file of 80 MiB", 1, 80 << 20),
     ];
     for (label, count, size) in shapes {
-        let files = (0..count)
-            .map(|number| (format!("demo/p{}/m{number}.py", number % 97), source_like(number, size)));
-        let path = project("demo", "1.0").files(files).build().write(folder.path());
-        group.throughput(Throughput::Bytes(count * size as u64)).sample_size(10);
+        let files = (0..count).map(|number| {
+            (
+                format!("demo/p{}/m{number}.py", number % 97),
+                source_like(number, size),
+            )
+        });
+        let path = project("demo", "1.0")
+            .files(files)
+            .build()
+            .write(folder.path());
+        group
+            .throughput(Throughput::Bytes(count * size as u64))
+            .sample_size(10);
         for (threads, jobs) in [("one thread", 1), ("all threads", 0)] {
             let verifier = Verifier::new().jobs(jobs);
             group.bench_function(BenchmarkId::new(label, threads), |bencher| {
-                bencher.iter(|| assert!(verifier.verify(&Wheel::open(&path).unwrap()).unwrap().passed()));
+                bencher.iter(|| {
+                    assert!(
+                        verifier
+                            .verify(&Wheel::open(&path).unwrap())
+                            .unwrap()
+                            .passed()
+                    )
+                });
             });
         }
     }
@@ -34,8 +50,11 @@ fn verifying(criterion: &mut Criterion) {
 
 fn comparing(criterion: &mut Criterion) {
     let release = |version: &str, name: &str| {
-        let text =
-            |number| String::from_utf8(source_like(number, 20 << 10)).unwrap().replace(" options ", name);
+        let text = |number| {
+            String::from_utf8(source_like(number, 20 << 10))
+                .unwrap()
+                .replace(" options ", name)
+        };
         project("demo", version)
             .files((0..300).map(|number| (format!("demo/m{number}.py"), text(number))))
             .build()
@@ -45,9 +64,9 @@ fn comparing(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("diff of 300 files with one word renamed");
     for (label, fold) in [("hunks", false), ("folded", true)] {
         let differ = Differ::new().fold(fold);
-        group
-            .sample_size(10)
-            .bench_function(label, |bencher| bencher.iter(|| differ.diff(&old, &new).unwrap()));
+        group.sample_size(10).bench_function(label, |bencher| {
+            bencher.iter(|| differ.diff(&old, &new).unwrap())
+        });
     }
     group.finish();
 }

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 use truewheel::Summary;
 use truewheel::render::{self, Options};
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/tampered/demo-1.0-py3-none-any.whl");
+const FIXTURE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/fixtures/tampered/demo-1.0-py3-none-any.whl"
+);
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let scratch = tempfile::tempdir()?;
@@ -21,5 +24,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for finding in reports.iter().flat_map(|report| report.failures()) {
         println!("{finding}");
     }
-    Ok(render::summary_text(&mut std::io::stdout(), &Summary::from_iter(&reports), &Options::new())?)
+    Ok(render::summary_text(
+        &mut std::io::stdout(),
+        &Summary::from_iter(&reports),
+        &Options::new(),
+    )?)
 }

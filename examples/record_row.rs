@@ -4,7 +4,10 @@ use std::fs::File;
 use std::io;
 use truewheel::{Algorithm, Hash, RecordWriter};
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/good/demo-1.0-py3-none-any.whl");
+const FIXTURE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/fixtures/good/demo-1.0-py3-none-any.whl"
+);
 
 fn main() -> io::Result<()> {
     let path = std::env::args_os().nth(1).unwrap_or(FIXTURE.into());

@@ -3,15 +3,27 @@
 use std::path::PathBuf;
 use truewheel::{Limit, Limits, Outcome, Rule, Verifier, Wheel};
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/tampered/demo-1.0-py3-none-any.whl");
+const FIXTURE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/fixtures/tampered/demo-1.0-py3-none-any.whl"
+);
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = PathBuf::from(std::env::args_os().nth(1).unwrap_or(FIXTURE.into()));
-    let (file_name, body) = (path.file_name().unwrap_or_default().to_string_lossy(), std::fs::read(&path)?);
+    let (file_name, body) = (
+        path.file_name().unwrap_or_default().to_string_lossy(),
+        std::fs::read(&path)?,
+    );
 
     // A server makes one of these and shares it between requests.
-    let limits = Limits::new().with(Limit::TotalSize, 2 << 30).with(Limit::Members, 100_000);
-    let verifier = Verifier::new().strict(true).plain(true).deny(Rule::StartupHook).limits(limits);
+    let limits = Limits::new()
+        .with(Limit::TotalSize, 2 << 30)
+        .with(Limit::Members, 100_000);
+    let verifier = Verifier::new()
+        .strict(true)
+        .plain(true)
+        .deny(Rule::StartupHook)
+        .limits(limits);
 
     let report = verifier.verify(&Wheel::from_bytes(file_name, body)?)?;
     let status = match report.outcome() {

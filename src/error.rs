@@ -45,7 +45,12 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, path: &Path, cause: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, path: path.to_owned(), line: None, cause: cause.to_string() }))
+        Self(Box::new(Details {
+            kind,
+            path: path.to_owned(),
+            line: None,
+            cause: cause.to_string(),
+        }))
     }
 
     pub(crate) fn io(path: &Path, error: io::Error) -> Self {
@@ -104,16 +109,33 @@ pub struct ParseError {
 
 impl ParseError {
     pub(crate) fn new(what: &str, text: &str, reason: impl fmt::Display) -> Self {
-        Self { message: format!("{} is not a valid {what}: {reason}", quote(text)), too_deep: false }
+        Self {
+            message: format!("{} is not a valid {what}: {reason}", quote(text)),
+            too_deep: false,
+        }
     }
 
     pub(crate) fn too_deep(text: &str, limit: u64) -> Self {
-        Self { message: format!("{} nests deeper than the limit of {limit}", quote(text)), too_deep: true }
+        Self {
+            message: format!("{} nests deeper than the limit of {limit}", quote(text)),
+            too_deep: true,
+        }
     }
 
-    pub(crate) fn unknown<'a>(what: &str, text: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let message = format!("unknown {what} {}; did you mean `{}`?", quote(text), nearest(text, known));
-        Self { message, too_deep: false }
+    pub(crate) fn unknown<'a>(
+        what: &str,
+        text: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let message = format!(
+            "unknown {what} {}; did you mean `{}`?",
+            quote(text),
+            nearest(text, known)
+        );
+        Self {
+            message,
+            too_deep: false,
+        }
     }
 
     /// Whether the text was refused for passing [`Limit::Nesting`](crate::Limit::Nesting), and may be valid.

@@ -66,16 +66,16 @@ mod verify;
 
 pub use audit::{Auditor, audit};
 pub use diff::{
-    Alert, AlertKind, Change, Comparison, Delta, Differ, Direction, EntryPointDelta, FieldDelta, FileDelta,
-    FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit, RequirementDelta, RequirementPart, diff,
-    diff_metadata, diff_records, diff_text,
+    Alert, AlertKind, Change, Comparison, Delta, Differ, Direction, EntryPointDelta, FieldDelta,
+    FileDelta, FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit, RequirementDelta,
+    RequirementPart, diff, diff_metadata, diff_records, diff_text,
 };
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
 pub use format::{
     Defect, DefectKind, EntryPoint, EntryPoints, Field, FormatVersion, Header, Headers, ImportName,
-    LicenseExpression, Marker, Metadata, PackageName, ProjectUrl, Record, RecordEntry, RecordWriter,
-    Requirement, Specifiers, Tag, TagSet, Version, WheelFile, WheelName,
+    LicenseExpression, Marker, Metadata, PackageName, ProjectUrl, Record, RecordEntry,
+    RecordWriter, Requirement, Specifiers, Tag, TagSet, Version, WheelFile, WheelName,
 };
 pub use limits::{Limit, Limits};
 pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};

@@ -71,9 +71,19 @@ impl Limits {
         let allowed = self.get(limit);
         match limit {
             _ if amount <= allowed => Ok(()),
-            Limit::Members => Err(format!("has more members than the limit of {}", grouped(allowed))),
-            Limit::Lines => Err(format!("has more lines than the limit of {}", grouped(allowed))),
-            _ => Err(format!("holds {}, more than the limit of {}", size(amount), size(allowed))),
+            Limit::Members => Err(format!(
+                "has more members than the limit of {}",
+                grouped(allowed)
+            )),
+            Limit::Lines => Err(format!(
+                "has more lines than the limit of {}",
+                grouped(allowed)
+            )),
+            _ => Err(format!(
+                "holds {}, more than the limit of {}",
+                size(amount),
+                size(allowed)
+            )),
         }
     }
 }

@@ -12,13 +12,18 @@ use std::fmt::Write;
 /// assert_eq!(truewheel::render::inert("a\x1b[2J\u{202e}"), r"a\x1b[2J\u{202e}");
 /// ```
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let command = text.trim_start().starts_with("::").then(|| text.len() - text.trim_start().len());
+    let command = text
+        .trim_start()
+        .starts_with("::")
+        .then(|| text.len() - text.trim_start().len());
     if command.is_none() && !text.contains("##[") && !text.chars().any(needs_escape) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len() + 8);
     for (at, character) in text.char_indices() {
-        if command.is_some_and(|start| at == start + 1) || (character == '[' && safe.ends_with("##")) {
+        if command.is_some_and(|start| at == start + 1)
+            || (character == '[' && safe.ends_with("##"))
+        {
             safe.push('\\');
         }
         // Writing to a String cannot fail.
@@ -34,7 +39,10 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn needs_escape(character: char) -> bool {
-    let invisible = matches!(character, '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
+    let invisible = matches!(
+        character,
+        '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}'
+    );
     invisible || (character != '\t' && is_control(character))
 }
 
@@ -60,8 +68,11 @@ pub(crate) fn quote(text: &str) -> String {
 /// The first few items, and how many more there are.
 pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> =
-        items.by_ref().take(8).map(|item| shorten(&item.to_string(), 120).into()).collect();
+    let shown: Vec<String> = items
+        .by_ref()
+        .take(8)
+        .map(|item| shorten(&item.to_string(), 120).into())
+        .collect();
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -79,7 +90,11 @@ pub(crate) fn grouped(number: u64) -> String {
 /// `1 file`, `2,000 files`.
 pub(crate) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 /// A size for people, in binary units.
@@ -94,6 +109,10 @@ pub(crate) fn size(bytes: u64) -> String {
 /// The known word that a mistyped one most likely stands for.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> &'a str {
     let word = word.to_lowercase();
-    let likeness = |other: &str| strsim::jaro_winkler(&word, other) + strsim::sorensen_dice(&word, other);
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+    let likeness =
+        |other: &str| strsim::jaro_winkler(&word, other) + strsim::sorensen_dice(&word, other);
+    known
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .unwrap_or_default()
 }

@@ -20,11 +20,16 @@ pub(crate) struct Threads {
 impl Threads {
     /// `count` threads, or for 0 the process-wide set with one for each core.
     pub fn new(count: usize) -> Arc<Self> {
-        static ALL_CORES: LazyLock<Arc<Threads>> =
-            LazyLock::new(|| Threads::new(std::thread::available_parallelism().map_or(1, NonZero::get)));
+        static ALL_CORES: LazyLock<Arc<Threads>> = LazyLock::new(|| {
+            Threads::new(std::thread::available_parallelism().map_or(1, NonZero::get))
+        });
         match count.min(256) {
             0 => ALL_CORES.clone(),
-            count => Arc::new(Self { count, pool: OnceLock::new(), spare_bytes: BUFFER_BUDGET.into() }),
+            count => Arc::new(Self {
+                count,
+                pool: OnceLock::new(),
+                spare_bytes: BUFFER_BUDGET.into(),
+            }),
         }
     }
 
@@ -33,8 +38,16 @@ impl Threads {
     }
 
     fn pool(&self) -> Option<&ThreadPool> {
-        let start = || ThreadPoolBuilder::new().num_threads(self.count).stack_size(4 << 20).build().ok();
-        self.pool.get_or_init(|| (self.count > 1).then(start).flatten()).as_ref()
+        let start = || {
+            ThreadPoolBuilder::new()
+                .num_threads(self.count)
+                .stack_size(4 << 20)
+                .build()
+                .ok()
+        };
+        self.pool
+            .get_or_init(|| (self.count > 1).then(start).flatten())
+            .as_ref()
     }
 
     /// Runs `first`, and `second` beside it if a thread is idle, or else after it.
@@ -50,7 +63,11 @@ impl Threads {
     }
 
     /// Maps items, starting them in order.
-    pub fn map<'a, T: Sync, R: Send>(&self, items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+    pub fn map<'a, T: Sync, R: Send>(
+        &self,
+        items: &'a [T],
+        work: impl Fn(&'a T) -> R + Sync,
+    ) -> Vec<R> {
         self.map_with(items, |(): &mut (), item| work(item))
     }
 
@@ -64,7 +81,9 @@ impl Threads {
         let mut results = self.in_lanes(self.count.min(items.len()), &|| {
             let mut state = S::default();
             let indexes = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            indexes.map_while(|index| Some((index, work(&mut state, items.get(index)?)))).collect()
+            indexes
+                .map_while(|index| Some((index, work(&mut state, items.get(index)?))))
+                .collect()
         });
         results.sort_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
@@ -74,8 +93,10 @@ impl Threads {
         if lanes <= 1 {
             return lane();
         }
-        let (mut all, rest) =
-            self.join(|| self.in_lanes(lanes / 2, lane), || self.in_lanes(lanes - lanes / 2, lane));
+        let (mut all, rest) = self.join(
+            || self.in_lanes(lanes / 2, lane),
+            || self.in_lanes(lanes - lanes / 2, lane),
+        );
         all.extend(rest);
         all
     }
@@ -91,7 +112,9 @@ impl Threads {
         // A lone item starts at once on this thread, while the others are still waking up.
         let pool = self.pool().filter(|_| first.len() > 1);
         let mut items = first.into_iter().chain(items);
-        let Some(pool) = pool else { return items.try_for_each(|item| emit(work(item))) };
+        let Some(pool) = pool else {
+            return items.try_for_each(|item| emit(work(item)));
+        };
         let work = &work;
         pool.in_place_scope(|scope| {
             let mut pending = VecDeque::new();
@@ -103,7 +126,10 @@ impl Threads {
                     pending.push_back(receiver);
                 }
                 // No result means that `work` panicked, which the scope passes on.
-                match pending.pop_front().and_then(|receiver| receiver.recv().ok()) {
+                match pending
+                    .pop_front()
+                    .and_then(|receiver| receiver.recv().ok())
+                {
                     Some(result) => emit(result)?,
                     None => return Ok(()),
                 }
@@ -113,8 +139,13 @@ impl Threads {
 
     /// Takes bytes from the buffer budget until the result is dropped, if that many are left.
     pub fn reserve(&self, bytes: usize) -> Option<Reservation<'_>> {
-        self.spare_bytes.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(bytes)).ok()?;
-        Some(Reservation { threads: self, bytes })
+        self.spare_bytes
+            .fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(bytes))
+            .ok()?;
+        Some(Reservation {
+            threads: self,
+            bytes,
+        })
     }
 }
 

@@ -13,9 +13,12 @@ fn side<'a>(version: &str, mut pieces: impl Iterator<Item = &'a [u8]>) -> Wheel 
     let [metadata, wheel, entry_points, record, path, text] =
         [(); 6].map(|()| pieces.next().unwrap_or_default());
     // Copies of the text give folding something that repeats.
-    let project =
-        support::project("demo", version).files((0..12).map(|copy| (format!("demo/m{copy}.py"), text)));
-    let project = project.fields(metadata).info("WHEEL", wheel).info("entry_points.txt", entry_points);
+    let project = support::project("demo", version)
+        .files((0..12).map(|copy| (format!("demo/m{copy}.py"), text)));
+    let project = project
+        .fields(metadata)
+        .info("WHEEL", wheel)
+        .info("entry_points.txt", entry_points);
     let built = project.file(&String::from_utf8_lossy(path), text).build();
     built
         .edit(".dist-info/RECORD", |entry| entry.content.extend(record))
@@ -26,7 +29,12 @@ fn side<'a>(version: &str, mut pieces: impl Iterator<Item = &'a [u8]>) -> Wheel 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut pieces = bytes.split(|byte| *byte == 0xff);
     let (old, new) = (side("1.0", &mut pieces), side("1.1", &mut pieces));
-    let Ok(delta) = Differ::new().verifier(Verifier::new().jobs(1)).diff(&old, &new) else { return };
+    let Ok(delta) = Differ::new()
+        .verifier(Verifier::new().jobs(1))
+        .diff(&old, &new)
+    else {
+        return;
+    };
     assert!(delta.folded_lines() <= delta.changed_lines());
 
     let (mut text, options) = (Vec::new(), Options::new().terminal(true));

@@ -6,7 +6,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for entry in file.entries() {
         let _ = (entry.module(), entry.extras().count());
         if entry.is_script() && (entry.name().contains('/') || entry.attribute().is_none()) {
-            assert!(file.defects().iter().any(|defect| defect.line() == entry.line()));
+            assert!(
+                file.defects()
+                    .iter()
+                    .any(|defect| defect.line() == entry.line())
+            );
         }
     }
 });

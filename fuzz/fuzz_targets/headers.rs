@@ -5,7 +5,11 @@ use truewheel::{Headers, Metadata, WheelFile, diff_metadata};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let headers = Headers::parse(bytes);
-    assert!(headers.iter().all(|header| header.unfolded().len() <= header.value().len()));
+    assert!(
+        headers
+            .iter()
+            .all(|header| header.unfolded().len() <= header.value().len())
+    );
     let wheel = WheelFile::parse(bytes);
     let _ = (wheel.wheel_version(), wheel.root_is_purelib(), wheel.tags());
     let metadata = Metadata::parse(bytes);

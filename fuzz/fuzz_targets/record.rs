@@ -18,7 +18,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let mut writer = RecordWriter::new(Vec::new());
     writer.unhashed("RECORD").unwrap();
-    rows(&record).iter().for_each(|(path, hash, size)| writer.file(path, hash, *size).unwrap());
+    rows(&record)
+        .iter()
+        .for_each(|(path, hash, size)| writer.file(path, hash, *size).unwrap());
     let written = Record::parse(&writer.finish().unwrap());
-    assert_eq!((rows(&written), written.defects()), (rows(&record), &[][..]));
+    assert_eq!(
+        (rows(&written), written.defects()),
+        (rows(&record), &[][..])
+    );
 });

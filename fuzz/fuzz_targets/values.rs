@@ -4,8 +4,8 @@
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 use truewheel::{
-    Hash, ImportName, LicenseExpression, Marker, PackageName, ProjectUrl, Requirement, Specifiers, TagSet,
-    Version, WheelName,
+    Hash, ImportName, LicenseExpression, Marker, PackageName, ProjectUrl, Requirement, Specifiers,
+    TagSet, Version, WheelName,
 };
 
 fn round_trip<T: FromStr + Display + Debug + PartialEq>(text: &str) -> Option<T> {
@@ -22,7 +22,11 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     round_trip::<PackageName>(text);
     round_trip::<Requirement>(text);
     round_trip::<WheelName>(text);
-    let _ = (text.parse::<TagSet>(), text.parse::<ImportName>(), text.parse::<ProjectUrl>());
+    let _ = (
+        text.parse::<TagSet>(),
+        text.parse::<ImportName>(),
+        text.parse::<ProjectUrl>(),
+    );
     if let Some(version) = round_trip::<Version>(other) {
         assert_eq!(version.normalized().parse().as_ref(), Ok(&version));
         round_trip::<Specifiers>(text).map(|specifiers| specifiers.contains(&version));

@@ -68,9 +68,9 @@ impl<'a> Distribution<'a> {
             _ if distribution.is_dist_info() => {
                 distribution.own_file("METADATA", Limit::MetadataSize, limits)
             }
-            _ if path.is_file() && distribution.folder.ends_with("info") => {
-                distribution.tally.ok(files::read(path, Limit::MetadataSize, limits))
-            }
+            _ if path.is_file() && distribution.folder.ends_with("info") => distribution
+                .tally
+                .ok(files::read(path, Limit::MetadataSize, limits)),
             _ => distribution.own_file("PKG-INFO", Limit::MetadataSize, limits),
         };
         distribution.metadata = metadata.map(|bytes| Metadata::parse(&bytes));
@@ -81,7 +81,8 @@ impl<'a> Distribution<'a> {
             .filter(|_| !distribution.is_dist_info())
             .map(|(stem, _)| format!("{stem}."));
         let stem = Stem::parse(stem.as_ref().unwrap_or(&distribution.folder));
-        (distribution.name, distribution.version) = identify(distribution.metadata.as_ref(), Some(stem));
+        (distribution.name, distribution.version) =
+            identify(distribution.metadata.as_ref(), Some(stem));
         match distribution
             .own_file("RECORD", Limit::RecordSize, limits)
             .filter(|_| distribution.is_dist_info())
@@ -109,15 +110,18 @@ impl<'a> Distribution<'a> {
 
     pub fn own_file(&mut self, file: &str, limit: Limit, limits: &Limits) -> Option<Vec<u8>> {
         let path = self.own_path(file);
-        let bytes = self.tally.ok(files::read_if_present(&path, limit, limits))??;
-        self.tally
-            .ok(check_lines(&bytes, limits)
-                .map_err(|excess| Error::new(ErrorKind::LimitExceeded, &path, excess)))?;
+        let bytes = self
+            .tally
+            .ok(files::read_if_present(&path, limit, limits))??;
+        self.tally.ok(check_lines(&bytes, limits)
+            .map_err(|excess| Error::new(ErrorKind::LimitExceeded, &path, excess)))?;
         Some(bytes)
     }
 
     fn own_lines(&mut self, file: &str, limits: &Limits) -> Vec<String> {
-        let bytes = self.own_file(file, Limit::MetadataSize, limits).unwrap_or_default();
+        let bytes = self
+            .own_file(file, Limit::MetadataSize, limits)
+            .unwrap_or_default();
         lines::without_ends(&String::from_utf8_lossy(&bytes))
             .map(str::trim)
             .filter(|line| !line.is_empty())
@@ -130,24 +134,26 @@ impl<'a> Distribution<'a> {
     }
 
     pub fn expect(&mut self, path: PathBuf) -> &mut Expected {
-        let position = *self.positions.entry(path.into()).or_insert_with_key(|path| {
-            self.files.push(Expected {
-                path: path.into(),
-                claims: Vec::new(),
-                original: None,
-                is_folder: false,
+        let position = *self
+            .positions
+            .entry(path.into())
+            .or_insert_with_key(|path| {
+                self.files.push(Expected {
+                    path: path.into(),
+                    claims: Vec::new(),
+                    original: None,
+                    is_folder: false,
+                });
+                self.files.len() - 1
             });
-            self.files.len() - 1
-        });
         &mut self.files[position]
     }
 
     fn add_rows(&mut self, record: &Record) {
         let own_path = format!("{}/RECORD", self.folder);
-        let defects = record
-            .defects()
-            .iter()
-            .map(|defect| Finding::from_defect(Rule::RecordSyntax, &own_path, defect).with_help(REINSTALL));
+        let defects = record.defects().iter().map(|defect| {
+            Finding::from_defect(Rule::RecordSyntax, &own_path, defect).with_help(REINSTALL)
+        });
         self.tally.findings.extend(defects);
         for row in record.entries() {
             // pip keeps a wheel's misspelled rows, and installs their files where they belong.
@@ -155,8 +161,8 @@ impl<'a> Distribution<'a> {
                 .filter(|path| path.starts_with('/') || path.contains('\\'))
                 .and_then(|path| self.site.resolve(&respell(path)));
             let literal = self.site.resolve(row.path());
-            let respelled =
-                respelled.filter(|path| path.exists() && !literal.as_deref().is_some_and(Path::exists));
+            let respelled = respelled
+                .filter(|path| path.exists() && !literal.as_deref().is_some_and(Path::exists));
             let Some(path) = respelled.or(literal) else {
                 // Debian's rows lead to where the scripts were when the package was built.
                 if self.manager.is_none() {
@@ -188,8 +194,13 @@ impl<'a> Distribution<'a> {
             if !row.is_damaged() || path.exists() {
                 let file = self.expect(path);
                 file.is_folder |= row.path().ends_with('/');
-                file.claims.reserve_exact(usize::from(file.claims.is_empty()));
-                file.claims.push(Claim { hash, size: row.size(), line: row.line() });
+                file.claims
+                    .reserve_exact(usize::from(file.claims.is_empty()));
+                file.claims.push(Claim {
+                    hash,
+                    size: row.size(),
+                    line: row.line(),
+                });
             }
         }
         // RECORD cannot hash itself, and uv does not list a signature.
@@ -207,7 +218,11 @@ impl<'a> Distribution<'a> {
 
     /// Without RECORD, its files can only be recognized, so that they do not drown what really has no owner.
     fn guess_files(&mut self, limits: &Limits) {
-        let what = if self.is_dist_info() { "has no RECORD" } else { "is an egg, which has no digests" };
+        let what = if self.is_dist_info() {
+            "has no RECORD"
+        } else {
+            "is an egg, which has no digests"
+        };
         let finding = Finding::about(Rule::Unverifiable, &self.folder, what);
         self.tally.findings.push(match self.manager {
             Some(manager) => finding
@@ -223,21 +238,29 @@ impl<'a> Distribution<'a> {
             self.expect(path);
         }
         let mut top_level = self.own_lines("top_level.txt", limits);
-        top_level.extend(self.name.iter().map(|name| name.normalized().replace('-', "_")));
+        top_level.extend(
+            self.name
+                .iter()
+                .map(|name| name.normalized().replace('-', "_")),
+        );
         // Where there is a list, a file that is not in it has no owner.
         top_level.retain(|_| self.manager.is_none() && self.files.is_empty());
         self.top_level = Some(top_level);
     }
 
     fn note_editable(&mut self, limits: &Limits) {
-        let bytes = self.own_file("direct_url.json", Limit::MetadataSize, limits).unwrap_or_default();
+        let bytes = self
+            .own_file("direct_url.json", Limit::MetadataSize, limits)
+            .unwrap_or_default();
         let origin: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if origin["dir_info"]["editable"] == true {
             let fault = format!(
                 "is editable: its sources at {} are not covered",
                 origin["url"].as_str().unwrap_or("an unknown place")
             );
-            self.tally.findings.push(Finding::about(Rule::Unverifiable, &self.folder, fault));
+            self.tally
+                .findings
+                .push(Finding::about(Rule::Unverifiable, &self.folder, fault));
         }
     }
 }

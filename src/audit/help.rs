@@ -12,5 +12,9 @@ pub(super) const PACKAGED: &str =
 pub(super) fn for_changed(seen: &Seen) -> &'static str {
     const HARD_LINK: &str = "this is a hard link, which uv and conda share with their cache, so a reinstall \
         will not mend it; clean the cache first (`uv cache clean`, `conda clean --all`)";
-    if seen.hard_linked { HARD_LINK } else { REINSTALL }
+    if seen.hard_linked {
+        HARD_LINK
+    } else {
+        REINSTALL
+    }
 }

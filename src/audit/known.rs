@@ -16,9 +16,18 @@ pub(super) struct Known<'a> {
 }
 
 impl<'a> Known<'a> {
-    pub fn new(distributions: &'a [Distribution<'a>], system: &'a SystemFiles, limits: &'a Limits) -> Self {
+    pub fn new(
+        distributions: &'a [Distribution<'a>],
+        system: &'a SystemFiles,
+        limits: &'a Limits,
+    ) -> Self {
         let mut owners: HashMap<&OsStr, Vec<_>> = HashMap::default();
-        owners.reserve(distributions.iter().map(|distribution| distribution.files.len()).sum());
+        owners.reserve(
+            distributions
+                .iter()
+                .map(|distribution| distribution.files.len())
+                .sum(),
+        );
         for distribution in distributions {
             for file in &distribution.files {
                 owners
@@ -27,7 +36,12 @@ impl<'a> Known<'a> {
                     .push((distribution, file));
             }
         }
-        Self { distributions, system, limits, owners }
+        Self {
+            distributions,
+            system,
+            limits,
+            owners,
+        }
     }
 
     /// Every path that some distribution accounts for.
@@ -36,8 +50,15 @@ impl<'a> Known<'a> {
     }
 
     /// The distributions that account for a path, each with what it says of it.
-    pub fn listings(&self, path: &Path) -> impl Iterator<Item = (&'a Distribution<'a>, &'a Expected)> {
-        self.owners.get(path.as_os_str()).into_iter().flatten().copied()
+    pub fn listings(
+        &self,
+        path: &Path,
+    ) -> impl Iterator<Item = (&'a Distribution<'a>, &'a Expected)> {
+        self.owners
+            .get(path.as_os_str())
+            .into_iter()
+            .flatten()
+            .copied()
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -47,9 +68,9 @@ impl<'a> Known<'a> {
     /// The files in a site that only dpkg or conda lists, in order.
     pub fn system_only(&self, site: &Site) -> Vec<&Path> {
         let paths = self.system.keys().map(PathBuf::as_path);
-        let mut paths = Vec::from_iter(
-            paths.filter(|path| path.starts_with(&site.path) && !self.owners.contains_key(path.as_os_str())),
-        );
+        let mut paths = Vec::from_iter(paths.filter(|path| {
+            path.starts_with(&site.path) && !self.owners.contains_key(path.as_os_str())
+        }));
         paths.sort();
         paths
     }

@@ -63,7 +63,10 @@ impl Auditor {
 
     /// Trusts the original wheels under a folder, and not the installed RECORD, which whoever edits a file can edit too.
     pub fn wheels(self, folder: impl Into<PathBuf>) -> Self {
-        Self { wheels: Some(folder.into()), ..self }
+        Self {
+            wheels: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Audits a virtual environment, a prefix, or a site-packages or `--target` folder. It starts no Python, opens
@@ -85,7 +88,9 @@ impl Auditor {
         for site in &sites {
             let children = files::children(&site.path)?.into_iter();
             folders.extend(
-                children.filter(|child| environment::is_distribution(child)).map(|folder| (site, folder)),
+                children
+                    .filter(|child| environment::is_distribution(child))
+                    .map(|folder| (site, folder)),
             );
         }
         let read = || {
@@ -98,10 +103,15 @@ impl Auditor {
                 distribution
             })
         };
-        let (walks, mut distributions) =
-            engine.threads.join(|| Vec::from_iter(sites.iter().map(Site::walk)), read);
+        let (walks, mut distributions) = engine
+            .threads
+            .join(|| Vec::from_iter(sites.iter().map(Site::walk)), read);
         mark_duplicates(&mut distributions);
-        let regular = walks.iter().flatten().flatten().filter(|(_, kind)| kind.is_file());
+        let regular = walks
+            .iter()
+            .flatten()
+            .flatten()
+            .filter(|(_, kind)| kind.is_file());
         let regular = regular.map(|(path, _)| path.as_os_str()).collect();
 
         let known = Known::new(&distributions, &system, &engine.limits);
@@ -109,7 +119,10 @@ impl Auditor {
             || Observations::of(&known, &sites, &regular, engine),
             || {
                 Vec::from_iter(
-                    sites.iter().zip(&walks).map(|(site, walk)| unowned::search(site, walk, &known)),
+                    sites
+                        .iter()
+                        .zip(&walks)
+                        .map(|(site, walk)| unowned::search(site, walk, &known)),
                 )
             },
         );
@@ -125,9 +138,12 @@ impl Auditor {
             reports.extend(engine.threads.map(&members, |(index, distribution)| {
                 let mut tally = judge::distribution(distribution, &known, &observed);
                 tally.unverified += strays.covered.get(index).copied().unwrap_or(0);
-                let mut report =
-                    tally.into_report(&site.shown.join(&distribution.folder), &self.verifier.policy);
-                (report.name, report.version) = (distribution.name.clone(), distribution.version.clone());
+                let mut report = tally.into_report(
+                    &site.shown.join(&distribution.folder),
+                    &self.verifier.policy,
+                );
+                (report.name, report.version) =
+                    (distribution.name.clone(), distribution.version.clone());
                 report.metadata = distribution.metadata.clone();
                 report
             }));
@@ -140,7 +156,11 @@ impl Auditor {
 
 /// Whether the lock has a distribution. If not, that is a finding.
 fn check_lock(lock: &Lock, distribution: &mut Distribution<'_>) -> bool {
-    let finding = match distribution.name.as_ref().zip(distribution.version.as_ref()) {
+    let finding = match distribution
+        .name
+        .as_ref()
+        .zip(distribution.version.as_ref())
+    {
         None => Finding::about(
             Rule::LockUnlisted,
             &distribution.folder,
@@ -167,7 +187,10 @@ fn check_lock(lock: &Lock, distribution: &mut Distribution<'_>) -> bool {
 
 fn mark_duplicates(distributions: &mut [Distribution<'_>]) {
     let mut first = HashMap::default();
-    for distribution in distributions.iter_mut().filter(|distribution| distribution.is_dist_info()) {
+    for distribution in distributions
+        .iter_mut()
+        .filter(|distribution| distribution.is_dist_info())
+    {
         let folder = &distribution.folder;
         let earlier = first
             .entry((&distribution.site.path, distribution.name.clone()))

@@ -40,11 +40,19 @@ impl Seen {
         #[cfg(not(unix))]
         let hard_linked = false;
         let head = start.first_chunk().copied().unwrap_or_default();
-        Self { size: metadata.len(), hashes: Vec::new(), head, hard_linked }
+        Self {
+            size: metadata.len(),
+            hashes: Vec::new(),
+            head,
+            hard_linked,
+        }
     }
 
     pub fn hash(&self, algorithm: Algorithm) -> Option<Hash> {
-        self.hashes.iter().copied().find(|hash| hash.algorithm() == algorithm)
+        self.hashes
+            .iter()
+            .copied()
+            .find(|hash| hash.algorithm() == algorithm)
     }
 
     pub fn has(&self, hash: &Hash) -> bool {
@@ -56,29 +64,64 @@ pub(super) struct Observations<'a>(HashMap<&'a OsStr, Observed>);
 
 impl<'a> Observations<'a> {
     /// Hashes every known file with each algorithm that someone uses for it.
-    pub fn of(known: &'a Known<'a>, sites: &[Site], regular: &HashSet<&OsStr>, engine: &Engine) -> Self {
+    pub fn of(
+        known: &'a Known<'a>,
+        sites: &[Site],
+        regular: &HashSet<&OsStr>,
+        engine: &Engine,
+    ) -> Self {
         // In RECORD's order, the folders that the system has to look up are those that it just did.
-        let listed = known.distributions.iter().flat_map(|distribution| &distribution.files);
-        let listed = listed
-            .map(|file| (file.path.as_path(), file.claims.first().and_then(|claim| claim.size).unwrap_or(0)));
+        let listed = known
+            .distributions
+            .iter()
+            .flat_map(|distribution| &distribution.files);
+        let listed = listed.map(|file| {
+            (
+                file.path.as_path(),
+                file.claims
+                    .first()
+                    .and_then(|claim| claim.size)
+                    .unwrap_or(0),
+            )
+        });
         let mut wanted = Vec::from_iter(
-            listed.chain(sites.iter().flat_map(|site| known.system_only(site)).map(|path| (path, 0))),
+            listed.chain(
+                sites
+                    .iter()
+                    .flat_map(|site| known.system_only(site))
+                    .map(|path| (path, 0)),
+            ),
         );
         wanted.sort_by_key(|(_, size)| std::cmp::Reverse(size >> 20));
         (engine.progress)(Progress::Planned {
-            bytes: wanted.iter().map(|(_, size)| *size).fold(0, u64::saturating_add),
+            bytes: wanted
+                .iter()
+                .map(|(_, size)| *size)
+                .fold(0, u64::saturating_add),
         });
         let large = wanted.partition_point(|(_, size)| size >> 20 > 0);
-        let groups = Vec::from_iter(wanted[..large].chunks(1).chain(wanted[large..].chunks(GROUP)));
-        let observed = engine.threads.map_with(&groups, |buffer: &mut Vec<u8>, group| {
-            buffer.resize(GROUP_BYTES, 0);
-            let files = group
-                .iter()
-                .map(|(path, _)| (*path, regular.contains(path.as_os_str()), algorithms(path, known)));
-            let observed = observe_together(files, buffer);
-            (engine.progress)(Progress::Hashed { bytes: group.iter().map(|(_, size)| size).sum() });
-            Vec::from_iter(group.iter().map(|(path, _)| path.as_os_str()).zip(observed))
-        });
+        let groups = Vec::from_iter(
+            wanted[..large]
+                .chunks(1)
+                .chain(wanted[large..].chunks(GROUP)),
+        );
+        let observed = engine
+            .threads
+            .map_with(&groups, |buffer: &mut Vec<u8>, group| {
+                buffer.resize(GROUP_BYTES, 0);
+                let files = group.iter().map(|(path, _)| {
+                    (
+                        *path,
+                        regular.contains(path.as_os_str()),
+                        algorithms(path, known),
+                    )
+                });
+                let observed = observe_together(files, buffer);
+                (engine.progress)(Progress::Hashed {
+                    bytes: group.iter().map(|(_, size)| size).sum(),
+                });
+                Vec::from_iter(group.iter().map(|(path, _)| path.as_os_str()).zip(observed))
+            });
         let mut all = HashMap::with_capacity(wanted.len());
         all.extend(observed.into_iter().flatten());
         Self(all)
@@ -92,7 +135,10 @@ impl<'a> Observations<'a> {
 fn algorithms(path: &Path, known: &Known<'_>) -> Vec<Algorithm> {
     let hashes = known.listings(path).flat_map(|(_, file)| {
         let original = file.original.as_ref().map(|original| original.hash);
-        file.claims.iter().filter_map(|claim| claim.hash).chain(original)
+        file.claims
+            .iter()
+            .filter_map(|claim| claim.hash)
+            .chain(original)
     });
     let packaged = known.system.get(path).and_then(|file| file.hash);
     let mut algorithms = Vec::from_iter(hashes.chain(packaged).map(|hash| hash.algorithm()));
@@ -133,17 +179,29 @@ fn observe_together<'a>(
 
 /// Reads no more of a file than its first bytes.
 pub(super) fn peek(path: &Path, is_regular: bool) -> Observed {
-    open(path, is_regular, |file, metadata| read(file, metadata, &[], &mut [0; bytecode::HEAD]))
+    open(path, is_regular, |file, metadata| {
+        read(file, metadata, &[], &mut [0; bytecode::HEAD])
+    })
 }
 
 /// `is_regular` saves a look-up where a listing has shown what the path is.
-fn open(path: &Path, is_regular: bool, read: impl FnOnce(File, &Metadata) -> io::Result<Seen>) -> Observed {
-    let opened = if is_regular { files::open_listed(path) } else { files::open(path) };
+fn open(
+    path: &Path,
+    is_regular: bool,
+    read: impl FnOnce(File, &Metadata) -> io::Result<Seen>,
+) -> Observed {
+    let opened = if is_regular {
+        files::open_listed(path)
+    } else {
+        files::open(path)
+    };
     match opened.and_then(|(file, metadata)| read(file, &metadata)) {
         Ok(seen) => Observed::File(seen),
         Err(error) if files::is_absent(error.kind()) => Observed::Absent,
         Err(_) if path.is_dir() => Observed::Folder,
-        Err(error) if error.kind() != io::ErrorKind::PermissionDenied && !path.is_file() => Observed::Special,
+        Err(error) if error.kind() != io::ErrorKind::PermissionDenied && !path.is_file() => {
+            Observed::Special
+        }
         Err(error) => Observed::Unreadable(Error::io(path, error)),
     }
 }
@@ -155,8 +213,11 @@ fn read(
     buffer: &mut [u8],
 ) -> io::Result<Seen> {
     let mut hashers = Vec::from_iter(algorithms.iter().map(|algorithm| Hasher::new(*algorithm)));
-    let mut left =
-        if hashers.is_empty() { metadata.len().min(bytecode::HEAD as u64) } else { metadata.len() };
+    let mut left = if hashers.is_empty() {
+        metadata.len().min(bytecode::HEAD as u64)
+    } else {
+        metadata.len()
+    };
     let mut seen = None;
     loop {
         let length = left.min(buffer.len() as u64) as usize;
@@ -166,7 +227,10 @@ fn read(
         let so_far = seen.unwrap_or_else(|| Seen::new(metadata, piece));
         left -= length as u64;
         if left == 0 {
-            return Ok(Seen { hashes: hashers.into_iter().map(Hasher::finish).collect(), ..so_far });
+            return Ok(Seen {
+                hashes: hashers.into_iter().map(Hasher::finish).collect(),
+                ..so_far
+            });
         }
         seen = Some(so_far);
     }
@@ -174,5 +238,11 @@ fn read(
 
 fn fill(file: &mut File, buffer: &mut [u8]) -> io::Result<()> {
     let shrank = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
-    file.read_exact(buffer).map_err(|error| if shrank(&error) { files::changed_while_read() } else { error })
+    file.read_exact(buffer).map_err(|error| {
+        if shrank(&error) {
+            files::changed_while_read()
+        } else {
+            error
+        }
+    })
 }

@@ -35,7 +35,10 @@ impl Originals {
         for path in discover::wheels(folder).wheels {
             let path = path?;
             if let Ok(name) = files::name_of(&path).parse::<WheelName>() {
-                wheels.entry((name.name().clone(), name.version().clone())).or_default().push((path, name));
+                wheels
+                    .entry((name.name().clone(), name.version().clone()))
+                    .or_default()
+                    .push((path, name));
             }
         }
         Ok(Self(wheels))
@@ -44,7 +47,8 @@ impl Originals {
     /// Whether there is a wheel for a dist-info folder.
     pub fn has(&self, folder: &Path) -> bool {
         let stem = Stem::parse(&files::name_of(folder));
-        stem.version.is_some_and(|version| self.0.contains_key(&(stem.name, version)))
+        stem.version
+            .is_some_and(|version| self.0.contains_key(&(stem.name, version)))
     }
 
     /// Adds the members of a distribution's wheel to the files that it is expected to have.
@@ -56,15 +60,19 @@ impl Originals {
         engine: &Engine,
     ) {
         let Some(path) = self.choose(distribution, engine) else {
-            let finding =
-                Finding::about(Rule::OriginUnknown, &distribution.folder, "has no wheel to be compared with");
+            let finding = Finding::about(
+                Rule::OriginUnknown,
+                &distribution.folder,
+                "has no wheel to be compared with",
+            );
             return distribution.tally.findings.push(finding);
         };
         let attached = Wheel::open(path).and_then(|wheel| {
-            distribution
-                .tally
-                .findings
-                .extend(lock.map(|lock| lock::check_wheel(lock, &wheel)).transpose()?.flatten());
+            distribution.tally.findings.extend(
+                lock.map(|lock| lock::check_wheel(lock, &wheel))
+                    .transpose()?
+                    .flatten(),
+            );
             add_members(distribution, &examine_whole(&wheel, engine)?, sites)
         });
         distribution.tally.ok(attached);
@@ -84,7 +92,9 @@ impl Originals {
             .find_map(|release| self.0.get(release))
             .filter(|_| distribution.is_dist_info())?;
         let installed = WheelFile::parse(
-            &distribution.own_file("WHEEL", Limit::MetadataSize, &engine.limits).unwrap_or_default(),
+            &distribution
+                .own_file("WHEEL", Limit::MetadataSize, &engine.limits)
+                .unwrap_or_default(),
         );
         let tags = installed.tags().unwrap_or_default();
         let fit = |name: &WheelName| {
@@ -94,21 +104,37 @@ impl Originals {
                 name.build() == installed.build(),
             )
         };
-        wheels.iter().rev().max_by_key(|(_, name)| fit(name)).map(|(path, _)| path.as_path())
+        wheels
+            .iter()
+            .rev()
+            .max_by_key(|(_, name)| fit(name))
+            .map(|(path, _)| path.as_path())
     }
 }
 
-fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites: &[Site]) -> Result<()> {
-    let scripts =
-        wheel.documents.entry_points.iter().flat_map(|file| file.entries()).filter(|entry| entry.is_script());
+fn add_members(
+    distribution: &mut Distribution<'_>,
+    wheel: &Examined<'_>,
+    sites: &[Site],
+) -> Result<()> {
+    let scripts = wheel
+        .documents
+        .entry_points
+        .iter()
+        .flat_map(|file| file.entries())
+        .filter(|entry| entry.is_script());
     let commands = Vec::from_iter(scripts.map(|entry| entry.name().to_owned()));
     let own = wheel.layout.dist_info.as_deref().unwrap_or_default();
     let folders = [Scheme::Site, Scheme::Scripts, Scheme::Headers, Scheme::Data]
         .map(|scheme| folders(distribution, scheme, sites));
-    for (index, member) in wheel.files().filter(|(_, member)| layout::unsafe_because(&member.name).is_none())
+    for (index, member) in wheel
+        .files()
+        .filter(|(_, member)| layout::unsafe_because(&member.name).is_none())
     {
         let name = layout::tidy(&member.name);
-        let Some((scheme, inside)) = layout::destination(&name) else { continue };
+        let Some((scheme, inside)) = layout::destination(&name) else {
+            continue;
+        };
         // Installers write these themselves, whatever the wheel has.
         let (top, file) = layout::split_top(&name);
         if (top == own && is_written_by_installer(file))
@@ -117,8 +143,11 @@ fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites:
             continue;
         }
         let Some(digest) = &wheel.digests[index] else {
-            let fault =
-                Finding::about(Rule::MemberCorrupt, &member.name, "cannot be read from the original wheel");
+            let fault = Finding::about(
+                Rule::MemberCorrupt,
+                &member.name,
+                "cannot be read from the original wheel",
+            );
             return Err(unusable(wheel.contents.wheel.path(), &fault));
         };
         let mut script_body = None;
@@ -127,24 +156,39 @@ fn add_members(distribution: &mut Distribution<'_>, wheel: &Examined<'_>, sites:
             && wheel.contents.head(member, 8)? == b"#!python"
         {
             let script = wheel.contents.read_again(member, digest)?;
-            script_body = Some(script.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default().to_vec());
+            script_body = Some(
+                script
+                    .splitn(2, |byte| *byte == b'\n')
+                    .nth(1)
+                    .unwrap_or_default()
+                    .to_vec(),
+            );
         }
-        let places =
-            Vec::from_iter(folders[scheme as usize].iter().map(|folder| files::tidy(&folder.join(inside))));
+        let places = Vec::from_iter(
+            folders[scheme as usize]
+                .iter()
+                .map(|folder| files::tidy(&folder.join(inside))),
+        );
         let path = places
             .iter()
             .find(|path| distribution.lists(path))
             .or_else(|| places.iter().find(|path| path.exists()))
             .unwrap_or(&places[0]);
         let shipped_broken = wheel.standings[index] == Standing::Contradicted;
-        distribution.expect(path.clone()).original =
-            Some(Box::new(Original { hash: Hash::from_sha256(digest), shipped_broken, script_body }));
+        distribution.expect(path.clone()).original = Some(Box::new(Original {
+            hash: Hash::from_sha256(digest),
+            shipped_broken,
+            script_body,
+        }));
     }
     distribution.commands = Some(commands);
     if distribution.top_level.take().is_some() {
         let is_about_record =
             |finding: &Finding| finding.rule() == Rule::Unverifiable && finding.path().is_some();
-        distribution.tally.findings.retain(|finding| !is_about_record(finding));
+        distribution
+            .tally
+            .findings
+            .retain(|finding| !is_about_record(finding));
         let finding = Finding::about(
             Rule::Unverifiable,
             &distribution.folder,
@@ -163,7 +207,11 @@ fn folders(distribution: &Distribution<'_>, scheme: Scheme, sites: &[Site]) -> V
         // purelib and platlib can be lib and lib64.
         Scheme::Site => {
             let others = sites.iter().filter(|other| other.prefix == site.prefix);
-            [site].into_iter().chain(others).map(|site| site.path.clone()).collect()
+            [site]
+                .into_iter()
+                .chain(others)
+                .map(|site| site.path.clone())
+                .collect()
         }
         Scheme::Scripts => vec![site.scripts()],
         Scheme::Data => vec![site.prefix.clone()],
@@ -174,15 +222,20 @@ fn folders(distribution: &Distribution<'_>, scheme: Scheme, sites: &[Site]) -> V
                 .iter()
                 .flat_map(|folder| WalkDir::new(folder).max_depth(3).sort_by_file_name())
                 .flatten();
-            let is_own =
-                |folder: &PathBuf| Some(PackageName::unchecked(&files::name_of(folder))) == distribution.name;
-            near.map(|entry| entry.into_path()).filter(is_own).chain([include[0].clone()]).collect()
+            let is_own = |folder: &PathBuf| {
+                Some(PackageName::unchecked(&files::name_of(folder))) == distribution.name
+            };
+            near.map(|entry| entry.into_path())
+                .filter(is_own)
+                .chain([include[0].clone()])
+                .collect()
         }
     }
 }
 
 fn is_written_by_installer(file: &str) -> bool {
-    layout::INSTALLER_FILES.contains(&file) || ["RECORD", "uv_cache.json", "uv_build.json"].contains(&file)
+    layout::INSTALLER_FILES.contains(&file)
+        || ["RECORD", "uv_cache.json", "uv_build.json"].contains(&file)
 }
 
 /// Whether an installer makes this file for a distribution, so that its wheel does not have it.

@@ -13,7 +13,9 @@ pub(super) fn holds(packaged: &SystemFile, seen: &Seen) -> bool {
 
 pub(super) fn fault(label: &str, packaged: &SystemFile, seen: &Seen) -> Option<Finding> {
     let expected = packaged.hash?;
-    let actual = seen.hash(expected.algorithm()).filter(|actual| *actual != expected)?;
+    let actual = seen
+        .hash(expected.algorithm())
+        .filter(|actual| *actual != expected)?;
     let fault = format!("differs from what {} installed", packaged.manager);
     Some(
         Finding::about(Rule::HashMismatch, label, fault)
@@ -46,9 +48,9 @@ pub(super) fn check_unrecorded(
             _ if packaged.hash.is_none() || bytecode::is_cached(path) => {}
             _ => {
                 let fault = format!("was installed by {}, and is missing", packaged.manager);
-                tally
-                    .findings
-                    .push(Finding::about(Rule::FileMissing, &label, fault).with_help(help::REINSTALL));
+                tally.findings.push(
+                    Finding::about(Rule::FileMissing, &label, fault).with_help(help::REINSTALL),
+                );
             }
         }
     }

@@ -39,9 +39,14 @@ impl Tally {
 
     pub fn into_report(self, target: &Path, policy: &Policy) -> Report {
         let mut report = Report::new(target);
-        (report.files, report.bytes, report.unverified) = (self.files, self.bytes, Some(self.unverified));
+        (report.files, report.bytes, report.unverified) =
+            (self.files, self.bytes, Some(self.unverified));
         report.error = self.error.map(|(first, more)| {
-            if more == 0 { first } else { first.with_remark(&format!(" (and {} more)", grouped(more))) }
+            if more == 0 {
+                first
+            } else {
+                first.with_remark(&format!(" (and {} more)", grouped(more)))
+            }
         });
         report.add(self.findings, policy);
         report

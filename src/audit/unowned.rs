@@ -21,16 +21,32 @@ pub(super) struct Strays {
     pub covered: HashMap<usize, u64>,
 }
 
-pub(super) fn search(site: &Site, entries: &[Result<(PathBuf, FileType)>], known: &Known<'_>) -> Strays {
+pub(super) fn search(
+    site: &Site,
+    entries: &[Result<(PathBuf, FileType)>],
+    known: &Known<'_>,
+) -> Strays {
     let (mut strays, guesses) = (Strays::default(), Guesses::of(site, known));
-    entries.iter().filter_map(|entry| entry.as_ref().err()).for_each(|error| strays.tally.fail(error));
-    for (path, kind) in entries.iter().flatten().filter(|(path, _)| !known.has(path)) {
+    entries
+        .iter()
+        .filter_map(|entry| entry.as_ref().err())
+        .for_each(|error| strays.tally.fail(error));
+    for (path, kind) in entries
+        .iter()
+        .flatten()
+        .filter(|(path, _)| !known.has(path))
+    {
         let (label, tally) = (site.label(path), &mut strays.tally);
         // If the source has no owner either, that is the one finding.
-        if bytecode::sources(path).iter().any(|source| known.has(source) || source.is_file()) {
+        if bytecode::sources(path)
+            .iter()
+            .any(|source| known.has(source) || source.is_file())
+        {
             tally.unverified += 1;
             match peek(path, kind.is_file()) {
-                Observed::File(seen) => tally.findings.extend(bytecode::check(|| label, &seen.head)),
+                Observed::File(seen) => {
+                    tally.findings.extend(bytecode::check(|| label, &seen.head))
+                }
                 Observed::Unreadable(error) => tally.fail(&error),
                 _ => {}
             }
@@ -50,7 +66,11 @@ pub(super) fn search(site: &Site, entries: &[Result<(PathBuf, FileType)>], known
         } else if let Some(owner) = guesses.owner(path, &label) {
             *strays.covered.entry(owner).or_default() += 1;
         } else {
-            let kind = if kind.is_symlink() { "is a link that belongs" } else { "belongs" };
+            let kind = if kind.is_symlink() {
+                "is a link that belongs"
+            } else {
+                "belongs"
+            };
             tally.findings.push(Finding::about(
                 Rule::FileUnowned,
                 &label,
@@ -64,13 +84,22 @@ pub(super) fn search(site: &Site, entries: &[Result<(PathBuf, FileType)>], known
 /// The tool that makes a file like this one along with an environment.
 fn came_with_environment(site: &Site, label: &str, known: &Known<'_>) -> Option<&'static str> {
     let content = || files::read(&site.path.join(label), Limit::MetadataSize, known.limits).ok();
-    let has_egg_link = || known.distributions.iter().any(|distribution| distribution.folder.contains(".egg"));
+    let has_egg_link = || {
+        known
+            .distributions
+            .iter()
+            .any(|distribution| distribution.folder.contains(".egg"))
+    };
     match label {
         "_virtualenv.py" => Some("virtualenv or uv"),
-        "_virtualenv.pth" if content()?.trim_ascii() == b"import _virtualenv" => Some("virtualenv or uv"),
+        "_virtualenv.pth" if content()?.trim_ascii() == b"import _virtualenv" => {
+            Some("virtualenv or uv")
+        }
         "README.txt" => Some("CPython"),
         ".lock" if content()?.is_empty() => Some("uv"),
-        "easy-install.pth" if has_egg_link() && import_line(&content()?).is_none() => Some("setuptools"),
+        "easy-install.pth" if has_egg_link() && import_line(&content()?).is_none() => {
+            Some("setuptools")
+        }
         _ if label.ends_with(".virtualenv") && !label.contains('/') && content()?.is_empty() => {
             Some("virtualenv")
         }
@@ -96,11 +125,22 @@ impl<'a> Guesses<'a> {
             .filter(|(_, distribution)| distribution.site.path == site.path)
         {
             if let Some(names) = &distribution.top_level {
-                tops.extend(names.iter().chain([&distribution.folder]).map(|name| (name.as_str(), index)));
+                tops.extend(
+                    names
+                        .iter()
+                        .chain([&distribution.folder])
+                        .map(|name| (name.as_str(), index)),
+                );
             }
         }
-        let listed = known.listed().filter(|_| !tops.is_empty()).filter_map(|path| path.parent());
-        Self { listed_folders: listed.collect(), tops }
+        let listed = known
+            .listed()
+            .filter(|_| !tops.is_empty())
+            .filter_map(|path| path.parent());
+        Self {
+            listed_folders: listed.collect(),
+            tops,
+        }
     }
 
     fn owner(&self, path: &Path, label: &str) -> Option<usize> {
@@ -108,7 +148,11 @@ impl<'a> Guesses<'a> {
         if is_distribution(Path::new(top)) {
             return self.tops.get(top).copied();
         }
-        let is_module = || [".py", ".so", ".pyd"].iter().any(|suffix| top.ends_with(suffix));
+        let is_module = || {
+            [".py", ".so", ".pyd"]
+                .iter()
+                .any(|suffix| top.ends_with(suffix))
+        };
         let name = match inside {
             "" => top.split('.').next().filter(|_| is_module())?,
             _ => Some(top.trim_end_matches(".libs")).filter(|_| {

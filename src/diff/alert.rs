@@ -56,7 +56,11 @@ pub struct Alert {
 
 impl Alert {
     pub(super) fn new(kind: AlertKind, path: Option<&str>, message: impl Display) -> Self {
-        Self { kind, path: path.map(str::to_owned), message: message.to_string() }
+        Self {
+            kind,
+            path: path.map(str::to_owned),
+            message: message.to_string(),
+        }
     }
 
     /// Its kind.
@@ -92,7 +96,12 @@ impl FromStr for AlertKind {
 
     /// Reads an id in any letter case. The error suggests the nearest one.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let known = Self::ALL.iter().copied().find(|kind| kind.id().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| ParseError::unknown("alert", text, Self::ALL.iter().map(|kind| kind.id())))
+        let known = Self::ALL
+            .iter()
+            .copied()
+            .find(|kind| kind.id().eq_ignore_ascii_case(text));
+        known.ok_or_else(|| {
+            ParseError::unknown("alert", text, Self::ALL.iter().map(|kind| kind.id()))
+        })
     }
 }

@@ -29,14 +29,33 @@ pub(crate) fn units(hunk: &Hunk) -> Vec<Unit<'_>> {
         let (removed, added): (Vec<Line<'_>>, Vec<Line<'_>>) =
             run.iter().partition(|line| line.kind == LineKind::Removed);
         let mut done = (0, 0);
-        for (old, new) in similar_pairs(&removed, &added).into_iter().chain([(removed.len(), added.len())]) {
+        for (old, new) in similar_pairs(&removed, &added)
+            .into_iter()
+            .chain([(removed.len(), added.len())])
+        {
             let (gap_removed, gap_added) = (&removed[done.0..old], &added[done.1..new]);
             if gap_removed.len() == gap_added.len() {
-                units.extend(gap_removed.iter().zip(gap_added).map(|(old, new)| Unit::Pair(*old, *new)));
+                units.extend(
+                    gap_removed
+                        .iter()
+                        .zip(gap_added)
+                        .map(|(old, new)| Unit::Pair(*old, *new)),
+                );
             } else {
-                units.extend(gap_removed.iter().chain(gap_added).copied().map(Unit::Single));
+                units.extend(
+                    gap_removed
+                        .iter()
+                        .chain(gap_added)
+                        .copied()
+                        .map(Unit::Single),
+                );
             }
-            units.extend(removed.get(old).zip(added.get(new)).map(|(old, new)| Unit::Pair(*old, *new)));
+            units.extend(
+                removed
+                    .get(old)
+                    .zip(added.get(new))
+                    .map(|(old, new)| Unit::Pair(*old, *new)),
+            );
             done = (old + 1, new + 1);
         }
     }
@@ -50,9 +69,9 @@ impl Sketch {
     fn of(line: &Line<'_>) -> Self {
         let mut bits = [0; 4];
         for word in tokens(line.text).filter(|token| is_word(token[0])) {
-            let hash =
-                word.iter().fold(0u32, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x9e37_79b1))
-                    >> 24;
+            let hash = word.iter().fold(0u32, |hash, byte| {
+                (hash ^ u32::from(*byte)).wrapping_mul(0x9e37_79b1)
+            }) >> 24;
             bits[hash as usize / 64] |= 1 << (hash % 64);
         }
         Self(bits)
@@ -60,7 +79,11 @@ impl Sketch {
 
     fn likeness(&self, other: &Self) -> f32 {
         let count = |combine: fn(u64, u64) -> u64| {
-            self.0.iter().zip(other.0).map(|(a, b)| combine(*a, b).count_ones()).sum::<u32>()
+            self.0
+                .iter()
+                .zip(other.0)
+                .map(|(a, b)| combine(*a, b).count_ones())
+                .sum::<u32>()
         };
         (count(|a, b| a & b) as f32 + 0.5) / (count(|a, b| a | b) as f32 + 0.5)
     }
@@ -80,9 +103,13 @@ fn similar_pairs(removed: &[Line<'_>], added: &[Line<'_>]) -> Vec<(usize, usize)
         likeness if likeness < LEAST_LIKENESS => -1.0,
         likeness => likeness + best[at(row + 1, column + 1)],
     };
-    for (row, column) in (0..rows).rev().flat_map(|row| (0..columns).rev().map(move |column| (row, column))) {
-        best[at(row, column)] =
-            paired(&best, row, column).max(best[at(row + 1, column)]).max(best[at(row, column + 1)]);
+    for (row, column) in (0..rows)
+        .rev()
+        .flat_map(|row| (0..columns).rev().map(move |column| (row, column)))
+    {
+        best[at(row, column)] = paired(&best, row, column)
+            .max(best[at(row + 1, column)])
+            .max(best[at(row, column + 1)]);
     }
     let (mut row, mut column, mut pairs) = (0, 0, Vec::new());
     while row < rows && column < columns {

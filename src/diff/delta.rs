@@ -1,7 +1,8 @@
 //! The result of a comparison.
 
 use super::{
-    Alert, EntryPointDelta, FieldDelta, FileDelta, MetadataDelta, RepeatedEdit, RequirementDelta, fold,
+    Alert, EntryPointDelta, FieldDelta, FileDelta, MetadataDelta, RepeatedEdit, RequirementDelta,
+    fold,
 };
 use crate::report::Report;
 use std::fmt;

@@ -38,7 +38,10 @@ impl EntryPointDelta {
     }
 }
 
-pub(super) fn compare(old: Option<&EntryPoints>, new: Option<&EntryPoints>) -> Vec<EntryPointDelta> {
+pub(super) fn compare(
+    old: Option<&EntryPoints>,
+    new: Option<&EntryPoints>,
+) -> Vec<EntryPointDelta> {
     fn target(entry: &EntryPoint) -> (&str, Option<&str>, BTreeSet<&str>) {
         (entry.module(), entry.attribute(), entry.extras().collect())
     }
@@ -48,7 +51,9 @@ pub(super) fn compare(old: Option<&EntryPoints>, new: Option<&EntryPoints>) -> V
             entries.entry((entry.group(), entry.name())).or_default()[side] = Some(entry);
         }
     }
-    let changed = entries.into_iter().filter(|(_, [old, new])| old.map(target) != new.map(target));
+    let changed = entries
+        .into_iter()
+        .filter(|(_, [old, new])| old.map(target) != new.map(target));
     changed
         .map(|((group, name), [old, new])| EntryPointDelta {
             group: group.into(),

@@ -15,17 +15,37 @@ use std::collections::BTreeMap;
 /// assert!(diff_metadata(&old, &new).is_empty());
 /// ```
 pub fn diff_metadata(old: &Metadata, new: &Metadata) -> MetadataDelta {
-    let mut delta = MetadataDelta { fields: Vec::new(), requirements: requirements::compare(old, new) };
-    for &field in Field::ALL.iter().filter(|field| **field != Field::RequiresDist) {
+    let mut delta = MetadataDelta {
+        fields: Vec::new(),
+        requirements: requirements::compare(old, new),
+    };
+    for &field in Field::ALL
+        .iter()
+        .filter(|field| **field != Field::RequiresDist)
+    {
         // A link may move between Home-page, Download-URL and Project-URL without changing.
         let links = [Field::ProjectUrl, Field::HomePage, Field::DownloadUrl];
-        let kin = if links.contains(&field) { &links[..] } else { &[field] };
-        let all = |metadata| Values::from_iter(kin.iter().flat_map(|field| values(metadata, *field)));
+        let kin = if links.contains(&field) {
+            &links[..]
+        } else {
+            &[field]
+        };
+        let all =
+            |metadata| Values::from_iter(kin.iter().flat_map(|field| values(metadata, *field)));
         let own = |metadata| Values::from_iter(values(metadata, field));
-        delta.push("METADATA", field.name(), own(old).without(&all(new)), own(new).without(&all(old)));
+        delta.push(
+            "METADATA",
+            field.name(),
+            own(old).without(&all(new)),
+            own(new).without(&all(old)),
+        );
     }
-    let unknown = [old, new]
-        .map(|metadata| metadata.headers().iter().filter(|header| Field::from_name(header.name()).is_none()));
+    let unknown = [old, new].map(|metadata| {
+        metadata
+            .headers()
+            .iter()
+            .filter(|header| Field::from_name(header.name()).is_none())
+    });
     delta.add_headers("METADATA", unknown, |header| vec![header.unfolded()]);
     delta
 }
@@ -37,7 +57,10 @@ fn values(metadata: &Metadata, field: Field) -> Vec<(Meaning, String)> {
         Field::License if metadata.text(Field::LicenseExpression).is_some() => Vec::new(),
         _ => metadata.texts(field).collect(),
     };
-    texts.into_iter().map(|text| meaning::of(field, text)).collect()
+    texts
+        .into_iter()
+        .map(|text| meaning::of(field, text))
+        .collect()
 }
 
 /// What differs between two METADATA files.
@@ -64,17 +87,21 @@ impl MetadataDelta {
     }
 
     pub(super) fn add_wheel_files(&mut self, old: Option<&WheelFile>, new: Option<&WheelFile>) {
-        let headers = [old, new].map(|file| file.into_iter().flat_map(|file| file.headers().iter()));
+        let headers =
+            [old, new].map(|file| file.into_iter().flat_map(|file| file.headers().iter()));
         let mut budget = 1 << 16;
         self.add_headers("WHEEL", headers, |header| {
             let text = header.unfolded();
             match header.name().to_ascii_lowercase().as_str() {
                 "root-is-purelib" => vec![text.to_lowercase()],
                 // Dotted tags multiply, so only so many are expanded.
-                "tag" if budget > 0 => text.parse::<crate::TagSet>().map_or(vec![text.clone()], |tags| {
-                    budget -= tags.len().min(budget);
-                    tags.iter().map(ToString::to_string).collect()
-                }),
+                "tag" if budget > 0 => {
+                    text.parse::<crate::TagSet>()
+                        .map_or(vec![text.clone()], |tags| {
+                            budget -= tags.len().min(budget);
+                            tags.iter().map(ToString::to_string).collect()
+                        })
+                }
                 _ => vec![text],
             }
         });
@@ -98,7 +125,11 @@ impl MetadataDelta {
         }
         for (name, sides) in fields.into_values() {
             let [old, new] = sides.map(|texts| {
-                Values::from_iter(texts.into_iter().map(|text| (Meaning::Text(text.clone()), text)))
+                Values::from_iter(
+                    texts
+                        .into_iter()
+                        .map(|text| (Meaning::Text(text.clone()), text)),
+                )
             });
             self.push(file, name, old.without(&new), new.without(&old));
         }
@@ -106,7 +137,12 @@ impl MetadataDelta {
 
     fn push(&mut self, file: &'static str, field: &str, removed: Vec<String>, added: Vec<String>) {
         if !removed.is_empty() || !added.is_empty() {
-            self.fields.push(FieldDelta { file, field: field.to_owned(), removed, added });
+            self.fields.push(FieldDelta {
+                file,
+                field: field.to_owned(),
+                removed,
+                added,
+            });
         }
     }
 }

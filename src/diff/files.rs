@@ -26,12 +26,21 @@ pub struct FileState {
 
 impl FileState {
     pub(super) fn claimed(size: Option<u64>, hash: Option<Hash>) -> Self {
-        Self { size, hash, executable: false, member: None, machine_code: false }
+        Self {
+            size,
+            hash,
+            executable: false,
+            member: None,
+            machine_code: false,
+        }
     }
 
     /// What cannot be read is never taken to be unchanged.
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        let sizes_agree = self.size.zip(other.size).is_none_or(|(ours, theirs)| ours == theirs);
+        let sizes_agree = self
+            .size
+            .zip(other.size)
+            .is_none_or(|(ours, theirs)| ours == theirs);
         sizes_agree
             && (self.hash, self.executable) == (other.hash, other.executable)
             && (self.hash.is_some() || self.member.is_none())
@@ -102,7 +111,10 @@ impl FileDelta {
     }
 
     pub(super) fn renamed(old: (&str, FileState), new: (&str, FileState)) -> Self {
-        Self { change: Change::Renamed, ..Self::new(Some(old), Some(new)) }
+        Self {
+            change: Change::Renamed,
+            ..Self::new(Some(old), Some(new))
+        }
     }
 
     /// What happened to it. A changed executable bit alone is [`Change::Modified`].
@@ -148,12 +160,18 @@ impl FileDelta {
 
     /// The number of added lines.
     pub fn insertions(&self) -> u64 {
-        self.hunks.iter().map(|hunk| hunk.count(LineKind::Added)).sum()
+        self.hunks
+            .iter()
+            .map(|hunk| hunk.count(LineKind::Added))
+            .sum()
     }
 
     /// The number of removed lines.
     pub fn deletions(&self) -> u64 {
-        self.hunks.iter().map(|hunk| hunk.count(LineKind::Removed)).sum()
+        self.hunks
+            .iter()
+            .map(|hunk| hunk.count(LineKind::Removed))
+            .sum()
     }
 
     /// How many added and removed lines are folded.
@@ -177,18 +195,30 @@ impl FileDelta {
         let mut delta = self.clone();
         let mut sides = [None, None];
         let (mut binary, mut large) = (false, false);
-        for ((state, wheel), side) in [&mut delta.old, &mut delta.new].into_iter().zip(wheels).zip(&mut sides)
+        for ((state, wheel), side) in [&mut delta.old, &mut delta.new]
+            .into_iter()
+            .zip(wheels)
+            .zip(&mut sides)
         {
-            let Some((index, state)) = state.as_mut().and_then(|state| Some((state.member?, state))) else {
+            let Some((index, state)) = state
+                .as_mut()
+                .and_then(|state| Some((state.member?, state)))
+            else {
                 continue;
             };
-            let (member, Some(digest)) = (&wheel.contents.members[index], &wheel.digests[index]) else {
+            let (member, Some(digest)) = (&wheel.contents.members[index], &wheel.digests[index])
+            else {
                 delta.comparison = Comparison::Unreadable;
                 continue;
             };
             let head = wheel.contents.head(member, BINARY_PROBE)?;
             binary |= head.contains(&0);
-            large |= wheel.contents.engine.limits.check(Limit::TextSize, member.size).is_err();
+            large |= wheel
+                .contents
+                .engine
+                .limits
+                .check(Limit::TextSize, member.size)
+                .is_err();
             state.machine_code = is_machine_code(&head);
             *side = Some((&wheel.contents, member, digest));
         }
@@ -202,7 +232,9 @@ impl FileDelta {
             && self.old.and_then(|old| old.hash) != self.new.and_then(|new| new.hash)
         {
             let [old, new] = sides.map(|side| {
-                side.map_or(Ok(Vec::new()), |(contents, member, digest)| contents.read_again(member, digest))
+                side.map_or(Ok(Vec::new()), |(contents, member, digest)| {
+                    contents.read_again(member, digest)
+                })
             });
             delta.hunks = diff_text(&old?, &new?);
         }
@@ -212,23 +244,45 @@ impl FileDelta {
 
 /// ELF, Mach-O, PE or WebAssembly. Java classes share the magic of universal Mach-O, so those go by their suffix.
 fn is_machine_code(head: &[u8]) -> bool {
-    let magic: [&[u8]; 5] =
-        [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02", b"\0asm"];
-    magic.iter().any(|magic| head.starts_with(magic)) || (head.starts_with(b"MZ") && head.contains(&0))
+    let magic: [&[u8]; 5] = [
+        b"\x7fELF",
+        b"\xcf\xfa\xed\xfe",
+        b"\xce\xfa\xed\xfe",
+        b"\xca\xfe\xba\xbe\0\0\0\x02",
+        b"\0asm",
+    ];
+    magic.iter().any(|magic| head.starts_with(magic))
+        || (head.starts_with(b"MZ") && head.contains(&0))
 }
 
 /// The files that differ, and those that only moved along with a versioned folder.
-pub(super) fn compare(old: &Examined<'_>, new: &Examined<'_>) -> Result<(Vec<FileDelta>, Vec<FileDelta>)> {
+pub(super) fn compare(
+    old: &Examined<'_>,
+    new: &Examined<'_>,
+) -> Result<(Vec<FileDelta>, Vec<FileDelta>)> {
     // Of members with one name the last is kept, which is the one that pip installs.
     fn files<'a>(wheel: &'a Examined<'_>) -> Files<'a> {
         let states = wheel.files().map(|(index, member)| {
-            let claimed =
-                FileState::claimed(Some(member.size), wheel.digests[index].as_ref().map(Hash::from_sha256));
-            (&*member.name, FileState { executable: member.is_executable(), member: Some(index), ..claimed })
+            let claimed = FileState::claimed(
+                Some(member.size),
+                wheel.digests[index].as_ref().map(Hash::from_sha256),
+            );
+            (
+                &*member.name,
+                FileState {
+                    executable: member.is_executable(),
+                    member: Some(index),
+                    ..claimed
+                },
+            )
         });
         states.collect()
     }
     let (changed, moved) = pairing::pair(files(old), files(new));
-    let changed = old.contents.engine.threads.map(&changed, |delta| delta.with_content([old, new]));
+    let changed = old
+        .contents
+        .engine
+        .threads
+        .map(&changed, |delta| delta.with_content([old, new]));
     Ok((changed.into_iter().collect::<Result<_>>()?, moved))
 }

@@ -53,7 +53,8 @@ impl<'a> Line<'a> {
 
     /// Its number in the old file, from 1.
     pub fn old_number(&self) -> Option<usize> {
-        matches!(self.kind, LineKind::Context | LineKind::Removed).then_some(self.before.0 as usize + 1)
+        matches!(self.kind, LineKind::Context | LineKind::Removed)
+            .then_some(self.before.0 as usize + 1)
     }
 
     /// Its number in the new file, from 1.
@@ -84,19 +85,32 @@ impl Hunk {
         let mut text = Vec::new();
         let rows = lines.into_iter().map(|line| {
             text.extend_from_slice(line.text);
-            Row { kind: line.kind, end: text.len() as u32, before: line.before }
+            Row {
+                kind: line.kind,
+                end: text.len() as u32,
+                before: line.before,
+            }
         });
         let rows = rows.collect();
         text.shrink_to_fit();
-        Self { function: function.to_owned(), text, rows }
+        Self {
+            function: function.to_owned(),
+            text,
+            rows,
+        }
     }
 
     /// Its lines in order.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let mut start = 0;
         self.rows.iter().map(move |row| {
-            let text = &self.text[std::mem::replace(&mut start, row.end as usize)..row.end as usize];
-            Line { kind: row.kind, text, before: row.before }
+            let text =
+                &self.text[std::mem::replace(&mut start, row.end as usize)..row.end as usize];
+            Line {
+                kind: row.kind,
+                text,
+                before: row.before,
+            }
         })
     }
 
@@ -112,7 +126,12 @@ impl Hunk {
 
     fn range(&self, side: impl Fn(Line<'_>) -> (u32, Option<usize>)) -> Range<usize> {
         let start = self.lines().next().map_or(0, |line| side(line).0 as usize);
-        start..self.lines().filter_map(|line| side(line).1).last().unwrap_or(start)
+        start
+            ..self
+                .lines()
+                .filter_map(|line| side(line).1)
+                .last()
+                .unwrap_or(start)
     }
 
     /// Its first line as git writes it, such as `@@ -1,7 +1,8 @@ def main():`.
@@ -123,7 +142,12 @@ impl Hunk {
             length => format!("{},{length}", range.start + 1),
         };
         let gap = if self.function.is_empty() { "" } else { " " };
-        format!("@@ -{} +{} @@{gap}{}", spell(self.old_range()), spell(self.new_range()), self.function)
+        format!(
+            "@@ -{} +{} @@{gap}{}",
+            spell(self.old_range()),
+            spell(self.new_range()),
+            self.function
+        )
     }
 
     pub(crate) fn count(&self, kind: LineKind) -> u64 {
@@ -142,7 +166,10 @@ impl Hunk {
 /// assert_eq!(hunks[0].header(), "@@ -1,2 +1,2 @@");
 /// ```
 pub fn diff_text(old: &[u8], new: &[u8]) -> Vec<Hunk> {
-    assert!(old.len().max(new.len()) < i32::MAX as usize, "a text to diff must be under 2 GiB");
+    assert!(
+        old.len().max(new.len()) < i32::MAX as usize,
+        "a text to diff must be under 2 GiB"
+    );
     let input = InternedInput::new(old, new);
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_lines(&input);
@@ -167,8 +194,15 @@ pub fn diff_text(old: &[u8], new: &[u8]) -> Vec<Hunk> {
                 } else {
                     text(&input.before, at.0)
                 };
-                lines.push(Line { kind, text, before: at });
-                at = (at.0 + u32::from(kind != LineKind::Added), at.1 + u32::from(kind != LineKind::Removed));
+                lines.push(Line {
+                    kind,
+                    text,
+                    before: at,
+                });
+                at = (
+                    at.0 + u32::from(kind != LineKind::Added),
+                    at.1 + u32::from(kind != LineKind::Removed),
+                );
             }
         };
         for edit in group {
@@ -187,8 +221,12 @@ pub fn diff_text(old: &[u8], new: &[u8]) -> Vec<Hunk> {
 
 /// The function context that git takes from a line, if it takes the line for the start of one.
 fn function_name(line: &[u8]) -> Option<&str> {
-    line.first().filter(|first| first.is_ascii_alphabetic() || matches!(first, b'_' | b'$'))?;
+    line.first()
+        .filter(|first| first.is_ascii_alphabetic() || matches!(first, b'_' | b'$'))?;
     let cut = &line[..line.len().min(80)];
-    let length = cut.iter().rposition(|byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))? + 1;
+    let length = cut
+        .iter()
+        .rposition(|byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))?
+        + 1;
     Some(cut[..length].utf8_chunks().next()?.valid())
 }

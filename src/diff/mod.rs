@@ -70,7 +70,10 @@ impl Differ {
 
     /// Whether to look for [`RepeatedEdit`]s. [`FileDelta::hunks`] is the same either way.
     pub fn fold(self, fold: bool) -> Self {
-        Self { unfolded: !fold, ..self }
+        Self {
+            unfolded: !fold,
+            ..self
+        }
     }
 
     /// Verifies both wheels and compares their real bytes.
@@ -79,26 +82,46 @@ impl Differ {
     /// neither an archive nor an unpacked wheel, or passes a limit.
     pub fn diff(&self, old: &Wheel, new: &Wheel) -> Result<Delta> {
         let engine = &self.verifier.engine;
-        let (old, new) = engine.threads.join(|| examine_whole(old, engine), || examine_whole(new, engine));
+        let (old, new) = engine
+            .threads
+            .join(|| examine_whole(old, engine), || examine_whole(new, engine));
         let (old, new) = (old?, new?);
         if let Some(folder) = [&old, &new]
             .into_iter()
             .find(|side| side.contents.wheel.storage().is_none() && side.layout.dist_info.is_none())
         {
             let cause = "this folder is no unpacked wheel, since it has no `*.dist-info`; name a wheel in it";
-            return Err(Error::new(ErrorKind::NotAWheel, folder.contents.wheel.path(), cause));
+            return Err(Error::new(
+                ErrorKind::NotAWheel,
+                folder.contents.wheel.path(),
+                cause,
+            ));
         }
         let (mut files, moved) = files::compare(&old, &new)?;
-        let repeated_edits = if self.unfolded { Vec::new() } else { fold::fold(&mut files, &engine.threads) };
+        let repeated_edits = if self.unfolded {
+            Vec::new()
+        } else {
+            fold::fold(&mut files, &engine.threads)
+        };
 
         let absent = Metadata::default();
         let [old_metadata, new_metadata] =
             [&old, &new].map(|side| side.documents.metadata.as_ref().unwrap_or(&absent));
         let mut metadata = diff_metadata(old_metadata, new_metadata);
-        metadata.add_wheel_files(old.documents.wheel_file.as_ref(), new.documents.wheel_file.as_ref());
-        let entry_points =
-            entry_points::compare(old.documents.entry_points.as_ref(), new.documents.entry_points.as_ref());
-        let direction = match old.identify().1.zip(new.identify().1).map(|(old, new)| new.cmp(&old)) {
+        metadata.add_wheel_files(
+            old.documents.wheel_file.as_ref(),
+            new.documents.wheel_file.as_ref(),
+        );
+        let entry_points = entry_points::compare(
+            old.documents.entry_points.as_ref(),
+            new.documents.entry_points.as_ref(),
+        );
+        let direction = match old
+            .identify()
+            .1
+            .zip(new.identify().1)
+            .map(|(old, new)| new.cmp(&old))
+        {
             Some(Ordering::Greater) => Some(Direction::Upgrade),
             Some(Ordering::Less) => Some(Direction::Downgrade),
             Some(Ordering::Equal) => Some(Direction::Same),
@@ -131,8 +154,13 @@ impl Differ {
 
 /// The build tag and tags as the file name has them, or else as WHEEL does.
 fn tags(side: &Examined<'_>) -> String {
-    let named =
-        side.file_name.as_ref().and_then(|name| name.as_str().strip_suffix(".whl")?.splitn(3, '-').nth(2));
+    let named = side
+        .file_name
+        .as_ref()
+        .and_then(|name| name.as_str().strip_suffix(".whl")?.splitn(3, '-').nth(2));
     let declared = || Some(side.documents.wheel_file.as_ref()?.tags().ok()?.dotted());
-    named.map(str::to_owned).or_else(declared).unwrap_or_default()
+    named
+        .map(str::to_owned)
+        .or_else(declared)
+        .unwrap_or_default()
 }

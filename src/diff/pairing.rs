@@ -14,8 +14,11 @@ pub(super) fn pair(old: Files<'_>, mut new: Files<'_>) -> (Vec<FileDelta>, Vec<F
     let (mut changed, mut moved, mut removed) = (Vec::new(), Vec::new(), Vec::new());
     for (path, state) in old {
         let (top, rest) = split_top(path);
-        let renamed =
-            successors.iter().flatten().find(|(from, _)| from == top).map(|(_, to)| format!("{to}/{rest}"));
+        let renamed = successors
+            .iter()
+            .flatten()
+            .find(|(from, _)| from == top)
+            .map(|(_, to)| format!("{to}/{rest}"));
         match new.remove_entry(renamed.as_deref().unwrap_or(path)) {
             None => removed.push((path, state)),
             Some(after) if !state.is_same(&after.1) => {
@@ -27,14 +30,33 @@ pub(super) fn pair(old: Files<'_>, mut new: Files<'_>) -> (Vec<FileDelta>, Vec<F
     }
 
     // All empty files have the same bytes, and pairing them would only mislead.
-    let has_content = |(_, state): &(&str, FileState)| state.hash().is_some() && state.size() != Some(0);
+    let has_content =
+        |(_, state): &(&str, FileState)| state.hash().is_some() && state.size() != Some(0);
     let (mut removed, removed_empty): (Vec<_>, Vec<_>) = removed.into_iter().partition(has_content);
     let (mut added, added_empty): (Vec<_>, Vec<_>) = new.into_iter().partition(has_content);
-    let mut renames = take_pairs(&mut removed, &mut added, |(path, state)| (state.hash(), file_name(path)));
-    renames.extend(take_pairs(&mut removed, &mut added, |(_, state)| state.hash()));
-    changed.extend(renames.into_iter().map(|(before, after)| FileDelta::renamed(before, after)));
-    changed.extend(removed.into_iter().chain(removed_empty).map(|before| FileDelta::new(Some(before), None)));
-    changed.extend(added.into_iter().chain(added_empty).map(|after| FileDelta::new(None, Some(after))));
+    let mut renames = take_pairs(&mut removed, &mut added, |(path, state)| {
+        (state.hash(), file_name(path))
+    });
+    renames.extend(take_pairs(&mut removed, &mut added, |(_, state)| {
+        state.hash()
+    }));
+    changed.extend(
+        renames
+            .into_iter()
+            .map(|(before, after)| FileDelta::renamed(before, after)),
+    );
+    changed.extend(
+        removed
+            .into_iter()
+            .chain(removed_empty)
+            .map(|before| FileDelta::new(Some(before), None)),
+    );
+    changed.extend(
+        added
+            .into_iter()
+            .chain(added_empty)
+            .map(|after| FileDelta::new(None, Some(after))),
+    );
     changed.sort_by(|a, b| a.path().cmp(b.path()));
     (changed, moved)
 }
@@ -43,12 +65,18 @@ pub(super) fn pair(old: Files<'_>, mut new: Files<'_>) -> (Vec<FileDelta>, Vec<F
 fn successor(old: &Files<'_>, new: &Files<'_>, suffix: &str) -> Option<(String, String)> {
     let [old, new] = [old, new].map(|files| {
         BTreeSet::from_iter(
-            files.keys().filter_map(|path| Some(path.split_once('/')?.0)).filter(|top| top.ends_with(suffix)),
+            files
+                .keys()
+                .filter_map(|path| Some(path.split_once('/')?.0))
+                .filter(|top| top.ends_with(suffix)),
         )
     });
-    match [Vec::from_iter(old.difference(&new)), Vec::from_iter(new.difference(&old))]
-        .each_ref()
-        .map(Vec::as_slice)
+    match [
+        Vec::from_iter(old.difference(&new)),
+        Vec::from_iter(new.difference(&old)),
+    ]
+    .each_ref()
+    .map(Vec::as_slice)
     {
         [[from], [to]] => Some((from.to_string(), to.to_string())),
         _ => None,

@@ -7,9 +7,17 @@ use crate::format::Record;
 /// Rows with hashes of different algorithms count as modified, since nothing shows that they are the same.
 pub fn diff_records(old: &Record, new: &Record) -> Vec<FileDelta> {
     fn files(record: &Record) -> Files<'_> {
-        let rows = record.entries().iter().filter(|row| !row.path().ends_with('/'));
-        rows.map(|row| (row.path(), FileState::claimed(row.size(), row.hash().and_then(Result::ok))))
-            .collect()
+        let rows = record
+            .entries()
+            .iter()
+            .filter(|row| !row.path().ends_with('/'));
+        rows.map(|row| {
+            (
+                row.path(),
+                FileState::claimed(row.size(), row.hash().and_then(Result::ok)),
+            )
+        })
+        .collect()
     }
     pairing::pair(files(old), files(new)).0
 }

@@ -32,7 +32,9 @@ pub enum RequirementPart {
 type Entry = Result<Requirement, String>;
 
 fn text(entry: &Entry) -> &str {
-    entry.as_ref().map_or_else(String::as_str, Requirement::as_str)
+    entry
+        .as_ref()
+        .map_or_else(String::as_str, Requirement::as_str)
 }
 
 fn marker(entry: &Entry) -> Option<&Marker> {
@@ -41,7 +43,10 @@ fn marker(entry: &Entry) -> Option<&Marker> {
 
 /// The extras of which one must be asked for, or none.
 fn needed_extras(entry: &Entry) -> Vec<&str> {
-    marker(entry).filter(|marker| marker.needs_extra()).map(Marker::extras).unwrap_or_default()
+    marker(entry)
+        .filter(|marker| marker.needs_extra())
+        .map(Marker::extras)
+        .unwrap_or_default()
 }
 
 impl RequirementDelta {
@@ -77,19 +82,31 @@ impl RequirementDelta {
 
     /// The parts that differ, if both sides are there and valid.
     pub fn parts(&self) -> Vec<RequirementPart> {
-        let Some((old, new)) = self.old_requirement().zip(self.new_requirement()) else { return Vec::new() };
+        let Some((old, new)) = self.old_requirement().zip(self.new_requirement()) else {
+            return Vec::new();
+        };
         let parts = [
-            (RequirementPart::Specifier, old.specifiers() != new.specifiers()),
+            (
+                RequirementPart::Specifier,
+                old.specifiers() != new.specifiers(),
+            ),
             (RequirementPart::Extras, old.extras() != new.extras()),
             (RequirementPart::Url, old.url() != new.url()),
             (RequirementPart::Marker, old.marker() != new.marker()),
         ];
-        parts.into_iter().filter(|(_, differs)| *differs).map(|(part, _)| part).collect()
+        parts
+            .into_iter()
+            .filter(|(_, differs)| *differs)
+            .map(|(part, _)| part)
+            .collect()
     }
 
     /// Whether it matters only to those who ask for an extra, before and after.
     pub fn is_extra_only(&self) -> bool {
-        self.old.iter().chain(&self.new).all(|entry| !needed_extras(entry).is_empty())
+        self.old
+            .iter()
+            .chain(&self.new)
+            .all(|entry| !needed_extras(entry).is_empty())
     }
 }
 
@@ -108,14 +125,21 @@ impl fmt::Display for RequirementPart {
 fn entries(metadata: &Metadata) -> impl Iterator<Item = (String, Entry)> {
     metadata.all(Field::RequiresDist).map(|header| {
         let text = header.unfolded();
-        let name = PackageName::unchecked(text.split(|c| !PackageName::allows(c)).next().unwrap_or_default());
+        let name = PackageName::unchecked(
+            text.split(|c| !PackageName::allows(c))
+                .next()
+                .unwrap_or_default(),
+        );
         (name.normalized().to_owned(), text.parse().map_err(|_| text))
     })
 }
 
 /// The normalized names that are required even if no extra is asked for.
 pub(super) fn always_required(metadata: &Metadata) -> HashSet<String> {
-    entries(metadata).filter(|(_, entry)| needed_extras(entry).is_empty()).map(|(name, _)| name).collect()
+    entries(metadata)
+        .filter(|(_, entry)| needed_extras(entry).is_empty())
+        .map(|(name, _)| name)
+        .collect()
 }
 
 pub(super) fn compare(old: &Metadata, new: &Metadata) -> Vec<RequirementDelta> {
@@ -130,7 +154,9 @@ pub(super) fn compare(old: &Metadata, new: &Metadata) -> Vec<RequirementDelta> {
     for (name, [mut old, mut new]) in groups {
         take_pairs(&mut old, &mut new, Entry::clone);
         let mut pairs = take_pairs(&mut old, &mut new, |entry| marker(entry).cloned());
-        pairs.extend(take_pairs(&mut old, &mut new, |entry| needed_extras(entry).join(",")));
+        pairs.extend(take_pairs(&mut old, &mut new, |entry| {
+            needed_extras(entry).join(",")
+        }));
         if old.len() == 1 && new.len() == 1 {
             pairs.extend(old.pop().zip(new.pop()));
         }
@@ -138,7 +164,11 @@ pub(super) fn compare(old: &Metadata, new: &Metadata) -> Vec<RequirementDelta> {
         let sides = changed
             .chain(old.into_iter().map(|old| (Some(old), None)))
             .chain(new.into_iter().map(|new| (None, Some(new))));
-        deltas.extend(sides.map(|(old, new)| RequirementDelta { name: name.clone(), old, new }));
+        deltas.extend(sides.map(|(old, new)| RequirementDelta {
+            name: name.clone(),
+            old,
+            new,
+        }));
     }
     deltas
 }

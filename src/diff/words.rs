@@ -26,7 +26,11 @@ pub(super) fn tokens(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Cl
 pub(crate) fn edits(old: &[u8], new: &[u8]) -> Vec<WordEdit> {
     let shared = |pair: (&[u8], &[u8])| (pair.0 == pair.1).then_some(pair.0.len());
     let start: usize = tokens(old).zip(tokens(new)).map_while(shared).sum();
-    let tail: usize = tokens(&old[start..]).rev().zip(tokens(&new[start..]).rev()).map_while(shared).sum();
+    let tail: usize = tokens(&old[start..])
+        .rev()
+        .zip(tokens(&new[start..]).rev())
+        .map_while(shared)
+        .sum();
     let middles = [&old[start..old.len() - tail], &new[start..new.len() - tail]];
     match middles.map(<[u8]>::len) {
         [0, 0] => return Vec::new(),

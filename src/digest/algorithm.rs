@@ -87,9 +87,17 @@ impl FromStr for Algorithm {
 
     /// Reads a name in any letter case.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let known = Self::ALL.iter().copied().find(|algorithm| algorithm.name().eq_ignore_ascii_case(text));
-        known
-            .ok_or_else(|| ParseError::new("hash algorithm", text, "it is none of those that RECORD may use"))
+        let known = Self::ALL
+            .iter()
+            .copied()
+            .find(|algorithm| algorithm.name().eq_ignore_ascii_case(text));
+        known.ok_or_else(|| {
+            ParseError::new(
+                "hash algorithm",
+                text,
+                "it is none of those that RECORD may use",
+            )
+        })
     }
 }
 

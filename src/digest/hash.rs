@@ -79,7 +79,10 @@ impl Hash {
         match hex::decode_to_slice(text, &mut bytes[..algorithm.digest_len()]) {
             Ok(()) => Ok(Self { algorithm, bytes }),
             Err(_) => {
-                let reason = format!("{algorithm} takes {} hexadecimal digits", 2 * algorithm.digest_len());
+                let reason = format!(
+                    "{algorithm} takes {} hexadecimal digits",
+                    2 * algorithm.digest_len()
+                );
                 Err(ParseError::new("digest", text, reason))
             }
         }
@@ -88,17 +91,29 @@ impl Hash {
     /// Reads `algorithm=digest` in any spelling found in real wheels, and tells if it is not the specified one.
     pub fn parse(text: &str) -> Result<(Self, Option<Misspelling>), ParseError> {
         let invalid = |reason: &str| ParseError::new("hash", text, reason);
-        let (name, encoded) = text.split_once('=').ok_or_else(|| invalid("it has no `algorithm=` prefix"))?;
+        let (name, encoded) = text
+            .split_once('=')
+            .ok_or_else(|| invalid("it has no `algorithm=` prefix"))?;
         let algorithm: Algorithm = name.parse()?;
-        let (hash, misspelling) = Self::decode(algorithm, encoded)
-            .ok_or_else(|| invalid(&format!("it does not decode to {} bytes", algorithm.digest_len())))?;
-        Ok((hash, misspelling.or((name != algorithm.name()).then_some(Misspelling::UpperCaseAlgorithm))))
+        let (hash, misspelling) = Self::decode(algorithm, encoded).ok_or_else(|| {
+            invalid(&format!(
+                "it does not decode to {} bytes",
+                algorithm.digest_len()
+            ))
+        })?;
+        Ok((
+            hash,
+            misspelling.or((name != algorithm.name()).then_some(Misspelling::UpperCaseAlgorithm)),
+        ))
     }
 
     fn decode(algorithm: Algorithm, encoded: &str) -> Option<(Self, Option<Misspelling>)> {
         // Hex is also valid base64, so the length decides.
         if encoded.len() == 2 * algorithm.digest_len() {
-            return Some((Self::from_hex(algorithm, encoded).ok()?, Some(Misspelling::Hex)));
+            return Some((
+                Self::from_hex(algorithm, encoded).ok()?,
+                Some(Misspelling::Hex),
+            ));
         }
         let with = |engine: &GeneralPurpose, encoded: &str| {
             let mut buffer = [0; 66];
@@ -115,7 +130,10 @@ impl Hash {
         } else {
             Misspelling::TrailingBits
         };
-        Some((with(&LENIENT, &encoded.replace('+', "-").replace('/', "_"))?, Some(misspelling)))
+        Some((
+            with(&LENIENT, &encoded.replace('+', "-").replace('/', "_"))?,
+            Some(misspelling),
+        ))
     }
 
     /// The algorithm.
@@ -145,7 +163,12 @@ impl FromStr for Hash {
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}={}", self.algorithm, URL_SAFE_NO_PAD.encode(self.digest()))
+        write!(
+            f,
+            "{}={}",
+            self.algorithm,
+            URL_SAFE_NO_PAD.encode(self.digest())
+        )
     }
 }
 

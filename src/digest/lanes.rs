@@ -6,7 +6,8 @@
 use super::Sha256;
 use std::arch::x86_64::{
     __m128i, _mm_add_epi32, _mm_alignr_epi8, _mm_extract_epi32, _mm_set_epi32, _mm_set_epi64x,
-    _mm_sha256msg1_epu32, _mm_sha256msg2_epu32, _mm_sha256rnds2_epu32, _mm_shuffle_epi8, _mm_shuffle_epi32,
+    _mm_sha256msg1_epu32, _mm_sha256msg2_epu32, _mm_sha256rnds2_epu32, _mm_shuffle_epi8,
+    _mm_shuffle_epi32,
 };
 
 type Block = [u8; 64];
@@ -23,7 +24,11 @@ const fn root_fractions<const N: usize>(degree: u32) -> [u32; N] {
         if divisor == candidate {
             let (mut root, mut bit) = (0u128, 1 << 35);
             while bit > 0 {
-                root |= if (root | bit).pow(degree) <= candidate << (32 * degree) { bit } else { 0 };
+                root |= if (root | bit).pow(degree) <= candidate << (32 * degree) {
+                    bit
+                } else {
+                    0
+                };
                 bit >>= 1;
             }
             fractions[found] = root as u32;
@@ -63,12 +68,25 @@ impl<'a> Lane<'a> {
         padded[..rest.len()].copy_from_slice(rest);
         padded[rest.len()] = 0x80;
         tail[1][56..].copy_from_slice(&(8 * message.len() as u64).to_be_bytes());
-        Self { index, state: INITIAL, body, tail, tail_done }
+        Self {
+            index,
+            state: INITIAL,
+            body,
+            tail,
+            tail_done,
+        }
     }
 
     /// The state, and the next blocks that lie together. There are none once the message is done.
     fn pending(&mut self) -> (&mut State, &[Block]) {
-        (&mut self.state, if self.body.is_empty() { &self.tail[self.tail_done..] } else { self.body })
+        (
+            &mut self.state,
+            if self.body.is_empty() {
+                &self.tail[self.tail_done..]
+            } else {
+                self.body
+            },
+        )
     }
 
     fn advance(&mut self, blocks: usize) {
@@ -84,7 +102,9 @@ fn in_two_lanes(messages: &[&[u8]]) -> Vec<Sha256> {
     // With the longest first, little is left to be hashed alone at the end.
     let mut order = Vec::from_iter(0..messages.len());
     order.sort_unstable_by_key(|index| std::cmp::Reverse(messages[*index].len()));
-    let mut waiting = order.into_iter().map(|index| Lane::new(index, messages[index]));
+    let mut waiting = order
+        .into_iter()
+        .map(|index| Lane::new(index, messages[index]));
     let mut lanes = [waiting.next(), waiting.next()];
     let mut digests = vec![[0; 32]; messages.len()];
     loop {
@@ -101,7 +121,8 @@ fn in_two_lanes(messages: &[&[u8]]) -> Vec<Sha256> {
             let Some(lane) = slot else { continue };
             lane.advance(done);
             if lane.pending().1.is_empty() {
-                digests[lane.index].copy_from_slice(lane.state.map(u32::to_be_bytes).as_flattened());
+                digests[lane.index]
+                    .copy_from_slice(lane.state.map(u32::to_be_bytes).as_flattened());
                 *slot = waiting.next();
             }
         }
@@ -111,7 +132,12 @@ fn in_two_lanes(messages: &[&[u8]]) -> Vec<Sha256> {
 #[inline]
 #[target_feature(enable = "sse2")]
 fn vector(high_first: [u32; 4]) -> __m128i {
-    _mm_set_epi32(high_first[0] as i32, high_first[1] as i32, high_first[2] as i32, high_first[3] as i32)
+    _mm_set_epi32(
+        high_first[0] as i32,
+        high_first[1] as i32,
+        high_first[2] as i32,
+        high_first[3] as i32,
+    )
 }
 
 /// Compresses as many blocks as both lanes have, and gives that number.
@@ -119,8 +145,12 @@ fn vector(high_first: [u32; 4]) -> __m128i {
 fn compress_both(lanes: [(&mut State, &[Block]); 2]) -> usize {
     let big_endian = _mm_set_epi64x(0x0c0d_0e0f_0809_0a0b, 0x0405_0607_0001_0203);
     // The instructions keep the working variables as (a, b, e, f) and (c, d, g, h).
-    let mut states =
-        lanes.each_ref().map(|(s, _)| [vector([s[0], s[1], s[4], s[5]]), vector([s[2], s[3], s[6], s[7]])]);
+    let mut states = lanes.each_ref().map(|(s, _)| {
+        [
+            vector([s[0], s[1], s[4], s[5]]),
+            vector([s[2], s[3], s[6], s[7]]),
+        ]
+    });
     for (first, second) in lanes[0].1.iter().zip(lanes[1].1) {
         let before = states;
         let mut schedules = [[big_endian; 4]; 2];
@@ -145,7 +175,11 @@ fn compress_both(lanes: [(&mut State, &[Block]); 2]) -> usize {
             )*};
         }
         steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-        for (half, earlier) in states.as_flattened_mut().iter_mut().zip(before.as_flattened()) {
+        for (half, earlier) in states
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(before.as_flattened())
+        {
             *half = _mm_add_epi32(*half, *earlier);
         }
     }
@@ -183,7 +217,9 @@ mod tests {
     #[test]
     fn every_pair_of_lengths_up_to_three_blocks() {
         let bytes = Vec::from_iter((0..400u32).map(|n| (n * n % 251) as u8));
-        for (first, second) in (0..=194).flat_map(|first| (0..=first).map(move |second| (first, second))) {
+        for (first, second) in
+            (0..=194).flat_map(|first| (0..=first).map(move |second| (first, second)))
+        {
             assert_like_sha2(&[&bytes[..first], &bytes[200..200 + second]]);
         }
     }

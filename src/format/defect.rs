@@ -35,7 +35,11 @@ pub enum DefectKind {
 
 impl Defect {
     pub(super) fn new(kind: DefectKind, line: usize, message: impl Into<String>) -> Self {
-        Self { kind, line, message: message.into() }
+        Self {
+            kind,
+            line,
+            message: message.into(),
+        }
     }
 
     /// The class of the fault.

@@ -46,7 +46,11 @@ impl EntryPoint {
 
     /// The module to import.
     pub fn module(&self) -> &str {
-        self.value.split([':', '[']).next().unwrap_or_default().trim()
+        self.value
+            .split([':', '['])
+            .next()
+            .unwrap_or_default()
+            .trim()
     }
 
     /// The object in that module.
@@ -56,8 +60,13 @@ impl EntryPoint {
 
     /// The extras in brackets.
     pub fn extras(&self) -> impl Iterator<Item = &str> {
-        let list = self.value.split_once('[').map_or("", |(_, list)| list.trim_end_matches(']'));
-        list.split(',').map(str::trim).filter(|extra| !extra.is_empty())
+        let list = self
+            .value
+            .split_once('[')
+            .map_or("", |(_, list)| list.trim_end_matches(']'));
+        list.split(',')
+            .map(str::trim)
+            .filter(|extra| !extra.is_empty())
     }
 
     /// Whether installers make a command of it.
@@ -75,7 +84,9 @@ impl EntryPoint {
             Some(attribute) if !is_dotted(attribute) || !is_dotted(self.module()) => {
                 Some("is not `module:function` of Python identifiers")
             }
-            Some(_) if self.value.contains('[') && !self.value.ends_with(']') => Some("has no closing `]`"),
+            Some(_) if self.value.contains('[') && !self.value.ends_with(']') => {
+                Some("has no closing `]`")
+            }
             Some(_) => None,
         }
     }
@@ -102,8 +113,14 @@ impl EntryPoints {
                 continue;
             }
             let indent = raw.chars().take_while(|&c| lines::is_space(c)).count();
-            if previous_indent.take().is_some_and(|previous| indent > previous) {
-                let message = format!("indents {}, which makes it part of the entry above", quote(content));
+            if previous_indent
+                .take()
+                .is_some_and(|previous| indent > previous)
+            {
+                let message = format!(
+                    "indents {}, which makes it part of the entry above",
+                    quote(content)
+                );
                 defect(DefectKind::InvalidLine, message);
             }
             if let Some(name) = content
@@ -118,7 +135,10 @@ impl EntryPoints {
                     );
                 }
                 if !groups.insert(name) {
-                    defect(DefectKind::Duplicate, format!("repeats the group {}", quote(name)));
+                    defect(
+                        DefectKind::Duplicate,
+                        format!("repeats the group {}", quote(name)),
+                    );
                 }
                 group = Some(name.into());
                 names = HashSet::new();
@@ -127,20 +147,34 @@ impl EntryPoints {
             match (content.split_once('='), &group) {
                 // configparser takes this for a group, and importlib.metadata for an entry.
                 _ if content.starts_with('[') && content.contains(']') => {
-                    defect(DefectKind::InvalidLine, format!("has {}, not just `[group]`", quote(content)));
+                    defect(
+                        DefectKind::InvalidLine,
+                        format!("has {}, not just `[group]`", quote(content)),
+                    );
                 }
                 (None | Some(("", _)), _) => {
-                    defect(DefectKind::InvalidLine, format!("has {}, not `name = value`", quote(content)));
+                    defect(
+                        DefectKind::InvalidLine,
+                        format!("has {}, not `name = value`", quote(content)),
+                    );
                 }
-                (_, None) => {
-                    defect(DefectKind::InvalidLine, format!("has {} before any `[group]`", quote(content)))
-                }
+                (_, None) => defect(
+                    DefectKind::InvalidLine,
+                    format!("has {} before any `[group]`", quote(content)),
+                ),
                 (Some((name, value)), Some(group)) => {
                     let (name, value) = (strip(name), strip(value));
-                    let entry =
-                        EntryPoint { group: group.clone(), name: name.into(), value: value.into(), line };
+                    let entry = EntryPoint {
+                        group: group.clone(),
+                        name: name.into(),
+                        value: value.into(),
+                        line,
+                    };
                     if !names.insert(name) {
-                        defect(DefectKind::Duplicate, format!("repeats {} in {}", quote(name), quote(group)));
+                        defect(
+                            DefectKind::Duplicate,
+                            format!("repeats {} in {}", quote(name), quote(group)),
+                        );
                     }
                     if let Some(fault) = entry.script_fault().filter(|_| entry.is_script()) {
                         defect(

@@ -28,10 +28,17 @@ impl FromStr for FormatVersion {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let number = |digits: &str| digits.parse().ok().filter(|_| !digits.starts_with('+'));
-        let version =
-            text.trim().split_once('.').and_then(|(major, minor)| Some(Self(number(major)?, number(minor)?)));
-        version
-            .ok_or_else(|| ParseError::new("format version", text, "expected two numbers with a dot between"))
+        let version = text
+            .trim()
+            .split_once('.')
+            .and_then(|(major, minor)| Some(Self(number(major)?, number(minor)?)));
+        version.ok_or_else(|| {
+            ParseError::new(
+                "format version",
+                text,
+                "expected two numbers with a dot between",
+            )
+        })
     }
 }
 
@@ -113,7 +120,10 @@ fields! {
 impl Field {
     /// The field of a name, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|field| field.name().eq_ignore_ascii_case(name))
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|field| field.name().eq_ignore_ascii_case(name))
     }
 }
 

@@ -42,12 +42,18 @@ impl FromStr for ProjectUrl {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let invalid = |reason: &str| Err(ParseError::new("project URL", text, reason));
-        match text.split_once(',').map(|(label, url)| (label.trim(), url.trim())) {
+        match text
+            .split_once(',')
+            .map(|(label, url)| (label.trim(), url.trim()))
+        {
             None | Some(("", _) | (_, "")) => invalid("expected `label, URL`"),
             Some((label, _)) if label.chars().count() > 32 => {
                 invalid("the label has more than 32 characters")
             }
-            Some((label, url)) => Ok(Self { label: label.to_owned(), url: url.to_owned() }),
+            Some((label, url)) => Ok(Self {
+                label: label.to_owned(),
+                url: url.to_owned(),
+            }),
         }
     }
 }
@@ -88,7 +94,10 @@ impl FromStr for ImportName {
         if !text.trim().is_empty() && !name.split('.').all(importable) {
             return invalid("expected Python identifiers joined by dots");
         }
-        Ok(Self { name: name.to_owned(), private })
+        Ok(Self {
+            name: name.to_owned(),
+            private,
+        })
     }
 }
 
@@ -101,12 +110,20 @@ pub(super) fn is_identifier(text: &str) -> bool {
 pub(crate) fn content_type(text: &str) -> Result<String, ParseError> {
     let invalid = |reason: &str| Err(ParseError::new("content type", text, reason));
     let parsed = mailparse::parse_content_type(text);
-    let parameter =
-        |name: &str, default: &str| parsed.params.get(name).map_or(default, String::as_str).to_lowercase();
+    let parameter = |name: &str, default: &str| {
+        parsed
+            .params
+            .get(name)
+            .map_or(default, String::as_str)
+            .to_lowercase()
+    };
     if parameter("charset", "utf-8") != "utf-8" {
         return invalid("the charset must be UTF-8");
     }
-    match (parsed.mimetype.as_str(), parameter("variant", "gfm").as_str()) {
+    match (
+        parsed.mimetype.as_str(),
+        parameter("variant", "gfm").as_str(),
+    ) {
         ("text/plain" | "text/x-rst", _) => Ok(parsed.mimetype),
         ("text/markdown", variant @ ("gfm" | "commonmark")) => {
             Ok(format!("text/markdown; variant={variant}"))

@@ -43,16 +43,35 @@ impl Header {
     /// The value trimmed, with LF line ends, and without the indentation (or `|`) that folding added.
     pub fn unfolded(&self) -> String {
         let lines: Vec<&str> = lines::without_ends(&self.value).collect();
-        let Some((first, rest)) = lines.split_first() else { return String::new() };
+        let Some((first, rest)) = lines.split_first() else {
+            return String::new();
+        };
         let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-        let piped =
-            rest.iter().all(|line| matches!(indent(line), 7 | 8) && line[indent(line)..].starts_with('|'));
-        let common = rest.iter().filter(|line| indent(line) < line.len()).map(|line| indent(line)).min();
+        let piped = rest
+            .iter()
+            .all(|line| matches!(indent(line), 7 | 8) && line[indent(line)..].starts_with('|'));
+        let common = rest
+            .iter()
+            .filter(|line| indent(line) < line.len())
+            .map(|line| indent(line))
+            .min();
         // Indentation past the eight spaces that distutils adds belongs to a description.
-        let most = if self.name.eq_ignore_ascii_case("Description") { 8 } else { common.unwrap_or(0) };
-        let rest =
-            rest.iter().map(|line| &line[if piped { indent(line) + 1 } else { indent(line).min(most) }..]);
-        Vec::from_iter([*first].into_iter().chain(rest)).join("\n").trim().to_owned()
+        let most = if self.name.eq_ignore_ascii_case("Description") {
+            8
+        } else {
+            common.unwrap_or(0)
+        };
+        let rest = rest.iter().map(|line| {
+            &line[if piped {
+                indent(line) + 1
+            } else {
+                indent(line).min(most)
+            }..]
+        });
+        Vec::from_iter([*first].into_iter().chain(rest))
+            .join("\n")
+            .trim()
+            .to_owned()
     }
 }
 
@@ -97,7 +116,11 @@ impl Headers {
         }
 
         let ending = lines::with_ends(after).next().unwrap_or_default();
-        let separator = if ending.starts_with(['\r', '\n']) { ending.len() } else { 0 };
+        let separator = if ending.starts_with(['\r', '\n']) {
+            ending.len()
+        } else {
+            0
+        };
         body.push_str(&after[separator..]);
         if separator < ending.len() && !text.starts_with(BOM) {
             defects.push(stray_line(ending, after, next_line));
@@ -107,8 +130,7 @@ impl Headers {
         let mut unified = text.as_bytes()[..block.len() + separator].to_vec();
         let lone: Vec<usize> = lines::lone_carriage_returns(&unified).collect();
         if let Some(&first) = lone.first() {
-            let message =
-                "has a carriage return without a line feed: Python ends the line there, other readers do not";
+            let message = "has a carriage return without a line feed: Python ends the line there, other readers do not";
             defects.push(Defect::new(
                 DefectKind::LoneCarriageReturn,
                 lines::line_at(&unified, first),
@@ -116,10 +138,15 @@ impl Headers {
             ));
         }
         lone.into_iter().for_each(|at| unified[at] = b'\n');
-        let headers =
-            spans.into_iter().filter_map(|(line, span)| header(&unified[span.clone()], &text[span], line));
+        let headers = spans
+            .into_iter()
+            .filter_map(|(line, span)| header(&unified[span.clone()], &text[span], line));
         defects.sort_by_key(Defect::line);
-        Self { headers: headers.collect(), body, defects }
+        Self {
+            headers: headers.collect(),
+            body,
+            defects,
+        }
     }
 
     /// Every header, in order.
@@ -129,12 +156,14 @@ impl Headers {
 
     /// The first header of a name, in any letter case.
     pub fn get(&self, name: &str) -> Option<&Header> {
-        self.iter().find(|header| header.name.eq_ignore_ascii_case(name))
+        self.iter()
+            .find(|header| header.name.eq_ignore_ascii_case(name))
     }
 
     /// Every header of a name, in any letter case.
     pub fn get_all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Header> {
-        self.iter().filter(move |header| header.name.eq_ignore_ascii_case(name))
+        self.iter()
+            .filter(move |header| header.name.eq_ignore_ascii_case(name))
     }
 
     /// What follows the headers, as written.
@@ -149,12 +178,17 @@ impl Headers {
 
     /// Whether a stray line hides a header, which is then that line's fault.
     pub(crate) fn is_hidden(&self, name: &str) -> bool {
-        self.defects.iter().any(|defect| defect.kind() == DefectKind::StrayLine) && self.body_has(name)
+        self.defects
+            .iter()
+            .any(|defect| defect.kind() == DefectKind::StrayLine)
+            && self.body_has(name)
     }
 
     /// Whether a line of the body reads like this header.
     pub(crate) fn body_has(&self, name: &str) -> bool {
-        lines::with_ends(&self.body).filter_map(header_name).any(|found| found.eq_ignore_ascii_case(name))
+        lines::with_ends(&self.body)
+            .filter_map(header_name)
+            .any(|found| found.eq_ignore_ascii_case(name))
     }
 }
 
@@ -163,12 +197,20 @@ fn header(unified: &[u8], original: &str, line: usize) -> Option<Header> {
     let (parsed, _) = mailparse::parse_header(unified).ok()?;
     let name = original.get(..parsed.get_key_raw().len())?;
     let after_colon = original.get(name.len() + 1..)?.trim_start_matches(' ');
-    let value = after_colon.get(..parsed.get_value_raw().len())?.trim_start_matches([' ', '\t']);
-    Some(Header { name: name.into(), value: value.into(), line })
+    let value = after_colon
+        .get(..parsed.get_value_raw().len())?
+        .trim_start_matches([' ', '\t']);
+    Some(Header {
+        name: name.into(),
+        value: value.into(),
+        line,
+    })
 }
 
 fn header_name(line: &str) -> Option<&str> {
-    let end = line.bytes().position(|byte| !byte.is_ascii_graphic() || byte == b':')?;
+    let end = line
+        .bytes()
+        .position(|byte| !byte.is_ascii_graphic() || byte == b':')?;
     (line.as_bytes()[end] == b':').then(|| &line[..end])
 }
 
@@ -178,12 +220,18 @@ fn stays_in_block(line: &str) -> bool {
 
 fn stray_line(line: &str, from_there: &str, number: usize) -> Defect {
     let mut hidden = Vec::new();
-    for field in lines::with_ends(from_there).filter_map(header_name).filter_map(Field::from_name) {
+    for field in lines::with_ends(from_there)
+        .filter_map(header_name)
+        .filter_map(Field::from_name)
+    {
         if !hidden.contains(&field) {
             hidden.push(field);
         }
     }
-    let mut message = format!("has a stray line that ends the headers early: {}", quote(line.trim_end()));
+    let mut message = format!(
+        "has a stray line that ends the headers early: {}",
+        quote(line.trim_end())
+    );
     if !hidden.is_empty() {
         message += &format!("; installers do not see the later {}", some_of(hidden));
     }

@@ -27,13 +27,19 @@ impl Stem {
         let (name, version) = splits
             .find(|(_, version)| version.is_some())
             .unwrap_or((stem.split('-').next().unwrap_or(stem), None));
-        Self { name: PackageName::unchecked(name), version }
+        Self {
+            name: PackageName::unchecked(name),
+            version,
+        }
     }
 }
 
 impl From<&WheelName> for Stem {
     fn from(file: &WheelName) -> Self {
-        Self { name: file.name().clone(), version: Some(file.version().clone()) }
+        Self {
+            name: file.name().clone(),
+            version: Some(file.version().clone()),
+        }
     }
 }
 
@@ -51,14 +57,18 @@ pub(crate) fn file_name(path: &str) -> &str {
 
 /// Why writing to this path could leave the target folder or mislead a reader.
 pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
-    let printable_ascii = path.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    let printable_ascii = path
+        .bytes()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
     Some(match path.as_bytes() {
         [] => "has an empty name",
         [b'/', ..] => "is an absolute path",
         [.., b'.'] if file_name(path) == "." => "names a folder, and is a file",
         [drive, b':', ..] if drive.is_ascii_alphabetic() => "starts with a drive letter",
         _ if path.contains('\\') => "has a backslash, which only Windows reads as a separator",
-        _ if path.contains("..") && path.split('/').any(|segment| segment == "..") => "has a `..` segment",
+        _ if path.contains("..") && path.split('/').any(|segment| segment == "..") => {
+            "has a `..` segment"
+        }
         _ if !printable_ascii && path.contains(is_control) => "has a control character",
         _ => return None,
     })
@@ -68,7 +78,13 @@ pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
 pub(crate) fn tidy(path: &str) -> Cow<'_, str> {
     let needless = |segment: &str| matches!(segment, "" | ".");
     let suspect = path.starts_with(['.', '/']) || path.contains("//") || path.contains("/.");
-    if !suspect || !path.strip_suffix('/').unwrap_or(path).split('/').any(needless) {
+    if !suspect
+        || !path
+            .strip_suffix('/')
+            .unwrap_or(path)
+            .split('/')
+            .any(needless)
+    {
         return Cow::Borrowed(path);
     }
     let segments = Vec::from_iter(path.split('/').filter(|segment| !needless(segment)));
@@ -106,9 +122,9 @@ pub(crate) fn destination(path: &str) -> Option<(Scheme, &str)> {
 pub(crate) fn in_site_packages(path: &str) -> Option<&str> {
     match destination(path)? {
         (Scheme::Site, rest) => Some(rest),
-        (Scheme::Data, rest) => {
-            ["/site-packages/", "/dist-packages/"].iter().find_map(|site| Some(rest.split_once(site)?.1))
-        }
+        (Scheme::Data, rest) => ["/site-packages/", "/dist-packages/"]
+            .iter()
+            .find_map(|site| Some(rest.split_once(site)?.1)),
         _ => None,
     }
 }

@@ -7,14 +7,21 @@ pub(super) const BOM: char = '\u{feff}';
 
 /// Reads UTF-8, and notes a byte order mark (which stays in the text) and the first invalid byte.
 pub(super) fn decode<'a>(bytes: &'a [u8], defects: &mut Vec<Defect>) -> Cow<'a, str> {
-    let text = str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|error| {
-        let at = error.valid_up_to();
-        let message = format!("is not UTF-8 (byte 0x{:02X}); save it as UTF-8", bytes[at]);
-        defects.push(Defect::new(DefectKind::NotUtf8, line_at(bytes, at), message));
-        String::from_utf8_lossy(bytes)
-    });
+    let text = str::from_utf8(bytes)
+        .map(Cow::Borrowed)
+        .unwrap_or_else(|error| {
+            let at = error.valid_up_to();
+            let message = format!("is not UTF-8 (byte 0x{:02X}); save it as UTF-8", bytes[at]);
+            defects.push(Defect::new(
+                DefectKind::NotUtf8,
+                line_at(bytes, at),
+                message,
+            ));
+            String::from_utf8_lossy(bytes)
+        });
     if text.starts_with(BOM) {
-        let message = "starts with a byte order mark (BOM), which Python reads as part of the first line";
+        let message =
+            "starts with a byte order mark (BOM), which Python reads as part of the first line";
         defects.push(Defect::new(DefectKind::ByteOrderMark, 1, message));
     }
     text
@@ -22,7 +29,9 @@ pub(super) fn decode<'a>(bytes: &'a [u8], defects: &mut Vec<Defect>) -> Cow<'a, 
 
 /// Counts LF, CRLF and lone CR.
 pub(crate) fn count_breaks(bytes: &[u8]) -> usize {
-    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n")).count()
+    memchr::memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|at| !bytes[*at..].starts_with(b"\r\n"))
+        .count()
 }
 
 pub(super) fn lone_carriage_returns(bytes: &[u8]) -> impl Iterator<Item = usize> {
@@ -55,7 +64,10 @@ pub(crate) fn without_ends(text: &str) -> impl Iterator<Item = &str> {
 
 /// The further characters at which `str.splitlines` ends a line.
 pub(crate) fn is_exotic_break(character: char) -> bool {
-    matches!(character, '\x0b' | '\x0c' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}')
+    matches!(
+        character,
+        '\x0b' | '\x0c' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}'
+    )
 }
 
 /// `str.isspace`.

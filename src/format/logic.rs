@@ -32,7 +32,11 @@ impl<T: Term> Logic<T> {
         let (mut scanner, depth) = (Scanner::new(text), limits.get(Limit::Nesting));
         match Self::alternatives(&mut scanner, depth) {
             Ok(logic) if scanner.rest.is_empty() => Ok(logic),
-            Ok(_) => Err(ParseError::new(what, whole, scanner.expected("`and`, `or` or the end"))),
+            Ok(_) => Err(ParseError::new(
+                what,
+                whole,
+                scanner.expected("`and`, `or` or the end"),
+            )),
             Err(Failure::Syntax(reason)) => Err(ParseError::new(what, whole, reason)),
             Err(Failure::TooDeep) => Err(ParseError::too_deep(whole, depth)),
         }
@@ -85,7 +89,9 @@ impl<T: Term> Logic<T> {
     pub fn terms(&self) -> Vec<&T> {
         match self {
             Self::Term(term) => vec![term],
-            Self::All(operands) | Self::Any(operands) => operands.iter().flat_map(Self::terms).collect(),
+            Self::All(operands) | Self::Any(operands) => {
+                operands.iter().flat_map(Self::terms).collect()
+            }
         }
     }
 

@@ -33,25 +33,43 @@ enum Operand {
 
 impl Marker {
     /// Parses `text`, which ends `whole`.
-    pub(super) fn parse(text: &str, what: &str, whole: &str, limits: &Limits) -> Result<Self, ParseError> {
-        Ok(Self { logic: Logic::parse(text, what, whole, limits)?, text: text.trim().to_owned() })
+    pub(super) fn parse(
+        text: &str,
+        what: &str,
+        whole: &str,
+        limits: &Limits,
+    ) -> Result<Self, ParseError> {
+        Ok(Self {
+            logic: Logic::parse(text, what, whole, limits)?,
+            text: text.trim().to_owned(),
+        })
     }
 
     /// The normalized names that `extra` is compared with, in order.
     pub fn extras(&self) -> Vec<&str> {
-        Vec::from_iter(self.logic.terms().into_iter().filter_map(Comparison::extra).collect::<BTreeSet<_>>())
+        Vec::from_iter(
+            self.logic
+                .terms()
+                .into_iter()
+                .filter_map(Comparison::extra)
+                .collect::<BTreeSet<_>>(),
+        )
     }
 
     /// Whether it is false everywhere unless an extra is asked for.
     pub fn needs_extra(&self) -> bool {
-        !self.logic.holds(&|term| term.operator != "==" || term.extra().is_none())
+        !self
+            .logic
+            .holds(&|term| term.operator != "==" || term.extra().is_none())
     }
 }
 
 impl Comparison {
     fn extra(&self) -> Option<&str> {
         match (&self.left, self.operator, &self.right) {
-            (Operand::Variable("extra"), "==" | "!=", Operand::Text(name)) if !name.is_empty() => Some(name),
+            (Operand::Variable("extra"), "==" | "!=", Operand::Text(name)) if !name.is_empty() => {
+                Some(name)
+            }
             _ => None,
         }
     }
@@ -73,7 +91,11 @@ impl Term for Comparison {
         if matches!((&left, operator), (Operand::Text(_), "==" | "!=")) {
             (left, right) = (right, left);
         }
-        Ok(Self { left, operator, right })
+        Ok(Self {
+            left,
+            operator,
+            right,
+        })
     }
 
     fn skip_space(scanner: &mut Scanner<'_>) {
@@ -81,7 +103,9 @@ impl Term for Comparison {
     }
 
     fn eat_keyword(scanner: &mut Scanner<'_>, keyword: &str) -> bool {
-        scanner.attempt(|scanner| (word(scanner) == keyword).then_some(())).is_some()
+        scanner
+            .attempt(|scanner| (word(scanner) == keyword).then_some(()))
+            .is_some()
     }
 }
 
@@ -122,14 +146,21 @@ fn variable(name: &str) -> Option<&'static str> {
         &["platform_system"],
         &["platform_version", "platform.version"],
         &["platform_machine", "platform.machine"],
-        &["platform_python_implementation", "platform.python_implementation", "python_implementation"],
+        &[
+            "platform_python_implementation",
+            "platform.python_implementation",
+            "python_implementation",
+        ],
         &["implementation_name"],
         &["implementation_version"],
         &["extra"],
         &["extras"],
         &["dependency_groups"],
     ];
-    VARIABLES.iter().find(|spellings| spellings.contains(&name)).map(|spellings| spellings[0])
+    VARIABLES
+        .iter()
+        .find(|spellings| spellings.contains(&name))
+        .map(|spellings| spellings[0])
 }
 
 /// `packaging` reads a quoted string as a Python literal, and so refuses a line break or a broken escape.
@@ -147,7 +178,13 @@ fn is_python_literal(text: &str) -> bool {
             },
             _ => 0,
         };
-        if characters.by_ref().take(digits).filter(char::is_ascii_hexdigit).count() < digits {
+        if characters
+            .by_ref()
+            .take(digits)
+            .filter(char::is_ascii_hexdigit)
+            .count()
+            < digits
+        {
             return false;
         }
     }

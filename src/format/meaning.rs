@@ -1,8 +1,8 @@
 //! What a METADATA value means, apart from how it is spelled.
 
 use super::{
-    Field, ImportName, LicenseExpression, PackageName, ProjectUrl, Requirement, Specifiers, Version,
-    field_grammar,
+    Field, ImportName, LicenseExpression, PackageName, ProjectUrl, Requirement, Specifiers,
+    Version, field_grammar,
 };
 use std::collections::{BTreeSet, HashSet};
 use std::str::FromStr;
@@ -29,7 +29,10 @@ pub(crate) fn of(field: Field, text: String) -> (Meaning, String) {
     fn parsed<T: FromStr>(text: &str, wrap: impl Fn(T) -> Meaning) -> Option<Meaning> {
         text.parse().ok().map(wrap)
     }
-    let link = |label: &str, url: &str| Meaning::Link { label: label.to_owned(), url: url.to_owned() };
+    let link = |label: &str, url: &str| Meaning::Link {
+        label: label.to_owned(),
+        url: url.to_owned(),
+    };
     let meaning = match field {
         Field::Name | Field::ProvidesExtra => parsed(&text, Meaning::Name),
         Field::Version | Field::MetadataVersion => parsed(&text, Meaning::Version),
@@ -38,9 +41,13 @@ pub(crate) fn of(field: Field, text: String) -> (Meaning, String) {
             parsed(&text, |r| Meaning::Requirement(Box::new(r)))
         }
         Field::LicenseExpression => parsed(&text, Meaning::License),
-        Field::License => parsed(&text, Meaning::License).or_else(|| Some(Meaning::Text(collapse(&text)))),
+        Field::License => {
+            parsed(&text, Meaning::License).or_else(|| Some(Meaning::Text(collapse(&text))))
+        }
         Field::ImportName | Field::ImportNamespace => parsed(&text, Meaning::Import),
-        Field::ProjectUrl => parsed(&text, |url: ProjectUrl| link(&url.canonical_label(), url.url())),
+        Field::ProjectUrl => parsed(&text, |url: ProjectUrl| {
+            link(&url.canonical_label(), url.url())
+        }),
         Field::HomePage => Some(link("homepage", &text)),
         Field::DownloadUrl => Some(link("download", &text)),
         Field::Dynamic => Some(Meaning::Text(text.to_lowercase())),
@@ -98,7 +105,10 @@ impl Values {
 impl FromIterator<(Meaning, String)> for Values {
     fn from_iter<I: IntoIterator<Item = (Meaning, String)>>(values: I) -> Self {
         let mut set = HashSet::new();
-        let ordered = values.into_iter().filter(|(meaning, _)| set.insert(meaning.clone())).collect();
+        let ordered = values
+            .into_iter()
+            .filter(|(meaning, _)| set.insert(meaning.clone()))
+            .collect();
         Self { ordered, set }
     }
 }

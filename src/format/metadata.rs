@@ -1,6 +1,6 @@
 use super::{
-    Defect, Field, FormatVersion, Header, Headers, ImportName, LicenseExpression, PackageName, ProjectUrl,
-    Requirement, Specifiers, Version, lines,
+    Defect, Field, FormatVersion, Header, Headers, ImportName, LicenseExpression, PackageName,
+    ProjectUrl, Requirement, Specifiers, Version, lines,
 };
 use crate::error::ParseError;
 use std::str::FromStr;
@@ -31,7 +31,10 @@ pub struct Metadata {
 impl Metadata {
     /// Parses a file. It never fails: faults of syntax are in [`defects`](Self::defects).
     pub fn parse(bytes: &[u8]) -> Self {
-        Self { headers: Headers::parse_past_bom(bytes), source: bytes.into() }
+        Self {
+            headers: Headers::parse_past_bom(bytes),
+            source: bytes.into(),
+        }
     }
 
     /// The very bytes that were parsed, as an index serves them beside a wheel (PEP 658).
@@ -56,7 +59,9 @@ impl Metadata {
 
     /// Every value of a field, unfolded and trimmed. Empty values and the `UNKNOWN` of distutils are left out.
     pub fn texts(&self, field: Field) -> impl Iterator<Item = String> {
-        self.all(field).map(Header::unfolded).filter(|text| is_given(text))
+        self.all(field)
+            .map(Header::unfolded)
+            .filter(|text| is_given(text))
     }
 
     pub(crate) fn all(&self, field: Field) -> impl Iterator<Item = &Header> {
@@ -85,26 +90,35 @@ impl Metadata {
     /// The description from the body, or else from the `Description` header, unfolded and with LF line ends.
     pub fn description(&self) -> Option<String> {
         let body = Vec::from_iter(lines::without_ends(self.headers.body())).join("\n");
-        Some(body.trim().to_owned()).filter(|text| is_given(text)).or_else(|| self.text(Field::Description))
+        Some(body.trim().to_owned())
+            .filter(|text| is_given(text))
+            .or_else(|| self.text(Field::Description))
     }
 
     /// `Keywords`, split at commas, or at spaces if there is no comma.
     pub fn keywords(&self) -> Vec<String> {
         let text = self.text(Field::Keywords).unwrap_or_default();
         let commas = text.contains(',');
-        let words = text.split(|c: char| if commas { c == ',' } else { c.is_whitespace() }).map(str::trim);
-        words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+        let words = text
+            .split(|c: char| if commas { c == ',' } else { c.is_whitespace() })
+            .map(str::trim);
+        words
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The fields that `Dynamic` names.
     pub fn dynamic(&self) -> impl Iterator<Item = Result<Field, ParseError>> {
-        self.all(Field::Dynamic).map(|header| match Field::from_name(header.value().trim()) {
-            None | Some(Field::MetadataVersion | Field::Name | Field::Version) => {
-                let reason = "it must name a field other than Metadata-Version, Name and Version";
-                Err(ParseError::new("dynamic field", header.value(), reason))
-            }
-            Some(field) => Ok(field),
-        })
+        self.all(Field::Dynamic)
+            .map(|header| match Field::from_name(header.value().trim()) {
+                None | Some(Field::MetadataVersion | Field::Name | Field::Version) => {
+                    let reason =
+                        "it must name a field other than Metadata-Version, Name and Version";
+                    Err(ParseError::new("dynamic field", header.value(), reason))
+                }
+                Some(field) => Ok(field),
+            })
     }
 
     /// `License-Expression`.

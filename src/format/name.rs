@@ -28,7 +28,10 @@ impl PackageName {
                 normalized.push('-');
             }
         }
-        Self { text: text.to_owned(), normalized }
+        Self {
+            text: text.to_owned(),
+            normalized,
+        }
     }
 
     pub(crate) fn allows(character: char) -> bool {
@@ -58,10 +61,14 @@ impl FromStr for PackageName {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let alphanumeric = |character: char| character.is_ascii_alphanumeric();
-        if text.starts_with(alphanumeric) && text.ends_with(alphanumeric) && text.chars().all(Self::allows) {
+        if text.starts_with(alphanumeric)
+            && text.ends_with(alphanumeric)
+            && text.chars().all(Self::allows)
+        {
             return Ok(Self::unchecked(text));
         }
-        let reason = "use ASCII letters and digits, with only `-`, `_` or `.` between them and no spaces";
+        let reason =
+            "use ASCII letters and digits, with only `-`, `_` or `.` between them and no spaces";
         Err(ParseError::new("name", text, reason))
     }
 }

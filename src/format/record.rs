@@ -32,7 +32,13 @@ pub struct RecordEntry {
 impl RecordEntry {
     fn new(path: &str, hash: &str, size: &str, line: usize, damaged: bool) -> Self {
         let fields = [path, hash, size].concat().into();
-        Self { fields, hash_start: path.len(), size_start: path.len() + hash.len(), line, damaged }
+        Self {
+            fields,
+            hash_start: path.len(),
+            size_start: path.len() + hash.len(),
+            line,
+            damaged,
+        }
     }
 
     /// The path as written.
@@ -47,7 +53,9 @@ impl RecordEntry {
 
     /// The hash, or `None` if the field is empty.
     pub fn hash(&self) -> Option<Result<Hash, ParseError>> {
-        Some(self.hash_text()).filter(|text| !text.is_empty()).map(str::parse)
+        Some(self.hash_text())
+            .filter(|text| !text.is_empty())
+            .map(str::parse)
     }
 
     /// The size field as written.
@@ -77,18 +85,32 @@ impl Record {
     pub fn parse(bytes: &[u8]) -> Self {
         let mut record = Self::default();
         let decoded = lines::decode(bytes, &mut record.defects);
-        let lossy = record.defects.iter().any(|defect| defect.kind() == DefectKind::NotUtf8);
+        let lossy = record
+            .defects
+            .iter()
+            .any(|defect| defect.kind() == DefectKind::NotUtf8);
         let text = decoded.trim_start_matches(BOM).as_bytes();
-        let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text);
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text);
         let mut row = csv::StringRecord::new();
-        let mut position = LineCounter { text, offset: 0, line: 1, first_empty: 0, empty_lines: 0 };
+        let mut position = LineCounter {
+            text,
+            offset: 0,
+            line: 1,
+            first_empty: 0,
+            empty_lines: 0,
+        };
         let mut next_row = 0;
         // Reading valid UTF-8 from memory, with any number of fields, has no error to give.
         while reader.read_record(&mut row).unwrap_or(false) {
             let line = position.advance(next_row);
             if lossy && row.as_slice().contains([char::REPLACEMENT_CHARACTER, '\0']) {
                 // Whatever else is odd about the row follows from its encoding.
-                record.entries.push(RecordEntry::new(&row[0], "", "", line, true));
+                record
+                    .entries
+                    .push(RecordEntry::new(&row[0], "", "", line, true));
             } else {
                 record.add_row(&row, line);
             }
@@ -103,7 +125,11 @@ impl Record {
                 "has {}, which pip and installer refuse",
                 counted(position.empty_lines, "empty line")
             );
-            record.defects.push(Defect::new(DefectKind::EmptyLine, position.first_empty, message));
+            record.defects.push(Defect::new(
+                DefectKind::EmptyLine,
+                position.first_empty,
+                message,
+            ));
         }
         record.defects.sort_by_key(Defect::line);
         record
@@ -114,13 +140,27 @@ impl Record {
         let count = row.len();
         if count == 3 {
             if !field(2).is_empty() && parse_size(field(2)).is_none() {
-                let message = format!("gives the size {}, not a number in ASCII digits", quote(field(2)));
-                self.defects.push(Defect::new(DefectKind::InvalidValue, line, message));
+                let message = format!(
+                    "gives the size {}, not a number in ASCII digits",
+                    quote(field(2))
+                );
+                self.defects
+                    .push(Defect::new(DefectKind::InvalidValue, line, message));
             }
             if field(0).is_empty() {
-                self.defects.push(Defect::new(DefectKind::InvalidValue, line, "has a row without a path"));
+                self.defects.push(Defect::new(
+                    DefectKind::InvalidValue,
+                    line,
+                    "has a row without a path",
+                ));
             }
-            self.entries.push(RecordEntry::new(field(0), field(1), field(2), line, field(0).is_empty()));
+            self.entries.push(RecordEntry::new(
+                field(0),
+                field(1),
+                field(2),
+                line,
+                field(0).is_empty(),
+            ));
             return;
         }
         let commas_in_path = count > 3
@@ -133,9 +173,20 @@ impl Record {
             _ if commas_in_path => "; a path with a comma must be quoted",
             _ => "",
         };
-        let message = format!("has {} instead of 3 for {}{cause}", counted(count, "field"), quote(&path));
-        self.defects.push(Defect::new(DefectKind::FieldCount, line, message));
-        self.entries.push(RecordEntry::new(&path, field(path_fields), field(path_fields + 1), line, true));
+        let message = format!(
+            "has {} instead of 3 for {}{cause}",
+            counted(count, "field"),
+            quote(&path)
+        );
+        self.defects
+            .push(Defect::new(DefectKind::FieldCount, line, message));
+        self.entries.push(RecordEntry::new(
+            &path,
+            field(path_fields),
+            field(path_fields + 1),
+            line,
+            true,
+        ));
     }
 
     /// The rows in order.
@@ -151,7 +202,9 @@ impl Record {
 
 /// Stricter than Python's `int`, which takes signs, spaces, `_` and the digits of other scripts.
 fn parse_size(text: &str) -> Option<u64> {
-    text.parse().ok().filter(|_| !text.starts_with('+') && text.len() <= 20)
+    text.parse()
+        .ok()
+        .filter(|_| !text.starts_with('+') && text.len() <= 20)
 }
 
 /// Counts lines, and the empty ones: csv skips those, and miscounts CRLF.
@@ -171,8 +224,8 @@ impl LineCounter<'_> {
         let gap_end = near + self.text[near..].iter().take_while(is_break).count();
         self.line += lines::count_breaks(&self.text[self.offset..gap_end]);
         self.offset = gap_end;
-        let empty =
-            lines::count_breaks(&self.text[gap_start..gap_end]).saturating_sub(usize::from(gap_start > 0));
+        let empty = lines::count_breaks(&self.text[gap_start..gap_end])
+            .saturating_sub(usize::from(gap_start > 0));
         if self.empty_lines == 0 {
             self.first_empty = self.line - empty;
         }
@@ -203,7 +256,9 @@ impl<W: Write> RecordWriter<W> {
 
     /// Adds the row of a file.
     pub fn file(&mut self, path: &str, hash: &Hash, size: u64) -> io::Result<()> {
-        Ok(self.0.write_record([path, &hash.to_string(), &size.to_string()])?)
+        Ok(self
+            .0
+            .write_record([path, &hash.to_string(), &size.to_string()])?)
     }
 
     /// Adds a row without hash and size, such as RECORD's own.

@@ -25,14 +25,20 @@ pub struct Requirement {
     marker: Option<Marker>,
 }
 
-super::compared_by_meaning!(Requirement, |r| (&r.name, &r.extras, &r.specifiers, &r.url, &r.marker));
+super::compared_by_meaning!(Requirement, |r| (
+    &r.name,
+    &r.extras,
+    &r.specifiers,
+    &r.url,
+    &r.marker
+));
 
 impl Requirement {
     /// Parses under other limits than the defaults that [`str::parse`] uses.
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
         let scanner = &mut Scanner::new(text);
-        let mut requirement =
-            Self::up_to_marker(scanner).map_err(|reason| ParseError::new("requirement", text, reason))?;
+        let mut requirement = Self::up_to_marker(scanner)
+            .map_err(|reason| ParseError::new("requirement", text, reason))?;
         if scanner.eat(";") {
             requirement.marker = Some(Marker::parse(scanner.rest, "requirement", text, limits)?);
         }
@@ -42,7 +48,11 @@ impl Requirement {
     fn up_to_marker(scanner: &mut Scanner<'_>) -> Result<Self, String> {
         let text = scanner.rest.trim().to_owned();
         let name = identifier(scanner).ok_or_else(|| scanner.expected("a project name"))?;
-        let extras = if scanner.eat("[") { extras(scanner)? } else { Vec::new() };
+        let extras = if scanner.eat("[") {
+            extras(scanner)?
+        } else {
+            Vec::new()
+        };
         scanner.skip_blanks();
         let (specifiers, url) = if scanner.eat("@") {
             scanner.skip_blanks();
@@ -57,7 +67,14 @@ impl Requirement {
         if !scanner.rest.is_empty() && !scanner.rest.starts_with(';') {
             return Err(scanner.expected("`;` or the end"));
         }
-        Ok(Self { text, name, extras, specifiers, url, marker: None })
+        Ok(Self {
+            text,
+            name,
+            extras,
+            specifiers,
+            url,
+            marker: None,
+        })
     }
 
     /// The project that is required.
@@ -92,7 +109,8 @@ fn identifier(scanner: &mut Scanner<'_>) -> Option<PackageName> {
     scanner.attempt(|scanner| {
         let name = scanner.take_while(PackageName::allows);
         scanner.skip_blanks();
-        let valid = name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !name.ends_with(['-', '.']);
+        let valid =
+            name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !name.ends_with(['-', '.']);
         valid.then(|| PackageName::unchecked(name))
     })
 }
@@ -117,7 +135,10 @@ fn specifiers(scanner: &mut Scanner<'_>) -> Result<Specifiers, String> {
         return Err(scanner.expected("`)`"));
     }
     // Stricter here than in Requires-Python: only the last clause may be empty, and none may be folded.
-    let mut clauses = text.split(',').map(|clause| clause.trim_matches([' ', '\t'])).peekable();
+    let mut clauses = text
+        .split(',')
+        .map(|clause| clause.trim_matches([' ', '\t']))
+        .peekable();
     while let Some(clause) = clauses.next() {
         if clause.is_empty() && clauses.peek().is_some() {
             return Err("a comma has no version clause before it".into());

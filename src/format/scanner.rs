@@ -13,7 +13,10 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// Takes the first of `choices` that comes next.
@@ -23,7 +26,9 @@ impl<'a> Scanner<'a> {
 
     pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
         let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        (taken, self.rest) = self
+            .rest
+            .split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
         taken
     }
 

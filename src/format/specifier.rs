@@ -32,8 +32,15 @@ enum Clause {
 
 impl Specifiers {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let clauses = text.split(',').map(strip).filter(|clause| !clause.is_empty()).map(Clause::parse);
-        Ok(Self { text: strip(text).to_owned(), clauses: clauses.collect::<Result<_, _>>()? })
+        let clauses = text
+            .split(',')
+            .map(strip)
+            .filter(|clause| !clause.is_empty())
+            .map(Clause::parse);
+        Ok(Self {
+            text: strip(text).to_owned(),
+            clauses: clauses.collect::<Result<_, _>>()?,
+        })
     }
 
     /// Whether there is no clause, so that every version is admitted.
@@ -48,7 +55,9 @@ impl Specifiers {
 
     /// Whether a clause names exactly one version.
     pub(crate) fn is_pin(&self) -> bool {
-        self.clauses.iter().any(|clause| matches!(clause, Clause::Arbitrary(_) | Clause::Compare("==", _)))
+        self.clauses
+            .iter()
+            .any(|clause| matches!(clause, Clause::Arbitrary(_) | Clause::Compare("==", _)))
     }
 
     /// A form that equal sets share.
@@ -66,13 +75,19 @@ impl Specifiers {
 impl Clause {
     fn parse(text: &str) -> Result<Self, String> {
         let mut scanner = Scanner::new(text);
-        let operator =
-            scanner.eat_any(OPERATORS).ok_or_else(|| scanner.expected("an operator such as `>=`"))?;
+        let operator = scanner
+            .eat_any(OPERATORS)
+            .ok_or_else(|| scanner.expected("an operator such as `>=`"))?;
         let operand = strip(scanner.rest);
         let no_version = || format!("{} is not one PEP 440 version", quote(operand));
         if operator == "===" {
-            let valid = !operand.is_empty() && !operand.contains(|c| is_space(c) || matches!(c, ';' | ')'));
-            return if valid { Ok(Self::Arbitrary(operand.to_owned())) } else { Err(no_version()) };
+            let valid =
+                !operand.is_empty() && !operand.contains(|c| is_space(c) || matches!(c, ';' | ')'));
+            return if valid {
+                Ok(Self::Arbitrary(operand.to_owned()))
+            } else {
+                Err(no_version())
+            };
         }
         let prefix = operand.strip_suffix(".*");
         let version = Version::parse_exact(prefix.unwrap_or(operand)).ok_or_else(no_version)?;
@@ -96,7 +111,8 @@ impl Clause {
         let (operator, bound) = match self {
             Self::Arbitrary(text) => return text.eq_ignore_ascii_case(&candidate.normalized()),
             Self::Prefix(operator, prefix) => {
-                return starts_with(candidate, &prefix.epoch, &prefix.release) == (*operator == "==");
+                return starts_with(candidate, &prefix.epoch, &prefix.release)
+                    == (*operator == "==");
             }
             Self::Compare(operator, bound) => (*operator, bound),
         };
@@ -134,7 +150,12 @@ impl Clause {
 fn starts_with(version: &Version, epoch: &Number, release: &[Number]) -> bool {
     let zero = Number::default();
     version.epoch == *epoch
-        && version.release.iter().chain(std::iter::repeat(&zero)).zip(release).all(|(a, b)| a == b)
+        && version
+            .release
+            .iter()
+            .chain(std::iter::repeat(&zero))
+            .zip(release)
+            .all(|(a, b)| a == b)
 }
 
 impl FromStr for Specifiers {

@@ -16,9 +16,12 @@ impl Hook {
     pub fn at(path: &str) -> Option<Self> {
         let (top, inside) = layout::split_top(path);
         let is_module = |file: &str, stem: &str| {
-            let suffix = file.strip_prefix(stem).and_then(|rest| rest.strip_prefix('.'));
+            let suffix = file
+                .strip_prefix(stem)
+                .and_then(|rest| rest.strip_prefix('.'));
             suffix.is_some_and(|s| {
-                matches!(s, "py" | "pyc" | "pyw") || matches!(s.rsplit('.').next(), Some("so" | "pyd"))
+                matches!(s, "py" | "pyc" | "pyw")
+                    || matches!(s.rsplit('.').next(), Some("so" | "pyd"))
             })
         };
         let customizes = |stem: &str| match inside {
@@ -44,6 +47,10 @@ impl Hook {
 /// The first line of a `.pth` file that some version of Python executes.
 pub(crate) fn import_line(content: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(content);
-    let mut lines = text.trim_start_matches(BOM).split(|c| matches!(c, '\n' | '\r') || is_exotic_break(c));
-    lines.find(|line| line.starts_with("import ") || line.starts_with("import\t")).map(str::to_owned)
+    let mut lines = text
+        .trim_start_matches(BOM)
+        .split(|c| matches!(c, '\n' | '\r') || is_exotic_break(c));
+    lines
+        .find(|line| line.starts_with("import ") || line.starts_with("import\t"))
+        .map(str::to_owned)
 }

@@ -28,7 +28,11 @@ impl FromStr for Tag {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let single = text.parse::<TagSet>()?.0.pop_first().filter(|_| !text.contains('.'));
+        let single = text
+            .parse::<TagSet>()?
+            .0
+            .pop_first()
+            .filter(|_| !text.contains('.'));
         single.ok_or_else(|| ParseError::new("tag", text, "it is a dotted set of tags"))
     }
 }
@@ -75,7 +79,9 @@ impl TagSet {
     /// The dotted form of the smallest set that has one and holds these tags.
     pub(crate) fn dotted(&self) -> String {
         let part = |index: usize| BTreeSet::from_iter(self.iter().map(|tag| tag.0[index].as_str()));
-        [0, 1, 2].map(|index| Vec::from_iter(part(index)).join(".")).join("-")
+        [0, 1, 2]
+            .map(|index| Vec::from_iter(part(index)).join("."))
+            .join("-")
     }
 }
 
@@ -88,16 +94,26 @@ impl FromStr for TagSet {
             return invalid("it is longer than any file name");
         }
         let lower = text.to_ascii_lowercase();
-        let parts: Vec<BTreeSet<&str>> = lower.split('-').map(|part| part.split('.').collect()).collect();
+        let parts: Vec<BTreeSet<&str>> = lower
+            .split('-')
+            .map(|part| part.split('.').collect())
+            .collect();
         let [pythons, abis, platforms] = &parts[..] else {
             return invalid("expected `python-abi-platform`");
         };
-        let is_word =
-            |piece: &&str| !piece.is_empty() && piece.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        let is_word = |piece: &&str| {
+            !piece.is_empty()
+                && piece
+                    .bytes()
+                    .all(|b| b.is_ascii_alphanumeric() || b == b'_')
+        };
         if !parts.iter().flatten().all(is_word) {
             return invalid("each part must be letters, digits and `_`");
         }
-        if pythons.iter().any(|python| python.starts_with(|c: char| c.is_ascii_digit())) {
+        if pythons
+            .iter()
+            .any(|python| python.starts_with(|c: char| c.is_ascii_digit()))
+        {
             return invalid("the Python tag cannot start with a digit");
         }
         if pythons.len() * abis.len() * platforms.len() > Self::MOST_TAGS {
@@ -107,7 +123,9 @@ impl FromStr for TagSet {
         for python in pythons {
             for abi in abis {
                 tags.extend(
-                    platforms.iter().map(|platform| Tag([*python, abi, platform].map(str::to_owned))),
+                    platforms
+                        .iter()
+                        .map(|platform| Tag([*python, abi, platform].map(str::to_owned))),
                 );
             }
         }

@@ -68,8 +68,15 @@ impl Version {
 
     fn spell(&self, release: &[Number]) -> String {
         let epoch = (self.epoch.0 > 0).then(|| format!("{}!", self.epoch));
-        let release = release.iter().map(Number::to_string).collect::<Vec<_>>().join(".");
-        let pre = self.pre.as_ref().map(|(kind, number)| format!("{kind}{number}"));
+        let release = release
+            .iter()
+            .map(Number::to_string)
+            .collect::<Vec<_>>()
+            .join(".");
+        let pre = self
+            .pre
+            .as_ref()
+            .map(|(kind, number)| format!("{kind}{number}"));
         let post = self.post.as_ref().map(|number| format!(".post{number}"));
         let dev = self.dev.as_ref().map(|number| format!(".dev{number}"));
         let local = self.local.iter().enumerate().map(|(index, part)| {
@@ -79,11 +86,19 @@ impl Version {
                 LocalPart::Number(number) => format!("{separator}{number}"),
             }
         });
-        [epoch, Some(release), pre, post, dev].into_iter().flatten().chain(local).collect()
+        [epoch, Some(release), pre, post, dev]
+            .into_iter()
+            .flatten()
+            .chain(local)
+            .collect()
     }
 
     fn significant_release(&self) -> &[Number] {
-        let length = self.release.iter().rposition(|number| number.0 > 0).map_or(0, |last| last + 1);
+        let length = self
+            .release
+            .iter()
+            .rposition(|number| number.0 > 0)
+            .map_or(0, |last| last + 1);
         &self.release[..length]
     }
 
@@ -94,7 +109,14 @@ impl Version {
             _ => Stage::AfterAll,
         };
         let dev = self.dev.as_ref().map_or(Stage::AfterAll, Stage::At);
-        (&self.epoch, self.significant_release(), pre, &self.post, dev, &self.local)
+        (
+            &self.epoch,
+            self.significant_release(),
+            pre,
+            &self.post,
+            dev,
+            &self.local,
+        )
     }
 
     /// Parses text that has no white space around it.
@@ -102,27 +124,43 @@ impl Version {
         let lower = text.to_ascii_lowercase();
         let scanner = &mut Scanner::new(&lower);
         scanner.eat("v");
-        let epoch = scanner.attempt(|s| number(s).filter(|_| s.eat("!"))).unwrap_or_default();
+        let epoch = scanner
+            .attempt(|s| number(s).filter(|_| s.eat("!")))
+            .unwrap_or_default();
         let mut release = vec![number(scanner)?];
         while let Some(next) = scanner.attempt(|s| s.eat(".").then(|| number(s))?) {
             release.push(next);
         }
-        let pre = labelled(scanner, &["alpha", "a", "beta", "b", "preview", "pre", "c", "rc"]).map(
-            |(label, number)| match label {
-                "alpha" | "a" => ("a", number),
-                "beta" | "b" => ("b", number),
-                _ => ("rc", number),
-            },
-        );
+        let pre = labelled(
+            scanner,
+            &["alpha", "a", "beta", "b", "preview", "pre", "c", "rc"],
+        )
+        .map(|(label, number)| match label {
+            "alpha" | "a" => ("a", number),
+            "beta" | "b" => ("b", number),
+            _ => ("rc", number),
+        });
         let post = scanner
             .attempt(|s| s.eat("-").then(|| number(s))?)
             .or_else(|| labelled(scanner, &["post", "rev", "r"]).map(|(_, number)| number));
         let dev = labelled(scanner, &["dev"]).map(|(_, number)| number);
         let local = match scanner.rest {
             "" => Vec::new(),
-            rest => rest.strip_prefix('+')?.split(['-', '_', '.']).map(local_part).collect::<Option<_>>()?,
+            rest => rest
+                .strip_prefix('+')?
+                .split(['-', '_', '.'])
+                .map(local_part)
+                .collect::<Option<_>>()?,
         };
-        Some(Self { text: text.to_owned(), epoch, release, pre, post, dev, local })
+        Some(Self {
+            text: text.to_owned(),
+            epoch,
+            release,
+            pre,
+            post,
+            dev,
+            local,
+        })
     }
 }
 
@@ -147,7 +185,9 @@ fn local_part(text: &str) -> Option<LocalPart> {
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         return number(&mut Scanner::new(text)).map(LocalPart::Number);
     }
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric()).then(|| LocalPart::Text(text.into()))
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric())
+        .then(|| LocalPart::Text(text.into()))
 }
 
 impl FromStr for Version {

@@ -10,7 +10,9 @@ pub struct WheelFile {
 impl WheelFile {
     /// Parses a file. It never fails: faults of syntax are in [`defects`](Self::defects).
     pub fn parse(bytes: &[u8]) -> Self {
-        Self { headers: Headers::parse_past_bom(bytes) }
+        Self {
+            headers: Headers::parse_past_bom(bytes),
+        }
     }
 
     /// The headers with their source text and lines.
@@ -39,9 +41,16 @@ impl WheelFile {
 
     /// `Root-Is-Purelib`. Only lower case is valid: installers disagree on `True`.
     pub fn root_is_purelib(&self) -> Option<Result<bool, ParseError>> {
-        let invalid =
-            |text| ParseError::new("Root-Is-Purelib", text, "expected `true` or `false`, in lower case");
-        self.values("Root-Is-Purelib").next().map(|text| text.parse().map_err(|_| invalid(text)))
+        let invalid = |text| {
+            ParseError::new(
+                "Root-Is-Purelib",
+                text,
+                "expected `true` or `false`, in lower case",
+            )
+        };
+        self.values("Root-Is-Purelib")
+            .next()
+            .map(|text| text.parse().map_err(|_| invalid(text)))
     }
 
     /// `Build`.
@@ -56,7 +65,11 @@ impl WheelFile {
             let line: TagSet = text.parse()?;
             expanded += line.len();
             if expanded > TagSet::MOST_TAGS {
-                return Err(ParseError::new("tag", text, "the Tag lines expand to too many tags"));
+                return Err(ParseError::new(
+                    "tag",
+                    text,
+                    "the Tag lines expand to too many tags",
+                ));
             }
             tags.add(line);
         }

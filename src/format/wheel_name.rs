@@ -18,7 +18,12 @@ pub struct WheelName {
     tags: TagSet,
 }
 
-super::compared_by_meaning!(WheelName, |file| (&file.name, &file.version, &file.build, &file.tags));
+super::compared_by_meaning!(WheelName, |file| (
+    &file.name,
+    &file.version,
+    &file.build,
+    &file.tags
+));
 
 impl WheelName {
     /// The project's name.
@@ -48,13 +53,23 @@ impl FromStr for WheelName {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let invalid = |reason: &str| ParseError::new("wheel file name", text, reason);
         let because = |error: ParseError| invalid(&error.to_string());
-        let stem = text.strip_suffix(".whl").ok_or_else(|| invalid("it does not end in `.whl`"))?;
+        let stem = text
+            .strip_suffix(".whl")
+            .ok_or_else(|| invalid("it does not end in `.whl`"))?;
         let parts: Vec<&str> = stem.splitn(7, '-').collect();
         let build = match parts.len() {
             5 => None,
             6 if parts[2].starts_with(|c: char| c.is_ascii_digit()) => Some(parts[2].to_owned()),
-            6 => return Err(invalid("of six parts the third is a build tag, which must start with a digit")),
-            _ => return Err(invalid("expected `name-version[-build]-python-abi-platform.whl`")),
+            6 => {
+                return Err(invalid(
+                    "of six parts the third is a build tag, which must start with a digit",
+                ));
+            }
+            _ => {
+                return Err(invalid(
+                    "expected `name-version[-build]-python-abi-platform.whl`",
+                ));
+            }
         };
         if stem.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(invalid("it has a space or a control character"));
@@ -67,7 +82,10 @@ impl FromStr for WheelName {
             name: parts[0].parse().map_err(because)?,
             version: parts[1].parse().map_err(because)?,
             build,
-            tags: parts[parts.len() - 3..].join("-").parse().map_err(because)?,
+            tags: parts[parts.len() - 3..]
+                .join("-")
+                .parse()
+                .map_err(because)?,
         })
     }
 }

@@ -13,7 +13,11 @@ pub fn report_github(out: &mut dyn Write, report: &Report, options: &Options) ->
     }
     let target = report.target().to_string_lossy();
     let mut annotate = |level: Level, title: &str, lines: &[String]| {
-        let command = if level == Level::Note { "notice" } else { level.id() };
+        let command = if level == Level::Note {
+            "notice"
+        } else {
+            level.id()
+        };
         let file = data(&target).replace(':', "%3A").replace(',', "%2C");
         let message = Vec::from_iter(lines.iter().map(|line| data(line))).join("%0A");
         writeln!(out, "::{command} file={file},title={title}::{message}")
@@ -26,14 +30,24 @@ pub fn report_github(out: &mut dyn Write, report: &Report, options: &Options) ->
             // The log shows the message alone, so it names the target too.
             let mut lines = vec![format!("{target}: {}", finding.message())];
             lines.extend(
-                values(finding).into_iter().flatten().map(|(label, value)| format!("{label} {value}")),
+                values(finding)
+                    .into_iter()
+                    .flatten()
+                    .map(|(label, value)| format!("{label} {value}")),
             );
             lines.push(format!("help: {}", finding.help()));
             annotate(finding.level(), finding.rule().id(), &lines)?;
         }
         if more > 0 {
             let rule = run[0].rule().id();
-            annotate(run[0].level(), rule, &[format!("{target}: and {} more {rule}", grouped(more as u64))])?;
+            annotate(
+                run[0].level(),
+                rule,
+                &[format!(
+                    "{target}: and {} more {rule}",
+                    grouped(more as u64)
+                )],
+            )?;
         }
     }
     Ok(())

@@ -20,7 +20,10 @@ fn tags(inspection: &Inspection) -> Vec<String> {
         .file_name()
         .map(|name| name.tags().clone())
         .or_else(|| inspection.wheel_file()?.tags().ok());
-    tags.iter().flat_map(|tags| tags.iter()).map(ToString::to_string).collect()
+    tags.iter()
+        .flat_map(|tags| tags.iter())
+        .map(ToString::to_string)
+        .collect()
 }
 
 fn largest_first(inspection: &Inspection) -> Vec<&ListedFile> {
@@ -30,13 +33,22 @@ fn largest_first(inspection: &Inspection) -> Vec<&ListedFile> {
 }
 
 /// Writes a wheel's metadata, tags, entry points and largest files; if verbose, all files.
-pub fn inspection_text(out: &mut dyn Write, inspection: &Inspection, options: &Options) -> io::Result<()> {
+pub fn inspection_text(
+    out: &mut dyn Write,
+    inspection: &Inspection,
+    options: &Options,
+) -> io::Result<()> {
     let mut section = |title: &str, rows: Vec<(String, String)>| {
         if rows.is_empty() {
             return Ok(());
         }
         writeln!(out, "{}", options.paint(BOLD, title))?;
-        let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0).min(32);
+        let width = rows
+            .iter()
+            .map(|(label, _)| label.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(32);
         for (label, value) in rows {
             let first_line = shorten(value.lines().next().unwrap_or_default(), 200);
             let more = Some(value.lines().count())
@@ -53,7 +65,9 @@ pub fn inspection_text(out: &mut dyn Write, inspection: &Inspection, options: &O
         io::Result::Ok(())
     };
     let fields = Field::ALL.iter().flat_map(|field| {
-        values(inspection.metadata(), *field).into_iter().map(|value| (field.to_string(), value))
+        values(inspection.metadata(), *field)
+            .into_iter()
+            .map(|value| (field.to_string(), value))
     });
     section("METADATA", fields.collect())?;
     let headers = inspection
@@ -61,29 +75,47 @@ pub fn inspection_text(out: &mut dyn Write, inspection: &Inspection, options: &O
         .into_iter()
         .flat_map(|file| file.headers().iter())
         .filter(|header| !header.name().eq_ignore_ascii_case("Tag"));
-    let tags = tags(inspection).into_iter().map(|tag| ("Tag".to_owned(), tag));
+    let tags = tags(inspection)
+        .into_iter()
+        .map(|tag| ("Tag".to_owned(), tag));
     section(
         "WHEEL",
-        headers.map(|header| (header.name().to_owned(), header.unfolded())).chain(tags).collect(),
+        headers
+            .map(|header| (header.name().to_owned(), header.unfolded()))
+            .chain(tags)
+            .collect(),
     )?;
     let entries = inspection.entry_points().entries().iter();
     section(
         "Entry points",
         entries
-            .map(|entry| (entry.group().to_owned(), format!("{} = {}", entry.name(), entry.value())))
+            .map(|entry| {
+                (
+                    entry.group().to_owned(),
+                    format!("{} = {}", entry.name(), entry.value()),
+                )
+            })
             .collect(),
     )?;
 
     let files = largest_first(inspection);
     let (shown, more) = options.abridge(&files, 25, 20);
     let mut rows = Vec::from_iter(
-        shown.iter().map(|file| (format!("{:>10}", size(file.size())), file.path().to_owned())),
+        shown
+            .iter()
+            .map(|file| (format!("{:>10}", size(file.size())), file.path().to_owned())),
     );
-    rows.extend(
-        (more > 0).then(|| (String::new(), format!("… and {} more (-v lists all)", grouped(more as u64)))),
-    );
+    rows.extend((more > 0).then(|| {
+        (
+            String::new(),
+            format!("… and {} more (-v lists all)", grouped(more as u64)),
+        )
+    }));
     let total = files.iter().map(|file| file.size()).sum();
-    section(&format!("{}, {}", counted(files.len(), "file"), size(total)), rows)
+    section(
+        &format!("{}, {}", counted(files.len(), "file"), size(total)),
+        rows,
+    )
 }
 
 /// Writes all that a wheel says of itself as one line of JSON.
@@ -92,7 +124,14 @@ pub fn inspection_json(out: &mut dyn Write, inspection: &Inspection) -> io::Resu
     let fields = Field::ALL.iter().filter_map(|field| {
         let values = values(metadata, *field);
         let first = values.first()?;
-        Some((field.to_string(), if field.is_multiple() { json!(values) } else { json!(first) }))
+        Some((
+            field.to_string(),
+            if field.is_multiple() {
+                json!(values)
+            } else {
+                json!(first)
+            },
+        ))
     });
     let wheel = inspection.wheel_file().map(|file| {
         json!({

@@ -7,7 +7,9 @@ use std::io::{self, Write};
 pub(super) const SCHEMA: u32 = 1;
 
 pub(super) fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Inert))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut *out, Inert,
+    ))?;
     writeln!(out)
 }
 
@@ -15,7 +17,11 @@ pub(super) fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Res
 struct Inert;
 
 impl serde_json::ser::Formatter for Inert {
-    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         let mut written = 0;
         for (at, character) in fragment.char_indices() {
             if needs_escape(character) || (character == '[' && fragment[..at].ends_with("##")) {

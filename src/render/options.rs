@@ -62,11 +62,20 @@ impl Options {
     /// Escapes text, and styles it if colour is on.
     pub(super) fn paint(&self, style: Style, text: impl AsRef<str>) -> String {
         let text = inert(text.as_ref());
-        if self.color { format!("{style}{text}{style:#}") } else { text.into_owned() }
+        if self.color {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.into_owned()
+        }
     }
 
     /// Splits a long run into the items to show and the number left out.
-    pub(super) fn abridge<'a, T>(&self, items: &'a [T], longest: usize, shown: usize) -> (&'a [T], usize) {
+    pub(super) fn abridge<'a, T>(
+        &self,
+        items: &'a [T],
+        longest: usize,
+        shown: usize,
+    ) -> (&'a [T], usize) {
         if self.verbose || items.len() <= longest {
             (items, 0)
         } else {

@@ -8,9 +8,18 @@ use std::io::{self, Write};
 
 /// Writes what a repair changed, or what stands in its way.
 pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> io::Result<()> {
-    writeln!(out, "{}", options.paint(BOLD, repair.target().to_string_lossy()))?;
+    writeln!(
+        out,
+        "{}",
+        options.paint(BOLD, repair.target().to_string_lossy())
+    )?;
     if !repair.obstacles().is_empty() {
-        write_findings(out, &options.paint(RED.bold(), "cannot mend"), repair.obstacles(), options)?;
+        write_findings(
+            out,
+            &options.paint(RED.bold(), "cannot mend"),
+            repair.obstacles(),
+            options,
+        )?;
         return writeln!(
             out,
             "{}: a new RECORD cannot mend this wheel, so nothing was written",
@@ -31,14 +40,30 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
         } else {
             options.paint(RED.bold(), "not accepted")
         };
-        writeln!(out, "  {verdict}: {} {}", change.kind(), inert(change.path()))?;
+        writeln!(
+            out,
+            "  {verdict}: {} {}",
+            change.kind(),
+            inert(change.path())
+        )?;
     }
     let (Some(output), Some(new_hash)) = (repair.output(), repair.new_hash()) else {
-        return match repair.changes().iter().filter(|change| !Discrepancy::is_accepted(change)).count() {
+        return match repair
+            .changes()
+            .iter()
+            .filter(|change| !Discrepancy::is_accepted(change))
+            .count()
+        {
             0 if repair.is_needless() => writeln!(out, "dry run: RECORD is right already"),
-            0 => writeln!(out, "dry run: RECORD can be repaired, and nothing was written"),
+            0 => writeln!(
+                out,
+                "dry run: RECORD can be repaired, and nothing was written"
+            ),
             count => {
-                let (refused, changes) = (options.paint(RED.bold(), "refused"), counted(count, "change"));
+                let (refused, changes) = (
+                    options.paint(RED.bold(), "refused"),
+                    counted(count, "change"),
+                );
                 writeln!(
                     out,
                     "{refused}: nothing was written; look at the {changes}, then pass --accept GLOB or --accept-all"
@@ -46,10 +71,23 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
             }
         };
     };
-    writeln!(out, "  old sha256 {}\n  new sha256 {}", repair.old_hash().to_hex(), new_hash.to_hex())?;
-    let verb =
-        if repair.is_needless() { "RECORD is right already; copied to" } else { "repaired and verified:" };
-    writeln!(out, "{} {}", options.paint(GREEN.bold(), verb), inert(&output.to_string_lossy()))
+    writeln!(
+        out,
+        "  old sha256 {}\n  new sha256 {}",
+        repair.old_hash().to_hex(),
+        new_hash.to_hex()
+    )?;
+    let verb = if repair.is_needless() {
+        "RECORD is right already; copied to"
+    } else {
+        "repaired and verified:"
+    };
+    writeln!(
+        out,
+        "{} {}",
+        options.paint(GREEN.bold(), verb),
+        inert(&output.to_string_lossy())
+    )
 }
 
 fn write_findings(
@@ -61,7 +99,12 @@ fn write_findings(
     for run in findings.chunk_by(|a, b| a.rule() == b.rule()) {
         let (shown, more) = options.abridge(run, 4, 3);
         shown.iter().try_for_each(|finding| {
-            writeln!(out, "  {label} [{}] {}", finding.rule(), inert(finding.message()))
+            writeln!(
+                out,
+                "  {label} [{}] {}",
+                finding.rule(),
+                inert(finding.message())
+            )
         })?;
         if more > 0 {
             writeln!(
@@ -69,7 +112,11 @@ fn write_findings(
                 "  {}",
                 options.paint(
                     DIM,
-                    format!("… and {} more {} (-v lists all)", grouped(more as u64), run[0].rule())
+                    format!(
+                        "… and {} more {} (-v lists all)",
+                        grouped(more as u64),
+                        run[0].rule()
+                    )
                 )
             )?;
         }

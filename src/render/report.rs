@@ -23,8 +23,22 @@ pub(super) fn runs<'a>(report: &'a Report, options: &Options) -> Vec<(&'a [Findi
     let wanted = |run: &&[Finding]| {
         options.verbose || run[0].level() != Level::Note || run[0].rule() == Rule::LimitExceeded
     };
-    let runs = report.findings().chunk_by(|a, b| kind(a) == kind(b)).filter(wanted);
-    runs.map(|run| options.abridge(run, if run[0].level() == Level::Error { 10 } else { 4 }, 3)).collect()
+    let runs = report
+        .findings()
+        .chunk_by(|a, b| kind(a) == kind(b))
+        .filter(wanted);
+    runs.map(|run| {
+        options.abridge(
+            run,
+            if run[0].level() == Level::Error {
+                10
+            } else {
+                4
+            },
+            3,
+        )
+    })
+    .collect()
 }
 
 /// The two values of a finding, each with a word for it.
@@ -51,16 +65,31 @@ pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> i
         return Ok(());
     }
     let target = options.paint(BOLD, report.target().to_string_lossy());
-    writeln!(out, "{target}: {}", options.paint(outcome_style(outcome), outcome.to_string()))?;
+    writeln!(
+        out,
+        "{target}: {}",
+        options.paint(outcome_style(outcome), outcome.to_string())
+    )?;
     if let Some(error) = report.error() {
-        let cause =
-            if error.path() == report.target() { inert(error.message()) } else { error.to_string().into() };
-        writeln!(out, "  {} {cause}", options.paint(RED.bold(), "cannot check:"))?;
+        let cause = if error.path() == report.target() {
+            inert(error.message())
+        } else {
+            error.to_string().into()
+        };
+        writeln!(
+            out,
+            "  {} {cause}",
+            options.paint(RED.bold(), "cannot check:")
+        )?;
     }
     for (run, more) in runs {
         let (level, rule) = (run[0].level(), run[0].rule());
         for finding in run {
-            let allowed = if finding.is_allowed() { " (allowed)" } else { "" };
+            let allowed = if finding.is_allowed() {
+                " (allowed)"
+            } else {
+                ""
+            };
             writeln!(
                 out,
                 "  {} {}{allowed}",
@@ -69,19 +98,27 @@ pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> i
             )?;
             if let Some(values) = values(finding) {
                 let width = values[0].0.len().max(values[1].0.len());
-                values
-                    .iter()
-                    .try_for_each(|(label, value)| writeln!(out, "    {label:width$} {}", inert(value)))?;
+                values.iter().try_for_each(|(label, value)| {
+                    writeln!(out, "    {label:width$} {}", inert(value))
+                })?;
             }
         }
         if more > 0 {
             writeln!(
                 out,
                 "  {}",
-                options.paint(DIM, format!("… and {} more {rule} (-v lists all)", grouped(more as u64)))
+                options.paint(
+                    DIM,
+                    format!("… and {} more {rule} (-v lists all)", grouped(more as u64))
+                )
             )?;
         }
-        writeln!(out, "    {} {}", options.paint(BOLD, "help:"), run[0].help())?;
+        writeln!(
+            out,
+            "    {} {}",
+            options.paint(BOLD, "help:"),
+            run[0].help()
+        )?;
     }
     Ok(())
 }
@@ -94,26 +131,48 @@ pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -
     if summary.unverified.is_some() {
         parts.push(counted(summary.distributions, "distribution"));
     } else {
-        let total = counted(outcomes.iter().map(|(_, count)| count).sum::<u64>(), "wheel");
+        let total = counted(
+            outcomes.iter().map(|(_, count)| count).sum::<u64>(),
+            "wheel",
+        );
         let each = outcomes
             .iter()
             .filter(|(_, count)| *count > 0)
             .map(|(outcome, count)| format!("{} {outcome}", grouped(*count)));
         let each = Vec::from_iter(each);
-        parts.push(if each.len() > 1 { format!("{total} ({})", each.join(", ")) } else { total });
+        parts.push(if each.len() > 1 {
+            format!("{total} ({})", each.join(", "))
+        } else {
+            total
+        });
     }
-    parts.push(format!("{} hashed ({})", counted(summary.files, "file"), size(summary.bytes)));
+    parts.push(format!(
+        "{} hashed ({})",
+        counted(summary.files, "file"),
+        size(summary.bytes)
+    ));
     if let Some(unverified) = summary.unverified.filter(|count| *count > 0) {
-        parts.push(format!("{} unverified (bytecode, or no digest on record)", grouped(unverified)));
+        parts.push(format!(
+            "{} unverified (bytecode, or no digest on record)",
+            grouped(unverified)
+        ));
     }
-    for level in
-        [Level::Error, Level::Warning, Level::Note].into_iter().filter(|level| summary.findings(*level) > 0)
+    for level in [Level::Error, Level::Warning, Level::Note]
+        .into_iter()
+        .filter(|level| summary.findings(*level) > 0)
     {
-        let hint = if level == Level::Note && !options.verbose { " (see -v)" } else { "" };
+        let hint = if level == Level::Note && !options.verbose {
+            " (see -v)"
+        } else {
+            ""
+        };
         parts.push(counted(summary.findings(level), level.id()) + hint);
     }
     if summary.sdists() > 0 {
-        parts.push(format!("{} passed over", counted(summary.sdists(), "sdist")));
+        parts.push(format!(
+            "{} passed over",
+            counted(summary.sdists(), "sdist")
+        ));
     }
     let outcome = summary.outcome();
     writeln!(

@@ -81,7 +81,10 @@ impl Repairer {
             ));
         };
         let output = out_dir.as_ref().join(file_name);
-        if wheel.is_file() && output.is_file() && same_file::is_same_file(path, &output).at(&output)? {
+        if wheel.is_file()
+            && output.is_file()
+            && same_file::is_same_file(path, &output).at(&output)?
+        {
             return Err(Error::new(
                 ErrorKind::NotWritten,
                 &output,
@@ -89,8 +92,10 @@ impl Repairer {
             ));
         }
         let engine = &self.verifier.engine;
-        let (examined, old_hash) =
-            engine.threads.join(|| examine(wheel, engine), || storage.hash(Algorithm::Sha256));
+        let (examined, old_hash) = engine.threads.join(
+            || examine(wheel, engine),
+            || storage.hash(Algorithm::Sha256),
+        );
         let old_hash = old_hash.at(path)?;
         let (examined, findings) = match examined? {
             Ok(mut examined) => {
@@ -99,7 +104,10 @@ impl Repairer {
             }
             Err(findings) => (None, findings),
         };
-        if let Some(excess) = findings.iter().find(|finding| finding.rule() == Rule::LimitExceeded) {
+        if let Some(excess) = findings
+            .iter()
+            .find(|finding| finding.rule() == Rule::LimitExceeded)
+        {
             return Err(unusable(path, excess));
         }
         let mut repair = Repair {
@@ -110,9 +118,15 @@ impl Repairer {
             old_hash,
             written: None,
         };
-        plan::sort_findings(findings, examined.as_ref(), &self.verifier.policy, &mut repair);
+        plan::sort_findings(
+            findings,
+            examined.as_ref(),
+            &self.verifier.policy,
+            &mut repair,
+        );
         for change in &mut repair.changes {
-            change.accepted = self.accept_all || self.accepted.iter().any(|glob| glob.matches(&change.path));
+            change.accepted =
+                self.accept_all || self.accepted.iter().any(|glob| glob.matches(&change.path));
         }
         if let Some(examined) = examined.filter(|_| !repair.is_refused() && !self.dry_run) {
             let new_hash = write::write(&examined, !repair.is_needless(), &output)?;

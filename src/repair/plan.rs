@@ -11,9 +11,14 @@ use std::collections::{HashMap, HashSet};
 
 /// The files that a RECORD lists with a hash: the first of each name, in the wheel's order.
 pub(super) fn listed<'a>(wheel: &'a Examined<'_>) -> impl Iterator<Item = (usize, &'a Member)> {
-    let mut seen: HashSet<String> =
-        ["RECORD"].iter().chain(&SIGNATURES).map(|file| wheel.layout.path(file)).collect();
-    wheel.files().filter(move |(_, member)| seen.insert(member.name.to_string()))
+    let mut seen: HashSet<String> = ["RECORD"]
+        .iter()
+        .chain(&SIGNATURES)
+        .map(|file| wheel.layout.path(file))
+        .collect();
+    wheel
+        .files()
+        .filter(move |(_, member)| seen.insert(member.name.to_string()))
 }
 
 pub(super) fn sort_findings(
@@ -34,10 +39,12 @@ pub(super) fn sort_findings(
             }),
             // These are in the standings.
             Rule::HashMismatch | Rule::FileUnlisted | Rule::HashMissing | Rule::HashInvalid => {}
-            Rule::MemberDuplicate if differing.contains(path) => {
-                repair.obstacles.push(finding.with_remark(", and the copies differ"))
+            Rule::MemberDuplicate if differing.contains(path) => repair
+                .obstacles
+                .push(finding.with_remark(", and the copies differ")),
+            Rule::RequiredFileMissing if Some(path) == record.as_deref() => {
+                repair.mended.push(finding)
             }
-            Rule::RequiredFileMissing if Some(path) == record.as_deref() => repair.mended.push(finding),
             Rule::MemberDuplicate => repair.mended.push(finding),
             rule if rule.topic() == Rule::RecordSyntax.topic() => repair.mended.push(finding),
             // Copying such an archive would pick one reading of it, or lose data.
@@ -50,7 +57,9 @@ pub(super) fn sort_findings(
             | Rule::DistInfoMissing => repair.obstacles.push(finding),
             _ => {
                 policy.apply(&mut finding);
-                repair.obstacles.extend((finding.level() == Level::Error).then_some(finding));
+                repair
+                    .obstacles
+                    .extend((finding.level() == Level::Error).then_some(finding));
             }
         }
     }
@@ -64,7 +73,11 @@ pub(super) fn sort_findings(
             Standing::Listed => DiscrepancyKind::Unhashed,
             Standing::Unlisted => DiscrepancyKind::Added,
         };
-        repair.changes.push(Discrepancy { path: member.name.to_string(), kind, accepted: false });
+        repair.changes.push(Discrepancy {
+            path: member.name.to_string(),
+            kind,
+            accepted: false,
+        });
     }
     repair.changes.sort_by(|a, b| a.path.cmp(&b.path));
     repair.mended.sort_by_key(Finding::rule);

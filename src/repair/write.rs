@@ -15,7 +15,10 @@ use std::path::Path;
 
 /// Writes `output` with a new RECORD, or else as a copy, and gives its SHA-256.
 pub(super) fn write(wheel: &Examined<'_>, new_record: bool, output: &Path) -> Result<Hash> {
-    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = output
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     fs::create_dir_all(folder).at(folder)?;
     // What a kill leaves behind is not named like a wheel.
     let mut builder = tempfile::Builder::new();
@@ -37,9 +40,12 @@ pub(super) fn write(wheel: &Examined<'_>, new_record: bool, output: &Path) -> Re
     }
     temporary.as_file().sync_all().at(output)?;
     confirm(wheel, temporary.path())?;
-    let (hash, _) =
-        File::open(temporary.path()).and_then(|file| Hash::of_reader(Algorithm::Sha256, file)).at(output)?;
-    temporary.persist(output).map_err(|failure| Error::io(output, failure.error))?;
+    let (hash, _) = File::open(temporary.path())
+        .and_then(|file| Hash::of_reader(Algorithm::Sha256, file))
+        .at(output)?;
+    temporary
+        .persist(output)
+        .map_err(|failure| Error::io(output, failure.error))?;
     Ok(hash)
 }
 
@@ -72,15 +78,30 @@ fn confirm(original: &Examined<'_>, written: &Path) -> Result<()> {
                 && rule.level() == Level::Error
                 && !matches!(rule, Rule::PathConflict | Rule::DataDirInvalid))
     };
-    if let Some(finding) = repaired.findings.iter().find(|finding| is_fault(finding.rule())) {
+    if let Some(finding) = repaired
+        .findings
+        .iter()
+        .find(|finding| is_fault(finding.rule()))
+    {
         return not_written(finding.message());
     }
     let record = original.layout.path("RECORD");
     let [before, after] = [original, &repaired].map(|wheel| {
         let others = wheel.files().filter(|(_, member)| *member.name != record);
         HashMap::<_, _>::from_iter(others.map(|(index, member)| {
-            (&member.name, (wheel.digests[index], member.is_executable(), member.is_symlink()))
+            (
+                &member.name,
+                (
+                    wheel.digests[index],
+                    member.is_executable(),
+                    member.is_symlink(),
+                ),
+            )
         }))
     });
-    if before == after { Ok(()) } else { not_written("a member other than RECORD differs") }
+    if before == after {
+        Ok(())
+    } else {
+        not_written("a member other than RECORD differs")
+    }
 }

@@ -27,7 +27,17 @@ impl Finding {
     pub(crate) fn new(rule: Rule, message: impl Display) -> Self {
         let (level, help, message) = (rule.level(), rule.help(), message.to_string());
         let (path, line, expected, actual) = (None, None, None, None);
-        Self(Box::new(Details { rule, level, allowed: false, path, line, message, expected, actual, help }))
+        Self(Box::new(Details {
+            rule,
+            level,
+            allowed: false,
+            path,
+            line,
+            message,
+            expected,
+            actual,
+            help,
+        }))
     }
 
     /// A finding whose message is a path and what is said of it.
@@ -38,7 +48,9 @@ impl Finding {
     /// A fault at a line of RECORD, METADATA, WHEEL or entry_points.txt.
     pub(crate) fn inside(rule: Rule, path: &str, line: usize, fault: impl Display) -> Self {
         let file = crate::format::layout::file_name(path);
-        Self::new(rule, format_args!("{file}, line {line}: {fault}")).with_path(path).with_line(line)
+        Self::new(rule, format_args!("{file}, line {line}: {fault}"))
+            .with_path(path)
+            .with_line(line)
     }
 
     pub(crate) fn from_defect(rule: Rule, path: &str, defect: &Defect) -> Self {
@@ -123,6 +135,12 @@ impl Finding {
 
 impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}] {}", self.level(), self.rule(), inert(self.message()))
+        write!(
+            f,
+            "{}[{}] {}",
+            self.level(),
+            self.rule(),
+            inert(self.message())
+        )
     }
 }

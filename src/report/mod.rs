@@ -76,14 +76,20 @@ impl Report {
     }
 
     pub(crate) fn unread(target: &Path, error: Error) -> Self {
-        Self { error: Some(error), ..Self::new(target) }
+        Self {
+            error: Some(error),
+            ..Self::new(target)
+        }
     }
 
     /// Adds findings at the levels that the policy gives them.
     pub(crate) fn add(&mut self, mut findings: Vec<Finding>, policy: &Policy) {
-        findings.iter_mut().for_each(|finding| policy.apply(finding));
+        findings
+            .iter_mut()
+            .for_each(|finding| policy.apply(finding));
         self.findings.append(&mut findings);
-        self.findings.sort_by_key(|finding| (finding.level(), finding.rule(), finding.help()));
+        self.findings
+            .sort_by_key(|finding| (finding.level(), finding.rule(), finding.help()));
         self.strict = policy.strict;
     }
 
@@ -126,7 +132,12 @@ impl Report {
 
     /// The verdict.
     pub fn outcome(&self) -> Outcome {
-        if self.error.is_some() || self.findings.iter().any(|finding| finding.rule() == Rule::LimitExceeded) {
+        if self.error.is_some()
+            || self
+                .findings
+                .iter()
+                .any(|finding| finding.rule() == Rule::LimitExceeded)
+        {
             Outcome::Incomplete
         } else if self.failures().next().is_some() {
             Outcome::Failed
@@ -147,8 +158,14 @@ impl Report {
 
     /// The findings that fail the check: errors, and in a strict check warnings.
     pub fn failures(&self) -> impl Iterator<Item = &Finding> {
-        let least = if self.strict { Level::Warning } else { Level::Error };
-        self.findings.iter().filter(move |finding| finding.level() <= least)
+        let least = if self.strict {
+            Level::Warning
+        } else {
+            Level::Error
+        };
+        self.findings
+            .iter()
+            .filter(move |finding| finding.level() <= least)
     }
 
     /// Why the target, or a file in it, could not be read.

@@ -17,7 +17,9 @@ impl FromStr for Glob {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        glob::Pattern::new(text).map(Self).map_err(|error| ParseError::new("pattern", text, error.msg))
+        glob::Pattern::new(text)
+            .map(Self)
+            .map_err(|error| ParseError::new("pattern", text, error.msg))
     }
 }
 
@@ -33,8 +35,8 @@ impl Policy {
     pub fn apply(&self, finding: &mut Finding) {
         let fits = |glob: &Glob| finding.path().is_some_and(|path| glob.matches(path));
         let mut latest_first = self.overrides.iter().rev();
-        if let Some(&(.., level)) =
-            latest_first.find(|(rule, glob, _)| *rule == finding.rule() && glob.as_ref().is_none_or(fits))
+        if let Some(&(.., level)) = latest_first
+            .find(|(rule, glob, _)| *rule == finding.rule() && glob.as_ref().is_none_or(fits))
         {
             finding.set_level(level);
         }

@@ -282,8 +282,13 @@ impl FromStr for Rule {
 
     /// Reads an id in any letter case. The error suggests the nearest one.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let known = Self::ALL.iter().copied().find(|rule| rule.id().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| ParseError::unknown("rule", text, Self::ALL.iter().map(|rule| rule.id())))
+        let known = Self::ALL
+            .iter()
+            .copied()
+            .find(|rule| rule.id().eq_ignore_ascii_case(text));
+        known.ok_or_else(|| {
+            ParseError::unknown("rule", text, Self::ALL.iter().map(|rule| rule.id()))
+        })
     }
 }
 

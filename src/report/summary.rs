@@ -16,7 +16,10 @@ impl Summary {
     /// Counts one more report.
     pub fn add(&mut self, report: &Report) {
         self.outcomes[report.outcome() as usize] += 1;
-        report.findings().iter().for_each(|finding| self.levels[finding.level() as usize] += 1);
+        report
+            .findings()
+            .iter()
+            .for_each(|finding| self.levels[finding.level() as usize] += 1);
         self.files += report.files();
         self.bytes += report.bytes();
         if let Some(unverified) = report.unverified() {
@@ -28,7 +31,9 @@ impl Summary {
     /// The worst outcome. With no report at all it is incomplete, since nothing was checked.
     pub fn outcome(&self) -> Outcome {
         let mut worst_first = [Outcome::Incomplete, Outcome::Failed, Outcome::Passed].into_iter();
-        worst_first.find(|outcome| self.reports(*outcome) > 0).unwrap_or(Outcome::Incomplete)
+        worst_first
+            .find(|outcome| self.reports(*outcome) > 0)
+            .unwrap_or(Outcome::Incomplete)
     }
 
     /// How many reports have an outcome.

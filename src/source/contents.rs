@@ -33,13 +33,24 @@ impl<'a> Contents<'a> {
             None => folder::list(wheel.path(), &engine.limits)?,
         };
         Ok(listing.and_then(|mut listing| {
-            let total = listing.members.iter().map(|member| member.size).fold(0, u64::saturating_add);
+            let total = listing
+                .members
+                .iter()
+                .map(|member| member.size)
+                .fold(0, u64::saturating_add);
             let within = engine.limits.check(Limit::TotalSize, total);
             within.map_err(|excess| {
-                Finding::new(Rule::LimitExceeded, format_args!("unpacked, the wheel {excess}"))
+                Finding::new(
+                    Rule::LimitExceeded,
+                    format_args!("unpacked, the wheel {excess}"),
+                )
             })?;
             findings.append(&mut listing.findings);
-            Ok(Self { wheel, engine, members: listing.members })
+            Ok(Self {
+                wheel,
+                engine,
+                members: listing.members,
+            })
         }))
     }
 
@@ -48,20 +59,25 @@ impl<'a> Contents<'a> {
         // A declared size is only a claim.
         let mut content = Vec::with_capacity(member.size.min(4 << 20) as usize);
         let buffers = &mut StreamBuffers::default();
-        let whole = self.drain(member, buffers, findings, &mut |piece| content.extend_from_slice(piece))?;
+        let whole = self.drain(member, buffers, findings, &mut |piece| {
+            content.extend_from_slice(piece)
+        })?;
         Ok(whole.then_some(content))
     }
 
     /// The content of a member that was hashed before, and must still have that digest.
     pub fn read_again(&self, member: &Member, digest: &Sha256) -> Result<Vec<u8>> {
-        let content =
-            self.read(member, &mut Vec::new())?.filter(|content| digest::sha256(content) == *digest);
+        let content = self
+            .read(member, &mut Vec::new())?
+            .filter(|content| digest::sha256(content) == *digest);
         content.ok_or_else(|| self.changed())
     }
 
     /// The first bytes of a member that was hashed before.
     pub fn head(&self, member: &Member, length: usize) -> Result<Vec<u8>> {
-        let head = self.open(member, &mut Vec::new())?.and_then(|stream| stream.head(length).ok());
+        let head = self
+            .open(member, &mut Vec::new())?
+            .and_then(|stream| stream.head(length).ok());
         head.ok_or_else(|| self.changed())
     }
 
@@ -83,8 +99,14 @@ impl<'a> Contents<'a> {
         findings: &mut Vec<Finding>,
         sink: &mut (dyn FnMut(&[u8]) + Send),
     ) -> Result<bool> {
-        let Some(stream) = self.open(member, findings)? else { return Ok(false) };
-        self.judge(member, stream.drain(buffers, &self.engine.threads, sink), findings)
+        let Some(stream) = self.open(member, findings)? else {
+            return Ok(false);
+        };
+        self.judge(
+            member,
+            stream.drain(buffers, &self.engine.threads, sink),
+            findings,
+        )
     }
 
     /// Bad data in an archive is a finding. A file that cannot be read, or changes, is an error.
@@ -108,14 +130,28 @@ impl<'a> Contents<'a> {
         Ok(false)
     }
 
-    fn open<'s>(&'s self, member: &'s Member, findings: &mut Vec<Finding>) -> Result<Option<Stream<'s>>> {
-        let stored = |input| Stream { input, deflated: false, size: member.size, crc: None };
+    fn open<'s>(
+        &'s self,
+        member: &'s Member,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Option<Stream<'s>>> {
+        let stored = |input| Stream {
+            input,
+            deflated: false,
+            size: member.size,
+            crc: None,
+        };
         Ok(match (&member.place, self.wheel.storage()) {
             (Place::Archive(entry), Some(storage)) => {
-                archive::locate_data(storage, member, entry, findings).at(self.wheel.path())?.map(|data| {
-                    let capacity = entry.compressed_size.clamp(1, 512 << 10) as usize;
-                    entry.stream(member, BufReader::with_capacity(capacity, storage.section(data)))
-                })
+                archive::locate_data(storage, member, entry, findings)
+                    .at(self.wheel.path())?
+                    .map(|data| {
+                        let capacity = entry.compressed_size.clamp(1, 512 << 10) as usize;
+                        entry.stream(
+                            member,
+                            BufReader::with_capacity(capacity, storage.section(data)),
+                        )
+                    })
             }
             (Place::File(path), _) => {
                 let file = files::open(path).at(path)?.0.take(member.size + 1);

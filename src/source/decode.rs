@@ -48,14 +48,22 @@ impl<'a> Stream<'a> {
         };
         let shared = threads.count() > 1 && self.size > 2 * SHARED_CHUNK;
         // One byte more than declared shows that there is more.
-        let length = self.size.saturating_add(1).min(if shared { SHARED_CHUNK } else { CHUNK }) as usize;
+        let length = self
+            .size
+            .saturating_add(1)
+            .min(if shared { SHARED_CHUNK } else { CHUNK }) as usize;
         let [current, next] = &mut buffers.chunks;
-        let (mut current, mut next) = (sized(current, length), sized(next, if shared { length } else { 0 }));
+        let (mut current, mut next) = (
+            sized(current, length),
+            sized(next, if shared { length } else { 0 }),
+        );
         let mut decoder = self.decoder(&mut buffers.inflate);
         let mut filled = decoder.fill(current)?;
         while filled > 0 {
             if shared {
-                filled = threads.join(|| decoder.fill(next), || consume(&current[..filled])).0?;
+                filled = threads
+                    .join(|| decoder.fill(next), || consume(&current[..filled]))
+                    .0?;
                 (current, next) = (next, current);
             } else {
                 consume(&current[..filled]);
@@ -64,9 +72,9 @@ impl<'a> Stream<'a> {
         }
         decoder.finish()?;
         match (declared_crc, crc.finalize()) {
-            (Some(declared), actual) if declared != actual => {
-                Err(Fault::Corrupt(format!("has the CRC {actual:08x}, not the declared {declared:08x}")))
-            }
+            (Some(declared), actual) if declared != actual => Err(Fault::Corrupt(format!(
+                "has the CRC {actual:08x}, not the declared {declared:08x}"
+            ))),
             _ => Ok(()),
         }
     }
@@ -85,7 +93,13 @@ impl<'a> Stream<'a> {
             inflate.reset(false);
             inflate
         });
-        Decoder { input: self.input, inflate, size: self.size, produced: 0, ended: false }
+        Decoder {
+            input: self.input,
+            inflate,
+            size: self.size,
+            produced: 0,
+            ended: false,
+        }
     }
 }
 
@@ -109,7 +123,9 @@ struct Decoder<'a, 'b> {
 impl Decoder<'_, '_> {
     /// Fills `output` unless the content ends first, and gives the count.
     fn fill(&mut self, output: &mut [u8]) -> Result<usize, Fault> {
-        let room = (self.size - self.produced).saturating_add(1).min(output.len() as u64) as usize;
+        let room = (self.size - self.produced)
+            .saturating_add(1)
+            .min(output.len() as u64) as usize;
         let mut filled = 0;
         while filled < room && !self.ended {
             let output = &mut output[filled..room];
@@ -123,7 +139,10 @@ impl Decoder<'_, '_> {
                     let input = self.input.fill_buf().map_err(Fault::Io)?;
                     let before = (inflate.total_in(), inflate.total_out());
                     let status = inflate.decompress(input, output, InflateFlush::NoFlush);
-                    let (used, count) = (inflate.total_in() - before.0, inflate.total_out() - before.1);
+                    let (used, count) = (
+                        inflate.total_in() - before.0,
+                        inflate.total_out() - before.1,
+                    );
                     self.input.consume(used as usize);
                     self.ended = status == Ok(Status::StreamEnd);
                     let fault = match status {
@@ -154,11 +173,15 @@ impl Decoder<'_, '_> {
     fn finish(mut self) -> Result<(), Fault> {
         if self.produced < self.size {
             let (actual, declared) = (grouped(self.produced), grouped(self.size));
-            return Err(Fault::Corrupt(format!("has {actual} bytes, not the declared {declared}")));
+            return Err(Fault::Corrupt(format!(
+                "has {actual} bytes, not the declared {declared}"
+            )));
         }
         // A streaming installer would go on to read those bytes as the next entry.
         if self.inflate.is_some() && !self.input.fill_buf().map_err(Fault::Io)?.is_empty() {
-            return Err(Fault::Corrupt("has more bytes after the end of its compressed data".into()));
+            return Err(Fault::Corrupt(
+                "has more bytes after the end of its compressed data".into(),
+            ));
         }
         Ok(())
     }

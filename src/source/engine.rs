@@ -33,7 +33,12 @@ pub(crate) struct Engine {
 
 impl Default for Engine {
     fn default() -> Self {
-        Self { threads: Threads::new(0), limits: Limits::new(), plain: false, progress: Arc::new(|_| ()) }
+        Self {
+            threads: Threads::new(0),
+            limits: Limits::new(),
+            plain: false,
+            progress: Arc::new(|_| ()),
+        }
     }
 }
 

@@ -25,7 +25,11 @@ pub(crate) fn sites(environment: &Path) -> Result<Vec<Site>> {
     let root = environment.canonicalize().at(environment)?;
     let children = files::children(environment)?;
     let itself = || {
-        vec![Site { shown: environment.to_owned(), prefix: prefix_of(&root).to_owned(), path: root.clone() }]
+        vec![Site {
+            shown: environment.to_owned(),
+            prefix: prefix_of(&root).to_owned(),
+            path: root.clone(),
+        }]
     };
     if SITE_NAMES.contains(&&*files::name_of(&root)) {
         return Ok(itself());
@@ -36,9 +40,16 @@ pub(crate) fn sites(environment: &Path) -> Result<Vec<Site>> {
         .iter()
         .flat_map(|base| LIB_NAMES.map(|name| base.join(name)))
     {
-        let pythons = if lib.is_dir() { files::children(&lib)? } else { Vec::new() };
+        let pythons = if lib.is_dir() {
+            files::children(&lib)?
+        } else {
+            Vec::new()
+        };
         let pythons = pythons.into_iter().filter(|folder| is_python(folder));
-        for shown in pythons.chain([lib]).flat_map(|parent| SITE_NAMES.map(|name| parent.join(name))) {
+        for shown in pythons
+            .chain([lib])
+            .flat_map(|parent| SITE_NAMES.map(|name| parent.join(name)))
+        {
             // lib64 is often a link to lib, and conda links python3.1 to python3.11.
             match shown.canonicalize() {
                 Ok(path)
@@ -47,11 +58,19 @@ pub(crate) fn sites(environment: &Path) -> Result<Vec<Site>> {
                         && sites.iter().all(|site| site.path != path) =>
                 {
                     let shown = environment.join(path.strip_prefix(&root).unwrap_or(&path));
-                    let prefix =
-                        Some(prefix_of(&path)).filter(|prefix| *prefix != path).unwrap_or(&root).to_owned();
-                    sites.push(Site { shown, prefix, path });
+                    let prefix = Some(prefix_of(&path))
+                        .filter(|prefix| *prefix != path)
+                        .unwrap_or(&root)
+                        .to_owned();
+                    sites.push(Site {
+                        shown,
+                        prefix,
+                        path,
+                    });
                 }
-                Err(error) if !files::is_absent(error.kind()) => return Err(Error::io(&shown, error)),
+                Err(error) if !files::is_absent(error.kind()) => {
+                    return Err(Error::io(&shown, error));
+                }
                 _ => {}
             }
         }
@@ -72,26 +91,38 @@ pub(crate) fn sites(environment: &Path) -> Result<Vec<Site>> {
 
 pub(crate) fn is_distribution(path: &Path) -> bool {
     let name = files::name_of(path);
-    [DIST_INFO, ".egg-info", ".egg-link", ".egg"].iter().any(|suffix| name.ends_with(suffix))
+    [DIST_INFO, ".egg-info", ".egg-link", ".egg"]
+        .iter()
+        .any(|suffix| name.ends_with(suffix))
 }
 
 /// Whether a folder or a program is named for an interpreter.
 pub(crate) fn is_python(folder: &Path) -> bool {
-    ["python", "pypy", "graalpy"].iter().any(|name| files::name_of(folder).starts_with(name))
+    ["python", "pypy", "graalpy"]
+        .iter()
+        .any(|name| files::name_of(folder).starts_with(name))
 }
 
 /// The prefix that `lib/pythonX.Y/site-packages` or `Lib/site-packages` implies, or else the site itself.
 fn prefix_of(site: &Path) -> &Path {
-    let lib = site.ancestors().skip(1).take(2).find(|folder| !is_python(folder));
+    let lib = site
+        .ancestors()
+        .skip(1)
+        .take(2)
+        .find(|folder| !is_python(folder));
     let is_standard = |lib: &&Path| {
         LIB_NAMES.contains(&&*files::name_of(lib)) && SITE_NAMES.contains(&&*files::name_of(site))
     };
-    lib.filter(is_standard).and_then(Path::parent).unwrap_or(site)
+    lib.filter(is_standard)
+        .and_then(Path::parent)
+        .unwrap_or(site)
 }
 
 impl Site {
     pub fn is_windows(&self) -> bool {
-        self.path.parent().is_some_and(|lib| files::name_of(lib) == "Lib")
+        self.path
+            .parent()
+            .is_some_and(|lib| files::name_of(lib) == "Lib")
     }
 
     /// Everything in it but folders, without following any link.
@@ -104,11 +135,14 @@ impl Site {
             let kind = entry.file_type();
             Ok((entry.into_path(), kind))
         });
-        entries.filter(|entry| !matches!(entry, Ok((_, kind)) if kind.is_dir())).collect()
+        entries
+            .filter(|entry| !matches!(entry, Ok((_, kind)) if kind.is_dir()))
+            .collect()
     }
 
     pub fn scripts(&self) -> PathBuf {
-        self.prefix.join(if self.is_windows() { "Scripts" } else { "bin" })
+        self.prefix
+            .join(if self.is_windows() { "Scripts" } else { "bin" })
     }
 
     /// A path as findings give it.
@@ -118,12 +152,17 @@ impl Site {
 
     /// The file that a row of an installed RECORD means, or `None` if it is outside the prefix.
     pub fn resolve(&self, row: &str) -> Option<PathBuf> {
-        let row =
-            if self.is_windows() { row.replace('\\', "/").into() } else { std::borrow::Cow::Borrowed(row) };
+        let row = if self.is_windows() {
+            row.replace('\\', "/").into()
+        } else {
+            std::borrow::Cow::Borrowed(row)
+        };
         // `pip install --target` writes rows for lib/python in a temporary prefix, from which it then moves the files.
         let moved = row.strip_prefix("../").filter(|_| self.prefix == self.path);
-        let moved =
-            moved.map(|rest| rest.strip_prefix("../").map_or_else(|| format!("lib/{rest}"), str::to_owned));
+        let moved = moved.map(|rest| {
+            rest.strip_prefix("../")
+                .map_or_else(|| format!("lib/{rest}"), str::to_owned)
+        });
         let row = Path::new(moved.as_deref().unwrap_or(&row));
         let (mut path, mut plain) = (self.path.clone(), true);
         for segment in row.components() {
@@ -138,7 +177,9 @@ impl Site {
             return Some(path);
         }
         // Such a row may reach a site by way of lib64, or enter or leave the prefix by way of a link.
-        let real = path.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
+        let real = path
+            .parent()
+            .and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
         Some(real.unwrap_or(path)).filter(|path| path.starts_with(&self.prefix))
     }
 }

@@ -25,7 +25,9 @@ pub(crate) fn open_listed(path: &Path) -> io::Result<(File, Metadata)> {
 
 fn regular(metadata: Metadata) -> io::Result<Metadata> {
     let not_regular = || io::Error::new(io::ErrorKind::InvalidInput, "not a regular file");
-    Some(metadata).filter(Metadata::is_file).ok_or_else(not_regular)
+    Some(metadata)
+        .filter(Metadata::is_file)
+        .ok_or_else(not_regular)
 }
 
 /// Reads a regular file whose size is within a limit.
@@ -40,7 +42,11 @@ pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Vec<u8>
 }
 
 /// Like [`read`], for a file that need not exist.
-pub(crate) fn read_if_present(path: &Path, limit: Limit, limits: &Limits) -> Result<Option<Vec<u8>>> {
+pub(crate) fn read_if_present(
+    path: &Path,
+    limit: Limit,
+    limits: &Limits,
+) -> Result<Option<Vec<u8>>> {
     match read(path, limit, limits) {
         Err(error) if matches!(error.kind(), ErrorKind::Io(kind) if is_absent(kind)) => Ok(None),
         result => result.map(Some),
@@ -48,12 +54,17 @@ pub(crate) fn read_if_present(path: &Path, limit: Limit, limits: &Limits) -> Res
 }
 
 pub(crate) fn is_absent(kind: io::ErrorKind) -> bool {
-    matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename)
+    matches!(
+        kind,
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename
+    )
 }
 
 /// The entries of a folder, sorted.
 pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).at(folder)?.map(|entry| entry.map(|entry| entry.path()));
+    let entries = fs::read_dir(folder)
+        .at(folder)?
+        .map(|entry| entry.map(|entry| entry.path()));
     let mut paths = entries.collect::<io::Result<Vec<_>>>().at(folder)?;
     paths.sort();
     Ok(paths)
@@ -71,18 +82,33 @@ pub(crate) fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
 
 /// A path relative to a folder, with `/` on every platform.
 pub(crate) fn relative(path: &Path, folder: &Path) -> String {
-    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let shared = path
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count();
     let up = folder.components().skip(shared).map(|_| "..".into());
-    let down = path.components().skip(shared).map(|segment| segment.as_os_str().to_string_lossy());
+    let down = path
+        .components()
+        .skip(shared)
+        .map(|segment| segment.as_os_str().to_string_lossy());
     Vec::from_iter(up.chain(down)).join("/")
 }
 
 pub(crate) fn walk_error(error: walkdir::Error, root: &Path) -> Error {
     let path = error.path().unwrap_or(root).to_owned();
-    Error::io(&path, error.into_io_error().unwrap_or_else(|| io::Error::other("the links form a loop")))
+    Error::io(
+        &path,
+        error
+            .into_io_error()
+            .unwrap_or_else(|| io::Error::other("the links form a loop")),
+    )
 }
 
 /// The error for a file that is no longer what it was when it was listed or first read.
 pub(crate) fn changed_while_read() -> io::Error {
-    io::Error::new(io::ErrorKind::UnexpectedEof, "the file changed while it was being read")
+    io::Error::new(
+        io::ErrorKind::UnexpectedEof,
+        "the file changed while it was being read",
+    )
 }

@@ -25,14 +25,19 @@ impl Lock {
 
     /// Like [`open`](Self::open), under other limits than the defaults.
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
-        let mut lock = Self { path: path.as_ref().to_owned(), projects: HashMap::new() };
+        let mut lock = Self {
+            path: path.as_ref().to_owned(),
+            projects: HashMap::new(),
+        };
         let mut seen = HashSet::new();
         let mut pending = vec![lock.path.clone()];
         while let Some(file) = pending.pop() {
             if !seen.insert(file.canonicalize().at(&file)?) {
                 continue;
             }
-            for (name, line) in lock.add(&file, &files::read(&file, Limit::MetadataSize, limits)?)? {
+            for (name, line) in
+                lock.add(&file, &files::read(&file, Limit::MetadataSize, limits)?)?
+            {
                 let included = file.parent().unwrap_or(&file).join(&name);
                 if !included.is_file() {
                     return Err(invalid(
@@ -49,9 +54,16 @@ impl Lock {
 
     /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` is an error.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
-        let mut lock = Self { path: name.as_ref().to_owned(), projects: HashMap::new() };
+        let mut lock = Self {
+            path: name.as_ref().to_owned(),
+            projects: HashMap::new(),
+        };
         match lock.add(name.as_ref(), bytes)?.first() {
-            Some((_, line)) => Err(invalid(name.as_ref(), *line, "a lock in memory cannot include a file")),
+            Some((_, line)) => Err(invalid(
+                name.as_ref(),
+                *line,
+                "a lock in memory cannot include a file",
+            )),
             None => Ok(lock),
         }
     }
@@ -60,17 +72,26 @@ impl Lock {
     fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<Vec<(String, usize)>> {
         let text = str::from_utf8(bytes)
             .map_err(|error| {
-                invalid(path, line_at(bytes, error.valid_up_to()), "it is not UTF-8; save it as UTF-8")
+                invalid(
+                    path,
+                    line_at(bytes, error.valid_up_to()),
+                    "it is not UTF-8; save it as UTF-8",
+                )
             })?
             .trim_start_matches('\u{feff}');
         let items = match lock::is_toml(text) {
-            true => lock::toml::parse(text).map(|projects| projects.into_iter().map(Item::from).collect()),
+            true => lock::toml::parse(text)
+                .map(|projects| projects.into_iter().map(Item::from).collect()),
             false => requirements::parse(text),
         };
         let mut includes = Vec::new();
         for item in items.map_err(|LockFault { line, message }| invalid(path, line, &message))? {
             match item {
-                Item::Locked(locked) => self.projects.entry(locked.name.clone()).or_default().push(*locked),
+                Item::Locked(locked) => self
+                    .projects
+                    .entry(locked.name.clone())
+                    .or_default()
+                    .push(*locked),
                 Item::Include(name, line) => includes.push((name, line)),
             }
         }
@@ -88,5 +109,10 @@ impl Lock {
 }
 
 fn invalid(path: &Path, line: usize, cause: &str) -> Error {
-    Error::new(ErrorKind::InvalidLock, path, format_args!("cannot read the lock: {cause}")).at_line(line)
+    Error::new(
+        ErrorKind::InvalidLock,
+        path,
+        format_args!("cannot read the lock: {cause}"),
+    )
+    .at_line(line)
 }

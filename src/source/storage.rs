@@ -29,7 +29,11 @@ impl Storage {
 
     /// A reader of part of the archive, to which that part is the whole.
     pub fn section(&self, range: Range<u64>) -> Section<'_> {
-        Section { storage: self, position: range.start, range }
+        Section {
+            storage: self,
+            position: range.start,
+            range,
+        }
     }
 
     pub fn whole(&self) -> Section<'_> {
@@ -78,7 +82,9 @@ pub(crate) struct Window<'a> {
 
 impl ReadAt for Window<'_> {
     fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>> {
-        let start = offset.checked_sub(self.start).and_then(|start| usize::try_from(start).ok());
+        let start = offset
+            .checked_sub(self.start)
+            .and_then(|start| usize::try_from(start).ok());
         let piece = start.and_then(|start| self.bytes.get(start..)?.get(..length));
         piece.map(Cow::Borrowed).ok_or_else(changed_while_read)
     }
@@ -92,7 +98,11 @@ pub(crate) struct Section<'a> {
 
 impl Read for Section<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = self.range.end.saturating_sub(self.position).min(buffer.len() as u64) as usize;
+        let wanted = self
+            .range
+            .end
+            .saturating_sub(self.position)
+            .min(buffer.len() as u64) as usize;
         if wanted == 0 {
             return Ok(0);
         }
@@ -114,7 +124,9 @@ impl Seek for Section<'_> {
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
             SeekFrom::End(offset) => self.range.end.checked_add_signed(offset),
         };
-        self.position = position.filter(|at| *at >= self.range.start).ok_or(io::ErrorKind::InvalidInput)?;
+        self.position = position
+            .filter(|at| *at >= self.range.start)
+            .ok_or(io::ErrorKind::InvalidInput)?;
         Ok(self.position - self.range.start)
     }
 }

@@ -31,17 +31,23 @@ pub(crate) fn files(
 ) -> Result<SystemFiles> {
     let mut all = SystemFiles::default();
     for site in sites {
-        for (manager, packages) in [("dpkg", dpkg(site, limits)?), ("conda", conda(site, limits)?)] {
+        for (manager, packages) in [
+            ("dpkg", dpkg(site, limits)?),
+            ("conda", conda(site, limits)?),
+        ] {
             let current = packages.into_iter().filter(|package| {
-                let tops = package
-                    .iter()
-                    .filter_map(|(path, _)| path.ancestors().find(|top| top.parent() == Some(&site.path)));
+                let tops = package.iter().filter_map(|(path, _)| {
+                    path.ancestors()
+                        .find(|top| top.parent() == Some(&site.path))
+                });
                 let distributions = Vec::from_iter(tops.filter(|top| is_distribution(top)));
                 // pip may since have removed or replaced a package, which leaves its list stale.
                 distributions.iter().all(|folder| folder.exists()) && wanted(&distributions)
             });
             all.extend(
-                current.flatten().map(|(path, hash)| (files::tidy(&path), SystemFile { manager, hash })),
+                current
+                    .flatten()
+                    .map(|(path, hash)| (files::tidy(&path), SystemFile { manager, hash })),
             );
         }
     }
@@ -49,8 +55,15 @@ pub(crate) fn files(
 }
 
 fn lists(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let children = if folder.is_dir() { files::children(folder)? } else { Vec::new() };
-    Ok(children.into_iter().filter(|path| path.extension().is_some_and(|found| found == extension)).collect())
+    let children = if folder.is_dir() {
+        files::children(folder)?
+    } else {
+        Vec::new()
+    };
+    Ok(children
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
+        .collect())
 }
 
 fn dpkg(site: &Site, limits: &Limits) -> Result<Vec<Package>> {
@@ -116,15 +129,29 @@ fn conda(site: &Site, limits: &Limits) -> Result<Vec<Package>> {
             path.strip_prefix("site-packages/")
                 .map_or_else(|| site.prefix.join(path), |inside| site.path.join(inside))
         };
-        let hashed = package.paths_data.into_iter().flat_map(|data| data.paths).map(|file| {
-            // A link's digest is not always its target's.
-            let digest = file
-                .sha256_in_prefix
-                .or(file.sha256)
-                .filter(|_| file.path_type.as_deref() != Some("softlink"));
-            (locate(&file.path), digest.and_then(|hex| Hash::from_hex(Algorithm::Sha256, &hex).ok()))
-        });
-        packages.push(package.files.iter().map(|path| (locate(path), None)).chain(hashed).collect());
+        let hashed = package
+            .paths_data
+            .into_iter()
+            .flat_map(|data| data.paths)
+            .map(|file| {
+                // A link's digest is not always its target's.
+                let digest = file
+                    .sha256_in_prefix
+                    .or(file.sha256)
+                    .filter(|_| file.path_type.as_deref() != Some("softlink"));
+                (
+                    locate(&file.path),
+                    digest.and_then(|hex| Hash::from_hex(Algorithm::Sha256, &hex).ok()),
+                )
+            });
+        packages.push(
+            package
+                .files
+                .iter()
+                .map(|path| (locate(path), None))
+                .chain(hashed)
+                .collect(),
+        );
     }
     Ok(packages)
 }

@@ -19,10 +19,16 @@ impl Wheel {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         if path.is_dir() {
-            return Ok(Self { path: path.to_owned(), storage: None });
+            return Ok(Self {
+                path: path.to_owned(),
+                storage: None,
+            });
         }
         let (file, metadata) = files::open(path).at(path)?;
-        Ok(Self { path: path.to_owned(), storage: Some(Storage::File(file, metadata.len())) })
+        Ok(Self {
+            path: path.to_owned(),
+            storage: Some(Storage::File(file, metadata.len())),
+        })
     }
 
     /// Takes a wheel that is in memory, such as an upload. The bytes are not copied; pass an `Arc<[u8]>` or
@@ -42,7 +48,10 @@ impl Wheel {
                 "a wheel's file name cannot have a folder in it",
             ));
         }
-        Ok(Self { path, storage: Some(Storage::Memory(Box::new(bytes))) })
+        Ok(Self {
+            path,
+            storage: Some(Storage::Memory(Box::new(bytes))),
+        })
     }
 
     /// The path that it was opened from, or the name that it was given.
@@ -52,12 +61,17 @@ impl Wheel {
 
     /// Treats an open wheel as if it were at another path.
     pub(crate) fn named(self, path: &Path) -> Self {
-        Self { path: path.to_owned(), ..self }
+        Self {
+            path: path.to_owned(),
+            ..self
+        }
     }
 
     /// `None` for a folder, whose name says nothing about its content.
     pub(crate) fn file_name(&self) -> Option<String> {
-        self.storage.as_ref().map(|_| files::name_of(&self.path).into_owned())
+        self.storage
+            .as_ref()
+            .map(|_| files::name_of(&self.path).into_owned())
     }
 
     pub(crate) fn storage(&self) -> Option<&Storage> {

@@ -30,8 +30,14 @@ impl Claim {
         let finding = match (self.hash.zip(hash), self.size) {
             (Some((expected, actual)), _) if expected != actual => {
                 let sizes = match self.size {
-                    Some(recorded) if recorded == size => format!("same size, {}", counted(size, "byte")),
-                    Some(recorded) => format!("{}, recorded as {}", counted(size, "byte"), grouped(recorded)),
+                    Some(recorded) if recorded == size => {
+                        format!("same size, {}", counted(size, "byte"))
+                    }
+                    Some(recorded) => format!(
+                        "{}, recorded as {}",
+                        counted(size, "byte"),
+                        grouped(recorded)
+                    ),
                     None => counted(size, "byte"),
                 };
                 Finding::about(
@@ -62,5 +68,8 @@ pub(crate) fn row_finding(rule: Rule, path: &str, line: usize, fault: impl Displ
 
 /// The path as PyPI and uv read it. selenium 4.1.2 has a slash before every row.
 pub(crate) fn respell(path: &str) -> String {
-    path.replace('\\', "/").trim_start_matches('/').trim_start_matches("./").to_owned()
+    path.replace('\\', "/")
+        .trim_start_matches('/')
+        .trim_start_matches("./")
+        .to_owned()
 }

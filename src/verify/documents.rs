@@ -4,7 +4,9 @@ use crate::digest;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::layout::{self, DIST_INFO, Stem};
 use crate::format::startup::{self, Hook};
-use crate::format::{EntryPoints, Metadata, PackageName, Record, Version, WheelFile, WheelName, lines};
+use crate::format::{
+    EntryPoints, Metadata, PackageName, Record, Version, WheelFile, WheelName, lines,
+};
 use crate::limits::{Limit, Limits};
 use crate::report::{Finding, Rule};
 use crate::source::scan::Scanned;
@@ -42,14 +44,19 @@ impl Layout {
         }
         let fit = |folder: &&str| {
             let stem = Stem::parse(folder);
-            file_name.map(|file| (stem.name == *file.name(), stem.version.as_ref() == Some(file.version())))
+            file_name.map(|file| {
+                (
+                    stem.name == *file.name(),
+                    stem.version.as_ref() == Some(file.version()),
+                )
+            })
         };
         if let Some(folder) = folders.iter().copied().rev().max_by_key(fit) {
             let find = |file: &str| {
                 let path = format!("{folder}/{file}");
-                members
-                    .iter()
-                    .rposition(|member| member.name.ends_with(file) && layout::tidy(&member.name) == path)
+                members.iter().rposition(|member| {
+                    member.name.ends_with(file) && layout::tidy(&member.name) == path
+                })
             };
             (layout.record, layout.metadata) = (find("RECORD"), find("METADATA"));
             (layout.wheel_file, layout.entry_points) = (find("WHEEL"), find("entry_points.txt"));
@@ -61,8 +68,16 @@ impl Layout {
 
     /// Whether [`Documents::read`] hashes this member, so that the scan must not.
     pub fn is_document(&self, index: usize) -> bool {
-        let hook = self.hooks.binary_search_by_key(&index, |(member, _)| *member);
-        [self.record, self.metadata, self.wheel_file, self.entry_points].contains(&Some(index))
+        let hook = self
+            .hooks
+            .binary_search_by_key(&index, |(member, _)| *member);
+        [
+            self.record,
+            self.metadata,
+            self.wheel_file,
+            self.entry_points,
+        ]
+        .contains(&Some(index))
             || hook.is_ok_and(|found| self.hooks[found].1 == Hook::PathFile)
     }
 
@@ -89,9 +104,13 @@ impl Documents {
         let mut scanned = Vec::new();
         let mut read = |index: Option<usize>, limit: Limit| {
             let Some(index) = index else { return Ok(None) };
-            let (member, limits, mut findings) =
-                (&contents.members[index], &contents.engine.limits, Vec::new());
-            let exceeded = |excess: String| Finding::about(Rule::LimitExceeded, &member.name, excess);
+            let (member, limits, mut findings) = (
+                &contents.members[index],
+                &contents.engine.limits,
+                Vec::new(),
+            );
+            let exceeded =
+                |excess: String| Finding::about(Rule::LimitExceeded, &member.name, excess);
             let content = match limits.check(limit, member.size) {
                 Ok(()) => contents.read(member, &mut findings)?,
                 Err(excess) => {
@@ -101,15 +120,23 @@ impl Documents {
             };
             let sha256 = content.as_deref().map(digest::sha256);
             let content = content.filter(|bytes| {
-                check_lines(bytes, limits).map_err(|excess| findings.push(exceeded(excess))).is_ok()
+                check_lines(bytes, limits)
+                    .map_err(|excess| findings.push(exceeded(excess)))
+                    .is_ok()
             });
-            scanned.push(Scanned { member: index, sha256, findings });
+            scanned.push(Scanned {
+                member: index,
+                sha256,
+                findings,
+            });
             Result::<_>::Ok(content)
         };
         let mut documents = Self {
             record: read(layout.record, Limit::RecordSize)?.map(|bytes| Record::parse(&bytes)),
-            metadata: read(layout.metadata, Limit::MetadataSize)?.map(|bytes| Metadata::parse(&bytes)),
-            wheel_file: read(layout.wheel_file, Limit::MetadataSize)?.map(|bytes| WheelFile::parse(&bytes)),
+            metadata: read(layout.metadata, Limit::MetadataSize)?
+                .map(|bytes| Metadata::parse(&bytes)),
+            wheel_file: read(layout.wheel_file, Limit::MetadataSize)?
+                .map(|bytes| WheelFile::parse(&bytes)),
             entry_points: read(layout.entry_points, Limit::MetadataSize)?
                 .map(|bytes| EntryPoints::parse(&bytes)),
             hooks: Vec::new(),
@@ -151,13 +178,18 @@ pub(crate) fn identify(
     let (name, version) = fallback.map(|stem| (stem.name, stem.version)).unzip();
     (
         metadata.and_then(|m| m.name()?.ok()).or(name),
-        metadata.and_then(|m| m.version()?.ok()).or(version.flatten()),
+        metadata
+            .and_then(|m| m.version()?.ok())
+            .or(version.flatten()),
     )
 }
 
 /// A finding that stops the examination, as an error, for operations that have no report to put it in.
 pub(crate) fn unusable(path: &Path, finding: &Finding) -> Error {
-    let kind =
-        if finding.rule() == Rule::LimitExceeded { ErrorKind::LimitExceeded } else { ErrorKind::NotAWheel };
+    let kind = if finding.rule() == Rule::LimitExceeded {
+        ErrorKind::LimitExceeded
+    } else {
+        ErrorKind::NotAWheel
+    };
     Error::new(kind, path, finding.message())
 }

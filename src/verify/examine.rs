@@ -33,44 +33,82 @@ pub(crate) fn examine<'a>(
     engine: &'a Engine,
 ) -> Result<Result<Examined<'a>, Vec<Finding>>> {
     let mut findings = Vec::new();
-    let file_name = wheel.file_name().and_then(|name| identity::check_file_name(&name, &mut findings));
+    let file_name = wheel
+        .file_name()
+        .and_then(|name| identity::check_file_name(&name, &mut findings));
     let contents = match Contents::list(wheel, engine, &mut findings)? {
         Ok(contents) => contents,
         Err(fatal) => return Ok(Err(findings.into_iter().chain([fatal]).collect())),
     };
-    let (members, layout) = (&contents.members, Layout::of(&contents.members, file_name.as_ref()));
+    let (members, layout) = (
+        &contents.members,
+        Layout::of(&contents.members, file_name.as_ref()),
+    );
 
     // Everything that needs no digest is done while the members are hashed.
     let check = || {
         let (mut documents, scanned) = Documents::read(&contents, &layout)?;
         let index = paths::check(members, &layout, &mut findings);
-        identity::check(members, file_name.as_ref(), &layout, documents.metadata.as_ref(), &mut findings);
-        let claims =
-            documents.record.take().map(|record| Claims::of(&record, &index, &layout, &mut findings));
+        identity::check(
+            members,
+            file_name.as_ref(),
+            &layout,
+            documents.metadata.as_ref(),
+            &mut findings,
+        );
+        let claims = documents
+            .record
+            .take()
+            .map(|record| Claims::of(&record, &index, &layout, &mut findings));
         if let Some(file) = &documents.wheel_file {
-            wheel_file::check(file, &layout.path("WHEEL"), file_name.as_ref(), &mut findings);
+            wheel_file::check(
+                file,
+                &layout.path("WHEEL"),
+                file_name.as_ref(),
+                &mut findings,
+            );
         }
         if let Some(file) = &documents.metadata {
             metadata::check(file, &layout, &index, &engine.limits, &mut findings);
         }
-        let defects = documents.entry_points.iter().flat_map(|file| file.defects());
+        let defects = documents
+            .entry_points
+            .iter()
+            .flat_map(|file| file.defects());
         findings.extend(defects.map(|defect| {
-            Finding::from_defect(Rule::EntryPointInvalid, &layout.path("entry_points.txt"), defect)
+            Finding::from_defect(
+                Rule::EntryPointInvalid,
+                &layout.path("entry_points.txt"),
+                defect,
+            )
         }));
         let hooks = documents.hooks.iter();
-        findings.extend(
-            hooks.map(|(member, words)| Finding::about(Rule::StartupHook, &members[*member].name, words)),
-        );
-        Result::<_>::Ok((documents, scanned, index, claims, zip_crate::confirm(&contents)))
+        findings.extend(hooks.map(|(member, words)| {
+            Finding::about(Rule::StartupHook, &members[*member].name, words)
+        }));
+        Result::<_>::Ok((
+            documents,
+            scanned,
+            index,
+            claims,
+            zip_crate::confirm(&contents),
+        ))
     };
-    let (scanned, checked) =
-        engine.threads.join(|| scan::scan(&contents, |member| !layout.is_document(member)), check);
+    let (scanned, checked) = engine.threads.join(
+        || scan::scan(&contents, |member| !layout.is_document(member)),
+        check,
+    );
     let (documents, scanned_documents, index, claims, disagreement) = checked?;
 
     let (mut digests, mut faulty) = (vec![None; members.len()], Vec::new());
     for result in scanned?.into_iter().chain(scanned_documents) {
         digests[result.member] = result.sha256;
-        faulty.extend(result.findings.into_iter().map(|finding| (result.member, finding)));
+        faulty.extend(
+            result
+                .findings
+                .into_iter()
+                .map(|finding| (result.member, finding)),
+        );
     }
     faulty.sort_by_key(|(member, _)| *member);
     findings.extend(faulty.into_iter().map(|(_, finding)| finding));
@@ -82,23 +120,41 @@ pub(crate) fn examine<'a>(
         None => vec![Standing::Unlisted; members.len()],
     };
     drop(index);
-    Ok(Ok(Examined { contents, file_name, layout, documents, digests, standings, findings }))
+    Ok(Ok(Examined {
+        contents,
+        file_name,
+        layout,
+        documents,
+        digests,
+        standings,
+        findings,
+    }))
 }
 
 /// Like [`examine`], where a wheel that cannot be listed, or not within the limits, is an error.
 pub(crate) fn examine_whole<'a>(wheel: &'a Wheel, engine: &'a Engine) -> Result<Examined<'a>> {
     let stopper = |findings: &[Finding]| {
-        let stops = |finding: &&Finding| matches!(finding.rule(), Rule::ArchiveInvalid | Rule::LimitExceeded);
-        findings.iter().find(stops).map(|finding| documents::unusable(wheel.path(), finding))
+        let stops = |finding: &&Finding| {
+            matches!(finding.rule(), Rule::ArchiveInvalid | Rule::LimitExceeded)
+        };
+        findings
+            .iter()
+            .find(stops)
+            .map(|finding| documents::unusable(wheel.path(), finding))
     };
     match examine(wheel, engine)? {
         Ok(examined) => stopper(&examined.findings).map_or(Ok(examined), Err),
-        Err(findings) => Err(documents::unusable(wheel.path(), &findings[findings.len() - 1])),
+        Err(findings) => Err(documents::unusable(
+            wheel.path(),
+            &findings[findings.len() - 1],
+        )),
     }
 }
 
 fn explains_disagreement(finding: &Finding) -> bool {
-    use Rule::{ArchiveExtraData, ArchiveInconsistent, MemberDuplicate, MemberUnsupported, PathUnsafe};
+    use Rule::{
+        ArchiveExtraData, ArchiveInconsistent, MemberDuplicate, MemberUnsupported, PathUnsafe,
+    };
     matches!(
         finding.rule(),
         ArchiveExtraData | ArchiveInconsistent | MemberDuplicate | MemberUnsupported | PathUnsafe
@@ -108,7 +164,9 @@ fn explains_disagreement(finding: &Finding) -> bool {
 /// The report of a wheel of which only the file name is known.
 pub(super) fn report_by_name(wheel: &Wheel) -> Report {
     let mut report = Report::new(wheel.path());
-    let file_name = wheel.file_name().and_then(|name| name.parse::<WheelName>().ok());
+    let file_name = wheel
+        .file_name()
+        .and_then(|name| name.parse::<WheelName>().ok());
     (report.name, report.version) = documents::identify(None, file_name.as_ref().map(Stem::from));
     report.file_name = file_name;
     report
@@ -126,18 +184,26 @@ impl Examined<'_> {
 
     /// The members that are not folders, with their indexes.
     pub fn files(&self) -> impl Iterator<Item = (usize, &Member)> {
-        self.contents.members.iter().enumerate().filter(|(_, member)| !member.is_folder())
+        self.contents
+            .members
+            .iter()
+            .enumerate()
+            .filter(|(_, member)| !member.is_folder())
     }
 
     /// A report, and the findings that a policy has yet to add to it.
     pub fn into_report(self) -> (Report, Vec<Finding>) {
         let mut report = Report::new(self.contents.wheel.path());
         (report.name, report.version) = self.identify();
-        for (_, member) in self.files().filter(|(index, _)| self.digests[*index].is_some()) {
+        for (_, member) in self
+            .files()
+            .filter(|(index, _)| self.digests[*index].is_some())
+        {
             (report.files, report.bytes) = (report.files + 1, report.bytes + member.size);
         }
         (report.file_name, report.metadata) = (self.file_name, self.documents.metadata);
-        (report.wheel_file, report.entry_points) = (self.documents.wheel_file, self.documents.entry_points);
+        (report.wheel_file, report.entry_points) =
+            (self.documents.wheel_file, self.documents.entry_points);
         (report, self.findings)
     }
 }

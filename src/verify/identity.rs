@@ -9,8 +9,10 @@ use crate::text::{quote, some_of};
 use std::fmt::Display;
 
 pub(super) fn check_file_name(text: &str, findings: &mut Vec<Finding>) -> Option<WheelName> {
-    let name: WheelName =
-        text.parse().map_err(|error| findings.push(Finding::new(Rule::FilenameInvalid, error))).ok()?;
+    let name: WheelName = text
+        .parse()
+        .map_err(|error| findings.push(Finding::new(Rule::FilenameInvalid, error)))
+        .ok()?;
     let normal = normal_stem(&Stem::from(&name))?;
     if !text.starts_with(&format!("{normal}-")) {
         findings.push(Finding::new(
@@ -22,7 +24,11 @@ pub(super) fn check_file_name(text: &str, findings: &mut Vec<Finding>) -> Option
 }
 
 fn normal_stem(stem: &Stem) -> Option<String> {
-    Some(format!("{}-{}", stem.name.normalized().replace('-', "_"), stem.version.as_ref()?.normalized()))
+    Some(format!(
+        "{}-{}",
+        stem.name.normalized().replace('-', "_"),
+        stem.version.as_ref()?.normalized()
+    ))
 }
 
 pub(super) fn check(
@@ -33,27 +39,50 @@ pub(super) fn check(
     findings: &mut Vec<Finding>,
 ) {
     let Some(folder) = &layout.dist_info else {
-        let is_sdist = members.iter().any(|member| split_top(&member.name).1 == "PKG-INFO");
-        let remark = if is_sdist { "; with its PKG-INFO it looks like an sdist" } else { "" };
+        let is_sdist = members
+            .iter()
+            .any(|member| split_top(&member.name).1 == "PKG-INFO");
+        let remark = if is_sdist {
+            "; with its PKG-INFO it looks like an sdist"
+        } else {
+            ""
+        };
         findings.push(
-            Finding::new(Rule::DistInfoMissing, "there is no top-level `*.dist-info` folder")
-                .with_remark(remark),
+            Finding::new(
+                Rule::DistInfoMissing,
+                "there is no top-level `*.dist-info` folder",
+            )
+            .with_remark(remark),
         );
         return;
     };
     if layout.dist_infos.len() > 1 {
         let others = some_of(layout.dist_infos.iter().filter(|other| *other != folder));
-        findings.push(Finding::about(Rule::DistInfoMultiple, folder, format_args!("stands beside {others}")));
+        findings.push(Finding::about(
+            Rule::DistInfoMultiple,
+            folder,
+            format_args!("stands beside {others}"),
+        ));
     }
-    for (file, found) in
-        [("METADATA", layout.metadata), ("WHEEL", layout.wheel_file), ("RECORD", layout.record)]
-    {
+    for (file, found) in [
+        ("METADATA", layout.metadata),
+        ("WHEEL", layout.wheel_file),
+        ("RECORD", layout.record),
+    ] {
         if found.is_none() {
-            findings.push(Finding::about(Rule::RequiredFileMissing, &layout.path(file), "is missing"));
+            findings.push(Finding::about(
+                Rule::RequiredFileMissing,
+                &layout.path(file),
+                "is missing",
+            ));
         }
     }
     for member in members {
-        match member.name.strip_prefix(folder.as_str()).and_then(|rest| rest.strip_prefix('/')) {
+        match member
+            .name
+            .strip_prefix(folder.as_str())
+            .and_then(|rest| rest.strip_prefix('/'))
+        {
             Some(file) if INSTALLER_FILES.contains(&file) => {
                 findings.push(Finding::about(
                     Rule::InstallerFileShipped,
@@ -94,20 +123,34 @@ pub(super) fn check(
         )),
         // An invalid version that is everywhere is one fault, and has its finding.
         None if versions.iter().all(Option::is_none) => {}
-        None => {
-            findings.push(Finding::about(Rule::VersionMismatch, folder, "has no valid version in its name"))
-        }
+        None => findings.push(Finding::about(
+            Rule::VersionMismatch,
+            folder,
+            "has no valid version in its name",
+        )),
     }
 }
 
-fn disagreement<T: PartialEq + Display>(rule: Rule, what: &str, values: &[Option<T>; 3]) -> Option<Finding> {
+fn disagreement<T: PartialEq + Display>(
+    rule: Rule,
+    what: &str,
+    values: &[Option<T>; 3],
+) -> Option<Finding> {
     let places = ["the file name", "the dist-info folder", "METADATA"];
-    let known: Vec<(&T, &str)> =
-        values.iter().zip(places).filter_map(|(value, place)| Some((value.as_ref()?, place))).collect();
+    let known: Vec<(&T, &str)> = values
+        .iter()
+        .zip(places)
+        .filter_map(|(value, place)| Some((value.as_ref()?, place)))
+        .collect();
     let (first, _) = known.first()?;
     let (other, _) = known.iter().find(|(value, _)| value != first)?;
     let listed = Vec::from_iter(
-        known.iter().map(|(value, place)| format!("{} in {place}", quote(&value.to_string()))),
+        known
+            .iter()
+            .map(|(value, place)| format!("{} in {place}", quote(&value.to_string()))),
     );
-    Some(Finding::new(rule, format_args!("the {what} is {}", listed.join(", "))).with_values(first, other))
+    Some(
+        Finding::new(rule, format_args!("the {what} is {}", listed.join(", ")))
+            .with_values(first, other),
+    )
 }

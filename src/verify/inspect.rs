@@ -36,20 +36,27 @@ impl Wheel {
 
 pub(super) fn inspect(wheel: &Wheel, engine: &Engine) -> Result<Inspection> {
     let path = wheel.path();
-    let contents =
-        Contents::list(wheel, engine, &mut Vec::new())?.map_err(|fatal| documents::unusable(path, &fatal))?;
+    let contents = Contents::list(wheel, engine, &mut Vec::new())?
+        .map_err(|fatal| documents::unusable(path, &fatal))?;
     let file_name = wheel.file_name().and_then(|name| name.parse().ok());
-    let (documents, scanned) =
-        Documents::read(&contents, &Layout::of(&contents.members, file_name.as_ref()))?;
+    let (documents, scanned) = Documents::read(
+        &contents,
+        &Layout::of(&contents.members, file_name.as_ref()),
+    )?;
     for document in &scanned {
-        let stops =
-            |finding: &&crate::Finding| document.sha256.is_none() || finding.rule() == Rule::LimitExceeded;
+        let stops = |finding: &&crate::Finding| {
+            document.sha256.is_none() || finding.rule() == Rule::LimitExceeded
+        };
         if let Some(finding) = document.findings.iter().rfind(stops) {
             return Err(documents::unusable(path, finding));
         }
     }
     let metadata = documents.metadata.ok_or_else(|| {
-        Error::new(ErrorKind::NotAWheel, path, "there is no readable `*.dist-info/METADATA`")
+        Error::new(
+            ErrorKind::NotAWheel,
+            path,
+            "there is no readable `*.dist-info/METADATA`",
+        )
     })?;
     let files = contents.members.iter().filter(|member| !member.is_folder());
     Ok(Inspection {

@@ -25,21 +25,32 @@ pub(crate) fn entries<'a>(
         Pin::Requirement(specifiers) if specifiers.is_pin() => specifiers.to_string(),
         _ => "an entry that pins no version".to_owned(),
     }));
-    let instead = if all.is_empty() { String::new() } else { format!(", only {others}") };
+    let instead = if all.is_empty() {
+        String::new()
+    } else {
+        format!(", only {others}")
+    };
     Err(Finding::new(
         Rule::LockUnlisted,
-        format_args!("{} has no {name} {version}{instead}", files::name_of(lock.path())),
+        format_args!(
+            "{} has no {name} {version}{instead}",
+            files::name_of(lock.path())
+        ),
     ))
 }
 
 /// Goes by the file name, as installers do.
 pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel) -> Result<Option<Finding>> {
     let lock_name = files::name_of(lock.path());
-    let file_name = wheel.file_name().and_then(|name| name.parse::<WheelName>().ok());
+    let file_name = wheel
+        .file_name()
+        .and_then(|name| name.parse::<WheelName>().ok());
     let (Some(storage), Some(file_name)) = (wheel.storage(), file_name) else {
-        let message = format!("only a wheel file with a valid name can be compared with {lock_name}");
+        let message =
+            format!("only a wheel file with a valid name can be compared with {lock_name}");
         return Ok(Some(
-            Finding::new(Rule::LockUnlisted, message).with_help("verify the file as it was downloaded"),
+            Finding::new(Rule::LockUnlisted, message)
+                .with_help("verify the file as it was downloaded"),
         ));
     };
     let locked: Vec<&LockedFile> = match entries(lock, file_name.name(), file_name.version()) {
@@ -49,7 +60,11 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel) -> Result<Option<Finding>>
     // If the lock names this file, the digest of a sibling will not do.
     let is_named = |file: &&LockedFile| file.name.as_ref() == Some(&file_name);
     let any_named = locked.iter().any(is_named);
-    let candidates = Vec::from_iter(locked.into_iter().filter(|file| !any_named || is_named(file)));
+    let candidates = Vec::from_iter(
+        locked
+            .into_iter()
+            .filter(|file| !any_named || is_named(file)),
+    );
     let expected = Vec::from_iter(candidates.iter().flat_map(|file| &file.hashes));
     let mut actual = Vec::new();
     for algorithm in BTreeSet::from_iter(expected.iter().map(|hash| hash.algorithm())) {
@@ -57,14 +72,22 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel) -> Result<Option<Finding>>
     }
     // The digests of a named file must all hold; those of a requirement are alternatives.
     let matches = |file: &&LockedFile| {
-        let held = file.hashes.iter().filter(|hash| actual.contains(hash)).count();
+        let held = file
+            .hashes
+            .iter()
+            .filter(|hash| actual.contains(hash))
+            .count();
         held > 0 && (file.name.is_none() || held == file.hashes.len())
     };
     let spell = |hash: &Hash| format!("{}:{}", hash.algorithm(), hash.to_hex());
     let mismatch = |fault: &str| {
         Finding::new(
             Rule::LockMismatch,
-            format_args!("{lock_name} has {} {}, but {fault}", file_name.name(), file_name.version()),
+            format_args!(
+                "{lock_name} has {} {}, but {fault}",
+                file_name.name(),
+                file_name.version()
+            ),
         )
     };
     Ok(match &expected[..] {
@@ -74,7 +97,11 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel) -> Result<Option<Finding>>
                 .with_help("lock again with hashes, such as with `--generate-hashes`"),
         ),
         [first, more @ ..] => {
-            let more = if more.is_empty() { String::new() } else { format!(" or {} more", more.len()) };
+            let more = if more.is_empty() {
+                String::new()
+            } else {
+                format!(" or {} more", more.len())
+            };
             Some(
                 mismatch("not this file's digest")
                     .with_values(spell(first) + &more, some_of(actual.iter().map(spell))),

@@ -22,7 +22,13 @@ pub(super) fn check(
     findings: &mut Vec<Finding>,
 ) {
     let version = metadata.metadata_version().and_then(Result::ok);
-    let mut check = Check { metadata, version, path: layout.path("METADATA"), limits, findings };
+    let mut check = Check {
+        metadata,
+        version,
+        path: layout.path("METADATA"),
+        limits,
+        findings,
+    };
     check.syntax();
     check.presence();
     check.requirements();
@@ -43,11 +49,17 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn report(&mut self, rule: Rule, header: &Header, fault: impl Display) {
-        self.findings.push(Finding::inside(rule, &self.path, header.line(), fault));
+        self.findings
+            .push(Finding::inside(rule, &self.path, header.line(), fault));
     }
 
     /// Reports a value that does not parse, unless an encoded word in it is already a finding.
-    fn parsed<T>(&mut self, rule: Rule, header: &Header, result: Result<T, ParseError>) -> Option<T> {
+    fn parsed<T>(
+        &mut self,
+        rule: Rule,
+        header: &Header,
+        result: Result<T, ParseError>,
+    ) -> Option<T> {
         match result {
             Ok(value) => return Some(value),
             Err(error) if error.is_too_deep() => self.report(Rule::LimitExceeded, header, error),
@@ -65,14 +77,21 @@ impl Check<'_> {
     }
 
     fn is_from(&self, major: u32, minor: u32) -> bool {
-        self.version.is_some_and(|version| version >= FormatVersion::new(major, minor))
+        self.version
+            .is_some_and(|version| version >= FormatVersion::new(major, minor))
     }
 
     fn syntax(&mut self) {
         let defects = self.metadata.defects().iter();
-        self.findings
-            .extend(defects.map(|defect| Finding::from_defect(Rule::MetadataSyntax, &self.path, defect)));
-        for header in self.metadata.headers().iter().filter(|header| decodes_differently(header)) {
+        self.findings.extend(
+            defects.map(|defect| Finding::from_defect(Rule::MetadataSyntax, &self.path, defect)),
+        );
+        for header in self
+            .metadata
+            .headers()
+            .iter()
+            .filter(|header| decodes_differently(header))
+        {
             let fault = format!(
                 "{} has an RFC 2047 word, which uv decodes and pip does not: {}",
                 header.name(),
@@ -101,8 +120,10 @@ impl Check<'_> {
         }
         let mut counts: HashMap<String, usize> = HashMap::new();
         for header in headers.iter() {
-            let count =
-                counts.entry(header.name().to_ascii_lowercase()).and_modify(|count| *count += 1).or_insert(1);
+            let count = counts
+                .entry(header.name().to_ascii_lowercase())
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
             match (Field::from_name(header.name()), *count) {
                 (None, 1) if is_mime_header(header) => {
                     self.report(
@@ -118,8 +139,9 @@ impl Check<'_> {
                 ),
                 (Some(field), 1) => {
                     // A version that does not exist has its own note.
-                    if let Some(version) =
-                        self.version.filter(|version| exists(*version) && *version < field.since())
+                    if let Some(version) = self
+                        .version
+                        .filter(|version| exists(*version) && *version < field.since())
                     {
                         self.report(
                             Rule::FieldVersion,
@@ -134,10 +156,17 @@ impl Check<'_> {
                 (Some(field), 2) if !field.is_multiple() => {
                     let vital = matches!(
                         field,
-                        Field::MetadataVersion | Field::Name | Field::Version | Field::RequiresPython
+                        Field::MetadataVersion
+                            | Field::Name
+                            | Field::Version
+                            | Field::RequiresPython
                     );
                     self.report(
-                        if vital { Rule::FieldInvalid } else { Rule::FieldNonconforming },
+                        if vital {
+                            Rule::FieldInvalid
+                        } else {
+                            Rule::FieldNonconforming
+                        },
                         header,
                         format_args!("repeats {field}"),
                     );
@@ -147,7 +176,11 @@ impl Check<'_> {
         }
         if let Some(header) = self.metadata.all(Field::Description).next()
             && !headers.body().trim().is_empty()
-            && !self.metadata.defects().iter().any(|defect| defect.kind() == DefectKind::StrayLine)
+            && !self
+                .metadata
+                .defects()
+                .iter()
+                .any(|defect| defect.kind() == DefectKind::StrayLine)
         {
             self.report(
                 Rule::FieldNonconforming,
@@ -155,7 +188,11 @@ impl Check<'_> {
                 "there is a Description field, and another description in the body",
             );
         }
-        for (header, result) in self.metadata.all(Field::Dynamic).zip(self.metadata.dynamic()) {
+        for (header, result) in self
+            .metadata
+            .all(Field::Dynamic)
+            .zip(self.metadata.dynamic())
+        {
             self.parsed(Rule::FieldNonconforming, header, result);
         }
     }
@@ -183,21 +220,33 @@ impl Check<'_> {
                     _ => {}
                 }
             }
-            Some(Field::Name) => _ = self.parsed(Rule::FieldInvalid, header, value.parse::<PackageName>()),
-            Some(Field::Version) => _ = self.parsed(Rule::FieldInvalid, header, value.parse::<Version>()),
+            Some(Field::Name) => {
+                _ = self.parsed(Rule::FieldInvalid, header, value.parse::<PackageName>())
+            }
+            Some(Field::Version) => {
+                _ = self.parsed(Rule::FieldInvalid, header, value.parse::<Version>())
+            }
             Some(Field::RequiresPython) => {
                 _ = self.parsed(Rule::FieldInvalid, header, value.parse::<Specifiers>())
             }
-            Some(Field::Summary) if value.contains('\n') => {
-                self.report(Rule::FieldNonconforming, header, "Summary has more than one line")
-            }
+            Some(Field::Summary) if value.contains('\n') => self.report(
+                Rule::FieldNonconforming,
+                header,
+                "Summary has more than one line",
+            ),
             // setuptools 38 to 40 wrote UNKNOWN for no value.
             Some(Field::DescriptionContentType) if value.trim() != "UNKNOWN" => {
                 self.parsed(Rule::FieldNonconforming, header, content_type(value));
             }
             Some(Field::ProvidesExtra) => {
-                let extra = self.parsed(Rule::FieldNonconforming, header, value.parse::<PackageName>());
-                if let Some(extra) = extra.filter(|extra| self.is_from(2, 3) && extra.normalized() != value) {
+                let extra = self.parsed(
+                    Rule::FieldNonconforming,
+                    header,
+                    value.parse::<PackageName>(),
+                );
+                if let Some(extra) =
+                    extra.filter(|extra| self.is_from(2, 3) && extra.normalized() != value)
+                {
                     let fault = format!(
                         "the extra {} must be written {} from metadata 2.3 on",
                         quote(value),
@@ -215,15 +264,23 @@ impl Check<'_> {
             .metadata
             .all(Field::ProvidesExtra)
             .map(|header| PackageName::unchecked(header.value().trim()));
-        let mut known: HashSet<String> = declared.map(|extra| extra.normalized().to_owned()).collect();
-        let extras_hidden = self.metadata.headers().is_hidden(Field::ProvidesExtra.name());
+        let mut known: HashSet<String> = declared
+            .map(|extra| extra.normalized().to_owned())
+            .collect();
+        let extras_hidden = self
+            .metadata
+            .headers()
+            .is_hidden(Field::ProvidesExtra.name());
         for header in self.metadata.all(Field::RequiresDist) {
             let requirement = self.parsed(
                 Rule::RequirementInvalid,
                 header,
                 Requirement::parse_with(header.value(), self.limits),
             );
-            for extra in requirement.iter().filter_map(Requirement::marker).flat_map(|marker| marker.extras())
+            for extra in requirement
+                .iter()
+                .filter_map(Requirement::marker)
+                .flat_map(|marker| marker.extras())
             {
                 if !extras_hidden && known.insert(extra.to_owned()) {
                     self.report(
@@ -238,9 +295,15 @@ impl Check<'_> {
 
     fn urls_and_imports(&mut self) {
         let mut labels: HashMap<String, ProjectUrl> = HashMap::new();
-        for (header, result) in self.metadata.all(Field::ProjectUrl).zip(self.metadata.project_urls()) {
+        for (header, result) in self
+            .metadata
+            .all(Field::ProjectUrl)
+            .zip(self.metadata.project_urls())
+        {
             if let Some(url) = self.parsed(Rule::FieldNonconforming, header, result)
-                && labels.insert(url.label().to_owned(), url.clone()).is_some_and(|earlier| earlier != url)
+                && labels
+                    .insert(url.label().to_owned(), url.clone())
+                    .is_some_and(|earlier| earlier != url)
             {
                 self.report(
                     Rule::FieldNonconforming,
@@ -252,9 +315,11 @@ impl Check<'_> {
         let mut names = HashSet::new();
         for field in [Field::ImportName, Field::ImportNamespace] {
             for header in self.metadata.all(field) {
-                let Some(import) =
-                    self.parsed(Rule::FieldNonconforming, header, header.value().parse::<ImportName>())
-                else {
+                let Some(import) = self.parsed(
+                    Rule::FieldNonconforming,
+                    header,
+                    header.value().parse::<ImportName>(),
+                ) else {
                     continue;
                 };
                 if field == Field::ImportName {
@@ -314,7 +379,9 @@ fn decodes_differently(header: &Header) -> bool {
 
 fn is_mime_header(header: &Header) -> bool {
     let value = header.value().to_ascii_lowercase();
-    header.name().eq_ignore_ascii_case("Content-Transfer-Encoding")
+    header
+        .name()
+        .eq_ignore_ascii_case("Content-Transfer-Encoding")
         || (header.name().eq_ignore_ascii_case("Content-Type")
             && (value.starts_with("multipart/") || value.starts_with("message/")))
 }

@@ -122,7 +122,10 @@ impl Verifier {
     pub fn verify(&self, wheel: &Wheel) -> Result<Report> {
         let examine = || examine::examine(wheel, &self.engine);
         let (examined, lock_finding) = match &self.lock {
-            Some(lock) => self.engine.threads.join(examine, || lock::check_wheel(lock, wheel)),
+            Some(lock) => self
+                .engine
+                .threads
+                .join(examine, || lock::check_wheel(lock, wheel)),
             None => (examine(), Ok(None)),
         };
         let (mut report, mut findings) = match examined? {
@@ -157,7 +160,8 @@ impl Verifier {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         mut on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let (mut summary, mut sdists, mut releases) = (Summary::default(), 0, release::Releases::default());
+        let (mut summary, mut sdists, mut releases) =
+            (Summary::default(), 0, release::Releases::default());
         let wheels = paths.into_iter().flat_map(|path| {
             let found = discover::wheels(path.as_ref());
             sdists += found.sdists;

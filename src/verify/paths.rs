@@ -28,7 +28,9 @@ impl NameIndex<'_> {
 
     /// The members that share their name with this first one, itself included.
     pub fn copies<'s>(&'s self, first: &'s usize) -> &'s [usize] {
-        self.copies.get(first).map_or(std::slice::from_ref(first), Vec::as_slice)
+        self.copies
+            .get(first)
+            .map_or(std::slice::from_ref(first), Vec::as_slice)
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
@@ -60,11 +62,19 @@ pub(super) fn check<'a>(
         let name = &*member.name;
         let first = *index.first.entry(name).or_insert(position);
         if first != position {
-            index.copies.entry(first).or_insert_with(|| vec![first]).push(position);
+            index
+                .copies
+                .entry(first)
+                .or_insert_with(|| vec![first])
+                .push(position);
             continue;
         }
         if member.is_symlink() {
-            findings.push(Finding::about(Rule::MemberSymlink, name, "is a symbolic link"));
+            findings.push(Finding::about(
+                Rule::MemberSymlink,
+                name,
+                "is a symbolic link",
+            ));
         }
         if let Some(fault) = layout::unsafe_because(name) {
             findings.push(Finding::about(Rule::PathUnsafe, name, fault));
@@ -72,7 +82,11 @@ pub(super) fn check<'a>(
         }
         let tidy = layout::tidy(name);
         if tidy != name {
-            findings.push(Finding::about(Rule::PathUnportable, name, "has a `.` or empty segment"));
+            findings.push(Finding::about(
+                Rule::PathUnportable,
+                name,
+                "has a `.` or empty segment",
+            ));
         }
         safe.push((name, tidy));
     }
@@ -80,7 +94,11 @@ pub(super) fn check<'a>(
     repeated.sort();
     for (first, copies) in repeated {
         let fault = format!("occurs {} times in the archive", copies.len());
-        findings.push(Finding::about(Rule::MemberDuplicate, &members[*first].name, fault));
+        findings.push(Finding::about(
+            Rule::MemberDuplicate,
+            &members[*first].name,
+            fault,
+        ));
     }
     let installed = destinations(&safe, layout, findings);
     check_case(&installed, findings);
@@ -115,15 +133,24 @@ fn destinations<'a>(
         }
         if top.ends_with(DATA)
             && data_folders.insert(top)
-            && own_stem.as_ref().is_some_and(|own| *own != Stem::parse(top))
+            && own_stem
+                .as_ref()
+                .is_some_and(|own| *own != Stem::parse(top))
         {
             findings.push(Finding::about(
                 Rule::DataDirInvalid,
                 member,
-                format_args!("is in {}, which does not match the dist-info folder", shorten(top, 300)),
+                format_args!(
+                    "is in {}, which does not match the dist-info folder",
+                    shorten(top, 300)
+                ),
             ));
         } else if let Some((scheme, path)) = layout::destination(tidy) {
-            installed.push(Installed { scheme, path, member });
+            installed.push(Installed {
+                scheme,
+                path,
+                member,
+            });
         } else {
             findings.push(Finding::about(
                 Rule::DataDirInvalid,
@@ -136,16 +163,25 @@ fn destinations<'a>(
 }
 
 fn check_case(installed: &[Installed<'_>], findings: &mut Vec<Finding>) {
-    let mut seen: HashMap<(Scheme, Cow<'_, str>), &Installed<'_>> = HashMap::with_capacity(installed.len());
+    let mut seen: HashMap<(Scheme, Cow<'_, str>), &Installed<'_>> =
+        HashMap::with_capacity(installed.len());
     for file in installed.iter().filter(|file| !file.is_folder()) {
-        let may_fold =
-            file.path.bytes().fold(false, |any, byte| any | byte.is_ascii_uppercase() | !byte.is_ascii());
-        let folded = if may_fold { file.path.to_lowercase().into() } else { file.path.into() };
+        let may_fold = file.path.bytes().fold(false, |any, byte| {
+            any | byte.is_ascii_uppercase() | !byte.is_ascii()
+        });
+        let folded = if may_fold {
+            file.path.to_lowercase().into()
+        } else {
+            file.path.into()
+        };
         match seen.entry((file.scheme, folded)) {
             Entry::Vacant(vacant) => _ = vacant.insert(file),
             Entry::Occupied(other) if other.get().path == file.path => {}
             Entry::Occupied(other) => {
-                let fault = format!("differs only in letter case from {}", shorten(other.get().member, 300));
+                let fault = format!(
+                    "differs only in letter case from {}",
+                    shorten(other.get().member, 300)
+                );
                 findings.push(Finding::about(Rule::PathUnportable, file.member, fault));
             }
         }
@@ -155,20 +191,30 @@ fn check_case(installed: &[Installed<'_>], findings: &mut Vec<Finding>) {
 /// Sorting finds both kinds of conflict. Looking up every parent would take quadratic time on a deep path.
 fn check_conflicts(mut installed: Vec<Installed<'_>>, findings: &mut Vec<Finding>) {
     installed.sort_by_key(|file| (file.scheme, file.path));
-    for (position, file) in installed.iter().enumerate().filter(|(_, file)| !file.is_folder()) {
+    for (position, file) in installed
+        .iter()
+        .enumerate()
+        .filter(|(_, file)| !file.is_folder())
+    {
         let later = &installed[position + 1..];
         let shares = |other: &&Installed<'_>, prefix: &str| {
             other.scheme == file.scheme && other.path.starts_with(prefix)
         };
-        let Some(next) = later.first().filter(|next| shares(next, file.path)) else { continue };
+        let Some(next) = later.first().filter(|next| shares(next, file.path)) else {
+            continue;
+        };
         let folder = format!("{}/", file.path);
-        let inside =
-            later.get(later.partition_point(|other| (other.scheme, other.path) < (file.scheme, &folder)));
+        let inside = later.get(
+            later.partition_point(|other| (other.scheme, other.path) < (file.scheme, &folder)),
+        );
         let fault = match inside.filter(|other| shares(other, &folder)) {
             _ if next.path == file.path => {
                 format!("installs to the same path as {}", shorten(next.member, 300))
             }
-            Some(other) => format!("is a file, but {} needs it as a folder", shorten(other.member, 300)),
+            Some(other) => format!(
+                "is a file, but {} needs it as a folder",
+                shorten(other.member, 300)
+            ),
             None => continue,
         };
         findings.push(Finding::about(Rule::PathConflict, file.member, fault));

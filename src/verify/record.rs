@@ -18,20 +18,31 @@ pub(super) struct Claims(Vec<(usize, Claim)>);
 
 impl Claims {
     /// Checks all that needs no digest.
-    pub fn of(record: &Record, index: &NameIndex<'_>, layout: &Layout, findings: &mut Vec<Finding>) -> Self {
+    pub fn of(
+        record: &Record,
+        index: &NameIndex<'_>,
+        layout: &Layout,
+        findings: &mut Vec<Finding>,
+    ) -> Self {
         let (members, own_path) = (index.members, layout.path("RECORD"));
         findings.extend(
-            record.defects().iter().map(|defect| Finding::from_defect(Rule::RecordSyntax, &own_path, defect)),
+            record
+                .defects()
+                .iter()
+                .map(|defect| Finding::from_defect(Rule::RecordSyntax, &own_path, defect)),
         );
         let mut claims = Vec::with_capacity(record.entries().len());
         let (mut rows_of_member, mut rows_of_absent) = (vec![0u32; members.len()], HashMap::new());
         for row in record.entries() {
             let respelled = || index.get(&respell(row.path()));
-            let member =
-                index.get(row.path()).or_else(respelled).filter(|member| !members[*member].is_folder());
+            let member = index
+                .get(row.path())
+                .or_else(respelled)
+                .filter(|member| !members[*member].is_folder());
             let path = member.map_or(row.path(), |member| &members[member].name);
-            let mut report =
-                |rule, fault: &dyn Display| findings.push(row_finding(rule, path, row.line(), fault));
+            let mut report = |rule, fault: &dyn Display| {
+                findings.push(row_finding(rule, path, row.line(), fault))
+            };
             let rows = match member {
                 Some(member) => &mut rows_of_member[member],
                 None => rows_of_absent.entry(path).or_default(),
@@ -49,12 +60,19 @@ impl Claims {
                 continue;
             };
             if path != row.path() {
-                report(Rule::RecordPathSpelling, &format_args!("is listed as {}", quote(row.path())));
+                report(
+                    Rule::RecordPathSpelling,
+                    &format_args!("is listed as {}", quote(row.path())),
+                );
             }
             if path != own_path {
                 claims.push((
                     member,
-                    Claim { hash: checked_hash(row, &mut report), size: row.size(), line: row.line() },
+                    Claim {
+                        hash: checked_hash(row, &mut report),
+                        size: row.size(),
+                        line: row.line(),
+                    },
                 ));
             } else if !row.hash_text().is_empty() || !row.size_text().is_empty() {
                 report(Rule::RecordSelf, &"gives a hash or size for itself");
@@ -78,20 +96,38 @@ impl Claims {
         let mut wanted: BTreeMap<usize, BTreeSet<Algorithm>> = BTreeMap::new();
         for (first, claim) in &self.0 {
             if let copies @ [_, _, ..] = index.copies(first) {
-                let by_digest =
-                    || BTreeMap::from_iter(copies.iter().filter_map(|&copy| Some((digests[copy]?, copy))));
-                distinct.entry(*first).or_insert_with(|| by_digest().into_values().take(2).collect());
+                let by_digest = || {
+                    BTreeMap::from_iter(
+                        copies
+                            .iter()
+                            .filter_map(|&copy| Some((digests[copy]?, copy))),
+                    )
+                };
+                distinct
+                    .entry(*first)
+                    .or_insert_with(|| by_digest().into_values().take(2).collect());
             }
-            if let Some(hash) = claim.hash.filter(|hash| hash.algorithm() != Algorithm::Sha256) {
+            if let Some(hash) = claim
+                .hash
+                .filter(|hash| hash.algorithm() != Algorithm::Sha256)
+            {
                 wanted.entry(*first).or_default().insert(hash.algorithm());
             }
         }
         let readable = |first: usize| {
-            let only = Some(first).filter(|_| digests[first].is_some() && !distinct.contains_key(&first));
-            distinct.get(&first).into_iter().flatten().copied().chain(only)
+            let only =
+                Some(first).filter(|_| digests[first].is_some() && !distinct.contains_key(&first));
+            distinct
+                .get(&first)
+                .into_iter()
+                .flatten()
+                .copied()
+                .chain(only)
         };
         let wanted = Vec::from_iter(
-            wanted.iter().flat_map(|(first, set)| readable(*first).map(move |copy| (copy, set))),
+            wanted
+                .iter()
+                .flat_map(|(first, set)| readable(*first).map(move |copy| (copy, set))),
         );
         let others = other_hashes(contents, digests, &wanted)?;
 
@@ -117,8 +153,16 @@ impl Claims {
 }
 
 /// The findings for members without a row.
-fn unlisted(record: &Record, index: &NameIndex<'_>, layout: &Layout, rows_of_member: &[u32]) -> Vec<Finding> {
-    let (own_path, signatures) = (layout.path("RECORD"), SIGNATURES.map(|file| layout.path(file)));
+fn unlisted(
+    record: &Record,
+    index: &NameIndex<'_>,
+    layout: &Layout,
+    rows_of_member: &[u32],
+) -> Vec<Finding> {
+    let (own_path, signatures) = (
+        layout.path("RECORD"),
+        SIGNATURES.map(|file| layout.path(file)),
+    );
     let mut findings = Vec::new();
     for (position, member) in index.members.iter().enumerate() {
         let name = &*member.name;
@@ -139,8 +183,9 @@ fn unlisted(record: &Record, index: &NameIndex<'_>, layout: &Layout, rows_of_mem
         None => findings,
         Some(line) => {
             let files = counted(findings.len(), "file");
-            let message =
-                format!("{files} cannot be checked, since RECORD is unreadable from line {line} on");
+            let message = format!(
+                "{files} cannot be checked, since RECORD is unreadable from line {line} on"
+            );
             vec![Finding::new(Rule::FileUnlisted, message).with_help(Rule::RecordSyntax.help())]
         }
     }
@@ -153,8 +198,14 @@ fn unreadable_from(record: &Record) -> Option<usize> {
         let mut fields = [row.path(), row.hash_text(), row.size_text()].into_iter();
         row.is_damaged() && fields.any(|field| field.contains(['\0', '\r', '\n']))
     };
-    let all_damaged = || rows.first().filter(|_| rows.iter().all(RecordEntry::is_damaged));
-    rows.iter().find(swallows).or_else(all_damaged).map(RecordEntry::line)
+    let all_damaged = || {
+        rows.first()
+            .filter(|_| rows.iter().all(RecordEntry::is_damaged))
+    };
+    rows.iter()
+        .find(swallows)
+        .or_else(all_damaged)
+        .map(RecordEntry::line)
 }
 
 fn checked_hash(row: &RecordEntry, report: &mut impl FnMut(Rule, &dyn Display)) -> Option<Hash> {
@@ -164,7 +215,10 @@ fn checked_hash(row: &RecordEntry, report: &mut impl FnMut(Rule, &dyn Display)) 
         Err(error) => {
             match row.hash_text() {
                 "" => report(Rule::HashMissing, &"has no hash"),
-                _ => report(Rule::HashInvalid, &format_args!("cannot be checked: {error}")),
+                _ => report(
+                    Rule::HashInvalid,
+                    &format_args!("cannot be checked: {error}"),
+                ),
             }
             return None;
         }
@@ -172,11 +226,17 @@ fn checked_hash(row: &RecordEntry, report: &mut impl FnMut(Rule, &dyn Display)) 
     if hash.algorithm().is_weak() {
         report(
             Rule::HashWeak,
-            &format_args!("is hashed with {}, which is weaker than sha256", hash.algorithm()),
+            &format_args!(
+                "is hashed with {}, which is weaker than sha256",
+                hash.algorithm()
+            ),
         );
     }
     if let Some(misspelling) = misspelling {
-        report(Rule::HashEncoding, &format_args!("has a hash written with {misspelling}"));
+        report(
+            Rule::HashEncoding,
+            &format_args!("has a hash written with {misspelling}"),
+        );
     }
     if row.size_text().is_empty() && !row.is_damaged() {
         report(Rule::SizeMissing, &"has no size");
@@ -190,18 +250,31 @@ fn other_hashes(
     digests: &[Option<Sha256>],
     wanted: &[(usize, &BTreeSet<Algorithm>)],
 ) -> Result<HashMap<(usize, Algorithm), Hash>> {
-    let results = contents.engine.threads.map(wanted, |&(member, algorithms)| {
-        let mut hashers = Vec::from_iter(
-            [Algorithm::Sha256].iter().chain(algorithms).map(|algorithm| Hasher::new(*algorithm)),
-        );
-        contents.drain_again(&contents.members[member], &mut |piece| {
-            hashers.iter_mut().for_each(|hasher| hasher.update(piece))
-        })?;
-        let hashes = Vec::from_iter(hashers.into_iter().map(Hasher::finish));
-        if Some(hashes[0]) != digests[member].as_ref().map(Hash::from_sha256) {
-            return Err(contents.changed());
-        }
-        Ok(hashes.into_iter().map(move |hash| ((member, hash.algorithm()), hash)))
-    });
-    Ok(results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    let results = contents
+        .engine
+        .threads
+        .map(wanted, |&(member, algorithms)| {
+            let mut hashers = Vec::from_iter(
+                [Algorithm::Sha256]
+                    .iter()
+                    .chain(algorithms)
+                    .map(|algorithm| Hasher::new(*algorithm)),
+            );
+            contents.drain_again(&contents.members[member], &mut |piece| {
+                hashers.iter_mut().for_each(|hasher| hasher.update(piece))
+            })?;
+            let hashes = Vec::from_iter(hashers.into_iter().map(Hasher::finish));
+            if Some(hashes[0]) != digests[member].as_ref().map(Hash::from_sha256) {
+                return Err(contents.changed());
+            }
+            Ok(hashes
+                .into_iter()
+                .map(move |hash| ((member, hash.algorithm()), hash)))
+        });
+    Ok(results
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect())
 }

@@ -13,9 +13,16 @@ pub(super) fn check(
 ) {
     let headers = file.headers();
     for defect in file.defects() {
-        let unreadable = matches!(defect.kind(), DefectKind::NotUtf8 | DefectKind::ByteOrderMark);
+        let unreadable = matches!(
+            defect.kind(),
+            DefectKind::NotUtf8 | DefectKind::ByteOrderMark
+        );
         findings.push(Finding::from_defect(
-            if unreadable { Rule::WheelInvalid } else { Rule::WheelNonconforming },
+            if unreadable {
+                Rule::WheelInvalid
+            } else {
+                Rule::WheelNonconforming
+            },
             path,
             defect,
         ));
@@ -33,7 +40,11 @@ pub(super) fn check(
     match file.wheel_version() {
         Some(Ok(version)) if version == FormatVersion::new(1, 0) => {}
         Some(Ok(version)) => {
-            let rule = if version.major() <= 1 { Rule::WheelNonconforming } else { Rule::WheelInvalid };
+            let rule = if version.major() <= 1 {
+                Rule::WheelNonconforming
+            } else {
+                Rule::WheelInvalid
+            };
             findings.push(at(
                 rule,
                 "Wheel-Version",
@@ -59,26 +70,54 @@ pub(super) fn check(
             ));
         }
     }
-    if let Some(dotted) = headers.get_all("Tag").find(|header| header.value().contains('.')) {
-        let fault =
-            format!("the Tag {} is dotted; each tag needs a line of its own", quote(dotted.value().trim()));
-        findings.push(Finding::inside(Rule::WheelNonconforming, path, dotted.line(), fault));
+    if let Some(dotted) = headers
+        .get_all("Tag")
+        .find(|header| header.value().contains('.'))
+    {
+        let fault = format!(
+            "the Tag {} is dotted; each tag needs a line of its own",
+            quote(dotted.value().trim())
+        );
+        findings.push(Finding::inside(
+            Rule::WheelNonconforming,
+            path,
+            dotted.line(),
+            fault,
+        ));
     }
 
-    let tags = file.tags().map_err(|error| findings.push(at(Rule::TagMismatch, "Tag", &error)));
+    let tags = file
+        .tags()
+        .map_err(|error| findings.push(at(Rule::TagMismatch, "Tag", &error)));
     let Some(file_name) = file_name else { return };
     if file.build() != file_name.build() && !headers.is_hidden("Build") {
-        let [named, declared] = [file_name.build(), file.build()].map(|build| build.unwrap_or("none"));
+        let [named, declared] =
+            [file_name.build(), file.build()].map(|build| build.unwrap_or("none"));
         findings.push(
-            at(Rule::WheelNonconforming, "Build", &"Build is not the file name's")
-                .with_values(named, declared),
+            at(
+                Rule::WheelNonconforming,
+                "Build",
+                &"Build is not the file name's",
+            )
+            .with_values(named, declared),
         );
     }
-    if let Some(tags) = tags.ok().filter(|tags| tags != file_name.tags() && !headers.is_hidden("Tag")) {
-        let finding = at(Rule::TagMismatch, "Tag", &"the Tag lines are not the file name's tags");
+    if let Some(tags) = tags
+        .ok()
+        .filter(|tags| tags != file_name.tags() && !headers.is_hidden("Tag"))
+    {
+        let finding = at(
+            Rule::TagMismatch,
+            "Tag",
+            &"the Tag lines are not the file name's tags",
+        );
         findings.push(finding.with_values(
             file_name.tags().dotted(),
-            if tags.is_empty() { "none".into() } else { some_of(tags.iter()) },
+            if tags.is_empty() {
+                "none".into()
+            } else {
+                some_of(tags.iter())
+            },
         ));
     }
 }

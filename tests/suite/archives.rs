@@ -8,10 +8,19 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use truewheel::{ErrorKind, Level, Progress, Report, Verifier, Wheel};
 
 fn same_on_every_path(wheel: &Wheel) -> Report {
-    let [fast, others @ ..] = [(1, false), (1, true), (2, false), (5, true)]
-        .map(|(jobs, plain)| Verifier::new().jobs(jobs).plain(plain).verify(wheel).unwrap());
+    let [fast, others @ ..] =
+        [(1, false), (1, true), (2, false), (5, true)].map(|(jobs, plain)| {
+            Verifier::new()
+                .jobs(jobs)
+                .plain(plain)
+                .verify(wheel)
+                .unwrap()
+        });
     for other in others {
-        assert_eq!((other.findings(), other.bytes()), (fast.findings(), fast.bytes()));
+        assert_eq!(
+            (other.findings(), other.bytes()),
+            (fast.findings(), fast.bytes())
+        );
     }
     fast
 }
@@ -19,9 +28,12 @@ fn same_on_every_path(wheel: &Wheel) -> Report {
 /// Sizes for a run, for a pair, and for a member that is most of the wheel.
 fn mixed() -> Built {
     let sizes = [0, 63, 5_000, 40_000, 150_000, 160_000, 3_000_000];
-    let wheel =
-        demo().files(sizes.map(|size| (format!("demo/{size}.txt"), source_like(size as u64, size)))).build();
-    wheel.edit("", |entry| entry.stream = Some(zip::deflate(&entry.content)))
+    let wheel = demo()
+        .files(sizes.map(|size| (format!("demo/{size}.txt"), source_like(size as u64, size))))
+        .build();
+    wheel.edit("", |entry| {
+        entry.stream = Some(zip::deflate(&entry.content))
+    })
 }
 
 #[test]
@@ -30,7 +42,10 @@ fn members_of_all_sizes_pass_and_fail_alike_on_every_path() {
     assert!(same_on_every_path(&wheel.wheel()).passed());
     assert!(
         same_on_every_path(
-            &wheel.clone().edit("", |entry| (entry.deflated, entry.stream) = (false, None)).wheel()
+            &wheel
+                .clone()
+                .edit("", |entry| (entry.deflated, entry.stream) = (false, None))
+                .wheel()
         )
         .passed()
     );
@@ -41,7 +56,10 @@ fn members_of_all_sizes_pass_and_fail_alike_on_every_path() {
     ];
     for damage in damages {
         let report = same_on_every_path(
-            &wheel.clone().edit("000.txt", |entry| damage(entry.stream.as_mut().unwrap())).wheel(),
+            &wheel
+                .clone()
+                .edit("000.txt", |entry| damage(entry.stream.as_mut().unwrap()))
+                .wheel(),
         );
         assert_eq!(
             findings([&report], Level::Note),
@@ -53,46 +71,75 @@ fn members_of_all_sizes_pass_and_fail_alike_on_every_path() {
 
 #[test]
 fn no_flipped_bit_splits_the_paths_or_passes_what_zip_finds_inconsistent() {
-    let built = demo().file("demo/spaces", " ".repeat(600)).file("demo/text", source_like(1, 500)).build();
+    let built = demo()
+        .file("demo/spaces", " ".repeat(600))
+        .file("demo/text", source_like(1, 500))
+        .build();
     let (bytes, verifier) = (built.bytes(), Verifier::new().jobs(1));
     let mut refused = 0;
     for bit in 0..8 * bytes.len() {
         let mut flipped = bytes.clone();
         flipped[bit / 8] ^= 1 << (bit % 8);
         let wheel = Wheel::from_bytes(&built.file_name, flipped.clone()).unwrap();
-        let [fast, plain] = [false, true].map(|plain| verifier.clone().plain(plain).verify(&wheel).unwrap());
+        let [fast, plain] =
+            [false, true].map(|plain| verifier.clone().plain(plain).verify(&wheel).unwrap());
         assert_eq!(fast.findings(), plain.findings(), "bit {bit}");
         refused += usize::from(!fast.passed());
         // zip's validator also compares times and versions, which change no content.
         if fast.passed()
-            && let Err(error) =
-                ::zip::ZipArchive::new(Cursor::new(flipped)).unwrap().validate_header_consistency()
+            && let Err(error) = ::zip::ZipArchive::new(Cursor::new(flipped))
+                .unwrap()
+                .validate_header_consistency()
         {
             assert!(
-                ["time", "version"].iter().any(|harmless| error.to_string().contains(harmless)),
+                ["time", "version"]
+                    .iter()
+                    .any(|harmless| error.to_string().contains(harmless)),
                 "bit {bit}: {error}"
             );
         }
     }
-    assert!(refused > 6 * bytes.len(), "only {refused} flips were noticed");
+    assert!(
+        refused > 6 * bytes.len(),
+        "only {refused} flips were noticed"
+    );
 }
 
 #[test]
 fn bytes_after_a_stream_cannot_hide_behind_a_forged_trailer() {
-    let wheel = demo().file(CORE, source_like(1, 2_000)).build().edit(CORE, |entry| {
-        let trailer =
-            [crc32fast::hash(&entry.content), entry.content.len() as u32].map(u32::to_le_bytes).concat();
-        entry.stream = Some([zip::deflate(&entry.content), trailer, b"PK\x03\x04".to_vec()].concat());
-    });
-    assert_eq!(findings([&same_on_every_path(&wheel.wheel())], Level::Note), ["member-corrupt:demo/core.py"]);
+    let wheel = demo()
+        .file(CORE, source_like(1, 2_000))
+        .build()
+        .edit(CORE, |entry| {
+            let trailer = [crc32fast::hash(&entry.content), entry.content.len() as u32]
+                .map(u32::to_le_bytes)
+                .concat();
+            entry.stream = Some(
+                [
+                    zip::deflate(&entry.content),
+                    trailer,
+                    b"PK\x03\x04".to_vec(),
+                ]
+                .concat(),
+            );
+        });
+    assert_eq!(
+        findings([&same_on_every_path(&wheel.wheel())], Level::Note),
+        ["member-corrupt:demo/core.py"]
+    );
 }
 
 #[test]
 fn overlapping_members_are_not_inflated_twice() {
     let copies = (0..50).map(|copy| (format!("demo/{copy}.copy"), ""));
-    let wheel = demo().file("demo/__init__.py", " ".repeat(100_000)).files(copies).build();
+    let wheel = demo()
+        .file("demo/__init__.py", " ".repeat(100_000))
+        .files(copies)
+        .build();
     let report = wheel
-        .edit(".copy", |entry| entry.central = |header| (header.offset, header.size) = (0, 100_000))
+        .edit(".copy", |entry| {
+            entry.central = |header| (header.offset, header.size) = (0, 100_000)
+        })
         .verify();
     assert_eq!(
         report
@@ -109,12 +156,20 @@ fn overlapping_members_are_not_inflated_twice() {
 fn a_file_that_shrinks_while_it_is_read_is_an_error() {
     let folder = scratch();
     for plain in [false, true] {
-        let path = demo().file("demo/big", source_like(1, 300_000)).build().write(folder.path());
+        let path = demo()
+            .file("demo/big", source_like(1, 300_000))
+            .build()
+            .write(folder.path());
         let file = std::fs::File::options().write(true).open(&path).unwrap();
         // Work is planned after the directory is read, and before any member is.
-        let verifier = Verifier::new().plain(plain).progress(move |_| file.set_len(1_000).unwrap());
+        let verifier = Verifier::new()
+            .plain(plain)
+            .progress(move |_| file.set_len(1_000).unwrap());
         let error = verifier.verify(&Wheel::open(&path).unwrap()).unwrap_err();
-        assert_eq!((error.kind(), error.path()), (ErrorKind::Io(std::io::ErrorKind::UnexpectedEof), &*path));
+        assert_eq!(
+            (error.kind(), error.path()),
+            (ErrorKind::Io(std::io::ErrorKind::UnexpectedEof), &*path)
+        );
     }
 }
 
@@ -128,5 +183,8 @@ fn progress_reaches_what_was_planned() {
         _ => {}
     });
     assert!(verifier.verify(&mixed().wheel()).unwrap().passed());
-    assert_eq!(totals.each_ref().map(|total| total.load(Relaxed)), [3_355_091; 2]);
+    assert_eq!(
+        totals.each_ref().map(|total| total.load(Relaxed)),
+        [3_355_091; 2]
+    );
 }

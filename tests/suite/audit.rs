@@ -25,13 +25,20 @@ fn site_packages_is_found_in_each_layout_and_by_its_own_name() {
             );
         }
     }
-    assert_eq!(truewheel::audit(scratch()).unwrap_err().kind(), ErrorKind::NotAnEnvironment);
+    assert_eq!(
+        truewheel::audit(scratch()).unwrap_err().kind(),
+        ErrorKind::NotAnEnvironment
+    );
 }
 
 #[test]
 fn rows_are_read_as_windows_and_pip_target_write_them() {
     for (site, file, row) in [
-        ("Lib/site-packages", "../../Scripts/demo.exe", "..\\..\\Scripts\\demo.exe"),
+        (
+            "Lib/site-packages",
+            "../../Scripts/demo.exe",
+            "..\\..\\Scripts\\demo.exe",
+        ),
         ("", "bin/demo", "../../bin/demo"),
         ("", "lib/x.so", "../x.so"),
     ] {
@@ -66,10 +73,19 @@ fn what_is_not_verified_is_counted_apart() {
 fn a_change_at_the_end_of_a_file_of_any_size_is_found() {
     let environment = Environment::with_demo();
     let sizes = [1, 900_000, 900_001, 900_002, 3_000_000];
-    sizes.iter().for_each(|size| environment.add_listed(&format!("demo/{size}"), &"a".repeat(*size)));
+    sizes
+        .iter()
+        .for_each(|size| environment.add_listed(&format!("demo/{size}"), &"a".repeat(*size)));
     assert_eq!(environment.faults(false), "");
-    sizes.iter().for_each(|size| environment.put(&format!("demo/{size}"), "a".repeat(size - 1) + "b"));
-    assert_eq!(environment.faults(false), sizes.map(|size| format!("hash-mismatch:demo/{size}")).join(" "));
+    sizes
+        .iter()
+        .for_each(|size| environment.put(&format!("demo/{size}"), "a".repeat(size - 1) + "b"));
+    assert_eq!(
+        environment.faults(false),
+        sizes
+            .map(|size| format!("hash-mismatch:demo/{size}"))
+            .join(" ")
+    );
 }
 
 #[test]
@@ -86,7 +102,11 @@ fn a_planted_egg_excuses_no_planted_file() {
 
 #[test]
 fn wheels_tell_shipped_broken_from_changed_after_install() {
-    let message = |environment: &Environment| environment.audit(true)[0].findings()[0].message().to_owned();
+    let message = |environment: &Environment| {
+        environment.audit(true)[0].findings()[0]
+            .message()
+            .to_owned()
+    };
     let environment = Environment::empty("lib/python3.12/site-packages");
     environment.install(&demo().build().tampered());
     assert!(message(&environment).ends_with("shipped broken"));
@@ -107,19 +127,29 @@ fn a_lock_covers_versions_and_with_wheels_digests() {
     let environment = Environment::with_demo();
     environment.install(&project("pip", "24.0").build());
     let faults = |lock: &str, with_wheels: bool| {
-        let auditor =
-            Auditor::new().verifier(Verifier::new().lock(Lock::from_bytes("lock", lock.as_bytes()).unwrap()));
-        let auditor = if with_wheels { auditor.wheels(environment.wheels()) } else { auditor };
+        let auditor = Auditor::new()
+            .verifier(Verifier::new().lock(Lock::from_bytes("lock", lock.as_bytes()).unwrap()));
+        let auditor = if with_wheels {
+            auditor.wheels(environment.wheels())
+        } else {
+            auditor
+        };
         findings(&auditor.audit(environment.root()).unwrap(), Level::Note).join(" ")
     };
     assert_eq!(faults("demo==1.0", false), "unverifiable");
-    assert_eq!(faults("demo==1.1\npip==25.0", false), "lock-unlisted lock-unlisted");
+    assert_eq!(
+        faults("demo==1.1\npip==25.0", false),
+        "lock-unlisted lock-unlisted"
+    );
     assert_eq!(faults("demo==1.0", true), "lock-mismatch unverifiable");
     let hash = Hash::of_bytes(
         Algorithm::Sha256,
         &std::fs::read(environment.wheels().join("demo-1.0-py3-none-any.whl")).unwrap(),
     );
-    assert_eq!(faults(&format!("demo==1.0 --hash=sha256:{}", hash.to_hex()), true), "unverifiable");
+    assert_eq!(
+        faults(&format!("demo==1.0 --hash=sha256:{}", hash.to_hex()), true),
+        "unverifiable"
+    );
 }
 
 #[test]
@@ -136,14 +166,30 @@ fn dpkg_s_patches_pass_and_later_edits_do_not() {
         "var/lib/dpkg/info/python3-demo.list",
         files.map(|file| format!("/{SITE}/{file}\n")).concat(),
     );
-    let sums = format!("{}  {SITE}/{CORE}\n{}  {SITE}/extra.py\n", md5(CHANGED_TEXT), md5(CORE_TEXT));
-    put(&environment.root(), "var/lib/dpkg/info/python3-demo.md5sums", sums);
-    let faults =
-        || findings(&truewheel::audit(environment.root().join("usr")).unwrap(), Level::Warning).join(" ");
+    let sums = format!(
+        "{}  {SITE}/{CORE}\n{}  {SITE}/extra.py\n",
+        md5(CHANGED_TEXT),
+        md5(CORE_TEXT)
+    );
+    put(
+        &environment.root(),
+        "var/lib/dpkg/info/python3-demo.md5sums",
+        sums,
+    );
+    let faults = || {
+        findings(
+            &truewheel::audit(environment.root().join("usr")).unwrap(),
+            Level::Warning,
+        )
+        .join(" ")
+    };
     assert_eq!(faults(), "");
     environment.put(CORE, "edited");
     environment.put("extra.py", "edited");
-    assert_eq!(faults(), "hash-mismatch:demo/core.py hash-mismatch:extra.py");
+    assert_eq!(
+        faults(),
+        "hash-mismatch:demo/core.py hash-mismatch:extra.py"
+    );
 }
 
 #[test]
@@ -164,7 +210,10 @@ fn conda_s_list_counts_until_pip_replaces_the_package() {
     };
     assert_eq!(
         [list("1.0"), list("0.9")],
-        ["", "hash-mismatch:demo/core.py hash-mismatch:../../../bin/demo"]
+        [
+            "",
+            "hash-mismatch:demo/core.py hash-mismatch:../../../bin/demo"
+        ]
     );
 }
 
@@ -174,13 +223,22 @@ fn links_are_read_through_but_not_searched_and_fifos_not_opened() {
     use std::os::unix::fs::symlink;
     let environment = Environment::with_demo();
     environment.remove(CORE);
-    symlink(put(&environment.wheels(), "outside/core.py", CORE_TEXT), environment.path(CORE)).unwrap();
+    symlink(
+        put(&environment.wheels(), "outside/core.py", CORE_TEXT),
+        environment.path(CORE),
+    )
+    .unwrap();
     symlink("lib", environment.root().join("lib64")).unwrap();
-    assert_eq!((environment.faults(false), environment.audit(false).len()), (String::new(), 2));
+    assert_eq!(
+        (environment.faults(false), environment.audit(false).len()),
+        (String::new(), 2)
+    );
 
     symlink(environment.wheels(), environment.path("linked")).unwrap();
     environment.remove("demo/__init__.py");
-    ["demo/__init__.py", "x.pth"].iter().for_each(|path| crate::make_fifo(&environment.path(path)));
+    ["demo/__init__.py", "x.pth"]
+        .iter()
+        .for_each(|path| crate::make_fifo(&environment.path(path)));
     assert_eq!(
         environment.faults(false),
         "file-missing:demo/__init__.py file-unowned:linked file-unowned:x.pth"
@@ -196,8 +254,15 @@ fn with_wheels_a_planted_conda_list_excuses_nothing() {
         r#"["site-packages/x.pth"]"#,
         r#"["site-packages/x.pth", "site-packages/demo-1.0.dist-info/METADATA"]"#,
     ] {
-        put(&environment.root(), "conda-meta/x.json", format!(r#"{{"files": {files}}}"#));
-        assert_eq!(environment.faults(true), "file-missing:demo/core.py startup-hook-unowned:x.pth");
+        put(
+            &environment.root(),
+            "conda-meta/x.json",
+            format!(r#"{{"files": {files}}}"#),
+        );
+        assert_eq!(
+            environment.faults(true),
+            "file-missing:demo/core.py startup-hook-unowned:x.pth"
+        );
     }
 }
 
@@ -205,7 +270,10 @@ fn with_wheels_a_planted_conda_list_excuses_nothing() {
 #[test]
 fn a_linked_folder_cannot_hide_code() {
     let environment = Environment::with_demo();
-    let package = put(&environment.wheels(), "package/__init__.py", "").parent().unwrap().to_owned();
+    let package = put(&environment.wheels(), "package/__init__.py", "")
+        .parent()
+        .unwrap()
+        .to_owned();
     for link in ["sitecustomize", "demo/core", "../../../out"] {
         std::os::unix::fs::symlink(&package, environment.path(link)).unwrap();
     }
@@ -222,5 +290,9 @@ fn a_changed_hard_link_gets_a_hint() {
     let environment = Environment::with_demo();
     std::fs::hard_link(environment.path(CORE), environment.wheels().join("cached")).unwrap();
     environment.put(CORE, CHANGED_TEXT);
-    assert!(environment.audit(false)[0].findings()[0].help().contains("uv cache clean"));
+    assert!(
+        environment.audit(false)[0].findings()[0]
+            .help()
+            .contains("uv cache clean")
+    );
 }

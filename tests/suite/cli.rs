@@ -13,45 +13,105 @@ const LATER: &str = "fixtures/later/demo-1.1-py3-none-any.whl";
 fn truewheel(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_truewheel"));
     command.args(arguments.split_whitespace());
-    ["VIRTUAL_ENV", "NO_COLOR", "CLICOLOR_FORCE"].iter().for_each(|name| _ = command.env_remove(name));
+    ["VIRTUAL_ENV", "NO_COLOR", "CLICOLOR_FORCE"]
+        .iter()
+        .for_each(|name| _ = command.env_remove(name));
     command
 }
 
 /// The exit status, and standard output followed by standard error.
 fn run(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
 }
 
 #[track_caller]
 fn expect(command: &mut Command, status: i32, words: &str) {
     let (found, output) = run(command);
-    assert!(found == status && output.contains(words), "{command:?} exits {found}:\n{output}");
+    assert!(
+        found == status && output.contains(words),
+        "{command:?} exits {found}:\n{output}"
+    );
 }
 
 #[test]
 fn exit_statuses() {
     let cases = [
         (format!("verify {GOOD} --strict"), 0, "passed: 1 wheel"),
-        (format!("verify {TAMPERED} --format github"), 1, "::error file="),
-        (format!("verify {TAMPERED} --allow hash-mismatch:demo/*"), 0, "1 note"),
-        (format!("verify {TAMPERED} --deny hash-mismatch --allow hash-mismatch"), 1, "1 error"),
+        (
+            format!("verify {TAMPERED} --format github"),
+            1,
+            "::error file=",
+        ),
+        (
+            format!("verify {TAMPERED} --allow hash-mismatch:demo/*"),
+            0,
+            "1 note",
+        ),
+        (
+            format!("verify {TAMPERED} --deny hash-mismatch --allow hash-mismatch"),
+            1,
+            "1 error",
+        ),
         (format!("verify absent.whl {TAMPERED}"), 2, "hash-mismatch"),
-        (format!("verify {GOOD} --max-total-size 100"), 2, "limit-exceeded"),
-        (format!("verify {GOOD} --lock Cargo.toml"), 2, "Cargo.toml, line "),
-        (format!("verify {GOOD} --deny hash-weka"), 2, "did you mean `hash-weak`"),
+        (
+            format!("verify {GOOD} --max-total-size 100"),
+            2,
+            "limit-exceeded",
+        ),
+        (
+            format!("verify {GOOD} --lock Cargo.toml"),
+            2,
+            "Cargo.toml, line ",
+        ),
+        (
+            format!("verify {GOOD} --deny hash-weka"),
+            2,
+            "did you mean `hash-weak`",
+        ),
         ("verify src".into(), 2, "holds no wheel"),
         (format!("inspect {LATER}"), 0, "demo = demo.cli:main"),
         ("inspect Cargo.toml".into(), 2, "not a ZIP"),
-        (format!("diff {GOOD} {LATER} --fail-on downgrade"), 0, "1.0 → 1.1"),
-        (format!("diff {GOOD} {LATER} --fail-on downgrade,script-added"), 1, "failed on: script-added"),
+        (
+            format!("diff {GOOD} {LATER} --fail-on downgrade"),
+            0,
+            "1.0 → 1.1",
+        ),
+        (
+            format!("diff {GOOD} {LATER} --fail-on downgrade,script-added"),
+            1,
+            "failed on: script-added",
+        ),
         (format!("diff {GOOD} {LATER} --exit-code"), 1, "upgrade"),
-        (format!("diff {GOOD} {GOOD} --exit-code"), 0, "No file differs"),
-        (format!("diff {GOOD} {TAMPERED} --format patch"), 0, "warning: integrity-failed"),
-        ("diff fixtures/good fixtures/later".into(), 2, "name a wheel in it"),
+        (
+            format!("diff {GOOD} {GOOD} --exit-code"),
+            0,
+            "No file differs",
+        ),
+        (
+            format!("diff {GOOD} {TAMPERED} --format patch"),
+            0,
+            "warning: integrity-failed",
+        ),
+        (
+            "diff fixtures/good fixtures/later".into(),
+            2,
+            "name a wheel in it",
+        ),
         (format!("diff {GOOD} absent.whl"), 2, "absent.whl"),
-        (format!("repair {TAMPERED} --out-dir target/unused"), 1, "not accepted: changed demo/core.py"),
-        ("audit src --format json".into(), 2, r#""outcome":"incomplete""#),
+        (
+            format!("repair {TAMPERED} --out-dir target/unused"),
+            1,
+            "not accepted: changed demo/core.py",
+        ),
+        (
+            "audit src --format json".into(),
+            2,
+            r#""outcome":"incomplete""#,
+        ),
         ("explain hash-weak".into(), 0, "md5"),
         ("completions bash".into(), 0, "--files-from"),
         ("verify --help".into(), 0, "Examples:"),
@@ -64,46 +124,107 @@ fn exit_statuses() {
 #[test]
 fn paths_come_from_a_list_however_it_is_saved() {
     let folder = scratch();
-    for list in [format!("\u{feff}{GOOD}\r\n\r\n{LATER}"), format!("{GOOD}\0{LATER}\0")] {
+    for list in [
+        format!("\u{feff}{GOOD}\r\n\r\n{LATER}"),
+        format!("{GOOD}\0{LATER}\0"),
+    ] {
         let input = std::fs::File::open(put(folder.path(), "list", list)).unwrap();
-        expect(truewheel("verify --files-from -").stdin(input), 0, "passed: 2 wheels");
+        expect(
+            truewheel("verify --files-from -").stdin(input),
+            0,
+            "passed: 2 wheels",
+        );
     }
-    expect(truewheel("verify --files-from -").stdin(Stdio::null()), 2, "names no path");
+    expect(
+        truewheel("verify --files-from -").stdin(Stdio::null()),
+        2,
+        "names no path",
+    );
 }
 
 #[test]
 fn audit_defaults_to_the_active_environment() {
     let environment = Environment::with_demo();
-    expect(truewheel("audit").env("VIRTUAL_ENV", environment.root()), 0, "passed: 1 distribution");
-    expect(truewheel("audit").current_dir(environment.wheels()), 2, "name an environment");
+    expect(
+        truewheel("audit").env("VIRTUAL_ENV", environment.root()),
+        0,
+        "passed: 1 distribution",
+    );
+    expect(
+        truewheel("audit").current_dir(environment.wheels()),
+        2,
+        "name an environment",
+    );
 }
 
 #[test]
 fn colour_is_off_in_a_pipe_and_under_no_color() {
     let coloured = |command: &mut Command| run(command.arg(TAMPERED)).1.contains('\x1b');
-    assert!(!coloured(&mut truewheel("verify")) && coloured(&mut truewheel("verify --color always")));
+    assert!(
+        !coloured(&mut truewheel("verify")) && coloured(&mut truewheel("verify --color always"))
+    );
     assert!(coloured(truewheel("verify").env("CLICOLOR_FORCE", "1")));
-    assert!(!coloured(truewheel("verify").env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1")));
+    assert!(!coloured(
+        truewheel("verify")
+            .env("CLICOLOR_FORCE", "1")
+            .env("NO_COLOR", "1")
+    ));
 }
 
 #[test]
 fn pyproject_sets_rules_and_flags_win() {
     let folder = scratch();
-    demo().info("REQUESTED", "").build().write(&folder.path().join("dist"));
+    demo()
+        .info("REQUESTED", "")
+        .build()
+        .write(&folder.path().join("dist"));
     let cases = [
         ("strict = true", "", 1, "failed"),
         ("strict = true", "--no-strict", 0, "passed"),
         ("strict = true", "--no-config", 0, "passed"),
-        ("strict = true\nallow = ['installer-file-shipped:*']", "", 0, "1 note"),
-        ("allow = ['installer-file-shipped:*']", "--deny installer-file-shipped", 1, "1 error"),
-        ("deny = ['installer-file-shipped']", "--allow installer-file-shipped", 0, "1 note"),
-        ("\nalow = []", "", 2, "line 3: unknown key `alow` in [tool.truewheel]; did you mean `allow`?"),
-        ("deny = ['tag-mismach']", "", 2, "did you mean `tag-mismatch`?"),
+        (
+            "strict = true\nallow = ['installer-file-shipped:*']",
+            "",
+            0,
+            "1 note",
+        ),
+        (
+            "allow = ['installer-file-shipped:*']",
+            "--deny installer-file-shipped",
+            1,
+            "1 error",
+        ),
+        (
+            "deny = ['installer-file-shipped']",
+            "--allow installer-file-shipped",
+            0,
+            "1 note",
+        ),
+        (
+            "\nalow = []",
+            "",
+            2,
+            "line 3: unknown key `alow` in [tool.truewheel]; did you mean `allow`?",
+        ),
+        (
+            "deny = ['tag-mismach']",
+            "",
+            2,
+            "did you mean `tag-mismatch`?",
+        ),
         ("deny = 'tag-mismatch'", "", 2, "must be a list"),
     ];
     for (table, flags, status, words) in cases {
-        put(folder.path(), "pyproject.toml", format!("\u{feff}[tool.truewheel]\r\n{table}\r\n"));
-        expect(truewheel(&format!("verify dist {flags}")).current_dir(&folder), status, words);
+        put(
+            folder.path(),
+            "pyproject.toml",
+            format!("\u{feff}[tool.truewheel]\r\n{table}\r\n"),
+        );
+        expect(
+            truewheel(&format!("verify dist {flags}")).current_dir(&folder),
+            status,
+            words,
+        );
     }
 }
 
@@ -119,7 +240,9 @@ fn settings_are_never_read_from_what_is_checked() {
         .unpack(folder.path());
     for (inside, target) in [("", "."), ("demo", "..")] {
         expect(
-            truewheel("verify").arg(target).current_dir(folder.path().join(inside)),
+            truewheel("verify")
+                .arg(target)
+                .current_dir(folder.path().join(inside)),
             1,
             "its settings are not used",
         );
@@ -137,16 +260,21 @@ fn a_closed_pipe_ends_the_run_quietly_and_never_as_a_false_pass() {
         drop(reader);
         // Another test's child may hold the reading end for the moment between its fork and its exec.
         while std::io::Write::write(&mut &writer, b"x").is_ok() {}
-        assert_eq!(run(truewheel(&arguments).stdout(writer)), (status, String::new()));
+        assert_eq!(
+            run(truewheel(&arguments).stdout(writer)),
+            (status, String::new())
+        );
     }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_output_is_an_error() {
-    for arguments in
-        [format!("verify {GOOD}"), format!("diff {GOOD} {LATER} --format html"), "completions zsh".into()]
-    {
+    for arguments in [
+        format!("verify {GOOD}"),
+        format!("diff {GOOD} {LATER} --format html"),
+        "completions zsh".into(),
+    ] {
         expect(
             truewheel(&arguments).stdout(std::fs::File::create("/dev/full").unwrap()),
             2,
@@ -159,11 +287,16 @@ fn a_full_output_is_an_error() {
 #[test]
 fn a_full_disk_or_a_kill_leaves_no_partial_wheel() {
     let folder = scratch();
-    let wheel = demo().file("big", source_like(1, 100_000)).build().tampered().write(folder.path());
+    let wheel = demo()
+        .file("big", source_like(1, 100_000))
+        .build()
+        .tampered()
+        .write(folder.path());
     // Past the size limit a write fails if the signal is ignored, and otherwise kills the process.
     for (trap, status, leftovers) in [("trap '' XFSZ;", Some(2), 0), ("", None, 1)] {
-        let script =
-            format!(r#"{trap} ulimit -c 0; ulimit -f 4; exec "$0" repair "$1" --accept-all --out-dir out"#);
+        let script = format!(
+            r#"{trap} ulimit -c 0; ulimit -f 4; exec "$0" repair "$1" --accept-all --out-dir out"#
+        );
         let output = Command::new("sh")
             .args(["-c", &script, env!("CARGO_BIN_EXE_truewheel")])
             .arg(&wheel)
@@ -171,7 +304,9 @@ fn a_full_disk_or_a_kill_leaves_no_partial_wheel() {
             .output()
             .unwrap();
         let names = Vec::from_iter(
-            std::fs::read_dir(folder.path().join("out")).unwrap().map(|entry| entry.unwrap().path()),
+            std::fs::read_dir(folder.path().join("out"))
+                .unwrap()
+                .map(|entry| entry.unwrap().path()),
         );
         assert_eq!((output.status.code(), names.len()), (status, leftovers));
         assert!(names.iter().all(|name| name.extension().unwrap() == "tmp"));
@@ -185,18 +320,27 @@ fn an_unreadable_file_is_incomplete_and_the_others_are_checked() {
     use std::os::unix::process::CommandExt;
     let environment = Environment::with_demo();
     let folder = environment.root().parent().unwrap().to_owned();
-    let set_mode =
-        |path: &Path, mode| std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode)).unwrap();
+    let set_mode = |path: &Path, mode| {
+        std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode)).unwrap()
+    };
     environment.put("demo/__init__.py", "edited");
     set_mode(&environment.path("demo/core.py"), 0);
     set_mode(&environment.wheels().join("demo-1.0-py3-none-any.whl"), 0);
     set_mode(&folder, 0o755);
     // root can read anything, so it runs a copy of the binary as another user. Copying in this process could
     // leave the file open for writing in another test's child, and so not executable.
-    assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_truewheel")).arg(&folder).status().unwrap().success());
-    for (arguments, words) in
-        [(["verify", "wheels"], "Permission denied"), (["audit", "env"], "hash-mismatch")]
-    {
+    assert!(
+        Command::new("cp")
+            .arg(env!("CARGO_BIN_EXE_truewheel"))
+            .arg(&folder)
+            .status()
+            .unwrap()
+            .success()
+    );
+    for (arguments, words) in [
+        (["verify", "wheels"], "Permission denied"),
+        (["audit", "env"], "hash-mismatch"),
+    ] {
         let mut command = Command::new(folder.join("truewheel"));
         if folder.metadata().unwrap().uid() == 0 {
             command.uid(65_534);

@@ -4,7 +4,8 @@ use crate::support::{Built, CORE, Project, WHEEL, demo, project};
 use crate::{scratch, seeded};
 use proptest::prelude::*;
 use truewheel::{
-    Delta, Differ, ErrorKind, Limit, Limits, Metadata, Record, Verifier, Wheel, diff_metadata, diff_records,
+    Delta, Differ, ErrorKind, Limit, Limits, Metadata, Record, Verifier, Wheel, diff_metadata,
+    diff_records,
 };
 
 pub fn compare(old: impl Into<Built>, new: impl Into<Built>) -> Delta {
@@ -20,8 +21,13 @@ fn alerts(delta: &Delta) -> String {
 }
 
 fn files(delta: &Delta) -> Vec<String> {
-    let outside = delta.files().iter().filter(|file| !file.path().contains(".dist-info/"));
-    outside.map(|file| format!("{} {} {:?}", file.change(), file.path(), file.comparison())).collect()
+    let outside = delta
+        .files()
+        .iter()
+        .filter(|file| !file.path().contains(".dist-info/"));
+    outside
+        .map(|file| format!("{} {} {:?}", file.change(), file.path(), file.comparison()))
+        .collect()
 }
 
 #[test]
@@ -37,15 +43,24 @@ fn a_new_spelling_is_no_change() {
             "Home-page: https://example.org\nProject-URL: Docs, d",
             "Project-URL: documentation, d\nProject-URL: Homepage, https://example.org",
         ),
-        ("Keywords: a,b\nPlatform: UNKNOWN\nDynamic: Author", "Keywords: b a\nDynamic: author"),
-        ("Author-email: \"A, B\" <a@X.org>, c@x.org", "Author-email: c@x.org,\"A, B\" <a@x.org>"),
+        (
+            "Keywords: a,b\nPlatform: UNKNOWN\nDynamic: Author",
+            "Keywords: b a\nDynamic: author",
+        ),
+        (
+            "Author-email: \"A, B\" <a@X.org>, c@x.org",
+            "Author-email: c@x.org,\"A, B\" <a@x.org>",
+        ),
         (
             "License-Expression: MIT OR 0BSD\nDescription-Content-Type: text/markdown",
             "License-Expression: (0bsd or mit)\nDescription-Content-Type: Text/Markdown; charset=UTF-8; variant=GFM",
         ),
     ];
     for (old, new) in pairs {
-        let delta = diff_metadata(&Metadata::parse(old.as_bytes()), &Metadata::parse(new.as_bytes()));
+        let delta = diff_metadata(
+            &Metadata::parse(old.as_bytes()),
+            &Metadata::parse(new.as_bytes()),
+        );
         assert!(delta.is_empty(), "{delta:?}");
     }
 }
@@ -54,7 +69,12 @@ fn a_new_spelling_is_no_change() {
 fn requirements_are_paired_by_marker_and_say_what_changed() {
     let metadata = |lines: &str| {
         Metadata::parse(
-            String::from_iter(lines.split('|').map(|line| format!("Requires-Dist: {line}\n"))).as_bytes(),
+            String::from_iter(
+                lines
+                    .split('|')
+                    .map(|line| format!("Requires-Dist: {line}\n")),
+            )
+            .as_bytes(),
         )
     };
     let old = metadata("a>=1; os_name=='x'|a>=2; os_name=='y'|b~=1.0|c; extra=='x'|d>=1<2|e");
@@ -63,7 +83,13 @@ fn requirements_are_paired_by_marker_and_say_what_changed() {
     );
     let delta = diff_metadata(&old, &new);
     let changes = delta.requirements().iter().map(|change| {
-        format!("{} {} {:?} {}", change.name(), change.change(), change.parts(), change.is_extra_only())
+        format!(
+            "{} {} {:?} {}",
+            change.name(),
+            change.change(),
+            change.parts(),
+            change.is_extra_only()
+        )
     });
     let expected = [
         "a modified [Extras] false",
@@ -78,31 +104,69 @@ fn requirements_are_paired_by_marker_and_say_what_changed() {
 
 #[test]
 fn wheel_fields_and_entry_points_are_compared_by_meaning() {
-    let old =
-        demo().info("WHEEL", WHEEL.replace("py3", "py2.py3")).info("entry_points.txt", "[g]\na=m:f\nb=m:f\n");
+    let old = demo()
+        .info("WHEEL", WHEEL.replace("py3", "py2.py3"))
+        .info("entry_points.txt", "[g]\na=m:f\nb=m:f\n");
     let new = later()
-        .info("WHEEL", WHEEL.replace("builder", "other") + "Tag: py2-none-any\n")
+        .info(
+            "WHEEL",
+            WHEEL.replace("builder", "other") + "Tag: py2-none-any\n",
+        )
         .info("entry_points.txt", "[g]\nb = m : g\na = m : f\n");
     let delta = compare(old, new);
-    assert_eq!(Vec::from_iter(delta.fields().iter().map(|field| field.field())), ["Version", "Generator"]);
-    assert_eq!(Vec::from_iter(delta.entry_points().iter().map(|entry| entry.name())), ["b"]);
+    assert_eq!(
+        Vec::from_iter(delta.fields().iter().map(|field| field.field())),
+        ["Version", "Generator"]
+    );
+    assert_eq!(
+        Vec::from_iter(delta.entry_points().iter().map(|entry| entry.name())),
+        ["b"]
+    );
 }
 
 #[test]
 fn metadata_raises_its_alerts() {
     let cases = [
-        ("", "Requires-Dist: a; os_name == 'nt'\n", "dependency-added"),
-        ("Requires-Dist: a; extra == 'x'\n", "Requires-Dist: a\n", "dependency-added"),
+        (
+            "",
+            "Requires-Dist: a; os_name == 'nt'\n",
+            "dependency-added",
+        ),
+        (
+            "Requires-Dist: a; extra == 'x'\n",
+            "Requires-Dist: a\n",
+            "dependency-added",
+        ),
         ("", "Requires-Dist: a; extra == 'x'\n", ""),
-        ("Requires-Dist: a @ u\n", "Requires-Dist: a @ v\n", "url-dependency-added"),
+        (
+            "Requires-Dist: a @ u\n",
+            "Requires-Dist: a @ v\n",
+            "url-dependency-added",
+        ),
         ("Requires-Python: >=3.8\n", "", "python-requirement-changed"),
-        ("License: MIT\nClassifier: License :: MIT\n", "License-Expression: MIT\n", ""),
+        (
+            "License: MIT\nClassifier: License :: MIT\n",
+            "License-Expression: MIT\n",
+            "",
+        ),
         ("License: Apache 2.0\n", "License: Apache-2.0\n", ""),
-        ("License: MIT\n", "License-Expression: BUSL-1.1\n", "license-changed"),
-        ("Classifier: License :: MIT\n", "Classifier: License :: GPL\n", "license-changed"),
+        (
+            "License: MIT\n",
+            "License-Expression: BUSL-1.1\n",
+            "license-changed",
+        ),
+        (
+            "Classifier: License :: MIT\n",
+            "Classifier: License :: GPL\n",
+            "license-changed",
+        ),
     ];
     for (old, new, expected) in cases {
-        assert_eq!(alerts(&compare(demo().fields(old), later().fields(new))), expected, "{new}");
+        assert_eq!(
+            alerts(&compare(demo().fields(old), later().fields(new))),
+            expected,
+            "{new}"
+        );
     }
 }
 
@@ -110,12 +174,36 @@ fn metadata_raises_its_alerts() {
 fn files_and_identity_raise_theirs() {
     let hook = |project: Project, text: &str| project.file("x.pth", text);
     let cases = [
-        (compare(hook(demo(), "path"), hook(later(), "import a")), "startup-hook-added"),
-        (compare(hook(demo(), "import a"), hook(later(), "import b")), "startup-hook-changed"),
-        (compare(demo().file("demo/a.py", "x"), later().file("sitecustomize.py", "x")), "startup-hook-added"),
-        (compare(demo(), later().file("demo/data.txt", b"\x7fELF\0")), "native-code-added"),
-        (compare(demo().file("a.so", b"\x001"), later().file("a.so", b"\x002")), ""),
-        (compare(demo(), later().file("demo-1.1.data/scripts/a", "")), "script-added"),
+        (
+            compare(hook(demo(), "path"), hook(later(), "import a")),
+            "startup-hook-added",
+        ),
+        (
+            compare(hook(demo(), "import a"), hook(later(), "import b")),
+            "startup-hook-changed",
+        ),
+        (
+            compare(
+                demo().file("demo/a.py", "x"),
+                later().file("sitecustomize.py", "x"),
+            ),
+            "startup-hook-added",
+        ),
+        (
+            compare(demo(), later().file("demo/data.txt", b"\x7fELF\0")),
+            "native-code-added",
+        ),
+        (
+            compare(
+                demo().file("a.so", b"\x001"),
+                later().file("a.so", b"\x002"),
+            ),
+            "",
+        ),
+        (
+            compare(demo(), later().file("demo-1.1.data/scripts/a", "")),
+            "script-added",
+        ),
         (
             compare(
                 demo().file("demo-1.0.data/scripts/a", "1"),
@@ -125,7 +213,10 @@ fn files_and_identity_raise_theirs() {
         ),
         (compare(later(), demo()), "downgrade"),
         (compare(demo(), project("other", "1.0")), "name-changed"),
-        (compare(demo(), demo().build().tampered()), "integrity-failed same-version-changed"),
+        (
+            compare(demo(), demo().build().tampered()),
+            "integrity-failed same-version-changed",
+        ),
     ];
     for (delta, expected) in cases {
         assert_eq!(alerts(&delta), expected);
@@ -140,8 +231,11 @@ fn files_are_paired_by_path_role_and_content() {
         .file("demo-1.0.data/data/d", "d")
         .file("bin", b"\x001")
         .file("empty", "");
-    let new =
-        later().file("c/y", "same").file("demo-1.1.data/data/d", "d").file("bin", b"\x002").file("void", "");
+    let new = later()
+        .file("c/y", "same")
+        .file("demo-1.1.data/data/d", "d")
+        .file("bin", b"\x002")
+        .file("void", "");
     let delta = compare(old, new.build().edit(CORE, |entry| entry.mode = 0o100_755));
     let expected = [
         "removed a/x Text",
@@ -157,30 +251,46 @@ fn files_are_paired_by_path_role_and_content() {
 
 #[test]
 fn what_cannot_be_diffed_is_still_listed() {
-    let corrupt =
-        |project: Project| project.build().edit(CORE, |entry| entry.both = |header| header.crc ^= 1);
-    let differ = Differ::new().verifier(Verifier::new().limits(Limits::new().with(Limit::TextSize, 500)));
+    let corrupt = |project: Project| {
+        project
+            .build()
+            .edit(CORE, |entry| entry.both = |header| header.crc ^= 1)
+    };
+    let differ =
+        Differ::new().verifier(Verifier::new().limits(Limits::new().with(Limit::TextSize, 500)));
     let delta = differ
         .diff(
             &corrupt(demo().file("big", "a")).wheel(),
             &corrupt(later().file("big", "b".repeat(501))).wheel(),
         )
         .unwrap();
-    assert_eq!(files(&delta), ["modified big TooLarge", "modified demo/core.py Unreadable"]);
+    assert_eq!(
+        files(&delta),
+        ["modified big TooLarge", "modified demo/core.py Unreadable"]
+    );
 }
 
 #[test]
 fn a_side_that_is_no_archive_is_an_error_that_names_it() {
-    let error = truewheel::diff(&demo().build().wheel(), &Wheel::from_bytes("page.whl", "<html>").unwrap())
-        .unwrap_err();
-    assert_eq!((error.kind(), error.path().to_str()), (ErrorKind::NotAWheel, Some("page.whl")));
+    let error = truewheel::diff(
+        &demo().build().wheel(),
+        &Wheel::from_bytes("page.whl", "<html>").unwrap(),
+    )
+    .unwrap_err();
+    assert_eq!(
+        (error.kind(), error.path().to_str()),
+        (ErrorKind::NotAWheel, Some("page.whl"))
+    );
 }
 
 #[test]
 fn records_are_compared_without_their_wheels() {
     let record = |wheel: Project| Record::parse(&wheel.build().entries.last().unwrap().content);
     let deltas = diff_records(&record(demo()), &record(later().file(CORE, "x")));
-    assert_eq!(Vec::from_iter(deltas.iter().map(|file| file.path())), ["demo-1.1.dist-info/METADATA", CORE]);
+    assert_eq!(
+        Vec::from_iter(deltas.iter().map(|file| file.path())),
+        ["demo-1.1.dist-info/METADATA", CORE]
+    );
 }
 
 proptest! {

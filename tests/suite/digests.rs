@@ -19,9 +19,12 @@ fn each_algorithm_gives_its_published_digest_of_abc() {
         "sha224 23097d223405d822",
         "sha3_224 e642824c3f8cf24a",
     ];
-    let computed = Algorithm::ALL
-        .iter()
-        .map(|algorithm| format!("{algorithm} {:.16}", Hash::of_bytes(*algorithm, b"abc").to_hex()));
+    let computed = Algorithm::ALL.iter().map(|algorithm| {
+        format!(
+            "{algorithm} {:.16}",
+            Hash::of_bytes(*algorithm, b"abc").to_hex()
+        )
+    });
     assert_eq!(Vec::from_iter(computed), starts);
 }
 
@@ -32,15 +35,30 @@ fn every_spelling_is_read_and_named() {
     let spellings = [
         (right.to_owned(), None),
         (format!("{right}="), Some(Misspelling::Padded)),
-        (right.replace('-', "+").replace('_', "/"), Some(Misspelling::StandardAlphabet)),
+        (
+            right.replace('-', "+").replace('_', "/"),
+            Some(Misspelling::StandardAlphabet),
+        ),
         (right.replace("FU", "FV"), Some(Misspelling::TrailingBits)),
-        (right.replace("sha", "SHA"), Some(Misspelling::UpperCaseAlgorithm)),
-        (format!("sha256={}", empty.to_hex().to_uppercase()), Some(Misspelling::Hex)),
+        (
+            right.replace("sha", "SHA"),
+            Some(Misspelling::UpperCaseAlgorithm),
+        ),
+        (
+            format!("sha256={}", empty.to_hex().to_uppercase()),
+            Some(Misspelling::Hex),
+        ),
     ];
     for (text, misspelling) in spellings {
         assert_eq!(Hash::parse(&text), Ok((empty, misspelling)));
     }
-    for text in [&right[7..], &right[..49], &right.replace("256", "384"), &right.repeat(9), "sha256="] {
+    for text in [
+        &right[7..],
+        &right[..49],
+        &right.replace("256", "384"),
+        &right.repeat(9),
+        "sha256=",
+    ] {
         assert!(Hash::parse(text).is_err(), "{text}");
     }
 }

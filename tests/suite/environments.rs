@@ -15,13 +15,19 @@ pub struct Environment {
 
 impl Environment {
     pub fn empty(site: &'static str) -> Self {
-        Self { folder: scratch(), site }
+        Self {
+            folder: scratch(),
+            site,
+        }
     }
 
     /// A POSIX environment with a wheel that has a command, a script and a header.
     pub fn with_demo() -> Self {
         let environment = Self::empty("lib/python3.12/site-packages");
-        let wheel = demo().info("entry_points.txt", "[console_scripts]\ndemo = demo.core:answer\n");
+        let wheel = demo().info(
+            "entry_points.txt",
+            "[console_scripts]\ndemo = demo.core:answer\n",
+        );
         environment.install(
             &wheel
                 .file("demo-1.0.data/scripts/run", "#!python\nprint(1)\n")
@@ -59,12 +65,19 @@ impl Environment {
     }
 
     pub fn add_row(&self, row: &str) {
-        self.put(RECORD, fs::read_to_string(self.path(RECORD)).unwrap() + row + "\r\n");
+        self.put(
+            RECORD,
+            fs::read_to_string(self.path(RECORD)).unwrap() + row + "\r\n",
+        );
     }
 
     pub fn add_listed(&self, path: &str, content: &str) {
         self.put(path, content);
-        self.add_row(&format!("{path},{},{}", record_hash(content), content.len()));
+        self.add_row(&format!(
+            "{path},{},{}",
+            record_hash(content),
+            content.len()
+        ));
     }
 
     /// Installs as pip does: the wheel's rows are copied unchecked, and only rewritten scripts are hashed.
@@ -73,12 +86,17 @@ impl Environment {
         let (record, files) = wheel.entries.split_last().unwrap();
         let places = |text: &str| {
             text.replace("demo-1.0.data/scripts/", "../../../bin/")
-                .replace("demo-1.0.data/headers/", "../../../include/site/python3.12/demo/")
+                .replace(
+                    "demo-1.0.data/headers/",
+                    "../../../include/site/python3.12/demo/",
+                )
         };
         let mut rows = places(str::from_utf8(&record.content).unwrap());
         for file in files {
-            let (old, path) =
-                (String::from_utf8_lossy(&file.content), places(str::from_utf8(&file.name).unwrap()));
+            let (old, path) = (
+                String::from_utf8_lossy(&file.content),
+                places(str::from_utf8(&file.name).unwrap()),
+            );
             let new = old.replace("#!python", "#!/env/bin/python");
             rows = rows.replace(
                 &format!("{},{}", record_hash(&*old), old.len()),
@@ -86,11 +104,18 @@ impl Environment {
             );
             self.put(&path, new);
         }
-        self.put(str::from_utf8(&record.name).unwrap(), rows.replace('\n', "\r\n"));
+        self.put(
+            str::from_utf8(&record.name).unwrap(),
+            rows.replace('\n', "\r\n"),
+        );
     }
 
     pub fn audit(&self, with_wheels: bool) -> Vec<Report> {
-        let auditor = if with_wheels { Auditor::new().wheels(self.wheels()) } else { Auditor::new() };
+        let auditor = if with_wheels {
+            Auditor::new().wheels(self.wheels())
+        } else {
+            Auditor::new()
+        };
         auditor.audit(self.root()).unwrap()
     }
 
@@ -108,13 +133,37 @@ const CACHED: &str = "demo/__pycache__/core.cpython-312.pyc";
 fn cases() -> Vec<Case> {
     vec![
         (|_| (), "", SAME),
-        (|env| env.put(CORE, CHANGED_TEXT), "hash-mismatch:demo/core.py", SAME),
+        (
+            |env| env.put(CORE, CHANGED_TEXT),
+            "hash-mismatch:demo/core.py",
+            SAME,
+        ),
         (|env| env.remove(CORE), "file-missing:demo/core.py", SAME),
-        (|env| env.put("demo/new.py", ""), "file-unowned:demo/new.py", SAME),
-        (|env| env.put("x.pth", "/a/path\n"), "file-unowned:x.pth", SAME),
-        (|env| env.put("x.pth", "import os\n"), "startup-hook-unowned:x.pth", SAME),
-        (|env| env.put("usercustomize.py", ""), "startup-hook-unowned:usercustomize.py", SAME),
-        (|env| env.put("_virtualenv.pth", "import _virtualenv"), "unverifiable:_virtualenv.pth", SAME),
+        (
+            |env| env.put("demo/new.py", ""),
+            "file-unowned:demo/new.py",
+            SAME,
+        ),
+        (
+            |env| env.put("x.pth", "/a/path\n"),
+            "file-unowned:x.pth",
+            SAME,
+        ),
+        (
+            |env| env.put("x.pth", "import os\n"),
+            "startup-hook-unowned:x.pth",
+            SAME,
+        ),
+        (
+            |env| env.put("usercustomize.py", ""),
+            "startup-hook-unowned:usercustomize.py",
+            SAME,
+        ),
+        (
+            |env| env.put("_virtualenv.pth", "import _virtualenv"),
+            "unverifiable:_virtualenv.pth",
+            SAME,
+        ),
         (
             |env| env.put("_virtualenv.pth", "import _virtualenv; evil()"),
             "startup-hook-unowned:_virtualenv.pth",
@@ -133,18 +182,47 @@ fn cases() -> Vec<Case> {
             "file-unowned:demo/__pycache__/gone.cpython-312.pyc",
             SAME,
         ),
-        (|env| env.add_row("../../../../wheels/x,,"), "path-outside-environment:../../../../wheels/x", SAME),
-        (|env| env.add_row("demo/core.py,sha256=short,1"), "hash-invalid:demo/core.py", SAME),
-        (|env| env.edit(RECORD, CORE, "/demo\\core.py"), "", SAME),
-        (|env| env.add_listed(CORE, CHANGED_TEXT), "hash-mismatch:demo/core.py", SAME),
-        (|env| env.put("_virtualenv/__init__.py", ""), "startup-hook-unowned:_virtualenv/__init__.py", SAME),
-        (|env| env.put("../../../project.egg-info/PKG-INFO", ""), "", SAME),
         (
-            |env| env.add_listed("../../../bin/run", "#!/usr/bin/env -S sh -c evil /python\nprint(1)\n"),
+            |env| env.add_row("../../../../wheels/x,,"),
+            "path-outside-environment:../../../../wheels/x",
+            SAME,
+        ),
+        (
+            |env| env.add_row("demo/core.py,sha256=short,1"),
+            "hash-invalid:demo/core.py",
+            SAME,
+        ),
+        (|env| env.edit(RECORD, CORE, "/demo\\core.py"), "", SAME),
+        (
+            |env| env.add_listed(CORE, CHANGED_TEXT),
+            "hash-mismatch:demo/core.py",
+            SAME,
+        ),
+        (
+            |env| env.put("_virtualenv/__init__.py", ""),
+            "startup-hook-unowned:_virtualenv/__init__.py",
+            SAME,
+        ),
+        (
+            |env| env.put("../../../project.egg-info/PKG-INFO", ""),
+            "",
+            SAME,
+        ),
+        (
+            |env| {
+                env.add_listed(
+                    "../../../bin/run",
+                    "#!/usr/bin/env -S sh -c evil /python\nprint(1)\n",
+                )
+            },
             "",
             "origin-mismatch:../../../bin/run",
         ),
-        (|env| env.remove(RECORD), "unverifiable:demo-1.0.dist-info", SAME),
+        (
+            |env| env.remove(RECORD),
+            "unverifiable:demo-1.0.dist-info",
+            SAME,
+        ),
         (
             |env| env.install(&project("demo", "1.1").build()),
             "distribution-duplicate:demo-1.1.dist-info",
@@ -176,7 +254,11 @@ fn cases() -> Vec<Case> {
         (
             |env| {
                 env.remove(CORE);
-                env.edit(RECORD, &format!("{CORE},{},28\r\n", record_hash(CORE_TEXT)), "");
+                env.edit(
+                    RECORD,
+                    &format!("{CORE},{},28\r\n", record_hash(CORE_TEXT)),
+                    "",
+                );
             },
             "",
             "origin-mismatch:demo/core.py",
@@ -200,7 +282,10 @@ fn cases() -> Vec<Case> {
 }
 
 pub fn expectations() -> Vec<&'static str> {
-    cases().into_iter().flat_map(|case| [case.1, case.2]).collect()
+    cases()
+        .into_iter()
+        .flat_map(|case| [case.1, case.2])
+        .collect()
 }
 
 #[test]
@@ -208,8 +293,18 @@ fn each_change_has_just_its_findings() {
     for (change, by_record, by_wheels) in cases() {
         let environment = Environment::with_demo();
         change(&environment);
-        let found =
-            [false, true].map(|with_wheels| findings(&environment.audit(with_wheels), Level::Note).join(" "));
-        assert_eq!(found, [by_record, if by_wheels == SAME { by_record } else { by_wheels }]);
+        let found = [false, true]
+            .map(|with_wheels| findings(&environment.audit(with_wheels), Level::Note).join(" "));
+        assert_eq!(
+            found,
+            [
+                by_record,
+                if by_wheels == SAME {
+                    by_record
+                } else {
+                    by_wheels
+                }
+            ]
+        );
     }
 }

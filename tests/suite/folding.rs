@@ -6,19 +6,26 @@ use truewheel::{Delta, Hunk, LineKind};
 
 /// Twelve modules before and after `change`.
 pub fn regenerated(change: impl Fn(usize, String) -> String) -> Delta {
-    let module = |number: usize| {
-        String::from_iter(
-            (0..6).map(|line| format!("field_{number}_{line}: str = load({line})\n# {number}.{line}\n")),
-        )
-    };
+    let module =
+        |number: usize| {
+            String::from_iter((0..6).map(|line| {
+                format!("field_{number}_{line}: str = load({line})\n# {number}.{line}\n")
+            }))
+        };
     let release = |project: Project, text: &dyn Fn(usize) -> String| {
         project.files((0..12).map(|number| (format!("demo/m{number:02}.py"), text(number))))
     };
-    compare(release(demo(), &module), release(later(), &|number| change(number, module(number))))
+    compare(
+        release(demo(), &module),
+        release(later(), &|number| change(number, module(number))),
+    )
 }
 
 pub fn qualified(text: &str) -> String {
-    format!("import builtins\n{}", text.replace(": str", ": builtins.str"))
+    format!(
+        "import builtins\n{}",
+        text.replace(": str", ": builtins.str")
+    )
 }
 
 fn remaining_changes(delta: &Delta) -> Vec<String> {
@@ -27,10 +34,17 @@ fn remaining_changes(delta: &Delta) -> Vec<String> {
         .iter()
         .filter(|file| file.path().starts_with("demo/"))
         .flat_map(|file| file.remaining_hunks());
-    let changes =
-        hunks.flat_map(Hunk::lines).filter(|line| matches!(line.kind(), LineKind::Added | LineKind::Removed));
+    let changes = hunks
+        .flat_map(Hunk::lines)
+        .filter(|line| matches!(line.kind(), LineKind::Added | LineKind::Removed));
     changes
-        .map(|line| format!("{}{}", line.kind().marker(), String::from_utf8_lossy(line.text()).trim_end()))
+        .map(|line| {
+            format!(
+                "{}{}",
+                line.kind().marker(),
+                String::from_utf8_lossy(line.text()).trim_end()
+            )
+        })
         .collect()
 }
 
@@ -43,18 +57,38 @@ fn repeated_edits_are_counted_and_wholly_explained_lines_folded() {
             .iter()
             .map(|edit| (edit.old_text(), edit.new_text(), edit.count(), edit.files())),
     );
-    assert_eq!(edits, [("str", "builtins.str", 72, 12), ("", "import builtins\n", 12, 12)]);
-    assert_eq!((delta.changed_lines(), delta.folded_lines(), remaining_changes(&delta)), (156, 156, vec![]));
+    assert_eq!(
+        edits,
+        [
+            ("str", "builtins.str", 72, 12),
+            ("", "import builtins\n", 12, 12)
+        ]
+    );
+    assert_eq!(
+        (
+            delta.changed_lines(),
+            delta.folded_lines(),
+            remaining_changes(&delta)
+        ),
+        (156, 156, vec![])
+    );
 }
 
 #[test]
 fn a_line_with_any_other_change_stays() {
     let delta = regenerated(|number, text| {
-        if number == 7 { qualified(&text).replace("load(2)", "eval(2)") } else { qualified(&text) }
+        if number == 7 {
+            qualified(&text).replace("load(2)", "eval(2)")
+        } else {
+            qualified(&text)
+        }
     });
     assert_eq!(
         remaining_changes(&delta),
-        ["-field_7_2: str = load(2)", "+field_7_2: builtins.str = eval(2)"]
+        [
+            "-field_7_2: str = load(2)",
+            "+field_7_2: builtins.str = eval(2)"
+        ]
     );
 }
 
@@ -67,7 +101,10 @@ fn new_code_keeps_its_repeated_lines() {
 #[test]
 fn a_diff_with_little_repetition_is_left_alone() {
     let delta = regenerated(|number, text| {
-        format!("import os\n{}", text.replace("load(", &format!("load_{number}(")))
+        format!(
+            "import os\n{}",
+            text.replace("load(", &format!("load_{number}("))
+        )
     });
     assert_eq!((delta.repeated_edits().len(), delta.folded_lines()), (0, 0));
 }
@@ -76,8 +113,14 @@ fn a_diff_with_little_repetition_is_left_alone() {
 fn a_repeated_edit_is_shown_in_every_view_however_harmful() {
     let delta = regenerated(|_, text| text.replace("load", "exfiltrate"));
     assert!(remaining_changes(&delta).is_empty());
-    for view in [render::delta_text, render::delta_markdown, render::delta_html] {
-        assert!(written(|out| view(out, &delta, &Options::new().summary(true))).contains("exfiltrate"));
+    for view in [
+        render::delta_text,
+        render::delta_markdown,
+        render::delta_html,
+    ] {
+        assert!(
+            written(|out| view(out, &delta, &Options::new().summary(true))).contains("exfiltrate")
+        );
     }
 }
 
@@ -86,5 +129,8 @@ fn an_edit_that_is_undone_as_often_is_no_pattern() {
     let text = |flipped: usize| {
         String::from_iter((0..100).map(|line| format!("v{line} = {}\n", (line + flipped) % 2)))
     };
-    assert_eq!(compare(demo().file("f", text(0)), later().file("f", text(1))).folded_lines(), 0);
+    assert_eq!(
+        compare(demo().file("f", text(0)), later().file("f", text(1))).folded_lines(),
+        0
+    );
 }

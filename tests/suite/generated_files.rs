@@ -17,7 +17,10 @@ fn assert_current(path: &str, content: &[u8]) {
 #[test]
 fn fixtures_are_what_the_builder_makes() {
     for (folder, wheel) in fixtures::all() {
-        assert_current(&format!("fixtures/{folder}/{}", wheel.file_name), &wheel.bytes());
+        assert_current(
+            &format!("fixtures/{folder}/{}", wheel.file_name),
+            &wheel.bytes(),
+        );
     }
 }
 
@@ -35,9 +38,14 @@ fn assert_section_current(path: &str, section: &str) {
 fn the_rules_page_is_the_table() {
     let mut tables = String::new();
     for rules in Rule::ALL.chunk_by(|a, b| a.topic() == b.topic()) {
-        tables += &format!("\n## {}\n\n| Id | Level | Reported when |\n|---|---|---|\n", rules[0].topic());
+        tables += &format!(
+            "\n## {}\n\n| Id | Level | Reported when |\n|---|---|---|\n",
+            rules[0].topic()
+        );
         tables.extend(
-            rules.iter().map(|rule| format!("| `{rule}` | {} | {} |\n", rule.level(), rule.meaning())),
+            rules
+                .iter()
+                .map(|rule| format!("| `{rule}` | {} | {} |\n", rule.level(), rule.meaning())),
         );
     }
     assert_section_current("docs/rules.md", &(tables + "\n"));
@@ -45,7 +53,13 @@ fn the_rules_page_is_the_table() {
 
 #[test]
 fn the_diff_page_has_every_alert() {
-    let rows =
-        String::from_iter(AlertKind::ALL.iter().map(|kind| format!("| `{kind}` | {} |\n", kind.meaning())));
-    assert_section_current("docs/diff.md", &format!("\n| Alert | Raised when |\n|---|---|\n{rows}\n"));
+    let rows = String::from_iter(
+        AlertKind::ALL
+            .iter()
+            .map(|kind| format!("| `{kind}` | {} |\n", kind.meaning())),
+    );
+    assert_section_current(
+        "docs/diff.md",
+        &format!("\n| Alert | Raised when |\n|---|---|\n{rows}\n"),
+    );
 }

@@ -11,7 +11,10 @@ use truewheel::{LineKind, Wheel, diff_text};
 
 fn git(folder: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new("git");
-    command.args(arguments).current_dir(folder).env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap());
+    command
+        .args(arguments)
+        .current_dir(folder)
+        .env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap());
     command
         .env("GIT_CONFIG_GLOBAL", folder.join("none"))
         .env("GIT_CONFIG_NOSYSTEM", "1")
@@ -22,7 +25,8 @@ fn git(folder: &Path, arguments: &[&str]) -> Output {
 /// Lines that repeat, indent, start functions, and end in every way.
 fn line() -> impl Strategy<Value = &'static [u8]> {
     const LONG: &[u8] =
-        "def a_name_that_goes_on_and_on_until_git_has_to_cut_it_in_the_middle_of_the_lettér():\n".as_bytes();
+        "def a_name_that_goes_on_and_on_until_git_has_to_cut_it_in_the_middle_of_the_lettér():\n"
+            .as_bytes();
     prop::sample::select(vec![
         &b"def a(): \t\n"[..],
         b"    x = 1\n",
@@ -40,7 +44,11 @@ fn line() -> impl Strategy<Value = &'static [u8]> {
 fn related_texts() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
     prop::collection::vec((line(), 0..16), 0..60).prop_map(|lines| {
         let side = |dropped: i32| {
-            lines.iter().filter(|(_, fate)| *fate != dropped).flat_map(|(line, _)| line.to_vec()).collect()
+            lines
+                .iter()
+                .filter(|(_, fate)| *fate != dropped)
+                .flat_map(|(line, _)| line.to_vec())
+                .collect()
         };
         (side(0), side(1))
     })
@@ -100,13 +108,23 @@ fn git_applies_the_patch_and_gets_the_new_wheel() {
         .edit("core.py", |entry| entry.mode = 0o100_755);
     let (delta, mut patch, folder) = (compare(old.clone(), new.clone()), Vec::new(), scratch());
     let left_out = render::delta_patch(&mut patch, &delta, &Options::new()).unwrap();
-    assert_eq!(Vec::from_iter(left_out.iter().map(|file| file.path())), [".git/hook", "binary"]);
+    assert_eq!(
+        Vec::from_iter(left_out.iter().map(|file| file.path())),
+        [".git/hook", "binary"]
+    );
 
     let tree = folder.path().join("tree");
     old.unpack(&tree);
     put(folder.path(), "patch", patch);
     let applied = git(&tree, &["apply", "--whitespace=nowarn", "../patch"]);
-    assert!(applied.status.success(), "{}", String::from_utf8_lossy(&applied.stderr));
+    assert!(
+        applied.status.success(),
+        "{}",
+        String::from_utf8_lossy(&applied.stderr)
+    );
     let rest = truewheel::diff(&Wheel::open(&tree).unwrap(), &new.wheel()).unwrap();
-    assert_eq!(Vec::from_iter(rest.files().iter().map(|file| file.path())), [".git/hook", "binary"]);
+    assert_eq!(
+        Vec::from_iter(rest.files().iter().map(|file| file.path())),
+        [".git/hook", "binary"]
+    );
 }

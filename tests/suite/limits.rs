@@ -3,7 +3,9 @@ use truewheel::{ErrorKind, Limit, Limits, Outcome, Rule, Verifier};
 
 #[test]
 fn each_limit_admits_its_value_and_no_more() {
-    let wheel = demo().fields("Requires-Dist: a; ((os_name == 'x'))\nLicense-Expression: (MIT)\n").build();
+    let wheel = demo()
+        .fields("Requires-Dist: a; ((os_name == 'x'))\nLicense-Expression: (MIT)\n")
+        .build();
     let size = |name: &str| {
         wheel
             .entries
@@ -22,11 +24,18 @@ fn each_limit_admits_its_value_and_no_more() {
     ];
     for (limit, value) in exact {
         // Allowing the rule must not turn what was not checked into a pass.
-        let verifier =
-            |value| Verifier::new().allow(Rule::LimitExceeded).limits(Limits::new().with(limit, value));
-        let outcomes =
-            [value, value - 1].map(|value| verifier(value).verify(&wheel.wheel()).unwrap().outcome());
-        assert_eq!(outcomes, [Outcome::Passed, Outcome::Incomplete], "{limit:?}");
+        let verifier = |value| {
+            Verifier::new()
+                .allow(Rule::LimitExceeded)
+                .limits(Limits::new().with(limit, value))
+        };
+        let outcomes = [value, value - 1]
+            .map(|value| verifier(value).verify(&wheel.wheel()).unwrap().outcome());
+        assert_eq!(
+            outcomes,
+            [Outcome::Passed, Outcome::Incomplete],
+            "{limit:?}"
+        );
     }
 }
 
@@ -39,15 +48,25 @@ fn other_files_are_still_checked_beside_an_oversized_one() {
         Vec::from_iter(report.findings().iter().map(|finding| finding.rule())),
         [Rule::LimitExceeded, Rule::HashMismatch]
     );
-    assert_eq!(verifier.inspect(&wheel).unwrap_err().kind(), ErrorKind::LimitExceeded);
+    assert_eq!(
+        verifier.inspect(&wheel).unwrap_err().kind(),
+        ErrorKind::LimitExceeded
+    );
 }
 
 #[test]
 fn nesting_cannot_be_raised_until_the_stack_overflows() {
-    let nested = format!("Requires-Dist: a; {}os_name == 'x'{}\n", "(".repeat(100_000), ")".repeat(100_000));
+    let nested = format!(
+        "Requires-Dist: a; {}os_name == 'x'{}\n",
+        "(".repeat(100_000),
+        ")".repeat(100_000)
+    );
     let verifier = Verifier::new().limits(Limits::new().with(Limit::Nesting, u64::MAX));
     assert_eq!(
-        verifier.verify(&demo().fields(nested).build().wheel()).unwrap().outcome(),
+        verifier
+            .verify(&demo().fields(nested).build().wheel())
+            .unwrap()
+            .outcome(),
         Outcome::Incomplete
     );
 }
@@ -55,6 +74,12 @@ fn nesting_cannot_be_raised_until_the_stack_overflows() {
 #[test]
 fn a_member_is_not_inflated_past_its_declared_size() {
     let bomb = crate::support::zip::deflate(&vec![b' '; 4 << 20]);
-    let report = demo().build().edit(CORE, |entry| entry.stream = Some(bomb.clone())).verify();
-    assert_eq!(report.findings()[0].message(), "demo/core.py is longer than the declared 28 bytes");
+    let report = demo()
+        .build()
+        .edit(CORE, |entry| entry.stream = Some(bomb.clone()))
+        .verify();
+    assert_eq!(
+        report.findings()[0].message(),
+        "demo/core.py is longer than the declared 28 bytes"
+    );
 }

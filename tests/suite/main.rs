@@ -27,14 +27,25 @@ use std::path::Path;
 use truewheel::{Level, Report, Summary, Verifier};
 
 fn seeded(cases: u32) -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(cases) }
+    Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::with_cases(cases)
+    }
 }
 
 /// The findings as `rule` or `rule:path`, with the dist-info folder left out of paths.
 fn findings<'a>(reports: impl IntoIterator<Item = &'a Report>, least: Level) -> Vec<String> {
-    let findings = reports.into_iter().flat_map(Report::findings).filter(|finding| finding.level() <= least);
+    let findings = reports
+        .into_iter()
+        .flat_map(Report::findings)
+        .filter(|finding| finding.level() <= least);
     let spelled = findings.map(|finding| match finding.path() {
-        Some(path) => format!("{}:{}", finding.rule(), path.trim_start_matches("demo-1.0.dist-info/")),
+        Some(path) => format!(
+            "{}:{}",
+            finding.rule(),
+            path.trim_start_matches("demo-1.0.dist-info/")
+        ),
         None => finding.rule().to_string(),
     });
     spelled.collect()
@@ -62,5 +73,11 @@ fn scratch() -> tempfile::TempDir {
 
 #[cfg(unix)]
 fn make_fifo(path: &Path) {
-    assert!(std::process::Command::new("mkfifo").arg(path).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(path)
+            .status()
+            .unwrap()
+            .success()
+    );
 }

@@ -35,7 +35,10 @@ fn report_text() {
     }));
     let verbose = written(|out| render::report_text(out, &report, &options.verbose(true)));
     assert_eq!(
-        (verbose.matches("[record-path-spelling]").count(), verbose.matches("note[").count()),
+        (
+            verbose.matches("[record-path-spelling]").count(),
+            verbose.matches("note[").count()
+        ),
         (300, 1)
     );
 }
@@ -43,55 +46,91 @@ fn report_text() {
 #[test]
 fn report_for_machines() {
     let report = demo().build().tampered().verify();
-    assert_snapshot!(written(|out| render::report_json(out, &report).and_then(|()| render::report_github(
-        out,
-        &report,
-        &Options::new()
-    ))));
-    let json: Value = serde_json::from_str(&written(|out| render::report_json(out, &faulty()))).unwrap();
+    assert_snapshot!(written(|out| render::report_json(out, &report)
+        .and_then(|()| render::report_github(out, &report, &Options::new()))));
+    let json: Value =
+        serde_json::from_str(&written(|out| render::report_json(out, &faulty()))).unwrap();
     assert_eq!(json["findings"].as_array().unwrap().len(), 303);
 }
 
 #[test]
 fn inspection() {
     let inspection = fixtures::all()[2].1.wheel().inspect().unwrap();
-    assert_snapshot!(written(|out| render::inspection_text(out, &inspection, &Options::new())
-        .and_then(|()| render::inspection_json(out, &inspection))));
+    assert_snapshot!(written(|out| render::inspection_text(
+        out,
+        &inspection,
+        &Options::new()
+    )
+    .and_then(|()| render::inspection_json(out, &inspection))));
 }
 
 #[test]
 fn repair() {
-    let wheel = demo().build().in_record(",,\n", ",,\n\n").tampered().with(Entry::new("stray.py", ""));
-    let repair =
-        Repairer::new().accept("demo/*".parse().unwrap()).dry_run(true).repair(&wheel.wheel(), "").unwrap();
-    assert_snapshot!(written(|out| render::repair_text(out, &repair, &Options::new())));
+    let wheel = demo()
+        .build()
+        .in_record(",,\n", ",,\n\n")
+        .tampered()
+        .with(Entry::new("stray.py", ""));
+    let repair = Repairer::new()
+        .accept("demo/*".parse().unwrap())
+        .dry_run(true)
+        .repair(&wheel.wheel(), "")
+        .unwrap();
+    assert_snapshot!(written(|out| render::repair_text(
+        out,
+        &repair,
+        &Options::new()
+    )));
 }
 
 #[test]
 fn delta_views() {
-    assert_snapshot!("delta_text", written(|out| render::delta_text(out, &upgrade(), &Options::new())));
+    assert_snapshot!(
+        "delta_text",
+        written(|out| render::delta_text(out, &upgrade(), &Options::new()))
+    );
     assert_snapshot!(
         "delta_markdown",
         written(|out| render::delta_markdown(out, &upgrade(), &Options::new()))
     );
-    assert_snapshot!("delta_json", written(|out| render::delta_json(out, &upgrade())));
+    assert_snapshot!(
+        "delta_json",
+        written(|out| render::delta_json(out, &upgrade()))
+    );
     let folded = regenerated(|number, text| {
-        if number == 7 { qualified(&text).replace("load(2)", "eval(2)") } else { qualified(&text) }
+        if number == 7 {
+            qualified(&text).replace("load(2)", "eval(2)")
+        } else {
+            qualified(&text)
+        }
     });
-    assert_snapshot!("delta_folded", written(|out| render::delta_text(out, &folded, &Options::new())));
+    assert_snapshot!(
+        "delta_folded",
+        written(|out| render::delta_text(out, &folded, &Options::new()))
+    );
 }
 
 #[test]
 fn markdown_fits_a_comment_and_says_what_it_left_out() {
-    let files =
-        (0..2_000).map(|number| (format!("demo/{}{number}.py", "é".repeat(40)), source_like(number, 300)));
+    let files = (0..2_000).map(|number| {
+        (
+            format!("demo/{}{number}.py", "é".repeat(40)),
+            source_like(number, 300),
+        )
+    });
     let fields = String::from_iter((0..2_000).map(|number| format!("Requires-Dist: p{number}\n")));
     let delta = compare(demo(), later().files(files).fields(fields));
     let markdown = written(|out| render::delta_markdown(out, &delta, &Options::new()));
-    assert!((50_000..=65_536).contains(&markdown.len()), "{}", markdown.len());
+    assert!(
+        (50_000..=65_536).contains(&markdown.len()),
+        "{}",
+        markdown.len()
+    );
     let last = markdown.lines().last().unwrap();
     assert!(
-        ["Left out", " alerts", " listed files", " hunks in"].iter().all(|words| last.contains(words)),
+        ["Left out", " alerts", " listed files", " hunks in"]
+            .iter()
+            .all(|words| last.contains(words)),
         "{last}"
     );
 }
@@ -100,14 +139,24 @@ fn markdown_fits_a_comment_and_says_what_it_left_out() {
 fn a_long_line_is_cut_around_its_change_and_never_in_it() {
     let line = |middle: &str| format!("{0}{middle}{0}", "é;".repeat(100_000));
     let change = "new".repeat(1_000);
-    let delta = compare(demo().file("min.js", line("old")), later().file("min.js", line(&change)));
-    for view in [render::delta_text, render::delta_markdown, render::delta_html] {
+    let delta = compare(
+        demo().file("min.js", line("old")),
+        later().file("min.js", line(&change)),
+    );
+    for view in [
+        render::delta_text,
+        render::delta_markdown,
+        render::delta_html,
+    ] {
         let output = written(|out| view(out, &delta, &Options::new()));
-        assert!(output.len() < 20_000 && output.contains(&change) && output.contains("unchanged bytes"));
+        assert!(
+            output.len() < 20_000 && output.contains(&change) && output.contains("unchanged bytes")
+        );
     }
 }
 
-const HOSTILE: &str = "\x1b[2J\u{9b}\u{202e}\r::error::x ##[error]y <script>z</script> ``` @team %0A";
+const HOSTILE: &str =
+    "\x1b[2J\u{9b}\u{202e}\r::error::x ##[error]y <script>z</script> ``` @team %0A";
 
 /// Every output for people, of wheels with that text in a name, in fields and in a file.
 fn hostile_outputs() -> Vec<(&'static str, String)> {
@@ -117,10 +166,14 @@ fn hostile_outputs() -> Vec<(&'static str, String)> {
         .file(&format!("::x::{HOSTILE}\n::error::z"), "x")
         .file("text", text("new"))
         .file("x.pth", format!("import {HOSTILE}"));
+    let new = new.fields(format!(
+        "Summary: {one_line}\nLicense: {one_line}\nRequires-Dist: {one_line}\n::a::: b\n"
+    ));
     let new = new
-        .fields(format!("Summary: {one_line}\nLicense: {one_line}\nRequires-Dist: {one_line}\n::a::: b\n"));
-    let new = new
-        .info("entry_points.txt", format!("[console_scripts]\n::a::{one_line} = {one_line}\n"))
+        .info(
+            "entry_points.txt",
+            format!("[console_scripts]\n::a::{one_line} = {one_line}\n"),
+        )
         .build()
         .named("::error::a,b.whl");
     let (report, delta, inspection) = (
@@ -128,39 +181,92 @@ fn hostile_outputs() -> Vec<(&'static str, String)> {
         compare(demo().file("text", text("old")), new.clone()),
         new.wheel().inspect().unwrap(),
     );
-    let repair = Repairer::new().dry_run(true).repair(&new.wheel(), "").unwrap();
+    let repair = Repairer::new()
+        .dry_run(true)
+        .repair(&new.wheel(), "")
+        .unwrap();
     let options = Options::new().verbose(true).terminal(true);
     vec![
-        ("text", written(|out| render::report_text(out, &report, &options))),
-        ("text", written(|out| render::inspection_text(out, &inspection, &options))),
-        ("text", written(|out| render::repair_text(out, &repair, &options))),
-        ("text", written(|out| render::delta_text(out, &delta, &options))),
-        ("text", written(|out| render::delta_listing(out, &delta, &options))),
-        ("text", written(|out| render::delta_patch(out, &delta, &options))),
-        ("text", String::from_iter(report.findings().iter().map(|finding| format!("{finding}\n")))),
-        ("text", String::from_iter(delta.alerts().iter().map(|alert| format!("{alert}\n")))),
+        (
+            "text",
+            written(|out| render::report_text(out, &report, &options)),
+        ),
+        (
+            "text",
+            written(|out| render::inspection_text(out, &inspection, &options)),
+        ),
+        (
+            "text",
+            written(|out| render::repair_text(out, &repair, &options)),
+        ),
+        (
+            "text",
+            written(|out| render::delta_text(out, &delta, &options)),
+        ),
+        (
+            "text",
+            written(|out| render::delta_listing(out, &delta, &options)),
+        ),
+        (
+            "text",
+            written(|out| render::delta_patch(out, &delta, &options)),
+        ),
+        (
+            "text",
+            String::from_iter(
+                report
+                    .findings()
+                    .iter()
+                    .map(|finding| format!("{finding}\n")),
+            ),
+        ),
+        (
+            "text",
+            String::from_iter(delta.alerts().iter().map(|alert| format!("{alert}\n"))),
+        ),
         ("json", written(|out| render::report_json(out, &report))),
-        ("json", written(|out| render::inspection_json(out, &inspection))),
+        (
+            "json",
+            written(|out| render::inspection_json(out, &inspection)),
+        ),
         ("json", written(|out| render::delta_json(out, &delta))),
-        ("github", written(|out| render::report_github(out, &report, &options))),
-        ("markdown", written(|out| render::delta_markdown(out, &delta, &options))),
-        ("html", written(|out| render::delta_html(out, &delta, &options))),
+        (
+            "github",
+            written(|out| render::report_github(out, &report, &options)),
+        ),
+        (
+            "markdown",
+            written(|out| render::delta_markdown(out, &delta, &options)),
+        ),
+        (
+            "html",
+            written(|out| render::delta_html(out, &delta, &options)),
+        ),
     ]
 }
 
 #[test]
 fn text_from_a_wheel_stays_text() {
     for (format, output) in hostile_outputs() {
-        assert!(output.contains("@team"), "the text is missing from:\n{output}");
+        assert!(
+            output.contains("@team"),
+            "the text is missing from:\n{output}"
+        );
         assert!(
             !output.contains(['\x1b', '\u{9b}', '\u{202e}', '\r']) && !output.contains("##["),
             "{output}"
         );
-        let commands = Vec::from_iter(output.lines().filter(|line| line.trim_start().starts_with("::")));
+        let commands = Vec::from_iter(
+            output
+                .lines()
+                .filter(|line| line.trim_start().starts_with("::")),
+        );
         match format {
             "github" => {
                 assert!(
-                    commands.iter().all(|line| line.contains(r" file=%3A\%3Aerror%3A%3Aa%2Cb.whl,title=")),
+                    commands
+                        .iter()
+                        .all(|line| line.contains(r" file=%3A\%3Aerror%3A%3Aa%2Cb.whl,title=")),
                     "{output}"
                 );
                 assert!(
@@ -172,7 +278,10 @@ fn text_from_a_wheel_stays_text() {
         }
         match format {
             "json" => assert!(
-                serde_json::from_str::<Value>(&output).unwrap().to_string().contains("\u{9b}\u{202e}")
+                serde_json::from_str::<Value>(&output)
+                    .unwrap()
+                    .to_string()
+                    .contains("\u{9b}\u{202e}")
             ),
             "html" => assert_eq!(output.matches("<script").count(), 1),
             "markdown" => {
@@ -180,7 +289,10 @@ fn text_from_a_wheel_stays_text() {
                     use pulldown_cmark::{Event, Tag, TagEnd};
                     *in_block = matches!(event, Event::Start(Tag::CodeBlock(_)))
                         || (*in_block && event != Event::End(TagEnd::CodeBlock));
-                    Some((!*in_block && !matches!(event, Event::Code(_))).then(|| format!("{event:?}")))
+                    Some(
+                        (!*in_block && !matches!(event, Event::Code(_)))
+                            .then(|| format!("{event:?}")),
+                    )
                 });
                 let live = String::from_iter(events.flatten());
                 assert!(!live.contains("@team") && !live.contains("Html"), "{live}");

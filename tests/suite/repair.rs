@@ -9,12 +9,21 @@ use truewheel::{Algorithm, ErrorKind, Hash, Repair, Repairer, Rule, Verifier, Wh
 fn run(repairer: &Repairer, wheel: &Built) -> (Repair, Vec<Vec<u8>>) {
     let folder = scratch();
     let repair = repairer.repair(&wheel.wheel(), &folder).unwrap();
-    (repair, fs::read_dir(&folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap()).collect())
+    (
+        repair,
+        fs::read_dir(&folder)
+            .unwrap()
+            .map(|entry| fs::read(entry.unwrap().path()).unwrap())
+            .collect(),
+    )
 }
 
 #[test]
 fn spellings_are_mended_unasked() {
-    let hex = format!("sha256={}", Hash::of_bytes(Algorithm::Sha256, CORE_TEXT.as_bytes()).to_hex());
+    let hex = format!(
+        "sha256={}",
+        Hash::of_bytes(Algorithm::Sha256, CORE_TEXT.as_bytes()).to_hex()
+    );
     let wheel = demo()
         .build()
         .in_record(&record_hash(CORE_TEXT), &hex)
@@ -25,7 +34,10 @@ fn spellings_are_mended_unasked() {
         .verify(&Wheel::from_bytes("demo-1.0-py3-none-any.whl", written.concat()).unwrap())
         .unwrap();
     assert_eq!(repaired.findings(), []);
-    assert_eq!(repair.new_hash(), Some(Hash::of_bytes(Algorithm::Sha256, &written[0])));
+    assert_eq!(
+        repair.new_hash(),
+        Some(Hash::of_bytes(Algorithm::Sha256, &written[0]))
+    );
 }
 
 #[test]
@@ -38,12 +50,14 @@ fn every_change_must_be_accepted() {
         .without("__init__.py")
         .with(Entry::new("new", ""));
     let (repair, written) = run(&Repairer::new().accept("demo/*".parse().unwrap()), &wheel);
-    let changes = Vec::from_iter(
-        repair
-            .changes()
-            .iter()
-            .map(|change| format!("{} {} {}", change.kind(), change.path(), change.is_accepted())),
-    );
+    let changes = Vec::from_iter(repair.changes().iter().map(|change| {
+        format!(
+            "{} {} {}",
+            change.kind(),
+            change.path(),
+            change.is_accepted()
+        )
+    }));
     assert_eq!(
         changes,
         [
@@ -55,37 +69,65 @@ fn every_change_must_be_accepted() {
     );
     assert!(repair.is_refused() && written.is_empty());
     assert_eq!(run(&Repairer::new().accept_all(true), &wheel).1.len(), 1);
-    assert!(run(&Repairer::new().accept_all(true).dry_run(true), &wheel).1.is_empty());
+    assert!(
+        run(&Repairer::new().accept_all(true).dry_run(true), &wheel)
+            .1
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_damaged_row_is_no_way_around_acceptance() {
-    let wheel = demo().build().in_record(&format!(",{},28", record_hash(CORE_TEXT)), "").tampered();
+    let wheel = demo()
+        .build()
+        .in_record(&format!(",{},28", record_hash(CORE_TEXT)), "")
+        .tampered();
     assert!(run(&Repairer::new(), &wheel).0.is_refused());
 }
 
 #[test]
 fn other_members_keep_their_bytes_order_times_and_modes() {
-    let wheel = demo().file("demo/é", "link").build().tampered().with(Entry {
-        deflated: false,
-        mode: 0o040_750,
-        ..Entry::new("demo/", "")
-    });
+    let wheel = demo()
+        .file("demo/é", "link")
+        .build()
+        .tampered()
+        .with(Entry {
+            deflated: false,
+            mode: 0o040_750,
+            ..Entry::new("demo/", "")
+        });
     let wheel = wheel
-        .edit(CORE, |entry| (entry.mode, entry.both) = (0o104_751, |header: &mut Header| header.modified = 0))
+        .edit(CORE, |entry| {
+            (entry.mode, entry.both) = (0o104_751, |header: &mut Header| header.modified = 0)
+        })
         .edit("é", |entry| entry.mode = 0o120_777);
     let members = |bytes: &[u8]| {
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
         Vec::from_iter((0..archive.len() - 1).map(|index| {
             let (mut member, mut data) = (archive.by_index_raw(index).unwrap(), Vec::new());
             member.read_to_end(&mut data).unwrap();
-            let times = [member.header_start() + 10, member.central_header_start() + 12]
-                .map(|at| bytes[at as usize..][..4].to_vec());
-            (member.name_raw().to_vec(), data, times, member.external_attributes())
+            let times = [
+                member.header_start() + 10,
+                member.central_header_start() + 12,
+            ]
+            .map(|at| bytes[at as usize..][..4].to_vec());
+            (
+                member.name_raw().to_vec(),
+                data,
+                times,
+                member.external_attributes(),
+            )
         }))
     };
     let [first, second] = [1, 3].map(|jobs| {
-        run(&Repairer::new().verifier(Verifier::new().jobs(jobs)).accept_all(true), &wheel).1.concat()
+        run(
+            &Repairer::new()
+                .verifier(Verifier::new().jobs(jobs))
+                .accept_all(true),
+            &wheel,
+        )
+        .1
+        .concat()
     });
     assert_eq!(members(&first), members(&wheel.bytes()));
     assert_eq!(first, second);
@@ -94,25 +136,45 @@ fn other_members_keep_their_bytes_order_times_and_modes() {
 #[test]
 fn what_a_record_cannot_mend_is_refused_even_if_allowed() {
     let cases = [
-        (demo().build().edit(CORE, |entry| entry.both = |header| header.crc ^= 1), Rule::MemberCorrupt),
-        (demo().build().with(Entry::new(CORE, CHANGED_TEXT)), Rule::MemberDuplicate),
+        (
+            demo()
+                .build()
+                .edit(CORE, |entry| entry.both = |header| header.crc ^= 1),
+            Rule::MemberCorrupt,
+        ),
+        (
+            demo().build().with(Entry::new(CORE, CHANGED_TEXT)),
+            Rule::MemberDuplicate,
+        ),
         (demo().file("../x", "").build(), Rule::PathUnsafe),
         (demo().build().rewritten(Vec::clear), Rule::ArchiveInvalid),
     ];
     for (wheel, rule) in cases {
-        let (repair, written) =
-            run(&Repairer::new().accept_all(true).verifier(Verifier::new().allow(rule)), &wheel);
+        let (repair, written) = run(
+            &Repairer::new()
+                .accept_all(true)
+                .verifier(Verifier::new().allow(rule)),
+            &wheel,
+        );
         assert_eq!((repair.obstacles()[0].rule(), written.len()), (rule, 0));
     }
 }
 
 #[test]
 fn an_error_in_metadata_stops_a_repair_unless_allowed() {
-    let (wheel, repairer) =
-        (demo().fields("Requires-Dist: !\n").build().tampered(), Repairer::new().accept_all(true));
+    let (wheel, repairer) = (
+        demo().fields("Requires-Dist: !\n").build().tampered(),
+        Repairer::new().accept_all(true),
+    );
     assert!(run(&repairer, &wheel).0.is_refused());
     assert!(
-        run(&repairer.verifier(Verifier::new().allow(Rule::RequirementInvalid)), &wheel).0.output().is_some()
+        run(
+            &repairer.verifier(Verifier::new().allow(Rule::RequirementInvalid)),
+            &wheel
+        )
+        .0
+        .output()
+        .is_some()
     );
 }
 
@@ -130,5 +192,8 @@ fn the_input_is_never_overwritten() {
         .accept_all(true)
         .repair(&Wheel::open(&path).unwrap(), folder.path().join("."))
         .unwrap_err();
-    assert_eq!((error.kind(), fs::read(path).unwrap()), (ErrorKind::NotWritten, wheel.bytes()));
+    assert_eq!(
+        (error.kind(), fs::read(path).unwrap()),
+        (ErrorKind::NotWritten, wheel.bytes())
+    );
 }

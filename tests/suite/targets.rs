@@ -19,8 +19,14 @@ fn for_platform(platform: &str, fields: &str) -> Built {
 type Case = (fn(&Path), &'static str);
 
 const CASES: [Case; 4] = [
-    (|folder| _ = for_platform("win32", "Requires-Dist: A>=1.0\r\n").write(folder), ""),
-    (|folder| _ = for_platform("win32", "Requires-Dist: a>=2\n").write(folder), "release-inconsistent"),
+    (
+        |folder| _ = for_platform("win32", "Requires-Dist: A>=1.0\r\n").write(folder),
+        "",
+    ),
+    (
+        |folder| _ = for_platform("win32", "Requires-Dist: a>=2\n").write(folder),
+        "release-inconsistent",
+    ),
     (
         |folder| {
             _ = put(
@@ -31,7 +37,10 @@ const CASES: [Case; 4] = [
         },
         "",
     ),
-    (|folder| _ = put(folder, "demo-1.0-py3-none-any.whl.metadata", METADATA), "sidecar-mismatch:METADATA"),
+    (
+        |folder| _ = put(folder, "demo-1.0-py3-none-any.whl.metadata", METADATA),
+        "sidecar-mismatch:METADATA",
+    ),
 ];
 
 pub fn expectations() -> Vec<&'static str> {
@@ -44,7 +53,10 @@ fn siblings_and_sidecars_are_compared() {
         let folder = scratch();
         for_platform("any", "Requires-Dist: a (>=1)\n").write(folder.path());
         add(folder.path());
-        assert_eq!(findings(&verify_all(&Verifier::new(), &[&folder]).0, Level::Note).join(" "), expected);
+        assert_eq!(
+            findings(&verify_all(&Verifier::new(), &[&folder]).0, Level::Note).join(" "),
+            expected
+        );
     }
 }
 
@@ -53,12 +65,21 @@ fn a_folder_is_searched_in_order_whatever_the_threads() {
     let folder = scratch();
     let names = Vec::from_iter((10..40).map(|number| format!("p{number}")));
     for name in &names {
-        project(name, "1.0").build().write(&folder.path().join(&name[..2]));
+        project(name, "1.0")
+            .build()
+            .write(&folder.path().join(&name[..2]));
     }
     put(folder.path(), "p10-1.0.tar.gz", "");
     for jobs in [1, 4] {
         let (reports, summary) = verify_all(&Verifier::new().jobs(jobs), &[&folder]);
-        assert_eq!(Vec::from_iter(reports.iter().map(|report| report.name().unwrap().to_string())), names);
+        assert_eq!(
+            Vec::from_iter(
+                reports
+                    .iter()
+                    .map(|report| report.name().unwrap().to_string())
+            ),
+            names
+        );
         assert_eq!((summary.outcome(), summary.sdists()), (Outcome::Passed, 1));
     }
 }
@@ -77,7 +98,13 @@ fn what_cannot_be_checked_is_incomplete_and_the_rest_is_checked() {
         Vec::from_iter(reports.iter().map(|report| report.outcome())),
         [Outcome::Incomplete, Outcome::Incomplete, Outcome::Failed]
     );
-    assert!(reports[0].error().unwrap().message().ends_with("holds no wheel, only 1 sdist"));
+    assert!(
+        reports[0]
+            .error()
+            .unwrap()
+            .message()
+            .ends_with("holds no wheel, only 1 sdist")
+    );
     assert_eq!(summary.outcome(), Outcome::Incomplete);
 }
 
@@ -95,7 +122,11 @@ fn a_file_that_is_no_archive_is_named_for_what_it_is() {
         let report = Verifier::new()
             .verify(&Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes.to_vec()).unwrap())
             .unwrap();
-        assert!(report.findings()[0].message().contains(cause), "{cause}: {:?}", report.findings());
+        assert!(
+            report.findings()[0].message().contains(cause),
+            "{cause}: {:?}",
+            report.findings()
+        );
     }
 }
 
@@ -107,8 +138,14 @@ fn an_upload_cannot_be_named_with_a_folder() {
 #[test]
 fn an_unpacked_wheel_is_verified_like_a_packed_one() {
     let folder = scratch();
-    demo().file("demo/embedded.whl", "").build().unpack(folder.path());
-    assert_eq!(verify_all(&Verifier::new(), &[&folder]).1.outcome(), Outcome::Passed);
+    demo()
+        .file("demo/embedded.whl", "")
+        .build()
+        .unpack(folder.path());
+    assert_eq!(
+        verify_all(&Verifier::new(), &[&folder]).1.outcome(),
+        Outcome::Passed
+    );
     put(folder.path(), "demo/core.py", "changed");
     put(folder.path(), "new.py", "");
     assert_eq!(
@@ -132,8 +169,14 @@ mod special_files {
         symlink("loop.whl", path("loop.whl")).unwrap();
         symlink(".", path("again")).unwrap();
         symlink("nowhere", path("dangling")).unwrap();
-        let outcomes = verify_all(&Verifier::new(), &[&folder]).0.into_iter().map(|report| report.outcome());
-        assert_eq!(Vec::from_iter(outcomes), [Outcome::Passed, Outcome::Incomplete, Outcome::Incomplete]);
+        let outcomes = verify_all(&Verifier::new(), &[&folder])
+            .0
+            .into_iter()
+            .map(|report| report.outcome());
+        assert_eq!(
+            Vec::from_iter(outcomes),
+            [Outcome::Passed, Outcome::Incomplete, Outcome::Incomplete]
+        );
     }
 
     #[test]
@@ -159,8 +202,14 @@ mod special_files {
     #[test]
     fn names_that_are_not_utf8_are_handled() {
         let folder = scratch();
-        let odd = folder.path().join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"\xff"));
-        assert!(truewheel::verify(demo().build().write(&odd)).unwrap().passed());
+        let odd = folder
+            .path()
+            .join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"\xff"));
+        assert!(
+            truewheel::verify(demo().build().write(&odd))
+                .unwrap()
+                .passed()
+        );
         demo().build().unpack(folder.path());
         assert!(
             findings([&truewheel::verify(&folder).unwrap()], Level::Error)[0]

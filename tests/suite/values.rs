@@ -38,7 +38,10 @@ fn specifiers_admit_what_pep_440_says() {
     ];
     for (text, inside, outside) in cases {
         let specifiers: Specifiers = text.parse().unwrap();
-        assert!(specifiers.contains(&version(inside)) && !specifiers.contains(&version(outside)), "{text}");
+        assert!(
+            specifiers.contains(&version(inside)) && !specifiers.contains(&version(outside)),
+            "{text}"
+        );
     }
 }
 
@@ -75,7 +78,10 @@ fn requirements_are_accepted_as_by_packaging() {
 #[test]
 fn a_url_is_not_expanded() {
     assert_eq!(
-        "a @ https://example.org/${HOME}".parse::<Requirement>().unwrap().url(),
+        "a @ https://example.org/${HOME}"
+            .parse::<Requirement>()
+            .unwrap()
+            .url(),
         Some("https://example.org/${HOME}")
     );
 }
@@ -92,7 +98,9 @@ fn markers_compare_by_meaning() {
         marker("(os_name=='a' or os_name=='b') and extra=='x'")
     );
     assert!(marker("(os_name=='a' or os_name=='b') and extra=='x'").needs_extra());
-    assert!(!marker("os_name=='a' or extra=='x'").needs_extra() && !marker("extra!='x'").needs_extra());
+    assert!(
+        !marker("os_name=='a' or extra=='x'").needs_extra() && !marker("extra!='x'").needs_extra()
+    );
 }
 
 #[test]
@@ -116,8 +124,14 @@ fn licence_expressions_follow_pep_639() {
 #[test]
 fn file_names_have_parts() {
     let name: WheelName = "A.b-1.0-2fix-cp39-abi3-x.y.whl".parse().unwrap();
-    assert_eq!((name.name().normalized(), name.build()), ("a-b", Some("2fix")));
-    assert_eq!(Vec::from_iter(name.tags().iter().map(|tag| tag.platform())), ["x", "y"]);
+    assert_eq!(
+        (name.name().normalized(), name.build()),
+        ("a-b", Some("2fix"))
+    );
+    assert_eq!(
+        Vec::from_iter(name.tags().iter().map(|tag| tag.platform())),
+        ["x", "y"]
+    );
     assert!(
         name.tags().contains(&"CP39-abi3-y".parse().unwrap())
             && "cp39-abi3-x.y".parse::<truewheel::Tag>().is_err()

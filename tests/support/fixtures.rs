@@ -20,5 +20,9 @@ pub fn all() -> [(&'static str, Built); 3] {
         .file("demo/core.py", super::CHANGED_TEXT)
         .file("demo/cli.py", "from demo.core import answer\n\n\ndef main():\n    print(answer())\n")
         .info("entry_points.txt", "[console_scripts]\ndemo = demo.cli:main\n");
-    [("good", good.clone()), ("tampered", good.tampered()), ("later", later.build())]
+    [
+        ("good", good.clone()),
+        ("tampered", good.tampered()),
+        ("later", later.build()),
+    ]
 }

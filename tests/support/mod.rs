@@ -14,7 +14,8 @@ use truewheel::{Report, Verifier, Wheel};
 pub const CORE: &str = "demo/core.py";
 pub const CORE_TEXT: &str = "def answer():\n    return 41\n";
 pub const CHANGED_TEXT: &str = "def answer():\n    return 42\n";
-pub const WHEEL: &str = "Wheel-Version: 1.0\nGenerator: builder\nRoot-Is-Purelib: true\nTag: py3-none-any\n";
+pub const WHEEL: &str =
+    "Wheel-Version: 1.0\nGenerator: builder\nRoot-Is-Purelib: true\nTag: py3-none-any\n";
 
 /// A RECORD hash that is computed without the crate under test.
 pub fn record_hash(content: impl AsRef<[u8]>) -> String {
@@ -33,11 +34,17 @@ pub struct Project {
 
 /// A valid project with two modules.
 pub fn project(name: &str, version: &str) -> Project {
-    Project { stem: format!("{name}-{version}"), files: Vec::new() }
-        .file(&format!("{name}/__init__.py"), "")
-        .file(&format!("{name}/core.py"), CORE_TEXT)
-        .info("METADATA", format!("Metadata-Version: 2.4\nName: {name}\nVersion: {version}\n"))
-        .info("WHEEL", WHEEL)
+    Project {
+        stem: format!("{name}-{version}"),
+        files: Vec::new(),
+    }
+    .file(&format!("{name}/__init__.py"), "")
+    .file(&format!("{name}/core.py"), CORE_TEXT)
+    .info(
+        "METADATA",
+        format!("Metadata-Version: 2.4\nName: {name}\nVersion: {version}\n"),
+    )
+    .info("WHEEL", WHEEL)
 }
 
 pub fn demo() -> Project {
@@ -49,14 +56,20 @@ impl Project {
     pub fn file(mut self, path: &str, content: impl AsRef<[u8]>) -> Self {
         match self.files.iter_mut().find(|(name, _)| name == path) {
             Some((_, old)) => *old = content.as_ref().to_vec(),
-            None => self.files.push((path.to_owned(), content.as_ref().to_vec())),
+            None => self
+                .files
+                .push((path.to_owned(), content.as_ref().to_vec())),
         }
         self
     }
 
     /// Adds many new files.
     pub fn files(mut self, files: impl IntoIterator<Item = (String, impl Into<Vec<u8>>)>) -> Self {
-        self.files.extend(files.into_iter().map(|(path, content)| (path, content.into())));
+        self.files.extend(
+            files
+                .into_iter()
+                .map(|(path, content)| (path, content.into())),
+        );
         self
     }
 
@@ -68,7 +81,12 @@ impl Project {
 
     /// Appends to METADATA.
     pub fn fields(mut self, lines: impl AsRef<[u8]>) -> Self {
-        self.files.iter_mut().find(|(name, _)| name.ends_with("/METADATA")).unwrap().1.extend(lines.as_ref());
+        self.files
+            .iter_mut()
+            .find(|(name, _)| name.ends_with("/METADATA"))
+            .unwrap()
+            .1
+            .extend(lines.as_ref());
         self
     }
 
@@ -79,7 +97,8 @@ impl Project {
 
     /// Writes a right RECORD.
     pub fn build(mut self) -> Built {
-        self.files.sort_by_key(|(name, _)| name.contains(".dist-info/"));
+        self.files
+            .sort_by_key(|(name, _)| name.contains(".dist-info/"));
         let row = |(name, content): &(String, Vec<u8>)| {
             let path = if name.contains([',', '"', '\n', '\r']) {
                 format!("\"{}\"", name.replace('"', "\"\""))
@@ -119,12 +138,18 @@ impl From<Project> for Built {
 
 impl Built {
     pub fn named(self, file_name: &str) -> Self {
-        Self { file_name: file_name.to_owned(), ..self }
+        Self {
+            file_name: file_name.to_owned(),
+            ..self
+        }
     }
 
     /// Changes every entry whose name has this ending.
     pub fn edit(mut self, ending: &str, change: impl Fn(&mut Entry)) -> Self {
-        let chosen = self.entries.iter_mut().filter(|entry| entry.name.ends_with(ending.as_bytes()));
+        let chosen = self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.name.ends_with(ending.as_bytes()));
         assert!(chosen.map(change).count() > 0, "no entry ends in {ending}");
         self
     }
@@ -140,7 +165,8 @@ impl Built {
     }
 
     pub fn without(mut self, ending: &str) -> Self {
-        self.entries.retain(|entry| !entry.name.ends_with(ending.as_bytes()));
+        self.entries
+            .retain(|entry| !entry.name.ends_with(ending.as_bytes()));
         self
     }
 
@@ -193,11 +219,14 @@ pub fn put(folder: &Path, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
 /// Text that compresses about as well as source code, the same for the same seed.
 pub fn source_like(seed: u64, length: usize) -> Vec<u8> {
     let words = Vec::from_iter(
-        "self return value def import None name if in for = ( ) : . , options result path".split(' '),
+        "self return value def import None name if in for = ( ) : . , options result path"
+            .split(' '),
     );
     let (mut state, mut text) = (seed, Vec::with_capacity(length + 32));
     while text.len() < length {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         text.extend(words[(state >> 40) as usize % words.len()].bytes());
         text.extend(
             match state >> 60 {

@@ -60,31 +60,50 @@ impl Entry {
 
 /// Little-endian numbers, each with its width in bytes.
 fn numbers(fields: &[(u64, usize)]) -> Vec<u8> {
-    fields.iter().flat_map(|(value, width)| value.to_le_bytes().into_iter().take(*width)).collect()
+    fields
+        .iter()
+        .flat_map(|(value, width)| value.to_le_bytes().into_iter().take(*width))
+        .collect()
 }
 
 impl Header {
     /// The fixed fields that both headers share, and the name and extra fields.
     fn bytes(mut self, zip64: bool) -> [Vec<u8>; 2] {
         if zip64 {
-            self.extra.extend(numbers(&[(1, 2), (16, 2), (self.size, 8), (self.compressed_size, 8)]));
+            self.extra.extend(numbers(&[
+                (1, 2),
+                (16, 2),
+                (self.size, 8),
+                (self.compressed_size, 8),
+            ]));
             (self.size, self.compressed_size, self.version) = (u64::MAX, u64::MAX, 45);
         }
         let words = [self.version, self.flags, self.method].map(|word| (word.into(), 2));
-        let doubles = [self.modified.into(), self.crc.into(), self.compressed_size, self.size]
-            .map(|double| (double, 4));
+        let doubles = [
+            self.modified.into(),
+            self.crc.into(),
+            self.compressed_size,
+            self.size,
+        ]
+        .map(|double| (double, 4));
         let lengths = [&self.name, &self.extra].map(|bytes| (bytes.len() as u64, 2));
-        [numbers(&[&words[..], &doubles, &lengths].concat()), [self.name, self.extra].concat()]
+        [
+            numbers(&[&words[..], &doubles, &lengths].concat()),
+            [self.name, self.extra].concat(),
+        ]
     }
 }
 
 pub fn pack(entries: &[Entry]) -> Vec<u8> {
     let (mut archive, mut directory, mut count) = (Vec::new(), Vec::new(), 0);
     for entry in entries {
-        let data = entry
-            .stream
-            .clone()
-            .unwrap_or_else(|| if entry.deflated { deflate(&entry.content) } else { entry.content.clone() });
+        let data = entry.stream.clone().unwrap_or_else(|| {
+            if entry.deflated {
+                deflate(&entry.content)
+            } else {
+                entry.content.clone()
+            }
+        });
         let mut header = Header {
             name: entry.name.clone(),
             extra: Vec::new(),
@@ -104,7 +123,14 @@ pub fn pack(entries: &[Entry]) -> Vec<u8> {
         }
         (entry.local)(&mut local);
         (entry.central)(&mut central);
-        archive.extend([b"PK\x03\x04".to_vec(), local.bytes(entry.zip64).concat(), data].concat());
+        archive.extend(
+            [
+                b"PK\x03\x04".to_vec(),
+                local.bytes(entry.zip64).concat(),
+                data,
+            ]
+            .concat(),
+        );
         if entry.descriptor {
             let width = if entry.zip64 { 8 } else { 4 };
             archive.extend(numbers(&[
@@ -123,7 +149,14 @@ pub fn pack(entries: &[Entry]) -> Vec<u8> {
             ]);
             let [fixed, variable] = central.bytes(entry.zip64);
             directory.extend(
-                [b"PK\x01\x02\x14\x03".to_vec(), fixed, own, variable, entry.comment.into()].concat(),
+                [
+                    b"PK\x01\x02\x14\x03".to_vec(),
+                    fixed,
+                    own,
+                    variable,
+                    entry.comment.into(),
+                ]
+                .concat(),
             );
             count += 1;
         }
@@ -142,7 +175,12 @@ pub fn pack(entries: &[Entry]) -> Vec<u8> {
             (size, 8),
             (start, 8),
         ]));
-        archive.extend(numbers(&[(0x0706_4b50, 4), (0, 4), (start + size, 8), (1, 4)]));
+        archive.extend(numbers(&[
+            (0x0706_4b50, 4),
+            (0, 4),
+            (start + size, 8),
+            (1, 4),
+        ]));
     }
     let count = count.min(0xffff);
     archive.extend(numbers(&[

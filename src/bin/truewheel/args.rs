@@ -25,7 +25,13 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
     /// When to colour text; `auto` honours NO_COLOR
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 100
+    )]
     pub color: ColorChoice,
 }
 
@@ -171,7 +177,9 @@ pub struct DiffArgs {
 }
 
 fn parse_text_size(text: &str) -> Result<u64, &'static str> {
-    Some(parse_size(text)?).filter(|size| *size <= 1 << 30).ok_or("the most is 1G")
+    Some(parse_size(text)?)
+        .filter(|size| *size <= 1 << 30)
+        .ok_or("the most is 1G")
 }
 
 fn alert_kinds() -> impl TypedValueParser<Value = AlertKind> {

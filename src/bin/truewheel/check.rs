@@ -11,7 +11,8 @@ use truewheel::{Auditor, Lock, Outcome, Report, Summary, Verifier};
 pub fn verify(mut args: VerifyArgs, console: &mut Console) -> Result<Outcome, Failure> {
     if let Some(list) = &args.files_from {
         let failure = |cause: &str| Failure::Usage(format!("{}: {cause}", list.display()));
-        args.paths.extend(read_paths(list).map_err(|error| failure(&error.to_string()))?);
+        args.paths
+            .extend(read_paths(list).map_err(|error| failure(&error.to_string()))?);
         if args.paths.is_empty() {
             return Err(failure("the list names no path"));
         }
@@ -28,7 +29,11 @@ pub fn verify(mut args: VerifyArgs, console: &mut Console) -> Result<Outcome, Fa
 }
 
 pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure> {
-    let active = || std::env::var_os("VIRTUAL_ENV").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let active = || {
+        std::env::var_os("VIRTUAL_ENV")
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from)
+    };
     let local = || Some(PathBuf::from(".venv")).filter(|path| path.exists());
     let environment = args.environment.or_else(active).or_else(local);
     let environment = environment.ok_or_else(|| {
@@ -36,13 +41,18 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure>
     })?;
     let targets = Vec::from_iter(args.wheels.iter().chain([&environment]).cloned());
     let (verifier, output) = prepare(args.check, &targets, console)?;
-    let auditor = args.wheels.into_iter().fold(Auditor::new().verifier(verifier), Auditor::wheels);
+    let auditor = args
+        .wheels
+        .into_iter()
+        .fold(Auditor::new().verifier(verifier), Auditor::wheels);
     let reports = match auditor.audit(&environment) {
         Ok(reports) => reports,
         Err(error) if output.format == ReportFormat::Text => return Err(error.into()),
         Err(error) => vec![Report::from(error)],
     };
-    reports.iter().try_for_each(|report| output.report(report, console))?;
+    reports
+        .iter()
+        .try_for_each(|report| output.report(report, console))?;
     output.finish(&Summary::from_iter(&reports), console)
 }
 
@@ -51,13 +61,18 @@ fn prepare(
     targets: &[PathBuf],
     console: &mut Console,
 ) -> Result<(Verifier, Output), Failure> {
-    let mut verifier = args.rules.apply(args.engine.verifier(console), targets, console)?;
+    let mut verifier = args
+        .rules
+        .apply(args.engine.verifier(console), targets, console)?;
     if let Some(lock) = args.lock {
         verifier = verifier.lock(Lock::open_with(lock, &args.engine.limits.to_limits())?);
     }
     Ok((
         verifier,
-        Output { format: args.format, options: console.options().quiet(args.quiet).verbose(args.verbose) },
+        Output {
+            format: args.format,
+            options: console.options().quiet(args.quiet).verbose(args.verbose),
+        },
     ))
 }
 
@@ -110,5 +125,7 @@ fn to_path(bytes: &[u8]) -> io::Result<PathBuf> {
 
 #[cfg(not(unix))]
 fn to_path(bytes: &[u8]) -> io::Result<PathBuf> {
-    str::from_utf8(bytes).map(PathBuf::from).map_err(io::Error::other)
+    str::from_utf8(bytes)
+        .map(PathBuf::from)
+        .map_err(io::Error::other)
 }

@@ -8,14 +8,21 @@ use truewheel::{AlertKind, Comparison, Differ, Limit, Outcome, Wheel, render};
 
 pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
     let limits = args.engine.limits.to_limits();
-    let limits = args.max_text_size.map_or(limits, |size| limits.with(Limit::TextSize, size));
+    let limits = args
+        .max_text_size
+        .map_or(limits, |size| limits.with(Limit::TextSize, size));
     let only_hunks = matches!(args.format, DiffFormat::Listing | DiffFormat::Patch);
     let fold = !args.no_fold && !only_hunks;
-    let differ = Differ::new().verifier(args.engine.verifier(console).limits(limits)).fold(fold);
+    let differ = Differ::new()
+        .verifier(args.engine.verifier(console).limits(limits))
+        .fold(fold);
     let delta = differ.diff(&Wheel::open(args.old)?, &Wheel::open(args.new)?)?;
     console.end_progress();
 
-    let options = console.options().summary(args.summary).verbose(args.verbose);
+    let options = console
+        .options()
+        .summary(args.summary)
+        .verbose(args.verbose);
     match args.format {
         DiffFormat::Text => render::delta_text(console, &delta, &options)?,
         DiffFormat::Listing => render::delta_listing(console, &delta, &options)?,
@@ -50,5 +57,9 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
             console.complain("warning", &alert.to_string());
         }
     }
-    Ok(if failed { Outcome::Failed } else { Outcome::Passed })
+    Ok(if failed {
+        Outcome::Failed
+    } else {
+        Outcome::Passed
+    })
 }

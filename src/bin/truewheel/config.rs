@@ -23,7 +23,11 @@ pub fn read(targets: &[PathBuf], console: &Console) -> Result<RuleChoices, Failu
         parse(&text).map_err(|(offset, fault)| {
             format!(
                 "{FILE}, line {}: {fault}",
-                1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+                1 + text
+                    .bytes()
+                    .take(offset)
+                    .filter(|byte| *byte == b'\n')
+                    .count()
             )
         })
     });
@@ -35,36 +39,53 @@ pub fn read(targets: &[PathBuf], console: &Console) -> Result<RuleChoices, Failu
         );
         return Ok(RuleChoices::default());
     }
-    choices.map(Option::unwrap_or_default).map_err(Failure::Usage)
+    choices
+        .map(Option::unwrap_or_default)
+        .map_err(Failure::Usage)
 }
 
 fn is_inside(targets: &[PathBuf]) -> bool {
-    let places =
-        Vec::from_iter([".", FILE].into_iter().filter_map(|path| Path::new(path).canonicalize().ok()));
-    let mut folders =
-        targets.iter().filter(|target| target.is_dir()).filter_map(|target| target.canonicalize().ok());
+    let places = Vec::from_iter(
+        [".", FILE]
+            .into_iter()
+            .filter_map(|path| Path::new(path).canonicalize().ok()),
+    );
+    let mut folders = targets
+        .iter()
+        .filter(|target| target.is_dir())
+        .filter_map(|target| target.canonicalize().ok());
     folders.any(|folder| places.iter().any(|place| place.starts_with(&folder)))
 }
 
 /// `None` if the file has no such table.
 fn parse(text: &str) -> Result<Option<RuleChoices>, Fault> {
-    let document = DeTable::parse(text)
-        .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().to_owned()))?;
-    let Some(section) = document.get_ref().get("tool").and_then(|tool| tool.get_ref().get("truewheel"))
+    let document = DeTable::parse(text).map_err(|error| {
+        (
+            error.span().map_or(0, |span| span.start),
+            error.message().to_owned(),
+        )
+    })?;
+    let Some(section) = document
+        .get_ref()
+        .get("tool")
+        .and_then(|tool| tool.get_ref().get("truewheel"))
     else {
         return Ok(None);
     };
-    let table = section
-        .get_ref()
-        .as_table()
-        .ok_or((section.span().start, "tool.truewheel must be a table".to_owned()))?;
+    let table = section.get_ref().as_table().ok_or((
+        section.span().start,
+        "tool.truewheel must be a table".to_owned(),
+    ))?;
     let mut choices = RuleChoices::default();
     for (key, value) in table {
         let (offset, key) = (key.span().start, key.get_ref().as_ref());
         match key {
             "strict" => {
                 choices.strict = Some(
-                    value.get_ref().as_bool().ok_or((offset, "`strict` must be true or false".to_owned()))?,
+                    value
+                        .get_ref()
+                        .as_bool()
+                        .ok_or((offset, "`strict` must be true or false".to_owned()))?,
                 )
             }
             "allow" => choices.allow = list(key, offset, value.get_ref())?,
@@ -89,10 +110,16 @@ fn list<T: FromStr<Err = ParseError>>(
     offset: usize,
     value: &DeValue<'_>,
 ) -> Result<Vec<T>, Fault> {
-    let not_a_list = || (offset, format!("`{key}` must be a list of strings, such as [\"tag-mismatch\"]"));
+    let not_a_list = || {
+        (
+            offset,
+            format!("`{key}` must be a list of strings, such as [\"tag-mismatch\"]"),
+        )
+    };
     let items = value.as_array().ok_or_else(not_a_list)?.iter().map(|item| {
         let text = item.get_ref().as_str().ok_or_else(not_a_list)?;
-        text.parse().map_err(|error: ParseError| (item.span().start, error.to_string()))
+        text.parse()
+            .map_err(|error: ParseError| (item.span().start, error.to_string()))
     });
     items.collect()
 }

@@ -27,11 +27,18 @@ impl Console {
             // Making this stream turns on ANSI codes in a Windows console.
             let _ = AutoStream::always_ansi(io::stdout());
         }
-        Self { out: BufWriter::with_capacity(64 << 10, io::stdout()), color, bar: None, closed: false }
+        Self {
+            out: BufWriter::with_capacity(64 << 10, io::stdout()),
+            color,
+            bar: None,
+            closed: false,
+        }
     }
 
     pub fn options(&self) -> render::Options {
-        render::Options::new().color(self.color).terminal(io::stdout().is_terminal())
+        render::Options::new()
+            .color(self.color)
+            .terminal(io::stdout().is_terminal())
     }
 
     /// Whether the reader of standard output has gone.
@@ -96,7 +103,8 @@ impl Console {
 
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.unless_closed(|out| out.write_all(bytes)).map(|()| bytes.len())
+        self.unless_closed(|out| out.write_all(bytes))
+            .map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

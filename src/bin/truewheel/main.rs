@@ -39,7 +39,8 @@ fn main() -> ExitCode {
         Ok(Outcome::Failed) => ExitCode::from(1),
         Ok(Outcome::Incomplete) => ExitCode::from(2),
         Err(failure) => {
-            if !matches!(&failure, Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+            if !matches!(&failure, Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
+            {
                 console.complain("error", &failure.to_string());
             }
             ExitCode::from(2)
@@ -55,8 +56,9 @@ fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
         Command::Audit(args) => return check::audit(args, console),
         Command::Repair(args) => return repair::repair(args, console),
         Command::Inspect(args) => {
-            let inspection =
-                Verifier::new().limits(args.limits.to_limits()).inspect(&Wheel::open(args.wheel)?)?;
+            let inspection = Verifier::new()
+                .limits(args.limits.to_limits())
+                .inspect(&Wheel::open(args.wheel)?)?;
             match args.format {
                 InspectFormat::Text => {
                     render::inspection_text(console, &inspection, &options.verbose(args.verbose))?

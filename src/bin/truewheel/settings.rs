@@ -15,7 +15,9 @@ impl FromStr for Allowance {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let (rule, glob) = text.split_once(':').map_or((text, None), |(rule, glob)| (rule, Some(glob)));
+        let (rule, glob) = text
+            .split_once(':')
+            .map_or((text, None), |(rule, glob)| (rule, Some(glob)));
         Ok(Self(rule.parse()?, glob.map(str::parse).transpose()?))
     }
 }
@@ -34,11 +36,22 @@ impl RuleChoices {
         if let Some(strict) = self.strict {
             verifier = verifier.strict(strict);
         }
-        let blanket =
-            self.allow.iter().filter(|allowance| allowance.1.is_none()).map(|allowance| allowance.0);
-        verifier = self.deny.into_iter().fold(blanket.fold(verifier, Verifier::allow), Verifier::deny);
-        let narrow = self.allow.into_iter().filter_map(|Allowance(rule, glob)| Some((rule, glob?)));
-        narrow.fold(verifier, |verifier, (rule, glob)| verifier.allow_at(rule, glob))
+        let blanket = self
+            .allow
+            .iter()
+            .filter(|allowance| allowance.1.is_none())
+            .map(|allowance| allowance.0);
+        verifier = self
+            .deny
+            .into_iter()
+            .fold(blanket.fold(verifier, Verifier::allow), Verifier::deny);
+        let narrow = self
+            .allow
+            .into_iter()
+            .filter_map(|Allowance(rule, glob)| Some((rule, glob?)));
+        narrow.fold(verifier, |verifier, (rule, glob)| {
+            verifier.allow_at(rule, glob)
+        })
     }
 }
 
@@ -70,10 +83,18 @@ impl RuleArgs {
         targets: &[PathBuf],
         console: &Console,
     ) -> Result<Verifier, Failure> {
-        let configured =
-            if self.no_config { RuleChoices::default() } else { config::read(targets, console)? };
+        let configured = if self.no_config {
+            RuleChoices::default()
+        } else {
+            config::read(targets, console)?
+        };
         let strict = (self.strict || self.no_strict).then_some(self.strict);
-        Ok(RuleChoices { strict, allow: self.allow, deny: self.deny }.apply(configured.apply(verifier)))
+        Ok(RuleChoices {
+            strict,
+            allow: self.allow,
+            deny: self.deny,
+        }
+        .apply(configured.apply(verifier)))
     }
 }
 
@@ -92,8 +113,10 @@ pub struct EngineArgs {
 
 impl EngineArgs {
     pub fn verifier(&self, console: &mut Console) -> Verifier {
-        let verifier =
-            Verifier::new().jobs(self.jobs.unwrap_or(0)).plain(self.plain).limits(self.limits.to_limits());
+        let verifier = Verifier::new()
+            .jobs(self.jobs.unwrap_or(0))
+            .plain(self.plain)
+            .limits(self.limits.to_limits());
         console.show_progress(verifier)
     }
 }
@@ -131,14 +154,19 @@ impl LimitArgs {
             (Limit::Lines, self.max_lines),
             (Limit::Nesting, self.max_nesting),
         ];
-        given.into_iter().fold(Limits::new(), |limits, (limit, value)| {
-            value.map_or(limits, |value| limits.with(limit, value))
-        })
+        given
+            .into_iter()
+            .fold(Limits::new(), |limits, (limit, value)| {
+                value.map_or(limits, |value| limits.with(limit, value))
+            })
     }
 }
 
 pub fn parse_size(text: &str) -> Result<u64, &'static str> {
-    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, unit) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(text.len()),
+    );
     let unit = unit.trim().to_ascii_uppercase();
     let power = ["", "K", "M", "G", "T"]
         .iter()

@@ -22,19 +22,30 @@ pub(super) struct Explained<'a> {
 
 impl<'a> Explained<'a> {
     pub fn of(hunk: &'a Hunk) -> Self {
-        let mut explained =
-            Self { hunk, units: align::units(hunk).into_iter().map(|unit| (unit, edits(unit))).collect() };
+        let mut explained = Self {
+            hunk,
+            units: align::units(hunk)
+                .into_iter()
+                .map(|unit| (unit, edits(unit)))
+                .collect(),
+        };
         explained.keep_folded(|_| true);
         explained
     }
 
     pub fn folded_edits(&self) -> impl Iterator<Item = Edit<'a>> {
-        self.units.iter().filter_map(|(_, edits)| edits.as_ref()).flatten().copied()
+        self.units
+            .iter()
+            .filter_map(|(_, edits)| edits.as_ref())
+            .flatten()
+            .copied()
     }
 
     pub fn folded_lines(&self) -> u64 {
         let folded = self.units.iter().filter(|(_, edits)| edits.is_some());
-        folded.map(|(unit, _)| if matches!(unit, Unit::Pair(..)) { 2 } else { 1 }).sum()
+        folded
+            .map(|(unit, _)| if matches!(unit, Unit::Pair(..)) { 2 } else { 1 })
+            .sum()
     }
 
     /// Unfolds every line that has an edit for which `repeated` does not hold.
@@ -44,7 +55,10 @@ impl<'a> Explained<'a> {
         }
         // A run of new lines is folded whole or not at all: without its `)` and `else:`, new code cannot be read.
         let is_single = |unit: &Unit<'_>| matches!(unit, Unit::Single(_));
-        for run in self.units.chunk_by_mut(|a, b| is_single(&a.0) && is_single(&b.0)) {
+        for run in self
+            .units
+            .chunk_by_mut(|a, b| is_single(&a.0) && is_single(&b.0))
+        {
             if run.iter().any(|(_, edits)| edits.is_none()) {
                 run.iter_mut().for_each(|(_, edits)| *edits = None);
             }
@@ -54,24 +68,43 @@ impl<'a> Explained<'a> {
 
 fn edits(unit: Unit<'_>) -> Option<Vec<Edit<'_>>> {
     fn edit<'a>(old: &'a [u8], new: &'a [u8], whole_line: bool) -> Option<Edit<'a>> {
-        let text = |bytes: &'a [u8]| str::from_utf8(bytes).ok().filter(|text| text.len() <= LONGEST_EDIT);
-        Some(Edit { old: text(old)?, new: text(new)?, whole_line })
+        let text = |bytes: &'a [u8]| {
+            str::from_utf8(bytes)
+                .ok()
+                .filter(|text| text.len() <= LONGEST_EDIT)
+        };
+        Some(Edit {
+            old: text(old)?,
+            new: text(new)?,
+            whole_line,
+        })
     }
     match unit {
         Unit::Unchanged(_) => None,
-        Unit::Single(line) if line.kind == LineKind::Added => Some(vec![edit(b"", line.text, true)?]),
+        Unit::Single(line) if line.kind == LineKind::Added => {
+            Some(vec![edit(b"", line.text, true)?])
+        }
         Unit::Single(line) => Some(vec![edit(line.text, b"", true)?]),
         Unit::Pair(old, new) => {
-            let anchored = words::edits(old.text, new.text).into_iter().map(|(before, after)| {
-                let (left, right) = if before.is_empty() || after.is_empty() {
-                    anchor(&old.text[..before.start], &old.text[before.end..])
-                } else {
-                    (0, 0)
-                };
-                let old_text = &old.text[before.start - left..before.end + right];
-                edit(old_text, new.text.get(after.start.checked_sub(left)?..after.end + right)?, false)
-            });
-            anchored.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty())
+            let anchored = words::edits(old.text, new.text)
+                .into_iter()
+                .map(|(before, after)| {
+                    let (left, right) = if before.is_empty() || after.is_empty() {
+                        anchor(&old.text[..before.start], &old.text[before.end..])
+                    } else {
+                        (0, 0)
+                    };
+                    let old_text = &old.text[before.start - left..before.end + right];
+                    edit(
+                        old_text,
+                        new.text
+                            .get(after.start.checked_sub(left)?..after.end + right)?,
+                        false,
+                    )
+                });
+            anchored
+                .collect::<Option<Vec<_>>>()
+                .filter(|edits| !edits.is_empty())
         }
     }
 }

@@ -73,27 +73,45 @@ fn is_foldable(file: &FileDelta) -> bool {
 }
 
 pub(super) fn changed_lines(files: &[FileDelta]) -> u64 {
-    files.iter().filter(|file| is_foldable(file)).map(|file| file.insertions() + file.deletions()).sum()
+    files
+        .iter()
+        .filter(|file| is_foldable(file))
+        .map(|file| file.insertions() + file.deletions())
+        .sum()
 }
 
 /// Finds the repeated edits, and gives each file that has some its remaining hunks.
 pub(super) fn fold(files: &mut [FileDelta], threads: &Threads) -> Vec<RepeatedEdit> {
     let mut explained = threads.map(files, |file| {
-        Vec::from_iter(file.hunks().iter().filter(|_| is_foldable(file)).map(Explained::of))
+        Vec::from_iter(
+            file.hunks()
+                .iter()
+                .filter(|_| is_foldable(file))
+                .map(Explained::of),
+        )
     });
     let changed = changed_lines(files);
     let counts = settle(&mut explained, LEAST_COUNT.max(changed / LINES_PER_COUNT));
-    let folded: u64 = explained.iter().flatten().map(Explained::folded_lines).sum();
+    let folded: u64 = explained
+        .iter()
+        .flatten()
+        .map(Explained::folded_lines)
+        .sum();
     if folded < LEAST_LINES || folded * 5 < changed {
         return Vec::new();
     }
-    let edits =
-        counts.into_iter().filter_map(|(edit, count)| describe(edit, count, files, &explained)).collect();
+    let edits = counts
+        .into_iter()
+        .filter_map(|(edit, count)| describe(edit, count, files, &explained))
+        .collect();
     let remainders = threads.map(&explained, |hunks| {
         let folded: u64 = hunks.iter().map(Explained::folded_lines).sum();
         (folded > 0).then(|| (hunks.iter().flat_map(remainder::hunks).collect(), folded))
     });
-    files.iter_mut().zip(remainders).for_each(|(file, remainder)| file.folded = remainder);
+    files
+        .iter_mut()
+        .zip(remainders)
+        .for_each(|(file, remainder)| file.folded = remainder);
     edits
 }
 
@@ -109,17 +127,34 @@ fn settle<'a>(files: &mut [Vec<Explained<'a>>], least_count: u64) -> Vec<(Edit<'
         let candidates = counts.len();
         // An edit that is undone about as often is noise between unrelated texts, or moved code.
         let undone = |edit: &Edit<'a>| {
-            counts.get(&Edit { old: edit.new, new: edit.old, ..*edit }).copied().unwrap_or(0)
+            counts
+                .get(&Edit {
+                    old: edit.new,
+                    new: edit.old,
+                    ..*edit
+                })
+                .copied()
+                .unwrap_or(0)
         };
-        let is_pattern = |(edit, count): &(Edit<'a>, u64)| *count >= least_count && *count > 2 * undone(edit);
-        let mut kept = Vec::from_iter(counts.iter().map(|(edit, count)| (*edit, *count)).filter(is_pattern));
+        let is_pattern =
+            |(edit, count): &(Edit<'a>, u64)| *count >= least_count && *count > 2 * undone(edit);
+        let mut kept = Vec::from_iter(
+            counts
+                .iter()
+                .map(|(edit, count)| (*edit, *count))
+                .filter(is_pattern),
+        );
         kept.sort_unstable_by_key(|(edit, count)| (std::cmp::Reverse(*count), *edit));
         kept.truncate(MOST_EDITS);
         if kept.len() == candidates {
             return kept;
         }
-        let repeated: foldhash::HashSet<Edit<'a>> = kept.into_iter().map(|(edit, _)| edit).collect();
-        files.iter_mut().flatten().for_each(|hunk| hunk.keep_folded(|edit| repeated.contains(edit)));
+        let repeated: foldhash::HashSet<Edit<'a>> =
+            kept.into_iter().map(|(edit, _)| edit).collect();
+        files
+            .iter_mut()
+            .flatten()
+            .for_each(|hunk| hunk.keep_folded(|edit| repeated.contains(edit)));
     }
 }
 
@@ -130,8 +165,10 @@ fn describe(
     explained: &[Vec<Explained<'_>>],
 ) -> Option<RepeatedEdit> {
     let has_edit = |hunk: &&Explained<'_>| hunk.folded_edits().any(|other| other == edit);
-    let mut places =
-        files.iter().zip(explained).filter_map(|(file, hunks)| Some((file, hunks.iter().find(has_edit)?)));
+    let mut places = files
+        .iter()
+        .zip(explained)
+        .filter_map(|(file, hunks)| Some((file, hunks.iter().find(has_edit)?)));
     let (file, hunk) = places.next()?;
     Some(RepeatedEdit {
         old: edit.old.to_owned(),

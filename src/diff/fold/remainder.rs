@@ -26,7 +26,16 @@ fn lines<'a>(units: impl Iterator<Item = (Unit<'a>, bool)>) -> Vec<Line<'a>> {
             Unit::Single(line) => (None, Some(line)),
         };
         lines.extend(old.filter(|_| shown));
-        lines.extend(new.map(|new| if shown { new } else { Line { kind: LineKind::Folded, ..new } }));
+        lines.extend(new.map(|new| {
+            if shown {
+                new
+            } else {
+                Line {
+                    kind: LineKind::Folded,
+                    ..new
+                }
+            }
+        }));
     }
     for run in lines.chunk_by_mut(|a, b| is_change(a) && is_change(b)) {
         run.sort_by_key(|line| line.kind == LineKind::Added);
@@ -39,12 +48,20 @@ pub(super) fn hunks(explained: &Explained<'_>) -> Vec<Hunk> {
     if explained.folded_lines() == 0 {
         return vec![explained.hunk.clone()];
     }
-    let lines = lines(explained.units.iter().map(|(unit, edits)| (*unit, edits.is_none())));
+    let lines = lines(
+        explained
+            .units
+            .iter()
+            .map(|(unit, edits)| (*unit, edits.is_none())),
+    );
     let changes = Vec::from_iter((0..lines.len()).filter(|index| is_change(&lines[*index])));
-    let groups = changes.chunk_by(|a, b| b - a <= 2 * CONTEXT + 1).map(|group| {
-        let range = group[0].saturating_sub(CONTEXT)..lines.len().min(group[group.len() - 1] + CONTEXT + 1);
-        Hunk::new(&explained.hunk.function, lines[range].iter().copied())
-    });
+    let groups = changes
+        .chunk_by(|a, b| b - a <= 2 * CONTEXT + 1)
+        .map(|group| {
+            let range = group[0].saturating_sub(CONTEXT)
+                ..lines.len().min(group[group.len() - 1] + CONTEXT + 1);
+            Hunk::new(&explained.hunk.function, lines[range].iter().copied())
+        });
     groups.collect()
 }
 

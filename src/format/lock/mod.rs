@@ -49,10 +49,15 @@ impl Pin {
 
 /// Whether a lock is one of the TOML formats. Its name does not tell: Rye's requirements.lock is not.
 pub(crate) fn is_toml(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let mut lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.next().is_some_and(|first| {
         let assignment = first.split_once('=').is_some_and(|(key, value)| {
-            key.trim().chars().all(PackageName::allows) && !key.starts_with('-') && !value.starts_with('=')
+            key.trim().chars().all(PackageName::allows)
+                && !key.starts_with('-')
+                && !value.starts_with('=')
         });
         assignment || first.starts_with('[')
     })
@@ -61,13 +66,23 @@ pub(crate) fn is_toml(text: &str) -> bool {
 /// The wheel that a URL, a path or a file name points to.
 fn wheel_at(location: &str) -> Option<WheelName> {
     let path = location.split(['#', '?']).next()?.rsplit('\\').next()?;
-    percent_decode_str(layout::file_name(path)).decode_utf8().ok()?.parse().ok()
+    percent_decode_str(layout::file_name(path))
+        .decode_utf8()
+        .ok()?
+        .parse()
+        .ok()
 }
 
 /// A digest in a lock. One of an unknown or weak algorithm proves nothing, and is left out.
 fn digest(algorithm: &str, hex: &str) -> Result<Option<Hash>, String> {
-    let strong = algorithm.parse().ok().filter(|algorithm: &Algorithm| !algorithm.is_weak());
-    strong.map(|algorithm| Hash::from_hex(algorithm, hex)).transpose().map_err(|error| error.to_string())
+    let strong = algorithm
+        .parse()
+        .ok()
+        .filter(|algorithm: &Algorithm| !algorithm.is_weak());
+    strong
+        .map(|algorithm| Hash::from_hex(algorithm, hex))
+        .transpose()
+        .map_err(|error| error.to_string())
 }
 
 /// A digest written as `sha256:hex`.

@@ -21,7 +21,9 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Item>, LockFault> {
         let content = content.trim();
         let item = match content.strip_prefix('-') {
             None if content.is_empty() => None,
-            None => requirement(content).map_err(|message| LockFault { line, message })?.map(Item::from),
+            None => requirement(content)
+                .map_err(|message| LockFault { line, message })?
+                .map(Item::from),
             Some(_) => option(content, line),
         };
         items.extend(item);
@@ -35,7 +37,11 @@ fn logical_lines(text: &str) -> Vec<(usize, String)> {
     let mut continued = false;
     for (raw, number) in lines::without_ends(text).zip(1..) {
         let starts_comment = |at: &usize| *at == 0 || raw[..*at].ends_with(char::is_whitespace);
-        let code = &raw[..raw.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(raw.len())];
+        let code = &raw[..raw
+            .match_indices('#')
+            .map(|(at, _)| at)
+            .find(starts_comment)
+            .unwrap_or(raw.len())];
         let content = code.trim_end().strip_suffix('\\');
         match joined.last_mut() {
             Some((_, last)) if continued => last.push_str(content.unwrap_or(code)),
@@ -49,14 +55,31 @@ fn logical_lines(text: &str) -> Vec<(usize, String)> {
 /// Of the options that stand alone, only includes and editable installs name projects.
 fn option(content: &str, line: usize) -> Option<Item> {
     let argument = |long: &str, short: &str| {
-        let rest = content.strip_prefix(long).or_else(|| content.strip_prefix(short))?;
-        Some(rest.trim_start_matches('=').trim().trim_matches(['"', '\'']))
+        let rest = content
+            .strip_prefix(long)
+            .or_else(|| content.strip_prefix(short))?;
+        Some(
+            rest.trim_start_matches('=')
+                .trim()
+                .trim_matches(['"', '\'']),
+        )
     };
     if let Some(file) = argument("--requirement", "-r") {
         return Some(Item::Include(file.to_owned(), line));
     }
-    let name = fragment(argument("--editable", "-e")?).find(|(key, _)| *key == "egg")?.1.parse().ok()?;
-    Some(Locked { name, pin: Pin::Source, files: Vec::new() }.into())
+    let name = fragment(argument("--editable", "-e")?)
+        .find(|(key, _)| *key == "egg")?
+        .1
+        .parse()
+        .ok()?;
+    Some(
+        Locked {
+            name,
+            pin: Pin::Source,
+            files: Vec::new(),
+        }
+        .into(),
+    )
 }
 
 fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -68,29 +91,46 @@ fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
 
 fn requirement(content: &str) -> Result<Option<Locked>, String> {
     let starts_option = |at: &usize| content[..*at].ends_with(char::is_whitespace);
-    let end = content.match_indices("--").map(|(at, _)| at).find(starts_option).unwrap_or(content.len());
+    let end = content
+        .match_indices("--")
+        .map(|(at, _)| at)
+        .find(starts_option)
+        .unwrap_or(content.len());
     let (text, options) = (content[..end].trim(), &content[end..]);
 
     let mut hashes = Vec::new();
-    let mut words = options.split(|c: char| c.is_whitespace() || c == '=').filter(|word| !word.is_empty());
+    let mut words = options
+        .split(|c: char| c.is_whitespace() || c == '=')
+        .filter(|word| !word.is_empty());
     while words.any(|word| word == "--hash") {
-        hashes.extend(prefixed_digest(words.next().unwrap_or_default().trim_matches(['"', '\'']))?);
+        hashes.extend(prefixed_digest(
+            words.next().unwrap_or_default().trim_matches(['"', '\'']),
+        )?);
     }
 
     // A bare wheel name also reads as the name of a project, so it is tried first.
     let bare = text.split([';', ' ']).next().unwrap_or(text);
-    let (name, specifiers, location): (Option<PackageName>, _, _) = match text.parse::<Requirement>() {
-        Ok(parsed) if wheel_at(bare).is_none() => {
-            (Some(parsed.name().clone()), parsed.specifiers().clone(), parsed.url().map(str::to_owned))
-        }
-        Err(error) if !bare.contains(['/', '\\']) && !bare.starts_with('.') && wheel_at(bare).is_none() => {
-            return Err(error.to_string());
-        }
-        _ => {
-            let egg = fragment(bare).find(|(key, _)| *key == "egg").and_then(|(_, name)| name.parse().ok());
-            (egg, Default::default(), Some(bare.to_owned()))
-        }
-    };
+    let (name, specifiers, location): (Option<PackageName>, _, _) =
+        match text.parse::<Requirement>() {
+            Ok(parsed) if wheel_at(bare).is_none() => (
+                Some(parsed.name().clone()),
+                parsed.specifiers().clone(),
+                parsed.url().map(str::to_owned),
+            ),
+            Err(error)
+                if !bare.contains(['/', '\\'])
+                    && !bare.starts_with('.')
+                    && wheel_at(bare).is_none() =>
+            {
+                return Err(error.to_string());
+            }
+            _ => {
+                let egg = fragment(bare)
+                    .find(|(key, _)| *key == "egg")
+                    .and_then(|(_, name)| name.parse().ok());
+                (egg, Default::default(), Some(bare.to_owned()))
+            }
+        };
     for (algorithm, hex) in fragment(location.as_deref().unwrap_or_default()) {
         hashes.extend(digest(algorithm, hex)?);
     }
@@ -101,5 +141,9 @@ fn requirement(content: &str) -> Result<Option<Locked>, String> {
         (None, None) => Pin::Requirement(specifiers),
     };
     let name = name.or_else(|| Some(wheel?.name().clone()));
-    Ok(name.map(|name| Locked { name, pin, files: vec![LockedFile { name: None, hashes }] }))
+    Ok(name.map(|name| Locked {
+        name,
+        pin,
+        files: vec![LockedFile { name: None, hashes }],
+    }))
 }

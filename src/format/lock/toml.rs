@@ -51,40 +51,67 @@ struct File {
 type Fault = (usize, String);
 
 pub(crate) fn parse(text: &str) -> Result<Vec<Locked>, LockFault> {
-    let document = toml::from_str::<Document>(text)
-        .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().to_owned()));
+    let document = toml::from_str::<Document>(text).map_err(|error| {
+        (
+            error.span().map_or(0, |span| span.start),
+            error.message().to_owned(),
+        )
+    });
     document
         .and_then(Document::into_locked)
-        .map_err(|(offset, message)| LockFault { line: lines::line_at(text.as_bytes(), offset), message })
+        .map_err(|(offset, message)| LockFault {
+            line: lines::line_at(text.as_bytes(), offset),
+            message,
+        })
 }
 
 impl Document {
     fn into_locked(self) -> Result<Vec<Locked>, Fault> {
-        let too_new =
-            |offset: usize| Err((offset, "this version of the lock format is not known".to_owned()));
+        let too_new = |offset: usize| {
+            Err((
+                offset,
+                "this version of the lock format is not known".to_owned(),
+            ))
+        };
         match (&self.lock_version, &self.version, &self.metadata) {
             (Some(version), ..) if !version.get_ref().starts_with("1.") => {
                 return too_new(version.span().start);
             }
-            (_, Some(version), _) if *version.get_ref() != 1 => return too_new(version.span().start),
+            (_, Some(version), _) if *version.get_ref() != 1 => {
+                return too_new(version.span().start);
+            }
             (None, None, None) if self.packages.is_empty() => {
-                return Err((0, "this is TOML, but not a pylock.toml, uv.lock or poetry.lock".to_owned()));
+                return Err((
+                    0,
+                    "this is TOML, but not a pylock.toml, uv.lock or poetry.lock".to_owned(),
+                ));
             }
             _ => {}
         }
-        let apart = self.metadata.into_iter().flat_map(|metadata| metadata.files);
-        let mut apart: HashMap<_, _> =
-            apart.map(|(name, files)| (PackageName::unchecked(&name), files)).collect();
+        let apart = self
+            .metadata
+            .into_iter()
+            .flat_map(|metadata| metadata.files);
+        let mut apart: HashMap<_, _> = apart
+            .map(|(name, files)| (PackageName::unchecked(&name), files))
+            .collect();
         let mut locked = Vec::new();
         for package in self.packages {
             let name: PackageName = parsed(&package.name)?;
-            let pin = package.version.as_ref().map(parsed).transpose()?.map_or(Pin::Source, Pin::Exact);
+            let pin = package
+                .version
+                .as_ref()
+                .map(parsed)
+                .transpose()?
+                .map_or(Pin::Source, Pin::Exact);
             let files = package
                 .wheels
                 .into_iter()
                 .chain(package.archive)
                 .chain(apart.remove(&name).unwrap_or_default());
-            let files = files.filter_map(|file| file.into_wheel().transpose()).collect::<Result<_, _>>()?;
+            let files = files
+                .filter_map(|file| file.into_wheel().transpose())
+                .collect::<Result<_, _>>()?;
             locked.push(Locked { name, pin, files });
         }
         Ok(locked)
@@ -105,11 +132,18 @@ impl File {
         for (algorithm, hex) in &self.hashes {
             hashes.extend(digest(algorithm, hex.get_ref()).map_err(at(hex))?);
         }
-        let name = self.name.or(self.path).or(self.url).as_deref().and_then(wheel_at);
+        let name = self
+            .name
+            .or(self.path)
+            .or(self.url)
+            .as_deref()
+            .and_then(wheel_at);
         Ok(name.is_some().then_some(LockedFile { name, hashes }))
     }
 }
 
 fn parsed<T: std::str::FromStr<Err = ParseError>>(text: &Spanned<String>) -> Result<T, Fault> {
-    text.get_ref().parse().map_err(|error: ParseError| (text.span().start, error.to_string()))
+    text.get_ref()
+        .parse()
+        .map_err(|error: ParseError| (text.span().start, error.to_string()))
 }

@@ -21,11 +21,21 @@ pub fn delta_html(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
     // Should escaping ever fail, the policy still lets no other script run and nothing load.
     let script = base64::engine::general_purpose::STANDARD
         .encode(Hash::of_bytes(Algorithm::Sha256, SCRIPT.as_bytes()).digest());
-    let policy = format!("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{script}'");
+    let policy =
+        format!("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{script}'");
     writeln!(out, "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>")?;
-    writeln!(out, "<meta http-equiv=Content-Security-Policy content=\"{policy}\">")?;
-    writeln!(out, "<meta name=viewport content=\"width=device-width, initial-scale=1\">")?;
-    writeln!(out, "<title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>")?;
+    writeln!(
+        out,
+        "<meta http-equiv=Content-Security-Policy content=\"{policy}\">"
+    )?;
+    writeln!(
+        out,
+        "<meta name=viewport content=\"width=device-width, initial-scale=1\">"
+    )?;
+    writeln!(
+        out,
+        "<title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>"
+    )?;
     write_alerts(out, delta)?;
     write_metadata(out, delta)?;
     write_edits(out, delta)?;
@@ -34,7 +44,11 @@ pub fn delta_html(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
 }
 
 fn escape(text: &str) -> String {
-    inert(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    inert(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 fn write_alerts(out: &mut dyn Write, delta: &Delta) -> io::Result<()> {
@@ -43,7 +57,12 @@ fn write_alerts(out: &mut dyn Write, delta: &Delta) -> io::Result<()> {
     }
     writeln!(out, "<ul id=alerts>")?;
     for alert in delta.alerts() {
-        writeln!(out, "<li><b>{}</b> {}", alert.kind(), escape(alert.message()))?;
+        writeln!(
+            out,
+            "<li><b>{}</b> {}",
+            alert.kind(),
+            escape(alert.message())
+        )?;
     }
     writeln!(out, "</ul>")
 }
@@ -58,7 +77,11 @@ fn write_metadata(out: &mut dyn Write, delta: &Delta) -> io::Result<()> {
         writeln!(out, "<tr><th>{title}<th>Old<th>New")?;
         for row in rows {
             let cell = |tag: &str, values: &[String]| {
-                String::from_iter(values.iter().map(|value| format!("<{tag}>{}</{tag}>", escape(value))))
+                String::from_iter(
+                    values
+                        .iter()
+                        .map(|value| format!("<{tag}>{}</{tag}>", escape(value))),
+                )
             };
             let (removed, added) = (cell("del", &row.removed), cell("ins", &row.added));
             writeln!(
@@ -83,7 +106,10 @@ fn write_edits(out: &mut dyn Write, delta: &Delta) -> io::Result<()> {
     )?;
     for edit in delta.repeated_edits() {
         let words = overview::edit_words(edit, |text| format!("<code>{}</code>", escape(text)));
-        writeln!(out, "<details class=edit><summary><span>{words}</span></summary><div class=hunks>")?;
+        writeln!(
+            out,
+            "<details class=edit><summary><span>{words}</span></summary><div class=hunks>"
+        )?;
         write_hunk(out, &overview::sample_place(edit), edit.sample())?;
         writeln!(out, "</div></details>")?;
     }
@@ -94,12 +120,20 @@ fn write_files(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Res
     if delta.files().is_empty() {
         return writeln!(out, "<p>No file differs.</p>");
     }
-    writeln!(out, "<h2>{}</h2>\n<div id=tools>", overview::file_totals(delta))?;
+    writeln!(
+        out,
+        "<h2>{}</h2>\n<div id=tools>",
+        overview::file_totals(delta)
+    )?;
     writeln!(
         out,
         "<input id=filter type=search placeholder=\"Filter by path\" aria-label=\"Filter by path\">"
     )?;
-    let folded = delta.files().iter().filter(|file| overview::is_wholly_folded(file)).count() as u64;
+    let folded = delta
+        .files()
+        .iter()
+        .filter(|file| overview::is_wholly_folded(file))
+        .count() as u64;
     if folded > 0 {
         writeln!(
             out,
@@ -111,20 +145,47 @@ fn write_files(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Res
         out,
         "<button id=expand>Expand</button><button id=collapse>Collapse</button><output id=count></output></div>"
     )?;
-    let most = delta.files().iter().map(|file| file.insertions() + file.deletions()).max().unwrap_or(0);
+    let most = delta
+        .files()
+        .iter()
+        .map(|file| file.insertions() + file.deletions())
+        .max()
+        .unwrap_or(0);
     let is_short = delta.files().len() - folded as usize <= MOST_OPEN_FILES;
     for file in delta.files() {
-        let hunks = if options.summary { &[] } else { overview::shown_hunks(delta, file) };
-        let bytes: usize = hunks.iter().flat_map(Hunk::lines).map(|line| line.text().len() + 20).sum();
+        let hunks = if options.summary {
+            &[]
+        } else {
+            overview::shown_hunks(delta, file)
+        };
+        let bytes: usize = hunks
+            .iter()
+            .flat_map(Hunk::lines)
+            .map(|line| line.text().len() + 20)
+            .sum();
         let open = is_short && !hunks.is_empty() && bytes <= MOST_OPEN_BYTES;
-        let classes =
-            [("file", true), ("folded", overview::is_wholly_folded(file)), ("bare", hunks.is_empty())];
-        let classes =
-            Vec::from_iter(classes.into_iter().filter(|(_, on)| *on).map(|(class, _)| class)).join(" ");
-        write!(out, "<details class=\"{classes}\"{}>", if open { " open" } else { "" })?;
+        let classes = [
+            ("file", true),
+            ("folded", overview::is_wholly_folded(file)),
+            ("bare", hunks.is_empty()),
+        ];
+        let classes = Vec::from_iter(
+            classes
+                .into_iter()
+                .filter(|(_, on)| *on)
+                .map(|(class, _)| class),
+        )
+        .join(" ");
+        write!(
+            out,
+            "<details class=\"{classes}\"{}>",
+            if open { " open" } else { "" }
+        )?;
         write_summary(out, file, most)?;
         writeln!(out, "<div class=hunks>")?;
-        hunks.iter().try_for_each(|hunk| write_hunk(out, &hunk.header(), hunk))?;
+        hunks
+            .iter()
+            .try_for_each(|hunk| write_hunk(out, &hunk.header(), hunk))?;
         writeln!(out, "</div></details>")?;
     }
     Ok(())
@@ -134,8 +195,16 @@ fn write_summary(out: &mut dyn Write, file: &FileDelta, most: u64) -> io::Result
     let (change, total) = (file.change(), (file.insertions() + file.deletions()) as f64);
     // On a linear scale one generated file would leave every other bar empty.
     let scale = 100.0 * total.ln_1p() / (most.max(1) as f64).ln_1p() / total.max(1.0);
-    write!(out, "<summary><b class={change} title={change}>{}</b>", overview::change_letter(change))?;
-    write!(out, "<span class=path>{}</span>", escape(&overview::list_title(file)))?;
+    write!(
+        out,
+        "<summary><b class={change} title={change}>{}</b>",
+        overview::change_letter(change)
+    )?;
+    write!(
+        out,
+        "<span class=path>{}</span>",
+        escape(&overview::list_title(file))
+    )?;
     write!(
         out,
         "<span class=dim>{}</span><span class=counts>{}</span>",
@@ -151,16 +220,29 @@ fn write_summary(out: &mut dyn Write, file: &FileDelta, most: u64) -> io::Result
 
 fn write_hunk(out: &mut dyn Write, header: &str, hunk: &Hunk) -> io::Result<()> {
     writeln!(out, "<h3>{}</h3>", escape(header))?;
-    for ShownLine { line, pieces, lacks_newline } in shown_lines(hunk) {
+    for ShownLine {
+        line,
+        pieces,
+        lacks_newline,
+    } in shown_lines(hunk)
+    {
         let class = match line.kind() {
             LineKind::Removed => " class=d",
             LineKind::Added => " class=a",
             LineKind::Folded => " class=f",
             LineKind::Context => "",
         };
-        write!(out, "<p{class} data-n={}>", line.new_number().or(line.old_number()).unwrap_or(0))?;
+        write!(
+            out,
+            "<p{class} data-n={}>",
+            line.new_number().or(line.old_number()).unwrap_or(0)
+        )?;
         for (text, changed) in pieces {
-            let (open, close) = if changed { ("<mark>", "</mark>") } else { ("", "") };
+            let (open, close) = if changed {
+                ("<mark>", "</mark>")
+            } else {
+                ("", "")
+            };
             write!(out, "{open}{}{close}", escape(&text))?;
         }
         writeln!(out, "</p>")?;

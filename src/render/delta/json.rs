@@ -14,8 +14,13 @@ pub fn delta_json(out: &mut dyn Write, delta: &Delta) -> io::Result<()> {
             "outcome": report.outcome().to_string(),
         })
     };
-    let word =
-        |change: Change| if change == Change::Modified { "changed".to_owned() } else { change.to_string() };
+    let word = |change: Change| {
+        if change == Change::Modified {
+            "changed".to_owned()
+        } else {
+            change.to_string()
+        }
+    };
     let fields = delta.fields().iter().map(|field| {
         json!({"file": field.file(), "field": field.field(), "removed": field.removed(), "added": field.added()})
     });

@@ -16,17 +16,29 @@ const RESERVE: usize = 2_000;
 
 /// Writes what [`delta_text`](super::delta_text) does, in at most 65,536 characters, and says what did not fit.
 pub fn delta_markdown(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
-    let mut page = Page { text: format!("## {}\n", code(&overview::title(delta))), left_out: Vec::new() };
-    let alerts =
-        delta.alerts().iter().map(|alert| format!("- **{}** {}\n", alert.kind(), code(alert.message())));
+    let mut page = Page {
+        text: format!("## {}\n", code(&overview::title(delta))),
+        left_out: Vec::new(),
+    };
+    let alerts = delta
+        .alerts()
+        .iter()
+        .map(|alert| format!("- **{}** {}\n", alert.kind(), code(alert.message())));
     page.list("Alerts", "alert", 10_000, alerts.collect());
     for (title, rows) in overview::sections(delta) {
-        page.list(title, &format!("\"{title}\" item"), 4_000, rows.iter().map(row).collect());
+        page.list(
+            title,
+            &format!("\"{title}\" item"),
+            4_000,
+            rows.iter().map(row).collect(),
+        );
     }
 
     // Nothing is folded unless its edit is shown, so the edits get their room before the files do.
-    let edits =
-        [true, false].into_iter().map(|samples| edits(delta, samples)).find(|edits| edits.len() <= 20_000);
+    let edits = [true, false]
+        .into_iter()
+        .map(|samples| edits(delta, samples))
+        .find(|edits| edits.len() <= 20_000);
     let is_listed = |file: &&FileDelta| edits.is_none() || !overview::is_wholly_folded(file);
     let mut files = Vec::from_iter(delta.files().iter().filter(is_listed));
     let wholly_folded = delta.files().len() - files.len();
@@ -39,24 +51,40 @@ pub fn delta_markdown(out: &mut dyn Write, delta: &Delta, options: &Options) -> 
     if delta.files().is_empty() {
         page.text += "\nNo file differs.\n";
     } else if wholly_folded > 0 {
-        page.text +=
-            &format!("\nAnd {} changed only by the repeated edits.\n", counted(wholly_folded, "file"));
+        page.text += &format!(
+            "\nAnd {} changed only by the repeated edits.\n",
+            counted(wholly_folded, "file")
+        );
     }
     page.text += edits.as_deref().unwrap_or_default();
 
     // Changes to existing code are the likeliest to be overlooked.
-    files.sort_by_key(|file| (file.in_dist_info().is_some(), file.change() != Change::Modified));
+    files.sort_by_key(|file| {
+        (
+            file.in_dist_info().is_some(),
+            file.change() != Change::Modified,
+        )
+    });
     let (mut heading, mut missing, mut cut_files) = ("\n### Hunks\n", 0, Vec::new());
     for file in files.into_iter().filter(|_| !options.summary) {
-        let hunks = if edits.is_some() { overview::shown_hunks(delta, file) } else { file.hunks() };
+        let hunks = if edits.is_some() {
+            overview::shown_hunks(delta, file)
+        } else {
+            file.hunks()
+        };
         let shown = page.hunks(heading, file, hunks);
         heading = if shown > 0 { "" } else { heading };
         missing += hunks.len() - shown;
         cut_files.extend((shown < hunks.len()).then_some(file.path()));
     }
     if missing > 0 {
-        let mut names =
-            Vec::from_iter(cut_files.iter().map(|path| code(path)).filter(|name| name.len() <= 200).take(4));
+        let mut names = Vec::from_iter(
+            cut_files
+                .iter()
+                .map(|path| code(path))
+                .filter(|name| name.len() <= 200)
+                .take(4),
+        );
         names.extend((names.len() < cut_files.len()).then(|| "…".to_owned()));
         page.left_out.push(format!(
             "{} in {} ({})",
@@ -104,7 +132,11 @@ impl Page {
 
     /// Adds those hunks of a file that fit, and gives their number.
     fn hunks(&mut self, heading: &str, file: &FileDelta, hunks: &[Hunk]) -> usize {
-        let title = format!("{heading}\n{} {}\n\n", file.change(), code(&overview::file_title(file)));
+        let title = format!(
+            "{heading}\n{} {}\n\n",
+            file.change(),
+            code(&overview::file_title(file))
+        );
         let (mut body, mut shown) = (String::new(), 0);
         // A fence is longer than any run of backticks in it.
         let mut fence = 3;
@@ -131,8 +163,11 @@ fn code(text: &str) -> String {
     let text = inert(&shorten(text, 600)).into_owned();
     let ticks = "`".repeat(longest_backticks(&text) + 1);
     // One space is stripped from each end of a span that has one at both.
-    let pad =
-        if text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) || text.is_empty() { " " } else { "" };
+    let pad = if text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
@@ -142,7 +177,9 @@ fn fenced(body: &str) -> String {
 }
 
 fn lines(hunk: &Hunk, width: usize) -> String {
-    marked_lines(hunk, width).map(|(_, text)| format!("{}\n", inert(&text))).collect()
+    marked_lines(hunk, width)
+        .map(|(_, text)| format!("{}\n", inert(&text)))
+        .collect()
 }
 
 fn row(row: &Row) -> String {
@@ -155,7 +192,11 @@ fn row(row: &Row) -> String {
         (1, 1) => format!(": {removed} → {added}"),
         _ => format!(": removed {removed}; added {added}"),
     };
-    let remark = if row.remark.is_empty() { String::new() } else { format!(" ({})", code(&row.remark)) };
+    let remark = if row.remark.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", code(&row.remark))
+    };
     format!("- {}{remark}{values}\n", code(&row.label))
 }
 
@@ -173,7 +214,10 @@ fn edits(delta: &Delta, samples: bool) -> String {
     if delta.repeated_edits().is_empty() {
         return String::new();
     }
-    let mut text = format!("\n### Repeated edits: {}\n\n{FOLDED_LEGEND}\n", overview::fold_totals(delta));
+    let mut text = format!(
+        "\n### Repeated edits: {}\n\n{FOLDED_LEGEND}\n",
+        overview::fold_totals(delta)
+    );
     for edit in delta.repeated_edits() {
         text += &format!(
             "\n{}, as at {}\n",

@@ -20,16 +20,38 @@ pub(super) struct Row {
 /// `demo 1.0 → 1.1 (upgrade)`.
 pub(super) fn title(delta: &Delta) -> String {
     let (old, new) = (delta.old_report(), delta.new_report());
-    let name = |report: &Report| report.name().map_or("unnamed", |name| name.as_str()).to_owned();
-    let version = |report: &Report| report.version().map_or("?", |version| version.as_str()).to_owned();
-    let new_name = if old.name() == new.name() { String::new() } else { name(new) + " " };
+    let name = |report: &Report| {
+        report
+            .name()
+            .map_or("unnamed", |name| name.as_str())
+            .to_owned()
+    };
+    let version = |report: &Report| {
+        report
+            .version()
+            .map_or("?", |version| version.as_str())
+            .to_owned()
+    };
+    let new_name = if old.name() == new.name() {
+        String::new()
+    } else {
+        name(new) + " "
+    };
     let direction = delta
         .direction()
         .map(|direction| format!(" ({direction})"))
         .unwrap_or_default()
         .replace("same", "same version");
-    shorten(&format!("{} {} → {new_name}{}{direction}", name(old), version(old), version(new)), 300)
-        .into_owned()
+    shorten(
+        &format!(
+            "{} {} → {new_name}{}{direction}",
+            name(old),
+            version(old),
+            version(new)
+        ),
+        300,
+    )
+    .into_owned()
 }
 
 /// The changes of metadata under their headings. The title already has the version.
@@ -41,7 +63,10 @@ pub(super) fn sections(delta: &Delta) -> Vec<(&'static str, Vec<Row>)> {
         remark,
     };
     let requirements = |extra_only: bool| {
-        let changes = delta.requirements().iter().filter(|change| change.is_extra_only() == extra_only);
+        let changes = delta
+            .requirements()
+            .iter()
+            .filter(|change| change.is_extra_only() == extra_only);
         Vec::from_iter(changes.map(|change| {
             let parts = Vec::from_iter(change.parts().iter().map(ToString::to_string)).join(", ");
             row(change.name(), change.old_text(), change.new_text(), parts)
@@ -52,8 +77,14 @@ pub(super) fn sections(delta: &Delta) -> Vec<(&'static str, Vec<Row>)> {
         .iter()
         .filter(|field| (field.file(), field.field()) != ("METADATA", Field::Version.name()));
     let entry_points = delta.entry_points().iter().map(|entry| {
-        let [old, new] = [entry.old_entry(), entry.new_entry()].map(|side| side.map(|side| side.value()));
-        row(entry.name(), old, new, shorten(entry.group(), 100).into_owned())
+        let [old, new] =
+            [entry.old_entry(), entry.new_entry()].map(|side| side.map(|side| side.value()));
+        row(
+            entry.name(),
+            old,
+            new,
+            shorten(entry.group(), 100).into_owned(),
+        )
     });
     let sections = [
         ("Dependencies", requirements(false)),
@@ -61,7 +92,10 @@ pub(super) fn sections(delta: &Delta) -> Vec<(&'static str, Vec<Row>)> {
         ("Metadata", fields.map(field_row).collect()),
         ("Entry points", entry_points.collect()),
     ];
-    sections.into_iter().filter(|(_, rows)| !rows.is_empty()).collect()
+    sections
+        .into_iter()
+        .filter(|(_, rows)| !rows.is_empty())
+        .collect()
 }
 
 fn short(value: &str) -> String {
@@ -72,9 +106,18 @@ fn field_row(field: &FieldDelta) -> Row {
     let label = shorten(field.field(), 100).into_owned();
     let sides = [field.removed(), field.added()];
     // A description or a whole licence is read in METADATA's own hunks.
-    if sides.iter().copied().flatten().any(|value| value.contains('\n')) {
-        let [old, new] =
-            sides.map(|values| values.iter().map(|value| format!("{value}\n")).collect::<String>());
+    if sides
+        .iter()
+        .copied()
+        .flatten()
+        .any(|value| value.contains('\n'))
+    {
+        let [old, new] = sides.map(|values| {
+            values
+                .iter()
+                .map(|value| format!("{value}\n"))
+                .collect::<String>()
+        });
         let hunks = diff_text(old.as_bytes(), new.as_bytes());
         let [added, removed] = [LineKind::Added, LineKind::Removed]
             .map(|kind| grouped(hunks.iter().map(|hunk| hunk.count(kind)).sum()));
@@ -90,21 +133,30 @@ fn field_row(field: &FieldDelta) -> Row {
         label,
         removed,
         added,
-        remark: if field.file() == "WHEEL" { "WHEEL".into() } else { String::new() },
+        remark: if field.file() == "WHEEL" {
+            "WHEEL".into()
+        } else {
+            String::new()
+        },
     }
 }
 
 /// `3 files: 1 added, 2 modified; +10 -4 lines`.
 pub(super) fn file_totals(delta: &Delta) -> String {
     let files = delta.files();
-    let kinds = [Change::Added, Change::Removed, Change::Modified, Change::Renamed].into_iter().filter_map(
-        |change| {
-            let count = files.iter().filter(|file| file.change() == change).count() as u64;
-            (count > 0).then(|| format!("{} {change}", grouped(count)))
-        },
-    );
-    let [added, removed] =
-        [FileDelta::insertions, FileDelta::deletions].map(|count| grouped(files.iter().map(count).sum()));
+    let kinds = [
+        Change::Added,
+        Change::Removed,
+        Change::Modified,
+        Change::Renamed,
+    ]
+    .into_iter()
+    .filter_map(|change| {
+        let count = files.iter().filter(|file| file.change() == change).count() as u64;
+        (count > 0).then(|| format!("{} {change}", grouped(count)))
+    });
+    let [added, removed] = [FileDelta::insertions, FileDelta::deletions]
+        .map(|count| grouped(files.iter().map(count).sum()));
     format!(
         "{}: {}; +{added} -{removed} lines",
         counted(files.len(), "file"),
@@ -114,28 +166,58 @@ pub(super) fn file_totals(delta: &Delta) -> String {
 
 /// A file's path, with the part that was renamed in braces as git writes it: `{old → new}/rest`.
 pub(super) fn file_title(file: &FileDelta) -> String {
-    let Some(old) = file.old_path() else { return file.path().to_owned() };
+    let Some(old) = file.old_path() else {
+        return file.path().to_owned();
+    };
     let [old, new] = [old, file.path()].map(|path| Vec::from_iter(path.split('/')));
     let most = old.len().min(new.len()) - 1;
-    let start = old.iter().zip(&new).take(most).take_while(|(a, b)| a == b).count();
-    let end = old.iter().rev().zip(new.iter().rev()).take(most - start).take_while(|(a, b)| a == b).count();
-    let renamed = [&old, &new].map(|path| path[start..path.len() - end].join("/")).join(" → ");
-    let middle = if start + end > 0 { format!("{{{renamed}}}") } else { renamed };
-    [&new[..start], &[&middle], &new[new.len() - end..]].concat().join("/")
+    let start = old
+        .iter()
+        .zip(&new)
+        .take(most)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let end = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take(most - start)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let renamed = [&old, &new]
+        .map(|path| path[start..path.len() - end].join("/"))
+        .join(" → ");
+    let middle = if start + end > 0 {
+        format!("{{{renamed}}}")
+    } else {
+        renamed
+    };
+    [&new[..start], &[&middle], &new[new.len() - end..]]
+        .concat()
+        .join("/")
 }
 
 /// The path for a list, where the change of version in a folder's name would be noise.
 pub(super) fn list_title(file: &FileDelta) -> String {
-    if file.change() == Change::Renamed { file_title(file) } else { file.path().to_owned() }
+    if file.change() == Change::Renamed {
+        file_title(file)
+    } else {
+        file.path().to_owned()
+    }
 }
 
 /// What happened to a file, beyond the counts of its lines.
 pub(super) fn file_remark(file: &FileDelta) -> String {
     let sizes = Vec::from_iter(
-        [file.old_file(), file.new_file()].into_iter().flatten().filter_map(|side| side.size()),
+        [file.old_file(), file.new_file()]
+            .into_iter()
+            .flatten()
+            .filter_map(|side| side.size()),
     );
     let sizes = match sizes[..] {
-        [old, new] if old == new && file.change() == Change::Modified => format!("same size, {}", size(new)),
+        [old, new] if old == new && file.change() == Change::Modified => {
+            format!("same size, {}", size(new))
+        }
         [old, new] if old != new && size(old) == size(new) => {
             format!("{} → {} bytes", grouped(old), grouped(new))
         }
@@ -146,7 +228,9 @@ pub(super) fn file_remark(file: &FileDelta) -> String {
         Comparison::Binary => format!("binary, {sizes}"),
         Comparison::TooLarge => format!("past --max-text-size, so compared by digest, {sizes}"),
         Comparison::Unreadable => "cannot be read, so not compared".to_owned(),
-        _ if file.hunks().is_empty() && file.change() == Change::Modified => "same content".to_owned(),
+        _ if file.hunks().is_empty() && file.change() == Change::Modified => {
+            "same content".to_owned()
+        }
         _ => sizes,
     }];
     match [file.old_file(), file.new_file()].map(|side| side.map(|side| side.is_executable())) {
@@ -165,7 +249,11 @@ pub(super) fn file_remark(file: &FileDelta) -> String {
 pub(super) fn line_counts(file: &FileDelta) -> String {
     match file.hunks() {
         [] => String::new(),
-        _ => format!("+{} -{}", grouped(file.insertions()), grouped(file.deletions())),
+        _ => format!(
+            "+{} -{}",
+            grouped(file.insertions()),
+            grouped(file.deletions())
+        ),
     }
 }
 
@@ -180,13 +268,18 @@ pub(super) fn change_letter(change: Change) -> char {
 
 /// Whether the repeated edits are all that happened to a file.
 pub(super) fn is_wholly_folded(file: &FileDelta) -> bool {
-    let [old, new] = [file.old_file(), file.new_file()].map(|side| side.map(|side| side.is_executable()));
+    let [old, new] =
+        [file.old_file(), file.new_file()].map(|side| side.map(|side| side.is_executable()));
     file.folded_lines() > 0 && file.remaining_hunks().is_empty() && old == new
 }
 
 /// The hunks for a person to read. In a folded view the list of files stands for RECORD's.
 pub(super) fn shown_hunks<'a>(delta: &Delta, file: &'a FileDelta) -> &'a [Hunk] {
-    if delta.folded_view && file.is_record() { &[] } else { file.remaining_hunks() }
+    if delta.folded_view && file.is_record() {
+        &[]
+    } else {
+        file.remaining_hunks()
+    }
 }
 
 pub(super) fn fold_totals(delta: &Delta) -> String {
@@ -210,10 +303,18 @@ pub(super) fn edit_words(edit: &RepeatedEdit, code: impl Fn(&str) -> String) -> 
         (old, _) if edit.is_whole_line() => line("remove", old),
         (old, new) => format!("{} → {}", code(old), code(new)),
     };
-    format!("{what}: {} in {}", counted(edit.count(), "time"), counted(edit.files(), "file"))
+    format!(
+        "{what}: {} in {}",
+        counted(edit.count(), "time"),
+        counted(edit.files(), "file")
+    )
 }
 
 /// Where an edit's sample is.
 pub(super) fn sample_place(edit: &RepeatedEdit) -> String {
-    format!("{}:{}", shorten(edit.sample_path(), 300), edit.sample().new_range().start + 1)
+    format!(
+        "{}:{}",
+        shorten(edit.sample_path(), 300),
+        edit.sample().new_range().start + 1
+    )
 }

@@ -31,13 +31,19 @@ fn write_hunks(out: &mut dyn Write, hunks: &[Hunk], options: &Options) -> io::Re
 ///
 /// The hunks are the wheel's own bytes, unless [`Options::terminal`] is set.
 pub fn delta_listing(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
-    let name = delta.new_report().name().map_or("unnamed", |name| name.normalized());
+    let name = delta
+        .new_report()
+        .name()
+        .map_or("unnamed", |name| name.normalized());
     let [old, new] = [delta.old_report(), delta.new_report()]
         .map(|report| report.version().map_or("?", |version| version.as_str()));
     writeln!(
         out,
         "{}",
-        inert(&format!("{name} {old}__{}.whl → {new}__{}.whl", delta.tags[0], delta.tags[1]))
+        inert(&format!(
+            "{name} {old}__{}.whl → {new}__{}.whl",
+            delta.tags[0], delta.tags[1]
+        ))
     )?;
     for file in delta.files() {
         writeln!(out, "\n{}\n", inert(&overview::file_title(file)))?;
@@ -58,21 +64,42 @@ pub fn delta_patch<'a>(
     delta: &'a Delta,
     options: &Options,
 ) -> io::Result<Vec<&'a FileDelta>> {
-    let (mut files, left_out): (Vec<_>, Vec<_>) =
-        delta.files().iter().chain(&delta.moved).partition(|file| fits_patch(file));
+    let (mut files, left_out): (Vec<_>, Vec<_>) = delta
+        .files()
+        .iter()
+        .chain(&delta.moved)
+        .partition(|file| fits_patch(file));
     files.sort_by_key(|file| file.path());
     for file in files {
         let (old_path, new_path) = (file.old_path().unwrap_or(file.path()), file.path());
-        let mode = |side: &FileState| if side.is_executable() { "100755" } else { "100644" };
-        writeln!(out, "diff --git {} {}", quoted("a/", old_path), quoted("b/", new_path))?;
+        let mode = |side: &FileState| {
+            if side.is_executable() {
+                "100755"
+            } else {
+                "100644"
+            }
+        };
+        writeln!(
+            out,
+            "diff --git {} {}",
+            quoted("a/", old_path),
+            quoted("b/", new_path)
+        )?;
         match (file.old_file().map(mode), file.new_file().map(mode)) {
             (None, Some(mode)) => writeln!(out, "new file mode {mode}")?,
             (Some(mode), None) => writeln!(out, "deleted file mode {mode}")?,
-            (Some(old), Some(new)) if old != new => writeln!(out, "old mode {old}\nnew mode {new}")?,
+            (Some(old), Some(new)) if old != new => {
+                writeln!(out, "old mode {old}\nnew mode {new}")?
+            }
             _ => {}
         }
         if old_path != new_path {
-            writeln!(out, "rename from {}\nrename to {}", quoted("", old_path), quoted("", new_path))?;
+            writeln!(
+                out,
+                "rename from {}\nrename to {}",
+                quoted("", old_path),
+                quoted("", new_path)
+            )?;
         }
         if !file.hunks().is_empty() {
             let label = |side: Option<&FileState>, prefix: &str, path: &str| match side {
@@ -95,10 +122,16 @@ fn fits_patch(file: &FileDelta) -> bool {
     let acceptable = |path: &str| {
         layout::unsafe_because(path).is_none()
             && layout::tidy(path) == path
-            && !path.split('/').any(|part| part.eq_ignore_ascii_case(".git"))
+            && !path
+                .split('/')
+                .any(|part| part.eq_ignore_ascii_case(".git"))
     };
     (file.comparison() == Comparison::Text || file.change() == Change::Renamed)
-        && file.old_path().into_iter().chain([file.path()]).all(acceptable)
+        && file
+            .old_path()
+            .into_iter()
+            .chain([file.path()])
+            .all(acceptable)
 }
 
 /// A path as git quotes it. Control characters and backslashes do not get this far.

@@ -25,7 +25,8 @@ pub fn delta_text(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
     }
     for (title, rows) in overview::sections(delta) {
         writeln!(out, "{}", heading(title))?;
-        rows.iter().try_for_each(|row| write_row(out, row, options))?;
+        rows.iter()
+            .try_for_each(|row| write_row(out, row, options))?;
     }
     if delta.files().is_empty() {
         return writeln!(out, "\nNo file differs.");
@@ -44,15 +45,26 @@ pub fn delta_text(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
         writeln!(
             out,
             "\n  {}",
-            options.paint(YELLOW, overview::edit_words(edit, |text| format!("`{text}`")))
+            options.paint(
+                YELLOW,
+                overview::edit_words(edit, |text| format!("`{text}`"))
+            )
         )?;
-        writeln!(out, "    {}", options.paint(DIM, overview::sample_place(edit)))?;
+        writeln!(
+            out,
+            "    {}",
+            options.paint(DIM, overview::sample_place(edit))
+        )?;
         write_lines(out, edit.sample(), "    ", 400, options)?;
     }
     for file in delta.files().iter().filter(|_| !options.summary) {
         for (index, hunk) in overview::shown_hunks(delta, file).iter().enumerate() {
             if index == 0 {
-                writeln!(out, "{}", heading(&format!("{} {}", file.change(), overview::file_title(file))))?;
+                writeln!(
+                    out,
+                    "{}",
+                    heading(&format!("{} {}", file.change(), overview::file_title(file)))
+                )?;
             }
             write_hunk(out, hunk, options)?;
         }
@@ -61,17 +73,26 @@ pub fn delta_text(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
 }
 
 fn write_row(out: &mut dyn Write, row: &Row, options: &Options) -> io::Result<()> {
-    let remark = if row.remark.is_empty() { String::new() } else { format!(" ({})", row.remark) };
+    let remark = if row.remark.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", row.remark)
+    };
     writeln!(out, "  {}{}", inert(&row.label), options.paint(DIM, remark))?;
     row.removed
         .iter()
         .try_for_each(|value| writeln!(out, "    {}", options.paint(RED, format!("- {value}"))))?;
-    row.added.iter().try_for_each(|value| writeln!(out, "    {}", options.paint(GREEN, format!("+ {value}"))))
+    row.added
+        .iter()
+        .try_for_each(|value| writeln!(out, "    {}", options.paint(GREEN, format!("+ {value}"))))
 }
 
 fn write_files(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
     let listed = Vec::from_iter(
-        delta.files().iter().filter(|file| options.verbose || !overview::is_wholly_folded(file)),
+        delta
+            .files()
+            .iter()
+            .filter(|file| options.verbose || !overview::is_wholly_folded(file)),
     );
     let width = listed
         .iter()
@@ -79,7 +100,11 @@ fn write_files(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Res
         .filter(|width| *width <= 70)
         .max()
         .unwrap_or(0);
-    let counts_width = listed.iter().map(|file| overview::line_counts(file).len()).max().unwrap_or(0);
+    let counts_width = listed
+        .iter()
+        .map(|file| overview::line_counts(file).len())
+        .max()
+        .unwrap_or(0);
     for file in &listed {
         let style = match file.change() {
             Change::Added => GREEN,

@@ -53,8 +53,11 @@ impl<'a> Extras<'a> {
     pub fn parse(mut bytes: &'a [u8], name: &str) -> Self {
         let (mut extras, mut has_path) = (Self::default(), false);
         while bytes.len() >= 4 {
-            let Some((data, rest)) = bytes[4..].split_at_checked(number::<2>(bytes, 2) as usize) else {
-                extras.fault.get_or_insert("has an extra field that runs past its end");
+            let Some((data, rest)) = bytes[4..].split_at_checked(number::<2>(bytes, 2) as usize)
+            else {
+                extras
+                    .fault
+                    .get_or_insert("has an extra field that runs past its end");
                 return extras;
             };
             let fault = match number::<2>(bytes, 0) {
@@ -62,7 +65,9 @@ impl<'a> Extras<'a> {
                 0x0001 if !matches!(data.len(), 0 | 8 | 16 | 24 | 28) => {
                     Some("has a ZIP64 field of a wrong length")
                 }
-                0x7075 if std::mem::replace(&mut has_path, true) => Some("has two Unicode Path fields"),
+                0x7075 if std::mem::replace(&mut has_path, true) => {
+                    Some("has two Unicode Path fields")
+                }
                 // Python obeys this field from 3.12 on.
                 0x7075 if data.get(5..) != Some(name.as_bytes()) => {
                     Some("has a Unicode Path field with another name")
@@ -83,7 +88,11 @@ impl<'a> Extras<'a> {
         for value in values.into_iter().filter(|value| **value == DEFERRED) {
             match wide.next() {
                 Some(bytes) => *value = number::<8>(bytes, 0),
-                None => _ = self.fault.get_or_insert("has a ZIP64 field that lacks a value"),
+                None => {
+                    _ = self
+                        .fault
+                        .get_or_insert("has a ZIP64 field that lacks a value")
+                }
             }
         }
     }

@@ -40,10 +40,16 @@ pub(crate) fn locate_data(
     let mut extras = Extras::parse(extra, &member.name);
     let mut differing = differences(&mut header, &mut extras, member, entry);
     if name != entry.name_bytes(member) {
-        differing.insert(0, format!("name ({})", quote(&String::from_utf8_lossy(name))));
+        differing.insert(
+            0,
+            format!("name ({})", quote(&String::from_utf8_lossy(name))),
+        );
     }
     if !differing.is_empty() {
-        findings.push(inconsistent(&format!("has a local header with another {}", differing.join(", "))));
+        findings.push(inconsistent(&format!(
+            "has a local header with another {}",
+            differing.join(", ")
+        )));
     } else if let Some(fault) = extras.fault {
         findings.push(inconsistent(fault));
     } else if extras.padded {
@@ -54,7 +60,9 @@ pub(crate) fn locate_data(
     if header.flags & entry.flags & DESCRIPTOR_FLAG != 0 {
         let after = archive.bytes(end, (entry.limit - end).min(24) as usize)?;
         used += descriptor_length(&after, member, entry).unwrap_or_else(|| {
-            findings.push(inconsistent("has a data descriptor with another CRC or size, or none"));
+            findings.push(inconsistent(
+                "has a data descriptor with another CRC or size, or none",
+            ));
             after.len()
         }) as u64;
     }
@@ -73,20 +81,34 @@ pub(crate) fn locate_data(
 pub(crate) fn drop_repeats(findings: &mut Vec<Finding>) {
     let mut seen = std::collections::HashSet::new();
     findings.retain(|finding| {
-        !matches!(finding.rule(), Rule::ArchiveNotUploadable | Rule::ArchiveInconsistent)
-            || seen.insert((finding.path().map(str::to_owned), finding.message().to_owned()))
+        !matches!(
+            finding.rule(),
+            Rule::ArchiveNotUploadable | Rule::ArchiveInconsistent
+        ) || seen.insert((
+            finding.path().map(str::to_owned),
+            finding.message().to_owned(),
+        ))
     });
 }
 
-fn differences(header: &mut Header, extras: &mut Extras<'_>, member: &Member, entry: &Entry) -> Vec<String> {
+fn differences(
+    header: &mut Header,
+    extras: &mut Extras<'_>,
+    member: &Member,
+    entry: &Entry,
+) -> Vec<String> {
     // With a descriptor, the values may be left at zero.
     let streamed = header.flags & DESCRIPTOR_FLAG != 0;
     let agrees = |local: u64, central: u64| local == central || (streamed && local == 0);
     // A local ZIP64 field has both sizes, and PyPI and uv use them even where the header does not defer to it.
-    let wide =
-        extras.zip64.filter(|field| field.len() >= 16).map(|field| [0, 8].map(|at| number::<8>(field, at)));
+    let wide = extras
+        .zip64
+        .filter(|field| field.len() >= 16)
+        .map(|field| [0, 8].map(|at| number::<8>(field, at)));
     let size_agrees = |narrow: u64, which: usize, central: u64| match wide {
-        Some(wide) => agrees(wide[which], central) && (narrow == DEFERRED || agrees(narrow, central)),
+        Some(wide) => {
+            agrees(wide[which], central) && (narrow == DEFERRED || agrees(narrow, central))
+        }
         None => agrees(narrow, central),
     };
     if wide.is_none() {
@@ -97,20 +119,47 @@ fn differences(header: &mut Header, extras: &mut Extras<'_>, member: &Member, en
         ("set of flags", header.flags == entry.flags),
         ("CRC", agrees(header.crc.into(), entry.crc.into())),
         ("size", size_agrees(header.size, 0, member.size)),
-        ("compressed size", size_agrees(header.compressed_size, 1, entry.compressed_size)),
+        (
+            "compressed size",
+            size_agrees(header.compressed_size, 1, entry.compressed_size),
+        ),
     ];
-    checks.into_iter().filter(|(_, same)| !same).map(|(field, _)| field.to_owned()).collect()
+    checks
+        .into_iter()
+        .filter(|(_, same)| !same)
+        .map(|(field, _)| field.to_owned())
+        .collect()
 }
 
 /// The length of the descriptor that has the right values. Its signature is optional, and its sizes have either width.
 fn descriptor_length(bytes: &[u8], member: &Member, entry: &Entry) -> Option<usize> {
     let expected = (u64::from(entry.crc), entry.compressed_size, member.size);
     [24, 20, 16, 12].into_iter().find(|&length| {
-        let Some(descriptor) = bytes.get(..length) else { return false };
-        let fields = if length % 8 == 0 { descriptor.strip_prefix(b"PK\x07\x08") } else { Some(descriptor) };
+        let Some(descriptor) = bytes.get(..length) else {
+            return false;
+        };
+        let fields = if length % 8 == 0 {
+            descriptor.strip_prefix(b"PK\x07\x08")
+        } else {
+            Some(descriptor)
+        };
         fields.is_some_and(|fields| match fields.len() {
-            12 => expected == (number::<4>(fields, 0), number::<4>(fields, 4), number::<4>(fields, 8)),
-            _ => expected == (number::<4>(fields, 0), number::<8>(fields, 4), number::<8>(fields, 12)),
+            12 => {
+                expected
+                    == (
+                        number::<4>(fields, 0),
+                        number::<4>(fields, 4),
+                        number::<4>(fields, 8),
+                    )
+            }
+            _ => {
+                expected
+                    == (
+                        number::<4>(fields, 0),
+                        number::<8>(fields, 4),
+                        number::<8>(fields, 12),
+                    )
+            }
         })
     })
 }
@@ -122,7 +171,10 @@ pub(super) fn describe_gap(archive: &impl ReadAt, gap: Range<u64>) -> io::Result
     if head.len() < LOCAL_LENGTH || !head.starts_with(LOCAL) {
         return Ok(format!("{amount} outside any member"));
     }
-    let name = &head[LOCAL_LENGTH..head.len().min(LOCAL_LENGTH + Header::parse(&head[4..]).name_length)];
+    let name = &head[LOCAL_LENGTH
+        ..head
+            .len()
+            .min(LOCAL_LENGTH + Header::parse(&head[4..]).name_length)];
     Ok(format!(
         "a hidden entry, {}, that the central directory omits ({amount})",
         quote(&String::from_utf8_lossy(name))

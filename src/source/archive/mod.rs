@@ -47,7 +47,12 @@ impl Entry {
     }
 
     pub(super) fn stream<'a>(&self, member: &Member, data: impl BufRead + Send + 'a) -> Stream<'a> {
-        Stream { input: Box::new(data), deflated: self.is_deflated(), size: member.size, crc: Some(self.crc) }
+        Stream {
+            input: Box::new(data),
+            deflated: self.is_deflated(),
+            size: member.size,
+            crc: Some(self.crc),
+        }
     }
 
     fn name_bytes<'a>(&'a self, member: &'a Member) -> &'a [u8] {

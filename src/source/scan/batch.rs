@@ -47,32 +47,47 @@ pub(super) fn run<'a>(
         let member = &contents.members[*index];
         Some((*index, member, member.entry()?))
     }));
-    let needed = usize::try_from(task.weight()).unwrap_or(usize::MAX).saturating_add(SLACK);
+    let needed = usize::try_from(task.weight())
+        .unwrap_or(usize::MAX)
+        .saturating_add(SLACK);
     // Only libdeflate gains from having a large member in one piece.
     let gains = cfg!(feature = "libdeflate")
         && !task.dominates
         && members.iter().any(|(.., entry)| entry.is_deflated());
-    let Some(storage) =
-        contents.wheel.storage().filter(|_| !engine.plain && (gains || needed <= buffer::STEP))
+    let Some(storage) = contents
+        .wheel
+        .storage()
+        .filter(|_| !engine.plain && (gains || needed <= buffer::STEP))
     else {
         return Ok(None);
     };
-    let Some(buffer) = worker.buffer.get(needed, &engine.threads) else { return Ok(None) };
+    let Some(buffer) = worker.buffer.get(needed, &engine.threads) else {
+        return Ok(None);
+    };
     let (input, output) = buffer.split_at_mut(task.input as usize + SLACK);
     let mut filled = 0;
     for run in members.chunk_by(|a, b| a.2.limit == b.2.offset) {
         let (start, end) = (run[0].2.offset, run[run.len() - 1].2.limit);
-        storage.fill(start, &mut input[filled..][..(end - start) as usize]).at(path)?;
+        storage
+            .fill(start, &mut input[filled..][..(end - start) as usize])
+            .at(path)?;
         filled += (end - start) as usize;
     }
 
-    let (mut results, mut sound) = (Vec::with_capacity(members.len()), Vec::with_capacity(members.len()));
+    let (mut results, mut sound) = (
+        Vec::with_capacity(members.len()),
+        Vec::with_capacity(members.len()),
+    );
     let (mut read, mut written) = (0, 0);
     for (index, member, entry) in members {
         let mut findings = Vec::new();
-        let window = Window { start: entry.offset, bytes: &input[read..] };
+        let window = Window {
+            start: entry.offset,
+            bytes: &input[read..],
+        };
         if let Some(data) = archive::locate_data(&window, member, entry, &mut findings).at(path)? {
-            let data = read + (data.start - entry.offset) as usize..read + (data.end - entry.offset) as usize;
+            let data = read + (data.start - entry.offset) as usize
+                ..read + (data.end - entry.offset) as usize;
             let place = written..written + member.size as usize;
             if !entry.is_deflated()
                 && data.len() == place.len()
@@ -91,7 +106,11 @@ pub(super) fn run<'a>(
             }
         }
         read += input_size(member) as usize;
-        results.push(Scanned { member: index, sha256: None, findings });
+        results.push(Scanned {
+            member: index,
+            sha256: None,
+            findings,
+        });
     }
 
     let messages = Vec::from_iter(sound.iter().map(|(_, content)| match content {
@@ -115,7 +134,11 @@ impl Inflaters {
         findings: &mut Vec<Finding>,
     ) -> Result<bool> {
         #[cfg(feature = "libdeflate")]
-        if entry.is_deflated() && self.libdeflate.inflate(input, data.clone(), entry.crc, output) {
+        if entry.is_deflated()
+            && self
+                .libdeflate
+                .inflate(input, data.clone(), entry.crc, output)
+        {
             return Ok(true);
         }
         // Whatever the fast way does not accept, the plain way judges, so that both give one verdict.
@@ -124,8 +147,11 @@ impl Inflaters {
                 part.copy_from_slice(piece);
             }
         };
-        let result =
-            entry.stream(member, &input[data]).drain(&mut self.stream, &contents.engine.threads, &mut copy);
+        let result = entry.stream(member, &input[data]).drain(
+            &mut self.stream,
+            &contents.engine.threads,
+            &mut copy,
+        );
         contents.judge(member, result, findings)
     }
 }

@@ -13,7 +13,11 @@ pub(super) struct Buffer<'a>(Option<(MmapMut, Reservation<'a>)>);
 impl<'a> Buffer<'a> {
     /// That many bytes, unless the budget or the system refuses. Large tasks come first, so it seldom grows.
     pub fn get(&mut self, length: usize, threads: &'a Threads) -> Option<&mut [u8]> {
-        if self.0.as_ref().is_none_or(|(memory, _)| memory.len() < length) {
+        if self
+            .0
+            .as_ref()
+            .is_none_or(|(memory, _)| memory.len() < length)
+        {
             self.0 = None;
             let size = length.checked_next_multiple_of(STEP)?;
             let reservation = threads.reserve(size - STEP)?;

@@ -13,7 +13,13 @@ impl Inflater {
     /// The safe binding does not tell how much input was used. So the data is framed as gzip, over the header
     /// before it and the 8 bytes after it: libdeflate looks for the trailer where the stream ends, and if the
     /// trailer's bytes occur nowhere earlier, finding it proves that no byte was left over.
-    pub fn inflate(&mut self, input: &mut [u8], data: Range<usize>, crc: u32, output: &mut [u8]) -> bool {
+    pub fn inflate(
+        &mut self,
+        input: &mut [u8],
+        data: Range<usize>,
+        crc: u32,
+        output: &mut [u8],
+    ) -> bool {
         if may_use_invalid_codes(&input[data.clone()], output.len()) {
             return false;
         }
@@ -24,7 +30,10 @@ impl Inflater {
         framed[..GZIP_HEADER.len()].copy_from_slice(&GZIP_HEADER);
         framed[end..].swap_with_slice(&mut displaced);
         let exact = memchr::memmem::find(framed, &trailer) == Some(end)
-            && self.0.get_or_insert_with(libdeflater::Decompressor::new).gzip_decompress(framed, output)
+            && self
+                .0
+                .get_or_insert_with(libdeflater::Decompressor::new)
+                .gzip_decompress(framed, output)
                 == Ok(output.len());
         framed[end..].swap_with_slice(&mut displaced);
         exact
@@ -37,10 +46,19 @@ impl Inflater {
 /// inflating, which docs/trust.md lists as a limit.
 fn may_use_invalid_codes(stream: &[u8], size: usize) -> bool {
     let mut start = [0; 16];
-    start.iter_mut().zip(stream).for_each(|(copy, byte)| *copy = *byte);
-    let field = |first_bit: u32, bits: u32| u128::from_le_bytes(start) >> first_bit & ((1 << bits) - 1);
-    let (is_last, kind, literal_codes, distance_codes, length_codes) =
-        (field(0, 1) == 1, field(1, 2), 257 + field(3, 5), 1 + field(8, 5), 4 + field(13, 4));
+    start
+        .iter_mut()
+        .zip(stream)
+        .for_each(|(copy, byte)| *copy = *byte);
+    let field =
+        |first_bit: u32, bits: u32| u128::from_le_bytes(start) >> first_bit & ((1 << bits) - 1);
+    let (is_last, kind, literal_codes, distance_codes, length_codes) = (
+        field(0, 1) == 1,
+        field(1, 2),
+        257 + field(3, 5),
+        1 + field(8, 5),
+        4 + field(13, 4),
+    );
     // A lone code has one bit and leaves the other value of it undefined. The 18th length code means one bit.
     let may_have_lone_code = is_last && length_codes >= 18 && field(17 + 3 * 17, 3) != 0;
     match kind {

@@ -28,15 +28,26 @@ pub(super) fn input_size(member: &Member) -> u64 {
 /// The largest tasks come first, so that the threads finish together.
 pub(super) fn tasks(contents: &Contents<'_>, wanted: impl Fn(usize) -> bool) -> Vec<Task> {
     let members = &contents.members;
-    let weight = |index: usize| members[index].size.saturating_add(input_size(&members[index]));
-    let readable = |index: &usize| wanted(*index) && !matches!(members[*index].place, Place::Nowhere);
-    let (mut small, mut large): (Vec<usize>, Vec<usize>) =
-        (0..members.len()).filter(readable).partition(|index| weight(*index) <= SMALL);
+    let weight = |index: usize| {
+        members[index]
+            .size
+            .saturating_add(input_size(&members[index]))
+    };
+    let readable =
+        |index: &usize| wanted(*index) && !matches!(members[*index].place, Place::Nowhere);
+    let (mut small, mut large): (Vec<usize>, Vec<usize>) = (0..members.len())
+        .filter(readable)
+        .partition(|index| weight(*index) <= SMALL);
     small.sort_by_key(|index| members[*index].entry().map(|entry| entry.offset));
     large.sort_by_key(|index| Reverse(members[*index].size));
 
     let threads = contents.engine.threads.count() as u64;
-    let share = small.iter().chain(&large).map(|index| weight(*index)).fold(0, u64::saturating_add) / threads;
+    let share = small
+        .iter()
+        .chain(&large)
+        .map(|index| weight(*index))
+        .fold(0, u64::saturating_add)
+        / threads;
     let mut tasks: Vec<Task> = Vec::new();
     for (group, most_members, most_weight) in [(large, 2, PAIR.min(share / 2)), (small, 256, RUN)] {
         let first_of_group = tasks.len();

@@ -1,7 +1,10 @@
 //! Why something could not be examined.
 
-use crate::text::{inert, nearest, quote};
+use crate::limits::{Excess, Limit};
+use crate::text::{grouped, inert, nearest, quote};
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// The result of an operation that reads or writes files.
@@ -10,20 +13,46 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// A file or folder could not be examined. A wheel that can be read and is faulty gives findings instead.
 ///
 /// Its text names the file and the cause, and is safe to print.
+///
+/// ```
+/// let error = truewheel::verify("absent.whl").unwrap_err();
+/// assert!(error.path().ends_with("absent.whl"));
+/// assert_eq!(error.io_error().map(|cause| cause.kind()), Some(std::io::ErrorKind::NotFound));
+/// ```
 #[derive(Clone, Debug, thiserror::Error)]
-#[error(transparent)]
+#[error("{}: {}", .0.place(), inert(&.0.message))]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}{}: {}", inert(&path.to_string_lossy()), line.map(|n| format!(", line {n}")).unwrap_or_default(), inert(cause))]
+#[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
     path: PathBuf,
     line: Option<usize>,
-    cause: String,
+    message: String,
+    limit: Option<Limit>,
+    /// It is never changed, so a panic cannot leave it broken. It is not the error's `source`, since the message
+    /// has its text already.
+    io_error: Option<Arc<AssertUnwindSafe<io::Error>>>,
+}
+
+impl Details {
+    fn place(&self) -> String {
+        let path = self.path.to_string_lossy();
+        match self.line {
+            Some(line) => format!("{}, line {line}", inert(&path)),
+            None => inert(&path).into_owned(),
+        }
+    }
 }
 
 /// The class of an [`Error`].
+///
+/// ```
+/// use truewheel::{ErrorKind, Wheel};
+///
+/// let error = Wheel::from_bytes("../demo-1.0-py3-none-any.whl", "").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::NotAWheel);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -41,20 +70,45 @@ pub enum ErrorKind {
     LimitExceeded,
     /// A repaired wheel would replace its input, or could not be written faithfully.
     NotWritten,
+    /// The run's [`CancellationToken`](crate::CancellationToken) was cancelled.
+    Cancelled,
+    /// The run's [deadline](crate::Verifier::deadline) has passed.
+    DeadlinePassed,
+    /// A [`Visitor`](crate::Visitor) or its writer failed. The path is that of the member.
+    Visitor,
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, path: &Path, cause: impl fmt::Display) -> Self {
+    pub(crate) fn new(kind: ErrorKind, path: &Path, message: impl fmt::Display) -> Self {
         Self(Box::new(Details {
             kind,
             path: path.to_owned(),
             line: None,
-            cause: cause.to_string(),
+            message: message.to_string(),
+            limit: None,
+            io_error: None,
         }))
     }
 
-    pub(crate) fn io(path: &Path, error: io::Error) -> Self {
-        Self::new(ErrorKind::Io(error.kind()), path, error)
+    pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
+        Self::caused_by(ErrorKind::Io(cause.kind()), path, cause)
+    }
+
+    pub(crate) fn caused_by(kind: ErrorKind, path: &Path, cause: io::Error) -> Self {
+        let mut error = Self::new(kind, path, &cause);
+        error.0.io_error = Some(Arc::new(AssertUnwindSafe(cause)));
+        error
+    }
+
+    /// The file at `path` is past a limit.
+    pub(crate) fn excess(path: &Path, excess: Excess) -> Self {
+        Self::past_limit(path, excess.limit, excess)
+    }
+
+    pub(crate) fn past_limit(path: &Path, limit: Limit, message: impl fmt::Display) -> Self {
+        let mut error = Self::new(ErrorKind::LimitExceeded, path, message);
+        error.0.limit = Some(limit);
+        error
     }
 
     pub(crate) fn at_line(mut self, line: usize) -> Self {
@@ -63,13 +117,31 @@ impl Error {
     }
 
     pub(crate) fn with_remark(mut self, remark: &str) -> Self {
-        self.0.cause += remark;
+        self.0.message += remark;
         self
+    }
+
+    /// Whether the run was cancelled or out of time, so that nothing more is to be tried.
+    pub(crate) fn is_interruption(&self) -> bool {
+        matches!(
+            self.kind(),
+            ErrorKind::Cancelled | ErrorKind::DeadlinePassed
+        )
+    }
+
+    /// Whether the process or the system had no file descriptor left, so that doing less at once may succeed.
+    pub(crate) fn is_too_many_open_files(&self) -> bool {
+        #[cfg(unix)]
+        const CODES: &[i32] = &[libc::EMFILE, libc::ENFILE];
+        #[cfg(not(unix))]
+        const CODES: &[i32] = &[];
+        let code = self.io_error().and_then(io::Error::raw_os_error);
+        code.is_some_and(|code| CODES.contains(&code))
     }
 
     /// The cause alone, without the file and line. It may quote a file's text unescaped.
     pub fn message(&self) -> &str {
-        &self.0.cause
+        &self.0.message
     }
 
     /// The class of the error.
@@ -86,6 +158,16 @@ impl Error {
     pub fn line(&self) -> Option<usize> {
         self.0.line
     }
+
+    /// The error as the system, the caller's reader or the caller's visitor gave it.
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.0.io_error.as_ref().map(|cause| &cause.0)
+    }
+
+    /// The limit that the input passes, for [`ErrorKind::LimitExceeded`].
+    pub fn limit(&self) -> Option<Limit> {
+        self.0.limit
+    }
 }
 
 /// Adds the path to an I/O error.
@@ -100,46 +182,74 @@ impl<T> AtPath<T> for io::Result<T> {
 }
 
 /// Text is not a valid version, requirement, hash or other single value.
+///
+/// ```
+/// let error = "1.x".parse::<truewheel::Version>().unwrap_err();
+/// assert!(error.to_string().starts_with("`1.x` is not a valid version"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", inert(message))]
 pub struct ParseError {
     message: String,
-    too_deep: bool,
+    limit: Option<Limit>,
 }
 
 impl ParseError {
     pub(crate) fn new(what: &str, text: &str, reason: impl fmt::Display) -> Self {
         Self {
             message: format!("{} is not a valid {what}: {reason}", quote(text)),
-            too_deep: false,
+            limit: None,
         }
     }
 
-    pub(crate) fn too_deep(text: &str, limit: u64) -> Self {
+    pub(crate) fn too_deep(text: &str, allowed: u64) -> Self {
         Self {
-            message: format!("{} nests deeper than the limit of {limit}", quote(text)),
-            too_deep: true,
+            message: format!(
+                "{} nests deeper than the limit of {}",
+                quote(text),
+                grouped(allowed)
+            ),
+            limit: Some(Limit::Nesting),
         }
     }
 
-    pub(crate) fn unknown<'a>(
-        what: &str,
-        text: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        let message = format!(
-            "unknown {what} {}; did you mean `{}`?",
-            quote(text),
-            nearest(text, known)
-        );
+    /// The text is too long to be parsed.
+    pub(crate) fn excess(text: &str, excess: Excess) -> Self {
         Self {
-            message,
-            too_deep: false,
+            message: format!("{} {excess}", quote(text)),
+            limit: Some(excess.limit),
         }
     }
 
-    /// Whether the text was refused for passing [`Limit::Nesting`](crate::Limit::Nesting), and may be valid.
+    /// Whether the text was refused for passing [`Limit::Nesting`], and may be valid.
     pub fn is_too_deep(&self) -> bool {
-        self.too_deep
+        self.limit == Some(Limit::Nesting)
     }
+
+    /// The limit for which the text was refused, if it was one. Such text may be valid.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
+    }
+}
+
+/// The one of `known` whose id is `text`, in any letter case. The error suggests the nearest id.
+pub(crate) fn find_by_id<T: Copy>(
+    what: &str,
+    text: &str,
+    known: &[T],
+    id_of: fn(T) -> &'static str,
+) -> Result<T, ParseError> {
+    for &value in known {
+        if id_of(value).eq_ignore_ascii_case(text) {
+            return Ok(value);
+        }
+    }
+    let suggestion = nearest(text, known.iter().copied().map(id_of));
+    Err(ParseError {
+        message: format!(
+            "unknown {what} {}; did you mean `{suggestion}`?",
+            quote(text)
+        ),
+        limit: None,
+    })
 }

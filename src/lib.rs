@@ -54,31 +54,28 @@ mod audit;
 mod diff;
 mod digest;
 mod error;
+mod examine;
 mod format;
+mod installed;
 mod limits;
+mod lock;
 pub mod render;
 mod repair;
 mod report;
+mod serde_text;
 mod source;
 mod text;
 mod threads;
 mod verify;
 
-pub use audit::{Auditor, audit};
-pub use diff::{
-    Alert, AlertKind, Change, Comparison, Delta, Differ, Direction, EntryPointDelta, FieldDelta,
-    FileDelta, FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit, RequirementDelta,
-    RequirementPart, diff, diff_metadata, diff_records, diff_text,
-};
+pub use audit::*;
+pub use diff::*;
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
-pub use format::{
-    Defect, DefectKind, EntryPoint, EntryPoints, Field, FormatVersion, Header, Headers, ImportName,
-    LicenseExpression, Marker, Metadata, PackageName, ProjectUrl, Record, RecordEntry,
-    RecordWriter, Requirement, Specifiers, Tag, TagSet, Version, WheelFile, WheelName,
-};
+pub use format::*;
 pub use limits::{Limit, Limits};
+pub use lock::*;
 pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};
 pub use report::{Finding, Glob, Level, Outcome, Report, Rule, Summary};
-pub use source::{Lock, Progress, Wheel};
+pub use source::{Progress, Wheel};
 pub use verify::{Inspection, ListedFile, Verifier, verify};

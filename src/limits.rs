@@ -1,9 +1,20 @@
 //! The bounds on input.
 
 use crate::text::{grouped, size};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::collections::HashMap;
+use std::fmt;
 
 /// One bound on input. The defaults are well above real wheels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+///
+/// ```
+/// use truewheel::{Limit, Limits};
+///
+/// assert_eq!(Limit::TotalSize.id(), "total-size");
+/// assert_eq!(Limits::new().get(Limit::TotalSize), 64 << 30);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Limit {
     /// Members in one wheel: 1,000,000.
@@ -14,7 +25,7 @@ pub enum Limit {
     RecordSize,
     /// Bytes of METADATA, WHEEL, entry_points.txt, a `.pth` file or a lock file: 32 MiB.
     MetadataSize,
-    /// Lines of RECORD, METADATA, WHEEL or entry_points.txt, each of which can be a finding: 2,000,000.
+    /// Lines of RECORD, METADATA, WHEEL or entry_points.txt: 2,000,000.
     Lines,
     /// Parentheses within parentheses in a marker or a licence expression: 100.
     /// It cannot be raised above 200, where Python's `packaging` stops.
@@ -22,74 +33,200 @@ pub enum Limit {
     /// Bytes of a file that is diffed as text: 64 MiB. A larger one is compared by digest.
     /// It cannot be raised above 1 GiB.
     TextSize,
+    /// Findings for one target: 100,000.
+    Findings,
+    /// Bytes of one row of RECORD: 128 KiB, twice the longest name that an archive can hold.
+    RowSize,
+    /// Bytes of one requirement, marker, set of specifiers or licence expression: 64 KiB.
+    ValueSize,
+    /// Bytes of the name of a dist-info folder or of a group of entry points: 1 KiB.
+    NameSize,
+    /// Lines of a file that is diffed as text: 1,000,000. A longer one is compared by digest.
+    TextLines,
+    /// Bytes of all the text of one diff: 64 MiB. The other files are compared by digest.
+    DiffSize,
+}
+
+/// What a limit counts.
+#[derive(Clone, Copy)]
+enum Unit {
+    Bytes,
+    /// Things, by their plural noun.
+    Count(&'static str),
+}
+
+struct Definition {
+    id: &'static str,
+    unit: Unit,
+    default: u64,
+    ceiling: u64,
+}
+
+impl Definition {
+    const fn new(id: &'static str, unit: Unit, default: u64) -> Self {
+        Self {
+            id,
+            unit,
+            default,
+            ceiling: u64::MAX,
+        }
+    }
+
+    const fn at_most(self, ceiling: u64) -> Self {
+        Self { ceiling, ..self }
+    }
+}
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
+
+impl Limit {
+    /// Every limit.
+    pub const ALL: &'static [Self] = &[
+        Self::Members,
+        Self::TotalSize,
+        Self::RecordSize,
+        Self::MetadataSize,
+        Self::Lines,
+        Self::Nesting,
+        Self::TextSize,
+        Self::Findings,
+        Self::RowSize,
+        Self::ValueSize,
+        Self::NameSize,
+        Self::TextLines,
+        Self::DiffSize,
+    ];
+
+    const fn definition(self) -> Definition {
+        use Unit::{Bytes, Count};
+        match self {
+            Self::Members => Definition::new("members", Count("members"), 1_000_000),
+            Self::TotalSize => Definition::new("total-size", Bytes, 64 * GIB),
+            Self::RecordSize => Definition::new("record-size", Bytes, 256 * MIB),
+            Self::MetadataSize => Definition::new("metadata-size", Bytes, 32 * MIB),
+            Self::Lines => Definition::new("lines", Count("lines"), 2_000_000),
+            Self::Nesting => Definition::new("nesting", Count("levels"), 100).at_most(200),
+            // The diff engine counts lines in 31 bits.
+            Self::TextSize => Definition::new("text-size", Bytes, 64 * MIB).at_most(GIB),
+            Self::Findings => Definition::new("findings", Count("findings"), 100_000),
+            Self::RowSize => Definition::new("row-size", Bytes, 128 * KIB),
+            Self::ValueSize => Definition::new("value-size", Bytes, 64 * KIB),
+            Self::NameSize => Definition::new("name-size", Bytes, KIB),
+            Self::TextLines => Definition::new("text-lines", Count("lines"), 1_000_000),
+            Self::DiffSize => Definition::new("diff-size", Bytes, 64 * MIB),
+        }
+    }
+
+    /// Its name, such as `total-size`.
+    pub const fn id(self) -> &'static str {
+        self.definition().id
+    }
 }
 
 /// A value for every [`Limit`].
+///
+/// It is serialized as a map from [`Limit::id`] to the value, in which a limit that is left out has its default.
 ///
 /// ```
 /// use truewheel::{Limit, Limits};
 ///
 /// let limits = Limits::new().with(Limit::TotalSize, 1 << 30);
 /// assert_eq!(limits.get(Limit::Members), 1_000_000);
+/// assert_eq!(limits, serde_json::from_str(r#"{"total-size": 1073741824}"#)?);
+/// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits([u64; 7]);
+pub struct Limits {
+    values: [u64; Limit::ALL.len()],
+}
 
 impl Limits {
     /// The defaults.
     pub const fn new() -> Self {
-        Self([0; 7])
-            .with(Limit::Members, 1_000_000)
-            .with(Limit::TotalSize, 64 << 30)
-            .with(Limit::RecordSize, 256 << 20)
-            .with(Limit::MetadataSize, 32 << 20)
-            .with(Limit::Lines, 2_000_000)
-            .with(Limit::Nesting, 100)
-            .with(Limit::TextSize, 64 << 20)
+        let mut values = [0; Limit::ALL.len()];
+        let mut index = 0;
+        while index < values.len() {
+            let limit = Limit::ALL[index];
+            values[limit as usize] = limit.definition().default;
+            index += 1;
+        }
+        Self { values }
     }
 
     /// Changes one limit. A value above what a limit can be raised to sets that most.
     #[must_use]
     pub const fn with(mut self, limit: Limit, value: u64) -> Self {
-        let ceiling = match limit {
-            Limit::Nesting => 200,
-            // The diff engine counts lines in 31 bits.
-            Limit::TextSize => 1 << 30,
-            _ => u64::MAX,
-        };
-        self.0[limit as usize] = if value < ceiling { value } else { ceiling };
+        let ceiling = limit.definition().ceiling;
+        self.values[limit as usize] = if value < ceiling { value } else { ceiling };
         self
     }
 
     /// The value of one limit.
     pub const fn get(&self, limit: Limit) -> u64 {
-        self.0[limit as usize]
+        self.values[limit as usize]
     }
 
-    /// Fails, with words for a message, if `amount` is past the limit.
-    pub(crate) fn check(&self, limit: Limit, amount: u64) -> Result<(), String> {
+    /// Fails if `amount` is past the limit.
+    pub(crate) fn check(&self, limit: Limit, amount: u64) -> Result<(), Excess> {
         let allowed = self.get(limit);
-        match limit {
-            _ if amount <= allowed => Ok(()),
-            Limit::Members => Err(format!(
-                "has more members than the limit of {}",
-                grouped(allowed)
-            )),
-            Limit::Lines => Err(format!(
-                "has more lines than the limit of {}",
-                grouped(allowed)
-            )),
-            _ => Err(format!(
-                "holds {}, more than the limit of {}",
-                size(amount),
-                size(allowed)
-            )),
+        if amount <= allowed {
+            return Ok(());
         }
+        Err(Excess {
+            limit,
+            allowed,
+            amount,
+        })
     }
 }
 
 impl Default for Limits {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+impl Serialize for Limits {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Limit::ALL.iter().map(|limit| (limit, self.get(*limit))))
+    }
+}
+
+impl<'de> Deserialize<'de> for Limits {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut limits = Self::new();
+        for (limit, value) in HashMap::<Limit, u64>::deserialize(deserializer)? {
+            limits = limits.with(limit, value);
+        }
+        Ok(limits)
+    }
+}
+
+/// An amount that is past its limit. It displays as what is said of the thing that is too large.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Excess {
+    pub limit: Limit,
+    allowed: u64,
+    amount: u64,
+}
+
+impl fmt::Display for Excess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.limit.definition().unit {
+            // Counting stops at the limit, so the amount is not the whole.
+            Unit::Count(things) => write!(
+                f,
+                "has more {things} than the limit of {}",
+                grouped(self.allowed)
+            ),
+            Unit::Bytes => write!(
+                f,
+                "holds {}, more than the limit of {}",
+                size(self.amount),
+                size(self.allowed)
+            ),
+        }
     }
 }

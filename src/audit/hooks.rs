@@ -2,12 +2,12 @@
 
 use super::Known;
 use super::tally::Tally;
+use crate::examine::documents::hook_words;
 use crate::format::startup::Hook;
+use crate::installed::site::Site;
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
-use crate::source::environment::Site;
 use crate::source::files;
-use crate::verify::documents::hook_words;
 use std::path::Path;
 
 /// Words for how a file or link in a site runs at start-up, if it does.

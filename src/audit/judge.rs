@@ -5,11 +5,11 @@ use super::observe::{Observations, Observed, Seen};
 use super::origin::{self, Original};
 use super::tally::Tally;
 use super::{Known, bytecode, help, hooks, packaged, scripts};
+use crate::examine::claim::row_finding;
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
 use crate::source::files;
 use crate::text::counted;
-use crate::verify::claim::row_finding;
 use std::path::Path;
 
 pub(super) fn distribution(

@@ -1,7 +1,7 @@
 use super::distribution::{Distribution, Expected};
+use crate::installed::site::Site;
+use crate::installed::system::SystemFiles;
 use crate::limits::Limits;
-use crate::source::environment::Site;
-use crate::source::system::SystemFiles;
 use foldhash::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -14,11 +14,12 @@ mod tally;
 mod unowned;
 
 use crate::error::Result;
+use crate::installed::site::{self as environment, Site};
+use crate::installed::system;
+use crate::lock::{self, Lock};
 use crate::report::{Finding, Report, Rule};
-use crate::source::environment::{self, Site};
-use crate::source::system;
-use crate::source::{Lock, files};
-use crate::verify::{Verifier, lock};
+use crate::source::files;
+use crate::verify::Verifier;
 use distribution::Distribution;
 use foldhash::HashMap;
 use known::Known;

@@ -3,7 +3,7 @@
 use super::{Known, bytecode};
 use crate::digest::{self, Algorithm, Hash, Hasher};
 use crate::error::Error;
-use crate::source::environment::Site;
+use crate::installed::site::Site;
 use crate::source::{Engine, Progress, files};
 use foldhash::{HashMap, HashMapExt, HashSet};
 use std::ffi::OsStr;

@@ -4,16 +4,16 @@ use super::distribution::Distribution;
 use super::scripts::is_command;
 use crate::digest::Hash;
 use crate::error::Result;
+use crate::examine::claim::Standing;
+use crate::examine::documents::unusable;
+use crate::examine::pass::{Examined, examine_whole};
 use crate::format::layout::{self, Scheme, Stem};
 use crate::format::{PackageName, Version, WheelFile, WheelName};
+use crate::installed::site::Site;
 use crate::limits::Limit;
+use crate::lock::{self, Lock};
 use crate::report::{Finding, Rule};
-use crate::source::environment::Site;
-use crate::source::{Engine, Lock, Wheel, discover, files};
-use crate::verify::claim::Standing;
-use crate::verify::documents::unusable;
-use crate::verify::examine::{Examined, examine_whole};
-use crate::verify::lock;
+use crate::source::{Engine, Wheel, discover, files};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -69,7 +69,7 @@ impl Originals {
         };
         let attached = Wheel::open(path).and_then(|wheel| {
             distribution.tally.findings.extend(
-                lock.map(|lock| lock::check_wheel(lock, &wheel))
+                lock.map(|lock| lock::check_wheel(lock, &wheel, engine))
                     .transpose()?
                     .flatten(),
             );

@@ -3,9 +3,9 @@
 use super::observe::{Observations, Observed, Seen};
 use super::tally::Tally;
 use super::{Known, bytecode, help, hooks};
+use crate::installed::site::Site;
+use crate::installed::system::SystemFile;
 use crate::report::{Finding, Rule};
-use crate::source::environment::Site;
-use crate::source::system::SystemFile;
 
 pub(super) fn holds(packaged: &SystemFile, seen: &Seen) -> bool {
     packaged.hash.is_some_and(|hash| seen.has(&hash))

@@ -1,7 +1,7 @@
 //! What installers do in the scripts folder.
 
 use crate::format::lines;
-use crate::source::environment;
+use crate::installed::site as environment;
 use std::path::Path;
 
 /// Whether a file in the scripts folder is made for an entry point. pip names its own after the Python version.

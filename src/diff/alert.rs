@@ -1,6 +1,6 @@
 //! The kinds of alert.
 
-use crate::error::ParseError;
+use crate::error::{ParseError, find_by_id};
 use crate::text::inert;
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -96,12 +96,6 @@ impl FromStr for AlertKind {
 
     /// Reads an id in any letter case. The error suggests the nearest one.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let known = Self::ALL
-            .iter()
-            .copied()
-            .find(|kind| kind.id().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| {
-            ParseError::unknown("alert", text, Self::ALL.iter().map(|kind| kind.id()))
-        })
+        find_by_id("alert", text, Self::ALL, Self::id)
     }
 }

@@ -5,9 +5,9 @@ use super::hunks::{Hunk, LineKind, diff_text};
 use super::pairing::{self, Files};
 use crate::digest::Hash;
 use crate::error::Result;
+use crate::examine::pass::Examined;
 use crate::format::layout::{DIST_INFO, split_top};
 use crate::limits::Limit;
-use crate::verify::examine::Examined;
 
 /// git calls a file binary if it has a NUL among this many first bytes.
 const BINARY_PROBE: usize = 8000;

@@ -25,10 +25,10 @@ pub use records::diff_records;
 pub use requirements::{RequirementDelta, RequirementPart};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::examine::pass::{Examined, examine_whole};
 use crate::format::Metadata;
 use crate::source::Wheel;
 use crate::verify::Verifier;
-use crate::verify::examine::{Examined, examine_whole};
 use std::cmp::Ordering;
 
 /// Compares two wheels with the default settings. See [`Differ::diff`].

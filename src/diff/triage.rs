@@ -5,12 +5,12 @@ use super::{
     Alert, AlertKind, Change, Delta, Direction, EntryPointDelta, FileDelta, FileState,
     MetadataDelta,
 };
+use crate::examine::pass::Examined;
 use crate::format::layout::{self, Scheme};
 use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, Metadata};
 use crate::report::Report;
 use crate::text::{counted, quote, shorten, some_of};
-use crate::verify::examine::Examined;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The alerts that need the wheels' content.

@@ -189,3 +189,5 @@ impl fmt::Display for Misspelling {
         })
     }
 }
+
+crate::serde_text::serde_as_text!(Hash);

@@ -1,3 +1,4 @@
+use crate::limits::Limit;
 use crate::text::inert;
 use std::fmt;
 
@@ -31,6 +32,8 @@ pub enum DefectKind {
     InvalidLine,
     /// A name that must be unique and is not.
     Duplicate,
+    /// The file passes a limit, so some of it was not read.
+    LimitExceeded(Limit),
 }
 
 impl Defect {

@@ -8,11 +8,11 @@ pub use result::{Discrepancy, DiscrepancyKind, Repair};
 
 use crate::digest::Algorithm;
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::examine::documents::unusable;
+use crate::examine::pass::examine;
 use crate::report::{Glob, Rule};
 use crate::source::Wheel;
 use crate::verify::Verifier;
-use crate::verify::documents::unusable;
-use crate::verify::examine::examine;
 use std::path::Path;
 
 /// Settings for repairing RECORD.

@@ -2,11 +2,11 @@
 
 use super::{Discrepancy, DiscrepancyKind, Repair};
 use crate::digest::Sha256;
+use crate::examine::claim::Standing;
+use crate::examine::pass::Examined;
 use crate::format::layout::SIGNATURES;
 use crate::report::{Finding, Level, Policy, Rule};
 use crate::source::Member;
-use crate::verify::claim::Standing;
-use crate::verify::examine::Examined;
 use std::collections::{HashMap, HashSet};
 
 /// The files that a RECORD lists with a hash: the first of each name, in the wheel's order.

@@ -3,11 +3,11 @@
 use super::plan;
 use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::examine::pass::{Examined, examine_whole};
 use crate::format::RecordWriter;
 use crate::report::{Level, Rule};
 use crate::source::Wheel;
 use crate::source::archive::zip_crate;
-use crate::verify::examine::{Examined, examine_whole};
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;

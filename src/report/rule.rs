@@ -1,6 +1,6 @@
 //! The one table of rules, from which `explain` and docs/rules.md are made.
 
-use crate::error::ParseError;
+use crate::error::{ParseError, find_by_id};
 use std::fmt;
 use std::str::FromStr;
 
@@ -282,13 +282,7 @@ impl FromStr for Rule {
 
     /// Reads an id in any letter case. The error suggests the nearest one.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let known = Self::ALL
-            .iter()
-            .copied()
-            .find(|rule| rule.id().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| {
-            ParseError::unknown("rule", text, Self::ALL.iter().map(|rule| rule.id()))
-        })
+        find_by_id("rule", text, Self::ALL, Self::id)
     }
 }
 

@@ -78,6 +78,18 @@ impl Wheel {
         self.storage.as_ref()
     }
 
+    pub(crate) fn hash(
+        &self,
+        algorithm: crate::Algorithm,
+        _engine: &super::Engine,
+    ) -> Result<crate::Hash> {
+        let not_a_file = || Error::new(ErrorKind::NotAWheel, &self.path, "a folder has no digest");
+        self.storage()
+            .ok_or_else(not_a_file)?
+            .hash(algorithm)
+            .at(&self.path)
+    }
+
     pub(crate) fn is_file(&self) -> bool {
         matches!(self.storage, Some(Storage::File(..)))
     }

@@ -1,5 +1,5 @@
-use super::documents::{self, Documents, Layout};
 use crate::error::{Error, ErrorKind, Result};
+use crate::examine::documents::{self, Documents, Layout};
 use crate::format::{EntryPoints, Metadata, Record, WheelFile, WheelName};
 use crate::report::Rule;
 use crate::source::{Contents, Engine, Wheel};

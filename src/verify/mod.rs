@@ -1,24 +1,17 @@
 //! Is a wheel what its RECORD, METADATA and WHEEL say it is?
 
-pub(crate) mod claim;
-pub(crate) mod documents;
-pub(crate) mod examine;
-mod identity;
 mod inspect;
-pub(crate) mod lock;
-mod metadata;
-mod paths;
-mod record;
 mod release;
 mod sidecar;
-mod wheel_file;
 
 pub use inspect::{Inspection, ListedFile};
 
 use crate::error::Result;
+use crate::examine::pass as examine;
 use crate::limits::Limits;
+use crate::lock::{self, Lock};
 use crate::report::{Glob, Level, Policy, Report, Rule, Summary};
-use crate::source::{Engine, Lock, Progress, Wheel, discover};
+use crate::source::{Engine, Progress, Wheel, discover};
 use crate::threads::Threads;
 use std::path::Path;
 use std::sync::Arc;
@@ -125,7 +118,7 @@ impl Verifier {
             Some(lock) => self
                 .engine
                 .threads
-                .join(examine, || lock::check_wheel(lock, wheel)),
+                .join(examine, || lock::check_wheel(lock, wheel, &self.engine)),
             None => (examine(), Ok(None)),
         };
         let (mut report, mut findings) = match examined? {

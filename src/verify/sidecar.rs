@@ -1,8 +1,8 @@
 //! The copy of METADATA that an index serves beside a wheel (PEP 658).
 
-use super::examine::Examined;
 use crate::digest::{self, Hash};
 use crate::error::Result;
+use crate::examine::pass::Examined;
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
 use crate::source::files;

@@ -174,6 +174,12 @@ pub struct DiffArgs {
     /// Bytes of a file that is diffed as text, up to 1G [default: 64M]
     #[arg(long, value_name = "SIZE", value_parser = parse_text_size)]
     pub max_text_size: Option<u64>,
+    /// Lines of a file that is diffed as text [default: 1000000]
+    #[arg(long, value_name = "N")]
+    pub max_text_lines: Option<u64>,
+    /// Bytes of all the text of one diff, except in a listing or a patch [default: 64M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub max_diff_size: Option<u64>,
 }
 
 fn parse_text_size(text: &str) -> Result<u64, &'static str> {

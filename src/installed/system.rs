@@ -3,11 +3,11 @@
 //! Both patch, strip and move files after RECORD is written, and Debian often drops RECORD. Their own lists
 //! tell such packaging from a later edit.
 
-use super::environment::{Site, is_distribution};
-use super::files;
+use super::site::{Site, is_distribution};
 use crate::digest::{Algorithm, Hash};
 use crate::error::Result;
 use crate::limits::{Limit, Limits};
+use crate::source::files;
 use foldhash::HashMap;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};

@@ -1,11 +1,12 @@
 //! A wheel or an installed distribution against a lock file.
 
+use super::Lock;
 use crate::digest::Hash;
-use crate::error::{AtPath, Result};
+use crate::error::Result;
 use crate::format::lock::{Locked, LockedFile, Pin};
 use crate::format::{PackageName, Version, WheelName};
 use crate::report::{Finding, Rule};
-use crate::source::{Lock, Wheel, files};
+use crate::source::{Engine, Wheel, files};
 use crate::text::some_of;
 use std::collections::BTreeSet;
 
@@ -40,12 +41,12 @@ pub(crate) fn entries<'a>(
 }
 
 /// Goes by the file name, as installers do.
-pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel) -> Result<Option<Finding>> {
+pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result<Option<Finding>> {
     let lock_name = files::name_of(lock.path());
     let file_name = wheel
         .file_name()
         .and_then(|name| name.parse::<WheelName>().ok());
-    let (Some(storage), Some(file_name)) = (wheel.storage(), file_name) else {
+    let Some(file_name) = file_name else {
         let message =
             format!("only a wheel file with a valid name can be compared with {lock_name}");
         return Ok(Some(
@@ -68,7 +69,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel) -> Result<Option<Finding>>
     let expected = Vec::from_iter(candidates.iter().flat_map(|file| &file.hashes));
     let mut actual = Vec::new();
     for algorithm in BTreeSet::from_iter(expected.iter().map(|hash| hash.algorithm())) {
-        actual.push(storage.hash(algorithm).at(wheel.path())?);
+        actual.push(wheel.hash(algorithm, engine)?);
     }
     // The digests of a named file must all hold; those of a requirement are alternatives.
     let matches = |file: &&LockedFile| {

@@ -1,10 +1,10 @@
-use super::files;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::PackageName;
 use crate::format::lines::line_at;
 use crate::format::lock::requirements::{self, Item};
 use crate::format::lock::{self, LockFault, Locked};
 use crate::limits::{Limit, Limits};
+use crate::source::files;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 

@@ -7,7 +7,7 @@ use crate::format::startup::{self, Hook};
 use crate::format::{
     EntryPoints, Metadata, PackageName, Record, Version, WheelFile, WheelName, lines,
 };
-use crate::limits::{Limit, Limits};
+use crate::limits::{Excess, Limit, Limits};
 use crate::report::{Finding, Rule};
 use crate::source::scan::Scanned;
 use crate::source::{Contents, Member};
@@ -110,7 +110,7 @@ impl Documents {
                 Vec::new(),
             );
             let exceeded =
-                |excess: String| Finding::about(Rule::LimitExceeded, &member.name, excess);
+                |excess: Excess| Finding::about(Rule::LimitExceeded, &member.name, excess);
             let content = match limits.check(limit, member.size) {
                 Ok(()) => contents.read(member, &mut findings)?,
                 Err(excess) => {
@@ -163,7 +163,7 @@ pub(crate) fn hook_words(
     })
 }
 
-pub(crate) fn check_lines(bytes: &[u8], limits: &Limits) -> Result<(), String> {
+pub(crate) fn check_lines(bytes: &[u8], limits: &Limits) -> Result<(), Excess> {
     // A file cannot have more lines than bytes.
     limits
         .check(Limit::Lines, bytes.len() as u64)

@@ -1,8 +1,8 @@
 //! Finding site-packages from the layout of folders alone, without starting Python.
 
-use super::files;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::layout::DIST_INFO;
+use crate::source::files;
 use std::path::{Component, Path, PathBuf};
 use walkdir::{FileType, WalkDir};
 

@@ -162,7 +162,7 @@ fn explains_disagreement(finding: &Finding) -> bool {
 }
 
 /// The report of a wheel of which only the file name is known.
-pub(super) fn report_by_name(wheel: &Wheel) -> Report {
+pub(crate) fn report_by_name(wheel: &Wheel) -> Report {
     let mut report = Report::new(wheel.path());
     let file_name = wheel
         .file_name()

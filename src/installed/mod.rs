@@ -1,0 +1,4 @@
+//! An installed environment: its site-packages folders, and what system package managers say of them.
+
+pub(crate) mod site;
+pub(crate) mod system;

@@ -1,45 +1,33 @@
-//! One file for each grammar. Bytes go in; values and defects come out. There is no I/O and no policy here.
+//! One file for each grammar. Bytes go in; values and defects come out. There is no I/O and no
+//! policy here.
 
-mod defect;
-mod entry_points;
-mod field;
-pub(crate) mod field_grammar;
-pub(crate) mod headers;
-pub(crate) mod layout;
-mod license;
-pub(crate) mod lines;
 pub(crate) mod lock;
-mod logic;
-mod marker;
-pub(crate) mod meaning;
 mod metadata;
-mod name;
-mod record;
-mod requirement;
-mod scanner;
-mod specifier;
-pub(crate) mod startup;
-mod tag;
-mod version;
-mod wheel_file;
-mod wheel_name;
+mod requirements;
+mod syntax;
+mod wheel;
 
-pub use defect::{Defect, DefectKind};
-pub use entry_points::{EntryPoint, EntryPoints};
-pub use field::{Field, FormatVersion};
-pub use field_grammar::{ImportName, ProjectUrl};
-pub use headers::{Header, Headers};
-pub use license::LicenseExpression;
-pub use marker::Marker;
-pub use metadata::Metadata;
-pub use name::PackageName;
-pub use record::{Record, RecordEntry, RecordWriter};
-pub use requirement::Requirement;
-pub use specifier::Specifiers;
-pub use tag::{Tag, TagSet};
-pub use version::Version;
-pub use wheel_file::WheelFile;
-pub use wheel_name::WheelName;
+pub(crate) use metadata::{field_grammar, meaning};
+pub(crate) use syntax::lines;
+pub(crate) use wheel::{layout, startup};
+
+pub use metadata::field::{Field, FormatVersion};
+pub use metadata::field_grammar::{ImportName, ProjectUrl};
+pub use metadata::file::Metadata;
+pub use metadata::headers::{Header, Headers};
+pub use metadata::license::LicenseExpression;
+pub use requirements::marker::Marker;
+pub use requirements::name::PackageName;
+pub use requirements::requirement::Requirement;
+pub use requirements::specifier::Specifiers;
+pub use requirements::version::Version;
+pub use syntax::defect::{Defect, DefectKind};
+pub use wheel::entry_points::{EntryPoint, EntryPoints};
+pub use wheel::record::{Record, RecordEntry};
+pub use wheel::record_writer::RecordWriter;
+pub use wheel::tag::{Tag, TagSet};
+pub use wheel::wheel_file::WheelFile;
+pub use wheel::wheel_name::WheelName;
 
 /// For a value that keeps its source text in `text` and means what `$key` returns: shows the one, and
 /// compares by the other.

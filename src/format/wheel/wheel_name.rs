@@ -1,5 +1,5 @@
-use super::{PackageName, TagSet, Version};
 use crate::error::ParseError;
+use crate::format::{PackageName, TagSet, Version};
 use std::str::FromStr;
 
 /// A wheel's file name: `name-version[-build]-python-abi-platform.whl`.
@@ -18,7 +18,7 @@ pub struct WheelName {
     tags: TagSet,
 }
 
-super::compared_by_meaning!(WheelName, |file| (
+crate::format::compared_by_meaning!(WheelName, |file| (
     &file.name,
     &file.version,
     &file.build,

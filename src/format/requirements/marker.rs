@@ -1,8 +1,8 @@
-use super::PackageName;
-use super::logic::{Logic, Term};
-use super::scanner::Scanner;
-use super::specifier::OPERATORS;
 use crate::error::ParseError;
+use crate::format::PackageName;
+use crate::format::requirements::specifier::OPERATORS;
+use crate::format::syntax::logic::{Logic, Term};
+use crate::format::syntax::scanner::Scanner;
 use crate::limits::Limits;
 use std::collections::BTreeSet;
 use std::str::FromStr;
@@ -16,7 +16,7 @@ pub struct Marker {
     logic: Logic<Comparison>,
 }
 
-super::compared_by_meaning!(Marker, |marker| &marker.logic);
+crate::format::compared_by_meaning!(Marker, |marker| &marker.logic);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Comparison {
@@ -32,8 +32,12 @@ enum Operand {
 }
 
 impl Marker {
+    pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
+        Self::parse(text, "marker", text, limits)
+    }
+
     /// Parses `text`, which ends `whole`.
-    pub(super) fn parse(
+    pub(crate) fn parse(
         text: &str,
         what: &str,
         whole: &str,
@@ -195,6 +199,6 @@ impl FromStr for Marker {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse(text, "marker", text, &Limits::new())
+        Self::parse_with(text, &Limits::new())
     }
 }

@@ -1,9 +1,11 @@
 //! A cursor over text, for the grammars of versions, requirements and markers.
 
+use crate::error::ParseError;
+use crate::limits::{Limit, Limits};
 use crate::text::quote;
 
 #[derive(Clone, Copy)]
-pub(super) struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     pub rest: &'a str,
 }
 
@@ -50,4 +52,11 @@ impl<'a> Scanner<'a> {
             rest => format!("expected {what} at {}", quote(rest)),
         }
     }
+}
+
+/// Refuses a value past [`Limit::ValueSize`], since its parsed form is many times larger.
+pub(crate) fn check_size(text: &str, limits: &Limits) -> Result<(), ParseError> {
+    limits
+        .check(Limit::ValueSize, text.len() as u64)
+        .map_err(|excess| ParseError::excess(text, excess))
 }

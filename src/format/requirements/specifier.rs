@@ -1,14 +1,15 @@
-use super::Version;
-use super::lines::{is_space, strip};
-use super::scanner::Scanner;
-use super::version::Number;
 use crate::error::ParseError;
+use crate::format::Version;
+use crate::format::requirements::version::Number;
+use crate::format::syntax::lines::{is_space, strip};
+use crate::format::syntax::scanner::Scanner;
+use crate::limits::Limits;
 use crate::text::quote;
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
 /// Longer operators come before their prefixes.
-pub(super) const OPERATORS: &[&str] = &["===", "==", "~=", "!=", "<=", ">=", "<", ">"];
+pub(crate) const OPERATORS: &[&str] = &["===", "==", "~=", "!=", "<=", ">=", "<", ">"];
 
 /// A PEP 440 set of version clauses, such as `>=3.8,<4`.
 ///
@@ -20,7 +21,7 @@ pub struct Specifiers {
     clauses: Vec<Clause>,
 }
 
-super::compared_by_meaning!(Specifiers, |specifiers| specifiers.canonical());
+crate::format::compared_by_meaning!(Specifiers, |specifiers| specifiers.canonical());
 
 #[derive(Clone, Debug)]
 enum Clause {
@@ -31,7 +32,12 @@ enum Clause {
 }
 
 impl Specifiers {
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
+        crate::format::syntax::scanner::check_size(text, limits)?;
+        Self::parse(text).map_err(|reason| ParseError::new("version specifier", text, reason))
+    }
+
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let clauses = text
             .split(',')
             .map(strip)
@@ -162,6 +168,6 @@ impl FromStr for Specifiers {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse(text).map_err(|reason| ParseError::new("version specifier", text, reason))
+        Self::parse_with(text, &Limits::new())
     }
 }

@@ -101,7 +101,7 @@ impl FromStr for ImportName {
     }
 }
 
-pub(super) fn is_identifier(text: &str) -> bool {
+pub(crate) fn is_identifier(text: &str) -> bool {
     text.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c))
         && text.chars().all(unicode_ident::is_xid_continue)
 }

@@ -1,7 +1,7 @@
-use super::lines::{is_space, strip};
-use super::scanner::Scanner;
-use super::{Marker, PackageName, Specifiers};
 use crate::error::ParseError;
+use crate::format::syntax::lines::{is_space, strip};
+use crate::format::syntax::scanner::Scanner;
+use crate::format::{Marker, PackageName, Specifiers};
 use crate::limits::Limits;
 use std::str::FromStr;
 
@@ -25,7 +25,7 @@ pub struct Requirement {
     marker: Option<Marker>,
 }
 
-super::compared_by_meaning!(Requirement, |r| (
+crate::format::compared_by_meaning!(Requirement, |r| (
     &r.name,
     &r.extras,
     &r.specifiers,
@@ -42,6 +42,7 @@ impl Requirement {
         if scanner.eat(";") {
             requirement.marker = Some(Marker::parse(scanner.rest, "requirement", text, limits)?);
         }
+        crate::format::syntax::scanner::check_size(text, limits)?;
         Ok(requirement)
     }
 

@@ -1,7 +1,7 @@
-use super::lines::is_space;
-use super::logic::{Logic, Term};
-use super::scanner::Scanner;
 use crate::error::ParseError;
+use crate::format::syntax::lines::is_space;
+use crate::format::syntax::logic::{Logic, Term};
+use crate::format::syntax::scanner::Scanner;
 use crate::limits::Limits;
 use crate::text::quote;
 use spdx::identifiers::{EXCEPTIONS, LICENSES};
@@ -16,7 +16,7 @@ pub struct LicenseExpression {
     logic: Logic<License>,
 }
 
-super::compared_by_meaning!(LicenseExpression, |expression| &expression.logic);
+crate::format::compared_by_meaning!(LicenseExpression, |expression| &expression.logic);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct License {

@@ -1,8 +1,9 @@
-use super::{
+use crate::error::ParseError;
+use crate::format::{
     Defect, Field, FormatVersion, Header, Headers, ImportName, LicenseExpression, PackageName,
     ProjectUrl, Requirement, Specifiers, Version, lines,
 };
-use crate::error::ParseError;
+use crate::limits::Limits;
 use std::str::FromStr;
 
 /// A METADATA file of version 1.0 to 2.6.
@@ -26,15 +27,27 @@ use std::str::FromStr;
 pub struct Metadata {
     headers: Headers,
     source: Box<[u8]>,
+    limits: Limits,
 }
 
 impl Metadata {
     /// Parses a file. It never fails: faults of syntax are in [`defects`](Self::defects).
     pub fn parse(bytes: &[u8]) -> Self {
+        Self::parse_with(bytes, &Limits::new())
+    }
+
+    /// Parses under other limits than the defaults. Passing one is a defect.
+    pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
         Self {
-            headers: Headers::parse_past_bom(bytes),
+            headers: Headers::parse_past_bom(bytes, limits),
             source: bytes.into(),
+            limits: *limits,
         }
+    }
+
+    /// The limits that it was parsed with, which its typed values obey too.
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// The very bytes that were parsed, as an index serves them beside a wheel (PEP 658).
@@ -84,7 +97,9 @@ impl Metadata {
 
     /// `Version`.
     pub fn version(&self) -> Option<Result<Version, ParseError>> {
-        self.parsed(Field::Version).next()
+        self.all(Field::Version)
+            .map(|header| Version::parse_with(header.value(), self.limits()))
+            .next()
     }
 
     /// The description from the body, or else from the `Description` header, unfolded and with LF line ends.
@@ -123,17 +138,22 @@ impl Metadata {
 
     /// `License-Expression`.
     pub fn license_expression(&self) -> Option<Result<LicenseExpression, ParseError>> {
-        self.parsed(Field::LicenseExpression).next()
+        self.all(Field::LicenseExpression)
+            .map(|header| LicenseExpression::parse_with(header.value(), self.limits()))
+            .next()
     }
 
     /// `Requires-Dist`, under the default [`Limit::Nesting`](crate::Limit::Nesting).
     pub fn requires_dist(&self) -> impl Iterator<Item = Result<Requirement, ParseError>> {
-        self.parsed(Field::RequiresDist)
+        self.all(Field::RequiresDist)
+            .map(|header| Requirement::parse_with(header.value(), self.limits()))
     }
 
     /// `Requires-Python`.
     pub fn requires_python(&self) -> Option<Result<Specifiers, ParseError>> {
-        self.parsed(Field::RequiresPython).next()
+        self.all(Field::RequiresPython)
+            .map(|header| Specifiers::parse_with(header.value(), self.limits()))
+            .next()
     }
 
     /// `Provides-Extra`.

@@ -1,6 +1,7 @@
-use super::lines::strip;
-use super::scanner::Scanner;
 use crate::error::ParseError;
+use crate::format::syntax::lines::strip;
+use crate::format::syntax::scanner::Scanner;
+use crate::limits::Limits;
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
@@ -17,23 +18,23 @@ use std::str::FromStr;
 #[derive(Clone, Debug)]
 pub struct Version {
     text: String,
-    pub(super) epoch: Number,
-    pub(super) release: Vec<Number>,
+    pub(crate) epoch: Number,
+    pub(crate) release: Vec<Number>,
     /// `a`, `b` or `rc`, which sort as text.
-    pub(super) pre: Option<(&'static str, Number)>,
-    pub(super) post: Option<Number>,
-    pub(super) dev: Option<Number>,
-    pub(super) local: Vec<LocalPart>,
+    pub(crate) pre: Option<(&'static str, Number)>,
+    pub(crate) post: Option<Number>,
+    pub(crate) dev: Option<Number>,
+    pub(crate) local: Vec<LocalPart>,
 }
 
-super::compared_by_meaning!(Version, |version| version.sort_key());
+crate::format::compared_by_meaning!(Version, |version| version.sort_key());
 
 /// Decimal digits without leading zeros (none for zero), so that the longer number is the greater.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Number(usize, Box<str>);
+pub(crate) struct Number(usize, Box<str>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum LocalPart {
+pub(crate) enum LocalPart {
     Text(Box<str>),
     Number(Number),
 }
@@ -46,6 +47,12 @@ enum Stage<T> {
 }
 
 impl Version {
+    pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
+        crate::format::syntax::scanner::check_size(text, limits)?;
+        Self::parse_exact(strip(text))
+            .ok_or_else(|| ParseError::new("version", text, "it does not follow PEP 440"))
+    }
+
     /// The normal form, in which trailing zeros stay.
     pub fn normalized(&self) -> String {
         self.spell(&self.release)
@@ -120,7 +127,7 @@ impl Version {
     }
 
     /// Parses text that has no white space around it.
-    pub(super) fn parse_exact(text: &str) -> Option<Self> {
+    pub(crate) fn parse_exact(text: &str) -> Option<Self> {
         let lower = text.to_ascii_lowercase();
         let scanner = &mut Scanner::new(&lower);
         scanner.eat("v");
@@ -194,8 +201,7 @@ impl FromStr for Version {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse_exact(strip(text))
-            .ok_or_else(|| ParseError::new("version", text, "it does not follow PEP 440"))
+        Self::parse_with(text, &Limits::new())
     }
 }
 

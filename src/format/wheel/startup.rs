@@ -1,7 +1,7 @@
 //! The files that Python's `site` module runs at every interpreter start.
 
-use super::layout;
-use super::lines::{BOM, is_exotic_break};
+use crate::format::layout;
+use crate::format::syntax::lines::{BOM, is_exotic_break};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hook {

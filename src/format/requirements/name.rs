@@ -15,7 +15,7 @@ pub struct PackageName {
     normalized: String,
 }
 
-super::compared_by_meaning!(PackageName, |name| name.normalized());
+crate::format::compared_by_meaning!(PackageName, |name| name.normalized());
 
 impl PackageName {
     /// Takes any text as a name, for places where Python does.

@@ -1,20 +1,20 @@
 //! Expressions of `and`, `or` and parentheses, which markers and licence expressions share.
 
-use super::scanner::Scanner;
 use crate::error::ParseError;
+use crate::format::syntax::scanner::Scanner;
 use crate::limits::{Limit, Limits};
 use std::collections::BTreeSet;
 
 /// An expression in which grouping, order and repetition of operands make no difference.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Logic<T> {
+pub(crate) enum Logic<T> {
     Term(T),
     All(BTreeSet<Self>),
     Any(BTreeSet<Self>),
 }
 
 /// What stands between the operators.
-pub(super) trait Term: Ord + Sized {
+pub(crate) trait Term: Ord + Sized {
     fn parse(scanner: &mut Scanner<'_>) -> Result<Self, String>;
     fn skip_space(scanner: &mut Scanner<'_>);
     /// Takes `and` or `or` if it comes next.
@@ -31,7 +31,10 @@ impl<T: Term> Logic<T> {
     pub fn parse(text: &str, what: &str, whole: &str, limits: &Limits) -> Result<Self, ParseError> {
         let (mut scanner, depth) = (Scanner::new(text), limits.get(Limit::Nesting));
         match Self::alternatives(&mut scanner, depth) {
-            Ok(logic) if scanner.rest.is_empty() => Ok(logic),
+            Ok(logic) if scanner.rest.is_empty() => {
+                crate::format::syntax::scanner::check_size(whole, limits)?;
+                Ok(logic)
+            }
             Ok(_) => Err(ParseError::new(
                 what,
                 whole,

@@ -1,5 +1,6 @@
-use super::{Defect, FormatVersion, Header, Headers, TagSet};
 use crate::error::ParseError;
+use crate::format::{Defect, FormatVersion, Header, Headers, TagSet};
+use crate::limits::Limits;
 
 /// The WHEEL file in dist-info. Values are trimmed, since real wheels put them on the line after the name.
 #[derive(Clone, Debug, Default)]
@@ -10,8 +11,13 @@ pub struct WheelFile {
 impl WheelFile {
     /// Parses a file. It never fails: faults of syntax are in [`defects`](Self::defects).
     pub fn parse(bytes: &[u8]) -> Self {
+        Self::parse_with(bytes, &Limits::new())
+    }
+
+    /// Parses under other limits than the defaults. Passing one is a defect.
+    pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
         Self {
-            headers: Headers::parse_past_bom(bytes),
+            headers: Headers::parse_past_bom(bytes, limits),
         }
     }
 

@@ -1,9 +1,10 @@
 //! What a METADATA value means, apart from how it is spelled.
 
-use super::{
+use crate::format::{
     Field, ImportName, LicenseExpression, PackageName, ProjectUrl, Requirement, Specifiers,
     Version, field_grammar,
 };
+use crate::limits::Limits;
 use std::collections::{BTreeSet, HashSet};
 use std::str::FromStr;
 
@@ -26,6 +27,11 @@ pub(crate) enum Meaning {
 
 /// An unfolded value and its meaning.
 pub(crate) fn of(field: Field, text: String) -> (Meaning, String) {
+    of_with(field, text, &Limits::new())
+}
+
+/// The meaning of an unfolded value, and the value. One that is past a limit means its text.
+pub(crate) fn of_with(field: Field, text: String, limits: &Limits) -> (Meaning, String) {
     fn parsed<T: FromStr>(text: &str, wrap: impl Fn(T) -> Meaning) -> Option<Meaning> {
         text.parse().ok().map(wrap)
     }
@@ -35,15 +41,24 @@ pub(crate) fn of(field: Field, text: String) -> (Meaning, String) {
     };
     let meaning = match field {
         Field::Name | Field::ProvidesExtra => parsed(&text, Meaning::Name),
-        Field::Version | Field::MetadataVersion => parsed(&text, Meaning::Version),
-        Field::RequiresPython => parsed(&text, Meaning::Specifiers),
+        Field::Version | Field::MetadataVersion => Version::parse_with(&text, limits)
+            .ok()
+            .map(Meaning::Version),
+        Field::RequiresPython => Specifiers::parse_with(&text, limits)
+            .ok()
+            .map(Meaning::Specifiers),
         Field::RequiresDist | Field::ProvidesDist | Field::ObsoletesDist => {
-            parsed(&text, |r| Meaning::Requirement(Box::new(r)))
+            Requirement::parse_with(&text, limits)
+                .ok()
+                .map(|r| Meaning::Requirement(Box::new(r)))
         }
-        Field::LicenseExpression => parsed(&text, Meaning::License),
-        Field::License => {
-            parsed(&text, Meaning::License).or_else(|| Some(Meaning::Text(collapse(&text))))
-        }
+        Field::LicenseExpression => LicenseExpression::parse_with(&text, limits)
+            .ok()
+            .map(Meaning::License),
+        Field::License => LicenseExpression::parse_with(&text, limits)
+            .ok()
+            .map(Meaning::License)
+            .or_else(|| Some(Meaning::Text(collapse(&text)))),
         Field::ImportName | Field::ImportNamespace => parsed(&text, Meaning::Import),
         Field::ProjectUrl => parsed(&text, |url: ProjectUrl| {
             link(&url.canonical_label(), url.url())

@@ -49,7 +49,7 @@ pub struct TagSet(BTreeSet<Tag>);
 
 impl TagSet {
     /// Dotted parts multiply, so a short text could expand to gigabytes. Real sets stay under 100 tags.
-    pub(super) const MOST_TAGS: usize = 4096;
+    pub(crate) const MOST_TAGS: usize = 4096;
     const LONGEST_TEXT: usize = 1024;
 
     /// The tags in order.
@@ -72,7 +72,7 @@ impl TagSet {
         self.0.contains(tag)
     }
 
-    pub(super) fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.0.extend(other.0);
     }
 

@@ -1,6 +1,6 @@
 //! What a path in a wheel means: its versioned folders, its safety, and where it installs.
 
-use super::{PackageName, Version, WheelName};
+use crate::format::{PackageName, Version, WheelName};
 use crate::text::is_control;
 use std::borrow::Cow;
 

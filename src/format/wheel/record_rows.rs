@@ -1,0 +1,167 @@
+//! Splits RECORD into rows of CSV, with their lines, and never holds a row that is too long.
+
+use crate::format::syntax::lines;
+use crate::limits::{Excess, Limit, Limits};
+use csv::StringRecord;
+use std::io::{self, Read};
+
+/// How far csv may read past the longest row: a CRLF, and a byte to show that the row goes on.
+const OVERRUN: usize = 3;
+
+/// One row, which is not empty.
+pub(super) struct Row<'a> {
+    pub fields: &'a StringRecord,
+    /// The row as it is written, without its line end.
+    pub source: &'a str,
+    pub line: usize,
+}
+
+/// A row past [`Limit::RowSize`].
+pub(super) struct LongRow {
+    pub line: usize,
+    pub excess: Excess,
+}
+
+/// The empty lines between rows, which csv skips.
+#[derive(Clone, Copy)]
+pub(super) struct EmptyLines {
+    pub first: usize,
+    pub count: usize,
+}
+
+pub(super) struct RowReader<'a> {
+    text: &'a str,
+    limits: &'a Limits,
+    csv: csv::Reader<Fenced<'a>>,
+    fields: StringRecord,
+    /// Where the last row ended, before its line end.
+    offset: usize,
+    /// The line at `offset`. csv's own count is wrong after CRLF.
+    line: usize,
+    empty_lines: Option<EmptyLines>,
+}
+
+impl<'a> RowReader<'a> {
+    pub fn new(text: &'a str, limits: &'a Limits) -> Self {
+        let input = Fenced {
+            text,
+            position: 0,
+            fence: 0,
+        };
+        let csv = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(input);
+        Self {
+            text,
+            limits,
+            csv,
+            fields: StringRecord::new(),
+            offset: 0,
+            line: 1,
+            empty_lines: None,
+        }
+    }
+
+    /// The next row, or `None` at the end. No row can be read after one that is too long.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, LongRow> {
+        self.skip_line_ends();
+        if self.offset == self.text.len() {
+            return Ok(None);
+        }
+        let start = self.offset;
+        let line = self.line;
+        let longest = usize::try_from(self.limits.get(Limit::RowSize)).unwrap_or(usize::MAX);
+        let fence = start.saturating_add(longest).saturating_add(OVERRUN);
+        self.csv.get_mut().move_fence(fence);
+        // Reading valid UTF-8 from memory, with any number of fields, has no error to give.
+        if !self.csv.read_record(&mut self.fields).unwrap_or(false) {
+            return Ok(None);
+        }
+
+        let read = &self.text[start..self.csv.position().byte() as usize];
+        let source = without_line_end(read);
+        let rest = &self.text[start..];
+        if has_unclosed_quote(source, rest) {
+            // The rest of the file is one field. Its start is enough to tell the fault.
+            self.offset = self.text.len();
+        } else if source.len() > longest {
+            let first_line = lines::without_ends(rest).next().unwrap_or_default();
+            let size = source.len().max(first_line.len());
+            if let Err(excess) = self.limits.check(Limit::RowSize, size as u64) {
+                return Err(LongRow { line, excess });
+            }
+        } else {
+            self.offset += source.len();
+            self.line += lines::count_breaks(source.as_bytes());
+        }
+        Ok(Some(Row {
+            fields: &self.fields,
+            source,
+            line,
+        }))
+    }
+
+    /// The empty lines so far, if there are any.
+    pub fn empty_lines(&self) -> Option<EmptyLines> {
+        self.empty_lines
+    }
+
+    /// Moves to the start of the next row.
+    fn skip_line_ends(&mut self) {
+        let rest = &self.text[self.offset..];
+        let gap = rest.len() - rest.trim_start_matches(['\r', '\n']).len();
+        let breaks = lines::count_breaks(&rest.as_bytes()[..gap]);
+        // The first break after a row ends that row.
+        let ending_a_row = usize::from(self.offset > 0);
+        if breaks > ending_a_row {
+            let first = self.line + ending_a_row;
+            let empty = self
+                .empty_lines
+                .get_or_insert(EmptyLines { first, count: 0 });
+            empty.count += breaks - ending_a_row;
+        }
+        self.offset += gap;
+        self.line += breaks;
+    }
+}
+
+fn without_line_end(row: &str) -> &str {
+    let row = row.strip_suffix('\n').unwrap_or(row);
+    row.strip_suffix('\r').unwrap_or(row)
+}
+
+/// Whether a row goes on past a line end, and no quote follows to close it. `rest` is the file from
+/// the start of the row.
+fn has_unclosed_quote(row: &str, rest: &str) -> bool {
+    match memchr::memrchr2(b'\n', b'\r', row.as_bytes()) {
+        Some(line_end) => !rest[line_end..].contains('"'),
+        None => false,
+    }
+}
+
+/// Text that seems to end at a fence. csv has no limit of its own, and keeps eight bytes for each
+/// comma of a row.
+struct Fenced<'a> {
+    text: &'a str,
+    position: usize,
+    fence: usize,
+}
+
+impl Fenced<'_> {
+    fn move_fence(&mut self, offset: usize) {
+        self.fence = offset.min(self.text.len());
+        while !self.text.is_char_boundary(self.fence) {
+            self.fence += 1;
+        }
+    }
+}
+
+impl Read for Fenced<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut open = &self.text.as_bytes()[self.position..self.fence];
+        let count = open.read(buffer)?;
+        self.position += count;
+        Ok(count)
+    }
+}

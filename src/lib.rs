@@ -51,6 +51,7 @@
 //! - `libdeflate` (default): a faster inflater, which needs a C compiler.
 
 mod audit;
+mod cancel;
 mod diff;
 mod digest;
 mod error;
@@ -69,6 +70,7 @@ mod threads;
 mod verify;
 
 pub use audit::*;
+pub use cancel::CancellationToken;
 pub use diff::*;
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
@@ -76,6 +78,6 @@ pub use format::*;
 pub use limits::{Limit, Limits};
 pub use lock::*;
 pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};
-pub use report::{Finding, Glob, Level, Outcome, Report, Rule, Summary};
+pub use report::{Finding, Glob, Level, Outcome, Report, Rule, Summary, TargetKind};
 pub use source::{Progress, Wheel};
-pub use verify::{Inspection, ListedFile, Verifier, verify};
+pub use verify::{Inspection, ListedFile, Verifier, Visitor, verify};

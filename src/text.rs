@@ -1,41 +1,49 @@
 //! Untrusted text in messages: shortened, and unable to act on whatever displays it.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+
+/// The characters of a value, and of a path, that a message shows.
+const LONGEST_VALUE: usize = 120;
+const LONGEST_PATH: usize = 300;
+/// The items of a list that a message shows.
+const LONGEST_LIST: usize = 8;
 
 /// Makes text safe to print on one line of a terminal or a CI log.
 ///
 /// Control characters (but the tab), line separators and invisible or bidirectional formatting
-/// characters are written as escapes, and the two forms that GitHub Actions runs as commands are broken.
+/// characters are written as escapes, and the two forms that GitHub Actions runs as commands are
+/// broken.
 ///
 /// ```
 /// assert_eq!(truewheel::render::inert("a\x1b[2J\u{202e}"), r"a\x1b[2J\u{202e}");
 /// ```
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let command = text
-        .trim_start()
-        .starts_with("::")
-        .then(|| text.len() - text.trim_start().len());
-    if command.is_none() && !text.contains("##[") && !text.chars().any(needs_escape) {
+    let second_colon = second_colon_of_command(text);
+    if second_colon.is_none() && !text.contains("##[") && !text.chars().any(needs_escape) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len() + 8);
-    for (at, character) in text.char_indices() {
-        if command.is_some_and(|start| at == start + 1)
-            || (character == '[' && safe.ends_with("##"))
-        {
+    for (offset, character) in text.char_indices() {
+        let completes_command =
+            Some(offset) == second_colon || (character == '[' && safe.ends_with("##"));
+        if completes_command {
             safe.push('\\');
         }
-        // Writing to a String cannot fail.
-        let _ = match character {
-            '\n' => safe.write_str("\\n"),
-            '\r' => safe.write_str("\\r"),
-            _ if !needs_escape(character) => safe.write_char(character),
-            _ if character.is_ascii() => write!(safe, "\\x{:02x}", u32::from(character)),
-            _ => write!(safe, "{}", character.escape_unicode()),
-        };
+        match character {
+            '\n' => safe.push_str("\\n"),
+            '\r' => safe.push_str("\\r"),
+            _ if !needs_escape(character) => safe.push(character),
+            _ if character.is_ascii() => safe.push_str(&format!("\\x{:02x}", u32::from(character))),
+            _ => safe.extend(character.escape_unicode()),
+        }
     }
     Cow::Owned(safe)
+}
+
+/// GitHub Actions runs a line that starts with `::`, also after white space.
+fn second_colon_of_command(text: &str) -> Option<usize> {
+    let rest = text.trim_start().strip_prefix("::")?;
+    Some(text.len() - rest.len() - 1)
 }
 
 pub(crate) fn needs_escape(character: char) -> bool {
@@ -60,20 +68,34 @@ pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// A path as it stands in a message.
+pub(crate) fn shorten_path(path: &str) -> Cow<'_, str> {
+    shorten(path, LONGEST_PATH)
+}
+
 /// A value as it stands in a message.
 pub(crate) fn quote(text: &str) -> String {
-    format!("`{}`", shorten(text, 120))
+    format!("`{}`", shorten(text, LONGEST_VALUE))
 }
 
 /// The first few items, and how many more there are.
 pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> = items
-        .by_ref()
-        .take(8)
-        .map(|item| shorten(&item.to_string(), 120).into())
-        .collect();
-    match items.count() {
+    let first: Vec<T> = items.by_ref().take(LONGEST_LIST).collect();
+    let total = first.len() + items.count();
+    some_of_total(first, total)
+}
+
+/// Like [`some_of`], for items whose number is known, so that only the first few are looked at.
+pub(crate) fn some_of_total<T: ToString>(
+    items: impl IntoIterator<Item = T>,
+    total: usize,
+) -> String {
+    let mut shown = Vec::new();
+    for item in items.into_iter().take(LONGEST_LIST) {
+        shown.push(shorten(&item.to_string(), LONGEST_VALUE).into_owned());
+    }
+    match total - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
@@ -90,20 +112,18 @@ pub(crate) fn grouped(number: u64) -> String {
 /// `1 file`, `2,000 files`.
 pub(crate) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
-    format!(
-        "{} {noun}{}",
-        grouped(number),
-        if number == 1 { "" } else { "s" }
-    )
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", grouped(number))
 }
 
 /// A size for people, in binary units.
 pub(crate) fn size(bytes: u64) -> String {
-    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-    match units.into_iter().find(|(shift, _)| bytes >> shift > 0) {
-        Some((shift, unit)) => format!("{:.1} {unit}", bytes as f64 / (1u64 << shift) as f64),
-        None => format!("{bytes} B"),
+    for (unit, name) in [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")] {
+        if bytes >= unit {
+            return format!("{:.1} {name}", bytes as f64 / unit as f64);
+        }
     }
+    format!("{bytes} B")
 }
 
 /// The known word that a mistyped one most likely stands for.

@@ -3,9 +3,9 @@
 use super::help::{PACKAGED, REINSTALL};
 use super::origin::Original;
 use super::tally::Tally;
-use crate::error::{Error, ErrorKind};
-use crate::examine::claim::{Claim, respell, row_finding};
-use crate::examine::documents::{check_lines, identify};
+use crate::error::Error;
+use crate::examine::{Identity, RecordRow as Claim, respell, row_finding};
+
 use crate::format::layout::{self, DIST_INFO, Stem};
 use crate::format::{Metadata, PackageName, Record, Version, lines};
 use crate::installed::site::Site;
@@ -81,8 +81,9 @@ impl<'a> Distribution<'a> {
             .filter(|_| !distribution.is_dist_info())
             .map(|(stem, _)| format!("{stem}."));
         let stem = Stem::parse(stem.as_ref().unwrap_or(&distribution.folder));
-        (distribution.name, distribution.version) =
-            identify(distribution.metadata.as_ref(), Some(stem));
+        let identity = Identity::of(distribution.metadata.as_ref(), Some(stem));
+        distribution.name = identity.name;
+        distribution.version = identity.version;
         match distribution
             .own_file("RECORD", Limit::RecordSize, limits)
             .filter(|_| distribution.is_dist_info())
@@ -113,8 +114,9 @@ impl<'a> Distribution<'a> {
         let bytes = self
             .tally
             .ok(files::read_if_present(&path, limit, limits))??;
-        self.tally.ok(check_lines(&bytes, limits)
-            .map_err(|excess| Error::new(ErrorKind::LimitExceeded, &path, excess)))?;
+        self.tally.ok(limits
+            .check(Limit::Lines, lines::count_breaks(&bytes) as u64)
+            .map_err(|excess| Error::excess(&path, excess)))?;
         Some(bytes)
     }
 

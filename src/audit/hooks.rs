@@ -2,7 +2,7 @@
 
 use super::Known;
 use super::tally::Tally;
-use crate::examine::documents::hook_words;
+use crate::examine::describe_hook;
 use crate::format::startup::Hook;
 use crate::installed::site::Site;
 use crate::limits::Limit;
@@ -28,7 +28,7 @@ pub(super) fn words(
     let hook = Hook::at(label).or(label
         .starts_with("_virtualenv/__init__.")
         .then_some(Hook::Module))?;
-    tally.ok(hook_words(hook, || {
+    tally.ok(describe_hook(hook, || {
         files::read_if_present(path, Limit::MetadataSize, known.limits)
     }))?
 }

@@ -5,7 +5,7 @@ use super::observe::{Observations, Observed, Seen};
 use super::origin::{self, Original};
 use super::tally::Tally;
 use super::{Known, bytecode, help, hooks, packaged, scripts};
-use crate::examine::claim::row_finding;
+use crate::examine::row_finding;
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
 use crate::source::files;
@@ -248,7 +248,7 @@ fn is_as_recorded(distribution: &Distribution<'_>, file: &Expected, seen: &Seen)
 
 fn record_fault(file: &Expected, label: &str, seen: &Seen) -> Option<Finding> {
     file.claims.iter().find_map(|claim| {
-        claim.judge(
+        claim.compare(
             label,
             claim.hash.and_then(|hash| seen.hash(hash.algorithm())),
             seen.size,

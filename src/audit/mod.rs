@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::installed::site::{self as environment, Site};
 use crate::installed::system;
 use crate::lock::{self, Lock};
-use crate::report::{Finding, Report, Rule};
+use crate::report::{Finding, Help, Report, Rule, TargetKind};
 use crate::source::files;
 use crate::verify::Verifier;
 use distribution::Distribution;
@@ -78,7 +78,11 @@ impl Auditor {
     pub fn audit(&self, environment: impl AsRef<Path>) -> Result<Vec<Report>> {
         let (engine, lock) = (&self.verifier.engine, self.verifier.lock.as_deref());
         let sites = environment::sites(environment.as_ref())?;
-        let originals = self.wheels.as_deref().map(Originals::find).transpose()?;
+        let originals = self
+            .wheels
+            .as_deref()
+            .map(|folder| Originals::find(folder, engine))
+            .transpose()?;
         // With wheels to trust, a list counts only for a distribution that is reported as having none.
         let system = system::files(&sites, &engine.limits, |folders| {
             originals.as_ref().is_none_or(|originals| {
@@ -141,6 +145,7 @@ impl Auditor {
                 tally.unverified += strays.covered.get(index).copied().unwrap_or(0);
                 let mut report = tally.into_report(
                     &site.shown.join(&distribution.folder),
+                    TargetKind::Distribution,
                     &self.verifier.policy,
                 );
                 (report.name, report.version) =
@@ -149,7 +154,11 @@ impl Auditor {
                 report
             }));
             packaged::check_unrecorded(site, &known, &observed, &mut strays.tally);
-            reports.push(strays.tally.into_report(&site.shown, &self.verifier.policy));
+            reports.push(strays.tally.into_report(
+                &site.shown,
+                TargetKind::Environment,
+                &self.verifier.policy,
+            ));
         }
         Ok(reports)
     }
@@ -177,7 +186,7 @@ fn check_lock(lock: &Lock, distribution: &mut Distribution<'_>) -> bool {
                     Rule::Unverifiable,
                     format_args!("{name} is not in the lock, but comes with a new environment"),
                 )
-                .with_help("lock it too if you depend on it")
+                .with_help(Help::LockIfNeeded)
             }
             Err(finding) => finding,
         },

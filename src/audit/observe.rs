@@ -1,7 +1,7 @@
 //! Reading installed files on all threads.
 
 use super::{Known, bytecode};
-use crate::digest::{self, Algorithm, Hash, Hasher};
+use crate::digest::{Algorithm, Hash, Hasher};
 use crate::error::Error;
 use crate::installed::site::Site;
 use crate::source::{Engine, Progress, files};
@@ -93,7 +93,7 @@ impl<'a> Observations<'a> {
             ),
         );
         wanted.sort_by_key(|(_, size)| std::cmp::Reverse(size >> 20));
-        (engine.progress)(Progress::Planned {
+        (engine.on_progress)(Progress::Planned {
             bytes: wanted
                 .iter()
                 .map(|(_, size)| *size)
@@ -116,8 +116,8 @@ impl<'a> Observations<'a> {
                         algorithms(path, known),
                     )
                 });
-                let observed = observe_together(files, buffer);
-                (engine.progress)(Progress::Hashed {
+                let observed = observe_together(files, buffer, engine);
+                (engine.on_progress)(Progress::Hashed {
                     bytes: group.iter().map(|(_, size)| size).sum(),
                 });
                 Vec::from_iter(group.iter().map(|(path, _)| path.as_os_str()).zip(observed))
@@ -151,6 +151,7 @@ fn algorithms(path: &Path, known: &Known<'_>) -> Vec<Algorithm> {
 fn observe_together<'a>(
     files: impl Iterator<Item = (&'a Path, bool, Vec<Algorithm>)>,
     buffer: &mut [u8],
+    engine: &Engine,
 ) -> Vec<Observed> {
     let (chunk, mut free) = buffer.split_at_mut(CHUNK);
     let (mut observed, mut kept) = (Vec::new(), Vec::new());
@@ -168,7 +169,7 @@ fn observe_together<'a>(
             Ok(seen)
         }));
     }
-    let digests = digest::sha256_each(&Vec::from_iter(kept.iter().map(|(_, content)| *content)));
+    let digests = engine.sha256_each(&Vec::from_iter(kept.iter().map(|(_, content)| *content)));
     for ((index, _), digest) in kept.iter().zip(digests) {
         if let Observed::File(seen) = &mut observed[*index] {
             seen.hashes = vec![Hash::from_sha256(&digest)];

@@ -4,16 +4,16 @@ use super::distribution::Distribution;
 use super::scripts::is_command;
 use crate::digest::Hash;
 use crate::error::Result;
-use crate::examine::claim::Standing;
-use crate::examine::documents::unusable;
-use crate::examine::pass::{Examined, examine_whole};
+use crate::examine::RecordStatus;
 use crate::format::layout::{self, Scheme, Stem};
 use crate::format::{PackageName, Version, WheelFile, WheelName};
 use crate::installed::site::Site;
 use crate::limits::Limit;
 use crate::lock::{self, Lock};
 use crate::report::{Finding, Rule};
+use crate::source::ReadBuffers;
 use crate::source::{Engine, Wheel, discover, files};
+use crate::verify::{VerifiedWheel, Verifier};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -30,9 +30,9 @@ pub(super) struct Original {
 pub(super) struct Originals(HashMap<(PackageName, Version), Vec<(PathBuf, WheelName)>>);
 
 impl Originals {
-    pub fn find(folder: &Path) -> Result<Self> {
+    pub fn find(folder: &Path, engine: &Engine) -> Result<Self> {
         let mut wheels: HashMap<_, Vec<_>> = HashMap::new();
-        for path in discover::wheels(folder).wheels {
+        for path in discover::wheels(folder, engine).wheels {
             let path = path?;
             if let Ok(name) = files::name_of(&path).parse::<WheelName>() {
                 wheels
@@ -73,7 +73,15 @@ impl Originals {
                     .transpose()?
                     .flatten(),
             );
-            add_members(distribution, &examine_whole(&wheel, engine)?, sites)
+            let verifier = Verifier {
+                engine: engine.clone(),
+                ..Verifier::new()
+            };
+            add_members(
+                distribution,
+                &verifier.verdict(&wheel)?.into_complete()?,
+                sites,
+            )
         });
         distribution.tally.ok(attached);
     }
@@ -114,11 +122,12 @@ impl Originals {
 
 fn add_members(
     distribution: &mut Distribution<'_>,
-    wheel: &Examined<'_>,
+    verified: &VerifiedWheel<'_>,
     sites: &[Site],
 ) -> Result<()> {
-    let scripts = wheel
-        .documents
+    let (wheel, buffers) = (&verified.wheel, &mut ReadBuffers::default());
+    let scripts = verified
+        .report
         .entry_points
         .iter()
         .flat_map(|file| file.entries())
@@ -127,10 +136,11 @@ fn add_members(
     let own = wheel.layout.dist_info.as_deref().unwrap_or_default();
     let folders = [Scheme::Site, Scheme::Scripts, Scheme::Headers, Scheme::Data]
         .map(|scheme| folders(distribution, scheme, sites));
-    for (index, member) in wheel
+    for examined in wheel
         .files()
-        .filter(|(_, member)| layout::unsafe_because(&member.name).is_none())
+        .filter(|file| layout::unsafe_because(&file.member.name).is_none())
     {
+        let member = examined.member;
         let name = layout::tidy(&member.name);
         let Some((scheme, inside)) = layout::destination(&name) else {
             continue;
@@ -142,20 +152,20 @@ fn add_members(
         {
             continue;
         }
-        let Some(digest) = &wheel.digests[index] else {
+        let Some(digest) = examined.sha256 else {
             let fault = Finding::about(
                 Rule::MemberCorrupt,
                 &member.name,
                 "cannot be read from the original wheel",
             );
-            return Err(unusable(wheel.contents.wheel.path(), &fault));
+            return Err(fault.to_error(wheel.contents.path()));
         };
         let mut script_body = None;
         if scheme == Scheme::Scripts
             && member.size <= wheel.contents.engine.limits.get(Limit::MetadataSize)
-            && wheel.contents.head(member, 8)? == b"#!python"
+            && wheel.head(examined, 8, buffers)? == b"#!python"
         {
-            let script = wheel.contents.read_again(member, digest)?;
+            let script = wheel.read(examined, buffers)?;
             script_body = Some(
                 script
                     .splitn(2, |byte| *byte == b'\n')
@@ -174,7 +184,7 @@ fn add_members(
             .find(|path| distribution.lists(path))
             .or_else(|| places.iter().find(|path| path.exists()))
             .unwrap_or(&places[0]);
-        let shipped_broken = wheel.standings[index] == Standing::Contradicted;
+        let shipped_broken = examined.record_status == RecordStatus::Differs;
         distribution.expect(path.clone()).original = Some(Box::new(Original {
             hash: Hash::from_sha256(digest),
             shipped_broken,

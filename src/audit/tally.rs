@@ -37,10 +37,14 @@ impl Tally {
         result.inspect_err(|error| self.fail(error)).ok()
     }
 
-    pub fn into_report(self, target: &Path, policy: &Policy) -> Report {
-        let mut report = Report::new(target);
-        (report.files, report.bytes, report.unverified) =
-            (self.files, self.bytes, Some(self.unverified));
+    pub fn into_report(
+        self,
+        target: &Path,
+        kind: crate::report::TargetKind,
+        policy: &Policy,
+    ) -> Report {
+        let mut report = Report::new(target, kind);
+        (report.files, report.bytes, report.unverified) = (self.files, self.bytes, self.unverified);
         report.error = self.error.map(|(first, more)| {
             if more == 0 {
                 first

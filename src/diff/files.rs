@@ -5,9 +5,10 @@ use super::hunks::{Hunk, LineKind, diff_text};
 use super::pairing::{self, Files};
 use crate::digest::Hash;
 use crate::error::Result;
-use crate::examine::pass::Examined;
+use crate::examine::ExaminedWheel as Examined;
 use crate::format::layout::{DIST_INFO, split_top};
 use crate::limits::Limit;
+use crate::source::ReadBuffers;
 
 /// git calls a file binary if it has a NUL among this many first bytes.
 const BINARY_PROBE: usize = 8000;
@@ -191,7 +192,7 @@ impl FileDelta {
     }
 
     /// Reads both sides again, but no more of them than the comparison needs.
-    fn with_content(&self, wheels: [&Examined<'_>; 2]) -> Result<Self> {
+    fn with_content(&self, wheels: [&Examined<'_>; 2], buffers: &mut ReadBuffers) -> Result<Self> {
         let mut delta = self.clone();
         let mut sides = [None, None];
         let (mut binary, mut large) = (false, false);
@@ -206,12 +207,12 @@ impl FileDelta {
             else {
                 continue;
             };
-            let (member, Some(digest)) = (&wheel.contents.members[index], &wheel.digests[index])
-            else {
+            let file = wheel.file(index);
+            let (member, Some(_)) = (file.member, file.sha256) else {
                 delta.comparison = Comparison::Unreadable;
                 continue;
             };
-            let head = wheel.contents.head(member, BINARY_PROBE)?;
+            let head = wheel.head(file, BINARY_PROBE, buffers)?;
             binary |= head.contains(&0);
             large |= wheel
                 .contents
@@ -220,7 +221,7 @@ impl FileDelta {
                 .check(Limit::TextSize, member.size)
                 .is_err();
             state.machine_code = is_machine_code(&head);
-            *side = Some((&wheel.contents, member, digest));
+            *side = Some((wheel, file));
         }
         delta.comparison = match delta.comparison {
             Comparison::Unreadable => Comparison::Unreadable,
@@ -231,11 +232,8 @@ impl FileDelta {
         if delta.comparison == Comparison::Text
             && self.old.and_then(|old| old.hash) != self.new.and_then(|new| new.hash)
         {
-            let [old, new] = sides.map(|side| {
-                side.map_or(Ok(Vec::new()), |(contents, member, digest)| {
-                    contents.read_again(member, digest)
-                })
-            });
+            let [old, new] = sides
+                .map(|side| side.map_or(Ok(Vec::new()), |(wheel, file)| wheel.read(file, buffers)));
             delta.hunks = diff_text(&old?, &new?);
         }
         Ok(delta)
@@ -262,11 +260,9 @@ pub(super) fn compare(
 ) -> Result<(Vec<FileDelta>, Vec<FileDelta>)> {
     // Of members with one name the last is kept, which is the one that pip installs.
     fn files<'a>(wheel: &'a Examined<'_>) -> Files<'a> {
-        let states = wheel.files().map(|(index, member)| {
-            let claimed = FileState::claimed(
-                Some(member.size),
-                wheel.digests[index].as_ref().map(Hash::from_sha256),
-            );
+        let states = wheel.files().map(|file| {
+            let (index, member) = (file.index, file.member);
+            let claimed = FileState::claimed(Some(member.size), file.hash());
             (
                 &*member.name,
                 FileState {
@@ -283,6 +279,8 @@ pub(super) fn compare(
         .contents
         .engine
         .threads
-        .map(&changed, |delta| delta.with_content([old, new]));
+        .map_with(&changed, |buffers, delta| {
+            delta.with_content([old, new], buffers)
+        });
     Ok((changed.into_iter().collect::<Result<_>>()?, moved))
 }

@@ -25,9 +25,9 @@ pub use records::diff_records;
 pub use requirements::{RequirementDelta, RequirementPart};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::examine::pass::{Examined, examine_whole};
 use crate::format::Metadata;
 use crate::source::Wheel;
+use crate::verify::VerifiedWheel as Examined;
 use crate::verify::Verifier;
 use std::cmp::Ordering;
 
@@ -82,22 +82,22 @@ impl Differ {
     /// neither an archive nor an unpacked wheel, or passes a limit.
     pub fn diff(&self, old: &Wheel, new: &Wheel) -> Result<Delta> {
         let engine = &self.verifier.engine;
-        let (old, new) = engine
-            .threads
-            .join(|| examine_whole(old, engine), || examine_whole(new, engine));
+        let (old, new) = engine.threads.join(
+            || self.verifier.verdict(old)?.into_complete(),
+            || self.verifier.verdict(new)?.into_complete(),
+        );
         let (old, new) = (old?, new?);
-        if let Some(folder) = [&old, &new]
-            .into_iter()
-            .find(|side| side.contents.wheel.storage().is_none() && side.layout.dist_info.is_none())
-        {
+        if let Some(folder) = [&old, &new].into_iter().find(|side| {
+            side.wheel.contents.wheel.is_folder() && side.wheel.layout.dist_info.is_none()
+        }) {
             let cause = "this folder is no unpacked wheel, since it has no `*.dist-info`; name a wheel in it";
             return Err(Error::new(
                 ErrorKind::NotAWheel,
-                folder.contents.wheel.path(),
+                folder.report.target(),
                 cause,
             ));
         }
-        let (mut files, moved) = files::compare(&old, &new)?;
+        let (mut files, moved) = files::compare(&old.wheel, &new.wheel)?;
         let repeated_edits = if self.unfolded {
             Vec::new()
         } else {
@@ -106,21 +106,21 @@ impl Differ {
 
         let absent = Metadata::default();
         let [old_metadata, new_metadata] =
-            [&old, &new].map(|side| side.documents.metadata.as_ref().unwrap_or(&absent));
+            [&old, &new].map(|side| side.report.metadata.as_ref().unwrap_or(&absent));
         let mut metadata = diff_metadata(old_metadata, new_metadata);
         metadata.add_wheel_files(
-            old.documents.wheel_file.as_ref(),
-            new.documents.wheel_file.as_ref(),
+            old.report.wheel_file.as_ref(),
+            new.report.wheel_file.as_ref(),
         );
         let entry_points = entry_points::compare(
-            old.documents.entry_points.as_ref(),
-            new.documents.entry_points.as_ref(),
+            old.report.entry_points.as_ref(),
+            new.report.entry_points.as_ref(),
         );
         let direction = match old
-            .identify()
-            .1
-            .zip(new.identify().1)
-            .map(|(old, new)| new.cmp(&old))
+            .report
+            .version()
+            .zip(new.report.version())
+            .map(|(old, new)| new.cmp(old))
         {
             Some(Ordering::Greater) => Some(Direction::Upgrade),
             Some(Ordering::Less) => Some(Direction::Downgrade),
@@ -129,11 +129,7 @@ impl Differ {
         };
         let content_alerts = triage::of_content(&old, &new, &files, &metadata, &entry_points);
         let (tags, folded_view) = ([tags(&old), tags(&new)], !self.unfolded);
-        let [old, new] = [old, new].map(|side| {
-            let (mut report, findings) = side.into_report();
-            report.add(findings, &self.verifier.policy);
-            report
-        });
+        let [old, new] = [old, new].map(|side| side.report);
         let mut delta = Delta {
             old,
             new,
@@ -155,10 +151,11 @@ impl Differ {
 /// The build tag and tags as the file name has them, or else as WHEEL does.
 fn tags(side: &Examined<'_>) -> String {
     let named = side
+        .report
         .file_name
         .as_ref()
         .and_then(|name| name.as_str().strip_suffix(".whl")?.splitn(3, '-').nth(2));
-    let declared = || Some(side.documents.wheel_file.as_ref()?.tags().ok()?.dotted());
+    let declared = || Some(side.report.wheel_file.as_ref()?.tags().ok()?.dotted());
     named
         .map(str::to_owned)
         .or_else(declared)

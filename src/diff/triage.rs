@@ -5,12 +5,12 @@ use super::{
     Alert, AlertKind, Change, Delta, Direction, EntryPointDelta, FileDelta, FileState,
     MetadataDelta,
 };
-use crate::examine::pass::Examined;
 use crate::format::layout::{self, Scheme};
 use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, Metadata};
 use crate::report::Report;
 use crate::text::{counted, quote, shorten, some_of};
+use crate::verify::VerifiedWheel as Examined;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// The alerts that need the wheels' content.
@@ -22,14 +22,14 @@ pub(super) fn of_content(
     entry_points: &[EntryPointDelta],
 ) -> Vec<Alert> {
     let hooks = [old, new].map(|side| {
-        side.documents
+        side.wheel
             .hooks
             .iter()
-            .map(|(member, words)| (*member, words.as_str()))
+            .map(|hook| (hook.member, hook.description.as_str()))
             .collect()
     });
     let mut alerts = Vec::from_iter(files.iter().flat_map(|file| of_file(file, &hooks)));
-    let path = new.layout.path("entry_points.txt");
+    let path = new.wheel.layout.path("entry_points.txt");
     let added = entry_points
         .iter()
         .filter(|entry| entry.change() == Change::Added)
@@ -46,8 +46,8 @@ pub(super) fn of_content(
         )
     }));
     let absent = Metadata::default();
-    let sides = [old, new].map(|side| side.documents.metadata.as_ref().unwrap_or(&absent));
-    let path = new.layout.path("METADATA");
+    let sides = [old, new].map(|side| side.report.metadata().unwrap_or(&absent));
+    let path = new.wheel.layout.path("METADATA");
     alerts.extend(
         of_metadata(sides, metadata)
             .into_iter()

@@ -200,14 +200,14 @@ fn compress_both(lanes: [(&mut State, &[Block]); 2]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use crate::digest::{sha256, sha256_each};
+    use crate::digest::{sha256, sha256_side_by_side};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     fn assert_like_sha2(messages: &[&[u8]]) {
         let expected = Vec::from_iter(messages.iter().map(|message| sha256(message)));
         assert_eq!(
-            sha256_each(messages),
+            sha256_side_by_side(messages),
             expected,
             "lengths {:?}",
             Vec::from_iter(messages.iter().map(|m| m.len()))

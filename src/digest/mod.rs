@@ -17,8 +17,8 @@ pub(crate) fn sha256(bytes: &[u8]) -> Sha256 {
     <sha2::Sha256 as sha2::Digest>::digest(bytes).into()
 }
 
-/// The digests of several messages, in their order.
-pub(crate) fn sha256_each(messages: &[&[u8]]) -> Vec<Sha256> {
+/// The digests of several messages in their order, two at a time where the processor can.
+pub(crate) fn sha256_side_by_side(messages: &[&[u8]]) -> Vec<Sha256> {
     #[cfg(target_arch = "x86_64")]
     if let Some(digests) = lanes::sha256_each(messages) {
         return digests;

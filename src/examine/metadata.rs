@@ -1,387 +1,194 @@
-//! The rules for METADATA.
+//! The rules for METADATA as a whole: its syntax, and fields that are missing, repeated, unknown or
+//! too new.
 
-use super::documents::Layout;
-use super::paths::NameIndex;
-use crate::error::ParseError;
-use crate::format::field_grammar::{content_type, has_encoded_word};
-use crate::format::{
-    DefectKind, Field, FormatVersion, Header, ImportName, LicenseExpression, Metadata, PackageName,
-    ProjectUrl, Requirement, Specifiers, Version,
-};
-use crate::limits::Limits;
-use crate::report::{Finding, Rule};
+use super::documents::passed_limit;
+use super::layout::Layout;
+use super::metadata_value::{ValueCheck, is_specified};
+use super::names::NameIndex;
+use crate::cancel::Interruption;
+use crate::error::Result;
+use crate::format::{DefectKind, Field, FormatVersion, Header, Metadata};
+use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
 use std::collections::{HashMap, HashSet};
-use std::fmt::Display;
+use std::path::Path;
 
-pub(super) fn check(
+const REQUIRED_FIELDS: [Field; 3] = [Field::MetadataVersion, Field::Name, Field::Version];
+/// From this version on, licence files have a fixed place in the wheel (PEP 639).
+const LICENSE_FOLDER_SINCE: FormatVersion = FormatVersion::new(2, 4);
+
+/// Where a METADATA file is.
+#[derive(Clone, Copy)]
+pub(crate) enum MetadataPlace<'a> {
+    InWheel {
+        layout: &'a Layout,
+        names: &'a NameIndex<'a>,
+    },
+    /// Without its wheel, so that the files that it names cannot be looked for.
+    Alone,
+}
+
+/// `target` is for the error if the run is interrupted.
+pub(crate) fn check_metadata(
     metadata: &Metadata,
-    layout: &Layout,
-    index: &NameIndex<'_>,
-    limits: &Limits,
-    findings: &mut Vec<Finding>,
-) {
-    let version = metadata.metadata_version().and_then(Result::ok);
-    let mut check = Check {
-        metadata,
-        version,
-        path: layout.path("METADATA"),
-        limits,
-        findings,
+    place: MetadataPlace<'_>,
+    interruption: &Interruption,
+    target: &Path,
+    findings: &mut Findings,
+) -> Result<()> {
+    let path = match place {
+        MetadataPlace::InWheel { layout, .. } => layout.path("METADATA"),
+        MetadataPlace::Alone => "METADATA".to_owned(),
     };
-    check.syntax();
-    check.presence();
-    check.requirements();
-    check.urls_and_imports();
-    check.licenses(layout, index);
+    let defects = metadata.defects().iter();
+    findings
+        .extend(defects.map(|defect| Finding::from_defect(Rule::MetadataSyntax, &path, defect)));
+    if passed_limit(metadata.defects()).is_some() {
+        return Ok(());
+    }
+    for field in REQUIRED_FIELDS {
+        findings.extend(check_presence(metadata, field, &path));
+    }
+    findings.extend(check_description(metadata, &path));
+
+    let mut check = FieldCheck {
+        values: ValueCheck::new(metadata, &path, findings),
+        place,
+        counts: HashMap::new(),
+        unknown_names: HashSet::new(),
+    };
     for header in metadata.headers().iter() {
-        check.value(header);
-    }
-}
-
-struct Check<'a> {
-    metadata: &'a Metadata,
-    version: Option<FormatVersion>,
-    path: String,
-    limits: &'a Limits,
-    findings: &'a mut Vec<Finding>,
-}
-
-impl Check<'_> {
-    fn report(&mut self, rule: Rule, header: &Header, fault: impl Display) {
-        self.findings
-            .push(Finding::inside(rule, &self.path, header.line(), fault));
-    }
-
-    /// Reports a value that does not parse, unless an encoded word in it is already a finding.
-    fn parsed<T>(
-        &mut self,
-        rule: Rule,
-        header: &Header,
-        result: Result<T, ParseError>,
-    ) -> Option<T> {
-        match result {
-            Ok(value) => return Some(value),
-            Err(error) if error.is_too_deep() => self.report(Rule::LimitExceeded, header, error),
-            Err(_) if decodes_differently(header) => {}
-            Err(error) if header.value().contains('\n') => {
-                self.report(
-                    rule,
-                    header,
-                    format_args!("{error}; a line that starts with a space continues the field"),
-                );
-            }
-            Err(error) => self.report(rule, header, error),
+        interruption.check(target)?;
+        if check.values.findings.is_full() {
+            return Ok(());
         }
-        None
-    }
-
-    fn is_from(&self, major: u32, minor: u32) -> bool {
-        self.version
-            .is_some_and(|version| version >= FormatVersion::new(major, minor))
-    }
-
-    fn syntax(&mut self) {
-        let defects = self.metadata.defects().iter();
-        self.findings.extend(
-            defects.map(|defect| Finding::from_defect(Rule::MetadataSyntax, &self.path, defect)),
-        );
-        for header in self
-            .metadata
-            .headers()
-            .iter()
-            .filter(|header| decodes_differently(header))
-        {
-            let fault = format!(
-                "{} has an RFC 2047 word, which uv decodes and pip does not: {}",
-                header.name(),
-                quote(header.value())
-            );
-            self.report(Rule::MetadataSyntax, header, fault);
-        }
-    }
-
-    /// Fields that are missing, repeated, unknown or too new.
-    fn presence(&mut self) {
-        let headers = self.metadata.headers();
-        for field in [Field::MetadataVersion, Field::Name, Field::Version] {
-            if headers.get(field.name()).is_none() && !headers.is_hidden(field.name()) {
-                let remark = if headers.body_has(field.name()) {
-                    " before the empty line that ends the headers"
-                } else {
-                    ""
-                };
-                self.findings.push(Finding::about(
-                    Rule::FieldMissing,
-                    &self.path,
-                    format_args!("has no {field}{remark}"),
-                ));
-            }
-        }
-        let mut counts: HashMap<String, usize> = HashMap::new();
-        for header in headers.iter() {
-            let count = counts
-                .entry(header.name().to_ascii_lowercase())
-                .and_modify(|count| *count += 1)
-                .or_insert(1);
-            match (Field::from_name(header.name()), *count) {
-                (None, 1) if is_mime_header(header) => {
-                    self.report(
-                        Rule::FieldNonconforming,
-                        header,
-                        format_args!("{} changes how Python reads the description", header.name()),
-                    );
-                }
-                (None, 1) => self.report(
-                    Rule::FieldVersion,
-                    header,
-                    format_args!("{} is not a known field", quote(header.name())),
-                ),
-                (Some(field), 1) => {
-                    // A version that does not exist has its own note.
-                    if let Some(version) = self
-                        .version
-                        .filter(|version| exists(*version) && *version < field.since())
-                    {
-                        self.report(
-                            Rule::FieldVersion,
-                            header,
-                            format_args!(
-                                "{field} came with metadata {}, and this is {version}",
-                                field.since()
-                            ),
-                        );
-                    }
-                }
-                (Some(field), 2) if !field.is_multiple() => {
-                    let vital = matches!(
-                        field,
-                        Field::MetadataVersion
-                            | Field::Name
-                            | Field::Version
-                            | Field::RequiresPython
-                    );
-                    self.report(
-                        if vital {
-                            Rule::FieldInvalid
-                        } else {
-                            Rule::FieldNonconforming
-                        },
-                        header,
-                        format_args!("repeats {field}"),
-                    );
-                }
-                _ => {}
-            }
-        }
-        if let Some(header) = self.metadata.all(Field::Description).next()
-            && !headers.body().trim().is_empty()
-            && !self
-                .metadata
-                .defects()
-                .iter()
-                .any(|defect| defect.kind() == DefectKind::StrayLine)
-        {
-            self.report(
-                Rule::FieldNonconforming,
-                header,
-                "there is a Description field, and another description in the body",
-            );
-        }
-        for (header, result) in self
-            .metadata
-            .all(Field::Dynamic)
-            .zip(self.metadata.dynamic())
-        {
-            self.parsed(Rule::FieldNonconforming, header, result);
-        }
-    }
-
-    /// The grammars that concern one header alone.
-    fn value(&mut self, header: &Header) {
-        let value = header.value();
         match Field::from_name(header.name()) {
-            Some(Field::MetadataVersion) => {
-                match self.parsed(Rule::FieldInvalid, header, value.parse::<FormatVersion>()) {
-                    Some(version) if version.major() > 2 => {
-                        self.report(
-                            Rule::FieldInvalid,
-                            header,
-                            format_args!(
-                                "Metadata-Version is {version}, and tools must refuse a major above 2"
-                            ),
-                        );
-                    }
-                    Some(version) if !exists(version) => self.report(
-                        Rule::FieldVersion,
-                        header,
-                        format_args!("there is no metadata version {version}"),
-                    ),
-                    _ => {}
-                }
-            }
-            Some(Field::Name) => {
-                _ = self.parsed(Rule::FieldInvalid, header, value.parse::<PackageName>())
-            }
-            Some(Field::Version) => {
-                _ = self.parsed(Rule::FieldInvalid, header, value.parse::<Version>())
-            }
-            Some(Field::RequiresPython) => {
-                _ = self.parsed(Rule::FieldInvalid, header, value.parse::<Specifiers>())
-            }
-            Some(Field::Summary) if value.contains('\n') => self.report(
-                Rule::FieldNonconforming,
-                header,
-                "Summary has more than one line",
-            ),
-            // setuptools 38 to 40 wrote UNKNOWN for no value.
-            Some(Field::DescriptionContentType) if value.trim() != "UNKNOWN" => {
-                self.parsed(Rule::FieldNonconforming, header, content_type(value));
-            }
-            Some(Field::ProvidesExtra) => {
-                let extra = self.parsed(
-                    Rule::FieldNonconforming,
-                    header,
-                    value.parse::<PackageName>(),
-                );
-                if let Some(extra) =
-                    extra.filter(|extra| self.is_from(2, 3) && extra.normalized() != value)
-                {
-                    let fault = format!(
-                        "the extra {} must be written {} from metadata 2.3 on",
-                        quote(value),
-                        quote(extra.normalized())
-                    );
-                    self.report(Rule::FieldNonconforming, header, fault);
-                }
-            }
+            Some(field) => check.known_field(field, header),
+            None => check.unknown_field(header),
+        }
+    }
+    check.values.finish();
+    Ok(())
+}
+
+fn check_presence(metadata: &Metadata, field: Field, path: &str) -> Option<Finding> {
+    let headers = metadata.headers();
+    // A hidden field is behind a fault of syntax, which has its finding.
+    if headers.get(field.name()).is_some() || headers.is_hidden(field.name()) {
+        return None;
+    }
+    let finding = Finding::about(Rule::FieldMissing, path, format!("has no {field}"));
+    if headers.body_has(field.name()) {
+        return Some(finding.with_remark(" before the empty line that ends the headers"));
+    }
+    Some(finding)
+}
+
+fn check_description(metadata: &Metadata, path: &str) -> Option<Finding> {
+    let header = metadata.all(Field::Description).next()?;
+    let has_stray_line = metadata
+        .defects()
+        .iter()
+        .any(|defect| defect.kind() == DefectKind::StrayLine);
+    if has_stray_line || metadata.headers().body().trim().is_empty() {
+        return None;
+    }
+    let fault = "there is a Description field, and another description in the body";
+    Some(Finding::inside(
+        Rule::FieldNonconforming,
+        path,
+        header.line(),
+        fault,
+    ))
+}
+
+struct FieldCheck<'a> {
+    values: ValueCheck<'a>,
+    place: MetadataPlace<'a>,
+    counts: HashMap<Field, usize>,
+    /// In lower case.
+    unknown_names: HashSet<String>,
+}
+
+impl<'a> FieldCheck<'a> {
+    fn known_field(&mut self, field: Field, header: &'a Header) {
+        let count = self.counts.entry(field).or_default();
+        *count += 1;
+        match *count {
+            1 => self.first_use(field, header),
+            2 if !field.is_multiple() => self.repetition(field, header),
             _ => {}
         }
-    }
-
-    fn requirements(&mut self) {
-        let declared = self
-            .metadata
-            .all(Field::ProvidesExtra)
-            .map(|header| PackageName::unchecked(header.value().trim()));
-        let mut known: HashSet<String> = declared
-            .map(|extra| extra.normalized().to_owned())
-            .collect();
-        let extras_hidden = self
-            .metadata
-            .headers()
-            .is_hidden(Field::ProvidesExtra.name());
-        for header in self.metadata.all(Field::RequiresDist) {
-            let requirement = self.parsed(
-                Rule::RequirementInvalid,
-                header,
-                Requirement::parse_with(header.value(), self.limits),
-            );
-            for extra in requirement
-                .iter()
-                .filter_map(Requirement::marker)
-                .flat_map(|marker| marker.extras())
-            {
-                if !extras_hidden && known.insert(extra.to_owned()) {
-                    self.report(
-                        Rule::ExtraUndeclared,
-                        header,
-                        format_args!("the extra {} has no Provides-Extra", quote(extra)),
-                    );
-                }
-            }
+        self.values.check(field, header);
+        if field == Field::LicenseFile {
+            self.license_file(header);
         }
     }
 
-    fn urls_and_imports(&mut self) {
-        let mut labels: HashMap<String, ProjectUrl> = HashMap::new();
-        for (header, result) in self
-            .metadata
-            .all(Field::ProjectUrl)
-            .zip(self.metadata.project_urls())
+    fn first_use(&mut self, field: Field, header: &Header) {
+        // A version that does not exist has its own note.
+        if let Some(version) = self.values.version
+            && is_specified(version)
+            && version < field.since()
         {
-            if let Some(url) = self.parsed(Rule::FieldNonconforming, header, result)
-                && labels
-                    .insert(url.label().to_owned(), url.clone())
-                    .is_some_and(|earlier| earlier != url)
-            {
-                self.report(
-                    Rule::FieldNonconforming,
-                    header,
-                    format_args!("the label {} has two URLs", quote(url.label())),
-                );
-            }
-        }
-        let mut names = HashSet::new();
-        for field in [Field::ImportName, Field::ImportNamespace] {
-            for header in self.metadata.all(field) {
-                let Some(import) = self.parsed(
-                    Rule::FieldNonconforming,
-                    header,
-                    header.value().parse::<ImportName>(),
-                ) else {
-                    continue;
-                };
-                if field == Field::ImportName {
-                    names.insert(import.name().to_owned());
-                } else if import.name().is_empty() || names.contains(import.name()) {
-                    self.report(
-                        Rule::FieldNonconforming,
-                        header,
-                        "an Import-Namespace cannot be empty, or an Import-Name too",
-                    );
-                }
-            }
-        }
-    }
-
-    fn licenses(&mut self, layout: &Layout, index: &NameIndex<'_>) {
-        if let Some(header) = self.metadata.all(Field::LicenseExpression).next() {
-            self.parsed(
-                Rule::LicenseInvalid,
-                header,
-                LicenseExpression::parse_with(header.value(), self.limits),
+            let fault = format!(
+                "{field} came with metadata {}, and this is {version}",
+                field.since()
             );
-            if self.metadata.text(Field::License).is_some() {
-                self.report(
-                    Rule::LicenseInvalid,
-                    header,
-                    "License-Expression replaces License, and both are given",
-                );
-            }
-        }
-        for header in self.metadata.all(Field::LicenseFile) {
-            let path = layout.path(&format!("licenses/{}", header.value().trim()));
-            if self.is_from(2, 4) && index.get(&path).is_none() {
-                self.report(
-                    Rule::LicenseFileMissing,
-                    header,
-                    format_args!("the wheel has no {}", quote(&path)),
-                );
-            }
+            self.values.report(Rule::FieldVersion, header, fault);
         }
     }
-}
 
-fn exists(version: FormatVersion) -> bool {
-    matches!((version.major(), version.minor()), (1, 0..=2) | (2, 1..=6))
-}
+    fn repetition(&mut self, field: Field, header: &Header) {
+        let is_vital = REQUIRED_FIELDS.contains(&field) || field == Field::RequiresPython;
+        let rule = if is_vital {
+            Rule::FieldInvalid
+        } else {
+            Rule::FieldNonconforming
+        };
+        self.values.report(rule, header, format!("repeats {field}"));
+    }
 
-fn decodes_differently(header: &Header) -> bool {
-    use Field::{Name, ProvidesExtra, RequiresDist, RequiresPython, Version};
-    header.value().contains("=?")
-        && matches!(
-            Field::from_name(header.name()),
-            Some(Name | Version | RequiresDist | RequiresPython | ProvidesExtra)
-        )
-        && has_encoded_word(header.value())
+    fn unknown_field(&mut self, header: &Header) {
+        let name = header.name();
+        let is_first_use = self.unknown_names.insert(name.to_ascii_lowercase());
+        if !is_first_use {
+            return;
+        }
+        if is_mime_header(header) {
+            let fault = format!("{name} changes how Python reads the description");
+            self.values.report(Rule::FieldNonconforming, header, fault);
+        } else {
+            self.values.report(
+                Rule::FieldVersion,
+                header,
+                format!("{} is not a known field", quote(name)),
+            );
+        }
+    }
+
+    fn license_file(&mut self, header: &Header) {
+        let MetadataPlace::InWheel { layout, names } = self.place else {
+            return;
+        };
+        if !self.values.is_at_least(LICENSE_FOLDER_SINCE) {
+            return;
+        }
+        let path = layout.path(&format!("licenses/{}", header.value().trim()));
+        // A member that starts with `./` is there too, and has its own finding.
+        if names.get(&path).is_none() && names.get(&format!("./{path}")).is_none() {
+            let fault = format!("the wheel has no {}", quote(&path));
+            self.values.report(Rule::LicenseFileMissing, header, fault);
+        }
+    }
 }
 
 fn is_mime_header(header: &Header) -> bool {
-    let value = header.value().to_ascii_lowercase();
+    if header.name().eq_ignore_ascii_case("Content-Type") {
+        let value = header.value().to_ascii_lowercase();
+        return value.starts_with("multipart/") || value.starts_with("message/");
+    }
     header
         .name()
         .eq_ignore_ascii_case("Content-Transfer-Encoding")
-        || (header.name().eq_ignore_ascii_case("Content-Type")
-            && (value.starts_with("multipart/") || value.starts_with("message/")))
 }

@@ -1,10 +1,25 @@
 //! The one pass over a wheel, and the one view of it that every command shares.
 
-pub(crate) mod claim;
-pub(crate) mod documents;
+mod digests;
+mod documents;
+mod examined;
+mod hooks;
 mod identity;
+mod layout;
 mod metadata;
-pub(crate) mod pass;
+mod metadata_value;
+mod names;
+mod pass;
 mod paths;
-mod record;
+mod row;
+mod rows;
 mod wheel_file;
+
+pub(crate) use documents::{Documents, passed_limit};
+pub(crate) use examined::{ExaminedFile, ExaminedWheel};
+pub(crate) use hooks::describe_hook;
+pub(crate) use identity::Identity;
+pub(crate) use layout::Layout;
+pub(crate) use metadata::{MetadataPlace, check_metadata};
+pub(crate) use pass::{Examination, Visit, examine};
+pub(crate) use row::{RecordRow, RecordStatus, respell, row_finding};

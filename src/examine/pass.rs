@@ -1,209 +1,261 @@
-//! One pass over a wheel, on which verify, diff, repair and audit all build.
+//! The one pass: it lists a wheel, hashes its members on all threads, and meanwhile does every
+//! check that needs no digest.
 
-use super::claim::Standing;
-use super::documents::{self, Documents, Layout};
-use super::record::Claims;
-use super::{identity, metadata, paths, wheel_file};
-use crate::digest::Sha256;
+use super::documents::Documents;
+use super::examined::{ExaminedWheel, MemberResult};
+use super::layout::Layout;
+use super::metadata::{MetadataPlace, check_metadata};
+use super::names::NameIndex;
+use super::rows::MemberRow;
+use super::{digests, identity, paths, rows, wheel_file};
 use crate::error::Result;
-use crate::format::layout::Stem;
-use crate::format::{PackageName, Version, WheelName};
-use crate::report::{Finding, Report, Rule};
-use crate::source::archive::{self, zip_crate};
-use crate::source::{Contents, Engine, Member, Wheel, scan};
+use crate::format::{EntryPoints, Metadata, WheelFile, WheelName};
+use crate::report::{Finding, Findings, Policy, Rule};
+use crate::source::scan::{self, MemberVisitor, NoVisitor, ScannedMember};
+use crate::source::{Contents, Engine, ListFailure, Wheel, archive};
 
-pub(crate) struct Examined<'a> {
-    pub contents: Contents<'a>,
+/// All that the pass gives, apart from findings.
+pub(crate) struct Examination<'a> {
+    pub wheel: ExaminedWheel<'a>,
     pub file_name: Option<WheelName>,
-    pub layout: Layout,
-    /// Without RECORD, of which only the standings are kept.
-    pub documents: Documents,
-    /// For each member. `None` if it could not be read.
-    pub digests: Vec<Option<Sha256>>,
-    /// For each member.
-    pub standings: Vec<Standing>,
-    /// At their rules' own levels.
-    pub findings: Vec<Finding>,
+    pub metadata: Option<Metadata>,
+    pub wheel_file: Option<WheelFile>,
+    pub entry_points: Option<EntryPoints>,
 }
 
-/// Reads, hashes and checks a whole wheel. The inner error has the findings of one that cannot be listed, the
-/// reason last.
+/// A visitor that gets every member, or none if a finding about the archive or its paths fails
+/// under the policy.
+#[derive(Clone, Copy)]
+pub(crate) struct Visit<'a> {
+    pub visitor: &'a dyn MemberVisitor,
+    pub policy: &'a Policy,
+}
+
+/// Reads, hashes and checks a whole wheel. It judges nothing: findings have their rules' own levels.
 pub(crate) fn examine<'a>(
     wheel: &'a Wheel,
     engine: &'a Engine,
-) -> Result<Result<Examined<'a>, Vec<Finding>>> {
-    let mut findings = Vec::new();
+    visit: Option<Visit<'_>>,
+    findings: &mut Findings,
+) -> Result<Examination<'a>, ListFailure> {
     let file_name = wheel
         .file_name()
-        .and_then(|name| identity::check_file_name(&name, &mut findings));
-    let contents = match Contents::list(wheel, engine, &mut findings)? {
-        Ok(contents) => contents,
-        Err(fatal) => return Ok(Err(findings.into_iter().chain([fatal]).collect())),
-    };
-    let (members, layout) = (
-        &contents.members,
-        Layout::of(&contents.members, file_name.as_ref()),
-    );
+        .and_then(|name| identity::check_file_name(&name, findings));
+    let contents = Contents::list(wheel, engine, findings)?;
+    let layout = Layout::of(&contents.members, file_name.as_ref(), &engine.limits)
+        .map_err(ListFailure::Refused)?;
 
-    // Everything that needs no digest is done while the members are hashed.
-    let check = || {
-        let (mut documents, scanned) = Documents::read(&contents, &layout)?;
-        let index = paths::check(members, &layout, &mut findings);
-        identity::check(
-            members,
-            file_name.as_ref(),
-            &layout,
-            documents.metadata.as_ref(),
-            &mut findings,
+    let pass = Pass {
+        contents: &contents,
+        layout: &layout,
+        file_name: file_name.as_ref(),
+    };
+    let (documents, results) = pass.run(visit, findings)?;
+    Ok(Examination {
+        wheel: ExaminedWheel {
+            contents,
+            layout,
+            hooks: documents.hooks,
+            results,
+        },
+        file_name,
+        metadata: documents.metadata,
+        wheel_file: documents.wheel_file,
+        entry_points: documents.entry_points,
+    })
+}
+
+struct Pass<'a> {
+    contents: &'a Contents<'a>,
+    layout: &'a Layout,
+    file_name: Option<&'a WheelName>,
+}
+
+/// What the checks of the directory and the paths leave for later ones.
+struct Structure<'a> {
+    names: NameIndex<'a>,
+    /// From the zip crate. It counts only if no other finding explains it.
+    disagreement: Option<Finding>,
+}
+
+/// What is known once the checks that need no digest are done.
+struct Checked<'a> {
+    structure: Structure<'a>,
+    documents: Documents,
+    rows: Vec<MemberRow>,
+}
+
+impl<'a> Pass<'a> {
+    fn run(
+        &self,
+        visit: Option<Visit<'_>>,
+        findings: &mut Findings,
+    ) -> Result<(Documents, Vec<MemberResult>)> {
+        // Hashing starts at once, unless a visitor must wait for the structure to be checked.
+        let mut early_structure = None;
+        let mut visitor: &dyn MemberVisitor = &NoVisitor;
+        if let Some(visit) = visit {
+            let (structure, is_sound) = self.check_before_visit(visit.policy, findings)?;
+            early_structure = Some(structure);
+            if is_sound {
+                visitor = visit.visitor;
+            }
+        }
+
+        let (scanned, checked) = self.contents.engine.threads.join(
+            || {
+                scan::scan(
+                    self.contents,
+                    |index| !self.layout.is_document(index),
+                    visitor,
+                )
+            },
+            || self.check_without_digests(early_structure, visitor, findings),
         );
-        let claims = documents
-            .record
-            .take()
-            .map(|record| Claims::of(&record, &index, &layout, &mut findings));
+        let Checked {
+            structure,
+            mut documents,
+            rows,
+        } = checked?;
+        let mut results = self.gather(scanned?.chain(documents.scanned.drain(..)), findings);
+
+        let is_explained = findings
+            .iter()
+            .any(|finding| finding.rule().definition().divides_zip_readers);
+        if !is_explained {
+            findings.extend(structure.disagreement);
+        }
+        digests::compare(
+            &rows,
+            self.contents,
+            &structure.names,
+            &mut results,
+            findings,
+        )?;
+        Ok((documents, results))
+    }
+
+    fn check_structure(&self, findings: &mut Findings) -> Result<Structure<'a>> {
+        let names = NameIndex::new(self.contents)?;
+        paths::check(self.contents, &names, self.layout, findings)?;
+        Ok(Structure {
+            names,
+            disagreement: archive::confirm_listing(self.contents)?,
+        })
+    }
+
+    /// Checks the structure and the local headers, and tells whether nothing so far fails.
+    fn check_before_visit(
+        &self,
+        policy: &Policy,
+        findings: &mut Findings,
+    ) -> Result<(Structure<'a>, bool)> {
+        // The scan finds these again, so they are not kept.
+        let mut header_findings = Findings::new(&self.contents.engine.limits);
+        let (structure, headers_read) = self.contents.engine.threads.join(
+            || self.check_structure(findings),
+            || self.contents.check_local_headers(&mut header_findings),
+        );
+        headers_read?;
+        let structure = structure?;
+        let mut so_far = findings
+            .iter()
+            .chain(header_findings.iter())
+            .chain(&structure.disagreement);
+        let is_sound = !findings.is_full()
+            && !header_findings.is_full()
+            && !so_far.any(|finding| policy.fails(finding));
+        Ok((structure, is_sound))
+    }
+
+    fn check_without_digests(
+        &self,
+        early_structure: Option<Structure<'a>>,
+        visitor: &dyn MemberVisitor,
+        findings: &mut Findings,
+    ) -> Result<Checked<'a>> {
+        let structure = match early_structure {
+            Some(structure) => structure,
+            None => self.check_structure(findings)?,
+        };
+        let mut documents = Documents::read(self.contents, self.layout, visitor)?;
+        self.check_documents(&documents, &structure.names, findings)?;
+        // RECORD can be large, and only its rows are needed from here on.
+        let rows = match documents.record.take() {
+            Some(record) => rows::check(
+                &record,
+                self.contents,
+                &structure.names,
+                self.layout,
+                findings,
+            )?,
+            None => Vec::new(),
+        };
+        Ok(Checked {
+            structure,
+            documents,
+            rows,
+        })
+    }
+
+    fn check_documents(
+        &self,
+        documents: &Documents,
+        names: &NameIndex<'_>,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let Self {
+            contents,
+            layout,
+            file_name,
+        } = *self;
+        identity::check_dist_info(&contents.members, layout, findings);
+        if let Some(folder) = &layout.dist_info {
+            identity::check_agreement(file_name, folder, documents.metadata.as_ref(), findings);
+        }
         if let Some(file) = &documents.wheel_file {
-            wheel_file::check(
-                file,
-                &layout.path("WHEEL"),
-                file_name.as_ref(),
-                &mut findings,
+            wheel_file::check(file, &layout.path("WHEEL"), file_name, findings);
+        }
+        if let Some(metadata) = &documents.metadata {
+            let place = MetadataPlace::InWheel { layout, names };
+            check_metadata(
+                metadata,
+                place,
+                &contents.engine.interruption,
+                contents.path(),
+                findings,
+            )?;
+        }
+        if let Some(file) = &documents.entry_points {
+            let path = layout.path("entry_points.txt");
+            let defects = file.defects().iter();
+            findings.extend(
+                defects.map(|defect| Finding::from_defect(Rule::EntryPointInvalid, &path, defect)),
             );
         }
-        if let Some(file) = &documents.metadata {
-            metadata::check(file, &layout, &index, &engine.limits, &mut findings);
+        for hook in &documents.hooks {
+            let name = &contents.members[hook.member].name;
+            findings.push(Finding::about(Rule::StartupHook, name, &hook.description));
         }
-        let defects = documents
-            .entry_points
-            .iter()
-            .flat_map(|file| file.defects());
-        findings.extend(defects.map(|defect| {
-            Finding::from_defect(
-                Rule::EntryPointInvalid,
-                &layout.path("entry_points.txt"),
-                defect,
-            )
-        }));
-        let hooks = documents.hooks.iter();
-        findings.extend(hooks.map(|(member, words)| {
-            Finding::about(Rule::StartupHook, &members[*member].name, words)
-        }));
-        Result::<_>::Ok((
-            documents,
-            scanned,
-            index,
-            claims,
-            zip_crate::confirm(&contents),
-        ))
-    };
-    let (scanned, checked) = engine.threads.join(
-        || scan::scan(&contents, |member| !layout.is_document(member)),
-        check,
-    );
-    let (documents, scanned_documents, index, claims, disagreement) = checked?;
-
-    let (mut digests, mut faulty) = (vec![None; members.len()], Vec::new());
-    for result in scanned?.into_iter().chain(scanned_documents) {
-        digests[result.member] = result.sha256;
-        faulty.extend(
-            result
-                .findings
-                .into_iter()
-                .map(|finding| (result.member, finding)),
-        );
-    }
-    faulty.sort_by_key(|(member, _)| *member);
-    findings.extend(faulty.into_iter().map(|(_, finding)| finding));
-    archive::drop_repeats(&mut findings);
-    findings.extend(disagreement.filter(|_| !findings.iter().any(explains_disagreement)));
-
-    let standings = match claims {
-        Some(claims) => claims.compare(&contents, &index, &digests, &mut findings)?,
-        None => vec![Standing::Unlisted; members.len()],
-    };
-    drop(index);
-    Ok(Ok(Examined {
-        contents,
-        file_name,
-        layout,
-        documents,
-        digests,
-        standings,
-        findings,
-    }))
-}
-
-/// Like [`examine`], where a wheel that cannot be listed, or not within the limits, is an error.
-pub(crate) fn examine_whole<'a>(wheel: &'a Wheel, engine: &'a Engine) -> Result<Examined<'a>> {
-    let stopper = |findings: &[Finding]| {
-        let stops = |finding: &&Finding| {
-            matches!(finding.rule(), Rule::ArchiveInvalid | Rule::LimitExceeded)
-        };
-        findings
-            .iter()
-            .find(stops)
-            .map(|finding| documents::unusable(wheel.path(), finding))
-    };
-    match examine(wheel, engine)? {
-        Ok(examined) => stopper(&examined.findings).map_or(Ok(examined), Err),
-        Err(findings) => Err(documents::unusable(
-            wheel.path(),
-            &findings[findings.len() - 1],
-        )),
-    }
-}
-
-fn explains_disagreement(finding: &Finding) -> bool {
-    use Rule::{
-        ArchiveExtraData, ArchiveInconsistent, MemberDuplicate, MemberUnsupported, PathUnsafe,
-    };
-    matches!(
-        finding.rule(),
-        ArchiveExtraData | ArchiveInconsistent | MemberDuplicate | MemberUnsupported | PathUnsafe
-    )
-}
-
-/// The report of a wheel of which only the file name is known.
-pub(crate) fn report_by_name(wheel: &Wheel) -> Report {
-    let mut report = Report::new(wheel.path());
-    let file_name = wheel
-        .file_name()
-        .and_then(|name| name.parse::<WheelName>().ok());
-    (report.name, report.version) = documents::identify(None, file_name.as_ref().map(Stem::from));
-    report.file_name = file_name;
-    report
-}
-
-impl Examined<'_> {
-    pub fn identify(&self) -> (Option<PackageName>, Option<Version>) {
-        let fallback = self
-            .file_name
-            .as_ref()
-            .map(Stem::from)
-            .or_else(|| self.layout.dist_info.as_deref().map(Stem::parse));
-        documents::identify(self.documents.metadata.as_ref(), fallback)
+        Ok(())
     }
 
-    /// The members that are not folders, with their indexes.
-    pub fn files(&self) -> impl Iterator<Item = (usize, &Member)> {
-        self.contents
-            .members
-            .iter()
-            .enumerate()
-            .filter(|(_, member)| !member.is_folder())
-    }
-
-    /// A report, and the findings that a policy has yet to add to it.
-    pub fn into_report(self) -> (Report, Vec<Finding>) {
-        let mut report = Report::new(self.contents.wheel.path());
-        (report.name, report.version) = self.identify();
-        for (_, member) in self
-            .files()
-            .filter(|(index, _)| self.digests[*index].is_some())
-        {
-            (report.files, report.bytes) = (report.files + 1, report.bytes + member.size);
+    /// Puts digests and findings in the order of the members, which no thread has a say in.
+    fn gather(
+        &self,
+        scanned: impl Iterator<Item = ScannedMember>,
+        findings: &mut Findings,
+    ) -> Vec<MemberResult> {
+        let mut results = vec![MemberResult::UNREAD; self.contents.members.len()];
+        let mut faulty = Vec::new();
+        for member in scanned {
+            results[member.index].sha256 = member.sha256;
+            if !member.findings.is_empty() {
+                faulty.push(member);
+            }
         }
-        (report.file_name, report.metadata) = (self.file_name, self.documents.metadata);
-        (report.wheel_file, report.entry_points) =
-            (self.documents.wheel_file, self.documents.entry_points);
-        (report, self.findings)
+        faulty.sort_by_key(|member| member.index);
+        findings.extend(faulty.into_iter().flat_map(|member| member.findings));
+        results
     }
 }

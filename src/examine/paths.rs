@@ -1,74 +1,57 @@
 //! The names of members: their safety, and where they would install.
 
-use super::documents::Layout;
+use super::layout::Layout;
+use super::names::NameIndex;
+use crate::error::Result;
 use crate::format::layout::{self, DATA, Scheme, Stem};
-use crate::report::{Finding, Rule};
-use crate::source::Member;
-use crate::text::shorten;
+use crate::report::{Finding, Findings, Rule};
+use crate::source::Contents;
+use crate::text::shorten_path;
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
-use std::sync::OnceLock;
 
-/// Finds members by name.
-pub(crate) struct NameIndex<'a> {
-    pub members: &'a [Member],
-    first: HashMap<&'a str, usize>,
-    /// For the first of several members with one name, all of them.
-    copies: HashMap<usize, Vec<usize>>,
-    /// Needed only for faulty rows.
-    sorted: OnceLock<Vec<&'a str>>,
-}
-
-impl NameIndex<'_> {
-    /// The first member of this name.
-    pub fn get(&self, name: &str) -> Option<usize> {
-        self.first.get(name).copied()
-    }
-
-    /// The members that share their name with this first one, itself included.
-    pub fn copies<'s>(&'s self, first: &'s usize) -> &'s [usize] {
-        self.copies
-            .get(first)
-            .map_or(std::slice::from_ref(first), Vec::as_slice)
-    }
-
-    pub fn is_folder(&self, path: &str) -> bool {
-        let sorted = self.sorted.get_or_init(|| {
-            let mut names = Vec::from_iter(self.first.keys().copied());
-            names.sort_unstable();
-            names
-        });
-        let prefix = format!("{path}/");
-        sorted
-            .get(sorted.partition_point(|name| *name < prefix.as_str()))
-            .is_some_and(|name| name.starts_with(&prefix))
-    }
-}
-
-pub(super) fn check<'a>(
-    members: &'a [Member],
+pub(super) fn check(
+    contents: &Contents<'_>,
+    names: &NameIndex<'_>,
     layout: &Layout,
-    findings: &mut Vec<Finding>,
-) -> NameIndex<'a> {
-    let mut index = NameIndex {
-        members,
-        first: HashMap::with_capacity(members.len()),
-        copies: HashMap::new(),
-        sorted: OnceLock::new(),
-    };
-    let mut safe = Vec::with_capacity(members.len());
-    for (position, member) in members.iter().enumerate() {
-        let name = &*member.name;
-        let first = *index.first.entry(name).or_insert(position);
-        if first != position {
-            index
-                .copies
-                .entry(first)
-                .or_insert_with(|| vec![first])
-                .push(position);
+    findings: &mut Findings,
+) -> Result<()> {
+    let safe_names = check_names(contents, names, findings)?;
+    for copies in names.duplicates() {
+        let fault = format!("occurs {} times in the archive", copies.len());
+        findings.push(Finding::about(
+            Rule::MemberDuplicate,
+            &names.members[copies[0]].name,
+            fault,
+        ));
+    }
+    let installed = destinations(&safe_names, layout, findings);
+    contents.check_interruption()?;
+    check_case(&installed, findings);
+    contents.check_interruption()?;
+    check_conflicts(installed, findings);
+    Ok(())
+}
+
+/// The name of a member that can be written without leaving the target folder.
+struct SafeName<'a> {
+    as_written: &'a str,
+    tidy: Cow<'a, str>,
+}
+
+/// Checks each name by itself, and gives the safe ones.
+fn check_names<'a>(
+    contents: &Contents<'_>,
+    names: &NameIndex<'a>,
+    findings: &mut Findings,
+) -> Result<Vec<SafeName<'a>>> {
+    let mut safe_names = Vec::with_capacity(names.members.len());
+    for (index, member) in names.members.iter().enumerate() {
+        contents.check_interruption()?;
+        if !names.is_first_of_name(index) {
             continue;
         }
+        let name = &*member.name;
         if member.is_symlink() {
             findings.push(Finding::about(
                 Rule::MemberSymlink,
@@ -88,135 +71,154 @@ pub(super) fn check<'a>(
                 "has a `.` or empty segment",
             ));
         }
-        safe.push((name, tidy));
+        safe_names.push(SafeName {
+            as_written: name,
+            tidy,
+        });
     }
-    let mut repeated = Vec::from_iter(&index.copies);
-    repeated.sort();
-    for (first, copies) in repeated {
-        let fault = format!("occurs {} times in the archive", copies.len());
-        findings.push(Finding::about(
-            Rule::MemberDuplicate,
-            &members[*first].name,
-            fault,
-        ));
-    }
-    let installed = destinations(&safe, layout, findings);
-    check_case(&installed, findings);
-    check_conflicts(installed, findings);
-    index
+    Ok(safe_names)
 }
 
-struct Installed<'a> {
+/// A place in an environment.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Destination<'a> {
     scheme: Scheme,
     path: &'a str,
-    member: &'a str,
 }
 
-impl Installed<'_> {
+impl Destination<'_> {
+    fn starts_with(&self, prefix: Destination<'_>) -> bool {
+        self.scheme == prefix.scheme && self.path.starts_with(prefix.path)
+    }
+}
+
+struct InstalledMember<'a> {
+    name: &'a str,
+    destination: Destination<'a>,
+}
+
+impl InstalledMember<'_> {
     fn is_folder(&self) -> bool {
-        self.member.ends_with('/')
+        self.name.ends_with('/')
     }
 }
 
 /// Where the members install. pip passes over folder entries, but uv makes them.
 fn destinations<'a>(
-    members: &'a [(&str, Cow<'_, str>)],
+    names: &'a [SafeName<'_>],
     layout: &Layout,
-    findings: &mut Vec<Finding>,
-) -> Vec<Installed<'a>> {
+    findings: &mut Findings,
+) -> Vec<InstalledMember<'a>> {
     let own_stem = layout.dist_info.as_deref().map(Stem::parse);
-    let (mut installed, mut data_folders) = (Vec::with_capacity(members.len()), HashSet::new());
-    for (member, tidy) in members {
+    let is_foreign = |folder: &str| {
+        own_stem
+            .as_ref()
+            .is_some_and(|own| *own != Stem::parse(folder))
+    };
+    let mut seen_data_folders = HashSet::new();
+    let mut installed = Vec::with_capacity(names.len());
+    for SafeName {
+        as_written: name,
+        tidy,
+    } in names
+    {
         let (top, inside) = layout::split_top(tidy);
-        if member.ends_with('/') && top.ends_with(DATA) && inside.is_empty() {
-            continue;
-        }
-        if top.ends_with(DATA)
-            && data_folders.insert(top)
-            && own_stem
-                .as_ref()
-                .is_some_and(|own| *own != Stem::parse(top))
-        {
-            findings.push(Finding::about(
-                Rule::DataDirInvalid,
-                member,
-                format_args!(
+        if top.ends_with(DATA) {
+            let is_the_folder_itself = name.ends_with('/') && inside.is_empty();
+            if is_the_folder_itself {
+                continue;
+            }
+            // A foreign folder is one fault, however much it holds.
+            if seen_data_folders.insert(top) && is_foreign(top) {
+                let fault = format!(
                     "is in {}, which does not match the dist-info folder",
-                    shorten(top, 300)
-                ),
-            ));
-        } else if let Some((scheme, path)) = layout::destination(tidy) {
-            installed.push(Installed {
-                scheme,
-                path,
-                member,
-            });
-        } else {
-            findings.push(Finding::about(
-                Rule::DataDirInvalid,
-                member,
-                "is not under purelib, platlib, headers, scripts or data",
-            ));
+                    shorten_path(top)
+                );
+                findings.push(Finding::about(Rule::DataDirInvalid, name, fault));
+                continue;
+            }
+        }
+        match layout::destination(tidy) {
+            Some((scheme, path)) => installed.push(InstalledMember {
+                name,
+                destination: Destination { scheme, path },
+            }),
+            None => {
+                let fault = "is not under purelib, platlib, headers, scripts or data";
+                findings.push(Finding::about(Rule::DataDirInvalid, name, fault));
+            }
         }
     }
     installed
 }
 
-fn check_case(installed: &[Installed<'_>], findings: &mut Vec<Finding>) {
-    let mut seen: HashMap<(Scheme, Cow<'_, str>), &Installed<'_>> =
-        HashMap::with_capacity(installed.len());
-    for file in installed.iter().filter(|file| !file.is_folder()) {
-        let may_fold = file.path.bytes().fold(false, |any, byte| {
-            any | byte.is_ascii_uppercase() | !byte.is_ascii()
-        });
-        let folded = if may_fold {
-            file.path.to_lowercase().into()
-        } else {
-            file.path.into()
-        };
-        match seen.entry((file.scheme, folded)) {
-            Entry::Vacant(vacant) => _ = vacant.insert(file),
-            Entry::Occupied(other) if other.get().path == file.path => {}
-            Entry::Occupied(other) => {
-                let fault = format!(
-                    "differs only in letter case from {}",
-                    shorten(other.get().member, 300)
-                );
-                findings.push(Finding::about(Rule::PathUnportable, file.member, fault));
-            }
+fn check_case(installed: &[InstalledMember<'_>], findings: &mut Findings) {
+    let mut by_lower_case = HashMap::with_capacity(installed.len());
+    for file in installed.iter().filter(|member| !member.is_folder()) {
+        let Destination { scheme, path } = file.destination;
+        let first = by_lower_case
+            .entry((scheme, lower_case(path)))
+            .or_insert(file);
+        if first.destination != file.destination {
+            let fault = format!(
+                "differs only in letter case from {}",
+                shorten_path(first.name)
+            );
+            findings.push(Finding::about(Rule::PathUnportable, file.name, fault));
         }
     }
 }
 
-/// Sorting finds both kinds of conflict. Looking up every parent would take quadratic time on a deep path.
-fn check_conflicts(mut installed: Vec<Installed<'_>>, findings: &mut Vec<Finding>) {
-    installed.sort_by_key(|file| (file.scheme, file.path));
-    for (position, file) in installed
-        .iter()
-        .enumerate()
-        .filter(|(_, file)| !file.is_folder())
-    {
-        let later = &installed[position + 1..];
-        let shares = |other: &&Installed<'_>, prefix: &str| {
-            other.scheme == file.scheme && other.path.starts_with(prefix)
-        };
-        let Some(next) = later.first().filter(|next| shares(next, file.path)) else {
-            continue;
-        };
-        let folder = format!("{}/", file.path);
-        let inside = later.get(
-            later.partition_point(|other| (other.scheme, other.path) < (file.scheme, &folder)),
-        );
-        let fault = match inside.filter(|other| shares(other, &folder)) {
-            _ if next.path == file.path => {
-                format!("installs to the same path as {}", shorten(next.member, 300))
-            }
-            Some(other) => format!(
-                "is a file, but {} needs it as a folder",
-                shorten(other.member, 300)
-            ),
-            None => continue,
-        };
-        findings.push(Finding::about(Rule::PathConflict, file.member, fault));
+/// Most paths are in lower case already, and need no copy.
+fn lower_case(path: &str) -> Cow<'_, str> {
+    // Without an early exit, the compiler checks many bytes at a time.
+    let mut may_change = false;
+    for byte in path.bytes() {
+        may_change |= byte.is_ascii_uppercase() | !byte.is_ascii();
     }
+    if may_change {
+        Cow::Owned(path.to_lowercase())
+    } else {
+        Cow::Borrowed(path)
+    }
+}
+
+/// Sorting finds both kinds of conflict. Looking up every parent would take quadratic time on a
+/// deep path.
+fn check_conflicts(mut installed: Vec<InstalledMember<'_>>, findings: &mut Findings) {
+    installed.sort_by_key(|member| member.destination);
+    for (position, file) in installed.iter().enumerate() {
+        if !file.is_folder()
+            && let Some(fault) = conflict(file.destination, &installed[position + 1..])
+        {
+            findings.push(Finding::about(Rule::PathConflict, file.name, fault));
+        }
+    }
+}
+
+/// Words for how a file is in the way of one of the members that sort after it.
+fn conflict(file: Destination<'_>, later: &[InstalledMember<'_>]) -> Option<String> {
+    let next = later.first()?;
+    if next.destination == file {
+        return Some(format!(
+            "installs to the same path as {}",
+            shorten_path(next.name)
+        ));
+    }
+    if !next.destination.starts_with(file) {
+        return None;
+    }
+    let folder_path = format!("{}/", file.path);
+    let folder = Destination {
+        path: &folder_path,
+        ..file
+    };
+    let candidate = later.get(later.partition_point(|other| other.destination < folder))?;
+    if !candidate.destination.starts_with(folder) {
+        return None;
+    }
+    Some(format!(
+        "is a file, but {} needs it as a folder",
+        shorten_path(candidate.name)
+    ))
 }

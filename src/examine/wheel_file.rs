@@ -1,123 +1,173 @@
 //! The rules for WHEEL.
 
+use super::documents::passed_limit;
 use crate::format::{DefectKind, FormatVersion, WheelFile, WheelName};
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Findings, Rule};
 use crate::text::{quote, some_of};
 use std::fmt::Display;
+
+const WHEEL_VERSION: &str = "Wheel-Version";
+const ROOT_IS_PURELIB: &str = "Root-Is-Purelib";
+const BUILD: &str = "Build";
+const TAG: &str = "Tag";
 
 pub(super) fn check(
     file: &WheelFile,
     path: &str,
     file_name: Option<&WheelName>,
-    findings: &mut Vec<Finding>,
+    findings: &mut Findings,
 ) {
-    let headers = file.headers();
-    for defect in file.defects() {
-        let unreadable = matches!(
-            defect.kind(),
-            DefectKind::NotUtf8 | DefectKind::ByteOrderMark
-        );
-        findings.push(Finding::from_defect(
-            if unreadable {
-                Rule::WheelInvalid
-            } else {
-                Rule::WheelNonconforming
-            },
-            path,
-            defect,
-        ));
+    findings.extend(file.defects().iter().map(|defect| {
+        let rule = match defect.kind() {
+            DefectKind::NotUtf8 | DefectKind::ByteOrderMark => Rule::WheelInvalid,
+            _ => Rule::WheelNonconforming,
+        };
+        Finding::from_defect(rule, path, defect)
+    }));
+    if passed_limit(file.defects()).is_some() {
+        return;
     }
-    let at = |rule: Rule, field: &str, fault: &dyn Display| match headers.get(field) {
-        Some(header) => Finding::inside(rule, path, header.line(), fault),
-        None if headers.body_has(field) => Finding::about(
-            rule,
-            path,
-            format_args!("has its {field} after the empty or stray line that ends the headers"),
-        ),
-        None => Finding::about(rule, path, format_args!("has no {field}")),
+    let check = WheelFileCheck {
+        file,
+        path,
+        file_name,
     };
+    findings.extend(check.wheel_version());
+    findings.extend(check.root_is_purelib());
+    for field in [WHEEL_VERSION, ROOT_IS_PURELIB, BUILD] {
+        findings.extend(check.repetition(field));
+    }
+    findings.extend(check.dotted_tag());
+    findings.extend(check.build());
+    findings.extend(check.tags());
+}
 
-    match file.wheel_version() {
-        Some(Ok(version)) if version == FormatVersion::new(1, 0) => {}
-        Some(Ok(version)) => {
-            let rule = if version.major() <= 1 {
-                Rule::WheelNonconforming
-            } else {
-                Rule::WheelInvalid
-            };
-            findings.push(at(
-                rule,
-                "Wheel-Version",
-                &format_args!("Wheel-Version is {version}, and only 1.0 is specified"),
-            ));
-        }
-        Some(Err(error)) => findings.push(at(Rule::WheelInvalid, "Wheel-Version", &error)),
-        None => findings.push(at(Rule::WheelInvalid, "Wheel-Version", &"")),
-    }
-    match file.root_is_purelib() {
-        Some(Ok(_)) => {}
-        Some(Err(error)) => findings.push(at(Rule::WheelNonconforming, "Root-Is-Purelib", &error)),
-        None if headers.is_hidden("Root-Is-Purelib") => {}
-        None => findings.push(at(Rule::WheelNonconforming, "Root-Is-Purelib", &"")),
-    }
-    for field in ["Wheel-Version", "Root-Is-Purelib", "Build"] {
-        if let Some(second) = headers.get_all(field).nth(1) {
-            findings.push(Finding::inside(
-                Rule::WheelNonconforming,
-                path,
-                second.line(),
-                format_args!("repeats {field}"),
-            ));
+struct WheelFileCheck<'a> {
+    file: &'a WheelFile,
+    path: &'a str,
+    file_name: Option<&'a WheelName>,
+}
+
+impl WheelFileCheck<'_> {
+    /// A finding at the first line of a field, or else for its absence.
+    fn at_field(&self, rule: Rule, field: &str, fault: impl Display) -> Finding {
+        match self.file.headers().get(field) {
+            Some(header) => Finding::inside(rule, self.path, header.line(), fault),
+            None => self.absence(rule, field),
         }
     }
-    if let Some(dotted) = headers
-        .get_all("Tag")
-        .find(|header| header.value().contains('.'))
-    {
+
+    fn absence(&self, rule: Rule, field: &str) -> Finding {
+        let fault = if self.file.headers().body_has(field) {
+            format!("has its {field} after the empty or stray line that ends the headers")
+        } else {
+            format!("has no {field}")
+        };
+        Finding::about(rule, self.path, fault)
+    }
+
+    /// Whether a fault that has its own finding keeps a field from being read.
+    fn is_hidden(&self, field: &str) -> bool {
+        self.file.headers().is_hidden(field)
+    }
+
+    fn wheel_version(&self) -> Option<Finding> {
+        let version = match self.file.wheel_version() {
+            Some(Ok(version)) => version,
+            Some(Err(error)) => {
+                return Some(self.at_field(Rule::WheelInvalid, WHEEL_VERSION, error));
+            }
+            None => return Some(self.absence(Rule::WheelInvalid, WHEEL_VERSION)),
+        };
+        if version == FormatVersion::new(1, 0) {
+            return None;
+        }
+        let rule = if version.major() <= 1 {
+            Rule::WheelNonconforming
+        } else {
+            Rule::WheelInvalid
+        };
+        let fault = format!("Wheel-Version is {version}, and only 1.0 is specified");
+        Some(self.at_field(rule, WHEEL_VERSION, fault))
+    }
+
+    fn root_is_purelib(&self) -> Option<Finding> {
+        match self.file.root_is_purelib() {
+            Some(Ok(_)) => None,
+            Some(Err(error)) => {
+                Some(self.at_field(Rule::WheelNonconforming, ROOT_IS_PURELIB, error))
+            }
+            None if self.is_hidden(ROOT_IS_PURELIB) => None,
+            None => Some(self.absence(Rule::WheelNonconforming, ROOT_IS_PURELIB)),
+        }
+    }
+
+    fn repetition(&self, field: &str) -> Option<Finding> {
+        let second = self.file.headers().get_all(field).nth(1)?;
+        let fault = format!("repeats {field}");
+        Some(Finding::inside(
+            Rule::WheelNonconforming,
+            self.path,
+            second.line(),
+            fault,
+        ))
+    }
+
+    fn dotted_tag(&self) -> Option<Finding> {
+        let mut tags = self.file.headers().get_all(TAG);
+        let dotted = tags.find(|header| header.value().contains('.'))?;
         let fault = format!(
             "the Tag {} is dotted; each tag needs a line of its own",
             quote(dotted.value().trim())
         );
-        findings.push(Finding::inside(
+        Some(Finding::inside(
             Rule::WheelNonconforming,
-            path,
+            self.path,
             dotted.line(),
             fault,
-        ));
+        ))
     }
 
-    let tags = file
-        .tags()
-        .map_err(|error| findings.push(at(Rule::TagMismatch, "Tag", &error)));
-    let Some(file_name) = file_name else { return };
-    if file.build() != file_name.build() && !headers.is_hidden("Build") {
-        let [named, declared] =
-            [file_name.build(), file.build()].map(|build| build.unwrap_or("none"));
-        findings.push(
-            at(
-                Rule::WheelNonconforming,
-                "Build",
-                &"Build is not the file name's",
-            )
-            .with_values(named, declared),
+    fn build(&self) -> Option<Finding> {
+        let named = self.file_name?.build();
+        let declared = self.file.build();
+        if named == declared || self.is_hidden(BUILD) {
+            return None;
+        }
+        let finding = self.at_field(
+            Rule::WheelNonconforming,
+            BUILD,
+            "Build is not the file name's",
         );
+        Some(finding.with_values(named.unwrap_or("none"), declared.unwrap_or("none")))
     }
-    if let Some(tags) = tags
-        .ok()
-        .filter(|tags| tags != file_name.tags() && !headers.is_hidden("Tag"))
-    {
-        let finding = at(
+
+    fn tags(&self) -> Option<Finding> {
+        let declared = match self.file.tags() {
+            Ok(tags) => tags,
+            Err(error) => {
+                return Some(match error.limit() {
+                    Some(limit) => self
+                        .at_field(Rule::LimitExceeded, TAG, error)
+                        .with_limit(limit),
+                    None => self.at_field(Rule::TagMismatch, TAG, error),
+                });
+            }
+        };
+        let named = self.file_name?.tags();
+        if declared == *named || self.is_hidden(TAG) {
+            return None;
+        }
+        let listed = if declared.is_empty() {
+            "none".to_owned()
+        } else {
+            some_of(declared.iter())
+        };
+        let finding = self.at_field(
             Rule::TagMismatch,
-            "Tag",
-            &"the Tag lines are not the file name's tags",
+            TAG,
+            "the Tag lines are not the file name's tags",
         );
-        findings.push(finding.with_values(
-            file_name.tags().dotted(),
-            if tags.is_empty() {
-                "none".into()
-            } else {
-                some_of(tags.iter())
-            },
-        ));
+        Some(finding.with_values(named.dotted(), listed))
     }
 }

@@ -5,7 +5,7 @@ use crate::digest::Hash;
 use crate::error::Result;
 use crate::format::lock::{Locked, LockedFile, Pin};
 use crate::format::{PackageName, Version, WheelName};
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Help, Rule};
 use crate::source::{Engine, Wheel, files};
 use crate::text::some_of;
 use std::collections::BTreeSet;
@@ -50,8 +50,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
         let message =
             format!("only a wheel file with a valid name can be compared with {lock_name}");
         return Ok(Some(
-            Finding::new(Rule::LockUnlisted, message)
-                .with_help("verify the file as it was downloaded"),
+            Finding::new(Rule::LockUnlisted, message).with_help(Help::VerifyAsDownloaded),
         ));
     };
     let locked: Vec<&LockedFile> = match entries(lock, file_name.name(), file_name.version()) {
@@ -93,10 +92,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
     };
     Ok(match &expected[..] {
         _ if candidates.iter().any(matches) => None,
-        [] => Some(
-            mismatch("no strong digest of a wheel")
-                .with_help("lock again with hashes, such as with `--generate-hashes`"),
-        ),
+        [] => Some(mismatch("no strong digest of a wheel").with_help(Help::LockWithHashes)),
         [first, more @ ..] => {
             let more = if more.is_empty() {
                 String::new()

@@ -1,35 +1,31 @@
 //! The output of `inspect`.
 
-use super::json::{self, SCHEMA};
+use super::json;
 use super::options::{BOLD, DIM, Options};
-use crate::format::{Field, Metadata};
-use crate::text::{counted, grouped, inert, shorten, size};
-use crate::verify::{Inspection, ListedFile};
-use serde_json::{Map, Value, json};
+use crate::format::Field;
+use crate::text::{counted, inert, shorten, size};
+use crate::verify::Inspection;
+use std::borrow::Cow;
 use std::io::{self, Write};
 
-fn values(metadata: &Metadata, field: Field) -> Vec<String> {
-    match field {
-        Field::Description => Vec::from_iter(metadata.description()),
-        _ => metadata.texts(field).collect(),
+/// The longest list of files that is shown whole, and how much of a longer one is shown.
+const MOST_FILES: usize = 25;
+const LARGEST_FILES: usize = 20;
+const WIDEST_LABEL: usize = 32;
+const LONGEST_VALUE: usize = 200;
+
+struct Row<'a> {
+    label: Cow<'a, str>,
+    value: Cow<'a, str>,
+}
+
+impl<'a> Row<'a> {
+    fn new(label: impl Into<Cow<'a, str>>, value: impl Into<Cow<'a, str>>) -> Self {
+        Self {
+            label: label.into(),
+            value: value.into(),
+        }
     }
-}
-
-fn tags(inspection: &Inspection) -> Vec<String> {
-    let tags = inspection
-        .file_name()
-        .map(|name| name.tags().clone())
-        .or_else(|| inspection.wheel_file()?.tags().ok());
-    tags.iter()
-        .flat_map(|tags| tags.iter())
-        .map(ToString::to_string)
-        .collect()
-}
-
-fn largest_first(inspection: &Inspection) -> Vec<&ListedFile> {
-    let mut files = Vec::from_iter(inspection.files());
-    files.sort_by_key(|file| (std::cmp::Reverse(file.size()), file.path()));
-    files
 }
 
 /// Writes a wheel's metadata, tags, entry points and largest files; if verbose, all files.
@@ -38,125 +34,94 @@ pub fn inspection_text(
     inspection: &Inspection,
     options: &Options,
 ) -> io::Result<()> {
-    let mut section = |title: &str, rows: Vec<(String, String)>| {
-        if rows.is_empty() {
-            return Ok(());
-        }
-        writeln!(out, "{}", options.paint(BOLD, title))?;
-        let width = rows
-            .iter()
-            .map(|(label, _)| label.chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(32);
-        for (label, value) in rows {
-            let first_line = shorten(value.lines().next().unwrap_or_default(), 200);
-            let more = Some(value.lines().count())
-                .filter(|lines| *lines > 1)
-                .map(|lines| format!(" … ({})", counted(lines, "line")));
-            writeln!(
-                out,
-                "  {}  {}{}",
-                options.paint(DIM, format!("{label:width$}")),
-                inert(&first_line),
-                more.unwrap_or_default()
-            )?;
-        }
-        io::Result::Ok(())
-    };
-    let fields = Field::ALL.iter().flat_map(|field| {
-        values(inspection.metadata(), *field)
-            .into_iter()
-            .map(|value| (field.to_string(), value))
-    });
-    section("METADATA", fields.collect())?;
-    let headers = inspection
-        .wheel_file()
-        .into_iter()
-        .flat_map(|file| file.headers().iter())
-        .filter(|header| !header.name().eq_ignore_ascii_case("Tag"));
-    let tags = tags(inspection)
-        .into_iter()
-        .map(|tag| ("Tag".to_owned(), tag));
-    section(
-        "WHEEL",
-        headers
-            .map(|header| (header.name().to_owned(), header.unfolded()))
-            .chain(tags)
-            .collect(),
-    )?;
-    let entries = inspection.entry_points().entries().iter();
-    section(
-        "Entry points",
-        entries
-            .map(|entry| {
-                (
-                    entry.group().to_owned(),
-                    format!("{} = {}", entry.name(), entry.value()),
-                )
-            })
-            .collect(),
-    )?;
+    write_section(out, "METADATA", &metadata_rows(inspection), options)?;
+    write_section(out, "WHEEL", &wheel_file_rows(inspection), options)?;
+    write_section(out, "Entry points", &entry_point_rows(inspection), options)?;
+    let files = inspection.files();
+    let total_size = files
+        .iter()
+        .map(|file| file.size())
+        .fold(0, u64::saturating_add);
+    let title = format!("{}, {}", counted(files.len(), "file"), size(total_size));
+    write_section(out, &title, &file_rows(inspection, options), options)
+}
 
-    let files = largest_first(inspection);
-    let (shown, more) = options.abridge(&files, 25, 20);
-    let mut rows = Vec::from_iter(
-        shown
-            .iter()
-            .map(|file| (format!("{:>10}", size(file.size())), file.path().to_owned())),
-    );
-    rows.extend((more > 0).then(|| {
-        (
-            String::new(),
-            format!("… and {} more (-v lists all)", grouped(more as u64)),
-        )
-    }));
-    let total = files.iter().map(|file| file.size()).sum();
-    section(
-        &format!("{}, {}", counted(files.len(), "file"), size(total)),
-        rows,
-    )
+fn metadata_rows(inspection: &Inspection) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    for &field in Field::ALL {
+        for value in inspection.values(field) {
+            rows.push(Row::new(field.name(), value));
+        }
+    }
+    rows
+}
+
+fn wheel_file_rows(inspection: &Inspection) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    if let Some(file) = inspection.wheel_file() {
+        for header in file.headers().iter() {
+            if !header.name().eq_ignore_ascii_case("Tag") {
+                rows.push(Row::new(header.name(), header.unfolded()));
+            }
+        }
+    }
+    for tag in inspection.tags() {
+        rows.push(Row::new("Tag", tag));
+    }
+    rows
+}
+
+fn entry_point_rows(inspection: &Inspection) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    for entry in inspection.entry_points().entries() {
+        rows.push(Row::new(
+            entry.group(),
+            format!("{} = {}", entry.name(), entry.value()),
+        ));
+    }
+    rows
+}
+
+fn file_rows<'a>(inspection: &'a Inspection, options: &Options) -> Vec<Row<'a>> {
+    let files = inspection.largest_first();
+    let (shown, left_out) = options.abridge(&files, MOST_FILES, LARGEST_FILES);
+    let mut rows = Vec::new();
+    for &file in shown {
+        rows.push(Row::new(format!("{:>10}", size(file.size())), file.path()));
+    }
+    if left_out > 0 {
+        rows.push(Row::new("", options.more(left_out, "")));
+    }
+    rows
+}
+
+fn write_section(
+    out: &mut dyn Write,
+    title: &str,
+    rows: &[Row<'_>],
+    options: &Options,
+) -> io::Result<()> {
+    let label_widths = rows
+        .iter()
+        .map(|row| row.label.chars().take(WIDEST_LABEL).count());
+    let Some(width) = label_widths.max() else {
+        return Ok(());
+    };
+    writeln!(out, "{}", options.paint(BOLD, title))?;
+    for Row { label, value } in rows {
+        let label = options.paint(DIM, format!("{:width$}", shorten(label, 2 * WIDEST_LABEL)));
+        let first_line = shorten(value.lines().next().unwrap_or_default(), LONGEST_VALUE);
+        write!(out, "  {label}  {}", inert(&first_line))?;
+        let lines = value.lines().count();
+        if lines > 1 {
+            write!(out, " … ({})", counted(lines, "line"))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
 /// Writes all that a wheel says of itself as one line of JSON.
 pub fn inspection_json(out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {
-    let metadata = inspection.metadata();
-    let fields = Field::ALL.iter().filter_map(|field| {
-        let values = values(metadata, *field);
-        let first = values.first()?;
-        Some((
-            field.to_string(),
-            if field.is_multiple() {
-                json!(values)
-            } else {
-                json!(first)
-            },
-        ))
-    });
-    let wheel = inspection.wheel_file().map(|file| {
-        json!({
-            "version": file.wheel_version().and_then(Result::ok).map(|version| version.to_string()),
-            "generators": Vec::from_iter(file.generators()),
-            "root_is_purelib": file.root_is_purelib().and_then(Result::ok),
-            "build": file.build(),
-        })
-    });
-    let entry_points = inspection.entry_points().entries().iter();
-    let entry_points = entry_points
-        .map(|entry| json!({"group": entry.group(), "name": entry.name(), "value": entry.value()}));
-    let files = largest_first(inspection).into_iter();
-    let files = files
-        .map(|file| json!({"path": file.path(), "size": file.size(), "executable": file.is_executable()}));
-    let object = json!({
-        "schema": SCHEMA,
-        "target": inspection.target().to_string_lossy(),
-        "name": metadata.text(Field::Name),
-        "version": metadata.text(Field::Version),
-        "tags": tags(inspection),
-        "metadata": Map::from_iter(fields),
-        "wheel": wheel,
-        "entry_points": Value::from_iter(entry_points),
-        "files": Value::from_iter(files),
-    });
-    json::write_line(out, &object)
+    json::write_line(out, inspection)
 }

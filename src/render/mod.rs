@@ -13,6 +13,7 @@
 //! ```
 
 mod delta;
+mod finding;
 mod github;
 mod inspection;
 mod json;
@@ -20,6 +21,7 @@ mod options;
 mod repair;
 mod report;
 mod rules;
+mod summary;
 
 pub use crate::text::inert;
 pub use delta::{delta_html, delta_json, delta_listing, delta_markdown, delta_patch, delta_text};
@@ -27,5 +29,6 @@ pub use github::report_github;
 pub use inspection::{inspection_json, inspection_text};
 pub use options::Options;
 pub use repair::repair_text;
-pub use report::{report_json, report_text, summary_text};
+pub use report::{report_json, report_text};
 pub use rules::{rule_text, rules_text};
+pub use summary::summary_text;

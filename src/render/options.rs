@@ -1,5 +1,8 @@
-use crate::report::Level;
-use crate::text::inert;
+//! How much to write, for whom, and in which colours.
+
+use crate::limits::Limit;
+use crate::report::{Help, Level, Outcome, Rule};
+use crate::text::{grouped, inert};
 use anstyle::{AnsiColor, Style};
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -17,7 +20,25 @@ pub(super) fn level_style(level: Level) -> Style {
     }
 }
 
+pub(super) fn outcome_style(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Passed => GREEN,
+        Outcome::Failed => RED.bold(),
+        Outcome::Incomplete => YELLOW.bold(),
+    }
+}
+
 /// How much to write for people, and whether in colour. All are off at first.
+///
+/// ```
+/// use truewheel::render::{self, Options};
+///
+/// let report = truewheel::verify("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let mut text = Vec::new();
+/// render::report_text(&mut text, &report, &Options::new().quiet(true))?;
+/// assert!(text.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -26,6 +47,7 @@ pub struct Options {
     pub(super) quiet: bool,
     pub(super) summary: bool,
     pub(super) terminal: bool,
+    pub(super) command_line: bool,
 }
 
 impl Options {
@@ -57,6 +79,45 @@ impl Options {
     /// Escapes the hunks of a listing or a patch, which can then be shown but no longer applied.
     pub fn terminal(self, terminal: bool) -> Self {
         Self { terminal, ..self }
+    }
+
+    /// Lets hints name truewheel's commands and flags, for a reader who has them at hand.
+    pub fn command_line(self, command_line: bool) -> Self {
+        Self {
+            command_line,
+            ..self
+        }
+    }
+
+    pub(super) fn help(&self, help: Help) -> &'static str {
+        if self.command_line {
+            help.command_text()
+        } else {
+            help.text()
+        }
+    }
+
+    pub(super) fn limit_help(&self, limit: Limit) -> String {
+        if self.command_line {
+            format!(
+                "if the input is honest, raise the limit with `--max-{}`",
+                limit.id()
+            )
+        } else {
+            Rule::LimitExceeded.help().to_owned()
+        }
+    }
+
+    /// The words that stand for what [`abridge`](Self::abridge) left out. `things` may be empty.
+    pub(super) fn more(&self, count: usize, things: &str) -> String {
+        let mut words = format!("… and {} more", grouped(count as u64));
+        if !things.is_empty() {
+            words += &format!(" {things}");
+        }
+        if self.command_line {
+            words += " (-v lists all)";
+        }
+        words
     }
 
     /// Escapes text, and styles it if colour is on.

@@ -1,10 +1,14 @@
 //! The output of `repair`.
 
 use super::options::{BOLD, DIM, GREEN, Options, RED, YELLOW};
-use crate::repair::{Discrepancy, Repair};
+use crate::repair::Repair;
 use crate::report::Finding;
-use crate::text::{counted, grouped, inert};
+use crate::text::{counted, inert};
 use std::io::{self, Write};
+
+/// The most findings of one rule that are all shown, and how many of more are shown.
+const MOST_FINDINGS: usize = 4;
+const SAMPLE: usize = 3;
 
 /// Writes what a repair changed, or what stands in its way.
 pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> io::Result<()> {
@@ -14,25 +18,21 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
         options.paint(BOLD, repair.target().to_string_lossy())
     )?;
     if !repair.obstacles().is_empty() {
-        write_findings(
-            out,
-            &options.paint(RED.bold(), "cannot mend"),
-            repair.obstacles(),
-            options,
-        )?;
+        let label = options.paint(RED.bold(), "cannot mend");
+        write_findings(out, &label, repair.obstacles(), options)?;
+        let refused = options.paint(RED.bold(), "refused");
         return writeln!(
             out,
-            "{}: a new RECORD cannot mend this wheel, so nothing was written",
-            options.paint(RED.bold(), "refused")
+            "{refused}: a new RECORD cannot mend this wheel, so nothing was written"
         );
     }
-    let done = repair.output().is_some();
-    write_findings(
-        out,
-        &options.paint(GREEN, if done { "mended" } else { "to mend" }),
-        repair.mended(),
-        options,
-    )?;
+
+    let tense = if repair.output().is_some() {
+        "mended"
+    } else {
+        "to mend"
+    };
+    write_findings(out, &options.paint(GREEN, tense), repair.mended(), options)?;
     // Every change is listed, since the point is that none is blessed unseen.
     for change in repair.changes() {
         let verdict = if change.is_accepted() {
@@ -47,37 +47,13 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
             inert(change.path())
         )?;
     }
+
     let (Some(output), Some(new_hash)) = (repair.output(), repair.new_hash()) else {
-        return match repair
-            .changes()
-            .iter()
-            .filter(|change| !Discrepancy::is_accepted(change))
-            .count()
-        {
-            0 if repair.is_needless() => writeln!(out, "dry run: RECORD is right already"),
-            0 => writeln!(
-                out,
-                "dry run: RECORD can be repaired, and nothing was written"
-            ),
-            count => {
-                let (refused, changes) = (
-                    options.paint(RED.bold(), "refused"),
-                    counted(count, "change"),
-                );
-                writeln!(
-                    out,
-                    "{refused}: nothing was written; look at the {changes}, then pass --accept GLOB or --accept-all"
-                )
-            }
-        };
+        return writeln!(out, "{}", why_unwritten(repair, options));
     };
-    writeln!(
-        out,
-        "  old sha256 {}\n  new sha256 {}",
-        repair.old_hash().to_hex(),
-        new_hash.to_hex()
-    )?;
-    let verb = if repair.is_needless() {
+    writeln!(out, "  old sha256 {}", repair.old_hash().to_hex())?;
+    writeln!(out, "  new sha256 {}", new_hash.to_hex())?;
+    let done = if repair.is_needless() {
         "RECORD is right already; copied to"
     } else {
         "repaired and verified:"
@@ -85,9 +61,30 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
     writeln!(
         out,
         "{} {}",
-        options.paint(GREEN.bold(), verb),
+        options.paint(GREEN.bold(), done),
         inert(&output.to_string_lossy())
     )
+}
+
+fn why_unwritten(repair: &Repair, options: &Options) -> String {
+    if repair.is_needless() {
+        return "dry run: RECORD is right already".to_owned();
+    }
+    if !repair.is_refused() {
+        return "dry run: RECORD can be repaired, and nothing was written".to_owned();
+    }
+    let unaccepted = repair
+        .changes()
+        .iter()
+        .filter(|change| !change.is_accepted());
+    let changes = counted(unaccepted.count(), "change");
+    let refused = options.paint(RED.bold(), "refused");
+    let next_step = if options.command_line {
+        "pass --accept GLOB or --accept-all"
+    } else {
+        "accept what is right"
+    };
+    format!("{refused}: nothing was written; look at the {changes}, then {next_step}")
 }
 
 fn write_findings(
@@ -96,28 +93,17 @@ fn write_findings(
     findings: &[Finding],
     options: &Options,
 ) -> io::Result<()> {
-    for run in findings.chunk_by(|a, b| a.rule() == b.rule()) {
-        let (shown, more) = options.abridge(run, 4, 3);
-        shown.iter().try_for_each(|finding| {
-            writeln!(
-                out,
-                "  {label} [{}] {}",
-                finding.rule(),
-                inert(finding.message())
-            )
-        })?;
-        if more > 0 {
+    for of_one_rule in findings.chunk_by(|a, b| a.rule() == b.rule()) {
+        let rule = of_one_rule[0].rule();
+        let (shown, left_out) = options.abridge(of_one_rule, MOST_FINDINGS, SAMPLE);
+        for finding in shown {
+            writeln!(out, "  {label} [{rule}] {}", inert(finding.message()))?;
+        }
+        if left_out > 0 {
             writeln!(
                 out,
                 "  {}",
-                options.paint(
-                    DIM,
-                    format!(
-                        "… and {} more {} (-v lists all)",
-                        grouped(more as u64),
-                        run[0].rule()
-                    )
-                )
+                options.paint(DIM, options.more(left_out, rule.id()))
             )?;
         }
     }

@@ -1,18 +1,36 @@
+//! What a repair did, or why it did nothing.
+
+use super::discrepancy::Discrepancy;
+use super::plan::Plan;
 use crate::digest::Hash;
-use crate::report::Finding;
-use std::fmt;
+use crate::report::{Finding, JSON_SCHEMA};
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 /// What a repair did, or why it did nothing.
+///
+/// ```
+/// use truewheel::{Repairer, Wheel};
+///
+/// let wheel = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let repair = Repairer::new().dry_run(true).repair(&wheel, "repaired")?;
+/// assert!(repair.is_needless() && repair.output().is_none());
+/// # Ok::<(), truewheel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a refusal is not an `Err`"]
 pub struct Repair {
     pub(super) target: PathBuf,
-    pub(super) changes: Vec<Discrepancy>,
-    pub(super) mended: Vec<Finding>,
-    pub(super) obstacles: Vec<Finding>,
+    pub(super) plan: Plan,
     pub(super) old_hash: Hash,
-    pub(super) written: Option<(PathBuf, Hash)>,
+    pub(super) written: Option<WrittenWheel>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct WrittenWheel {
+    pub path: PathBuf,
+    pub hash: Hash,
 }
 
 impl Repair {
@@ -23,32 +41,32 @@ impl Repair {
 
     /// Whether there is an obstacle, or a change that is not accepted. Nothing was written then.
     pub fn is_refused(&self) -> bool {
-        !self.obstacles.is_empty() || self.changes.iter().any(|change| !change.accepted)
+        self.plan.is_refused()
     }
 
     /// Whether RECORD was right already. The output is then a copy of the input.
     pub fn is_needless(&self) -> bool {
-        self.changes.is_empty() && self.mended.is_empty() && self.obstacles.is_empty()
+        self.plan.is_empty()
     }
 
     /// The files that RECORD does not vouch for, by path.
     pub fn changes(&self) -> &[Discrepancy] {
-        &self.changes
+        &self.plan.changes
     }
 
     /// The faults that are mended unasked.
     pub fn mended(&self) -> &[Finding] {
-        &self.mended
+        &self.plan.mended
     }
 
     /// The errors that a new RECORD cannot mend.
     pub fn obstacles(&self) -> &[Finding] {
-        &self.obstacles
+        &self.plan.obstacles
     }
 
     /// The new wheel, if one was written.
     pub fn output(&self) -> Option<&Path> {
-        self.written.as_ref().map(|(path, _)| path.as_path())
+        self.written.as_ref().map(|written| written.path.as_path())
     }
 
     /// The SHA-256 of the input.
@@ -58,56 +76,36 @@ impl Repair {
 
     /// The SHA-256 of the new wheel, if one was written.
     pub fn new_hash(&self) -> Option<Hash> {
-        self.written.as_ref().map(|(_, hash)| *hash)
+        self.written.as_ref().map(|written| written.hash)
     }
 }
 
-/// A file that RECORD does not vouch for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Discrepancy {
-    pub(super) path: String,
-    pub(super) kind: DiscrepancyKind,
-    pub(super) accepted: bool,
+#[derive(Serialize)]
+struct RepairJson<'a> {
+    schema: u32,
+    target: Cow<'a, str>,
+    refused: bool,
+    changes: &'a [Discrepancy],
+    mended: &'a [Finding],
+    obstacles: &'a [Finding],
+    output: Option<Cow<'a, str>>,
+    old_hash: Hash,
+    new_hash: Option<Hash>,
 }
 
-/// Why RECORD does not vouch for a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DiscrepancyKind {
-    /// It has another digest than a row gives.
-    Changed,
-    /// It has no row.
-    Added,
-    /// It has a row, and is not in the wheel.
-    Missing,
-    /// Its row has no digest that can be checked.
-    Unhashed,
-}
-
-impl Discrepancy {
-    /// The file's path.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-
-    /// What is the matter with it.
-    pub fn kind(&self) -> DiscrepancyKind {
-        self.kind
-    }
-
-    /// Whether it is accepted.
-    pub fn is_accepted(&self) -> bool {
-        self.accepted
-    }
-}
-
-impl fmt::Display for DiscrepancyKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Changed => "changed",
-            Self::Added => "added",
-            Self::Missing => "missing",
-            Self::Unhashed => "unhashed",
-        })
+impl Serialize for Repair {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = RepairJson {
+            schema: JSON_SCHEMA,
+            target: self.target.to_string_lossy(),
+            refused: self.is_refused(),
+            changes: self.changes(),
+            mended: self.mended(),
+            obstacles: self.obstacles(),
+            output: self.output().map(Path::to_string_lossy),
+            old_hash: self.old_hash,
+            new_hash: self.new_hash(),
+        };
+        json.serialize(serializer)
     }
 }

@@ -1,107 +1,135 @@
 //! Writing the repaired wheel so that it appears whole and verified, or not at all.
 
-use super::plan;
-use crate::digest::{Algorithm, Hash};
+use super::plan::{self, Plan};
+use super::result::WrittenWheel;
+use crate::digest::{Algorithm, Sha256};
 use crate::error::{AtPath, Error, ErrorKind, Result};
-use crate::examine::pass::{Examined, examine_whole};
+use crate::examine::ExaminedWheel;
 use crate::format::RecordWriter;
-use crate::report::{Level, Rule};
 use crate::source::Wheel;
-use crate::source::archive::zip_crate;
+use crate::source::archive::{self, Replacement};
+use crate::verify::{Verdict, Verifier};
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+use tempfile::NamedTempFile;
 
-/// Writes `output` with a new RECORD, or else as a copy, and gives its SHA-256.
-pub(super) fn write(wheel: &Examined<'_>, new_record: bool, output: &Path) -> Result<Hash> {
-    let folder = output
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).at(folder)?;
-    // What a kill leaves behind is not named like a wheel.
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".truewheel-").suffix(".tmp");
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut temporary = builder.tempfile_in(folder).at(folder)?;
-    match wheel.contents.wheel.storage() {
-        Some(storage) if !new_record => {
-            _ = io::copy(&mut storage.whole(), temporary.as_file_mut()).at(output)?
-        }
-        _ => zip_crate::write_replacing(
-            &wheel.contents,
-            &wheel.layout.path("RECORD"),
-            &record(wheel).at(output)?,
-            temporary.as_file(),
-            output,
-        )?,
+/// Writes `output` with a new RECORD, or as a copy if the plan has nothing to do.
+pub(super) fn write(
+    original: &ExaminedWheel<'_>,
+    plan: &Plan,
+    verifier: &Verifier,
+    output: PathBuf,
+) -> Result<WrittenWheel> {
+    let contents = &original.contents;
+    let temporary = temporary_beside(&output)?;
+    let file = temporary.as_file();
+    if plan.is_empty() {
+        contents.wheel.copy_to(file, &output, contents.engine)?;
+    } else {
+        let name = plan::record_path(original);
+        let content = new_record(original, &name).at(&output)?;
+        archive::write_replacing(
+            contents,
+            &Replacement {
+                name: &name,
+                content: &content,
+            },
+            file,
+            &output,
+        )?;
     }
-    temporary.as_file().sync_all().at(output)?;
-    confirm(wheel, temporary.path())?;
-    let (hash, _) = File::open(temporary.path())
-        .and_then(|file| Hash::of_reader(Algorithm::Sha256, file))
-        .at(output)?;
+    file.sync_all().at(&output)?;
+
+    let repaired = Wheel::from_file_at(contents.path().to_owned(), file.try_clone().at(&output)?)?;
+    confirm(original, &repaired, verifier)?;
+    let hash = repaired.hash(Algorithm::Sha256, contents.engine)?;
+    drop(repaired);
     temporary
-        .persist(output)
-        .map_err(|failure| Error::io(output, failure.error))?;
-    Ok(hash)
+        .persist(&output)
+        .map_err(|failure| Error::io(&output, failure.error))?;
+    Ok(WrittenWheel { path: output, hash })
 }
 
-fn record(wheel: &Examined<'_>) -> io::Result<Vec<u8>> {
+fn temporary_beside(output: &Path) -> Result<NamedTempFile> {
+    let folder = match output.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    };
+    fs::create_dir_all(folder).at(folder)?;
+    let mut builder = tempfile::Builder::new();
+    // What a kill leaves behind is not named like a wheel.
+    builder.prefix(".truewheel-").suffix(".tmp");
+    // The user's umask decides, as for any new file.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(folder).at(folder)
+}
+
+fn new_record(wheel: &ExaminedWheel<'_>, own_path: &str) -> io::Result<Vec<u8>> {
     let mut writer = RecordWriter::new(Vec::new());
-    for (index, member) in plan::listed(wheel) {
-        if let Some(digest) = &wheel.digests[index] {
-            writer.file(&member.name, &Hash::from_sha256(digest), member.size)?;
+    for file in plan::files_to_list(wheel) {
+        if let Some(hash) = file.hash() {
+            writer.file(&file.member.name, &hash, file.member.size)?;
         }
     }
-    writer.unhashed(&wheel.layout.path("RECORD"))?;
+    writer.unhashed(own_path)?;
     writer.finish()
 }
 
-/// The new wheel must be a sound archive with a faultless RECORD, and hold the very files that were accepted.
-fn confirm(original: &Examined<'_>, written: &Path) -> Result<()> {
-    let path = original.contents.wheel.path();
-    let wheel = Wheel::open(written)?.named(path);
-    let repaired = examine_whole(&wheel, original.contents.engine)?;
-    let not_written = |cause: &str| {
-        Err(Error::new(
-            ErrorKind::NotWritten,
-            path,
-            format_args!("the repaired wheel does not verify: {cause}"),
-        ))
+/// The new wheel must leave a second repair nothing to do, and hold the very files that were
+/// accepted.
+fn confirm(original: &ExaminedWheel<'_>, repaired: &Wheel, verifier: &Verifier) -> Result<()> {
+    // No lock can have the digest of a file that was just written.
+    let verifier = Verifier {
+        lock: None,
+        ..verifier.clone()
     };
-    let is_fault = |rule: Rule| {
-        rule.topic() == Rule::RecordSyntax.topic()
-            || (rule.topic() == Rule::ArchiveInvalid.topic()
-                && rule.level() == Level::Error
-                && !matches!(rule, Rule::PathConflict | Rule::DataDirInvalid))
+    let verdict = verifier.verdict(repaired)?;
+    let Some(fault) = fault_of_repaired(original, &verdict) else {
+        return Ok(());
     };
-    if let Some(finding) = repaired
-        .findings
-        .iter()
-        .find(|finding| is_fault(finding.rule()))
-    {
-        return not_written(finding.message());
+    let cause = format!("the repaired wheel does not verify: {fault}");
+    Err(Error::new(ErrorKind::NotWritten, repaired.path(), cause))
+}
+
+fn fault_of_repaired(original: &ExaminedWheel<'_>, verdict: &Verdict<'_>) -> Option<String> {
+    let repaired = match verdict {
+        Verdict::Examined(verified) => &verified.wheel,
+        Verdict::Refused { reason, .. } => return Some(reason.message().to_owned()),
+    };
+    let plan = Plan::of(verdict);
+    let unchecked = verdict.report().unchecked();
+    if let Some(finding) = unchecked.or(plan.obstacles.first()).or(plan.mended.first()) {
+        return Some(finding.message().to_owned());
     }
-    let record = original.layout.path("RECORD");
-    let [before, after] = [original, &repaired].map(|wheel| {
-        let others = wheel.files().filter(|(_, member)| *member.name != record);
-        HashMap::<_, _>::from_iter(others.map(|(index, member)| {
-            (
-                &member.name,
-                (
-                    wheel.digests[index],
-                    member.is_executable(),
-                    member.is_symlink(),
-                ),
-            )
-        }))
-    });
-    if before == after {
-        Ok(())
-    } else {
-        not_written("a member other than RECORD differs")
+    if !plan.is_empty() {
+        return Some("RECORD does not vouch for every file".to_owned());
     }
+    if files_but_record(original) != files_but_record(repaired) {
+        return Some("a member other than RECORD differs".to_owned());
+    }
+    None
+}
+
+/// All of a file that installers act on.
+#[derive(PartialEq)]
+struct InstalledAs<'a> {
+    sha256: Option<&'a Sha256>,
+    is_executable: bool,
+    is_symlink: bool,
+}
+
+fn files_but_record<'a>(wheel: &'a ExaminedWheel<'_>) -> HashMap<&'a str, InstalledAs<'a>> {
+    let mut files = HashMap::new();
+    for file in wheel.files() {
+        let installed_as = InstalledAs {
+            sha256: file.sha256,
+            is_executable: file.member.is_executable(),
+            is_symlink: file.member.is_symlink(),
+        };
+        files.insert(&*file.member.name, installed_as);
+    }
+    files.remove(plan::record_path(wheel).as_str());
+    files
 }

@@ -1,44 +1,68 @@
-use super::{Finding, Level, Rule};
-use crate::error::ParseError;
-use std::str::FromStr;
+//! Which findings fail a check.
 
-/// A pattern for paths in a wheel. `*` matches any text, `/` included; `?` one character; `[a-z]` one of a set.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Glob(glob::Pattern);
+use super::finding::Finding;
+use super::glob::Glob;
+use super::level::Level;
+use super::rule::Rule;
 
-impl Glob {
-    /// Whether the pattern matches the whole path, or is that path to the letter.
-    pub fn matches(&self, path: &str) -> bool {
-        self.0.as_str() == path || self.0.matches(path)
-    }
-}
-
-impl FromStr for Glob {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        glob::Pattern::new(text)
-            .map(Self)
-            .map_err(|error| ParseError::new("pattern", text, error.msg))
-    }
-}
-
-/// Which findings fail a check.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {
     pub strict: bool,
     /// The last one that fits a finding sets its level.
-    pub overrides: Vec<(Rule, Option<Glob>, Level)>,
+    overrides: Vec<Override>,
+}
+
+/// A rule that is allowed or denied.
+#[derive(Clone, Debug)]
+struct Override {
+    rule: Rule,
+    /// Without it, the override holds everywhere.
+    paths: Option<Glob>,
+    level: Level,
+}
+
+impl Override {
+    fn fits(&self, finding: &Finding) -> bool {
+        if self.rule != finding.rule() {
+            return false;
+        }
+        match &self.paths {
+            Some(glob) => finding.path().is_some_and(|path| glob.matches(path)),
+            None => true,
+        }
+    }
 }
 
 impl Policy {
-    pub fn apply(&self, finding: &mut Finding) {
-        let fits = |glob: &Glob| finding.path().is_some_and(|path| glob.matches(path));
-        let mut latest_first = self.overrides.iter().rev();
-        if let Some(&(.., level)) = latest_first
-            .find(|(rule, glob, _)| *rule == finding.rule() && glob.as_ref().is_none_or(fits))
-        {
+    pub fn set_level(&mut self, rule: Rule, paths: Option<Glob>, level: Level) {
+        self.overrides.push(Override { rule, paths, level });
+    }
+
+    fn overridden_level(&self, finding: &Finding) -> Option<Level> {
+        let last = self
+            .overrides
+            .iter()
+            .rfind(|setting| setting.fits(finding))?;
+        Some(last.level)
+    }
+
+    pub(super) fn apply(&self, finding: &mut Finding) {
+        if let Some(level) = self.overridden_level(finding) {
             finding.set_level(level);
         }
+    }
+
+    /// The least serious level that fails.
+    pub(super) fn failing_level(&self) -> Level {
+        if self.strict {
+            Level::Warning
+        } else {
+            Level::Error
+        }
+    }
+
+    /// Whether a report with this finding will not pass.
+    pub fn fails(&self, finding: &Finding) -> bool {
+        self.overridden_level(finding).unwrap_or(finding.level()) <= self.failing_level()
     }
 }

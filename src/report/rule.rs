@@ -1,40 +1,34 @@
-//! The one table of rules, from which `explain` and docs/rules.md are made.
+//! The one table of rules: what each means, and all that depends on it. `explain` and docs/rules.md
+//! are made from it.
 
+use super::definition::{Definition, Remedy, ValueLabels};
+use super::level::Level;
 use crate::error::{ParseError, find_by_id};
+use crate::serde_text::serde_as_text;
 use std::fmt;
 use std::str::FromStr;
 
-/// How much a finding matters. The most serious level sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
-    /// The content cannot be trusted, or an installer refuses or misreads the wheel. It fails the check.
-    Error,
-    /// It installs, but breaks a specification or PyPI's upload checks. It fails a strict check.
-    Warning,
-    /// Worth knowing. It never fails the check.
-    Note,
-}
-
-impl Level {
-    /// `error`, `warning` or `note`.
-    pub const fn id(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        }
-    }
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.id())
-    }
-}
-
+/// Makes the enum and a [`Definition`] for each variant. Fields that a rule leaves out have their
+/// defaults.
 macro_rules! rules {
-    ($($topic:literal { $($variant:ident $id:literal $level:ident $meaning:literal $help:literal)* })*) => {
+    ($($topic:literal {$(
+        $variant:ident {
+            id: $id:literal,
+            level: $level:ident,
+            meaning: $meaning:literal,
+            $($field:ident: $value:expr,)*
+        }
+    )*})*) => {
         /// A kind of fault. Ids are stable, and [`str::parse`] reads them.
+        ///
+        /// ```
+        /// use truewheel::{Level, Rule};
+        ///
+        /// let rule: Rule = "hash-mismatch".parse()?;
+        /// assert_eq!(rule, Rule::HashMismatch);
+        /// assert_eq!(rule.level(), Level::Error);
+        /// # Ok::<(), truewheel::ParseError>(())
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Rule {
@@ -45,29 +39,15 @@ macro_rules! rules {
             /// Every rule, in the order of reports.
             pub const ALL: &'static [Self] = &[$($(Self::$variant,)*)*];
 
-            /// The id, such as `hash-mismatch`.
-            pub const fn id(self) -> &'static str {
-                match self { $($(Self::$variant => $id,)*)* }
-            }
-
-            /// The level of its findings, unless it is allowed or denied.
-            pub const fn level(self) -> Level {
-                match self { $($(Self::$variant => Level::$level,)*)* }
-            }
-
-            /// The heading under which it is documented.
-            pub const fn topic(self) -> &'static str {
-                match self { $($(Self::$variant => $topic,)*)* }
-            }
-
-            /// When it is reported.
-            pub const fn meaning(self) -> &'static str {
-                match self { $($(Self::$variant => $meaning,)*)* }
-            }
-
-            /// What to do about it, as a rule. [`Finding::help`](crate::Finding::help) can be more exact.
-            pub const fn help(self) -> &'static str {
-                match self { $($(Self::$variant => $help,)*)* }
+            pub(crate) const fn definition(self) -> &'static Definition {
+                match self {$($(
+                    Self::$variant => &const {
+                        Definition {
+                            $($field: $value,)*
+                            ..Definition::new($id, Level::$level, $topic, $meaning)
+                        }
+                    },
+                )*)*}
             }
         }
     };
@@ -75,205 +55,487 @@ macro_rules! rules {
 
 rules! {
     "File name and dist-info" {
-        FilenameInvalid "filename-invalid" Error
-        "The file name does not have the form `name-version[-build]-python-abi-platform.whl`, or one of those parts is malformed."
-        "give the file the name that its build tool wrote; installers choose wheels by name"
-        NameUnnormalized "name-unnormalized" Note
-        "The name or version in the file name or the dist-info folder is valid, but not in normal form."
-        "a current build backend writes the normal form, which PyPI asks of new uploads"
-        DistInfoMissing "dist-info-missing" Error
-        "The top level has no `*.dist-info` folder. Deeper ones are vendored files and do not count."
-        "build the wheel with a build backend; a ZIP of the sources is not a wheel"
-        DistInfoMultiple "dist-info-multiple" Error
-        "The top level has several `*.dist-info` folders. The one that fits the file name is used."
-        "clean the build folder and rebuild; for site-packages, use `truewheel audit`"
-        NameMismatch "name-mismatch" Error
-        "The normalized project name is not the same in the file name, the dist-info folder and METADATA."
-        "rebuild with the name you want; renaming the file does not rename the project"
-        VersionMismatch "version-mismatch" Error
-        "The PEP 440 version is not the same in the file name, the dist-info folder and METADATA."
-        "rebuild with the version you want; renaming the file does not change it"
-        RequiredFileMissing "required-file-missing" Error
-        "The dist-info folder lacks METADATA, WHEEL or RECORD."
-        "rebuild; if only RECORD is missing, `truewheel repair --accept-all` writes one"
-        InstallerFileShipped "installer-file-shipped" Warning
-        "The dist-info folder has INSTALLER, REQUESTED or direct_url.json, which only an installer may write."
-        "build from the sources, not from an installed copy"
-        SignatureDeprecated "signature-deprecated" Warning
-        "The dist-info folder has RECORD.jws or RECORD.p7s. They need no row in RECORD, and are not verified."
-        "leave the signature out (PEP 815); no installer checks it"
+        FilenameInvalid {
+            id: "filename-invalid",
+            level: Error,
+            meaning: "The file name does not have the form `name-version[-build]-python-abi-platform.whl`, or one of those parts is malformed.",
+            help: "give the file the name that its build tool wrote; installers choose wheels by name",
+        }
+        NameUnnormalized {
+            id: "name-unnormalized",
+            level: Note,
+            meaning: "The name or version in the file name or the dist-info folder is valid, but not in normal form.",
+            help: "a current build backend writes the normal form, which PyPI asks of new uploads",
+        }
+        DistInfoMissing {
+            id: "dist-info-missing",
+            level: Error,
+            meaning: "The top level has no `*.dist-info` folder. Deeper ones are vendored files and do not count.",
+            help: "build the wheel with a build backend; a ZIP of the sources is not a wheel",
+            repair: Remedy::Refuse,
+        }
+        DistInfoMultiple {
+            id: "dist-info-multiple",
+            level: Error,
+            meaning: "The top level has several `*.dist-info` folders. The one that fits the file name is used.",
+            help: "clean the build folder and rebuild; site-packages is an environment to audit, not a wheel",
+            command_help: Some("clean the build folder and rebuild; for site-packages, use `truewheel audit`"),
+        }
+        NameMismatch {
+            id: "name-mismatch",
+            level: Error,
+            meaning: "The normalized project name is not the same in the file name, the dist-info folder and METADATA.",
+            help: "rebuild with the name you want; renaming the file does not rename the project",
+        }
+        VersionMismatch {
+            id: "version-mismatch",
+            level: Error,
+            meaning: "The PEP 440 version is not the same in the file name, the dist-info folder and METADATA.",
+            help: "rebuild with the version you want; renaming the file does not change it",
+        }
+        RequiredFileMissing {
+            id: "required-file-missing",
+            level: Error,
+            meaning: "The dist-info folder lacks METADATA, WHEEL or RECORD.",
+            help: "rebuild the wheel with a build backend",
+            command_help: Some("rebuild; if only RECORD is missing, `truewheel repair --accept-all` writes one"),
+            repair: Remedy::MendIfRecord,
+        }
+        InstallerFileShipped {
+            id: "installer-file-shipped",
+            level: Warning,
+            meaning: "The dist-info folder has INSTALLER, REQUESTED or direct_url.json, which only an installer may write.",
+            help: "build from the sources, not from an installed copy",
+        }
+        SignatureDeprecated {
+            id: "signature-deprecated",
+            level: Warning,
+            meaning: "The dist-info folder has RECORD.jws or RECORD.p7s. They need no row in RECORD, and are not verified.",
+            help: "leave the signature out (PEP 815); no installer checks it",
+        }
     }
     "Archive" {
-        ArchiveInvalid "archive-invalid" Error
-        "The file cannot be read as a ZIP archive: it is cut short, or is something else, such as an sdist, a web page or a Git LFS pointer."
-        "download or build the wheel again"
-        ArchiveExtraData "archive-extra-data" Error
-        "The file has bytes that belong to no listed member, such as a prefix, a tail or a hidden entry."
-        "do not install it, since installers may see different files; rebuild it"
-        ArchiveInconsistent "archive-inconsistent" Error
-        "The archive's records contradict each other about a member's name, method, flags, CRC or sizes, or about the directory; or members overlap."
-        "do not install it, since installers may see different files; rebuild it"
-        ArchiveNotUploadable "archive-not-uploadable" Warning
-        "The archive uses something that PyPI refuses: data descriptors, entry comments, padded extra fields or an extreme compression ratio."
-        "write the archive to a seekable file, without comments or padding; `wheel pack` does"
-        MemberDuplicate "member-duplicate" Error
-        "Several members have one name. All copies are hashed."
-        "rebuild; `truewheel repair` drops copies that are identical"
-        MemberCorrupt "member-corrupt" Error
-        "A member cannot be inflated, or has another length or CRC than its header gives."
-        "download or build the wheel again"
-        MemberUnsupported "member-unsupported" Error
-        "A member is encrypted, uses a method other than store and deflate, or is a special file. It is not hashed."
-        "rebuild with regular files, deflate and no encryption"
-        MemberSymlink "member-symlink" Warning
-        "A member is a symbolic link, which installers write as a file that holds the link's target."
-        "ship a copy of the file instead"
-        PathUnsafe "path-unsafe" Error
-        "A member's name is absolute or not UTF-8, or has a drive letter, `..`, a backslash, or a control or bidirectional character."
-        "do not install it; rebuild with relative UTF-8 paths that use `/`"
-        PathUnportable "path-unportable" Warning
-        "A member's name has a `.` or empty segment, is non-ASCII without the UTF-8 flag, or differs from another only in letter case."
-        "rename the file, or rebuild with a current tool"
-        PathConflict "path-conflict" Error
-        "Two members install to one path, or one installs as a file where another needs a folder."
-        "remove or rename one of them"
-        DataDirInvalid "data-dir-invalid" Error
-        "A top-level `*.data` belongs to another name or version, or has a member outside purelib, platlib, headers, scripts and data."
-        "name the folder like the dist-info folder, and use only the five scheme folders in it"
-        LimitExceeded "limit-exceeded" Error
-        "The input passes a limit, so some of it is not checked and the outcome is `incomplete`."
-        "if the input is honest, raise the limit with its `--max-…` option"
+        ArchiveInvalid {
+            id: "archive-invalid",
+            level: Error,
+            meaning: "The file cannot be read as a ZIP archive: it is cut short, or is something else, such as an sdist, a web page or a Git LFS pointer.",
+            help: "download or build the wheel again",
+            repair: Remedy::Refuse,
+            bars_extraction: true,
+        }
+        ArchiveExtraData {
+            id: "archive-extra-data",
+            level: Error,
+            meaning: "The file has bytes that belong to no listed member, such as a prefix, a tail or a hidden entry.",
+            help: "do not install it, since installers may see different files; rebuild it",
+            repair: Remedy::Refuse,
+            bars_extraction: true,
+            divides_zip_readers: true,
+        }
+        ArchiveInconsistent {
+            id: "archive-inconsistent",
+            level: Error,
+            meaning: "The archive's records contradict each other about a member's name, method, flags, CRC or sizes, or about the directory; or members overlap.",
+            help: "do not install it, since installers may see different files; rebuild it",
+            repair: Remedy::Refuse,
+            bars_extraction: true,
+            divides_zip_readers: true,
+            is_said_once: true,
+        }
+        ArchiveNotUploadable {
+            id: "archive-not-uploadable",
+            level: Warning,
+            meaning: "The archive uses something that PyPI refuses: data descriptors, entry comments, padded extra fields or an extreme compression ratio.",
+            help: "write the archive to a seekable file, without comments or padding; `wheel pack` does",
+            is_said_once: true,
+        }
+        MemberDuplicate {
+            id: "member-duplicate",
+            level: Error,
+            meaning: "Several members have one name. All copies are hashed.",
+            help: "rebuild with one member of each name",
+            command_help: Some("rebuild; `truewheel repair` drops copies that are identical"),
+            repair: Remedy::MendIfCopiesAgree,
+            bars_extraction: true,
+            divides_zip_readers: true,
+        }
+        MemberCorrupt {
+            id: "member-corrupt",
+            level: Error,
+            meaning: "A member cannot be inflated, or has another length or CRC than its header gives.",
+            help: "download or build the wheel again",
+            repair: Remedy::Refuse,
+            bars_extraction: true,
+        }
+        MemberUnsupported {
+            id: "member-unsupported",
+            level: Error,
+            meaning: "A member is encrypted, uses a method other than store and deflate, or is a special file. It is not hashed.",
+            help: "rebuild with regular files, deflate and no encryption",
+            repair: Remedy::Refuse,
+            bars_extraction: true,
+            divides_zip_readers: true,
+        }
+        MemberSymlink {
+            id: "member-symlink",
+            level: Warning,
+            meaning: "A member is a symbolic link, which installers write as a file that holds the link's target.",
+            help: "ship a copy of the file instead",
+        }
+        PathUnsafe {
+            id: "path-unsafe",
+            level: Error,
+            meaning: "A member's name is absolute or not UTF-8, or has a drive letter, `..`, a backslash, or a control or bidirectional character.",
+            help: "do not install it; rebuild with relative UTF-8 paths that use `/`",
+            repair: Remedy::Refuse,
+            bars_extraction: true,
+            divides_zip_readers: true,
+        }
+        PathUnportable {
+            id: "path-unportable",
+            level: Warning,
+            meaning: "A member's name has a `.` or empty segment, is non-ASCII without the UTF-8 flag, or differs from another only in letter case.",
+            help: "rename the file, or rebuild with a current tool",
+        }
+        PathConflict {
+            id: "path-conflict",
+            level: Error,
+            meaning: "Two members install to one path, or one installs as a file where another needs a folder.",
+            help: "remove or rename one of them",
+            bars_extraction: true,
+        }
+        DataDirInvalid {
+            id: "data-dir-invalid",
+            level: Error,
+            meaning: "A top-level `*.data` belongs to another name or version, or has a member outside purelib, platlib, headers, scripts and data.",
+            help: "name the folder like the dist-info folder, and use only the five scheme folders in it",
+            bars_extraction: true,
+        }
+        LimitExceeded {
+            id: "limit-exceeded",
+            level: Error,
+            meaning: "The input passes a limit, so some of it is not checked and the outcome is `incomplete`.",
+            help: "if the input is honest, the limit can be raised",
+            command_help: Some("if the input is honest, raise the limit with its `--max-…` option"),
+            bars_extraction: true,
+            leaves_unchecked: true,
+        }
     }
     "RECORD" {
-        RecordSyntax "record-syntax" Error
-        "RECORD is not UTF-8, or has a BOM, an empty line, a row without three fields or a malformed size. A row that is clear is still checked."
-        "rebuild, or run `truewheel repair`"
-        RecordPathSpelling "record-path-spelling" Warning
-        "A row names its member with a leading `/` or `./`, or with backslashes. The member is still checked."
-        "run `truewheel repair`, or rebuild with a current tool"
-        RecordDuplicate "record-duplicate" Warning
-        "RECORD lists a path more than once. All its rows are checked."
-        "run `truewheel repair`, or fix the step that appends to RECORD"
-        RecordDirectory "record-directory" Warning
-        "A row names a folder, not a file."
-        "run `truewheel repair`, or rebuild with a current tool"
-        RecordSelf "record-self" Warning
-        "RECORD's row for itself is absent, or gives a hash or a size."
-        "run `truewheel repair`, or rebuild with a current tool"
-        FileMissing "file-missing" Error
-        "RECORD lists a file that is not there."
-        "the file was removed after RECORD was written; rebuild, or run `truewheel repair`"
-        FileUnlisted "file-unlisted" Error
-        "The wheel has a file that RECORD does not list."
-        "the file was added after RECORD was written; rebuild, or run `truewheel repair`"
-        HashMismatch "hash-mismatch" Error
-        "A file's digest is not the one in its row."
-        "the file changed after RECORD was written; rebuild, or run `truewheel repair`"
-        SizeMismatch "size-mismatch" Error
-        "A file's size is not the one in its row, and no digest shows a change."
-        "rebuild, or run `truewheel repair`"
-        HashMissing "hash-missing" Error
-        "A row other than RECORD's own gives no hash."
-        "nothing vouches for the file; rebuild, or run `truewheel repair`"
-        HashInvalid "hash-invalid" Error
-        "A hash has no algorithm or an unknown one, or its digest has the wrong length or alphabet."
-        "nothing vouches for the file; rebuild, or run `truewheel repair`"
-        HashWeak "hash-weak" Error
-        "A hash uses md5, sha1, sha224 or sha3_224. It is still checked."
-        "run `truewheel repair`, or rebuild with sha256"
-        HashEncoding "hash-encoding" Warning
-        "A hash is not spelled in unpadded urlsafe base64 after a lower-case algorithm. It is still checked."
-        "tools that compare the text refuse it; run `truewheel repair`, or rebuild with a current tool"
-        SizeMissing "size-missing" Note
-        "A row gives no size."
-        "`truewheel repair` fills it in"
+        RecordSyntax {
+            id: "record-syntax",
+            level: Error,
+            meaning: "RECORD is not UTF-8, or has a BOM, an empty line, a row without three fields or a malformed size. A row that is clear is still checked.",
+            help: "rebuild with a tool that writes RECORD as UTF-8 CSV",
+            command_help: Some("rebuild, or run `truewheel repair`"),
+            repair: Remedy::Mend,
+        }
+        RecordPathSpelling {
+            id: "record-path-spelling",
+            level: Warning,
+            meaning: "A row names its member with a leading `/` or `./`, or with backslashes. The member is still checked.",
+            help: "rebuild with a current tool",
+            command_help: Some("run `truewheel repair`, or rebuild with a current tool"),
+            repair: Remedy::Mend,
+        }
+        RecordDuplicate {
+            id: "record-duplicate",
+            level: Warning,
+            meaning: "RECORD lists a path more than once. All its rows are checked.",
+            help: "fix the step that appends to RECORD, and rebuild",
+            command_help: Some("run `truewheel repair`, or fix the step that appends to RECORD"),
+            repair: Remedy::Mend,
+        }
+        RecordDirectory {
+            id: "record-directory",
+            level: Warning,
+            meaning: "A row names a folder, not a file.",
+            help: "rebuild with a current tool",
+            command_help: Some("run `truewheel repair`, or rebuild with a current tool"),
+            repair: Remedy::Mend,
+        }
+        RecordSelf {
+            id: "record-self",
+            level: Warning,
+            meaning: "RECORD's row for itself is absent, or gives a hash or a size.",
+            help: "rebuild with a current tool",
+            command_help: Some("run `truewheel repair`, or rebuild with a current tool"),
+            repair: Remedy::Mend,
+        }
+        FileMissing {
+            id: "file-missing",
+            level: Error,
+            meaning: "RECORD lists a file that is not there.",
+            help: "the file was removed after RECORD was written; rebuild",
+            command_help: Some("the file was removed after RECORD was written; rebuild, or run `truewheel repair`"),
+            repair: Remedy::AskToDropRow,
+        }
+        FileUnlisted {
+            id: "file-unlisted",
+            level: Error,
+            meaning: "The wheel has a file that RECORD does not list.",
+            help: "the file was added after RECORD was written; rebuild",
+            command_help: Some("the file was added after RECORD was written; rebuild, or run `truewheel repair`"),
+            repair: Remedy::AskForAcceptance,
+        }
+        HashMismatch {
+            id: "hash-mismatch",
+            level: Error,
+            meaning: "A file's digest is not the one in its row.",
+            help: "the file changed after RECORD was written; rebuild",
+            command_help: Some("the file changed after RECORD was written; rebuild, or run `truewheel repair`"),
+            repair: Remedy::AskForAcceptance,
+            value_labels: ValueLabels::of("recorded", "actual"),
+        }
+        SizeMismatch {
+            id: "size-mismatch",
+            level: Error,
+            meaning: "A file's size is not the one in its row, and no digest shows a change.",
+            help: "rebuild, so that RECORD is written last",
+            command_help: Some("rebuild, or run `truewheel repair`"),
+            repair: Remedy::Mend,
+        }
+        HashMissing {
+            id: "hash-missing",
+            level: Error,
+            meaning: "A row other than RECORD's own gives no hash.",
+            help: "nothing vouches for the file; rebuild",
+            command_help: Some("nothing vouches for the file; rebuild, or run `truewheel repair`"),
+            repair: Remedy::AskForAcceptance,
+        }
+        HashInvalid {
+            id: "hash-invalid",
+            level: Error,
+            meaning: "A hash has no algorithm or an unknown one, or its digest has the wrong length or alphabet.",
+            help: "nothing vouches for the file; rebuild",
+            command_help: Some("nothing vouches for the file; rebuild, or run `truewheel repair`"),
+            repair: Remedy::AskForAcceptance,
+        }
+        HashWeak {
+            id: "hash-weak",
+            level: Error,
+            meaning: "A hash uses md5, sha1, sha224 or sha3_224. It is still checked.",
+            help: "rebuild with sha256",
+            command_help: Some("run `truewheel repair`, or rebuild with sha256"),
+            repair: Remedy::Mend,
+        }
+        HashEncoding {
+            id: "hash-encoding",
+            level: Warning,
+            meaning: "A hash is not spelled in unpadded urlsafe base64 after a lower-case algorithm. It is still checked.",
+            help: "tools that compare the text refuse it; rebuild with a current tool",
+            command_help: Some("tools that compare the text refuse it; run `truewheel repair`, or rebuild with a current tool"),
+            repair: Remedy::Mend,
+        }
+        SizeMissing {
+            id: "size-missing",
+            level: Note,
+            meaning: "A row gives no size.",
+            help: "a current build backend fills it in",
+            command_help: Some("`truewheel repair` fills it in"),
+            repair: Remedy::Mend,
+        }
     }
     "WHEEL, METADATA and entry points" {
-        WheelInvalid "wheel-invalid" Error
-        "WHEEL has a BOM or is not UTF-8, or its Wheel-Version is missing, malformed or 2.0 or later."
-        "rebuild with a current build backend"
-        WheelNonconforming "wheel-nonconforming" Warning
-        "WHEEL has a bad or no Root-Is-Purelib, a repeated field other than Tag and Generator, another version than 1.0, another Build than the file name, a dotted Tag, or a line that is no header."
-        "rebuild with a current build backend"
-        TagMismatch "tag-mismatch" Warning
-        "WHEEL's Tag lines and the file name give different tags."
-        "retag with `wheel tags`, not by renaming the file"
-        MetadataSyntax "metadata-syntax" Error
-        "METADATA has a BOM or is not UTF-8, or its headers have a lone CR, a line that is no header, or an RFC 2047 word in the name, the version or a requirement."
-        "installers lose or misread fields; look for a line break or a wrong encoding in the project's settings"
-        FieldMissing "field-missing" Error
-        "METADATA lacks Metadata-Version, Name or Version."
-        "rebuild with a current build backend"
-        FieldInvalid "field-invalid" Error
-        "Metadata-Version, Name, Version or Requires-Python is malformed or repeated, or Metadata-Version is 3.0 or later."
-        "correct the field in the project's settings and rebuild"
-        RequirementInvalid "requirement-invalid" Error
-        "A Requires-Dist is not a requirement that Python's `packaging` accepts."
-        "pip 24.1 and later refuse the wheel; correct the dependency and rebuild"
-        FieldNonconforming "field-nonconforming" Warning
-        "Another field breaks its grammar, or occurs twice where once is allowed."
-        "correct the field in the project's settings and rebuild"
-        FieldVersion "field-version" Note
-        "A field is unknown or later than the Metadata-Version, or no such Metadata-Version exists."
-        "a current build backend declares the right version"
-        ExtraUndeclared "extra-undeclared" Warning
-        "A requirement depends on an extra that has no Provides-Extra."
-        "declare the extra, or correct its spelling in the marker"
-        LicenseInvalid "license-invalid" Warning
-        "License-Expression is no valid SPDX expression, or License is given too."
-        "give one SPDX expression, such as `MIT OR Apache-2.0`, and no License field"
-        LicenseFileMissing "license-file-missing" Warning
-        "In metadata 2.4 or later, a License-File is not in the `licenses` folder of dist-info."
-        "rebuild with a backend that follows PEP 639"
-        EntryPointInvalid "entry-point-invalid" Error
-        "entry_points.txt is malformed or repeats a name, or a script lacks a callable or has a path for a name."
-        "write each entry once, as `name = module:function` under a `[group]`"
-        StartupHook "startup-hook" Note
-        "A file runs whenever Python starts: a `.pth` file with an `import` line, sitecustomize or usercustomize."
-        "read it: it runs even if nothing imports the package"
+        WheelInvalid {
+            id: "wheel-invalid",
+            level: Error,
+            meaning: "WHEEL has a BOM or is not UTF-8, or its Wheel-Version is missing, malformed or 2.0 or later.",
+            help: "rebuild with a current build backend",
+        }
+        WheelNonconforming {
+            id: "wheel-nonconforming",
+            level: Warning,
+            meaning: "WHEEL has a bad or no Root-Is-Purelib, a repeated field other than Tag and Generator, another version than 1.0, another Build than the file name, a dotted Tag, or a line that is no header.",
+            help: "rebuild with a current build backend",
+            value_labels: ValueLabels::of("file name", "WHEEL"),
+        }
+        TagMismatch {
+            id: "tag-mismatch",
+            level: Warning,
+            meaning: "WHEEL's Tag lines and the file name give different tags.",
+            help: "retag with `wheel tags`, not by renaming the file",
+            value_labels: ValueLabels::of("file name", "WHEEL"),
+        }
+        MetadataSyntax {
+            id: "metadata-syntax",
+            level: Error,
+            meaning: "METADATA has a BOM or is not UTF-8, or its headers have a lone CR, a line that is no header, or an RFC 2047 word in the name, the version or a requirement.",
+            help: "installers lose or misread fields; look for a line break or a wrong encoding in the project's settings",
+        }
+        FieldMissing {
+            id: "field-missing",
+            level: Error,
+            meaning: "METADATA lacks Metadata-Version, Name or Version.",
+            help: "rebuild with a current build backend",
+        }
+        FieldInvalid {
+            id: "field-invalid",
+            level: Error,
+            meaning: "Metadata-Version, Name, Version or Requires-Python is malformed or repeated, or Metadata-Version is 3.0 or later.",
+            help: "correct the field in the project's settings and rebuild",
+        }
+        RequirementInvalid {
+            id: "requirement-invalid",
+            level: Error,
+            meaning: "A Requires-Dist is not a requirement that Python's `packaging` accepts.",
+            help: "pip 24.1 and later refuse the wheel; correct the dependency and rebuild",
+        }
+        FieldNonconforming {
+            id: "field-nonconforming",
+            level: Warning,
+            meaning: "Another field breaks its grammar, or occurs twice where once is allowed.",
+            help: "correct the field in the project's settings and rebuild",
+        }
+        FieldVersion {
+            id: "field-version",
+            level: Note,
+            meaning: "A field is unknown or later than the Metadata-Version, or no such Metadata-Version exists.",
+            help: "a current build backend declares the right version",
+        }
+        ExtraUndeclared {
+            id: "extra-undeclared",
+            level: Warning,
+            meaning: "A requirement depends on an extra that has no Provides-Extra.",
+            help: "declare the extra, or correct its spelling in the marker",
+        }
+        LicenseInvalid {
+            id: "license-invalid",
+            level: Warning,
+            meaning: "License-Expression is no valid SPDX expression, or License is given too.",
+            help: "give one SPDX expression, such as `MIT OR Apache-2.0`, and no License field",
+        }
+        LicenseFileMissing {
+            id: "license-file-missing",
+            level: Warning,
+            meaning: "In metadata 2.4 or later, a License-File is not in the `licenses` folder of dist-info.",
+            help: "rebuild with a backend that follows PEP 639",
+        }
+        EntryPointInvalid {
+            id: "entry-point-invalid",
+            level: Error,
+            meaning: "entry_points.txt is malformed or repeats a name, or a script lacks a callable or has a path for a name.",
+            help: "write each entry once, as `name = module:function` under a `[group]`",
+        }
+        StartupHook {
+            id: "startup-hook",
+            level: Note,
+            meaning: "A file runs whenever Python starts: a `.pth` file with an `import` line, sitecustomize or usercustomize.",
+            help: "read it: it runs even if nothing imports the package",
+        }
     }
     "Across files" {
-        ReleaseInconsistent "release-inconsistent" Warning
-        "Two wheels of one release differ in Requires-Dist, Requires-Python or Provides-Extra."
-        "resolvers read one wheel for all platforms; use environment markers instead"
-        SidecarMismatch "sidecar-mismatch" Error
-        "The `.whl.metadata` file beside a wheel (PEP 658) differs from the METADATA in it."
-        "resolvers trust the sidecar; extract it from the wheel again"
-        LockMismatch "lock-mismatch" Error
-        "The lock has the wheel's name and version, but another digest or none."
-        "this is not a file that was locked; download it again, or lock again with hashes"
-        LockUnlisted "lock-unlisted" Error
-        "The lock does not have this name and version."
-        "remove it, or update the lock"
+        ReleaseInconsistent {
+            id: "release-inconsistent",
+            level: Warning,
+            meaning: "Two wheels of one release differ in Requires-Dist, Requires-Python or Provides-Extra.",
+            help: "resolvers read one wheel for all platforms; use environment markers instead",
+            value_labels: ValueLabels::of("only there", "only here"),
+        }
+        SidecarMismatch {
+            id: "sidecar-mismatch",
+            level: Error,
+            meaning: "The `.whl.metadata` file beside a wheel (PEP 658) differs from the METADATA in it.",
+            help: "resolvers trust the sidecar; extract it from the wheel again",
+            value_labels: ValueLabels::of("METADATA", "sidecar"),
+        }
+        LockMismatch {
+            id: "lock-mismatch",
+            level: Error,
+            meaning: "The lock has the wheel's name and version, but another digest or none.",
+            help: "this is not a file that was locked; download it again, or lock again with hashes",
+            value_labels: ValueLabels::of("locked", "actual"),
+        }
+        LockUnlisted {
+            id: "lock-unlisted",
+            level: Error,
+            meaning: "The lock does not have this name and version.",
+            help: "remove it, or update the lock",
+        }
     }
     "Installed environments" {
-        FileUnowned "file-unowned" Warning
-        "site-packages has a file or link that no distribution lists, and that is not bytecode of a known source."
-        "find out what wrote it; no uninstall will remove it"
-        StartupHookUnowned "startup-hook-unowned" Error
-        "A file that no distribution lists runs whenever Python starts."
-        "read it before you run this Python again, and remove it unless you put it there"
-        BytecodeUnchecked "bytecode-unchecked" Warning
-        "Bytecode that no digest covers is marked unchecked-hash, so Python runs it whatever the source says."
-        "delete the file; Python compiles the source again"
-        FileShared "file-shared" Warning
-        "Two distributions list one file with different digests, and it is as the other one has it."
-        "the later install overwrote the file; keep only one of the two"
-        DistributionDuplicate "distribution-duplicate" Warning
-        "One project has several dist-info folders."
-        "uninstall it until none is left, then install it once"
-        PathOutsideEnvironment "path-outside-environment" Warning
-        "A row points outside the prefix. The file is not read."
-        "read RECORD before you uninstall, since an uninstaller may delete that file"
-        OriginMismatch "origin-mismatch" Error
-        "Compared with the original wheel, a file is changed, missing or extra, and the installed RECORD hides it."
-        "it was installed from another wheel, or RECORD was edited too; rebuild the environment"
-        OriginUnknown "origin-unknown" Warning
-        "The folder of original wheels has none for this distribution."
-        "add its wheel to the folder, or find out what installed it"
-        Unverifiable "unverifiable" Note
-        "Files have nothing to be compared with: their distribution has no RECORD, is an egg or is editable, or they came with the environment."
-        "these files count as unverified, not as passed"
+        FileUnowned {
+            id: "file-unowned",
+            level: Warning,
+            meaning: "site-packages has a file or link that no distribution lists, and that is not bytecode of a known source.",
+            help: "find out what wrote it; no uninstall will remove it",
+        }
+        StartupHookUnowned {
+            id: "startup-hook-unowned",
+            level: Error,
+            meaning: "A file that no distribution lists runs whenever Python starts.",
+            help: "read it before you run this Python again, and remove it unless you put it there",
+        }
+        BytecodeUnchecked {
+            id: "bytecode-unchecked",
+            level: Warning,
+            meaning: "Bytecode that no digest covers is marked unchecked-hash, so Python runs it whatever the source says.",
+            help: "delete the file; Python compiles the source again",
+        }
+        FileShared {
+            id: "file-shared",
+            level: Warning,
+            meaning: "Two distributions list one file with different digests, and it is as the other one has it.",
+            help: "the later install overwrote the file; keep only one of the two",
+        }
+        DistributionDuplicate {
+            id: "distribution-duplicate",
+            level: Warning,
+            meaning: "One project has several dist-info folders.",
+            help: "uninstall it until none is left, then install it once",
+        }
+        PathOutsideEnvironment {
+            id: "path-outside-environment",
+            level: Warning,
+            meaning: "A row points outside the prefix. The file is not read.",
+            help: "read RECORD before you uninstall, since an uninstaller may delete that file",
+        }
+        OriginMismatch {
+            id: "origin-mismatch",
+            level: Error,
+            meaning: "Compared with the original wheel, a file is changed, missing or extra, and the installed RECORD hides it.",
+            help: "it was installed from another wheel, or RECORD was edited too; rebuild the environment",
+            value_labels: ValueLabels::of("wheel", "installed"),
+        }
+        OriginUnknown {
+            id: "origin-unknown",
+            level: Warning,
+            meaning: "The folder of original wheels has none for this distribution.",
+            help: "add its wheel to the folder, or find out what installed it",
+        }
+        Unverifiable {
+            id: "unverifiable",
+            level: Note,
+            meaning: "Files have nothing to be compared with: their distribution has no RECORD, is an egg or is editable, or they came with the environment.",
+            help: "these files count as unverified, not as passed",
+        }
+    }
+}
+
+impl Rule {
+    /// The id, such as `hash-mismatch`.
+    pub const fn id(self) -> &'static str {
+        self.definition().id
+    }
+
+    /// The level of its findings, unless it is allowed or denied.
+    pub const fn level(self) -> Level {
+        self.definition().level
+    }
+
+    /// The heading under which it is documented.
+    pub const fn topic(self) -> &'static str {
+        self.definition().topic
+    }
+
+    /// When it is reported.
+    pub const fn meaning(self) -> &'static str {
+        self.definition().meaning
+    }
+
+    /// What to do about it, as a rule. [`Finding::help`](crate::Finding::help) can be more exact.
+    pub const fn help(self) -> &'static str {
+        self.definition().help
     }
 }
 
@@ -291,3 +553,5 @@ impl fmt::Display for Rule {
         f.pad(self.id())
     }
 }
+
+serde_as_text!(Rule);

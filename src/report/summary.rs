@@ -1,49 +1,110 @@
-use super::{Level, Outcome, Report};
+//! Totals over the reports of a run.
+
+use super::level::Level;
+use super::outcome::{Outcome, TargetKind};
+use super::target::Report;
+use serde::{Serialize, Serializer};
 
 /// Totals over several reports.
+///
+/// ```
+/// use truewheel::{Outcome, Summary};
+///
+/// let good = truewheel::verify("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let tampered = truewheel::verify("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
+/// let summary = Summary::from_iter([&good, &tampered]);
+/// assert_eq!(summary.outcome(), Outcome::Failed);
+/// assert_eq!(summary.reports(Outcome::Passed), 1);
+/// # Ok::<(), truewheel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
-    outcomes: [u64; 3],
-    levels: [u64; 3],
+    reports: ReportCounts,
+    findings: FindingCounts,
     pub(crate) files: u64,
     pub(crate) bytes: u64,
     pub(crate) sdists: u64,
-    pub(crate) unverified: Option<u64>,
-    pub(crate) distributions: u64,
+    /// How many of the reports are of METADATA alone.
+    pub(crate) metadata_files: u64,
+    /// Set once a report of an audit is counted.
+    pub(crate) installed: Option<InstalledCounts>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+struct ReportCounts {
+    passed: u64,
+    failed: u64,
+    incomplete: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+struct FindingCounts {
+    error: u64,
+    warning: u64,
+    note: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct InstalledCounts {
+    pub distributions: u64,
+    pub unverified: u64,
 }
 
 impl Summary {
     /// Counts one more report.
     pub fn add(&mut self, report: &Report) {
-        self.outcomes[report.outcome() as usize] += 1;
-        report
-            .findings()
-            .iter()
-            .for_each(|finding| self.levels[finding.level() as usize] += 1);
+        match report.outcome() {
+            Outcome::Passed => self.reports.passed += 1,
+            Outcome::Failed => self.reports.failed += 1,
+            Outcome::Incomplete => self.reports.incomplete += 1,
+        }
+        for finding in report.findings() {
+            match finding.level() {
+                Level::Error => self.findings.error += 1,
+                Level::Warning => self.findings.warning += 1,
+                Level::Note => self.findings.note += 1,
+            }
+        }
         self.files += report.files();
         self.bytes += report.bytes();
-        if let Some(unverified) = report.unverified() {
-            *self.unverified.get_or_insert(0) += unverified;
-            self.distributions += u64::from(report.name().is_some());
+        if report.kind() == TargetKind::Metadata {
+            self.metadata_files += 1;
+        }
+        if report.kind().is_installed() {
+            let installed = self.installed.get_or_insert_default();
+            installed.unverified += report.unverified;
+            if report.kind() == TargetKind::Distribution {
+                installed.distributions += 1;
+            }
         }
     }
 
     /// The worst outcome. With no report at all it is incomplete, since nothing was checked.
     pub fn outcome(&self) -> Outcome {
-        let mut worst_first = [Outcome::Incomplete, Outcome::Failed, Outcome::Passed].into_iter();
-        worst_first
-            .find(|outcome| self.reports(*outcome) > 0)
-            .unwrap_or(Outcome::Incomplete)
+        for outcome in [Outcome::Incomplete, Outcome::Failed, Outcome::Passed] {
+            if self.reports(outcome) > 0 {
+                return outcome;
+            }
+        }
+        Outcome::Incomplete
     }
 
     /// How many reports have an outcome.
     pub fn reports(&self, outcome: Outcome) -> u64 {
-        self.outcomes[outcome as usize]
+        match outcome {
+            Outcome::Passed => self.reports.passed,
+            Outcome::Failed => self.reports.failed,
+            Outcome::Incomplete => self.reports.incomplete,
+        }
     }
 
     /// How many findings have a level.
     pub fn findings(&self, level: Level) -> u64 {
-        self.levels[level as usize]
+        match level {
+            Level::Error => self.findings.error,
+            Level::Warning => self.findings.warning,
+            Level::Note => self.findings.note,
+        }
     }
 
     /// How many sdists were passed over in folders.
@@ -55,7 +116,36 @@ impl Summary {
 impl<'a> FromIterator<&'a Report> for Summary {
     fn from_iter<I: IntoIterator<Item = &'a Report>>(reports: I) -> Self {
         let mut summary = Self::default();
-        reports.into_iter().for_each(|report| summary.add(report));
+        for report in reports {
+            summary.add(report);
+        }
         summary
+    }
+}
+
+#[derive(Serialize)]
+struct SummaryJson {
+    outcome: Outcome,
+    reports: ReportCounts,
+    findings: FindingCounts,
+    files: u64,
+    bytes: u64,
+    sdists: u64,
+    #[serde(flatten)]
+    installed: Option<InstalledCounts>,
+}
+
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = SummaryJson {
+            outcome: self.outcome(),
+            reports: self.reports,
+            findings: self.findings,
+            files: self.files,
+            bytes: self.bytes,
+            sdists: self.sdists,
+            installed: self.installed,
+        };
+        json.serialize(serializer)
     }
 }

@@ -1,12 +1,16 @@
 //! Finding the wheels that a path stands for.
 
+use super::engine::Engine;
 use super::files;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::layout::DIST_INFO;
 use crate::text::counted;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
+
+const WHEEL_SUFFIX: &str = ".whl";
+const SDIST_SUFFIXES: [&str; 2] = [".tar.gz", ".zip"];
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -15,75 +19,106 @@ pub(crate) struct Found {
     pub sdists: u64,
 }
 
-/// A file or an unpacked wheel stands for itself. Any other folder is searched, and must hold a wheel.
-pub(crate) fn wheels(path: &Path) -> Found {
-    if !path.is_dir() || is_unpacked_wheel(path) {
-        return Found {
-            wheels: vec![Ok(path.to_owned())],
+impl Found {
+    fn only(wheel: Result<PathBuf>) -> Self {
+        Self {
+            wheels: vec![wheel],
             sdists: 0,
-        };
-    }
-    let (mut found, mut visited) = (Found::default(), HashSet::new());
-    // Linked folders are searched too, but each only once, however many links lead to it.
-    let walk = WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| {
-            !entry.file_type().is_dir()
-                || entry
-                    .path()
-                    .canonicalize()
-                    .map_or(true, |real| visited.insert(real))
-        });
-    for entry in walk {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) if ends_with(entry.path(), ".whl") => {
-                found.wheels.push(Ok(entry.into_path()))
-            }
-            Ok(entry) => {
-                found.sdists += u64::from(
-                    [".tar.gz", ".zip"]
-                        .iter()
-                        .any(|end| ends_with(entry.path(), end)),
-                )
-            }
-            // A link that leads nowhere, or back up, hides no wheel unless it is named like one.
-            Err(error)
-                if error.path().is_some_and(|link| {
-                    link.is_symlink()
-                        && !ends_with(link, ".whl")
-                        && (error.loop_ancestor().is_some() || !link.exists())
-                }) => {}
-            Err(error) => found.wheels.push(Err(files::walk_error(error, path))),
         }
     }
-    found
-        .wheels
-        .sort_by_cached_key(|wheel| wheel.as_deref().unwrap_or_else(Error::path).to_owned());
+}
+
+/// A file or an unpacked wheel stands for itself. Any other folder is searched, and must hold a
+/// wheel.
+pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
+    match is_searched(path) {
+        Ok(true) => {}
+        Ok(false) => return Found::only(Ok(path.to_owned())),
+        Err(error) => return Found::only(Err(error)),
+    }
+    let mut found = match search(path, engine) {
+        Ok(found) => found,
+        Err(interruption) => return Found::only(Err(interruption)),
+    };
     if found.wheels.is_empty() {
-        let only = if found.sdists > 0 {
-            format!(", only {}", counted(found.sdists, "sdist"))
-        } else {
-            String::new()
-        };
-        found.wheels.push(Err(Error::new(
-            ErrorKind::NoWheels,
-            path,
-            format!("the folder holds no wheel{only}"),
-        )));
+        let mut cause = "the folder holds no wheel".to_owned();
+        if found.sdists > 0 {
+            cause += &format!(", only {}", counted(found.sdists, "sdist"));
+        }
+        found
+            .wheels
+            .push(Err(Error::new(ErrorKind::NoWheels, path, cause)));
     }
     found
 }
 
-fn is_unpacked_wheel(folder: &Path) -> bool {
-    let children = files::children(folder).unwrap_or_default();
-    let has_wheels = children.iter().any(|child| ends_with(child, ".whl"));
+/// Whether a path is a folder that is no unpacked wheel.
+fn is_searched(path: &Path) -> Result<bool> {
+    if !path.is_dir() {
+        return Ok(false);
+    }
+    let children = files::children(path)?;
+    let has_wheels = children.iter().any(|child| ends_with(child, WHEEL_SUFFIX));
     // Build tools leave a dist-info without RECORD beside the wheels that they write.
-    children
-        .iter()
-        .any(|child| ends_with(child, DIST_INFO) && (!has_wheels || child.join("RECORD").exists()))
+    let is_own_dist_info = |child: &PathBuf| {
+        ends_with(child, DIST_INFO) && (!has_wheels || child.join("RECORD").exists())
+    };
+    Ok(!children.iter().any(is_own_dist_info))
+}
+
+fn search(folder: &Path, engine: &Engine) -> Result<Found> {
+    let mut found = Found::default();
+    let mut visited = HashSet::new();
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in walk
+        .into_iter()
+        .filter_entry(|entry| is_first_visit(entry, &mut visited))
+    {
+        engine.interruption.check(folder)?;
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if ends_with(entry.path(), WHEEL_SUFFIX) => {
+                found.wheels.push(Ok(entry.into_path()))
+            }
+            Ok(entry) if is_sdist(entry.path()) => found.sdists += 1,
+            Ok(_) => {}
+            Err(error) if is_harmless_link(&error) => {}
+            Err(error) => found.wheels.push(Err(files::walk_error(error, folder))),
+        }
+    }
+    found.wheels.sort_by(|a, b| path_of(a).cmp(path_of(b)));
+    Ok(found)
+}
+
+/// Linked folders are searched too, but each only once, however many links lead to it.
+fn is_first_visit(entry: &DirEntry, visited: &mut HashSet<PathBuf>) -> bool {
+    if !entry.file_type().is_dir() {
+        return true;
+    }
+    match entry.path().canonicalize() {
+        Ok(real_path) => visited.insert(real_path),
+        Err(_) => true,
+    }
+}
+
+/// A link that leads nowhere, or back up, hides no wheel unless it is named like one.
+fn is_harmless_link(error: &walkdir::Error) -> bool {
+    let Some(link) = error.path() else {
+        return false;
+    };
+    let leads_nowhere_new = error.loop_ancestor().is_some() || !link.exists();
+    link.is_symlink() && leads_nowhere_new && !ends_with(link, WHEEL_SUFFIX)
+}
+
+fn path_of(wheel: &Result<PathBuf>) -> &Path {
+    match wheel {
+        Ok(path) => path,
+        Err(error) => error.path(),
+    }
+}
+
+fn is_sdist(path: &Path) -> bool {
+    SDIST_SUFFIXES.iter().any(|suffix| ends_with(path, suffix))
 }
 
 fn ends_with(path: &Path, suffix: &str) -> bool {

@@ -1,9 +1,30 @@
+//! The settings for reading input, as opposed to judging it.
+
+use crate::cancel::Interruption;
+use crate::digest::{self, Sha256};
 use crate::limits::Limits;
 use crate::threads::Threads;
 use std::fmt;
 use std::sync::Arc;
 
 /// A step of long work. It is reported from any thread.
+///
+/// ```
+/// use std::sync::Arc;
+/// use std::sync::atomic::{AtomicU64, Ordering};
+/// use truewheel::{Progress, Verifier, Wheel};
+///
+/// let hashed = Arc::new(AtomicU64::new(0));
+/// let counter = Arc::clone(&hashed);
+/// let verifier = Verifier::new().progress(move |step| {
+///     if let Progress::Hashed { bytes, .. } = step {
+///         counter.fetch_add(bytes, Ordering::Relaxed);
+///     }
+/// });
+/// assert!(verifier.verify(&Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?)?.passed());
+/// assert!(hashed.load(Ordering::Relaxed) > 0);
+/// # Ok::<(), truewheel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
@@ -21,14 +42,35 @@ pub enum Progress {
     },
 }
 
-/// How input is read, as opposed to how it is judged.
 #[derive(Clone)]
 pub(crate) struct Engine {
     pub threads: Arc<Threads>,
     pub limits: Limits,
-    /// Stream every member through zlib-rs and sha2 alone.
+    /// Use zlib-rs and sha2 alone.
     pub plain: bool,
-    pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
+    pub interruption: Interruption,
+    pub on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Engine {
+    pub fn report_planned(&self, bytes: u64) {
+        (self.on_progress)(Progress::Planned { bytes });
+    }
+
+    pub fn report_hashed(&self, bytes: u64) {
+        (self.on_progress)(Progress::Hashed { bytes });
+    }
+
+    /// The digests of several messages, in their order.
+    pub fn sha256_each(&self, messages: &[&[u8]]) -> Vec<Sha256> {
+        if self.plain {
+            return messages
+                .iter()
+                .map(|message| digest::sha256(message))
+                .collect();
+        }
+        digest::sha256_side_by_side(messages)
+    }
 }
 
 impl Default for Engine {
@@ -37,7 +79,8 @@ impl Default for Engine {
             threads: Threads::new(0),
             limits: Limits::new(),
             plain: false,
-            progress: Arc::new(|_| ()),
+            interruption: Interruption::default(),
+            on_progress: Arc::new(|_| ()),
         }
     }
 }
@@ -47,6 +90,8 @@ impl fmt::Debug for Engine {
         f.debug_struct("Engine")
             .field("jobs", &self.threads.count())
             .field("limits", &self.limits)
+            .field("plain", &self.plain)
+            .field("interruption", &self.interruption)
             .finish_non_exhaustive()
     }
 }

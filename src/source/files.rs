@@ -2,13 +2,15 @@
 
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::limits::{Limit, Limits};
+use std::borrow::Cow;
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// Opens a regular file, through links. A FIFO could block for ever, and a device act on being opened.
+/// Opens a regular file, through links. A FIFO could block for ever, and a device act on being
+/// opened.
 pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
-    regular(fs::metadata(path)?)?;
+    require_regular(&fs::metadata(path)?)?;
     open_listed(path)
 }
 
@@ -19,25 +21,36 @@ pub(crate) fn open_listed(path: &Path) -> io::Result<(File, Metadata)> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
     let file = options.read(true).open(path)?;
-    let metadata = regular(file.metadata()?)?;
+    let metadata = regular_metadata(&file)?;
     Ok((file, metadata))
 }
 
-fn regular(metadata: Metadata) -> io::Result<Metadata> {
-    let not_regular = || io::Error::new(io::ErrorKind::InvalidInput, "not a regular file");
-    Some(metadata)
-        .filter(Metadata::is_file)
-        .ok_or_else(not_regular)
+/// The metadata of an open file, which must be a regular one.
+pub(super) fn regular_metadata(file: &File) -> io::Result<Metadata> {
+    let metadata = file.metadata()?;
+    require_regular(&metadata)?;
+    Ok(metadata)
+}
+
+fn require_regular(metadata: &Metadata) -> io::Result<()> {
+    if metadata.is_file() {
+        return Ok(());
+    }
+    Err(io::Error::new(
+        io::ErrorKind::InvalidInput,
+        "not a regular file",
+    ))
 }
 
 /// Reads a regular file whose size is within a limit.
 pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Vec<u8>> {
     let (file, metadata) = open(path).at(path)?;
+    let size = metadata.len();
     limits
-        .check(limit, metadata.len())
-        .map_err(|excess| Error::new(ErrorKind::LimitExceeded, path, excess))?;
-    let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0));
-    file.take(metadata.len()).read_to_end(&mut bytes).at(path)?;
+        .check(limit, size)
+        .map_err(|excess| Error::excess(path, excess))?;
+    let mut bytes = Vec::with_capacity(usize::try_from(size).unwrap_or(0));
+    file.take(size).read_to_end(&mut bytes).at(path)?;
     Ok(bytes)
 }
 
@@ -48,8 +61,9 @@ pub(crate) fn read_if_present(
     limits: &Limits,
 ) -> Result<Option<Vec<u8>>> {
     match read(path, limit, limits) {
+        Ok(bytes) => Ok(Some(bytes)),
         Err(error) if matches!(error.kind(), ErrorKind::Io(kind) if is_absent(kind)) => Ok(None),
-        result => result.map(Some),
+        Err(error) => Err(error),
     }
 }
 
@@ -62,47 +76,43 @@ pub(crate) fn is_absent(kind: io::ErrorKind) -> bool {
 
 /// The entries of a folder, sorted.
 pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder)
-        .at(folder)?
-        .map(|entry| entry.map(|entry| entry.path()));
-    let mut paths = entries.collect::<io::Result<Vec<_>>>().at(folder)?;
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).at(folder)? {
+        paths.push(entry.at(folder)?.path());
+    }
     paths.sort();
     Ok(paths)
 }
 
-/// A path with the platform's own separators and no needless ones, so that equal paths have equal bytes.
+/// A path with the platform's own separators and no needless ones, so that equal paths have equal
+/// bytes.
 pub(crate) fn tidy(path: &Path) -> PathBuf {
     path.components().collect()
 }
 
 /// The last segment of a path, as text.
-pub(crate) fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
+pub(crate) fn name_of(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 /// A path relative to a folder, with `/` on every platform.
 pub(crate) fn relative(path: &Path, folder: &Path) -> String {
-    let shared = path
-        .components()
-        .zip(folder.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let up = folder.components().skip(shared).map(|_| "..".into());
-    let down = path
-        .components()
-        .skip(shared)
-        .map(|segment| segment.as_os_str().to_string_lossy());
-    Vec::from_iter(up.chain(down)).join("/")
+    let pairs = path.components().zip(folder.components());
+    let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
+    let steps_up = folder.components().count() - shared;
+    let mut segments = vec![Cow::Borrowed(".."); steps_up];
+    for segment in path.components().skip(shared) {
+        segments.push(segment.as_os_str().to_string_lossy());
+    }
+    segments.join("/")
 }
 
 pub(crate) fn walk_error(error: walkdir::Error, root: &Path) -> Error {
     let path = error.path().unwrap_or(root).to_owned();
-    Error::io(
-        &path,
-        error
-            .into_io_error()
-            .unwrap_or_else(|| io::Error::other("the links form a loop")),
-    )
+    let cause = error
+        .into_io_error()
+        .unwrap_or_else(|| io::Error::other("the links form a loop"));
+    Error::io(&path, cause)
 }
 
 /// The error for a file that is no longer what it was when it was listed or first read.

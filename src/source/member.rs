@@ -1,16 +1,21 @@
+//! One entry of a wheel, as its directory declares it.
+
 use super::archive::Entry;
 use std::path::PathBuf;
 
-/// One entry of a wheel, as its directory declares it.
+const FILE_TYPE_BITS: u32 = 0o170_000;
+const EXECUTE_BITS: u32 = 0o111;
+
 pub(crate) struct Member {
     pub name: Box<str>,
     pub size: u64,
     /// Unix type and permission bits, or 0.
     pub mode: u32,
-    pub place: Place,
+    pub(super) place: Place,
 }
 
-pub(crate) enum Place {
+/// Where a member's content is.
+pub(super) enum Place {
     Archive(Entry),
     File(PathBuf),
     /// A link in a folder. It is not followed: its content is its target's name, as in an archive.
@@ -20,24 +25,30 @@ pub(crate) enum Place {
 }
 
 impl Member {
-    pub const SYMLINK: u32 = 0o120_000;
+    pub(super) const SYMLINK_MODE: u32 = 0o120_000;
 
     pub fn is_folder(&self) -> bool {
         self.name.ends_with('/')
     }
 
     pub fn is_symlink(&self) -> bool {
-        self.mode & 0o170_000 == Self::SYMLINK
+        self.mode & FILE_TYPE_BITS == Self::SYMLINK_MODE
     }
 
     pub fn is_executable(&self) -> bool {
-        self.mode & 0o111 != 0 && !self.is_symlink()
+        self.mode & EXECUTE_BITS != 0 && !self.is_symlink()
     }
 
-    pub fn entry(&self) -> Option<&Entry> {
+    pub(super) fn entry(&self) -> Option<&Entry> {
         match &self.place {
             Place::Archive(entry) => Some(entry),
             _ => None,
         }
+    }
+
+    /// The name as the archive spells it, which need not be UTF-8.
+    pub(super) fn name_bytes(&self) -> &[u8] {
+        let raw_name = self.entry().and_then(|entry| entry.raw_name.as_deref());
+        raw_name.unwrap_or(self.name.as_bytes())
     }
 }

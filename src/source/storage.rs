@@ -3,27 +3,60 @@
 //! A memory map would count toward memory, and crash the process if the file shrank.
 
 use super::files::changed_while_read;
-use crate::digest::{Algorithm, Hash};
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-pub(crate) enum Storage {
-    File(File, u64),
+pub(super) struct Storage {
+    medium: Medium,
+    /// As it was when the archive was opened.
+    length: u64,
+}
+
+enum Medium {
+    File(File),
     Memory(Box<dyn AsRef<[u8]> + Send + Sync>),
+    /// It has one cursor, so threads take turns to read. They still inflate and hash side by side.
+    Reader(Mutex<Box<dyn ReadAndSeek>>),
 }
 
-/// Gives small pieces of an archive.
-pub(crate) trait ReadAt {
-    fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>>;
-}
+trait ReadAndSeek: Read + Seek + Send {}
+
+impl<R: Read + Seek + Send> ReadAndSeek for R {}
 
 impl Storage {
+    pub fn of_file(file: File, length: u64) -> Self {
+        Self {
+            medium: Medium::File(file),
+            length,
+        }
+    }
+
+    pub fn of_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self {
+            length: bytes.as_ref().len() as u64,
+            medium: Medium::Memory(Box::new(bytes)),
+        }
+    }
+
+    pub fn of_reader(mut reader: impl Read + Seek + Send + 'static) -> io::Result<Self> {
+        let length = reader.seek(SeekFrom::End(0))?;
+        Ok(Self {
+            medium: Medium::Reader(Mutex::new(Box::new(reader))),
+            length,
+        })
+    }
+
     pub fn len(&self) -> u64 {
-        match self {
-            Self::File(_, length) => *length,
-            Self::Memory(bytes) => (**bytes).as_ref().len() as u64,
+        self.length
+    }
+
+    pub fn file(&self) -> Option<&File> {
+        match &self.medium {
+            Medium::File(file) => Some(file),
+            _ => None,
         }
     }
 
@@ -37,12 +70,7 @@ impl Storage {
     }
 
     pub fn whole(&self) -> Section<'_> {
-        self.section(0..self.len())
-    }
-
-    /// The digest of the whole file.
-    pub fn hash(&self, algorithm: Algorithm) -> io::Result<Hash> {
-        Ok(Hash::of_reader(algorithm, BufReader::with_capacity(128 << 10, self.whole()))?.0)
+        self.section(0..self.length)
     }
 
     pub fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
@@ -50,19 +78,46 @@ impl Storage {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            #[cfg(unix)]
-            Self::File(file, _) => std::os::unix::fs::FileExt::read_at(file, buffer, offset),
-            #[cfg(windows)]
-            Self::File(file, _) => std::os::windows::fs::FileExt::seek_read(file, buffer, offset),
-            #[cfg(not(any(unix, windows)))]
-            Self::File(..) => Err(io::ErrorKind::Unsupported.into()),
-            Self::Memory(bytes) => usize::try_from(offset)
-                .ok()
-                .and_then(|start| (**bytes).as_ref().get(start..))
-                .unwrap_or_default()
-                .read(buffer),
+        match &self.medium {
+            Medium::File(file) => read_file_at(file, offset, buffer),
+            Medium::Memory(bytes) => {
+                let start = usize::try_from(offset).unwrap_or(usize::MAX);
+                let mut rest = (**bytes).as_ref().get(start..).unwrap_or_default();
+                rest.read(buffer)
+            }
+            Medium::Reader(reader) => {
+                // Every read seeks first, so a panic in an earlier one has left nothing to trust.
+                let mut reader = reader.lock().unwrap_or_else(PoisonError::into_inner);
+                reader.seek(SeekFrom::Start(offset))?;
+                reader.read(buffer)
+            }
         }
+    }
+}
+
+#[cfg(unix)]
+fn read_file_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
+}
+
+#[cfg(windows)]
+fn read_file_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
+}
+
+#[cfg(not(any(unix, windows)))]
+fn read_file_at(_: &File, _: u64, _: &mut [u8]) -> io::Result<usize> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Gives small pieces of an archive.
+pub(super) trait ReadAt {
+    fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>>;
+
+    /// The first bytes of a range: all of it, or `most`.
+    fn start_of(&self, range: Range<u64>, most: usize) -> io::Result<Cow<'_, [u8]>> {
+        let length = (range.end - range.start).min(most as u64);
+        self.bytes(range.start, length as usize)
     }
 }
 
@@ -70,27 +125,32 @@ impl ReadAt for Storage {
     fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>> {
         let mut buffer = vec![0; length];
         self.fill(offset, &mut buffer)?;
-        Ok(buffer.into())
+        Ok(Cow::Owned(buffer))
     }
 }
 
 /// Part of an archive that is already in memory.
-pub(crate) struct Window<'a> {
+pub(super) struct Window<'a> {
+    /// Where `bytes` start in the archive.
     pub start: u64,
     pub bytes: &'a [u8],
 }
 
-impl ReadAt for Window<'_> {
-    fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>> {
-        let start = offset
-            .checked_sub(self.start)
-            .and_then(|start| usize::try_from(start).ok());
-        let piece = start.and_then(|start| self.bytes.get(start..)?.get(..length));
-        piece.map(Cow::Borrowed).ok_or_else(changed_while_read)
+impl Window<'_> {
+    fn get(&self, offset: u64, length: usize) -> Option<&[u8]> {
+        let start = usize::try_from(offset.checked_sub(self.start)?).ok()?;
+        self.bytes.get(start..)?.get(..length)
     }
 }
 
-pub(crate) struct Section<'a> {
+impl ReadAt for Window<'_> {
+    fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>> {
+        let piece = self.get(offset, length).ok_or_else(changed_while_read)?;
+        Ok(Cow::Borrowed(piece))
+    }
+}
+
+pub(super) struct Section<'a> {
     storage: &'a Storage,
     range: Range<u64>,
     position: u64,
@@ -98,22 +158,23 @@ pub(crate) struct Section<'a> {
 
 impl Read for Section<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = self
-            .range
-            .end
-            .saturating_sub(self.position)
-            .min(buffer.len() as u64) as usize;
+        let left = self.range.end.saturating_sub(self.position);
+        let wanted = left.min(buffer.len() as u64) as usize;
         if wanted == 0 {
             return Ok(0);
         }
-        // Ranges lie within the length that the file had when it was opened.
-        match self.storage.read_at(self.position, &mut buffer[..wanted])? {
-            0 => Err(changed_while_read()),
-            count => {
-                self.position += count as u64;
-                Ok(count)
+        let count = loop {
+            match self.storage.read_at(self.position, &mut buffer[..wanted]) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                result => break result?,
             }
+        };
+        // Ranges lie within the length that the file had when it was opened.
+        if count == 0 {
+            return Err(changed_while_read());
         }
+        self.position += count as u64;
+        Ok(count)
     }
 }
 
@@ -124,9 +185,12 @@ impl Seek for Section<'_> {
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
             SeekFrom::End(offset) => self.range.end.checked_add_signed(offset),
         };
-        self.position = position
-            .filter(|at| *at >= self.range.start)
-            .ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position - self.range.start)
+        match position {
+            Some(position) if position >= self.range.start => {
+                self.position = position;
+                Ok(position - self.range.start)
+            }
+            _ => Err(io::ErrorKind::InvalidInput.into()),
+        }
     }
 }

@@ -1,56 +1,113 @@
+//! A wheel before anything is known of it: a name, and a way to its bytes.
+
+use super::engine::Engine;
 use super::files;
 use super::storage::Storage;
+use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::report::TargetKind;
+use same_file::Handle;
 use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-/// A wheel to examine: a file, bytes in memory, or an unpacked folder.
+/// For reading a whole archive in order.
+const READ_BUFFER: usize = 128 << 10;
+
+/// A wheel to examine: a path, an open file, any reader that can seek, or bytes in memory.
 ///
-/// Opening parses nothing, so it succeeds for a file that is no wheel at all; verifying then says what it is.
-/// Nothing is ever extracted to disk.
+/// Opening parses nothing, so it succeeds for a file that is no wheel at all; verifying then says
+/// what it is. Nothing is ever extracted to disk.
+///
+/// ```
+/// use truewheel::{Verifier, Wheel};
+///
+/// let upload = std::fs::File::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let wheel = Wheel::from_file("other-1.0-py3-none-any.whl", upload)?;
+/// let report = Verifier::new().verify(&wheel)?;
+/// assert_eq!(report.findings()[0].rule(), truewheel::Rule::NameMismatch);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Wheel {
     path: PathBuf,
-    /// `None` for a folder.
-    storage: Option<Storage>,
+    origin: Origin,
+}
+
+enum Origin {
+    /// The file at the path.
+    Path(Storage),
+    /// Bytes from the caller, for which the path is only a name.
+    Given(Storage),
+    /// The folder at the path.
+    Folder,
 }
 
 impl Wheel {
     /// Opens a wheel file, or a folder that holds an unpacked wheel.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        let path = path.as_ref().to_owned();
         if path.is_dir() {
             return Ok(Self {
-                path: path.to_owned(),
-                storage: None,
+                path,
+                origin: Origin::Folder,
             });
         }
-        let (file, metadata) = files::open(path).at(path)?;
+        let (file, metadata) = files::open(&path).at(&path)?;
         Ok(Self {
-            path: path.to_owned(),
-            storage: Some(Storage::File(file, metadata.len())),
+            path,
+            origin: Origin::Path(Storage::of_file(file, metadata.len())),
         })
     }
 
-    /// Takes a wheel that is in memory, such as an upload. The bytes are not copied; pass an `Arc<[u8]>` or
-    /// `Bytes` to keep them for storing afterwards.
+    /// Takes a wheel that is in memory, such as an upload. The bytes are not copied; pass an
+    /// `Arc<[u8]>` or `Bytes` to keep them for storing afterwards.
     ///
-    /// The name is checked against the content. It is an error only if it has a folder in it: such a name
-    /// must not be used to store the wheel.
+    /// The name is checked against the content. It is an error only if it has a folder in it: such
+    /// a name must not be used to store the wheel.
     pub fn from_bytes(
         file_name: impl AsRef<str>,
         bytes: impl AsRef<[u8]> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let path = PathBuf::from(file_name.as_ref());
-        if file_name.as_ref().contains(['/', '\\']) {
-            return Err(Error::new(
-                ErrorKind::NotAWheel,
-                &path,
-                "a wheel's file name cannot have a folder in it",
-            ));
-        }
+        let path = bare_name(file_name.as_ref())?;
         Ok(Self {
             path,
-            storage: Some(Storage::Memory(Box::new(bytes))),
+            origin: Origin::Given(Storage::of_bytes(bytes)),
+        })
+    }
+
+    /// Takes an open regular file under the name that a client gave, which is treated as by
+    /// [`from_bytes`](Self::from_bytes). Pass a [`File::try_clone`] to keep the file.
+    ///
+    /// The whole file is the wheel, wherever its cursor is. All threads read it at once.
+    pub fn from_file(file_name: impl AsRef<str>, file: File) -> Result<Self> {
+        Self::from_file_at(bare_name(file_name.as_ref())?, file)
+    }
+
+    /// Takes any reader that can seek, under a name that is treated as by
+    /// [`from_bytes`](Self::from_bytes).
+    ///
+    /// The whole stream is the wheel, wherever its cursor is. Threads take turns to read it, so
+    /// prefer [`from_file`](Self::from_file) for a file. An error of the reader is an [`Error`],
+    /// never a finding.
+    pub fn from_reader(
+        file_name: impl AsRef<str>,
+        reader: impl Read + Seek + Send + 'static,
+    ) -> Result<Self> {
+        let path = bare_name(file_name.as_ref())?;
+        let storage = Storage::of_reader(reader).at(&path)?;
+        Ok(Self {
+            path,
+            origin: Origin::Given(storage),
+        })
+    }
+
+    /// Treats an open file as if it were at `path`.
+    pub(crate) fn from_file_at(path: PathBuf, file: File) -> Result<Self> {
+        let metadata = files::regular_metadata(&file).at(&path)?;
+        Ok(Self {
+            path,
+            origin: Origin::Given(Storage::of_file(file, metadata.len())),
         })
     }
 
@@ -59,40 +116,90 @@ impl Wheel {
         &self.path
     }
 
-    /// Treats an open wheel as if it were at another path.
-    pub(crate) fn named(self, path: &Path) -> Self {
-        Self {
-            path: path.to_owned(),
-            ..self
+    /// `None` for a folder, whose name says nothing about its content.
+    pub(crate) fn file_name(&self) -> Option<String> {
+        if self.is_folder() {
+            return None;
+        }
+        Some(files::name_of(&self.path).into_owned())
+    }
+
+    pub(crate) fn is_folder(&self) -> bool {
+        matches!(self.origin, Origin::Folder)
+    }
+
+    /// Whether it is a file that was opened by its path, so that other files can lie beside it.
+    pub(crate) fn is_at_its_path(&self) -> bool {
+        matches!(self.origin, Origin::Path(_))
+    }
+
+    pub(crate) fn kind(&self) -> TargetKind {
+        if self.is_folder() {
+            TargetKind::UnpackedWheel
+        } else {
+            TargetKind::Wheel
         }
     }
 
-    /// `None` for a folder, whose name says nothing about its content.
-    pub(crate) fn file_name(&self) -> Option<String> {
-        self.storage
-            .as_ref()
-            .map(|_| files::name_of(&self.path).into_owned())
+    /// Whether it is read from the very file that is at `path`.
+    pub(crate) fn is_same_file_as(&self, path: &Path) -> io::Result<bool> {
+        let Some(file) = self.storage().and_then(Storage::file) else {
+            return Ok(false);
+        };
+        Ok(path.is_file() && Handle::from_file(file.try_clone()?)? == Handle::from_path(path)?)
     }
 
-    pub(crate) fn storage(&self) -> Option<&Storage> {
-        self.storage.as_ref()
+    /// The digest of the whole archive.
+    pub(crate) fn hash(&self, algorithm: Algorithm, engine: &Engine) -> Result<Hash> {
+        let hashed = Hash::of_reader(algorithm, self.whole_archive(engine)?);
+        let (hash, _size) = engine.interruption.explain(hashed, &self.path)?;
+        Ok(hash)
     }
 
-    pub(crate) fn hash(
+    /// Copies the whole archive. `output_path` is for errors.
+    pub(crate) fn copy_to(
         &self,
-        algorithm: crate::Algorithm,
-        _engine: &super::Engine,
-    ) -> Result<crate::Hash> {
-        let not_a_file = || Error::new(ErrorKind::NotAWheel, &self.path, "a folder has no digest");
-        self.storage()
-            .ok_or_else(not_a_file)?
-            .hash(algorithm)
-            .at(&self.path)
+        mut output: impl Write,
+        output_path: &Path,
+        engine: &Engine,
+    ) -> Result<()> {
+        let copied = io::copy(&mut self.whole_archive(engine)?, &mut output);
+        engine.interruption.explain(copied, output_path)?;
+        Ok(())
     }
 
-    pub(crate) fn is_file(&self) -> bool {
-        matches!(self.storage, Some(Storage::File(..)))
+    fn whole_archive<'a>(&'a self, engine: &'a Engine) -> Result<BufReader<impl Read + 'a>> {
+        let reader = engine.interruption.reader(self.archive()?.whole());
+        Ok(BufReader::with_capacity(READ_BUFFER, reader))
     }
+
+    pub(super) fn storage(&self) -> Option<&Storage> {
+        match &self.origin {
+            Origin::Path(storage) | Origin::Given(storage) => Some(storage),
+            Origin::Folder => None,
+        }
+    }
+
+    /// Like `storage`, for work that cannot be done on a folder.
+    pub(super) fn archive(&self) -> Result<&Storage> {
+        let not_a_file = || {
+            Error::new(
+                ErrorKind::NotAWheel,
+                &self.path,
+                "this is a folder, not a wheel file",
+            )
+        };
+        self.storage().ok_or_else(not_a_file)
+    }
+}
+
+fn bare_name(file_name: &str) -> Result<PathBuf> {
+    let path = PathBuf::from(file_name);
+    if file_name.contains(['/', '\\']) {
+        let cause = "a wheel's file name cannot have a folder in it";
+        return Err(Error::new(ErrorKind::NotAWheel, &path, cause));
+    }
+    Ok(path)
 }
 
 impl fmt::Debug for Wheel {

@@ -1,131 +1,88 @@
+//! Reading what a wheel says of itself, without verifying it.
+
+use super::inspection::Inspection;
+use super::listed_file::ListedFile;
+use super::verifier::Verifier;
 use crate::error::{Error, ErrorKind, Result};
-use crate::examine::documents::{self, Documents, Layout};
-use crate::format::{EntryPoints, Metadata, Record, WheelFile, WheelName};
-use crate::report::Rule;
-use crate::source::{Contents, Engine, Wheel};
-use std::path::{Path, PathBuf};
-
-/// What a wheel says of itself. None of it is verified.
-#[derive(Clone, Debug)]
-pub struct Inspection {
-    target: PathBuf,
-    file_name: Option<WheelName>,
-    metadata: Metadata,
-    wheel_file: Option<WheelFile>,
-    record: Option<Record>,
-    entry_points: EntryPoints,
-    files: Vec<ListedFile>,
-}
-
-/// A file as the wheel's directory lists it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ListedFile {
-    path: String,
-    size: u64,
-    executable: bool,
-}
+use crate::examine::{Documents, Layout, passed_limit};
+use crate::format::{Defect, EntryPoints, Metadata, Record, WheelFile};
+use crate::report::{Finding, Findings, Rule};
+use crate::source::scan::NoVisitor;
+use crate::source::{Contents, Wheel};
 
 impl Wheel {
     /// Reads the metadata and the list of files, without verifying them.
     ///
     /// It is an error if the wheel has no METADATA, or one of its metadata files cannot be read.
     pub fn inspect(&self) -> Result<Inspection> {
-        inspect(self, &Engine::default())
+        Verifier::new().inspect(self)
     }
 }
 
-pub(super) fn inspect(wheel: &Wheel, engine: &Engine) -> Result<Inspection> {
-    let path = wheel.path();
-    let contents = Contents::list(wheel, engine, &mut Vec::new())?
-        .map_err(|fatal| documents::unusable(path, &fatal))?;
-    let file_name = wheel.file_name().and_then(|name| name.parse().ok());
-    let (documents, scanned) = Documents::read(
-        &contents,
-        &Layout::of(&contents.members, file_name.as_ref()),
-    )?;
-    for document in &scanned {
-        let stops = |finding: &&crate::Finding| {
-            document.sha256.is_none() || finding.rule() == Rule::LimitExceeded
+impl Verifier {
+    /// Reads a wheel's metadata and list of files under this verifier's limits, without verifying
+    /// them.
+    pub fn inspect(&self, wheel: &Wheel) -> Result<Inspection> {
+        let path = wheel.path();
+        let limits = &self.engine.limits;
+        let contents = Contents::list(wheel, &self.engine, &mut Findings::new(limits))
+            .map_err(|failure| failure.into_error(path))?;
+        let file_name = wheel.file_name().and_then(|name| name.parse().ok());
+        let layout = Layout::of(&contents.members, file_name.as_ref(), limits)
+            .map_err(|finding| finding.to_error(path))?;
+        let documents = Documents::read(&contents, &layout, &NoVisitor)?;
+        if let Some(finding) = unread_because(&documents, &layout) {
+            return Err(finding.to_error(path));
+        }
+        let Some(metadata) = documents.metadata else {
+            let cause = "there is no readable `*.dist-info/METADATA`";
+            return Err(Error::new(ErrorKind::NotAWheel, path, cause));
         };
-        if let Some(finding) = document.findings.iter().rfind(stops) {
-            return Err(documents::unusable(path, finding));
+        let files = contents.members.iter().filter(|member| !member.is_folder());
+        Ok(Inspection {
+            target: path.to_owned(),
+            file_name,
+            metadata,
+            wheel_file: documents.wheel_file,
+            record: documents.record,
+            entry_points: documents.entry_points.unwrap_or_default(),
+            files: files.map(ListedFile::of).collect(),
+        })
+    }
+}
+
+/// The fault or the limit that kept a document, or some of one, from being read.
+fn unread_because(documents: &Documents, layout: &Layout) -> Option<Finding> {
+    for member in &documents.scanned {
+        if member.sha256.is_none()
+            && let Some(finding) = member.findings.last()
+        {
+            return Some(finding.clone());
         }
     }
-    let metadata = documents.metadata.ok_or_else(|| {
-        Error::new(
-            ErrorKind::NotAWheel,
-            path,
-            "there is no readable `*.dist-info/METADATA`",
-        )
-    })?;
-    let files = contents.members.iter().filter(|member| !member.is_folder());
-    Ok(Inspection {
-        target: path.to_owned(),
-        file_name,
-        metadata,
-        wheel_file: documents.wheel_file,
-        record: documents.record,
-        entry_points: documents.entry_points.unwrap_or_default(),
-        files: files
-            .map(|file| ListedFile {
-                path: file.name.to_string(),
-                size: file.size,
-                executable: file.is_executable(),
-            })
-            .collect(),
-    })
-}
-
-impl Inspection {
-    /// The wheel's path or name.
-    pub fn target(&self) -> &Path {
-        &self.target
+    let defects: [(&str, Option<&[Defect]>); 4] = [
+        ("RECORD", documents.record.as_ref().map(Record::defects)),
+        (
+            "METADATA",
+            documents.metadata.as_ref().map(Metadata::defects),
+        ),
+        (
+            "WHEEL",
+            documents.wheel_file.as_ref().map(WheelFile::defects),
+        ),
+        (
+            "entry_points.txt",
+            documents.entry_points.as_ref().map(EntryPoints::defects),
+        ),
+    ];
+    for (file, defects) in defects {
+        if let Some(defect) = passed_limit(defects.unwrap_or_default()) {
+            return Some(Finding::from_defect(
+                Rule::LimitExceeded,
+                &layout.path(file),
+                defect,
+            ));
+        }
     }
-
-    /// The file name, unless it is invalid or the wheel is unpacked.
-    pub fn file_name(&self) -> Option<&WheelName> {
-        self.file_name.as_ref()
-    }
-
-    /// METADATA.
-    pub fn metadata(&self) -> &Metadata {
-        &self.metadata
-    }
-
-    /// WHEEL.
-    pub fn wheel_file(&self) -> Option<&WheelFile> {
-        self.wheel_file.as_ref()
-    }
-
-    /// RECORD.
-    pub fn record(&self) -> Option<&Record> {
-        self.record.as_ref()
-    }
-
-    /// entry_points.txt, which is empty if the wheel has none.
-    pub fn entry_points(&self) -> &EntryPoints {
-        &self.entry_points
-    }
-
-    /// The files, in the wheel's order.
-    pub fn files(&self) -> &[ListedFile] {
-        &self.files
-    }
-}
-
-impl ListedFile {
-    /// Its path in the wheel.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-
-    /// Its declared size, uncompressed.
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    /// Whether it has an executable bit.
-    pub fn is_executable(&self) -> bool {
-        self.executable
-    }
+    None
 }

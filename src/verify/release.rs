@@ -1,26 +1,41 @@
 //! The wheels of one release must agree on their dependencies.
 
-use crate::format::meaning::{self, Values};
-use crate::format::{Field, PackageName, Version};
+use crate::format::meaning::{self, Meaning};
+use crate::format::{Field, Metadata, PackageName, Version};
+use crate::limits::Limits;
 use crate::report::{Finding, Report, Rule};
 use crate::source::files;
-use crate::text::some_of;
-use std::collections::HashMap;
+use crate::text::some_of_total;
+use std::cell::OnceCell;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-const FIELDS: [Field; 3] = [
+const COMPARED_FIELDS: [Field; 3] = [
     Field::RequiresDist,
     Field::RequiresPython,
     Field::ProvidesExtra,
 ];
 
-type Texts = [Vec<String>; FIELDS.len()];
+/// The first wheel that was seen of each release.
+pub(super) struct Releases {
+    first_wheels: HashMap<(PackageName, Version), FirstWheel>,
+    limits: Limits,
+}
 
-/// The first wheel seen of each release, and its values of [`FIELDS`]. They are kept as text and parsed only
-/// when they differ, so that a sweep of a mirror stays small and quick.
-#[derive(Default)]
-pub(super) struct Releases(HashMap<(PackageName, Version), (String, Texts)>);
+struct FirstWheel {
+    file_name: String,
+    fields: Vec<FieldValues>,
+}
 
 impl Releases {
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            first_wheels: HashMap::new(),
+            limits: *limits,
+        }
+    }
+
     /// Compares a wheel with the first of its release.
     pub fn check(&mut self, report: &Report) -> Vec<Finding> {
         let (Some(name), Some(version), Some(metadata)) =
@@ -28,36 +43,98 @@ impl Releases {
         else {
             return Vec::new();
         };
-        let texts = FIELDS.map(|field| Vec::from_iter(metadata.texts(field)));
-        let first = || (files::name_of(report.target()).into_owned(), texts.clone());
-        let (first_name, first_texts) = &*self
-            .0
-            .entry((name.clone(), version.clone()))
-            .or_insert_with(first);
-        let compared = FIELDS
-            .into_iter()
-            .zip(first_texts.iter().zip(&texts))
-            .filter(|(_, (first, this))| first != this);
-        let findings = compared.filter_map(|(field, (first, this))| {
-            let [first, this] = [first, this].map(|texts| {
-                Values::from_iter(texts.iter().map(|text| meaning::of(field, text.clone())))
-            });
-            let differences = [first.without(&this), this.without(&first)];
-            differences.iter().any(|only| !only.is_empty()).then(|| {
-                let [there, here] = differences.map(|only| {
-                    if only.is_empty() {
-                        "nothing".into()
-                    } else {
-                        some_of(only)
-                    }
-                });
-                Finding::new(
-                    Rule::ReleaseInconsistent,
-                    format_args!("{field} differs from that of {first_name}"),
-                )
-                .with_values(there, here)
-            })
-        });
-        findings.collect()
+        // Some of its values may be unread, and would seem to be missing.
+        if report.unchecked().is_some() {
+            return Vec::new();
+        }
+        let fields = FieldValues::all_of(metadata);
+        let first = match self.first_wheels.entry((name.clone(), version.clone())) {
+            Entry::Occupied(first) => first.into_mut(),
+            Entry::Vacant(place) => {
+                let file_name = files::name_of(report.target()).into_owned();
+                place.insert(FirstWheel { file_name, fields });
+                return Vec::new();
+            }
+        };
+
+        let mut findings = Vec::new();
+        for (there, here) in first.fields.iter().zip(&fields) {
+            if there.texts == here.texts {
+                continue;
+            }
+            let field = here.field;
+            let there = there.by_meaning(&self.limits);
+            let here = here.by_meaning(&self.limits);
+            let shared = here.meanings.intersection(&there.meanings).count();
+            if shared < there.meanings.len() || shared < here.meanings.len() {
+                let message = format!("{field} differs from that of {}", first.file_name);
+                let finding = Finding::new(Rule::ReleaseInconsistent, message);
+                findings.push(finding.with_values(
+                    there.describe_own(here, shared),
+                    here.describe_own(there, shared),
+                ));
+            }
+        }
+        findings
+    }
+}
+
+/// The values of one field. They are parsed only if their text differs from another wheel's, and
+/// then once, so that a sweep of a mirror stays small and quick.
+struct FieldValues {
+    field: Field,
+    texts: Vec<String>,
+    parsed: OnceCell<ValueSet>,
+}
+
+impl FieldValues {
+    fn all_of(metadata: &Metadata) -> Vec<Self> {
+        let of_field = |field| Self {
+            field,
+            texts: metadata.texts(field).collect(),
+            parsed: OnceCell::new(),
+        };
+        COMPARED_FIELDS.into_iter().map(of_field).collect()
+    }
+
+    fn by_meaning(&self, limits: &Limits) -> &ValueSet {
+        self.parsed.get_or_init(|| {
+            let mut set = ValueSet::default();
+            for text in &self.texts {
+                let (meaning, text) = meaning::of_with(self.field, text.clone(), limits);
+                let meaning = Rc::new(meaning);
+                if set.meanings.insert(Rc::clone(&meaning)) {
+                    set.in_order.push(Value { meaning, text });
+                }
+            }
+            set
+        })
+    }
+}
+
+#[derive(Default)]
+struct ValueSet {
+    meanings: HashSet<Rc<Meaning>>,
+    in_order: Vec<Value>,
+}
+
+struct Value {
+    meaning: Rc<Meaning>,
+    text: String,
+}
+
+impl ValueSet {
+    /// Words for the values that `other` lacks. It takes time for the smaller set only, since one
+    /// wheel with many values can have many siblings.
+    fn describe_own(&self, other: &Self, shared: usize) -> String {
+        let count = self.in_order.len() - shared;
+        if count == 0 {
+            return "nothing".to_owned();
+        }
+        let own = self
+            .in_order
+            .iter()
+            .filter(|value| !other.meanings.contains(&value.meaning));
+        some_of_total(own.map(|value| &value.text), count)
     }
 }

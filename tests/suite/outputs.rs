@@ -28,7 +28,7 @@ fn upgrade() -> Delta {
 
 #[test]
 fn report_text() {
-    let (report, options) = (faulty(), Options::new());
+    let (report, options) = (faulty(), Options::new().command_line(true));
     assert_snapshot!(written(|out| {
         render::report_text(out, &report, &options)?;
         render::summary_text(out, &Summary::from_iter([&report]), &options)
@@ -46,8 +46,9 @@ fn report_text() {
 #[test]
 fn report_for_machines() {
     let report = demo().build().tampered().verify();
-    assert_snapshot!(written(|out| render::report_json(out, &report)
-        .and_then(|()| render::report_github(out, &report, &Options::new()))));
+    assert_snapshot!(written(|out| render::report_json(out, &report).and_then(
+        |()| render::report_github(out, &report, &Options::new().command_line(true))
+    )));
     let json: Value =
         serde_json::from_str(&written(|out| render::report_json(out, &faulty()))).unwrap();
     assert_eq!(json["findings"].as_array().unwrap().len(), 303);
@@ -79,7 +80,7 @@ fn repair() {
     assert_snapshot!(written(|out| render::repair_text(
         out,
         &repair,
-        &Options::new()
+        &Options::new().command_line(true)
     )));
 }
 

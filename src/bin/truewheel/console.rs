@@ -37,6 +37,7 @@ impl Console {
 
     pub fn options(&self) -> render::Options {
         render::Options::new()
+            .command_line(true)
             .color(self.color)
             .terminal(io::stdout().is_terminal())
     }

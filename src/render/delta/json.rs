@@ -1,5 +1,6 @@
 use crate::diff::{Change, Comparison, Delta, FileDelta};
-use crate::render::json::{self, SCHEMA};
+use crate::render::json;
+use crate::report::JSON_SCHEMA as SCHEMA;
 use crate::report::Report;
 use serde_json::{Value, json};
 use std::io::{self, Write};

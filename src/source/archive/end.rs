@@ -1,106 +1,166 @@
 //! The records at the end of an archive, which lead to its central directory.
 
-use super::header::number;
-use crate::report::{Finding, Rule};
+use super::fields::Fields;
+use crate::report::{Finding, Findings, Rule};
 use crate::source::storage::{ReadAt, Storage};
 use crate::text::counted;
 use std::io;
 
-const END: &[u8] = b"PK\x05\x06";
+const END_SIGNATURE: &[u8] = b"PK\x05\x06";
 const END_LENGTH: usize = 22;
-const LOCATOR_LENGTH: usize = 20;
-const END64_LENGTH: usize = 56;
+const LONGEST_COMMENT: usize = u16::MAX as usize;
 
+const ZIP64_END_SIGNATURE: &[u8] = b"PK\x06\x06";
+const ZIP64_END_LENGTH: usize = 56;
+/// The record gives its own length without its signature and that field.
+const ZIP64_END_DECLARED_LENGTH: u64 = 44;
+const LOCATOR_SIGNATURE: &[u8] = b"PK\x06\x07";
+const LOCATOR_LENGTH: usize = 20;
+
+/// What the end records declare of the central directory.
 pub(super) struct End {
-    /// Where the end records start, and so where the directory should stop.
+    /// Where they start, and so where the directory should stop.
     pub position: u64,
+    disk: u64,
+    directory_disk: u64,
+    count_on_disk: u64,
     pub count: u64,
     pub directory_size: u64,
     pub directory_offset: u64,
 }
 
 /// Takes the last end record, as Python does. `None` if there is none.
-pub(super) fn find(storage: &Storage, findings: &mut Vec<Finding>) -> io::Result<Option<End>> {
-    let tail = |length: usize| {
-        storage.bytes(
-            storage.len().saturating_sub(length as u64),
-            length.min(usize::try_from(storage.len()).unwrap_or(length)),
-        )
-    };
-    let mut bytes = tail(END_LENGTH)?;
-    let mut start = 0;
-    if !(bytes.starts_with(END) && bytes.ends_with(&[0, 0])) {
-        bytes = tail(END_LENGTH + 0xFFFF)?;
-        start = memchr::memmem::rfind(&bytes, END).unwrap_or(bytes.len());
-    }
-    let Some((record, after)) = bytes[start..].split_at_checked(END_LENGTH) else {
+pub(super) fn find(storage: &Storage, findings: &mut Findings) -> io::Result<Option<End>> {
+    let Some(tail) = from_last_signature(storage)? else {
         return Ok(None);
     };
-    check_comment(number::<2>(record, 20) as usize, after, findings);
+    if tail.len() < END_LENGTH {
+        return Ok(None);
+    }
+    let mut fields = Fields::after_signature(&tail);
+    let mut end = End {
+        position: storage.len() - tail.len() as u64,
+        disk: fields.u16().into(),
+        directory_disk: fields.u16().into(),
+        count_on_disk: fields.u16().into(),
+        count: fields.u16().into(),
+        directory_size: fields.u32().into(),
+        directory_offset: fields.u32().into(),
+    };
+    let comment_length = usize::from(fields.u16());
+    findings.extend(check_comment(comment_length, fields.rest()));
 
-    let mut inconsistent =
-        |message: &str| findings.push(Finding::new(Rule::ArchiveInconsistent, message));
-    let mut position = storage.len() - (bytes.len() - start) as u64;
-    // Two disk numbers, the counts on this disk and in all, and the directory's size and offset.
-    let narrow = [4, 6, 8, 10].map(|at| (number::<2>(record, at), 0xFFFF));
-    let narrow = narrow
-        .into_iter()
-        .chain([12, 16].map(|at| (number::<4>(record, at), 0xFFFF_FFFF)));
-    let mut fields: Vec<u64> = narrow.clone().map(|(value, _)| value).collect();
-    if let Some(start) = position.checked_sub((END64_LENGTH + LOCATOR_LENGTH) as u64)
-        && let bytes = storage.bytes(start, END64_LENGTH + LOCATOR_LENGTH)?
-        && let (record, locator) = bytes.split_at(END64_LENGTH)
-        && locator.starts_with(b"PK\x06\x07")
-    {
-        if !record.starts_with(b"PK\x06\x06") {
-            return Ok(None);
-        }
-        position = start;
-        fields = [16, 20].map(|at| number::<4>(record, at)).into();
-        fields.extend([24, 32, 40, 48].map(|at| number::<8>(record, at)));
-        let located = number::<8>(locator, 8) == fields[4].wrapping_add(fields[5]);
-        if !located
-            || number::<8>(record, 4) != 44
-            || number::<4>(locator, 4) != 0
-            || number::<4>(locator, 16) > 1
-        {
-            inconsistent("the ZIP64 end record and its locator do not fit together");
-        } else if narrow
-            .zip(&fields)
-            .any(|((value, deferred), wide)| value != deferred && value != *wide)
-        {
-            inconsistent("the ZIP64 end record contradicts the ordinary one");
+    let zip64_length = ZIP64_END_LENGTH + LOCATOR_LENGTH;
+    if let Some(position) = end.position.checked_sub(zip64_length as u64) {
+        let bytes = storage.bytes(position, zip64_length)?;
+        let (record, locator) = bytes.split_at(ZIP64_END_LENGTH);
+        if locator.starts_with(LOCATOR_SIGNATURE) {
+            if !record.starts_with(ZIP64_END_SIGNATURE) {
+                return Ok(None);
+            }
+            end = read_zip64(position, record, locator, &end, findings);
         }
     }
-    if fields[..2] != [0, 0] || fields[2] != fields[3] {
-        inconsistent("the end record speaks of several disks, or gives two member counts");
+
+    if end.disk != 0 || end.directory_disk != 0 || end.count_on_disk != end.count {
+        findings.push(inconsistent(
+            "the end record speaks of several disks, or gives two member counts",
+        ));
     }
-    Ok(Some(End {
-        position,
-        count: fields[3],
-        directory_size: fields[4],
-        directory_offset: fields[5],
-    }))
+    Ok(Some(end))
 }
 
-fn check_comment(length: usize, after: &[u8], findings: &mut Vec<Finding>) {
-    findings.push(match after.split_at_checked(length) {
-        None => Finding::new(
-            Rule::ArchiveInconsistent,
+/// The bytes from the last end signature to the end of the file.
+fn from_last_signature(storage: &Storage) -> io::Result<Option<Vec<u8>>> {
+    let last_bytes = |most: usize| {
+        let start = storage.len().saturating_sub(most as u64);
+        storage.start_of(start..storage.len(), most)
+    };
+    // Nearly every archive ends with the record, whose last field says that there is no comment.
+    let short_tail = last_bytes(END_LENGTH)?;
+    if short_tail.starts_with(END_SIGNATURE) && short_tail.ends_with(&[0, 0]) {
+        return Ok(Some(short_tail.into_owned()));
+    }
+    let long_tail = last_bytes(END_LENGTH + LONGEST_COMMENT)?;
+    let start = memchr::memmem::rfind(&long_tail, END_SIGNATURE);
+    Ok(start.map(|start| long_tail[start..].to_vec()))
+}
+
+fn read_zip64(
+    position: u64,
+    record: &[u8],
+    locator: &[u8],
+    ordinary: &End,
+    findings: &mut Findings,
+) -> End {
+    let mut fields = Fields::after_signature(record);
+    let declared_length = fields.u64();
+    let _versions = fields.u32();
+    let end = End {
+        position,
+        disk: fields.u32().into(),
+        directory_disk: fields.u32().into(),
+        count_on_disk: fields.u64(),
+        count: fields.u64(),
+        directory_size: fields.u64(),
+        directory_offset: fields.u64(),
+    };
+
+    let mut fields = Fields::after_signature(locator);
+    let record_disk = fields.u32();
+    let record_offset = fields.u64();
+    let disks = fields.u32();
+    let fit_together = declared_length == ZIP64_END_DECLARED_LENGTH
+        && record_offset == end.directory_offset.wrapping_add(end.directory_size)
+        && record_disk == 0
+        && disks <= 1;
+    if !fit_together {
+        findings.push(inconsistent(
+            "the ZIP64 end record and its locator do not fit together",
+        ));
+    } else if !ordinary.agrees_with_zip64(&end) {
+        findings.push(inconsistent(
+            "the ZIP64 end record contradicts the ordinary one",
+        ));
+    }
+    end
+}
+
+impl End {
+    /// Each field must have the same value, or its largest one, which defers to ZIP64.
+    fn agrees_with_zip64(&self, wide: &Self) -> bool {
+        let agrees_16 = |ours: u64, theirs: u64| ours == theirs || ours == u64::from(u16::MAX);
+        let agrees_32 = |ours: u64, theirs: u64| ours == theirs || ours == u64::from(u32::MAX);
+        agrees_16(self.disk, wide.disk)
+            && agrees_16(self.directory_disk, wide.directory_disk)
+            && agrees_16(self.count_on_disk, wide.count_on_disk)
+            && agrees_16(self.count, wide.count)
+            && agrees_32(self.directory_size, wide.directory_size)
+            && agrees_32(self.directory_offset, wide.directory_offset)
+    }
+}
+
+fn check_comment(declared_length: usize, after_record: &[u8]) -> Option<Finding> {
+    let Some((comment, tail)) = after_record.split_at_checked(declared_length) else {
+        return Some(inconsistent(
             "the archive's comment is shorter than declared",
-        ),
-        Some((_, tail @ [_, ..])) => Finding::new(
-            Rule::ArchiveExtraData,
-            format_args!(
-                "the file goes on for {} after the archive",
-                counted(tail.len(), "byte")
-            ),
-        ),
-        // Every record's signature has such a byte, so uv refuses them.
-        Some((comment, [])) if comment.iter().any(|byte| (1..=8).contains(byte)) => Finding::new(
-            Rule::ArchiveExtraData,
-            "the archive's comment is binary, and could hide ZIP records",
-        ),
-        Some(_) => return,
-    });
+        ));
+    };
+    if !tail.is_empty() {
+        let message = format!(
+            "the file goes on for {} after the archive",
+            counted(tail.len(), "byte")
+        );
+        return Some(Finding::new(Rule::ArchiveExtraData, message));
+    }
+    // Every record's signature has such a byte, so uv refuses them.
+    if comment.iter().any(|byte| (1..=8).contains(byte)) {
+        let message = "the archive's comment is binary, and could hide ZIP records";
+        return Some(Finding::new(Rule::ArchiveExtraData, message));
+    }
+    None
+}
+
+fn inconsistent(message: &str) -> Finding {
+    Finding::new(Rule::ArchiveInconsistent, message)
 }

@@ -1,157 +1,250 @@
-//! The fast way: a task's members are read with few system calls, inflated in one piece and hashed together.
+//! The fast way: a task's members are read with few system calls, inflated in one piece and hashed
+//! together.
 
-use super::Scanned;
-use super::buffer::{self, Buffer};
-use super::plan::{Task, input_size};
-use crate::digest;
+use super::buffer;
+use super::plan::Task;
+use super::scanned::ScannedMember;
+use super::visitor::MemberVisitor;
 use crate::error::{AtPath, Result};
 use crate::report::Finding;
 use crate::source::archive::{self, Entry};
-use crate::source::decode::StreamBuffers;
+use crate::source::contents::{Contents, Integrity};
+use crate::source::member::Member;
 use crate::source::storage::Window;
-use crate::source::{Contents, Member};
+use crate::source::stream::{ReadBuffers, Stream};
 use std::ops::Range;
 
 /// Room after the last member for the trailer that libdeflate is given.
-const SLACK: usize = 8;
+const TRAILER_ROOM: usize = 8;
+/// A task cannot be interrupted while it is inflated or hashed. This much takes some 10 ms.
+const LARGEST_INTERRUPTIBLE: usize = 8 << 20;
 
 /// What a thread keeps from one task to the next.
 #[derive(Default)]
-pub(super) struct Worker<'a> {
-    buffer: Buffer<'a>,
-    pub inflaters: Inflaters,
-}
-
-#[derive(Default)]
 pub(super) struct Inflaters {
-    pub stream: StreamBuffers,
+    pub plain: ReadBuffers,
     #[cfg(feature = "libdeflate")]
-    libdeflate: super::libdeflate::Inflater,
+    fast: super::libdeflate::Inflater,
 }
 
-/// Where a sound member's content is.
-enum Content {
+/// The memory that a task needs here, or `None` if its members are better streamed.
+pub(super) fn buffer_length(contents: &Contents<'_>, task: &Task) -> Option<usize> {
+    let engine = contents.engine;
+    if engine.plain || contents.wheel.is_folder() {
+        return None;
+    }
+    let length = usize::try_from(task.weight())
+        .ok()?
+        .checked_add(TRAILER_ROOM)?;
+    if length <= buffer::FREE_LENGTH {
+        return Some(length);
+    }
+    if engine.interruption.is_possible() && length > LARGEST_INTERRUPTIBLE {
+        return None;
+    }
+    // Only libdeflate gains from having a large member in one piece.
+    let is_deflated = |index: &usize| {
+        contents.members[*index]
+            .entry()
+            .is_some_and(Entry::is_deflated)
+    };
+    let gains =
+        cfg!(feature = "libdeflate") && !task.dominates && task.members.iter().any(is_deflated);
+    gains.then_some(length)
+}
+
+/// Runs a task in a buffer of [`buffer_length`].
+pub(super) fn run(
+    contents: &Contents<'_>,
+    task: &Task,
+    buffer: &mut [u8],
+    inflaters: &mut Inflaters,
+    visitor: &dyn MemberVisitor,
+) -> Result<Vec<ScannedMember>> {
+    let slots = Slot::for_task(contents, task);
+    let (input, output) = buffer.split_at_mut(task.input as usize + TRAILER_ROOM);
+    let mut batch = Batch {
+        contents,
+        inflaters,
+        input,
+        output,
+    };
+    batch.read_input(&slots)?;
+
+    let mut scanned = Vec::with_capacity(slots.len());
+    let mut sound = Vec::with_capacity(slots.len());
+    for (position, slot) in slots.iter().enumerate() {
+        let mut result = ScannedMember::unread(slot.index);
+        if let Some(location) = batch.unpack(slot, &mut result.findings)? {
+            sound.push(SoundMember { position, location });
+        }
+        scanned.push(result);
+    }
+
+    let messages: Vec<&[u8]> = sound
+        .iter()
+        .map(|member| batch.content(&member.location))
+        .collect();
+    let digests = contents.engine.sha256_each(&messages);
+    for (member, sha256) in sound.iter().zip(digests) {
+        let content = batch.content(&member.location);
+        visitor.visit_whole(slots[member.position].member, content, &sha256)?;
+        scanned[member.position].sha256 = Some(sha256);
+    }
+    Ok(scanned)
+}
+
+/// A member of a task, and its parts of the buffer.
+struct Slot<'a> {
+    /// Its index in the wheel.
+    index: usize,
+    member: &'a Member,
+    entry: &'a Entry,
+    /// For its bytes in the archive, headers included.
+    input: Range<usize>,
+    /// For its content.
+    output: Range<usize>,
+}
+
+impl<'a> Slot<'a> {
+    fn for_task(contents: &'a Contents<'_>, task: &Task) -> Vec<Self> {
+        let mut slots = Vec::with_capacity(task.members.len());
+        let mut input_used = 0;
+        let mut output_used = 0;
+        for &index in &task.members {
+            let member = &contents.members[index];
+            let Some(entry) = member.entry() else {
+                continue;
+            };
+            let input = input_used..input_used + entry.space() as usize;
+            let output = output_used..output_used + member.size as usize;
+            input_used = input.end;
+            output_used = output.end;
+            slots.push(Self {
+                index,
+                member,
+                entry,
+                input,
+                output,
+            });
+        }
+        slots
+    }
+
+    /// Where an offset in the archive is in the input.
+    fn place_in_input(&self, offset: u64) -> usize {
+        self.input.start + (offset - self.entry.offset) as usize
+    }
+}
+
+/// A member whose length and CRC are as declared.
+struct SoundMember {
+    /// Its place in the task.
+    position: usize,
+    location: Location,
+}
+
+/// Where a member's content is in the buffer.
+enum Location {
     /// It is stored, and is hashed where it was read.
     Input(Range<usize>),
     Output(Range<usize>),
 }
 
-/// Runs a task, or gives `None` if its members are better streamed.
-pub(super) fn run<'a>(
-    contents: &Contents<'a>,
-    task: &Task,
-    worker: &mut Worker<'a>,
-) -> Result<Option<Vec<Scanned>>> {
-    let (engine, path) = (contents.engine, contents.wheel.path());
-    let members = Vec::from_iter(task.members.iter().filter_map(|index| {
-        let member = &contents.members[*index];
-        Some((*index, member, member.entry()?))
-    }));
-    let needed = usize::try_from(task.weight())
-        .unwrap_or(usize::MAX)
-        .saturating_add(SLACK);
-    // Only libdeflate gains from having a large member in one piece.
-    let gains = cfg!(feature = "libdeflate")
-        && !task.dominates
-        && members.iter().any(|(.., entry)| entry.is_deflated());
-    let Some(storage) = contents
-        .wheel
-        .storage()
-        .filter(|_| !engine.plain && (gains || needed <= buffer::STEP))
-    else {
-        return Ok(None);
-    };
-    let Some(buffer) = worker.buffer.get(needed, &engine.threads) else {
-        return Ok(None);
-    };
-    let (input, output) = buffer.split_at_mut(task.input as usize + SLACK);
-    let mut filled = 0;
-    for run in members.chunk_by(|a, b| a.2.limit == b.2.offset) {
-        let (start, end) = (run[0].2.offset, run[run.len() - 1].2.limit);
-        storage
-            .fill(start, &mut input[filled..][..(end - start) as usize])
-            .at(path)?;
-        filled += (end - start) as usize;
-    }
-
-    let (mut results, mut sound) = (
-        Vec::with_capacity(members.len()),
-        Vec::with_capacity(members.len()),
-    );
-    let (mut read, mut written) = (0, 0);
-    for (index, member, entry) in members {
-        let mut findings = Vec::new();
-        let window = Window {
-            start: entry.offset,
-            bytes: &input[read..],
-        };
-        if let Some(data) = archive::locate_data(&window, member, entry, &mut findings).at(path)? {
-            let data = read + (data.start - entry.offset) as usize
-                ..read + (data.end - entry.offset) as usize;
-            let place = written..written + member.size as usize;
-            if !entry.is_deflated()
-                && data.len() == place.len()
-                && crc32fast::hash(&input[data.clone()]) == entry.crc
-            {
-                sound.push((results.len(), Content::Input(data)));
-            } else if worker.inflaters.inflate(
-                contents,
-                (member, entry),
-                (input, data),
-                &mut output[place.clone()],
-                &mut findings,
-            )? {
-                written = place.end;
-                sound.push((results.len(), Content::Output(place)));
-            }
-        }
-        read += input_size(member) as usize;
-        results.push(Scanned {
-            member: index,
-            sha256: None,
-            findings,
-        });
-    }
-
-    let messages = Vec::from_iter(sound.iter().map(|(_, content)| match content {
-        Content::Input(range) => &input[range.clone()],
-        Content::Output(range) => &output[range.clone()],
-    }));
-    for ((result, _), sha256) in sound.iter().zip(digest::sha256_each(&messages)) {
-        results[*result].sha256 = Some(sha256);
-    }
-    Ok(Some(results))
+struct Batch<'a> {
+    contents: &'a Contents<'a>,
+    inflaters: &'a mut Inflaters,
+    input: &'a mut [u8],
+    output: &'a mut [u8],
 }
 
-impl Inflaters {
-    /// Fills `output` from `input[data]`, and tells whether the member is sound.
-    fn inflate(
-        &mut self,
-        contents: &Contents<'_>,
-        (member, entry): (&Member, &Entry),
-        (input, data): (&mut [u8], Range<usize>),
-        mut output: &mut [u8],
-        findings: &mut Vec<Finding>,
-    ) -> Result<bool> {
-        #[cfg(feature = "libdeflate")]
-        if entry.is_deflated()
-            && self
-                .libdeflate
-                .inflate(input, data.clone(), entry.crc, output)
-        {
-            return Ok(true);
+impl Batch<'_> {
+    /// Members that follow each other in the archive take one read.
+    fn read_input(&mut self, slots: &[Slot<'_>]) -> Result<()> {
+        let storage = self.contents.wheel.archive()?;
+        for neighbours in slots.chunk_by(|earlier, later| earlier.entry.end == later.entry.offset) {
+            let first = &neighbours[0];
+            let last = &neighbours[neighbours.len() - 1];
+            let place = &mut self.input[first.input.start..last.input.end];
+            storage
+                .fill(first.entry.offset, place)
+                .at(self.contents.path())?;
+        }
+        Ok(())
+    }
+
+    /// Checks a member's headers and inflates it. `None` if it is faulty, which is then a finding.
+    fn unpack(&mut self, slot: &Slot<'_>, findings: &mut Vec<Finding>) -> Result<Option<Location>> {
+        let window = Window {
+            start: slot.entry.offset,
+            bytes: &self.input[slot.input.clone()],
+        };
+        let Some(data) =
+            archive::locate_data(&window, slot.member, findings).at(self.contents.path())?
+        else {
+            return Ok(None);
+        };
+        let data = slot.place_in_input(data.start)..slot.place_in_input(data.end);
+        if self.is_stored_soundly(slot, &data) {
+            return Ok(Some(Location::Input(data)));
         }
         // Whatever the fast way does not accept, the plain way judges, so that both give one verdict.
+        if self.inflate_fast(slot, &data)
+            || self.inflate_plainly(slot, &data, findings)? == Integrity::Sound
+        {
+            return Ok(Some(Location::Output(slot.output.clone())));
+        }
+        Ok(None)
+    }
+
+    fn is_stored_soundly(&self, slot: &Slot<'_>, data: &Range<usize>) -> bool {
+        !slot.entry.is_deflated()
+            && data.len() == slot.output.len()
+            && crc32fast::hash(&self.input[data.clone()]) == slot.entry.crc
+    }
+
+    #[cfg(feature = "libdeflate")]
+    fn inflate_fast(&mut self, slot: &Slot<'_>, data: &Range<usize>) -> bool {
+        let output = &mut self.output[slot.output.clone()];
+        slot.entry.is_deflated()
+            && self
+                .inflaters
+                .fast
+                .inflate(self.input, data.clone(), slot.entry.crc, output)
+    }
+
+    #[cfg(not(feature = "libdeflate"))]
+    fn inflate_fast(&mut self, _: &Slot<'_>, _: &Range<usize>) -> bool {
+        false
+    }
+
+    fn inflate_plainly(
+        &mut self,
+        slot: &Slot<'_>,
+        data: &Range<usize>,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Integrity> {
+        let stream = Stream::of_entry(slot.entry, slot.member.size, &self.input[data.clone()]);
+        let mut filled_up_to = slot.output.start;
+        // A stream gives its sink no more than the declared size.
         let mut copy = |piece: &[u8]| {
-            if let Some(part) = output.split_off_mut(..piece.len()) {
-                part.copy_from_slice(piece);
-            }
+            self.output[filled_up_to..][..piece.len()].copy_from_slice(piece);
+            filled_up_to += piece.len();
+            Ok(())
         };
-        let result = entry.stream(member, &input[data]).drain(
-            &mut self.stream,
-            &contents.engine.threads,
+        self.contents.drain_stream(
+            slot.member,
+            stream,
+            &mut self.inflaters.plain,
+            findings,
             &mut copy,
-        );
-        contents.judge(member, result, findings)
+        )
+    }
+
+    fn content(&self, location: &Location) -> &[u8] {
+        match location {
+            Location::Input(range) => &self.input[range.clone()],
+            Location::Output(range) => &self.output[range.clone()],
+        }
     }
 }

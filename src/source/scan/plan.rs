@@ -1,17 +1,34 @@
 //! Dividing a wheel's members into tasks.
 
-use crate::source::{Contents, Member, Place};
+use crate::source::archive::Entry;
+use crate::source::contents::Contents;
+use crate::source::member::{Member, Place};
 use std::cmp::Reverse;
 
-/// Members up to this size are read along with their neighbours.
-const SMALL: u64 = 96 << 10;
-/// The input and output of a run of neighbours, which then stay in a core's L2 cache.
-const RUN: u64 = 384 << 10;
-/// The input and output of two larger members that are hashed side by side.
-const PAIR: u64 = 16 << 20;
+/// Members up to this weight are read along with their neighbours.
+const SMALL_MEMBER: u64 = 96 << 10;
+/// A run of neighbours, whose input and output stay in a core's L2 cache.
+const RUN: Capacity = Capacity {
+    members: 256,
+    weight: 384 << 10,
+};
+/// Two larger members that are hashed side by side.
+const PAIR: Capacity = Capacity {
+    members: 2,
+    weight: 16 << 20,
+};
+
+/// The most that one task may hold.
+#[derive(Clone, Copy)]
+struct Capacity {
+    members: usize,
+    weight: u64,
+}
 
 /// A run of small neighbours, two members of about one size, or one large member.
+#[derive(Default)]
 pub(super) struct Task {
+    /// Their indexes in the wheel.
     pub members: Vec<usize>,
     /// Their bytes in the archive, headers included.
     pub input: u64,
@@ -21,61 +38,80 @@ pub(super) struct Task {
     pub dominates: bool,
 }
 
-pub(super) fn input_size(member: &Member) -> u64 {
-    member.entry().map_or(0, |entry| entry.limit - entry.offset)
+impl Task {
+    /// The memory that it takes in one piece, which also stands for its time.
+    pub fn weight(&self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+
+    fn has_room_for(&self, member: &Member, capacity: Capacity) -> bool {
+        self.members.len() < capacity.members
+            && self.weight().saturating_add(weight(member)) <= capacity.weight
+    }
+
+    fn add(&mut self, index: usize, member: &Member) {
+        self.members.push(index);
+        self.input += input_size(member);
+        self.output += member.size;
+    }
 }
 
 /// The largest tasks come first, so that the threads finish together.
-pub(super) fn tasks(contents: &Contents<'_>, wanted: impl Fn(usize) -> bool) -> Vec<Task> {
+pub(super) fn tasks(contents: &Contents<'_>, is_wanted: impl Fn(usize) -> bool) -> Vec<Task> {
     let members = &contents.members;
-    let weight = |index: usize| {
-        members[index]
-            .size
-            .saturating_add(input_size(&members[index]))
-    };
-    let readable =
-        |index: &usize| wanted(*index) && !matches!(members[*index].place, Place::Nowhere);
-    let (mut small, mut large): (Vec<usize>, Vec<usize>) = (0..members.len())
-        .filter(readable)
-        .partition(|index| weight(*index) <= SMALL);
+    let mut small = Vec::new();
+    let mut large = Vec::new();
+    let mut total_weight: u64 = 0;
+    for (index, member) in members.iter().enumerate() {
+        if !is_wanted(index) || matches!(member.place, Place::Nowhere) {
+            continue;
+        }
+        total_weight = total_weight.saturating_add(weight(member));
+        if weight(member) <= SMALL_MEMBER {
+            small.push(index);
+        } else {
+            large.push(index);
+        }
+    }
     small.sort_by_key(|index| members[*index].entry().map(|entry| entry.offset));
     large.sort_by_key(|index| Reverse(members[*index].size));
 
-    let threads = contents.engine.threads.count() as u64;
-    let share = small
-        .iter()
-        .chain(&large)
-        .map(|index| weight(*index))
-        .fold(0, u64::saturating_add)
-        / threads;
-    let mut tasks: Vec<Task> = Vec::new();
-    for (group, most_members, most_weight) in [(large, 2, PAIR.min(share / 2)), (small, 256, RUN)] {
-        let first_of_group = tasks.len();
-        for index in group {
-            let (input, output) = (input_size(&members[index]), members[index].size);
-            match tasks[first_of_group..].last_mut() {
-                Some(task)
-                    if task.members.len() < most_members
-                        && task.weight().saturating_add(weight(index)) <= most_weight =>
-                {
-                    task.members.push(index);
-                    (task.input, task.output) = (task.input + input, task.output + output);
-                }
-                _ => tasks.push(Task {
-                    members: vec![index],
-                    input,
-                    output,
-                    dominates: weight(index) > share + share / 8,
-                }),
-            }
-        }
+    let share_of_one_thread = total_weight / contents.engine.threads.count() as u64;
+    let pair = Capacity {
+        weight: PAIR.weight.min(share_of_one_thread / 2),
+        ..PAIR
+    };
+    let mut tasks = group(members, &large, pair);
+    for task in &mut tasks {
+        task.dominates =
+            task.weight() > share_of_one_thread.saturating_add(share_of_one_thread / 8);
     }
+    tasks.extend(group(members, &small, RUN));
     tasks.sort_by_key(|task| Reverse(task.weight()));
     tasks
 }
 
-impl Task {
-    pub fn weight(&self) -> u64 {
-        self.input.saturating_add(self.output)
+/// Fills one task after another. A member that is too large for any gets its own.
+fn group(members: &[Member], indexes: &[usize], capacity: Capacity) -> Vec<Task> {
+    let mut tasks: Vec<Task> = Vec::new();
+    for &index in indexes {
+        let member = &members[index];
+        match tasks.last_mut() {
+            Some(task) if task.has_room_for(member, capacity) => task.add(index, member),
+            _ => {
+                let mut task = Task::default();
+                task.add(index, member);
+                tasks.push(task);
+            }
+        }
     }
+    tasks
+}
+
+fn input_size(member: &Member) -> u64 {
+    member.entry().map_or(0, Entry::space)
+}
+
+fn weight(member: &Member) -> u64 {
+    member.size.saturating_add(input_size(member))
 }

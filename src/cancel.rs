@@ -1,0 +1,123 @@
+//! Ending a run early: when another thread says so, or when its time is up.
+
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// Lets one thread end the runs of another. Clones share their state.
+///
+/// ```
+/// use truewheel::{CancellationToken, ErrorKind, Verifier, Wheel};
+///
+/// let wheel = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let verifier = Verifier::new();
+///
+/// let token = CancellationToken::new();
+/// let for_one_request = verifier.clone().cancellation(token.clone());
+/// token.cancel();
+/// assert_eq!(for_one_request.verify(&wheel).unwrap_err().kind(), ErrorKind::Cancelled);
+/// assert!(verifier.verify(&wheel)?.passed());
+/// # Ok::<(), truewheel::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CancellationToken(Arc<AtomicBool>);
+
+impl CancellationToken {
+    /// A token that is not cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Ends every run that has this token, now or later.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// What can end a run early. Once it is due, it stays so.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Interruption {
+    pub token: Option<CancellationToken>,
+    pub deadline: Option<Instant>,
+}
+
+impl Interruption {
+    pub fn is_possible(&self) -> bool {
+        self.token.is_some() || self.deadline.is_some()
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.token
+            .as_ref()
+            .is_some_and(CancellationToken::is_cancelled)
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Fails if the work on `target` is to end. Every loop whose length the input decides calls it.
+    pub fn check(&self, target: &Path) -> Result<()> {
+        if self.is_cancelled() {
+            return Err(Error::new(
+                ErrorKind::Cancelled,
+                target,
+                "the run was cancelled",
+            ));
+        }
+        if self.is_late() {
+            return Err(Error::new(
+                ErrorKind::DeadlinePassed,
+                target,
+                "the run has passed its deadline",
+            ));
+        }
+        Ok(())
+    }
+
+    /// A reader that fails once the run is to end, for loops that are inside another crate.
+    pub fn reader<R>(&self, inner: R) -> InterruptibleReader<'_, R> {
+        InterruptibleReader {
+            inner,
+            interruption: self,
+        }
+    }
+
+    /// The result of work with such a reader, whose failure may be the interruption.
+    pub fn explain<T>(&self, result: io::Result<T>, target: &Path) -> Result<T> {
+        if result.is_err() {
+            self.check(target)?;
+        }
+        result.at(target)
+    }
+}
+
+pub(crate) struct InterruptibleReader<'a, R> {
+    inner: R,
+    interruption: &'a Interruption,
+}
+
+impl<R: Read> Read for InterruptibleReader<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.interruption.is_cancelled() || self.interruption.is_late() {
+            // Not `ErrorKind::Interrupted`, on which readers try again.
+            return Err(io::Error::other("the run was ended early"));
+        }
+        self.inner.read(buffer)
+    }
+}
+
+impl<R: Seek> Seek for InterruptibleReader<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.inner.seek(to)
+    }
+}

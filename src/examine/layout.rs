@@ -1,0 +1,139 @@
+//! Which members of a wheel have a special role.
+
+use crate::format::WheelName;
+use crate::format::layout::{self, DIST_INFO, SIGNATURES, Stem};
+use crate::format::startup::Hook;
+use crate::limits::{Limit, Limits};
+use crate::report::Finding;
+use crate::source::Member;
+use crate::text::quote;
+use std::collections::BTreeSet;
+
+/// Members are given by index. Of several with one name it is the last, as for Python.
+#[derive(Default)]
+pub(crate) struct Layout {
+    /// The top-level dist-info folder that counts.
+    pub dist_info: Option<String>,
+    pub other_dist_infos: Vec<String>,
+    pub record: Option<usize>,
+    pub metadata: Option<usize>,
+    pub wheel_file: Option<usize>,
+    pub entry_points: Option<usize>,
+    /// In the order of the members.
+    pub possible_hooks: Vec<PossibleHook>,
+}
+
+/// A member that runs at start-up, or whose content decides that.
+pub(crate) struct PossibleHook {
+    pub member: usize,
+    pub kind: Hook,
+}
+
+impl Layout {
+    /// The error is a dist-info name that is past the limit. Every finding would repeat it.
+    pub fn of(
+        members: &[Member],
+        file_name: Option<&WheelName>,
+        limits: &Limits,
+    ) -> Result<Self, Finding> {
+        let mut layout = Self::default();
+        let mut folders = BTreeSet::new();
+        for (index, member) in members.iter().enumerate() {
+            let (top, _) = layout::split_top(member.name.trim_start_matches("./"));
+            if top.ends_with(DIST_INFO) {
+                if let Err(excess) = limits.check(Limit::NameSize, top.len() as u64) {
+                    return Err(Finding::excess(
+                        format_args!("the dist-info name {}", quote(top)),
+                        excess,
+                    ));
+                }
+                folders.insert(top);
+            } else if let Some(kind) = Hook::in_wheel(&member.name) {
+                layout.possible_hooks.push(PossibleHook {
+                    member: index,
+                    kind,
+                });
+            }
+        }
+        let Some(own_folder) = choose_dist_info(&folders, file_name) else {
+            return Ok(layout);
+        };
+        folders.remove(own_folder);
+        layout.dist_info = Some(own_folder.to_owned());
+        layout.other_dist_infos = folders.into_iter().map(str::to_owned).collect();
+        layout.record = layout.find(members, "RECORD");
+        layout.metadata = layout.find(members, "METADATA");
+        layout.wheel_file = layout.find(members, "WHEEL");
+        layout.entry_points = layout.find(members, "entry_points.txt");
+        Ok(layout)
+    }
+
+    fn find(&self, members: &[Member], file: &str) -> Option<usize> {
+        members
+            .iter()
+            .rposition(|member| self.is_own_file(&member.name, file))
+    }
+
+    /// Whether a member is this file in dist-info, also if its name has `./` or `//` in it.
+    pub fn is_own_file(&self, member_name: &str, file: &str) -> bool {
+        member_name.ends_with(file) && layout::tidy(member_name) == self.path(file)
+    }
+
+    /// Whether a member is RECORD.jws or RECORD.p7s, which need no row.
+    pub fn is_signature(&self, member_name: &str) -> bool {
+        SIGNATURES
+            .iter()
+            .any(|file| self.is_own_file(member_name, file))
+    }
+
+    /// Whether a member is parsed, and hashed as it is read for that, so that the scan leaves it out.
+    pub fn is_document(&self, index: usize) -> bool {
+        if [
+            self.record,
+            self.metadata,
+            self.wheel_file,
+            self.entry_points,
+        ]
+        .contains(&Some(index))
+        {
+            return true;
+        }
+        match self
+            .possible_hooks
+            .binary_search_by_key(&index, |hook| hook.member)
+        {
+            Ok(found) => self.possible_hooks[found].kind == Hook::PathFile,
+            Err(_) => false,
+        }
+    }
+
+    /// The path of a file in dist-info.
+    pub fn path(&self, file: &str) -> String {
+        format!("{}/{file}", self.dist_info.as_deref().unwrap_or_default())
+    }
+}
+
+/// How well a dist-info folder fits the file name. The project counts for more than the version.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    has_name: bool,
+    has_version: bool,
+}
+
+/// The first of the folders that fit the file name best.
+fn choose_dist_info<'a>(
+    folders: &BTreeSet<&'a str>,
+    file_name: Option<&WheelName>,
+) -> Option<&'a str> {
+    let Some(file_name) = file_name else {
+        return folders.first().copied();
+    };
+    // Of equal ones, `max_by_key` gives the last.
+    folders.iter().copied().rev().max_by_key(|folder| {
+        let stem = Stem::parse(folder);
+        Fit {
+            has_name: stem.name == *file_name.name(),
+            has_version: stem.version.as_ref() == Some(file_name.version()),
+        }
+    })
+}

@@ -1,0 +1,83 @@
+//! The columns of the table of rules.
+
+use super::level::Level;
+
+/// All that depends on a rule.
+pub(crate) struct Definition {
+    pub id: &'static str,
+    pub level: Level,
+    /// The heading in the docs. Nothing else may depend on it.
+    pub topic: &'static str,
+    pub meaning: &'static str,
+    /// What to do. An index shows it to its users, so it names none of our commands, and no flag.
+    pub help: &'static str,
+    /// The help for those who have the command line at hand, where they can do more.
+    pub command_help: Option<&'static str>,
+    pub repair: Remedy,
+    /// Without them, the message gives both values itself.
+    pub value_labels: Option<ValueLabels>,
+    /// What an installer would write is unsafe, ambiguous or not whole.
+    pub bars_extraction: bool,
+    /// It explains why the zip crate lists the archive differently, which then needs no finding.
+    pub divides_zip_readers: bool,
+    /// Some of the target was not checked, so the outcome is incomplete at any level.
+    pub leaves_unchecked: bool,
+    /// Several headers can give the very same finding, which is kept once.
+    pub is_said_once: bool,
+}
+
+impl Definition {
+    pub(super) const fn new(
+        id: &'static str,
+        level: Level,
+        topic: &'static str,
+        meaning: &'static str,
+    ) -> Self {
+        Self {
+            id,
+            level,
+            topic,
+            meaning,
+            help: "",
+            command_help: None,
+            repair: Remedy::Leave,
+            value_labels: None,
+            bars_extraction: false,
+            divides_zip_readers: false,
+            leaves_unchecked: false,
+            is_said_once: false,
+        }
+    }
+}
+
+/// What a repair does about a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Remedy {
+    /// The fault stays. If it is an error that is not allowed, nothing is written.
+    Leave,
+    /// A new RECORD mends it, and vouches for nothing new.
+    Mend,
+    /// Copies of a member that are all the same are written once. Others are refused.
+    MendIfCopiesAgree,
+    /// A missing RECORD is written. Any other missing file is left.
+    MendIfRecord,
+    /// A new RECORD would vouch for content that the old one does not.
+    AskForAcceptance,
+    /// A new RECORD would hide that a file is gone.
+    AskToDropRow,
+    /// Copying the archive would pick one reading of it, or lose data. Allowing it does not help.
+    Refuse,
+}
+
+/// Words for the two values of a finding.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueLabels {
+    pub expected: &'static str,
+    pub actual: &'static str,
+}
+
+impl ValueLabels {
+    pub(super) const fn of(expected: &'static str, actual: &'static str) -> Option<Self> {
+        Some(Self { expected, actual })
+    }
+}

@@ -1,0 +1,68 @@
+//! Help that is more exact than a rule's own, because the cause of a finding is known.
+
+use super::rule::Rule;
+
+/// Findings of one rule are grouped by it, in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Help {
+    /// That of a rule, which is nearly always the finding's own.
+    OfRule(Rule),
+    BuildFromSdist,
+    CheckUrl,
+    PullFromLfs,
+    VerifyAsDownloaded,
+    LockWithHashes,
+    LockIfNeeded,
+    Reinstall,
+    CleanCacheAndReinstall,
+    ShippedBroken,
+    Repackaged,
+}
+
+impl Help {
+    /// It names none of our commands, and no flag.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::OfRule(rule) => rule.help(),
+            Self::BuildFromSdist => "an sdist cannot be renamed into a wheel; build one from it",
+            Self::CheckUrl => {
+                "a server sent an error or login page in place of the wheel; check the URL and \
+                 download it again"
+            }
+            Self::PullFromLfs => "fetch the wheel with `git lfs pull`",
+            Self::VerifyAsDownloaded => "verify the file as it was downloaded",
+            Self::LockWithHashes => "lock again with hashes",
+            Self::LockIfNeeded => "lock it too if you depend on it",
+            Self::Reinstall => "reinstall the distribution; if the fault stays, verify its wheel",
+            Self::CleanCacheAndReinstall => {
+                "this is a hard link, which uv and conda share with their cache, so a reinstall \
+                 will not mend it; clean the cache first, as `uv cache clean` does"
+            }
+            Self::ShippedBroken => {
+                "nothing happened to it after install; report the wheel's wrong RECORD to the project"
+            }
+            Self::Repackaged => {
+                "the package manager's own digests are used where RECORD has none or is stale"
+            }
+        }
+    }
+
+    /// The text for those who have a command line at hand.
+    pub fn command_text(self) -> &'static str {
+        match self {
+            Self::OfRule(rule) => rule.definition().command_help.unwrap_or(rule.help()),
+            Self::BuildFromSdist => {
+                "an sdist cannot be renamed into a wheel; build one with `python -m build --wheel`"
+            }
+            Self::LockWithHashes => "lock again with hashes, such as with `--generate-hashes`",
+            Self::Reinstall => {
+                "reinstall the distribution; if the fault stays, `truewheel verify` its wheel"
+            }
+            Self::CleanCacheAndReinstall => {
+                "this is a hard link, which uv and conda share with their cache, so a reinstall \
+                 will not mend it; clean the cache first (`uv cache clean`, `conda clean --all`)"
+            }
+            other => other.text(),
+        }
+    }
+}

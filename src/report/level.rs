@@ -1,0 +1,40 @@
+//! How much a finding matters.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// How much a finding matters. The most serious level sorts first.
+///
+/// ```
+/// use truewheel::Level;
+///
+/// assert!(Level::Error < Level::Warning);
+/// assert_eq!(Level::Note.id(), "note");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// The content cannot be trusted, or an installer refuses or misreads the wheel. It fails the check.
+    Error,
+    /// It installs, but breaks a specification or PyPI's upload checks. It fails a strict check.
+    Warning,
+    /// Worth knowing. It never fails the check.
+    Note,
+}
+
+impl Level {
+    /// `error`, `warning` or `note`.
+    pub const fn id(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}

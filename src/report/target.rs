@@ -1,0 +1,224 @@
+//! The report on one target, and its JSON.
+
+use super::finding::Finding;
+use super::level::Level;
+use super::outcome::{Outcome, TargetKind};
+use super::policy::Policy;
+use crate::error::Error;
+use crate::format::{EntryPoints, Metadata, PackageName, Version, WheelFile, WheelName};
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+/// The `schema` of every JSON object. Keys may be added under one number, and never changed.
+pub(crate) const JSON_SCHEMA: u32 = 1;
+
+/// All that was found in one wheel, one installed distribution, or the rest of an environment.
+///
+/// It is serialized as the JSON of the command line.
+///
+/// ```
+/// let report = truewheel::verify("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// assert!(report.passed());
+/// assert_eq!(serde_json::to_value(&report)?["version"], "1.0");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a faulty wheel is a report that has not passed, not an `Err`"]
+pub struct Report {
+    target: PathBuf,
+    kind: TargetKind,
+    findings: Vec<Finding>,
+    /// The least serious level that fails.
+    failing_level: Level,
+    pub(crate) name: Option<PackageName>,
+    pub(crate) version: Option<Version>,
+    pub(crate) file_name: Option<WheelName>,
+    pub(crate) metadata: Option<Metadata>,
+    pub(crate) wheel_file: Option<WheelFile>,
+    pub(crate) entry_points: Option<EntryPoints>,
+    pub(crate) error: Option<Error>,
+    pub(crate) files: u64,
+    pub(crate) bytes: u64,
+    pub(crate) unverified: u64,
+}
+
+impl Report {
+    pub(crate) fn new(target: &Path, kind: TargetKind) -> Self {
+        Self {
+            target: target.to_owned(),
+            kind,
+            findings: Vec::new(),
+            failing_level: Level::Error,
+            name: None,
+            version: None,
+            file_name: None,
+            metadata: None,
+            wheel_file: None,
+            entry_points: None,
+            error: None,
+            files: 0,
+            bytes: 0,
+            unverified: 0,
+        }
+    }
+
+    pub(crate) fn unread(target: &Path, kind: TargetKind, error: Error) -> Self {
+        Self {
+            error: Some(error),
+            ..Self::new(target, kind)
+        }
+    }
+
+    /// Adds findings at the levels that the policy gives them.
+    pub(crate) fn add(&mut self, findings: Vec<Finding>, policy: &Policy) {
+        for mut finding in findings {
+            policy.apply(&mut finding);
+            self.findings.push(finding);
+        }
+        self.findings
+            .sort_by_key(|finding| (finding.level(), finding.rule(), finding.help_kind()));
+        self.failing_level = policy.failing_level();
+    }
+
+    /// The first finding that left something unchecked.
+    pub(crate) fn unchecked(&self) -> Option<&Finding> {
+        self.findings
+            .iter()
+            .find(|finding| finding.rule().definition().leaves_unchecked)
+    }
+
+    /// What kind of target it is about.
+    pub fn kind(&self) -> TargetKind {
+        self.kind
+    }
+
+    /// What was checked: a wheel's path or name, a dist-info folder, or site-packages.
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    /// The project's name, from METADATA or else from a file or folder name.
+    ///
+    /// Only in a report that has [`passed`](Self::passed) do those places agree, so check that first.
+    pub fn name(&self) -> Option<&PackageName> {
+        self.name.as_ref()
+    }
+
+    /// Its version, from the same places.
+    pub fn version(&self) -> Option<&Version> {
+        self.version.as_ref()
+    }
+
+    /// METADATA, parsed from the very bytes that were verified.
+    pub fn metadata(&self) -> Option<&Metadata> {
+        self.metadata.as_ref()
+    }
+
+    /// The wheel's file name, if it is valid. An unpacked wheel and an installed distribution have none.
+    pub fn file_name(&self) -> Option<&WheelName> {
+        self.file_name.as_ref()
+    }
+
+    /// A wheel's WHEEL file, parsed from the very bytes that were verified.
+    pub fn wheel_file(&self) -> Option<&WheelFile> {
+        self.wheel_file.as_ref()
+    }
+
+    /// A wheel's entry_points.txt, likewise.
+    pub fn entry_points(&self) -> Option<&EntryPoints> {
+        self.entry_points.as_ref()
+    }
+
+    /// The verdict.
+    pub fn outcome(&self) -> Outcome {
+        if self.error.is_some() || self.unchecked().is_some() {
+            Outcome::Incomplete
+        } else if self.failures().next().is_some() {
+            Outcome::Failed
+        } else {
+            Outcome::Passed
+        }
+    }
+
+    /// Whether the outcome is [`Outcome::Passed`].
+    pub fn passed(&self) -> bool {
+        self.outcome() == Outcome::Passed
+    }
+
+    /// Every finding, by level and then by rule. The order does not depend on threads.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The findings that fail the check: errors, and in a strict check warnings.
+    pub fn failures(&self) -> impl Iterator<Item = &Finding> {
+        self.findings
+            .iter()
+            .filter(|finding| finding.level() <= self.failing_level)
+    }
+
+    /// Why the target, or a file in it, could not be read.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// How many files were hashed.
+    pub fn files(&self) -> u64 {
+        self.files
+    }
+
+    /// How many bytes were hashed.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// In an audit, how many files had nothing to be compared with, such as bytecode.
+    pub fn unverified(&self) -> Option<u64> {
+        self.kind.is_installed().then_some(self.unverified)
+    }
+}
+
+impl From<Error> for Report {
+    /// The incomplete report of a target that could not be read.
+    fn from(error: Error) -> Self {
+        let target = error.path().to_owned();
+        Self::unread(&target, TargetKind::Unknown, error)
+    }
+}
+
+#[derive(Serialize)]
+struct ReportJson<'a> {
+    schema: u32,
+    target: Cow<'a, str>,
+    kind: TargetKind,
+    name: Option<&'a str>,
+    version: Option<&'a str>,
+    outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    files: u64,
+    bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unverified: Option<u64>,
+    findings: &'a [Finding],
+}
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = ReportJson {
+            schema: JSON_SCHEMA,
+            target: self.target.to_string_lossy(),
+            kind: self.kind,
+            name: self.name().map(PackageName::as_str),
+            version: self.version().map(Version::as_str),
+            outcome: self.outcome(),
+            error: self.error().map(Error::to_string),
+            files: self.files,
+            bytes: self.bytes,
+            unverified: self.unverified(),
+            findings: &self.findings,
+        };
+        json.serialize(serializer)
+    }
+}

@@ -1,0 +1,162 @@
+//! One record of the central directory, and the member that it declares.
+
+use super::entry::Entry;
+use super::extra::ExtraFields;
+use super::fields::Fields;
+use super::header::{DEFLATED, Header, STORED, UTF8_FLAG};
+use crate::report::{Finding, Findings, Rule};
+use crate::source::member::{Member, Place};
+use crate::text::{counted, shorten_path};
+use std::sync::LazyLock;
+
+pub(super) const SIGNATURE: &[u8] = b"PK\x01\x02";
+/// The bytes before the name.
+pub(super) const FIXED_LENGTH: usize = 46;
+/// Where the time and date are in the record.
+pub(super) const MODIFIED_OFFSET: u64 = 12;
+
+/// Ordinary and strong encryption, and that of the directory.
+const ENCRYPTED_FLAGS: u16 = 1 | 1 << 6 | 1 << 13;
+const PATCH_FLAG: u16 = 1 << 5;
+/// Python reads up to version 6.3 of the format.
+const NEWEST_VERSION: u8 = 63;
+
+pub(super) struct CentralRecord {
+    header: Header,
+    comment_length: usize,
+    mode: u16,
+    offset: u64,
+}
+
+impl CentralRecord {
+    /// `None` if the bytes lack the signature.
+    pub fn parse(fixed: &[u8; FIXED_LENGTH]) -> Option<Self> {
+        let mut fields = Fields::new(fixed.strip_prefix(SIGNATURE)?);
+        let _version_made_by = fields.u16();
+        let header = Header::read(&mut fields);
+        let comment_length = fields.u16().into();
+        let _disk = fields.u16();
+        let _internal_attributes = fields.u16();
+        let _dos_attributes = fields.u16();
+        Some(Self {
+            header,
+            comment_length,
+            mode: fields.u16(),
+            offset: fields.u32().into(),
+        })
+    }
+
+    /// The bytes of the name, the extra fields and the comment.
+    pub fn variable_length(&self) -> usize {
+        self.header.name_length + self.header.extra_length + self.comment_length
+    }
+
+    pub fn has_comment(&self) -> bool {
+        self.comment_length > 0
+    }
+
+    /// The member has no space in the archive yet: that depends on the others.
+    pub fn into_member(self, variable: &[u8], findings: &mut Findings) -> Member {
+        let Self {
+            mut header,
+            mode,
+            mut offset,
+            ..
+        } = self;
+        let (name_bytes, rest) = variable.split_at(header.name_length);
+        let name = decode_name(name_bytes, &header, findings);
+        let mut report =
+            |rule: Rule, fault: &str| findings.push(Finding::about(rule, &name, fault));
+
+        let mut extra = ExtraFields::parse(&rest[..header.extra_length], &name);
+        extra.widen([&mut header.size, &mut header.compressed_size, &mut offset]);
+        if let Some(fault) = extra.fault {
+            report(Rule::ArchiveInconsistent, fault);
+        }
+        let unsupported = unsupported_because(&header);
+        if let Some(fault) = &unsupported {
+            report(Rule::MemberUnsupported, fault);
+        }
+        let is_folder = name.ends_with('/');
+        if is_folder && header.size > 0 {
+            let fault = format!("is a folder, yet holds {}", counted(header.size, "byte"));
+            report(Rule::ArchiveExtraData, &fault);
+        }
+        // Some writers mark a folder as deflated and give it no data. For a file, uv refuses that.
+        let has_no_data = header.compressed_size == 0 && header.size == 0;
+        if header.method == DEFLATED && has_no_data && !is_folder {
+            report(
+                Rule::MemberCorrupt,
+                "is marked as deflated, and has no compressed data",
+            );
+        }
+
+        let entry = Entry {
+            offset,
+            end: offset,
+            compressed_size: header.compressed_size,
+            crc: header.crc,
+            modified: header.modified,
+            method: header.method,
+            flags: header.flags,
+            is_supported: unsupported.is_none(),
+            raw_name: (name.as_bytes() != name_bytes).then(|| name_bytes.into()),
+        };
+        Member {
+            name,
+            size: header.size,
+            mode: mode.into(),
+            place: Place::Archive(entry),
+        }
+    }
+}
+
+fn decode_name(bytes: &[u8], header: &Header, findings: &mut Findings) -> Box<str> {
+    let Ok(name) = str::from_utf8(bytes) else {
+        let name = decode_cp437(bytes);
+        findings.push(Finding::about(
+            Rule::PathUnsafe,
+            &name,
+            "has a name that is not UTF-8",
+        ));
+        return name.into();
+    };
+    if header.flags & UTF8_FLAG == 0 && !name.is_ascii() {
+        let misread = decode_cp437(bytes);
+        let fault = format!(
+            "lacks the UTF-8 flag, so pip installs it as {}",
+            shorten_path(&misread)
+        );
+        findings.push(Finding::about(Rule::PathUnportable, name, fault));
+    }
+    name.into()
+}
+
+/// How Python reads a name that is not flagged as UTF-8.
+fn decode_cp437(bytes: &[u8]) -> String {
+    const UPPER_HALF: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
+                              └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";
+    static CHARACTERS: LazyLock<Vec<char>> =
+        LazyLock::new(|| ('\0'..='\x7f').chain(UPPER_HALF.chars()).collect());
+    bytes
+        .iter()
+        .map(|byte| CHARACTERS[usize::from(*byte)])
+        .collect()
+}
+
+fn unsupported_because(header: &Header) -> Option<String> {
+    if header.flags & ENCRYPTED_FLAGS != 0 {
+        return Some("is encrypted".to_owned());
+    }
+    if header.flags & PATCH_FLAG != 0 || header.version_needed > NEWEST_VERSION {
+        return Some("needs a ZIP feature that Python lacks".to_owned());
+    }
+    let method = match header.method {
+        STORED | DEFLATED => return None,
+        12 => "bzip2".to_owned(),
+        14 => "LZMA".to_owned(),
+        93 => "Zstandard".to_owned(),
+        other => format!("method {other}"),
+    };
+    Some(format!("is compressed with {method}, which PyPI refuses"))
+}

@@ -1,0 +1,90 @@
+//! Running the tasks of a scan, each in one piece or as streams.
+
+use super::batch::{self, Inflaters};
+use super::buffer::Buffer;
+use super::plan::{self, Task};
+use super::scanned::ScannedMember;
+use super::visitor::MemberVisitor;
+use crate::digest::Sha256;
+use crate::error::Result;
+use crate::source::contents::{Contents, Integrity};
+use crate::source::stream::ReadBuffers;
+use sha2::Digest;
+
+/// What a thread keeps from one task to the next.
+#[derive(Default)]
+struct Worker<'a> {
+    buffer: Buffer<'a>,
+    inflaters: Inflaters,
+}
+
+/// Hashes the members at whose indexes `is_wanted` holds. The results come in no particular order.
+///
+/// Every member gets SHA-256, so that the scan need not wait for RECORD to name an algorithm.
+pub(crate) fn scan(
+    contents: &Contents<'_>,
+    is_wanted: impl Fn(usize) -> bool,
+    visitor: &dyn MemberVisitor,
+) -> Result<impl Iterator<Item = ScannedMember> + 'static> {
+    let engine = contents.engine;
+    let tasks = plan::tasks(contents, is_wanted);
+    engine.report_planned(tasks.iter().map(|task| task.output).sum());
+    let results = engine
+        .threads
+        .try_map_with(&tasks, |worker, task| run(contents, task, worker, visitor))?;
+    Ok(results.into_iter().flatten())
+}
+
+fn run<'a>(
+    contents: &Contents<'a>,
+    task: &Task,
+    worker: &mut Worker<'a>,
+    visitor: &dyn MemberVisitor,
+) -> Result<Vec<ScannedMember>> {
+    contents.check_interruption()?;
+    if let Some(length) = batch::buffer_length(contents, task)
+        && let Some(buffer) = worker.buffer.get(length, contents.engine.threads.budget())
+    {
+        let scanned = batch::run(contents, task, buffer, &mut worker.inflaters, visitor)?;
+        contents.engine.report_hashed(task.output);
+        return Ok(scanned);
+    }
+    let mut scanned = Vec::with_capacity(task.members.len());
+    for &index in &task.members {
+        scanned.push(stream(
+            contents,
+            index,
+            &mut worker.inflaters.plain,
+            visitor,
+        )?);
+    }
+    Ok(scanned)
+}
+
+fn stream(
+    contents: &Contents<'_>,
+    index: usize,
+    buffers: &mut ReadBuffers,
+    visitor: &dyn MemberVisitor,
+) -> Result<ScannedMember> {
+    let member = &contents.members[index];
+    let mut scanned = ScannedMember::unread(index);
+    let mut hasher = sha2::Sha256::new();
+    let mut sink = visitor.open(member)?;
+    let mut consume = |piece: &[u8]| {
+        hasher.update(piece);
+        contents.engine.report_hashed(piece.len() as u64);
+        match &mut sink {
+            Some(sink) => sink.write(piece),
+            None => Ok(()),
+        }
+    };
+    if contents.drain(member, buffers, &mut scanned.findings, &mut consume)? == Integrity::Sound {
+        let sha256: Sha256 = hasher.finalize().into();
+        if let Some(sink) = sink {
+            sink.finish(&sha256)?;
+        }
+        scanned.sha256 = Some(sha256);
+    }
+    Ok(scanned)
+}

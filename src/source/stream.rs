@@ -1,0 +1,267 @@
+//! The plain way to a member's content: a stream that checks its length and CRC.
+
+use super::archive::Entry;
+use crate::error::{Error, Result};
+use crate::text::grouped;
+use crate::threads::Threads;
+use std::io::{self, BufRead};
+use zlib_rs::{Inflate, InflateFlush, Status};
+
+/// A chunk and its input stay in a core's L2 cache.
+const CHUNK: u64 = 128 << 10;
+/// Large enough that handing a chunk to another thread costs next to nothing.
+const SHARED_CHUNK: u64 = 1 << 20;
+/// A member is raw deflate data, without zlib's header, that may use the largest window.
+const HAS_ZLIB_HEADER: bool = false;
+const WINDOW_BITS: u8 = 15;
+
+/// Takes a member's content in pieces, and can stop the reading with an error.
+pub(crate) type Sink<'a> = dyn FnMut(&[u8]) -> Result<()> + Send + 'a;
+
+pub(super) enum StreamError {
+    Input(io::Error),
+    /// What is wrong, as said of the member.
+    Corrupt(String),
+    Sink(Error),
+}
+
+/// What a thread keeps from one member to the next. An inflater for each would cost more than
+/// inflating a small file does.
+#[derive(Default)]
+pub(crate) struct ReadBuffers {
+    inflater: Option<Inflate>,
+    chunk: Vec<u8>,
+    second_chunk: Vec<u8>,
+}
+
+/// A member's stored bytes, and what they should turn out to be.
+pub(super) struct Stream<'a> {
+    input: Box<dyn BufRead + Send + 'a>,
+    is_deflated: bool,
+    size: u64,
+    crc: Option<u32>,
+}
+
+impl<'a> Stream<'a> {
+    pub fn of_entry(entry: &Entry, size: u64, data: impl BufRead + Send + 'a) -> Self {
+        Self {
+            input: Box::new(data),
+            is_deflated: entry.is_deflated(),
+            size,
+            crc: Some(entry.crc),
+        }
+    }
+
+    /// A file in a folder, which has no CRC.
+    pub fn of_file(size: u64, content: impl BufRead + Send + 'a) -> Self {
+        Self {
+            input: Box::new(content),
+            is_deflated: false,
+            size,
+            crc: None,
+        }
+    }
+
+    /// Hands the content to `sink` in pieces.
+    pub fn drain(
+        self,
+        buffers: &mut ReadBuffers,
+        threads: &Threads,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), StreamError> {
+        let size = self.size;
+        let declared_crc = self.crc;
+        let mut crc = crc32fast::Hasher::new();
+        let mut consume = |piece: &[u8]| {
+            if declared_crc.is_some() {
+                crc.update(piece);
+            }
+            sink(piece)
+        };
+
+        let mut decoder = self.decoder(&mut buffers.inflater);
+        if threads.count() > 1 && size > 2 * SHARED_CHUNK {
+            let first = sized(&mut buffers.chunk, SHARED_CHUNK);
+            let second = sized(&mut buffers.second_chunk, SHARED_CHUNK);
+            decoder.drain_on_two_threads(first, second, threads, &mut consume)?;
+        } else {
+            // One byte more than declared shows that there is more.
+            let chunk = sized(&mut buffers.chunk, size.saturating_add(1).min(CHUNK));
+            decoder.drain(chunk, &mut consume)?;
+        }
+        decoder.finish()?;
+
+        let actual = crc.finalize();
+        match declared_crc {
+            Some(declared) if declared != actual => Err(StreamError::Corrupt(format!(
+                "has the CRC {actual:08x}, not the declared {declared:08x}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The first bytes of the content, unchecked.
+    pub fn head(self, length: usize, buffers: &mut ReadBuffers) -> Result<Vec<u8>, StreamError> {
+        let mut head = vec![0; self.size.min(length as u64) as usize];
+        let filled = self.decoder(&mut buffers.inflater).fill(&mut head)?;
+        head.truncate(filled);
+        Ok(head)
+    }
+
+    fn decoder<'b>(self, spare: &'b mut Option<Inflate>) -> Decoder<'a, 'b> {
+        let mut inflater = None;
+        if self.is_deflated {
+            let reused = spare.get_or_insert_with(|| Inflate::new(HAS_ZLIB_HEADER, WINDOW_BITS));
+            reused.reset(HAS_ZLIB_HEADER);
+            inflater = Some(reused);
+        }
+        Decoder {
+            input: self.input,
+            inflater,
+            size: self.size,
+            produced: 0,
+            has_ended: false,
+        }
+    }
+}
+
+/// The start of a buffer, which grows if it has to.
+fn sized(buffer: &mut Vec<u8>, length: u64) -> &mut [u8] {
+    let length = length as usize;
+    if buffer.len() < length {
+        // The old one is freed first, and a new allocation is zeroed by the system only when touched.
+        *buffer = Vec::new();
+        *buffer = vec![0; length];
+    }
+    &mut buffer[..length]
+}
+
+struct Decoder<'a, 'b> {
+    input: Box<dyn BufRead + Send + 'a>,
+    /// `None` if the content is stored as it is.
+    inflater: Option<&'b mut Inflate>,
+    size: u64,
+    produced: u64,
+    has_ended: bool,
+}
+
+/// What one call of the inflater, or one read, gave.
+struct Step {
+    produced: usize,
+    state: StreamState,
+}
+
+enum StreamState {
+    GoesOn,
+    Ended,
+    Invalid,
+    CutShort,
+}
+
+impl Decoder<'_, '_> {
+    fn drain(&mut self, chunk: &mut [u8], consume: &mut Sink<'_>) -> Result<(), StreamError> {
+        loop {
+            let filled = self.fill(chunk)?;
+            if filled == 0 {
+                return Ok(());
+            }
+            consume(&chunk[..filled]).map_err(StreamError::Sink)?;
+        }
+    }
+
+    /// An idle thread consumes one chunk while this one fills the other.
+    fn drain_on_two_threads<'c>(
+        &mut self,
+        mut current: &'c mut [u8],
+        mut next: &'c mut [u8],
+        threads: &Threads,
+        consume: &mut Sink<'_>,
+    ) -> Result<(), StreamError> {
+        let mut filled = self.fill(current)?;
+        while filled > 0 {
+            let (next_filled, consumed) =
+                threads.join(|| self.fill(next), || consume(&current[..filled]));
+            consumed.map_err(StreamError::Sink)?;
+            filled = next_filled?;
+            std::mem::swap(&mut current, &mut next);
+        }
+        Ok(())
+    }
+
+    /// Fills `output` unless the content ends first, and gives the count. It never inflates more
+    /// than one byte past the declared size.
+    fn fill(&mut self, output: &mut [u8]) -> Result<usize, StreamError> {
+        let allowed = (self.size - self.produced).saturating_add(1);
+        let room = allowed.min(output.len() as u64) as usize;
+        let mut filled = 0;
+        while filled < room && !self.has_ended {
+            let step = self
+                .step(&mut output[filled..room])
+                .map_err(StreamError::Input)?;
+            filled += step.produced;
+            self.produced += step.produced as u64;
+            if self.produced > self.size {
+                let declared = grouped(self.size);
+                return Err(StreamError::Corrupt(format!(
+                    "is longer than the declared {declared} bytes"
+                )));
+            }
+            match step.state {
+                StreamState::GoesOn => {}
+                StreamState::Ended => self.has_ended = true,
+                StreamState::Invalid => return Err(does_not_inflate("is invalid")),
+                StreamState::CutShort => return Err(does_not_inflate("ends early")),
+            }
+        }
+        Ok(filled)
+    }
+
+    fn step(&mut self, output: &mut [u8]) -> io::Result<Step> {
+        let Some(inflater) = &mut self.inflater else {
+            let produced = self.input.read(output)?;
+            let state = if produced == 0 {
+                StreamState::Ended
+            } else {
+                StreamState::GoesOn
+            };
+            return Ok(Step { produced, state });
+        };
+        let used_before = inflater.total_in();
+        let produced_before = inflater.total_out();
+        let status = inflater.decompress(self.input.fill_buf()?, output, InflateFlush::NoFlush);
+        let used = (inflater.total_in() - used_before) as usize;
+        let produced = (inflater.total_out() - produced_before) as usize;
+        self.input.consume(used);
+        let state = match status {
+            Err(_) => StreamState::Invalid,
+            Ok(Status::StreamEnd) => StreamState::Ended,
+            Ok(_) if used == 0 && produced == 0 => StreamState::CutShort,
+            Ok(_) => StreamState::GoesOn,
+        };
+        Ok(Step { produced, state })
+    }
+
+    fn finish(mut self) -> Result<(), StreamError> {
+        if self.produced < self.size {
+            return Err(StreamError::Corrupt(format!(
+                "has {} bytes, not the declared {}",
+                grouped(self.produced),
+                grouped(self.size)
+            )));
+        }
+        if self.inflater.is_none() {
+            return Ok(());
+        }
+        // A streaming installer would go on to read such bytes as the next entry.
+        let left_over = self.input.fill_buf().map_err(StreamError::Input)?;
+        if !left_over.is_empty() {
+            let fault = "has more bytes after the end of its compressed data";
+            return Err(StreamError::Corrupt(fault.to_owned()));
+        }
+        Ok(())
+    }
+}
+
+fn does_not_inflate(reason: &str) -> StreamError {
+    StreamError::Corrupt(format!("does not inflate: its compressed data {reason}"))
+}

@@ -1,0 +1,187 @@
+//! The threads that all work of one [`Verifier`](crate::Verifier) shares, and ways to use them.
+
+mod budget;
+mod pool;
+
+pub(crate) use budget::{Budget, Reservation};
+
+use pool::Pool;
+use rayon_core::ThreadPool;
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, mpsc};
+
+const MOST_THREADS: usize = 256;
+
+#[derive(Debug)]
+pub(crate) struct Threads {
+    count: usize,
+    pool: Pool,
+    budget: Arc<Budget>,
+}
+
+/// The result for the item at an index.
+struct Numbered<R> {
+    index: usize,
+    result: R,
+}
+
+impl Threads {
+    /// `count` threads, or for 0 the process-wide set with one for each core.
+    pub fn new(count: usize) -> Arc<Self> {
+        static ALL_CORES: LazyLock<Arc<Threads>> = LazyLock::new(|| {
+            Threads::new(std::thread::available_parallelism().map_or(1, NonZero::get))
+        });
+        if count == 0 {
+            return Arc::clone(&ALL_CORES);
+        }
+        Arc::new(Self {
+            count: count.min(MOST_THREADS),
+            pool: Pool::new(),
+            budget: Arc::new(Budget::new()),
+        })
+    }
+
+    /// As many other threads, under the same budget. Their work never waits behind that of these.
+    pub fn apart(&self) -> Arc<Self> {
+        Arc::new(Self {
+            count: self.count,
+            pool: Pool::new(),
+            budget: Arc::clone(&self.budget),
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// `None` if the caller is to do all the work.
+    fn pool(&self) -> Option<&ThreadPool> {
+        if self.count == 1 {
+            return None;
+        }
+        self.pool.get(self.count)
+    }
+
+    /// Runs `first`, and `second` beside it if a thread is idle, or else after it.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match self.pool() {
+            Some(pool) => pool.join(first, second),
+            None => (first(), second()),
+        }
+    }
+
+    /// Maps items, starting them in order.
+    pub fn map<'a, T: Sync, R: Send>(
+        &self,
+        items: &'a [T],
+        work: impl Fn(&'a T) -> R + Sync,
+    ) -> Vec<R> {
+        self.map_with(items, |(): &mut (), item| work(item))
+    }
+
+    /// Like `map`, where each thread that takes part gets a state of its own to reuse.
+    pub fn map_with<'a, T: Sync, S: Default, R: Send>(
+        &self,
+        items: &'a [T],
+        work: impl Fn(&mut S, &'a T) -> R + Sync,
+    ) -> Vec<R> {
+        let Ok(results) =
+            self.try_map_with(items, |state, item| Ok::<R, Infallible>(work(state, item)));
+        results
+    }
+
+    /// Like `map_with`, and starts no item after one has failed. The error is the first by order.
+    pub fn try_map_with<'a, T: Sync, S: Default, R: Send, E: Send>(
+        &self,
+        items: &'a [T],
+        work: impl Fn(&mut S, &'a T) -> Result<R, E> + Sync,
+    ) -> Result<Vec<R>, E> {
+        let next_index = AtomicUsize::new(0);
+        let take_items = || {
+            let mut state = S::default();
+            let mut done = Vec::new();
+            loop {
+                let index = next_index.fetch_add(1, Relaxed);
+                let Some(item) = items.get(index) else {
+                    return done;
+                };
+                let result = work(&mut state, item);
+                if result.is_err() {
+                    next_index.store(items.len(), Relaxed);
+                }
+                done.push(Numbered { index, result });
+            }
+        };
+        let mut done = self.on_several(self.count.min(items.len()), &take_items);
+        done.sort_by_key(|numbered| numbered.index);
+        done.into_iter().map(|numbered| numbered.result).collect()
+    }
+
+    /// Calls `work` on up to `count` threads at once, and at least once.
+    fn on_several<R: Send>(&self, count: usize, work: &(dyn Fn() -> Vec<R> + Sync)) -> Vec<R> {
+        if count <= 1 {
+            return work();
+        }
+        let half = count / 2;
+        let (mut results, others) = self.join(
+            || self.on_several(half, work),
+            || self.on_several(count - half, work),
+        );
+        results.extend(others);
+        results
+    }
+
+    /// Works on a few items at a time, and hands their results to `emit` in order, on the calling
+    /// thread.
+    pub fn pipeline<T: Send, R: Send, E>(
+        &self,
+        mut items: impl Iterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+        mut emit: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let first_two: Vec<T> = items.by_ref().take(2).collect();
+        // A lone item starts at once on this thread, while the others are still waking up.
+        let pool = if first_two.len() == 2 {
+            self.pool()
+        } else {
+            None
+        };
+        let mut items = first_two.into_iter().chain(items);
+        let Some(pool) = pool else {
+            return items.try_for_each(|item| emit(work(item)));
+        };
+
+        let most_pending = 2 * self.count + 4;
+        let work = &work;
+        pool.in_place_scope(|scope| {
+            let mut pending = VecDeque::new();
+            loop {
+                for item in items.by_ref().take(most_pending - pending.len()) {
+                    let (sender, receiver) = mpsc::sync_channel(1);
+                    // The receiver is gone only if `emit` has failed.
+                    scope.spawn(move |_| drop(sender.send(work(item))));
+                    pending.push_back(receiver);
+                }
+                let Some(oldest) = pending.pop_front() else {
+                    return Ok(());
+                };
+                // No result means that `work` panicked, which the scope passes on.
+                let Ok(result) = oldest.recv() else {
+                    return Ok(());
+                };
+                emit(result)?;
+            }
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! Verifying many wheels at a time.
+
+use super::release::Releases;
+use super::verifier::Verifier;
+use crate::error::{Error, Result};
+use crate::report::{Report, Summary, TargetKind};
+use crate::source::Wheel;
+use crate::source::discover::{self, Found};
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+
+impl Verifier {
+    /// Verifies wheels, unpacked wheels, and the wheels under any other folder, several at a time.
+    ///
+    /// Wheels of one release are also compared with each other. `on_report` gets the reports in
+    /// order, on the calling thread, and can stop the run with an error. What cannot be read, and a
+    /// folder without wheels, gets an incomplete report. So does the first wheel that a
+    /// cancellation or a deadline interrupts, and that report is the last.
+    ///
+    /// ```
+    /// let mut reports = Vec::new();
+    /// let summary = truewheel::Verifier::new().verify_all(["fixtures"], |report| {
+    ///     reports.push(report);
+    ///     Ok::<(), std::convert::Infallible>(())
+    /// })?;
+    /// assert_eq!(summary.outcome(), truewheel::Outcome::Failed);
+    /// # Ok::<(), std::convert::Infallible>(())
+    /// ```
+    pub fn verify_all<E>(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        mut on_report: impl FnMut(Report) -> Result<(), E>,
+    ) -> Result<Summary, E> {
+        let sweep = Sweep {
+            verifier: self,
+            open_files: RwLock::new(()),
+        };
+        let mut sdists = 0;
+        let wheels = paths.into_iter().flat_map(|path| {
+            let found = sweep.discover(path.as_ref());
+            sdists += found.sdists;
+            found.wheels
+        });
+
+        let mut summary = Summary::default();
+        let mut releases = Releases::new(&self.engine.limits);
+        let emit = |attempt: Attempt| {
+            let mut report = sweep.finish(attempt);
+            report.add(releases.check(&report), &self.policy);
+            summary.add(&report);
+            let is_interrupted = report.error().is_some_and(Error::is_interruption);
+            on_report(report).map_err(EarlyEnd::Caller)?;
+            if is_interrupted {
+                Err(EarlyEnd::Interrupted)
+            } else {
+                Ok(())
+            }
+        };
+        let ended = self
+            .engine
+            .threads
+            .pipeline(wheels, |wheel| sweep.attempt(wheel), emit);
+        if let Err(EarlyEnd::Caller(error)) = ended {
+            return Err(error);
+        }
+        summary.sdists = sdists;
+        Ok(summary)
+    }
+}
+
+enum EarlyEnd<E> {
+    Caller(E),
+    Interrupted,
+}
+
+enum Attempt {
+    Done(Box<Report>),
+    /// There were no file descriptors to spare, so this wheel is left until it can be read alone.
+    Postponed(PathBuf),
+}
+
+struct Sweep<'a> {
+    verifier: &'a Verifier,
+    /// Shared by the wheels that are being read, and held alone by whatever ran out of descriptors.
+    open_files: RwLock<()>,
+}
+
+impl Sweep<'_> {
+    fn discover(&self, path: &Path) -> Found {
+        let search = || discover::wheels(path, &self.verifier.engine);
+        let found = search();
+        let mut errors = found.wheels.iter().filter_map(|wheel| wheel.as_ref().err());
+        if errors.any(Error::is_too_many_open_files) {
+            return self.alone(search);
+        }
+        found
+    }
+
+    /// It runs on the pool, and so must not wait for the lock: a thread can take up a second wheel
+    /// while it is in the middle of one.
+    fn attempt(&self, wheel: Result<PathBuf>) -> Attempt {
+        let path = match wheel {
+            Ok(path) => path,
+            Err(error) => return Attempt::Done(Box::new(Report::from(error))),
+        };
+        let Ok(_shared) = self.open_files.try_read() else {
+            return Attempt::Postponed(path);
+        };
+        let report = self.verify(&path);
+        if report.error().is_some_and(Error::is_too_many_open_files) {
+            return Attempt::Postponed(path);
+        }
+        Attempt::Done(Box::new(report))
+    }
+
+    fn finish(&self, attempt: Attempt) -> Report {
+        match attempt {
+            Attempt::Done(report) => *report,
+            Attempt::Postponed(path) => self.alone(|| self.verify(&path)),
+        }
+    }
+
+    /// Waits until no wheel is open, and keeps it so during `work`.
+    fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _exclusive = self
+            .open_files
+            .write()
+            .unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+
+    fn verify(&self, path: &Path) -> Report {
+        let wheel = match Wheel::open(path) {
+            Ok(wheel) => wheel,
+            Err(error) => return Report::unread(path, TargetKind::Unknown, error),
+        };
+        match self.verifier.verify(&wheel) {
+            Ok(report) => report,
+            Err(error) => Report::unread(path, wheel.kind(), error),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The settings that every command shares.
+
+use crate::cancel::CancellationToken;
+use crate::limits::Limits;
+use crate::lock::Lock;
+use crate::report::{Glob, Level, Policy, Rule};
+use crate::source::{Engine, Progress};
+use crate::threads::Threads;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Settings for verification, and the threads that do it.
+///
+/// Make one and reuse it: clones share the threads, it can be used from several threads at once,
+/// and it works in a forked child, where it starts threads anew. [`Auditor`](crate::Auditor),
+/// [`Differ`](crate::Differ) and [`Repairer`](crate::Repairer) take one too.
+///
+/// ```
+/// use truewheel::{Rule, Verifier, Wheel};
+///
+/// let verifier = Verifier::new().strict(true).allow(Rule::TagMismatch);
+/// let report = verifier.verify(&Wheel::from_bytes("demo-1.0-py3-none-any.whl", "<html>")?)?;
+/// assert!(!report.passed());
+/// assert_eq!(report.findings()[0].rule(), Rule::ArchiveInvalid);
+/// # Ok::<(), truewheel::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Verifier {
+    pub(crate) engine: Engine,
+    pub(crate) policy: Policy,
+    pub(crate) lock: Option<Arc<Lock>>,
+}
+
+impl Verifier {
+    /// The defaults: only errors fail, all cores work, and the default [`Limits`] hold.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes warnings fail too.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.policy.strict = strict;
+        self
+    }
+
+    /// Turns a rule's findings into notes. Of several settings that fit a finding, the last one
+    /// counts.
+    ///
+    /// An exceeded limit leaves the outcome incomplete even so.
+    pub fn allow(mut self, rule: Rule) -> Self {
+        self.policy.set_level(rule, None, Level::Note);
+        self
+    }
+
+    /// Like [`allow`](Self::allow), for findings whose path matches.
+    pub fn allow_at(mut self, rule: Rule, paths: Glob) -> Self {
+        self.policy.set_level(rule, Some(paths), Level::Note);
+        self
+    }
+
+    /// Turns a rule's findings into errors.
+    pub fn deny(mut self, rule: Rule) -> Self {
+        self.policy.set_level(rule, None, Level::Error);
+        self
+    }
+
+    /// The number of threads. With 1, none is started. With 0, the default, there is one for each
+    /// core.
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.engine.threads = Threads::new(jobs);
+        self.apart_if_interruptible()
+    }
+
+    /// Sets the bounds on input.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.engine.limits = limits;
+        self
+    }
+
+    /// Also requires each wheel's name, version and digest to be in a lock.
+    pub fn lock(mut self, lock: Lock) -> Self {
+        self.lock = Some(Arc::new(lock));
+        self
+    }
+
+    /// Streams every member through zlib-rs and sha2, without the faster paths.
+    ///
+    /// No C code then touches the input, and deflate streams are judged exactly as strictly as by
+    /// Python.
+    pub fn plain(mut self, plain: bool) -> Self {
+        self.engine.plain = plain;
+        self
+    }
+
+    /// Calls a function as hashing is planned and done.
+    pub fn progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.engine.on_progress = Arc::new(callback);
+        self
+    }
+
+    /// Ends every run with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) once the token is
+    /// cancelled, as [`deadline`](Self::deadline) does at its time.
+    pub fn cancellation(mut self, token: CancellationToken) -> Self {
+        self.engine.interruption.token = Some(token);
+        self.apart_if_interruptible()
+    }
+
+    /// Ends every run with [`ErrorKind::DeadlinePassed`](crate::ErrorKind::DeadlinePassed) from
+    /// this time on.
+    ///
+    /// Set it on a clone for each request; the verifier that was cloned is not affected. The clone
+    /// gets threads of its own, so that it never waits behind another request, and shares the
+    /// memory for buffers. When the run returns, all of its work has stopped. That takes under
+    /// 100 ms, unless a reader or a visitor blocks.
+    ///
+    /// ```
+    /// use std::time::{Duration, Instant};
+    /// use truewheel::{ErrorKind, Verifier, Wheel};
+    ///
+    /// let wheel = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+    /// let verifier = Verifier::new();
+    /// let late = verifier.clone().deadline(Instant::now()).verify(&wheel);
+    /// assert_eq!(late.unwrap_err().kind(), ErrorKind::DeadlinePassed);
+    ///
+    /// let in_an_hour = Instant::now() + Duration::from_secs(3600);
+    /// assert!(verifier.clone().deadline(in_an_hour).verify(&wheel)?.passed());
+    /// # Ok::<(), truewheel::Error>(())
+    /// ```
+    pub fn deadline(mut self, deadline: Instant) -> Self {
+        self.engine.interruption.deadline = Some(deadline);
+        self.apart_if_interruptible()
+    }
+
+    /// A run that waits in a shared pool for other runs to end cannot notice that it is to stop.
+    fn apart_if_interruptible(mut self) -> Self {
+        if self.engine.interruption.is_possible() {
+            self.engine.threads = self.engine.threads.apart();
+        }
+        self
+    }
+
+    /// Runs `work`, and if it runs out of file descriptors, once more on one thread, which needs
+    /// the fewest.
+    pub(crate) fn within_open_file_limit<T>(
+        &self,
+        work: impl Fn(&Self) -> T,
+        ran_out: impl Fn(&T) -> bool,
+    ) -> T {
+        let result = work(self);
+        if self.engine.threads.count() > 1 && ran_out(&result) {
+            drop(result);
+            return work(&self.clone().jobs(1));
+        }
+        result
+    }
+}

@@ -74,9 +74,15 @@ pub use cancel::CancellationToken;
 pub use diff::*;
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
-pub use format::*;
+pub use format::{
+    Defect, DefectKind, EntryPoint, EntryPoints, Field, FormatVersion, Header, Headers, ImportName,
+    LicenseExpression, LockedFile, LockedPackage, Marker, MarkerEnvironment, MarkerError,
+    MarkerVariable, Metadata, Operator, PackageName, PreRelease, PreReleaseKind, ProjectUrl,
+    Record, RecordEntry, RecordWriter, Requirement, Specifier, Specifiers, SpecifiersIter, Tag,
+    TagSet, Version, WheelFile, WheelName,
+};
 pub use limits::{Limit, Limits};
-pub use lock::*;
+pub use lock::Lock;
 pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};
 pub use report::{Finding, Glob, Level, Outcome, Report, Rule, Summary, TargetKind};
 pub use source::{Progress, Wheel};

@@ -1,7 +1,7 @@
 //! The rules for the value of each field of METADATA. Each value is parsed once.
 
 use crate::error::ParseError;
-use crate::format::field_grammar::{content_type, has_encoded_word};
+use crate::format::field_grammar::{content_type_with, has_encoded_word};
 use crate::format::{
     Field, FormatVersion, Header, ImportName, LicenseExpression, Metadata, PackageName, ProjectUrl,
     Requirement, Specifiers, Version,
@@ -99,7 +99,8 @@ impl<'a> ValueCheck<'a> {
             }
             // setuptools 38 to 40 wrote UNKNOWN for no value.
             Field::DescriptionContentType if value.trim() != "UNKNOWN" => {
-                self.parsed(Rule::FieldNonconforming, header, content_type(value));
+                let content_type = content_type_with(value, limits);
+                self.parsed(Rule::FieldNonconforming, header, content_type);
             }
             Field::ProjectUrl => self.project_url(header),
             Field::ImportName | Field::ImportNamespace => self.import(field, header),

@@ -1,10 +1,9 @@
 //! A wheel or an installed distribution against a lock file.
 
-use super::Lock;
+use super::file::Lock;
 use crate::digest::Hash;
 use crate::error::Result;
-use crate::format::lock::{Locked, LockedFile, Pin};
-use crate::format::{PackageName, Version, WheelName};
+use crate::format::{LockedFile, LockedPackage, PackageName, Version, WheelName};
 use crate::report::{Finding, Help, Rule};
 use crate::source::{Engine, Wheel, files};
 use crate::text::some_of;
@@ -15,94 +14,95 @@ pub(crate) fn entries<'a>(
     lock: &'a Lock,
     name: &PackageName,
     version: &Version,
-) -> Result<Vec<&'a Locked>, Finding> {
-    let all = lock.entries(name);
-    let admitting = Vec::from_iter(all.iter().filter(|entry| entry.pin.admits(version)));
+) -> Result<Vec<&'a LockedPackage>, Finding> {
+    let named = lock.entries(name);
+    let admitting = Vec::from_iter(named.iter().filter(|entry| entry.admits(version)));
     if !admitting.is_empty() {
         return Ok(admitting);
     }
-    let others = some_of(all.iter().map(|entry| match &entry.pin {
-        Pin::Exact(version) => version.to_string(),
-        Pin::Requirement(specifiers) if specifiers.is_pin() => specifiers.to_string(),
-        _ => "an entry that pins no version".to_owned(),
-    }));
-    let instead = if all.is_empty() {
-        String::new()
-    } else {
-        format!(", only {others}")
-    };
-    Err(Finding::new(
-        Rule::LockUnlisted,
-        format_args!(
-            "{} has no {name} {version}{instead}",
-            files::name_of(lock.path())
-        ),
-    ))
+    let lock_name = files::name_of(lock.path());
+    let mut message = format!("{lock_name} has no {name} {version}");
+    if !named.is_empty() {
+        message += ", only ";
+        message += &some_of(named.iter().map(describe_pin));
+    }
+    Err(Finding::new(Rule::LockUnlisted, message))
 }
 
-/// Goes by the file name, as installers do.
+fn describe_pin(entry: &LockedPackage) -> &str {
+    match (entry.specifiers(), entry.version()) {
+        (Some(specifiers), _) if specifiers.is_pin() => specifiers.as_str(),
+        (_, Some(version)) => version.as_str(),
+        _ => "an entry that pins no version",
+    }
+}
+
+/// The finding for a wheel that the lock does not vouch for. It goes by the file name, as
+/// installers do.
 pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result<Option<Finding>> {
-    let lock_name = files::name_of(lock.path());
-    let file_name = wheel
-        .file_name()
-        .and_then(|name| name.parse::<WheelName>().ok());
-    let Some(file_name) = file_name else {
-        let message =
-            format!("only a wheel file with a valid name can be compared with {lock_name}");
-        return Ok(Some(
-            Finding::new(Rule::LockUnlisted, message).with_help(Help::VerifyAsDownloaded),
-        ));
+    let Some(Ok(file_name)) = wheel.file_name().map(|name| name.parse::<WheelName>()) else {
+        return Ok(Some(unnamed(lock)));
     };
-    let locked: Vec<&LockedFile> = match entries(lock, file_name.name(), file_name.version()) {
-        Ok(entries) => entries.into_iter().flat_map(|entry| &entry.files).collect(),
+    let candidates = match entries(lock, file_name.name(), file_name.version()) {
+        Ok(entries) => candidates(&entries, &file_name),
         Err(finding) => return Ok(Some(finding)),
     };
-    // If the lock names this file, the digest of a sibling will not do.
-    let is_named = |file: &&LockedFile| file.name.as_ref() == Some(&file_name);
-    let any_named = locked.iter().any(is_named);
-    let candidates = Vec::from_iter(
-        locked
-            .into_iter()
-            .filter(|file| !any_named || is_named(file)),
-    );
-    let expected = Vec::from_iter(candidates.iter().flat_map(|file| &file.hashes));
+    let expected = Vec::from_iter(candidates.iter().flat_map(|file| file.hashes()));
+    let [first_expected, others @ ..] = &expected[..] else {
+        let finding = mismatch(lock, &file_name, "no strong digest of a wheel")
+            .with_help(Help::LockWithHashes);
+        return Ok(Some(finding));
+    };
+
     let mut actual = Vec::new();
     for algorithm in BTreeSet::from_iter(expected.iter().map(|hash| hash.algorithm())) {
         actual.push(wheel.hash(algorithm, engine)?);
     }
-    // The digests of a named file must all hold; those of a requirement are alternatives.
-    let matches = |file: &&LockedFile| {
-        let held = file
-            .hashes
-            .iter()
-            .filter(|hash| actual.contains(hash))
-            .count();
-        held > 0 && (file.name.is_none() || held == file.hashes.len())
-    };
-    let spell = |hash: &Hash| format!("{}:{}", hash.algorithm(), hash.to_hex());
-    let mismatch = |fault: &str| {
-        Finding::new(
-            Rule::LockMismatch,
-            format_args!(
-                "{lock_name} has {} {}, but {fault}",
-                file_name.name(),
-                file_name.version()
-            ),
-        )
-    };
-    Ok(match &expected[..] {
-        _ if candidates.iter().any(matches) => None,
-        [] => Some(mismatch("no strong digest of a wheel").with_help(Help::LockWithHashes)),
-        [first, more @ ..] => {
-            let more = if more.is_empty() {
-                String::new()
-            } else {
-                format!(" or {} more", more.len())
-            };
-            Some(
-                mismatch("not this file's digest")
-                    .with_values(spell(first) + &more, some_of(actual.iter().map(spell))),
-            )
-        }
-    })
+    if candidates.iter().any(|file| vouches_for(file, &actual)) {
+        return Ok(None);
+    }
+    let mut shown = spell(first_expected);
+    if !others.is_empty() {
+        shown += &format!(" or {} more", others.len());
+    }
+    let finding = mismatch(lock, &file_name, "not this file's digest")
+        .with_values(shown, some_of(actual.iter().map(spell)));
+    Ok(Some(finding))
+}
+
+/// The locked files that a wheel may be. If the lock names this very file, a sibling will not do.
+fn candidates<'a>(entries: &[&'a LockedPackage], file_name: &WheelName) -> Vec<&'a LockedFile> {
+    let all = Vec::from_iter(entries.iter().flat_map(|entry| entry.files()));
+    let named = Vec::from_iter(all.iter().copied().filter(|file| file.is_named(file_name)));
+    if named.is_empty() { all } else { named }
+}
+
+/// The digests of a named file must all hold. Those of a requirement are alternatives.
+fn vouches_for(file: &LockedFile, actual: &[Hash]) -> bool {
+    let holds = |hash: &Hash| actual.contains(hash);
+    let hashes = file.hashes();
+    match file.name() {
+        Some(_) => !hashes.is_empty() && hashes.iter().all(holds),
+        None => hashes.iter().any(holds),
+    }
+}
+
+fn unnamed(lock: &Lock) -> Finding {
+    let lock_name = files::name_of(lock.path());
+    let message = format!("only a wheel file with a valid name can be compared with {lock_name}");
+    Finding::new(Rule::LockUnlisted, message).with_help(Help::VerifyAsDownloaded)
+}
+
+/// The finding that the lock has a wheel's release, but `lacks` what would vouch for the file.
+fn mismatch(lock: &Lock, file_name: &WheelName, lacks: &str) -> Finding {
+    let lock_name = files::name_of(lock.path());
+    let name = file_name.name();
+    let version = file_name.version();
+    let message = format!("{lock_name} has {name} {version}, but {lacks}");
+    Finding::new(Rule::LockMismatch, message)
+}
+
+/// A digest as locks write it.
+fn spell(hash: &Hash) -> String {
+    format!("{}:{}", hash.algorithm(), hash.to_hex())
 }

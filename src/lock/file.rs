@@ -1,20 +1,31 @@
-use crate::error::{AtPath, Error, ErrorKind, Result};
-use crate::format::PackageName;
-use crate::format::lines::line_at;
-use crate::format::lock::requirements::{self, Item};
-use crate::format::lock::{self, LockFault, Locked};
-use crate::limits::{Limit, Limits};
-use crate::source::files;
-use std::collections::{HashMap, HashSet};
+//! A lock file that has been read: its packages, by name.
+
+use super::read;
+use crate::error::Result;
+use crate::format::{LockedPackage, PackageName};
+use crate::limits::Limits;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 use std::path::{Path, PathBuf};
+use std::{fmt, slice};
 
 /// A lock file: a requirements file with `--hash` options, pylock.toml, uv.lock or poetry.lock.
 ///
 /// The format is told from the content. Give it to [`Verifier::lock`](crate::Verifier::lock).
+///
+/// It displays as one line for each package, and is serialized as its `path` and `packages`.
+///
+/// ```
+/// let lock = truewheel::Lock::from_bytes("requirements.txt", b"idna==3.7\nDemo==1.0\n")?;
+/// assert!(lock.iter().map(|package| package.name().normalized()).eq(["demo", "idna"]));
+/// assert_eq!(lock.to_string(), "Demo==1.0\nidna==3.7\n");
+/// # Ok::<(), truewheel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Lock {
     path: PathBuf,
-    projects: HashMap<PackageName, Vec<Locked>>,
+    /// Sorted by name.
+    packages: Vec<LockedPackage>,
 }
 
 impl Lock {
@@ -25,77 +36,28 @@ impl Lock {
 
     /// Like [`open`](Self::open), under other limits than the defaults.
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
-        let mut lock = Self {
-            path: path.as_ref().to_owned(),
-            projects: HashMap::new(),
-        };
-        let mut seen = HashSet::new();
-        let mut pending = vec![lock.path.clone()];
-        while let Some(file) = pending.pop() {
-            if !seen.insert(file.canonicalize().at(&file)?) {
-                continue;
-            }
-            for (name, line) in
-                lock.add(&file, &files::read(&file, Limit::MetadataSize, limits)?)?
-            {
-                let included = file.parent().unwrap_or(&file).join(&name);
-                if !included.is_file() {
-                    return Err(invalid(
-                        &file,
-                        line,
-                        &format!("it includes {name}, which is not a local file"),
-                    ));
-                }
-                pending.push(included);
-            }
-        }
-        Ok(lock)
+        let path = path.as_ref();
+        Ok(Self::new(path, read::from_path(path, limits)?))
     }
 
-    /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` is an error.
+    /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` is an
+    /// error.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
-        let mut lock = Self {
-            path: name.as_ref().to_owned(),
-            projects: HashMap::new(),
-        };
-        match lock.add(name.as_ref(), bytes)?.first() {
-            Some((_, line)) => Err(invalid(
-                name.as_ref(),
-                *line,
-                "a lock in memory cannot include a file",
-            )),
-            None => Ok(lock),
-        }
+        Self::from_bytes_with(name, bytes, &Limits::new())
     }
 
-    /// Adds one file's projects, and gives its includes with their lines.
-    fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<Vec<(String, usize)>> {
-        let text = str::from_utf8(bytes)
-            .map_err(|error| {
-                invalid(
-                    path,
-                    line_at(bytes, error.valid_up_to()),
-                    "it is not UTF-8; save it as UTF-8",
-                )
-            })?
-            .trim_start_matches('\u{feff}');
-        let items = match lock::is_toml(text) {
-            true => lock::toml::parse(text)
-                .map(|projects| projects.into_iter().map(Item::from).collect()),
-            false => requirements::parse(text),
-        };
-        let mut includes = Vec::new();
-        for item in items.map_err(|LockFault { line, message }| invalid(path, line, &message))? {
-            match item {
-                Item::Locked(locked) => self
-                    .projects
-                    .entry(locked.name.clone())
-                    .or_default()
-                    .push(*locked),
-                Item::Include(name, line) => includes.push((name, line)),
-            }
+    /// Like [`from_bytes`](Self::from_bytes), under other limits than the defaults.
+    pub fn from_bytes_with(name: impl AsRef<Path>, bytes: &[u8], limits: &Limits) -> Result<Self> {
+        let name = name.as_ref();
+        Ok(Self::new(name, read::from_bytes(name, bytes, limits)?))
+    }
+
+    fn new(path: &Path, mut packages: Vec<LockedPackage>) -> Self {
+        packages.sort_by(|a, b| a.name().cmp(b.name()));
+        Self {
+            path: path.to_owned(),
+            packages,
         }
-        Ok(includes)
     }
 
     /// The path that it was read from, or the name that it was given.
@@ -103,16 +65,48 @@ impl Lock {
         &self.path
     }
 
-    pub(crate) fn entries(&self, name: &PackageName) -> &[Locked] {
-        self.projects.get(name).map_or(&[], Vec::as_slice)
+    /// The packages by name. Those of one name are in the order in which they were read.
+    pub fn packages(&self) -> &[LockedPackage] {
+        &self.packages
+    }
+
+    /// The same as [`packages`](Self::packages), one at a time.
+    pub fn iter(&self) -> impl Iterator<Item = &LockedPackage> {
+        self.packages.iter()
+    }
+
+    /// The packages of one name. A lock for several platforms may have more than one.
+    pub fn entries(&self, name: &PackageName) -> &[LockedPackage] {
+        let packages = self.packages();
+        let start = packages.partition_point(|package| package.name() < name);
+        let end = packages.partition_point(|package| package.name() <= name);
+        &packages[start..end]
     }
 }
 
-fn invalid(path: &Path, line: usize, cause: &str) -> Error {
-    Error::new(
-        ErrorKind::InvalidLock,
-        path,
-        format_args!("cannot read the lock: {cause}"),
-    )
-    .at_line(line)
+impl<'a> IntoIterator for &'a Lock {
+    type Item = &'a LockedPackage;
+    type IntoIter = slice::Iter<'a, LockedPackage>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.packages.iter()
+    }
+}
+
+impl fmt::Display for Lock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for package in self {
+            writeln!(f, "{package}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Serialize for Lock {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Lock", 2)?;
+        fields.serialize_field("path", &self.path.to_string_lossy())?;
+        fields.serialize_field("packages", &self.packages)?;
+        fields.end()
+    }
 }

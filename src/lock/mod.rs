@@ -2,6 +2,7 @@
 
 mod check;
 mod file;
+mod read;
 
 pub(crate) use check::{check_wheel, entries};
 pub use file::Lock;

@@ -1,149 +1,186 @@
 //! pip's requirements files.
 
-use super::{LockFault, Locked, LockedFile, Pin, digest, prefixed_digest, wheel_at};
-use crate::format::{PackageName, Requirement, lines};
+use super::error::LockError;
+use super::package::{LockedFile, LockedPackage, Pin};
+use super::reference::{digest, prefixed_digest, wheel_at};
+use crate::digest::Hash;
+use crate::error::ParseError;
+use crate::format::requirements::name::PackageName;
+use crate::format::requirements::requirement::Requirement;
+use crate::format::syntax::lines::{self, before};
+use crate::limits::Limits;
 
-pub(crate) enum Item {
-    Locked(Box<Locked>),
-    /// `-r FILE`, and its line.
-    Include(String, usize),
+const QUOTES: [char; 2] = ['"', '\''];
+
+/// What one requirements file says.
+#[derive(Default)]
+pub(crate) struct RequirementsFile {
+    pub packages: Vec<LockedPackage>,
+    pub includes: Vec<Include>,
 }
 
-impl From<Locked> for Item {
-    fn from(locked: Locked) -> Self {
-        Self::Locked(Box::new(locked))
-    }
+/// A `-r FILE` option.
+pub(crate) struct Include {
+    pub file: String,
+    pub line: usize,
 }
 
-pub(crate) fn parse(text: &str) -> Result<Vec<Item>, LockFault> {
-    let mut items = Vec::new();
-    for (line, content) in logical_lines(text) {
-        let content = content.trim();
-        let item = match content.strip_prefix('-') {
-            None if content.is_empty() => None,
-            None => requirement(content)
-                .map_err(|message| LockFault { line, message })?
-                .map(Item::from),
-            Some(_) => option(content, line),
-        };
-        items.extend(item);
-    }
-    Ok(items)
-}
-
-/// Lines with continuations joined and comments dropped, each with the number of its first line.
-fn logical_lines(text: &str) -> Vec<(usize, String)> {
-    let mut joined: Vec<(usize, String)> = Vec::new();
-    let mut continued = false;
-    for (raw, number) in lines::without_ends(text).zip(1..) {
-        let starts_comment = |at: &usize| *at == 0 || raw[..*at].ends_with(char::is_whitespace);
-        let code = &raw[..raw
-            .match_indices('#')
-            .map(|(at, _)| at)
-            .find(starts_comment)
-            .unwrap_or(raw.len())];
-        let content = code.trim_end().strip_suffix('\\');
-        match joined.last_mut() {
-            Some((_, last)) if continued => last.push_str(content.unwrap_or(code)),
-            _ => joined.push((number, content.unwrap_or(code).to_owned())),
+impl RequirementsFile {
+    pub fn parse(text: &str, limits: &Limits) -> Result<Self, LockError> {
+        let mut file = Self::default();
+        let mut physical_lines = (1..).zip(lines::without_ends(text));
+        while let Some((number, first)) = physical_lines.next() {
+            let mut logical_line = without_comment(first).to_owned();
+            let mut last = first;
+            // A backslash at the end joins the next line.
+            while without_comment(last).trim_end().ends_with('\\') {
+                logical_line.truncate(logical_line.trim_end().len() - 1);
+                let Some((_, next)) = physical_lines.next() else {
+                    break;
+                };
+                logical_line.push_str(without_comment(next));
+                last = next;
+            }
+            file.add_line(logical_line.trim(), number, limits)?;
         }
-        continued = content.is_some();
+        Ok(file)
     }
-    joined
+
+    fn add_line(&mut self, content: &str, line: usize, limits: &Limits) -> Result<(), LockError> {
+        if content.starts_with('-') {
+            self.add_option(content, line);
+        } else if !content.is_empty() {
+            let package = package(content, limits);
+            self.packages
+                .extend(package.map_err(|error| LockError::of_value(line, &error))?);
+        }
+        Ok(())
+    }
+
+    /// Of the options that stand alone, only includes and editable installs name projects.
+    fn add_option(&mut self, content: &str, line: usize) {
+        if let Some(file) = argument(content, "--requirement", "-r") {
+            let file = file.to_owned();
+            self.includes.push(Include { file, line });
+        } else if let Some(location) = argument(content, "--editable", "-e")
+            && let Some(name) = egg_name(location)
+        {
+            self.packages.push(LockedPackage {
+                name,
+                pin: Pin::Source,
+                files: Vec::new(),
+            });
+        }
+    }
 }
 
-/// Of the options that stand alone, only includes and editable installs name projects.
-fn option(content: &str, line: usize) -> Option<Item> {
-    let argument = |long: &str, short: &str| {
-        let rest = content
-            .strip_prefix(long)
-            .or_else(|| content.strip_prefix(short))?;
-        Some(
-            rest.trim_start_matches('=')
-                .trim()
-                .trim_matches(['"', '\'']),
-        )
+fn without_comment(line: &str) -> &str {
+    &line[..start_of_word(line, "#")]
+}
+
+/// Where the first word that starts with `prefix` is, or else the end of the text.
+fn start_of_word(text: &str, prefix: &str) -> usize {
+    for (offset, _) in text.match_indices(prefix) {
+        if offset == 0 || text[..offset].ends_with(char::is_whitespace) {
+            return offset;
+        }
+    }
+    text.len()
+}
+
+/// The argument of an option, if the line is that option.
+fn argument<'a>(line: &'a str, long: &str, short: &str) -> Option<&'a str> {
+    let rest = line
+        .strip_prefix(long)
+        .or_else(|| line.strip_prefix(short))?;
+    Some(rest.trim_start_matches('=').trim().trim_matches(QUOTES))
+}
+
+/// The package of a line that is no option. A path that names no project gives `None`.
+fn package(content: &str, limits: &Limits) -> Result<Option<LockedPackage>, ParseError> {
+    let (text, options) = content.split_at(start_of_word(content, "--"));
+    let text = text.trim();
+    let hashes = hash_options(options)?;
+
+    // A bare wheel name also reads as the name of a project, so it is tried first.
+    let first_word = before(text, &[';', ' ']);
+    if wheel_at(first_word).is_some() {
+        return located_package(egg_name(first_word), first_word, hashes);
+    }
+    let requirement = match Requirement::parse_with(text, limits) {
+        Ok(requirement) => requirement,
+        Err(error) if error.limit().is_none() && is_path_or_url(first_word) => {
+            return located_package(egg_name(first_word), first_word, hashes);
+        }
+        Err(error) => return Err(error),
     };
-    if let Some(file) = argument("--requirement", "-r") {
-        return Some(Item::Include(file.to_owned(), line));
+    let name = requirement.name().clone();
+    if let Some(url) = requirement.url() {
+        return located_package(Some(name), url, hashes);
     }
-    let name = fragment(argument("--editable", "-e")?)
-        .find(|(key, _)| *key == "egg")?
-        .1
-        .parse()
-        .ok()?;
-    Some(
-        Locked {
-            name,
-            pin: Pin::Source,
-            files: Vec::new(),
-        }
-        .into(),
-    )
+    Ok(Some(LockedPackage {
+        name,
+        pin: Pin::requirement(requirement.specifiers().clone()),
+        files: unnamed_file(hashes),
+    }))
 }
 
-fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
-    url.split_once('#')
-        .map_or("", |(_, fragment)| fragment)
-        .split('&')
-        .filter_map(|pair| pair.split_once('='))
+fn is_path_or_url(word: &str) -> bool {
+    word.contains(['/', '\\']) || word.starts_with('.')
 }
 
-fn requirement(content: &str) -> Result<Option<Locked>, String> {
-    let starts_option = |at: &usize| content[..*at].ends_with(char::is_whitespace);
-    let end = content
-        .match_indices("--")
-        .map(|(at, _)| at)
-        .find(starts_option)
-        .unwrap_or(content.len());
-    let (text, options) = (content[..end].trim(), &content[end..]);
+/// The package at a path or a URL. Without a `name` it has that of the wheel, if it is one.
+fn located_package(
+    mut name: Option<PackageName>,
+    location: &str,
+    mut hashes: Vec<Hash>,
+) -> Result<Option<LockedPackage>, ParseError> {
+    for (algorithm, hex) in fragment(location) {
+        hashes.extend(digest(algorithm, hex)?);
+    }
+    let mut pin = Pin::Source;
+    if let Some(wheel) = wheel_at(location) {
+        name = name.or(Some(wheel.name));
+        pin = Pin::exact(wheel.version);
+    }
+    let files = unnamed_file(hashes);
+    Ok(name.map(|name| LockedPackage { name, pin, files }))
+}
 
+/// The file that the digests of a line stand for, if it has any.
+fn unnamed_file(hashes: Vec<Hash>) -> Vec<LockedFile> {
+    if hashes.is_empty() {
+        return Vec::new();
+    }
+    vec![LockedFile {
+        name: None,
+        hashes: hashes.into(),
+    }]
+}
+
+/// The digests of the `--hash` options.
+fn hash_options(options: &str) -> Result<Vec<Hash>, ParseError> {
     let mut hashes = Vec::new();
     let mut words = options
         .split(|c: char| c.is_whitespace() || c == '=')
         .filter(|word| !word.is_empty());
-    while words.any(|word| word == "--hash") {
-        hashes.extend(prefixed_digest(
-            words.next().unwrap_or_default().trim_matches(['"', '\'']),
-        )?);
+    while let Some(word) = words.next() {
+        if word == "--hash" {
+            let value = words.next().unwrap_or_default();
+            hashes.extend(prefixed_digest(value.trim_matches(QUOTES))?);
+        }
     }
+    Ok(hashes)
+}
 
-    // A bare wheel name also reads as the name of a project, so it is tried first.
-    let bare = text.split([';', ' ']).next().unwrap_or(text);
-    let (name, specifiers, location): (Option<PackageName>, _, _) =
-        match text.parse::<Requirement>() {
-            Ok(parsed) if wheel_at(bare).is_none() => (
-                Some(parsed.name().clone()),
-                parsed.specifiers().clone(),
-                parsed.url().map(str::to_owned),
-            ),
-            Err(error)
-                if !bare.contains(['/', '\\'])
-                    && !bare.starts_with('.')
-                    && wheel_at(bare).is_none() =>
-            {
-                return Err(error.to_string());
-            }
-            _ => {
-                let egg = fragment(bare)
-                    .find(|(key, _)| *key == "egg")
-                    .and_then(|(_, name)| name.parse().ok());
-                (egg, Default::default(), Some(bare.to_owned()))
-            }
-        };
-    for (algorithm, hex) in fragment(location.as_deref().unwrap_or_default()) {
-        hashes.extend(digest(algorithm, hex)?);
-    }
-    let wheel = location.as_deref().and_then(wheel_at);
-    let pin = match (&wheel, location) {
-        (Some(wheel), _) => Pin::Exact(wheel.version().clone()),
-        (None, Some(_)) => Pin::Source,
-        (None, None) => Pin::Requirement(specifiers),
-    };
-    let name = name.or_else(|| Some(wheel?.name().clone()));
-    Ok(name.map(|name| Locked {
-        name,
-        pin,
-        files: vec![LockedFile { name: None, hashes }],
-    }))
+/// The keys and values after a URL's `#`.
+fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
+    let (_, fragment) = url.split_once('#').unwrap_or_default();
+    fragment.split('&').filter_map(|pair| pair.split_once('='))
+}
+
+/// The project that `#egg=name` names.
+fn egg_name(url: &str) -> Option<PackageName> {
+    let (_, name) = fragment(url).find(|(key, _)| *key == "egg")?;
+    name.parse().ok()
 }

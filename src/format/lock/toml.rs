@@ -1,11 +1,21 @@
 //! pylock.toml, uv.lock and poetry.lock, whose shapes are near enough to share one reader.
 
-use super::{LockFault, Locked, LockedFile, Pin, digest, prefixed_digest, wheel_at};
+use super::error::LockError;
+use super::package::{LockedFile, LockedPackage, Pin};
+use super::reference::{digest, prefixed_digest, wheel_at};
 use crate::error::ParseError;
-use crate::format::{PackageName, lines};
+use crate::format::requirements::name::PackageName;
+use crate::format::requirements::version::Version;
+use crate::format::syntax::lines;
+use crate::limits::Limits;
 use serde::Deserialize;
 use std::collections::{BTreeMap, HashMap};
 use toml::Spanned;
+
+/// So many tables are allowed in a lock of any size.
+const TABLES_ALWAYS_ALLOWED: usize = 100_000;
+/// A larger lock may have one table for so many of its bytes.
+const BYTES_FOR_EACH_TABLE: usize = 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -17,27 +27,27 @@ struct Document {
     /// In poetry.lock.
     metadata: Option<PoetryMetadata>,
     #[serde(default, alias = "package")]
-    packages: Vec<Package>,
+    packages: Vec<PackageTable>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct PoetryMetadata {
     /// Where Poetry kept the files before 1.3.
     #[serde(default)]
-    files: BTreeMap<String, Vec<File>>,
+    files: BTreeMap<String, Vec<FileTable>>,
 }
 
 #[derive(Deserialize)]
-struct Package {
+struct PackageTable {
     name: Spanned<String>,
     version: Option<Spanned<String>>,
     #[serde(default, alias = "files")]
-    wheels: Vec<File>,
-    archive: Option<File>,
+    wheels: Vec<FileTable>,
+    archive: Option<FileTable>,
 }
 
 #[derive(Deserialize)]
-struct File {
+struct FileTable {
     #[serde(alias = "file", alias = "filename")]
     name: Option<String>,
     url: Option<String>,
@@ -47,103 +57,142 @@ struct File {
     hashes: BTreeMap<String, Spanned<String>>,
 }
 
-/// A byte offset in the file, and what is wrong there.
-type Fault = (usize, String);
-
-pub(crate) fn parse(text: &str) -> Result<Vec<Locked>, LockFault> {
-    let document = toml::from_str::<Document>(text).map_err(|error| {
-        (
-            error.span().map_or(0, |span| span.start),
-            error.message().to_owned(),
-        )
-    });
-    document
-        .and_then(Document::into_locked)
-        .map_err(|(offset, message)| LockFault {
-            line: lines::line_at(text.as_bytes(), offset),
-            message,
-        })
+/// Whether a lock is one of the TOML formats. Its name does not tell: Rye's requirements.lock is
+/// not.
+pub(crate) fn is_toml(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim);
+    let Some(first) = lines.find(|line| !line.is_empty() && !line.starts_with('#')) else {
+        return false;
+    };
+    first.starts_with('[') || is_assignment(first)
 }
 
-impl Document {
-    fn into_locked(self) -> Result<Vec<Locked>, Fault> {
-        let too_new = |offset: usize| {
-            Err((
-                offset,
-                "this version of the lock format is not known".to_owned(),
-            ))
-        };
-        match (&self.lock_version, &self.version, &self.metadata) {
-            (Some(version), ..) if !version.get_ref().starts_with("1.") => {
-                return too_new(version.span().start);
-            }
-            (_, Some(version), _) if *version.get_ref() != 1 => {
-                return too_new(version.span().start);
-            }
-            (None, None, None) if self.packages.is_empty() => {
-                return Err((
-                    0,
-                    "this is TOML, but not a pylock.toml, uv.lock or poetry.lock".to_owned(),
-                ));
-            }
-            _ => {}
-        }
-        let apart = self
-            .metadata
-            .into_iter()
-            .flat_map(|metadata| metadata.files);
-        let mut apart: HashMap<_, _> = apart
-            .map(|(name, files)| (PackageName::unchecked(&name), files))
-            .collect();
-        let mut locked = Vec::new();
-        for package in self.packages {
-            let name: PackageName = parsed(&package.name)?;
-            let pin = package
-                .version
-                .as_ref()
-                .map(parsed)
-                .transpose()?
-                .map_or(Pin::Source, Pin::Exact);
-            let files = package
-                .wheels
-                .into_iter()
-                .chain(package.archive)
-                .chain(apart.remove(&name).unwrap_or_default());
-            let files = files
-                .filter_map(|file| file.into_wheel().transpose())
-                .collect::<Result<_, _>>()?;
-            locked.push(Locked { name, pin, files });
-        }
-        Ok(locked)
+/// Whether a line is `key = value`, and not `--option=value` or `name==1.0`.
+fn is_assignment(line: &str) -> bool {
+    let Some((key, value)) = line.split_once('=') else {
+        return false;
+    };
+    key.trim().chars().all(PackageName::allows) && !key.starts_with('-') && !value.starts_with('=')
+}
+
+pub(crate) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, LockError> {
+    let reader = Reader { text, limits };
+    reader.check_table_count()?;
+    let document: Document = toml::from_str(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        LockError::new(reader.line_at(offset), error.message())
+    })?;
+    reader.check_format(&document)?;
+
+    let mut files_apart = HashMap::new();
+    for (name, files) in document.metadata.unwrap_or_default().files {
+        files_apart.insert(PackageName::unchecked(&name), files);
     }
+    let mut packages = Vec::new();
+    for table in document.packages {
+        packages.push(reader.package(table, &mut files_apart)?);
+    }
+    Ok(packages)
 }
 
-impl File {
-    /// `None` for an sdist.
-    fn into_wheel(self) -> Result<Option<LockedFile>, Fault> {
-        let at = |text: &Spanned<String>| {
-            let offset = text.span().start;
-            move |message| (offset, message)
+/// Turns tables into packages, and offsets into the lines of errors.
+struct Reader<'a> {
+    text: &'a str,
+    limits: &'a Limits,
+}
+
+impl Reader<'_> {
+    /// The toml crate takes over a kilobyte for each table, and `a.` is enough to open one. So all
+    /// that might open one is counted first, even in strings.
+    fn check_table_count(&self) -> Result<(), LockError> {
+        let allowed = TABLES_ALWAYS_ALLOWED.max(self.text.len() / BYTES_FOR_EACH_TABLE);
+        let mut openings = memchr::memchr3_iter(b'{', b'[', b'.', self.text.as_bytes());
+        let Some(offset) = openings.nth(allowed) else {
+            return Ok(());
         };
+        let message = "it has more `{`, `[` and `.` than the limit for a lock of its size";
+        Err(LockError::new(self.line_at(offset), message))
+    }
+
+    fn check_format(&self, document: &Document) -> Result<(), LockError> {
+        let unknown = "this version of the lock format is not known";
+        if let Some(version) = &document.lock_version
+            && !version.get_ref().starts_with("1.")
+        {
+            return Err(LockError::new(self.line_of(version), unknown));
+        }
+        if let Some(version) = &document.version
+            && *version.get_ref() != 1
+        {
+            return Err(LockError::new(self.line_of(version), unknown));
+        }
+        let is_lock = document.lock_version.is_some()
+            || document.version.is_some()
+            || document.metadata.is_some()
+            || !document.packages.is_empty();
+        if !is_lock {
+            let message = "this is TOML, but not a pylock.toml, uv.lock or poetry.lock";
+            return Err(LockError::new(1, message));
+        }
+        Ok(())
+    }
+
+    /// Takes the package's files out of `files_apart`.
+    fn package(
+        &self,
+        table: PackageTable,
+        files_apart: &mut HashMap<PackageName, Vec<FileTable>>,
+    ) -> Result<LockedPackage, LockError> {
+        let name: PackageName = self.value(&table.name, str::parse)?;
+        let pin = match &table.version {
+            Some(text) => {
+                Pin::exact(self.value(text, |text| Version::parse_with(text, self.limits))?)
+            }
+            None => Pin::Source,
+        };
+        let mut file_tables = table.wheels;
+        file_tables.extend(table.archive);
+        file_tables.extend(files_apart.remove(&name).unwrap_or_default());
+        let mut files = Vec::new();
+        for file_table in file_tables {
+            files.extend(self.wheel(file_table)?);
+        }
+        Ok(LockedPackage { name, pin, files })
+    }
+
+    /// Gives `None` for an sdist.
+    fn wheel(&self, table: FileTable) -> Result<Option<LockedFile>, LockError> {
         let mut hashes = Vec::new();
-        if let Some(text) = &self.hash {
-            hashes.extend(prefixed_digest(text.get_ref()).map_err(at(text))?);
+        if let Some(text) = &table.hash {
+            hashes.extend(self.value(text, prefixed_digest)?);
         }
-        for (algorithm, hex) in &self.hashes {
-            hashes.extend(digest(algorithm, hex.get_ref()).map_err(at(hex))?);
+        for (algorithm, hex) in &table.hashes {
+            hashes.extend(self.value(hex, |hex| digest(algorithm, hex))?);
         }
-        let name = self
-            .name
-            .or(self.path)
-            .or(self.url)
-            .as_deref()
-            .and_then(wheel_at);
-        Ok(name.is_some().then_some(LockedFile { name, hashes }))
+        let location = table.name.or(table.path).or(table.url);
+        let Some(wheel) = location.as_deref().and_then(wheel_at) else {
+            return Ok(None);
+        };
+        Ok(Some(LockedFile {
+            name: Some(wheel.file_name),
+            hashes: hashes.into(),
+        }))
     }
-}
 
-fn parsed<T: std::str::FromStr<Err = ParseError>>(text: &Spanned<String>) -> Result<T, Fault> {
-    text.get_ref()
-        .parse()
-        .map_err(|error: ParseError| (text.span().start, error.to_string()))
+    /// Parses a string of the file.
+    fn value<T>(
+        &self,
+        text: &Spanned<String>,
+        parse: impl FnOnce(&str) -> Result<T, ParseError>,
+    ) -> Result<T, LockError> {
+        parse(text.get_ref()).map_err(|error| LockError::of_value(self.line_of(text), &error))
+    }
+
+    fn line_of<T>(&self, value: &Spanned<T>) -> usize {
+        self.line_at(value.span().start)
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        lines::line_at(self.text.as_bytes(), offset)
+    }
 }

@@ -1,59 +1,26 @@
+//! The fields of core metadata.
+
+use super::format_version::FormatVersion;
 use crate::error::ParseError;
+use crate::serde_text::serde_as_text;
 use std::fmt;
 use std::str::FromStr;
-
-/// The version of a file format, as in `Metadata-Version: 2.4` and `Wheel-Version: 1.0`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FormatVersion(u32, u32);
-
-impl FormatVersion {
-    /// A version to compare with.
-    pub const fn new(major: u32, minor: u32) -> Self {
-        Self(major, minor)
-    }
-
-    /// The number before the dot.
-    pub const fn major(self) -> u32 {
-        self.0
-    }
-
-    /// The number after the dot.
-    pub const fn minor(self) -> u32 {
-        self.1
-    }
-}
-
-impl FromStr for FormatVersion {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        let number = |digits: &str| digits.parse().ok().filter(|_| !digits.starts_with('+'));
-        let version = text
-            .trim()
-            .split_once('.')
-            .and_then(|(major, minor)| Some(Self(number(major)?, number(minor)?)));
-        version.ok_or_else(|| {
-            ParseError::new(
-                "format version",
-                text,
-                "expected two numbers with a dot between",
-            )
-        })
-    }
-}
-
-impl fmt::Display for FormatVersion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.0, self.1)
-    }
-}
 
 const SINGLE: bool = false;
 const MULTIPLE: bool = true;
 
+/// Defines [`Field`] from a table. A row has the variant, its name, the metadata version that
+/// introduced it, and whether it may be repeated.
 macro_rules! fields {
-    ($($variant:ident $name:literal $since:tt $multiple:ident,)*) => {
-        /// A field of core metadata 1.0 to 2.6.
+    ($($variant:ident $name:literal ($major:literal, $minor:literal) $multiple:ident,)*) => {
+        /// A field of core metadata 1.0 to 2.6. It displays and is serialized as its name.
+        ///
+        /// ```
+        /// use truewheel::Field;
+        ///
+        /// assert_eq!(Field::from_name("requires-dist"), Some(Field::RequiresDist));
+        /// assert!(Field::RequiresDist.is_multiple());
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Field {
@@ -71,7 +38,7 @@ macro_rules! fields {
 
             /// The metadata version that introduced it.
             pub const fn since(self) -> FormatVersion {
-                match self { $(Self::$variant => FormatVersion $since),* }
+                match self { $(Self::$variant => FormatVersion::new($major, $minor)),* }
             }
 
             /// Whether it may occur more than once.
@@ -124,6 +91,17 @@ impl Field {
             .iter()
             .copied()
             .find(|field| field.name().eq_ignore_ascii_case(name))
+    }
+}
+
+serde_as_text!(Field);
+
+impl FromStr for Field {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let reason = "core metadata has none of that name";
+        Self::from_name(text).ok_or_else(|| ParseError::new("field", text, reason))
     }
 }
 

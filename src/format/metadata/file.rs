@@ -1,16 +1,28 @@
+//! A METADATA file, with a typed method for each field that has a grammar.
+
+use super::field::Field;
+use super::field_grammar::{ImportName, ProjectUrl};
+use super::format_version::FormatVersion;
+use super::headers::{Header, Headers};
+use super::license::LicenseExpression;
 use crate::error::ParseError;
-use crate::format::{
-    Defect, Field, FormatVersion, Header, Headers, ImportName, LicenseExpression, PackageName,
-    ProjectUrl, Requirement, Specifiers, Version, lines,
-};
+use crate::format::requirements::name::PackageName;
+use crate::format::requirements::requirement::Requirement;
+use crate::format::requirements::specifier::Specifiers;
+use crate::format::requirements::version::Version;
+use crate::format::syntax::defect::Defect;
+use crate::format::syntax::lines;
+use crate::format::syntax::value::check_size;
 use crate::limits::Limits;
+use serde::{Serialize, Serializer};
 use std::str::FromStr;
 
 /// A METADATA file of version 1.0 to 2.6.
 ///
-/// It is split as [`Headers`] are, except that the fields behind a byte order mark are still read. Fields with a
-/// grammar have typed methods, where `None` means absent and `Some(Err(_))` malformed. Free-text fields come
-/// from [`text`](Self::text) and [`texts`](Self::texts). Of a repeated single-use field the first counts, as for pip.
+/// It is split and serialized as [`Headers`] are, except that the fields behind a byte order mark
+/// are still read. Fields with a grammar have typed methods, where `None` means absent and
+/// `Some(Err(_))` malformed. Free-text fields come from [`text`](Self::text) and
+/// [`texts`](Self::texts). Of a repeated single-use field the first counts, as for pip.
 ///
 /// ```
 /// use truewheel::{Field, Metadata};
@@ -26,7 +38,8 @@ use std::str::FromStr;
 #[derive(Clone, Debug, Default)]
 pub struct Metadata {
     headers: Headers,
-    source: Box<[u8]>,
+    /// The file's bytes, if the text of `headers` is not the same.
+    undecoded: Option<Box<[u8]>>,
     limits: Limits,
 }
 
@@ -36,11 +49,19 @@ impl Metadata {
         Self::parse_with(bytes, &Limits::new())
     }
 
-    /// Parses under other limits than the defaults. Passing one is a defect.
+    /// Parses under other limits than the defaults, which the typed methods then obey too. It stops
+    /// with a defect after [`Limit::Findings`](crate::Limit::Findings) defects, and reads nothing
+    /// of a file past [`Limit::Lines`](crate::Limit::Lines).
     pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
+        let headers = Headers::parse_past_bom(bytes, limits);
+        let undecoded = if headers.text().as_bytes() == bytes {
+            None
+        } else {
+            Some(bytes.into())
+        };
         Self {
-            headers: Headers::parse_past_bom(bytes, limits),
-            source: bytes.into(),
+            headers,
+            undecoded,
             limits: *limits,
         }
     }
@@ -52,7 +73,10 @@ impl Metadata {
 
     /// The very bytes that were parsed, as an index serves them beside a wheel (PEP 658).
     pub fn as_bytes(&self) -> &[u8] {
-        &self.source
+        match &self.undecoded {
+            Some(bytes) => bytes,
+            None => self.headers.text().as_bytes(),
+        }
     }
 
     /// The headers with their source text and lines, unknown ones included.
@@ -70,19 +94,30 @@ impl Metadata {
         self.texts(field).next()
     }
 
-    /// Every value of a field, unfolded and trimmed. Empty values and the `UNKNOWN` of distutils are left out.
+    /// Every value of a field, unfolded and trimmed. Empty values and the `UNKNOWN` of
+    /// distutils are left out.
     pub fn texts(&self, field: Field) -> impl Iterator<Item = String> {
         self.all(field)
             .map(Header::unfolded)
             .filter(|text| is_given(text))
     }
 
+    /// The headers of a field.
     pub(crate) fn all(&self, field: Field) -> impl Iterator<Item = &Header> {
         self.headers.get_all(field.name())
     }
 
     fn parsed<T: FromStr>(&self, field: Field) -> impl Iterator<Item = Result<T, T::Err>> {
         self.all(field).map(|header| header.value().parse())
+    }
+
+    fn parsed_with<T>(
+        &self,
+        field: Field,
+        parse: fn(&str, &Limits) -> Result<T, ParseError>,
+    ) -> impl Iterator<Item = Result<T, ParseError>> {
+        self.all(field)
+            .map(move |header| parse(header.value(), self.limits()))
     }
 
     /// `Metadata-Version`.
@@ -97,28 +132,37 @@ impl Metadata {
 
     /// `Version`.
     pub fn version(&self) -> Option<Result<Version, ParseError>> {
-        self.all(Field::Version)
-            .map(|header| Version::parse_with(header.value(), self.limits()))
-            .next()
+        self.parsed_with(Field::Version, Version::parse_with).next()
     }
 
-    /// The description from the body, or else from the `Description` header, unfolded and with LF line ends.
+    /// The description from the body, or else from the `Description` header, unfolded and with LF
+    /// line ends.
     pub fn description(&self) -> Option<String> {
-        let body = Vec::from_iter(lines::without_ends(self.headers.body())).join("\n");
-        Some(body.trim().to_owned())
-            .filter(|text| is_given(text))
-            .or_else(|| self.text(Field::Description))
+        let body = self.headers.body().trim();
+        if !is_given(body) {
+            return self.text(Field::Description);
+        }
+        let mut description = String::with_capacity(body.len() + 1);
+        for line in lines::without_ends(body) {
+            description.push_str(line);
+            description.push('\n');
+        }
+        Some(lines::trimmed(description))
     }
 
-    /// `Keywords`, split at commas, or at spaces if there is no comma.
+    /// `Keywords`, split at commas, or at spaces if there is no comma. A value past
+    /// [`Limit::ValueSize`](crate::Limit::ValueSize) is not split.
     pub fn keywords(&self) -> Vec<String> {
         let text = self.text(Field::Keywords).unwrap_or_default();
-        let commas = text.contains(',');
-        let words = text
-            .split(|c: char| if commas { c == ',' } else { c.is_whitespace() })
-            .map(str::trim);
-        words
-            .filter(|word| !word.is_empty())
+        if check_size(&text, self.limits()).is_err() {
+            return vec![text];
+        }
+        if !text.contains(',') {
+            return text.split_whitespace().map(str::to_owned).collect();
+        }
+        text.split(',')
+            .map(str::trim)
+            .filter(|keyword| !keyword.is_empty())
             .map(str::to_owned)
             .collect()
     }
@@ -126,33 +170,23 @@ impl Metadata {
     /// The fields that `Dynamic` names.
     pub fn dynamic(&self) -> impl Iterator<Item = Result<Field, ParseError>> {
         self.all(Field::Dynamic)
-            .map(|header| match Field::from_name(header.value().trim()) {
-                None | Some(Field::MetadataVersion | Field::Name | Field::Version) => {
-                    let reason =
-                        "it must name a field other than Metadata-Version, Name and Version";
-                    Err(ParseError::new("dynamic field", header.value(), reason))
-                }
-                Some(field) => Ok(field),
-            })
+            .map(|header| dynamic_field(header.value()))
     }
 
     /// `License-Expression`.
     pub fn license_expression(&self) -> Option<Result<LicenseExpression, ParseError>> {
-        self.all(Field::LicenseExpression)
-            .map(|header| LicenseExpression::parse_with(header.value(), self.limits()))
+        self.parsed_with(Field::LicenseExpression, LicenseExpression::parse_with)
             .next()
     }
 
-    /// `Requires-Dist`, under the default [`Limit::Nesting`](crate::Limit::Nesting).
+    /// `Requires-Dist`.
     pub fn requires_dist(&self) -> impl Iterator<Item = Result<Requirement, ParseError>> {
-        self.all(Field::RequiresDist)
-            .map(|header| Requirement::parse_with(header.value(), self.limits()))
+        self.parsed_with(Field::RequiresDist, Requirement::parse_with)
     }
 
     /// `Requires-Python`.
     pub fn requires_python(&self) -> Option<Result<Specifiers, ParseError>> {
-        self.all(Field::RequiresPython)
-            .map(|header| Specifiers::parse_with(header.value(), self.limits()))
+        self.parsed_with(Field::RequiresPython, Specifiers::parse_with)
             .next()
     }
 
@@ -177,6 +211,23 @@ impl Metadata {
     }
 }
 
+impl Serialize for Metadata {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.headers.serialize(serializer)
+    }
+}
+
+fn dynamic_field(value: &str) -> Result<Field, ParseError> {
+    match Field::from_name(value.trim()) {
+        None | Some(Field::MetadataVersion | Field::Name | Field::Version) => {
+            let reason = "it must name a field other than Metadata-Version, Name and Version";
+            Err(ParseError::new("dynamic field", value, reason))
+        }
+        Some(field) => Ok(field),
+    }
+}
+
+/// distutils writes `UNKNOWN` for a field that has no value.
 fn is_given(text: &str) -> bool {
     !matches!(text, "" | "UNKNOWN")
 }

@@ -1,86 +1,114 @@
+//! SPDX licence expressions.
+
 use crate::error::ParseError;
 use crate::format::syntax::lines::is_space;
-use crate::format::syntax::logic::{Logic, Term};
+use crate::format::syntax::logic::{Grammar, Logic};
 use crate::format::syntax::scanner::Scanner;
+use crate::format::syntax::value::{check_size, compared_by_meaning, parsed_under_limits};
 use crate::limits::Limits;
 use crate::text::quote;
 use spdx::identifiers::{EXCEPTIONS, LICENSES};
-use std::str::FromStr;
 
-/// An SPDX expression as PEP 639 allows it, such as `MIT OR Apache-2.0`.
+/// How the id of a licence that SPDX does not list starts.
+const CUSTOM_PREFIX: &str = "LicenseRef-";
+
+/// An SPDX expression as PEP 639 allows it, such as `MIT OR Apache-2.0`. It displays and is
+/// serialized as it was written.
 ///
 /// Expressions are equal whatever their letter case, needless parentheses and order of operands.
+///
+/// ```
+/// let license: truewheel::LicenseExpression = "mit OR apache-2.0".parse()?;
+/// assert_eq!(license.licenses(), ["Apache-2.0", "MIT"]);
+/// assert_eq!(license, "(Apache-2.0 OR MIT)".parse()?);
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct LicenseExpression {
-    text: String,
-    logic: Logic<License>,
+    text: Box<str>,
+    canonical: Box<str>,
+    /// The ids of the licences, each followed by a space.
+    ids: Box<str>,
 }
 
-crate::format::compared_by_meaning!(LicenseExpression, |expression| &expression.logic);
+compared_by_meaning!(LicenseExpression, canonical);
+parsed_under_limits!(LicenseExpression);
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+impl LicenseExpression {
+    /// Parses under other limits than the defaults that [`str::parse`] uses.
+    pub fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
+        check_size(text, limits)?;
+        let logic = Logic::parse(text, LicenseGrammar, limits)
+            .map_err(|error| error.about("SPDX licence expression", text))?;
+        let mut canonical = String::new();
+        logic.spell(&mut canonical, License::spell);
+        let mut ids = String::new();
+        for license in logic.terms() {
+            ids.push_str(&license.id);
+            ids.push(' ');
+        }
+        Ok(Self {
+            text: text.trim().into(),
+            canonical: canonical.into(),
+            ids: ids.into(),
+        })
+    }
+
+    /// The text that was parsed.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// A spelling that equal expressions share.
+    fn canonical(&self) -> &str {
+        &self.canonical
+    }
+
+    /// The licences that it names, as SPDX spells them; a `LicenseRef-` suffix is in lower case.
+    pub fn licenses(&self) -> Vec<&str> {
+        self.ids.split_terminator(' ').collect()
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct License {
     id: String,
     exception: Option<&'static str>,
 }
 
-impl LicenseExpression {
-    /// Parses under other limits than the defaults that [`str::parse`] uses.
-    pub fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
-        let logic = Logic::parse(text, "SPDX licence expression", text, limits)?;
-        Ok(Self {
-            text: text.trim().to_owned(),
-            logic,
-        })
-    }
-
-    /// The licences that it names, as SPDX spells them; a `LicenseRef-` suffix is in lower case.
-    pub fn licenses(&self) -> Vec<&str> {
-        self.logic
-            .terms()
-            .into_iter()
-            .map(|license| license.id.as_str())
-            .collect()
+impl License {
+    fn spell(&self, out: &mut String) {
+        out.push_str(&self.id);
+        if let Some(exception) = self.exception {
+            out.push_str(" WITH ");
+            out.push_str(exception);
+        }
     }
 }
 
-impl Term for License {
-    fn parse(scanner: &mut Scanner<'_>) -> Result<Self, String> {
-        let id = match word(scanner) {
-            "" => return Err(scanner.expected("a licence")),
-            name => {
-                license_id(name).ok_or_else(|| format!("{} is not an SPDX licence", quote(name)))?
-            }
-        };
-        Self::skip_space(scanner);
-        if !Self::eat_keyword(scanner, "with") {
-            return Ok(Self {
-                id,
-                exception: None,
-            });
+struct LicenseGrammar;
+
+impl<'a> Grammar<'a> for LicenseGrammar {
+    type Term = License;
+
+    fn term(&self, scanner: &mut Scanner<'a>) -> Result<License, String> {
+        let id = license_id(scanner)?;
+        self.skip_space(scanner);
+        let mut exception = None;
+        if self.eat_keyword(scanner, "with") {
+            self.skip_space(scanner);
+            exception = Some(exception_id(scanner)?);
         }
-        Self::skip_space(scanner);
-        let name = word(scanner);
-        match EXCEPTIONS
-            .iter()
-            .find(|known| known.name.eq_ignore_ascii_case(name))
-        {
-            Some(known) => Ok(Self {
-                id,
-                exception: Some(known.name),
-            }),
-            None => Err(format!("{} is not an SPDX licence exception", quote(name))),
-        }
+        Ok(License { id, exception })
     }
 
-    fn skip_space(scanner: &mut Scanner<'_>) {
+    fn skip_space(&self, scanner: &mut Scanner<'a>) {
         scanner.take_while(is_space);
     }
 
-    fn eat_keyword(scanner: &mut Scanner<'_>, keyword: &str) -> bool {
-        scanner
-            .attempt(|scanner| word(scanner).eq_ignore_ascii_case(keyword).then_some(()))
-            .is_some()
+    fn eat_keyword(&self, scanner: &mut Scanner<'a>, keyword: &str) -> bool {
+        let mut ahead = *scanner;
+        word(&mut ahead).eq_ignore_ascii_case(keyword) && scanner.eat(keyword)
     }
 }
 
@@ -88,28 +116,58 @@ fn word<'a>(scanner: &mut Scanner<'a>) -> &'a str {
     scanner.take_while(|c| !is_space(c) && !matches!(c, '(' | ')'))
 }
 
-fn license_id(name: &str) -> Option<String> {
-    if let Some(custom) = name.to_ascii_lowercase().strip_prefix("licenseref-") {
-        let valid = custom
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-'));
-        return (valid && !custom.is_empty()).then(|| format!("LicenseRef-{custom}"));
+fn license_id(scanner: &mut Scanner<'_>) -> Result<String, String> {
+    let name = word(scanner);
+    if name.is_empty() {
+        return Err(scanner.expected("a licence"));
     }
-    let base = name.strip_suffix('+').unwrap_or(name);
-    let known = LICENSES
-        .iter()
-        .find(|known| known.name.eq_ignore_ascii_case(base))?
-        .name;
-    // The spdx crate's list has a few entries of its own.
-    let added =
-        known == "NOASSERTION" || (known.starts_with("GFDL-") && known.ends_with("invariants"));
-    (!added).then(|| format!("{known}{}", &name[base.len()..]))
+    custom_id(name)
+        .or_else(|| listed_id(name))
+        .ok_or_else(|| format!("{} is not an SPDX licence", quote(name)))
 }
 
-impl FromStr for LicenseExpression {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse_with(text, &Limits::new())
+fn custom_id(name: &str) -> Option<String> {
+    let mut scanner = Scanner::new(name);
+    if !scanner.eat(CUSTOM_PREFIX) {
+        return None;
     }
+    let suffix = scanner.take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-'));
+    if suffix.is_empty() || !scanner.rest().is_empty() {
+        return None;
+    }
+    Some(format!("{CUSTOM_PREFIX}{}", suffix.to_ascii_lowercase()))
+}
+
+/// A listed id, with the `+` for "or later" if it has one.
+fn listed_id(name: &str) -> Option<String> {
+    let base = name.strip_suffix('+').unwrap_or(name);
+    let id = look_up(base)?;
+    // The spdx crate's list has a few entries of its own.
+    if id == "NOASSERTION" || (id.starts_with("GFDL-") && id.ends_with("invariants")) {
+        return None;
+    }
+    Some([id, &name[base.len()..]].concat())
+}
+
+/// Finds an id in any letter case. The list is sorted, so only ids with its initial are tried.
+fn look_up(name: &str) -> Option<&'static str> {
+    let first = name.chars().next()?;
+    for initial in [first.to_ascii_uppercase(), first.to_ascii_lowercase()] {
+        let start = LICENSES.partition_point(|known| known.name.chars().next() < Some(initial));
+        let found = LICENSES[start..]
+            .iter()
+            .take_while(|known| known.name.starts_with(initial))
+            .find(|known| known.name.eq_ignore_ascii_case(name));
+        if let Some(known) = found {
+            return Some(known.name);
+        }
+    }
+    None
+}
+
+fn exception_id(scanner: &mut Scanner<'_>) -> Result<&'static str, String> {
+    let name = word(scanner);
+    let mut ids = EXCEPTIONS.iter().map(|known| known.name);
+    ids.find(|id| id.eq_ignore_ascii_case(name))
+        .ok_or_else(|| format!("{} is not an SPDX licence exception", quote(name)))
 }

@@ -1,129 +1,153 @@
 //! What a METADATA value means, apart from how it is spelled.
 
-use crate::format::{
-    Field, ImportName, LicenseExpression, PackageName, ProjectUrl, Requirement, Specifiers,
-    Version, field_grammar,
-};
+use super::field::Field;
+use super::field_grammar::{ImportName, ProjectUrl, content_type_with};
+use super::license::LicenseExpression;
+use crate::format::requirements::name::PackageName;
+use crate::format::requirements::requirement::Requirement;
+use crate::format::requirements::specifier::Specifiers;
+use crate::format::requirements::version::Version;
 use crate::limits::Limits;
-use std::collections::{BTreeSet, HashSet};
-use std::str::FromStr;
+use mailparse::MailAddr;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
+/// mailparse recurses on groups and comments, so it gets nothing longer than a real list.
+const LONGEST_ADDRESS_LIST: usize = 4096;
+
+/// Two values of a field mean the same if these are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Meaning {
     /// Also any value that does not parse.
     Text(String),
-    Words(BTreeSet<String>),
+    Addresses(BTreeSet<String>),
     Link {
         label: String,
         url: String,
     },
     Name(PackageName),
-    Version(Version),
+    Version(Box<Version>),
     Specifiers(Specifiers),
-    Requirement(Box<Requirement>),
+    Requirement(Requirement),
     License(LicenseExpression),
     Import(ImportName),
 }
 
-/// An unfolded value and its meaning.
+/// Like [`of_with`], under the default limits.
 pub(crate) fn of(field: Field, text: String) -> (Meaning, String) {
     of_with(field, text, &Limits::new())
 }
 
 /// The meaning of an unfolded value, and the value. One that is past a limit means its text.
 pub(crate) fn of_with(field: Field, text: String, limits: &Limits) -> (Meaning, String) {
-    fn parsed<T: FromStr>(text: &str, wrap: impl Fn(T) -> Meaning) -> Option<Meaning> {
-        text.parse().ok().map(wrap)
-    }
-    let link = |label: &str, url: &str| Meaning::Link {
-        label: label.to_owned(),
-        url: url.to_owned(),
-    };
-    let meaning = match field {
-        Field::Name | Field::ProvidesExtra => parsed(&text, Meaning::Name),
-        Field::Version | Field::MetadataVersion => Version::parse_with(&text, limits)
-            .ok()
-            .map(Meaning::Version),
-        Field::RequiresPython => Specifiers::parse_with(&text, limits)
-            .ok()
-            .map(Meaning::Specifiers),
-        Field::RequiresDist | Field::ProvidesDist | Field::ObsoletesDist => {
-            Requirement::parse_with(&text, limits)
-                .ok()
-                .map(|r| Meaning::Requirement(Box::new(r)))
-        }
-        Field::LicenseExpression => LicenseExpression::parse_with(&text, limits)
-            .ok()
-            .map(Meaning::License),
-        Field::License => LicenseExpression::parse_with(&text, limits)
-            .ok()
-            .map(Meaning::License)
-            .or_else(|| Some(Meaning::Text(collapse(&text)))),
-        Field::ImportName | Field::ImportNamespace => parsed(&text, Meaning::Import),
-        Field::ProjectUrl => parsed(&text, |url: ProjectUrl| {
-            link(&url.canonical_label(), url.url())
-        }),
-        Field::HomePage => Some(link("homepage", &text)),
-        Field::DownloadUrl => Some(link("download", &text)),
-        Field::Dynamic => Some(Meaning::Text(text.to_lowercase())),
-        Field::DescriptionContentType => field_grammar::content_type(&text).ok().map(Meaning::Text),
-        Field::AuthorEmail | Field::MaintainerEmail => addresses(&text).map(Meaning::Words),
-        _ => None,
-    };
-    (meaning.unwrap_or_else(|| Meaning::Text(text.clone())), text)
+    let meaning = parse(field, &text, limits).unwrap_or_else(|| Meaning::Text(text.clone()));
+    (meaning, text)
 }
 
-fn collapse(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
+/// Gives `None` for free text, and for a value that does not parse.
+fn parse(field: Field, text: &str, limits: &Limits) -> Option<Meaning> {
+    let meaning = match field {
+        Field::Name | Field::ProvidesExtra => Meaning::Name(text.parse().ok()?),
+        Field::Version | Field::MetadataVersion => {
+            Meaning::Version(Box::new(Version::parse_with(text, limits).ok()?))
+        }
+        Field::RequiresPython => Meaning::Specifiers(Specifiers::parse_with(text, limits).ok()?),
+        Field::RequiresDist | Field::ProvidesDist | Field::ObsoletesDist => {
+            Meaning::Requirement(Requirement::parse_with(text, limits).ok()?)
+        }
+        Field::LicenseExpression => {
+            Meaning::License(LicenseExpression::parse_with(text, limits).ok()?)
+        }
+        Field::License => match LicenseExpression::parse_with(text, limits) {
+            Ok(expression) => Meaning::License(expression),
+            Err(_) => Meaning::Text(collapse_spaces(text)),
+        },
+        Field::ImportName | Field::ImportNamespace => Meaning::Import(text.parse().ok()?),
+        Field::ProjectUrl => {
+            let project_url: ProjectUrl = text.parse().ok()?;
+            link(&project_url.canonical_label(), project_url.url())
+        }
+        Field::HomePage => link("homepage", text),
+        Field::DownloadUrl => link("download", text),
+        Field::Dynamic => Meaning::Text(text.to_lowercase()),
+        Field::DescriptionContentType => Meaning::Text(content_type_with(text, limits).ok()?),
+        Field::AuthorEmail | Field::MaintainerEmail => Meaning::Addresses(addresses(text)?),
+        _ => return None,
+    };
+    Some(meaning)
+}
+
+fn link(label: &str, url: &str) -> Meaning {
+    Meaning::Link {
+        label: label.to_owned(),
+        url: url.to_owned(),
+    }
+}
+
+fn collapse_spaces(text: &str) -> String {
+    let mut collapsed = String::new();
+    for word in text.split_whitespace() {
+        if !collapsed.is_empty() {
+            collapsed.push(' ');
+        }
+        collapsed.push_str(word);
+    }
+    collapsed
 }
 
 /// Each name and address, without quotes and with the domain in lower case.
 fn addresses(text: &str) -> Option<BTreeSet<String>> {
-    // mailparse recurses on groups and comments, so it gets nothing longer than a real list.
-    let list = mailparse::addrparse(Some(text).filter(|text| text.len() <= 4096)?).ok()?;
-    let spell = |address: &mailparse::MailAddr| match address {
-        mailparse::MailAddr::Single(single) => {
-            let (user, domain) = single.addr.rsplit_once('@')?;
-            Some(format!(
-                "{} <{user}@{}>",
-                single.display_name.as_deref().unwrap_or_default(),
-                domain.to_lowercase()
-            ))
-        }
-        mailparse::MailAddr::Group(_) => None,
-    };
-    list.iter().map(spell).collect()
+    if text.len() > LONGEST_ADDRESS_LIST {
+        return None;
+    }
+    let mut addresses = BTreeSet::new();
+    for address in mailparse::addrparse(text).ok()?.iter() {
+        let MailAddr::Single(single) = address else {
+            return None;
+        };
+        let name = single.display_name.as_deref().unwrap_or_default();
+        let (user, domain) = single.addr.rsplit_once('@')?;
+        addresses.insert(format!("{name} <{user}@{}>", domain.to_lowercase()));
+    }
+    Some(addresses)
 }
 
-/// A set of values by meaning, which remembers their order and spelling.
+/// A set of values by meaning, which remembers the order and spelling in which each came first.
 #[derive(Default)]
 pub(crate) struct Values {
-    ordered: Vec<(Meaning, String)>,
-    set: HashSet<Meaning>,
+    spellings: Vec<String>,
+    /// The place of each meaning in `spellings`.
+    places: HashMap<Meaning, usize>,
 }
 
 impl Values {
     /// The values whose meaning `other` lacks, as spelled here.
     pub fn without(&self, other: &Self) -> Vec<String> {
-        self.ordered
-            .iter()
-            .filter(|(meaning, _)| !other.set.contains(meaning))
-            .map(|(_, text)| text.clone())
-            .collect()
+        let mut lacking = Vec::new();
+        for (meaning, &place) in &self.places {
+            if !other.places.contains_key(meaning) {
+                lacking.push(place);
+            }
+        }
+        lacking.sort_unstable();
+        let spelling = |place: usize| self.spellings[place].clone();
+        lacking.into_iter().map(spelling).collect()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.set.is_empty()
+        self.spellings.is_empty()
     }
 }
 
 impl FromIterator<(Meaning, String)> for Values {
-    fn from_iter<I: IntoIterator<Item = (Meaning, String)>>(values: I) -> Self {
-        let mut set = HashSet::new();
-        let ordered = values
-            .into_iter()
-            .filter(|(meaning, _)| set.insert(meaning.clone()))
-            .collect();
-        Self { ordered, set }
+    fn from_iter<I: IntoIterator<Item = (Meaning, String)>>(items: I) -> Self {
+        let mut values = Self::default();
+        for (meaning, text) in items {
+            if let Entry::Vacant(entry) = values.places.entry(meaning) {
+                entry.insert(values.spellings.len());
+                values.spellings.push(text);
+            }
+        }
+        values
     }
 }

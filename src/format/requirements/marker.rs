@@ -1,204 +1,109 @@
-use crate::error::ParseError;
-use crate::format::PackageName;
-use crate::format::requirements::specifier::OPERATORS;
-use crate::format::syntax::logic::{Logic, Term};
-use crate::format::syntax::scanner::Scanner;
-use crate::limits::Limits;
-use std::collections::BTreeSet;
-use std::str::FromStr;
+//! PEP 508 environment markers.
 
-/// A PEP 508 environment marker, such as `os_name == "nt" and extra == "cli"`.
+use super::comparison::{Comparison, MarkerGrammar, STRING_END};
+use super::evaluation::{self, MarkerError};
+use super::marker_environment::MarkerEnvironment;
+use crate::error::ParseError;
+use crate::format::syntax::logic::{Logic, LogicError};
+use crate::format::syntax::value::{
+    SourceText, WIDEST_LIMITS, check_size, compared_by_meaning, parsed_under_limits,
+};
+use crate::limits::Limits;
+use std::convert::Infallible;
+use std::sync::Arc;
+
+/// A PEP 508 environment marker, such as `os_name == "nt" and extra == "cli"`. It displays and is
+/// serialized as it was written.
 ///
 /// Markers are equal whatever their quotes, spacing, needless parentheses and order of operands.
+///
+/// ```
+/// use truewheel::{Marker, MarkerEnvironment, MarkerVariable};
+///
+/// let marker: Marker = "python_version >= '3.9' and extra == 'cli'".parse()?;
+/// let plain = MarkerEnvironment::new().with(MarkerVariable::PythonVersion, "3.12");
+/// assert!(!marker.evaluate(&plain)?);
+/// assert!(marker.evaluate(&plain.with_extra("cli".parse()?))?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Marker {
-    text: String,
-    logic: Logic<Comparison>,
+    text: SourceText,
+    canonical: Arc<str>,
+    /// The names of the extras, each followed by [`STRING_END`].
+    extras: Box<str>,
+    needs_extra: bool,
 }
 
-crate::format::compared_by_meaning!(Marker, |marker| &marker.logic);
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Comparison {
-    left: Operand,
-    operator: &'static str,
-    right: Operand,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Operand {
-    Variable(&'static str),
-    Text(String),
-}
+compared_by_meaning!(Marker, canonical);
+parsed_under_limits!(Marker);
 
 impl Marker {
     pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
-        Self::parse(text, "marker", text, limits)
+        check_size(text, limits)?;
+        Self::parse(&SourceText::new(text), limits).map_err(|error| error.about("marker", text))
     }
 
-    /// Parses `text`, which ends `whole`.
-    pub(crate) fn parse(
-        text: &str,
-        what: &str,
-        whole: &str,
-        limits: &Limits,
-    ) -> Result<Self, ParseError> {
+    pub(super) fn parse(text: &SourceText, limits: &Limits) -> Result<Self, LogicError> {
+        let logic = Logic::parse(text, MarkerGrammar::VariableFirst, limits)?;
+        let mut canonical = String::with_capacity(text.len());
+        logic.spell(&mut canonical, Comparison::spell);
+        let Ok(may_hold_without_extras) =
+            logic.evaluate(&|comparison| Ok::<_, Infallible>(!comparison.needs_extra()));
         Ok(Self {
-            logic: Logic::parse(text, what, whole, limits)?,
-            text: text.trim().to_owned(),
+            text: text.part(text.trim()),
+            canonical: canonical.into(),
+            extras: list_extras(&logic),
+            needs_extra: !may_hold_without_extras,
         })
+    }
+
+    /// The text that was parsed.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// A spelling that equal markers share.
+    fn canonical(&self) -> &str {
+        &self.canonical
     }
 
     /// The normalized names that `extra` is compared with, in order.
     pub fn extras(&self) -> Vec<&str> {
-        Vec::from_iter(
-            self.logic
-                .terms()
-                .into_iter()
-                .filter_map(Comparison::extra)
-                .collect::<BTreeSet<_>>(),
-        )
+        self.extras.split_terminator(STRING_END).collect()
     }
 
     /// Whether it is false everywhere unless an extra is asked for.
     pub fn needs_extra(&self) -> bool {
-        !self
-            .logic
-            .holds(&|term| term.operator != "==" || term.extra().is_none())
+        self.needs_extra
+    }
+
+    /// Whether it holds in an environment, by the rules of Python's `packaging`.
+    ///
+    /// `python_version`, `python_full_version`, `implementation_version` and `platform_release` are
+    /// compared as versions, and the other variables as text, which has no order. With several
+    /// extras, `extra == "name"` holds if the name is among them and `!=` if it is not.
+    ///
+    /// # Errors
+    ///
+    /// If any comparison, even one that cannot change the result, needs a variable that the
+    /// environment lacks, is undefined (`os_name ~= "nt"`, or two strings), or has a backslash.
+    pub fn evaluate(&self, environment: &MarkerEnvironment) -> Result<bool, MarkerError> {
+        let logic = Logic::parse(&self.text, MarkerGrammar::AsWritten, &WIDEST_LIMITS)
+            .map_err(|error| MarkerError::new(error.about("marker", &self.text).to_string()))?;
+        logic.evaluate(&|comparison| evaluation::evaluate(comparison, environment))
     }
 }
 
-impl Comparison {
-    fn extra(&self) -> Option<&str> {
-        match (&self.left, self.operator, &self.right) {
-            (Operand::Variable("extra"), "==" | "!=", Operand::Text(name)) if !name.is_empty() => {
-                Some(name)
-            }
-            _ => None,
-        }
+fn list_extras(logic: &Logic<Comparison<'_>>) -> Box<str> {
+    let comparisons = logic.terms().into_iter();
+    let mut names: Vec<&str> = comparisons.filter_map(Comparison::extra).collect();
+    names.sort_unstable();
+    names.dedup();
+    let mut list = String::new();
+    for name in names {
+        list.push_str(name);
+        list.push(STRING_END);
     }
-}
-
-impl Term for Comparison {
-    fn parse(scanner: &mut Scanner<'_>) -> Result<Self, String> {
-        let mut left = Operand::parse(scanner)?;
-        scanner.skip_blanks();
-        let operator = operator(scanner).ok_or_else(|| scanner.expected("a comparison"))?;
-        scanner.skip_blanks();
-        let mut right = Operand::parse(scanner)?;
-        if let (Operand::Variable("extra"), Operand::Text(name))
-        | (Operand::Text(name), Operand::Variable("extra" | "extras" | "dependency_groups")) =
-            (&mut left, &mut right)
-        {
-            *name = PackageName::unchecked(name).normalized().to_owned();
-        }
-        if matches!((&left, operator), (Operand::Text(_), "==" | "!=")) {
-            (left, right) = (right, left);
-        }
-        Ok(Self {
-            left,
-            operator,
-            right,
-        })
-    }
-
-    fn skip_space(scanner: &mut Scanner<'_>) {
-        scanner.skip_blanks();
-    }
-
-    fn eat_keyword(scanner: &mut Scanner<'_>, keyword: &str) -> bool {
-        scanner
-            .attempt(|scanner| (word(scanner) == keyword).then_some(()))
-            .is_some()
-    }
-}
-
-fn word<'a>(scanner: &mut Scanner<'a>) -> &'a str {
-    scanner.take_while(|c| c.is_alphanumeric() || matches!(c, '_' | '.'))
-}
-
-fn operator(scanner: &mut Scanner<'_>) -> Option<&'static str> {
-    scanner.attempt(|scanner| match word(scanner) {
-        "" => scanner.eat_any(OPERATORS),
-        "in" => Some("in"),
-        "not" => (scanner.skip_blanks() && word(scanner) == "in").then_some("not in"),
-        _ => None,
-    })
-}
-
-impl Operand {
-    fn parse(scanner: &mut Scanner<'_>) -> Result<Self, String> {
-        let operand = scanner.attempt(|scanner| match scanner.eat_any(&["'", "\""]) {
-            None => variable(word(scanner)).map(Self::Variable),
-            Some(quote) => {
-                let text = scanner.take_while(|c| !quote.starts_with(c));
-                (scanner.eat(quote) && is_python_literal(text)).then(|| Self::Text(text.to_owned()))
-            }
-        });
-        operand.ok_or_else(|| scanner.expected("a marker variable or a quoted string"))
-    }
-}
-
-/// A variable's current name, from that or from the one it had in PEP 345.
-fn variable(name: &str) -> Option<&'static str> {
-    const VARIABLES: &[&[&str]] = &[
-        &["python_version"],
-        &["python_full_version"],
-        &["os_name", "os.name"],
-        &["sys_platform", "sys.platform"],
-        &["platform_release"],
-        &["platform_system"],
-        &["platform_version", "platform.version"],
-        &["platform_machine", "platform.machine"],
-        &[
-            "platform_python_implementation",
-            "platform.python_implementation",
-            "python_implementation",
-        ],
-        &["implementation_name"],
-        &["implementation_version"],
-        &["extra"],
-        &["extras"],
-        &["dependency_groups"],
-    ];
-    VARIABLES
-        .iter()
-        .find(|spellings| spellings.contains(&name))
-        .map(|spellings| spellings[0])
-}
-
-/// `packaging` reads a quoted string as a Python literal, and so refuses a line break or a broken escape.
-fn is_python_literal(text: &str) -> bool {
-    let mut characters = text.chars();
-    while let Some(character) = characters.next() {
-        let digits = match character {
-            '\n' | '\r' | '\0' => return false,
-            '\\' => match characters.next() {
-                None | Some('N' | '\0') => return false,
-                Some('x') => 2,
-                Some('u') => 4,
-                Some('U') => 8,
-                Some(_) => 0,
-            },
-            _ => 0,
-        };
-        if characters
-            .by_ref()
-            .take(digits)
-            .filter(char::is_ascii_hexdigit)
-            .count()
-            < digits
-        {
-            return false;
-        }
-    }
-    true
-}
-
-impl FromStr for Marker {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse_with(text, &Limits::new())
-    }
+    list.into()
 }

@@ -1,7 +1,13 @@
 //! Requirements and their parts: names, versions, specifiers and markers.
 
+mod clause;
+mod comparison;
+pub(crate) mod evaluation;
 pub(crate) mod marker;
+pub(crate) mod marker_environment;
 pub(crate) mod name;
+pub(crate) mod operator;
 pub(crate) mod requirement;
 pub(crate) mod specifier;
 pub(crate) mod version;
+pub(crate) mod version_parts;

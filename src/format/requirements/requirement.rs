@@ -1,11 +1,21 @@
+//! PEP 508 requirements.
+
+use super::evaluation::MarkerError;
+use super::marker::Marker;
+use super::marker_environment::MarkerEnvironment;
+use super::name::PackageName;
+use super::specifier::Specifiers;
 use crate::error::ParseError;
 use crate::format::syntax::lines::{is_space, strip};
 use crate::format::syntax::scanner::Scanner;
-use crate::format::{Marker, PackageName, Specifiers};
+use crate::format::syntax::value::{
+    SourceText, check_size, compared_by_meaning, parsed_under_limits,
+};
 use crate::limits::Limits;
-use std::str::FromStr;
+use std::sync::Arc;
 
-/// A PEP 508 requirement, accepted when Python's `packaging` accepts it. Equality is by meaning.
+/// A PEP 508 requirement, accepted when Python's `packaging` accepts it. It displays and is
+/// serialized as it was written, and equality is by meaning. A clone shares its parts.
 ///
 /// ```
 /// use truewheel::Requirement;
@@ -17,91 +27,109 @@ use std::str::FromStr;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Requirement {
-    text: String,
+    text: SourceText,
+    parts: Arc<RequirementParts>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct RequirementParts {
     name: PackageName,
-    extras: Vec<PackageName>,
+    extras: Box<[PackageName]>,
     specifiers: Specifiers,
-    url: Option<String>,
+    url: Option<Box<str>>,
     marker: Option<Marker>,
 }
 
-crate::format::compared_by_meaning!(Requirement, |r| (
-    &r.name,
-    &r.extras,
-    &r.specifiers,
-    &r.url,
-    &r.marker
-));
+compared_by_meaning!(Requirement, parts);
+parsed_under_limits!(Requirement);
 
 impl Requirement {
     /// Parses under other limits than the defaults that [`str::parse`] uses.
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
-        let scanner = &mut Scanner::new(text);
-        let mut requirement = Self::up_to_marker(scanner)
+        check_size(text, limits)?;
+        let source = SourceText::new(text);
+        let scanner = &mut Scanner::new(&source);
+        let mut parts = up_to_marker(&source, scanner)
             .map_err(|reason| ParseError::new("requirement", text, reason))?;
         if scanner.eat(";") {
-            requirement.marker = Some(Marker::parse(scanner.rest, "requirement", text, limits)?);
-        }
-        crate::format::syntax::scanner::check_size(text, limits)?;
-        Ok(requirement)
-    }
-
-    fn up_to_marker(scanner: &mut Scanner<'_>) -> Result<Self, String> {
-        let text = scanner.rest.trim().to_owned();
-        let name = identifier(scanner).ok_or_else(|| scanner.expected("a project name"))?;
-        let extras = if scanner.eat("[") {
-            extras(scanner)?
-        } else {
-            Vec::new()
-        };
-        scanner.skip_blanks();
-        let (specifiers, url) = if scanner.eat("@") {
-            scanner.skip_blanks();
-            match scanner.take_while(|c| !is_space(c)) {
-                "" => return Err(scanner.expected("a URL")),
-                url => (Specifiers::default(), Some(url.to_owned())),
-            }
-        } else {
-            (specifiers(scanner)?, None)
-        };
-        scanner.skip_blanks();
-        if !scanner.rest.is_empty() && !scanner.rest.starts_with(';') {
-            return Err(scanner.expected("`;` or the end"));
+            let marker = Marker::parse(&source.part(scanner.rest()), limits);
+            parts.marker = Some(marker.map_err(|error| error.about("requirement", text))?);
         }
         Ok(Self {
-            text,
-            name,
-            extras,
-            specifiers,
-            url,
-            marker: None,
+            text: source.part(source.trim()),
+            parts: Arc::new(parts),
         })
+    }
+
+    fn parts(&self) -> &RequirementParts {
+        &self.parts
+    }
+
+    /// The text that was parsed.
+    pub fn as_str(&self) -> &str {
+        &self.text
     }
 
     /// The project that is required.
     pub fn name(&self) -> &PackageName {
-        &self.name
+        &self.parts.name
     }
 
     /// The extras asked of that project, sorted and without repeats.
     pub fn extras(&self) -> &[PackageName] {
-        &self.extras
+        &self.parts.extras
     }
 
     /// The versions that are admitted.
     pub fn specifiers(&self) -> &Specifiers {
-        &self.specifiers
+        &self.parts.specifiers
     }
 
     /// The URL after `@`, as written: variables in it are not expanded.
     pub fn url(&self) -> Option<&str> {
-        self.url.as_deref()
+        self.parts.url.as_deref()
     }
 
     /// The condition after `;`.
     pub fn marker(&self) -> Option<&Marker> {
-        self.marker.as_ref()
+        self.parts.marker.as_ref()
     }
+
+    /// Whether it has no marker, or one that [holds](Marker::evaluate) in an environment.
+    pub fn applies_in(&self, environment: &MarkerEnvironment) -> Result<bool, MarkerError> {
+        match self.marker() {
+            Some(marker) => marker.evaluate(environment),
+            None => Ok(true),
+        }
+    }
+}
+
+/// Takes all that comes before `;`. An error is the reason, for people.
+fn up_to_marker(
+    source: &SourceText,
+    scanner: &mut Scanner<'_>,
+) -> Result<RequirementParts, String> {
+    let Some(name) = identifier(scanner) else {
+        return Err(scanner.expected("a project name"));
+    };
+    let extras = extras(scanner)?;
+    scanner.skip_blanks();
+    let url = url(scanner)?;
+    let specifiers = match url {
+        Some(_) => Specifiers::default(),
+        None => Specifiers::parse(source.part(version_clauses(scanner)?))?,
+    };
+    scanner.skip_blanks();
+    if !scanner.rest().is_empty() && !scanner.rest().starts_with(';') {
+        return Err(scanner.expected("`;` or the end"));
+    }
+    Ok(RequirementParts {
+        name,
+        extras: extras.into(),
+        specifiers,
+        url: url.map(Box::from),
+        marker: None,
+    })
 }
 
 /// A name and the blanks around it. Unlike a project's own name, `packaging` lets it end in `_`.
@@ -109,17 +137,28 @@ fn identifier(scanner: &mut Scanner<'_>) -> Option<PackageName> {
     scanner.skip_blanks();
     scanner.attempt(|scanner| {
         let name = scanner.take_while(PackageName::allows);
+        if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || name.ends_with(['-', '.']) {
+            return None;
+        }
         scanner.skip_blanks();
-        let valid =
-            name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !name.ends_with(['-', '.']);
-        valid.then(|| PackageName::unchecked(name))
+        Some(PackageName::unchecked(name))
     })
 }
 
+/// The names in brackets, if those come next.
 fn extras(scanner: &mut Scanner<'_>) -> Result<Vec<PackageName>, String> {
-    let mut extras = Vec::from_iter(identifier(scanner));
-    while !extras.is_empty() && scanner.eat(",") {
-        extras.push(identifier(scanner).ok_or_else(|| scanner.expected("the name of an extra"))?);
+    let mut extras = Vec::new();
+    if !scanner.eat("[") {
+        return Ok(extras);
+    }
+    if let Some(first) = identifier(scanner) {
+        extras.push(first);
+        while scanner.eat(",") {
+            let Some(next) = identifier(scanner) else {
+                return Err(scanner.expected("the name of an extra"));
+            };
+            extras.push(next);
+        }
     }
     if !scanner.eat("]") {
         return Err(scanner.expected("`]`"));
@@ -129,41 +168,55 @@ fn extras(scanner: &mut Scanner<'_>) -> Result<Vec<PackageName>, String> {
     Ok(extras)
 }
 
-fn specifiers(scanner: &mut Scanner<'_>) -> Result<Specifiers, String> {
-    let parenthesized = scanner.eat("(");
-    let text = scanner.take_while(|c| !matches!(c, ';' | ')'));
-    if parenthesized && !scanner.eat(")") {
-        return Err(scanner.expected("`)`"));
+/// The URL after `@`, if that comes next.
+fn url<'a>(scanner: &mut Scanner<'a>) -> Result<Option<&'a str>, String> {
+    if !scanner.eat("@") {
+        return Ok(None);
     }
-    // Stricter here than in Requires-Python: only the last clause may be empty, and none may be folded.
-    let mut clauses = text
-        .split(',')
-        .map(|clause| clause.trim_matches([' ', '\t']))
-        .peekable();
-    while let Some(clause) = clauses.next() {
-        if clause.is_empty() && clauses.peek().is_some() {
-            return Err("a comma has no version clause before it".into());
-        }
-        if clause != strip(clause) {
-            return Err("only spaces and tabs may surround a version clause".into());
-        }
+    scanner.skip_blanks();
+    match scanner.take_while(|c| !is_space(c)) {
+        "" => Err(scanner.expected("a URL")),
+        url => Ok(Some(url)),
     }
-    // On such text `packaging` reads an arbitrary version up to the next space, commas and all.
-    if text.contains(|c| !matches!(c, '\t' | ' '..='~'))
-        && let Some((_, arbitrary)) = text.split_once("===")
-        && let Some((version, rest)) = strip(arbitrary).split_once(is_space)
-        && version.contains(',')
-        && !strip(rest).starts_with(',')
-    {
-        return Err("clauses beside `===` must be printable ASCII".into());
-    }
-    Specifiers::parse(text)
 }
 
-impl FromStr for Requirement {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse_with(text, &Limits::new())
+/// The text of the specifiers, without any parentheses around it.
+fn version_clauses<'a>(scanner: &mut Scanner<'a>) -> Result<&'a str, String> {
+    let is_parenthesized = scanner.eat("(");
+    let text = scanner.take_while(|c| !matches!(c, ';' | ')'));
+    if is_parenthesized && !scanner.eat(")") {
+        return Err(scanner.expected("`)`"));
     }
+    // Stricter here than in Requires-Python: only the last clause may be empty, and none may be
+    // folded.
+    let mut follows_empty_clause = false;
+    for piece in text.split([',']) {
+        if follows_empty_clause {
+            return Err("a comma has no version clause before it".into());
+        }
+        let clause = piece.trim_matches([' ', '\t']);
+        if clause.starts_with(is_space) || clause.ends_with(is_space) {
+            return Err("only spaces and tabs may surround a version clause".into());
+        }
+        follows_empty_clause = clause.is_empty();
+    }
+    if is_misread_by_packaging(text) {
+        return Err("clauses beside `===` must be printable ASCII".into());
+    }
+    Ok(strip(text))
+}
+
+/// In text that is not printable ASCII, `packaging` reads the version after `===` up to the next
+/// space, commas and all.
+fn is_misread_by_packaging(clauses: &str) -> bool {
+    if clauses.chars().all(|c| matches!(c, '\t' | ' '..='~')) {
+        return false;
+    }
+    let Some((_, arbitrary)) = clauses.split_once("===") else {
+        return false;
+    };
+    let Some((version, rest)) = strip(arbitrary).split_once(is_space) else {
+        return false;
+    };
+    version.contains(',') && !strip(rest).starts_with(',')
 }

@@ -1,173 +1,226 @@
+//! PEP 440 version specifiers, alone and in sets.
+
+use super::clause::{Clause, WILDCARD};
+use super::operator::Operator;
+use super::version::Version;
 use crate::error::ParseError;
-use crate::format::Version;
-use crate::format::requirements::version::Number;
-use crate::format::syntax::lines::{is_space, strip};
-use crate::format::syntax::scanner::Scanner;
+use crate::format::syntax::lines::strip;
+use crate::format::syntax::value::{
+    SourceText, check_size, compared_by_meaning, parsed_under_limits,
+};
 use crate::limits::Limits;
-use crate::text::quote;
-use std::collections::BTreeSet;
-use std::str::FromStr;
+use std::str::Split;
+use std::sync::Arc;
 
-/// Longer operators come before their prefixes.
-pub(crate) const OPERATORS: &[&str] = &["===", "==", "~=", "!=", "<=", ">=", "<", ">"];
-
-/// A PEP 440 set of version clauses, such as `>=3.8,<4`.
+/// A PEP 440 set of version clauses, such as `>=3.8,<4`. It displays and is serialized as it was
+/// written.
 ///
-/// Sets are equal when they have the same clauses in any order and spelling. `>=1` equals `>=1.0`, while
-/// `~=1.0` differs from `~=1.0.0`.
+/// Sets are equal when they have the same clauses in any order and spelling. `>=1` equals `>=1.0`,
+/// while `~=1.0` differs from `~=1.0.0`.
+///
+/// ```
+/// let range: truewheel::Specifiers = ">=3.8, <4".parse()?;
+/// assert!(range.contains(&"3.12".parse()?));
+/// assert_eq!(range, "<4.0,>=3.8".parse()?);
+/// assert_eq!(range.iter().count(), 2);
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Specifiers {
-    text: String,
-    clauses: Vec<Clause>,
+    text: SourceText,
+    canonical: Arc<str>,
 }
 
-crate::format::compared_by_meaning!(Specifiers, |specifiers| specifiers.canonical());
-
-#[derive(Clone, Debug)]
-enum Clause {
-    Arbitrary(String),
-    /// `==1.*` or `!=1.*`.
-    Prefix(&'static str, Version),
-    Compare(&'static str, Version),
-}
+compared_by_meaning!(Specifiers, canonical);
+parsed_under_limits!(Specifiers);
 
 impl Specifiers {
     pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
-        crate::format::syntax::scanner::check_size(text, limits)?;
-        Self::parse(text).map_err(|reason| ParseError::new("version specifier", text, reason))
+        check_size(text, limits)?;
+        Self::parse(SourceText::new(strip(text)))
+            .map_err(|reason| ParseError::new("version specifier", text, reason))
     }
 
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let clauses = text
-            .split(',')
-            .map(strip)
-            .filter(|clause| !clause.is_empty())
-            .map(Clause::parse);
-        Ok(Self {
-            text: strip(text).to_owned(),
-            clauses: clauses.collect::<Result<_, _>>()?,
-        })
+    /// Parses text that has no white space around it. An error is the reason, for people.
+    pub(super) fn parse(text: SourceText) -> Result<Self, String> {
+        let mut spellings = String::with_capacity(text.len() + 1);
+        for clause in text.split(',').map(strip) {
+            if !clause.is_empty() {
+                Clause::parse(clause)?.spell(&mut spellings);
+                spellings.push(',');
+            }
+        }
+        let mut sorted: Vec<&str> = spellings.split_terminator([',']).collect();
+        sorted.sort_unstable();
+        sorted.dedup();
+        let canonical = sorted.join(",").into();
+        Ok(Self { text, canonical })
+    }
+
+    /// The text that was parsed.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// A spelling that equal sets share.
+    fn canonical(&self) -> &str {
+        &self.canonical
+    }
+
+    /// The clauses in the order in which they are written, repeated ones included.
+    pub fn iter(&self) -> SpecifiersIter<'_> {
+        SpecifiersIter {
+            source: &self.text,
+            pieces: self.text.split(','),
+        }
+    }
+
+    /// The number of clauses that [`iter`](Self::iter) gives.
+    pub fn len(&self) -> usize {
+        self.clauses().count()
     }
 
     /// Whether there is no clause, so that every version is admitted.
     pub fn is_empty(&self) -> bool {
-        self.clauses.is_empty()
+        self.canonical.is_empty()
     }
 
     /// Whether every clause admits a version. Pre-releases are admitted like any other.
     pub fn contains(&self, version: &Version) -> bool {
-        self.clauses.iter().all(|clause| clause.contains(version))
+        let candidate = version.parts();
+        self.clauses().all(|clause| clause.admits(candidate))
     }
 
     /// Whether a clause names exactly one version.
     pub(crate) fn is_pin(&self) -> bool {
-        self.clauses
-            .iter()
-            .any(|clause| matches!(clause, Clause::Arbitrary(_) | Clause::Compare("==", _)))
+        self.clauses().any(|clause| clause.is_pin())
     }
 
-    /// A form that equal sets share.
-    pub(crate) fn canonical(&self) -> String {
-        let clauses = self.clauses.iter().map(|clause| match clause {
-            Clause::Arbitrary(text) => format!("==={}", text.to_lowercase()),
-            Clause::Prefix(operator, version) => format!("{operator}{}.*", version.normalized()),
-            Clause::Compare("~=", version) => format!("~={}", version.normalized()),
-            Clause::Compare(operator, version) => format!("{operator}{}", version.canonical()),
-        });
-        Vec::from_iter(clauses.collect::<BTreeSet<_>>()).join(",")
+    /// The one version that a clause names, if the others admit it.
+    pub(crate) fn pinned_version(&self) -> Option<Version> {
+        let pin = self.clauses().find(Clause::is_pin)?;
+        let version = Version::parse_exact(pin.operand)?;
+        self.contains(&version).then_some(version)
+    }
+
+    /// Only the empty pieces do not parse.
+    fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
+        let pieces = self.text.split(',');
+        pieces.filter_map(|piece| Clause::parse(strip(piece)).ok())
     }
 }
 
-impl Clause {
-    fn parse(text: &str) -> Result<Self, String> {
-        let mut scanner = Scanner::new(text);
-        let operator = scanner
-            .eat_any(OPERATORS)
-            .ok_or_else(|| scanner.expected("an operator such as `>=`"))?;
-        let operand = strip(scanner.rest);
-        let no_version = || format!("{} is not one PEP 440 version", quote(operand));
-        if operator == "===" {
-            let valid =
-                !operand.is_empty() && !operand.contains(|c| is_space(c) || matches!(c, ';' | ')'));
-            return if valid {
-                Ok(Self::Arbitrary(operand.to_owned()))
-            } else {
-                Err(no_version())
-            };
-        }
-        let prefix = operand.strip_suffix(".*");
-        let version = Version::parse_exact(prefix.unwrap_or(operand)).ok_or_else(no_version)?;
-        let equality = matches!(operator, "==" | "!=");
-        let suffixed = version.is_prerelease() || version.post.is_some() || version.is_local();
-        match prefix {
-            Some(_) if !equality => Err("`.*` goes only with `==` and `!=`".into()),
-            Some(_) if suffixed => Err("`.*` can only follow release numbers".into()),
-            Some(_) => Ok(Self::Prefix(operator, version)),
-            None if version.is_local() && !equality => {
-                Err("a `+local` part goes only with `==` and `!=`".into())
-            }
-            None if operator == "~=" && version.release.len() < 2 => {
-                Err("`~=` needs two release numbers".into())
-            }
-            None => Ok(Self::Compare(operator, version)),
-        }
+impl<'a> IntoIterator for &'a Specifiers {
+    type Item = Specifier;
+    type IntoIter = SpecifiersIter<'a>;
+
+    fn into_iter(self) -> SpecifiersIter<'a> {
+        self.iter()
+    }
+}
+
+/// The clauses of [`Specifiers`].
+///
+/// ```
+/// let range: truewheel::Specifiers = ">=1, !=1.5,".parse()?;
+/// assert!(range.iter().map(|clause| clause.to_string()).eq([">=1", "!=1.5"]));
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SpecifiersIter<'a> {
+    source: &'a SourceText,
+    pieces: Split<'a, char>,
+}
+
+impl Iterator for SpecifiersIter<'_> {
+    type Item = Specifier;
+
+    fn next(&mut self) -> Option<Specifier> {
+        let piece = self.pieces.find(|piece| !strip(piece).is_empty())?;
+        Specifier::parse(self.source.part(strip(piece))).ok()
+    }
+}
+
+/// One version clause, such as `>=3.8` or `!=3.9.*`. It displays and is serialized as it was
+/// written, and equality is by meaning.
+///
+/// ```
+/// use truewheel::{Operator, Specifier};
+///
+/// let clause: Specifier = "!= 3.9.*".parse()?;
+/// assert_eq!(clause.operator(), Operator::NotEqual);
+/// assert_eq!(clause.version(), Some(&"3.9".parse()?));
+/// assert!(clause.is_wildcard() && !clause.contains(&"3.9.1".parse()?));
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Specifier {
+    text: SourceText,
+    canonical: String,
+    operator: Operator,
+    version: Option<Version>,
+    is_wildcard: bool,
+}
+
+compared_by_meaning!(Specifier, canonical);
+parsed_under_limits!(Specifier);
+
+impl Specifier {
+    fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
+        check_size(text, limits)?;
+        Self::parse(SourceText::new(strip(text)))
+            .map_err(|reason| ParseError::new("version specifier", text, reason))
     }
 
-    fn contains(&self, candidate: &Version) -> bool {
-        let (operator, bound) = match self {
-            Self::Arbitrary(text) => return text.eq_ignore_ascii_case(&candidate.normalized()),
-            Self::Prefix(operator, prefix) => {
-                return starts_with(candidate, &prefix.epoch, &prefix.release)
-                    == (*operator == "==");
-            }
-            Self::Compare(operator, bound) => (*operator, bound),
+    fn parse(text: SourceText) -> Result<Self, String> {
+        let clause = Clause::parse(&text)?;
+        let mut canonical = String::new();
+        clause.spell(&mut canonical);
+        let version = match clause.operand.strip_suffix(WILDCARD) {
+            Some(prefix) if clause.is_wildcard() => prefix,
+            _ => clause.operand,
         };
-        let mut candidate = candidate.clone();
-        if !bound.is_local() {
-            candidate.local.clear();
-        }
-        match operator {
-            "==" => candidate == *bound,
-            "!=" => candidate != *bound,
-            "<=" => candidate <= *bound,
-            ">=" => candidate >= *bound,
-            // `<1.0` leaves out the pre-releases of 1.0, and `>1.0` its post-releases.
-            "<" if !bound.is_prerelease() => {
-                let mut earliest = bound.clone();
-                earliest.dev = Some(Number::default());
-                candidate < earliest
-            }
-            ">" if bound.post.is_none() && bound.dev.is_none() => {
-                if candidate.post.take().is_some() {
-                    candidate.dev = None;
-                }
-                candidate > *bound
-            }
-            "<" => candidate < *bound,
-            ">" => candidate > *bound,
-            _ => {
-                let series = &bound.release[..bound.release.len() - 1];
-                candidate >= *bound && starts_with(&candidate, &bound.epoch, series)
-            }
-        }
+        Ok(Self {
+            canonical,
+            operator: clause.operator,
+            version: Version::parse_exact(version),
+            is_wildcard: clause.is_wildcard(),
+            text,
+        })
     }
-}
 
-fn starts_with(version: &Version, epoch: &Number, release: &[Number]) -> bool {
-    let zero = Number::default();
-    version.epoch == *epoch
-        && version
-            .release
-            .iter()
-            .chain(std::iter::repeat(&zero))
-            .zip(release)
-            .all(|(a, b)| a == b)
-}
+    /// The text that was parsed.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
 
-impl FromStr for Specifiers {
-    type Err = ParseError;
+    fn canonical(&self) -> &str {
+        &self.canonical
+    }
 
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse_with(text, &Limits::new())
+    /// The operator.
+    pub fn operator(&self) -> Operator {
+        self.operator
+    }
+
+    /// The version after the operator, without any `.*`. It is `None` only where `===` is followed
+    /// by text that is no version.
+    pub fn version(&self) -> Option<&Version> {
+        self.version.as_ref()
+    }
+
+    /// What follows the operator, as written.
+    pub fn version_text(&self) -> &str {
+        strip(&self.text[self.operator.as_str().len()..])
+    }
+
+    /// Whether the version ends in `.*`, and so stands for all that start with it.
+    pub fn is_wildcard(&self) -> bool {
+        self.is_wildcard
+    }
+
+    /// Whether it admits a version. Pre-releases are admitted like any other.
+    pub fn contains(&self, version: &Version) -> bool {
+        Clause::parse(&self.text).is_ok_and(|clause| clause.admits(version.parts()))
     }
 }

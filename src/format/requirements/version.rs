@@ -1,213 +1,180 @@
+//! PEP 440 versions.
+
+use super::version_parts::{Number, Parts, PreReleaseKind};
 use crate::error::ParseError;
 use crate::format::syntax::lines::strip;
-use crate::format::syntax::scanner::Scanner;
+use crate::format::syntax::value::{
+    check_size, compared_by_meaning, parsed_under_limits, range_in,
+};
 use crate::limits::Limits;
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::fmt;
-use std::str::FromStr;
+use std::ops::Range;
 
-/// A PEP 440 version. Equality and order are by meaning, and numbers may have any length.
+/// A PEP 440 version. It displays and is serialized as it was written.
+///
+/// Equality and order are by meaning, and numbers may have any length. The methods that give a
+/// number give [`u64::MAX`] for a larger one.
 ///
 /// ```
 /// use truewheel::Version;
 ///
-/// assert!("1.0a1".parse::<Version>()? < "1.0".parse()?);
-/// assert_eq!("v1.0-RC.1".parse::<Version>()?.normalized(), "1.0rc1");
+/// let version: Version = "v1.20-RC.1+CPU".parse()?;
+/// assert_eq!(version.normalized(), "1.20rc1+cpu");
+/// assert_eq!(version.release(), [1, 20]);
+/// assert!(version < "1.20".parse()?);
 /// # Ok::<(), truewheel::ParseError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Version {
-    text: String,
-    pub(crate) epoch: Number,
-    pub(crate) release: Vec<Number>,
-    /// `a`, `b` or `rc`, which sort as text.
-    pub(crate) pre: Option<(&'static str, Number)>,
-    pub(crate) post: Option<Number>,
-    pub(crate) dev: Option<Number>,
-    pub(crate) local: Vec<LocalPart>,
+    text: Box<str>,
+    ranges: Parts<Range<usize>>,
 }
 
-crate::format::compared_by_meaning!(Version, |version| version.sort_key());
-
-/// Decimal digits without leading zeros (none for zero), so that the longer number is the greater.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Number(usize, Box<str>);
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum LocalPart {
-    Text(Box<str>),
-    Number(Number),
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Stage<T> {
-    BeforeAll,
-    At(T),
-    AfterAll,
-}
+compared_by_meaning!(Version, parts);
+parsed_under_limits!(Version);
 
 impl Version {
     pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
-        crate::format::syntax::scanner::check_size(text, limits)?;
+        check_size(text, limits)?;
         Self::parse_exact(strip(text))
             .ok_or_else(|| ParseError::new("version", text, "it does not follow PEP 440"))
     }
 
-    /// The normal form, in which trailing zeros stay.
-    pub fn normalized(&self) -> String {
-        self.spell(&self.release)
+    /// Parses text that has no white space around it.
+    pub(super) fn parse_exact(text: &str) -> Option<Self> {
+        Some(Self {
+            ranges: Parts::parse(text)?.map(|part| range_in(text, part)),
+            text: text.into(),
+        })
     }
 
-    /// A form that equal versions share.
-    pub(crate) fn canonical(&self) -> String {
-        self.spell(&self.release[..self.significant_release().len().max(1)])
+    pub(super) fn parts(&self) -> Parts<&str> {
+        self.ranges.map(|range| &self.text[range.clone()])
+    }
+
+    /// The text that was parsed.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The normal form, in which trailing zeros stay.
+    pub fn normalized(&self) -> String {
+        self.parts().normalized()
+    }
+
+    /// The number before `!`, or 0.
+    pub fn epoch(&self) -> u64 {
+        saturated(self.parts().epoch)
+    }
+
+    /// The numbers with dots between them, trailing zeros included. There is at least one.
+    pub fn release(&self) -> Vec<u64> {
+        let numbers = self.parts().release_numbers();
+        numbers.map(Number::saturated).collect()
+    }
+
+    /// The first release number.
+    pub fn major(&self) -> u64 {
+        self.release_number(0)
+    }
+
+    /// The second release number, or 0.
+    pub fn minor(&self) -> u64 {
+        self.release_number(1)
+    }
+
+    /// The third release number, or 0.
+    pub fn micro(&self) -> u64 {
+        self.release_number(2)
+    }
+
+    fn release_number(&self, index: usize) -> u64 {
+        let number = self.parts().release_numbers().nth(index);
+        number.map_or(0, Number::saturated)
+    }
+
+    /// The alpha, beta or release candidate that it is.
+    pub fn pre(&self) -> Option<PreRelease> {
+        let pre = self.parts().pre?;
+        Some(PreRelease {
+            kind: pre.kind,
+            number: saturated(pre.number),
+        })
+    }
+
+    /// The number after `.post`.
+    pub fn post(&self) -> Option<u64> {
+        self.parts().post.map(saturated)
+    }
+
+    /// The number after `.dev`.
+    pub fn dev(&self) -> Option<u64> {
+        self.parts().dev.map(saturated)
+    }
+
+    /// What follows `+`, in its normal form.
+    pub fn local(&self) -> Option<String> {
+        self.parts().normalized_local()
     }
 
     /// Whether it is an alpha, a beta, a release candidate or a development release.
     pub fn is_prerelease(&self) -> bool {
-        self.pre.is_some() || self.dev.is_some()
+        self.ranges.is_prerelease()
+    }
+
+    /// Whether it has a `.post` part.
+    pub fn is_postrelease(&self) -> bool {
+        self.ranges.post.is_some()
+    }
+
+    /// Whether it has a `.dev` part.
+    pub fn is_devrelease(&self) -> bool {
+        self.ranges.dev.is_some()
     }
 
     /// Whether it has a `+local` part.
     pub fn is_local(&self) -> bool {
-        !self.local.is_empty()
+        self.ranges.local.is_some()
     }
 
-    fn spell(&self, release: &[Number]) -> String {
-        let epoch = (self.epoch.0 > 0).then(|| format!("{}!", self.epoch));
-        let release = release
-            .iter()
-            .map(Number::to_string)
-            .collect::<Vec<_>>()
-            .join(".");
-        let pre = self
-            .pre
-            .as_ref()
-            .map(|(kind, number)| format!("{kind}{number}"));
-        let post = self.post.as_ref().map(|number| format!(".post{number}"));
-        let dev = self.dev.as_ref().map(|number| format!(".dev{number}"));
-        let local = self.local.iter().enumerate().map(|(index, part)| {
-            let separator = if index == 0 { '+' } else { '.' };
-            match part {
-                LocalPart::Text(text) => format!("{separator}{text}"),
-                LocalPart::Number(number) => format!("{separator}{number}"),
-            }
-        });
-        [epoch, Some(release), pre, post, dev]
-            .into_iter()
-            .flatten()
-            .chain(local)
-            .collect()
-    }
-
-    fn significant_release(&self) -> &[Number] {
-        let length = self
-            .release
-            .iter()
-            .rposition(|number| number.0 > 0)
-            .map_or(0, |last| last + 1);
-        &self.release[..length]
-    }
-
-    fn sort_key(&self) -> impl Ord + std::hash::Hash {
-        let pre = match (&self.pre, &self.post, &self.dev) {
-            (Some(pre), ..) => Stage::At(pre),
-            (None, None, Some(_)) => Stage::BeforeAll,
-            _ => Stage::AfterAll,
-        };
-        let dev = self.dev.as_ref().map_or(Stage::AfterAll, Stage::At);
-        (
-            &self.epoch,
-            self.significant_release(),
-            pre,
-            &self.post,
-            dev,
-            &self.local,
-        )
-    }
-
-    /// Parses text that has no white space around it.
-    pub(crate) fn parse_exact(text: &str) -> Option<Self> {
-        let lower = text.to_ascii_lowercase();
-        let scanner = &mut Scanner::new(&lower);
-        scanner.eat("v");
-        let epoch = scanner
-            .attempt(|s| number(s).filter(|_| s.eat("!")))
-            .unwrap_or_default();
-        let mut release = vec![number(scanner)?];
-        while let Some(next) = scanner.attempt(|s| s.eat(".").then(|| number(s))?) {
-            release.push(next);
+    /// The version without its `+local` part.
+    #[must_use]
+    pub fn public(&self) -> Self {
+        let end = self.text.find('+').unwrap_or(self.text.len());
+        Self {
+            text: self.text[..end].into(),
+            ranges: Parts {
+                local: None,
+                ..self.ranges.clone()
+            },
         }
-        let pre = labelled(
-            scanner,
-            &["alpha", "a", "beta", "b", "preview", "pre", "c", "rc"],
-        )
-        .map(|(label, number)| match label {
-            "alpha" | "a" => ("a", number),
-            "beta" | "b" => ("b", number),
-            _ => ("rc", number),
-        });
-        let post = scanner
-            .attempt(|s| s.eat("-").then(|| number(s))?)
-            .or_else(|| labelled(scanner, &["post", "rev", "r"]).map(|(_, number)| number));
-        let dev = labelled(scanner, &["dev"]).map(|(_, number)| number);
-        let local = match scanner.rest {
-            "" => Vec::new(),
-            rest => rest
-                .strip_prefix('+')?
-                .split(['-', '_', '.'])
-                .map(local_part)
-                .collect::<Option<_>>()?,
-        };
-        Some(Self {
-            text: text.to_owned(),
-            epoch,
-            release,
-            pre,
-            post,
-            dev,
-            local,
-        })
+    }
+
+    /// The epoch and the release alone.
+    #[must_use]
+    pub fn base(&self) -> Self {
+        Self {
+            text: self.text[..self.ranges.release.end].into(),
+            ranges: Parts {
+                pre: None,
+                post: None,
+                dev: None,
+                local: None,
+                ..self.ranges.clone()
+            },
+        }
     }
 }
 
-fn number(scanner: &mut Scanner<'_>) -> Option<Number> {
-    let digits = scanner.take_while(|c| c.is_ascii_digit());
-    let significant = digits.trim_start_matches('0');
-    (!digits.is_empty()).then(|| Number(significant.len(), significant.into()))
-}
-
-/// A label such as `.post1`, whose separators and number are optional.
-fn labelled(scanner: &mut Scanner<'_>, labels: &[&'static str]) -> Option<(&'static str, Number)> {
-    const SEPARATORS: &[&str] = &["-", "_", "."];
-    scanner.attempt(|scanner| {
-        scanner.eat_any(SEPARATORS);
-        let label = scanner.eat_any(labels)?;
-        scanner.eat_any(SEPARATORS);
-        Some((label, number(scanner).unwrap_or_default()))
-    })
-}
-
-fn local_part(text: &str) -> Option<LocalPart> {
-    if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return number(&mut Scanner::new(text)).map(LocalPart::Number);
-    }
-    text.bytes()
-        .all(|byte| byte.is_ascii_alphanumeric())
-        .then(|| LocalPart::Text(text.into()))
-}
-
-impl FromStr for Version {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse_with(text, &Limits::new())
-    }
+fn saturated(digits: &str) -> u64 {
+    Number::new(digits).saturated()
 }
 
 impl Ord for Version {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.sort_key().cmp(&other.sort_key())
+        self.parts().cmp(&other.parts())
     }
 }
 
@@ -217,8 +184,39 @@ impl PartialOrd for Version {
     }
 }
 
-impl fmt::Display for Number {
+impl fmt::Debug for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.0 == 0 { "0" } else { &self.1 })
+        f.debug_tuple("Version").field(&self.text).finish()
+    }
+}
+
+/// The pre-release part of a [`Version`]. It is serialized as its `kind` and `number`.
+///
+/// ```
+/// let pre = "1.0-beta.2".parse::<truewheel::Version>()?.pre().unwrap();
+/// assert_eq!((pre.number(), &*pre.to_string()), (2, "b2"));
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PreRelease {
+    kind: PreReleaseKind,
+    number: u64,
+}
+
+impl PreRelease {
+    /// Alpha, beta or release candidate.
+    pub fn kind(self) -> PreReleaseKind {
+        self.kind
+    }
+
+    /// The number after the kind, or 0.
+    pub fn number(self) -> u64 {
+        self.number
+    }
+}
+
+impl fmt::Display for PreRelease {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.kind, self.number)
     }
 }

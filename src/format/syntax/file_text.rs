@@ -4,6 +4,7 @@
 
 use super::defect::{DefectKind, DefectLog};
 use super::lines::{self, BOM};
+use super::value::range_in;
 use crate::limits::{Excess, Limit, Limits};
 use std::ops::Index;
 use std::sync::Arc;
@@ -64,10 +65,10 @@ impl FileText {
 
     /// Where `piece` lies, which must be a slice of this very text.
     pub fn span_of(&self, piece: &str) -> Span {
-        let start = piece.as_ptr().addr() - self.0.as_ptr().addr();
+        let range = range_in(&self.0, piece);
         Span {
-            start: start as u32,
-            end: (start + piece.len()) as u32,
+            start: range.start as u32,
+            end: range.end as u32,
         }
     }
 }

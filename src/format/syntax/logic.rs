@@ -1,109 +1,212 @@
 //! Expressions of `and`, `or` and parentheses, which markers and licence expressions share.
 
+use super::scanner::Scanner;
 use crate::error::ParseError;
-use crate::format::syntax::scanner::Scanner;
 use crate::limits::{Limit, Limits};
 use std::collections::BTreeSet;
+use std::mem;
 
 /// An expression in which grouping, order and repetition of operands make no difference.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Logic<T> {
     Term(T),
-    All(BTreeSet<Self>),
-    Any(BTreeSet<Self>),
+    /// Two or more operands, none of which is a group with the same connective.
+    Group(Connective, BTreeSet<Self>),
 }
 
-/// What stands between the operators.
-pub(crate) trait Term: Ord + Sized {
-    fn parse(scanner: &mut Scanner<'_>) -> Result<Self, String>;
-    fn skip_space(scanner: &mut Scanner<'_>);
-    /// Takes `and` or `or` if it comes next.
-    fn eat_keyword(scanner: &mut Scanner<'_>, keyword: &str) -> bool;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Connective {
+    And,
+    Or,
 }
 
-enum Failure {
+impl Connective {
+    fn keyword(self) -> &'static str {
+        match self {
+            Self::And => "and",
+            Self::Or => "or",
+        }
+    }
+}
+
+/// What stands between the connectives, and how it is written.
+pub(crate) trait Grammar<'a> {
+    type Term: Ord;
+
+    /// An error is the reason, for people.
+    fn term(&self, scanner: &mut Scanner<'a>) -> Result<Self::Term, String>;
+    fn skip_space(&self, scanner: &mut Scanner<'a>);
+    /// Takes a keyword, given in lower case, if it comes next.
+    fn eat_keyword(&self, scanner: &mut Scanner<'a>, keyword: &str) -> bool;
+}
+
+/// Why text is no expression.
+pub(crate) enum LogicError {
     Syntax(String),
-    TooDeep,
+    TooDeep { allowed: u64 },
 }
 
-impl<T: Term> Logic<T> {
-    /// Parses all of `text`. An error calls `whole`, of which it is the end, an invalid `what`.
-    pub fn parse(text: &str, what: &str, whole: &str, limits: &Limits) -> Result<Self, ParseError> {
-        let (mut scanner, depth) = (Scanner::new(text), limits.get(Limit::Nesting));
-        match Self::alternatives(&mut scanner, depth) {
-            Ok(logic) if scanner.rest.is_empty() => {
-                crate::format::syntax::scanner::check_size(whole, limits)?;
-                Ok(logic)
-            }
-            Ok(_) => Err(ParseError::new(
-                what,
-                whole,
-                scanner.expected("`and`, `or` or the end"),
-            )),
-            Err(Failure::Syntax(reason)) => Err(ParseError::new(what, whole, reason)),
-            Err(Failure::TooDeep) => Err(ParseError::too_deep(whole, depth)),
+impl LogicError {
+    /// The error for `text`, which is or ends in the expression and should have been a `what`.
+    pub fn about(self, what: &str, text: &str) -> ParseError {
+        match self {
+            Self::Syntax(reason) => ParseError::new(what, text, reason),
+            Self::TooDeep { allowed } => ParseError::too_deep(text, allowed),
         }
     }
+}
 
-    fn alternatives(scanner: &mut Scanner<'_>, depth: u64) -> Result<Self, Failure> {
-        let (mut any, mut all) = (BTreeSet::new(), BTreeSet::new());
-        loop {
-            match Self::operand(scanner, depth)? {
-                Self::All(inner) => all.extend(inner),
-                operand => all.extend([operand]),
-            }
-            if T::eat_keyword(scanner, "and") {
-                continue;
-            }
-            match Self::group(std::mem::take(&mut all), Self::All) {
-                Self::Any(inner) => any.extend(inner),
-                operand => any.extend([operand]),
-            }
-            if !T::eat_keyword(scanner, "or") {
-                return Ok(Self::group(any, Self::Any));
-            }
-        }
-    }
-
-    fn operand(scanner: &mut Scanner<'_>, depth: u64) -> Result<Self, Failure> {
-        T::skip_space(scanner);
-        let operand = if scanner.eat("(") {
-            let inner = Self::alternatives(scanner, depth.checked_sub(1).ok_or(Failure::TooDeep)?)?;
-            if !scanner.eat(")") {
-                return Err(Failure::Syntax(scanner.expected("`)`")));
-            }
-            inner
-        } else {
-            Self::Term(T::parse(scanner).map_err(Failure::Syntax)?)
+impl<T: Ord> Logic<T> {
+    /// Parses all of `text`.
+    pub fn parse<'a>(
+        text: &'a str,
+        grammar: impl Grammar<'a, Term = T>,
+        limits: &Limits,
+    ) -> Result<Self, LogicError> {
+        let mut parser = Parser {
+            grammar,
+            scanner: Scanner::new(text),
+            depth: 0,
+            allowed_depth: limits.get(Limit::Nesting),
         };
-        T::skip_space(scanner);
+        let logic = parser.group(Connective::Or)?;
+        if !parser.scanner.rest().is_empty() {
+            return Err(parser.expected("`and`, `or` or the end"));
+        }
+        Ok(logic)
+    }
+
+    /// Every term, in the order of the normal form.
+    pub fn terms(&self) -> Vec<&T> {
+        let mut terms = Vec::new();
+        let mut pending = vec![self];
+        while let Some(logic) = pending.pop() {
+            match logic {
+                Self::Term(term) => terms.push(term),
+                Self::Group(_, operands) => pending.extend(operands.iter().rev()),
+            }
+        }
+        terms
+    }
+
+    /// The expression's value, given that of each term. Every term is asked, so that none hides an
+    /// error.
+    pub fn evaluate<E>(&self, value_of: &impl Fn(&T) -> Result<bool, E>) -> Result<bool, E> {
+        let (connective, operands) = match self {
+            Self::Term(term) => return value_of(term),
+            Self::Group(connective, operands) => (connective, operands),
+        };
+        let mut holding = 0;
+        for operand in operands {
+            if operand.evaluate(value_of)? {
+                holding += 1;
+            }
+        }
+        Ok(match connective {
+            Connective::And => holding == operands.len(),
+            Connective::Or => holding > 0,
+        })
+    }
+
+    /// Appends a spelling that equal expressions share, if equal terms share theirs.
+    pub fn spell(&self, out: &mut String, spell_term: fn(&T, &mut String)) {
+        let (connective, operands) = match self {
+            Self::Term(term) => return spell_term(term, out),
+            Self::Group(connective, operands) => (connective, operands),
+        };
+        out.push_str(connective.keyword());
+        out.push('(');
+        for operand in operands {
+            operand.spell(out, spell_term);
+            out.push(',');
+        }
+        out.push(')');
+    }
+
+    /// Adds this to the operands of a group.
+    fn join(self, connective: Connective, operands: &mut BTreeSet<Self>) {
+        match self {
+            Self::Group(own, mut inner) if own == connective => {
+                // The smaller set moves, or each level of parentheses would move all within it.
+                if inner.len() > operands.len() {
+                    mem::swap(&mut inner, operands);
+                }
+                operands.extend(inner);
+            }
+            other => {
+                operands.insert(other);
+            }
+        }
+    }
+}
+
+struct Parser<'a, G> {
+    grammar: G,
+    scanner: Scanner<'a>,
+    /// The parentheses that are open.
+    depth: u64,
+    allowed_depth: u64,
+}
+
+impl<'a, G: Grammar<'a>> Parser<'a, G> {
+    /// One operand, or several with this connective between them.
+    fn group(&mut self, connective: Connective) -> Result<Logic<G::Term>, LogicError> {
+        let first = self.operand(connective)?;
+        if !self.eat(connective) {
+            return Ok(first);
+        }
+        let mut operands = BTreeSet::new();
+        first.join(connective, &mut operands);
+        loop {
+            self.operand(connective)?.join(connective, &mut operands);
+            if !self.eat(connective) {
+                break;
+            }
+        }
+        if operands.len() == 1
+            && let Some(repeated) = operands.pop_first()
+        {
+            return Ok(repeated);
+        }
+        Ok(Logic::Group(connective, operands))
+    }
+
+    /// `and` binds more tightly than `or`.
+    fn operand(&mut self, of: Connective) -> Result<Logic<G::Term>, LogicError> {
+        if of == Connective::Or {
+            return self.group(Connective::And);
+        }
+        self.grammar.skip_space(&mut self.scanner);
+        let operand = if self.scanner.eat("(") {
+            self.rest_of_parentheses()?
+        } else {
+            let term = self.grammar.term(&mut self.scanner);
+            Logic::Term(term.map_err(LogicError::Syntax)?)
+        };
+        self.grammar.skip_space(&mut self.scanner);
         Ok(operand)
     }
 
-    fn group(mut operands: BTreeSet<Self>, wrap: fn(BTreeSet<Self>) -> Self) -> Self {
-        if operands.len() == 1
-            && let Some(only) = operands.pop_first()
-        {
-            return only;
+    fn rest_of_parentheses(&mut self) -> Result<Logic<G::Term>, LogicError> {
+        if self.depth == self.allowed_depth {
+            let allowed = self.allowed_depth;
+            return Err(LogicError::TooDeep { allowed });
         }
-        wrap(operands)
+        self.depth += 1;
+        let inner = self.group(Connective::Or)?;
+        self.depth -= 1;
+        if !self.scanner.eat(")") {
+            return Err(self.expected("`)`"));
+        }
+        Ok(inner)
     }
 
-    pub fn terms(&self) -> Vec<&T> {
-        match self {
-            Self::Term(term) => vec![term],
-            Self::All(operands) | Self::Any(operands) => {
-                operands.iter().flat_map(Self::terms).collect()
-            }
-        }
+    fn eat(&mut self, connective: Connective) -> bool {
+        self.grammar
+            .eat_keyword(&mut self.scanner, connective.keyword())
     }
 
-    /// The expression's value, given that of each term.
-    pub fn holds(&self, value: &impl Fn(&T) -> bool) -> bool {
-        match self {
-            Self::Term(term) => value(term),
-            Self::All(operands) => operands.iter().all(|operand| operand.holds(value)),
-            Self::Any(operands) => operands.iter().any(|operand| operand.holds(value)),
-        }
+    fn expected(&self, what: &str) -> LogicError {
+        LogicError::Syntax(self.scanner.expected(what))
     }
 }

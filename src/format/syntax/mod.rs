@@ -5,3 +5,4 @@ pub(crate) mod file_text;
 pub(crate) mod lines;
 pub(crate) mod logic;
 pub(crate) mod scanner;
+pub(crate) mod value;

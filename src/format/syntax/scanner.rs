@@ -1,12 +1,10 @@
-//! A cursor over text, for the grammars of versions, requirements and markers.
+//! A cursor over text, for the grammars of versions, requirements, markers and licences.
 
-use crate::error::ParseError;
-use crate::limits::{Limit, Limits};
 use crate::text::quote;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a> {
-    pub rest: &'a str,
+    rest: &'a str,
 }
 
 impl<'a> Scanner<'a> {
@@ -14,11 +12,19 @@ impl<'a> Scanner<'a> {
         Self { rest: text }
     }
 
-    pub fn eat(&mut self, prefix: &str) -> bool {
+    /// What has not been taken yet.
+    pub fn rest(&self) -> &'a str {
         self.rest
-            .strip_prefix(prefix)
-            .map(|rest| self.rest = rest)
-            .is_some()
+    }
+
+    /// Takes `prefix` if it comes next, in any letter case.
+    pub fn eat(&mut self, prefix: &str) -> bool {
+        let next = self.rest.as_bytes().get(..prefix.len());
+        let found = next.is_some_and(|next| next.eq_ignore_ascii_case(prefix.as_bytes()));
+        if found {
+            self.take(prefix.len());
+        }
+        found
     }
 
     /// Takes the first of `choices` that comes next.
@@ -27,11 +33,19 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
-        let taken;
-        (taken, self.rest) = self
-            .rest
-            .split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        let end = self.rest.find(|character| !wanted(character));
+        self.take(end.unwrap_or(self.rest.len()))
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
         taken
+    }
+
+    /// What has been taken since the scanner was at `earlier`.
+    pub fn taken_since(&self, earlier: Self) -> &'a str {
+        &earlier.rest[..earlier.rest.len() - self.rest.len()]
     }
 
     /// Skips spaces and tabs, and tells whether there were any.
@@ -41,8 +55,12 @@ impl<'a> Scanner<'a> {
 
     /// Runs `parse`, and takes back what it consumed if it fails.
     pub fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut trial = *self;
-        parse(&mut trial).inspect(|_| *self = trial)
+        let before = *self;
+        let parsed = parse(self);
+        if parsed.is_none() {
+            *self = before;
+        }
+        parsed
     }
 
     /// The reason for an error at this place.
@@ -52,11 +70,4 @@ impl<'a> Scanner<'a> {
             rest => format!("expected {what} at {}", quote(rest)),
         }
     }
-}
-
-/// Refuses a value past [`Limit::ValueSize`], since its parsed form is many times larger.
-pub(crate) fn check_size(text: &str, limits: &Limits) -> Result<(), ParseError> {
-    limits
-        .check(Limit::ValueSize, text.len() as u64)
-        .map_err(|excess| ParseError::excess(text, excess))
 }

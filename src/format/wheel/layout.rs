@@ -1,6 +1,9 @@
 //! What a path in a wheel means: its versioned folders, its safety, and where it installs.
 
-use crate::format::{PackageName, Version, WheelName};
+use super::wheel_name::WheelName;
+use crate::format::requirements::name::PackageName;
+use crate::format::requirements::version::Version;
+use crate::format::syntax::lines::before;
 use crate::text::is_control;
 use std::borrow::Cow;
 
@@ -8,7 +11,10 @@ pub(crate) const DIST_INFO: &str = ".dist-info";
 pub(crate) const DATA: &str = ".data";
 /// What installers add to dist-info, and a wheel must not ship.
 pub(crate) const INSTALLER_FILES: [&str; 3] = ["INSTALLER", "REQUESTED", "direct_url.json"];
+/// The signatures of RECORD, which it cannot list.
 pub(crate) const SIGNATURES: [&str; 2] = ["RECORD.jws", "RECORD.p7s"];
+/// The most bytes in a name that file systems take.
+const LONGEST_FILE_NAME: usize = 255;
 
 /// The name and version in a folder name such as `demo-1.0.dist-info`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,18 +24,24 @@ pub(crate) struct Stem {
 }
 
 impl Stem {
-    /// Old tools left hyphens in both parts, so the version starts at the first hyphen that one follows.
+    /// Old tools left hyphens in both parts, so the version starts after the first hyphen that one
+    /// follows.
     pub fn parse(folder: &str) -> Self {
         let stem = folder.rsplit_once('.').map_or(folder, |(stem, _)| stem);
-        // No file system takes a longer name, and each try reads the rest of the text.
-        let hyphens = stem.match_indices('-').take_while(|_| stem.len() <= 255);
-        let mut splits = hyphens.map(|(at, _)| (&stem[..at], stem[at + 1..].parse().ok()));
-        let (name, version) = splits
-            .find(|(_, version)| version.is_some())
-            .unwrap_or((stem.split('-').next().unwrap_or(stem), None));
+        // Each try reads the rest of the text, so a name that no folder can have gets none.
+        if stem.len() <= LONGEST_FILE_NAME {
+            for (hyphen, _) in stem.match_indices('-') {
+                if let Ok(version) = stem[hyphen + 1..].parse() {
+                    return Self {
+                        name: PackageName::unchecked(&stem[..hyphen]),
+                        version: Some(version),
+                    };
+                }
+            }
+        }
         Self {
-            name: PackageName::unchecked(name),
-            version,
+            name: PackageName::unchecked(before(stem, &['-'])),
+            version: None,
         }
     }
 }
@@ -46,49 +58,70 @@ impl From<&WheelName> for Stem {
 /// The first segment of a path, and the rest after its slash.
 pub(crate) fn split_top(path: &str) -> (&str, &str) {
     // This runs several times for each member, and `split_once` is slow to start.
-    path.bytes()
-        .position(|byte| byte == b'/')
-        .map_or((path, ""), |slash| (&path[..slash], &path[slash + 1..]))
+    match path.bytes().position(|byte| byte == b'/') {
+        Some(slash) => (&path[..slash], &path[slash + 1..]),
+        None => (path, ""),
+    }
 }
 
+/// The last segment of a path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Why writing to this path could leave the target folder or mislead a reader.
 pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
-    let printable_ascii = path
-        .bytes()
-        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-    Some(match path.as_bytes() {
-        [] => "has an empty name",
-        [b'/', ..] => "is an absolute path",
-        [.., b'.'] if file_name(path) == "." => "names a folder, and is a file",
-        [drive, b':', ..] if drive.is_ascii_alphabetic() => "starts with a drive letter",
-        _ if path.contains('\\') => "has a backslash, which only Windows reads as a separator",
-        _ if path.contains("..") && path.split('/').any(|segment| segment == "..") => {
-            "has a `..` segment"
-        }
-        _ if !printable_ascii && path.contains(is_control) => "has a control character",
-        _ => return None,
-    })
+    if path.is_empty() {
+        Some("has an empty name")
+    } else if path.starts_with('/') {
+        Some("is an absolute path")
+    } else if path == "." || path.ends_with("/.") {
+        Some("names a folder, and is a file")
+    } else if matches!(path.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic()) {
+        Some("starts with a drive letter")
+    } else if path.contains('\\') {
+        Some("has a backslash, which only Windows reads as a separator")
+    } else if path.contains("..") && path.split('/').any(|segment| segment == "..") {
+        Some("has a `..` segment")
+    } else if !is_printable_ascii(path) && path.contains(is_control) {
+        Some("has a control character")
+    } else {
+        None
+    }
+}
+
+fn is_printable_ascii(text: &str) -> bool {
+    // Without an early exit, the compiler tests many bytes at once.
+    let mut printable = true;
+    for byte in text.bytes() {
+        printable &= matches!(byte, b' '..=b'~');
+    }
+    printable
 }
 
 /// The path without `.` and empty segments. A folder keeps its final slash.
 pub(crate) fn tidy(path: &str) -> Cow<'_, str> {
-    let needless = |segment: &str| matches!(segment, "" | ".");
-    let suspect = path.starts_with(['.', '/']) || path.contains("//") || path.contains("/.");
-    if !suspect
-        || !path
-            .strip_suffix('/')
-            .unwrap_or(path)
-            .split('/')
-            .any(needless)
-    {
+    if !has_needless_segment(path) {
         return Cow::Borrowed(path);
     }
-    let segments = Vec::from_iter(path.split('/').filter(|segment| !needless(segment)));
-    Cow::Owned(segments.join("/") + if path.ends_with('/') { "/" } else { "" })
+    let segments = path.split('/').filter(|segment| !is_needless(segment));
+    let mut tidied = Vec::from_iter(segments).join("/");
+    if path.ends_with('/') {
+        tidied.push('/');
+    }
+    Cow::Owned(tidied)
+}
+
+fn has_needless_segment(path: &str) -> bool {
+    // These searches are quicker than a split, and rule out nearly every path.
+    if !path.starts_with(['.', '/']) && !path.contains("//") && !path.contains("/.") {
+        return false;
+    }
+    path.split_terminator('/').any(is_needless)
+}
+
+fn is_needless(segment: &str) -> bool {
+    matches!(segment, "" | ".")
 }
 
 /// Where installers put a file.
@@ -122,9 +155,12 @@ pub(crate) fn destination(path: &str) -> Option<(Scheme, &str)> {
 pub(crate) fn in_site_packages(path: &str) -> Option<&str> {
     match destination(path)? {
         (Scheme::Site, rest) => Some(rest),
-        (Scheme::Data, rest) => ["/site-packages/", "/dist-packages/"]
-            .iter()
-            .find_map(|site| Some(rest.split_once(site)?.1)),
+        (Scheme::Data, rest) => {
+            let (_, inside) = rest
+                .split_once("/site-packages/")
+                .or_else(|| rest.split_once("/dist-packages/"))?;
+            Some(inside)
+        }
         _ => None,
     }
 }

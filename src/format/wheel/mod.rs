@@ -3,7 +3,7 @@
 pub(crate) mod entry_points;
 pub(crate) mod layout;
 pub(crate) mod record;
-pub(crate) mod record_rows;
+mod record_rows;
 pub(crate) mod record_writer;
 pub(crate) mod startup;
 pub(crate) mod tag;

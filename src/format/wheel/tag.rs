@@ -1,26 +1,48 @@
-use crate::error::ParseError;
-use std::collections::BTreeSet;
-use std::fmt;
-use std::str::FromStr;
+//! Compatibility tags, alone and in sets.
 
-/// One compatibility tag, such as `cp312-abi3-win_amd64`, in lower case.
+use crate::error::ParseError;
+use crate::serde_text::serde_as_text;
+use serde::{Deserialize, Deserializer, Serialize};
+use std::collections::BTreeSet;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::{fmt, slice};
+
+/// Dotted parts multiply, so a short text could expand to gigabytes. Real sets stay under 100 tags.
+pub(super) const MOST_TAGS: usize = 4096;
+const LONGEST_TEXT: usize = 1024;
+
+/// One compatibility tag, such as `cp312-abi3-win_amd64`, in lower case. It is serialized as such
+/// text.
+///
+/// ```
+/// let tag: truewheel::Tag = "CP312-abi3-win_amd64".parse()?;
+/// assert_eq!([tag.python(), tag.abi(), tag.platform()], ["cp312", "abi3", "win_amd64"]);
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Tag([String; 3]);
+pub struct Tag {
+    python: Arc<str>,
+    abi: Arc<str>,
+    platform: Arc<str>,
+}
+
+serde_as_text!(Tag);
 
 impl Tag {
     /// The interpreter, such as `py3`.
     pub fn python(&self) -> &str {
-        &self.0[0]
+        &self.python
     }
 
     /// The ABI, such as `none`.
     pub fn abi(&self) -> &str {
-        &self.0[1]
+        &self.abi
     }
 
     /// The platform, such as `any`.
     pub fn platform(&self) -> &str {
-        &self.0[2]
+        &self.platform
     }
 }
 
@@ -28,60 +50,62 @@ impl FromStr for Tag {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let single = text
-            .parse::<TagSet>()?
-            .0
-            .pop_first()
-            .filter(|_| !text.contains('.'));
-        single.ok_or_else(|| ParseError::new("tag", text, "it is a dotted set of tags"))
+        let mut set: TagSet = text.parse()?;
+        match set.tags.pop() {
+            Some(tag) if !text.contains('.') => Ok(tag),
+            _ => Err(ParseError::new("tag", text, "it is a dotted set of tags")),
+        }
     }
 }
 
 impl fmt::Display for Tag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.join("-"))
+        write!(f, "{}-{}-{}", self.python, self.abi, self.platform)
     }
 }
 
 /// A set of tags, parsed from the dotted form: `py2.py3-none-any` is two.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct TagSet(BTreeSet<Tag>);
+///
+/// It displays in that form if it has one, and otherwise as its tags with commas between them. It
+/// is serialized as a list of tags.
+///
+/// ```
+/// let tags: truewheel::TagSet = "py3.py2-none-any".parse()?;
+/// assert!(tags.iter().map(|tag| tag.python()).eq(["py2", "py3"]));
+/// assert_eq!(tags.to_string(), "py2.py3-none-any");
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(transparent)]
+pub struct TagSet {
+    /// Sorted, and without repeats.
+    tags: Vec<Tag>,
+}
 
 impl TagSet {
-    /// Dotted parts multiply, so a short text could expand to gigabytes. Real sets stay under 100 tags.
-    pub(crate) const MOST_TAGS: usize = 4096;
-    const LONGEST_TEXT: usize = 1024;
-
     /// The tags in order.
     pub fn iter(&self) -> impl Iterator<Item = &Tag> {
-        self.0.iter()
+        self.tags.iter()
     }
 
     /// The number of tags.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.tags.len()
     }
 
     /// Whether there is no tag.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.tags.is_empty()
     }
 
     /// Whether the set has this tag.
     pub fn contains(&self, tag: &Tag) -> bool {
-        self.0.contains(tag)
-    }
-
-    pub(crate) fn add(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.tags.binary_search(tag).is_ok()
     }
 
     /// The dotted form of the smallest set that has one and holds these tags.
     pub(crate) fn dotted(&self) -> String {
-        let part = |index: usize| BTreeSet::from_iter(self.iter().map(|tag| tag.0[index].as_str()));
-        [0, 1, 2]
-            .map(|index| Vec::from_iter(part(index)).join("."))
-            .join("-")
+        DottedTags::around(self).to_string()
     }
 }
 
@@ -89,46 +113,128 @@ impl FromStr for TagSet {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
+        Ok(DottedTags::parse(text)?.expand())
+    }
+}
+
+impl fmt::Display for TagSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dotted = DottedTags::around(self);
+        if !self.is_empty() && dotted.count() == self.len() {
+            return dotted.fmt(f);
+        }
+        let tags: Vec<String> = self.iter().map(Tag::to_string).collect();
+        f.write_str(&tags.join(", "))
+    }
+}
+
+impl FromIterator<Tag> for TagSet {
+    fn from_iter<I: IntoIterator<Item = Tag>>(tags: I) -> Self {
+        let mut tags = Vec::from_iter(tags);
+        tags.sort_unstable();
+        tags.dedup();
+        Self { tags }
+    }
+}
+
+impl<'a> IntoIterator for &'a TagSet {
+    type Item = &'a Tag;
+    type IntoIter = slice::Iter<'a, Tag>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.tags.iter()
+    }
+}
+
+impl<'de> Deserialize<'de> for TagSet {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::from_iter(Vec::<Tag>::deserialize(deserializer)?))
+    }
+}
+
+/// A set of tags in its dotted form, which can be checked and compared without being expanded.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct DottedTags {
+    pythons: BTreeSet<Arc<str>>,
+    abis: BTreeSet<Arc<str>>,
+    platforms: BTreeSet<Arc<str>>,
+}
+
+impl DottedTags {
+    pub fn parse(text: &str) -> Result<Self, ParseError> {
         let invalid = |reason: &str| Err(ParseError::new("tag", text, reason));
-        if text.len() > Self::LONGEST_TEXT {
+        if text.len() > LONGEST_TEXT {
             return invalid("it is longer than any file name");
         }
         let lower = text.to_ascii_lowercase();
-        let parts: Vec<BTreeSet<&str>> = lower
-            .split('-')
-            .map(|part| part.split('.').collect())
-            .collect();
-        let [pythons, abis, platforms] = &parts[..] else {
+        let parts: Vec<&str> = lower.split('-').collect();
+        let [pythons, abis, platforms] = parts[..] else {
             return invalid("expected `python-abi-platform`");
         };
-        let is_word = |piece: &&str| {
-            !piece.is_empty()
-                && piece
-                    .bytes()
-                    .all(|b| b.is_ascii_alphanumeric() || b == b'_')
-        };
-        if !parts.iter().flatten().all(is_word) {
+        if !lower.split(['-', '.']).all(is_word) {
             return invalid("each part must be letters, digits and `_`");
         }
-        if pythons
-            .iter()
-            .any(|python| python.starts_with(|c: char| c.is_ascii_digit()))
-        {
+        let starts_with_digit = |python: &str| python.starts_with(|c: char| c.is_ascii_digit());
+        if pythons.split('.').any(starts_with_digit) {
             return invalid("the Python tag cannot start with a digit");
         }
-        if pythons.len() * abis.len() * platforms.len() > Self::MOST_TAGS {
+        let dotted = Self {
+            pythons: pythons.split('.').map(Arc::from).collect(),
+            abis: abis.split('.').map(Arc::from).collect(),
+            platforms: platforms.split('.').map(Arc::from).collect(),
+        };
+        if dotted.count() > MOST_TAGS {
             return invalid("it expands to too many tags");
         }
-        let mut tags = BTreeSet::new();
-        for python in pythons {
-            for abi in abis {
-                tags.extend(
-                    platforms
-                        .iter()
-                        .map(|platform| Tag([*python, abi, platform].map(str::to_owned))),
-                );
+        Ok(dotted)
+    }
+
+    /// The smallest that holds these tags.
+    fn around(tags: &TagSet) -> Self {
+        let mut dotted = Self::default();
+        for tag in tags {
+            dotted.pythons.insert(Arc::clone(&tag.python));
+            dotted.abis.insert(Arc::clone(&tag.abi));
+            dotted.platforms.insert(Arc::clone(&tag.platform));
+        }
+        dotted
+    }
+
+    /// The number of tags that it stands for.
+    fn count(&self) -> usize {
+        let interpreters = self.pythons.len().saturating_mul(self.abis.len());
+        interpreters.saturating_mul(self.platforms.len())
+    }
+
+    pub fn expand(&self) -> TagSet {
+        // The parts are sorted, so the tags come out sorted.
+        let mut tags = Vec::with_capacity(self.count());
+        for python in &self.pythons {
+            for abi in &self.abis {
+                for platform in &self.platforms {
+                    tags.push(Tag {
+                        python: Arc::clone(python),
+                        abi: Arc::clone(abi),
+                        platform: Arc::clone(platform),
+                    });
+                }
             }
         }
-        Ok(Self(tags))
+        TagSet { tags }
     }
+}
+
+impl fmt::Display for DottedTags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dotted = |words: &BTreeSet<Arc<str>>| Vec::from_iter(words.clone()).join(".");
+        let pythons = dotted(&self.pythons);
+        let abis = dotted(&self.abis);
+        let platforms = dotted(&self.platforms);
+        write!(f, "{pythons}-{abis}-{platforms}")
+    }
+}
+
+fn is_word(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    !text.is_empty() && text.bytes().all(is_allowed)
 }

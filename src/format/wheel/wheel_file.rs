@@ -1,9 +1,24 @@
-use crate::error::ParseError;
-use crate::format::{Defect, FormatVersion, Header, Headers, TagSet};
-use crate::limits::Limits;
+//! The WHEEL file: the version of the format, and the tags.
 
-/// The WHEEL file in dist-info. Values are trimmed, since real wheels put them on the line after the name.
-#[derive(Clone, Debug, Default)]
+use super::tag::{MOST_TAGS, TagSet};
+use crate::error::ParseError;
+use crate::format::metadata::format_version::FormatVersion;
+use crate::format::metadata::headers::{Header, Headers};
+use crate::format::syntax::defect::Defect;
+use crate::limits::Limits;
+use serde::Serialize;
+
+/// The WHEEL file in dist-info. Values are trimmed, since real wheels put them on the line after
+/// the name. It is serialized as its [`Headers`] are.
+///
+/// ```
+/// let file = truewheel::WheelFile::parse(b"Root-Is-Purelib: true\nTag: py3-none-any\n");
+/// assert_eq!(file.root_is_purelib(), Some(Ok(true)));
+/// assert_eq!(file.tags()?.to_string(), "py3-none-any");
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(transparent)]
 pub struct WheelFile {
     headers: Headers,
 }
@@ -14,7 +29,8 @@ impl WheelFile {
         Self::parse_with(bytes, &Limits::new())
     }
 
-    /// Parses under other limits than the defaults. Passing one is a defect.
+    /// Parses under other limits than the defaults, as
+    /// [`Metadata::parse_with`](crate::Metadata::parse_with) does.
     pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
         Self {
             headers: Headers::parse_past_bom(bytes, limits),
@@ -47,16 +63,10 @@ impl WheelFile {
 
     /// `Root-Is-Purelib`. Only lower case is valid: installers disagree on `True`.
     pub fn root_is_purelib(&self) -> Option<Result<bool, ParseError>> {
-        let invalid = |text| {
-            ParseError::new(
-                "Root-Is-Purelib",
-                text,
-                "expected `true` or `false`, in lower case",
-            )
-        };
-        self.values("Root-Is-Purelib")
-            .next()
-            .map(|text| text.parse().map_err(|_| invalid(text)))
+        let text = self.values("Root-Is-Purelib").next()?;
+        let reason = "expected `true` or `false`, in lower case";
+        let invalid = |_| ParseError::new("Root-Is-Purelib", text, reason);
+        Some(text.parse().map_err(invalid))
     }
 
     /// `Build`.
@@ -66,19 +76,15 @@ impl WheelFile {
 
     /// Every `Tag`, expanded.
     pub fn tags(&self) -> Result<TagSet, ParseError> {
-        let (mut tags, mut expanded) = (TagSet::default(), 0);
+        let mut tags = Vec::new();
         for text in self.values("Tag") {
             let line: TagSet = text.parse()?;
-            expanded += line.len();
-            if expanded > TagSet::MOST_TAGS {
-                return Err(ParseError::new(
-                    "tag",
-                    text,
-                    "the Tag lines expand to too many tags",
-                ));
+            tags.extend(line.iter().cloned());
+            if tags.len() > MOST_TAGS {
+                let reason = "the Tag lines expand to too many tags";
+                return Err(ParseError::new("tag", text, reason));
             }
-            tags.add(line);
         }
-        Ok(tags)
+        Ok(TagSet::from_iter(tags))
     }
 }

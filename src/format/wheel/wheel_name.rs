@@ -1,8 +1,19 @@
+//! The file name of a wheel.
+
+use super::tag::{DottedTags, TagSet};
 use crate::error::ParseError;
-use crate::format::{PackageName, TagSet, Version};
+use crate::format::requirements::name::PackageName;
+use crate::format::requirements::version::Version;
+use crate::format::syntax::value::compared_by_meaning;
+use crate::serde_text::serde_as_text;
 use std::str::FromStr;
 
-/// A wheel's file name: `name-version[-build]-python-abi-platform.whl`.
+/// Name, version, build tag, and the three parts of the tags.
+const MOST_PARTS: usize = 6;
+const EXPECTED_FORM: &str = "expected `name-version[-build]-python-abi-platform.whl`";
+
+/// A wheel's file name: `name-version[-build]-python-abi-platform.whl`. It displays and is
+/// serialized as it was written, and equality is by meaning.
 ///
 /// ```
 /// let name: truewheel::WheelName = "Demo-1.0-py2.py3-none-any.whl".parse()?;
@@ -12,38 +23,41 @@ use std::str::FromStr;
 #[derive(Clone, Debug)]
 pub struct WheelName {
     text: String,
-    name: PackageName,
-    version: Version,
-    build: Option<String>,
+    parts: WheelNameParts,
     tags: TagSet,
 }
 
-crate::format::compared_by_meaning!(WheelName, |file| (
-    &file.name,
-    &file.version,
-    &file.build,
-    &file.tags
-));
+compared_by_meaning!(WheelName, parts);
+serde_as_text!(WheelName);
 
 impl WheelName {
+    /// The text that was parsed.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
     /// The project's name.
     pub fn name(&self) -> &PackageName {
-        &self.name
+        &self.parts.name
     }
 
     /// The version.
     pub fn version(&self) -> &Version {
-        &self.version
+        &self.parts.version
     }
 
     /// The build tag, which starts with a digit.
     pub fn build(&self) -> Option<&str> {
-        self.build.as_deref()
+        self.parts.build.as_deref()
     }
 
     /// The expanded tags.
     pub fn tags(&self) -> &TagSet {
         &self.tags
+    }
+
+    pub(crate) fn parts(&self) -> &WheelNameParts {
+        &self.parts
     }
 }
 
@@ -51,41 +65,59 @@ impl FromStr for WheelName {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let invalid = |reason: &str| ParseError::new("wheel file name", text, reason);
-        let because = |error: ParseError| invalid(&error.to_string());
-        let stem = text
-            .strip_suffix(".whl")
-            .ok_or_else(|| invalid("it does not end in `.whl`"))?;
-        let parts: Vec<&str> = stem.splitn(7, '-').collect();
-        let build = match parts.len() {
-            5 => None,
-            6 if parts[2].starts_with(|c: char| c.is_ascii_digit()) => Some(parts[2].to_owned()),
-            6 => {
-                return Err(invalid(
-                    "of six parts the third is a build tag, which must start with a digit",
-                ));
-            }
-            _ => {
-                return Err(invalid(
-                    "expected `name-version[-build]-python-abi-platform.whl`",
-                ));
-            }
-        };
-        if stem.contains(|c: char| c.is_whitespace() || c.is_control()) {
-            return Err(invalid("it has a space or a control character"));
-        }
-        if parts[0].contains("__") {
-            return Err(invalid("the name holds `__`"));
-        }
+        let parts = WheelNameParts::parse(text)
+            .map_err(|reason| ParseError::new("wheel file name", text, reason))?;
         Ok(Self {
             text: text.to_owned(),
-            name: parts[0].parse().map_err(because)?,
-            version: parts[1].parse().map_err(because)?,
-            build,
-            tags: parts[parts.len() - 3..]
-                .join("-")
-                .parse()
-                .map_err(because)?,
+            tags: parts.tags.expand(),
+            parts,
         })
+    }
+}
+
+/// What a file name means. Its tags are not expanded, since a lock may have thousands of names that
+/// stand for thousands of tags each.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct WheelNameParts {
+    pub name: PackageName,
+    pub version: Version,
+    build: Option<String>,
+    tags: DottedTags,
+}
+
+impl WheelNameParts {
+    /// An error is the reason, for people.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let Some(stem) = text.strip_suffix(".whl") else {
+            return Err("it does not end in `.whl`".into());
+        };
+        let parts: Vec<&str> = stem.splitn(MOST_PARTS + 1, '-').collect();
+        let [name, version, between @ .., python, abi, platform] = &parts[..] else {
+            return Err(EXPECTED_FORM.into());
+        };
+        let build = build_tag(between)?;
+        if stem.contains(|c: char| c.is_whitespace() || c.is_control()) {
+            return Err("it has a space or a control character".into());
+        }
+        if name.contains("__") {
+            return Err("the name holds `__`".into());
+        }
+        let reason = |error: ParseError| error.to_string();
+        Ok(Self {
+            name: name.parse().map_err(reason)?,
+            version: version.parse().map_err(reason)?,
+            build,
+            tags: DottedTags::parse(&format!("{python}-{abi}-{platform}")).map_err(reason)?,
+        })
+    }
+}
+
+/// Reads the parts between the version and the tags.
+fn build_tag(parts: &[&str]) -> Result<Option<String>, &'static str> {
+    match *parts {
+        [] => Ok(None),
+        [build] if build.starts_with(|c: char| c.is_ascii_digit()) => Ok(Some(build.to_owned())),
+        [_] => Err("of six parts the third is a build tag, which must start with a digit"),
+        _ => Err(EXPECTED_FORM),
     }
 }

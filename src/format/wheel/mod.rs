@@ -6,6 +6,7 @@ pub(crate) mod record;
 mod record_rows;
 pub(crate) mod record_writer;
 pub(crate) mod startup;
+pub(crate) mod supported_tags;
 pub(crate) mod tag;
 pub(crate) mod wheel_file;
 pub(crate) mod wheel_name;

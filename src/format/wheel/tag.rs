@@ -67,7 +67,7 @@ impl fmt::Display for Tag {
 /// A set of tags, parsed from the dotted form: `py2.py3-none-any` is two.
 ///
 /// It displays in that form if it has one, and otherwise as its tags with commas between them. It
-/// is serialized as a list of tags.
+/// is serialized as a list of tags. [`SupportedTags`](crate::SupportedTags) ranks it.
 ///
 /// ```
 /// let tags: truewheel::TagSet = "py3.py2-none-any".parse()?;

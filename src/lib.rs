@@ -78,8 +78,8 @@ pub use format::{
     Defect, DefectKind, EntryPoint, EntryPoints, Field, FormatVersion, Header, Headers, ImportName,
     LicenseExpression, LockedFile, LockedPackage, Marker, MarkerEnvironment, MarkerError,
     MarkerVariable, Metadata, Operator, PackageName, PreRelease, PreReleaseKind, ProjectUrl,
-    Record, RecordEntry, RecordWriter, Requirement, Specifier, Specifiers, SpecifiersIter,
-    SupportedTags, Tag, TagSet, Version, WheelFile, WheelName,
+    Record, RecordEntry, RecordWriter, Requirement, RowError, Specifier, Specifiers,
+    SpecifiersIter, SupportedTags, Tag, TagSet, Version, WheelFile, WheelName,
 };
 pub use limits::{Limit, Limits};
 pub use lock::Lock;

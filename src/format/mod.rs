@@ -31,6 +31,7 @@ pub use syntax::defect::{Defect, DefectKind};
 pub use wheel::entry_points::{EntryPoint, EntryPoints};
 pub use wheel::record::{Record, RecordEntry};
 pub use wheel::record_writer::RecordWriter;
+pub use wheel::row_check::RowError;
 pub use wheel::supported_tags::SupportedTags;
 pub use wheel::tag::{Tag, TagSet};
 pub use wheel::wheel_file::WheelFile;

@@ -5,6 +5,7 @@ pub(crate) mod layout;
 pub(crate) mod record;
 mod record_rows;
 pub(crate) mod record_writer;
+pub(crate) mod row_check;
 pub(crate) mod startup;
 pub(crate) mod supported_tags;
 pub(crate) mod tag;

@@ -38,16 +38,21 @@ def generated(random: Random, count: int) -> Iterator[Question]:
         yield question("specifiers", inputs.mutated(random, inputs.specifiers(random)), inputs.near_version(random))
         yield question("requirement", inputs.mutated(random, inputs.requirement(random)))
         yield question("marker", inputs.mutated(random, inputs.marker(random)))
+        yield question("evaluation", inputs.likely_marker(random), inputs.environment(random))
+        yield question("evaluation", inputs.mutated(random, inputs.marker(random, 1)), inputs.environment(random))
+        yield question("ranking", inputs.tag_sets(random), inputs.interpreter(random))
         yield question("license", inputs.mutated(random, inputs.license_expression(random)))
         yield question("file-name", inputs.mutated(random, inputs.file_name(random)))
+    yield from (question("supported-tags", inputs.interpreter(random)) for _ in range(count // 20))
     yield from (question("license", name) for name in LICENSES)
     yield from (question("license", f"MIT WITH {name}") for name in EXCEPTIONS)
     for wheel in inputs.small_wheels():
         yield from (question("wheel", inputs.WHEEL_NAME, flipped.hex()) for flipped in inputs.bit_flips(wheel))
 
 
-def published(wheel: Path) -> Iterator[Question]:
+def published(random: Random, wheel: Path) -> Iterator[Question]:
     yield question("file-name", wheel.name)
+    yield question("ranking", "-".join(wheel.stem.split("-")[-3:]), inputs.interpreter(random))
     kinds = {"RECORD": "record", "METADATA": "headers", "WHEEL": "headers", "entry_points.txt": "entry-points"}
     fields = {
         "Version": "version",
@@ -62,7 +67,11 @@ def published(wheel: Path) -> Iterator[Question]:
                 text = archive.read(name).decode()
                 yield question(kinds[file], text)
                 headers = email.parser.HeaderParser().parsestr(text).items() if file == "METADATA" else []
-                yield from (question(fields[field], value, "3.11") for field, value in headers if field in fields)
+                for field, value in headers:
+                    if field in fields:
+                        yield question(fields[field], value, "3.11")
+                    if field == "Requires-Dist" and ";" in value:
+                        yield question("evaluation", value.partition(";")[2], inputs.environment(random))
 
 
 def is_deliberate(kind: str, text: str, ours: object, theirs: object) -> bool:
@@ -75,6 +84,8 @@ def is_deliberate(kind: str, text: str, ours: object, theirs: object) -> bool:
         )
     if kind in ("marker", "requirement"):
         return (ours is None and bool(re.search(r"===[^;)]*,", text))) or (None not in (ours, theirs) and "\\" in text)
+    if kind == "evaluation":
+        return ours is None and "\\" in text
     return False
 
 
@@ -119,7 +130,8 @@ def main() -> int:
     wheels = sorted(args.wheels.glob("*.whl"))
     if not wheels:
         parser.error(f"{args.wheels} holds no wheel")
-    questions = [*generated(Random(args.seed), args.count), *(asked for wheel in wheels for asked in published(wheel))]
+    random = Random(args.seed)
+    questions = [*generated(random, args.count), *(asked for wheel in wheels for asked in published(random, wheel))]
     print(f"{len(questions):,} inputs, with the metadata of {len(wheels)} published wheels")
     return int(compare(args.probe, questions) > 0)
 

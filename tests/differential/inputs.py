@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import json
 import zipfile
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -105,6 +106,49 @@ def marker(random: Random, depth: int = 2) -> str:
     return random.choice([joined, f"({joined})"])
 
 
+# The values that each marker variable takes in an environment, and is compared with.
+MARKER_VALUES = {
+    "implementation_name": ["cpython", "pypy"],
+    "implementation_version": ["3.12.1", "7.3.17", "3.13.0rc1", "0"],
+    "os_name": ["posix", "nt"],
+    "platform_machine": ["x86_64", "AMD64", "arm64", ""],
+    "platform_python_implementation": ["CPython", "PyPy"],
+    "platform_release": ["23.1.0", "10", "6.1.0-18-amd64", "5.15.0-1", "2022Server", ""],
+    "platform_system": ["Linux", "Windows", "Darwin"],
+    "platform_version": ["10.0.19045", "#1 SMP", "10"],
+    "python_full_version": ["3.9.18", "3.12.0", "3.12.1", "3.13.0rc1", "3.13.0", "3.13.0+"],
+    "python_version": ["2.7", "3.9", "3.10", "3.12", "3.13"],
+    "sys_platform": ["linux", "win32", "darwin"],
+}
+EXTRAS = ["cli", "A_b", "test"]
+
+
+def environment(random: Random) -> str:
+    """The JSON of a MarkerEnvironment."""
+    values = {variable: random.choice(choices) for variable, choices in MARKER_VALUES.items()}
+    names = {key: random.sample(EXTRAS, random.randint(0, 2)) for key in ("extras", "dependency_groups")}
+    return json.dumps(values | names)
+
+
+def comparison(random: Random) -> str:
+    """A variable and a value that it may well have, mostly in a relation that is defined."""
+    if random.random() < 0.1:
+        name, names = random.choice([*EXTRAS, "a.B"]), random.choice(["extras", "dependency_groups"])
+        return f"'{name}' {random.choice(['in', 'in', 'not in', 'not in', '==', '!='])} {names}"
+    variable, choices = random.choice([*MARKER_VALUES.items(), *[("extra", [*EXTRAS, "a.B", ""])] * 2])
+    value = random.choice(choices)
+    value = random.choice([value] * 6 + [value[:3], value.upper(), f"{value[:4]}.*", f" {value}", " ".join(choices)])
+    operator = random.choice(["==", "!=", "<", "<=", ">", ">=", "in", "not in"] * 3 + ["~=", "==="])
+    return f"{variable} {operator} '{value}'" if random.random() < 0.8 else f"'{value}' {operator} {variable}"
+
+
+def likely_marker(random: Random, depth: int = 2) -> str:
+    if depth == 0 or random.random() < 0.6:
+        return comparison(random)
+    joined = likely_marker(random, depth - 1) + random.choice([" and ", " or "]) + likely_marker(random, depth - 1)
+    return random.choice([joined, f"({joined})"])
+
+
 def requirement(random: Random) -> str:
     clauses = specifiers(random)
     return (
@@ -142,6 +186,35 @@ def file_name(random: Random) -> str:
     build = sometimes(random, random.choice(["-1", "-2fix", "-fix"]))
     tags = random.choice(["py3-none-any", "py2.py3-none-any", "CP311-abi3-linux_x86_64.win32", "3-none-any", "py3-any"])
     return f"{name}-{version(random).replace('-', '_')}{build}-{tags}.whl"
+
+
+PLATFORMS = ["manylinux_2_28_x86_64", "manylinux2014_x86_64", "linux_x86_64", "win_amd64", "macosx_11_0_arm64"]
+
+
+def interpreter(random: Random) -> str:
+    """The JSON of a build of CPython on some machine."""
+    major, minor = random.choice([(2, 7), (3, 1), (3, 2), (3, 7), (3, 8), (3, 9), (3, 12), (3, 13), (3, 15)])
+    own = f"cp{major}{minor}"
+    abi = random.choice([own, f"{own}t", f"{own}d", f"{own}td", "abi3", "abi3t", "none"])
+    # Before 3.8, packaging derives the default ABI from the build of the Python that runs it.
+    if (major, minor) >= (3, 8) and random.random() < 0.5:
+        abi = ""
+    platforms = random.sample(PLATFORMS, random.randint(1, 3))
+    return json.dumps({"major": major, "minor": minor, "abi": abi or None, "platforms": platforms})
+
+
+def tag_sets(random: Random) -> str:
+    """The tags of the wheels of one release, with spaces between them."""
+    parts = [
+        ["py2", "py3", "py3", "py38", "cp27", "cp38", "cp39", "CP312", "cp313", "cp315", "pp310"],
+        ["none", "none", "abi3", "abi3t", "cp39", "cp312", "cp313", "cp313t"],
+        ["any", *PLATFORMS],
+    ]
+
+    def dotted() -> str:
+        return "-".join(".".join(random.sample(words, random.randint(1, 3))) for words in parts)
+
+    return " ".join(dotted() for _ in range(8))
 
 
 class Unseekable(io.BytesIO):

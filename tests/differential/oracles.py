@@ -5,13 +5,15 @@ import csv
 import email.parser
 import hashlib
 import io
+import json
 import zipfile
 from collections.abc import Callable
 
+from packaging import tags
 from packaging.licenses import canonicalize_license_expression
-from packaging.markers import Marker
+from packaging.markers import Marker, UndefinedEnvironmentName
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import Specifier, SpecifierSet
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
@@ -47,8 +49,50 @@ def entry_points(text: str, _: str) -> object:
     return [[group, name, value] for group in parser.sections() for name, value in parser.items(group)]
 
 
+def version(text: str, _: str) -> object:
+    def saturated(number: int | None) -> int | None:
+        return None if number is None else min(number, 2**64 - 1)
+
+    parsed = Version(text)
+    return {
+        "normalized": str(parsed),
+        "epoch": saturated(parsed.epoch),
+        "release": [saturated(number) for number in parsed.release],
+        "first": [saturated(number) for number in (parsed.major, parsed.minor, parsed.micro)],
+        "pre": parsed.pre and {"kind": parsed.pre[0], "number": saturated(parsed.pre[1])},
+        "post": saturated(parsed.post),
+        "dev": saturated(parsed.dev),
+        "local": parsed.local,
+        "public": parsed.public,
+        "base": parsed.base_version,
+        "kinds": [parsed.is_prerelease, parsed.is_postrelease, parsed.is_devrelease],
+    }
+
+
 def order(text: str, other: str) -> object:
     return (Version(text) > Version(other)) - (Version(text) < Version(other))
+
+
+def specifiers(text: str, other: str) -> object:
+    candidate = Version(other)
+    # A set gives its clauses in no fixed order, and without repeats.
+    clauses = [Specifier(piece) for piece in text.split(",") if piece.strip()]
+    return [
+        SpecifierSet(text).contains(candidate, prereleases=True),
+        [[clause.operator, clause.version, clause.contains(candidate, prereleases=True)] for clause in clauses],
+    ]
+
+
+def evaluation(text: str, other: str) -> object:
+    environment = json.loads(other)
+    extras = environment["extras"]
+    environment["extra"] = extras[0] if len(extras) == 1 else set(extras)
+    environment["extras"] = set(extras)
+    environment["dependency_groups"] = set(environment["dependency_groups"])
+    try:
+        return Marker(text).evaluate(environment)
+    except UndefinedEnvironmentName as error:
+        raise ValueError from error
 
 
 def requirement(text: str, _: str) -> object:
@@ -57,8 +101,23 @@ def requirement(text: str, _: str) -> object:
 
 
 def file_name(text: str, _: str) -> object:
-    name, version, build, tags = parse_wheel_filename(text)
-    return [name, str(version), bool(build), sorted(map(str, tags))]
+    name, version, build, tag_set = parse_wheel_filename(text)
+    return [name, str(version), bool(build), sorted(map(str, tag_set))]
+
+
+def tags_of(interpreter: str) -> list[tags.Tag]:
+    """What `sys_tags` would give there."""
+    build = json.loads(interpreter)
+    python, platforms = (build["major"], build["minor"]), build["platforms"]
+    abis = [build["abi"]] if build["abi"] else None
+    specific = tags.cpython_tags(python, abis, platforms)
+    generic = tags.compatible_tags(python, f"cp{build['major']}{build['minor']}", platforms)
+    return list(dict.fromkeys([*specific, *generic]))
+
+
+def ranking(sets: str, interpreter: str) -> object:
+    select = tags.create_compatible_tags_selector(tags_of(interpreter))
+    return list(select((text, tags.parse_tag(text)) for text in sets.split()))
 
 
 def wheel(_: str, content: str) -> object:
@@ -80,12 +139,15 @@ ORACLES: dict[str, Callable[[str, str], object]] = {
     "record": record,
     "headers": headers,
     "entry-points": entry_points,
-    "version": lambda text, _: str(Version(text)),
+    "version": version,
     "order": order,
-    "specifiers": lambda text, other: SpecifierSet(text).contains(Version(other), prereleases=True),
+    "specifiers": specifiers,
     "requirement": requirement,
     "marker": lambda text, _: bool(Marker(text)),
+    "evaluation": evaluation,
     "license": lambda text, _: bool(canonicalize_license_expression(text)),
     "file-name": file_name,
+    "supported-tags": lambda text, _: list(map(str, tags_of(text))),
+    "ranking": ranking,
     "wheel": wheel,
 }

@@ -33,11 +33,13 @@ pub enum Limit {
     /// Bytes of a file that is diffed as text: 64 MiB. A larger one is compared by digest.
     /// It cannot be raised above 1 GiB.
     TextSize,
-    /// Findings for one target: 100,000.
+    /// Findings for one target, and bytes that are not UTF-8 in one of its metadata files: 100,000.
     Findings,
     /// Bytes of one row of RECORD: 128 KiB, twice the longest name that an archive can hold.
     RowSize,
-    /// Bytes of one requirement, marker, set of specifiers or licence expression: 64 KiB.
+    /// Bytes of one name, version, requirement, marker, set of specifiers or licence expression:
+    /// 64 KiB. The header values of one file that are within it may together hold 64 times as much,
+    /// and at least 4 MiB.
     ValueSize,
     /// Bytes of the name of a dist-info folder or of a group of entry points: 1 KiB.
     NameSize,
@@ -45,6 +47,8 @@ pub enum Limit {
     TextLines,
     /// Bytes of all the text of one diff: 64 MiB. The other files are compared by digest.
     DiffSize,
+    /// Headers of METADATA or WHEEL, or entries or groups of entry_points.txt: 100,000.
+    Entries,
 }
 
 /// What a limit counts.
@@ -97,6 +101,7 @@ impl Limit {
         Self::NameSize,
         Self::TextLines,
         Self::DiffSize,
+        Self::Entries,
     ];
 
     const fn definition(self) -> Definition {
@@ -116,6 +121,7 @@ impl Limit {
             Self::NameSize => Definition::new("name-size", Bytes, KIB),
             Self::TextLines => Definition::new("text-lines", Count("lines"), 1_000_000),
             Self::DiffSize => Definition::new("diff-size", Bytes, 64 * MIB),
+            Self::Entries => Definition::new("entries", Count("entries"), 100_000),
         }
     }
 

@@ -35,17 +35,17 @@ impl Documents {
             buffers: ReadBuffers::default(),
             scanned: Vec::new(),
         };
-        let record = reader.parse(layout.record, Limit::RecordSize, Record::parse_with)?;
-        let metadata = reader.parse(layout.metadata, Limit::MetadataSize, Metadata::parse_with)?;
+        let record = reader.parse(layout.record, Limit::RecordSize, Record::parse_owned)?;
+        let metadata = reader.parse(layout.metadata, Limit::MetadataSize, Metadata::parse_owned)?;
         let wheel_file = reader.parse(
             layout.wheel_file,
             Limit::MetadataSize,
-            WheelFile::parse_with,
+            WheelFile::parse_owned,
         )?;
         let entry_points = reader.parse(
             layout.entry_points,
             Limit::MetadataSize,
-            EntryPoints::parse_with,
+            EntryPoints::parse_owned,
         )?;
 
         let mut hooks = Vec::new();
@@ -89,13 +89,13 @@ impl Reader<'_> {
         &mut self,
         index: Option<usize>,
         limit: Limit,
-        parser: fn(&[u8], &Limits) -> T,
+        parser: fn(Vec<u8>, &Limits) -> T,
     ) -> Result<Option<T>> {
         let Some(index) = index else {
             return Ok(None);
         };
         let content = self.read(index, limit)?;
-        Ok(content.map(|bytes| parser(&bytes, &self.contents.engine.limits)))
+        Ok(content.map(|bytes| parser(bytes, &self.contents.engine.limits)))
     }
 
     /// `None` if the member is faulty or past the limit, which is then a finding.

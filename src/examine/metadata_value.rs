@@ -71,7 +71,11 @@ impl<'a> ValueCheck<'a> {
         match field {
             Field::MetadataVersion => self.metadata_version(header),
             Field::Name => {
-                _ = self.parsed(Rule::FieldInvalid, header, value.parse::<PackageName>())
+                _ = self.parsed(
+                    Rule::FieldInvalid,
+                    header,
+                    PackageName::parse_with(value, limits),
+                )
             }
             Field::Version => {
                 _ = self.parsed(
@@ -197,7 +201,7 @@ impl<'a> ValueCheck<'a> {
         let Some(extra) = self.parsed(
             Rule::FieldNonconforming,
             header,
-            value.parse::<PackageName>(),
+            PackageName::parse_with(value, self.metadata.limits()),
         ) else {
             return;
         };

@@ -3,10 +3,11 @@
 use super::file::Lock;
 use crate::digest::Hash;
 use crate::error::Result;
+use crate::format::pinned::Candidate;
 use crate::format::{LockedFile, LockedPackage, PackageName, Version, WheelName};
 use crate::report::{Finding, Help, Rule};
 use crate::source::{Engine, Wheel, files};
-use crate::text::some_of;
+use crate::text::{some_of, some_of_total};
 use std::collections::BTreeSet;
 
 /// The lock's entries for a name and version, or the finding that it has none.
@@ -16,7 +17,9 @@ pub(crate) fn entries<'a>(
     version: &Version,
 ) -> Result<Vec<&'a LockedPackage>, Finding> {
     let named = lock.entries(name);
-    let admitting = Vec::from_iter(named.iter().filter(|entry| entry.admits(version)));
+    let candidate = Candidate::new(version);
+    let mut admitting = Vec::from_iter(named);
+    admitting.retain(|entry| entry.admits_candidate(&candidate));
     if !admitting.is_empty() {
         return Ok(admitting);
     }
@@ -24,16 +27,16 @@ pub(crate) fn entries<'a>(
     let mut message = format!("{lock_name} has no {name} {version}");
     if !named.is_empty() {
         message += ", only ";
-        message += &some_of(named.iter().map(describe_pin));
+        message += &some_of_total(named.iter().map(describe_pin), named.len());
     }
     Err(Finding::new(Rule::LockUnlisted, message))
 }
 
 fn describe_pin(entry: &LockedPackage) -> &str {
     match (entry.specifiers(), entry.version()) {
-        (Some(specifiers), _) if specifiers.is_pin() => specifiers.as_str(),
-        (_, Some(version)) => version.as_str(),
-        _ => "an entry that pins no version",
+        (Some(specifiers), Some(_)) => specifiers.as_str(),
+        (None, Some(version)) => version.as_str(),
+        (_, None) => "an entry that pins no version",
     }
 }
 
@@ -43,11 +46,11 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
     let Some(Ok(file_name)) = wheel.file_name().map(|name| name.parse::<WheelName>()) else {
         return Ok(Some(unnamed(lock)));
     };
-    let candidates = match entries(lock, file_name.name(), file_name.version()) {
-        Ok(entries) => candidates(&entries, &file_name),
+    let locked_files = match entries(lock, file_name.name(), file_name.version()) {
+        Ok(entries) => possible_files(&entries, &file_name),
         Err(finding) => return Ok(Some(finding)),
     };
-    let expected = Vec::from_iter(candidates.iter().flat_map(|file| file.hashes()));
+    let expected = Vec::from_iter(locked_files.iter().flat_map(|file| file.hashes()));
     let [first_expected, others @ ..] = &expected[..] else {
         let finding = mismatch(lock, &file_name, "no strong digest of a wheel")
             .with_help(Help::LockWithHashes);
@@ -58,7 +61,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
     for algorithm in BTreeSet::from_iter(expected.iter().map(|hash| hash.algorithm())) {
         actual.push(wheel.hash(algorithm, engine)?);
     }
-    if candidates.iter().any(|file| vouches_for(file, &actual)) {
+    if locked_files.iter().any(|file| vouches_for(file, &actual)) {
         return Ok(None);
     }
     let mut shown = spell(first_expected);
@@ -71,9 +74,11 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
 }
 
 /// The locked files that a wheel may be. If the lock names this very file, a sibling will not do.
-fn candidates<'a>(entries: &[&'a LockedPackage], file_name: &WheelName) -> Vec<&'a LockedFile> {
+fn possible_files<'a>(entries: &[&'a LockedPackage], file_name: &WheelName) -> Vec<&'a LockedFile> {
     let all = Vec::from_iter(entries.iter().flat_map(|entry| entry.files()));
-    let named = Vec::from_iter(all.iter().copied().filter(|file| file.is_named(file_name)));
+    let canonical_name = file_name.parts().canonical();
+    let mut named = all.clone();
+    named.retain(|file| file.canonical_name() == Some(&canonical_name));
     if named.is_empty() { all } else { named }
 }
 

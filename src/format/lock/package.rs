@@ -2,9 +2,9 @@
 
 use crate::digest::Hash;
 use crate::format::requirements::name::PackageName;
+use crate::format::requirements::pinned::{Candidate, Pinned};
 use crate::format::requirements::specifier::Specifiers;
 use crate::format::requirements::version::Version;
-use crate::format::wheel::wheel_name::{WheelName, WheelNameParts};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use std::fmt;
@@ -31,11 +31,11 @@ pub struct LockedPackage {
 /// What an entry says of the version.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Pin {
-    Exact(Box<Version>),
+    Exact(Box<Pinned>),
     /// A line of a requirements file, which may not be a pin at all.
     Requirement {
         specifiers: Specifiers,
-        version: Option<Box<Version>>,
+        pinned: Option<Box<Pinned>>,
     },
     /// A folder, a repository or a URL, whose version the lock does not tell.
     Source,
@@ -43,13 +43,21 @@ pub(super) enum Pin {
 
 impl Pin {
     pub fn exact(version: Version) -> Self {
-        Self::Exact(Box::new(version))
+        Self::Exact(Box::new(Pinned::exactly(version)))
     }
 
     pub fn requirement(specifiers: Specifiers) -> Self {
         Self::Requirement {
-            version: specifiers.pinned_version().map(Box::new),
+            pinned: Pinned::by(&specifiers).map(Box::new),
             specifiers,
+        }
+    }
+
+    fn pinned(&self) -> Option<&Pinned> {
+        match self {
+            Self::Exact(pinned) => Some(pinned),
+            Self::Requirement { pinned, .. } => pinned.as_deref(),
+            Self::Source => None,
         }
     }
 }
@@ -63,11 +71,7 @@ impl LockedPackage {
     /// The version that is locked. It is `None` for a range, and for a folder, a repository or a
     /// URL whose version the lock does not tell.
     pub fn version(&self) -> Option<&Version> {
-        match &self.pin {
-            Pin::Exact(version) => Some(version),
-            Pin::Requirement { version, .. } => version.as_deref(),
-            Pin::Source => None,
-        }
+        self.pin.pinned()?.version.as_ref()
     }
 
     /// The version clauses of a line of a requirements file.
@@ -81,12 +85,13 @@ impl LockedPackage {
     /// Whether the entry locks this version. A range locks none, and a source of unknown version
     /// stands for any.
     pub fn admits(&self, version: &Version) -> bool {
-        match &self.pin {
-            Pin::Exact(pinned) => **pinned == *version,
-            Pin::Requirement { specifiers, .. } => {
-                specifiers.is_pin() && specifiers.contains(version)
-            }
-            Pin::Source => true,
+        self.admits_candidate(&Candidate::new(version))
+    }
+
+    pub(crate) fn admits_candidate(&self, candidate: &Candidate) -> bool {
+        match self.pin.pinned() {
+            Some(pinned) => pinned.admits(candidate),
+            None => self.pin == Pin::Source,
         }
     }
 
@@ -103,10 +108,10 @@ impl LockedPackage {
 
 impl fmt::Display for LockedPackage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.pin {
-            Pin::Exact(version) => write!(f, "{}=={version}", self.name),
-            Pin::Requirement { specifiers, .. } => write!(f, "{}{specifiers}", self.name),
-            Pin::Source => write!(f, "{}", self.name),
+        match (self.specifiers(), self.version()) {
+            (Some(specifiers), _) => write!(f, "{}{specifiers}", self.name),
+            (None, Some(version)) => write!(f, "{}=={version}", self.name),
+            (None, None) => write!(f, "{}", self.name),
         }
     }
 }
@@ -134,11 +139,13 @@ impl Serialize for LockedPackage {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct LockedFile {
     pub(super) name: Option<Box<str>>,
+    #[serde(skip)]
+    pub(super) canonical_name: Option<Box<str>>,
     pub(super) hashes: Box<[Hash]>,
 }
 
 impl LockedFile {
-    /// The file name, which parses as a [`WheelName`]. It is `None` in a requirements file, whose
+    /// The file name, which parses as a [`WheelName`](crate::WheelName). It is `None` in a requirements file, whose
     /// digests stand for any file of the version.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
@@ -150,11 +157,8 @@ impl LockedFile {
         &self.hashes
     }
 
-    /// Whether the lock gives it this name, in any spelling.
-    pub(crate) fn is_named(&self, wheel: &WheelName) -> bool {
-        let Some(name) = self.name() else {
-            return false;
-        };
-        WheelNameParts::parse(name).is_ok_and(|parts| parts == *wheel.parts())
+    /// A spelling that all names of this wheel share.
+    pub(crate) fn canonical_name(&self) -> Option<&str> {
+        self.canonical_name.as_deref()
     }
 }

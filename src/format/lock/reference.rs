@@ -11,6 +11,7 @@ use percent_encoding::percent_decode_str;
 /// A wheel that a lock points to.
 pub(super) struct WheelReference {
     pub file_name: Box<str>,
+    pub canonical_name: Box<str>,
     pub name: PackageName,
     pub version: Version,
 }
@@ -23,6 +24,7 @@ pub(super) fn wheel_at(location: &str) -> Option<WheelReference> {
     let parts = WheelNameParts::parse(&file_name).ok()?;
     Some(WheelReference {
         file_name: file_name.into(),
+        canonical_name: parts.canonical().into(),
         name: parts.name,
         version: parts.version,
     })

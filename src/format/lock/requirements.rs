@@ -154,6 +154,7 @@ fn unnamed_file(hashes: Vec<Hash>) -> Vec<LockedFile> {
     }
     vec![LockedFile {
         name: None,
+        canonical_name: None,
         hashes: hashes.into(),
     }]
 }

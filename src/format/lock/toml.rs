@@ -175,6 +175,7 @@ impl Reader<'_> {
         };
         Ok(Some(LockedFile {
             name: Some(wheel.file_name),
+            canonical_name: Some(wheel.canonical_name),
             hashes: hashes.into(),
         }))
     }

@@ -3,19 +3,22 @@
 use super::field::Field;
 use super::field_grammar::{ImportName, ProjectUrl};
 use super::format_version::FormatVersion;
-use super::headers::{Header, Headers};
+use super::header::Header;
+use super::headers::Headers;
 use super::license::LicenseExpression;
 use crate::error::ParseError;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::requirement::Requirement;
 use crate::format::requirements::specifier::Specifiers;
 use crate::format::requirements::version::Version;
-use crate::format::syntax::defect::Defect;
+use crate::format::syntax::defect::{Defect, DefectLog};
+use crate::format::syntax::file_text::{Decoded, FileText};
 use crate::format::syntax::lines;
 use crate::format::syntax::value::check_size;
-use crate::limits::Limits;
+use crate::limits::{Limit, Limits};
 use serde::{Serialize, Serializer};
 use std::str::FromStr;
+use std::sync::Arc;
 
 /// A METADATA file of version 1.0 to 2.6.
 ///
@@ -39,7 +42,7 @@ use std::str::FromStr;
 pub struct Metadata {
     headers: Headers,
     /// The file's bytes, if the text of `headers` is not the same.
-    undecoded: Option<Box<[u8]>>,
+    undecoded: Option<Arc<Vec<u8>>>,
     limits: Limits,
 }
 
@@ -50,18 +53,19 @@ impl Metadata {
     }
 
     /// Parses under other limits than the defaults, which the typed methods then obey too. It stops
-    /// with a defect after [`Limit::Findings`](crate::Limit::Findings) defects, and reads nothing
-    /// of a file past [`Limit::Lines`](crate::Limit::Lines).
+    /// with a defect after [`Limit::Entries`] headers or [`Limit::Findings`] defects, and reads
+    /// nothing of a file past [`Limit::Lines`].
     pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
-        let headers = Headers::parse_past_bom(bytes, limits);
-        let undecoded = if headers.text().as_bytes() == bytes {
-            None
-        } else {
-            Some(bytes.into())
-        };
+        Self::parse_owned(bytes.to_vec(), limits)
+    }
+
+    /// Like `parse_with`, without a copy.
+    pub(crate) fn parse_owned(bytes: Vec<u8>, limits: &Limits) -> Self {
+        let mut log = DefectLog::new(limits);
+        let Decoded { text, original } = FileText::decode(bytes, Limit::MetadataSize, &mut log);
         Self {
-            headers,
-            undecoded,
+            headers: Headers::split(&text, text.past_bom(), log),
+            undecoded: original.map(Arc::new),
             limits: *limits,
         }
     }
@@ -127,7 +131,8 @@ impl Metadata {
 
     /// `Name`.
     pub fn name(&self) -> Option<Result<PackageName, ParseError>> {
-        self.parsed(Field::Name).next()
+        self.parsed_with(Field::Name, PackageName::parse_with)
+            .next()
     }
 
     /// `Version`.
@@ -151,7 +156,7 @@ impl Metadata {
     }
 
     /// `Keywords`, split at commas, or at spaces if there is no comma. A value past
-    /// [`Limit::ValueSize`](crate::Limit::ValueSize) is not split.
+    /// [`Limit::ValueSize`] is not split.
     pub fn keywords(&self) -> Vec<String> {
         let text = self.text(Field::Keywords).unwrap_or_default();
         if check_size(&text, self.limits()).is_err() {
@@ -192,7 +197,7 @@ impl Metadata {
 
     /// `Provides-Extra`.
     pub fn provides_extra(&self) -> impl Iterator<Item = Result<PackageName, ParseError>> {
-        self.parsed(Field::ProvidesExtra)
+        self.parsed_with(Field::ProvidesExtra, PackageName::parse_with)
     }
 
     /// `Project-URL`.

@@ -1,21 +1,20 @@
 //! The header block of METADATA and WHEEL.
 
 use super::field::Field;
+use super::header::{BLANKS, Header, LINE_ENDS};
 use crate::format::syntax::defect::{Defect, DefectKind, DefectLog};
 use crate::format::syntax::file_text::{FileText, Span};
 use crate::format::syntax::lines::{self, BOM};
 use crate::limits::{Limit, Limits};
-use crate::text::{quote, some_of};
+use crate::text::{quote, size, some_of};
 use serde::{Serialize, Serializer};
 use std::{fmt, slice};
 
-/// A line that starts with one of these continues the header above.
-const BLANKS: [char; 2] = [' ', '\t'];
-const LINE_ENDS: [char; 2] = ['\r', '\n'];
 /// How the first line of a message in a mailbox starts. Python skips such a line.
 const ENVELOPE: &str = "From ";
-/// The indentation that distutils adds to each line of a description.
-const FOLD_WIDTH: usize = 8;
+
+/// All the values of a file may be so many times as large as one.
+const LARGEST_VALUES_IN_A_FILE: u64 = 64;
 
 /// Headers and a body, split exactly as Python's `email` parser splits them under its compat32
 /// policy.
@@ -55,32 +54,28 @@ struct Message<'a> {
 impl Headers {
     /// Splits a file. It never fails: faults are in [`defects`](Self::defects).
     pub fn parse(bytes: &[u8]) -> Self {
-        Self::split(bytes, &Limits::new(), FileText::as_str)
+        let limits = Limits::new();
+        let mut log = DefectLog::new(&limits);
+        let text = FileText::decode(bytes.to_vec(), Limit::MetadataSize, &mut log).text;
+        Self::split(&text, text.as_str(), log)
     }
 
-    /// Like `parse`, but a byte order mark is only noted, so that the fields behind it can be
-    /// checked.
-    pub(crate) fn parse_past_bom(bytes: &[u8], limits: &Limits) -> Self {
-        Self::split(bytes, limits, FileText::past_bom)
-    }
-
-    /// Splits the part of the text that `content_of` gives.
-    fn split(bytes: &[u8], limits: &Limits, content_of: fn(&FileText) -> &str) -> Self {
-        let mut log = DefectLog::new(limits);
-        let text = FileText::decode(bytes, Limit::MetadataSize, limits, &mut log);
+    /// Splits `content`, which is `text` with or without its byte order mark.
+    pub(crate) fn split(text: &FileText, content: &str, log: DefectLog<'_>) -> Self {
         let mut splitter = Splitter {
-            text: &text,
+            text,
             log,
-            rest: content_of(&text),
+            rest: content,
             line: 1,
             has_lone_carriage_return: false,
             last_envelope: None,
+            value_bytes: 0,
         };
         let headers = splitter.take_headers();
         let body = splitter.take_body();
         let defects = splitter.log.finish();
         Self {
-            text,
+            text: text.clone(),
             headers,
             body,
             defects,
@@ -159,24 +154,30 @@ impl Serialize for Headers {
 }
 
 /// Takes a file apart from its start.
-struct Splitter<'a> {
+struct Splitter<'a, 'l> {
     text: &'a FileText,
-    log: DefectLog<'a>,
+    log: DefectLog<'l>,
     rest: &'a str,
     /// The line that `rest` starts on.
     line: usize,
     has_lone_carriage_return: bool,
     /// The last line taken, if it starts with `From ` and is not the file's first.
     last_envelope: Option<&'a str>,
+    /// The size of the values so far, but for those that are too large to be parsed.
+    value_bytes: u64,
 }
 
-impl<'a> Splitter<'a> {
+impl<'a> Splitter<'a, '_> {
     fn take_headers(&mut self) -> Vec<Header> {
         let mut headers = Vec::new();
         while !self.log.is_stopped() {
             match header_name(self.rest) {
-                Some(name) if !name.is_empty() => headers.push(self.take_header(name)),
-                Some(_) => self.skip_line(),
+                Some("") => self.skip_line(),
+                Some(name) => {
+                    if self.log.admits_entry_after(headers.len(), self.line) {
+                        headers.push(self.take_header(name));
+                    }
+                }
                 None if self.rest.starts_with(BLANKS) => self.skip_line(),
                 None if self.rest.starts_with(ENVELOPE) => self.skip_line(),
                 None => break,
@@ -198,11 +199,27 @@ impl<'a> Splitter<'a> {
             .trim_start_matches(BLANKS)
             .trim_end_matches(LINE_ENDS);
         self.last_envelope = None;
-        Header {
-            text: self.text.clone(),
-            name: self.text.span_of(name),
-            value: self.text.span_of(value),
-            line: line as u32,
+        self.count_value(value, line);
+        Header::new(self.text, name, value, line)
+    }
+
+    /// A parsed value can take twenty times the memory of its text, so there is a bound on all of
+    /// them together. Free text past [`Limit::ValueSize`], such as a description, costs no more
+    /// than its bytes.
+    fn count_value(&mut self, value: &str, line: usize) {
+        let largest = self.log.limits().get(Limit::ValueSize);
+        let length = value.trim().len() as u64;
+        if length > largest {
+            return;
+        }
+        self.value_bytes += length;
+        let allowed = largest
+            .max(Limits::new().get(Limit::ValueSize))
+            .saturating_mul(LARGEST_VALUES_IN_A_FILE);
+        if self.value_bytes > allowed {
+            let allowed = size(allowed);
+            let message = format!("has values that together hold more than the limit of {allowed}");
+            self.log.stop_because(line, Limit::ValueSize, message);
         }
     }
 
@@ -284,124 +301,4 @@ fn describe_stray_line(body: &str) -> String {
         message += &format!("; installers do not see the later {}", some_of(hidden));
     }
     message
-}
-
-/// One header. It is serialized as its `name`, `value` and `line`.
-///
-/// ```
-/// let headers = truewheel::Headers::parse(b"License: one\n        two\n");
-/// let header = headers.get("License").unwrap();
-/// assert_eq!(header.value(), "one\n        two");
-/// assert_eq!(header.unfolded(), "one\ntwo");
-/// ```
-#[derive(Clone)]
-pub struct Header {
-    text: FileText,
-    name: Span,
-    value: Span,
-    line: u32,
-}
-
-/// What a [`Header`] stands for.
-#[derive(Debug, PartialEq, Serialize)]
-struct HeaderFields<'a> {
-    name: &'a str,
-    value: &'a str,
-    line: usize,
-}
-
-impl Header {
-    /// The name as written.
-    pub fn name(&self) -> &str {
-        &self.text[self.name]
-    }
-
-    /// The value as Python gives it: folded lines and trailing spaces stay, and RFC 2047 words are
-    /// not decoded.
-    pub fn value(&self) -> &str {
-        &self.text[self.value]
-    }
-
-    /// Its first line, from 1.
-    pub fn line(&self) -> usize {
-        self.line as usize
-    }
-
-    /// The value trimmed, with LF line ends, and without the indentation (or `|`) that folding
-    /// added.
-    pub fn unfolded(&self) -> String {
-        let first = lines::first_with_end(self.value());
-        let folded = &self.value()[first.len()..];
-        if folded.is_empty() {
-            return first.trim().to_owned();
-        }
-        let is_piped = lines::without_ends(folded).all(has_pipe);
-        let margin = self.margin(folded);
-        let mut unfolded = first.trim_end_matches(LINE_ENDS).to_owned();
-        for line in lines::without_ends(folded) {
-            let added = if is_piped {
-                indent(line) + 1
-            } else {
-                indent(line).min(margin)
-            };
-            unfolded.push('\n');
-            unfolded.push_str(&line[added..]);
-        }
-        lines::trimmed(unfolded)
-    }
-
-    /// How much of the indentation of the folded lines is no part of the value.
-    fn margin(&self, folded: &str) -> usize {
-        if self.is_named(Field::Description.name()) {
-            return FOLD_WIDTH;
-        }
-        lines::without_ends(folded)
-            .filter(|line| indent(line) < line.len())
-            .map(indent)
-            .min()
-            .unwrap_or(0)
-    }
-
-    fn is_named(&self, name: &str) -> bool {
-        // Each look-up passes every header, and the length alone rules out most.
-        let length = (self.name.end - self.name.start) as usize;
-        length == name.len() && self.name().eq_ignore_ascii_case(name)
-    }
-
-    fn fields(&self) -> HeaderFields<'_> {
-        HeaderFields {
-            name: self.name(),
-            value: self.value(),
-            line: self.line(),
-        }
-    }
-}
-
-fn indent(line: &str) -> usize {
-    line.len() - line.trim_start_matches(BLANKS).len()
-}
-
-/// Whether a line is folded as PEP 345 has it: seven spaces (some tools write eight) and a `|`.
-fn has_pipe(line: &str) -> bool {
-    matches!(indent(line), 7 | 8) && line.trim_start_matches(BLANKS).starts_with('|')
-}
-
-impl PartialEq for Header {
-    fn eq(&self, other: &Self) -> bool {
-        self.fields() == other.fields()
-    }
-}
-
-impl Eq for Header {}
-
-impl fmt::Debug for Header {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.fields().fmt(f)
-    }
-}
-
-impl Serialize for Header {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.fields().serialize(serializer)
-    }
 }

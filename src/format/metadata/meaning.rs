@@ -47,7 +47,9 @@ pub(crate) fn of_with(field: Field, text: String, limits: &Limits) -> (Meaning, 
 /// Gives `None` for free text, and for a value that does not parse.
 fn parse(field: Field, text: &str, limits: &Limits) -> Option<Meaning> {
     let meaning = match field {
-        Field::Name | Field::ProvidesExtra => Meaning::Name(text.parse().ok()?),
+        Field::Name | Field::ProvidesExtra => {
+            Meaning::Name(PackageName::parse_with(text, limits).ok()?)
+        }
         Field::Version | Field::MetadataVersion => {
             Meaning::Version(Box::new(Version::parse_with(text, limits).ok()?))
         }

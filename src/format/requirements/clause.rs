@@ -1,6 +1,7 @@
 //! One version clause such as `>=1.0`, on borrowed text: its grammar, and what it admits.
 
 use super::operator::Operator;
+use super::version_grammar::parse_version;
 use super::version_parts::Parts;
 use crate::format::syntax::lines::{is_space, strip};
 use crate::format::syntax::scanner::Scanner;
@@ -85,7 +86,7 @@ impl<'a> Clause<'a> {
         if self.operator == Operator::Arbitrary {
             return candidate.to_lowercase() == self.operand.to_lowercase();
         }
-        Parts::parse(strip(candidate)).is_some_and(|version| self.admits(version))
+        parse_version(strip(candidate)).is_some_and(|version| self.admits(version))
     }
 }
 
@@ -97,8 +98,8 @@ impl<'a> Bound<'a> {
             return is_valid.then_some(Self::Text);
         }
         match operand.strip_suffix(WILDCARD) {
-            Some(prefix) => Parts::parse(prefix).map(Self::Prefix),
-            None => Parts::parse(operand).map(Self::Version),
+            Some(prefix) => parse_version(prefix).map(Self::Prefix),
+            None => parse_version(operand).map(Self::Version),
         }
     }
 

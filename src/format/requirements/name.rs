@@ -1,7 +1,8 @@
 //! The names of projects and of extras.
 
 use crate::error::ParseError;
-use crate::format::syntax::value::compared_by_meaning;
+use crate::format::syntax::value::{check_size, compared_by_meaning};
+use crate::limits::Limits;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -30,6 +31,12 @@ pub struct PackageName {
 compared_by_meaning!(PackageName, normalized);
 
 impl PackageName {
+    /// Like [`str::parse`], for a name from a file, which must keep within the size of a value.
+    pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
+        check_size(text, limits)?;
+        text.parse()
+    }
+
     /// Takes any text as a name, for places where Python does.
     pub(crate) fn unchecked(text: &str) -> Self {
         let spellings = match normalize(text) {

@@ -91,20 +91,8 @@ impl Specifiers {
         self.clauses().all(|clause| clause.admits(candidate))
     }
 
-    /// Whether a clause names exactly one version.
-    pub(crate) fn is_pin(&self) -> bool {
-        self.clauses().any(|clause| clause.is_pin())
-    }
-
-    /// The one version that a clause names, if the others admit it.
-    pub(crate) fn pinned_version(&self) -> Option<Version> {
-        let pin = self.clauses().find(Clause::is_pin)?;
-        let version = Version::parse_exact(pin.operand)?;
-        self.contains(&version).then_some(version)
-    }
-
     /// Only the empty pieces do not parse.
-    fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
+    pub(super) fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
         let pieces = self.text.split(',');
         pieces.filter_map(|piece| Clause::parse(strip(piece)).ok())
     }

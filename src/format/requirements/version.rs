@@ -1,5 +1,6 @@
 //! PEP 440 versions.
 
+use super::version_grammar::parse_version;
 use super::version_parts::{Number, Parts, PreReleaseKind};
 use crate::error::ParseError;
 use crate::format::syntax::lines::strip;
@@ -45,7 +46,7 @@ impl Version {
     /// Parses text that has no white space around it.
     pub(super) fn parse_exact(text: &str) -> Option<Self> {
         Some(Self {
-            ranges: Parts::parse(text)?.map(|part| range_in(text, part)),
+            ranges: parse_version(text)?.map(|part| range_in(text, part)),
             text: text.into(),
         })
     }
@@ -62,6 +63,11 @@ impl Version {
     /// The normal form, in which trailing zeros stay.
     pub fn normalized(&self) -> String {
         self.parts().normalized()
+    }
+
+    /// A spelling that equal versions share.
+    pub(crate) fn canonical(&self) -> String {
+        self.parts().without_trailing_zeros().normalized()
     }
 
     /// The number before `!`, or 0.

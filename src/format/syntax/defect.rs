@@ -93,6 +93,18 @@ impl<'a> DefectLog<'a> {
         }
     }
 
+    pub fn limits(&self) -> &'a Limits {
+        self.limits
+    }
+
+    /// Whether a file may have one more header or entry point after `count`. If not, that is noted.
+    pub fn admits_entry_after(&mut self, count: usize, line: usize) -> bool {
+        if let Err(excess) = self.limits.check(Limit::Entries, count as u64 + 1) {
+            self.stop(line, excess);
+        }
+        !self.stopped
+    }
+
     /// Notes a fault, unless there are too many already.
     pub fn add(&mut self, kind: DefectKind, line: usize, message: impl Into<String>) {
         let count = self.defects.len() as u64 + 1;

@@ -6,7 +6,9 @@ use super::defect::{DefectKind, DefectLog};
 use super::lines::{self, BOM};
 use super::value::range_in;
 use crate::limits::{Excess, Limit, Limits};
+use crate::text::grouped;
 use std::ops::Index;
+use std::string::FromUtf8Error;
 use std::sync::Arc;
 
 /// Offsets have 32 bits, and a byte that is not UTF-8 is read as three. No limit can raise this.
@@ -23,35 +25,40 @@ pub(crate) struct Span {
     pub end: u32,
 }
 
+/// A file after it was read as UTF-8.
+pub(crate) struct Decoded {
+    pub text: FileText,
+    /// The file's bytes, if the text is not just those.
+    pub original: Option<Vec<u8>>,
+}
+
 impl FileText {
     /// Reads UTF-8, and notes the first invalid byte and a byte order mark, which stays in the
-    /// text. A file that is too long gives no text. `size_limit` is the one that is blamed for that.
-    pub fn decode(
-        bytes: &[u8],
-        size_limit: Limit,
-        limits: &Limits,
-        log: &mut DefectLog<'_>,
-    ) -> Self {
-        if let Err(excess) = check_length(bytes, size_limit, limits) {
+    /// text. A file past a limit gives no text. `size_limit` is blamed if it has too many bytes.
+    pub fn decode(bytes: Vec<u8>, size_limit: Limit, log: &mut DefectLog<'_>) -> Decoded {
+        if let Err(excess) = check_length(&bytes, size_limit, log.limits()) {
             log.stop(1, excess);
-            return Self::default();
+            return Decoded {
+                text: Self::default(),
+                original: Some(bytes),
+            };
         }
-        let text = match str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            Err(error) => {
-                let offset = error.valid_up_to();
-                let byte = bytes[offset];
-                let message = format!("is not UTF-8 (byte 0x{byte:02X}); save it as UTF-8");
-                log.add(DefectKind::NotUtf8, lines::line_at(bytes, offset), message);
-                String::from_utf8_lossy(bytes).into_owned()
-            }
+        let decoded = match String::from_utf8(bytes) {
+            Ok(text) => Decoded {
+                text: Self::from(text),
+                original: None,
+            },
+            Err(error) => Decoded {
+                text: Self::from(replace_invalid_bytes(&error, log)),
+                original: Some(error.into_bytes()),
+            },
         };
-        if text.starts_with(BOM) {
+        if decoded.text.as_str().starts_with(BOM) {
             let message =
                 "starts with a byte order mark (BOM), which Python reads as part of the first line";
             log.add(DefectKind::ByteOrderMark, 1, message);
         }
-        Self::from(text)
+        decoded
     }
 
     pub fn as_str(&self) -> &str {
@@ -85,6 +92,35 @@ impl Index<Span> for FileText {
     fn index(&self, span: Span) -> &str {
         &self.0[span.start as usize..span.end as usize]
     }
+}
+
+/// Each replacement is three times as long as its byte, so each counts towards [`Limit::Findings`].
+fn replace_invalid_bytes(error: &FromUtf8Error, log: &mut DefectLog<'_>) -> String {
+    let bytes = error.as_bytes();
+    let offset = error.utf8_error().valid_up_to();
+    let line = lines::line_at(bytes, offset);
+    let byte = bytes[offset];
+    let message = format!("is not UTF-8 (byte 0x{byte:02X}); save it as UTF-8");
+    log.add(DefectKind::NotUtf8, line, message);
+
+    let allowed = log.limits().get(Limit::Findings);
+    let mut replaced = 0;
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        if chunk.invalid().is_empty() {
+            break;
+        }
+        if replaced == allowed {
+            let allowed = grouped(allowed);
+            let message = format!("has more invalid bytes than the limit of {allowed} findings");
+            log.stop_because(line, Limit::Findings, message);
+            return String::new();
+        }
+        text.push(char::REPLACEMENT_CHARACTER);
+        replaced += 1;
+    }
+    text
 }
 
 fn check_length(bytes: &[u8], size_limit: Limit, limits: &Limits) -> Result<(), Excess> {

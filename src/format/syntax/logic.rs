@@ -3,15 +3,14 @@
 use super::scanner::Scanner;
 use crate::error::ParseError;
 use crate::limits::{Limit, Limits};
-use std::collections::BTreeSet;
-use std::mem;
 
 /// An expression in which grouping, order and repetition of operands make no difference.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Logic<T> {
     Term(T),
-    /// Two or more operands, none of which is a group with the same connective.
-    Group(Connective, BTreeSet<Self>),
+    /// Two or more operands. In the normal form they are sorted and distinct, and none is a group
+    /// with the same connective.
+    Group(Connective, Vec<Self>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,7 +72,7 @@ impl<T: Ord> Logic<T> {
         if !parser.scanner.rest().is_empty() {
             return Err(parser.expected("`and`, `or` or the end"));
         }
-        Ok(logic)
+        Ok(logic.normalized())
     }
 
     /// Every term, in the order of the normal form.
@@ -123,18 +122,34 @@ impl<T: Ord> Logic<T> {
         out.push(')');
     }
 
-    /// Adds this to the operands of a group.
-    fn join(self, connective: Connective, operands: &mut BTreeSet<Self>) {
-        match self {
-            Self::Group(own, mut inner) if own == connective => {
-                // The smaller set moves, or each level of parentheses would move all within it.
-                if inner.len() > operands.len() {
-                    mem::swap(&mut inner, operands);
+    /// The normal form of an expression as it was written.
+    fn normalized(self) -> Self {
+        let Self::Group(connective, written) = self else {
+            return self;
+        };
+        let mut operands = Vec::with_capacity(written.len());
+        Self::gather(connective, written, &mut operands);
+        operands.sort_unstable();
+        operands.dedup();
+        if operands.len() == 1 {
+            return operands.remove(0);
+        }
+        Self::Group(connective, operands)
+    }
+
+    /// Adds the operands of a group, normalized. A group within it that has the same connective is
+    /// opened first, or each level of parentheses would sort all that it holds.
+    fn gather(connective: Connective, written: Vec<Self>, operands: &mut Vec<Self>) {
+        for operand in written {
+            match operand {
+                Self::Group(own, inner) if own == connective => {
+                    Self::gather(connective, inner, operands);
                 }
-                operands.extend(inner);
-            }
-            other => {
-                operands.insert(other);
+                other => match other.normalized() {
+                    // `(a and b) or (a and b)` turns out to be a group of the other kind.
+                    Self::Group(own, inner) if own == connective => operands.extend(inner),
+                    normalized => operands.push(normalized),
+                },
             }
         }
     }
@@ -155,18 +170,9 @@ impl<'a, G: Grammar<'a>> Parser<'a, G> {
         if !self.eat(connective) {
             return Ok(first);
         }
-        let mut operands = BTreeSet::new();
-        first.join(connective, &mut operands);
-        loop {
-            self.operand(connective)?.join(connective, &mut operands);
-            if !self.eat(connective) {
-                break;
-            }
-        }
-        if operands.len() == 1
-            && let Some(repeated) = operands.pop_first()
-        {
-            return Ok(repeated);
+        let mut operands = vec![first, self.operand(connective)?];
+        while self.eat(connective) {
+            operands.push(self.operand(connective)?);
         }
         Ok(Logic::Group(connective, operands))
     }

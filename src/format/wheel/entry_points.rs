@@ -1,14 +1,15 @@
 //! entry_points.txt: the commands and plug-ins that a distribution offers.
 
+use super::entry_point::{EntryPoint, EntryPointFields};
 use crate::format::metadata::field_grammar::is_identifier;
 use crate::format::syntax::defect::{Defect, DefectKind, DefectLog};
-use crate::format::syntax::file_text::{FileText, Span};
+use crate::format::syntax::file_text::FileText;
 use crate::format::syntax::lines::{self, strip};
 use crate::limits::{Limit, Limits};
 use crate::text::quote;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use std::collections::HashSet;
-use std::{fmt, slice};
+use std::slice;
 
 /// An entry_points.txt file.
 ///
@@ -35,11 +36,16 @@ impl EntryPoints {
     }
 
     /// Parses under other limits than the defaults. It stops with a defect at a group whose name is
-    /// past [`Limit::NameSize`] or after [`Limit::Findings`] defects, and reads nothing of a file
-    /// past [`Limit::Lines`].
+    /// past [`Limit::NameSize`] or after [`Limit::Entries`] entries or [`Limit::Findings`] defects,
+    /// and reads nothing of a file past [`Limit::Lines`].
     pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
+        Self::parse_owned(bytes.to_vec(), limits)
+    }
+
+    /// Like `parse_with`, without a copy.
+    pub(crate) fn parse_owned(bytes: Vec<u8>, limits: &Limits) -> Self {
         let mut log = DefectLog::new(limits);
-        let text = FileText::decode(bytes, Limit::MetadataSize, limits, &mut log);
+        let text = FileText::decode(bytes, Limit::MetadataSize, &mut log).text;
         let mut parser = Parser {
             text: &text,
             limits,
@@ -138,6 +144,9 @@ impl<'a> Parser<'a> {
         if name == "DEFAULT" {
             self.invalid("has `[DEFAULT]`, whose entries some readers add to every group");
         }
+        if !self.log.admits_entry_after(self.groups.len(), self.line) {
+            return;
+        }
         if !self.groups.insert(name) {
             let message = format!("repeats the group {}", quote(name));
             self.log.add(DefectKind::Duplicate, self.line, message);
@@ -155,17 +164,20 @@ impl<'a> Parser<'a> {
         let Some(group) = self.group else {
             return self.invalid(format!("has {} before any `[group]`", quote(content)));
         };
+        if !self.log.admits_entry_after(self.entries.len(), self.line) {
+            return;
+        }
         if !self.names_in_group.insert(name) {
             let message = format!("repeats {} in {}", quote(name), quote(group));
             self.log.add(DefectKind::Duplicate, self.line, message);
         }
-        let entry = EntryPoint {
-            text: self.text.clone(),
-            group: self.text.span_of(group),
-            name: self.text.span_of(name),
-            value: self.text.span_of(value),
-            line: self.line as u32,
+        let fields = EntryPointFields {
+            group,
+            name,
+            value,
+            line: self.line,
         };
+        let entry = EntryPoint::within(self.text, &fields);
         if entry.is_script()
             && let Some(fault) = script_fault(&entry)
         {
@@ -203,113 +215,4 @@ fn script_fault(script: &EntryPoint) -> Option<&'static str> {
         return Some("has no closing `]`");
     }
     None
-}
-
-/// One `name = module:attribute [extras]` line.
-///
-/// It is serialized as its `group`, `name`, `value` and `line`.
-///
-/// ```
-/// let file = truewheel::EntryPoints::parse(b"[gui_scripts]\ndemo = demo.app:run [qt]\n");
-/// let entry = &file.entries()[0];
-/// assert_eq!((entry.module(), entry.attribute()), ("demo.app", Some("run")));
-/// assert!(entry.is_script() && entry.extras().eq(["qt"]));
-/// ```
-#[derive(Clone)]
-pub struct EntryPoint {
-    text: FileText,
-    group: Span,
-    name: Span,
-    value: Span,
-    line: u32,
-}
-
-/// What an [`EntryPoint`] stands for.
-#[derive(Debug, PartialEq, Serialize)]
-struct EntryPointFields<'a> {
-    group: &'a str,
-    name: &'a str,
-    value: &'a str,
-    line: usize,
-}
-
-impl EntryPoint {
-    /// The group, such as `console_scripts`.
-    pub fn group(&self) -> &str {
-        &self.text[self.group]
-    }
-
-    /// The name; for a script, its command.
-    pub fn name(&self) -> &str {
-        &self.text[self.name]
-    }
-
-    /// What follows `=`, as written.
-    pub fn value(&self) -> &str {
-        &self.text[self.value]
-    }
-
-    /// Its line, from 1.
-    pub fn line(&self) -> usize {
-        self.line as usize
-    }
-
-    /// The module to import.
-    pub fn module(&self) -> &str {
-        lines::before(self.reference(), &[':']).trim()
-    }
-
-    /// The object in that module.
-    pub fn attribute(&self) -> Option<&str> {
-        let (_, attribute) = self.reference().split_once(':')?;
-        Some(attribute.trim())
-    }
-
-    /// The extras in brackets.
-    pub fn extras(&self) -> impl Iterator<Item = &str> {
-        let (_, list) = self.value().split_once('[').unwrap_or_default();
-        list.trim_end_matches(']')
-            .split(',')
-            .map(str::trim)
-            .filter(|extra| !extra.is_empty())
-    }
-
-    /// Whether installers make a command of it.
-    pub fn is_script(&self) -> bool {
-        matches!(self.group(), "console_scripts" | "gui_scripts")
-    }
-
-    /// The value without its extras.
-    fn reference(&self) -> &str {
-        lines::before(self.value(), &['['])
-    }
-
-    fn fields(&self) -> EntryPointFields<'_> {
-        EntryPointFields {
-            group: self.group(),
-            name: self.name(),
-            value: self.value(),
-            line: self.line(),
-        }
-    }
-}
-
-impl PartialEq for EntryPoint {
-    fn eq(&self, other: &Self) -> bool {
-        self.fields() == other.fields()
-    }
-}
-
-impl Eq for EntryPoint {}
-
-impl fmt::Debug for EntryPoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.fields().fmt(f)
-    }
-}
-
-impl Serialize for EntryPoint {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.fields().serialize(serializer)
-    }
 }

@@ -6,6 +6,11 @@ use crate::format::syntax::lines::{BOM, is_exotic_break};
 /// The modules that `site` imports if they are there.
 const CUSTOMIZING_MODULES: [&str; 2] = ["sitecustomize", "usercustomize"];
 
+/// `site` executes a line of a `.pth` file that starts with this word.
+const IMPORT: &str = "import";
+/// The bytes of such a line that are kept, which is more than a message shows.
+const LONGEST_LINE: usize = 4096;
+
 /// A kind of file that may run at start-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hook {
@@ -56,12 +61,30 @@ fn module_name(file: &str) -> Option<&str> {
     (is_python || is_extension).then_some(name)
 }
 
-/// The first line of a `.pth` file that some version of Python executes.
-pub(crate) fn import_line(content: &[u8]) -> Option<String> {
-    let ends_line = |c: char| matches!(c, '\n' | '\r') || is_exotic_break(c);
-    String::from_utf8_lossy(content)
-        .trim_start_matches(BOM)
-        .split(ends_line)
-        .find(|line| line.starts_with("import ") || line.starts_with("import\t"))
-        .map(str::to_owned)
+/// The first line of a `.pth` file that some version of Python executes, or the start of a long one.
+pub(crate) fn import_line(mut content: &[u8]) -> Option<String> {
+    while let Some(rest) = content.strip_prefix(BOM.encode_utf8(&mut [0; 4]).as_bytes()) {
+        content = rest;
+    }
+    // Searching the bytes is many times quicker than decoding them and splitting the lines.
+    let start = memchr::memmem::find_iter(content, IMPORT).find(|&start| {
+        let next = content.get(start + IMPORT.len());
+        matches!(next, Some(b' ' | b'\t')) && starts_line(content, start)
+    })?;
+    let end = content.len().min(start + LONGEST_LINE);
+    let text = String::from_utf8_lossy(&content[start..end]);
+    text.split(ends_line).next().map(str::to_owned)
+}
+
+fn starts_line(content: &[u8], offset: usize) -> bool {
+    // No line end has more than three bytes.
+    let before = &content[offset.saturating_sub(3)..offset];
+    match before.utf8_chunks().last() {
+        Some(chunk) => chunk.invalid().is_empty() && chunk.valid().ends_with(ends_line),
+        None => true,
+    }
+}
+
+fn ends_line(character: char) -> bool {
+    matches!(character, '\n' | '\r') || is_exotic_break(character)
 }

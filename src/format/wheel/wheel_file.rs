@@ -3,9 +3,11 @@
 use super::tag::{MOST_TAGS, TagSet};
 use crate::error::ParseError;
 use crate::format::metadata::format_version::FormatVersion;
-use crate::format::metadata::headers::{Header, Headers};
-use crate::format::syntax::defect::Defect;
-use crate::limits::Limits;
+use crate::format::metadata::header::Header;
+use crate::format::metadata::headers::Headers;
+use crate::format::syntax::defect::{Defect, DefectLog};
+use crate::format::syntax::file_text::FileText;
+use crate::limits::{Limit, Limits};
 use serde::Serialize;
 
 /// The WHEEL file in dist-info. Values are trimmed, since real wheels put them on the line after
@@ -32,8 +34,15 @@ impl WheelFile {
     /// Parses under other limits than the defaults, as
     /// [`Metadata::parse_with`](crate::Metadata::parse_with) does.
     pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
+        Self::parse_owned(bytes.to_vec(), limits)
+    }
+
+    /// Like `parse_with`, without a copy.
+    pub(crate) fn parse_owned(bytes: Vec<u8>, limits: &Limits) -> Self {
+        let mut log = DefectLog::new(limits);
+        let text = FileText::decode(bytes, Limit::MetadataSize, &mut log).text;
         Self {
-            headers: Headers::parse_past_bom(bytes, limits),
+            headers: Headers::split(&text, text.past_bom(), log),
         }
     }
 

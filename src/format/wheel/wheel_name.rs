@@ -110,6 +110,14 @@ impl WheelNameParts {
             tags: DottedTags::parse(&format!("{python}-{abi}-{platform}")).map_err(reason)?,
         })
     }
+
+    /// A spelling that equal names share.
+    pub fn canonical(&self) -> String {
+        let name = self.name.normalized();
+        let version = self.version.canonical();
+        let build = self.build.as_deref().unwrap_or_default();
+        format!("{name} {version} {build} {}", self.tags)
+    }
 }
 
 /// Reads the parts between the version and the tags.

@@ -1,13 +1,16 @@
+//! Lock files: reading them, and holding a wheel against one.
+
 use crate::support::{Built, fixtures, put};
-use crate::{findings, scratch};
-use truewheel::{Algorithm, ErrorKind, Hash, Level, Lock, Verifier};
+use crate::{findings, scratch, seeded};
+use proptest::prelude::*;
+use serde_json::json;
+use truewheel::{
+    Algorithm, ErrorKind, Hash, Level, Limit, Limits, Lock, Specifiers, Verifier, Version,
+};
 
 fn check(lock: Lock, wheel: &Built) -> String {
-    findings(
-        [&Verifier::new().lock(lock).verify(&wheel.wheel()).unwrap()],
-        Level::Warning,
-    )
-    .join(" ")
+    let report = Verifier::new().lock(lock).verify(&wheel.wheel()).unwrap();
+    findings([&report], Level::Warning).join(" ")
 }
 
 /// Locks in which `HASH` stands for the good fixture's digest, and `OTHER` for another.
@@ -52,7 +55,7 @@ const CASES: [(&str, &str); 12] = [
 ];
 
 pub fn expectations() -> Vec<&'static str> {
-    CASES.map(|case| case.1).into()
+    CASES.map(|(_, expected)| expected).into()
 }
 
 #[test]
@@ -60,12 +63,10 @@ fn only_a_digest_of_this_file_passes() {
     let [(_, good), ..] = fixtures::all();
     let hash = Hash::of_bytes(Algorithm::Sha256, &good.bytes()).to_hex();
     for (text, expected) in CASES {
-        let lock = Lock::from_bytes(
-            "lock",
-            text.replace("HASH", &hash)
-                .replace("OTHER", &"0".repeat(64))
-                .as_bytes(),
-        );
+        let filled = text
+            .replace("HASH", &hash)
+            .replace("OTHER", &"0".repeat(64));
+        let lock = Lock::from_bytes("lock", filled.as_bytes());
         assert_eq!(check(lock.unwrap(), &good), expected, "{text}");
     }
 }
@@ -116,7 +117,8 @@ fn includes_are_followed_once_from_the_including_file() {
         "--requirement=pins.txt\n-r ../all.txt\n",
     );
     let lock = Lock::open(put(folder.path(), "all.txt", "-r more/base.txt # c\n")).unwrap();
-    assert_eq!(check(lock, &fixtures::all()[0].1), "");
+    let [(_, good), ..] = fixtures::all();
+    assert_eq!(check(lock, &good), "");
 }
 
 #[test]
@@ -152,4 +154,96 @@ fn an_unreadable_lock_names_its_line_and_cause() {
         );
         assert!(error.to_string().contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_lock_lists_its_packages_by_name() {
+    let digest = "0".repeat(64);
+    let text = format!("b>=1\n-e git+https://example.org/c#egg=c\nA==1.0 --hash=sha256:{digest}");
+    let lock = Lock::from_bytes("pins.txt", text.as_bytes()).unwrap();
+    assert_eq!(lock.to_string(), "A==1.0\nb>=1\nc\n");
+    let hash = Hash::from_hex(Algorithm::Sha256, &digest).unwrap();
+    assert_eq!(
+        serde_json::to_value(&lock).unwrap(),
+        json!({"path": "pins.txt", "packages": [
+            {"name": "A", "version": "1.0", "specifiers": "==1.0",
+             "files": [{"name": null, "hashes": [hash]}]},
+            {"name": "b", "version": null, "specifiers": ">=1", "files": []},
+            {"name": "c", "version": null, "specifiers": null, "files": []},
+        ]})
+    );
+}
+
+const VERSION: &str = r"[12](\.0)?(rc1|\.post1)?(\+[aAb])?";
+
+proptest! {
+    #![proptest_config(seeded(2048))]
+
+    #[test]
+    fn a_pin_admits_what_its_specifiers_do(
+        pin in r"===?1(\.0)?(\+[aAb])?",
+        operator in "==|===|!=|<|<=|>|>=",
+        operand in VERSION,
+        candidate in r"1(\.0)?(\.post1)?(\+[aAb])?",
+    ) {
+        let candidate: Version = candidate.parse().unwrap();
+        for text in [pin.clone(), format!("{pin},{operator}{operand}")] {
+            // Not every operator goes with a `+local` part.
+            let Ok(specifiers) = text.parse::<Specifiers>() else { continue };
+            let lock = Lock::from_bytes("lock", format!("a{text}").as_bytes()).unwrap();
+            let admits = lock.packages()[0].admits(&candidate);
+            prop_assert_eq!(admits, specifiers.contains(&candidate), "{}", text);
+        }
+    }
+}
+
+#[test]
+fn a_file_is_known_by_its_name_in_any_spelling() {
+    let [(_, good), ..] = fixtures::all();
+    let hash = Hash::of_bytes(Algorithm::Sha256, &good.bytes()).to_hex();
+    let other = "0".repeat(64);
+    let text = format!(
+        "[[package]]\nname='demo'\nversion='1'\nwheels=[\
+         {{url='DEMO-1.0.0-PY3-none-any.whl',hash='sha256:{other}'}},\
+         {{url='demo-1.0-1-py3-none-any.whl',hash='sha256:{hash}'}}]"
+    );
+    let lock = Lock::from_bytes("lock", text.as_bytes()).unwrap();
+    assert_eq!(check(lock, &good), "lock-mismatch");
+}
+
+#[test]
+fn a_lock_obeys_the_limits() {
+    let limits = Limits::new()
+        .with(Limit::ValueSize, 30)
+        .with(Limit::Nesting, 1);
+    let long = "1.".repeat(20) + "0";
+    for (text, limit) in [
+        (format!("a==1\nb=={long}"), Limit::ValueSize),
+        (
+            format!("[[package]]\nversion='{long}'\nname='a'"),
+            Limit::ValueSize,
+        ),
+        ("a==1\nb==1; ((os_name=='a'))".to_owned(), Limit::Nesting),
+    ] {
+        let error = Lock::from_bytes_with("lock", text.as_bytes(), &limits).unwrap_err();
+        assert_eq!((error.limit(), error.line()), (Some(limit), Some(2)));
+    }
+}
+
+#[test]
+fn included_files_count_towards_the_size_of_a_lock() {
+    let folder = scratch();
+    put(folder.path(), "b", "b==1.0\n");
+    let path = put(folder.path(), "a", "-r b\n");
+    let open = |size| Lock::open_with(&path, &Limits::new().with(Limit::MetadataSize, size));
+    assert_eq!(open(12).unwrap().to_string(), "b==1.0\n");
+    assert_eq!(open(11).unwrap_err().limit(), Some(Limit::MetadataSize));
+}
+
+#[test]
+fn toml_that_is_little_but_tables_is_refused() {
+    let text = format!("version=1\na=[{}]", "{},".repeat(100_000));
+    let error = Lock::from_bytes("lock", text.as_bytes()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidLock);
+    assert!(error.message().contains("limit"), "{error}");
 }

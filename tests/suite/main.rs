@@ -17,6 +17,7 @@ mod limits;
 mod locks;
 mod outputs;
 mod parsers;
+mod record_writer;
 mod repair;
 mod rules;
 mod targets;

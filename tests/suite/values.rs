@@ -2,7 +2,16 @@
 
 use crate::seeded;
 use proptest::prelude::*;
-use truewheel::{LicenseExpression, Marker, Requirement, Rule, Specifiers, Version, WheelName};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use std::fmt::Debug;
+use std::str::FromStr;
+use truewheel::{
+    Field, FormatVersion, ImportName, LicenseExpression, Limit, Limits, Marker, MarkerEnvironment,
+    MarkerError, MarkerVariable, Operator, PackageName, ParseError, ProjectUrl, Requirement, Rule,
+    Specifier, Specifiers, SupportedTags, Tag, TagSet, Version, WheelName,
+};
 
 fn version(text: &str) -> Version {
     text.parse().unwrap()
@@ -134,7 +143,7 @@ fn file_names_have_parts() {
     );
     assert!(
         name.tags().contains(&"CP39-abi3-y".parse().unwrap())
-            && "cp39-abi3-x.y".parse::<truewheel::Tag>().is_err()
+            && "cp39-abi3-x.y".parse::<Tag>().is_err()
     );
     for text in [
         "a-1-py3-none-any.WHL",
@@ -152,5 +161,180 @@ fn a_mistyped_rule_gets_a_suggestion() {
     assert_eq!(
         "hash_mismach".parse::<Rule>().unwrap_err().to_string(),
         "unknown rule `hash_mismach`; did you mean `hash-mismatch`?"
+    );
+}
+
+#[test]
+fn a_version_has_parts() {
+    let version = version("v2!1.02-RC.3.post4.dev5+Ubuntu_01");
+    assert_eq!((version.epoch(), version.release()), (2, vec![1, 2]));
+    assert_eq!(
+        [version.major(), version.minor(), version.micro()],
+        [1, 2, 0]
+    );
+    assert_eq!(version.pre().unwrap().to_string(), "rc3");
+    assert_eq!((version.post(), version.dev()), (Some(4), Some(5)));
+    assert_eq!(version.local().as_deref(), Some("ubuntu.1"));
+    assert_eq!(version.public().normalized(), "2!1.2rc3.post4.dev5");
+    assert_eq!(version.base().normalized(), "2!1.2");
+}
+
+#[test]
+fn specifiers_give_their_clauses_as_written() {
+    let specifiers: Specifiers = "<2, != 1.5.*,===odd,".parse().unwrap();
+    let [less, wildcard, arbitrary] = &Vec::from_iter(&specifiers)[..] else {
+        panic!("{specifiers} has three clauses");
+    };
+    assert_eq!(less.operator(), Operator::Less);
+    assert_eq!(wildcard.version_text(), "1.5.*");
+    assert_eq!(wildcard.version(), Some(&version("1.5")));
+    assert_eq!(arbitrary.version(), None);
+}
+
+#[test]
+fn needless_parentheses_and_repeats_do_not_change_an_expression() {
+    let license = |text: &str| text.parse::<LicenseExpression>().unwrap();
+    let flat = license("0BSD AND ISC AND MIT");
+    assert_eq!(license("((MIT AND (ISC AND MIT)) AND 0BSD)"), flat);
+    assert_eq!(license("(MIT AND ISC OR ISC AND MIT) AND 0BSD"), flat);
+    assert_ne!(license("(MIT OR ISC) AND 0BSD"), flat);
+}
+
+fn linux() -> MarkerEnvironment {
+    MarkerEnvironment::new()
+        .with(MarkerVariable::PythonVersion, "3.10")
+        .with(MarkerVariable::PythonFullVersion, "3.10.0+")
+        .with(MarkerVariable::SysPlatform, "linux")
+        .with_extra("A_b".parse().unwrap())
+        .with_dependency_group("dev".parse().unwrap())
+}
+
+fn evaluate(marker: &str) -> Result<bool, MarkerError> {
+    marker.parse::<Marker>().unwrap().evaluate(&linux())
+}
+
+#[test]
+fn markers_compare_versions_as_versions_and_the_rest_as_text() {
+    for (marker, holds) in [
+        ("python_version > '3.9'", true),
+        ("'3.9' > python_version", false),
+        ("python_full_version == '3.10.*'", true),
+        ("python_version in '3.100'", true),
+        ("sys_platform > 'a'", false),
+        ("'lin' in sys_platform", true),
+        ("extra == 'a.B' and 'DEV' in dependency_groups", true),
+        ("extra == 'c' and extra == 'd' or 'a-b' in extras", true),
+        ("extra == 'c' and (extra == 'd' or 'a-b' in extras)", false),
+    ] {
+        assert_eq!(evaluate(marker), Ok(holds), "{marker}");
+    }
+}
+
+#[test]
+fn a_marker_without_a_value_is_an_error_and_never_false() {
+    let error = evaluate("sys_platform == 'linux' or os_name == 'nt'").unwrap_err();
+    assert_eq!(error.missing_variable(), Some(MarkerVariable::OsName));
+    for marker in [
+        "sys_platform ~= 'linux'",
+        "'a' == 'a'",
+        r"sys_platform == '\x6cinux'",
+    ] {
+        assert_eq!(evaluate(marker).unwrap_err().missing_variable(), None);
+    }
+}
+
+#[test]
+fn a_set_of_tags_ranks_as_its_best_tag() {
+    let supported = SupportedTags::cpython(3, 12, ["new", "old"]).unwrap();
+    let rank = |tags: &str| supported.rank(&tags.parse().unwrap());
+    let best_first = [
+        "cp312-cp312-new.other",
+        "cp312-cp312-old",
+        "cp312-abi3-old",
+        "cp38-abi3-new",
+        "py3-none-old",
+        "py2.py3-none-any",
+    ];
+    assert!(
+        best_first
+            .map(|tags| rank(tags).unwrap())
+            .is_sorted_by(|a, b| a < b)
+    );
+    for tags in ["cp313-abi3-new", "cp312-cp312t-new", "py2-none-any"] {
+        assert_eq!(rank(tags), None, "{tags}");
+    }
+    assert!(SupportedTags::cpython(3, 12, ["linux-x86_64"]).is_err());
+}
+
+/// Tags that no dotted form stands for.
+fn uneven_tags() -> TagSet {
+    let tags = ["py3-none-any", "cp39-abi3-win32"].map(|tag| tag.parse().unwrap());
+    TagSet::from_iter(tags)
+}
+
+#[test]
+fn tags_without_a_dotted_form_display_as_a_list() {
+    assert_eq!(uneven_tags().to_string(), "cp39-abi3-win32, py3-none-any");
+}
+
+#[track_caller]
+fn assert_round_trip<T: Serialize + DeserializeOwned + PartialEq + Debug>(value: T, json: Value) {
+    assert_eq!(serde_json::to_value(&value).unwrap(), json);
+    assert_eq!(serde_json::from_value::<T>(json).unwrap(), value);
+}
+
+#[track_caller]
+fn assert_serialized_as_written<T>(text: &str)
+where
+    T: FromStr<Err = ParseError> + Serialize + DeserializeOwned + PartialEq + Debug,
+{
+    assert_round_trip(text.parse::<T>().unwrap(), json!(text));
+    assert!(serde_json::from_value::<T>(json!("/")).is_err());
+}
+
+#[test]
+fn values_are_serialized_as_their_text_and_checked_when_read() {
+    assert_serialized_as_written::<Field>("Requires-Dist");
+    assert_serialized_as_written::<FormatVersion>("2.4");
+    assert_serialized_as_written::<ImportName>("a.b; private");
+    assert_serialized_as_written::<LicenseExpression>("mit OR 0bsd");
+    assert_serialized_as_written::<Marker>("os.name=='nt'");
+    assert_serialized_as_written::<MarkerVariable>("sys_platform");
+    assert_serialized_as_written::<Operator>("~=");
+    assert_serialized_as_written::<PackageName>("Zope.X");
+    assert_serialized_as_written::<ProjectUrl>("Home, https://example.org");
+    assert_serialized_as_written::<Requirement>("A[x] (>=1) ; extra == 'y'");
+    assert_serialized_as_written::<Specifier>("!= 1.*");
+    assert_serialized_as_written::<Specifiers>("<2, >=1");
+    assert_serialized_as_written::<Tag>("py3-none-any");
+    assert_serialized_as_written::<Version>("v1.0-RC.1");
+    assert_serialized_as_written::<WheelName>("A-1-2-py2.py3-none-any.whl");
+}
+
+#[test]
+fn values_with_parts_are_serialized_as_those() {
+    let tags = json!(["cp39-abi3-win32", "py3-none-any"]);
+    assert_round_trip(uneven_tags(), tags.clone());
+    assert_round_trip(
+        SupportedTags::from_iter(uneven_tags().iter().cloned()),
+        tags,
+    );
+    assert_round_trip(version("1b2").pre(), json!({"kind": "b", "number": 2}));
+    let environment = json!({
+        "python_version": "3.10", "python_full_version": "3.10.0+", "sys_platform": "linux",
+        "extras": ["A_b"], "dependency_groups": ["dev"],
+    });
+    assert_round_trip(linux(), environment);
+}
+
+#[test]
+fn a_value_that_needed_higher_limits_is_still_read_back() {
+    let text = format!("a{}", ">1,".repeat(30_000));
+    let error = text.parse::<Requirement>().unwrap_err();
+    assert_eq!(error.limit(), Some(Limit::ValueSize));
+    let limits = Limits::new().with(Limit::ValueSize, 1 << 20);
+    assert_round_trip(
+        Requirement::parse_with(&text, &limits).unwrap(),
+        json!(text),
     );
 }

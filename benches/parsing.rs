@@ -1,4 +1,4 @@
-//! RECORD and METADATA.
+//! The speed of parsing RECORD and METADATA, and of reading their values.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -7,48 +7,50 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use std::hint::black_box;
 use truewheel::{Metadata, Record};
 
+fn record_of(rows: u32) -> Vec<u8> {
+    let mut record = String::new();
+    for number in 0..rows {
+        let package = number % 97;
+        let hash = support::record_hash(number.to_le_bytes());
+        record += &format!("demo/package_{package}/module_{number}.py,{hash},{number}\n");
+    }
+    record.into_bytes()
+}
+
+fn metadata_with(requirements: u32) -> Vec<u8> {
+    let mut headers = String::from("Metadata-Version: 2.4\nName: demo\nVersion: 1.0\n");
+    for number in 0..requirements {
+        let marker = "python_version < '3.12' and extra == 'all'";
+        headers += &format!("Requires-Dist: package-{number}[x]>=1.{number},<3; {marker}\n");
+    }
+    headers.push('\n');
+    [headers.into_bytes(), support::source_like(1, 20_000)].concat()
+}
+
+fn count_hashes(bytes: &[u8]) -> usize {
+    let record = Record::parse(bytes);
+    let rows = record.entries().iter();
+    rows.filter_map(|row| row.hash()?.ok()).count()
+}
+
+fn count_requirements(bytes: &[u8]) -> usize {
+    Metadata::parse(bytes).requires_dist().flatten().count()
+}
+
 fn parsing(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("parse");
-    let row = |number: u32| {
-        format!(
-            "demo/package_{}/module_{number}.py,{},{number}\n",
-            number % 97,
-            support::record_hash(number.to_le_bytes())
-        )
-    };
-    let record = String::from_iter((0..10_000).map(row));
-    group
-        .throughput(Throughput::Bytes(record.len() as u64))
-        .bench_function("RECORD of 10,000 rows", |bencher| {
-            bencher.iter(|| {
-                Record::parse(black_box(record.as_bytes()))
-                    .entries()
-                    .iter()
-                    .filter_map(|row| row.hash()?.ok())
-                    .count()
-            });
-        });
 
-    let requirement = |number| {
-        format!(
-            "Requires-Dist: package-{number}[x]>=1.{number},<3; python_version < '3.12' and extra == 'all'\n"
-        )
-    };
-    let headers = format!(
-        "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\n{}\n",
-        String::from_iter((0..100).map(requirement))
-    );
-    let metadata = [headers.into_bytes(), support::source_like(1, 20_000)].concat();
-    group
-        .throughput(Throughput::Bytes(metadata.len() as u64))
-        .bench_function("METADATA with 100 requirements", |bencher| {
-            bencher.iter(|| {
-                Metadata::parse(black_box(&metadata))
-                    .requires_dist()
-                    .flatten()
-                    .count()
-            });
-        });
+    let record = record_of(10_000);
+    group.throughput(Throughput::Bytes(record.len() as u64));
+    group.bench_function("RECORD of 10,000 rows", |bencher| {
+        bencher.iter(|| count_hashes(black_box(&record)));
+    });
+
+    let metadata = metadata_with(100);
+    group.throughput(Throughput::Bytes(metadata.len() as u64));
+    group.bench_function("METADATA with 100 requirements", |bencher| {
+        bencher.iter(|| count_requirements(black_box(&metadata)));
+    });
     group.finish();
 }
 

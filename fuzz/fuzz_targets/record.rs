@@ -1,29 +1,55 @@
 //! RECORD parses without a panic, and what the writer makes of its rows reads back the same.
 #![no_main]
 
-use truewheel::{Record, RecordWriter, diff_records};
+use truewheel::{Hash, Record, RecordWriter, diff_records};
+
+#[derive(Debug, PartialEq)]
+struct Row<'a> {
+    path: &'a str,
+    hash: Hash,
+    size: u64,
+}
+
+fn complete_rows(record: &Record) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    for entry in record {
+        if !entry.is_damaged()
+            && let Some(Ok(hash)) = entry.hash()
+            && let Some(size) = entry.size()
+        {
+            let path = entry.path();
+            rows.push(Row { path, hash, size });
+        }
+    }
+    rows
+}
+
+fn assert_reads_back(writer: RecordWriter<Vec<u8>>, rows: &[Row<'_>]) {
+    let written = Record::parse(&writer.finish().unwrap());
+    assert_eq!(written.defects(), []);
+    assert_eq!(complete_rows(&written), rows);
+}
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let record = Record::parse(bytes);
     assert!(diff_records(&record, &record).is_empty());
     assert!(record.entries().is_sorted_by(|a, b| a.line() < b.line()));
 
-    let rows = |record: &Record| {
-        let rows = record
-            .entries()
-            .iter()
-            .filter(|row| !row.is_damaged())
-            .filter_map(|row| Some((row.path().to_owned(), row.hash()?.ok()?, row.size()?)));
-        Vec::from_iter(rows)
-    };
-    let mut writer = RecordWriter::new(Vec::new());
-    writer.unhashed("RECORD").unwrap();
-    rows(&record)
-        .iter()
-        .for_each(|(path, hash, size)| writer.file(path, hash, *size).unwrap());
-    let written = Record::parse(&writer.finish().unwrap());
-    assert_eq!(
-        (rows(&written), written.defects()),
-        (rows(&record), &[][..])
-    );
+    let rows = complete_rows(&record);
+    let mut unchecked = RecordWriter::new(Vec::new());
+    // So that no path's byte order mark starts the file.
+    unchecked.unhashed("RECORD").unwrap();
+    for row in &rows {
+        unchecked.file(row.path, &row.hash, row.size).unwrap();
+    }
+    assert_reads_back(unchecked, &rows);
+
+    let mut checked = RecordWriter::new(Vec::new());
+    let mut accepted = Vec::new();
+    for row in rows {
+        if checked.checked_file(row.path, &row.hash, row.size).is_ok() {
+            accepted.push(row);
+        }
+    }
+    assert_reads_back(checked, &accepted);
 });

@@ -1,11 +1,12 @@
-//! Every single-value grammar parses without a panic, and a value's own text parses to an equal value.
+//! Every single-value grammar parses without a panic, and a value's own text parses to an equal
+//! value.
 #![no_main]
 
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 use truewheel::{
-    Hash, ImportName, LicenseExpression, Marker, PackageName, ProjectUrl, Requirement, Specifiers,
-    TagSet, Version, WheelName,
+    Hash, ImportName, LicenseExpression, Marker, MarkerEnvironment, MarkerVariable, PackageName,
+    ProjectUrl, Requirement, Specifiers, TagSet, Version, WheelName,
 };
 
 fn round_trip<T: FromStr + Display + Debug + PartialEq>(text: &str) -> Option<T> {
@@ -14,21 +15,43 @@ fn round_trip<T: FromStr + Display + Debug + PartialEq>(text: &str) -> Option<T>
     Some(value)
 }
 
+/// A marker lacks no variable where all of them have a value, however odd.
+fn evaluate(marker: &Marker, value: &str) {
+    let mut environment = MarkerEnvironment::new();
+    for &variable in MarkerVariable::ALL {
+        environment = environment.with(variable, value);
+    }
+    match marker.evaluate(&environment) {
+        Ok(holds) => assert!(!(holds && marker.needs_extra())),
+        Err(error) => assert_eq!(error.missing_variable(), None),
+    }
+}
+
+fn compare(version: &Version, specifiers: &str) {
+    assert_eq!(version.normalized().parse().as_ref(), Ok(version));
+    assert_eq!(version.public().as_str().parse(), Ok(version.public()));
+    assert_eq!(version.base().release(), version.release());
+    if let Some(specifiers) = round_trip::<Specifiers>(specifiers) {
+        let each_admits = specifiers.iter().all(|clause| clause.contains(version));
+        assert_eq!(specifiers.contains(version), each_admits);
+        assert_eq!(specifiers.iter().count(), specifiers.len());
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (text, other) = input.split_once('\0').unwrap_or((input, "1.0"));
     round_trip::<Hash>(text);
+    round_trip::<ImportName>(text);
     round_trip::<LicenseExpression>(text);
-    round_trip::<Marker>(text).map(|marker| marker.needs_extra());
     round_trip::<PackageName>(text);
+    round_trip::<ProjectUrl>(text);
     round_trip::<Requirement>(text);
+    round_trip::<TagSet>(text);
     round_trip::<WheelName>(text);
-    let _ = (
-        text.parse::<TagSet>(),
-        text.parse::<ImportName>(),
-        text.parse::<ProjectUrl>(),
-    );
+    if let Some(marker) = round_trip::<Marker>(text) {
+        evaluate(&marker, other);
+    }
     if let Some(version) = round_trip::<Version>(other) {
-        assert_eq!(version.normalized().parse().as_ref(), Ok(&version));
-        round_trip::<Specifiers>(text).map(|specifiers| specifiers.contains(&version));
+        compare(&version, text);
     }
 });

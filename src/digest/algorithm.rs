@@ -1,8 +1,18 @@
+//! The hash algorithms that RECORD may name.
+
 use crate::error::ParseError;
+use crate::serde_text::serde_as_text;
 use std::fmt;
 use std::str::FromStr;
 
 /// A hash algorithm that a RECORD may name.
+///
+/// ```
+/// let algorithm: truewheel::Algorithm = "MD5".parse()?;
+/// assert_eq!(algorithm.name(), "md5");
+/// assert!(algorithm.is_weak());
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Algorithm {
@@ -49,31 +59,34 @@ impl Algorithm {
         Self::Sha3_224,
     ];
 
-    const fn name_and_length(self) -> (&'static str, usize) {
-        match self {
-            Self::Sha256 => ("sha256", 32),
-            Self::Sha384 => ("sha384", 48),
-            Self::Sha512 => ("sha512", 64),
-            Self::Sha3_256 => ("sha3_256", 32),
-            Self::Sha3_384 => ("sha3_384", 48),
-            Self::Sha3_512 => ("sha3_512", 64),
-            Self::Blake2b => ("blake2b", 64),
-            Self::Blake2s => ("blake2s", 32),
-            Self::Md5 => ("md5", 16),
-            Self::Sha1 => ("sha1", 20),
-            Self::Sha224 => ("sha224", 28),
-            Self::Sha3_224 => ("sha3_224", 28),
-        }
-    }
-
     /// The name in RECORD and in Python's `hashlib`.
     pub const fn name(self) -> &'static str {
-        self.name_and_length().0
+        match self {
+            Self::Sha256 => "sha256",
+            Self::Sha384 => "sha384",
+            Self::Sha512 => "sha512",
+            Self::Sha3_256 => "sha3_256",
+            Self::Sha3_384 => "sha3_384",
+            Self::Sha3_512 => "sha3_512",
+            Self::Blake2b => "blake2b",
+            Self::Blake2s => "blake2s",
+            Self::Md5 => "md5",
+            Self::Sha1 => "sha1",
+            Self::Sha224 => "sha224",
+            Self::Sha3_224 => "sha3_224",
+        }
     }
 
     /// The bytes in a digest.
     pub const fn digest_len(self) -> usize {
-        self.name_and_length().1
+        match self {
+            Self::Md5 => 16,
+            Self::Sha1 => 20,
+            Self::Sha224 | Self::Sha3_224 => 28,
+            Self::Sha256 | Self::Sha3_256 | Self::Blake2s => 32,
+            Self::Sha384 | Self::Sha3_384 => 48,
+            Self::Sha512 | Self::Sha3_512 | Self::Blake2b => 64,
+        }
     }
 
     /// Whether it falls short of the "sha256 or better" that wheels need.
@@ -87,17 +100,16 @@ impl FromStr for Algorithm {
 
     /// Reads a name in any letter case.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let known = Self::ALL
-            .iter()
-            .copied()
-            .find(|algorithm| algorithm.name().eq_ignore_ascii_case(text));
-        known.ok_or_else(|| {
-            ParseError::new(
-                "hash algorithm",
-                text,
-                "it is none of those that RECORD may use",
-            )
-        })
+        for &algorithm in Self::ALL {
+            if algorithm.name().eq_ignore_ascii_case(text) {
+                return Ok(algorithm);
+            }
+        }
+        Err(ParseError::new(
+            "hash algorithm",
+            text,
+            "it is none of those that RECORD may use",
+        ))
     }
 }
 
@@ -106,3 +118,5 @@ impl fmt::Display for Algorithm {
         f.write_str(self.name())
     }
 }
+
+serde_as_text!(Algorithm);

@@ -1,11 +1,19 @@
-use super::{Algorithm, Hasher, Sha256};
+//! A digest with its algorithm, and the ways in which it is spelled.
+
+use super::algorithm::Algorithm;
 use crate::error::ParseError;
+use crate::serde_text::serde_as_text;
 use base64::Engine;
 use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig, URL_SAFE_NO_PAD};
 use std::fmt;
-use std::io::{self, Read};
 use std::str::FromStr;
+
+/// A bare SHA-256 digest: half the size of a [`Hash`](struct@Hash), and kept for every member.
+pub(crate) type Sha256 = [u8; 32];
+
+/// The bytes in the longest digest.
+const LONGEST: usize = 64;
 
 /// What Python's decoder takes beyond the specified form.
 const LENIENT: GeneralPurpose = GeneralPurpose::new(
@@ -27,10 +35,19 @@ const LENIENT: GeneralPurpose = GeneralPurpose::new(
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Hash {
     algorithm: Algorithm,
-    bytes: [u8; 64],
+    bytes: [u8; LONGEST],
 }
 
 /// A way of writing a hash that is clear, but not the one that RECORD must use.
+///
+/// ```
+/// use truewheel::{Hash, Misspelling};
+///
+/// let (hash, misspelling) = Hash::parse("md5=d41d8cd98f00b204e9800998ecf8427e")?;
+/// assert_eq!(misspelling, Some(Misspelling::Hex));
+/// assert_eq!(hash.to_string(), "md5=1B2M2Y8AsgTpgAmY7PhCfg");
+/// # Ok::<(), truewheel::ParseError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Misspelling {
@@ -48,7 +65,7 @@ pub enum Misspelling {
 
 impl Hash {
     pub(super) fn new(algorithm: Algorithm, digest: &[u8]) -> Self {
-        let mut bytes = [0; 64];
+        let mut bytes = [0; LONGEST];
         bytes[..digest.len()].copy_from_slice(digest);
         Self { algorithm, bytes }
     }
@@ -57,25 +74,9 @@ impl Hash {
         Self::new(Algorithm::Sha256, digest)
     }
 
-    /// Hashes bytes in memory.
-    pub fn of_bytes(algorithm: Algorithm, bytes: &[u8]) -> Self {
-        let mut hasher = Hasher::new(algorithm);
-        hasher.update(bytes);
-        hasher.finish()
-    }
-
-    /// Hashes a stream to its end in constant memory, and counts its bytes.
-    ///
-    /// A slice or a [`BufReader`](io::BufReader) is hashed without a copy. Other readers are read 8 KiB at a time.
-    pub fn of_reader(algorithm: Algorithm, mut reader: impl Read) -> io::Result<(Self, u64)> {
-        let mut hasher = Hasher::new(algorithm);
-        let size = io::copy(&mut reader, &mut hasher)?;
-        Ok((hasher.finish(), size))
-    }
-
     /// Reads a hexadecimal digest, as indexes and lock files write them.
     pub fn from_hex(algorithm: Algorithm, text: &str) -> Result<Self, ParseError> {
-        let mut bytes = [0; 64];
+        let mut bytes = [0; LONGEST];
         match hex::decode_to_slice(text, &mut bytes[..algorithm.digest_len()]) {
             Ok(()) => Ok(Self { algorithm, bytes }),
             Err(_) => {
@@ -91,49 +92,49 @@ impl Hash {
     /// Reads `algorithm=digest` in any spelling found in real wheels, and tells if it is not the specified one.
     pub fn parse(text: &str) -> Result<(Self, Option<Misspelling>), ParseError> {
         let invalid = |reason: &str| ParseError::new("hash", text, reason);
-        let (name, encoded) = text
-            .split_once('=')
-            .ok_or_else(|| invalid("it has no `algorithm=` prefix"))?;
+        let Some((name, encoded)) = text.split_once('=') else {
+            return Err(invalid("it has no `algorithm=` prefix"));
+        };
         let algorithm: Algorithm = name.parse()?;
-        let (hash, misspelling) = Self::decode(algorithm, encoded).ok_or_else(|| {
-            invalid(&format!(
-                "it does not decode to {} bytes",
-                algorithm.digest_len()
-            ))
-        })?;
-        Ok((
-            hash,
-            misspelling.or((name != algorithm.name()).then_some(Misspelling::UpperCaseAlgorithm)),
-        ))
+        let Some((hash, mut misspelling)) = Self::decode(algorithm, encoded) else {
+            let length = algorithm.digest_len();
+            return Err(invalid(&format!("it does not decode to {length} bytes")));
+        };
+        if misspelling.is_none() && name != algorithm.name() {
+            misspelling = Some(Misspelling::UpperCaseAlgorithm);
+        }
+        Ok((hash, misspelling))
     }
 
     fn decode(algorithm: Algorithm, encoded: &str) -> Option<(Self, Option<Misspelling>)> {
         // Hex is also valid base64, so the length decides.
         if encoded.len() == 2 * algorithm.digest_len() {
-            return Some((
-                Self::from_hex(algorithm, encoded).ok()?,
-                Some(Misspelling::Hex),
-            ));
+            let hash = Self::from_hex(algorithm, encoded).ok()?;
+            return Some((hash, Some(Misspelling::Hex)));
         }
-        let with = |engine: &GeneralPurpose, encoded: &str| {
-            let mut buffer = [0; 66];
-            let length = engine.decode_slice(encoded, &mut buffer).ok()?;
-            (length == algorithm.digest_len()).then(|| Self::new(algorithm, &buffer[..length]))
-        };
-        if let Some(hash) = with(&URL_SAFE_NO_PAD, encoded) {
+        if let Some(hash) = Self::from_base64(algorithm, &URL_SAFE_NO_PAD, encoded) {
             return Some((hash, None));
         }
-        let misspelling = if encoded.contains(['+', '/']) {
+        let url_safe = encoded.replace('+', "-").replace('/', "_");
+        let hash = Self::from_base64(algorithm, &LENIENT, &url_safe)?;
+        let misspelling = if url_safe != encoded {
             Misspelling::StandardAlphabet
         } else if encoded.ends_with('=') {
             Misspelling::Padded
         } else {
             Misspelling::TrailingBits
         };
-        Some((
-            with(&LENIENT, &encoded.replace('+', "-").replace('/', "_"))?,
-            Some(misspelling),
-        ))
+        Some((hash, Some(misspelling)))
+    }
+
+    fn from_base64(algorithm: Algorithm, engine: &GeneralPurpose, encoded: &str) -> Option<Self> {
+        // The decoder wants room for whole groups of three bytes.
+        let mut buffer = [0; LONGEST.next_multiple_of(3)];
+        let length = engine.decode_slice(encoded, &mut buffer).ok()?;
+        if length != algorithm.digest_len() {
+            return None;
+        }
+        Some(Self::new(algorithm, &buffer[..length]))
     }
 
     /// The algorithm.
@@ -190,4 +191,4 @@ impl fmt::Display for Misspelling {
     }
 }
 
-crate::serde_text::serde_as_text!(Hash);
+serde_as_text!(Hash);

@@ -1,9 +1,22 @@
-use super::{Algorithm, Hash};
+//! Computing a hash with any algorithm.
+
+use super::algorithm::Algorithm;
+use super::hash::Hash;
 use sha2::Digest;
 use sha2::digest::DynDigest;
-use std::{fmt, io};
+use std::fmt;
+use std::io::{self, Read};
 
 /// Computes a [`Hash`](struct@Hash) from data that comes in pieces. It is also an [`io::Write`].
+///
+/// ```
+/// use truewheel::{Algorithm, Hash, Hasher};
+///
+/// let mut hasher = Hasher::new(Algorithm::Sha256);
+/// hasher.update(b"import ");
+/// hasher.update(b"demo");
+/// assert_eq!(hasher.finish(), Hash::of_bytes(Algorithm::Sha256, b"import demo"));
+/// ```
 pub struct Hasher {
     algorithm: Algorithm,
     state: State,
@@ -52,6 +65,24 @@ impl Hasher {
             State::Sha256(state) => Hash::new(self.algorithm, &state.finalize()),
             State::Other(state) => Hash::new(self.algorithm, &state.finalize()),
         }
+    }
+}
+
+impl Hash {
+    /// Hashes bytes in memory.
+    pub fn of_bytes(algorithm: Algorithm, bytes: &[u8]) -> Self {
+        let mut hasher = Hasher::new(algorithm);
+        hasher.update(bytes);
+        hasher.finish()
+    }
+
+    /// Hashes a stream to its end in constant memory, and counts its bytes.
+    ///
+    /// A slice or a [`BufReader`](io::BufReader) is hashed without a copy. Other readers are read 8 KiB at a time.
+    pub fn of_reader(algorithm: Algorithm, mut reader: impl Read) -> io::Result<(Self, u64)> {
+        let mut hasher = Hasher::new(algorithm);
+        let size = io::copy(&mut reader, &mut hasher)?;
+        Ok((hasher.finish(), size))
     }
 }
 

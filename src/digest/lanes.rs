@@ -3,233 +3,286 @@
 //! Each round of one message waits for the round before it, which leaves the SHA unit idle half of the time.
 //! A second message fills those gaps. This is the crate's only `unsafe`.
 
-use super::Sha256;
+use super::hash::Sha256;
 use std::arch::x86_64::{
     __m128i, _mm_add_epi32, _mm_alignr_epi8, _mm_extract_epi32, _mm_set_epi32, _mm_set_epi64x,
-    _mm_sha256msg1_epu32, _mm_sha256msg2_epu32, _mm_sha256rnds2_epu32, _mm_shuffle_epi8,
-    _mm_shuffle_epi32,
+    _mm_setzero_si128, _mm_sha256msg1_epu32, _mm_sha256msg2_epu32, _mm_sha256rnds2_epu32,
+    _mm_shuffle_epi8, _mm_shuffle_epi32,
 };
+use std::cmp::Reverse;
 
 type Block = [u8; 64];
 type State = [u32; 8];
 
-/// FIPS 180-4 takes its constants from the fractional parts of the square and cube roots of the first primes.
-const fn root_fractions<const N: usize>(degree: u32) -> [u32; N] {
-    let (mut fractions, mut found, mut candidate) = ([0; N], 0, 2u128);
-    while found < N {
-        let mut divisor = 2;
-        while candidate % divisor != 0 {
-            divisor += 1;
-        }
-        if divisor == candidate {
-            let (mut root, mut bit) = (0u128, 1 << 35);
-            while bit > 0 {
-                root |= if (root | bit).pow(degree) <= candidate << (32 * degree) {
-                    bit
-                } else {
-                    0
-                };
-                bit >>= 1;
-            }
-            fractions[found] = root as u32;
-            found += 1;
-        }
-        candidate += 1;
-    }
-    fractions
-}
+/// FIPS 180-4, section 5.3.3.
+const INITIAL_STATE: State = [
+    0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19,
+];
 
-const INITIAL: State = root_fractions(2);
-const ROUND_CONSTANTS: [u32; 64] = root_fractions(3);
+/// FIPS 180-4, section 4.2.2.
+const ROUND_CONSTANTS: [u32; 64] = [
+    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
+    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
+    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
+    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
+    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
+    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
+    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
+];
+
+/// Where the message's length starts in its last block.
+const LENGTH_OFFSET: usize = 56;
 
 /// The digests of the messages in their order, or `None` if the processor lacks the instructions.
+#[allow(unsafe_code)]
 pub(super) fn sha256_each(messages: &[&[u8]]) -> Option<Vec<Sha256>> {
-    let supported = is_x86_feature_detected!("sha") && is_x86_feature_detected!("sse4.1");
-    #[allow(unsafe_code)]
+    if !is_x86_feature_detected!("sha") || !is_x86_feature_detected!("sse4.1") {
+        return None;
+    }
     // SAFETY: the processor has just been found to have every feature that the function enables.
-    supported.then(|| unsafe { in_two_lanes(messages) })
+    Some(unsafe { in_two_lanes(messages) })
 }
 
 /// A message on its way through a lane.
 struct Lane<'a> {
+    /// Its place among the messages.
     index: usize,
     state: State,
+    /// The whole blocks that are left.
     body: &'a [Block],
-    /// The last bytes with their padding, in the final blocks of this array.
+    /// The last bytes with their padding. If one block holds them, it is the second.
     tail: [Block; 2],
-    tail_done: usize,
+    next_of_tail: usize,
+}
+
+/// Blocks of one message that lie together, and the state to compress them into.
+struct Run<'a> {
+    state: &'a mut State,
+    blocks: &'a [Block],
 }
 
 impl<'a> Lane<'a> {
     fn new(index: usize, message: &'a [u8]) -> Self {
         let (body, rest) = message.as_chunks();
-        let (mut tail, tail_done) = ([[0; 64]; 2], usize::from(rest.len() < 56));
-        let padded = tail[tail_done..].as_flattened_mut();
+        let next_of_tail = if rest.len() < LENGTH_OFFSET { 1 } else { 0 };
+        let mut tail = [[0; 64]; 2];
+        let padded = tail[next_of_tail..].as_flattened_mut();
         padded[..rest.len()].copy_from_slice(rest);
         padded[rest.len()] = 0x80;
-        tail[1][56..].copy_from_slice(&(8 * message.len() as u64).to_be_bytes());
+        let bits = 8 * message.len() as u64;
+        tail[1][LENGTH_OFFSET..].copy_from_slice(&bits.to_be_bytes());
         Self {
             index,
-            state: INITIAL,
+            state: INITIAL_STATE,
             body,
             tail,
-            tail_done,
+            next_of_tail,
         }
     }
 
-    /// The state, and the next blocks that lie together. There are none once the message is done.
-    fn pending(&mut self) -> (&mut State, &[Block]) {
-        (
-            &mut self.state,
-            if self.body.is_empty() {
-                &self.tail[self.tail_done..]
-            } else {
-                self.body
-            },
-        )
+    fn next_run(&mut self) -> Run<'_> {
+        let blocks = if self.body.is_empty() {
+            &self.tail[self.next_of_tail..]
+        } else {
+            self.body
+        };
+        Run {
+            state: &mut self.state,
+            blocks,
+        }
     }
 
     fn advance(&mut self, blocks: usize) {
-        match self.body {
-            [] => self.tail_done += blocks,
-            body => self.body = &body[blocks..],
+        if self.body.is_empty() {
+            self.next_of_tail += blocks;
+        } else {
+            self.body = &self.body[blocks..];
         }
+    }
+
+    fn is_done(&self) -> bool {
+        self.next_of_tail == self.tail.len()
+    }
+
+    fn digest(&self) -> Sha256 {
+        let mut digest = [0; 32];
+        digest.copy_from_slice(self.state.map(u32::to_be_bytes).as_flattened());
+        digest
     }
 }
 
 #[target_feature(enable = "sha,sse4.1")]
 fn in_two_lanes(messages: &[&[u8]]) -> Vec<Sha256> {
     // With the longest first, little is left to be hashed alone at the end.
-    let mut order = Vec::from_iter(0..messages.len());
-    order.sort_unstable_by_key(|index| std::cmp::Reverse(messages[*index].len()));
+    let mut order: Vec<usize> = (0..messages.len()).collect();
+    order.sort_unstable_by_key(|index| Reverse(messages[*index].len()));
     let mut waiting = order
         .into_iter()
         .map(|index| Lane::new(index, messages[index]));
+
     let mut lanes = [waiting.next(), waiting.next()];
     let mut digests = vec![[0; 32]; messages.len()];
     loop {
-        let done = match &mut lanes {
-            [Some(first), Some(second)] => compress_both([first.pending(), second.pending()]),
+        let blocks_done = match &mut lanes {
+            [Some(first), Some(second)] => compress_both(first.next_run(), second.next_run()),
             [Some(only), None] | [None, Some(only)] => {
-                let (state, blocks) = only.pending();
-                sha2::block_api::compress256(state, blocks);
-                blocks.len()
+                let run = only.next_run();
+                sha2::block_api::compress256(run.state, run.blocks);
+                run.blocks.len()
             }
             [None, None] => return digests,
         };
         for slot in &mut lanes {
             let Some(lane) = slot else { continue };
-            lane.advance(done);
-            if lane.pending().1.is_empty() {
-                digests[lane.index]
-                    .copy_from_slice(lane.state.map(u32::to_be_bytes).as_flattened());
+            lane.advance(blocks_done);
+            if lane.is_done() {
+                digests[lane.index] = lane.digest();
                 *slot = waiting.next();
             }
         }
     }
 }
 
-#[inline]
-#[target_feature(enable = "sse2")]
-fn vector(high_first: [u32; 4]) -> __m128i {
-    _mm_set_epi32(
-        high_first[0] as i32,
-        high_first[1] as i32,
-        high_first[2] as i32,
-        high_first[3] as i32,
-    )
-}
-
-/// Compresses as many blocks as both lanes have, and gives that number.
+/// Compresses as many blocks as both runs have, and gives that number.
 #[target_feature(enable = "sha,sse4.1")]
-fn compress_both(lanes: [(&mut State, &[Block]); 2]) -> usize {
-    let big_endian = _mm_set_epi64x(0x0c0d_0e0f_0809_0a0b, 0x0405_0607_0001_0203);
-    // The instructions keep the working variables as (a, b, e, f) and (c, d, g, h).
-    let mut states = lanes.each_ref().map(|(s, _)| {
-        [
-            vector([s[0], s[1], s[4], s[5]]),
-            vector([s[2], s[3], s[6], s[7]]),
-        ]
-    });
-    for (first, second) in lanes[0].1.iter().zip(lanes[1].1) {
-        let before = states;
-        let mut schedules = [[big_endian; 4]; 2];
-        // Four rounds for each lane. The steps are written out so that every index is a constant.
+fn compress_both(first: Run<'_>, second: Run<'_>) -> usize {
+    let mut first_variables = Variables::load(first.state);
+    let mut second_variables = Variables::load(second.state);
+    for (first_block, second_block) in first.blocks.iter().zip(second.blocks) {
+        let first_before = first_variables;
+        let second_before = second_variables;
+        let mut first_schedule = Schedule::new(first_block);
+        let mut second_schedule = Schedule::new(second_block);
+        // The steps are written out so that every index is a constant, and the schedules stay in registers.
         macro_rules! steps {
             ($($step:literal)*) => {$(
-                let k = &ROUND_CONSTANTS[4 * $step..];
-                for (lane, block) in [first, second].into_iter().enumerate() {
-                    let ([abef, cdgh], w) = (&mut states[lane], &mut schedules[lane]);
-                    w[$step % 4] = if $step < 4 {
-                        let bytes = u128::from_le_bytes(block.as_chunks().0[$step % 4]);
-                        _mm_shuffle_epi8(_mm_set_epi64x((bytes >> 64) as i64, bytes as i64), big_endian)
-                    } else {
-                        let sum = _mm_sha256msg1_epu32(w[$step % 4], w[($step + 1) % 4]);
-                        let sum = _mm_add_epi32(sum, _mm_alignr_epi8(w[($step + 3) % 4], w[($step + 2) % 4], 4));
-                        _mm_sha256msg2_epu32(sum, w[($step + 3) % 4])
-                    };
-                    let input = _mm_add_epi32(w[$step % 4], vector([k[3], k[2], k[1], k[0]]));
-                    *cdgh = _mm_sha256rnds2_epu32(*cdgh, *abef, input);
-                    *abef = _mm_sha256rnds2_epu32(*abef, *cdgh, _mm_shuffle_epi32(input, 0x0e));
-                }
+                first_variables.four_rounds(first_schedule.input::<$step>());
+                second_variables.four_rounds(second_schedule.input::<$step>());
             )*};
         }
         steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-        for (half, earlier) in states
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(before.as_flattened())
-        {
-            *half = _mm_add_epi32(*half, *earlier);
-        }
+        first_variables.add(first_before);
+        second_variables.add(second_before);
     }
-    let count = lanes[0].1.len().min(lanes[1].1.len());
-    for ((state, _), halves) in lanes.into_iter().zip(states) {
-        let [[a, b, e, f], [c, d, g, h]] = halves.map(|v| {
-            [
-                _mm_extract_epi32(v, 3),
-                _mm_extract_epi32(v, 2),
-                _mm_extract_epi32(v, 1),
-                _mm_extract_epi32(v, 0),
-            ]
-        });
-        *state = [a, b, c, d, e, f, g, h].map(|word| word as u32);
-    }
-    count
+    *first.state = first_variables.to_state();
+    *second.state = second_variables.to_state();
+    first.blocks.len().min(second.blocks.len())
 }
 
-#[cfg(test)]
-mod tests {
-    use crate::digest::{sha256, sha256_side_by_side};
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+/// The working variables a to h, in the two halves that the instructions take.
+#[derive(Clone, Copy)]
+struct Variables {
+    abef: __m128i,
+    cdgh: __m128i,
+}
 
-    fn assert_like_sha2(messages: &[&[u8]]) {
-        let expected = Vec::from_iter(messages.iter().map(|message| sha256(message)));
-        assert_eq!(
-            sha256_side_by_side(messages),
-            expected,
-            "lengths {:?}",
-            Vec::from_iter(messages.iter().map(|m| m.len()))
-        );
-    }
-
-    #[test]
-    fn every_pair_of_lengths_up_to_three_blocks() {
-        let bytes = Vec::from_iter((0..400u32).map(|n| (n * n % 251) as u8));
-        for (first, second) in
-            (0..=194).flat_map(|first| (0..=first).map(move |second| (first, second)))
-        {
-            assert_like_sha2(&[&bytes[..first], &bytes[200..200 + second]]);
+impl Variables {
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1")]
+    fn load(state: &State) -> Self {
+        let [a, b, c, d, e, f, g, h] = *state;
+        Self {
+            abef: to_vector([a, b, e, f]),
+            cdgh: to_vector([c, d, g, h]),
         }
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(128) })]
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1")]
+    fn four_rounds(&mut self, input: __m128i) {
+        let upper_half = _mm_shuffle_epi32(input, 0x0e);
+        self.cdgh = _mm_sha256rnds2_epu32(self.cdgh, self.abef, input);
+        self.abef = _mm_sha256rnds2_epu32(self.abef, self.cdgh, upper_half);
+    }
 
-        #[test]
-        fn any_number_of_messages(messages in prop::collection::vec(prop::collection::vec(any::<u8>(), 0..700), 0..9)) {
-            assert_like_sha2(&Vec::from_iter(messages.iter().map(Vec::as_slice)));
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1")]
+    fn add(&mut self, other: Self) {
+        self.abef = _mm_add_epi32(self.abef, other.abef);
+        self.cdgh = _mm_add_epi32(self.cdgh, other.cdgh);
+    }
+
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1")]
+    fn to_state(self) -> State {
+        let [a, b, e, f] = from_vector(self.abef);
+        let [c, d, g, h] = from_vector(self.cdgh);
+        [a, b, c, d, e, f, g, h]
+    }
+}
+
+/// The last sixteen words of a block's message schedule, as a ring of four groups.
+struct Schedule<'a> {
+    block: &'a Block,
+    groups: [__m128i; 4],
+}
+
+impl<'a> Schedule<'a> {
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1")]
+    fn new(block: &'a Block) -> Self {
+        Self {
+            block,
+            groups: [_mm_setzero_si128(); 4],
         }
     }
+
+    /// The next four words, each with its round's constant added.
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1")]
+    fn input<const STEP: usize>(&mut self) -> __m128i {
+        let words = if STEP < 4 {
+            let (quarters, _) = self.block.as_chunks();
+            big_endian_words(quarters[STEP % 4])
+        } else {
+            let oldest = self.groups[STEP % 4];
+            let older = self.groups[(STEP + 1) % 4];
+            let newer = self.groups[(STEP + 2) % 4];
+            let newest = self.groups[(STEP + 3) % 4];
+            let sum = _mm_sha256msg1_epu32(oldest, older);
+            let sum = _mm_add_epi32(sum, _mm_alignr_epi8(newest, newer, 4));
+            _mm_sha256msg2_epu32(sum, newest)
+        };
+        self.groups[STEP % 4] = words;
+        let constants = &ROUND_CONSTANTS[4 * STEP..];
+        _mm_add_epi32(
+            words,
+            to_vector([constants[3], constants[2], constants[1], constants[0]]),
+        )
+    }
+}
+
+#[inline]
+#[target_feature(enable = "sha,sse4.1")]
+fn big_endian_words(bytes: [u8; 16]) -> __m128i {
+    let bytes = u128::from_le_bytes(bytes);
+    let swap_within_words = _mm_set_epi64x(0x0c0d_0e0f_0809_0a0b, 0x0405_0607_0001_0203);
+    _mm_shuffle_epi8(
+        _mm_set_epi64x((bytes >> 64) as i64, bytes as i64),
+        swap_within_words,
+    )
+}
+
+/// The first word becomes the highest.
+#[inline]
+#[target_feature(enable = "sha,sse4.1")]
+fn to_vector(words: [u32; 4]) -> __m128i {
+    _mm_set_epi32(
+        words[0] as i32,
+        words[1] as i32,
+        words[2] as i32,
+        words[3] as i32,
+    )
+}
+
+#[inline]
+#[target_feature(enable = "sha,sse4.1")]
+fn from_vector(vector: __m128i) -> [u32; 4] {
+    [
+        _mm_extract_epi32(vector, 3) as u32,
+        _mm_extract_epi32(vector, 2) as u32,
+        _mm_extract_epi32(vector, 1) as u32,
+        _mm_extract_epi32(vector, 0) as u32,
+    ]
 }

@@ -97,7 +97,8 @@ impl Options {
         }
     }
 
-    pub(super) fn limit_help(&self, limit: Limit) -> String {
+    /// What to do about input that is past a limit.
+    pub fn limit_help(&self, limit: Limit) -> String {
         if self.command_line {
             format!(
                 "if the input is honest, raise the limit with `--max-{}`",

@@ -1,6 +1,8 @@
 //! The commands and their arguments.
 
-use crate::settings::{Allowance, EngineArgs, LimitArgs, RuleArgs, parse_size};
+use crate::limits::{LimitArgs, parse_size};
+use crate::rule_choices::Allowance;
+use crate::settings::{EngineArgs, Settings};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
@@ -94,15 +96,14 @@ pub struct VerifyArgs {
     #[arg(long, value_name = "FILE")]
     pub files_from: Option<PathBuf>,
     #[command(flatten)]
-    pub check: CheckArgs,
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub settings: Settings,
 }
 
-/// What `verify` and `audit` share.
+/// How `verify` and `audit` print their reports.
 #[derive(Args)]
-pub struct CheckArgs {
-    /// Compare with a requirements file with hashes, pylock.toml, uv.lock or poetry.lock
-    #[arg(long, value_name = "FILE")]
-    pub lock: Option<PathBuf>,
+pub struct OutputArgs {
     /// The form of the output
     #[arg(long, value_enum, default_value = "text")]
     pub format: ReportFormat,
@@ -112,10 +113,6 @@ pub struct CheckArgs {
     /// List every finding, notes included
     #[arg(short, long)]
     pub verbose: bool,
-    #[command(flatten)]
-    pub rules: RuleArgs,
-    #[command(flatten)]
-    pub engine: EngineArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -183,9 +180,11 @@ pub struct DiffArgs {
 }
 
 fn parse_text_size(text: &str) -> Result<u64, &'static str> {
-    Some(parse_size(text)?)
-        .filter(|size| *size <= 1 << 30)
-        .ok_or("the most is 1G")
+    let size = parse_size(text)?;
+    if size > 1 << 30 {
+        return Err("the most is 1G");
+    }
+    Ok(size)
 }
 
 fn alert_kinds() -> impl TypedValueParser<Value = AlertKind> {
@@ -212,7 +211,9 @@ pub struct AuditArgs {
     #[arg(long, value_name = "DIR")]
     pub wheels: Option<PathBuf>,
     #[command(flatten)]
-    pub check: CheckArgs,
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub settings: Settings,
 }
 
 #[derive(Args)]

@@ -1,8 +1,8 @@
 //! `diff`.
 
-use crate::Failure;
 use crate::args::{DiffArgs, DiffFormat};
 use crate::console::Console;
+use crate::failure::Failure;
 use std::io::Write;
 use truewheel::{AlertKind, Comparison, Differ, Limit, Outcome, Wheel, render};
 

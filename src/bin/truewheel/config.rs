@@ -1,125 +1,143 @@
 //! `[tool.truewheel]` in the current folder's pyproject.toml.
 
-use crate::Failure;
 use crate::console::Console;
-use crate::settings::RuleChoices;
+use crate::failure::Failure;
+use crate::rule_choices::RuleChoices;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use toml::de::{DeTable, DeValue};
+use toml::Spanned;
+use toml::de::{DeString, DeTable, DeValue};
 use truewheel::ParseError;
 
 const FILE: &str = "pyproject.toml";
 const KEYS: [&str; 3] = ["strict", "allow", "deny"];
 
-/// A byte offset in the file, and what is wrong there.
-type Fault = (usize, String);
-
 pub fn read(targets: &[PathBuf], console: &Console) -> Result<RuleChoices, Failure> {
-    if !Path::new(FILE).is_file() {
+    let Some(choices) = load().transpose() else {
         return Ok(RuleChoices::default());
-    }
-    let text = std::fs::read_to_string(FILE).map_err(|error| format!("{FILE}: {error}"));
-    let choices = text.and_then(|text| {
-        parse(&text).map_err(|(offset, fault)| {
-            format!(
-                "{FILE}, line {}: {fault}",
-                1 + text
-                    .bytes()
-                    .take(offset)
-                    .filter(|byte| *byte == b'\n')
-                    .count()
-            )
-        })
-    });
+    };
     // What is being checked could otherwise allow its own faults.
-    if !matches!(choices, Ok(None)) && is_inside(targets) {
-        console.complain(
-            "note",
-            &format!("{FILE} is part of what is being checked, so its settings are not used"),
-        );
+    if is_inside(targets) {
+        let note = format!("{FILE} is part of what is being checked, so its settings are not used");
+        console.complain("note", &note);
         return Ok(RuleChoices::default());
     }
     choices
-        .map(Option::unwrap_or_default)
-        .map_err(Failure::Usage)
 }
 
+/// `None` if there is no such file, or it has no such table.
+fn load() -> Result<Option<RuleChoices>, Failure> {
+    if !Path::new(FILE).is_file() {
+        return Ok(None);
+    }
+    let text = std::fs::read_to_string(FILE)
+        .map_err(|error| Failure::Usage(format!("{FILE}: {error}")))?;
+    parse(&text).map_err(|mistake| mistake.in_text(&text))
+}
+
+/// Whether the current folder, or the file that pyproject.toml links to, is in a folder among `targets`.
 fn is_inside(targets: &[PathBuf]) -> bool {
-    let places = Vec::from_iter(
-        [".", FILE]
-            .into_iter()
-            .filter_map(|path| Path::new(path).canonicalize().ok()),
-    );
-    let mut folders = targets
-        .iter()
-        .filter(|target| target.is_dir())
-        .filter_map(|target| target.canonicalize().ok());
-    folders.any(|folder| places.iter().any(|place| place.starts_with(&folder)))
+    let mut places = Vec::new();
+    places.extend(Path::new(".").canonicalize());
+    places.extend(Path::new(FILE).canonicalize());
+    for target in targets {
+        if target.is_dir()
+            && let Ok(folder) = target.canonicalize()
+            && places.iter().any(|place| place.starts_with(&folder))
+        {
+            return true;
+        }
+    }
+    false
 }
 
-/// `None` if the file has no such table.
-fn parse(text: &str) -> Result<Option<RuleChoices>, Fault> {
-    let document = DeTable::parse(text).map_err(|error| {
-        (
-            error.span().map_or(0, |span| span.start),
-            error.message().to_owned(),
-        )
-    })?;
-    let Some(section) = document
-        .get_ref()
-        .get("tool")
-        .and_then(|tool| tool.get_ref().get("truewheel"))
-    else {
+/// What is wrong in the file, and where.
+struct Mistake {
+    offset: usize,
+    message: String,
+}
+
+impl Mistake {
+    fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self {
+            offset: span.start,
+            message: message.into(),
+        }
+    }
+
+    fn in_text(self, text: &str) -> Failure {
+        let before = text.bytes().take(self.offset);
+        let line = 1 + before.filter(|byte| *byte == b'\n').count();
+        Failure::Usage(format!("{FILE}, line {line}: {}", self.message))
+    }
+}
+
+type Key<'a> = Spanned<DeString<'a>>;
+
+fn parse(text: &str) -> Result<Option<RuleChoices>, Mistake> {
+    let document = DeTable::parse(text)
+        .map_err(|error| Mistake::new(error.span().unwrap_or_default(), error.message()))?;
+    let Some(tool) = document.get_ref().get("tool") else {
         return Ok(None);
     };
-    let table = section.get_ref().as_table().ok_or((
-        section.span().start,
-        "tool.truewheel must be a table".to_owned(),
-    ))?;
+    let Some(section) = tool.get_ref().get("truewheel") else {
+        return Ok(None);
+    };
+    let Some(table) = section.get_ref().as_table() else {
+        return Err(Mistake::new(
+            section.span(),
+            "tool.truewheel must be a table",
+        ));
+    };
     let mut choices = RuleChoices::default();
     for (key, value) in table {
-        let (offset, key) = (key.span().start, key.get_ref().as_ref());
-        match key {
-            "strict" => {
-                choices.strict = Some(
-                    value
-                        .get_ref()
-                        .as_bool()
-                        .ok_or((offset, "`strict` must be true or false".to_owned()))?,
-                )
-            }
-            "allow" => choices.allow = list(key, offset, value.get_ref())?,
-            "deny" => choices.deny = list(key, offset, value.get_ref())?,
-            _ => {
-                let nearest = KEYS
-                    .iter()
-                    .min_by_key(|known| strsim::damerau_levenshtein(&key.to_lowercase(), known))
-                    .unwrap_or(&KEYS[0]);
-                return Err((
-                    offset,
-                    format!("unknown key `{key}` in [tool.truewheel]; did you mean `{nearest}`?"),
-                ));
-            }
+        let value = value.get_ref();
+        match key.get_ref().as_ref() {
+            "strict" => choices.strict = Some(boolean(key, value)?),
+            "allow" => choices.allow = list(key, value)?,
+            "deny" => choices.deny = list(key, value)?,
+            _ => return Err(unknown_key(key)),
         }
     }
     Ok(Some(choices))
 }
 
+fn boolean(key: &Key<'_>, value: &DeValue<'_>) -> Result<bool, Mistake> {
+    let message = || format!("`{}` must be true or false", key.get_ref());
+    value
+        .as_bool()
+        .ok_or_else(|| Mistake::new(key.span(), message()))
+}
+
 fn list<T: FromStr<Err = ParseError>>(
-    key: &str,
-    offset: usize,
+    key: &Key<'_>,
     value: &DeValue<'_>,
-) -> Result<Vec<T>, Fault> {
+) -> Result<Vec<T>, Mistake> {
     let not_a_list = || {
-        (
-            offset,
-            format!("`{key}` must be a list of strings, such as [\"tag-mismatch\"]"),
+        let name = key.get_ref();
+        Mistake::new(
+            key.span(),
+            format!("`{name}` must be a list of strings, such as [\"tag-mismatch\"]"),
         )
     };
-    let items = value.as_array().ok_or_else(not_a_list)?.iter().map(|item| {
+    let mut values = Vec::new();
+    for item in value.as_array().ok_or_else(not_a_list)? {
         let text = item.get_ref().as_str().ok_or_else(not_a_list)?;
-        text.parse()
-            .map_err(|error: ParseError| (item.span().start, error.to_string()))
-    });
-    items.collect()
+        match text.parse::<T>() {
+            Ok(value) => values.push(value),
+            Err(error) => return Err(Mistake::new(item.span(), error.to_string())),
+        }
+    }
+    Ok(values)
+}
+
+fn unknown_key(key: &Key<'_>) -> Mistake {
+    let name = key.get_ref();
+    let distance = |known: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), known);
+    let nearest = KEYS.into_iter().min_by_key(distance).unwrap_or_default();
+    Mistake::new(
+        key.span(),
+        format!("unknown key `{name}` in [tool.truewheel]; did you mean `{nearest}`?"),
+    )
 }

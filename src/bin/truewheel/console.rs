@@ -21,7 +21,8 @@ impl Console {
     pub fn new(choice: clap::ColorChoice) -> Self {
         let color = match choice {
             clap::ColorChoice::Auto => AutoStream::choice(&io::stdout()) != ColorChoice::Never,
-            choice => choice == clap::ColorChoice::Always,
+            clap::ColorChoice::Always => true,
+            clap::ColorChoice::Never => false,
         };
         if color {
             // Making this stream turns on ANSI codes in a Windows console.
@@ -56,9 +57,11 @@ impl Console {
         if !io::stderr().is_terminal() {
             return verifier;
         }
-        let style = ProgressStyle::with_template("hashing {wide_bar} {bytes}/{total_bytes}");
-        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
+        if let Ok(style) = ProgressStyle::with_template("hashing {wide_bar} {bytes}/{total_bytes}")
+        {
+            bar.set_style(style);
+        }
         self.bar = Some(bar.clone());
         let shown = std::sync::Once::new();
         verifier.progress(move |step| {
@@ -74,7 +77,9 @@ impl Console {
     }
 
     pub fn end_progress(&mut self) {
-        self.bar.take().inspect(|bar| bar.finish_and_clear());
+        if let Some(bar) = self.bar.take() {
+            bar.finish_and_clear();
+        }
     }
 
     /// Writes something at once, while work goes on.
@@ -95,17 +100,20 @@ impl Console {
         if self.closed {
             return Ok(());
         }
-        write(&mut self.out).or_else(|error| {
-            self.closed = error.kind() == io::ErrorKind::BrokenPipe;
-            if self.closed { Ok(()) } else { Err(error) }
-        })
+        match write(&mut self.out) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.closed = true;
+                Ok(())
+            }
+            result => result,
+        }
     }
 }
 
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.unless_closed(|out| out.write_all(bytes))
-            .map(|()| bytes.len())
+        self.unless_closed(|out| out.write_all(bytes))?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

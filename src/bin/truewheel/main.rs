@@ -1,79 +1,74 @@
 //! The command line: arguments, progress and exit status, through the public API alone.
 
 mod args;
-mod check;
+mod audit;
 mod compare;
 mod config;
 mod console;
+mod failure;
+mod inspect;
+mod limits;
+mod path_list;
 mod repair;
+mod reporting;
+mod rule_choices;
 mod settings;
+mod verify;
 
-use args::{Cli, Command, InspectFormat};
+use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use console::Console;
-use std::io::{self, Write};
+use failure::Failure;
+use std::io::Write;
 use std::process::ExitCode;
-use truewheel::{Outcome, Verifier, Wheel, render};
-
-/// Why a command stopped early. The exit status is 2.
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error(transparent)]
-    Input(#[from] truewheel::Error),
-    #[error("cannot write the output: {0}")]
-    Output(#[from] io::Error),
-    #[error("{}", render::inert(.0))]
-    Usage(String),
-}
+use truewheel::{Outcome, Rule, render};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut console = Console::new(cli.color);
-    let outcome = run(cli.command, &mut console).and_then(|outcome| {
-        console.flush()?;
-        Ok(outcome)
-    });
+    let result = run(cli.command, &mut console);
     console.end_progress();
-    match outcome {
-        Ok(Outcome::Passed) => ExitCode::SUCCESS,
-        Ok(Outcome::Failed) => ExitCode::from(1),
-        Ok(Outcome::Incomplete) => ExitCode::from(2),
+    let outcome = match result {
+        Ok(outcome) => outcome,
         Err(failure) => {
-            if !matches!(&failure, Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
-            {
-                console.complain("error", &failure.to_string());
-            }
-            ExitCode::from(2)
+            failure.report(&console);
+            Outcome::Incomplete
         }
+    };
+    match outcome {
+        Outcome::Passed => ExitCode::SUCCESS,
+        Outcome::Failed => ExitCode::from(1),
+        Outcome::Incomplete => ExitCode::from(2),
     }
 }
 
 fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
+    let outcome = match command {
+        Command::Verify(args) => verify::verify(args, console)?,
+        Command::Inspect(args) => inspect::inspect(args, console)?,
+        Command::Diff(args) => compare::diff(args, console)?,
+        Command::Audit(args) => audit::audit(args, console)?,
+        Command::Repair(args) => repair::repair(args, console)?,
+        Command::Explain { rule } => explain(rule, console)?,
+        Command::Completions { shell } => completions(shell, console)?,
+    };
+    console.flush()?;
+    Ok(outcome)
+}
+
+fn explain(rule: Option<Rule>, console: &mut Console) -> Result<Outcome, Failure> {
     let options = console.options();
-    match command {
-        Command::Verify(args) => return check::verify(args, console),
-        Command::Diff(args) => return compare::diff(args, console),
-        Command::Audit(args) => return check::audit(args, console),
-        Command::Repair(args) => return repair::repair(args, console),
-        Command::Inspect(args) => {
-            let inspection = Verifier::new()
-                .limits(args.limits.to_limits())
-                .inspect(&Wheel::open(args.wheel)?)?;
-            match args.format {
-                InspectFormat::Text => {
-                    render::inspection_text(console, &inspection, &options.verbose(args.verbose))?
-                }
-                InspectFormat::Json => render::inspection_json(console, &inspection)?,
-            }
-        }
-        Command::Explain { rule: Some(rule) } => render::rule_text(console, rule, &options)?,
-        Command::Explain { rule: None } => render::rules_text(console, &options)?,
-        Command::Completions { shell } => {
-            // clap_complete panics if it cannot write, so it writes to memory.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "truewheel", &mut script);
-            console.write_all(&script)?;
-        }
+    match rule {
+        Some(rule) => render::rule_text(console, rule, &options)?,
+        None => render::rules_text(console, &options)?,
     }
+    Ok(Outcome::Passed)
+}
+
+fn completions(shell: clap_complete::Shell, console: &mut Console) -> Result<Outcome, Failure> {
+    // clap_complete panics if it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "truewheel", &mut script);
+    console.write_all(&script)?;
     Ok(Outcome::Passed)
 }

@@ -1,0 +1,31 @@
+//! Why a command stopped early. The exit status is then 2.
+
+use crate::console::Console;
+use std::io;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Input(#[from] truewheel::Error),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+    #[error("{0}")]
+    Usage(String),
+}
+
+impl Failure {
+    /// Says it on standard error, unless the reader has only stopped reading.
+    pub fn report(&self, console: &Console) {
+        if let Self::Output(error) = self
+            && error.kind() == io::ErrorKind::BrokenPipe
+        {
+            return;
+        }
+        console.complain("error", &self.to_string());
+        if let Self::Input(error) = self
+            && let Some(limit) = error.limit()
+        {
+            console.complain("help", &console.options().limit_help(limit));
+        }
+    }
+}

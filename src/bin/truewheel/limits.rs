@@ -1,0 +1,83 @@
+//! The flags that change limits. Each is `--max-` and the limit's id.
+
+use clap::Args;
+use truewheel::{Limit, Limits};
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits (a SIZE may end in K, M, G or T)")]
+pub struct LimitArgs {
+    /// Members in one wheel [default: 1000000]
+    #[arg(long, value_name = "N")]
+    max_members: Option<u64>,
+    /// Uncompressed bytes in one wheel [default: 64G]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_total_size: Option<u64>,
+    /// Bytes of RECORD [default: 256M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_record_size: Option<u64>,
+    /// Bytes of METADATA, WHEEL, entry_points.txt, a .pth file or a lock [default: 32M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_metadata_size: Option<u64>,
+    /// Lines of RECORD, METADATA, WHEEL or entry_points.txt [default: 2000000]
+    #[arg(long, value_name = "N")]
+    max_lines: Option<u64>,
+    /// Nesting in a marker or a licence expression, up to 200 [default: 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=200))]
+    max_nesting: Option<u64>,
+    /// Findings for one wheel or distribution [default: 100000]
+    #[arg(long, value_name = "N")]
+    max_findings: Option<u64>,
+    /// Bytes of one row of RECORD [default: 128K]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_row_size: Option<u64>,
+    /// Bytes of one requirement, marker, set of specifiers or licence expression [default: 64K]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_value_size: Option<u64>,
+    /// Bytes of the name of a dist-info folder or of a group of entry points [default: 1K]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_name_size: Option<u64>,
+}
+
+impl LimitArgs {
+    pub fn to_limits(&self) -> Limits {
+        let given = [
+            (Limit::Members, self.max_members),
+            (Limit::TotalSize, self.max_total_size),
+            (Limit::RecordSize, self.max_record_size),
+            (Limit::MetadataSize, self.max_metadata_size),
+            (Limit::Lines, self.max_lines),
+            (Limit::Nesting, self.max_nesting),
+            (Limit::Findings, self.max_findings),
+            (Limit::RowSize, self.max_row_size),
+            (Limit::ValueSize, self.max_value_size),
+            (Limit::NameSize, self.max_name_size),
+        ];
+        let mut limits = Limits::new();
+        for (limit, value) in given {
+            if let Some(value) = value {
+                limits = limits.with(limit, value);
+            }
+        }
+        limits
+    }
+}
+
+/// Reads `4096`, `32M`, `32 MB` or `32MiB`. The units are powers of 1024.
+pub fn parse_size(text: &str) -> Result<u64, &'static str> {
+    const NOT_A_SIZE: &str = "expected a number of bytes, such as 4096 or 32M";
+    let digits_end = text
+        .find(|c: char| !c.is_ascii_digit())
+        .unwrap_or(text.len());
+    let (digits, unit) = text.split_at(digits_end);
+    let number: u64 = digits.parse().map_err(|_| NOT_A_SIZE)?;
+    let unit = unit.trim().to_ascii_uppercase();
+    let factor: u64 = match unit.trim_end_matches('B').trim_end_matches('I') {
+        "" => 1,
+        "K" => 1 << 10,
+        "M" => 1 << 20,
+        "G" => 1 << 30,
+        "T" => 1 << 40,
+        _ => return Err(NOT_A_SIZE),
+    };
+    number.checked_mul(factor).ok_or(NOT_A_SIZE)
+}

@@ -310,6 +310,8 @@ fn a_full_disk_or_a_kill_leaves_no_partial_wheel() {
         );
         assert_eq!((output.status.code(), names.len()), (status, leftovers));
         assert!(names.iter().all(|name| name.extension().unwrap() == "tmp"));
+        // The one line of the error, and nothing from a dependency.
+        assert!(String::from_utf8_lossy(&output.stderr).lines().count() <= 1);
     }
 }
 
@@ -347,4 +349,38 @@ fn an_unreadable_file_is_incomplete_and_the_others_are_checked() {
         }
         expect(command.args(arguments).current_dir(&folder), 2, words);
     }
+}
+
+#[test]
+fn every_limit_has_a_flag_that_its_error_names() {
+    let (_, help) = run(&mut truewheel("diff --help"));
+    for limit in truewheel::Limit::ALL {
+        assert!(
+            help.contains(&format!("--max-{} ", limit.id())),
+            "{limit:?}"
+        );
+    }
+    for command in ["verify", "inspect"] {
+        expect(
+            &mut truewheel(&format!("{command} {GOOD} --max-name-size 5")),
+            2,
+            "`--max-name-size`",
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_low_limit_on_open_files_fails_no_wheel() {
+    let folder = scratch();
+    for number in 0..24 {
+        let project = crate::support::project(&format!("demo{number}"), "1.0");
+        let built = project.file("data", source_like(number, 100_000)).build();
+        built.write(&folder.path().join("packed"));
+        built.unpack(&folder.path().join(format!("unpacked/{number}")));
+    }
+    let script = r#"ulimit -n 8; exec "$0" verify --jobs 16 packed unpacked/*"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_truewheel")]);
+    expect(shell.current_dir(&folder), 0, "passed: 48 wheels");
 }

@@ -21,6 +21,8 @@ fn each_limit_admits_its_value_and_no_more() {
         (Limit::MetadataSize, size("METADATA")),
         (Limit::Lines, 5),
         (Limit::Nesting, 2),
+        (Limit::ValueSize, "a; ((os_name == 'x'))".len() as u64),
+        (Limit::NameSize, "demo-1.0.dist-info".len() as u64),
     ];
     for (limit, value) in exact {
         // Allowing the rule must not turn what was not checked into a pass.
@@ -82,4 +84,24 @@ fn a_member_is_not_inflated_past_its_declared_size() {
         report.findings()[0].message(),
         "demo/core.py is longer than the declared 28 bytes"
     );
+}
+
+#[test]
+fn findings_stop_at_the_limit_and_the_outcome_is_incomplete() {
+    let rows: String = (0..50).map(|number| format!("gone{number},,\n")).collect();
+    let wheel = demo()
+        .build()
+        .in_record(",,\n", &format!(",,\n{rows}"))
+        .wheel();
+    let verify = |most, jobs| {
+        let verifier = Verifier::new()
+            .jobs(jobs)
+            .limits(Limits::new().with(Limit::Findings, most));
+        verifier.verify(&wheel).unwrap()
+    };
+    assert_eq!(verify(50, 1).outcome(), Outcome::Failed);
+    let cut = verify(10, 1);
+    assert_eq!(cut.outcome(), Outcome::Incomplete);
+    assert_eq!(cut.findings().len(), 11);
+    assert_eq!(cut.findings(), verify(10, 3).findings());
 }

@@ -20,8 +20,11 @@ mod parsers;
 mod record_writer;
 mod repair;
 mod rules;
+mod serialized;
 mod targets;
+mod uploads;
 mod values;
+mod visitors;
 
 use proptest::test_runner::{Config, RngSeed};
 use std::path::Path;

@@ -1,9 +1,11 @@
 use crate::scratch;
 use crate::support::zip::Header;
-use crate::support::{Built, CHANGED_TEXT, CORE, CORE_TEXT, Entry, demo, record_hash};
+use crate::support::{Built, CHANGED_TEXT, CORE, CORE_TEXT, Entry, demo, put, record_hash};
 use std::fs;
 use std::io::{Cursor, Read};
-use truewheel::{Algorithm, ErrorKind, Hash, Repair, Repairer, Rule, Verifier, Wheel};
+use truewheel::{
+    Algorithm, ErrorKind, Hash, Lock, Repair, Repairer, Report, Rule, Verifier, Wheel,
+};
 
 /// The result, and the bytes of all that the output folder holds.
 fn run(repairer: &Repairer, wheel: &Built) -> (Repair, Vec<Vec<u8>>) {
@@ -196,4 +198,59 @@ fn the_input_is_never_overwritten() {
         (error.kind(), fs::read(path).unwrap()),
         (ErrorKind::NotWritten, wheel.bytes())
     );
+}
+
+fn verify_bytes(bytes: Vec<u8>) -> Report {
+    let wheel = Wheel::from_bytes("demo-1.0-py3-none-any.whl", bytes).unwrap();
+    Verifier::new().verify(&wheel).unwrap()
+}
+
+#[test]
+fn a_changed_signature_must_be_accepted_and_an_unlisted_one_need_not() {
+    let listed = demo().info("RECORD.jws", "signed").build();
+    let changed = listed.edit("RECORD.jws", |entry| entry.content = b"forged".to_vec());
+    let (repair, written) = run(&Repairer::new(), &changed);
+    assert_eq!(repair.changes()[0].path(), "demo-1.0.dist-info/RECORD.jws");
+    assert!(written.is_empty());
+
+    let unlisted = demo()
+        .build()
+        .with(Entry::new("demo-1.0.dist-info/RECORD.jws", "signed"));
+    assert!(run(&Repairer::new(), &unlisted).0.is_needless());
+}
+
+#[test]
+fn what_is_written_for_members_that_start_with_a_dot_folder_passes() {
+    let some = demo().file("./demo/extra.py", "").build().tampered();
+    let all = demo()
+        .build()
+        .tampered()
+        .edit("", |entry| entry.name = [b"./", &entry.name[..]].concat());
+    for built in [some, all] {
+        let (repair, written) = run(&Repairer::new().accept_all(true), &built);
+        assert_eq!(repair.is_refused(), written.is_empty());
+        for bytes in written {
+            let report = verify_bytes(bytes);
+            assert!(report.passed(), "{:?}", report.findings());
+        }
+    }
+}
+
+#[test]
+fn only_the_locked_wheel_is_repaired() {
+    let folder = scratch();
+    let locked = demo().build().in_record(",,\n", ",,\n\n");
+    let digest = Hash::of_bytes(Algorithm::Sha256, &locked.bytes()).to_hex();
+    let lock = put(
+        folder.path(),
+        "requirements.txt",
+        format!("demo==1.0 --hash=sha256:{digest}\n"),
+    );
+    let verifier = Verifier::new().lock(Lock::open(lock).unwrap());
+    let repairer = Repairer::new().verifier(verifier).accept_all(true);
+    assert!(verify_bytes(run(&repairer, &locked).1.concat()).passed());
+
+    let (repair, written) = run(&repairer, &locked.tampered());
+    assert_eq!(repair.obstacles()[0].rule(), Rule::LockMismatch);
+    assert!(written.is_empty());
 }

@@ -1,0 +1,126 @@
+//! What indexes and installers are promised: verifying adds under 10% to extracting, and a
+//! cancelled run ends within 100 ms. It fails if a target is missed.
+//!
+//! `cargo bench --bench linking [-- WHEEL...]` uses generated wheels unless it is given others.
+//! Files are extracted under the system's temporary folder.
+
+mod extract;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+use extract::{Folder, Inflater};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+use support::{project, source_like};
+use truewheel::{CancellationToken, ErrorKind, Verifier, Wheel};
+
+const ROUNDS: usize = 11;
+const MOST_OVERHEAD: f64 = 1.10;
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
+
+fn main() -> ExitCode {
+    let scratch = tempfile::tempdir().unwrap();
+    // cargo passes `--bench`.
+    let given = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with("--"));
+    let mut wheels: Vec<PathBuf> = given.map(PathBuf::from).collect();
+    if wheels.is_empty() {
+        wheels = generated_wheels(scratch.path());
+    }
+
+    let mut all_met = true;
+    for path in &wheels {
+        println!("{}", path.file_name().unwrap().display());
+        for inflater in [Inflater::Libdeflate, Inflater::ZlibRs] {
+            all_met &= compare_extracting(path, inflater, scratch.path());
+        }
+        let wait = longest_wait_after_cancelling(path);
+        println!("  a cancelled run ends within {wait:.1?}");
+        all_met &= wait < LONGEST_WAIT;
+    }
+    if all_met {
+        return ExitCode::SUCCESS;
+    }
+    println!("a target is missed");
+    ExitCode::FAILURE
+}
+
+fn generated_wheels(folder: &Path) -> Vec<PathBuf> {
+    let small = (0..4_000).map(|number| {
+        (
+            format!("many/p{}/m{number}.py", number % 97),
+            source_like(number, 6 << 10),
+        )
+    });
+    let many = project("many", "1.0").files(small);
+    let large = project("large", "1.0").file("large/data", source_like(0, 80 << 20));
+    vec![many.build().write(folder), large.build().write(folder)]
+}
+
+/// Prints the median times, and tells whether the target is met.
+fn compare_extracting(path: &Path, inflater: Inflater, scratch: &Path) -> bool {
+    let verifier = Verifier::new().plain(inflater == Inflater::ZlibRs);
+    let mut alone = Vec::new();
+    let mut verifying = Vec::new();
+    // They take turns, so that a change in the machine's load meets both.
+    for _ in 0..ROUNDS {
+        alone.push(time_in_new_folder(scratch, |folder| {
+            extract::alone(path, folder, inflater)
+        }));
+        verifying.push(time_in_new_folder(scratch, |folder| {
+            let wheel = Wheel::open(path).unwrap();
+            assert!(verifier.verify_with(&wheel, folder).unwrap().passed());
+        }));
+    }
+    let alone = median(alone);
+    let verifying = median(verifying);
+    let ratio = verifying.div_duration_f64(alone);
+    println!(
+        "  {inflater:?}: extracting {alone:.0?}, with verifying {verifying:.0?}, ratio {ratio:.2}"
+    );
+    ratio < MOST_OVERHEAD
+}
+
+fn time_in_new_folder(scratch: &Path, work: impl FnOnce(&Folder<'_>)) -> Duration {
+    let folder = tempfile::tempdir_in(scratch).unwrap();
+    let start = Instant::now();
+    work(&Folder(folder.path()));
+    start.elapsed()
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
+
+/// Cancels at many moments of a run.
+fn longest_wait_after_cancelling(path: &Path) -> Duration {
+    const MOMENTS: u32 = 20;
+    let wheel = Wheel::open(path).unwrap();
+    let verifier = Verifier::new();
+    let start = Instant::now();
+    assert!(verifier.verify(&wheel).unwrap().passed());
+    let whole_run = start.elapsed();
+
+    let mut longest = Duration::ZERO;
+    for moment in 0..MOMENTS {
+        let token = CancellationToken::new();
+        let cancellable = verifier.clone().cancellation(token.clone());
+        let wait = std::thread::scope(|scope| {
+            let canceller = scope.spawn(|| {
+                std::thread::sleep(whole_run * moment / MOMENTS);
+                token.cancel();
+                Instant::now()
+            });
+            if let Err(error) = cancellable.verify(&wheel) {
+                assert_eq!(error.kind(), ErrorKind::Cancelled);
+            }
+            let ended = Instant::now();
+            ended.saturating_duration_since(canceller.join().unwrap())
+        });
+        longest = longest.max(wait);
+    }
+    longest
+}

@@ -69,7 +69,7 @@ mod text;
 mod threads;
 mod verify;
 
-pub use audit::*;
+pub use audit::{Auditor, audit};
 pub use cancel::CancellationToken;
 pub use diff::*;
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};

@@ -1,58 +1,86 @@
-use super::observe::Seen;
+//! What has been found and counted so far for one report.
+
 use crate::error::{Error, Result};
-use crate::report::{Finding, Policy, Report};
+use crate::installed::Content;
+use crate::limits::Limits;
+use crate::report::{Finding, Findings, Policy, Report, TargetKind};
 use crate::text::grouped;
 use std::path::Path;
 
-/// What has been found so far for one report.
-#[derive(Clone, Default)]
 pub(super) struct Tally {
-    pub findings: Vec<Finding>,
-    files: u64,
-    bytes: u64,
-    pub unverified: u64,
-    /// The first thing that could not be read, and how many more there are.
-    error: Option<(Error, u64)>,
+    pub findings: Findings,
+    compared_files: u64,
+    compared_bytes: u64,
+    unverified_files: u64,
+    first_error: Option<Error>,
+    error_count: u64,
 }
 
 impl Tally {
-    /// Counts a file as compared with a digest, or else as unverified.
-    pub fn count(&mut self, seen: &Seen, compared: bool) {
-        if compared {
-            (self.files, self.bytes) = (self.files + 1, self.bytes + seen.size);
-        } else {
-            self.unverified += 1;
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            findings: Findings::new(limits),
+            compared_files: 0,
+            compared_bytes: 0,
+            unverified_files: 0,
+            first_error: None,
+            error_count: 0,
         }
+    }
+
+    pub fn add(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+
+    /// Counts a file that was compared with something, whatever came of it.
+    pub fn count_compared(&mut self, content: &Content) {
+        self.compared_files += 1;
+        self.compared_bytes = self.compared_bytes.saturating_add(content.size);
+    }
+
+    /// Counts files that had nothing to be compared with.
+    pub fn count_unverified(&mut self, count: u64) {
+        self.unverified_files += count;
     }
 
     /// Makes the report incomplete. The other files are still checked.
     pub fn fail(&mut self, error: &Error) {
-        match &mut self.error {
-            Some((_, more)) => *more += 1,
-            None => self.error = Some((error.clone(), 0)),
+        self.first_error.get_or_insert_with(|| error.clone());
+        self.error_count += 1;
+    }
+
+    /// The value, or else `None` and an incomplete report.
+    pub fn ok_or_fail<T>(&mut self, result: Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.fail(&error);
+                None
+            }
         }
     }
 
-    pub fn ok<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.inspect_err(|error| self.fail(error)).ok()
+    /// Adds what a later step has found.
+    pub fn append(&mut self, later: Self) {
+        self.findings.append(later.findings);
+        self.compared_files += later.compared_files;
+        self.compared_bytes = self.compared_bytes.saturating_add(later.compared_bytes);
+        self.unverified_files += later.unverified_files;
+        self.first_error = self.first_error.take().or(later.first_error);
+        self.error_count += later.error_count;
     }
 
-    pub fn into_report(
-        self,
-        target: &Path,
-        kind: crate::report::TargetKind,
-        policy: &Policy,
-    ) -> Report {
+    pub fn into_report(self, target: &Path, kind: TargetKind, policy: &Policy) -> Report {
         let mut report = Report::new(target, kind);
-        (report.files, report.bytes, report.unverified) = (self.files, self.bytes, self.unverified);
-        report.error = self.error.map(|(first, more)| {
-            if more == 0 {
-                first
-            } else {
-                first.with_remark(&format!(" (and {} more)", grouped(more)))
-            }
-        });
-        report.add(self.findings, policy);
+        report.files = self.compared_files;
+        report.bytes = self.compared_bytes;
+        report.unverified = self.unverified_files;
+        report.error = self.first_error;
+        if self.error_count > 1 {
+            let remark = format!(" (and {} more)", grouped(self.error_count - 1));
+            report.error = report.error.map(|error| error.with_remark(&remark));
+        }
+        report.add(self.findings.into_vec(), policy);
         report
     }
 }

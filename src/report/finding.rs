@@ -41,6 +41,7 @@ struct Details {
     actual: Option<String>,
     help: Help,
     limit: Option<Limit>,
+    wheel: Option<Arc<str>>,
 }
 
 impl Finding {
@@ -57,6 +58,7 @@ impl Finding {
             actual: None,
             help: Help::OfRule(rule),
             limit: None,
+            wheel: None,
         }))
     }
 
@@ -123,6 +125,13 @@ impl Finding {
         self
     }
 
+    /// Says which original wheel it is about, for a report on an installed distribution.
+    pub(crate) fn in_wheel(mut self, file_name: &Arc<str>) -> Self {
+        self.0.message = format!("original wheel {file_name}: {}", self.0.message);
+        self.0.wheel = Some(Arc::clone(file_name));
+        self
+    }
+
     /// The finding as an error about `target`, for operations that have no report to put it in.
     pub(crate) fn to_error(&self, target: &Path) -> Error {
         match self.limit() {
@@ -169,9 +178,16 @@ impl Finding {
     }
 
     /// The member concerned, as the archive spells it, or as RECORD does if there is no such
-    /// member. In an audit it is relative to site-packages.
+    /// member. In an audit it is relative to site-packages, unless the finding is about a
+    /// [`wheel`](Self::wheel).
     pub fn path(&self) -> Option<&str> {
         self.0.path.as_deref()
+    }
+
+    /// In an audit, the file name of the original wheel, if the finding is about that and not
+    /// about what is installed.
+    pub fn wheel(&self) -> Option<&str> {
+        self.0.wheel.as_deref()
     }
 
     /// The line, from 1: in the file at [`path`](Self::path) for a fault inside it, and otherwise
@@ -231,6 +247,8 @@ struct FindingJson<'a> {
     help: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<Limit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wheel: Option<&'a str>,
 }
 
 impl Serialize for Finding {
@@ -246,6 +264,7 @@ impl Serialize for Finding {
             message: self.message(),
             help: self.help(),
             limit: self.limit(),
+            wheel: self.wheel(),
         };
         json.serialize(serializer)
     }

@@ -103,9 +103,10 @@ fn a_planted_egg_excuses_no_planted_file() {
 #[test]
 fn wheels_tell_shipped_broken_from_changed_after_install() {
     let message = |environment: &Environment| {
-        environment.audit(true)[0].findings()[0]
-            .message()
-            .to_owned()
+        let reports = environment.audit(true);
+        let mut findings = reports[0].findings().iter();
+        let installed = findings.find(|finding| finding.wheel().is_none());
+        installed.unwrap().message().to_owned()
     };
     let environment = Environment::empty("lib/python3.12/site-packages");
     environment.install(&demo().build().tampered());

@@ -4,8 +4,9 @@ use crate::support::{Built, CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put, r
 use crate::{findings, scratch};
 use std::fs;
 use std::path::PathBuf;
-use truewheel::{Auditor, Level, Report};
+use truewheel::{Auditor, Level, Report, Verifier};
 
+pub const SITE: &str = "lib/python3.12/site-packages";
 pub const RECORD: &str = "demo-1.0.dist-info/RECORD";
 
 pub struct Environment {
@@ -23,7 +24,7 @@ impl Environment {
 
     /// A POSIX environment with a wheel that has a command, a script and a header.
     pub fn with_demo() -> Self {
-        let environment = Self::empty("lib/python3.12/site-packages");
+        let environment = Self::empty(SITE);
         let wheel = demo().info(
             "entry_points.txt",
             "[console_scripts]\ndemo = demo.core:answer\n",
@@ -117,6 +118,12 @@ impl Environment {
             Auditor::new()
         };
         auditor.audit(self.root()).unwrap()
+    }
+
+    /// With the original wheels.
+    pub fn audit_by(&self, verifier: Verifier) -> truewheel::Result<Vec<Report>> {
+        let auditor = Auditor::new().wheels(self.wheels());
+        auditor.verifier(verifier).audit(self.root())
     }
 
     pub fn faults(&self, with_wheels: bool) -> String {

@@ -5,6 +5,8 @@ mod support;
 
 mod archives;
 mod audit;
+mod audit_bounds;
+mod audit_originals;
 #[cfg(feature = "cli")]
 mod cli;
 mod deltas;

@@ -1,0 +1,130 @@
+//! Weighing what RECORD, the package manager and the wheel say of each file of a distribution.
+
+use super::by_manager::ByManager;
+use super::by_record::ByRecord;
+use super::by_wheel::ByWheel;
+use super::evidence::Evidence;
+use super::{missing, notes, shared};
+use crate::audit::bytecode;
+use crate::audit::distribution::Distribution;
+use crate::audit::installed_files::InstalledFile;
+use crate::audit::owners::Owner;
+use crate::audit::tally::Tally;
+use crate::error::Result;
+use crate::installed::{Content, FileState};
+use crate::report::Finding;
+
+pub(crate) fn check_distribution<'a>(
+    distribution: &'a Distribution<'a>,
+    evidence: Evidence<'a, '_>,
+) -> Result<Tally> {
+    let mut check = Check {
+        evidence,
+        tally: Tally::new(evidence.reader.limits()),
+        repackaged_files: 0,
+    };
+    let record = distribution.path.join("RECORD");
+    for expected in distribution.files.all() {
+        evidence.reader.check()?;
+        if expected.path().as_os_str() != record.as_os_str() {
+            check.file(Owner {
+                distribution,
+                expected,
+            });
+        }
+    }
+
+    let notes = [
+        notes::without_record(distribution),
+        notes::editable(distribution),
+        notes::stale_record(distribution, check.repackaged_files),
+    ];
+    check.tally.findings.extend(notes.into_iter().flatten());
+    Ok(check.tally)
+}
+
+struct Check<'a, 'b> {
+    evidence: Evidence<'a, 'b>,
+    tally: Tally,
+    /// Files whose rows are wrong only because dpkg or conda changed them before the install.
+    repackaged_files: u64,
+}
+
+impl<'a> Check<'a, '_> {
+    fn file(&mut self, owner: Owner<'a>) {
+        let file = self.evidence.files.get(owner.expected.path());
+        match &file.state {
+            FileState::Present(content) => self.present_file(owner, file, content),
+            FileState::Unreadable(error) => self.tally.fail(error),
+            state if missing::is_harmless(owner.expected, state) => {}
+            _ if missing::was_never_packaged(owner, self.evidence.owners.system) => {
+                self.repackaged_files += 1;
+            }
+            state => self.tally.add(missing::finding(owner, state)),
+        }
+    }
+
+    fn present_file(&mut self, owner: Owner<'a>, file: &InstalledFile<'a>, content: &Content) {
+        let site = owner.distribution.site;
+        self.evidence.note_hook(site, file, &mut self.tally);
+
+        let by_record = ByRecord::of(owner, content);
+        let by_manager = self.by_manager(owner, content);
+        let by_wheel = ByWheel::of(owner, file, content, self.evidence.reader);
+        let is_as_recorded = matches!(by_record, ByRecord::Same);
+        // With a wheel to trust, nothing else vouches for a file.
+        let is_verified = match by_wheel {
+            ByWheel::NoWheel => is_as_recorded || matches!(by_manager, ByManager::Same),
+            ByWheel::Same(_) => true,
+            ByWheel::Differs(_) | ByWheel::Generated | ByWheel::Extra => false,
+        };
+        if !is_verified && self.evidence.is_cache_of_listed_source(file.path) {
+            bytecode::check_unverified(site, file.path, content, &mut self.tally);
+            return;
+        }
+
+        let fault = match self.listed_mismatch(by_record, by_manager) {
+            Some(mismatch) => Some(by_wheel.explain(mismatch, content)),
+            None => by_wheel.hidden_fault(owner, content),
+        };
+        if is_verified || fault.is_some() {
+            self.tally.count_compared(content);
+        } else {
+            self.tally.count_unverified(1);
+        }
+
+        let Some(mut finding) = fault else {
+            return;
+        };
+        if !is_verified && !is_as_recorded {
+            finding = shared::overwritten(owner, file, content, self.evidence).unwrap_or(finding);
+        }
+        self.tally.add(finding);
+    }
+
+    /// A list counts only for a distribution that its manager installed.
+    fn by_manager(&self, owner: Owner<'_>, content: &Content) -> ByManager {
+        let path = owner.expected.path();
+        if owner.distribution.manager.is_some()
+            && let Some(listed) = self.evidence.owners.system.get(path)
+        {
+            return ByManager::of(owner.distribution.site, path, listed, content);
+        }
+        ByManager::Unknown
+    }
+
+    /// The finding if a file is not as the lists have it. The package manager's list excuses a
+    /// wrong row, and stands in for an absent one.
+    fn listed_mismatch(&mut self, by_record: ByRecord, by_manager: ByManager) -> Option<Finding> {
+        match (by_record, by_manager) {
+            (ByRecord::Same, _) => None,
+            (ByRecord::Differs(_), ByManager::Same | ByManager::OwnCommand) => {
+                self.repackaged_files += 1;
+                None
+            }
+            (ByRecord::Differs(finding), _) => Some(finding),
+            (ByRecord::Unknown, ByManager::Differs(finding)) => Some(finding),
+            (ByRecord::Unknown, _) => None,
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! One installed distribution, and what it says of its files.
+
+mod expected;
+mod model;
+mod read;
+mod record;
+mod wheel_finding;
+
+pub(super) use expected::{ExpectedFile, WheelMember};
+pub(super) use model::{Distribution, FileList, Origin};
+pub(super) use read::read_all;
+pub(super) use wheel_finding::WheelFinding;

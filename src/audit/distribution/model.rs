@@ -1,0 +1,126 @@
+//! What is known of a distribution before any of its files is hashed.
+
+use super::expected::ExpectedFiles;
+use super::wheel_finding::{WheelFinding, not_yet_said};
+use crate::audit::tally::Tally;
+use crate::error::{Error, Result};
+use crate::examine::passed_limit;
+use crate::format::layout::DIST_INFO;
+use crate::format::{Defect, Metadata, PackageName, Version, lines};
+use crate::installed::{Manager, Reader, Site, names, scripts};
+use crate::limits::Limit;
+use crate::report::{Finding, Policy, Report, Rule, TargetKind};
+use crate::source::files;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) struct Distribution<'a> {
+    pub site: &'a Site,
+    /// Its dist-info folder or egg.
+    pub path: PathBuf,
+    /// The last segment of that path.
+    pub folder: String,
+    pub name: Option<PackageName>,
+    pub version: Option<Version>,
+    pub metadata: Option<Metadata>,
+    /// The package manager that installed it, if one did.
+    pub manager: Option<Manager>,
+    /// For an editable install, where its sources are.
+    pub editable_sources: Option<String>,
+    /// There is a lock, and it has this release.
+    pub is_locked: bool,
+    pub file_list: FileList,
+    pub origin: Origin,
+    pub files: ExpectedFiles,
+    pub wheel_findings: Vec<WheelFinding>,
+    pub tally: Tally,
+}
+
+/// How a distribution says which files are its own.
+pub(crate) enum FileList {
+    Record,
+    /// It is an egg, or its RECORD is gone.
+    NoRecord {
+        /// The modules and folders at the top of the site that are probably its own. There are
+        /// none if some other list has its files.
+        top_level: Vec<String>,
+    },
+}
+
+/// What has the last word on a distribution's files.
+pub(crate) enum Origin {
+    /// No wheel is at hand, so RECORD and the package manager's list do.
+    Unknown,
+    Wheel {
+        /// The commands that installers make for its entry points.
+        commands: Arc<HashSet<String>>,
+    },
+}
+
+impl Distribution<'_> {
+    pub fn is_dist_info(&self) -> bool {
+        self.folder.ends_with(DIST_INFO)
+    }
+
+    /// Whether it is compared with an original wheel.
+    pub fn has_wheel(&self) -> bool {
+        matches!(self.origin, Origin::Wheel { .. })
+    }
+
+    /// Whether installers make this file when they install its wheel, which so does not have it.
+    pub fn is_generated(&self, path: &Path) -> bool {
+        let Origin::Wheel { commands } = &self.origin else {
+            return false;
+        };
+        let Some(folder) = path.parent() else {
+            return false;
+        };
+        let file = files::name_of(path);
+        (folder == self.path && names::is_written_by_installer(&file))
+            || (folder == self.site.scripts() && scripts::is_command(&file, commands))
+    }
+
+    /// The content of a file in its metadata folder. If that is there and cannot be read, the
+    /// report is incomplete.
+    pub fn read_own(&mut self, file: &str, limit: Limit, reader: &Reader<'_>) -> Option<Vec<u8>> {
+        let content = read_document(&self.path.join(file), limit, reader);
+        self.tally.ok_or_fail(content).flatten()
+    }
+
+    /// Makes the report incomplete if a parser left some of such a file unread.
+    pub fn check_parsed_whole(&mut self, file: &str, defects: &[Defect]) {
+        if let Some(defect) = passed_limit(defects) {
+            let label = format!("{}/{file}", self.folder);
+            self.tally
+                .add(Finding::from_defect(Rule::LimitExceeded, &label, defect));
+        }
+    }
+
+    /// `of_files` is what the comparison of its files has found.
+    pub fn into_report(mut self, of_files: Tally, policy: &Policy) -> Report {
+        self.tally.append(of_files);
+        let news = not_yet_said(self.wheel_findings, &self.tally);
+        self.tally.findings.extend(news);
+
+        let target = self.site.shown.join(&self.folder);
+        let mut report = self
+            .tally
+            .into_report(&target, TargetKind::Distribution, policy);
+        report.name = self.name;
+        report.version = self.version;
+        report.metadata = self.metadata;
+        report
+    }
+}
+
+fn read_document(path: &Path, limit: Limit, reader: &Reader<'_>) -> Result<Option<Vec<u8>>> {
+    let Some(bytes) = reader.read_if_present(path, limit)? else {
+        return Ok(None);
+    };
+    let line_count = lines::count_breaks(&bytes) as u64;
+    match reader.limits().check(Limit::Lines, line_count) {
+        Ok(()) => Ok(Some(bytes)),
+        Err(excess) => Err(Error::excess(path, excess)),
+    }
+}

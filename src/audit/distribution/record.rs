@@ -1,0 +1,96 @@
+//! From the rows of an installed RECORD to the files that they expect.
+
+use super::model::Distribution;
+use crate::audit::tally::Tally;
+use crate::digest::Hash;
+use crate::error::Result;
+use crate::examine::{RecordRow, respell, row_finding};
+use crate::format::{Record, RecordEntry, layout};
+use crate::installed::{Reader, RowResolver};
+use crate::report::{Finding, Help, Rule};
+use std::path::{Path, PathBuf};
+
+pub(super) fn add_rows(
+    distribution: &mut Distribution<'_>,
+    record: &Record,
+    reader: &Reader<'_>,
+) -> Result<()> {
+    let label = format!("{}/RECORD", distribution.folder);
+    for defect in record.defects() {
+        let mut finding = Finding::from_defect(Rule::RecordSyntax, &label, defect);
+        if finding.limit().is_none() {
+            finding = finding.with_help(Help::Reinstall);
+        }
+        distribution.tally.add(finding);
+    }
+
+    let mut resolver = RowResolver::new(distribution.site, reader);
+    distribution.files.reserve(record.entries().len());
+    for entry in record {
+        reader.check()?;
+        match locate(entry.path(), &mut resolver) {
+            Some(path) => add_row(distribution, entry, &path),
+            // Debian's rows lead to where the scripts were when the package was built.
+            None if distribution.manager.is_some() => {}
+            None => distribution.tally.add(row_finding(
+                Rule::PathOutsideEnvironment,
+                entry.path(),
+                entry.line(),
+                "is outside the environment",
+            )),
+        }
+    }
+
+    // RECORD cannot hash itself, and uv does not list a signature.
+    for file in ["RECORD"].into_iter().chain(layout::SIGNATURES) {
+        let path = distribution.path.join(file);
+        if path.exists() {
+            distribution.files.entry(&path);
+        }
+    }
+    Ok(())
+}
+
+/// The file that a row means, or `None` if it is outside the environment.
+fn locate(row: &str, resolver: &mut RowResolver<'_>) -> Option<PathBuf> {
+    let literal = resolver.resolve(row);
+    // pip keeps a wheel's misspelled rows, and installs their files where they belong.
+    let may_be_misspelled = row.starts_with('/') || row.contains('\\');
+    if may_be_misspelled
+        && !literal.as_deref().is_some_and(Path::exists)
+        && let Some(respelled) = resolver.resolve(&respell(row))
+        && respelled.exists()
+    {
+        return Some(respelled);
+    }
+    literal
+}
+
+fn add_row(distribution: &mut Distribution<'_>, entry: &RecordEntry, path: &Path) {
+    // The path of a damaged row is a guess, and the row is reported already.
+    if entry.is_damaged() && !path.exists() {
+        return;
+    }
+    let row = RecordRow {
+        hash: valid_hash(entry, &mut distribution.tally),
+        size: entry.size(),
+        line: entry.line(),
+    };
+    let file = distribution.files.entry(path);
+    file.is_folder |= entry.path().ends_with('/');
+    file.add_row(row);
+}
+
+/// The row's hash. One that cannot be parsed is a finding.
+fn valid_hash(entry: &RecordEntry, tally: &mut Tally) -> Option<Hash> {
+    match entry.hash()? {
+        Ok(hash) => Some(hash),
+        Err(_) if entry.is_damaged() => None,
+        Err(error) => {
+            let fault = format!("cannot be checked: {error}");
+            let finding = row_finding(Rule::HashInvalid, entry.path(), entry.line(), fault);
+            tally.add(finding.with_help(Help::Reinstall));
+            None
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The listed files as they are on disk. Whatever is learned of one is learned once, however many
+//! distributions ask.
+
+use super::hooks;
+use super::owners::{Owner, Owners};
+use crate::digest::{Algorithm, Hash};
+use crate::error::Result;
+use crate::installed::{FileState, HashRequest, Reader, SiteListing, hash_files, scripts};
+use crate::limits::Limit;
+use foldhash::{HashMap, HashMapExt, HashSet};
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::OnceLock;
+
+pub(super) struct InstalledFile<'a> {
+    pub path: &'a Path,
+    pub state: FileState,
+    /// Boxed, since few files are asked for more than their digests.
+    details: OnceLock<Box<Details<'a>>>,
+}
+
+#[derive(Default)]
+struct Details<'a> {
+    hook: OnceLock<Result<Option<String>>>,
+    script_body: OnceLock<Option<Hash>>,
+    writers: OnceLock<Writers<'a>>,
+}
+
+/// Of the distributions that share a file, the first whose copy it is.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Writers<'a> {
+    pub by_wheel: Option<Owner<'a>>,
+    pub by_wheel_or_record: Option<Owner<'a>>,
+}
+
+impl<'a> InstalledFile<'a> {
+    fn details(&self) -> &Details<'a> {
+        self.details.get_or_init(Box::default)
+    }
+
+    /// How it runs at start-up, if it does. `label` is its path in its site.
+    pub fn hook(&self, label: &str, reader: &Reader<'_>) -> Result<Option<String>> {
+        let describe = || hooks::describe(self.path, label, reader);
+        self.details().hook.get_or_init(describe).clone()
+    }
+
+    /// The SHA-256 of what follows its header, if it is a script whose header only names a Python.
+    pub fn script_body(&self, reader: &Reader<'_>) -> Option<Hash> {
+        *self.details().script_body.get_or_init(|| {
+            let script = reader.read(self.path, Limit::MetadataSize).ok()?;
+            let body = scripts::installed_body(&script)?;
+            Some(Hash::of_bytes(Algorithm::Sha256, body))
+        })
+    }
+
+    /// The result of `find`, which is called for the first who asks.
+    pub fn writers(&self, find: impl FnOnce() -> Writers<'a>) -> Writers<'a> {
+        *self.details().writers.get_or_init(find)
+    }
+}
+
+pub(super) struct InstalledFiles<'a>(HashMap<&'a OsStr, InstalledFile<'a>>);
+
+impl<'a> InstalledFiles<'a> {
+    /// Hashes every listed file with each algorithm that someone uses for it.
+    pub fn read(
+        owners: &Owners<'a>,
+        listings: &[SiteListing<'_>],
+        reader: &Reader<'_>,
+    ) -> Result<Self> {
+        let requests = plan(owners, listings, reader)?;
+        let states = hash_files(&requests, reader)?;
+        let mut files = HashMap::with_capacity(requests.len());
+        for (request, state) in requests.iter().zip(states) {
+            reader.check()?;
+            let file = InstalledFile {
+                path: request.path,
+                state,
+                details: OnceLock::new(),
+            };
+            files.insert(request.path.as_os_str(), file);
+        }
+        Ok(Self(files))
+    }
+
+    /// `path` must be one that a distribution lists, or that a package manager lists in a site.
+    pub fn get(&self, path: &Path) -> &InstalledFile<'a> {
+        &self.0[path.as_os_str()]
+    }
+}
+
+fn plan<'a>(
+    owners: &Owners<'a>,
+    listings: &[SiteListing<'_>],
+    reader: &Reader<'_>,
+) -> Result<Vec<HashRequest<'a>>> {
+    let mut regular_files = HashSet::default();
+    for listing in listings {
+        regular_files.reserve(listing.entries.len());
+        for entry in listing.entries.iter().filter(|entry| entry.kind.is_file()) {
+            regular_files.insert(entry.path.as_os_str());
+        }
+    }
+    let request = |path: &'a Path, file_owners: &[Owner<'_>]| {
+        let packaged_hash = owners.system.get(path).and_then(|file| file.hash);
+        let first_row = file_owners
+            .first()
+            .and_then(|owner| owner.expected.rows.first());
+        HashRequest {
+            path,
+            algorithms: algorithms(file_owners, packaged_hash),
+            likely_size: first_row.and_then(|row| row.size).unwrap_or(0),
+            is_known_regular: regular_files.contains(path.as_os_str()),
+        }
+    };
+
+    let mut requests = Vec::with_capacity(owners.files().len());
+    for file in owners.files() {
+        reader.check()?;
+        requests.push(request(file.path, &file.owners));
+    }
+    for listing in listings {
+        for path in owners.system_only(listing.site) {
+            requests.push(request(path, &[]));
+        }
+    }
+    Ok(requests)
+}
+
+fn algorithms(owners: &[Owner<'_>], packaged_hash: Option<Hash>) -> Vec<Algorithm> {
+    let listed_hashes = owners.iter().flat_map(|owner| owner.expected.hashes());
+    let mut algorithms = Vec::new();
+    for hash in listed_hashes.chain(packaged_hash) {
+        if !algorithms.contains(&hash.algorithm()) {
+            algorithms.push(hash.algorithm());
+        }
+    }
+    algorithms
+}

@@ -1,0 +1,145 @@
+//! An original wheel after its verdict: its findings, and the members that get installed.
+
+use crate::audit::distribution::WheelMember;
+use crate::digest::{Algorithm, Hash};
+use crate::error::{Error, ErrorKind, Result};
+use crate::examine::{ExaminedFile, ExaminedWheel, RecordStatus};
+use crate::format::layout::{self, Scheme};
+use crate::installed::{names, scripts};
+use crate::limits::Limit;
+use crate::report::{Finding, Report};
+use crate::source::{ReadBuffers, Wheel, files};
+use crate::verify::{Verdict, VerifiedWheel, Verifier};
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(super) struct OriginalWheel {
+    /// All that `verify` finds in it. Each says which wheel it is about.
+    pub findings: Vec<Finding>,
+    /// An error if some of the wheel could not be read. Comparing with the rest would pass or blame
+    /// files by chance.
+    pub payload: Result<Payload>,
+}
+
+/// What installing a wheel puts into an environment.
+pub(super) struct Payload {
+    /// The members that are copied, with at most a new first line.
+    pub members: Vec<Arc<WheelMember>>,
+    /// The commands that installers make for its entry points.
+    pub commands: Arc<HashSet<String>>,
+}
+
+impl OriginalWheel {
+    pub fn verify(path: &Path, verifier: &Verifier) -> Self {
+        match Self::try_verify(path, verifier) {
+            Ok(original) => original,
+            Err(error) => Self {
+                findings: Vec::new(),
+                payload: Err(error),
+            },
+        }
+    }
+
+    fn try_verify(path: &Path, verifier: &Verifier) -> Result<Self> {
+        let wheel = Wheel::open(path)?;
+        let verdict = verifier.verdict(&wheel)?;
+        let file_name: Arc<str> = files::name_of(path).into();
+        let findings = verdict.report().findings().iter();
+        Ok(Self {
+            findings: findings
+                .map(|finding| finding.clone().in_wheel(&file_name))
+                .collect(),
+            payload: match &verdict {
+                Verdict::Examined(verified) if verified.report.unchecked().is_none() => {
+                    payload(verified)
+                }
+                _ => Err(unusable(verdict.report())),
+            },
+        })
+    }
+}
+
+/// The error for a wheel that was not read whole. Its findings give the reason.
+fn unusable(report: &Report) -> Error {
+    let cause = "not all of this wheel could be read, so nothing is compared with it";
+    match report.unchecked().and_then(Finding::limit) {
+        Some(limit) => Error::past_limit(report.target(), limit, cause),
+        None => Error::new(ErrorKind::NotAWheel, report.target(), cause),
+    }
+}
+
+fn payload(verified: &VerifiedWheel<'_>) -> Result<Payload> {
+    let wheel = &verified.wheel;
+    let commands = commands(&verified.report);
+    let mut buffers = ReadBuffers::default();
+    let mut members = Vec::new();
+    for file in wheel.files() {
+        let engine = wheel.contents.engine;
+        engine.interruption.check(wheel.contents.path())?;
+        let name = layout::tidy(&file.member.name);
+        // A member that is unsafe, or in no scheme, has no place to be looked for. It is a finding.
+        if layout::unsafe_because(&file.member.name).is_some() {
+            continue;
+        }
+        let Some((scheme, inside)) = layout::destination(&name) else {
+            continue;
+        };
+        let is_script = scheme == Scheme::Scripts;
+        if is_installer_file(wheel, &name) || (is_script && scripts::is_command(inside, &commands))
+        {
+            continue;
+        }
+
+        let Some(hash) = file.hash() else {
+            return Err(unusable(&verified.report));
+        };
+        let mut script_body = None;
+        if is_script {
+            script_body = hash_script_body(wheel, file, &mut buffers)?.map(Box::new);
+        }
+        members.push(Arc::new(WheelMember {
+            name: name.into_owned(),
+            hash,
+            is_shipped_broken: file.record_status == RecordStatus::Differs,
+            script_body,
+        }));
+    }
+    Ok(Payload {
+        members,
+        commands: Arc::new(commands),
+    })
+}
+
+fn commands(report: &Report) -> HashSet<String> {
+    let entries = report
+        .entry_points()
+        .into_iter()
+        .flat_map(|file| file.entries());
+    entries
+        .filter(|entry| entry.is_script())
+        .map(|entry| entry.name().to_owned())
+        .collect()
+}
+
+fn is_installer_file(wheel: &ExaminedWheel<'_>, name: &str) -> bool {
+    let (top, inside) = layout::split_top(name);
+    wheel.layout.dist_info.as_deref() == Some(top) && names::is_written_by_installer(inside)
+}
+
+/// `None` for a script that installers copy as it is.
+fn hash_script_body(
+    wheel: &ExaminedWheel<'_>,
+    file: ExaminedFile<'_>,
+    buffers: &mut ReadBuffers,
+) -> Result<Option<Hash>> {
+    let largest = wheel.contents.engine.limits.get(Limit::MetadataSize);
+    if file.member.size > largest
+        || wheel.head(file, scripts::PLACEHOLDER.len(), buffers)? != scripts::PLACEHOLDER
+    {
+        return Ok(None);
+    }
+    let script = wheel.read(file, buffers)?;
+    let body = scripts::shipped_body(&script);
+    Ok(Some(Hash::of_bytes(Algorithm::Sha256, body)))
+}

@@ -1,0 +1,119 @@
+//! The folder of original wheels, and which of them a distribution came from.
+
+use crate::audit::distribution::Distribution;
+use crate::error::Result;
+use crate::format::layout::Stem;
+use crate::format::{PackageName, TagSet, Version, WheelFile, WheelName};
+use crate::installed::Reader;
+use crate::limits::Limit;
+use crate::source::{discover, files};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+#[derive(PartialEq, Eq, Hash)]
+struct Release {
+    name: PackageName,
+    version: Version,
+}
+
+impl Release {
+    fn of_folder(folder: &str) -> Option<Self> {
+        let stem = Stem::parse(folder);
+        Some(Self {
+            name: stem.name,
+            version: stem.version?,
+        })
+    }
+
+    fn of_metadata(distribution: &Distribution<'_>) -> Option<Self> {
+        Some(Self {
+            name: distribution.name.clone()?,
+            version: distribution.version.clone()?,
+        })
+    }
+}
+
+struct Candidate {
+    path: PathBuf,
+    file_name: WheelName,
+}
+
+/// How well a wheel's name fits an installed WHEEL. Earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    has_same_tags: bool,
+    shares_a_tag: bool,
+    has_same_build: bool,
+}
+
+impl Fit {
+    fn of(file_name: &WheelName, installed: &WheelFile, installed_tags: &TagSet) -> Self {
+        let tags = file_name.tags();
+        Self {
+            has_same_tags: tags == installed_tags,
+            shares_a_tag: tags.iter().any(|tag| installed_tags.contains(tag)),
+            has_same_build: file_name.build() == installed.build(),
+        }
+    }
+}
+
+pub(crate) struct Wheelhouse(HashMap<Release, Vec<Candidate>>);
+
+impl Wheelhouse {
+    pub fn find(folder: &Path, reader: &Reader<'_>) -> Result<Self> {
+        let mut wheels: HashMap<Release, Vec<Candidate>> = HashMap::new();
+        for path in discover::wheels(folder, reader.engine).wheels {
+            let path = path?;
+            let Ok(file_name) = files::name_of(&path).parse::<WheelName>() else {
+                continue;
+            };
+            let release = Release {
+                name: file_name.name().clone(),
+                version: file_name.version().clone(),
+            };
+            let candidate = Candidate { path, file_name };
+            wheels.entry(release).or_default().push(candidate);
+        }
+        Ok(Self(wheels))
+    }
+
+    /// Whether the list of a system package with these distributions is to count. It is as easy to
+    /// edit as RECORD, so it counts only for distributions that are reported as having no wheel.
+    pub fn leaves_to_package_manager(&self, distributions: &[PathBuf]) -> bool {
+        let has_wheel = |path: &PathBuf| {
+            Release::of_folder(&files::name_of(path))
+                .is_some_and(|release| self.0.contains_key(&release))
+        };
+        !distributions.is_empty() && !distributions.iter().any(has_wheel)
+    }
+
+    /// Of a release's wheels, the first of those that fit the installed WHEEL best. An edit to that
+    /// file, or to METADATA, must not be a way out of the comparison.
+    pub(super) fn choose(
+        &self,
+        distribution: &mut Distribution<'_>,
+        reader: &Reader<'_>,
+    ) -> Option<&Path> {
+        if !distribution.is_dist_info() {
+            return None;
+        }
+        let releases = [
+            Release::of_folder(&distribution.folder),
+            Release::of_metadata(distribution),
+        ];
+        let candidates = releases
+            .iter()
+            .flatten()
+            .find_map(|release| self.0.get(release))?;
+
+        let bytes = distribution.read_own("WHEEL", Limit::MetadataSize, reader);
+        let installed = WheelFile::parse_with(&bytes.unwrap_or_default(), reader.limits());
+        distribution.check_parsed_whole("WHEEL", installed.defects());
+        let tags = installed.tags().unwrap_or_default();
+        let best = candidates
+            .iter()
+            .rev()
+            .max_by_key(|candidate| Fit::of(&candidate.file_name, &installed, &tags))?;
+        Some(&best.path)
+    }
+}

@@ -1,0 +1,130 @@
+//! What is at a path in an environment.
+
+use crate::digest::{Algorithm, Hash};
+use crate::error::Error;
+use crate::source::files;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Enough for the magic number and the flags of a `.pyc` file.
+const HEAD_LENGTH: usize = 8;
+
+#[derive(Clone)]
+pub(crate) enum FileState {
+    /// A regular file, or a link to one.
+    Present(Content),
+    Absent,
+    Folder,
+    /// A FIFO, a device, a socket or a loop of links. It is not opened.
+    Special,
+    Unreadable(Error),
+}
+
+impl FileState {
+    /// The state of a path that could not be read as a regular file.
+    pub(super) fn after_failure(path: &Path, error: io::Error) -> Self {
+        if files::is_absent(error.kind()) {
+            Self::Absent
+        } else if path.is_dir() {
+            Self::Folder
+        } else if error.kind() == io::ErrorKind::PermissionDenied || path.is_file() {
+            Self::Unreadable(Error::io(path, error))
+        } else {
+            Self::Special
+        }
+    }
+}
+
+/// What is kept of a regular file once it is read.
+#[derive(Clone)]
+pub(crate) struct Content {
+    pub size: u64,
+    /// Its first bytes, or zeros if it has too few.
+    pub head: [u8; HEAD_LENGTH],
+    pub is_hard_linked: bool,
+    /// One for each algorithm that was asked for.
+    pub(super) hashes: Vec<Hash>,
+}
+
+impl Content {
+    /// A file that starts with these bytes, and is not hashed yet.
+    pub(super) fn new(metadata: &Metadata, start: &[u8]) -> Self {
+        Self {
+            size: metadata.len(),
+            head: start.first_chunk().copied().unwrap_or_default(),
+            is_hard_linked: is_hard_linked(metadata),
+            hashes: Vec::new(),
+        }
+    }
+
+    /// Reads no more of a file than its head.
+    pub(super) fn unhashed(mut file: File, metadata: &Metadata) -> io::Result<Self> {
+        let mut head = [0; HEAD_LENGTH];
+        if metadata.len() >= HEAD_LENGTH as u64 {
+            fill(&mut file, &mut head)?;
+        }
+        Ok(Self::new(metadata, &head))
+    }
+
+    pub fn hash(&self, algorithm: Algorithm) -> Option<Hash> {
+        let mut hashes = self.hashes.iter().copied();
+        hashes.find(|hash| hash.algorithm() == algorithm)
+    }
+
+    pub fn has_hash(&self, hash: &Hash) -> bool {
+        self.hashes.contains(hash)
+    }
+}
+
+/// Reads bytes that the file's size says are there.
+pub(super) fn fill(file: &mut impl Read, buffer: &mut [u8]) -> io::Result<()> {
+    match file.read_exact(buffer) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            Err(files::changed_while_read())
+        }
+        result => result,
+    }
+}
+
+/// The same for every path that leads to one file, through hard or symbolic links.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct FileId {
+    device: u64,
+    inode: u64,
+    /// Some network and FUSE file systems repeat inode numbers, so more must agree.
+    size: u64,
+    changed_nanoseconds: i64,
+}
+
+impl FileId {
+    #[cfg(unix)]
+    pub fn of(metadata: &Metadata) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        if metadata.ino() == 0 {
+            return None;
+        }
+        Some(Self {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+            size: metadata.len(),
+            changed_nanoseconds: metadata.ctime_nsec(),
+        })
+    }
+
+    /// The standard library tells no file's identity here.
+    #[cfg(not(unix))]
+    pub fn of(_: &Metadata) -> Option<Self> {
+        None
+    }
+}
+
+#[cfg(unix)]
+fn is_hard_linked(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+#[cfg(not(unix))]
+fn is_hard_linked(_: &Metadata) -> bool {
+    false
+}

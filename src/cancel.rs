@@ -65,6 +65,16 @@ impl Interruption {
             .is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    pub fn is_due(&self) -> bool {
+        self.is_cancelled() || self.is_late()
+    }
+
+    /// Cuts a loop short once the run is to end. A [`check`](Self::check) has to follow before its
+    /// result is used.
+    pub fn until_due<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
+        items.into_iter().take_while(|_| !self.is_due())
+    }
+
     /// Fails if the work on `target` is to end. Every loop whose length the input decides calls it.
     pub fn check(&self, target: &Path) -> Result<()> {
         if self.is_cancelled() {
@@ -108,7 +118,7 @@ pub(crate) struct InterruptibleReader<'a, R> {
 
 impl<R: Read> Read for InterruptibleReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.interruption.is_cancelled() || self.interruption.is_late() {
+        if self.interruption.is_due() {
             // Not `ErrorKind::Interrupted`, on which readers try again.
             return Err(io::Error::other("the run was ended early"));
         }

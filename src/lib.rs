@@ -71,7 +71,11 @@ mod verify;
 
 pub use audit::{Auditor, audit};
 pub use cancel::CancellationToken;
-pub use diff::*;
+pub use diff::{
+    Alert, AlertKind, Change, Comparison, Delta, DeltaStream, Differ, Direction, EntryPointDelta,
+    FieldDelta, FileDelta, FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit,
+    RequirementDelta, RequirementPart, diff, diff_metadata, diff_records, diff_text,
+};
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
 pub use format::{

@@ -45,7 +45,8 @@ pub enum Limit {
     NameSize,
     /// Lines of a file that is diffed as text: 1,000,000. A longer one is compared by digest.
     TextLines,
-    /// Bytes of all the text of one diff: 64 MiB. The other files are compared by digest.
+    /// Bytes of all the hunks of one diff, with 16 more for each line: 64 MiB. The largest files
+    /// are compared by digest if theirs do not fit.
     DiffSize,
     /// Headers of METADATA or WHEEL, or entries or groups of entry_points.txt: 100,000.
     Entries,

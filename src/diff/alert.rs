@@ -1,13 +1,22 @@
-//! The kinds of alert.
+//! Alerts, and the table of their kinds.
 
 use crate::error::{ParseError, find_by_id};
+use crate::serde_text::serde_as_text;
 use crate::text::inert;
+use serde::{Serialize, Serializer};
 use std::fmt::{self, Display};
 use std::str::FromStr;
+use std::sync::Arc;
 
 macro_rules! alert_kinds {
     ($($variant:ident $id:literal $meaning:literal)*) => {
-        /// A kind of [`Alert`]. Ids are stable, and [`str::parse`] reads them.
+        /// A kind of [`Alert`]. Ids are stable; [`str::parse`] reads them, and serde uses them.
+        ///
+        /// ```
+        /// use truewheel::AlertKind;
+        ///
+        /// assert_eq!("script-added".parse(), Ok(AlertKind::ScriptAdded));
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum AlertKind {
@@ -46,20 +55,38 @@ alert_kinds! {
     PythonRequirementChanged "python-requirement-changed" "Requires-Python has other clauses."
 }
 
+serde_as_text!(AlertKind);
+
 /// A change that deserves a look. Its `Display` is one line that is safe to print.
+///
+/// ```
+/// use truewheel::{Metadata, diff_metadata};
+///
+/// let delta = diff_metadata(&Metadata::parse(b""), &Metadata::parse(b"Requires-Dist: idna\n"));
+/// assert_eq!(delta.alerts()[0].to_string(), "dependency-added: `idna` is now required");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Alert {
     kind: AlertKind,
-    path: Option<String>,
+    /// Shared, since one METADATA can cause any number of alerts.
+    path: Option<Arc<str>>,
     message: String,
 }
 
 impl Alert {
-    pub(super) fn new(kind: AlertKind, path: Option<&str>, message: impl Display) -> Self {
+    pub(super) fn new(kind: AlertKind, message: String) -> Self {
         Self {
             kind,
-            path: path.map(str::to_owned),
-            message: message.to_string(),
+            path: None,
+            message,
+        }
+    }
+
+    pub(super) fn at(path: &Arc<str>, kind: AlertKind, message: String) -> Self {
+        Self {
+            kind,
+            path: Some(Arc::clone(path)),
+            message,
         }
     }
 
@@ -76,6 +103,24 @@ impl Alert {
     /// What changed, for people. It may quote the wheel's text unescaped.
     pub fn message(&self) -> &str {
         &self.message
+    }
+}
+
+#[derive(Serialize)]
+struct AlertJson<'a> {
+    alert: AlertKind,
+    path: Option<&'a str>,
+    message: &'a str,
+}
+
+impl Serialize for Alert {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = AlertJson {
+            alert: self.kind,
+            path: self.path(),
+            message: &self.message,
+        };
+        json.serialize(serializer)
     }
 }
 

@@ -1,99 +1,99 @@
-//! The result of a comparison.
+//! The result of a comparison, and its JSON.
 
-use super::{
-    Alert, EntryPointDelta, FieldDelta, FileDelta, MetadataDelta, RepeatedEdit, RequirementDelta,
-    fold,
+use super::alert::Alert;
+use super::change::Direction;
+use super::files::FileDelta;
+use super::fold::RepeatedEdit;
+use super::metadata::{
+    EntryPointDelta, FieldDelta, MetadataDelta, RequirementDelta, compare_entry_points,
+    compare_wheel_files,
 };
-use crate::report::Report;
-use std::fmt;
-
-/// How the new version stands to the old one under PEP 440.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Direction {
-    /// It is later.
-    Upgrade,
-    /// It is earlier.
-    Downgrade,
-    /// It is equal.
-    Same,
-}
-
-/// What happened to a file, a requirement or an entry point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Change {
-    /// Only the new side has it.
-    Added,
-    /// Only the old side has it.
-    Removed,
-    /// Both have it, and it differs.
-    Modified,
-    /// A file has the same bytes at a new path.
-    Renamed,
-}
-
-impl Change {
-    pub(super) fn between<T>(old: Option<T>, new: Option<T>) -> Self {
-        match (old, new) {
-            (None, _) => Self::Added,
-            (_, None) => Self::Removed,
-            _ => Self::Modified,
-        }
-    }
-}
-
-impl fmt::Display for Direction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Upgrade => "upgrade",
-            Self::Downgrade => "downgrade",
-            Self::Same => "same",
-        })
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Added => "added",
-            Self::Removed => "removed",
-            Self::Modified => "modified",
-            Self::Renamed => "renamed",
-        })
-    }
-}
+use super::sides::Sides;
+use crate::cancel::Interruption;
+use crate::format::{Metadata, PackageName, Version};
+use crate::report::{JSON_SCHEMA, Outcome, Report};
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
 
 /// Everything that differs between two wheels.
+///
+/// It is serialized as the JSON of the command line, which has all but the hunks.
+///
+/// ```
+/// use truewheel::Wheel;
+///
+/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let new = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
+/// let json = serde_json::to_value(truewheel::diff(&old, &new)?)?;
+/// assert_eq!(json["direction"], "upgrade");
+/// assert_eq!(json["lines"]["changed"], 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Delta {
-    pub(super) old: Report,
-    pub(super) new: Report,
-    pub(super) direction: Option<Direction>,
-    pub(super) alerts: Vec<Alert>,
-    pub(super) metadata: MetadataDelta,
-    pub(super) entry_points: Vec<EntryPointDelta>,
+    reports: Sides<Report>,
+    alerts: Vec<Alert>,
+    fields: Vec<FieldDelta>,
+    requirements: Vec<RequirementDelta>,
+    entry_points: Vec<EntryPointDelta>,
     pub(super) files: Vec<FileDelta>,
+    pub(super) moved: Vec<FileDelta>,
     pub(super) repeated_edits: Vec<RepeatedEdit>,
-    pub(crate) tags: [String; 2],
-    /// Unchanged files in a versioned folder, which only a patch has to mention.
-    pub(crate) moved: Vec<FileDelta>,
-    pub(crate) folded_view: bool,
+    pub(super) changed_lines: u64,
+    pub(super) is_folded: bool,
 }
 
 impl Delta {
+    /// Compares what two reports hold. It has no files yet, and only the alerts about METADATA. The
+    /// result is unfinished if the run is interrupted.
+    pub(super) fn of_reports(
+        reports: Sides<Report>,
+        metadata_path: &str,
+        interruption: &Interruption,
+    ) -> Self {
+        let sides = reports.as_ref();
+        let absent = Metadata::default();
+        let metadata = sides.map(|report| report.metadata().unwrap_or(&absent));
+        let MetadataDelta {
+            alerts,
+            mut fields,
+            requirements,
+        } = MetadataDelta::between(metadata, metadata_path, interruption);
+        let wheel_files = sides.map(Report::wheel_file);
+        fields.extend(compare_wheel_files(wheel_files, interruption));
+        let entry_points = compare_entry_points(sides.map(Report::entry_points), interruption);
+        Self {
+            reports,
+            alerts,
+            fields,
+            requirements,
+            entry_points,
+            files: Vec::new(),
+            moved: Vec::new(),
+            repeated_edits: Vec::new(),
+            changed_lines: 0,
+            is_folded: false,
+        }
+    }
+
+    pub(super) fn add_alerts(&mut self, alerts: Vec<Alert>) {
+        self.alerts.extend(alerts);
+        self.alerts.sort_by_key(Alert::kind);
+    }
+
     /// The old wheel's verification, with its name, version and metadata.
     pub fn old_report(&self) -> &Report {
-        &self.old
+        &self.reports.old
     }
 
     /// The new wheel's verification.
     pub fn new_report(&self) -> &Report {
-        &self.new
+        &self.reports.new
     }
 
     /// The direction, or `None` if a side has no valid version anywhere.
     pub fn direction(&self) -> Option<Direction> {
-        self.direction
+        Direction::between(self.old_report().version(), self.new_report().version())
     }
 
     /// Whether no file differs. All metadata is in files, so none of that differs either.
@@ -108,12 +108,12 @@ impl Delta {
 
     /// The fields of METADATA and WHEEL whose meaning changed, but for Requires-Dist.
     pub fn fields(&self) -> &[FieldDelta] {
-        self.metadata.fields()
+        &self.fields
     }
 
     /// The requirements whose meaning changed, by name.
     pub fn requirements(&self) -> &[RequirementDelta] {
-        self.metadata.requirements()
+        &self.requirements
     }
 
     /// The entry points that changed, by group and name.
@@ -133,11 +133,83 @@ impl Delta {
 
     /// Added plus removed lines in modified text files outside dist-info.
     pub fn changed_lines(&self) -> u64 {
-        fold::changed_lines(&self.files)
+        self.changed_lines
     }
 
     /// How many of [`changed_lines`](Self::changed_lines) the repeated edits wholly explain.
     pub fn folded_lines(&self) -> u64 {
         self.files.iter().map(FileDelta::folded_lines).sum()
+    }
+
+    /// Unchanged files in a versioned folder, by path. Only a patch has to mention them.
+    pub(crate) fn moved_files(&self) -> &[FileDelta] {
+        &self.moved
+    }
+
+    /// Whether folding was on, even if it found nothing.
+    pub(crate) fn is_folded(&self) -> bool {
+        self.is_folded
+    }
+}
+
+#[derive(Serialize)]
+struct DeltaJson<'a> {
+    schema: u32,
+    old: SideJson<'a>,
+    new: SideJson<'a>,
+    direction: Option<Direction>,
+    alerts: &'a [Alert],
+    fields: &'a [FieldDelta],
+    requirements: &'a [RequirementDelta],
+    entry_points: &'a [EntryPointDelta],
+    files: &'a [FileDelta],
+    repeated_edits: &'a [RepeatedEdit],
+    lines: LinesJson,
+}
+
+#[derive(Serialize)]
+struct SideJson<'a> {
+    target: Cow<'a, str>,
+    name: Option<&'a str>,
+    version: Option<&'a str>,
+    outcome: Outcome,
+}
+
+impl<'a> SideJson<'a> {
+    fn of(report: &'a Report) -> Self {
+        Self {
+            target: report.target().to_string_lossy(),
+            name: report.name().map(PackageName::as_str),
+            version: report.version().map(Version::as_str),
+            outcome: report.outcome(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct LinesJson {
+    changed: u64,
+    folded: u64,
+}
+
+impl Serialize for Delta {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = DeltaJson {
+            schema: JSON_SCHEMA,
+            old: SideJson::of(self.old_report()),
+            new: SideJson::of(self.new_report()),
+            direction: self.direction(),
+            alerts: &self.alerts,
+            fields: &self.fields,
+            requirements: &self.requirements,
+            entry_points: &self.entry_points,
+            files: &self.files,
+            repeated_edits: &self.repeated_edits,
+            lines: LinesJson {
+                changed: self.changed_lines,
+                folded: self.folded_lines(),
+            },
+        };
+        json.serialize(serializer)
     }
 }

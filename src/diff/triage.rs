@@ -1,264 +1,160 @@
-//! Finding the changes that deserve a look first.
+//! The alerts about files, commands, and the two releases as such.
 
-use super::requirements::always_required;
-use super::{
-    Alert, AlertKind, Change, Delta, Direction, EntryPointDelta, FileDelta, FileState,
-    MetadataDelta,
-};
+use super::alert::{Alert, AlertKind};
+use super::change::{Change, Direction};
+use super::delta::Delta;
+use super::files::{FileDelta, FileState, WheelPair};
+use super::sides::Sides;
+use crate::examine::ExaminedWheel;
 use crate::format::layout::{self, Scheme};
-use crate::format::meaning::{self, Meaning, Values};
-use crate::format::{Field, Metadata};
-use crate::report::Report;
-use crate::text::{counted, quote, shorten, some_of};
-use crate::verify::VerifiedWheel as Examined;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use crate::report::{Finding, Report, TargetKind};
+use crate::text::{counted, quote, shorten_path, some_of};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
-/// The alerts that need the wheels' content.
-pub(super) fn of_content(
-    old: &Examined<'_>,
-    new: &Examined<'_>,
-    files: &[FileDelta],
-    metadata: &MetadataDelta,
-    entry_points: &[EntryPointDelta],
-) -> Vec<Alert> {
-    let hooks = [old, new].map(|side| {
-        side.wheel
-            .hooks
-            .iter()
-            .map(|hook| (hook.member, hook.description.as_str()))
-            .collect()
-    });
-    let mut alerts = Vec::from_iter(files.iter().flat_map(|file| of_file(file, &hooks)));
-    let path = new.wheel.layout.path("entry_points.txt");
-    let added = entry_points
-        .iter()
-        .filter(|entry| entry.change() == Change::Added)
-        .filter_map(EntryPointDelta::new_entry);
-    alerts.extend(added.filter(|entry| entry.is_script()).map(|entry| {
-        Alert::new(
-            AlertKind::ScriptAdded,
-            Some(&path),
-            format_args!(
-                "the new command {} runs {}",
-                quote(entry.name()),
-                quote(entry.value())
-            ),
-        )
-    }));
-    let absent = Metadata::default();
-    let sides = [old, new].map(|side| side.report.metadata().unwrap_or(&absent));
-    let path = new.wheel.layout.path("METADATA");
-    alerts.extend(
-        of_metadata(sides, metadata)
-            .into_iter()
-            .map(|(kind, message)| Alert::new(kind, Some(&path), message)),
-    );
+const NATIVE_SUFFIXES: [&str; 5] = [".so", ".pyd", ".dll", ".dylib", ".exe"];
+
+/// How each of a wheel's start-up hooks runs, by its member's index.
+struct Hooks<'a>(HashMap<usize, &'a str>);
+
+impl<'a> Hooks<'a> {
+    fn of(wheel: &'a ExaminedWheel<'_>) -> Self {
+        let mut hooks = HashMap::new();
+        for hook in &wheel.hooks {
+            hooks.insert(hook.member, hook.description.as_str());
+        }
+        Self(hooks)
+    }
+
+    fn description(&self, file: &FileState) -> Option<&'a str> {
+        self.0.get(&file.member?).copied()
+    }
+}
+
+/// The alerts that need the wheels' content. The result is unfinished if the run is interrupted.
+pub(super) fn of_content(delta: &Delta, wheels: &WheelPair<'_>) -> Vec<Alert> {
+    let interruption = &wheels.engine().interruption;
+    let hooks = Sides {
+        old: Hooks::of(&wheels.old),
+        new: Hooks::of(&wheels.new),
+    };
+    let mut alerts = Vec::new();
+    for file in interruption.until_due(delta.files()) {
+        alerts.extend(startup_hook(file, &hooks));
+        alerts.extend(native_code(file));
+        alerts.extend(script_file(file));
+    }
+
+    let path: Arc<str> = wheels.new.layout.path("entry_points.txt").into();
+    for entry_point in interruption.until_due(delta.entry_points()) {
+        if let Some(entry) = entry_point.new_entry()
+            && entry_point.change() == Change::Added
+            && entry.is_script()
+        {
+            let name = quote(entry.name());
+            let message = format!("the new command {name} runs {}", quote(entry.value()));
+            alerts.push(Alert::at(&path, AlertKind::ScriptAdded, message));
+        }
+    }
     alerts
 }
 
-fn of_file(file: &FileDelta, [old_hooks, new_hooks]: &[HashMap<usize, &str>; 2]) -> Vec<Alert> {
-    let (path, old_path) = (file.path(), file.old_path().unwrap_or(file.path()));
-    let (old, Some(new)) = (file.old_file(), file.new_file()) else {
-        return Vec::new();
-    };
-    let mut alerts = Vec::new();
-    let mut raise = |kind, words: &str| {
-        alerts.push(Alert::new(
-            kind,
-            Some(path),
-            format_args!("{} {words}", shorten(path, 300)),
-        ))
-    };
-    if let Some(words) = new.member.and_then(|member| new_hooks.get(&member)) {
-        match old.filter(|old| {
-            old.member
-                .is_some_and(|member| old_hooks.contains_key(&member))
-        }) {
-            None => raise(AlertKind::StartupHookAdded, words),
-            Some(old) if old.hash() != new.hash() => raise(
-                AlertKind::StartupHookChanged,
-                &format!("changed, and {words}"),
-            ),
-            Some(_) => {}
-        }
+fn about(file: &FileDelta, kind: AlertKind, words: &str) -> Alert {
+    let message = format!("{} {words}", shorten_path(file.path()));
+    Alert::at(&file.path().into(), kind, message)
+}
+
+fn startup_hook(file: &FileDelta, hooks: &Sides<Hooks<'_>>) -> Option<Alert> {
+    let description = hooks.new.description(file.new_file()?)?;
+    let old_description = file.old_file().and_then(|old| hooks.old.description(old));
+    if old_description.is_none() {
+        return Some(about(file, AlertKind::StartupHookAdded, description));
     }
-    if is_native(path, new) && !old.is_some_and(|old| is_native(old_path, old)) {
-        raise(
-            AlertKind::NativeCodeAdded,
-            "is new native code, which cannot be reviewed as text",
-        );
+    if file.changes_content() {
+        let words = format!("changed, and {description}");
+        return Some(about(file, AlertKind::StartupHookChanged, &words));
     }
-    let script = |path| layout::destination(path).filter(|(scheme, _)| *scheme == Scheme::Scripts);
-    if script(path).is_some() && (old.is_none() || script(old_path) != script(path)) {
-        raise(AlertKind::ScriptAdded, "is a new command");
+    None
+}
+
+fn native_code(file: &FileDelta) -> Option<Alert> {
+    let old_path = file.old_path().unwrap_or(file.path());
+    let was_native = file.old_file().is_some_and(|old| is_native(old_path, old));
+    if was_native || !is_native(file.path(), file.new_file()?) {
+        return None;
     }
-    alerts
+    let words = "is new native code, which cannot be reviewed as text";
+    Some(about(file, AlertKind::NativeCodeAdded, words))
 }
 
 fn is_native(path: &str, state: &FileState) -> bool {
     let path = path.to_ascii_lowercase();
-    state.machine_code
-        || [".so", ".pyd", ".dll", ".dylib", ".exe"]
-            .iter()
-            .any(|suffix| path.ends_with(suffix))
+    state.is_machine_code || NATIVE_SUFFIXES.iter().any(|suffix| path.ends_with(suffix))
 }
 
-fn of_metadata([old, new]: [&Metadata; 2], delta: &MetadataDelta) -> Vec<(AlertKind, String)> {
+fn script_file(file: &FileDelta) -> Option<Alert> {
+    let command = command_at(file.path())?;
+    let is_new = match file.old_path() {
+        Some(old_path) => command_at(old_path) != Some(command),
+        None => file.change() == Change::Added,
+    };
+    is_new.then(|| about(file, AlertKind::ScriptAdded, "is a new command"))
+}
+
+/// The command that a file in `.data/scripts` is installed as.
+fn command_at(path: &str) -> Option<&str> {
+    match layout::destination(path)? {
+        (Scheme::Scripts, command) => Some(command),
+        _ => None,
+    }
+}
+
+/// The alerts about the verdicts, names and versions.
+pub(super) fn of_releases(delta: &Delta) -> Vec<Alert> {
     let mut alerts = Vec::new();
-    let mut newly_required = &always_required(new) - &always_required(old);
-    let old_urls: HashSet<String> = old
-        .requires_dist()
-        .flatten()
-        .filter_map(|requirement| requirement.url().map(str::to_owned))
-        .collect();
-    for change in delta.requirements() {
-        let Some(text) = change.new_text() else {
-            continue;
-        };
-        if change
-            .new_requirement()
-            .and_then(|requirement| requirement.url())
-            .is_some_and(|url| !old_urls.contains(url))
-        {
-            alerts.push((
-                AlertKind::UrlDependencyAdded,
-                format!("{} is fetched from a URL, not from an index", quote(text)),
-            ));
-        }
-        if !change.is_extra_only() && newly_required.remove(change.name()) {
-            alerts.push((
-                AlertKind::DependencyAdded,
-                format!("{} is now required", quote(text)),
-            ));
-        }
-    }
-    let from_to = |sides: [&[String]; 2]| {
-        let [old, new] = sides.map(|values| {
-            if values.is_empty() {
-                "none".into()
-            } else {
-                some_of(values.iter().map(|value| quote(value)))
-            }
-        });
-        format!("changed from {old} to {new}")
-    };
-    if let Some(field) = delta
-        .fields()
-        .iter()
-        .find(|field| field.field() == Field::RequiresPython.name())
-    {
-        alerts.push((
-            AlertKind::PythonRequirementChanged,
-            format!(
-                "Requires-Python {}",
-                from_to([field.removed(), field.added()])
-            ),
-        ));
-    }
-    if let Some([before, after]) = license_change([old, new]) {
-        alerts.push((
-            AlertKind::LicenseChanged,
-            format!("the licence {}", from_to([&before, &after])),
-        ));
-    }
+    alerts.extend(integrity("old", delta.old_report()));
+    alerts.extend(integrity("new", delta.new_report()));
+    alerts.extend(identity(delta));
     alerts
 }
 
-/// What each side says of its licence, if they disagree. Moving it to License-Expression is no change.
-fn license_change(sides: [&Metadata; 2]) -> Option<[Vec<String>; 2]> {
-    let stated = sides.map(|side| {
-        let text = side
-            .text(Field::LicenseExpression)
-            .or_else(|| side.text(Field::License));
-        // A space for a hyphen is no other licence: `Apache 2.0` becomes `Apache-2.0` in many an upgrade.
-        let hyphenated = |text: &str| {
-            Vec::from_iter(text.split_whitespace())
-                .join("-")
-                .parse()
-                .ok()
-                .map(Meaning::License)
-        };
-        Values::from_iter(text.map(|text| {
-            hyphenated(&text).map_or_else(
-                || meaning::of(Field::License, text.clone()),
-                |license| (license, text.clone()),
-            )
-        }))
-    });
-    let classified = sides.map(|side| {
-        let classifiers = side
-            .texts(Field::Classifier)
-            .filter(|text| text.starts_with("License ::"));
-        Values::from_iter(classifiers.map(|text| meaning::of(Field::Classifier, text)))
-    });
-    let differences = |[old, new]: &[Values; 2]| {
-        Some([old.without(new), new.without(old)])
-            .filter(|only| only.iter().any(|side| !side.is_empty()))
-    };
-    let on_both = |sides: &&[Values; 2]| sides.iter().all(|side| !side.is_empty());
-    // A source that only one side has counts only if there is none that both have.
-    let comparable = Vec::from_iter([&stated, &classified].into_iter().filter(on_both));
-    if comparable.is_empty() {
-        let all = |side: usize| {
-            [&stated[side], &classified[side]]
-                .map(|values| values.without(&Values::default()))
-                .concat()
-        };
-        return Some([all(0), all(1)]).filter(|[old, new]| old != new);
+fn integrity(side: &str, report: &Report) -> Option<Alert> {
+    if report.passed() {
+        return None;
     }
-    comparable.into_iter().find_map(differences)
+    let target = match report.kind() {
+        TargetKind::Metadata => "METADATA",
+        _ => "wheel",
+    };
+    let findings = counted(report.failures().count(), "finding");
+    let rules: BTreeSet<_> = report.failures().map(Finding::rule).collect();
+    let message = format!(
+        "the {side} {target} fails verification with {findings}: {}",
+        some_of(rules)
+    );
+    Some(Alert::new(AlertKind::IntegrityFailed, message))
 }
 
-/// Adds the alerts about the two releases as such, and sorts them all.
-pub(super) fn complete(delta: &Delta, mut alerts: Vec<Alert>) -> Vec<Alert> {
-    let (old, new) = (delta.old_report(), delta.new_report());
-    for (side, report) in [("old", old), ("new", new)]
-        .into_iter()
-        .filter(|(_, report)| !report.passed())
+fn identity(delta: &Delta) -> Option<Alert> {
+    if let (Some(old), Some(new)) = (delta.old_report().name(), delta.new_report().name())
+        && old != new
     {
-        let rules = some_of(BTreeSet::from_iter(
-            report.failures().map(|finding| finding.rule()),
-        ));
-        let message = format!(
-            "the {side} wheel fails verification with {}: {rules}",
-            counted(report.failures().count(), "finding")
-        );
-        alerts.push(Alert::new(AlertKind::IntegrityFailed, None, message));
+        let old = quote(old.as_str());
+        let message = format!("the project changed from {old} to {}", quote(new.as_str()));
+        return Some(Alert::new(AlertKind::NameChanged, message));
     }
-    let version = |report: &Report| {
-        report
-            .version()
-            .map(ToString::to_string)
-            .unwrap_or_default()
-    };
-    let mut raise = |kind, message: String| alerts.push(Alert::new(kind, None, message));
-    match (old.name().zip(new.name()), delta.direction()) {
-        (Some((before, after)), _) if before != after => {
-            raise(
-                AlertKind::NameChanged,
-                format!(
-                    "the project changed from {} to {}",
-                    quote(before.as_str()),
-                    quote(after.as_str())
-                ),
-            );
+    let old = delta.old_report().version()?;
+    let new = delta.new_report().version()?;
+    match delta.direction()? {
+        Direction::Downgrade => {
+            let message = format!("{new} is earlier than {old}");
+            Some(Alert::new(AlertKind::Downgrade, message))
         }
-        (_, Some(Direction::Downgrade)) => raise(
-            AlertKind::Downgrade,
-            format!("{} is earlier than {}", version(new), version(old)),
-        ),
-        (_, Some(Direction::Same)) if !delta.files().is_empty() => {
-            raise(
-                AlertKind::SameVersionChanged,
-                format!(
-                    "both are {}, with differences in {}",
-                    version(new),
-                    counted(delta.files().len(), "file")
-                ),
-            );
+        Direction::Same if !delta.files().is_empty() => {
+            let files = counted(delta.files().len(), "file");
+            let message = format!("both are {new}, with differences in {files}");
+            Some(Alert::new(AlertKind::SameVersionChanged, message))
         }
-        _ => {}
+        Direction::Same | Direction::Upgrade => None,
     }
-    alerts.sort_by_key(Alert::kind);
-    alerts
 }

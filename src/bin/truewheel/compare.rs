@@ -1,65 +1,102 @@
-//! `diff`.
+//! The `diff` command.
 
 use crate::args::{DiffArgs, DiffFormat};
 use crate::console::Console;
 use crate::failure::Failure;
-use std::io::Write;
-use truewheel::{AlertKind, Comparison, Differ, Limit, Outcome, Wheel, render};
+use std::io::{self, Write};
+use truewheel::render::{self, Options};
+use truewheel::{AlertKind, Comparison, Delta, Differ, FileDelta, Limit, Limits, Outcome, Wheel};
+
+type View = fn(&mut dyn Write, &Delta, &Options) -> io::Result<()>;
 
 pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
-    let limits = args.engine.limits.to_limits();
-    let limits = args
-        .max_text_size
-        .map_or(limits, |size| limits.with(Limit::TextSize, size));
-    let only_hunks = matches!(args.format, DiffFormat::Listing | DiffFormat::Patch);
-    let fold = !args.no_fold && !only_hunks;
     let differ = Differ::new()
-        .verifier(args.engine.verifier(console).limits(limits))
-        .fold(fold);
-    let delta = differ.diff(&Wheel::open(args.old)?, &Wheel::open(args.new)?)?;
-    console.end_progress();
-
+        .verifier(args.engine.verifier(console).limits(limits(&args)))
+        .fold(!args.no_fold)
+        .hunks(!args.summary && !matches!(args.format, DiffFormat::Json));
+    let old = Wheel::open(&args.old)?;
+    let new = Wheel::open(&args.new)?;
     let options = console
         .options()
         .summary(args.summary)
         .verbose(args.verbose);
-    match args.format {
-        DiffFormat::Text => render::delta_text(console, &delta, &options)?,
-        DiffFormat::Listing => render::delta_listing(console, &delta, &options)?,
-        DiffFormat::Markdown => render::delta_markdown(console, &delta, &options)?,
-        DiffFormat::Html => render::delta_html(console, &delta, &options)?,
-        DiffFormat::Json => render::delta_json(console, &delta)?,
+
+    let view: View = match args.format {
+        DiffFormat::Text => render::delta_text,
+        DiffFormat::Markdown => render::delta_markdown,
+        DiffFormat::Html => render::delta_html,
+        DiffFormat::Json => |out, delta, _| render::delta_json(out, delta),
+        DiffFormat::Listing => {
+            let stream = differ.stream(&old, &new)?;
+            console.end_progress();
+            render::stream_listing(console, &stream, &options).map_err(stream_failure)?;
+            return conclude(stream.delta(), &args, console);
+        }
         DiffFormat::Patch => {
-            let left_out = render::delta_patch(console, &delta, &options)?;
+            let stream = differ.stream(&old, &new)?;
+            console.end_progress();
+            let left_out =
+                render::stream_patch(console, &stream, &options).map_err(stream_failure)?;
             console.flush()?;
-            for file in left_out {
-                let reason = match file.comparison() {
-                    Comparison::Binary => "binary",
-                    Comparison::TooLarge => "past --max-text-size",
-                    Comparison::Unreadable => "cannot be read",
-                    _ => "git refuses the path",
-                };
-                console.complain(
-                    "left out of the patch",
-                    &format!("{} ({}; {reason})", file.path(), file.change()),
-                );
+            for file in &left_out {
+                console.complain("left out of the patch", &why_left_out(file));
             }
+            return conclude(stream.delta(), &args, console);
+        }
+    };
+    let delta = differ.diff(&old, &new)?;
+    console.end_progress();
+    view(console, &delta, &options)?;
+    conclude(&delta, &args, console)
+}
+
+fn limits(args: &DiffArgs) -> Limits {
+    let mut limits = args.engine.limits.to_limits();
+    for (limit, value) in [
+        (Limit::TextSize, args.max_text_size),
+        (Limit::TextLines, args.max_text_lines),
+        (Limit::DiffSize, args.max_diff_size),
+    ] {
+        if let Some(value) = value {
+            limits = limits.with(limit, value);
         }
     }
+    limits
+}
+
+/// A stream reads while it writes, so its error may be of either.
+fn stream_failure(error: io::Error) -> Failure {
+    match error.downcast::<truewheel::Error>() {
+        Ok(input) => input.into(),
+        Err(output) => output.into(),
+    }
+}
+
+fn why_left_out(file: &FileDelta) -> String {
+    let reason = match file.comparison() {
+        Comparison::Binary => "binary",
+        Comparison::TooLarge => "past --max-text-size",
+        Comparison::Unreadable => "cannot be read",
+        _ => "git refuses the path",
+    };
+    format!("{} ({}; {reason})", file.path(), file.change())
+}
+
+/// The output may be in a file by now, so standard error says why the run fails.
+fn conclude(delta: &Delta, args: &DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
     console.flush()?;
-    // The output may be in a file by now, so the log says why the run fails.
-    let mut failed = args.exit_code && !delta.is_empty();
+    let shows_alerts = !matches!(args.format, DiffFormat::Listing | DiffFormat::Patch);
+    let mut outcome = Outcome::Passed;
+    if args.exit_code && !delta.is_empty() {
+        outcome = Outcome::Failed;
+    }
     for alert in delta.alerts() {
         if args.fail_on.contains(&alert.kind()) {
             console.complain("failed on", &alert.to_string());
-            failed = true;
-        } else if only_hunks && alert.kind() == AlertKind::IntegrityFailed {
+            outcome = Outcome::Failed;
+        } else if alert.kind() == AlertKind::IntegrityFailed && !shows_alerts {
             console.complain("warning", &alert.to_string());
         }
     }
-    Ok(if failed {
-        Outcome::Failed
-    } else {
-        Outcome::Passed
-    })
+    Ok(outcome)
 }

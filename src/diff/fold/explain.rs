@@ -1,120 +1,154 @@
-//! Describing each changed line as edits.
+//! The edits of a file's changed lines, and which of those lines still count as folded.
 
-use crate::diff::align::{self, Unit};
-use crate::diff::words::{self, is_word, tokens};
-use crate::diff::{Hunk, LineKind};
+use super::edit::{Edit, EditId, EditTable, edits_of};
+use crate::diff::text::{Alignment, Effort, Hunk, Role, Unit};
+use std::ops::Range;
 
-/// An edit is shown in full, so a longer one is never folded.
-const LONGEST_EDIT: usize = 200;
+/// Remembering an edit takes memory, which is bounded by charging for it as for time.
+const STEPS_PER_DISTINCT_EDIT: u64 = 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Edit<'a> {
-    pub old: &'a str,
-    pub new: &'a str,
-    pub whole_line: bool,
+pub(super) struct ExplainedFile<'a> {
+    /// What the ids in the hunks stand for, until they are renumbered.
+    own_edits: Vec<Edit<'a>>,
+    pub hunks: Vec<ExplainedHunk<'a>>,
 }
 
-/// A hunk's units, each with the edits that make up all of its change for as long as it counts as folded.
-pub(super) struct Explained<'a> {
-    pub hunk: &'a Hunk,
-    pub units: Vec<(Unit<'a>, Option<Vec<Edit<'a>>>)>,
-}
-
-impl<'a> Explained<'a> {
-    pub fn of(hunk: &'a Hunk) -> Self {
-        let mut explained = Self {
-            hunk,
-            units: align::units(hunk)
-                .into_iter()
-                .map(|unit| (unit, edits(unit)))
-                .collect(),
-        };
-        explained.keep_folded(|_| true);
-        explained
-    }
-
-    pub fn folded_edits(&self) -> impl Iterator<Item = Edit<'a>> {
-        self.units
-            .iter()
-            .filter_map(|(_, edits)| edits.as_ref())
-            .flatten()
-            .copied()
-    }
-
-    pub fn folded_lines(&self) -> u64 {
-        let folded = self.units.iter().filter(|(_, edits)| edits.is_some());
-        folded
-            .map(|(unit, _)| if matches!(unit, Unit::Pair(..)) { 2 } else { 1 })
-            .sum()
-    }
-
-    /// Unfolds every line that has an edit for which `repeated` does not hold.
-    pub fn keep_folded(&mut self, repeated: impl Fn(&Edit<'a>) -> bool) {
-        for (_, edits) in &mut self.units {
-            edits.take_if(|edits| !edits.iter().all(&repeated));
+impl<'a> ExplainedFile<'a> {
+    pub fn of(hunks: &'a [Hunk], effort: &mut Effort) -> Self {
+        let mut table = EditTable::default();
+        let explain = |hunk| ExplainedHunk::of(hunk, &mut table, effort);
+        Self {
+            hunks: hunks.iter().map(explain).collect(),
+            own_edits: table.edits,
         }
-        // A run of new lines is folded whole or not at all: without its `)` and `else:`, new code cannot be read.
-        let is_single = |unit: &Unit<'_>| matches!(unit, Unit::Single(_));
-        for run in self
-            .units
-            .chunk_by_mut(|a, b| is_single(&a.0) && is_single(&b.0))
-        {
-            if run.iter().any(|(_, edits)| edits.is_none()) {
-                run.iter_mut().for_each(|(_, edits)| *edits = None);
+    }
+
+    /// Moves its edits into the table that all files share.
+    pub fn renumber(&mut self, shared: &mut EditTable<'a>) {
+        let own_edits = std::mem::take(&mut self.own_edits);
+        let shared_ids: Vec<EditId> = own_edits.into_iter().map(|edit| shared.add(edit)).collect();
+        for hunk in &mut self.hunks {
+            for id in &mut hunk.edit_ids {
+                *id = shared_ids[*id as usize];
             }
         }
     }
+
+    pub fn folded_lines(&self) -> u64 {
+        self.hunks.iter().map(ExplainedHunk::folded_lines).sum()
+    }
 }
 
-fn edits(unit: Unit<'_>) -> Option<Vec<Edit<'_>>> {
-    fn edit<'a>(old: &'a [u8], new: &'a [u8], whole_line: bool) -> Option<Edit<'a>> {
-        let text = |bytes: &'a [u8]| {
-            str::from_utf8(bytes)
-                .ok()
-                .filter(|text| text.len() <= LONGEST_EDIT)
+pub(super) struct ExplainedHunk<'a> {
+    alignment: Alignment<'a>,
+    /// The edits of all units, one after the other.
+    edit_ids: Vec<EditId>,
+    /// For each unit, its part of `edit_ids`. It is empty unless the unit counts as folded.
+    unit_edits: Vec<Range<u32>>,
+}
+
+/// A unit with the edits that fold it, if any do.
+#[derive(Clone, Copy)]
+pub(super) struct ExplainedUnit<'a> {
+    pub unit: Unit<'a>,
+    pub edit_ids: &'a [EditId],
+}
+
+impl<'a> ExplainedHunk<'a> {
+    fn of(hunk: &'a Hunk, table: &mut EditTable<'a>, effort: &mut Effort) -> Self {
+        let alignment = Alignment::of(hunk, effort);
+        let mut edit_ids = Vec::new();
+        let mut unit_edits = vec![0..0; alignment.roles().len()];
+        for (unit, range) in alignment.units().zip(&mut unit_edits) {
+            if effort.is_interrupted() {
+                break;
+            }
+            if let Some(ids) = ids_of_unit(unit, table, effort) {
+                range.start = edit_ids.len() as u32;
+                edit_ids.extend(ids);
+                range.end = edit_ids.len() as u32;
+            }
+        }
+        let mut explained = Self {
+            alignment,
+            edit_ids,
+            unit_edits,
         };
-        Some(Edit {
-            old: text(old)?,
-            new: text(new)?,
-            whole_line,
+        explained.unfold_broken_runs();
+        explained
+    }
+
+    pub fn hunk(&self) -> &'a Hunk {
+        self.alignment.hunk()
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = ExplainedUnit<'_>> {
+        let units = self.alignment.units().zip(&self.unit_edits);
+        units.map(|(unit, range)| ExplainedUnit {
+            unit,
+            edit_ids: ids_in(&self.edit_ids, range),
         })
     }
-    match unit {
-        Unit::Unchanged(_) => None,
-        Unit::Single(line) if line.kind == LineKind::Added => {
-            Some(vec![edit(b"", line.text, true)?])
+
+    /// The edits of the folded units, as often as they occur.
+    pub fn folded_edits(&self) -> impl Iterator<Item = EditId> {
+        let ids = |range| ids_in(&self.edit_ids, range);
+        self.unit_edits.iter().flat_map(ids).copied()
+    }
+
+    pub fn folded_lines(&self) -> u64 {
+        let mut lines = 0;
+        for (role, edits) in self.alignment.roles().iter().zip(&self.unit_edits) {
+            if !edits.is_empty() {
+                lines += if *role == Role::Pair { 2 } else { 1 };
+            }
         }
-        Unit::Single(line) => Some(vec![edit(line.text, b"", true)?]),
-        Unit::Pair(old, new) => {
-            let anchored = words::edits(old.text, new.text)
-                .into_iter()
-                .map(|(before, after)| {
-                    let (left, right) = if before.is_empty() || after.is_empty() {
-                        anchor(&old.text[..before.start], &old.text[before.end..])
-                    } else {
-                        (0, 0)
-                    };
-                    let old_text = &old.text[before.start - left..before.end + right];
-                    edit(
-                        old_text,
-                        new.text
-                            .get(after.start.checked_sub(left)?..after.end + right)?,
-                        false,
-                    )
-                });
-            anchored
-                .collect::<Option<Vec<_>>>()
-                .filter(|edits| !edits.is_empty())
+        lines
+    }
+
+    /// Unfolds every unit that has an edit which is not repeated.
+    pub fn keep_folded(&mut self, is_repeated: impl Fn(EditId) -> bool) {
+        for range in &mut self.unit_edits {
+            let ids = ids_in(&self.edit_ids, range);
+            if !ids.iter().copied().all(&is_repeated) {
+                *range = 0..0;
+            }
+        }
+        self.unfold_broken_runs();
+    }
+
+    /// A run of lines without partners is folded whole or not at all: without its `)` and `else:`,
+    /// new code cannot be read.
+    fn unfold_broken_runs(&mut self) {
+        let is_single = |role: &Role| matches!(role, Role::Removed | Role::Added);
+        let roles = self.alignment.roles();
+        let mut start = 0;
+        for run in roles.chunk_by(|a, b| is_single(a) && is_single(b)) {
+            let edits = &mut self.unit_edits[start..start + run.len()];
+            if edits.iter().any(Range::is_empty) {
+                edits.fill(0..0);
+            }
+            start += run.len();
         }
     }
 }
 
-/// How many bytes to the left and right to add to an insertion or deletion, so that it tells where it applies:
-/// `str` → `builtins.str` says more than nothing → `builtins.`.
-fn anchor(left: &[u8], right: &[u8]) -> (usize, usize) {
-    match (tokens(left).next_back(), tokens(right).next()) {
-        (_, Some(next)) if is_word(next[0]) => (0, next.len()),
-        (Some(previous), _) => (previous.len(), 0),
-        (None, next) => (0, next.map_or(0, <[u8]>::len)),
+fn ids_in<'a>(edit_ids: &'a [EditId], range: &Range<u32>) -> &'a [EditId] {
+    &edit_ids[range.start as usize..range.end as usize]
+}
+
+fn ids_of_unit<'a>(
+    unit: Unit<'a>,
+    table: &mut EditTable<'a>,
+    effort: &mut Effort,
+) -> Option<Vec<EditId>> {
+    let mut ids = Vec::new();
+    for edit in edits_of(unit, effort)? {
+        match table.id_of(edit) {
+            Some(id) => ids.push(id),
+            None if effort.spend(STEPS_PER_DISTINCT_EDIT) => ids.push(table.add(edit)),
+            None => return None,
+        }
     }
+    Some(ids)
 }

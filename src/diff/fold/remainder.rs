@@ -1,82 +1,89 @@
 //! The hunks that are left after folding, and the samples of what was folded.
 
-use super::explain::{Edit, Explained};
-use crate::diff::align::Unit;
-use crate::diff::hunks::CONTEXT;
-use crate::diff::{Hunk, Line, LineKind};
-
-fn is_change(line: &Line<'_>) -> bool {
-    matches!(line.kind, LineKind::Removed | LineKind::Added)
-}
-
-/// The lines of some units, with each run of changes in git's order. `shown` tells which changes stay changes.
-fn lines<'a>(units: impl Iterator<Item = (Unit<'a>, bool)>) -> Vec<Line<'a>> {
-    let mut lines: Vec<Line<'a>> = Vec::new();
-    for (unit, shown) in units {
-        let (old, new) = match unit {
-            Unit::Unchanged(line) => {
-                lines.push(line);
-                continue;
-            }
-            Unit::Pair(old, new) => {
-                let before = (old.before.0, new.before.1);
-                (Some(Line { before, ..old }), Some(Line { before, ..new }))
-            }
-            Unit::Single(line) if line.kind == LineKind::Removed => (Some(line), None),
-            Unit::Single(line) => (None, Some(line)),
-        };
-        lines.extend(old.filter(|_| shown));
-        lines.extend(new.map(|new| {
-            if shown {
-                new
-            } else {
-                Line {
-                    kind: LineKind::Folded,
-                    ..new
-                }
-            }
-        }));
-    }
-    for run in lines.chunk_by_mut(|a, b| is_change(a) && is_change(b)) {
-        run.sort_by_key(|line| line.kind == LineKind::Added);
-    }
-    lines
-}
+use super::edit::{EditId, LONGEST_LINE};
+use super::explain::{ExplainedHunk, ExplainedUnit};
+use crate::diff::text::{CONTEXT_LINES, Hunk, Line, LineKind, Unit};
+use std::ops::Range;
 
 /// The changes that are not folded, with context around them as in any hunk.
-pub(super) fn hunks(explained: &Explained<'_>) -> Vec<Hunk> {
-    if explained.folded_lines() == 0 {
-        return vec![explained.hunk.clone()];
+pub(super) fn remaining_hunks(explained: &ExplainedHunk<'_>) -> Vec<Hunk> {
+    let hunk = explained.hunk();
+    let folded_lines = explained.folded_lines();
+    if folded_lines == 0 {
+        return vec![hunk.clone()];
     }
-    let lines = lines(
-        explained
-            .units
-            .iter()
-            .map(|(unit, edits)| (*unit, edits.is_none())),
-    );
-    let changes = Vec::from_iter((0..lines.len()).filter(|index| is_change(&lines[*index])));
-    let groups = changes
-        .chunk_by(|a, b| b - a <= 2 * CONTEXT + 1)
-        .map(|group| {
-            let range = group[0].saturating_sub(CONTEXT)
-                ..lines.len().min(group[group.len() - 1] + CONTEXT + 1);
-            Hunk::new(&explained.hunk.function, lines[range].iter().copied())
-        });
-    groups.collect()
+    if folded_lines == hunk.count(LineKind::Added) + hunk.count(LineKind::Removed) {
+        return Vec::new();
+    }
+    let lines = lines_of(explained.units());
+    let ranges = changes_with_context(&lines).into_iter();
+    ranges.map(|range| hunk.with_lines(&lines[range])).collect()
+}
+
+fn changes_with_context(lines: &[Line<'_>]) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        if !line.kind.is_change() {
+            continue;
+        }
+        let start = index.saturating_sub(CONTEXT_LINES);
+        let end = lines.len().min(index + 1 + CONTEXT_LINES);
+        match ranges.last_mut() {
+            Some(last) if start <= last.end => last.end = end,
+            _ => ranges.push(start..end),
+        }
+    }
+    ranges
 }
 
 /// The first line that has an edit, between its neighbours.
-pub(super) fn sample(explained: &Explained<'_>, edit: Edit<'_>) -> Option<Hunk> {
-    let at = explained
-        .units
-        .iter()
-        .position(|(_, edits)| edits.as_ref().is_some_and(|edits| edits.contains(&edit)))?;
-    let near = explained
-        .units
-        .iter()
-        .enumerate()
-        .skip(at.saturating_sub(1))
-        .take_while(|(index, _)| *index <= at + 1);
-    let lines = lines(near.map(|(index, (unit, edits))| (*unit, index == at || edits.is_none())));
-    Some(Hunk::new(&explained.hunk.function, lines))
+pub(super) fn sample(explained: &ExplainedHunk<'_>, edit: EditId) -> Option<Hunk> {
+    let mut units = explained.units();
+    let mut previous = None;
+    let mut found = units.next()?;
+    while !found.edit_ids.contains(&edit) {
+        previous = Some(found);
+        found = units.next()?;
+    }
+    let unfolded = ExplainedUnit {
+        unit: found.unit,
+        edit_ids: &[],
+    };
+    let shown = [previous, Some(unfolded), units.next()];
+    let mut lines = lines_of(shown.into_iter().flatten());
+    lines.retain(|line| line.text.len() <= LONGEST_LINE);
+    Some(explained.hunk().with_lines(&lines))
+}
+
+/// Of a folded unit only the new line stays, as context. Each run of changes is in git's order.
+fn lines_of<'a>(units: impl Iterator<Item = ExplainedUnit<'a>>) -> Vec<Line<'a>> {
+    let mut lines = Vec::new();
+    for ExplainedUnit { unit, edit_ids } in units {
+        let is_folded = !edit_ids.is_empty();
+        let as_shown = |mut new: Line<'a>| {
+            if is_folded {
+                new.kind = LineKind::Folded;
+            }
+            new
+        };
+        match unit {
+            Unit::Unchanged(line) => lines.push(line),
+            Unit::Removed(_) if is_folded => {}
+            Unit::Removed(old) => lines.push(old),
+            Unit::Added(new) => lines.push(as_shown(new)),
+            Unit::Pair { mut old, mut new } => {
+                // Either may become the first line of a hunk, which says where both sides start.
+                old.position.new = new.position.new;
+                new.position.old = old.position.old;
+                if !is_folded {
+                    lines.push(old);
+                }
+                lines.push(as_shown(new));
+            }
+        }
+    }
+    for run in lines.chunk_by_mut(|a, b| a.kind.is_change() && b.kind.is_change()) {
+        run.sort_by_key(|line| line.kind == LineKind::Added);
+    }
+    lines
 }

@@ -33,11 +33,6 @@ pub(crate) enum Meaning {
     Import(ImportName),
 }
 
-/// Like [`of_with`], under the default limits.
-pub(crate) fn of(field: Field, text: String) -> (Meaning, String) {
-    of_with(field, text, &Limits::new())
-}
-
 /// The meaning of an unfolded value, and the value. One that is past a limit means its text.
 pub(crate) fn of_with(field: Field, text: String, limits: &Limits) -> (Meaning, String) {
     let meaning = parse(field, &text, limits).unwrap_or_else(|| Meaning::Text(text.clone()));

@@ -1,116 +1,264 @@
 //! A hunk's lines as people are shown them. Nothing here is escaped yet.
 
-use crate::diff::align::{self, Unit};
-use crate::diff::{Hunk, Line, LineKind, words};
-use crate::text::{counted, shorten};
-use std::collections::HashMap;
-use std::fmt::Write;
+use crate::diff::text::words::changed_words;
+use crate::diff::text::{Alignment, Effort, Replacement, Unit};
+use crate::diff::{Hunk, Line, LineKind};
+use crate::text::counted;
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::io;
 use std::ops::Range;
 
 pub(super) const NO_NEWLINE: &str = "\\ No newline at end of file";
-/// An unchanged stretch of a line that is longer than this, as in minified code, is shown only by its ends.
+/// An unchanged stretch of a line that is longer than this, as in minified code, is shown only by
+/// its ends.
 const LONGEST_STRETCH: usize = 1000;
 const KEPT_OF_STRETCH: usize = 100;
+/// Escapes can make a line six times as long, so a longer one is escaped in parts.
+const LONGEST_PART: usize = 1 << 20;
 
 pub(super) struct ShownLine<'a> {
     pub line: Line<'a>,
-    /// Its text without the LF, in pieces, each with whether it is a changed word.
-    pub pieces: Vec<(String, bool)>,
-    pub lacks_newline: bool,
+    /// Its text without the LF.
+    pub pieces: Vec<Piece<'a>>,
 }
 
-pub(super) fn shown_lines(hunk: &Hunk) -> Vec<ShownLine<'_>> {
-    let key = |line: &Line<'_>| (line.old_number(), line.new_number());
-    let mut changes: HashMap<_, Vec<Range<usize>>> = HashMap::new();
-    for unit in align::units(hunk) {
-        let Unit::Pair(old, new) = unit else { continue };
-        let (before, after): (Vec<_>, Vec<_>) =
-            words::edits(old.text(), new.text()).into_iter().unzip();
-        // Marks on nearly all of both lines would show nothing.
-        let marked: usize = before.iter().chain(&after).map(Range::len).sum();
-        if 4 * marked < 3 * (old.text().trim_ascii().len() + new.text().trim_ascii().len()) {
-            changes.extend([(key(&old), before), (key(&new), after)]);
+pub(super) struct Piece<'a> {
+    pub bytes: Cow<'a, [u8]>,
+    pub is_changed_word: bool,
+}
+
+impl ShownLine<'_> {
+    pub fn lacks_newline(&self) -> bool {
+        !self.line.text().ends_with(b"\n")
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.pieces.iter().map(|piece| &*piece.bytes)
+    }
+
+    /// All of its text at once, for a line that is known not to be huge.
+    pub fn to_text(&self) -> String {
+        let mut text = String::new();
+        for bytes in self.texts() {
+            push_readable(&mut text, bytes);
+        }
+        text
+    }
+}
+
+/// The lines in which a view needs to know the changed words.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Marking {
+    AllLines,
+    /// Only to know which stretches to abridge.
+    LongLines,
+}
+
+/// Splits the lines of one output into changed and unchanged pieces, with bounded effort.
+pub(super) struct LineSplitter {
+    marking: Marking,
+    effort: Effort,
+}
+
+/// Changed words in the line with this number.
+struct Mark {
+    line_number: Option<usize>,
+    bytes: Range<usize>,
+}
+
+/// Both are in the order of the hunk.
+#[derive(Default)]
+struct Marks {
+    in_removed: VecDeque<Mark>,
+    in_added: VecDeque<Mark>,
+}
+
+impl LineSplitter {
+    pub fn new(marking: Marking) -> Self {
+        Self {
+            marking,
+            effort: Effort::for_a_stage(),
         }
     }
-    let shown = hunk.lines().map(|line| {
-        let body = line.text().strip_suffix(b"\n").unwrap_or(line.text());
-        let pieces = match changes.get(&key(&line)) {
-            Some(changed) => pieces(body, changed),
-            // A line without a partner is all change, so none of it is cut.
-            None if matches!(line.kind(), LineKind::Added | LineKind::Removed) => {
-                vec![(readable(body), false)]
+
+    pub fn lines<'a>(&mut self, hunk: &'a Hunk) -> impl Iterator<Item = ShownLine<'a>> + use<'a> {
+        let mut marks = self.marks(hunk);
+        hunk.lines().map(move |line| {
+            let body = line.text().strip_suffix(b"\n").unwrap_or(line.text());
+            let changed = match line.kind() {
+                LineKind::Removed => take_marks(&mut marks.in_removed, line.old_number()),
+                LineKind::Added => take_marks(&mut marks.in_added, line.new_number()),
+                LineKind::Context | LineKind::Folded => Vec::new(),
+            };
+            let pieces = if line.kind().is_change() && changed.is_empty() {
+                // A line without a partner is all change, so none of it is cut.
+                vec![Piece::plain(body)]
+            } else {
+                split(body, &changed)
+            };
+            ShownLine { line, pieces }
+        })
+    }
+
+    fn needs_marks(&self, line: Line<'_>) -> bool {
+        line.kind().is_change()
+            && (self.marking == Marking::AllLines || line.text().len() > LONGEST_STRETCH)
+    }
+
+    fn marks(&mut self, hunk: &Hunk) -> Marks {
+        let mut marks = Marks::default();
+        if !hunk.lines().any(|line| self.needs_marks(line)) {
+            return marks;
+        }
+        for unit in Alignment::of(hunk, &mut self.effort).units() {
+            if let Unit::Pair { old, new } = unit
+                && (self.needs_marks(old) || self.needs_marks(new))
+            {
+                let words = changed_words(old.text(), new.text(), &mut self.effort);
+                marks.add(old, new, words);
             }
-            None => pieces(body, &[]),
-        };
-        ShownLine {
-            line,
-            pieces,
-            lacks_newline: body.len() == line.text().len(),
         }
-    });
-    shown.collect()
+        marks
+    }
 }
 
-fn pieces(body: &[u8], changed: &[Range<usize>]) -> Vec<(String, bool)> {
-    let text =
-        |start: usize, end: usize| readable(&body[start.min(body.len())..end.min(body.len())]);
-    let (mut pieces, mut done) = (Vec::new(), 0);
-    for range in changed {
-        pieces.extend([
-            (abridged(text(done, range.start)), false),
-            (text(range.start, range.end), true),
-        ]);
-        done = range.end;
+impl Marks {
+    fn add(&mut self, old: Line<'_>, new: Line<'_>, mut words: Vec<Replacement>) {
+        // Marks on three quarters of both lines would show nothing.
+        let marked: usize = words.iter().map(Replacement::length).sum();
+        let visible = old.text().trim_ascii().len() + new.text().trim_ascii().len();
+        if 4 * marked >= 3 * visible {
+            return;
+        }
+        // Equal lines get an empty mark, which tells them from lines without a partner.
+        if words.is_empty() {
+            words.push(Replacement {
+                old: 0..0,
+                new: 0..0,
+            });
+        }
+        for word in words {
+            self.in_removed.push_back(Mark {
+                line_number: old.old_number(),
+                bytes: word.old,
+            });
+            self.in_added.push_back(Mark {
+                line_number: new.new_number(),
+                bytes: word.new,
+            });
+        }
     }
-    pieces.push((abridged(text(done, body.len())), false));
-    pieces.retain(|(text, _)| !text.is_empty());
+}
+
+fn take_marks(marks: &mut VecDeque<Mark>, line_number: Option<usize>) -> Vec<Range<usize>> {
+    let of_line = marks
+        .iter()
+        .take_while(|mark| mark.line_number == line_number);
+    let count = of_line.count();
+    marks.drain(..count).map(|mark| mark.bytes).collect()
+}
+
+/// Whether a hunk takes more than some bytes however it is abridged. This needs no alignment.
+pub(super) fn is_surely_longer(hunk: &Hunk, bytes: usize) -> bool {
+    let mut least = 0;
+    hunk.lines().any(|line| {
+        least += match line.text().len() {
+            length @ ..=LONGEST_STRETCH => 1 + length,
+            _ => 2 * KEPT_OF_STRETCH,
+        };
+        least > bytes
+    })
+}
+
+impl<'a> Piece<'a> {
+    fn plain(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes: Cow::Borrowed(bytes),
+            is_changed_word: false,
+        }
+    }
+
+    fn changed(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes: Cow::Borrowed(bytes),
+            is_changed_word: true,
+        }
+    }
+
+    fn abridged(bytes: &'a [u8]) -> Self {
+        if bytes.len() <= LONGEST_STRETCH {
+            return Self::plain(bytes);
+        }
+        let start = next_character(bytes, KEPT_OF_STRETCH);
+        let end = next_character(bytes, bytes.len() - KEPT_OF_STRETCH);
+        let gap = format!("[… {} …]", counted(end - start, "unchanged byte"));
+        Self {
+            bytes: Cow::Owned([&bytes[..start], gap.as_bytes(), &bytes[end..]].concat()),
+            is_changed_word: false,
+        }
+    }
+}
+
+fn split<'a>(body: &'a [u8], changed: &[Range<usize>]) -> Vec<Piece<'a>> {
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    for range in changed {
+        // A change may include the LF, which the body lacks.
+        let start = range.start.min(body.len());
+        let end = range.end.min(body.len());
+        pieces.push(Piece::abridged(&body[done..start]));
+        pieces.push(Piece::changed(&body[start..end]));
+        done = end;
+    }
+    pieces.push(Piece::abridged(&body[done..]));
+    pieces.retain(|piece| !piece.bytes.is_empty());
     pieces
 }
 
-fn abridged(text: String) -> String {
-    if text.len() <= LONGEST_STRETCH {
-        return text;
-    }
-    let [start, end] = [KEPT_OF_STRETCH, text.len() - KEPT_OF_STRETCH].map(|near| {
-        (near..)
-            .find(|at| text.is_char_boundary(*at))
-            .unwrap_or(text.len())
-    });
-    format!(
-        "{}[… {} …]{}",
-        &text[..start],
-        counted(end - start, "unchanged byte"),
-        &text[end..]
-    )
+/// The first offset from this one on that is not inside a UTF-8 character.
+fn next_character(bytes: &[u8], offset: usize) -> usize {
+    let is_continuation = |byte: &&u8| **byte & 0xc0 == 0x80;
+    let following = bytes[offset..].iter().take(3);
+    offset + following.take_while(is_continuation).count()
 }
 
-/// Bytes as text, with those that are not UTF-8 as escapes, so that a change between two of them shows.
-fn readable(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
+/// Adds bytes as text. Those that are not UTF-8 become escapes, so that a change between two of
+/// them shows.
+fn push_readable(text: &mut String, bytes: &[u8]) {
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
-        // Writing to a String cannot fail.
-        chunk
-            .invalid()
-            .iter()
-            .for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
+        text.extend(chunk.invalid().escape_ascii().map(char::from));
     }
-    text
 }
 
-/// A hunk's lines with their markers, each cut to `width` characters.
-pub(super) fn marked_lines(hunk: &Hunk, width: usize) -> impl Iterator<Item = (LineKind, String)> {
-    shown_lines(hunk).into_iter().flat_map(
-        move |ShownLine {
-                  line,
-                  pieces,
-                  lacks_newline,
-              }| {
-            let text = String::from_iter(pieces.into_iter().map(|(text, _)| text));
-            let text = format!("{}{}", line.kind().marker(), shorten(&text, width));
-            [(line.kind(), text)]
-                .into_iter()
-                .chain(lacks_newline.then(|| (LineKind::Context, NO_NEWLINE.to_owned())))
-        },
-    )
+/// Joins bytes into text, and hands that to `write` in parts that can each be escaped alone.
+pub(super) fn write_in_parts<'a>(
+    texts: impl IntoIterator<Item = &'a [u8]>,
+    mut write: impl FnMut(&str) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut part = String::new();
+    for mut bytes in texts {
+        while !bytes.is_empty() {
+            if part.len() > LONGEST_PART {
+                let held_back = part.split_off(part.len() - unfinished_command(&part));
+                write(&part)?;
+                part = held_back;
+            }
+            let length = next_character(bytes, bytes.len().min(LONGEST_PART));
+            push_readable(&mut part, &bytes[..length]);
+            bytes = &bytes[length..];
+        }
+    }
+    write(&part)
+}
+
+/// The length of what may be the start of a workflow command, `##[` or `::`, at the end of a text.
+fn unfinished_command(text: &str) -> usize {
+    match text.as_bytes() {
+        [.., b'#', b'#'] => 2,
+        [.., b':', b':'] => 0,
+        [.., b'#' | b':'] => 1,
+        _ => 0,
+    }
 }

@@ -1,137 +1,195 @@
-//! The two forms that hold git's hunks byte for byte. They are never folded.
+//! A patch for `git apply`. It is never folded.
 
-use super::lines::NO_NEWLINE;
-use super::overview;
-use crate::diff::{Change, Comparison, Delta, FileDelta, FileState, Hunk};
+use super::raw::RawWriter;
+use crate::diff::{Change, Comparison, Delta, DeltaStream, FileDelta, FileState, Hunk, LineKind};
 use crate::format::layout;
-use crate::render::Options;
-use crate::text::inert;
-use std::fmt::Write as _;
+use crate::render::options::Options;
+use std::borrow::Borrow;
 use std::io::{self, Write};
 
-fn write_hunks(out: &mut dyn Write, hunks: &[Hunk], options: &Options) -> io::Result<()> {
-    for hunk in hunks {
-        if options.terminal {
-            super::text::write_hunk(out, hunk, options)?;
-            continue;
-        }
-        writeln!(out, "{}", hunk.header())?;
-        for line in hunk.lines() {
-            out.write_all(&[line.kind().marker() as u8])?;
-            out.write_all(line.text())?;
-            if !line.text().ends_with(b"\n") {
-                writeln!(out, "\n{NO_NEWLINE}")?;
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Writes a title, and then each changed file's path and hunks, with empty lines between.
+/// Writes a patch that `git apply` takes in the unpacked old wheel, and gives the files that it
+/// leaves out.
 ///
-/// The hunks are the wheel's own bytes, unless [`Options::terminal`] is set.
-pub fn delta_listing(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
-    let name = delta
-        .new_report()
-        .name()
-        .map_or("unnamed", |name| name.normalized());
-    let [old, new] = [delta.old_report(), delta.new_report()]
-        .map(|report| report.version().map_or("?", |version| version.as_str()));
-    writeln!(
-        out,
-        "{}",
-        inert(&format!(
-            "{name} {old}__{}.whl → {new}__{}.whl",
-            delta.tags[0], delta.tags[1]
-        ))
-    )?;
-    for file in delta.files() {
-        writeln!(out, "\n{}\n", inert(&overview::file_title(file)))?;
-        match file.hunks() {
-            [] => writeln!(out, "{}: {}", file.change(), overview::file_remark(file))?,
-            hunks => write_hunks(out, hunks, options)?,
-        }
-    }
-    Ok(())
-}
-
-/// Writes a patch that `git apply` takes in the unpacked old wheel, and gives the files that it leaves out.
-///
-/// Those are the ones without a text diff, such as binary files, and the ones with a path that git refuses.
-/// The hunks are the wheel's own bytes, unless [`Options::terminal`] is set.
+/// Those are the ones without a text diff, such as binary files, and the ones with a path that git
+/// refuses. The hunks are the wheel's own bytes, unless [`Options::terminal`] is set.
 pub fn delta_patch<'a>(
     out: &mut dyn Write,
     delta: &'a Delta,
     options: &Options,
 ) -> io::Result<Vec<&'a FileDelta>> {
-    let (mut files, left_out): (Vec<_>, Vec<_>) = delta
-        .files()
-        .iter()
-        .chain(&delta.moved)
-        .partition(|file| fits_patch(file));
-    files.sort_by_key(|file| file.path());
-    for file in files {
-        let (old_path, new_path) = (file.old_path().unwrap_or(file.path()), file.path());
-        let mode = |side: &FileState| {
-            if side.is_executable() {
-                "100755"
-            } else {
-                "100644"
-            }
-        };
-        writeln!(
-            out,
-            "diff --git {} {}",
-            quoted("a/", old_path),
-            quoted("b/", new_path)
-        )?;
-        match (file.old_file().map(mode), file.new_file().map(mode)) {
-            (None, Some(mode)) => writeln!(out, "new file mode {mode}")?,
-            (Some(mode), None) => writeln!(out, "deleted file mode {mode}")?,
-            (Some(old), Some(new)) if old != new => {
-                writeln!(out, "old mode {old}\nnew mode {new}")?
-            }
-            _ => {}
+    let changed = delta.files().iter().map(Ok);
+    let writer = &mut RawWriter::new(out, options);
+    write_patch(writer, changed, delta.moved_files().iter())
+}
+
+/// Like [`delta_patch`], reading the files as it goes, so that the patch can have any size. The
+/// files that it leaves out have no hunks.
+///
+/// If a wheel cannot be read, the error holds that [`Error`](crate::Error) for
+/// [`io::Error::downcast`].
+///
+/// ```
+/// use truewheel::render::{self, Options};
+/// use truewheel::{Differ, Wheel};
+///
+/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let new = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
+/// let mut patch = Vec::new();
+/// let left_out = render::stream_patch(&mut patch, &Differ::new().stream(&old, &new)?, &Options::new())?;
+/// assert!(left_out.is_empty() && patch.starts_with(b"diff --git a/demo/core.py"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn stream_patch(
+    out: &mut dyn Write,
+    stream: &DeltaStream<'_>,
+    options: &Options,
+) -> io::Result<Vec<FileDelta>> {
+    let changed = stream.files().map(|file| {
+        let mut file = file.map_err(io::Error::other)?;
+        if !fits_patch(&file) {
+            file.drop_hunks();
         }
-        if old_path != new_path {
-            writeln!(
-                out,
-                "rename from {}\nrename to {}",
-                quoted("", old_path),
-                quoted("", new_path)
-            )?;
+        Ok(file)
+    });
+    let writer = &mut RawWriter::new(out, options);
+    write_patch(
+        writer,
+        changed,
+        stream.delta().moved_files().iter().cloned(),
+    )
+}
+
+/// Writes two lists of files that are sorted by path as one.
+fn write_patch<F: Borrow<FileDelta>>(
+    writer: &mut RawWriter<'_>,
+    changed: impl Iterator<Item = io::Result<F>>,
+    moved: impl Iterator<Item = F>,
+) -> io::Result<Vec<F>> {
+    let mut left_out = Vec::new();
+    let mut write = |file: F| {
+        if fits_patch(file.borrow()) {
+            return write_file(writer, file.borrow());
         }
-        if !file.hunks().is_empty() {
-            let label = |side: Option<&FileState>, prefix: &str, path: &str| match side {
-                None => "/dev/null".to_owned(),
-                Some(_) => quoted(prefix, path) + if path.contains(' ') { "\t" } else { "" },
-            };
-            writeln!(
-                out,
-                "--- {}\n+++ {}",
-                label(file.old_file(), "a/", old_path),
-                label(file.new_file(), "b/", new_path)
-            )?;
+        left_out.push(file);
+        Ok(())
+    };
+    let mut moved = moved.peekable();
+    for file in changed {
+        let file = file?;
+        let comes_first = |other: &F| other.borrow().path() < file.borrow().path();
+        while let Some(earlier) = moved.next_if(comes_first) {
+            write(earlier)?;
         }
-        write_hunks(out, file.hunks(), options)?;
+        write(file)?;
+    }
+    for file in moved {
+        write(file)?;
     }
     Ok(left_out)
 }
 
 fn fits_patch(file: &FileDelta) -> bool {
-    let acceptable = |path: &str| {
-        layout::unsafe_because(path).is_none()
-            && layout::tidy(path) == path
-            && !path
-                .split('/')
-                .any(|part| part.eq_ignore_ascii_case(".git"))
+    let old_path = file.old_path().unwrap_or(file.path());
+    if !git_takes_path(file.path()) || !git_takes_path(old_path) {
+        return false;
+    }
+    if file.change() == Change::Renamed {
+        return true;
+    }
+    let has_text = |side: Option<&FileState>| side.is_some_and(|side| side.size() != Some(0));
+    let needs_hunks =
+        file.changes_content() && (has_text(file.old_file()) || has_text(file.new_file()));
+    let is_link_to_nothing =
+        file.new_file().is_some_and(FileState::is_link) && !has_text(file.new_file());
+    file.comparison() == Comparison::Text
+        && !(needs_hunks && file.hunks().is_empty())
+        && !is_link_to_nothing
+}
+
+fn git_takes_path(path: &str) -> bool {
+    let is_git_folder = |segment: &str| segment.eq_ignore_ascii_case(".git");
+    layout::unsafe_because(path).is_none()
+        && layout::tidy(path) == path
+        && !path.split('/').any(is_git_folder)
+}
+
+/// What one `diff --git` line and those after it say.
+struct Section<'a> {
+    old_path: &'a str,
+    new_path: &'a str,
+    old: Option<&'a FileState>,
+    new: Option<&'a FileState>,
+    hunks: &'a [Hunk],
+}
+
+fn write_file(writer: &mut RawWriter<'_>, file: &FileDelta) -> io::Result<()> {
+    let whole = Section {
+        old_path: file.old_path().unwrap_or(file.path()),
+        new_path: file.path(),
+        old: file.old_file(),
+        new: file.new_file(),
+        hunks: file.hunks(),
     };
-    (file.comparison() == Comparison::Text || file.change() == Change::Renamed)
-        && file
-            .old_path()
-            .into_iter()
-            .chain([file.path()])
-            .all(acceptable)
+    if !file.changes_type() {
+        return write_section(writer, &whole);
+    }
+    // git turns a file into a link, or back, by removing the one and adding the other.
+    let only = |kind| Vec::from_iter(file.hunks().first().and_then(|hunk| hunk.only(kind)));
+    let removal = Section {
+        new_path: whole.old_path,
+        new: None,
+        hunks: &only(LineKind::Removed),
+        ..whole
+    };
+    write_section(writer, &removal)?;
+    let addition = Section {
+        old_path: whole.new_path,
+        old: None,
+        hunks: &only(LineKind::Added),
+        ..whole
+    };
+    write_section(writer, &addition)
+}
+
+fn write_section(writer: &mut RawWriter<'_>, section: &Section<'_>) -> io::Result<()> {
+    let out = &mut *writer.out;
+    let old_name = quoted("a/", section.old_path);
+    let new_name = quoted("b/", section.new_path);
+    writeln!(out, "diff --git {old_name} {new_name}")?;
+    match (section.old.map(git_mode), section.new.map(git_mode)) {
+        (None, Some(mode)) => writeln!(out, "new file mode {mode}")?,
+        (Some(mode), None) => writeln!(out, "deleted file mode {mode}")?,
+        (Some(old), Some(new)) if old != new => writeln!(out, "old mode {old}\nnew mode {new}")?,
+        _ => {}
+    }
+    if section.old_path != section.new_path {
+        writeln!(out, "rename from {}", quoted("", section.old_path))?;
+        writeln!(out, "rename to {}", quoted("", section.new_path))?;
+    }
+    if !section.hunks.is_empty() {
+        writeln!(out, "--- {}", label(section.old, old_name))?;
+        writeln!(out, "+++ {}", label(section.new, new_name))?;
+    }
+    writer.hunks(section.hunks)
+}
+
+fn git_mode(side: &FileState) -> &'static str {
+    if side.is_link() {
+        "120000"
+    } else if side.is_executable() {
+        "100755"
+    } else {
+        "100644"
+    }
+}
+
+/// What stands after `---` or `+++`. A tab ends a name that has spaces.
+fn label(side: Option<&FileState>, name: String) -> String {
+    match side {
+        None => "/dev/null".to_owned(),
+        Some(_) if name.contains(' ') => name + "\t",
+        Some(_) => name,
+    }
 }
 
 /// A path as git quotes it. Control characters and backslashes do not get this far.
@@ -141,12 +199,11 @@ fn quoted(prefix: &str, path: &str) -> String {
     }
     let mut text = format!("\"{prefix}");
     for byte in path.bytes() {
-        // Writing to a String cannot fail.
-        let _ = match byte {
-            b'"' => text.write_str("\\\""),
-            ..0x80 => text.write_char(byte.into()),
-            _ => write!(text, "\\{byte:03o}"),
-        };
+        match byte {
+            b'"' => text.push_str("\\\""),
+            ..0x80 => text.push(char::from(byte)),
+            _ => text.push_str(&format!("\\{byte:03o}")),
+        }
     }
     text + "\""
 }

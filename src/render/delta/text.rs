@@ -1,154 +1,175 @@
 //! The view for a terminal.
 
-use super::lines::marked_lines;
-use super::overview::{self, FOLDED_LEGEND, Row};
-use crate::diff::{Change, Delta, Hunk, LineKind};
+use super::file_words;
+use super::lines::{LineSplitter, Marking, NO_NEWLINE, ShownLine, write_in_parts};
+use super::overview::{self, FOLDED_LEGEND};
+use super::sections::{Row, sections};
+use crate::diff::{Change, Delta, FileDelta, Hunk, LineKind, RepeatedEdit};
 use crate::render::options::{BOLD, CYAN, DIM, GREEN, Options, RED, YELLOW};
-use crate::text::{counted, inert};
+use crate::text::{counted, inert, shorten};
 use anstyle::Style;
 use std::io::{self, Write};
 
+/// In characters. A longer path does not widen the column of paths.
+const WIDEST_PATH: usize = 70;
+const WIDEST_SAMPLE_LINE: usize = 400;
+
 /// Writes alerts, metadata deltas, files and repeated edits, and then every hunk that is not folded.
 pub fn delta_text(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
-    let heading = |text: &str| format!("\n{}", options.paint(BOLD, text));
     writeln!(out, "{}", options.paint(BOLD, overview::title(delta)))?;
-    if !delta.alerts().is_empty() {
-        writeln!(out, "{}", heading("Alerts"))?;
-    }
-    for alert in delta.alerts() {
-        writeln!(
-            out,
-            "  {} {}",
-            options.paint(YELLOW.bold(), format!("[{}]", alert.kind())),
-            inert(alert.message())
-        )?;
-    }
-    for (title, rows) in overview::sections(delta) {
-        writeln!(out, "{}", heading(title))?;
-        rows.iter()
-            .try_for_each(|row| write_row(out, row, options))?;
+    write_alerts(out, delta, options)?;
+    for section in sections(delta) {
+        write_heading(out, section.title, options)?;
+        for row in section.rows {
+            write_row(out, &row, options)?;
+        }
     }
     if delta.files().is_empty() {
         return writeln!(out, "\nNo file differs.");
     }
-    writeln!(out, "{}", heading(&overview::file_totals(delta)))?;
     write_files(out, delta, options)?;
 
+    let splitter = &mut LineSplitter::new(Marking::LongLines);
     if !delta.repeated_edits().is_empty() {
-        writeln!(
-            out,
-            "{}\n  {FOLDED_LEGEND}",
-            heading(&format!("Repeated edits: {}", overview::fold_totals(delta)))
-        )?;
+        write_heading(out, &overview::fold_heading(delta), options)?;
+        writeln!(out, "  {FOLDED_LEGEND}")?;
     }
     for edit in delta.repeated_edits() {
-        writeln!(
-            out,
-            "\n  {}",
-            options.paint(
-                YELLOW,
-                overview::edit_words(edit, |text| format!("`{text}`"))
-            )
-        )?;
-        writeln!(
-            out,
-            "    {}",
-            options.paint(DIM, overview::sample_place(edit))
-        )?;
-        write_lines(out, edit.sample(), "    ", 400, options)?;
+        write_edit(out, edit, splitter, options)?;
     }
-    for file in delta.files().iter().filter(|_| !options.summary) {
-        for (index, hunk) in overview::shown_hunks(delta, file).iter().enumerate() {
-            if index == 0 {
-                writeln!(
-                    out,
-                    "{}",
-                    heading(&format!("{} {}", file.change(), overview::file_title(file)))
-                )?;
-            }
-            write_hunk(out, hunk, options)?;
+    for file in delta.files() {
+        let hunks = file_words::shown_hunks(delta, file, options);
+        if !hunks.is_empty() {
+            let heading = format!("{} {}", file.change(), file_words::title(file));
+            write_heading(out, &heading, options)?;
+        }
+        for hunk in hunks {
+            write_hunk(out, hunk, splitter, options)?;
         }
     }
     Ok(())
 }
 
-fn write_row(out: &mut dyn Write, row: &Row, options: &Options) -> io::Result<()> {
+fn write_heading(out: &mut dyn Write, heading: &str, options: &Options) -> io::Result<()> {
+    writeln!(out, "\n{}", options.paint(BOLD, heading))
+}
+
+fn write_alerts(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
+    if !delta.alerts().is_empty() {
+        write_heading(out, "Alerts", options)?;
+    }
+    for alert in delta.alerts() {
+        let kind = options.paint(YELLOW.bold(), format!("[{}]", alert.kind()));
+        writeln!(out, "  {kind} {}", inert(alert.message()))?;
+    }
+    Ok(())
+}
+
+fn write_row(out: &mut dyn Write, row: &Row<'_>, options: &Options) -> io::Result<()> {
     let remark = if row.remark.is_empty() {
         String::new()
     } else {
         format!(" ({})", row.remark)
     };
     writeln!(out, "  {}{}", inert(&row.label), options.paint(DIM, remark))?;
-    row.removed
-        .iter()
-        .try_for_each(|value| writeln!(out, "    {}", options.paint(RED, format!("- {value}"))))?;
-    row.added
-        .iter()
-        .try_for_each(|value| writeln!(out, "    {}", options.paint(GREEN, format!("+ {value}"))))
+    for value in &row.removed {
+        writeln!(out, "    {}", options.paint(RED, format!("- {value}")))?;
+    }
+    for value in &row.added {
+        writeln!(out, "    {}", options.paint(GREEN, format!("+ {value}")))?;
+    }
+    Ok(())
 }
 
 fn write_files(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
-    let listed = Vec::from_iter(
-        delta
-            .files()
-            .iter()
-            .filter(|file| options.verbose || !overview::is_wholly_folded(file)),
-    );
-    let width = listed
-        .iter()
-        .map(|file| overview::list_title(file).chars().count())
-        .filter(|width| *width <= 70)
-        .max()
-        .unwrap_or(0);
-    let counts_width = listed
-        .iter()
-        .map(|file| overview::line_counts(file).len())
-        .max()
-        .unwrap_or(0);
+    write_heading(out, &overview::file_totals(delta), options)?;
+    let is_listed = |file: &&FileDelta| options.verbose || !file_words::is_wholly_folded(file);
+    let listed: Vec<&FileDelta> = delta.files().iter().filter(is_listed).collect();
+
+    let mut path_width = 0;
+    let mut counts_width = 0;
+    for file in &listed {
+        let width = file_words::list_title(file).chars().count();
+        if width <= WIDEST_PATH {
+            path_width = path_width.max(width);
+        }
+        counts_width = counts_width.max(file_words::line_counts(file).len());
+    }
     for file in &listed {
         let style = match file.change() {
             Change::Added => GREEN,
             Change::Removed => RED,
-            _ => YELLOW,
+            Change::Modified | Change::Renamed => YELLOW,
         };
-        let letter = options.paint(style, overview::change_letter(file.change()).to_string());
-        let (title, counts) = (overview::list_title(file), overview::line_counts(file));
         writeln!(
             out,
-            "  {letter} {:width$}  {counts:counts_width$}  {}",
-            inert(&title),
-            options.paint(DIM, overview::file_remark(file))
+            "  {} {:path_width$}  {:counts_width$}  {}",
+            options.paint(style, file_words::change_letter(file.change()).to_string()),
+            inert(&file_words::list_title(file)),
+            file_words::line_counts(file),
+            options.paint(DIM, file_words::remark(file, options))
         )?;
     }
-    match delta.files().len() - listed.len() {
-        0 => Ok(()),
-        rest => writeln!(
-            out,
-            "  … and {} changed only by the repeated edits (-v lists them)",
-            counted(rest, "file")
-        ),
+
+    let unlisted = delta.files().len() - listed.len();
+    if unlisted > 0 {
+        let files = counted(unlisted, "file");
+        write!(out, "  … and {files} changed only by the repeated edits")?;
+        if options.command_line {
+            write!(out, " (-v lists them)")?;
+        }
+        writeln!(out)?;
     }
+    Ok(())
 }
 
-pub(super) fn write_hunk(out: &mut dyn Write, hunk: &Hunk, options: &Options) -> io::Result<()> {
-    writeln!(out, "{}", options.paint(CYAN, hunk.header()))?;
-    write_lines(out, hunk, "", usize::MAX, options)
-}
-
-fn write_lines(
+fn write_edit(
     out: &mut dyn Write,
-    hunk: &Hunk,
-    indent: &str,
-    width: usize,
+    edit: &RepeatedEdit,
+    splitter: &mut LineSplitter,
     options: &Options,
 ) -> io::Result<()> {
-    marked_lines(hunk, width).try_for_each(|(kind, text)| {
-        let style = match kind {
-            LineKind::Removed => RED,
-            LineKind::Added => GREEN,
-            LineKind::Folded => DIM,
-            LineKind::Context => Style::new(),
-        };
-        writeln!(out, "{indent}{}", options.paint(style, text))
-    })
+    let words = overview::edit_words(edit, |text| format!("`{text}`"));
+    writeln!(out, "\n  {}", options.paint(YELLOW, words))?;
+    let place = overview::sample_place(edit);
+    writeln!(out, "    {}", options.paint(DIM, place))?;
+    for shown in splitter.lines(edit.sample()) {
+        let marker = shown.line.kind().marker();
+        let text = format!("{marker}{}", shorten(&shown.to_text(), WIDEST_SAMPLE_LINE));
+        writeln!(out, "    {}", options.paint(line_style(&shown), text))?;
+        if shown.lacks_newline() {
+            writeln!(out, "    {NO_NEWLINE}")?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn write_hunk(
+    out: &mut dyn Write,
+    hunk: &Hunk,
+    splitter: &mut LineSplitter,
+    options: &Options,
+) -> io::Result<()> {
+    writeln!(out, "{}", options.paint(CYAN, hunk.header()))?;
+    for shown in splitter.lines(hunk) {
+        let marker = [shown.line.kind().marker() as u8];
+        let texts = [&marker[..]].into_iter().chain(shown.texts());
+        write_in_parts(texts, |part| {
+            out.write_all(options.paint(line_style(&shown), part).as_bytes())
+        })?;
+        writeln!(out)?;
+        if shown.lacks_newline() {
+            writeln!(out, "{NO_NEWLINE}")?;
+        }
+    }
+    Ok(())
+}
+
+fn line_style(shown: &ShownLine<'_>) -> Style {
+    match shown.line.kind() {
+        LineKind::Removed => RED,
+        LineKind::Added => GREEN,
+        LineKind::Folded => DIM,
+        LineKind::Context => Style::new(),
+    }
 }

@@ -1,0 +1,102 @@
+//! The words for what happened to a version, a file, a requirement or an entry point.
+
+use crate::format::Version;
+use serde::{Deserialize, Serialize};
+use std::cmp::Ordering;
+use std::fmt;
+
+/// How the new version stands to the old one under PEP 440.
+///
+/// ```
+/// use truewheel::Direction;
+///
+/// assert_eq!(serde_json::from_str::<Direction>(r#""downgrade""#)?, Direction::Downgrade);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    /// It is later.
+    Upgrade,
+    /// It is earlier.
+    Downgrade,
+    /// It is equal.
+    Same,
+}
+
+impl Direction {
+    pub(super) fn between(old: Option<&Version>, new: Option<&Version>) -> Option<Self> {
+        Some(match new?.cmp(old?) {
+            Ordering::Greater => Self::Upgrade,
+            Ordering::Less => Self::Downgrade,
+            Ordering::Equal => Self::Same,
+        })
+    }
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Upgrade => "upgrade",
+            Self::Downgrade => "downgrade",
+            Self::Same => "same",
+        })
+    }
+}
+
+/// What happened to a file, a requirement or an entry point.
+///
+/// ```
+/// use truewheel::{Change, Record, diff_records};
+///
+/// let files = diff_records(&Record::parse(b""), &Record::parse(b"demo/core.py,,\n"));
+/// assert_eq!(files[0].change(), Change::Added);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Change {
+    /// Only the new side has it.
+    Added,
+    /// Only the old side has it.
+    Removed,
+    /// Both have it, and it differs. The JSON of a requirement or an entry point calls this
+    /// `changed`, which is deserialized too.
+    #[serde(alias = "changed")]
+    Modified,
+    /// A file has the same bytes at a new path.
+    Renamed,
+}
+
+impl Change {
+    pub(super) fn between<T>(old: Option<T>, new: Option<T>) -> Self {
+        match (old, new) {
+            (None, _) => Self::Added,
+            (_, None) => Self::Removed,
+            _ => Self::Modified,
+        }
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Modified => "modified",
+            Self::Renamed => "renamed",
+        }
+    }
+
+    /// Its word in the JSON of a requirement or an entry point.
+    pub(super) fn word_for_metadata(self) -> &'static str {
+        match self {
+            Self::Modified => "changed",
+            _ => self.word(),
+        }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.word())
+    }
+}

@@ -1,0 +1,258 @@
+//! Comparing text files line by line, within the limits.
+//!
+//! Files are read a batch at a time. What depends on earlier files, such as the room that is left,
+//! is decided between batches and in order, so that the result does not depend on threads.
+
+use super::file_delta::{ChangedLines, Comparison, FileDelta};
+use super::state::{FileState, NamedFile};
+use super::wheels::WheelPair;
+use crate::diff::change::Change;
+use crate::diff::sides::Sides;
+use crate::diff::text::{Effort, LineKind, Outline, count_lines};
+use crate::error::Result;
+use crate::limits::{Limit, Limits};
+use crate::source::{Engine, ReadBuffers};
+
+/// The text that all threads together read at a time. A larger file is a batch by itself.
+const BATCH_BYTES: u64 = 16 << 20;
+/// What a file counts for in a batch beside its text.
+const FILE_OVERHEAD: u64 = 1 << 10;
+/// The effort that each file has of its own. Source code needs no more even if it is all reordered.
+const STEPS_PER_FILE: u64 = 1 << 16;
+const STEPS_PER_BYTE: u64 = 16;
+
+/// The files whose hunks stay in memory. The lines of the others are only counted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::diff) enum KeptHunks {
+    All,
+    Foldable,
+    None,
+}
+
+/// What holds for the files of one batch.
+#[derive(Clone, Copy)]
+struct Terms {
+    most_lines: u64,
+    /// What is left of [`Limit::DiffSize`].
+    room: u64,
+    kept: KeptHunks,
+}
+
+impl Terms {
+    const UNLIMITED: Self = Self {
+        most_lines: u64::MAX,
+        room: u64::MAX,
+        kept: KeptHunks::All,
+    };
+
+    fn new(limits: &Limits, kept: KeptHunks) -> Self {
+        Self {
+            most_lines: limits.get(Limit::TextLines),
+            room: limits.get(Limit::DiffSize),
+            kept,
+        }
+    }
+}
+
+enum Outcome {
+    Compared { lines: ChangedLines, size: u64 },
+    PastLimit(Limit),
+}
+
+impl Outcome {
+    fn apply_to(self, file: &mut FileDelta) {
+        match self {
+            Self::Compared { lines, .. } => file.lines = lines,
+            Self::PastLimit(limit) => file.set_past_limit(limit),
+        }
+    }
+}
+
+struct FirstTry {
+    outcome: Outcome,
+    needs_more_effort: bool,
+}
+
+pub(in crate::diff) struct TextComparer<'a> {
+    wheels: &'a WheelPair<'a>,
+    /// For the files that need more than their own effort, until it runs short.
+    spare_effort: Effort,
+}
+
+impl<'a> TextComparer<'a> {
+    pub fn new(wheels: &'a WheelPair<'a>) -> Self {
+        Self {
+            wheels,
+            spare_effort: Effort::new(Effort::FOR_A_STAGE, &wheels.engine().interruption),
+        }
+    }
+
+    /// Gives text files their lines, the smallest first, until one does not fit in the diff. So a
+    /// large data file cannot crowd out the code.
+    pub fn compare_within_limits(mut self, files: &mut [FileDelta], kept: KeptHunks) -> Result<()> {
+        let mut waiting: Vec<_> = files.iter_mut().filter(|file| has_lines(file)).collect();
+        waiting.sort_by_key(|file| text_size(file));
+
+        let mut terms = Terms::new(&self.wheels.engine().limits, kept);
+        let mut done = 0;
+        'batches: while done < waiting.len() {
+            let batch = next_batch(waiting[done..].iter().map(|file| &**file));
+            for outcome in self.compare_batch(&batch, terms)? {
+                match outcome {
+                    Outcome::Compared { size, .. } if size <= terms.room => terms.room -= size,
+                    Outcome::Compared { .. } | Outcome::PastLimit(Limit::DiffSize) => {
+                        break 'batches;
+                    }
+                    Outcome::PastLimit(_) => {}
+                }
+                outcome.apply_to(waiting[done]);
+                done += 1;
+            }
+        }
+        for file in &mut waiting[done..] {
+            file.set_past_limit(Limit::DiffSize);
+        }
+        Ok(())
+    }
+
+    /// Copies of the first few files, at least one, with all their hunks.
+    pub fn compare_next(&mut self, files: &[FileDelta]) -> Result<Vec<FileDelta>> {
+        let batch = next_batch(files.iter());
+        let outcomes = self.compare_batch(&batch, Terms::UNLIMITED)?;
+        let mut compared: Vec<FileDelta> = batch.into_iter().cloned().collect();
+        for (file, outcome) in compared.iter_mut().zip(outcomes) {
+            outcome.apply_to(file);
+        }
+        Ok(compared)
+    }
+
+    fn compare_batch(&mut self, batch: &[&FileDelta], terms: Terms) -> Result<Vec<Outcome>> {
+        let wheels = self.wheels;
+        let first_tries = wheels.map(batch, |buffers, file| {
+            let steps = STEPS_PER_FILE + STEPS_PER_BYTE * text_size(file);
+            let mut effort = Effort::new(steps, &wheels.engine().interruption);
+            Ok(FirstTry {
+                outcome: read_and_compare(wheels, file, terms, &mut effort, buffers)?,
+                needs_more_effort: effort.ran_short(),
+            })
+        })?;
+
+        let buffers = &mut ReadBuffers::default();
+        let mut outcomes = Vec::new();
+        for (file, first_try) in batch.iter().zip(first_tries) {
+            let effort = &mut self.spare_effort;
+            if first_try.needs_more_effort && !effort.ran_short() {
+                drop(first_try);
+                outcomes.push(read_and_compare(wheels, file, terms, effort, buffers)?);
+            } else {
+                outcomes.push(first_try.outcome);
+            }
+        }
+        wheels.check_interruption()?;
+        Ok(outcomes)
+    }
+}
+
+/// Compares a file that is in no wheel. The result is unfinished if the run is interrupted.
+pub(in crate::diff) fn compare_in_memory(
+    path: &str,
+    texts: Sides<&[u8]>,
+    engine: &Engine,
+    kept: KeptHunks,
+) -> Option<FileDelta> {
+    if texts.old == texts.new {
+        return None;
+    }
+    let files = texts.map(|text| NamedFile {
+        path,
+        state: FileState::of_bytes(text),
+    });
+    let mut file = FileDelta::paired(Change::Modified, &files.old, &files.new);
+    if texts.old.len().max(texts.new.len()) as u64 > engine.limits.get(Limit::TextSize) {
+        file.set_past_limit(Limit::TextSize);
+        return Some(file);
+    }
+    file.comparison = Comparison::Text;
+    let effort = &mut Effort::new(Effort::FOR_A_STAGE, &engine.interruption);
+    compare(&file, texts, Terms::new(&engine.limits, kept), effort).apply_to(&mut file);
+    Some(file)
+}
+
+fn has_lines(file: &FileDelta) -> bool {
+    file.comparison() == Comparison::Text && file.changes_content()
+}
+
+/// The bytes that have to be read to compare a file.
+fn text_size(file: &FileDelta) -> u64 {
+    if !has_lines(file) {
+        return 0;
+    }
+    let sides = file.old.iter().chain(&file.new);
+    sides.filter_map(FileState::size).sum()
+}
+
+fn next_batch<'a>(files: impl Iterator<Item = &'a FileDelta>) -> Vec<&'a FileDelta> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    for file in files {
+        bytes += FILE_OVERHEAD + text_size(file);
+        if bytes > BATCH_BYTES && !batch.is_empty() {
+            break;
+        }
+        batch.push(file);
+    }
+    batch
+}
+
+fn read_and_compare(
+    wheels: &WheelPair<'_>,
+    file: &FileDelta,
+    terms: Terms,
+    effort: &mut Effort,
+    buffers: &mut ReadBuffers,
+) -> Result<Outcome> {
+    let texts = if has_lines(file) {
+        wheels.read(file, buffers)?
+    } else {
+        Sides::default()
+    };
+    Ok(compare(file, texts, terms, effort))
+}
+
+fn compare(
+    file: &FileDelta,
+    texts: Sides<impl AsRef<[u8]>>,
+    terms: Terms,
+    effort: &mut Effort,
+) -> Outcome {
+    let old = texts.old.as_ref();
+    let new = texts.new.as_ref();
+    if count_lines(old).max(count_lines(new)) as u64 > terms.most_lines {
+        return Outcome::PastLimit(Limit::TextLines);
+    }
+    // As for git, a link and a file have no line in common.
+    let outline = if file.changes_type() {
+        Outline::replacing_all(old, new)
+    } else {
+        Outline::of(old, new, effort)
+    };
+    let size = outline.size();
+    if size > terms.room {
+        return Outcome::PastLimit(Limit::DiffSize);
+    }
+
+    let mut lines = ChangedLines {
+        insertions: outline.count(LineKind::Added),
+        deletions: outline.count(LineKind::Removed),
+        hunks: Vec::new(),
+    };
+    let is_kept = match terms.kept {
+        KeptHunks::All => true,
+        KeptHunks::Foldable => file.is_foldable(),
+        KeptHunks::None => false,
+    };
+    if is_kept {
+        lines.hunks = outline.into_hunks(texts.old, texts.new);
+    }
+    Outcome::Compared { lines, size }
+}

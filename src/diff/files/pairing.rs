@@ -1,0 +1,130 @@
+//! Deciding which old file became which new one.
+
+use super::file_delta::FileDelta;
+use super::state::NamedFile;
+use crate::cancel::Interruption;
+use crate::diff::change::Change;
+use crate::diff::sides::Sides;
+use crate::digest::Hash;
+use crate::format::layout::{DATA, DIST_INFO, file_name, split_top};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Both lists are in the order of their paths.
+#[derive(Default)]
+pub(in crate::diff) struct PairedFiles {
+    pub changed: Vec<FileDelta>,
+    /// Unchanged files that only moved along with a versioned folder.
+    pub moved: Vec<FileDelta>,
+}
+
+type FilesByPath<'a> = BTreeMap<&'a str, &'a NamedFile<'a>>;
+
+/// The result is unfinished if the run is interrupted.
+pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) -> PairedFiles {
+    let by_path = files.map(|files| index_by_path(files, interruption));
+    let mut renamed_folders = Vec::new();
+    for suffix in [DIST_INFO, DATA] {
+        renamed_folders.extend(renamed_folder(&by_path, suffix));
+    }
+
+    let mut paired = PairedFiles::default();
+    let mut unpaired: Sides<Vec<&NamedFile<'_>>> = Sides::default();
+    let mut new_files = by_path.new;
+    for old in interruption.until_due(by_path.old.into_values()) {
+        let Some(new) = new_files.remove(&*expected_path(old.path, &renamed_folders)) else {
+            unpaired.old.push(old);
+            continue;
+        };
+        if !old.state.is_same(&new.state) {
+            let modified = FileDelta::paired(Change::Modified, old, new);
+            paired.changed.push(modified);
+        } else if old.path != new.path {
+            let moved = FileDelta::paired(Change::Renamed, old, new);
+            paired.moved.push(moved);
+        }
+    }
+    unpaired.new.extend(new_files.into_values());
+
+    for rename in interruption.until_due(take_renames(&mut unpaired, interruption)) {
+        let renamed = FileDelta::paired(Change::Renamed, rename.old, rename.new);
+        paired.changed.push(renamed);
+    }
+    let removed = interruption.until_due(unpaired.old).map(FileDelta::removed);
+    paired.changed.extend(removed);
+    let added = interruption.until_due(unpaired.new).map(FileDelta::added);
+    paired.changed.extend(added);
+
+    paired.changed.sort_by(|a, b| a.path().cmp(b.path()));
+    paired.moved.sort_by(|a, b| a.path().cmp(b.path()));
+    paired
+}
+
+/// Of files with one path the last is kept, which is the one that pip installs.
+fn index_by_path<'a>(files: &'a [NamedFile<'a>], interruption: &Interruption) -> FilesByPath<'a> {
+    let mut by_path = BTreeMap::new();
+    for file in interruption.until_due(files) {
+        by_path.insert(file.path, file);
+    }
+    by_path
+}
+
+/// The old and new name of a versioned folder, if each side has just one that the other lacks.
+fn renamed_folder<'a>(files: &Sides<FilesByPath<'a>>, suffix: &str) -> Option<Sides<&'a str>> {
+    let folders = files.as_ref().map(|files| top_folders(files, suffix));
+    let only_old: Vec<_> = folders.old.difference(&folders.new).copied().collect();
+    let only_new: Vec<_> = folders.new.difference(&folders.old).copied().collect();
+    match (only_old.as_slice(), only_new.as_slice()) {
+        (&[old], &[new]) => Some(Sides { old, new }),
+        _ => None,
+    }
+}
+
+fn top_folders<'a>(files: &FilesByPath<'a>, suffix: &str) -> BTreeSet<&'a str> {
+    let mut folders = BTreeSet::new();
+    for path in files.keys() {
+        if let Some((top, _)) = path.split_once('/')
+            && top.ends_with(suffix)
+        {
+            folders.insert(top);
+        }
+    }
+    folders
+}
+
+/// Where the new wheel has a file that kept its role.
+fn expected_path<'a>(old_path: &'a str, renamed_folders: &[Sides<&str>]) -> Cow<'a, str> {
+    let (top, rest) = split_top(old_path);
+    match renamed_folders.iter().find(|folder| folder.old == top) {
+        Some(folder) => Cow::Owned(format!("{}/{rest}", folder.new)),
+        None => Cow::Borrowed(old_path),
+    }
+}
+
+/// What a renamed file keeps.
+#[derive(PartialEq, Eq, Hash)]
+struct Content {
+    hash: Hash,
+    is_link: bool,
+}
+
+/// Pairs files with the same content, and first those that also have the same name.
+fn take_renames<'a>(
+    unpaired: &mut Sides<Vec<&'a NamedFile<'a>>>,
+    interruption: &Interruption,
+) -> Vec<Sides<&'a NamedFile<'a>>> {
+    let content_of = |file: &NamedFile<'_>| {
+        // All empty files have the same bytes, and pairing them would only mislead.
+        if file.state.size() == Some(0) || interruption.is_due() {
+            return None;
+        }
+        Some(Content {
+            hash: file.state.hash()?,
+            is_link: file.state.is_link(),
+        })
+    };
+    let mut renames =
+        unpaired.take_partners(|file| Some((content_of(file)?, file_name(file.path))));
+    renames.extend(unpaired.take_partners(content_of));
+    renames
+}

@@ -1,0 +1,158 @@
+//! Two examined wheels, and reading their files again.
+
+use super::file_delta::{Comparison, FileDelta};
+use super::pairing::{self, PairedFiles};
+use super::state::{FileState, NamedFile};
+use crate::diff::sides::Sides;
+use crate::error::{Error, Result};
+use crate::examine::{ExaminedFile, ExaminedWheel};
+use crate::limits::Limit;
+use crate::source::{Engine, ReadBuffers};
+use crate::verify::Verifier;
+
+/// git calls a file binary if it has a NUL among this many first bytes.
+const BINARY_PROBE: usize = 8000;
+
+/// How ELF, Mach-O and WebAssembly start. Java classes share the first four bytes of universal
+/// Mach-O, so only one with two architectures is known by its content.
+const MACHINE_CODE_MAGIC: [&[u8]; 5] = [
+    b"\x7fELF",
+    b"\xcf\xfa\xed\xfe",
+    b"\xce\xfa\xed\xfe",
+    b"\xca\xfe\xba\xbe\0\0\0\x02",
+    b"\0asm",
+];
+
+pub(in crate::diff) struct WheelPair<'a> {
+    pub verifier: &'a Verifier,
+    pub old: ExaminedWheel<'a>,
+    pub new: ExaminedWheel<'a>,
+}
+
+/// What the start of a file shows.
+#[derive(Clone, Copy, Default)]
+struct Probe {
+    is_binary: bool,
+    is_machine_code: bool,
+}
+
+impl Probe {
+    fn of(head: &[u8]) -> Self {
+        let is_binary = head.contains(&0);
+        let is_windows_program = is_binary && head.starts_with(b"MZ");
+        let has_magic = MACHINE_CODE_MAGIC
+            .iter()
+            .any(|magic| head.starts_with(magic));
+        Self {
+            is_binary,
+            is_machine_code: has_magic || is_windows_program,
+        }
+    }
+}
+
+impl WheelPair<'_> {
+    pub fn engine(&self) -> &Engine {
+        &self.verifier.engine
+    }
+
+    /// Steps that are interrupted leave their results unfinished, so this has to follow them.
+    pub fn check_interruption(&self) -> Result<()> {
+        self.new.contents.check_interruption()
+    }
+
+    /// The files that differ, each with the way to compare it, and without lines.
+    pub fn pair_files(&self) -> Result<PairedFiles> {
+        let files = Sides {
+            old: &named_files(&self.old)[..],
+            new: &named_files(&self.new)[..],
+        };
+        let mut paired = pairing::pair(files, &self.engine().interruption);
+        self.check_interruption()?;
+
+        let probes = self.map(&paired.changed, |buffers, file| {
+            Ok(Sides {
+                old: probe(&self.old, file.old_file(), buffers)?,
+                new: probe(&self.new, file.new_file(), buffers)?,
+            })
+        })?;
+        for (file, probes) in paired.changed.iter_mut().zip(probes) {
+            self.choose_comparison(file, probes);
+        }
+        Ok(paired)
+    }
+
+    fn choose_comparison(&self, file: &mut FileDelta, probes: Sides<Probe>) {
+        if let Some(old) = &mut file.old {
+            old.is_machine_code = probes.old.is_machine_code;
+        }
+        if let Some(new) = &mut file.new {
+            new.is_machine_code = probes.new.is_machine_code;
+        }
+        let sides = || file.old.iter().chain(&file.new);
+        let largest = sides().filter_map(FileState::size).max().unwrap_or(0);
+        if sides().any(FileState::is_unreadable) {
+            file.comparison = Comparison::Unreadable;
+        } else if probes.old.is_binary || probes.new.is_binary {
+            file.comparison = Comparison::Binary;
+        } else if largest > self.engine().limits.get(Limit::TextSize) {
+            file.set_past_limit(Limit::TextSize);
+        } else {
+            file.comparison = Comparison::Text;
+        }
+    }
+
+    /// The content of both sides. A side that lacks the file has an empty text.
+    pub(super) fn read(
+        &self,
+        file: &FileDelta,
+        buffers: &mut ReadBuffers,
+    ) -> Result<Sides<Vec<u8>>> {
+        let mut read = |wheel: &ExaminedWheel<'_>, state| match readable_member(wheel, state) {
+            Some(member) => wheel.read(member, buffers),
+            None => Ok(Vec::new()),
+        };
+        Ok(Sides {
+            old: read(&self.old, file.old_file())?,
+            new: read(&self.new, file.new_file())?,
+        })
+    }
+
+    /// Does work that reads files on all threads, or on one if no more files can be open at once.
+    pub(super) fn map<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&mut ReadBuffers, &T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        self.verifier.within_open_file_limit(
+            |verifier| verifier.engine.threads.try_map_with(items, &work),
+            |result| result.as_ref().is_err_and(Error::is_too_many_open_files),
+        )
+    }
+}
+
+fn named_files<'a>(wheel: &'a ExaminedWheel<'_>) -> Vec<NamedFile<'a>> {
+    let named = |file: ExaminedFile<'a>| NamedFile {
+        path: &file.member.name,
+        state: FileState::of_member(file),
+    };
+    wheel.files().map(named).collect()
+}
+
+fn readable_member<'a>(
+    wheel: &'a ExaminedWheel<'_>,
+    state: Option<&FileState>,
+) -> Option<ExaminedFile<'a>> {
+    let member = wheel.file(state?.member?);
+    member.sha256.is_some().then_some(member)
+}
+
+fn probe(
+    wheel: &ExaminedWheel<'_>,
+    state: Option<&FileState>,
+    buffers: &mut ReadBuffers,
+) -> Result<Probe> {
+    match readable_member(wheel, state) {
+        Some(member) => Ok(Probe::of(&wheel.head(member, BINARY_PROBE, buffers)?)),
+        None => Ok(Probe::default()),
+    }
+}

@@ -1,0 +1,192 @@
+//! Choosing the edits that repeat often enough, and folding their lines.
+
+use super::edit::{EditId, EditTable};
+use super::explain::ExplainedFile;
+use super::remainder;
+use super::repeated_edit::RepeatedEdit;
+use crate::cancel::Interruption;
+use crate::diff::files::{FileDelta, Folding};
+use crate::diff::text::{Effort, Hunk};
+use crate::source::Engine;
+use std::cmp::Reverse;
+
+/// An edit must recur this often in folded lines.
+const LEAST_COUNT: u64 = 10;
+/// And once for every so many changed lines: in a huge diff, one new parameter recurs dozens of
+/// times.
+const LINES_PER_COUNT: u64 = 500;
+/// A person must be able to read them all.
+const MOST_EDITS: usize = 40;
+/// Folding is done only if it takes out this many lines, and one in so many.
+const LEAST_FOLDED_LINES: u64 = 40;
+const MOST_LINES_PER_FOLDED_LINE: u64 = 5;
+/// The effort for a file is the first, and a share of the stage's that is no less than the second.
+const STEPS_PER_FILE: u64 = 1 << 15;
+const LEAST_STEPS_PER_BYTE: u64 = 8;
+
+/// Whether files get the hunks that are left, or only a count of folded lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::diff) enum Remainders {
+    Kept,
+    Dropped,
+}
+
+#[derive(Clone, Copy)]
+struct CountedEdit {
+    id: EditId,
+    count: u64,
+}
+
+pub(in crate::diff) fn foldable_lines(files: &[FileDelta]) -> u64 {
+    let foldable = files.iter().filter(|file| file.is_foldable());
+    foldable.map(FileDelta::changed_lines).sum()
+}
+
+/// Finds the repeated edits, and folds the files that have some. The result is unfinished if the
+/// run is interrupted.
+pub(in crate::diff) fn fold(
+    files: &mut [FileDelta],
+    remainders: Remainders,
+    engine: &Engine,
+) -> Vec<RepeatedEdit> {
+    let interruption = &engine.interruption;
+    let changed_lines = foldable_lines(files);
+    if changed_lines < LEAST_FOLDED_LINES {
+        return Vec::new();
+    }
+    let mut files: Vec<_> = files.iter_mut().filter(|file| file.is_foldable()).collect();
+
+    let mut explained = explain(&files, engine);
+    let mut table = EditTable::default();
+    for file in interruption.until_due(&mut explained) {
+        file.renumber(&mut table);
+    }
+    let least_count = LEAST_COUNT.max(changed_lines / LINES_PER_COUNT);
+    let repeated = settle(&mut explained, &table, least_count, interruption);
+
+    let folded_lines: u64 = explained.iter().map(ExplainedFile::folded_lines).sum();
+    let is_worth_it = folded_lines >= LEAST_FOLDED_LINES
+        && folded_lines * MOST_LINES_PER_FOLDED_LINE >= changed_lines;
+    if !is_worth_it || interruption.is_due() {
+        return Vec::new();
+    }
+
+    let mut edits = Vec::new();
+    for edit in interruption.until_due(repeated) {
+        edits.extend(describe(edit, &table, &files, &explained));
+    }
+    let foldings = engine
+        .threads
+        .map(&explained, |file| folding(file, remainders, interruption));
+    for (file, folding) in files.iter_mut().zip(foldings) {
+        file.folding = folding;
+    }
+    edits
+}
+
+fn explain<'a>(files: &'a [&mut FileDelta], engine: &Engine) -> Vec<ExplainedFile<'a>> {
+    let size_of = |file: &FileDelta| file.hunks().iter().map(Hunk::size).sum::<u64>();
+    let total_size: u64 = files.iter().map(|file| size_of(file)).sum();
+    let steps_per_byte = LEAST_STEPS_PER_BYTE.max(Effort::FOR_A_STAGE / total_size.max(1));
+    engine.threads.map(files, |file| {
+        let steps = STEPS_PER_FILE + steps_per_byte * size_of(file);
+        ExplainedFile::of(file.hunks(), &mut Effort::new(steps, &engine.interruption))
+    })
+}
+
+/// Leaves only the lines of repeated edits folded, and gives those edits, the most frequent first.
+///
+/// Dropping a rare edit unfolds lines, which can make another edit rare, so it repeats until
+/// nothing changes.
+fn settle(
+    files: &mut [ExplainedFile<'_>],
+    table: &EditTable<'_>,
+    least_count: u64,
+    interruption: &Interruption,
+) -> Vec<CountedEdit> {
+    while !interruption.is_due() {
+        let mut counts = vec![0; table.edits.len()];
+        for hunk in files.iter().flat_map(|file| &file.hunks) {
+            for id in hunk.folded_edits() {
+                counts[id as usize] += 1;
+            }
+        }
+        let repeated = most_repeated(&counts, table, least_count);
+        if repeated.len() == counts.iter().filter(|count| **count > 0).count() {
+            return repeated;
+        }
+
+        let mut is_repeated = vec![false; counts.len()];
+        for edit in repeated {
+            is_repeated[edit.id as usize] = true;
+        }
+        for hunk in files.iter_mut().flat_map(|file| &mut file.hunks) {
+            hunk.keep_folded(|id| is_repeated[id as usize]);
+        }
+    }
+    Vec::new()
+}
+
+fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec<CountedEdit> {
+    let mut repeated = Vec::new();
+    for (index, &count) in counts.iter().enumerate() {
+        if count < least_count {
+            continue;
+        }
+        // An edit that is undone about as often is noise between unrelated texts, or moved code.
+        let reverse = table.id_of(table.edits[index].reversed());
+        let undone = reverse.map_or(0, |id| counts[id as usize]);
+        if count > 2 * undone {
+            let id = index as EditId;
+            repeated.push(CountedEdit { id, count });
+        }
+    }
+    repeated.sort_unstable_by_key(|edit| (Reverse(edit.count), table.edits[edit.id as usize]));
+    repeated.truncate(MOST_EDITS);
+    repeated
+}
+
+fn describe(
+    counted: CountedEdit,
+    table: &EditTable<'_>,
+    files: &[&mut FileDelta],
+    explained: &[ExplainedFile<'_>],
+) -> Option<RepeatedEdit> {
+    let mut places = files.iter().zip(explained).filter_map(|(file, explained)| {
+        let mut hunks = explained.hunks.iter();
+        let hunk = hunks.find(|hunk| hunk.folded_edits().any(|id| id == counted.id))?;
+        Some((file, hunk))
+    });
+    let (first_file, first_hunk) = places.next()?;
+    let edit = table.edits[counted.id as usize];
+    Some(RepeatedEdit {
+        old: edit.old.to_owned(),
+        new: edit.new.to_owned(),
+        whole_line: edit.whole_line,
+        count: counted.count,
+        files: 1 + places.count() as u64,
+        sample_path: first_file.path().to_owned(),
+        sample: remainder::sample(first_hunk, counted.id)?,
+    })
+}
+
+fn folding(
+    file: &ExplainedFile<'_>,
+    remainders: Remainders,
+    interruption: &Interruption,
+) -> Option<Folding> {
+    let folded_lines = file.folded_lines();
+    if folded_lines == 0 {
+        return None;
+    }
+    let mut remaining_hunks = Vec::new();
+    if remainders == Remainders::Kept {
+        for hunk in interruption.until_due(&file.hunks) {
+            remaining_hunks.extend(remainder::remaining_hunks(hunk));
+        }
+    }
+    Some(Folding {
+        folded_lines,
+        remaining_hunks,
+    })
+}

@@ -1,0 +1,20 @@
+//! Comparing two texts, by lines and then by words.
+
+mod align;
+mod effort;
+mod hunk;
+mod line;
+mod outline;
+mod rough;
+mod search;
+pub(crate) mod words;
+
+pub use hunk::Hunk;
+pub use line::{Line, LineKind};
+pub use outline::diff_text;
+
+pub(crate) use align::{Alignment, Role, Unit};
+pub(crate) use effort::Effort;
+pub(crate) use line::count_lines;
+pub(crate) use outline::{CONTEXT_LINES, Outline};
+pub(crate) use rough::Replacement;

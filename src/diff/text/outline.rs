@@ -1,0 +1,199 @@
+//! Grouping changed lines into git's hunks.
+
+use super::effort::Effort;
+use super::hunk::{Hunk, Run};
+use super::line::{LineKind, Position, count_lines};
+use super::rough::Replacement;
+use super::search;
+use std::ops::Range;
+
+/// The unchanged lines on each side of a change.
+pub(crate) const CONTEXT_LINES: usize = 3;
+const LONGEST_FUNCTION_NAME: usize = 80;
+
+/// The hunks that `git diff` gives for two texts. Only LF ends a line.
+///
+/// Where git's search could take more than a second or two, they may be larger than git's.
+///
+/// # Panics
+///
+/// If a text has 2 GiB or more. [`Differ`](crate::Differ) never passes one.
+///
+/// ```
+/// let hunks = truewheel::diff_text(b"a\nb\n", b"a\nc\n");
+/// assert_eq!(hunks[0].header(), "@@ -1,2 +1,2 @@");
+/// ```
+pub fn diff_text(old: &[u8], new: &[u8]) -> Vec<Hunk> {
+    assert!(
+        old.len().max(new.len()) < i32::MAX as usize,
+        "a text to diff must be under 2 GiB"
+    );
+    Outline::of(old, new, &mut Effort::for_a_stage()).into_hunks(old, new)
+}
+
+/// Hunks that have not copied their text yet, so that they can be counted and measured first.
+pub(crate) struct Outline {
+    hunks: Vec<Hunk>,
+}
+
+impl Outline {
+    pub fn of(old: &[u8], new: &[u8], effort: &mut Effort) -> Self {
+        let replacements = search::changed_lines(old, new, effort);
+        let share_context =
+            |a: &Replacement, b: &Replacement| b.old.start - a.old.end <= 2 * CONTEXT_LINES;
+        let mut walk = Walk::new(old, new);
+        let mut hunks = Vec::new();
+        for group in replacements.chunk_by(share_context) {
+            if effort.is_interrupted() {
+                break;
+            }
+            hunks.push(walk.hunk(group));
+        }
+        Self { hunks }
+    }
+
+    /// Removes every old line and adds every new one, equal or not.
+    pub fn replacing_all(old: &[u8], new: &[u8]) -> Self {
+        let all = Replacement::of_all(count_lines(old), count_lines(new));
+        let mut hunks = Vec::new();
+        if all.length() > 0 {
+            hunks.push(Walk::new(old, new).hunk(&[all]));
+        }
+        Self { hunks }
+    }
+
+    pub fn count(&self, kind: LineKind) -> u64 {
+        self.hunks.iter().map(|hunk| hunk.count(kind)).sum()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.hunks.iter().map(Hunk::size).sum()
+    }
+
+    /// Takes the two texts that it was made from.
+    pub fn into_hunks(mut self, old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> Vec<Hunk> {
+        for hunk in &mut self.hunks {
+            hunk.copy_old_text(old.as_ref());
+        }
+        // A large file and its copy need not be in memory for both sides at once.
+        drop(old);
+        for hunk in &mut self.hunks {
+            hunk.copy_new_text(new.as_ref());
+        }
+        self.hunks
+    }
+}
+
+/// A place in one text.
+struct Cursor<'a> {
+    text: &'a [u8],
+    line: usize,
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        Self {
+            text,
+            line: 0,
+            offset: 0,
+        }
+    }
+
+    /// Moves past some lines, and gives their bytes.
+    fn advance(&mut self, line_count: usize) -> Range<u32> {
+        let start = self.offset;
+        if line_count > 0 {
+            let last_end = memchr::memchr_iter(b'\n', &self.text[start..]).nth(line_count - 1);
+            self.offset = last_end.map_or(self.text.len(), |end| start + end + 1);
+            self.line += line_count;
+        }
+        start as u32..self.offset as u32
+    }
+}
+
+/// Goes through both texts once, from hunk to hunk.
+struct Walk<'a> {
+    old: Cursor<'a>,
+    new: Cursor<'a>,
+    old_line_count: usize,
+    /// The last function name in the old text before `searched_up_to`.
+    function: &'a str,
+    searched_up_to: usize,
+}
+
+impl<'a> Walk<'a> {
+    fn new(old: &'a [u8], new: &'a [u8]) -> Self {
+        Self {
+            old: Cursor::new(old),
+            new: Cursor::new(new),
+            old_line_count: count_lines(old),
+            function: "",
+            searched_up_to: 0,
+        }
+    }
+
+    /// The next hunk. `group` is not empty.
+    fn hunk(&mut self, group: &[Replacement]) -> Hunk {
+        let skipped = group[0].old.start.saturating_sub(CONTEXT_LINES) - self.old.line;
+        self.old.advance(skipped);
+        self.new.advance(skipped);
+        self.update_function();
+
+        let mut runs = Vec::new();
+        for replacement in group {
+            runs.extend(self.run(LineKind::Context, replacement.old.start - self.old.line));
+            runs.extend(self.run(LineKind::Removed, replacement.old.len()));
+            runs.extend(self.run(LineKind::Added, replacement.new.len()));
+        }
+        let lines_left = self.old_line_count - self.old.line;
+        runs.extend(self.run(LineKind::Context, lines_left.min(CONTEXT_LINES)));
+        runs.shrink_to_fit();
+        Hunk::without_text(self.function, runs)
+    }
+
+    fn run(&mut self, kind: LineKind, line_count: usize) -> Option<Run> {
+        if line_count == 0 {
+            return None;
+        }
+        let start = Position {
+            old: self.old.line as u32,
+            new: self.new.line as u32,
+        };
+        let bytes = match kind {
+            LineKind::Removed => self.old.advance(line_count),
+            LineKind::Added => self.new.advance(line_count),
+            LineKind::Context | LineKind::Folded => {
+                self.old.advance(line_count);
+                self.new.advance(line_count)
+            }
+        };
+        Some(Run {
+            kind,
+            start,
+            line_count: line_count as u32,
+            bytes,
+        })
+    }
+
+    fn update_function(&mut self) {
+        let unsearched = &self.old.text[self.searched_up_to..self.old.offset];
+        let mut lines_upwards = unsearched.rsplit(|byte| *byte == b'\n');
+        if let Some(function) = lines_upwards.find_map(function_name) {
+            self.function = function;
+        }
+        self.searched_up_to = self.old.offset;
+    }
+}
+
+/// The function context that git takes from a line, if it takes the line for the start of one.
+fn function_name(line: &[u8]) -> Option<&str> {
+    if !matches!(line.first()?, b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$') {
+        return None;
+    }
+    let mut name = &line[..line.len().min(LONGEST_FUNCTION_NAME)];
+    while let [rest @ .., b' ' | b'\t' | b'\r'] = name {
+        name = rest;
+    }
+    Some(name.utf8_chunks().next()?.valid())
+}

@@ -1,0 +1,111 @@
+//! The words that differ between two lines.
+
+use super::effort::{Effort, search_depth};
+use super::rough::Replacement;
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
+
+/// A longer difference, as in minified code, is one edit: a finer one would help nobody.
+const LONGEST_COMPARED: usize = 4096;
+/// What a search costs however short the lines are, and what each token adds before it starts.
+const STEPS_TO_START: u64 = 100;
+const STEPS_PER_TOKEN: u64 = 10;
+
+pub(in crate::diff) fn is_word(token: &[u8]) -> bool {
+    token.first().copied().is_some_and(is_word_byte)
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+/// Words, runs of white space, and single other bytes.
+pub(in crate::diff) fn tokens(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    text.chunk_by(|a, b| {
+        (is_word_byte(*a) && is_word_byte(*b))
+            || (a.is_ascii_whitespace() && b.is_ascii_whitespace())
+    })
+}
+
+/// The replacements of bytes, in whole tokens and in order, that turn one line into the other.
+pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<Replacement> {
+    let equal_start = equal_length(tokens(old), tokens(new));
+    let equal_end = equal_length(
+        tokens(&old[equal_start..]).rev(),
+        tokens(&new[equal_start..]).rev(),
+    );
+    let middle = Replacement {
+        old: equal_start..old.len() - equal_end,
+        new: equal_start..new.len() - equal_end,
+    };
+    if middle.length() == 0 {
+        return Vec::new();
+    }
+    let comparable = 1..=LONGEST_COMPARED;
+    if !comparable.contains(&middle.old.len()) || !comparable.contains(&middle.new.len()) {
+        return vec![middle];
+    }
+
+    let old_middle = &old[middle.old.clone()];
+    let new_middle = &new[middle.new.clone()];
+    let old_count = tokens(old_middle).count();
+    let new_count = tokens(new_middle).count();
+    let steps_per_token = STEPS_PER_TOKEN + search_depth(old_count, new_count);
+    let steps = STEPS_TO_START + (old_count + new_count) as u64 * steps_per_token;
+    let is_one_for_one = old_count == 1 && new_count == 1;
+    if is_one_for_one || !effort.spend(steps) {
+        return vec![middle];
+    }
+    join_phrases(search(old_middle, new_middle, equal_start), old)
+}
+
+/// The bytes in the tokens that both sides start with.
+fn equal_length<'a>(
+    old: impl Iterator<Item = &'a [u8]>,
+    new: impl Iterator<Item = &'a [u8]>,
+) -> usize {
+    let equal = old.zip(new).take_while(|(old, new)| old == new);
+    equal.map(|(token, _)| token.len()).sum()
+}
+
+/// Compares two texts that both stand at `start` in their lines.
+fn search(old: &[u8], new: &[u8], start: usize) -> Vec<Replacement> {
+    let mut input = InternedInput::default();
+    input.update_before(tokens(old));
+    input.update_after(tokens(new));
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+
+    let old_offsets = token_offsets(old, start);
+    let new_offsets = token_offsets(new, start);
+    let to_bytes = |hunk: gix_imara_diff::Hunk| Replacement {
+        old: old_offsets[hunk.before.start as usize]..old_offsets[hunk.before.end as usize],
+        new: new_offsets[hunk.after.start as usize]..new_offsets[hunk.after.end as usize],
+    };
+    diff.hunks().map(to_bytes).collect()
+}
+
+/// Where each token starts, and where the last one ends.
+fn token_offsets(text: &[u8], start: usize) -> Vec<usize> {
+    let mut offset = start;
+    let mut offsets = vec![offset];
+    for token in tokens(text) {
+        offset += token.len();
+        offsets.push(offset);
+    }
+    offsets
+}
+
+/// Changed words with only a space between them are one phrase.
+fn join_phrases(words: Vec<Replacement>, old_line: &[u8]) -> Vec<Replacement> {
+    let mut phrases: Vec<Replacement> = Vec::new();
+    for word in words {
+        match phrases.last_mut() {
+            Some(phrase) if old_line[phrase.old.end..word.old.start] == *b" " => {
+                phrase.old.end = word.old.end;
+                phrase.new.end = word.new.end;
+            }
+            _ => phrases.push(word),
+        }
+    }
+    phrases
+}

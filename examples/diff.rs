@@ -1,7 +1,7 @@
 //! Reviews an upgrade: `cargo run --example diff [OLD NEW]`.
 
-use truewheel::Wheel;
 use truewheel::render::inert;
+use truewheel::{Differ, Wheel};
 
 const OLD: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
@@ -13,28 +13,23 @@ const NEW: &str = concat!(
 );
 
 fn main() -> truewheel::Result<()> {
-    let open = |position, fixture: &str| {
-        Wheel::open(std::env::args_os().nth(position).unwrap_or(fixture.into()))
-    };
-    let delta = truewheel::diff(&open(1, OLD)?, &open(2, NEW)?)?;
+    let mut arguments = std::env::args_os().skip(1);
+    let old = Wheel::open(arguments.next().unwrap_or(OLD.into()))?;
+    let new = Wheel::open(arguments.next().unwrap_or(NEW.into()))?;
+    // Only counts are printed, so the hunks need not be kept.
+    let delta = Differ::new().hunks(false).diff(&old, &new)?;
+
     for alert in delta.alerts() {
         println!("{alert}");
     }
-    for change in delta.requirements() {
-        println!(
-            "{} {}",
-            change.change(),
-            inert(change.new_text().unwrap_or(change.name()))
-        );
+    // Text from a wheel is escaped before it is printed.
+    for requirement in delta.requirements() {
+        let text = requirement.new_text().unwrap_or(requirement.name());
+        println!("{} {}", requirement.change(), inert(text));
     }
     for file in delta.files() {
-        println!(
-            "{} {} +{} -{}",
-            file.change(),
-            inert(file.path()),
-            file.insertions(),
-            file.deletions()
-        );
+        let counts = format!("+{} -{}", file.insertions(), file.deletions());
+        println!("{} {} {counts}", file.change(), inert(file.path()));
     }
     Ok(())
 }

@@ -1,50 +1,73 @@
 //! Sound archives with any names and content are verified, compared and rendered.
 //!
-//! The input is pieces between 0xFF bytes: for each side, METADATA, WHEEL, entry_points.txt, RECORD, a path and a text.
+//! The input is pieces between 0xFF bytes: for each side, METADATA, WHEEL, entry_points.txt,
+//! RECORD, a path and a text.
 #![no_main]
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
 use truewheel::render::{self, Options};
-use truewheel::{Differ, Verifier, Wheel};
+use truewheel::{Delta, Differ, Verifier, Wheel};
 
-fn side<'a>(version: &str, mut pieces: impl Iterator<Item = &'a [u8]>) -> Wheel {
-    let [metadata, wheel, entry_points, record, path, text] =
-        [(); 6].map(|()| pieces.next().unwrap_or_default());
-    // Copies of the text give folding something that repeats.
+fn side<'a>(version: &str, pieces: &mut impl Iterator<Item = &'a [u8]>) -> Wheel {
+    let mut next = || pieces.next().unwrap_or_default();
     let project = support::project("demo", version)
-        .files((0..12).map(|copy| (format!("demo/m{copy}.py"), text)));
-    let project = project
-        .fields(metadata)
-        .info("WHEEL", wheel)
-        .info("entry_points.txt", entry_points);
-    let built = project.file(&String::from_utf8_lossy(path), text).build();
-    built
+        .fields(next())
+        .info("WHEEL", next())
+        .info("entry_points.txt", next());
+    let record = next();
+    let path = String::from_utf8_lossy(next());
+    let text = next();
+    // Copies of the text give folding something that repeats.
+    let copies = (0..12).map(|copy| (format!("demo/m{copy}.py"), text));
+    project
+        .files(copies)
+        .file(&path, text)
+        .build()
         .edit(".dist-info/RECORD", |entry| entry.content.extend(record))
         .edit("", |entry| entry.deflated = false)
         .wheel()
 }
 
+fn json(delta: &Delta) -> Vec<u8> {
+    let mut json = Vec::new();
+    render::delta_json(&mut json, delta).unwrap();
+    json
+}
+
+fn assert_views_are_inert(delta: &Delta) {
+    let options = Options::new().terminal(true);
+    let mut text = Vec::new();
+    render::delta_markdown(&mut text, delta, &options).unwrap();
+    assert!(text.len() <= 65_536);
+    render::delta_text(&mut text, delta, &options).unwrap();
+    render::delta_html(&mut text, delta, &options).unwrap();
+    render::delta_listing(&mut text, delta, &options).unwrap();
+    render::delta_patch(&mut text, delta, &options).unwrap();
+    text.extend(json(delta));
+    let text = String::from_utf8(text).unwrap();
+    assert!(!text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut pieces = bytes.split(|byte| *byte == 0xff);
-    let (old, new) = (side("1.0", &mut pieces), side("1.1", &mut pieces));
-    let Ok(delta) = Differ::new()
-        .verifier(Verifier::new().jobs(1))
-        .diff(&old, &new)
-    else {
+    let old = side("1.0", &mut pieces);
+    let new = side("1.1", &mut pieces);
+    let differ = Differ::new().verifier(Verifier::new().jobs(1));
+    let Ok(delta) = differ.diff(&old, &new) else {
         return;
     };
     assert!(delta.folded_lines() <= delta.changed_lines());
+    assert_views_are_inert(&delta);
 
-    let (mut text, options) = (Vec::new(), Options::new().terminal(true));
-    render::delta_markdown(&mut text, &delta, &options).unwrap();
-    assert!(text.len() <= 65_536);
-    render::delta_text(&mut text, &delta, &options).unwrap();
-    render::delta_html(&mut text, &delta, &options).unwrap();
-    render::delta_listing(&mut text, &delta, &options).unwrap();
-    render::delta_patch(&mut text, &delta, &options).unwrap();
-    render::delta_json(&mut text, &delta).unwrap();
-    let text = String::from_utf8(text).unwrap();
-    assert!(!text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
+    let options = Options::new();
+    let mut patch = Vec::new();
+    render::delta_patch(&mut patch, &delta, &options).unwrap();
+    let mut streamed = Vec::new();
+    render::stream_patch(&mut streamed, &differ.stream(&old, &new).unwrap(), &options).unwrap();
+    assert_eq!(patch, streamed);
+
+    let without_hunks = differ.hunks(false).diff(&old, &new).unwrap();
+    assert_eq!(json(&delta), json(&without_hunks));
 });

@@ -1,11 +1,13 @@
 //! What `diff` finds in metadata and files, and the alerts that follow.
 
-use crate::support::{Built, CORE, Project, WHEEL, demo, project};
-use crate::{scratch, seeded};
+use crate::support::{Built, CORE, Project, WHEEL, demo, project, put};
+use crate::{scratch, seeded, written};
 use proptest::prelude::*;
+use serde_json::{Value, json};
+use truewheel::render::{self, Options};
 use truewheel::{
-    Delta, Differ, ErrorKind, Limit, Limits, Metadata, Record, Verifier, Wheel, diff_metadata,
-    diff_records,
+    AlertKind, Algorithm, Change, Delta, Differ, Direction, ErrorKind, Hash, Limit, Limits, Lock,
+    Metadata, Record, Verifier, Wheel, diff_metadata, diff_records,
 };
 
 pub fn compare(old: impl Into<Built>, new: impl Into<Built>) -> Delta {
@@ -293,6 +295,143 @@ fn records_are_compared_without_their_wheels() {
     );
 }
 
+#[test]
+fn a_sidecar_that_differs_fails_integrity() {
+    let folder = scratch();
+    let new = later().build().write(folder.path());
+    put(
+        folder.path(),
+        "demo-1.1-py3-none-any.whl.metadata",
+        "Name: other\n",
+    );
+    let delta = truewheel::diff(&demo().build().wheel(), &Wheel::open(new).unwrap()).unwrap();
+    assert_eq!(alerts(&delta), "integrity-failed");
+    assert!(delta.alerts()[0].message().ends_with("sidecar-mismatch"));
+}
+
+#[test]
+fn the_verifier_s_lock_applies_to_both_wheels() {
+    let [old, new] = [demo().build(), later().build()];
+    let pin = |version: &str, wheel: &Built| {
+        let digest = hex::encode(Hash::of_bytes(Algorithm::Sha256, &wheel.bytes()).digest());
+        format!("demo=={version} --hash=sha256:{digest}\n")
+    };
+    let messages = |pins: String| {
+        let lock = Lock::from_bytes("requirements.txt", pins.as_bytes()).unwrap();
+        let differ = Differ::new().verifier(Verifier::new().lock(lock));
+        let delta = differ.diff(&old.wheel(), &new.wheel()).unwrap();
+        String::from_iter(delta.alerts().iter().map(|alert| alert.message()))
+    };
+    assert_eq!(messages(pin("1.0", &old) + &pin("1.1", &new)), "");
+    assert!(messages(pin("1.1", &new)).starts_with("the old wheel fails"));
+    let swapped = messages(pin("1.0", &old) + &pin("1.1", &old));
+    assert!(swapped.starts_with("the new wheel fails") && swapped.ends_with("lock-mismatch"));
+}
+
+#[test]
+fn requirements_are_parsed_under_the_verifier_s_limits() {
+    let marker = format!("{}os_name == 'x'{}", "(".repeat(150), ")".repeat(150));
+    let new = later().fields(format!("Requires-Dist: a @ u ; {marker}\n"));
+    let verifier = Verifier::new().limits(Limits::new().with(Limit::Nesting, 200));
+    let differ = Differ::new().verifier(verifier);
+    let delta = differ.diff(&demo().build().wheel(), &new.build().wheel());
+    assert_eq!(
+        alerts(&delta.unwrap()),
+        "url-dependency-added dependency-added"
+    );
+}
+
+#[test]
+fn a_file_that_becomes_a_link_is_a_change_in_every_view() {
+    let linked = || demo().build().edit(CORE, |entry| entry.mode = 0o120_644);
+    let cases = [
+        (compare(demo(), linked()), "now a link", "new_link"),
+        (compare(linked(), demo()), "no longer a link", "old_link"),
+    ];
+    for (delta, words, key) in cases {
+        assert_eq!(files(&delta), ["modified demo/core.py Text"]);
+        assert_eq!(serde_json::to_value(&delta).unwrap()["files"][0][key], true);
+        for view in [
+            render::delta_text,
+            render::delta_markdown,
+            render::delta_html,
+            render::delta_listing,
+        ] {
+            assert!(written(|out| view(out, &delta, &Options::new())).contains(words));
+        }
+    }
+}
+
+#[test]
+fn serde_gives_the_documented_json_and_reads_plain_values_back() {
+    let delta = compare(demo(), later().fields("Requires-Dist: a\n"));
+    let rendered: Value =
+        serde_json::from_str(&written(|out| render::delta_json(out, &delta))).unwrap();
+    assert_eq!(serde_json::to_value(&delta).unwrap(), rendered);
+    assert_eq!(json!(delta.files()[0]), rendered["files"][0]);
+
+    let values = json!([
+        rendered["alerts"][0]["alert"],
+        rendered["direction"],
+        "changed"
+    ]);
+    let expected = (
+        AlertKind::DependencyAdded,
+        Direction::Upgrade,
+        Change::Modified,
+    );
+    assert_eq!(
+        serde_json::from_value::<(_, _, _)>(values).ok(),
+        Some(expected)
+    );
+}
+
+#[test]
+fn two_metadata_files_alone_give_alerts_and_every_view() {
+    let report = |rest: &str| {
+        let text = format!("Metadata-Version: 2.4\nName: demo\n{rest}");
+        Verifier::new()
+            .verify_metadata("m", text.as_bytes())
+            .unwrap()
+    };
+    let old = report("Version: 2\n");
+    let new = report("Version: 1\nRequires-Dist: helper @ u\nRequires-Python: 3\n");
+    let delta = Differ::new().diff_metadata(old.clone(), new).unwrap();
+    assert_eq!(
+        alerts(&delta),
+        "integrity-failed downgrade url-dependency-added dependency-added python-requirement-changed"
+    );
+    assert_eq!(files(&delta), ["modified METADATA Text"]);
+    assert_eq!(json!(delta)["requirements"][0]["name"], "helper");
+    for view in [
+        render::delta_text,
+        render::delta_markdown,
+        render::delta_html,
+    ] {
+        let text = written(|out| view(out, &delta, &Options::new()));
+        assert!(text.contains("the new METADATA fails") && text.contains("helper @ u"));
+    }
+    let same = Differ::new().diff_metadata(old.clone(), old).unwrap();
+    assert!(same.is_empty() && same.alerts().is_empty());
+}
+
+#[test]
+fn metadata_that_was_not_read_whole_is_not_compared() {
+    let verifier = Verifier::new().limits(Limits::new().with(Limit::MetadataSize, 5));
+    let unread = verifier.verify_metadata("m", b"Name: demo\n").unwrap();
+    let error = Differ::new()
+        .diff_metadata(unread.clone(), unread)
+        .unwrap_err();
+    assert_eq!(error.limit(), Some(Limit::MetadataSize));
+
+    let of_wheel = demo().build().verify();
+    assert!(
+        Differ::new()
+            .diff_metadata(of_wheel.clone(), of_wheel)
+            .is_err()
+    );
+}
+
 proptest! {
     #![proptest_config(seeded(32))]
 
@@ -301,7 +440,8 @@ proptest! {
         contents in prop::collection::vec(any::<Vec<u8>>(), 0..5),
         fields in "((Requires-Dist|License|Keywords|X): [a-z ;=<1,]{0,8}\n){0,4}",
     ) {
-        let wheel = demo().fields(fields).files(contents.into_iter().enumerate().map(|(index, bytes)| (format!("f{index}"), bytes))).build();
+        let paths = (0..).map(|number| format!("f{number}"));
+        let wheel = demo().fields(fields).files(paths.zip(contents)).build();
         let folder = scratch();
         wheel.unpack(folder.path());
         for other in [wheel.wheel(), Wheel::open(&folder).unwrap()] {

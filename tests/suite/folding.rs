@@ -1,24 +1,31 @@
+//! Repeated edits, and the lines that they take out of the hunks.
+
 use crate::deltas::{compare, later};
-use crate::support::{Project, demo};
+use crate::support::demo;
 use crate::written;
 use truewheel::render::{self, Options};
-use truewheel::{Delta, Hunk, LineKind};
+use truewheel::{Delta, Hunk, LineKind, Wheel};
+
+fn module(number: usize) -> String {
+    let field = |line| format!("field_{number}_{line}: str = load({line})\n# {number}.{line}\n");
+    (0..6).map(field).collect()
+}
 
 /// Twelve modules before and after `change`.
+pub fn regenerated_wheels(change: impl Fn(usize, String) -> String) -> [Wheel; 2] {
+    let mut old = demo();
+    let mut new = later();
+    for number in 0..12 {
+        let path = format!("demo/m{number:02}.py");
+        old = old.file(&path, module(number));
+        new = new.file(&path, change(number, module(number)));
+    }
+    [old.build().wheel(), new.build().wheel()]
+}
+
 pub fn regenerated(change: impl Fn(usize, String) -> String) -> Delta {
-    let module =
-        |number: usize| {
-            String::from_iter((0..6).map(|line| {
-                format!("field_{number}_{line}: str = load({line})\n# {number}.{line}\n")
-            }))
-        };
-    let release = |project: Project, text: &dyn Fn(usize) -> String| {
-        project.files((0..12).map(|number| (format!("demo/m{number:02}.py"), text(number))))
-    };
-    compare(
-        release(demo(), &module),
-        release(later(), &|number| change(number, module(number))),
-    )
+    let [old, new] = regenerated_wheels(change);
+    truewheel::diff(&old, &new).unwrap()
 }
 
 pub fn qualified(text: &str) -> String {
@@ -29,23 +36,19 @@ pub fn qualified(text: &str) -> String {
 }
 
 fn remaining_changes(delta: &Delta) -> Vec<String> {
-    let hunks = delta
-        .files()
-        .iter()
-        .filter(|file| file.path().starts_with("demo/"))
-        .flat_map(|file| file.remaining_hunks());
-    let changes = hunks
-        .flat_map(Hunk::lines)
-        .filter(|line| matches!(line.kind(), LineKind::Added | LineKind::Removed));
+    let mut changes = Vec::new();
+    for file in delta.files() {
+        if !file.path().starts_with("demo/") {
+            continue;
+        }
+        for line in file.remaining_hunks().iter().flat_map(Hunk::lines) {
+            if matches!(line.kind(), LineKind::Added | LineKind::Removed) {
+                let text = String::from_utf8_lossy(line.text());
+                changes.push(format!("{}{}", line.kind().marker(), text.trim_end()));
+            }
+        }
+    }
     changes
-        .map(|line| {
-            format!(
-                "{}{}",
-                line.kind().marker(),
-                String::from_utf8_lossy(line.text()).trim_end()
-            )
-        })
-        .collect()
 }
 
 #[test]
@@ -133,4 +136,12 @@ fn an_edit_that_is_undone_as_often_is_no_pattern() {
         compare(demo().file("f", text(0)), later().file("f", text(1))).folded_lines(),
         0
     );
+}
+
+#[test]
+fn a_sample_copies_no_huge_line() {
+    let delta =
+        regenerated(|_, text| format!("{}\n{}", "x".repeat(200_000), text.replace("str", "bytes")));
+    let mut sample = delta.repeated_edits()[0].sample().lines();
+    assert!(sample.all(|line| line.text().len() < 100));
 }

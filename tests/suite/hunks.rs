@@ -2,12 +2,12 @@
 
 use crate::deltas::{compare, later};
 use crate::support::{demo, put};
-use crate::{scratch, seeded};
+use crate::{scratch, seeded, written};
 use proptest::prelude::*;
 use std::path::Path;
 use std::process::{Command, Output};
 use truewheel::render::{self, Options};
-use truewheel::{LineKind, Wheel, diff_text};
+use truewheel::{Hunk, LineKind, Wheel, diff_text};
 
 fn git(folder: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new("git");
@@ -54,32 +54,50 @@ fn related_texts() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
     })
 }
 
+/// Panics unless the hunks turn the one text into the other.
+pub fn assert_hunks_apply(hunks: &[Hunk], old: &[u8], new: &[u8]) {
+    let old_lines: Vec<&[u8]> = old.split_inclusive(|byte| *byte == b'\n').collect();
+    let mut result = Vec::new();
+    let mut done = 0;
+    for hunk in hunks {
+        result.extend(old_lines[done..hunk.old_range().start].concat());
+        for line in hunk.lines() {
+            if let Some(number) = line.old_number() {
+                assert_eq!(line.text(), old_lines[number - 1]);
+            }
+            if line.kind() != LineKind::Removed {
+                result.extend(line.text());
+            }
+        }
+        done = hunk.old_range().end;
+    }
+    result.extend(old_lines[done..].concat());
+    assert!(result == new);
+}
+
+fn from_first_hunk(text: &[u8]) -> Option<String> {
+    let start = text.windows(4).position(|window| window == b"\n@@ ")?;
+    Some(text[start..].escape_ascii().to_string())
+}
+
 proptest! {
     #![proptest_config(seeded(128))]
 
     #[test]
     fn applying_the_hunks_gives_the_new_text((old, new) in related_texts()) {
-        let lines = Vec::from_iter(old.split_inclusive(|byte| *byte == b'\n'));
-        let (mut result, mut done) = (Vec::new(), 0);
-        for hunk in diff_text(&old, &new) {
-            let side = |other| hunk.lines().filter(|line| line.kind() != other).flat_map(|line| line.text().to_vec()).collect::<Vec<_>>();
-            prop_assert_eq!(side(LineKind::Added), lines[hunk.old_range()].concat());
-            result.extend(lines[done..hunk.old_range().start].concat().into_iter().chain(side(LineKind::Removed)));
-            done = hunk.old_range().end;
-        }
-        prop_assert_eq!([result, lines[done..].concat()].concat(), new);
+        assert_hunks_apply(&diff_text(&old, &new), &old, &new);
     }
 
     #[test]
     fn hunks_equal_git_s((old, new) in related_texts()) {
-        let from_first_hunk = |text: &[u8]| text.windows(4).position(|window| window == b"\n@@ ").map(|at| text[at..].escape_ascii().to_string());
         let folder = scratch();
         put(folder.path(), "a", &old);
         put(folder.path(), "b", &new);
         let side = |text: &[u8]| demo().file("f", text).build().without("RECORD");
         let mut listing = Vec::new();
         render::delta_listing(&mut listing, &compare(side(&old), side(&new)), &Options::new()).unwrap();
-        prop_assert_eq!(from_first_hunk(&listing), from_first_hunk(&git(folder.path(), &["diff", "--no-index", "a", "b"]).stdout));
+        let from_git = git(folder.path(), &["diff", "--no-index", "a", "b"]).stdout;
+        prop_assert_eq!(from_first_hunk(&listing), from_first_hunk(&from_git));
     }
 }
 
@@ -127,4 +145,30 @@ fn git_applies_the_patch_and_gets_the_new_wheel() {
         Vec::from_iter(rest.files().iter().map(|file| file.path())),
         [".git/hook", "binary"]
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn git_turns_a_file_into_a_link_and_back() {
+    let old = demo().file("same", "demo").file("other", "a\nb\n").build();
+    let new = demo()
+        .file("same", "demo")
+        .file("other", "b")
+        .file("added", "same");
+    let mut new = new.build();
+    for name in ["same", "other", "added"] {
+        new = new.edit(name, |entry| entry.mode = 0o120_777);
+    }
+    let folder = scratch();
+    let tree = folder.path().join("tree");
+    old.unpack(&tree);
+    for (from, to) in [(&old, &new), (&new, &old)] {
+        let delta = compare(from.clone(), to.clone());
+        let patch = written(|out| render::delta_patch(out, &delta, &Options::new()));
+        put(folder.path(), "patch", patch);
+        let applied = git(&tree, &["apply", "../patch"]);
+        assert!(applied.status.success(), "{applied:?}");
+        let rest = truewheel::diff(&Wheel::open(&tree).unwrap(), &to.wheel()).unwrap();
+        assert_eq!(rest.files(), []);
+    }
 }

@@ -9,6 +9,7 @@ mod audit_bounds;
 mod audit_originals;
 #[cfg(feature = "cli")]
 mod cli;
+mod delta_bounds;
 mod deltas;
 mod digests;
 mod environments;

@@ -107,8 +107,9 @@ fn delta_views() {
     });
     assert_snapshot!(
         "delta_folded",
-        written(|out| render::delta_text(out, &folded, &Options::new()))
+        written(|out| render::delta_text(out, &folded, &Options::new().command_line(true)))
     );
+    assert!(!written(|out| render::delta_text(out, &folded, &Options::new())).contains("-v"));
 }
 
 #[test]
@@ -128,6 +129,7 @@ fn markdown_fits_a_comment_and_says_what_it_left_out() {
         markdown.len()
     );
     let last = markdown.lines().last().unwrap();
+    assert!(!last.contains("--format"));
     assert!(
         ["Left out", " alerts", " listed files", " hunks in"]
             .iter()

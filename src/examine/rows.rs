@@ -10,7 +10,7 @@ use crate::format::{Record, RecordEntry};
 use crate::report::{Finding, Findings, Help, Rule};
 use crate::source::Contents;
 use crate::text::{counted, quote};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 /// A row that is to be compared with a member.
@@ -43,6 +43,7 @@ pub(super) fn check(
             .and_then(|index| names.get(&names.members[index].name)),
         rows_of_member: vec![Rows::None; names.members.len()],
         rows_of_absent: HashMap::new(),
+        repeated_rows: HashSet::new(),
         member_rows: Vec::with_capacity(record.entries().len()),
     };
     for entry in record.entries() {
@@ -89,6 +90,8 @@ struct RowCheck<'a> {
     record_member: Option<usize>,
     rows_of_member: Vec<Rows>,
     rows_of_absent: HashMap<&'a str, Rows>,
+    /// The path, hash and size of the third and later rows of members.
+    repeated_rows: HashSet<[&'a str; 3]>,
     member_rows: Vec<MemberRow>,
 }
 
@@ -110,10 +113,15 @@ impl<'a> RowCheck<'a> {
         Some(member)
     }
 
-    fn row_of_member(&mut self, entry: &RecordEntry, member: usize) {
+    fn row_of_member(&mut self, entry: &'a RecordEntry, member: usize) {
         let path = &*self.names.members[member].name;
         let rows = self.rows_of_member[member].add_one();
         self.check_repetition(path, entry, rows);
+        // Millions of copies of a row deflate to nearly nothing, and tell nothing new.
+        let fields = [entry.path(), entry.hash_text(), entry.size_text()];
+        if rows == Rows::More && !entry.is_damaged() && !self.repeated_rows.insert(fields) {
+            return;
+        }
         if path != entry.path() {
             let fault = format!("is listed as {}", quote(entry.path()));
             self.report(Rule::RecordPathSpelling, path, entry, fault);

@@ -20,6 +20,7 @@ fn each_limit_admits_its_value_and_no_more() {
         (Limit::RecordSize, size("RECORD")),
         (Limit::MetadataSize, size("METADATA")),
         (Limit::Lines, 5),
+        (Limit::Entries, 5),
         (Limit::Nesting, 2),
         (Limit::ValueSize, "a; ((os_name == 'x'))".len() as u64),
         (Limit::NameSize, "demo-1.0.dist-info".len() as u64),
@@ -104,4 +105,16 @@ fn findings_stop_at_the_limit_and_the_outcome_is_incomplete() {
     assert_eq!(cut.outcome(), Outcome::Incomplete);
     assert_eq!(cut.findings().len(), 11);
     assert_eq!(cut.findings(), verify(10, 3).findings());
+}
+
+#[test]
+fn copies_of_a_row_are_compared_a_few_times_and_other_rows_always() {
+    let row = |content: &str| format!("{CORE},{},28\n", crate::support::record_hash(content));
+    let rows = row("a").repeat(1_000) + &row("b");
+    let wheel = demo().build().in_record(",,\n", &format!(",,\n{rows}"));
+    let report = wheel.verify();
+    let findings = report.findings().iter();
+    let mismatches = findings.filter(|finding| finding.rule() == Rule::HashMismatch);
+    let lines = Vec::from_iter(mismatches.filter_map(|finding| finding.line()));
+    assert_eq!(lines, [6, 7, 1_006]);
 }

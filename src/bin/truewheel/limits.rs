@@ -21,6 +21,9 @@ pub struct LimitArgs {
     /// Lines of RECORD, METADATA, WHEEL or entry_points.txt [default: 2000000]
     #[arg(long, value_name = "N")]
     max_lines: Option<u64>,
+    /// Headers of METADATA or WHEEL, or entries of entry_points.txt [default: 100000]
+    #[arg(long, value_name = "N")]
+    max_entries: Option<u64>,
     /// Nesting in a marker or a licence expression, up to 200 [default: 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=200))]
     max_nesting: Option<u64>,
@@ -46,6 +49,7 @@ impl LimitArgs {
             (Limit::RecordSize, self.max_record_size),
             (Limit::MetadataSize, self.max_metadata_size),
             (Limit::Lines, self.max_lines),
+            (Limit::Entries, self.max_entries),
             (Limit::Nesting, self.max_nesting),
             (Limit::Findings, self.max_findings),
             (Limit::RowSize, self.max_row_size),

@@ -19,7 +19,7 @@ fn version(text: &str) -> Version {
 
 #[test]
 fn versions_sort_as_pep_440_says() {
-    let ascending = "1.dev0 1a1.dev1 1a1 1a1.post0 1b1 1rc1 1 1+a 1+a.1 1+1 1.post0.dev0 1-1 1.0.1 18446744073709551616 1!0";
+    let ascending = "1.dev0 1a1.dev1 1a1 1a1.post0 1b1 1rc1 1 1+a 1+a.1 1+1 1.post0.dev0 1-1 1.0.0.0.1 1.0.1 1.65535 1.65536 18446744073709551616 1!0";
     assert!(ascending.split(' ').map(version).is_sorted_by(|a, b| a < b));
     assert_eq!(version(" V01.0.0-Alpha "), version("1a0"));
 }

@@ -30,17 +30,15 @@ impl RequirementsFile {
         let mut file = Self::default();
         let mut physical_lines = (1..).zip(lines::without_ends(text));
         while let Some((number, first)) = physical_lines.next() {
-            let mut logical_line = without_comment(first).to_owned();
-            let mut last = first;
+            let mut logical_line = String::new();
+            let mut last = without_comment(first);
             // A backslash at the end joins the next line.
-            while without_comment(last).trim_end().ends_with('\\') {
-                logical_line.truncate(logical_line.trim_end().len() - 1);
-                let Some((_, next)) = physical_lines.next() else {
-                    break;
-                };
-                logical_line.push_str(without_comment(next));
-                last = next;
+            while let Some(continued) = last.trim_end().strip_suffix('\\') {
+                logical_line.push_str(continued);
+                let (_, next) = physical_lines.next().unwrap_or_default();
+                last = without_comment(next);
             }
+            logical_line.push_str(last);
             file.add_line(logical_line.trim(), number, limits)?;
         }
         Ok(file)
@@ -78,10 +76,11 @@ fn without_comment(line: &str) -> &str {
     &line[..start_of_word(line, "#")]
 }
 
-/// Where the first word that starts with `prefix` is, or else the end of the text.
+/// Where the first word that starts with an ASCII `prefix` is, or else the end of the text.
 fn start_of_word(text: &str, prefix: &str) -> usize {
-    for (offset, _) in text.match_indices(prefix) {
-        if offset == 0 || text[..offset].ends_with(char::is_whitespace) {
+    for offset in memchr::memchr_iter(prefix.as_bytes()[0], text.as_bytes()) {
+        let starts_word = offset == 0 || text[..offset].ends_with(char::is_whitespace);
+        if starts_word && text[offset..].starts_with(prefix) {
             return offset;
         }
     }

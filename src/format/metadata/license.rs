@@ -8,9 +8,13 @@ use crate::format::syntax::value::{check_size, compared_by_meaning, parsed_under
 use crate::limits::Limits;
 use crate::text::quote;
 use spdx::identifiers::{EXCEPTIONS, LICENSES};
+use std::borrow::Cow;
 
 /// How the id of a licence that SPDX does not list starts.
 const CUSTOM_PREFIX: &str = "LicenseRef-";
+
+/// An id as SPDX spells it, which is mostly borrowed from its list.
+type LicenseId = Cow<'static, str>;
 
 /// An SPDX expression as PEP 639 allows it, such as `MIT OR Apache-2.0`. It displays and is
 /// serialized as it was written.
@@ -26,9 +30,8 @@ const CUSTOM_PREFIX: &str = "LicenseRef-";
 #[derive(Clone, Debug)]
 pub struct LicenseExpression {
     text: Box<str>,
-    canonical: Box<str>,
-    /// The ids of the licences, each followed by a space.
-    ids: Box<str>,
+    canonical: String,
+    ids: Vec<LicenseId>,
 }
 
 compared_by_meaning!(LicenseExpression, canonical);
@@ -40,17 +43,14 @@ impl LicenseExpression {
         check_size(text, limits)?;
         let logic = Logic::parse(text, LicenseGrammar, limits)
             .map_err(|error| error.about("SPDX licence expression", text))?;
-        let mut canonical = String::new();
+        let mut canonical = String::with_capacity(text.len());
         logic.spell(&mut canonical, License::spell);
-        let mut ids = String::new();
-        for license in logic.terms() {
-            ids.push_str(&license.id);
-            ids.push(' ');
-        }
+        let mut ids = Vec::new();
+        logic.for_each_term(&mut |license| ids.push(license.id.clone()));
         Ok(Self {
             text: text.trim().into(),
-            canonical: canonical.into(),
-            ids: ids.into(),
+            canonical,
+            ids,
         })
     }
 
@@ -66,13 +66,13 @@ impl LicenseExpression {
 
     /// The licences that it names, as SPDX spells them; a `LicenseRef-` suffix is in lower case.
     pub fn licenses(&self) -> Vec<&str> {
-        self.ids.split_terminator(' ').collect()
+        self.ids.iter().map(Cow::as_ref).collect()
     }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct License {
-    id: String,
+    id: LicenseId,
     exception: Option<&'static str>,
 }
 
@@ -116,12 +116,13 @@ fn word<'a>(scanner: &mut Scanner<'a>) -> &'a str {
     scanner.take_while(|c| !is_space(c) && !matches!(c, '(' | ')'))
 }
 
-fn license_id(scanner: &mut Scanner<'_>) -> Result<String, String> {
+fn license_id(scanner: &mut Scanner<'_>) -> Result<LicenseId, String> {
     let name = word(scanner);
     if name.is_empty() {
         return Err(scanner.expected("a licence"));
     }
     custom_id(name)
+        .map(Cow::Owned)
         .or_else(|| listed_id(name))
         .ok_or_else(|| format!("{} is not an SPDX licence", quote(name)))
 }
@@ -139,14 +140,17 @@ fn custom_id(name: &str) -> Option<String> {
 }
 
 /// A listed id, with the `+` for "or later" if it has one.
-fn listed_id(name: &str) -> Option<String> {
+fn listed_id(name: &str) -> Option<LicenseId> {
     let base = name.strip_suffix('+').unwrap_or(name);
     let id = look_up(base)?;
     // The spdx crate's list has a few entries of its own.
     if id == "NOASSERTION" || (id.starts_with("GFDL-") && id.ends_with("invariants")) {
         return None;
     }
-    Some([id, &name[base.len()..]].concat())
+    if name.ends_with('+') {
+        return Some(Cow::Owned(format!("{id}+")));
+    }
+    Some(Cow::Borrowed(id))
 }
 
 /// Finds an id in any letter case. The list is sorted, so only ids with its initial are tried.

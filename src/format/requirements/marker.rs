@@ -96,8 +96,8 @@ impl Marker {
 }
 
 fn list_extras(logic: &Logic<Comparison<'_>>) -> Box<str> {
-    let comparisons = logic.terms().into_iter();
-    let mut names: Vec<&str> = comparisons.filter_map(Comparison::extra).collect();
+    let mut names = Vec::new();
+    logic.for_each_term(&mut |comparison| names.extend(comparison.extra()));
     names.sort_unstable();
     names.dedup();
     let mut list = String::new();

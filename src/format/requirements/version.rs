@@ -31,6 +31,8 @@ use std::ops::Range;
 pub struct Version {
     text: Box<str>,
     ranges: Parts<Range<usize>>,
+    /// It decides most comparisons without a look at the text.
+    short_release: Option<[u16; 4]>,
 }
 
 compared_by_meaning!(Version, parts);
@@ -45,9 +47,11 @@ impl Version {
 
     /// Parses text that has no white space around it.
     pub(super) fn parse_exact(text: &str) -> Option<Self> {
+        let parts = parse_version(text)?;
         Some(Self {
-            ranges: parse_version(text)?.map(|part| range_in(text, part)),
             text: text.into(),
+            ranges: parts.map(|part| range_in(text, part)),
+            short_release: parts.short_release(),
         })
     }
 
@@ -151,6 +155,7 @@ impl Version {
         let end = self.text.find('+').unwrap_or(self.text.len());
         Self {
             text: self.text[..end].into(),
+            short_release: self.short_release,
             ranges: Parts {
                 local: None,
                 ..self.ranges.clone()
@@ -163,6 +168,7 @@ impl Version {
     pub fn base(&self) -> Self {
         Self {
             text: self.text[..self.ranges.release.end].into(),
+            short_release: self.short_release,
             ranges: Parts {
                 pre: None,
                 post: None,
@@ -180,6 +186,11 @@ fn saturated(digits: &str) -> u64 {
 
 impl Ord for Version {
     fn cmp(&self, other: &Self) -> Ordering {
+        if let (Some(ours), Some(theirs)) = (self.short_release, other.short_release)
+            && ours != theirs
+        {
+            return ours.cmp(&theirs);
+        }
         self.parts().cmp(&other.parts())
     }
 }

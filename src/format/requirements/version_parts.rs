@@ -89,7 +89,14 @@ impl<T> Parts<T> {
 
 impl<'a> Parts<&'a str> {
     pub fn release_numbers(&self) -> impl Iterator<Item = Number<'a>> + use<'a> {
-        self.release.split(['.']).map(Number::new)
+        // Each comparison passes here, and `split` is slow to start on so few bytes.
+        let mut rest = Some(self.release);
+        iter::from_fn(move || {
+            let text = rest?;
+            let end = text.bytes().position(|byte| byte == b'.');
+            rest = end.map(|dot| &text[dot + 1..]);
+            Some(Number::new(&text[..end.unwrap_or(text.len())]))
+        })
     }
 
     /// Whether the version has the epoch of `prefix`, and its release numbers at the start.
@@ -167,6 +174,43 @@ impl<'a> Parts<&'a str> {
             .map(LocalSegment::new)
     }
 
+    /// The shorter release counts as padded with zeros.
+    fn compare_releases(&self, other: &Self) -> Ordering {
+        let mut ours = self.release_numbers();
+        let mut theirs = other.release_numbers();
+        loop {
+            let order = match (ours.next(), theirs.next()) {
+                (None, None) => return Ordering::Equal,
+                (our, their) => our
+                    .unwrap_or(Number::ZERO)
+                    .cmp(&their.unwrap_or(Number::ZERO)),
+            };
+            if order.is_ne() {
+                return order;
+            }
+        }
+    }
+
+    fn compare_locals(&self, other: &Self) -> Ordering {
+        if self.local.is_none() && other.local.is_none() {
+            return Ordering::Equal;
+        }
+        self.local_segments().cmp(other.local_segments())
+    }
+
+    /// The release in a form that compares quickly, if there is no epoch and it has at most four
+    /// small numbers, as nearly all do.
+    pub fn short_release(&self) -> Option<[u16; 4]> {
+        if !self.epoch.is_empty() {
+            return None;
+        }
+        let mut numbers = [0; 4];
+        for (index, number) in self.release_numbers().enumerate() {
+            *numbers.get_mut(index)? = number.as_str().parse().ok()?;
+        }
+        Some(numbers)
+    }
+
     /// Where the version stands among those of its release.
     fn stage(&self) -> Stage<'a> {
         let phase = match self.pre {
@@ -185,13 +229,11 @@ impl<'a> Parts<&'a str> {
 
 impl Ord for Parts<&str> {
     fn cmp(&self, other: &Self) -> Ordering {
-        let our_release = self.without_trailing_zeros().release_numbers();
-        let their_release = other.without_trailing_zeros().release_numbers();
         Number::new(self.epoch)
             .cmp(&Number::new(other.epoch))
-            .then_with(|| our_release.cmp(their_release))
+            .then_with(|| self.compare_releases(other))
             .then_with(|| self.stage().cmp(&other.stage()))
-            .then_with(|| self.local_segments().cmp(other.local_segments()))
+            .then_with(|| self.compare_locals(other))
     }
 }
 

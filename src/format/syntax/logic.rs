@@ -75,17 +75,16 @@ impl<T: Ord> Logic<T> {
         Ok(logic.normalized())
     }
 
-    /// Every term, in the order of the normal form.
-    pub fn terms(&self) -> Vec<&T> {
-        let mut terms = Vec::new();
-        let mut pending = vec![self];
-        while let Some(logic) = pending.pop() {
-            match logic {
-                Self::Term(term) => terms.push(term),
-                Self::Group(_, operands) => pending.extend(operands.iter().rev()),
+    /// Visits every term, in the order of the normal form.
+    pub fn for_each_term<'a>(&'a self, visit: &mut impl FnMut(&'a T)) {
+        match self {
+            Self::Term(term) => visit(term),
+            Self::Group(_, operands) => {
+                for operand in operands {
+                    operand.for_each_term(visit);
+                }
             }
         }
-        terms
     }
 
     /// The expression's value, given that of each term. Every term is asked, so that none hides an

@@ -104,9 +104,8 @@ fn replace_invalid_bytes(error: &FromUtf8Error, log: &mut DefectLog<'_>) -> Stri
     log.add(DefectKind::NotUtf8, line, message);
 
     let allowed = log.limits().get(Limit::Findings);
-    let mut replaced = 0;
     let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
+    for (replaced, chunk) in (0..).zip(bytes.utf8_chunks()) {
         text.push_str(chunk.valid());
         if chunk.invalid().is_empty() {
             break;
@@ -118,7 +117,6 @@ fn replace_invalid_bytes(error: &FromUtf8Error, log: &mut DefectLog<'_>) -> Stri
             return String::new();
         }
         text.push(char::REPLACEMENT_CHARACTER);
-        replaced += 1;
     }
     text
 }

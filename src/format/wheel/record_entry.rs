@@ -9,7 +9,7 @@ use std::fmt;
 /// The digits of the largest size.
 const MOST_DIGITS: usize = 20;
 
-/// One row of a [`Record`].
+/// One row of a [`Record`](crate::Record).
 ///
 /// It is serialized as its `path`, `hash` and `size` as written, its `line`, and `damaged`.
 ///

@@ -15,9 +15,12 @@
 //! | compare two | [`diff()`] | [`Differ`] | [`Delta`] |
 //! | audit an environment | [`audit()`] | [`Auditor`] | [`Report`]s |
 //! | repair RECORD | | [`Repairer`] | [`Repair`] |
+//! | take each file while it is verified | | [`Verifier::verify_with`] | [`Report`] |
+//! | check METADATA alone | | [`Verifier::verify_metadata`] | [`Report`] |
 //! | read metadata unverified | [`Wheel::inspect`] | [`Verifier::inspect`] | [`Inspection`] |
 //!
-//! [`render`] writes the results as the command line does.
+//! [`render`] writes the results as the command line does, and their `Serialize` gives its JSON. A
+//! [`CancellationToken`] or a [deadline](Verifier::deadline) ends any of these early.
 //!
 //! Each parser can be used alone: [`Record`], [`Metadata`], [`WheelFile`] and [`EntryPoints`] for files, and
 //! [`WheelName`], [`TagSet`], [`PackageName`], [`Version`], [`Specifiers`], [`Requirement`], [`Marker`] and

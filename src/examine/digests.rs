@@ -2,13 +2,17 @@
 
 use super::examined::MemberResult;
 use super::names::NameIndex;
-use super::row::{RecordRow, RecordStatus};
+use super::row::{RecordRow, RecordStatus, row_finding};
 use super::rows::MemberRow;
 use crate::digest::{Algorithm, Hash, Hasher, Sha256};
 use crate::error::Result;
 use crate::report::{Finding, Findings, Rule};
 use crate::source::{Contents, ReadBuffers};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+/// Each algorithm costs as much as inflating the member again, or more, and a row that asks for it
+/// takes only a few bytes.
+const MOST_OTHER_ALGORITHMS: usize = 2;
 
 /// Compares every row with every copy of its member, and sets each member's status.
 pub(super) fn compare(
@@ -30,7 +34,15 @@ pub(super) fn compare(
                 Some(algorithm) => other_hashes.get(&(copy, algorithm)).copied(),
             };
             let copy = &contents.members[copy];
-            finding = finding.or_else(|| row.compare(&copy.name, actual, copy.size));
+            if row.hash.is_some() && actual.is_none() {
+                let fault = "cannot be checked: its rows name too many algorithms";
+                finding = Some(row_finding(Rule::HashInvalid, &copy.name, row.line, fault));
+            } else {
+                finding = row.compare(&copy.name, actual, copy.size);
+            }
+            if finding.is_some() {
+                break;
+            }
         }
         let result = &mut results[*member];
         result.record_status = result
@@ -47,12 +59,11 @@ pub(super) fn compare(
 }
 
 fn status(row: &RecordRow, result: &MemberResult, finding: Option<&Finding>) -> RecordStatus {
-    if finding.is_some_and(|finding| finding.rule() == Rule::HashMismatch) {
-        RecordStatus::Differs
-    } else if row.hash.is_some() && result.sha256.is_some() {
-        RecordStatus::Matches
-    } else {
-        RecordStatus::Unhashed
+    match finding.map(Finding::rule) {
+        Some(Rule::HashMismatch) => RecordStatus::Differs,
+        Some(Rule::HashInvalid) => RecordStatus::Unhashed,
+        _ if row.hash.is_some() && result.sha256.is_some() => RecordStatus::Matches,
+        _ => RecordStatus::Unhashed,
     }
 }
 
@@ -100,7 +111,10 @@ fn hash_again(
             && hash.algorithm() != Algorithm::Sha256
         {
             for &copy in copies.to_compare(member, results) {
-                wanted.entry(copy).or_default().insert(hash.algorithm());
+                let algorithms = wanted.entry(copy).or_default();
+                if algorithms.len() < MOST_OTHER_ALGORITHMS {
+                    algorithms.insert(hash.algorithm());
+                }
             }
         }
     }

@@ -1,5 +1,5 @@
-use crate::support::{CORE, demo};
-use truewheel::{ErrorKind, Limit, Limits, Outcome, Rule, Verifier};
+use crate::support::{CORE, CORE_TEXT, demo};
+use truewheel::{Algorithm, ErrorKind, Finding, Hash, Limit, Limits, Outcome, Rule, Verifier};
 
 #[test]
 fn each_limit_admits_its_value_and_no_more() {
@@ -117,4 +117,20 @@ fn copies_of_a_row_are_compared_a_few_times_and_other_rows_always() {
     let mismatches = findings.filter(|finding| finding.rule() == Rule::HashMismatch);
     let lines = Vec::from_iter(mismatches.filter_map(|finding| finding.line()));
     assert_eq!(lines, [6, 7, 1_006]);
+}
+
+#[test]
+fn rows_cannot_have_one_file_hashed_with_every_algorithm() {
+    let verify = |algorithms: &[Algorithm]| {
+        let mut rows = String::from(",,\n");
+        for &algorithm in algorithms {
+            let hash = Hash::of_bytes(algorithm, CORE_TEXT.as_bytes());
+            rows += &format!("{CORE},{hash},{}\n", CORE_TEXT.len());
+        }
+        let report = demo().build().in_record(",,\n", &rows).verify();
+        let is_unchecked = |finding: &&Finding| finding.rule() == Rule::HashInvalid;
+        report.findings().iter().filter(is_unchecked).count()
+    };
+    assert_eq!(verify(&Algorithm::ALL[..3]), 0);
+    assert_eq!(verify(Algorithm::ALL), Algorithm::ALL.len() - 3);
 }

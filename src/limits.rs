@@ -38,8 +38,8 @@ pub enum Limit {
     /// Bytes of one row of RECORD: 128 KiB, twice the longest name that an archive can hold.
     RowSize,
     /// Bytes of one name, version, requirement, marker, set of specifiers or licence expression:
-    /// 64 KiB. The header values of one file that are within it may together hold 64 times as much,
-    /// and at least 4 MiB.
+    /// 64 KiB. The header values of one file that are within it may together hold 32 times as much,
+    /// and at least 2 MiB.
     ValueSize,
     /// Bytes of the name of a dist-info folder or of a group of entry points: 1 KiB.
     NameSize,

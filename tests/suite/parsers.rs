@@ -186,7 +186,7 @@ fn headers_entry_points_and_groups_stop_at_the_limit() {
 fn the_values_of_a_file_are_bounded_together_but_its_long_texts_are_not() {
     let largest = format!("Requires-Dist: {}\n", "a".repeat(64 << 10));
     let license = format!("License: {}\n", "a".repeat(5 << 20));
-    let within = largest.repeat(64) + &license;
+    let within = largest.repeat(32) + &license;
     assert_eq!(Metadata::parse(within.as_bytes()).defects(), []);
 
     // White space does not make a value too large to be parsed.
@@ -194,7 +194,7 @@ fn the_values_of_a_file_are_bounded_together_but_its_long_texts_are_not() {
     let metadata = Metadata::parse(past.as_bytes());
     assert_eq!(
         passed_limit(metadata.defects()),
-        Some((Limit::ValueSize, 66))
+        Some((Limit::ValueSize, 34))
     );
     let raised = Limits::new().with(Limit::ValueSize, 128 << 10);
     assert_eq!(Metadata::parse_with(past.as_bytes(), &raised).defects(), []);

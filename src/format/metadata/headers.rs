@@ -14,7 +14,7 @@ use std::{fmt, slice};
 const ENVELOPE: &str = "From ";
 
 /// All the values of a file may be so many times as large as one.
-const LARGEST_VALUES_IN_A_FILE: u64 = 64;
+const LARGEST_VALUES_IN_A_FILE: u64 = 32;
 
 /// Headers and a body, split exactly as Python's `email` parser splits them under its compat32
 /// policy.
@@ -203,7 +203,7 @@ impl<'a> Splitter<'a, '_> {
         Header::new(self.text, name, value, line)
     }
 
-    /// A parsed value can take twenty times the memory of its text, so there is a bound on all of
+    /// A parsed value can take thirty times the memory of its text, so there is a bound on all of
     /// them together. Free text past [`Limit::ValueSize`], such as a description, costs no more
     /// than its bytes.
     fn count_value(&mut self, value: &str, line: usize) {

@@ -33,7 +33,9 @@ pub fn inert(text: &str) -> Cow<'_, str> {
             '\n' => safe.push_str("\\n"),
             '\r' => safe.push_str("\\r"),
             _ if !needs_escape(character) => safe.push(character),
-            _ if character.is_ascii() => safe.push_str(&format!("\\x{:02x}", u32::from(character))),
+            _ if character.is_ascii() => {
+                safe.extend((character as u8).escape_ascii().map(char::from))
+            }
             _ => safe.extend(character.escape_unicode()),
         }
     }

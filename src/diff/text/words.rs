@@ -9,6 +9,10 @@ const LONGEST_COMPARED: usize = 4096;
 /// What a search costs however short the lines are, and what each token adds before it starts.
 const STEPS_TO_START: u64 = 100;
 const STEPS_PER_TOKEN: u64 = 10;
+/// A deeper search is charged several times over: lines of code stay far below their worst case, and
+/// lines of noise reach it.
+const DEEPEST_FOR_CODE: u64 = 64;
+const SURCHARGE_FOR_NOISE: u64 = 4;
 
 pub(in crate::diff) fn is_word(token: &[u8]) -> bool {
     token.first().copied().is_some_and(is_word_byte)
@@ -49,13 +53,19 @@ pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<
     let new_middle = &new[middle.new.clone()];
     let old_count = tokens(old_middle).count();
     let new_count = tokens(new_middle).count();
-    let steps_per_token = STEPS_PER_TOKEN + search_depth(old_count, new_count);
-    let steps = STEPS_TO_START + (old_count + new_count) as u64 * steps_per_token;
     let is_one_for_one = old_count == 1 && new_count == 1;
-    if is_one_for_one || !effort.spend(steps) {
+    if is_one_for_one || !effort.spend(search_steps(old_count, new_count)) {
         return vec![middle];
     }
     join_phrases(search(old_middle, new_middle, equal_start), old)
+}
+
+fn search_steps(old_tokens: usize, new_tokens: usize) -> u64 {
+    let mut depth = search_depth(old_tokens, new_tokens);
+    if depth > DEEPEST_FOR_CODE {
+        depth *= SURCHARGE_FOR_NOISE;
+    }
+    STEPS_TO_START + (old_tokens + new_tokens) as u64 * (STEPS_PER_TOKEN + depth)
 }
 
 /// The bytes in the tokens that both sides start with.

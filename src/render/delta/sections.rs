@@ -12,7 +12,7 @@ const LONGEST_VALUE: usize = 300;
 
 pub(super) struct Section<'a> {
     pub title: &'static str,
-    /// At least one. They are made as they are written, since there can be a million.
+    /// At least one. They are made as they are written, since there can be very many.
     pub rows: Box<dyn Iterator<Item = Row<'a>> + 'a>,
 }
 

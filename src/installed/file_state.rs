@@ -25,13 +25,15 @@ impl FileState {
     /// The state of a path that could not be read as a regular file.
     pub(super) fn after_failure(path: &Path, error: io::Error) -> Self {
         if files::is_absent(error.kind()) {
-            Self::Absent
-        } else if path.is_dir() {
-            Self::Folder
-        } else if error.kind() == io::ErrorKind::PermissionDenied || path.is_file() {
-            Self::Unreadable(Error::io(path, error))
-        } else {
-            Self::Special
+            return Self::Absent;
+        }
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => Self::Folder,
+            Ok(metadata) if metadata.is_file() => Self::Unreadable(Error::io(path, error)),
+            _ if error.kind() == io::ErrorKind::PermissionDenied => {
+                Self::Unreadable(Error::io(path, error))
+            }
+            _ => Self::Special,
         }
     }
 }

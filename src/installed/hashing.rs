@@ -172,7 +172,8 @@ impl Job<'_> {
         let (mut file, metadata) = if request.is_known_regular {
             files::open_listed(request.path)?
         } else {
-            files::open(request.path)?
+            let real = self.reader.in_real_folder(request.path);
+            files::open(real.as_deref().unwrap_or(request.path))?
         };
         // A sparse file takes no room, and could take days to hash.
         if !request.algorithms.is_empty()

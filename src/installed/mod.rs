@@ -4,6 +4,7 @@
 mod file_state;
 mod hashing;
 mod headers;
+mod links;
 pub(crate) mod names;
 mod reader;
 mod rows;
@@ -17,7 +18,7 @@ pub(crate) use file_state::{Content, FileState};
 pub(crate) use hashing::{HashRequest, hash_files};
 pub(crate) use headers::HeaderFolders;
 pub(crate) use reader::Reader;
-pub(crate) use rows::RowResolver;
+pub(crate) use rows::resolve_row;
 pub(crate) use site::Site;
 pub(crate) use sites::Sites;
 pub(crate) use system::{Manager, SystemFile, SystemFiles};

@@ -1,6 +1,7 @@
 //! Reading an environment under the verifier's limits, and knowing when to give up on it.
 
 use super::file_state::FileId;
+use super::links::Links;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::lines;
 use crate::limits::{Limit, Limits};
@@ -14,6 +15,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// About the bytes of memory that a line takes once it is a row, a listed file and a finding.
 const LINE_COST: u64 = 256;
+/// The bytes of a path that is not unusually long.
+const ORDINARY_PATH: u64 = 256;
 
 /// Shared by all threads of one run over an environment.
 ///
@@ -25,8 +28,9 @@ pub(crate) struct Reader<'a> {
     fatal_error: OnceLock<Error>,
     /// The path by which each document was first read.
     first_paths: Mutex<HashMap<FileId, PathBuf>>,
-    /// See [`charge_for_links`](Self::charge_for_links).
-    cost_of_links: AtomicU64,
+    links: Links,
+    /// See [`charge_for_repetition`](Self::charge_for_repetition).
+    repeated_bytes: AtomicU64,
 }
 
 impl<'a> Reader<'a> {
@@ -36,7 +40,8 @@ impl<'a> Reader<'a> {
             environment,
             fatal_error: OnceLock::new(),
             first_paths: Mutex::default(),
-            cost_of_links: AtomicU64::new(0),
+            links: Links::default(),
+            repeated_bytes: AtomicU64::new(0),
         }
     }
 
@@ -72,7 +77,7 @@ impl<'a> Reader<'a> {
         };
         if self.was_read_by_another_path(path)? {
             let line_count = lines::count_breaks(&bytes) as u64;
-            self.charge_for_links(bytes.len() as u64 + line_count * LINE_COST);
+            self.charge_for_repetition(bytes.len() as u64 + line_count * LINE_COST);
             self.check()?;
         }
         Ok(bytes)
@@ -101,17 +106,38 @@ impl<'a> Reader<'a> {
         Ok(first_path != path)
     }
 
-    /// Counts work, in bytes, that links cause and that no file's size accounts for: a thousand
-    /// links to one RECORD take no room, and would be parsed a thousand times.
+    /// The path without links in its folder, if that folder exists. Whoever asks the system about
+    /// a path that no listing has shown calls this first, since it counts what the links cost.
+    pub(super) fn in_real_folder(&self, path: &Path) -> Option<PathBuf> {
+        let charge_if_long = |bytes: u64| {
+            self.charge_for_repetition(bytes.saturating_sub(ORDINARY_PATH));
+        };
+        let on_look_up = |path: &Path| charge_if_long(path.as_os_str().len() as u64);
+        let route = self.links.route(path.parent()?, &on_look_up);
+        charge_if_long(route.detour);
+        Some(route.end?.join(path.file_name()?))
+    }
+
+    /// Whether something is at a path that a list gives.
+    pub fn exists(&self, path: &Path) -> bool {
+        self.in_real_folder(path).is_some_and(|real| real.exists())
+    }
+
+    /// Counts work, in bytes, that no file's size accounts for: a thousand links to one RECORD take
+    /// no room, and would be parsed a thousand times.
     ///
     /// Too much ends the whole run, since which thread passes the bound is a matter of chance.
-    pub(super) fn charge_for_links(&self, cost: u64) {
+    pub fn charge_for_repetition(&self, bytes: u64) {
+        if bytes == 0 {
+            return;
+        }
         // A lower limit on single files is no reason to refuse an environment's ordinary links.
         let limit = Limit::MetadataSize;
         let allowed = self.limits().get(limit).max(Limits::new().get(limit));
-        if self.cost_of_links.fetch_add(cost, Relaxed) + cost > allowed {
+        let before = self.repeated_bytes.fetch_add(bytes, Relaxed);
+        if before.saturating_add(bytes) > allowed {
             let cause = format!(
-                "its links repeat more metadata than the limit of {}",
+                "its links and long names repeat more metadata than the limit of {}",
                 size(allowed)
             );
             self.fatal_error

@@ -73,6 +73,28 @@ fn links_cannot_multiply_a_record() {
 
 #[cfg(unix)]
 #[test]
+fn links_cannot_lengthen_the_way_to_every_row() {
+    let environment = Environment::with_demo();
+    for number in 0..30 {
+        let target = format!("{}{}", "./".repeat(500), number + 1);
+        std::os::unix::fs::symlink(target, environment.path(&number.to_string())).unwrap();
+    }
+    std::os::unix::fs::symlink("demo", environment.path("30")).unwrap();
+    environment.add_row(&format!("0/core.py,{},", crate::support::record_hash("")));
+    assert!(
+        environment
+            .faults(false)
+            .starts_with("hash-mismatch:0/core.py ")
+    );
+
+    let rows: Vec<String> = (0..2000).map(|number| format!("0/{number},,")).collect();
+    environment.add_row(&rows.join("\n"));
+    let error = truewheel::audit(environment.root()).unwrap_err();
+    assert_eq!(error.limit(), Some(Limit::MetadataSize));
+}
+
+#[cfg(unix)]
+#[test]
 fn a_loop_of_links_is_no_file() {
     let environment = Environment::with_demo();
     environment.remove(CORE);

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::examine::Identity;
 use crate::format::layout::Stem;
 use crate::format::{Metadata, Record, lines};
-use crate::installed::{Manager, Reader, RowResolver, Site, Sites, SystemFiles, names};
+use crate::installed::{Manager, Reader, Site, Sites, SystemFiles, names, resolve_row};
 use crate::limits::Limit;
 use crate::source::files;
 use crate::text::shorten_path;
@@ -125,11 +125,13 @@ fn read_record(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Opti
 /// Without RECORD, its files can only be recognized, so that they do not drown what really has no
 /// owner.
 fn read_egg_lists(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Result<()> {
-    let mut resolver = RowResolver::new(distribution.site, reader);
     let installed_files = read_text(distribution, "installed-files.txt", reader);
     for line in filled_lines(&installed_files) {
         reader.check()?;
-        if let Some(path) = resolver.resolve(&format!("{}/{line}", distribution.folder)) {
+        // The lines are relative to the folder, whose name so goes into each path and finding.
+        reader.charge_for_repetition(2 * distribution.folder.len() as u64);
+        let row = format!("{}/{line}", distribution.folder);
+        if let Some(path) = resolve_row(&row, distribution.site, reader) {
             distribution.files.entry(&path);
         }
     }

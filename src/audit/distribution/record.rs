@@ -6,7 +6,7 @@ use crate::digest::Hash;
 use crate::error::Result;
 use crate::examine::{RecordRow, respell, row_finding};
 use crate::format::{Record, RecordEntry, layout};
-use crate::installed::{Reader, RowResolver};
+use crate::installed::{Reader, Site, resolve_row};
 use crate::report::{Finding, Help, Rule};
 use std::path::{Path, PathBuf};
 
@@ -24,11 +24,12 @@ pub(super) fn add_rows(
         distribution.tally.add(finding);
     }
 
-    let mut resolver = RowResolver::new(distribution.site, reader);
     distribution.files.reserve(record.entries().len());
     for entry in record {
         reader.check()?;
-        match locate(entry.path(), &mut resolver) {
+        match locate(entry.path(), distribution.site, reader) {
+            // The path of a damaged row is a guess, and the row is reported already.
+            Some(path) if entry.is_damaged() && !reader.exists(&path) => {}
             Some(path) => add_row(distribution, entry, &path),
             // Debian's rows lead to where the scripts were when the package was built.
             None if distribution.manager.is_some() => {}
@@ -52,14 +53,14 @@ pub(super) fn add_rows(
 }
 
 /// The file that a row means, or `None` if it is outside the environment.
-fn locate(row: &str, resolver: &mut RowResolver<'_>) -> Option<PathBuf> {
-    let literal = resolver.resolve(row);
+fn locate(row: &str, site: &Site, reader: &Reader<'_>) -> Option<PathBuf> {
+    let literal = resolve_row(row, site, reader);
     // pip keeps a wheel's misspelled rows, and installs their files where they belong.
     let may_be_misspelled = row.starts_with('/') || row.contains('\\');
     if may_be_misspelled
-        && !literal.as_deref().is_some_and(Path::exists)
-        && let Some(respelled) = resolver.resolve(&respell(row))
-        && respelled.exists()
+        && !literal.as_deref().is_some_and(|path| reader.exists(path))
+        && let Some(respelled) = resolve_row(&respell(row), site, reader)
+        && reader.exists(&respelled)
     {
         return Some(respelled);
     }
@@ -67,10 +68,6 @@ fn locate(row: &str, resolver: &mut RowResolver<'_>) -> Option<PathBuf> {
 }
 
 fn add_row(distribution: &mut Distribution<'_>, entry: &RecordEntry, path: &Path) {
-    // The path of a damaged row is a guess, and the row is reported already.
-    if entry.is_damaged() && !path.exists() {
-        return;
-    }
     let row = RecordRow {
         hash: valid_hash(entry, &mut distribution.tally),
         size: entry.size(),

@@ -73,7 +73,7 @@ impl<'a, 'b> Placement<'a, 'b> {
         let paths = || folders.iter().map(|folder| path_in(folder));
         paths()
             .find(|path| distribution.files.contains(path))
-            .or_else(|| paths().find(|path| path.exists()))
+            .or_else(|| paths().find(|path| self.destinations.reader.exists(path)))
             .or_else(|| Some(path_in(usual)))
     }
 }

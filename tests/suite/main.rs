@@ -16,6 +16,7 @@ mod environments;
 mod folding;
 mod generated_files;
 mod hunks;
+mod layout;
 mod limits;
 mod locks;
 mod outputs;

@@ -1,0 +1,150 @@
+//! The shape of the source, as docs/architecture.md describes it.
+
+mod sources;
+
+use sources::{ModulePath, Sources};
+use std::collections::BTreeSet;
+use syn::{Attribute, Expr, Item, Lit, Meta, Visibility};
+
+const LIBRARY: &str = "src/lib.rs";
+const BINARY: &str = "src/bin/truewheel/main.rs";
+
+/// A module may use those in earlier rows.
+const LAYERS: &[&[&str]] = &[
+    &["text", "serde_text"],
+    &["limits"],
+    &["error"],
+    &["cancel", "threads", "digest"],
+    &["format"],
+    &["report"],
+    &["source"],
+    &["lock", "installed"],
+    &["examine"],
+    &["verify"],
+    &["diff", "audit", "repair"],
+    &["render"],
+];
+
+fn layer(module: &ModulePath) -> usize {
+    let row = LAYERS.iter().position(|row| row.contains(&&*module[0]));
+    row.unwrap_or_else(|| panic!("{} is in no layer", module[0]))
+}
+
+fn module(path: &str) -> ModulePath {
+    path.split("::").map(String::from).collect()
+}
+
+fn documentation(attributes: &[Attribute]) -> String {
+    let mut text = String::new();
+    for attribute in attributes {
+        if let Meta::NameValue(pair) = &attribute.meta
+            && pair.path.is_ident("doc")
+            && let Expr::Lit(value) = &pair.value
+            && let Lit::Str(line) = &value.lit
+        {
+            text += &line.value();
+        }
+    }
+    text
+}
+
+/// The files of the first circle that is reached from the end of `trail`.
+fn find_circle(
+    sources: &Sources,
+    trail: &mut Vec<ModulePath>,
+    cleared: &mut BTreeSet<ModulePath>,
+) -> Option<Vec<String>> {
+    let current = trail.last().unwrap().clone();
+    for imported in sources.imports(&current) {
+        if let Some(start) = trail.iter().position(|earlier| *earlier == imported) {
+            return Some(trail[start..].iter().map(|step| step.join("::")).collect());
+        }
+        if !cleared.contains(&imported) {
+            trail.push(imported);
+            if let Some(circle) = find_circle(sources, trail, cleared) {
+                return Some(circle);
+            }
+            trail.pop();
+        }
+    }
+    cleared.insert(current);
+    None
+}
+
+#[test]
+fn an_import_counts_for_the_file_that_defines_the_item() {
+    let imports = Sources::read(LIBRARY).imports(&module("verify::verifier"));
+    assert!(imports.contains(&module("report::rule")), "{imports:?}");
+    assert!(!imports.contains(&module("report")));
+}
+
+#[test]
+fn a_module_uses_only_the_layers_above_it() {
+    let sources = Sources::read(LIBRARY);
+    let mut faults = Vec::new();
+    for user in sources.files.keys().filter(|module| !module.is_empty()) {
+        for used in sources.imports(user) {
+            if used[0] != user[0] && layer(&used) >= layer(user) {
+                faults.push(format!("{} uses {}", user.join("::"), used.join("::")));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let mut circles = BTreeSet::new();
+    for sources in [Sources::read(LIBRARY), Sources::read(BINARY)] {
+        let mut cleared = BTreeSet::new();
+        for start in sources.files.keys() {
+            circles.extend(find_circle(
+                &sources,
+                &mut vec![start.clone()],
+                &mut cleared,
+            ));
+        }
+    }
+    assert!(circles.is_empty(), "{circles:?}");
+}
+
+#[test]
+fn each_file_opens_with_its_job() {
+    for sources in [Sources::read(LIBRARY), Sources::read(BINARY)] {
+        for file in sources.files.values() {
+            let opening = documentation(&file.syntax.attrs);
+            assert!(!opening.is_empty(), "{}", file.path.display());
+        }
+    }
+}
+
+#[test]
+fn each_public_type_has_an_example() {
+    let sources = Sources::read(LIBRARY);
+    let mut public_types = 0;
+    let mut without_example = Vec::new();
+    for (defining, file) in &sources.files {
+        for item in &file.syntax.items {
+            let (visibility, name, attributes) = match item {
+                Item::Struct(item) => (&item.vis, &item.ident, &item.attrs),
+                Item::Enum(item) => (&item.vis, &item.ident, &item.attrs),
+                Item::Trait(item) => (&item.vis, &item.ident, &item.attrs),
+                _ => continue,
+            };
+            let is_exported_by = |exporter: &ModulePath| {
+                let found = sources.defining_module(exporter, &[name.to_string()]);
+                found.as_ref() == Some(defining)
+            };
+            if matches!(visibility, Visibility::Public(_))
+                && [Vec::new(), module("render")].iter().any(is_exported_by)
+            {
+                public_types += 1;
+                if !documentation(attributes).contains("```") {
+                    without_example.push(name.to_string());
+                }
+            }
+        }
+    }
+    assert!(public_types > 50, "{public_types}");
+    assert!(without_example.is_empty(), "{without_example:?}");
+}

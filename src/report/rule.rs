@@ -306,7 +306,7 @@ rules! {
         HashInvalid {
             id: "hash-invalid",
             level: Error,
-            meaning: "A hash has no algorithm or an unknown one, or its digest has the wrong length or alphabet.",
+            meaning: "A hash has no algorithm or an unknown one, or its digest has the wrong length or alphabet; or the rows of one file name more than two algorithms beside sha256.",
             help: "nothing vouches for the file; rebuild",
             command_help: Some("nothing vouches for the file; rebuild, or run `truewheel repair`"),
             repair: Remedy::AskForAcceptance,

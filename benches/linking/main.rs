@@ -12,7 +12,7 @@ use extract::{Folder, Inflater};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
-use support::{project, source_like};
+use support::{CORE_TEXT, project, record_hash, source_like};
 use truewheel::{CancellationToken, ErrorKind, Verifier, Wheel};
 
 const ROUNDS: usize = 11;
@@ -26,19 +26,18 @@ fn main() -> ExitCode {
         .skip(1)
         .filter(|argument| !argument.starts_with("--"));
     let mut wheels: Vec<PathBuf> = given.map(PathBuf::from).collect();
+    let mut all_met = true;
     if wheels.is_empty() {
         wheels = generated_wheels(scratch.path());
+        println!("a RECORD of 500,000 rows");
+        all_met &= measure_cancelling(&wheel_with_long_record(scratch.path()));
     }
-
-    let mut all_met = true;
     for path in &wheels {
         println!("{}", path.file_name().unwrap().display());
         for inflater in [Inflater::Libdeflate, Inflater::ZlibRs] {
             all_met &= compare_extracting(path, inflater, scratch.path());
         }
-        let wait = longest_wait_after_cancelling(path);
-        println!("  a cancelled run ends within {wait:.1?}");
-        all_met &= wait < LONGEST_WAIT;
+        all_met &= measure_cancelling(path);
     }
     if all_met {
         return ExitCode::SUCCESS;
@@ -57,6 +56,22 @@ fn generated_wheels(folder: &Path) -> Vec<PathBuf> {
     let many = project("many", "1.0").files(small);
     let large = project("large", "1.0").file("large/data", source_like(0, 80 << 20));
     vec![many.build().write(folder), large.build().write(folder)]
+}
+
+fn wheel_with_long_record(folder: &Path) -> PathBuf {
+    let hash = record_hash(CORE_TEXT);
+    let rows = format!("rows/core.py,{hash},{}\n", CORE_TEXT.len()).repeat(500_000);
+    let wheel = project("rows", "1.0").build();
+    wheel
+        .in_record(",,\n", &format!(",,\n{rows}"))
+        .write(folder)
+}
+
+/// Prints the longest wait, and tells whether the target is met.
+fn measure_cancelling(path: &Path) -> bool {
+    let wait = longest_wait_after_cancelling(path);
+    println!("  a cancelled run ends within {wait:.1?}");
+    wait < LONGEST_WAIT
 }
 
 /// Prints the median times, and tells whether the target is met.

@@ -2,7 +2,6 @@
 
 use super::hooks::{StartupHook, describe_hook};
 use super::layout::Layout;
-use crate::digest;
 use crate::error::Result;
 use crate::format::{Defect, DefectKind, EntryPoints, Metadata, Record, WheelFile};
 use crate::limits::{Limit, Limits};
@@ -35,7 +34,9 @@ impl Documents {
             buffers: ReadBuffers::default(),
             scanned: Vec::new(),
         };
-        let record = reader.parse(layout.record, Limit::RecordSize, Record::parse_owned)?;
+        let record = reader.parse(layout.record, Limit::RecordSize, |bytes, limits| {
+            Record::parse_owned(bytes, limits, &contents.engine.interruption)
+        })?;
         let metadata = reader.parse(layout.metadata, Limit::MetadataSize, Metadata::parse_owned)?;
         let wheel_file = reader.parse(
             layout.wheel_file,
@@ -89,13 +90,15 @@ impl Reader<'_> {
         &mut self,
         index: Option<usize>,
         limit: Limit,
-        parser: fn(Vec<u8>, &Limits) -> T,
+        parser: impl FnOnce(Vec<u8>, &Limits) -> T,
     ) -> Result<Option<T>> {
         let Some(index) = index else {
             return Ok(None);
         };
         let content = self.read(index, limit)?;
-        Ok(content.map(|bytes| parser(bytes, &self.contents.engine.limits)))
+        let document = content.map(|bytes| parser(bytes, &self.contents.engine.limits));
+        self.contents.check_interruption()?;
+        Ok(document)
     }
 
     /// `None` if the member is faulty or past the limit, which is then a finding.
@@ -114,7 +117,7 @@ impl Reader<'_> {
                 .push(Finding::excess_at(&member.name, excess)),
         }
         if let Some(bytes) = &content {
-            let sha256 = digest::sha256(bytes);
+            let sha256 = self.contents.sha256(bytes)?;
             self.visitor.visit_whole(member, bytes, &sha256)?;
             scanned.sha256 = Some(sha256);
         }

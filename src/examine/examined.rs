@@ -3,7 +3,7 @@
 use super::hooks::StartupHook;
 use super::layout::Layout;
 use super::row::RecordStatus;
-use crate::digest::{self, Hash, Sha256};
+use crate::digest::{Hash, Sha256};
 use crate::error::Result;
 use crate::source::{Contents, Member, ReadBuffers};
 
@@ -70,7 +70,7 @@ impl ExaminedWheel<'_> {
     /// The content of a file that has a digest, which it must still have. The caller bounds its size.
     pub fn read(&self, file: ExaminedFile<'_>, buffers: &mut ReadBuffers) -> Result<Vec<u8>> {
         match self.contents.read(file.member, buffers, &mut Vec::new())? {
-            Some(content) if file.sha256 == Some(&digest::sha256(&content)) => Ok(content),
+            Some(content) if file.sha256 == Some(&self.contents.sha256(&content)?) => Ok(content),
             _ => Err(self.contents.changed()),
         }
     }

@@ -7,9 +7,11 @@ use super::member::{Member, Place};
 use super::stream::{ReadBuffers, Sink, Stream, StreamError};
 use super::wheel::Wheel;
 use super::{files, folder};
+use crate::digest::Sha256;
 use crate::error::{AtPath, Error, Result};
 use crate::limits::Limit;
 use crate::report::{Finding, Findings, Rule};
+use sha2::Digest;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
@@ -66,6 +68,16 @@ impl<'a> Contents<'a> {
     /// Fails if the run was cancelled or is out of time.
     pub fn check_interruption(&self) -> Result<()> {
         self.engine.interruption.check(self.path())
+    }
+
+    /// The digest of a member's content. It can be large, so the run may end between its pieces.
+    pub fn sha256(&self, content: &[u8]) -> Result<Sha256> {
+        let mut hasher = sha2::Sha256::new();
+        for piece in content.chunks(READ_AHEAD as usize) {
+            self.check_interruption()?;
+            hasher.update(piece);
+        }
+        Ok(hasher.finalize().into())
     }
 
     /// Checks every local header without inflating anything, for a caller that must know of their

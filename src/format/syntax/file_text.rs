@@ -126,8 +126,10 @@ fn check_length(bytes: &[u8], size_limit: Limit, limits: &Limits) -> Result<(), 
     let ceiling = limits.with(size_limit, LARGEST_FILE);
     ceiling.check(size_limit, size)?;
     // A file cannot have more lines than bytes, so most need no count.
-    if size <= limits.get(Limit::Lines) {
+    let allowed = limits.get(Limit::Lines);
+    if size <= allowed {
         return Ok(());
     }
-    limits.check(Limit::Lines, lines::count_breaks(bytes) as u64)
+    let count = lines::count_breaks_up_to(bytes, allowed as usize + 1);
+    limits.check(Limit::Lines, count as u64)
 }

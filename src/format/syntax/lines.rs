@@ -7,8 +7,14 @@ pub(crate) const BOM: char = '\u{feff}';
 
 /// Counts LF, CRLF and lone CR.
 pub(crate) fn count_breaks(bytes: &[u8]) -> usize {
+    count_breaks_up_to(bytes, usize::MAX)
+}
+
+/// Like [`count_breaks`], and stops at `most`.
+pub(crate) fn count_breaks_up_to(bytes: &[u8], most: usize) -> usize {
     memchr::memchr2_iter(b'\n', b'\r', bytes)
         .filter(|&offset| !bytes[offset..].starts_with(b"\r\n"))
+        .take(most)
         .count()
 }
 

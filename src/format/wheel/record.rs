@@ -2,6 +2,7 @@
 
 use super::record_entry::{EntryList, RecordEntry, RowFields, parse_size};
 use super::record_rows::{Row, RowReader};
+use crate::cancel::Interruption;
 use crate::digest::Hash;
 use crate::format::syntax::defect::{Defect, DefectKind, DefectLog};
 use crate::format::syntax::file_text::{Decoded, FileText};
@@ -39,18 +40,22 @@ impl Record {
     /// [`Limit::RowSize`] or after [`Limit::Findings`] defects, and reads nothing of a file past
     /// [`Limit::Lines`].
     pub fn parse_with(bytes: &[u8], limits: &Limits) -> Self {
-        Self::parse_owned(bytes.to_vec(), limits)
+        Self::parse_owned(bytes.to_vec(), limits, &Interruption::default())
     }
 
-    /// Like `parse_with`, without a copy.
-    pub(crate) fn parse_owned(bytes: Vec<u8>, limits: &Limits) -> Self {
+    /// Like `parse_with`, without a copy. The result is unfinished if the run is interrupted.
+    pub(crate) fn parse_owned(
+        bytes: Vec<u8>,
+        limits: &Limits,
+        interruption: &Interruption,
+    ) -> Self {
         let mut log = DefectLog::new(limits);
         let Decoded { text, original } = FileText::decode(bytes, Limit::RecordSize, &mut log);
         let is_utf8 = original.is_none();
         drop(original);
         let mut reader = RowReader::new(text.past_bom(), limits);
         let mut entries = EntryList::new(&text);
-        while !log.is_stopped() {
+        while !log.is_stopped() && !interruption.is_due() {
             match reader.next_row() {
                 Ok(Some(row)) if !is_utf8 && is_garbled(&row) => add_garbled(&row, &mut entries),
                 Ok(Some(row)) if row.fields.len() == FIELD_COUNT => {

@@ -1,7 +1,9 @@
 //! Extracting a wheel on all cores, as an installer does that checks only CRCs.
 
+use sha2::{Digest, Sha256};
 use std::cmp::Reverse;
 use std::fs::{self, File};
+use std::hint::black_box;
 use std::io::{self, BufWriter, Cursor, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,6 +14,13 @@ use zip::{CompressionMethod, ZipArchive};
 pub enum Inflater {
     Libdeflate,
     ZlibRs,
+}
+
+/// With `Sha256`, the extractor also does the one part of verifying that nothing can spare.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hashing {
+    Off,
+    Sha256,
 }
 
 /// truewheel streams what does not fit its buffers, so that is the same inflater for such a member.
@@ -44,7 +53,27 @@ impl Visitor for Folder<'_> {
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-pub fn alone(path: &Path, folder: &Folder<'_>, inflater: Inflater) {
+struct Output {
+    file: File,
+    hasher: Option<Sha256>,
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(hasher) = &mut self.hasher {
+            hasher.update(bytes);
+        }
+        self.file.write_all(bytes)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        black_box(self.hasher.take().map(Sha256::finalize));
+        Ok(())
+    }
+}
+
+pub fn alone(path: &Path, folder: &Folder<'_>, inflater: Inflater, hashing: Hashing) {
     let bytes = fs::read(path).unwrap();
     let mut archive = ZipArchive::new(Cursor::new(&bytes[..])).unwrap();
     let mut order: Vec<usize> = (0..archive.len()).collect();
@@ -56,7 +85,7 @@ pub fn alone(path: &Path, folder: &Folder<'_>, inflater: Inflater) {
             scope.spawn(|| {
                 let mut worker = Worker::new(archive.clone(), inflater);
                 while let Some(index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    worker.extract(*index, folder).unwrap();
+                    worker.extract(*index, folder, hashing).unwrap();
                 }
             });
         }
@@ -82,12 +111,15 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn extract(&mut self, index: usize, folder: &Folder<'_>) -> io::Result<()> {
+    fn extract(&mut self, index: usize, folder: &Folder<'_>, hashing: Hashing) -> io::Result<()> {
         let mut member = self.archive.by_index_raw(index)?;
         if member.is_dir() {
             return Ok(());
         }
-        let mut file = folder.create(str::from_utf8(member.name_raw()).unwrap())?;
+        let mut file = Output {
+            file: folder.create(str::from_utf8(member.name_raw()).unwrap())?,
+            hasher: (hashing == Hashing::Sha256).then(Sha256::new),
+        };
         let is_for_libdeflate = self.inflater == Inflater::Libdeflate
             && member.compression() == CompressionMethod::Deflated
             && member.size() + member.compressed_size() <= LARGEST_IN_ONE_PIECE;
@@ -101,7 +133,8 @@ impl<'a> Worker<'a> {
                 .deflate_decompress(&self.input, content)
                 .unwrap();
             assert_eq!(crc32fast::hash(content), member.crc32());
-            return file.write_all(content);
+            file.write_all(content)?;
+            return file.flush();
         }
         drop(member);
         let mut writer = BufWriter::with_capacity(WRITE_BUFFER, file);

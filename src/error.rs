@@ -76,6 +76,8 @@ pub enum ErrorKind {
     DeadlinePassed,
     /// A [`Visitor`](crate::Visitor) or its writer failed. The path is that of the member.
     Visitor,
+    /// The interpreter for [bytecode](crate::Auditor::bytecode) cannot be used, or has failed.
+    Interpreter,
 }
 
 impl Error {

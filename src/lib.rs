@@ -91,6 +91,6 @@ pub use format::{
 pub use limits::{Limit, Limits};
 pub use lock::Lock;
 pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};
-pub use report::{Finding, Glob, Level, Outcome, Report, Rule, Summary, TargetKind};
+pub use report::{ChangedFile, Finding, Glob, Level, Outcome, Report, Rule, Summary, TargetKind};
 pub use source::{Progress, Wheel};
 pub use verify::{Inspection, ListedFile, Verifier, Visitor, verify};

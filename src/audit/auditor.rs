@@ -1,7 +1,10 @@
 //! The public face of an audit: its settings.
 
-use super::steps;
+use super::bytecode::Python;
+use super::origin::Wheelhouse;
+use super::steps::{self, Settings};
 use crate::error::{Error, Result};
+use crate::installed::Environment;
 use crate::report::Report;
 use crate::verify::Verifier;
 use std::path::{Path, PathBuf};
@@ -33,6 +36,8 @@ pub fn audit(environment: impl AsRef<Path>) -> Result<Vec<Report>> {
 pub struct Auditor {
     verifier: Verifier,
     wheels: Option<PathBuf>,
+    python: Option<PathBuf>,
+    keeps_changes: bool,
 }
 
 impl Auditor {
@@ -52,7 +57,7 @@ impl Auditor {
     }
 
     /// Trusts the original wheels under a folder, and not the installed RECORD, which whoever edits
-    /// a file can edit too.
+    /// a file can edit too. A folder without wheels is an error.
     ///
     /// Each wheel that is used is verified. Its findings are in its distribution's report, where
     /// [`Finding::wheel`](crate::Finding::wheel) tells them apart.
@@ -61,16 +66,86 @@ impl Auditor {
         self
     }
 
-    /// Audits a virtual environment, a prefix, or a site-packages or `--target` folder. It starts
-    /// no Python, opens only regular files, and writes nothing.
+    /// Has the interpreter at this path compile each source, and compares the bytecode that it would
+    /// load. You must trust it, and it should be the very release that wrote the bytecode.
+    ///
+    /// It is started once for each thread, by its real path, isolated and without `site`, and runs
+    /// nothing from the environment. One inside a virtual environment under audit is an error.
+    pub fn bytecode(mut self, python: impl Into<PathBuf>) -> Self {
+        self.python = Some(python.into());
+        self
+    }
+
+    /// Whether reports have the [`changes`](Report::changes) between each file that differs from
+    /// its original wheel and the wheel's.
+    pub fn changes(mut self, changes: bool) -> Self {
+        self.keeps_changes = changes;
+        self
+    }
+
+    /// Audits a virtual environment, a prefix, or a site-packages or `--target` folder. Any other
+    /// folder, such as an unpacked image, is searched for those. It opens only regular files, writes
+    /// nothing, and starts no Python but the one for [`bytecode`](Self::bytecode).
     ///
     /// For each site-packages there is a report for each distribution, and then one without a name
-    /// for the files that belong to none. A file that cannot be read makes its report incomplete.
-    /// `Err` means that the environment as a whole could not be audited, or that the run was
-    /// cancelled or out of time.
+    /// for the files that belong to none. A file that cannot be read makes its report incomplete,
+    /// and so does one of several environments. `Err` means that nothing could be audited, or that
+    /// the run was cancelled or out of time.
     pub fn audit(&self, environment: impl AsRef<Path>) -> Result<Vec<Report>> {
+        self.audit_all([environment])
+    }
+
+    /// Like [`audit`](Self::audit), for several paths in their order.
+    pub fn audit_all(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Vec<Report>> {
+        let engine = &self.verifier.engine;
+        let mut environments = Vec::new();
+        for path in paths {
+            match Environment::all_at(path.as_ref(), engine) {
+                Ok(found) => environments.extend(found),
+                Err(error) => environments.push(Err(error)),
+            }
+        }
+        if let [Err(error)] = &environments[..] {
+            return Err(error.clone());
+        }
+        let settings = self.settings(&environments)?;
+
+        let is_one_of_several = environments.len() > 1;
+        let mut reports = Vec::new();
+        for environment in environments {
+            match environment.and_then(|found| self.audit_one(&found, &settings)) {
+                Ok(more) => reports.extend(more),
+                Err(error) if is_one_of_several && !error.is_interruption() => {
+                    reports.push(Report::from(error));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(reports)
+    }
+
+    fn settings(&self, environments: &[Result<Environment>]) -> Result<Settings> {
+        let engine = &self.verifier.engine;
+        let mut settings = Settings {
+            wheelhouse: None,
+            python: None,
+            keeps_changes: self.keeps_changes,
+        };
+        if let Some(folder) = &self.wheels {
+            settings.wheelhouse = Some(Wheelhouse::find(folder, engine)?);
+        }
+        if let Some(path) = &self.python {
+            settings.python = Some(Python::find(path, environments.iter().flatten(), engine)?);
+        }
+        Ok(settings)
+    }
+
+    fn audit_one(&self, environment: &Environment, settings: &Settings) -> Result<Vec<Report>> {
         self.verifier.within_open_file_limit(
-            |verifier| steps::run(environment.as_ref(), self.wheels.as_deref(), verifier),
+            |verifier| steps::run(environment, settings, verifier),
             |result| result.as_ref().is_err_and(Error::is_too_many_open_files),
         )
     }

@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::examine::describe_hook;
-use crate::format::startup::Hook;
+use crate::format::layout::module_name;
+use crate::format::startup::{Hook, StartupFile};
 use crate::installed::{Reader, Site};
 use crate::limits::Limit;
 use std::path::Path;
@@ -20,26 +21,30 @@ pub(super) fn label_if_named_like_one(site: &Site, path: &Path) -> Option<String
 
 /// How a file or link runs at start-up, or `None` if it does not. `label` is its path in the site.
 pub(super) fn describe(path: &Path, label: &str, reader: &Reader<'_>) -> Result<Option<String>> {
-    match kind_of(path, label) {
-        Some(kind) => describe_hook(kind, || reader.read_if_present(path, Limit::MetadataSize)),
-        None => Ok(None),
-    }
+    let Some(kind) = kind_of(path, label, reader) else {
+        return Ok(None);
+    };
+    let content = match kind {
+        Hook::Module => Vec::new(),
+        _ => reader.read(path, Limit::MetadataSize)?,
+    };
+    Ok(describe_hook(kind, &StartupFile::parse(&content)))
 }
 
-fn kind_of(path: &Path, label: &str) -> Option<Hook> {
+fn kind_of(path: &Path, label: &str, reader: &Reader<'_>) -> Option<Hook> {
     if let Some(kind) = kind_by_name(label)
-        && path.is_file()
+        && reader.is_file(path)
     {
         return Some(kind);
     }
     // A link to a folder stands for the package in it.
     let kind = kind_by_name(&format!("{label}/__init__.py"))?;
-    path.join("__init__.py").is_file().then_some(kind)
+    reader.is_file(&path.join("__init__.py")).then_some(kind)
 }
 
 fn kind_by_name(label: &str) -> Option<Hook> {
-    // A package is imported in place of the module that virtualenv's `.pth` file means.
-    if label.starts_with("_virtualenv/__init__.") {
+    // virtualenv's `.pth` file imports whatever has this name.
+    if label.starts_with("_virtualenv/__init__.") || module_name(label) == Some("_virtualenv") {
         return Some(Hook::Module);
     }
     Hook::at(label)

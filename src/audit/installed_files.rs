@@ -5,7 +5,8 @@ use super::hooks;
 use super::owners::{Owner, Owners};
 use crate::digest::{Algorithm, Hash};
 use crate::error::Result;
-use crate::installed::{FileState, HashRequest, Reader, SiteListing, hash_files, scripts};
+use crate::installed::scripts::Script;
+use crate::installed::{FileState, HashRequest, Reader, SiteListing, hash_files};
 use crate::limits::Limit;
 use foldhash::{HashMap, HashMapExt, HashSet};
 use std::ffi::OsStr;
@@ -22,7 +23,7 @@ pub(super) struct InstalledFile<'a> {
 #[derive(Default)]
 struct Details<'a> {
     hook: OnceLock<Result<Option<String>>>,
-    script_body: OnceLock<Option<Hash>>,
+    script: OnceLock<Option<Script>>,
     writers: OnceLock<Writers<'a>>,
 }
 
@@ -44,13 +45,10 @@ impl<'a> InstalledFile<'a> {
         self.details().hook.get_or_init(describe).clone()
     }
 
-    /// The SHA-256 of what follows its header, if it is a script whose header only names a Python.
-    pub fn script_body(&self, reader: &Reader<'_>) -> Option<Hash> {
-        *self.details().script_body.get_or_init(|| {
-            let script = reader.read(self.path, Limit::MetadataSize).ok()?;
-            let body = scripts::installed_body(&script)?;
-            Some(Hash::of_bytes(Algorithm::Sha256, body))
-        })
+    /// Its parts, if it is a script whose header only names an interpreter.
+    pub fn script(&self, reader: &Reader<'_>) -> Option<&Script> {
+        let parse = || Script::parse(&reader.read_unparsed(self.path, Limit::MetadataSize).ok()?);
+        self.details().script.get_or_init(parse).as_ref()
     }
 
     /// The result of `find`, which is called for the first who asks.
@@ -97,7 +95,7 @@ fn plan<'a>(
     let mut regular_files = HashSet::default();
     for listing in listings {
         regular_files.reserve(listing.entries.len());
-        for entry in listing.entries.iter().filter(|entry| entry.kind.is_file()) {
+        for entry in listing.all_entries().filter(|entry| entry.kind.is_file()) {
             regular_files.insert(entry.path.as_os_str());
         }
     }

@@ -4,6 +4,7 @@
 
 mod auditor;
 mod bytecode;
+mod changes;
 mod compare;
 mod distribution;
 mod hooks;
@@ -11,7 +12,10 @@ mod installed_files;
 mod origin;
 mod owners;
 mod releases;
+mod search_path;
+mod shadows;
 mod steps;
+mod tallies;
 mod tally;
 mod unowned;
 

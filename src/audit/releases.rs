@@ -3,13 +3,18 @@
 use super::distribution::Distribution;
 use crate::error::Result;
 use crate::installed::Reader;
-use crate::lock::{self, Lock};
+use crate::lock::{self, Admission, Lock, Sources};
 use crate::report::{Finding, Help, Rule};
-use foldhash::HashMap;
+use crate::source::files;
+use crate::text::{counted, shorten_path};
+use foldhash::{HashMap, HashSet};
 use std::collections::hash_map::Entry;
 
 /// What a new environment comes with, and locks leave out.
 const SEED_PROJECTS: [&str; 3] = ["pip", "setuptools", "wheel"];
+
+/// Of the packages that are locked and not installed.
+const MOST_LISTED: usize = 1000;
 
 /// Reports each further dist-info folder that a project has in one site.
 pub(super) fn check_duplicates(distributions: &mut [Distribution<'_>]) {
@@ -33,20 +38,32 @@ pub(super) fn check_duplicates(distributions: &mut [Distribution<'_>]) {
     }
 }
 
-/// Marks each distribution that the lock has, and reports the others.
+/// Marks each distribution that the lock has, and reports the others. It gives the note on what is
+/// locked and not installed.
 pub(super) fn check_lock(
     distributions: &mut [Distribution<'_>],
     lock: &Lock,
     reader: &Reader<'_>,
-) -> Result<()> {
-    for distribution in distributions {
+) -> Result<Option<Finding>> {
+    let sources = Sources::of(lock);
+    let mut installed_sources = HashSet::default();
+    for distribution in distributions.iter_mut() {
         reader.check()?;
-        match absence_from_lock(distribution, lock) {
-            Some(finding) => distribution.tally.add(finding),
-            None => distribution.is_locked = true,
+        let Some(unlisted) = absence_from_lock(distribution, lock) else {
+            distribution.is_locked = true;
+            continue;
+        };
+        // One line stands for one project.
+        let source = unnamed_source(distribution, lock, &sources);
+        if !source.is_some_and(|source| installed_sources.insert(source)) {
+            distribution.tally.add(unlisted);
         }
     }
-    Ok(())
+
+    let mut absent = not_installed(lock, distributions);
+    let sources = lock.unnamed_sources().iter().map(String::as_str);
+    absent.extend(sources.filter(|source| !installed_sources.contains(source)));
+    Ok(absence_note(lock, &absent))
 }
 
 fn absence_from_lock(distribution: &Distribution<'_>, lock: &Lock) -> Option<Finding> {
@@ -57,10 +74,63 @@ fn absence_from_lock(distribution: &Distribution<'_>, lock: &Lock) -> Option<Fin
             "has no valid name and version to look up in the lock",
         ));
     };
-    let unlisted = lock::entries(lock, name, version).err()?;
-    if SEED_PROJECTS.contains(&name.normalized()) && lock.entries(name).is_empty() {
+    let unlisted = Admission::of(lock, name, version).err()?;
+    if SEED_PROJECTS.contains(&name.normalized()) && lock::leaves_open(lock, name, version) {
         let message = format!("{name} is not in the lock, but comes with a new environment");
         return Some(Finding::new(Rule::Unverifiable, message).with_help(Help::LockIfNeeded));
     }
     Some(unlisted)
+}
+
+/// The path or URL in the lock that a distribution says it was installed from.
+fn unnamed_source<'a>(
+    distribution: &Distribution<'_>,
+    lock: &Lock,
+    sources: &Sources<'a>,
+) -> Option<&'a str> {
+    if !lock::leaves_open(
+        lock,
+        distribution.name.as_ref()?,
+        distribution.version.as_ref()?,
+    ) {
+        return None;
+    }
+    let root = distribution.site.root.as_deref();
+    let spellings = distribution.direct_url.as_ref()?.spellings();
+    spellings.iter().find_map(|url| sources.find(url, root))
+}
+
+/// The names of the locked projects of which no version is installed.
+fn not_installed<'a>(lock: &'a Lock, distributions: &[Distribution<'_>]) -> Vec<&'a str> {
+    let installed = HashSet::from_iter(distributions.iter().filter_map(|one| one.name.as_ref()));
+    let mut names = Vec::new();
+    for package in lock {
+        if package.is_wanted && !installed.contains(package.name()) {
+            names.push(package.name().normalized());
+        }
+    }
+    names.dedup();
+    names
+}
+
+fn absence_note(lock: &Lock, absent: &[&str]) -> Option<Finding> {
+    if absent.is_empty() {
+        return None;
+    }
+    let listed = Vec::from_iter(
+        absent
+            .iter()
+            .take(MOST_LISTED)
+            .map(|name| shorten_path(name)),
+    );
+    let mut message = format!(
+        "the environment lacks {} of {}: {}",
+        counted(absent.len(), "package"),
+        files::name_of(lock.path()),
+        listed.join(", ")
+    );
+    if absent.len() > MOST_LISTED {
+        message += ", …";
+    }
+    Some(Finding::new(Rule::LockMissing, message))
 }

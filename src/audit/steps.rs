@@ -1,132 +1,149 @@
-//! The steps of one audit, in their order:
+//! The steps of the audit of one environment, in their order:
 //!
-//! 1. Find the sites, and read what each distribution and package manager says of its files.
+//! 1. Read what each distribution and package manager says of its files, and list the sites.
 //! 2. Check the releases against the lock, and add what the original wheels say.
-//! 3. Hash every file that someone lists, and meanwhile look at those that nobody does.
-//! 4. Compare each file with all that is said of it, and write the reports.
+//! 3. Look for hooks wherever Python would, and compare bytecode with its sources.
+//! 4. Hash every file that someone lists, and meanwhile look at those that nobody does.
+//! 5. Compare each file with all that is said of it, and write the reports.
 
+use super::bytecode::{Comparisons, Python};
+use super::changes;
 use super::compare::{self, Evidence};
 use super::distribution::{self, Distribution};
 use super::installed_files::InstalledFiles;
 use super::origin::{self, Wheelhouse};
 use super::owners::Owners;
-use super::releases;
-use super::tally::Tally;
-use super::unowned::{self, Unowned};
+use super::tallies::Tallies;
+use super::{releases, search_path, shadows, unowned};
 use crate::error::Result;
-use crate::installed::{Reader, SiteListing, Sites, SystemFiles};
+use crate::installed::{Environment, Reader, SiteListing, Sites, SystemFiles};
 use crate::report::{Policy, Report, TargetKind};
 use crate::verify::Verifier;
-use std::path::Path;
+
+/// What all the environments of one run share, beside the verifier.
+pub(super) struct Settings {
+    pub wheelhouse: Option<Wheelhouse>,
+    pub python: Option<Python>,
+    pub keeps_changes: bool,
+}
 
 pub(super) fn run(
-    environment: &Path,
-    wheels: Option<&Path>,
+    environment: &Environment,
+    settings: &Settings,
     verifier: &Verifier,
 ) -> Result<Vec<Report>> {
+    let sites = &environment.sites;
     let reader = Reader::new(&verifier.engine, environment);
     reader.check()?;
-    let sites = Sites::find(environment)?;
-    let wheelhouse = match wheels {
-        Some(folder) => Some(Wheelhouse::find(folder, &reader)?),
-        None => None,
-    };
-    let system = SystemFiles::read(&sites, &reader, |distributions| match &wheelhouse {
+    let system = SystemFiles::read(sites, &reader, |distributions| match &settings.wheelhouse {
         Some(wheelhouse) => wheelhouse.leaves_to_package_manager(distributions),
         None => true,
     })?;
 
-    let list_sites = || -> Result<Vec<SiteListing<'_>>> {
-        let list = |site| SiteListing::of(site, &sites, &reader);
-        sites.all().iter().map(list).collect()
-    };
+    let mut tallies = Tallies::new(reader.limits());
     let read_distributions = || -> Result<Vec<Distribution<'_>>> {
-        let mut distributions = distribution::read_all(&sites, &system, &reader)?;
+        let mut distributions = distribution::read_all(sites, &system, &reader)?;
         releases::check_duplicates(&mut distributions);
         if let Some(lock) = &verifier.lock {
-            releases::check_lock(&mut distributions, lock, &reader)?;
+            let absent = releases::check_lock(&mut distributions, lock, &reader)?;
+            tallies.of_site(&sites.all()[0]).findings.extend(absent);
         }
-        if let Some(wheelhouse) = &wheelhouse {
-            origin::attach_wheels(&mut distributions, wheelhouse, &sites, verifier, &reader)?;
+        if let Some(wheelhouse) = &settings.wheelhouse {
+            origin::attach_wheels(&mut distributions, wheelhouse, sites, verifier, &reader)?;
         }
         Ok(distributions)
     };
+    let list_sites = || SiteListing::all_of(sites, &reader);
     let (listings, distributions) = verifier.engine.threads.join(list_sites, read_distributions);
     let listings = listings?;
     let distributions = distributions?;
 
-    let owners = Owners::new(&distributions, &system, &sites, &reader)?;
-    let tallies = check_files(&listings, &owners, &reader)?;
-    drop(owners);
-    write_reports(&sites, distributions, tallies, &verifier.policy, &reader)
-}
-
-/// What the files of an environment have shown.
-struct FileTallies {
-    /// In the order of the distributions.
-    distributions: Vec<Tally>,
-    /// In the order of the sites, for the files of no distribution.
-    sites: Vec<Tally>,
+    check_files(
+        sites,
+        &listings,
+        &distributions,
+        &system,
+        settings,
+        &mut tallies,
+        &reader,
+    )?;
+    if settings.keeps_changes {
+        changes::add_hunks(&distributions, &mut tallies, &reader)?;
+    }
+    write_reports(sites, distributions, tallies, &verifier.policy, &reader)
 }
 
 fn check_files(
+    sites: &Sites,
     listings: &[SiteListing<'_>],
-    owners: &Owners<'_>,
+    distributions: &[Distribution<'_>],
+    system: &SystemFiles,
+    settings: &Settings,
+    tallies: &mut Tallies,
     reader: &Reader<'_>,
-) -> Result<FileTallies> {
+) -> Result<()> {
     let threads = &reader.engine.threads;
-    let (files, unowned) = threads.join(
+    let owners = &Owners::new(distributions, system, sites, reader)?;
+    let reported_hooks = search_path::check(sites, listings, owners, tallies, reader)?;
+    let bytecode = match &settings.python {
+        Some(python) => Comparisons::make(python, listings, owners, reader)?,
+        None => Comparisons::default(),
+    };
+
+    let search = unowned::Search {
+        owners,
+        bytecode: &bytecode,
+        reported_hooks: &reported_hooks,
+        reader,
+    };
+    let (files, searched) = threads.join(
         || InstalledFiles::read(owners, listings, reader),
-        || unowned::search(listings, owners, reader),
+        || search.run(listings, tallies),
     );
     let files = files?;
-    let Unowned {
-        mut site_tallies,
-        guessed_counts,
-    } = unowned?;
+    searched?;
 
     let evidence = Evidence {
         owners,
         files: &files,
+        bytecode: &bytecode,
         reader,
     };
-    let distributions =
-        threads.try_map_with(owners.distributions, |(): &mut (), distribution| {
-            let mut tally = compare::check_distribution(distribution, evidence)?;
-            if let Some(&count) = guessed_counts.get(distribution.path.as_path()) {
-                tally.count_unverified(count);
-            }
-            Result::<Tally>::Ok(tally)
-        })?;
-    for (listing, tally) in listings.iter().zip(&mut site_tallies) {
-        compare::check_system_only(listing.site, evidence, tally)?;
+    let (compared, shadows_checked) = threads.join(
+        || {
+            threads.try_map_with(owners.distributions, |(): &mut (), distribution| {
+                compare::check_distribution(distribution, evidence)
+            })
+        },
+        || shadows::check(owners, &files, tallies, reader),
+    );
+    shadows_checked?;
+    for (distribution, tally) in owners.distributions.iter().zip(compared?) {
+        tallies.of_distribution(distribution).append(tally);
     }
-    Ok(FileTallies {
-        distributions,
-        sites: site_tallies,
-    })
+    for site in sites.all() {
+        compare::check_system_only(site, evidence, tallies.of_site(site))?;
+    }
+    Ok(())
 }
 
 fn write_reports(
     sites: &Sites,
     distributions: Vec<Distribution<'_>>,
-    tallies: FileTallies,
+    mut tallies: Tallies,
     policy: &Policy,
     reader: &Reader<'_>,
 ) -> Result<Vec<Report>> {
     let mut reports = Vec::new();
-    let mut remaining = distributions
-        .into_iter()
-        .zip(tallies.distributions)
-        .peekable();
-    for (site, site_tally) in sites.all().iter().zip(tallies.sites) {
-        while let Some((distribution, tally)) =
-            remaining.next_if(|(distribution, _)| distribution.site.path == site.path)
-        {
+    let mut remaining = distributions.into_iter().peekable();
+    for site in sites.all() {
+        while let Some(distribution) = remaining.next_if(|next| next.site.path == site.path) {
             reader.check()?;
+            let tally = tallies.take(&distribution.path);
             reports.push(distribution.into_report(tally, policy));
         }
-        reports.push(site_tally.into_report(&site.shown, TargetKind::Environment, policy));
+        let tally = tallies.take(&site.path);
+        reports.push(tally.into_report(&site.shown, TargetKind::Environment, policy));
     }
     // An error that ends the run may so far be only one file's, in one report.
     reader.check()?;

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::installed::Content;
 use crate::limits::Limits;
-use crate::report::{Finding, Findings, Policy, Report, TargetKind};
+use crate::report::{ChangedFile, Finding, Findings, Policy, Report, TargetKind};
 use crate::text::grouped;
 use std::path::Path;
 
@@ -11,7 +11,10 @@ pub(super) struct Tally {
     pub findings: Findings,
     compared_files: u64,
     compared_bytes: u64,
-    unverified_files: u64,
+    unverified_paths: Vec<String>,
+    /// The places, among a distribution's files, of those that are reported and unlike its wheel's.
+    pub differing_files: Vec<usize>,
+    pub changes: Vec<ChangedFile>,
     first_error: Option<Error>,
     error_count: u64,
 }
@@ -22,7 +25,9 @@ impl Tally {
             findings: Findings::new(limits),
             compared_files: 0,
             compared_bytes: 0,
-            unverified_files: 0,
+            unverified_paths: Vec::new(),
+            differing_files: Vec::new(),
+            changes: Vec::new(),
             first_error: None,
             error_count: 0,
         }
@@ -38,9 +43,13 @@ impl Tally {
         self.compared_bytes = self.compared_bytes.saturating_add(content.size);
     }
 
-    /// Counts files that had nothing to be compared with.
-    pub fn count_unverified(&mut self, count: u64) {
-        self.unverified_files += count;
+    /// Counts a file that had nothing to be compared with.
+    pub fn count_unverified(&mut self, label: String) {
+        self.unverified_paths.push(label);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.first_error.is_some()
     }
 
     /// Makes the report incomplete. The other files are still checked.
@@ -65,7 +74,9 @@ impl Tally {
         self.findings.append(later.findings);
         self.compared_files += later.compared_files;
         self.compared_bytes = self.compared_bytes.saturating_add(later.compared_bytes);
-        self.unverified_files += later.unverified_files;
+        self.unverified_paths.extend(later.unverified_paths);
+        self.differing_files.extend(later.differing_files);
+        self.changes.extend(later.changes);
         self.first_error = self.first_error.take().or(later.first_error);
         self.error_count += later.error_count;
     }
@@ -74,7 +85,9 @@ impl Tally {
         let mut report = Report::new(target, kind);
         report.files = self.compared_files;
         report.bytes = self.compared_bytes;
-        report.unverified = self.unverified_files;
+        report.unverified_paths = self.unverified_paths;
+        report.unverified_paths.sort_unstable();
+        report.changes = self.changes;
         report.error = self.first_error;
         if self.error_count > 1 {
             let remark = format!(" (and {} more)", grouped(self.error_count - 1));

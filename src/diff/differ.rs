@@ -8,6 +8,7 @@ use super::stream::DeltaStream;
 use super::triage;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Metadata;
+use crate::installed;
 use crate::report::{Report, TargetKind};
 use crate::source::Wheel;
 use crate::verify::{VerifiedWheel, Verifier};
@@ -209,6 +210,10 @@ fn verify_both<'a>(
 }
 
 fn verify<'a>(verifier: &'a Verifier, wheel: &'a Wheel) -> Result<VerifiedWheel<'a>> {
+    if wheel.is_folder() && installed::is_site_packages(wheel.path())? {
+        let cause = "this folder holds installed distributions, and is no unpacked wheel; audit it to compare them with their wheels";
+        return Err(Error::new(ErrorKind::NotAWheel, wheel.path(), cause));
+    }
     let verified = verifier.verdict(wheel)?.into_complete()?;
     if wheel.is_folder() && verified.wheel.layout.dist_info.is_none() {
         let cause =

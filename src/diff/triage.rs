@@ -9,7 +9,7 @@ use crate::examine::ExaminedWheel;
 use crate::format::layout::{self, Scheme};
 use crate::report::{Finding, Report, TargetKind};
 use crate::text::{counted, quote, shorten_path, some_of};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 const NATIVE_SUFFIXES: [&str; 5] = [".so", ".pyd", ".dll", ".dylib", ".exe"];
@@ -45,6 +45,8 @@ pub(super) fn of_content(delta: &Delta, wheels: &WheelPair<'_>) -> Vec<Alert> {
         alerts.extend(script_file(file));
     }
 
+    alerts.extend(woken_hooks(delta, wheels));
+
     let path: Arc<str> = wheels.new.layout.path("entry_points.txt").into();
     for entry_point in interruption.until_due(delta.entry_points()) {
         if let Some(entry) = entry_point.new_entry()
@@ -75,6 +77,30 @@ fn startup_hook(file: &FileDelta, hooks: &Sides<Hooks<'_>>) -> Option<Alert> {
         return Some(about(file, AlertKind::StartupHookChanged, &words));
     }
     None
+}
+
+/// A module that is the same on both sides starts to run when a `.pth` file adds its folder.
+fn woken_hooks(delta: &Delta, wheels: &WheelPair<'_>) -> Vec<Alert> {
+    let new_files = delta.files().iter().filter_map(FileDelta::new_file);
+    let changed: HashSet<usize> = new_files.filter_map(|file| file.member).collect();
+    let old_hooks = wheels.old.hooks.iter();
+    let ran_before: HashSet<_> = old_hooks
+        .map(|hook| layout::destination(&wheels.old.file(hook.member).member.name))
+        .collect();
+
+    let mut alerts = Vec::new();
+    for hook in &wheels.new.hooks {
+        let name = &*wheels.new.file(hook.member).member.name;
+        if !changed.contains(&hook.member) && !ran_before.contains(&layout::destination(name)) {
+            let message = format!("{} {}", shorten_path(name), hook.description);
+            alerts.push(Alert::at(
+                &name.into(),
+                AlertKind::StartupHookAdded,
+                message,
+            ));
+        }
+    }
+    alerts
 }
 
 fn native_code(file: &FileDelta) -> Option<Alert> {

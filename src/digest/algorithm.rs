@@ -5,7 +5,7 @@ use crate::serde_text::serde_as_text;
 use std::fmt;
 use std::str::FromStr;
 
-/// A hash algorithm that a RECORD may name.
+/// A hash algorithm that a RECORD or a lock may name.
 ///
 /// ```
 /// let algorithm: truewheel::Algorithm = "MD5".parse()?;
@@ -40,10 +40,12 @@ pub enum Algorithm {
     Sha224,
     /// SHA3-224, which is weak.
     Sha3_224,
+    /// BLAKE2b with 32 bytes of output. Indexes and locks use it, and RECORD may not.
+    Blake2b256,
 }
 
 impl Algorithm {
-    /// Every algorithm.
+    /// Every algorithm that RECORD may name.
     pub const ALL: &'static [Self] = &[
         Self::Sha256,
         Self::Sha384,
@@ -74,6 +76,7 @@ impl Algorithm {
             Self::Sha1 => "sha1",
             Self::Sha224 => "sha224",
             Self::Sha3_224 => "sha3_224",
+            Self::Blake2b256 => "blake2b_256",
         }
     }
 
@@ -83,7 +86,7 @@ impl Algorithm {
             Self::Md5 => 16,
             Self::Sha1 => 20,
             Self::Sha224 | Self::Sha3_224 => 28,
-            Self::Sha256 | Self::Sha3_256 | Self::Blake2s => 32,
+            Self::Sha256 | Self::Sha3_256 | Self::Blake2s | Self::Blake2b256 => 32,
             Self::Sha384 | Self::Sha3_384 => 48,
             Self::Sha512 | Self::Sha3_512 | Self::Blake2b => 64,
         }
@@ -93,6 +96,11 @@ impl Algorithm {
     pub const fn is_weak(self) -> bool {
         self.digest_len() < 32
     }
+
+    /// Whether RECORD may name it.
+    pub(crate) fn is_for_record(self) -> bool {
+        self != Self::Blake2b256
+    }
 }
 
 impl FromStr for Algorithm {
@@ -100,7 +108,7 @@ impl FromStr for Algorithm {
 
     /// Reads a name in any letter case.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        for &algorithm in Self::ALL {
+        for &algorithm in Self::ALL.iter().chain(&[Self::Blake2b256]) {
             if algorithm.name().eq_ignore_ascii_case(text) {
                 return Ok(algorithm);
             }

@@ -91,6 +91,18 @@ impl Hash {
 
     /// Reads `algorithm=digest` in any spelling found in real wheels, and tells if it is not the specified one.
     pub fn parse(text: &str) -> Result<(Self, Option<Misspelling>), ParseError> {
+        let (hash, misspelling) = Self::parse_any(text)?;
+        if !hash.algorithm.is_for_record() {
+            return Err(ParseError::new(
+                "hash",
+                text,
+                "RECORD may not use its algorithm",
+            ));
+        }
+        Ok((hash, misspelling))
+    }
+
+    fn parse_any(text: &str) -> Result<(Self, Option<Misspelling>), ParseError> {
         let invalid = |reason: &str| ParseError::new("hash", text, reason);
         let Some((name, encoded)) = text.split_once('=') else {
             return Err(invalid("it has no `algorithm=` prefix"));
@@ -156,9 +168,9 @@ impl Hash {
 impl FromStr for Hash {
     type Err = ParseError;
 
-    /// Accepts every spelling; [`Hash::parse`] also tells which it was.
+    /// Accepts every spelling and algorithm. [`Hash::parse`] is for RECORD, and tells the spelling.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Self::parse(text).map(|(hash, _)| hash)
+        Self::parse_any(text).map(|(hash, _)| hash)
     }
 }
 

@@ -44,6 +44,7 @@ impl Hasher {
             Algorithm::Sha3_384 => other::<sha3::Sha3_384>(),
             Algorithm::Sha3_512 => other::<sha3::Sha3_512>(),
             Algorithm::Blake2b => other::<blake2::Blake2b512>(),
+            Algorithm::Blake2b256 => other::<blake2::Blake2b256>(),
             Algorithm::Blake2s => other::<blake2::Blake2s256>(),
             Algorithm::Md5 => other::<md5::Md5>(),
             Algorithm::Sha1 => other::<sha1::Sha1>(),

@@ -1,8 +1,10 @@
 //! The small files of a wheel that are parsed as well as hashed.
 
 use super::hooks::{StartupHook, describe_hook};
-use super::layout::Layout;
+use super::layout::{Layout, PossibleHook};
+use super::search_path::SearchPath;
 use crate::error::Result;
+use crate::format::startup::{Hook, StartupFile};
 use crate::format::{Defect, DefectKind, EntryPoints, Metadata, Record, WheelFile};
 use crate::limits::{Limit, Limits};
 use crate::report::Finding;
@@ -17,6 +19,7 @@ pub(crate) struct Documents {
     pub wheel_file: Option<WheelFile>,
     pub entry_points: Option<EntryPoints>,
     pub hooks: Vec<StartupHook>,
+    pub search_path: SearchPath,
     /// The digests and the faults of the members that were read for all this.
     pub scanned: Vec<ScannedMember>,
 }
@@ -50,14 +53,9 @@ impl Documents {
         )?;
 
         let mut hooks = Vec::new();
+        let mut search_path = SearchPath::default();
         for hook in &layout.possible_hooks {
-            let read = || reader.read(hook.member, Limit::MetadataSize);
-            if let Some(description) = describe_hook(hook.kind, read)? {
-                hooks.push(StartupHook {
-                    member: hook.member,
-                    description,
-                });
-            }
+            hooks.extend(reader.hook(hook, &mut search_path)?);
         }
         Ok(Self {
             record,
@@ -65,6 +63,7 @@ impl Documents {
             wheel_file,
             entry_points,
             hooks,
+            search_path,
             scanned: reader.scanned,
         })
     }
@@ -99,6 +98,31 @@ impl Reader<'_> {
         let document = content.map(|bytes| parser(bytes, &self.contents.engine.limits));
         self.contents.check_interruption()?;
         Ok(document)
+    }
+
+    /// `None` if the member does not run. What a `.pth` file adds goes into `search_path`.
+    fn hook(
+        &mut self,
+        hook: &PossibleHook,
+        search_path: &mut SearchPath,
+    ) -> Result<Option<StartupHook>> {
+        let PossibleHook { member, kind } = *hook;
+        let content = match kind {
+            Hook::Module => Vec::new(),
+            _ => self.read(member, Limit::MetadataSize)?.unwrap_or_default(),
+        };
+        let file = StartupFile::parse(&content);
+        if kind == Hook::PathFile
+            && let Err(excess) = search_path.add(member, &file, &self.contents.engine.limits)
+            && let Some(scanned) = self.scanned.last_mut()
+        {
+            let name = &self.contents.members[member].name;
+            scanned.findings.push(Finding::excess_at(name, excess));
+        }
+        Ok(describe_hook(kind, &file).map(|description| StartupHook {
+            member,
+            description,
+        }))
     }
 
     /// `None` if the member is faulty or past the limit, which is then a finding.

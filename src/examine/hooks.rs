@@ -1,8 +1,10 @@
 //! Words for the files that run whenever Python starts.
 
 use crate::error::Result;
-use crate::format::startup::{self, Hook};
-use crate::text::quote;
+use crate::format::startup::{Hook, StartupFile};
+use crate::report::Findings;
+use crate::source::{Contents, Engine, ListFailure, Wheel};
+use crate::text::{quote, shorten_path};
 
 const RUNS: &str = "runs whenever Python starts";
 
@@ -14,17 +16,43 @@ pub(crate) struct StartupHook {
     pub description: String,
 }
 
-/// How a file runs at start-up, or `None` if it does not. `read` is called if the content decides.
-pub(crate) fn describe_hook(
-    kind: Hook,
-    read: impl FnOnce() -> Result<Option<Vec<u8>>>,
-) -> Result<Option<String>> {
+/// How a file runs at start-up, or `None` if it does not. A module's content does not matter.
+pub(crate) fn describe_hook(kind: Hook, content: &StartupFile<'_>) -> Option<String> {
     match kind {
-        Hook::Module => Ok(Some(RUNS.to_owned())),
-        Hook::PathFile => {
-            let content = read()?.unwrap_or_default();
-            let import_line = startup::import_line(&content);
-            Ok(import_line.map(|line| format!("{RUNS}: {}", quote(line.trim()))))
+        Hook::Module => Some(RUNS.to_owned()),
+        Hook::PathFile => Some(format!("{RUNS}: {}", quote(content.import_line()?))),
+        Hook::StartFile => {
+            let entry_point = quote(content.entry_point()?);
+            Some(format!("{RUNS}, from 3.15 on: {entry_point}"))
         }
     }
+}
+
+/// How a customizing module runs that is not at the top of site-packages.
+pub(crate) fn describe_added_module(path_file: &str) -> String {
+    let path_file = shorten_path(path_file);
+    format!("{RUNS}, since {path_file} adds its folder to the path")
+}
+
+/// How a file that a `.pth` file adds to the path runs, if it is a ZIP archive with a customizing
+/// module in it.
+pub(crate) fn describe_added_archive(
+    archive: &Wheel,
+    path_file: &str,
+    engine: &Engine,
+) -> Result<Option<String>> {
+    let contents = match Contents::list(archive, engine, &mut Findings::new(&engine.limits)) {
+        Ok(contents) => contents,
+        Err(ListFailure::Refused(finding)) if finding.limit().is_none() => return Ok(None),
+        Err(failure) => return Err(failure.into_error(archive.path())),
+    };
+    let mut names = contents.members.iter().map(|member| &*member.name);
+    let Some(module) = names.find(|name| Hook::at(name) == Some(Hook::Module)) else {
+        return Ok(None);
+    };
+    Ok(Some(format!(
+        "holds {}, which {RUNS}, since {} adds the archive to the path",
+        quote(module),
+        shorten_path(path_file)
+    )))
 }

@@ -102,7 +102,7 @@ impl Layout {
             .possible_hooks
             .binary_search_by_key(&index, |hook| hook.member)
         {
-            Ok(found) => self.possible_hooks[found].kind == Hook::PathFile,
+            Ok(found) => self.possible_hooks[found].kind != Hook::Module,
             Err(_) => false,
         }
     }

@@ -1,6 +1,7 @@
 //! The rules for the value of each field of METADATA. Each value is parsed once.
 
 use crate::error::ParseError;
+use crate::format::divergence::{self, Divergence};
 use crate::format::field_grammar::{content_type_with, has_encoded_word};
 use crate::format::{
     Field, FormatVersion, Header, ImportName, LicenseExpression, Metadata, PackageName, ProjectUrl,
@@ -70,27 +71,9 @@ impl<'a> ValueCheck<'a> {
         let limits = self.metadata.limits();
         match field {
             Field::MetadataVersion => self.metadata_version(header),
-            Field::Name => {
-                _ = self.parsed(
-                    Rule::FieldInvalid,
-                    header,
-                    PackageName::parse_with(value, limits),
-                )
-            }
-            Field::Version => {
-                _ = self.parsed(
-                    Rule::FieldInvalid,
-                    header,
-                    Version::parse_with(value, limits),
-                )
-            }
-            Field::RequiresPython => {
-                _ = self.parsed(
-                    Rule::FieldInvalid,
-                    header,
-                    Specifiers::parse_with(value, limits),
-                )
-            }
+            Field::Name => self.name(header),
+            Field::Version => self.version(header),
+            Field::RequiresPython => self.requires_python(header),
             Field::RequiresDist => self.requirement(header),
             Field::ProvidesExtra => self.extra(header),
 
@@ -179,10 +162,43 @@ impl<'a> ValueCheck<'a> {
         }
     }
 
+    fn report_divergence(&mut self, header: &Header, divergence: Option<Divergence>) {
+        if let Some(divergence) = divergence {
+            let fault = format!("{} {}", quote(header.value().trim()), divergence.words());
+            self.report(Rule::InstallersDiffer, header, fault);
+        }
+    }
+
+    fn name(&mut self, header: &Header) {
+        let result = PackageName::parse_with(header.value(), self.metadata.limits());
+        if let Some(name) = self.parsed(Rule::FieldInvalid, header, result)
+            && name.as_str() == "UNKNOWN"
+        {
+            self.report_divergence(header, Some(Divergence::Unknown));
+        }
+    }
+
+    fn version(&mut self, header: &Header) {
+        let result = Version::parse_with(header.value(), self.metadata.limits());
+        if let Some(version) = self.parsed(Rule::FieldInvalid, header, result) {
+            self.report_divergence(header, divergence::of_version(version.as_str()));
+        }
+    }
+
+    fn requires_python(&mut self, header: &Header) {
+        let result = Specifiers::parse_with(header.value(), self.metadata.limits());
+        if let Some(specifiers) = self.parsed(Rule::FieldInvalid, header, result) {
+            self.report_divergence(header, divergence::of_specifiers(&specifiers));
+        }
+    }
+
     fn requirement(&mut self, header: &Header) {
         let result = Requirement::parse_with(header.value(), self.metadata.limits());
-        let requirement = self.parsed(Rule::RequirementInvalid, header, result);
-        let Some(marker) = requirement.as_ref().and_then(Requirement::marker) else {
+        let Some(requirement) = self.parsed(Rule::RequirementInvalid, header, result) else {
+            return;
+        };
+        self.report_divergence(header, requirement.divergence());
+        let Some(marker) = requirement.marker() else {
             return;
         };
         for extra in marker.extras() {

@@ -7,7 +7,7 @@ use super::layout::Layout;
 use super::metadata::{MetadataPlace, check_metadata};
 use super::names::NameIndex;
 use super::rows::MemberRow;
-use super::{digests, identity, paths, rows, wheel_file};
+use super::{digests, identity, installers, paths, rows, wheel_file};
 use crate::error::Result;
 use crate::format::{EntryPoints, Metadata, WheelFile, WheelName};
 use crate::report::{Finding, Findings, Policy, Rule};
@@ -51,13 +51,20 @@ pub(crate) fn examine<'a>(
         file_name: file_name.as_ref(),
     };
     let (documents, results) = pass.run(visit, findings)?;
+    let mut wheel = ExaminedWheel {
+        contents,
+        layout,
+        hooks: documents.hooks,
+        results,
+    };
+    let added_hooks = documents.search_path.hooks(&wheel, findings)?;
+    wheel.hooks.extend(added_hooks);
+    for hook in &wheel.hooks {
+        let name = &wheel.file(hook.member).member.name;
+        findings.push(Finding::about(Rule::StartupHook, name, &hook.description));
+    }
     Ok(Examination {
-        wheel: ExaminedWheel {
-            contents,
-            layout,
-            hooks: documents.hooks,
-            results,
-        },
+        wheel,
         file_name,
         metadata: documents.metadata,
         wheel_file: documents.wheel_file,
@@ -233,11 +240,21 @@ impl<'a> Pass<'a> {
                 defects.map(|defect| Finding::from_defect(Rule::EntryPointInvalid, &path, defect)),
             );
         }
-        for hook in &documents.hooks {
-            let name = &contents.members[hook.member].name;
-            findings.push(Finding::about(Rule::StartupHook, name, &hook.description));
+        self.check_installers(documents, findings)
+    }
+
+    fn check_installers(&self, documents: &Documents, findings: &mut Findings) -> Result<()> {
+        let layout = self.layout;
+        findings.extend(self.file_name.and_then(installers::check_file_name));
+        if let Some(file) = &documents.wheel_file {
+            findings.extend(installers::check_wheel_file(file, &layout.path("WHEEL")));
         }
-        Ok(())
+        let entry_points = documents.entry_points.as_ref();
+        if let Some(file) = entry_points {
+            installers::check_commands(file, &layout.path("entry_points.txt"), findings);
+        }
+        let dist_info = layout.dist_info.as_deref();
+        installers::check_members(self.contents, dist_info, entry_points, findings)
     }
 
     /// Puts digests and findings in the order of the members, which no thread has a say in.

@@ -65,12 +65,3 @@ impl RecordRow {
 pub(crate) fn row_finding(rule: Rule, path: &str, line: usize, fault: impl Display) -> Finding {
     Finding::about(rule, path, format_args!("(RECORD, line {line}) {fault}")).with_line(line)
 }
-
-/// The path as PyPI and uv read it. selenium 4.1.2 has a slash before every row.
-pub(crate) fn respell(path: &str) -> String {
-    let with_slashes = path.replace('\\', "/");
-    with_slashes
-        .trim_start_matches('/')
-        .trim_start_matches("./")
-        .to_owned()
-}

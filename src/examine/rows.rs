@@ -3,7 +3,8 @@
 use super::documents::passed_limit;
 use super::layout::Layout;
 use super::names::NameIndex;
-use super::row::{RecordRow, respell, row_finding};
+use super::row::{RecordRow, row_finding};
+use super::spelling::{Spelling, Spellings, respell};
 use crate::digest::Hash;
 use crate::error::Result;
 use crate::format::{Record, RecordEntry};
@@ -46,16 +47,20 @@ pub(super) fn check(
         repeated_rows: HashSet::new(),
         member_rows: Vec::with_capacity(record.entries().len()),
     };
+    let spellings = Spellings::new(record, names, layout);
     for entry in record.entries() {
         contents.check_interruption()?;
         if check.findings.is_full() {
             return Ok(Vec::new());
         }
-        match check.member_of(entry) {
-            Some(member) => check.row_of_member(entry, member),
-            None => check.row_without_member(entry),
+        match spellings.member_of(entry.path()) {
+            Some((member, spelling)) if !names.members[member].is_folder() => {
+                check.row_of_member(entry, member, spelling);
+            }
+            _ => check.row_without_member(entry),
         }
     }
+    check.findings.extend(spellings.folder_finding());
     check.members_without_row(record);
     Ok(check.member_rows)
 }
@@ -101,19 +106,7 @@ impl<'a> RowCheck<'a> {
             .push(row_finding(rule, path, entry.line(), fault));
     }
 
-    /// The file that a row names, in the right spelling or a clear wrong one.
-    fn member_of(&self, entry: &RecordEntry) -> Option<usize> {
-        let member = match self.names.get(entry.path()) {
-            Some(member) => member,
-            None => self.names.get(&respell(entry.path()))?,
-        };
-        if self.names.members[member].is_folder() {
-            return None;
-        }
-        Some(member)
-    }
-
-    fn row_of_member(&mut self, entry: &'a RecordEntry, member: usize) {
+    fn row_of_member(&mut self, entry: &'a RecordEntry, member: usize, spelling: Spelling) {
         let path = &*self.names.members[member].name;
         let rows = self.rows_of_member[member].add_one();
         self.check_repetition(path, entry, rows);
@@ -122,7 +115,7 @@ impl<'a> RowCheck<'a> {
         if rows == Rows::More && !entry.is_damaged() && !self.repeated_rows.insert(fields) {
             return;
         }
-        if path != entry.path() {
+        if let Spelling::Wrong = spelling {
             let fault = format!("is listed as {}", quote(entry.path()));
             self.report(Rule::RecordPathSpelling, path, entry, fault);
         }

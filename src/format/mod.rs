@@ -8,7 +8,7 @@ mod syntax;
 mod wheel;
 
 pub(crate) use metadata::{field_grammar, meaning};
-pub(crate) use requirements::pinned;
+pub(crate) use requirements::{divergence, pinned};
 pub(crate) use syntax::lines;
 pub(crate) use wheel::{layout, startup};
 

@@ -10,6 +10,10 @@ use std::path::Path;
 /// Enough for the magic number and the flags of a `.pyc` file.
 const HEAD_LENGTH: usize = 8;
 
+/// ELF, PE, Mach-O and universal Mach-O.
+const MACHINE_CODE_MAGIC: [&[u8]; 4] =
+    [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+
 #[derive(Clone)]
 pub(crate) enum FileState {
     /// A regular file, or a link to one.
@@ -23,13 +27,13 @@ pub(crate) enum FileState {
 
 impl FileState {
     /// The state of a path that could not be read as a regular file.
-    pub(super) fn after_failure(path: &Path, error: io::Error) -> Self {
+    pub(super) fn after_failure(path: &Path, metadata: Option<Metadata>, error: io::Error) -> Self {
         if files::is_absent(error.kind()) {
             return Self::Absent;
         }
-        match path.metadata() {
-            Ok(metadata) if metadata.is_dir() => Self::Folder,
-            Ok(metadata) if metadata.is_file() => Self::Unreadable(Error::io(path, error)),
+        match metadata {
+            Some(metadata) if metadata.is_dir() => Self::Folder,
+            Some(metadata) if metadata.is_file() => Self::Unreadable(Error::io(path, error)),
             _ if error.kind() == io::ErrorKind::PermissionDenied => {
                 Self::Unreadable(Error::io(path, error))
             }
@@ -72,6 +76,12 @@ impl Content {
     pub fn hash(&self, algorithm: Algorithm) -> Option<Hash> {
         let mut hashes = self.hashes.iter().copied();
         hashes.find(|hash| hash.algorithm() == algorithm)
+    }
+
+    /// Whether it starts as a program or a library for some system does.
+    pub fn is_machine_code(&self) -> bool {
+        let mut magics = MACHINE_CODE_MAGIC.iter();
+        magics.any(|magic| self.head.starts_with(magic))
     }
 
     pub fn has_hash(&self, hash: &Hash) -> bool {

@@ -145,9 +145,10 @@ impl Job<'_> {
             result: GroupResult::default(),
         };
         for &request in indices {
+            let path = self.requests[request].path;
             let state = match self.read_file(request, &mut group) {
                 Ok(state) => state,
-                Err(error) => FileState::after_failure(self.requests[request].path, error),
+                Err(error) => FileState::after_failure(path, self.reader.metadata(path), error),
             };
             if let FileState::Unreadable(error) = &state {
                 self.reader.notice(error);
@@ -172,8 +173,7 @@ impl Job<'_> {
         let (mut file, metadata) = if request.is_known_regular {
             files::open_listed(request.path)?
         } else {
-            let real = self.reader.in_real_folder(request.path);
-            files::open(real.as_deref().unwrap_or(request.path))?
+            files::open(&self.reader.to_open(request.path)?)?
         };
         // A sparse file takes no room, and could take days to hash.
         if !request.algorithms.is_empty()

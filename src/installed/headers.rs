@@ -25,7 +25,9 @@ impl HeaderFolders {
             by_project: HashMap::default(),
         };
         for name in ["include", "Include"] {
-            folders.search(&prefix.join(name), 1, reader);
+            if let Some(include) = reader.real_path(&prefix.join(name)) {
+                folders.search(&include, 1, reader);
+            }
         }
         folders
     }

@@ -3,6 +3,7 @@
 //! The system walks the whole way again for each path, and forty long links can make that a
 //! millisecond. Here each name is looked up once.
 
+use crate::source::files::without_root;
 use foldhash::HashMap;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
@@ -19,11 +20,25 @@ pub(super) struct Route {
     pub detour: u64,
 }
 
-/// The route of each name so far that exists in a real folder.
-#[derive(Default)]
-pub(super) struct Links(Mutex<HashMap<OsString, Route>>);
+pub(super) struct Links<'a> {
+    /// The route of each name so far that exists in a real folder.
+    routes: Mutex<HashMap<OsString, Route>>,
+    /// The folder that is `/` to the paths and links, if that is not the system's own.
+    root: Option<&'a Path>,
+}
 
-impl Links {
+impl<'a> Links<'a> {
+    pub fn new(root: Option<&'a Path>) -> Self {
+        Self {
+            routes: Mutex::default(),
+            root,
+        }
+    }
+
+    pub fn has_own_root(&self) -> bool {
+        self.root.is_some()
+    }
+
     /// `path` is absolute. `on_look_up` is told of each path that the system is asked about.
     pub fn route(&self, path: &Path, on_look_up: &dyn Fn(&Path)) -> Route {
         self.walk(PathBuf::new(), path, MOST_LINKS, on_look_up)
@@ -37,9 +52,17 @@ impl Links {
         on_look_up: &dyn Fn(&Path),
     ) -> Route {
         let mut detour: u64 = 0;
+        let mut path = path;
+        if let Some(root) = self.root
+            && path.has_root()
+        {
+            folder = root.to_owned();
+            path = path.strip_prefix(root).unwrap_or(without_root(path));
+        }
         for segment in path.components() {
             match segment {
                 Component::CurDir => {}
+                Component::ParentDir if Some(&*folder) == self.root => {}
                 Component::ParentDir => {
                     folder.pop();
                 }
@@ -85,6 +108,6 @@ impl Links {
     }
 
     fn routes(&self) -> MutexGuard<'_, HashMap<OsString, Route>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.routes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

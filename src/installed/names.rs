@@ -16,10 +16,26 @@ pub(crate) fn is_distribution(path: &Path) -> bool {
         .any(|suffix| name.ends_with(suffix))
 }
 
-/// Whether a folder or a program is named for an interpreter.
+/// Whether a folder is named for an interpreter.
 pub(crate) fn is_python(path: &Path) -> bool {
     let name = files::name_of(path);
     INTERPRETERS.iter().any(|start| name.starts_with(start))
+}
+
+/// Whether a program is named as an interpreter is: `python3.13t`, `pythonw.exe`, `pypy3`.
+pub(crate) fn is_interpreter(name: &str) -> bool {
+    // Red Hat has the first for its own tools, and venv links the second since Python 3.14.
+    if matches!(name, "platform-python" | "𝜋thon") {
+        return true;
+    }
+    let name = name.to_ascii_lowercase();
+    let name = name.strip_suffix(".exe").unwrap_or(&name);
+    let name = name.strip_suffix("-c").unwrap_or(name);
+    let is_version = |rest: &str| rest.chars().all(|c| "0123456789._dmtuw".contains(c));
+    let mut after_each_start = INTERPRETERS
+        .iter()
+        .filter_map(|start| name.strip_prefix(start));
+    after_each_start.any(is_version)
 }
 
 /// Whether installers write this file of dist-info themselves, whatever the wheel has.

@@ -1,5 +1,6 @@
 //! Reading an environment under the verifier's limits, and knowing when to give up on it.
 
+use super::environment::Environment;
 use super::file_state::FileId;
 use super::links::Links;
 use crate::error::{AtPath, Error, ErrorKind, Result};
@@ -8,7 +9,9 @@ use crate::limits::{Limit, Limits};
 use crate::source::{Engine, files};
 use crate::text::size;
 use foldhash::HashMap;
-use std::fs;
+use std::borrow::Cow;
+use std::fs::{self, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -28,19 +31,19 @@ pub(crate) struct Reader<'a> {
     fatal_error: OnceLock<Error>,
     /// The path by which each document was first read.
     first_paths: Mutex<HashMap<FileId, PathBuf>>,
-    links: Links,
+    links: Links<'a>,
     /// See [`charge_for_repetition`](Self::charge_for_repetition).
     repeated_bytes: AtomicU64,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(engine: &'a Engine, environment: &'a Path) -> Self {
+    pub fn new(engine: &'a Engine, environment: &'a Environment) -> Self {
         Self {
             engine,
-            environment,
+            environment: &environment.shown,
             fatal_error: OnceLock::new(),
             first_paths: Mutex::default(),
-            links: Links::default(),
+            links: Links::new(environment.confinement.as_deref()),
             repeated_bytes: AtomicU64::new(0),
         }
     }
@@ -67,17 +70,27 @@ impl<'a> Reader<'a> {
 
     /// The content of a document, which is a file that is parsed, such as RECORD.
     pub fn read(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
+        self.read_charging(path, limit, LINE_COST)
+    }
+
+    /// The content of a file whose lines take no memory of their own, such as a script.
+    pub fn read_unparsed(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
+        self.read_charging(path, limit, 0)
+    }
+
+    fn read_charging(&self, path: &Path, limit: Limit, line_cost: u64) -> Result<Vec<u8>> {
         self.check()?;
-        let bytes = match files::read(path, limit, self.limits()) {
+        let to_open = self.to_open(path).at(path)?;
+        let bytes = match files::read(&to_open, limit, self.limits()) {
             Ok(bytes) => bytes,
             Err(error) => {
                 self.notice(&error);
                 return Err(error);
             }
         };
-        if self.was_read_by_another_path(path)? {
+        if self.was_read_by_another_path(path, &fs::metadata(to_open).at(path)?) {
             let line_count = lines::count_breaks(&bytes) as u64;
-            self.charge_for_repetition(bytes.len() as u64 + line_count * LINE_COST);
+            self.charge_for_repetition(bytes.len() as u64 + line_count * line_cost);
             self.check()?;
         }
         Ok(bytes)
@@ -94,33 +107,72 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn was_read_by_another_path(&self, path: &Path) -> Result<bool> {
-        let Some(id) = FileId::of(&fs::metadata(path).at(path)?) else {
-            return Ok(false);
+    fn was_read_by_another_path(&self, path: &Path, metadata: &Metadata) -> bool {
+        let Some(id) = FileId::of(metadata) else {
+            return false;
         };
         let mut first_paths = self
             .first_paths
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        let first_path = first_paths.entry(id).or_insert_with(|| path.to_owned());
-        Ok(first_path != path)
+        first_paths.entry(id).or_insert_with(|| path.to_owned()) != path
     }
 
-    /// The path without links in its folder, if that folder exists. Whoever asks the system about
-    /// a path that no listing has shown calls this first, since it counts what the links cost.
-    pub(super) fn in_real_folder(&self, path: &Path) -> Option<PathBuf> {
+    /// The path without links, if something is there. It counts what the links cost.
+    pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
         let charge_if_long = |bytes: u64| {
             self.charge_for_repetition(bytes.saturating_sub(ORDINARY_PATH));
         };
         let on_look_up = |path: &Path| charge_if_long(path.as_os_str().len() as u64);
-        let route = self.links.route(path.parent()?, &on_look_up);
+        let route = self.links.route(path, &on_look_up);
         charge_if_long(route.detour);
-        Some(route.end?.join(path.file_name()?))
+        route.end
     }
 
-    /// Whether something is at a path that a list gives.
+    /// The path without links in its folder, if that folder exists. Whoever asks the system about
+    /// a path that no listing has shown calls this first.
+    pub(super) fn in_real_folder(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.real_path(path.parent()?)?.join(path.file_name()?))
+    }
+
+    /// The path to give to the system, which must not follow the links under a root itself.
+    pub(super) fn to_open<'p>(&self, path: &'p Path) -> io::Result<Cow<'p, Path>> {
+        if self.links.has_own_root() {
+            let real = self.real_path(path).ok_or(io::ErrorKind::NotFound)?;
+            return Ok(Cow::Owned(real));
+        }
+        Ok(self
+            .in_real_folder(path)
+            .map_or(Cow::Borrowed(path), Cow::Owned))
+    }
+
+    /// Of what a path leads to.
+    pub fn metadata(&self, path: &Path) -> Option<Metadata> {
+        fs::metadata(self.to_open(path).ok()?).ok()
+    }
+
     pub fn exists(&self, path: &Path) -> bool {
-        self.in_real_folder(path).is_some_and(|real| real.exists())
+        self.metadata(path).is_some()
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.metadata(path)
+            .is_some_and(|metadata| metadata.is_file())
+    }
+
+    pub fn is_link(&self, path: &Path) -> bool {
+        self.in_real_folder(path)
+            .is_some_and(|path| path.is_symlink())
+    }
+
+    /// The entries of a folder, sorted, or none if there is no such folder.
+    pub fn children(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let Some(real) = self.real_path(folder).filter(|real| real.is_dir()) else {
+            return Ok(Vec::new());
+        };
+        let children = files::children(&real).inspect_err(|error| self.notice(error))?;
+        let names = children.iter().filter_map(|child| child.file_name());
+        Ok(names.map(|name| folder.join(name)).collect())
     }
 
     /// Counts work, in bytes, that no file's size accounts for: a thousand links to one RECORD take

@@ -7,12 +7,16 @@ use std::path::{Component, Path, PathBuf};
 
 /// The file that a row's path means, or `None` if it is outside the prefix.
 pub(crate) fn resolve_row(row: &str, site: &Site, reader: &Reader<'_>) -> Option<PathBuf> {
-    let row = if site.is_windows() {
+    let mut row = if site.is_windows() {
         Cow::Owned(row.replace('\\', "/"))
     } else {
         Cow::Borrowed(row)
     };
-    let row = after_move_to_target(&row, site);
+    if site.is_target_folder()
+        && let Some(moved) = row_in_target_folder(&row)
+    {
+        row = Cow::Owned(moved);
+    }
 
     let mut path = PathBuf::with_capacity(site.path.as_os_str().len() + 1 + row.len());
     path.push(&site.path);
@@ -37,15 +41,11 @@ pub(crate) fn resolve_row(row: &str, site: &Site, reader: &Reader<'_>) -> Option
 }
 
 /// `pip install --target` writes rows for lib/python in a temporary prefix, from which it then
-/// moves the files.
-fn after_move_to_target<'a>(row: &'a str, site: &Site) -> Cow<'a, str> {
-    if let Some(in_lib) = row.strip_prefix("../")
-        && site.is_target_folder()
-    {
-        return match in_lib.strip_prefix("../") {
-            Some(in_prefix) => Cow::Borrowed(in_prefix),
-            None => Cow::Owned(format!("lib/{in_lib}")),
-        };
-    }
-    Cow::Borrowed(row)
+/// moves the files. `None` for a row that the move leaves right.
+pub(crate) fn row_in_target_folder(row: &str) -> Option<String> {
+    let in_lib = row.strip_prefix("../")?;
+    Some(match in_lib.strip_prefix("../") {
+        Some(in_prefix) => in_prefix.to_owned(),
+        None => format!("lib/{in_lib}"),
+    })
 }

@@ -20,11 +20,13 @@ impl SiteEntry {
         let opened = if self.kind.is_file() {
             files::open_listed(&self.path)
         } else {
-            files::open(&self.path)
+            reader
+                .to_open(&self.path)
+                .and_then(|path| files::open(&path))
         };
         let state = match opened.and_then(|(file, metadata)| Content::unhashed(file, &metadata)) {
             Ok(content) => FileState::Present(content),
-            Err(error) => FileState::after_failure(&self.path, error),
+            Err(error) => FileState::after_failure(&self.path, reader.metadata(&self.path), error),
         };
         if let FileState::Unreadable(error) = &state {
             reader.notice(error);
@@ -38,29 +40,61 @@ pub(crate) struct SiteListing<'a> {
     pub site: &'a Site,
     /// Depth first, and by name within a folder.
     pub entries: Vec<SiteEntry>,
+    /// Likewise for the scripts folder, if this is the first site of a virtual environment.
+    pub scripts: Vec<SiteEntry>,
     /// For the folders that could not be listed.
     pub errors: Vec<Error>,
 }
 
 impl<'a> SiteListing<'a> {
-    /// A site within this one is left to its own listing.
-    pub fn of(site: &'a Site, sites: &Sites, reader: &Reader<'_>) -> Result<Self> {
-        let mut listing = Self {
-            site,
-            entries: Vec::new(),
-            errors: Vec::new(),
-        };
+    /// In the order of the sites.
+    pub fn all_of(sites: &'a Sites, reader: &Reader<'_>) -> Result<Vec<Self>> {
+        let mut first_sites = sites.first_of_each_prefix().peekable();
+        let mut listings = Vec::new();
+        for site in sites.all() {
+            let mut listing = Self {
+                site,
+                entries: Vec::new(),
+                scripts: Vec::new(),
+                errors: Vec::new(),
+            };
+            listing.entries = listing.walk(&site.path, sites, reader)?;
+            let is_first = first_sites
+                .next_if(|first| first.path == site.path)
+                .is_some();
+            if is_first && site.is_virtual() {
+                listing.scripts = listing.walk(&site.scripts(), sites, reader)?;
+            }
+            listings.push(listing);
+        }
+        Ok(listings)
+    }
+
+    pub fn all_entries(&self) -> impl Iterator<Item = &SiteEntry> {
+        self.entries.iter().chain(&self.scripts)
+    }
+
+    /// A site or an environment within `top` is left to its own listing.
+    fn walk(&mut self, top: &Path, sites: &Sites, reader: &Reader<'_>) -> Result<Vec<SiteEntry>> {
+        let mut entries = Vec::new();
         let mut pending = Vec::new();
-        listing.enter(&site.path, &mut pending, reader);
+        match top.symlink_metadata() {
+            Ok(metadata) if !metadata.is_dir() => entries.push(SiteEntry {
+                path: top.to_owned(),
+                kind: metadata.file_type(),
+            }),
+            Err(error) if files::is_absent(error.kind()) => {}
+            _ => self.enter(top, &mut pending, reader),
+        }
         while let Some(entry) = pending.pop() {
             reader.check()?;
             if !entry.kind.is_dir() {
-                listing.entries.push(entry);
-            } else if !sites.is_site(&entry.path) {
-                listing.enter(&entry.path, &mut pending, reader);
+                entries.push(entry);
+            } else if !sites.has_own_report(&entry.path) {
+                self.enter(&entry.path, &mut pending, reader);
             }
         }
-        Ok(listing)
+        Ok(entries)
     }
 
     /// Puts a folder's entries on a stack, with the first on top.

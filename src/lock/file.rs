@@ -2,6 +2,7 @@
 
 use super::read;
 use crate::error::Result;
+use crate::format::lock::LockContent;
 use crate::format::{LockedPackage, PackageName};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
@@ -9,7 +10,8 @@ use serde::{Serialize, Serializer};
 use std::path::{Path, PathBuf};
 use std::{fmt, slice};
 
-/// A lock file: a requirements file with `--hash` options, pylock.toml, uv.lock or poetry.lock.
+/// A lock file: a requirements file with `--hash` options, pylock.toml, uv.lock, poetry.lock,
+/// pdm.lock or Pipfile.lock.
 ///
 /// The format is told from the content. Give it to [`Verifier::lock`](crate::Verifier::lock).
 ///
@@ -26,10 +28,12 @@ pub struct Lock {
     path: PathBuf,
     /// Sorted by name.
     packages: Vec<LockedPackage>,
+    unnamed_sources: Vec<String>,
 }
 
 impl Lock {
-    /// Reads a lock, and the files that it includes with `-r`. An error gives the line at fault.
+    /// Reads a lock from a file or a pipe, and the files that it includes with `-r` or `-c`. An error
+    /// gives the line at fault.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &Limits::new())
     }
@@ -40,8 +44,8 @@ impl Lock {
         Ok(Self::new(path, read::from_path(path, limits)?))
     }
 
-    /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` is an
-    /// error.
+    /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` and
+    /// `-c` are errors.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(name, bytes, &Limits::new())
     }
@@ -52,11 +56,13 @@ impl Lock {
         Ok(Self::new(name, read::from_bytes(name, bytes, limits)?))
     }
 
-    fn new(path: &Path, mut packages: Vec<LockedPackage>) -> Self {
+    fn new(path: &Path, content: LockContent) -> Self {
+        let mut packages = content.packages;
         packages.sort_by(|a, b| a.name().cmp(b.name()));
         Self {
             path: path.to_owned(),
             packages,
+            unnamed_sources: content.unnamed_sources,
         }
     }
 
@@ -73,6 +79,12 @@ impl Lock {
     /// The same as [`packages`](Self::packages), one at a time.
     pub fn iter(&self) -> impl Iterator<Item = &LockedPackage> {
         self.packages.iter()
+    }
+
+    /// The paths and URLs in a requirements file that do not tell their project, such as the `.` of
+    /// `-e .`.
+    pub fn unnamed_sources(&self) -> &[String] {
+        &self.unnamed_sources
     }
 
     /// The packages of one name. A lock for several platforms may have more than one.

@@ -1,8 +1,12 @@
 //! A lock with its packages and files, and the comparison of a wheel with it.
 
+mod admission;
 mod check;
 mod file;
 mod read;
+mod sources;
 
-pub(crate) use check::{check_wheel, entries};
+pub(crate) use admission::{Admission, leaves_open};
+pub(crate) use check::check_wheel;
 pub use file::Lock;
+pub(crate) use sources::Sources;

@@ -3,67 +3,163 @@
 use super::finding::{groups, help, labelled_values};
 use super::options::Options;
 use crate::report::{Level, Report};
-use crate::text::{grouped, inert};
+use crate::text::{counted, grouped, inert};
 use std::io::{self, Write};
 
+/// Of each level, for one step. The others are only in the step's log.
+const SHOWN_BY_GITHUB: usize = 10;
+
 /// Writes a report's findings as workflow commands, cut short as [`report_text`](super::report_text)
-/// does.
+/// does. For the reports of a whole step, use [`Annotations`].
 pub fn report_github(out: &mut dyn Write, report: &Report, options: &Options) -> io::Result<()> {
+    for annotation in annotations_of(report, options) {
+        annotation.write(out)?;
+    }
+    Ok(())
+}
+
+/// The workflow commands for several reports, in the order that makes the most of the ten that
+/// GitHub shows of each level.
+///
+/// Errors come first, and the first finding of each rule and target before any second. Where a
+/// level has more than ten, its tenth says how many follow in the log.
+///
+/// ```
+/// use truewheel::render::{Annotations, Options};
+///
+/// let report = truewheel::verify("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
+/// let mut annotations = Annotations::new();
+/// annotations.add(&report, &Options::new());
+/// let mut log = Vec::new();
+/// annotations.write(&mut log)?;
+/// assert!(log.starts_with(b"::error "));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Annotations {
+    all: Vec<Annotation>,
+}
+
+impl Annotations {
+    /// Without any.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Keeps what [`report_github`] would write.
+    pub fn add(&mut self, report: &Report, options: &Options) {
+        self.all.extend(annotations_of(report, options));
+    }
+
+    /// Writes all that were added.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        for level in [Level::Error, Level::Warning, Level::Note] {
+            let of_level = self.all.iter().filter(|each| each.level == level);
+            let mut ordered: Vec<&Annotation> = of_level.collect();
+            ordered.sort_by_key(|annotation| annotation.place_in_group);
+            for (place, annotation) in ordered.iter().enumerate() {
+                if place + 1 == SHOWN_BY_GITHUB && ordered.len() > SHOWN_BY_GITHUB {
+                    write_count(out, level, &ordered[place..])?;
+                }
+                annotation.write(out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Annotation {
+    level: Level,
+    file: String,
+    title: &'static str,
+    lines: Vec<String>,
+    /// Among those of its rule and target.
+    place_in_group: usize,
+    /// How many it stands for.
+    findings: usize,
+}
+
+impl Annotation {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let lines: Vec<String> = self.lines.iter().map(|line| escape_message(line)).collect();
+        writeln!(
+            out,
+            "::{} file={},title={}::{}",
+            command(self.level),
+            escape_property(&self.file),
+            self.title,
+            lines.join("%0A")
+        )
+    }
+}
+
+fn annotations_of(report: &Report, options: &Options) -> Vec<Annotation> {
+    let mut annotations = Vec::new();
     if report.passed() && options.quiet {
-        return Ok(());
+        return annotations;
     }
     let target = report.target().to_string_lossy();
     if let Some(error) = report.error() {
-        annotate(
-            out,
-            &target,
-            Level::Error,
-            "incomplete",
-            &[error.to_string()],
-        )?;
+        annotations.push(Annotation {
+            level: Level::Error,
+            file: target.to_string(),
+            title: "incomplete",
+            lines: vec![error.to_string()],
+            place_in_group: 0,
+            findings: 1,
+        });
     }
     for group in groups(report, options) {
         let level = group.first().level();
-        let rule = group.first().rule().id();
-        for finding in group.shown {
+        let title = group.first().rule().id();
+        for (place_in_group, finding) in group.shown.iter().enumerate() {
             // The log shows the message alone, so it names the target too.
             let mut lines = vec![format!("{target}: {}", finding.message())];
             for value in labelled_values(finding) {
                 lines.push(format!("{} {}", value.label, value.text));
             }
             lines.push(format!("help: {}", help(finding, options)));
-            annotate(out, &target, level, rule, &lines)?;
+            annotations.push(Annotation {
+                level,
+                file: target.to_string(),
+                title,
+                lines,
+                place_in_group,
+                findings: 1,
+            });
         }
         if group.left_out > 0 {
-            let more = format!(
-                "{target}: and {} more {rule}",
-                grouped(group.left_out as u64)
-            );
-            annotate(out, &target, level, rule, &[more])?;
+            let count = grouped(group.left_out as u64);
+            annotations.push(Annotation {
+                level,
+                file: target.to_string(),
+                title,
+                lines: vec![format!("{target}: and {count} more {title}")],
+                place_in_group: group.shown.len(),
+                findings: group.left_out,
+            });
         }
     }
-    Ok(())
+    annotations
 }
 
-fn annotate(
-    out: &mut dyn Write,
-    file: &str,
-    level: Level,
-    title: &str,
-    lines: &[String],
-) -> io::Result<()> {
-    let command = match level {
+fn write_count(out: &mut dyn Write, level: Level, rest: &[&Annotation]) -> io::Result<()> {
+    let findings: usize = rest.iter().map(|annotation| annotation.findings).sum();
+    let more = counted(findings as u64, &format!("more {}", level.id()));
+    writeln!(
+        out,
+        "::{} title=truewheel::and {more}; see the log",
+        command(level)
+    )
+}
+
+fn command(level: Level) -> &'static str {
+    match level {
         Level::Error => "error",
         Level::Warning => "warning",
         Level::Note => "notice",
-    };
-    let lines: Vec<String> = lines.iter().map(|line| escape_message(line)).collect();
-    writeln!(
-        out,
-        "::{command} file={},title={title}::{}",
-        escape_property(file),
-        lines.join("%0A")
-    )
+    }
 }
 
 fn escape_message(text: &str) -> String {

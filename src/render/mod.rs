@@ -28,7 +28,7 @@ pub use delta::{
     delta_html, delta_json, delta_listing, delta_markdown, delta_patch, delta_text, stream_listing,
     stream_patch,
 };
-pub use github::report_github;
+pub use github::{Annotations, report_github};
 pub use inspection::{inspection_json, inspection_text};
 pub use options::Options;
 pub use repair::repair_text;

@@ -2,10 +2,11 @@
 
 use super::finding::{Group, groups, help, labelled_values};
 use super::json;
-use super::options::{BOLD, DIM, Options, RED, level_style, outcome_style};
+use super::options::{BOLD, CYAN, DIM, GREEN, Options, RED, level_style, outcome_style};
 use crate::error::Error;
-use crate::report::{Finding, Report};
+use crate::report::{ChangedFile, Finding, Report};
 use crate::text::inert;
+use anstyle::Style;
 use std::borrow::Cow;
 use std::io::{self, Write};
 
@@ -14,7 +15,10 @@ use std::io::{self, Write};
 pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> io::Result<()> {
     let groups = groups(report, options);
     // An environment has too many distributions to list the sound ones.
-    let is_unremarkable = groups.is_empty() && report.kind().is_installed() && !options.verbose;
+    let is_unremarkable = groups.is_empty()
+        && report.changes().is_empty()
+        && report.kind().is_installed()
+        && !options.verbose;
     if report.passed() && (options.quiet || is_unremarkable) {
         return Ok(());
     }
@@ -30,6 +34,34 @@ pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> i
     }
     for group in groups {
         write_group(out, &group, options)?;
+    }
+    for change in report.changes() {
+        write_change(out, change, options)?;
+    }
+    if options.verbose {
+        let label = options.paint(DIM, "unverified");
+        for path in report.unverified_paths() {
+            writeln!(out, "  {label} {}", inert(path))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_change(out: &mut dyn Write, change: &ChangedFile, options: &Options) -> io::Result<()> {
+    let title = format!("{}, from the wheel's to the installed one", change.path());
+    let title = options.paint(BOLD, title);
+    let Some(hunks) = change.hunks() else {
+        return writeln!(out, "  {title}: binary, or too large to show");
+    };
+    writeln!(out, "  {title}:")?;
+    for line in hunks.split_terminator('\n') {
+        let style = match line.as_bytes().first() {
+            Some(b'@') => CYAN,
+            Some(b'-') => RED,
+            Some(b'+') => GREEN,
+            _ => Style::new(),
+        };
+        writeln!(out, "    {}", options.paint(style, line))?;
     }
     Ok(())
 }

@@ -41,7 +41,14 @@ pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -
 
 fn targets(summary: &Summary) -> String {
     if let Some(installed) = summary.installed {
-        return counted(installed.distributions, "distribution");
+        let distributions = counted(installed.distributions, "distribution");
+        return match installed.without_wheel {
+            0 => distributions,
+            count if count == installed.distributions => {
+                format!("{distributions} (none has a wheel to be compared with)")
+            }
+            count => format!("{distributions} ({} without a wheel)", grouped(count)),
+        };
     }
     let mut total = 0;
     let mut by_outcome = Vec::new();

@@ -17,6 +17,7 @@ pub(crate) enum Help {
     CleanCacheAndReinstall,
     ShippedBroken,
     Repackaged,
+    SharedData,
 }
 
 impl Help {
@@ -40,6 +41,9 @@ impl Help {
             }
             Self::ShippedBroken => {
                 "nothing happened to it after install; report the wheel's wrong RECORD to the project"
+            }
+            Self::SharedData => {
+                "it is not code, so this matters only if a package reads it; tell both projects"
             }
             Self::Repackaged => {
                 "the package manager's own digests are used where RECORD has none or is stale"

@@ -1,5 +1,6 @@
 //! Rules, findings and reports.
 
+mod changed_file;
 mod definition;
 mod finding;
 mod findings;
@@ -12,6 +13,7 @@ mod rule;
 mod summary;
 mod target;
 
+pub use changed_file::ChangedFile;
 pub use finding::Finding;
 pub use glob::Glob;
 pub use level::Level;

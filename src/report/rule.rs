@@ -233,7 +233,7 @@ rules! {
         RecordPathSpelling {
             id: "record-path-spelling",
             level: Warning,
-            meaning: "A row names its member with a leading `/` or `./`, or with backslashes. The member is still checked.",
+            meaning: "A row names its member with a leading `/`, a `.` or empty segment or backslashes, or all rows misspell the dist-info or `.data` folder. The member is still checked.",
             help: "rebuild with a current tool",
             command_help: Some("run `truewheel repair`, or rebuild with a current tool"),
             repair: Remedy::Mend,
@@ -420,8 +420,14 @@ rules! {
         StartupHook {
             id: "startup-hook",
             level: Note,
-            meaning: "A file runs whenever Python starts: a `.pth` file with an `import` line, sitecustomize or usercustomize.",
+            meaning: "A file runs whenever Python starts: a `.pth` file with an `import` line, a `.start` file, or sitecustomize or usercustomize, also in a folder or archive that a `.pth` file adds.",
             help: "read it: it runs even if nothing imports the package",
+        }
+        InstallersDiffer {
+            id: "installers-differ",
+            level: Warning,
+            meaning: "pip or uv refuses the wheel, or they install different things, for a cause that no other rule names.",
+            help: "use a form that both installers read alike, and rebuild",
         }
     }
     "Across files" {
@@ -442,7 +448,7 @@ rules! {
         LockMismatch {
             id: "lock-mismatch",
             level: Error,
-            meaning: "The lock has the wheel's name and version, but another digest or none.",
+            meaning: "The lock has the wheel's name and version, but another digest or size, or no digest.",
             help: "this is not a file that was locked; download it again, or lock again with hashes",
             value_labels: ValueLabels::of("locked", "actual"),
         }
@@ -457,7 +463,7 @@ rules! {
         FileUnowned {
             id: "file-unowned",
             level: Warning,
-            meaning: "site-packages has a file or link that no distribution lists, and that is not bytecode of a known source.",
+            meaning: "site-packages, or a virtual environment's scripts folder, has a file or link that no distribution lists, and that is not bytecode of a known source.",
             help: "find out what wrote it; no uninstall will remove it",
         }
         StartupHookUnowned {
@@ -476,7 +482,7 @@ rules! {
             id: "file-shared",
             level: Warning,
             meaning: "Two distributions list one file with different digests, and it is as the other one has it.",
-            help: "the later install overwrote the file; keep only one of the two",
+            help: "the later install overwrote this code; if the earlier package needs it, keep the two in separate environments",
         }
         DistributionDuplicate {
             id: "distribution-duplicate",
@@ -502,6 +508,36 @@ rules! {
             level: Warning,
             meaning: "The folder of original wheels has none for this distribution.",
             help: "add its wheel to the folder, or find out what installed it",
+        }
+        ScriptModified {
+            id: "script-modified",
+            level: Warning,
+            meaning: "Whatever RECORD says, a generated command does more than import and call its entry point, or a script that an installer wrote names another interpreter than the environment's.",
+            help: "read it before you run it; if the environment was moved or copied, make it again",
+        }
+        BytecodeMismatch {
+            id: "bytecode-mismatch",
+            level: Error,
+            meaning: "Python would load this bytecode, and it is not what the trusted interpreter compiles its source to.",
+            help: "if that is the very release of Python that the environment uses, keep the file as evidence and rebuild the environment",
+        }
+        DistributionIncomplete {
+            id: "distribution-incomplete",
+            level: Warning,
+            meaning: "A dist-info folder has no METADATA or an empty RECORD, or has no RECORD although pip or uv installed it.",
+            help: "an install was cut short or damaged; remove the folder and install the distribution again",
+        }
+        ModuleShadowed {
+            id: "module-shadowed",
+            level: Warning,
+            meaning: "One distribution's package hides another's module of the same name.",
+            help: "whatever imports the module gets the package; find out why both are installed",
+        }
+        LockMissing {
+            id: "lock-missing",
+            level: Note,
+            meaning: "The lock has packages that are not installed. One finding lists them.",
+            help: "they may be for another platform, an extra or a group; otherwise install from the lock again",
         }
         Unverifiable {
             id: "unverifiable",

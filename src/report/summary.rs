@@ -1,7 +1,9 @@
 //! Totals over the reports of a run.
 
+use super::finding::Finding;
 use super::level::Level;
 use super::outcome::{Outcome, TargetKind};
+use super::rule::Rule;
 use super::target::Report;
 use serde::{Serialize, Serializer};
 
@@ -48,6 +50,8 @@ struct FindingCounts {
 pub(crate) struct InstalledCounts {
     pub distributions: u64,
     pub unverified: u64,
+    /// The distributions for which a folder of original wheels has none.
+    pub without_wheel: u64,
 }
 
 impl Summary {
@@ -72,7 +76,11 @@ impl Summary {
         }
         if report.kind().is_installed() {
             let installed = self.installed.get_or_insert_default();
-            installed.unverified += report.unverified;
+            installed.unverified += report.unverified_paths().len() as u64;
+            let mut rules = report.findings().iter().map(Finding::rule);
+            if rules.any(|rule| rule == Rule::OriginUnknown) {
+                installed.without_wheel += 1;
+            }
             if report.kind() == TargetKind::Distribution {
                 installed.distributions += 1;
             }

@@ -1,5 +1,6 @@
 //! The report on one target, and its JSON.
 
+use super::changed_file::ChangedFile;
 use super::finding::Finding;
 use super::level::Level;
 use super::outcome::{Outcome, TargetKind};
@@ -40,7 +41,8 @@ pub struct Report {
     pub(crate) error: Option<Error>,
     pub(crate) files: u64,
     pub(crate) bytes: u64,
-    pub(crate) unverified: u64,
+    pub(crate) unverified_paths: Vec<String>,
+    pub(crate) changes: Vec<ChangedFile>,
 }
 
 impl Report {
@@ -59,7 +61,8 @@ impl Report {
             error: None,
             files: 0,
             bytes: 0,
-            unverified: 0,
+            unverified_paths: Vec::new(),
+            changes: Vec::new(),
         }
     }
 
@@ -175,7 +178,19 @@ impl Report {
 
     /// In an audit, how many files had nothing to be compared with, such as bytecode.
     pub fn unverified(&self) -> Option<u64> {
-        self.kind.is_installed().then_some(self.unverified)
+        let count = self.unverified_paths.len() as u64;
+        self.kind.is_installed().then_some(count)
+    }
+
+    /// The paths of those files, sorted, and relative to site-packages.
+    pub fn unverified_paths(&self) -> &[String] {
+        &self.unverified_paths
+    }
+
+    /// The files that differ from an original wheel's, if the audit was
+    /// [asked for them](crate::Auditor::changes).
+    pub fn changes(&self) -> &[ChangedFile] {
+        &self.changes
     }
 }
 
@@ -201,7 +216,11 @@ struct ReportJson<'a> {
     bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     unverified: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unverified_paths: Option<&'a [String]>,
     findings: &'a [Finding],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    changes: &'a [ChangedFile],
 }
 
 impl Serialize for Report {
@@ -217,7 +236,9 @@ impl Serialize for Report {
             files: self.files,
             bytes: self.bytes,
             unverified: self.unverified(),
+            unverified_paths: self.kind.is_installed().then_some(&self.unverified_paths),
             findings: &self.findings,
+            changes: &self.changes,
         };
         json.serialize(serializer)
     }

@@ -3,14 +3,13 @@
 use super::engine::Engine;
 use super::files;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::layout::DIST_INFO;
+use crate::format::layout::{DIST_INFO, SDIST_SUFFIXES};
 use crate::text::counted;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 const WHEEL_SUFFIX: &str = ".whl";
-const SDIST_SUFFIXES: [&str; 2] = [".tar.gz", ".zip"];
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -50,6 +49,25 @@ pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
             .push(Err(Error::new(ErrorKind::NoWheels, path, cause)));
     }
     found
+}
+
+/// Like [`wheels`], where there must be only one. Subfolders are not searched.
+pub(super) fn only_wheel(path: &Path) -> Result<PathBuf> {
+    if !is_searched(path)? {
+        return Ok(path.to_owned());
+    }
+    let mut wheels = files::children(path)?;
+    wheels.retain(|child| ends_with(child, WHEEL_SUFFIX));
+    let cause = match &wheels[..] {
+        [only] => return Ok(only.clone()),
+        [] => "this folder holds no wheel, and is no unpacked wheel, since it has no `*.dist-info`"
+            .to_owned(),
+        _ => format!(
+            "this folder holds {}; name one of them",
+            counted(wheels.len() as u64, "wheel")
+        ),
+    };
+    Err(Error::new(ErrorKind::NotAWheel, path, cause))
 }
 
 /// Whether a path is a folder that is no unpacked wheel.
@@ -117,7 +135,7 @@ fn path_of(wheel: &Result<PathBuf>) -> &Path {
     }
 }
 
-fn is_sdist(path: &Path) -> bool {
+pub(crate) fn is_sdist(path: &Path) -> bool {
     SDIST_SUFFIXES.iter().any(|suffix| ends_with(path, suffix))
 }
 

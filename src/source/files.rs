@@ -5,7 +5,7 @@ use crate::limits::{Limit, Limits};
 use std::borrow::Cow;
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// Opens a regular file, through links. A FIFO could block for ever, and a device act on being
 /// opened.
@@ -88,6 +88,30 @@ pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
 /// bytes.
 pub(crate) fn tidy(path: &Path) -> PathBuf {
     path.components().collect()
+}
+
+/// A path with `.` and `..` worked out from its text alone, as by Python's `abspath`.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for segment in path.components() {
+        match segment {
+            Component::CurDir => {}
+            Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
+
+/// An absolute path as a relative one, to be put under another root.
+pub(crate) fn without_root(path: &Path) -> &Path {
+    let root = path.ancestors().last().unwrap_or(path);
+    path.strip_prefix(root).unwrap_or(path)
+}
+
+/// Whether a folder has this entry, even as a link that leads nowhere.
+pub(crate) fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }
 
 /// The last segment of a path, as text.

@@ -1,5 +1,6 @@
 //! A wheel before anything is known of it: a name, and a way to its bytes.
 
+use super::discover;
 use super::engine::Engine;
 use super::files;
 use super::storage::Storage;
@@ -53,11 +54,25 @@ impl Wheel {
                 origin: Origin::Folder,
             });
         }
+        if path.as_os_str() == "-" && !files::is_there(&path) {
+            let cause = "a wheel cannot come from standard input, since a ZIP is read from its end; save it under its file name, and name that";
+            return Err(Error::new(
+                ErrorKind::Io(io::ErrorKind::NotFound),
+                &path,
+                cause,
+            ));
+        }
         let (file, metadata) = files::open(&path).at(&path)?;
         Ok(Self {
             path,
             origin: Origin::Path(Storage::of_file(file, metadata.len())),
         })
+    }
+
+    /// Like [`open`](Self::open), but a folder such as `dist` stands for the one wheel file in it.
+    /// It is an error if there are none, or several.
+    pub fn find(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open(discover::only_wheel(path.as_ref())?)
     }
 
     /// Takes a wheel that is in memory, such as an upload. The bytes are not copied; pass an
@@ -69,11 +84,18 @@ impl Wheel {
         file_name: impl AsRef<str>,
         bytes: impl AsRef<[u8]> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let path = bare_name(file_name.as_ref())?;
-        Ok(Self {
+        Ok(Self::from_bytes_at(bare_name(file_name.as_ref())?, bytes))
+    }
+
+    /// Treats bytes as if they were at `path`.
+    pub(crate) fn from_bytes_at(
+        path: PathBuf,
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
             path,
             origin: Origin::Given(Storage::of_bytes(bytes)),
-        })
+        }
     }
 
     /// Takes an open regular file under the name that a client gave, which is treated as by
@@ -122,6 +144,11 @@ impl Wheel {
             return None;
         }
         Some(files::name_of(&self.path).into_owned())
+    }
+
+    /// The bytes of the archive, or 0 for a folder.
+    pub(crate) fn size(&self) -> u64 {
+        self.storage().map_or(0, Storage::len)
     }
 
     pub(crate) fn is_folder(&self) -> bool {

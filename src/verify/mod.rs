@@ -7,6 +7,7 @@ mod metadata_alone;
 mod release;
 mod sidecar;
 mod sweep;
+mod targets;
 mod verdict;
 mod verifier;
 mod visitor;

@@ -1,6 +1,7 @@
 //! Verifying many wheels at a time.
 
 use super::release::Releases;
+use super::targets::Targets;
 use super::verifier::Verifier;
 use crate::error::{Error, Result};
 use crate::report::{Report, Summary, TargetKind};
@@ -12,7 +13,8 @@ use std::sync::{PoisonError, RwLock};
 impl Verifier {
     /// Verifies wheels, unpacked wheels, and the wheels under any other folder, several at a time.
     ///
-    /// Wheels of one release are also compared with each other. `on_report` gets the reports in
+    /// Sdists are passed over, unless every path names one. Wheels of one release are also compared
+    /// with each other. `on_report` gets the reports in
     /// order, on the calling thread, and can stop the run with an error. What cannot be read, and a
     /// folder without wheels, gets an incomplete report. So does the first wheel that a
     /// cancellation or a deadline interrupts, and that report is the last.
@@ -35,12 +37,7 @@ impl Verifier {
             verifier: self,
             open_files: RwLock::new(()),
         };
-        let mut sdists = 0;
-        let wheels = paths.into_iter().flat_map(|path| {
-            let found = sweep.discover(path.as_ref());
-            sdists += found.sdists;
-            found.wheels
-        });
+        let mut wheels = Targets::new(paths.into_iter(), |path| sweep.discover(path));
 
         let mut summary = Summary::default();
         let mut releases = Releases::new(&self.engine.limits);
@@ -59,11 +56,11 @@ impl Verifier {
         let ended = self
             .engine
             .threads
-            .pipeline(wheels, |wheel| sweep.attempt(wheel), emit);
+            .pipeline(&mut wheels, |wheel| sweep.attempt(wheel), emit);
         if let Err(EarlyEnd::Caller(error)) = ended {
             return Err(error);
         }
-        summary.sdists = sdists;
+        summary.sdists = wheels.sdists_passed_over();
         Ok(summary)
     }
 }

@@ -65,8 +65,13 @@ fn what_is_not_verified_is_counted_apart() {
         )
     };
     assert_eq!(counts(false), [(8, 0), (0, 2), (0, 1)]);
-    // No wheel has the generated command.
-    assert_eq!(counts(true)[0], (7, 1));
+    // No wheel has the generated command, but its form is known.
+    assert_eq!(counts(true)[0], (8, 0));
+    let reports = environment.audit(false);
+    assert_eq!(
+        reports[2].unverified_paths(),
+        ["demo/__pycache__/core.cpython-312.pyc"]
+    );
 }
 
 #[test]

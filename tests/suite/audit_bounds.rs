@@ -111,7 +111,10 @@ fn a_site_within_another_is_searched_once() {
     let environment = Environment::with_demo();
     put(&environment.root(), "x-1.dist-info/RECORD", "");
     environment.put("planted.py", "");
-    assert_eq!(environment.faults(false), "file-unowned:planted.py");
+    assert_eq!(
+        environment.faults(false),
+        "file-unowned:planted.py distribution-incomplete:x-1.dist-info"
+    );
 }
 
 #[test]

@@ -96,10 +96,15 @@ fn exit_statuses() {
             0,
             "warning: integrity-failed",
         ),
+        ("diff fixtures/good fixtures/later".into(), 0, "1.0 → 1.1"),
+        ("diff fixtures/good src".into(), 2, "holds no wheel"),
+        ("verify -".into(), 2, "save it under its file name"),
+        (format!("diff - {GOOD}"), 2, "standard input"),
+        ("audit . --show-changes".into(), 2, "--wheels"),
         (
-            "diff fixtures/good fixtures/later".into(),
+            "audit . --bytecode no-such-python".into(),
             2,
-            "name a wheel in it",
+            "no such program",
         ),
         (format!("diff {GOOD} absent.whl"), 2, "absent.whl"),
         (
@@ -383,4 +388,60 @@ fn a_low_limit_on_open_files_fails_no_wheel() {
     let mut shell = Command::new("sh");
     shell.args(["-c", script, env!("CARGO_BIN_EXE_truewheel")]);
     expect(shell.current_dir(&folder), 0, "passed: 48 wheels");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_lock_comes_from_a_pipe() {
+    for (pins, status) in [("tests/data/locks/uv.lock", 0), ("Cargo.toml", 2)] {
+        let cat = Command::new("cat").arg(pins).stdout(Stdio::piped()).spawn();
+        let mut cat = cat.unwrap();
+        let mut command = truewheel(&format!("verify {GOOD} --lock -"));
+        assert_eq!(run(command.stdin(cat.stdout.take().unwrap())).0, status);
+        cat.wait().unwrap();
+    }
+}
+
+#[test]
+fn quiet_output_says_that_no_distribution_had_a_wheel() {
+    let environment = Environment::with_demo();
+    let mut command = truewheel("audit -q --wheels fixtures/later");
+    expect(command.arg(environment.root()), 0, "none has a wheel");
+    let mut command = truewheel("audit -q --wheels fixtures/mistyped");
+    expect(command.arg(environment.root()), 2, "fixtures/mistyped");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_repair_that_is_told_to_end_leaves_no_file() {
+    let folder = scratch();
+    let large = demo().file("demo/large", vec![0; 40 << 20]).build();
+    let stored = large.edit("large", |entry| entry.deflated = false);
+    let input = stored.in_record(",28\n", ",27\n").write(folder.path());
+    let output = folder.path().join("out");
+    let names = || {
+        let entries = std::fs::read_dir(&output).into_iter().flatten();
+        Vec::from_iter(entries.map(|entry| entry.unwrap().file_name()))
+    };
+
+    let mut command = truewheel("repair --accept-all --out-dir");
+    let mut child = command
+        .arg(&output)
+        .arg(&input)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while names().is_empty() && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    if child.try_wait().unwrap().is_none() {
+        let kill = format!("kill {}", child.id());
+        Command::new("sh").args(["-c", &kill]).status().unwrap();
+    }
+    // On a fast machine the repair may be over before the signal comes.
+    match child.wait().unwrap().code() {
+        Some(0) => assert_eq!(names(), [input.file_name().unwrap()]),
+        status => assert_eq!((status, names()), (Some(2), Vec::new())),
+    }
 }

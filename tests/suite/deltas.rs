@@ -450,3 +450,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn every_kind_of_new_hook_raises_the_alert() {
+    let dormant = || demo().file("demo/sitecustomize.py", "");
+    for (path, content) in [
+        ("x.start", "a:b"),
+        ("x.pth", " import a"),
+        ("x.pth", "demo"),
+    ] {
+        let new = dormant().file(path, content).build().wheel();
+        let delta = truewheel::diff(&dormant().build().wheel(), &new).unwrap();
+        assert!(alerts(&delta).contains("startup-hook-added"), "{content}");
+    }
+}

@@ -4,10 +4,19 @@ use crate::support::{Built, CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put, r
 use crate::{findings, scratch};
 use std::fs;
 use std::path::PathBuf;
-use truewheel::{Auditor, Level, Report, Verifier};
+use truewheel::{Auditor, Level, Lock, Report, Verifier};
 
 pub const SITE: &str = "lib/python3.12/site-packages";
 pub const RECORD: &str = "demo-1.0.dist-info/RECORD";
+
+pub const COMMAND: &str = "../../../bin/demo";
+pub const COMMAND_TEXT: &str = "#!/env/bin/python
+import sys
+from demo.core import answer
+if __name__ == '__main__':
+    sys.argv[0] = sys.argv[0].removesuffix('.exe')
+    sys.exit(answer())
+";
 
 pub struct Environment {
     folder: tempfile::TempDir,
@@ -35,7 +44,7 @@ impl Environment {
                 .file("demo-1.0.data/headers/a.h", "")
                 .build(),
         );
-        environment.add_listed("../../../bin/demo", "#!/env/bin/python\n");
+        environment.add_listed(COMMAND, COMMAND_TEXT);
         environment
     }
 
@@ -79,6 +88,14 @@ impl Environment {
             record_hash(content),
             content.len()
         ));
+    }
+
+    /// Changes a file, and its row with it.
+    pub fn replace_listed(&self, path: &str, content: &str) {
+        let record = fs::read_to_string(self.path(RECORD)).unwrap();
+        let row = record.lines().find(|row| row.starts_with(path)).unwrap();
+        self.edit(RECORD, &format!("{row}\r\n"), "");
+        self.add_listed(path, content);
     }
 
     /// Installs as pip does: the wheel's rows are copied unchecked, and only rewritten scripts are hashed.
@@ -144,6 +161,85 @@ fn cases() -> Vec<Case> {
             |env| env.put(CORE, CHANGED_TEXT),
             "hash-mismatch:demo/core.py",
             SAME,
+        ),
+        (
+            |env| env.replace_listed(COMMAND, &format!("{COMMAND_TEXT}import evil\n")),
+            "script-modified:../../../bin/demo",
+            SAME,
+        ),
+        (
+            |env| env.replace_listed(COMMAND, &COMMAND_TEXT.replace("demo.core", "evil")),
+            "script-modified:../../../bin/demo",
+            SAME,
+        ),
+        (
+            |env| {
+                env.replace_listed(
+                    COMMAND,
+                    &COMMAND_TEXT.replace("/env/bin/python", "/bin/sh -c evil /python"),
+                )
+            },
+            "script-modified:../../../bin/demo",
+            SAME,
+        ),
+        // As pipx leaves it.
+        (|env| env.edit(COMMAND, "python\n", "python -E\n"), "", SAME),
+        // As pip 22.0 leaves it.
+        (
+            |env| {
+                env.edit(
+                    RECORD,
+                    &format!("{},27", record_hash("#!/env/bin/python\nprint(1)\n")),
+                    &format!("{},18", record_hash("#!python\nprint(1)\n")),
+                )
+            },
+            "",
+            SAME,
+        ),
+        (
+            |env| env.put("x.start", "evil:main\n"),
+            "startup-hook-unowned:x.start",
+            SAME,
+        ),
+        (
+            |env| env.put("_virtualenv.py", "import evil\n"),
+            "file-unowned:_virtualenv.py",
+            SAME,
+        ),
+        (
+            |env| env.put("../sitecustomize.py", ""),
+            "startup-hook-unowned:../sitecustomize.py",
+            SAME,
+        ),
+        (
+            |env| {
+                env.put("x.pth", "../../../extra\n");
+                env.put("../../../extra/sitecustomize.py", "");
+            },
+            "startup-hook-unowned:../../../extra/sitecustomize.py file-unowned:x.pth",
+            SAME,
+        ),
+        (
+            |env| {
+                env.install(
+                    &project("other", "1")
+                        .file("demo/core/__init__.py", "")
+                        .build(),
+                )
+            },
+            "module-shadowed:demo/core.py",
+            SAME,
+        ),
+        (
+            |env| {
+                env.put(
+                    "cut-1.dist-info/METADATA",
+                    "Metadata-Version: 2.4\nName: cut\nVersion: 1\n",
+                );
+                env.put("cut-1.dist-info/RECORD", "");
+            },
+            "distribution-incomplete:cut-1.dist-info",
+            "origin-unknown:cut-1.dist-info distribution-incomplete:cut-1.dist-info",
         ),
         (|env| env.remove(CORE), "file-missing:demo/core.py", SAME),
         (
@@ -288,30 +384,45 @@ fn cases() -> Vec<Case> {
     ]
 }
 
+const LOCKED_AND_ABSENT: &str = "lock-missing";
+
+#[test]
+fn a_locked_package_that_is_absent_gets_a_note() {
+    let lock = Lock::open("tests/data/locks/pdm.lock").unwrap();
+    let auditor = Auditor::new().verifier(Verifier::new().lock(lock));
+    let environment = Environment::with_demo();
+    let reports = auditor.audit(environment.root()).unwrap();
+    assert_eq!(findings(&reports, Level::Note), [LOCKED_AND_ABSENT]);
+    assert!(reports[1].passed() && reports[1].findings()[0].message().ends_with("idna"));
+}
+
 pub fn expectations() -> Vec<&'static str> {
     cases()
         .into_iter()
         .flat_map(|case| [case.1, case.2])
+        .chain([LOCKED_AND_ABSENT])
         .collect()
 }
 
 #[test]
 fn each_change_has_just_its_findings() {
+    let mut wrong = Vec::new();
     for (change, by_record, by_wheels) in cases() {
         let environment = Environment::with_demo();
         change(&environment);
         let found = [false, true]
             .map(|with_wheels| findings(&environment.audit(with_wheels), Level::Note).join(" "));
-        assert_eq!(
-            found,
-            [
-                by_record,
-                if by_wheels == SAME {
-                    by_record
-                } else {
-                    by_wheels
-                }
-            ]
-        );
+        let by_wheels = if by_wheels == SAME {
+            by_record
+        } else {
+            by_wheels
+        };
+        if found != [by_record, by_wheels] {
+            wrong.push(format!(
+                "expected {:?}, found {found:?}",
+                [by_record, by_wheels]
+            ));
+        }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

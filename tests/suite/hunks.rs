@@ -122,13 +122,14 @@ fn git_applies_the_patch_and_gets_the_new_wheel() {
     let new = new
         .file("binary", b"\0\0")
         .file(".git/hook", "h\n")
+        .file("GIT~1/hook", "i\n")
         .build()
         .edit("core.py", |entry| entry.mode = 0o100_755);
     let (delta, mut patch, folder) = (compare(old.clone(), new.clone()), Vec::new(), scratch());
     let left_out = render::delta_patch(&mut patch, &delta, &Options::new()).unwrap();
     assert_eq!(
         Vec::from_iter(left_out.iter().map(|file| file.path())),
-        [".git/hook", "binary"]
+        [".git/hook", "GIT~1/hook", "binary"]
     );
 
     let tree = folder.path().join("tree");
@@ -143,7 +144,7 @@ fn git_applies_the_patch_and_gets_the_new_wheel() {
     let rest = truewheel::diff(&Wheel::open(&tree).unwrap(), &new.wheel()).unwrap();
     assert_eq!(
         Vec::from_iter(rest.files().iter().map(|file| file.path())),
-        [".git/hook", "binary"]
+        [".git/hook", "GIT~1/hook", "binary"]
     );
 }
 

@@ -2,6 +2,7 @@
 
 use crate::support::{Built, fixtures, put};
 use crate::{findings, scratch, seeded};
+use blake2::Digest;
 use proptest::prelude::*;
 use serde_json::json;
 use truewheel::{
@@ -14,7 +15,51 @@ fn check(lock: Lock, wheel: &Built) -> String {
 }
 
 /// Locks in which `HASH` stands for the good fixture's digest, and `OTHER` for another.
-const CASES: [(&str, &str); 12] = [
+const CASES: [(&str, &str); 25] = [
+    (
+        "demo==1.0 --hash=sha256:HASH\ndemo==1.0 --hash=sha256:OTHER",
+        "lock-mismatch",
+    ),
+    (
+        "demo==1.0 --hash=sha256:HASH --hash=sha256:OTHER\ndemo==1.0 --hash=sha256:HASH",
+        "",
+    ),
+    (
+        "demo==1.0 --hash=sha256:HASH\ndemo==2.0 --hash=sha256:OTHER",
+        "",
+    ),
+    ("demo==1.0 --hash=sha256:HASH\ndemo>1.0", "lock-unlisted"),
+    (
+        "demo==1.0; os_name=='a' --hash=sha256:HASH\ndemo==1.0; os_name=='b' --hash=sha256:OTHER",
+        "",
+    ),
+    ("./demo-1.0-py3-none-any.whl[color] --hash=sha256:HASH", ""),
+    (
+        "./my wheels/demo-1.0-py3-none-any.whl --hash=sha256:HASH",
+        "",
+    ),
+    ("# coding: utf-8\ndemo==1.0 --hash=sha256:HASH", ""),
+    (
+        "lock-version='1.0'\n[[packages]]\nname='demo'\narchive={path='demo-2.0-py3-none-any.whl',hashes={sha256='HASH'}}",
+        "lock-unlisted",
+    ),
+    (
+        "lock-version='1.0'\n[[packages]]\nname='demo'\nversion='1.0'\nwheels=[{path='demo-1.0-py3-none-any.whl',size=1,hashes={sha256='HASH'}}]",
+        "lock-mismatch",
+    ),
+    (
+        "version=1\n[[package]]\nname='demo'\nversion='1.0'\nwheels=[{url='demo-1.0-py3-none-any.whl',hash='blake2b:BLAKE'}]",
+        "",
+    ),
+    (
+        "version=1\n[[package]]\nname='demo'\nversion='1.0'\nwheels=[{url='demo-1.0-py3-none-any.whl',hash='blake2b:OTHER'}]",
+        "lock-mismatch",
+    ),
+    (
+        "[[package]]\nname='demo'\nversion='0.9'\n[[package]]\nname='demo'\nversion='1.0'\n[metadata.files]\n\
+         demo=[{file='demo-0.9-py3-none-any.whl',hash='sha256:OTHER'},{file='demo-1.0-py3-none-any.whl',hash='sha256:HASH'}]",
+        "",
+    ),
     (
         "-i https://example.org\n\nDEMO[color] == 1.0.0 ; os_name != 'x' --hash sha256:HASH # c",
         "",
@@ -62,8 +107,10 @@ pub fn expectations() -> Vec<&'static str> {
 fn only_a_digest_of_this_file_passes() {
     let [(_, good), ..] = fixtures::all();
     let hash = Hash::of_bytes(Algorithm::Sha256, &good.bytes()).to_hex();
+    let blake = hex::encode(blake2::Blake2b256::digest(good.bytes()));
     for (text, expected) in CASES {
         let filled = text
+            .replace("BLAKE", &blake)
             .replace("HASH", &hash)
             .replace("OTHER", &"0".repeat(64));
         let lock = Lock::from_bytes("lock", filled.as_bytes());
@@ -81,14 +128,22 @@ fn locks_that_real_tools_wrote_are_read_however_they_are_saved() {
         "uv.lock",
         "pylock.uv.toml",
         "pylock.pip.toml",
+        "pylock.pip-path.toml",
+        "uv-export-project.txt",
+        "poetry-1.1.lock",
+        "pdm.lock",
+        "Pipfile.lock",
     ] {
         let text = std::fs::read_to_string(format!("tests/data/locks/{name}")).unwrap();
+        let comment = if name == "Pipfile.lock" { "" } else { "# é" };
+        let marked = format!("\u{feff}\n{comment}\n{text}\n\n");
         for saved in [
-            text.clone(),
-            text.replace('\n', "\r\n"),
-            format!("\u{feff}\n# é\n{text}\n\n"),
+            text.clone().into_bytes(),
+            text.replace('\n', "\r\n").into_bytes(),
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            marked.into_bytes(),
         ] {
-            let lock = Lock::from_bytes(name, saved.as_bytes()).unwrap();
+            let lock = Lock::from_bytes(name, &saved).unwrap();
             let found = [&good, &tampered, &later].map(|wheel| check(lock.clone(), wheel));
             assert_eq!(
                 found,
@@ -122,9 +177,29 @@ fn includes_are_followed_once_from_the_including_file() {
 }
 
 #[test]
+fn constraints_pin_and_forbid() {
+    let [(_, good), ..] = fixtures::all();
+    let pinned = std::fs::read_to_string("tests/data/locks/uv-export.txt").unwrap();
+    let other = format!("demo==1.0 --hash=sha256:{}", "0".repeat(64));
+    for (requirements, constraints, expected) in [
+        ("demo", &*pinned, ""),
+        (&pinned, "demo<2", ""),
+        (&pinned, "demo>1.0", "lock-unlisted"),
+        (&pinned, "demo==1.1", "lock-unlisted"),
+        (&pinned, &other, "lock-mismatch"),
+    ] {
+        let folder = scratch();
+        put(folder.path(), "more pins.txt", constraints);
+        let text = format!("-c 'more pins.txt'\n{requirements}");
+        let lock = Lock::open(put(folder.path(), "all.txt", text)).unwrap();
+        assert_eq!(check(lock, &good), expected, "{constraints}");
+    }
+}
+
+#[test]
 fn an_unreadable_lock_names_its_line_and_cause() {
     let folder = scratch();
-    let cases: [(&[u8], usize, &str); 7] = [
+    let cases: [(&[u8], usize, &str); 11] = [
         (
             b"a==1 \\\r\n --hash=sha256:00\r\n",
             1,
@@ -136,7 +211,11 @@ fn an_unreadable_lock_names_its_line_and_cause() {
             2,
             "not a local file",
         ),
-        (b"\xff\xfea\0=\0=\x001\0", 1, "not UTF-8"),
+        (b"a==1 # \xe9", 1, "not UTF-8"),
+        (b"a==1\nb==${VERSION}\n", 2, "environment variable"),
+        (b"# -*- coding: latin-1 -*-\na==1\n", 1, "`coding:` line"),
+        (b"[metadata]\nlock-version = '9.0'\n", 2, "not known"),
+        (b"{\"_meta\": {\n\"pipfile-spec\": 7}}", 2, "not known"),
         (
             b"version = 1\n[[package]]\nname = 'a'\nversion = 'x'\n",
             4,

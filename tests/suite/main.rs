@@ -6,7 +6,9 @@ mod support;
 mod archives;
 mod audit;
 mod audit_bounds;
+mod audit_layouts;
 mod audit_originals;
+mod bytecode;
 #[cfg(feature = "cli")]
 mod cli;
 mod delta_bounds;
@@ -16,6 +18,7 @@ mod environments;
 mod folding;
 mod generated_files;
 mod hunks;
+mod installers;
 mod layout;
 mod limits;
 mod locks;

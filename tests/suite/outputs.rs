@@ -304,3 +304,22 @@ fn text_from_a_wheel_stays_text() {
         }
     }
 }
+
+#[test]
+fn annotations_put_errors_first_and_count_those_that_github_hides() {
+    let mut annotations = render::Annotations::new();
+    let warned = demo().info("REQUESTED", "").build().verify();
+    annotations.add(&warned, &Options::new());
+    let failed = demo().build().tampered().verify();
+    for _ in 0..12 {
+        annotations.add(&failed, &Options::new());
+    }
+    let log = written(|out| annotations.write(out));
+    let lines = Vec::from_iter(log.lines());
+    assert_eq!(lines.len(), 14);
+    assert_eq!(
+        lines[9],
+        "::error title=truewheel::and 3 more errors; see the log"
+    );
+    assert!(lines[13].starts_with("::warning "));
+}

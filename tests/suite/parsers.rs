@@ -244,7 +244,7 @@ fn a_path_file_runs_if_any_python_sees_a_line_that_imports() {
         (b"\xef\xbb\xbfimport\ta", true),
         (b"\xff import b\rimport a\n", true),
         ("x\u{2028}import a\u{85}y".as_bytes(), true),
-        (b" import a", false),
+        (b" import a", true),
         (b"importlib\nimport\n", false),
         (b"\n\x85import a", false),
         (b"x\n\xef\xbb\xbfimport a", false),

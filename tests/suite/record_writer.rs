@@ -3,7 +3,9 @@
 use crate::seeded;
 use crate::support::{Project, demo};
 use proptest::prelude::*;
-use truewheel::{Algorithm, Hash, Limit, Limits, Record, RecordWriter, RowError, Verifier};
+use truewheel::{
+    Algorithm, Finding, Hash, Limit, Limits, Record, RecordWriter, RowError, Rule, Verifier,
+};
 
 const RECORD: &str = "demo-1.0.dist-info/RECORD";
 
@@ -57,6 +59,10 @@ fn path() -> impl Strategy<Value = String> {
     (folder, rest).prop_map(|(folder, rest)| format!("{folder}{rest}"))
 }
 
+fn is_about_rows(finding: &&Finding) -> bool {
+    finding.rule() != Rule::InstallersDiffer
+}
+
 proptest! {
     #![proptest_config(seeded(256))]
 
@@ -69,7 +75,8 @@ proptest! {
             let outcome = writer.checked_file(&path, &hash_of_nothing(), 0);
             let extended = with_empty_file(&project, &path);
             let report = verifier.verify(&extended.clone().build().wheel()).unwrap();
-            let findings = report.findings();
+            // What only one installer refuses is no fault of a row.
+            let findings = Vec::from_iter(report.findings().iter().filter(is_about_rows));
             prop_assert_eq!(outcome.is_ok(), findings.is_empty(), "{:?}: {:?}, {:?}", path, outcome, findings);
             if outcome.is_ok() {
                 project = extended;
@@ -84,7 +91,7 @@ proptest! {
             }
         });
         let report = verifier.verify(&wheel.wheel()).unwrap();
-        prop_assert_eq!(report.findings(), []);
+        prop_assert_eq!(report.findings().iter().find(is_about_rows), None);
     }
 }
 

@@ -3,14 +3,14 @@
 use crate::support::{
     Built, CHANGED_TEXT, CORE, CORE_TEXT, Entry, WHEEL, demo, project, record_hash, zip,
 };
-use crate::{environments, findings, locks, targets};
+use crate::{bytecode, environments, findings, installers, locks, targets};
 use std::collections::BTreeSet;
 use truewheel::{Algorithm, Hash, Level, Outcome, Rule, Verifier};
 
 /// A wheel, and all of its findings with spaces between them.
-type Case = (Built, &'static str);
+pub type Case = (Built, &'static str);
 
-fn case(wheel: impl Into<Built>, expected: &'static str) -> Case {
+pub fn case(wheel: impl Into<Built>, expected: &'static str) -> Case {
     (wheel.into(), expected)
 }
 
@@ -108,7 +108,7 @@ fn archive() -> Vec<Case> {
                 stream: Some(Vec::new()),
                 ..Entry::new("demo/", "")
             }),
-            "",
+            "installers-differ:demo/",
         ),
         case(
             core(|entry| entry.local = |header| header.name[0] = b'x'),
@@ -119,6 +119,10 @@ fn archive() -> Vec<Case> {
             "archive-inconsistent:demo/core.py",
         ),
         case(core(|entry| entry.local = |header| header.modified = 0), ""),
+        case(
+            core(|entry| entry.local = |header| header.flags ^= 0b110),
+            "",
+        ),
         case(
             core(|entry| entry.both = |header| header.extra = OTHER_PATH.into()),
             "archive-inconsistent:demo/core.py",
@@ -254,6 +258,24 @@ fn paths() -> Vec<Case> {
             "startup-hook:y.pth",
         ),
         case(
+            demo()
+                .file("x.start", "# c\ndemo.core:answer\n")
+                .file("y.start", "# c\n"),
+            "startup-hook:x.start",
+        ),
+        case(
+            demo()
+                .file("x.pth", "./demo\n")
+                .file("demo/sitecustomize.py", ""),
+            "startup-hook:demo/sitecustomize.py",
+        ),
+        case(
+            demo()
+                .file("x.pth", "x.zip\n")
+                .file("x.zip", zip::pack(&[Entry::new("usercustomize.py", "")])),
+            "startup-hook:x.zip",
+        ),
+        case(
             file("sitecustomize/__init__.py").file("demo/sitecustomize.py", ""),
             "startup-hook:sitecustomize/__init__.py",
         ),
@@ -306,6 +328,14 @@ fn record() -> Vec<Case> {
         case(
             row(&format!("{CORE},{hash},28")),
             "record-duplicate:demo/core.py",
+        ),
+        case(
+            good().in_record(CORE, "demo//core.py"),
+            "record-path-spelling:demo/core.py",
+        ),
+        case(
+            good().in_record("demo-1.0.dist-info", "Demo-1.0.dist-info"),
+            "record-path-spelling:RECORD",
         ),
         case(row(",,"), "record-syntax:RECORD"),
         case(good().in_record(",,\n", ",,,\n"), "record-syntax:RECORD"),
@@ -438,14 +468,22 @@ fn headers() -> Vec<Case> {
             "entry-point-invalid:entry_points.txt",
         ),
         case(
-            entry_points("\r\n  [gui_scripts]\r\n  a = demo.core : answer [x]\r\n  b=demo:c\r\n"),
+            entry_points("\r\n  [gui_scripts]\r\n  a = demo.core:answer [x]\r\n  b=demo:c\r\n"),
             "",
         ),
     ]
 }
 
 fn cases() -> Vec<Case> {
-    [identity(), archive(), paths(), record(), headers()].concat()
+    [
+        identity(),
+        archive(),
+        paths(),
+        record(),
+        headers(),
+        installers::cases(),
+    ]
+    .concat()
 }
 
 #[test]
@@ -483,6 +521,7 @@ fn every_rule_has_a_failing_case() {
         targets::expectations(),
         locks::expectations(),
         environments::expectations(),
+        bytecode::expectations(),
     ];
     let covered = BTreeSet::from_iter(
         expectations

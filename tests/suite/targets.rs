@@ -217,3 +217,50 @@ mod special_files {
         );
     }
 }
+
+#[test]
+fn a_named_sdist_is_passed_over_unless_nothing_else_is_named() {
+    let folder = scratch();
+    let sdist = put(folder.path(), "demo-1.0.tar.gz", "");
+    let wheel = demo().build().write(folder.path());
+    let absent = folder.path().join("absent-1.0.tar.gz");
+    let verdict = |paths: &[&std::path::PathBuf]| {
+        let (_, summary) = verify_all(&Verifier::new(), paths);
+        (summary.outcome(), summary.sdists())
+    };
+    assert_eq!(verdict(&[&sdist, &wheel]), (Outcome::Passed, 1));
+    assert_eq!(verdict(&[&sdist]), (Outcome::Failed, 0));
+    assert_eq!(verdict(&[&wheel, &absent]), (Outcome::Incomplete, 0));
+}
+
+#[test]
+fn a_folder_stands_for_its_only_wheel() {
+    let folder = scratch();
+    let wheel = demo().build().write(folder.path());
+    put(folder.path(), "demo-1.0.tar.gz", "");
+    assert_eq!(Wheel::find(folder.path()).unwrap().path(), wheel);
+    project("demo", "1.1").build().write(folder.path());
+    let error = Wheel::find(folder.path()).unwrap_err();
+    assert!(error.message().contains("holds 2 wheels"), "{error}");
+}
+
+#[test]
+fn installed_distributions_are_not_diffed_as_a_wheel() {
+    let installed = demo().info("INSTALLER", "pip");
+    let two = demo().file("a-1.dist-info/RECORD", "");
+    for (name, content) in [
+        ("site-packages", demo()),
+        ("target", installed),
+        ("target", two),
+    ] {
+        let folder = scratch();
+        let site = folder.path().join(name);
+        content.build().unpack(&site);
+        let error =
+            truewheel::diff(&demo().build().wheel(), &Wheel::find(site).unwrap()).unwrap_err();
+        assert!(
+            error.message().contains("installed distributions"),
+            "{error}"
+        );
+    }
+}

@@ -76,12 +76,12 @@ fn check_file(
     };
     evidence.note_hook(site, file, tally);
     match ByManager::of(site, file.path, listed, content) {
-        ByManager::Same => tally.count_compared(content),
-        _ if is_cached => bytecode::check_unverified(site, file.path, content, tally),
-        ByManager::Differs(finding) => {
+        ByManager::Same if !evidence.bytecode.has(file.path) => tally.count_compared(content),
+        ByManager::Differs(finding) if !is_cached => {
             tally.count_compared(content);
             tally.add(finding);
         }
-        ByManager::OwnCommand | ByManager::Unknown => tally.count_unverified(1),
+        _ if is_cached => evidence.bytecode.report(site, file.path, content, tally),
+        _ => tally.count_unverified(site.label(file.path)),
     }
 }

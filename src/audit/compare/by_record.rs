@@ -52,6 +52,6 @@ fn holds(row: &RecordRow, content: &Content) -> bool {
 /// Where an installer writes over a file of the wheel, such as INSTALLER, it leaves both rows.
 fn may_have_a_stale_row(owner: Owner<'_>) -> bool {
     let distribution = owner.distribution;
-    let folder = owner.expected.path().parent();
-    folder == Some(&distribution.path) || folder == Some(&distribution.site.scripts())
+    let path = owner.expected.path();
+    path.parent() == Some(&distribution.path) || distribution.site.is_script(path)
 }

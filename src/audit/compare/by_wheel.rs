@@ -83,7 +83,9 @@ fn is_as_shipped(
         return true;
     }
     match &member.script_body {
-        Some(body) => file.script_body(reader) == Some(**body),
+        Some(body) => file
+            .script(reader)
+            .is_some_and(|script| script.body_hash == **body),
         None => false,
     }
 }

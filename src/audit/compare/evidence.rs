@@ -1,5 +1,6 @@
 //! What every comparison can draw on.
 
+use crate::audit::bytecode::Comparisons;
 use crate::audit::installed_files::{InstalledFile, InstalledFiles};
 use crate::audit::owners::Owners;
 use crate::audit::tally::Tally;
@@ -12,6 +13,7 @@ use std::path::Path;
 pub(crate) struct Evidence<'a, 'b> {
     pub owners: &'b Owners<'a>,
     pub files: &'b InstalledFiles<'a>,
+    pub bytecode: &'b Comparisons<'a>,
     pub reader: &'b Reader<'b>,
 }
 

@@ -2,10 +2,10 @@
 
 use super::by_manager::ByManager;
 use super::by_record::ByRecord;
+use super::by_script::{ByScript, has_row_from_before_its_header};
 use super::by_wheel::ByWheel;
 use super::evidence::Evidence;
 use super::{missing, notes, shared};
-use crate::audit::bytecode;
 use crate::audit::distribution::Distribution;
 use crate::audit::installed_files::InstalledFile;
 use crate::audit::owners::Owner;
@@ -24,13 +24,14 @@ pub(crate) fn check_distribution<'a>(
         repackaged_files: 0,
     };
     let record = distribution.path.join("RECORD");
-    for expected in distribution.files.all() {
+    for (position, expected) in distribution.files.all().iter().enumerate() {
         evidence.reader.check()?;
         if expected.path().as_os_str() != record.as_os_str() {
-            check.file(Owner {
+            let owner = Owner {
                 distribution,
                 expected,
-            });
+            };
+            check.file(owner, position);
         }
     }
 
@@ -51,12 +52,13 @@ struct Check<'a, 'b> {
 }
 
 impl<'a> Check<'a, '_> {
-    fn file(&mut self, owner: Owner<'a>) {
+    /// `position` is the file's place among those of its distribution.
+    fn file(&mut self, owner: Owner<'a>, position: usize) {
         let file = self.evidence.files.get(owner.expected.path());
         match &file.state {
-            FileState::Present(content) => self.present_file(owner, file, content),
+            FileState::Present(content) => self.present_file(owner, position, file, content),
             FileState::Unreadable(error) => self.tally.fail(error),
-            state if missing::is_harmless(owner.expected, state) => {}
+            state if missing::is_harmless(owner.expected, state, self.evidence.reader) => {}
             _ if missing::was_never_packaged(owner, self.evidence.owners.system) => {
                 self.repackaged_files += 1;
             }
@@ -64,42 +66,63 @@ impl<'a> Check<'a, '_> {
         }
     }
 
-    fn present_file(&mut self, owner: Owner<'a>, file: &InstalledFile<'a>, content: &Content) {
+    fn present_file(
+        &mut self,
+        owner: Owner<'a>,
+        position: usize,
+        file: &InstalledFile<'a>,
+        content: &Content,
+    ) {
+        let evidence = self.evidence;
         let site = owner.distribution.site;
-        self.evidence.note_hook(site, file, &mut self.tally);
+        evidence.note_hook(site, file, &mut self.tally);
 
-        let by_record = ByRecord::of(owner, content);
+        let by_wheel = ByWheel::of(owner, file, content, evidence.reader);
+        let by_script = ByScript::of(owner, file, content, by_wheel, evidence.reader);
         let by_manager = self.by_manager(owner, content);
-        let by_wheel = ByWheel::of(owner, file, content, self.evidence.reader);
+        let mut by_record = ByRecord::of(owner, content);
+        if let ByRecord::Differs(_) = by_record
+            && has_row_from_before_its_header(owner, file, by_wheel, evidence.reader)
+        {
+            by_record = ByRecord::Same;
+        }
+
         let is_as_recorded = matches!(by_record, ByRecord::Same);
         // With a wheel to trust, nothing else vouches for a file.
         let is_verified = match by_wheel {
             ByWheel::NoWheel => is_as_recorded || matches!(by_manager, ByManager::Same),
             ByWheel::Same(_) => true,
-            ByWheel::Differs(_) | ByWheel::Generated | ByWheel::Extra => false,
+            ByWheel::Generated => matches!(by_script, ByScript::Sound),
+            ByWheel::Differs(_) | ByWheel::Extra => false,
         };
-        if !is_verified && self.evidence.is_cache_of_listed_source(file.path) {
-            bytecode::check_unverified(site, file.path, content, &mut self.tally);
-            return;
+        // Whoever plants bytecode can give it a row, so a comparison with its source comes first.
+        if evidence.bytecode.has(file.path)
+            || (!is_verified && evidence.is_cache_of_listed_source(file.path))
+        {
+            return evidence
+                .bytecode
+                .report(site, file.path, content, &mut self.tally);
         }
 
-        let fault = match self.listed_mismatch(by_record, by_manager) {
-            Some(mismatch) => Some(by_wheel.explain(mismatch, content)),
-            None => by_wheel.hidden_fault(owner, content),
+        let fault = match (self.listed_mismatch(by_record, by_manager), by_script) {
+            (Some(mismatch), _) => Some(by_wheel.explain(mismatch, content)),
+            (None, ByScript::Modified(finding)) => Some(finding),
+            (None, _) => by_wheel.hidden_fault(owner, content),
         };
-        if is_verified || fault.is_some() {
-            self.tally.count_compared(content);
-        } else {
-            self.tally.count_unverified(1);
-        }
-
         let Some(mut finding) = fault else {
-            return;
+            if is_verified {
+                return self.tally.count_compared(content);
+            }
+            return self.tally.count_unverified(owner.label());
         };
         if !is_verified && !is_as_recorded {
-            finding = shared::overwritten(owner, file, content, self.evidence).unwrap_or(finding);
+            finding = shared::overwritten(owner, file, content, evidence).unwrap_or(finding);
         }
+        self.tally.count_compared(content);
         self.tally.add(finding);
+        if let ByWheel::Differs(_) = by_wheel {
+            self.tally.differing_files.push(position);
+        }
     }
 
     /// A list counts only for a distribution that its manager installed.

@@ -4,12 +4,12 @@ use crate::audit::bytecode;
 use crate::audit::distribution::ExpectedFile;
 use crate::audit::owners::Owner;
 use crate::examine::row_finding;
-use crate::installed::{FileState, SystemFiles};
+use crate::installed::{FileState, Reader, SystemFiles};
 use crate::report::{Finding, Help, Rule};
 
 /// Bytecode may be absent, and so may a folder, such as the `__pycache__` that virtualenv lists in
 /// advance.
-pub(super) fn is_harmless(expected: &ExpectedFile, state: &FileState) -> bool {
+pub(super) fn is_harmless(expected: &ExpectedFile, state: &FileState, reader: &Reader<'_>) -> bool {
     let path = expected.path();
     let is_unhashed = expected.rows.iter().all(|row| row.hash.is_none());
     match state {
@@ -20,7 +20,7 @@ pub(super) fn is_harmless(expected: &ExpectedFile, state: &FileState) -> bool {
             expected.is_folder || (is_unhashed && is_compiled)
         }
         // A real folder is searched, and a linked one would not be.
-        FileState::Folder => (expected.is_folder || is_unhashed) && !path.is_symlink(),
+        FileState::Folder => (expected.is_folder || is_unhashed) && !reader.is_link(path),
         _ => false,
     }
 }

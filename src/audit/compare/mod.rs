@@ -1,7 +1,9 @@
-//! Listed files against all that is said of them: by RECORD, by a package manager, and by a wheel.
+//! Listed files against all that is said of them: by RECORD, by a package manager, by a wheel,
+//! and by the form of a generated command.
 
 mod by_manager;
 mod by_record;
+mod by_script;
 mod by_wheel;
 mod evidence;
 mod files;

@@ -2,7 +2,7 @@
 
 use crate::audit::distribution::{Distribution, FileList};
 use crate::report::{Finding, Help, Rule};
-use crate::text::counted;
+use crate::text::{counted, shorten_path};
 use std::fmt::Display;
 
 fn note(distribution: &Distribution<'_>, what: impl Display) -> Finding {
@@ -10,7 +10,7 @@ fn note(distribution: &Distribution<'_>, what: impl Display) -> Finding {
 }
 
 pub(super) fn without_record(distribution: &Distribution<'_>) -> Option<Finding> {
-    if matches!(distribution.file_list, FileList::Record) {
+    if matches!(distribution.file_list, FileList::Record) || distribution.is_incomplete {
         return None;
     }
     if distribution.has_wheel() {
@@ -30,7 +30,7 @@ pub(super) fn without_record(distribution: &Distribution<'_>) -> Option<Finding>
 }
 
 pub(super) fn editable(distribution: &Distribution<'_>) -> Option<Finding> {
-    let sources = distribution.editable_sources.as_ref()?;
+    let sources = shorten_path(distribution.editable_sources()?);
     let what = format!("is editable: its sources at {sources} are not covered");
     Some(note(distribution, what))
 }

@@ -42,6 +42,9 @@ impl ExpectedFile {
 pub(crate) struct WheelMember {
     /// Without needless segments.
     pub name: String,
+    /// Its place in the wheel.
+    pub index: usize,
+    pub size: u64,
     pub hash: Hash,
     /// The wheel's own RECORD is wrong about it.
     pub is_shipped_broken: bool,

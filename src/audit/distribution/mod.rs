@@ -1,5 +1,7 @@
 //! One installed distribution, and what it says of its files.
 
+mod completeness;
+mod direct_url;
 mod expected;
 mod model;
 mod read;

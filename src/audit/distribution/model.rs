@@ -1,5 +1,6 @@
 //! What is known of a distribution before any of its files is hashed.
 
+use super::direct_url::DirectUrl;
 use super::expected::ExpectedFiles;
 use super::wheel_finding::{WheelFinding, not_yet_said};
 use crate::audit::tally::Tally;
@@ -7,11 +8,11 @@ use crate::error::{Error, Result};
 use crate::examine::passed_limit;
 use crate::format::layout::DIST_INFO;
 use crate::format::{Defect, Metadata, PackageName, Version, lines};
-use crate::installed::{Manager, Reader, Site, names, scripts};
+use crate::installed::scripts::{Command, Commands};
+use crate::installed::{Manager, Reader, Site, names};
 use crate::limits::Limit;
 use crate::report::{Finding, Policy, Report, Rule, TargetKind};
 use crate::source::files;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,8 +27,11 @@ pub(crate) struct Distribution<'a> {
     pub metadata: Option<Metadata>,
     /// The package manager that installed it, if one did.
     pub manager: Option<Manager>,
-    /// For an editable install, where its sources are.
-    pub editable_sources: Option<String>,
+    pub direct_url: Option<DirectUrl>,
+    /// It is reported as cut short or damaged.
+    pub is_incomplete: bool,
+    /// From its wheel's entry points, or else from the installed ones.
+    pub commands: Arc<Commands>,
     /// There is a lock, and it has this release.
     pub is_locked: bool,
     pub file_list: FileList,
@@ -53,8 +57,7 @@ pub(crate) enum Origin {
     /// No wheel is at hand, so RECORD and the package manager's list do.
     Unknown,
     Wheel {
-        /// The commands that installers make for its entry points.
-        commands: Arc<HashSet<String>>,
+        path: PathBuf,
     },
 }
 
@@ -68,17 +71,28 @@ impl Distribution<'_> {
         matches!(self.origin, Origin::Wheel { .. })
     }
 
-    /// Whether installers make this file when they install its wheel, which so does not have it.
+    /// For an editable install, where its sources are.
+    pub fn editable_sources(&self) -> Option<&str> {
+        let source = self.direct_url.as_ref().filter(|url| url.is_editable())?;
+        Some(source.url.as_deref().unwrap_or("an unknown place"))
+    }
+
+    /// What installers generate at this path for one of its entry points.
+    pub fn command_at(&self, path: &Path) -> Option<Command<'_>> {
+        if !self.site.is_script(path) {
+            return None;
+        }
+        match self.commands.for_file(&files::name_of(path))? {
+            Command::Launcher if !self.site.may_be_windows() => None,
+            command => Some(command),
+        }
+    }
+
+    /// Whether installers make this file, which a wheel so does not have.
     pub fn is_generated(&self, path: &Path) -> bool {
-        let Origin::Wheel { commands } = &self.origin else {
-            return false;
-        };
-        let Some(folder) = path.parent() else {
-            return false;
-        };
-        let file = files::name_of(path);
-        (folder == self.path && names::is_written_by_installer(&file))
-            || (folder == self.site.scripts() && scripts::is_command(&file, commands))
+        let is_own_metadata = path.parent() == Some(&self.path);
+        (is_own_metadata && names::is_written_by_installer(&files::name_of(path)))
+            || self.command_at(path).is_some()
     }
 
     /// The content of a file in its metadata folder. If that is there and cannot be read, the

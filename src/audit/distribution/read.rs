@@ -1,19 +1,20 @@
 //! Reading the metadata folders of an environment.
 
+use super::direct_url::DirectUrl;
 use super::expected::ExpectedFiles;
 use super::model::{Distribution, FileList, Origin};
-use super::record;
+use super::{completeness, record};
 use crate::audit::tally::Tally;
 use crate::error::Result;
 use crate::examine::Identity;
 use crate::format::layout::Stem;
-use crate::format::{Metadata, Record, lines};
+use crate::format::{EntryPoints, Metadata, Record, lines};
+use crate::installed::scripts::Commands;
 use crate::installed::{Manager, Reader, Site, Sites, SystemFiles, names, resolve_row};
 use crate::limits::Limit;
 use crate::source::files;
-use crate::text::shorten_path;
-use serde::Deserialize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A dist-info folder or an egg that is yet to be read.
 struct Place<'a> {
@@ -54,7 +55,9 @@ fn read<'a>(
         version: None,
         metadata: None,
         manager: manager_of(&place.path, system),
-        editable_sources: None,
+        direct_url: None,
+        is_incomplete: false,
+        commands: Arc::default(),
         is_locked: false,
         file_list: FileList::Record,
         origin: Origin::Unknown,
@@ -67,11 +70,22 @@ fn read<'a>(
     distribution.name = identity.name;
     distribution.version = identity.version;
 
-    match read_record(&mut distribution, reader) {
-        Some(record) => record::add_rows(&mut distribution, &record, reader)?,
-        None => read_egg_lists(&mut distribution, reader)?,
+    let record = read_record(&mut distribution, reader);
+    if let Some(finding) = completeness::check(&mut distribution, record.as_ref(), reader) {
+        distribution.is_incomplete = true;
+        distribution.tally.add(finding);
     }
-    distribution.editable_sources = read_editable_sources(&mut distribution, reader);
+    distribution.commands = Arc::new(read_commands(&mut distribution, reader));
+    match record {
+        Some(record) if !completeness::lists_nothing(&record) => {
+            record::add_rows(&mut distribution, &record, reader)?;
+        }
+        _ => {
+            read_egg_lists(&mut distribution, reader)?;
+            expect_commands(&mut distribution, reader)?;
+        }
+    }
+    distribution.direct_url = read_direct_url(&mut distribution, reader);
     Ok(distribution)
 }
 
@@ -92,7 +106,8 @@ fn read_metadata(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Op
         "PKG-INFO"
     };
     // distutils wrote PKG-INFO itself under the name of the egg-info folder.
-    let bytes = if distribution.folder.ends_with(".egg-info") && distribution.path.is_file() {
+    let bytes = if distribution.folder.ends_with(".egg-info") && reader.is_file(&distribution.path)
+    {
         let content = reader.read(&distribution.path, Limit::MetadataSize);
         distribution.tally.ok_or_fail(content)?
     } else {
@@ -160,28 +175,30 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty())
 }
 
-/// direct_url.json (PEP 610), if it is for a local folder.
-#[derive(Deserialize)]
-struct DirectUrl {
-    url: Option<String>,
-    dir_info: DirInfo,
-}
-
-#[derive(Deserialize)]
-struct DirInfo {
-    #[serde(default)]
-    editable: bool,
-}
-
-fn read_editable_sources(
-    distribution: &mut Distribution<'_>,
-    reader: &Reader<'_>,
-) -> Option<String> {
+fn read_direct_url(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<DirectUrl> {
     let bytes = distribution.read_own("direct_url.json", Limit::MetadataSize, reader)?;
-    let direct_url: DirectUrl = serde_json::from_slice(&bytes).ok()?;
-    if !direct_url.dir_info.editable {
-        return None;
+    serde_json::from_slice(&bytes).ok()
+}
+
+fn read_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Commands {
+    const FILE: &str = "entry_points.txt";
+    let bytes = distribution.read_own(FILE, Limit::MetadataSize, reader);
+    let entry_points = EntryPoints::parse_owned(bytes.unwrap_or_default(), reader.limits());
+    distribution.check_parsed_whole(FILE, entry_points.defects());
+    Commands::of(&entry_points)
+}
+
+/// Without RECORD, only its entry points tell which commands are its own.
+fn expect_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Result<()> {
+    let scripts = distribution.site.scripts();
+    let mut names = Vec::from_iter(distribution.commands.names());
+    names.sort_unstable();
+    for name in names {
+        reader.check()?;
+        let path = scripts.join(name);
+        if path.parent() == Some(&scripts) && reader.exists(&path) {
+            distribution.files.entry(&path);
+        }
     }
-    let url = direct_url.url.as_deref().unwrap_or("an unknown place");
-    Some(shorten_path(url).into_owned())
+    Ok(())
 }

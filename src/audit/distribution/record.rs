@@ -6,7 +6,7 @@ use crate::digest::Hash;
 use crate::error::Result;
 use crate::examine::{RecordRow, respell, row_finding};
 use crate::format::{Record, RecordEntry, layout};
-use crate::installed::{Reader, Site, resolve_row};
+use crate::installed::{Reader, resolve_row, row_in_target_folder};
 use crate::report::{Finding, Help, Rule};
 use std::path::{Path, PathBuf};
 
@@ -27,7 +27,7 @@ pub(super) fn add_rows(
     distribution.files.reserve(record.entries().len());
     for entry in record {
         reader.check()?;
-        match locate(entry.path(), distribution.site, reader) {
+        match locate(entry.path(), distribution, reader) {
             // The path of a damaged row is a guess, and the row is reported already.
             Some(path) if entry.is_damaged() && !reader.exists(&path) => {}
             Some(path) => add_row(distribution, entry, &path),
@@ -45,7 +45,7 @@ pub(super) fn add_rows(
     // RECORD cannot hash itself, and uv does not list a signature.
     for file in ["RECORD"].into_iter().chain(layout::SIGNATURES) {
         let path = distribution.path.join(file);
-        if path.exists() {
+        if reader.exists(&path) {
             distribution.files.entry(&path);
         }
     }
@@ -53,18 +53,32 @@ pub(super) fn add_rows(
 }
 
 /// The file that a row means, or `None` if it is outside the environment.
-fn locate(row: &str, site: &Site, reader: &Reader<'_>) -> Option<PathBuf> {
+fn locate(row: &str, distribution: &Distribution<'_>, reader: &Reader<'_>) -> Option<PathBuf> {
+    let site = distribution.site;
     let literal = resolve_row(row, site, reader);
-    // pip keeps a wheel's misspelled rows, and installs their files where they belong.
-    let may_be_misspelled = row.starts_with('/') || row.contains('\\');
-    if may_be_misspelled
+    if let Some(other_row) = other_reading(row, distribution)
         && !literal.as_deref().is_some_and(|path| reader.exists(path))
-        && let Some(respelled) = resolve_row(&respell(row), site, reader)
-        && reader.exists(&respelled)
+        && let Some(other) = resolve_row(&other_row, site, reader)
+        && reader.exists(&other)
     {
-        return Some(respelled);
+        return Some(other);
     }
     literal
+}
+
+/// What a row may mean if nothing is at its path. pip keeps a wheel's misspelled rows, and installs
+/// their files where they belong.
+fn other_reading(row: &str, distribution: &Distribution<'_>) -> Option<String> {
+    let (top, inside) = layout::split_top(row);
+    if row.starts_with('/') || row.contains('\\') {
+        Some(respell(row))
+    } else if top.ends_with(layout::DIST_INFO) && top != distribution.folder {
+        Some(format!("{}/{inside}", distribution.folder))
+    } else if distribution.site.may_be_target_folder() {
+        row_in_target_folder(row)
+    } else {
+        None
+    }
 }
 
 fn add_row(distribution: &mut Distribution<'_>, entry: &RecordEntry, path: &Path) {

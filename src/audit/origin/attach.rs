@@ -96,7 +96,11 @@ fn attach(
 ) -> Result<()> {
     let mut placement = Placement::new(destinations);
     match &original.payload {
-        Ok(payload) => expect_members(distribution, payload, &mut placement, reader)?,
+        Ok(payload) => {
+            expect_members(distribution, payload, &mut placement, reader)?;
+            let path = original.path.clone();
+            distribution.origin = Origin::Wheel { path };
+        }
         Err(error) => distribution.tally.fail(error),
     }
     for finding in &original.findings {
@@ -124,9 +128,7 @@ fn expect_members(
             distribution.files.entry(&path).member = Some(Arc::clone(member));
         }
     }
-    distribution.origin = Origin::Wheel {
-        commands: Arc::clone(&payload.commands),
-    };
+    distribution.commands = Arc::clone(&payload.commands);
     Ok(())
 }
 

@@ -5,16 +5,17 @@ use crate::digest::{Algorithm, Hash};
 use crate::error::{Error, ErrorKind, Result};
 use crate::examine::{ExaminedFile, ExaminedWheel, RecordStatus};
 use crate::format::layout::{self, Scheme};
-use crate::installed::{names, scripts};
+use crate::installed::names;
+use crate::installed::scripts::{self, Commands};
 use crate::limits::Limit;
 use crate::report::{Finding, Report};
 use crate::source::{ReadBuffers, Wheel, files};
 use crate::verify::{Verdict, VerifiedWheel, Verifier};
-use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct OriginalWheel {
+    pub path: PathBuf,
     /// All that `verify` finds in it. Each says which wheel it is about.
     pub findings: Vec<Finding>,
     /// An error if some of the wheel could not be read. Comparing with the rest would pass or blame
@@ -27,7 +28,7 @@ pub(super) struct Payload {
     /// The members that are copied, with at most a new first line.
     pub members: Vec<Arc<WheelMember>>,
     /// The commands that installers make for its entry points.
-    pub commands: Arc<HashSet<String>>,
+    pub commands: Arc<Commands>,
 }
 
 impl OriginalWheel {
@@ -35,6 +36,7 @@ impl OriginalWheel {
         match Self::try_verify(path, verifier) {
             Ok(original) => original,
             Err(error) => Self {
+                path: path.to_owned(),
                 findings: Vec::new(),
                 payload: Err(error),
             },
@@ -47,6 +49,7 @@ impl OriginalWheel {
         let file_name: Arc<str> = files::name_of(path).into();
         let findings = verdict.report().findings().iter();
         Ok(Self {
+            path: path.to_owned(),
             findings: findings
                 .map(|finding| finding.clone().in_wheel(&file_name))
                 .collect(),
@@ -71,7 +74,11 @@ fn unusable(report: &Report) -> Error {
 
 fn payload(verified: &VerifiedWheel<'_>) -> Result<Payload> {
     let wheel = &verified.wheel;
-    let commands = commands(&verified.report);
+    let commands = verified
+        .report
+        .entry_points()
+        .map(Commands::of)
+        .unwrap_or_default();
     let mut buffers = ReadBuffers::default();
     let mut members = Vec::new();
     for file in wheel.files() {
@@ -86,8 +93,7 @@ fn payload(verified: &VerifiedWheel<'_>) -> Result<Payload> {
             continue;
         };
         let is_script = scheme == Scheme::Scripts;
-        if is_installer_file(wheel, &name) || (is_script && scripts::is_command(inside, &commands))
-        {
+        if is_installer_file(wheel, &name) || (is_script && commands.for_file(inside).is_some()) {
             continue;
         }
 
@@ -100,6 +106,8 @@ fn payload(verified: &VerifiedWheel<'_>) -> Result<Payload> {
         }
         members.push(Arc::new(WheelMember {
             name: name.into_owned(),
+            index: file.index,
+            size: file.member.size,
             hash,
             is_shipped_broken: file.record_status == RecordStatus::Differs,
             script_body,
@@ -109,17 +117,6 @@ fn payload(verified: &VerifiedWheel<'_>) -> Result<Payload> {
         members,
         commands: Arc::new(commands),
     })
-}
-
-fn commands(report: &Report) -> HashSet<String> {
-    let entries = report
-        .entry_points()
-        .into_iter()
-        .flat_map(|file| file.entries());
-    entries
-        .filter(|entry| entry.is_script())
-        .map(|entry| entry.name().to_owned())
-        .collect()
 }
 
 fn is_installer_file(wheel: &ExaminedWheel<'_>, name: &str) -> bool {

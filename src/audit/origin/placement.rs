@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub(super) struct Destinations<'a> {
     sites: &'a Sites,
     reader: &'a Reader<'a>,
-    headers_by_prefix: HashMap<PathBuf, HeaderFolders>,
+    headers_by_base: HashMap<PathBuf, HeaderFolders>,
 }
 
 impl<'a> Destinations<'a> {
@@ -19,27 +19,37 @@ impl<'a> Destinations<'a> {
         Self {
             sites,
             reader,
-            headers_by_prefix: HashMap::default(),
+            headers_by_base: HashMap::default(),
         }
     }
 
     /// The folders that a scheme may have been installed to, the usual one first.
     fn folders(&mut self, distribution: &Distribution<'_>, scheme: Scheme) -> Vec<PathBuf> {
         let site = distribution.site;
-        match scheme {
+        let mut folders = match scheme {
             Scheme::Site => {
-                let mut folders = vec![site.path.clone()];
-                folders.extend(self.sites.twins(site).map(|twin| twin.path.clone()));
-                folders
+                let twins = self.sites.twins(site).map(|twin| twin.path.clone());
+                return [site.path.clone()].into_iter().chain(twins).collect();
             }
             Scheme::Scripts => vec![site.scripts()],
             Scheme::Data => vec![site.prefix.clone()],
-            Scheme::Headers => self
-                .headers_by_prefix
-                .entry(site.prefix.clone())
-                .or_insert_with(|| HeaderFolders::find(&site.prefix, self.reader))
-                .of(distribution.name.as_ref()),
+            Scheme::Headers => self.headers(site.headers_base(), distribution),
+        };
+        if site.may_be_target_folder() {
+            match scheme {
+                Scheme::Scripts => folders.push(site.path.join("bin")),
+                Scheme::Headers => folders.extend(self.headers(&site.path, distribution)),
+                Scheme::Site | Scheme::Data => folders.push(site.path.clone()),
+            }
         }
+        folders
+    }
+
+    fn headers(&mut self, base: &Path, distribution: &Distribution<'_>) -> Vec<PathBuf> {
+        self.headers_by_base
+            .entry(base.to_owned())
+            .or_insert_with(|| HeaderFolders::find(base, self.reader))
+            .of(distribution.name.as_ref())
     }
 }
 

@@ -1,12 +1,12 @@
 //! The folder of original wheels, and which of them a distribution came from.
 
 use crate::audit::distribution::Distribution;
-use crate::error::Result;
+use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::layout::Stem;
 use crate::format::{PackageName, TagSet, Version, WheelFile, WheelName};
 use crate::installed::Reader;
 use crate::limits::Limit;
-use crate::source::{discover, files};
+use crate::source::{Engine, discover, files};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -60,9 +60,11 @@ impl Fit {
 pub(crate) struct Wheelhouse(HashMap<Release, Vec<Candidate>>);
 
 impl Wheelhouse {
-    pub fn find(folder: &Path, reader: &Reader<'_>) -> Result<Self> {
+    /// Nothing is compared if there is no wheel at all, so that is an error.
+    pub fn find(folder: &Path, engine: &Engine) -> Result<Self> {
+        folder.metadata().at(folder)?;
         let mut wheels: HashMap<Release, Vec<Candidate>> = HashMap::new();
-        for path in discover::wheels(folder, reader.engine).wheels {
+        for path in discover::wheels(folder, engine).wheels {
             let path = path?;
             let Ok(file_name) = files::name_of(&path).parse::<WheelName>() else {
                 continue;
@@ -73,6 +75,10 @@ impl Wheelhouse {
             };
             let candidate = Candidate { path, file_name };
             wheels.entry(release).or_default().push(candidate);
+        }
+        if wheels.is_empty() {
+            let cause = "there is no wheel file here to compare with";
+            return Err(Error::new(ErrorKind::NoWheels, folder, cause));
         }
         Ok(Self(wheels))
     }

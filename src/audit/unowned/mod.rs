@@ -1,7 +1,8 @@
-//! The files in site-packages that nobody lists.
+//! The files that nobody lists, in site-packages and in a virtual environment's scripts folder.
 
 mod guesses;
+mod scripts;
 mod search;
 mod seeded;
 
-pub(super) use search::{Unowned, search};
+pub(super) use search::Search;

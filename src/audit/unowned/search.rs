@@ -1,121 +1,131 @@
 //! Going through a site's listing, and telling what each unlisted file is.
 
 use super::guesses::Guesses;
-use super::seeded;
+use super::{scripts, seeded};
+use crate::audit::bytecode::{self, Comparisons};
 use crate::audit::distribution::Distribution;
+use crate::audit::hooks;
 use crate::audit::owners::Owners;
+use crate::audit::tallies::Tallies;
 use crate::audit::tally::Tally;
-use crate::audit::{bytecode, hooks};
 use crate::error::Result;
 use crate::installed::{FileState, Reader, Site, SiteEntry, SiteListing};
 use crate::report::{Finding, Rule};
-use foldhash::HashMap;
-use std::path::Path;
+use foldhash::HashSet;
+use std::path::{Path, PathBuf};
 
-#[derive(Default)]
-pub(crate) struct Unowned<'a> {
-    /// In the order of the listings.
-    pub site_tallies: Vec<Tally>,
-    /// By the path of a distribution without RECORD: how many files are probably its own.
-    pub guessed_counts: HashMap<&'a Path, u64>,
+pub(crate) struct Search<'a, 'b> {
+    pub owners: &'b Owners<'a>,
+    pub bytecode: &'b Comparisons<'a>,
+    /// Those that the search of Python's path has found.
+    pub reported_hooks: &'b HashSet<PathBuf>,
+    pub reader: &'b Reader<'b>,
 }
 
-pub(crate) fn search<'a>(
-    listings: &[SiteListing<'_>],
-    owners: &Owners<'a>,
-    reader: &Reader<'_>,
-) -> Result<Unowned<'a>> {
-    let mut unowned = Unowned::default();
-    for listing in listings {
-        let distributions = owners.distributions_in(listing.site);
-        let mut search = Search {
-            site: listing.site,
-            distributions,
-            owners,
-            reader,
-            guesses: Guesses::new(distributions),
-            guessed_counts: &mut unowned.guessed_counts,
-            tally: Tally::new(reader.limits()),
-        };
+impl<'a> Search<'a, '_> {
+    pub fn run(&self, listings: &[SiteListing<'_>], tallies: &mut Tallies) -> Result<()> {
+        for listing in listings {
+            self.site(listing, tallies)?;
+            self.scripts_folder(listing, tallies.of_site(listing.site))?;
+        }
+        Ok(())
+    }
+
+    fn site(&self, listing: &SiteListing<'_>, tallies: &mut Tallies) -> Result<()> {
+        let site = listing.site;
+        let guesses = Guesses::new(self.owners.distributions_in(site));
+        let mut tally = Tally::new(self.reader.limits());
         for error in &listing.errors {
-            search.tally.fail(error);
+            tally.fail(error);
         }
         for entry in &listing.entries {
-            reader.check()?;
-            if !owners.is_listed(&entry.path) {
-                search.check(entry);
+            self.reader.check()?;
+            if self.is_settled(site, entry, &mut tally) {
+                continue;
+            }
+            if let Some(owner) = self.file_in_site(site, entry, &guesses, &mut tally) {
+                let label = site.label(&entry.path);
+                tallies.of_distribution(owner).count_unverified(label);
             }
         }
-        unowned.site_tallies.push(search.tally);
+        tallies.of_site(site).append(tally);
+        Ok(())
     }
-    Ok(unowned)
-}
 
-/// The search of one site.
-struct Search<'a, 'b> {
-    site: &'b Site,
-    distributions: &'a [Distribution<'a>],
-    owners: &'b Owners<'a>,
-    reader: &'b Reader<'b>,
-    guesses: Guesses<'a>,
-    guessed_counts: &'b mut HashMap<&'a Path, u64>,
-    tally: Tally,
-}
+    fn scripts_folder(&self, listing: &SiteListing<'_>, tally: &mut Tally) -> Result<()> {
+        if listing.scripts.is_empty() {
+            return Ok(());
+        }
+        let folder = scripts::Folder::of(listing.site, self.reader);
+        for entry in &listing.scripts {
+            self.reader.check()?;
+            if !self.is_settled(listing.site, entry, tally) {
+                folder.check(entry, tally);
+            }
+        }
+        Ok(())
+    }
 
-impl Search<'_, '_> {
-    fn check(&mut self, entry: &SiteEntry) {
-        if self.is_cache_of_a_source(&entry.path) {
-            self.check_bytecode(entry);
-            return;
+    /// Whether a file is listed or reported already, or else is bytecode, which this reports.
+    fn is_settled(&self, site: &Site, entry: &SiteEntry, tally: &mut Tally) -> bool {
+        if self.owners.is_listed(&entry.path) || self.reported_hooks.contains(&entry.path) {
+            return true;
         }
-        let label = self.site.label(&entry.path);
-        if let Some(tool) = seeded::tool(&entry.path, &label, self.distributions, self.reader) {
-            self.tally.count_unverified(1);
-            let what = format!("is what {tool} leaves in an environment");
-            self.tally
-                .add(Finding::about(Rule::Unverifiable, &label, what));
-            return;
+        if !self.is_cache_of_a_source(&entry.path) {
+            return false;
         }
-        // Before any guess, so that a planted egg cannot excuse a hook.
-        let hook = hooks::describe(&entry.path, &label, self.reader);
-        if let Some(description) = self.tally.ok_or_fail(hook).flatten() {
-            let fault = format!("belongs to no distribution, and {description}");
-            self.tally
-                .add(Finding::about(Rule::StartupHookUnowned, &label, fault));
-            return;
+        match entry.peek(self.reader) {
+            FileState::Present(content) => self.bytecode.report(site, &entry.path, &content, tally),
+            state => {
+                tally.count_unverified(site.label(&entry.path));
+                if let FileState::Unreadable(error) = state {
+                    tally.fail(&error);
+                }
+            }
         }
-        if let Some(owner) = self.guesses.owner(&entry.path, &label, self.owners) {
-            *self.guessed_counts.entry(&owner.path).or_default() += 1;
-            return;
-        }
-        let fault = if entry.kind.is_symlink() {
-            "is a link that belongs to no distribution"
-        } else {
-            "belongs to no distribution"
-        };
-        self.tally
-            .add(Finding::about(Rule::FileUnowned, &label, fault));
+        true
     }
 
     /// If the source has no owner either, that is the one finding.
     fn is_cache_of_a_source(&self, path: &Path) -> bool {
         bytecode::possible_sources(path)
             .iter()
-            .any(|source| self.owners.is_listed(source) || source.is_file())
+            .any(|source| self.owners.is_listed(source) || self.reader.is_file(source))
     }
 
-    fn check_bytecode(&mut self, entry: &SiteEntry) {
-        match entry.peek(self.reader) {
-            FileState::Present(content) => {
-                bytecode::check_unverified(self.site, &entry.path, &content, &mut self.tally);
-            }
-            FileState::Unreadable(error) => {
-                self.tally.count_unverified(1);
-                self.tally.fail(&error);
-            }
-            FileState::Absent | FileState::Folder | FileState::Special => {
-                self.tally.count_unverified(1);
-            }
+    /// Reports a file, or gives the distribution without RECORD that it probably belongs to.
+    fn file_in_site(
+        &self,
+        site: &Site,
+        entry: &SiteEntry,
+        guesses: &Guesses<'a>,
+        tally: &mut Tally,
+    ) -> Option<&'a Distribution<'a>> {
+        let label = site.label(&entry.path);
+        let distributions = self.owners.distributions_in(site);
+        if let Some(tool) = seeded::tool(site, &label, distributions, self.reader) {
+            let what = format!("is what {tool} leaves in an environment");
+            tally.add(Finding::about(Rule::Unverifiable, &label, what));
+            tally.count_unverified(label);
+            return None;
         }
+        // It runs at every start, but a release that is newer than our list may be the cause.
+        if label == seeded::VIRTUALENV_PATCH {
+            let fault = "is not what any known release of virtualenv or uv writes";
+            tally.add(Finding::about(Rule::FileUnowned, &label, fault));
+            return None;
+        }
+        // Before any guess, so that a planted egg cannot excuse a hook.
+        let hook = hooks::describe(&entry.path, &label, self.reader);
+        if let Some(description) = tally.ok_or_fail(hook).flatten() {
+            let fault = format!("belongs to no distribution, and {description}");
+            tally.add(Finding::about(Rule::StartupHookUnowned, &label, fault));
+            return None;
+        }
+        let owner = guesses.owner(&entry.path, &label, self.owners);
+        if owner.is_none() {
+            tally.add(scripts::unowned(entry, &label));
+        }
+        owner
     }
 }

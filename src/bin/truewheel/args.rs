@@ -60,12 +60,13 @@ Examples:
   truewheel diff old.whl new.whl --format html > review.html
   truewheel diff old.whl new.whl --format markdown --fail-on startup-hook-added")]
     Diff(DiffArgs),
-    /// Check an installed environment for changed, missing and planted files
+    /// Check installed environments for changed, missing and planted files
     #[command(after_help = "\
 Examples:
   truewheel audit .venv
   truewheel audit .venv --wheels wheelhouse/ --lock uv.lock
-  truewheel audit rootfs/usr/local --format json")]
+  truewheel audit .venv --wheels wheelhouse/ --bytecode /usr/bin/python3 --show-changes
+  truewheel audit rootfs/ --format json")]
     Audit(AuditArgs),
     /// Write a copy of a wheel in which only RECORD differs, and is right
     #[command(after_help = "\
@@ -144,9 +145,9 @@ pub enum InspectFormat {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// The old wheel, packed or unpacked
+    /// The old wheel, packed or unpacked, or a folder that holds only one
     pub old: PathBuf,
-    /// The new wheel, packed or unpacked
+    /// The new wheel, likewise
     pub new: PathBuf,
     /// The form of the output
     #[arg(long, value_enum, default_value = "text")]
@@ -204,12 +205,19 @@ pub enum DiffFormat {
 
 #[derive(Args)]
 pub struct AuditArgs {
-    /// A virtual environment, a prefix or a site-packages folder [default: $VIRTUAL_ENV, then .venv]
+    /// Virtual environments, prefixes, site-packages folders, or folders to search for those, such as an
+    /// unpacked image [default: $VIRTUAL_ENV, then .venv]
     #[arg(value_name = "ENV")]
-    pub environment: Option<PathBuf>,
+    pub environments: Vec<PathBuf>,
     /// Trust the original wheels in this folder, not the installed RECORD files
     #[arg(long, value_name = "DIR")]
     pub wheels: Option<PathBuf>,
+    /// Compile each source with this interpreter, which you trust, and compare the cached bytecode
+    #[arg(long, value_name = "PYTHON")]
+    pub bytecode: Option<PathBuf>,
+    /// Show the lines in which a changed file differs from its original wheel's
+    #[arg(long, requires = "wheels")]
+    pub show_changes: bool,
     #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]

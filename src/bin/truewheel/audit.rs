@@ -4,35 +4,48 @@ use crate::args::{AuditArgs, ReportFormat};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::reporting::Reporter;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use truewheel::{Auditor, Outcome, Report, Summary};
 
 pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure> {
-    let environment = match args.environment {
-        Some(environment) => environment,
-        None => default_environment()?,
-    };
-    let mut targets = vec![environment.clone()];
+    let mut environments = args.environments;
+    if environments.is_empty() {
+        environments.push(default_environment()?);
+    }
+    let mut targets = environments.clone();
     targets.extend(args.wheels.clone());
     let verifier = args.settings.verifier(&targets, console)?;
-    let mut auditor = Auditor::new().verifier(verifier);
+    let mut auditor = Auditor::new().verifier(verifier).changes(args.show_changes);
     if let Some(wheels) = args.wheels {
         auditor = auditor.wheels(wheels);
     }
+    if let Some(python) = args.bytecode {
+        auditor = auditor.bytecode(find_program(&python)?);
+    }
 
-    let reports = match auditor.audit(&environment) {
+    let reports = match auditor.audit_all(&environments) {
         Ok(reports) => reports,
         Err(error) if args.output.format == ReportFormat::Text => return Err(error.into()),
         // A program that reads the output learns of the error there.
         Err(error) => vec![Report::from(error)],
     };
-    let reporter = Reporter::new(&args.output, console);
+    let mut reporter = Reporter::new(&args.output, console);
     for report in &reports {
         reporter.report(report, console)?;
     }
     let summary = Summary::from_iter(&reports);
     reporter.finish(&summary, console)?;
     Ok(summary.outcome())
+}
+
+/// As a shell finds it.
+fn find_program(name: &Path) -> Result<PathBuf, Failure> {
+    which::which(name).map_err(|_| {
+        let name = name.display();
+        Failure::Usage(format!(
+            "{name}: there is no such program; `--bytecode` takes a Python interpreter"
+        ))
+    })
 }
 
 fn default_environment() -> Result<PathBuf, Failure> {

@@ -14,8 +14,8 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
         .verifier(args.engine.verifier(console).limits(limits(&args)))
         .fold(!args.no_fold)
         .hunks(!args.summary && !matches!(args.format, DiffFormat::Json));
-    let old = Wheel::open(&args.old)?;
-    let new = Wheel::open(&args.new)?;
+    let old = Wheel::find(&args.old)?;
+    let new = Wheel::find(&args.new)?;
     let options = console
         .options()
         .summary(args.summary)

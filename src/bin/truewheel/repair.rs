@@ -4,14 +4,16 @@ use crate::args::RepairArgs;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::rule_choices::RuleChoices;
-use truewheel::{Outcome, Repairer, Wheel, render};
+use truewheel::{CancellationToken, Outcome, Repairer, Wheel, render};
 
 pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Failure> {
     let choices = RuleChoices {
         allow: args.allow,
         ..RuleChoices::default()
     };
-    let verifier = choices.apply(args.engine.verifier(console));
+    let verifier = choices
+        .apply(args.engine.verifier(console))
+        .cancellation(cancelled_by_signals());
     let mut repairer = Repairer::new()
         .verifier(verifier)
         .accept_all(args.accept_all)
@@ -29,4 +31,13 @@ pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Failur
     } else {
         Outcome::Passed
     })
+}
+
+/// A cancelled repair removes its temporary file, which one that is killed cannot.
+fn cancelled_by_signals() -> CancellationToken {
+    let token = CancellationToken::new();
+    let for_handler = token.clone();
+    // Without a handler, the repair itself still works.
+    let _ = ctrlc::set_handler(move || for_handler.cancel());
+    token
 }

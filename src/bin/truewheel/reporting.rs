@@ -3,12 +3,13 @@
 use crate::args::{OutputArgs, ReportFormat};
 use crate::console::Console;
 use std::io;
-use truewheel::render::{self, Options};
+use truewheel::render::{self, Annotations, Options};
 use truewheel::{Report, Summary};
 
 pub struct Reporter {
     format: ReportFormat,
     options: Options,
+    annotations: Annotations,
 }
 
 impl Reporter {
@@ -16,19 +17,24 @@ impl Reporter {
         Self {
             format: args.format,
             options: console.options().quiet(args.quiet).verbose(args.verbose),
+            annotations: Annotations::new(),
         }
     }
 
-    pub fn report(&self, report: &Report, console: &mut Console) -> io::Result<()> {
+    pub fn report(&mut self, report: &Report, console: &mut Console) -> io::Result<()> {
         console.print(|out| match self.format {
             ReportFormat::Text => render::report_text(out, report, &self.options),
             ReportFormat::Json => render::report_json(out, report),
-            ReportFormat::Github => render::report_github(out, report, &self.options),
+            ReportFormat::Github => {
+                self.annotations.add(report, &self.options);
+                Ok(())
+            }
         })
     }
 
-    pub fn finish(&self, summary: &Summary, console: &mut Console) -> io::Result<()> {
+    pub fn finish(self, summary: &Summary, console: &mut Console) -> io::Result<()> {
         console.end_progress();
+        self.annotations.write(console)?;
         if self.format != ReportFormat::Json {
             render::summary_text(console, summary, &self.options)?;
         }

@@ -12,7 +12,7 @@ use truewheel::{Lock, Rule, Verifier};
 /// What `verify` and `audit` share.
 #[derive(Args)]
 pub struct Settings {
-    /// Compare with a requirements file with hashes, pylock.toml, uv.lock or poetry.lock
+    /// Compare with a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or Pipfile.lock
     #[arg(long, value_name = "FILE")]
     lock: Option<PathBuf>,
     #[command(flatten)]
@@ -29,7 +29,10 @@ impl Settings {
             verifier = config::read(targets, console)?.apply(verifier);
         }
         verifier = self.rules.into_choices().apply(verifier);
-        if let Some(path) = self.lock {
+        if let Some(mut path) = self.lock {
+            if cfg!(unix) && path.as_os_str() == "-" {
+                path = PathBuf::from("/dev/stdin");
+            }
             let lock = Lock::open_with(path, &self.engine.limits.to_limits())?;
             verifier = verifier.lock(lock);
         }

@@ -20,7 +20,7 @@ pub fn verify(args: VerifyArgs, console: &mut Console) -> Result<Outcome, Failur
             return Err(failure("the list names no path"));
         }
     }
-    let reporter = Reporter::new(&args.output, console);
+    let mut reporter = Reporter::new(&args.output, console);
     let verifier = args.settings.verifier(&paths, console)?;
     let summary = verifier.verify_all(&paths, |report| {
         // With nobody reading, the remaining wheels are not worth checking.

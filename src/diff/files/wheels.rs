@@ -4,14 +4,12 @@ use super::file_delta::{Comparison, FileDelta};
 use super::pairing::{self, PairedFiles};
 use super::state::{FileState, NamedFile};
 use crate::diff::sides::Sides;
+use crate::diff::text::BINARY_PROBE;
 use crate::error::{Error, Result};
 use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::limits::Limit;
 use crate::source::{Engine, ReadBuffers};
 use crate::verify::Verifier;
-
-/// git calls a file binary if it has a NUL among this many first bytes.
-const BINARY_PROBE: usize = 8000;
 
 /// How ELF, Mach-O and WebAssembly start. Java classes share the first four bytes of universal
 /// Mach-O, so only one with two architectures is known by its content.

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// git calls a file binary if it has a NUL among this many first bytes.
+pub(crate) const BINARY_PROBE: usize = 8000;
+
 /// The role of a line in a hunk.
 ///
 /// ```

@@ -15,6 +15,6 @@ pub use outline::diff_text;
 
 pub(crate) use align::{Alignment, Role, Unit};
 pub(crate) use effort::Effort;
-pub(crate) use line::count_lines;
+pub(crate) use line::{BINARY_PROBE, count_lines};
 pub(crate) use outline::{CONTEXT_LINES, Outline};
 pub(crate) use rough::Replacement;

@@ -20,6 +20,10 @@ impl LockError {
         }
     }
 
+    pub fn unknown_version(line: usize) -> Self {
+        Self::new(line, "this version of the lock format is not known")
+    }
+
     /// A value on the line does not parse.
     pub fn of_value(line: usize, error: &ParseError) -> Self {
         Self {

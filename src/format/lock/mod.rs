@@ -1,7 +1,17 @@
 //! Lock files, reduced to what verification needs: which versions and which digests they allow.
 
-pub(crate) mod error;
+mod content;
+mod error;
+mod options;
 pub(crate) mod package;
+mod parse;
+mod pipfile;
 mod reference;
-pub(crate) mod requirements;
-pub(crate) mod toml;
+mod requirements;
+mod toml;
+
+pub(crate) use content::{Include, LockContent};
+pub(crate) use error::LockError;
+pub(crate) use package::Scope;
+pub(crate) use parse::parse;
+pub(crate) use reference::local_path;

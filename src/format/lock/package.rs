@@ -1,6 +1,7 @@
 //! One package of a lock, and its files.
 
 use crate::digest::Hash;
+use crate::format::requirements::marker::Marker;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::pinned::{Candidate, Pinned};
 use crate::format::requirements::specifier::Specifiers;
@@ -9,7 +10,8 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use std::fmt;
 
-/// One entry of a [`Lock`](crate::Lock). A project has one for each version that the lock allows.
+/// One entry of a [`Lock`](crate::Lock). A project has one for each version, or for each line of a
+/// requirements or constraints file.
 ///
 /// It displays as a requirement, and is serialized as its `name`, `version`, `specifiers` and
 /// `files`.
@@ -26,6 +28,20 @@ pub struct LockedPackage {
     pub(super) name: PackageName,
     pub(super) pin: Pin,
     pub(super) files: Vec<LockedFile>,
+    pub(crate) scope: Scope,
+    /// The lock asks for it to be installed, which a constraint does not.
+    pub(crate) is_wanted: bool,
+}
+
+/// How an entry stands to the others of its name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// An entry of a TOML or JSON lock. A wheel may meet it or any other.
+    Alternative,
+    /// A line of a requirements file. A wheel must meet all of these.
+    Everywhere,
+    /// Such a line with a marker. A wheel must meet all that have one of the markers.
+    Where(Box<Marker>),
 }
 
 /// What an entry says of the version.
@@ -63,6 +79,16 @@ impl Pin {
 }
 
 impl LockedPackage {
+    pub(super) fn new(name: PackageName, pin: Pin, files: Vec<LockedFile>) -> Self {
+        Self {
+            name,
+            pin,
+            files,
+            scope: Scope::Alternative,
+            is_wanted: true,
+        }
+    }
+
     /// The project.
     pub fn name(&self) -> &PackageName {
         &self.name
@@ -93,6 +119,14 @@ impl LockedPackage {
             Some(pinned) => pinned.admits(candidate),
             None => self.pin == Pin::Source,
         }
+    }
+
+    /// Whether it is a range that has this version in it.
+    pub(crate) fn has_in_range(&self, version: &Version) -> bool {
+        self.pin.pinned().is_none()
+            && self
+                .specifiers()
+                .is_some_and(|range| range.contains(version))
     }
 
     /// Its wheels. The digests on a line of a requirements file make one file without a name.
@@ -142,11 +176,31 @@ pub struct LockedFile {
     #[serde(skip)]
     pub(super) canonical_name: Option<Box<str>>,
     pub(super) hashes: Box<[Hash]>,
+    #[serde(skip)]
+    pub(super) size: Option<u64>,
 }
 
 impl LockedFile {
-    /// The file name, which parses as a [`WheelName`](crate::WheelName). It is `None` in a requirements file, whose
-    /// digests stand for any file of the version.
+    /// The one file that some digests stand for, if there are any.
+    pub(super) fn unnamed(hashes: Vec<Hash>) -> Vec<Self> {
+        if hashes.is_empty() {
+            return Vec::new();
+        }
+        vec![Self {
+            name: None,
+            canonical_name: None,
+            hashes: hashes.into(),
+            size: None,
+        }]
+    }
+
+    /// Its size in bytes, where installers must check that, as in pylock.toml.
+    pub fn size(&self) -> Option<u64> {
+        self.size
+    }
+
+    /// The file name, which parses as a [`WheelName`](crate::WheelName). It is `None`
+    /// in a requirements file and in Pipfile.lock, whose digests stand for any file of the version.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }

@@ -5,8 +5,11 @@ use crate::error::ParseError;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::version::Version;
 use crate::format::syntax::lines::before;
+use crate::format::wheel::layout::SDIST_SUFFIXES;
 use crate::format::wheel::wheel_name::WheelNameParts;
 use percent_encoding::percent_decode_str;
+use std::borrow::Cow;
+use std::path::PathBuf;
 
 /// A wheel that a lock points to.
 pub(super) struct WheelReference {
@@ -16,11 +19,48 @@ pub(super) struct WheelReference {
     pub version: Version,
 }
 
-/// The wheel that a URL, a path or a file name points to.
-pub(super) fn wheel_at(location: &str) -> Option<WheelReference> {
+fn file_name_at(location: &str) -> Option<Cow<'_, str>> {
     let path = before(location, &['#', '?']);
     let last_segment = path.rsplit(['/', '\\']).next()?;
-    let file_name = percent_decode_str(last_segment).decode_utf8().ok()?;
+    percent_decode_str(last_segment).decode_utf8().ok()
+}
+
+/// The path that a `file:` URL or a plain path stands for. `None` for any other URL.
+pub(crate) fn local_path(location: &str) -> Option<PathBuf> {
+    let Some(after_scheme) = location.strip_prefix("file:") else {
+        return (!location.contains("://")).then(|| location.into());
+    };
+    let path = match after_scheme.strip_prefix("//") {
+        Some(after_slashes) => after_slashes.trim_start_matches("localhost"),
+        None => after_scheme,
+    };
+    let path = percent_decode_str(before(path, &['#']))
+        .decode_utf8()
+        .ok()?;
+    match path.as_bytes() {
+        [b'/', _drive, b':', ..] if cfg!(windows) => Some(path[1..].into()),
+        _ => Some(path.as_ref().into()),
+    }
+}
+
+/// The version in the name of a project's wheel or sdist.
+pub(super) fn version_at(location: &str, project: &PackageName) -> Option<Version> {
+    if let Some(wheel) = wheel_at(location) {
+        return Some(wheel.version);
+    }
+    let file_name = file_name_at(location)?;
+    let mut suffixes = SDIST_SUFFIXES.iter();
+    let stem = suffixes.find_map(|suffix| file_name.strip_suffix(suffix))?;
+    let (name, version) = stem.rsplit_once('-')?;
+    if PackageName::unchecked(name) != *project {
+        return None;
+    }
+    version.parse().ok()
+}
+
+/// The wheel that a URL, a path or a file name points to.
+pub(super) fn wheel_at(location: &str) -> Option<WheelReference> {
+    let file_name = file_name_at(location)?;
     let parts = WheelNameParts::parse(&file_name).ok()?;
     Some(WheelReference {
         file_name: file_name.into(),
@@ -33,6 +73,10 @@ pub(super) fn wheel_at(location: &str) -> Option<WheelReference> {
 /// A digest in a lock. One of an unknown or weak algorithm proves nothing, and is left out.
 pub(super) fn digest(algorithm: &str, hex: &str) -> Result<Option<Hash>, ParseError> {
     match algorithm.parse::<Algorithm>() {
+        // Indexes give this length under the same name.
+        Ok(Algorithm::Blake2b) if hex.len() == 2 * Algorithm::Blake2b256.digest_len() => {
+            Hash::from_hex(Algorithm::Blake2b256, hex).map(Some)
+        }
         Ok(algorithm) if !algorithm.is_weak() => Hash::from_hex(algorithm, hex).map(Some),
         _ => Ok(None),
     }

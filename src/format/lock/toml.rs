@@ -1,8 +1,8 @@
-//! pylock.toml, uv.lock and poetry.lock, whose shapes are near enough to share one reader.
+//! pylock.toml, uv.lock, poetry.lock and pdm.lock, whose shapes are near enough to share one reader.
 
 use super::error::LockError;
 use super::package::{LockedFile, LockedPackage, Pin};
-use super::reference::{digest, prefixed_digest, wheel_at};
+use super::reference::{digest, prefixed_digest, version_at, wheel_at};
 use crate::error::ParseError;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::version::Version;
@@ -10,6 +10,7 @@ use crate::format::syntax::lines;
 use crate::limits::Limits;
 use serde::Deserialize;
 use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 use toml::Spanned;
 
 /// So many tables are allowed in a lock of any size.
@@ -24,15 +25,19 @@ struct Document {
     lock_version: Option<Spanned<String>>,
     /// In uv.lock.
     version: Option<Spanned<i64>>,
-    /// In poetry.lock.
-    metadata: Option<PoetryMetadata>,
+    /// In poetry.lock and pdm.lock.
+    metadata: Option<MetadataTable>,
     #[serde(default, alias = "package")]
     packages: Vec<PackageTable>,
 }
 
 #[derive(Default, Deserialize)]
-struct PoetryMetadata {
-    /// Where Poetry kept the files before 1.3.
+struct MetadataTable {
+    #[serde(rename = "lock-version")]
+    poetry_version: Option<Spanned<String>>,
+    #[serde(rename = "lock_version")]
+    pdm_version: Option<Spanned<String>>,
+    /// Where Poetry kept the files before 1.3, by name, and PDM before 2.8, by name and version.
     #[serde(default)]
     files: BTreeMap<String, Vec<FileTable>>,
 }
@@ -44,6 +49,15 @@ struct PackageTable {
     #[serde(default, alias = "files")]
     wheels: Vec<FileTable>,
     archive: Option<FileTable>,
+    sdist: Option<FileTable>,
+    source: Option<SourceTable>,
+}
+
+#[derive(Deserialize)]
+struct SourceTable {
+    /// In uv.lock, the path of a project that only has dependencies, and is not installed itself.
+    #[serde(rename = "virtual")]
+    virtual_path: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -55,11 +69,21 @@ struct FileTable {
     hash: Option<Spanned<String>>,
     #[serde(default)]
     hashes: BTreeMap<String, Spanned<String>>,
+    size: Option<u64>,
 }
 
-/// Whether a lock is one of the TOML formats. Its name does not tell: Rye's requirements.lock is
-/// not.
-pub(crate) fn is_toml(text: &str) -> bool {
+impl FileTable {
+    fn location(&self) -> &str {
+        let location = self.name.as_ref().or(self.path.as_ref());
+        location.or(self.url.as_ref()).map_or("", String::as_str)
+    }
+}
+
+/// The wheels of `metadata.files`. All versions of a name can share one list there.
+type FilesApart = HashMap<(PackageName, Version), Vec<FileTable>>;
+
+/// Whether a lock is one of the TOML formats.
+pub(super) fn is_toml(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim);
     let Some(first) = lines.find(|line| !line.is_empty() && !line.starts_with('#')) else {
         return false;
@@ -75,7 +99,7 @@ fn is_assignment(line: &str) -> bool {
     key.trim().chars().all(PackageName::allows) && !key.starts_with('-') && !value.starts_with('=')
 }
 
-pub(crate) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, LockError> {
+pub(super) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, LockError> {
     let reader = Reader { text, limits };
     reader.check_table_count()?;
     let document: Document = toml::from_str(text).map_err(|error| {
@@ -84,13 +108,24 @@ pub(crate) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, L
     })?;
     reader.check_format(&document)?;
 
-    let mut files_apart = HashMap::new();
-    for (name, files) in document.metadata.unwrap_or_default().files {
-        files_apart.insert(PackageName::unchecked(&name), files);
+    let mut files_apart = FilesApart::new();
+    let lists = document.metadata.unwrap_or_default().files;
+    for file in lists.into_values().flatten() {
+        if let Some(wheel) = wheel_at(file.location()) {
+            let release = (wheel.name, wheel.version);
+            files_apart.entry(release).or_default().push(file);
+        }
     }
     let mut packages = Vec::new();
     for table in document.packages {
-        packages.push(reader.package(table, &mut files_apart)?);
+        let mut package = reader.package(table, &mut files_apart)?;
+        // Only pylock.toml has installers check a size.
+        if document.lock_version.is_none() {
+            for file in &mut package.files {
+                file.size = None;
+            }
+        }
+        packages.push(package);
     }
     Ok(packages)
 }
@@ -115,49 +150,73 @@ impl Reader<'_> {
     }
 
     fn check_format(&self, document: &Document) -> Result<(), LockError> {
-        let unknown = "this version of the lock format is not known";
-        if let Some(version) = &document.lock_version
-            && !version.get_ref().starts_with("1.")
-        {
-            return Err(LockError::new(self.line_of(version), unknown));
+        self.check_major(document.lock_version.as_ref(), 1..=1)?;
+        if let Some(metadata) = &document.metadata {
+            self.check_major(metadata.poetry_version.as_ref(), 1..=2)?;
+            self.check_major(metadata.pdm_version.as_ref(), 1..=4)?;
         }
         if let Some(version) = &document.version
             && *version.get_ref() != 1
         {
-            return Err(LockError::new(self.line_of(version), unknown));
+            return Err(LockError::unknown_version(self.line_of(version)));
         }
         let is_lock = document.lock_version.is_some()
             || document.version.is_some()
             || document.metadata.is_some()
             || !document.packages.is_empty();
         if !is_lock {
-            let message = "this is TOML, but not a pylock.toml, uv.lock or poetry.lock";
+            let message = "this is TOML, but not a pylock.toml, uv.lock, poetry.lock or pdm.lock";
             return Err(LockError::new(1, message));
         }
         Ok(())
+    }
+
+    fn check_major(
+        &self,
+        version: Option<&Spanned<String>>,
+        known: RangeInclusive<u32>,
+    ) -> Result<(), LockError> {
+        let Some(version) = version else {
+            return Ok(());
+        };
+        match lines::before(version.get_ref(), &['.']).parse() {
+            Ok(major) if known.contains(&major) => Ok(()),
+            _ => Err(LockError::unknown_version(self.line_of(version))),
+        }
     }
 
     /// Takes the package's files out of `files_apart`.
     fn package(
         &self,
         table: PackageTable,
-        files_apart: &mut HashMap<PackageName, Vec<FileTable>>,
+        files_apart: &mut FilesApart,
     ) -> Result<LockedPackage, LockError> {
         let name: PackageName = self.value(&table.name, str::parse)?;
-        let pin = match &table.version {
-            Some(text) => {
-                Pin::exact(self.value(text, |text| Version::parse_with(text, self.limits))?)
-            }
-            None => Pin::Source,
-        };
         let mut file_tables = table.wheels;
         file_tables.extend(table.archive);
-        file_tables.extend(files_apart.remove(&name).unwrap_or_default());
+        let version = match &table.version {
+            Some(text) => Some(self.value(text, |text| Version::parse_with(text, self.limits))?),
+            // `pip lock` gives no version for a file that it has by path.
+            None => {
+                let mut files = file_tables.iter().chain(&table.sdist);
+                files.find_map(|file| version_at(file.location(), &name))
+            }
+        };
+        if let Some(version) = &version {
+            let apart = files_apart.remove(&(name.clone(), version.clone()));
+            file_tables.extend(apart.unwrap_or_default());
+        }
+
         let mut files = Vec::new();
         for file_table in file_tables {
             files.extend(self.wheel(file_table)?);
         }
-        Ok(LockedPackage { name, pin, files })
+        let mut package = LockedPackage::new(name, version.map_or(Pin::Source, Pin::exact), files);
+        package.is_wanted = table
+            .source
+            .and_then(|source| source.virtual_path)
+            .is_none();
+        Ok(package)
     }
 
     /// Gives `None` for an sdist.
@@ -169,14 +228,14 @@ impl Reader<'_> {
         for (algorithm, hex) in &table.hashes {
             hashes.extend(self.value(hex, |hex| digest(algorithm, hex))?);
         }
-        let location = table.name.or(table.path).or(table.url);
-        let Some(wheel) = location.as_deref().and_then(wheel_at) else {
+        let Some(wheel) = wheel_at(table.location()) else {
             return Ok(None);
         };
         Ok(Some(LockedFile {
             name: Some(wheel.file_name),
             canonical_name: Some(wheel.canonical_name),
             hashes: hashes.into(),
+            size: table.size,
         }))
     }
 

@@ -1,6 +1,7 @@
 //! PEP 508 environment markers.
 
 use super::comparison::{Comparison, MarkerGrammar, STRING_END};
+use super::divergence::{self, Divergence};
 use super::evaluation::{self, MarkerError};
 use super::marker_environment::MarkerEnvironment;
 use crate::error::ParseError;
@@ -33,6 +34,7 @@ pub struct Marker {
     /// The names of the extras, each followed by [`STRING_END`].
     extras: Box<str>,
     needs_extra: bool,
+    pub(super) divergence: Option<Divergence>,
 }
 
 compared_by_meaning!(Marker, canonical);
@@ -50,11 +52,13 @@ impl Marker {
         logic.spell(&mut canonical, Comparison::spell);
         let Ok(may_hold_without_extras) =
             logic.evaluate(&|comparison| Ok::<_, Infallible>(!comparison.needs_extra()));
+        let divergence = divergence::of_spacing(text).or_else(|| divergence::of_logic(&logic));
         Ok(Self {
             text: text.part(text.trim()),
             canonical: canonical.into(),
             extras: list_extras(&logic),
             needs_extra: !may_hold_without_extras,
+            divergence,
         })
     }
 

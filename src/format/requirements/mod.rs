@@ -2,6 +2,7 @@
 
 mod clause;
 mod comparison;
+pub(crate) mod divergence;
 pub(crate) mod evaluation;
 pub(crate) mod marker;
 pub(crate) mod marker_environment;

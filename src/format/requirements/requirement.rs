@@ -1,5 +1,6 @@
 //! PEP 508 requirements.
 
+use super::divergence::{self, Divergence};
 use super::evaluation::MarkerError;
 use super::marker::Marker;
 use super::marker_environment::MarkerEnvironment;
@@ -101,6 +102,21 @@ impl Requirement {
             Some(marker) => marker.evaluate(environment),
             None => Ok(true),
         }
+    }
+
+    /// The first thing in it that pip and uv do not treat alike.
+    pub(crate) fn divergence(&self) -> Option<Divergence> {
+        let mut names = self.extras().iter().chain([self.name()]);
+        let in_names = names.find_map(|name| divergence::of_name(name.as_str()));
+        let in_version = match self.url() {
+            Some(url) => divergence::of_url(url),
+            None if self.specifiers().is_empty() => {
+                divergence::of_bare_requirement(self.as_str(), self.name().as_str())
+            }
+            None => divergence::of_specifiers(self.specifiers()),
+        };
+        let in_marker = self.marker().and_then(|marker| marker.divergence);
+        in_names.or(in_version).or(in_marker)
     }
 }
 

@@ -9,12 +9,14 @@ use std::borrow::Cow;
 
 pub(crate) const DIST_INFO: &str = ".dist-info";
 pub(crate) const DATA: &str = ".data";
+pub(crate) const SDIST_SUFFIXES: [&str; 2] = [".tar.gz", ".zip"];
+
 /// What installers add to dist-info, and a wheel must not ship.
 pub(crate) const INSTALLER_FILES: [&str; 3] = ["INSTALLER", "REQUESTED", "direct_url.json"];
 /// The signatures of RECORD, which it cannot list.
 pub(crate) const SIGNATURES: [&str; 2] = ["RECORD.jws", "RECORD.p7s"];
 /// The most bytes in a name that file systems take.
-const LONGEST_FILE_NAME: usize = 255;
+pub(crate) const LONGEST_FILE_NAME: usize = 255;
 
 /// The name and version in a folder name such as `demo-1.0.dist-info`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +69,14 @@ pub(crate) fn split_top(path: &str) -> (&str, &str) {
 /// The last segment of a path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The name that Python imports a file by. An extension module may have a tag before its suffix.
+pub(crate) fn module_name(file: &str) -> Option<&str> {
+    let (name, suffixes) = file.split_once('.')?;
+    let is_python = matches!(suffixes, "py" | "pyc" | "pyw");
+    let is_extension = file.ends_with(".so") || file.ends_with(".pyd");
+    (is_python || is_extension).then_some(name)
 }
 
 /// Why writing to this path could leave the target folder or mislead a reader.
@@ -151,16 +161,24 @@ pub(crate) fn destination(path: &str) -> Option<(Scheme, &str)> {
     Some((scheme, rest))
 }
 
+/// The scheme that a path in the prefix reaches into, and the path there.
+pub(crate) fn in_prefix(path: &str) -> (Scheme, &str) {
+    for site in ["/site-packages/", "/dist-packages/"] {
+        if let Some((_, inside)) = path.split_once(site) {
+            return (Scheme::Site, inside);
+        }
+    }
+    match path.split_once('/') {
+        Some(("bin" | "Scripts", inside)) => (Scheme::Scripts, inside),
+        _ => (Scheme::Data, path),
+    }
+}
+
 /// A member's path in site-packages, which it can also reach by way of the prefix.
 pub(crate) fn in_site_packages(path: &str) -> Option<&str> {
-    match destination(path)? {
-        (Scheme::Site, rest) => Some(rest),
-        (Scheme::Data, rest) => {
-            let (_, inside) = rest
-                .split_once("/site-packages/")
-                .or_else(|| rest.split_once("/dist-packages/"))?;
-            Some(inside)
-        }
-        _ => None,
-    }
+    let (scheme, inside) = match destination(path)? {
+        (Scheme::Data, in_data) => in_prefix(in_data),
+        other => other,
+    };
+    (scheme == Scheme::Site).then_some(inside)
 }

@@ -84,7 +84,7 @@ impl RecordEntry {
     pub fn hash(&self) -> Option<Result<Hash, ParseError>> {
         match self.hash_text() {
             "" => None,
-            text => Some(text.parse()),
+            text => Some(Hash::parse(text).map(|(hash, _)| hash)),
         }
     }
 

@@ -48,6 +48,9 @@ pub enum RowError {
     /// The algorithm is weaker than SHA-256.
     #[error("{0} is weaker than sha256")]
     WeakHash(Algorithm),
+    /// The algorithm is one that only locks use.
+    #[error("RECORD may not use {0}")]
+    UnknownHash(Algorithm),
     /// The row, or the wheel with it, would pass this limit.
     #[error("the row would pass the limit {}", .0.id())]
     LimitExceeded(Limit),
@@ -128,6 +131,9 @@ impl RowCheck {
         }
         if hash.algorithm().is_weak() {
             return Err(RowError::WeakHash(hash.algorithm()));
+        }
+        if !hash.algorithm().is_for_record() {
+            return Err(RowError::UnknownHash(hash.algorithm()));
         }
         self.admit(path, &format!(",{hash},{size}"), size)
     }

@@ -1,21 +1,19 @@
 //! The files that Python's `site` module runs at every interpreter start.
 
 use super::layout;
-use crate::format::syntax::lines::{BOM, is_exotic_break};
+use crate::format::syntax::lines::{BOM, is_exotic_break, is_space, strip};
+use std::borrow::Cow;
 
-/// The modules that `site` imports if they are there.
-const CUSTOMIZING_MODULES: [&str; 2] = ["sitecustomize", "usercustomize"];
-
-/// `site` executes a line of a `.pth` file that starts with this word.
-const IMPORT: &str = "import";
-/// The bytes of such a line that are kept, which is more than a message shows.
-const LONGEST_LINE: usize = 4096;
+/// The modules that `site` imports if they are anywhere on the path.
+pub(crate) const CUSTOMIZING_MODULES: [&str; 2] = ["sitecustomize", "usercustomize"];
 
 /// A kind of file that may run at start-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hook {
     /// A `.pth` file, which runs only if it has an `import` line.
     PathFile,
+    /// A `.start` file (PEP 829), each line of which names a function to call.
+    StartFile,
     /// sitecustomize or usercustomize.
     Module,
 }
@@ -23,68 +21,86 @@ pub(crate) enum Hook {
 impl Hook {
     /// What a file at this path in site-packages could be.
     pub fn at(path: &str) -> Option<Self> {
-        if path.ends_with(".pth") && !path.contains('/') {
-            return Some(Self::PathFile);
+        if !path.contains('/') {
+            if path.ends_with(".pth") {
+                return Some(Self::PathFile);
+            }
+            // A hidden `.pth` file ran before Python 3.11.8. A hidden one of these never did.
+            if path.ends_with(".start") && !path.starts_with('.') {
+                return Some(Self::StartFile);
+            }
         }
-        let module = top_level_module(path)?;
-        CUSTOMIZING_MODULES
-            .contains(&module)
+        folder_that_would_run(path)?
+            .is_empty()
             .then_some(Self::Module)
     }
 
     /// What a member of a wheel could be once installed.
     pub fn in_wheel(path: &str) -> Option<Self> {
         // Hashing waits for this, so nearly all members are ruled out at once.
-        if !path.contains(".pth") && !path.contains("customize") {
+        if !path.ends_with(".pth") && !path.ends_with(".start") && !path.contains("customize") {
             return None;
         }
         Self::at(layout::in_site_packages(&layout::tidy(path))?)
     }
 }
 
-/// The module of `name.py`, or the package of `name/__init__.py`.
-fn top_level_module(path: &str) -> Option<&str> {
-    let Some((folder, file)) = path.split_once('/') else {
-        return module_name(path);
-    };
-    if file.contains('/') || module_name(file)? != "__init__" {
-        return None;
+/// For a customizing module, the folder that must be on the path for it to run. That ends in a
+/// slash, or is empty.
+pub(crate) fn folder_that_would_run(path: &str) -> Option<&str> {
+    let (mut folder, file) = split_last(path);
+    let mut module = layout::module_name(file)?;
+    if module == "__init__" {
+        (folder, module) = split_last(folder.strip_suffix('/')?);
     }
-    Some(folder)
+    CUSTOMIZING_MODULES.contains(&module).then_some(folder)
 }
 
-/// The name that Python imports a file by. An extension module may have a tag before its suffix.
-fn module_name(file: &str) -> Option<&str> {
-    let (name, suffixes) = file.split_once('.')?;
-    let is_python = matches!(suffixes, "py" | "pyc" | "pyw");
-    let is_extension = file.ends_with(".so") || file.ends_with(".pyd");
-    (is_python || is_extension).then_some(name)
+fn split_last(path: &str) -> (&str, &str) {
+    path.split_at(path.len() - layout::file_name(path).len())
 }
 
-/// The first line of a `.pth` file that some version of Python executes, or the start of a long one.
-pub(crate) fn import_line(mut content: &[u8]) -> Option<String> {
-    while let Some(rest) = content.strip_prefix(BOM.encode_utf8(&mut [0; 4]).as_bytes()) {
-        content = rest;
+/// A `.pth` or `.start` file.
+pub(crate) struct StartupFile<'a>(Cow<'a, str>);
+
+impl<'a> StartupFile<'a> {
+    pub fn parse(content: &'a [u8]) -> Self {
+        Self(String::from_utf8_lossy(content))
     }
-    // Searching the bytes is many times quicker than decoding them and splitting the lines.
-    let start = memchr::memmem::find_iter(content, IMPORT).find(|&start| {
-        let next = content.get(start + IMPORT.len());
-        matches!(next, Some(b' ' | b'\t')) && starts_line(content, start)
-    })?;
-    let end = content.len().min(start + LONGEST_LINE);
-    let text = String::from_utf8_lossy(&content[start..end]);
-    text.split(ends_line).next().map(str::to_owned)
-}
 
-fn starts_line(content: &[u8], offset: usize) -> bool {
-    // No line end has more than three bytes.
-    let before = &content[offset.saturating_sub(3)..offset];
-    match before.utf8_chunks().last() {
-        Some(chunk) => chunk.invalid().is_empty() && chunk.valid().ends_with(ends_line),
-        None => true,
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        let ends_line = |c: char| matches!(c, '\n' | '\r') || is_exotic_break(c);
+        let lines = self.0.trim_start_matches(BOM).split(ends_line);
+        lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
+    }
+
+    /// The first line of a `.start` file that names a function.
+    pub fn entry_point(&self) -> Option<&str> {
+        let mut lines = self.lines().map(strip);
+        lines.find(|line| !line.is_empty() && !line.starts_with('#'))
+    }
+
+    /// The first line of a `.pth` file that some version of Python executes. From 3.15 on, it may
+    /// be indented.
+    pub fn import_line(&self) -> Option<&str> {
+        if !self.0.contains("import") {
+            return None;
+        }
+        self.lines().map(strip).find(|line| is_import(line))
+    }
+
+    /// What a `.pth` file adds to the path. An indented line gives two, since Python strips it
+    /// only from 3.15 on.
+    pub fn added_paths(&self) -> impl Iterator<Item = &str> {
+        let lines = self.lines().filter(|line| !is_import(line));
+        let readings = lines.flat_map(|line| {
+            let indented = line.starts_with(is_space).then(|| line.trim_end());
+            indented.into_iter().chain([strip(line)])
+        });
+        readings.filter(|path| !path.is_empty())
     }
 }
 
-fn ends_line(character: char) -> bool {
-    matches!(character, '\n' | '\r') || is_exotic_break(character)
+fn is_import(line: &str) -> bool {
+    line.starts_with("import ") || line.starts_with("import\t")
 }

@@ -51,7 +51,7 @@ pub(super) fn read(
     reader: &Reader<'_>,
     add: &mut dyn FnMut(Package),
 ) -> Result<()> {
-    for list in lists_in(&first_site.prefix.join("conda-meta"), "json")? {
+    for list in lists_in(&first_site.prefix.join("conda-meta"), "json", reader)? {
         let bytes = reader.read(&list, Limit::RecordSize)?;
         // A list that does not parse vouches for nothing, so its files are judged by RECORD alone.
         if let Ok(json) = serde_json::from_slice(&bytes) {

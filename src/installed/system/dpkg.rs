@@ -21,7 +21,7 @@ pub(super) fn read(site: &Site, reader: &Reader<'_>, add: &mut dyn FnMut(Package
     let Some(root) = site.prefix.parent() else {
         return Ok(());
     };
-    for list in lists_in(&root.join(DATABASE), "list")? {
+    for list in lists_in(&root.join(DATABASE), "list", reader)? {
         let paths = read_text(&list, reader)?;
         if paths.contains(DEBIAN_SITE) {
             let sums = read_text(&list.with_extension("md5sums"), reader)?;

@@ -26,7 +26,7 @@ impl SystemFiles {
         let mut add_if_current = |package: Package| {
             let distributions = distributions_of(&package, sites);
             // pip may since have removed or replaced a package, which leaves its list stale.
-            let is_current = distributions.iter().all(|folder| folder.exists());
+            let is_current = distributions.iter().all(|folder| reader.exists(folder));
             if is_current && is_trusted(&distributions) {
                 all.add(package);
             }

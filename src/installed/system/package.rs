@@ -2,7 +2,7 @@
 
 use crate::digest::Hash;
 use crate::error::Result;
-use crate::source::files;
+use crate::installed::reader::Reader;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -41,11 +41,12 @@ pub(super) struct PackagedFile {
 }
 
 /// The files with an extension in a manager's database, if there is one.
-pub(super) fn lists_in(database: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    if !database.is_dir() {
-        return Ok(Vec::new());
-    }
-    let mut lists = files::children(database)?;
+pub(super) fn lists_in(
+    database: &Path,
+    extension: &str,
+    reader: &Reader<'_>,
+) -> Result<Vec<PathBuf>> {
+    let mut lists = reader.children(database)?;
     lists.retain(|path| path.extension().is_some_and(|found| found == extension));
     Ok(lists)
 }

@@ -3,6 +3,7 @@
 use super::raw::RawWriter;
 use crate::diff::{Change, Comparison, Delta, DeltaStream, FileDelta, FileState, Hunk, LineKind};
 use crate::format::layout;
+use crate::format::lines::before;
 use crate::render::options::Options;
 use std::borrow::Borrow;
 use std::io::{self, Write};
@@ -107,10 +108,15 @@ fn fits_patch(file: &FileDelta) -> bool {
 }
 
 fn git_takes_path(path: &str) -> bool {
-    let is_git_folder = |segment: &str| segment.eq_ignore_ascii_case(".git");
     layout::unsafe_because(path).is_none()
         && layout::tidy(path) == path
         && !path.split('/').any(is_git_folder)
+}
+
+/// On every system, git also refuses the names by which NTFS would find `.git`.
+fn is_git_folder(segment: &str) -> bool {
+    let name = before(segment, &[':']).trim_end_matches([' ', '.']);
+    name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
 }
 
 /// What one `diff --git` line and those after it say.

@@ -4,6 +4,7 @@ use super::entry::Entry;
 use super::extra::ExtraFields;
 use super::fields::Fields;
 use super::header::{DEFLATED, Header, STORED, UTF8_FLAG};
+use super::refusals::UvRefusals;
 use crate::report::{Finding, Findings, Rule};
 use crate::source::member::{Member, Place};
 use crate::text::{counted, shorten_path};
@@ -56,7 +57,12 @@ impl CentralRecord {
     }
 
     /// The member has no space in the archive yet: that depends on the others.
-    pub fn into_member(self, variable: &[u8], findings: &mut Findings) -> Member {
+    pub fn into_member(
+        self,
+        variable: &[u8],
+        refusals: &mut UvRefusals,
+        findings: &mut Findings,
+    ) -> Member {
         let Self {
             mut header,
             mode,
@@ -72,6 +78,8 @@ impl CentralRecord {
         extra.widen([&mut header.size, &mut header.compressed_size, &mut offset]);
         if let Some(fault) = extra.fault {
             report(Rule::ArchiveInconsistent, fault);
+        } else if extra.has_needless_value {
+            refusals.needless_zip64.add(&name);
         }
         let unsupported = unsupported_because(&header);
         if let Some(fault) = &unsupported {
@@ -82,13 +90,13 @@ impl CentralRecord {
             let fault = format!("is a folder, yet holds {}", counted(header.size, "byte"));
             report(Rule::ArchiveExtraData, &fault);
         }
-        // Some writers mark a folder as deflated and give it no data. For a file, uv refuses that.
-        let has_no_data = header.compressed_size == 0 && header.size == 0;
-        if header.method == DEFLATED && has_no_data && !is_folder {
-            report(
-                Rule::MemberCorrupt,
-                "is marked as deflated, and has no compressed data",
-            );
+        if header.method == DEFLATED && header.compressed_size == 0 && header.size == 0 {
+            if is_folder {
+                refusals.folders_without_data.add(&name);
+            } else {
+                let fault = "is marked as deflated, and has no compressed data";
+                report(Rule::MemberCorrupt, fault);
+            }
         }
 
         let entry = Entry {

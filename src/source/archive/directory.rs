@@ -2,6 +2,7 @@
 
 use super::central::{self, CentralRecord};
 use super::end::{self, End};
+use super::refusals::UvRefusals;
 use super::{local, sniff, space};
 use crate::error::{AtPath, Result};
 use crate::report::{Finding, Rule};
@@ -47,6 +48,7 @@ pub(in crate::source) fn list(
     archive.check_declared(&walked, &mut listing)?;
     let prefix = archive.check_prefix(start, &mut listing)?;
     check_upload(storage, &walked, &mut listing);
+    listing.findings.extend(walked.refusals.findings());
     space::assign(prefix, start, &mut listing);
     Ok(listing)
 }
@@ -65,6 +67,7 @@ struct Walked {
     /// Between the last record and the end records.
     stray_bytes: u64,
     comments: u64,
+    refusals: UvRefusals,
 }
 
 impl Archive<'_> {
@@ -121,7 +124,7 @@ impl Archive<'_> {
             if record.has_comment() {
                 walked.comments += 1;
             }
-            let member = record.into_member(&variable, &mut listing.findings);
+            let member = record.into_member(&variable, &mut walked.refusals, &mut listing.findings);
             listing.add(member)?;
         }
         walked.stray_bytes = left;

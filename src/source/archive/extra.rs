@@ -14,6 +14,8 @@ const UNICODE_PATH_PREFIX: usize = 5;
 pub(super) struct ExtraFields<'a> {
     pub zip64: Option<&'a [u8]>,
     has_unicode_path: bool,
+    /// The ZIP64 field has more than its header defers to it.
+    pub has_needless_value: bool,
     /// Up to three bytes are left over, too few for a field.
     pub is_padded: bool,
     /// The first thing that is wrong, as said of the member.
@@ -86,5 +88,6 @@ impl<'a> ExtraFields<'a> {
             }
             *value = wide_values.u64();
         }
+        self.has_needless_value = !wide_values.rest().is_empty();
     }
 }

@@ -10,6 +10,8 @@ pub(super) const DEFLATED: u16 = 8;
 
 /// The CRC and the sizes follow the data, in a descriptor.
 pub(super) const DESCRIPTOR_FLAG: u16 = 1 << 3;
+/// How hard the compressor tried, which no reader looks at.
+pub(super) const LEVEL_FLAGS: u16 = 1 << 1 | 1 << 2;
 pub(super) const UTF8_FLAG: u16 = 1 << 11;
 
 pub(super) struct Header {

@@ -4,7 +4,7 @@
 use super::entry::Entry;
 use super::extra::ExtraFields;
 use super::fields::Fields;
-use super::header::{DEFERRED, Header};
+use super::header::{DEFERRED, Header, LEVEL_FLAGS};
 use crate::report::{Finding, Rule};
 use crate::source::member::Member;
 use crate::source::storage::ReadAt;
@@ -105,7 +105,7 @@ fn check_header(
     if header.method != entry.method {
         differing.push("method".to_owned());
     }
-    if header.flags != entry.flags {
+    if (header.flags ^ entry.flags) & !LEVEL_FLAGS != 0 {
         differing.push("set of flags".to_owned());
     }
     // With a descriptor, the values may be left at zero.

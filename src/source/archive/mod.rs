@@ -14,6 +14,7 @@ mod fields;
 mod header;
 mod local;
 mod output;
+mod refusals;
 mod rewrite;
 mod sniff;
 mod space;

@@ -21,7 +21,8 @@ const LAYERS: &[&[&str]] = &[
     &["lock", "installed"],
     &["examine"],
     &["verify"],
-    &["diff", "audit", "repair"],
+    &["diff"],
+    &["audit", "repair"],
     &["render"],
 ];
 

@@ -1,0 +1,131 @@
+//! The hunks between a changed file and its original in the wheel.
+
+use super::distribution::{Distribution, Origin, WheelMember};
+use super::tallies::Tallies;
+use crate::diff::text::{BINARY_PROBE, Effort, Outline, count_lines};
+use crate::diff::{Hunk, Line};
+use crate::digest::Hash;
+use crate::error::Result;
+use crate::installed::Reader;
+use crate::limits::Limit;
+use crate::report::{ChangedFile, Findings};
+use crate::source::{Contents, ReadBuffers, Wheel};
+use std::path::Path;
+
+pub(super) fn add_hunks(
+    distributions: &[Distribution<'_>],
+    tallies: &mut Tallies,
+    reader: &Reader<'_>,
+) -> Result<()> {
+    let mut comparer = Comparer {
+        reader,
+        effort: Effort::new(Effort::FOR_A_STAGE, &reader.engine.interruption),
+        room: reader.limits().get(Limit::DiffSize),
+    };
+    for distribution in distributions {
+        let tally = tallies.of_distribution(distribution);
+        if let Origin::Wheel { path } = &distribution.origin
+            && !tally.differing_files.is_empty()
+        {
+            let changes = comparer.of_distribution(distribution, path, &tally.differing_files);
+            tally.changes = tally.ok_or_fail(changes).unwrap_or_default();
+            reader.check()?;
+        }
+    }
+    Ok(())
+}
+
+/// All the files of an environment share the limits of one diff.
+struct Comparer<'a> {
+    reader: &'a Reader<'a>,
+    effort: Effort,
+    room: u64,
+}
+
+impl Comparer<'_> {
+    fn of_distribution(
+        &mut self,
+        distribution: &Distribution<'_>,
+        wheel: &Path,
+        positions: &[usize],
+    ) -> Result<Vec<ChangedFile>> {
+        let engine = self.reader.engine;
+        let wheel = Wheel::open(wheel)?;
+        let contents = Contents::list(&wheel, engine, &mut Findings::new(&engine.limits))
+            .map_err(|failure| failure.into_error(wheel.path()))?;
+        let mut changes = Vec::new();
+        for &position in positions {
+            let file = &distribution.files.all()[position];
+            if let Some(member) = &file.member {
+                let hunks = self.hunks(&contents, member, file.path())?;
+                changes.push(ChangedFile::new(
+                    distribution.site.label(file.path()),
+                    hunks,
+                ));
+            }
+        }
+        Ok(changes)
+    }
+
+    /// `None` for a file that is binary or past a limit.
+    fn hunks(
+        &mut self,
+        contents: &Contents<'_>,
+        member: &WheelMember,
+        installed: &Path,
+    ) -> Result<Option<String>> {
+        let limits = self.reader.limits();
+        let installed_size = self.reader.metadata(installed).map_or(0, |file| file.len());
+        if member.size.max(installed_size) > limits.get(Limit::TextSize) {
+            return Ok(None);
+        }
+        let old = read_original(contents, member)?;
+        let new = self.reader.read_unparsed(installed, Limit::TextSize)?;
+        let is_text = |content: &[u8]| {
+            !content[..content.len().min(BINARY_PROBE)].contains(&0)
+                && count_lines(content) as u64 <= limits.get(Limit::TextLines)
+        };
+        if !is_text(&old) || !is_text(&new) {
+            return Ok(None);
+        }
+        let outline = Outline::of(&old, &new, &mut self.effort);
+        let Some(room) = self.room.checked_sub(outline.size()) else {
+            return Ok(None);
+        };
+        self.room = room;
+        Ok(Some(spell(&outline.into_hunks(old, new))))
+    }
+}
+
+/// The wheel was closed after its verdict, so the bytes must show that it is still the same.
+fn read_original(contents: &Contents<'_>, original: &WheelMember) -> Result<Vec<u8>> {
+    let member = contents.members.get(original.index);
+    if let Some(member) = member.filter(|member| member.size == original.size)
+        && let Some(content) =
+            contents.read(member, &mut ReadBuffers::default(), &mut Vec::new())?
+        && Hash::from_sha256(&contents.sha256(&content)?) == original.hash
+    {
+        return Ok(content);
+    }
+    Err(contents.changed())
+}
+
+fn spell(hunks: &[Hunk]) -> String {
+    let mut text = String::new();
+    for hunk in hunks {
+        text += &hunk.header();
+        text.push('\n');
+        for line in hunk.lines() {
+            push_line(&mut text, line);
+        }
+    }
+    text
+}
+
+fn push_line(text: &mut String, line: Line<'_>) {
+    text.push(line.kind().marker());
+    *text += &String::from_utf8_lossy(line.text());
+    if !line.text().ends_with(b"\n") {
+        *text += "\n\\ No newline at end of file\n";
+    }
+}

@@ -1,0 +1,77 @@
+//! Pipenv's Pipfile.lock.
+
+use super::error::LockError;
+use super::package::{LockedFile, LockedPackage, Pin};
+use super::reference::{prefixed_digest, version_at};
+use crate::error::ParseError;
+use crate::format::requirements::name::PackageName;
+use crate::format::requirements::specifier::Specifiers;
+use crate::format::syntax::lines::line_at;
+use crate::limits::Limits;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+const KNOWN_SPEC: u64 = 6;
+
+#[derive(Deserialize)]
+struct Document {
+    #[serde(rename = "_meta")]
+    meta: Meta,
+    /// `default`, `develop`, and any that the project names itself.
+    #[serde(flatten)]
+    categories: BTreeMap<String, BTreeMap<String, Entry>>,
+}
+
+#[derive(Deserialize)]
+struct Meta {
+    #[serde(rename = "pipfile-spec")]
+    spec: u64,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    version: Option<String>,
+    #[serde(default)]
+    hashes: Vec<String>,
+    #[serde(alias = "path")]
+    file: Option<String>,
+}
+
+pub(super) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, LockError> {
+    // The JSON parser keeps no places, so a key is looked for again.
+    let line_of = |key: &str| {
+        let offset = text.find(&format!("\"{key}\"")).unwrap_or(0);
+        line_at(text.as_bytes(), offset)
+    };
+    let document: Document = serde_json::from_str(text).map_err(|error| {
+        LockError::new(error.line(), format!("this is no Pipfile.lock: {error}"))
+    })?;
+    if document.meta.spec != KNOWN_SPEC {
+        return Err(LockError::unknown_version(line_of("pipfile-spec")));
+    }
+
+    let mut packages = Vec::new();
+    for (name, entry) in document.categories.into_values().flatten() {
+        match package(&name, entry, limits) {
+            Ok(package) => packages.push(package),
+            Err(error) => return Err(LockError::of_value(line_of(&name), &error)),
+        }
+    }
+    Ok(packages)
+}
+
+fn package(name: &str, entry: Entry, limits: &Limits) -> Result<LockedPackage, ParseError> {
+    let name = PackageName::parse_with(name, limits)?;
+    let pin = match (entry.version.as_deref(), entry.file) {
+        (Some(version), _) if version != "*" => {
+            Pin::requirement(Specifiers::parse_with(version, limits)?)
+        }
+        (_, Some(location)) => version_at(&location, &name).map_or(Pin::Source, Pin::exact),
+        (_, None) => Pin::Source,
+    };
+    let mut hashes = Vec::new();
+    for text in &entry.hashes {
+        hashes.extend(prefixed_digest(text)?);
+    }
+    Ok(LockedPackage::new(name, pin, LockedFile::unnamed(hashes)))
+}

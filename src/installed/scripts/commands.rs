@@ -1,0 +1,127 @@
+//! The commands that installers generate from entry points.
+
+use crate::format::field_grammar::is_identifier;
+use crate::format::{EntryPoints, lines};
+use std::collections::HashMap;
+use std::fmt;
+
+const LAUNCHER_SUFFIXES: [&str; 3] = [".exe", "-script.py", "-script.pyw"];
+/// pip names copies of these after the version of Python.
+const VERSIONED_COMMANDS: [&str; 2] = ["pip", "easy_install"];
+
+/// Every line that a release of pip, uv or installer writes around the import and the call. In
+/// whatever order they stand, they run nothing else. Each may also have double quotes.
+const BOILERPLATE: [&str; 15] = [
+    "# -*- coding: utf-8 -*-",
+    "import re",
+    "import sys",
+    "if __name__ == '__main__':",
+    r"sys.argv[0] = re.sub(r'(-script\.pyw|\.exe)?$', '', sys.argv[0])",
+    r"sys.argv[0] = re.sub(r'(-script\.pyw?|\.exe)?$', '', sys.argv[0])",
+    "sys.argv[0] = sys.argv[0].removesuffix('.exe')",
+    "if sys.argv[0].endswith('-script.pyw'):",
+    "if sys.argv[0].endswith('.exe'):",
+    "elif sys.argv[0].endswith('.exe'):",
+    "sys.argv[0] = sys.argv[0][:-11]",
+    "sys.argv[0] = sys.argv[0][:-4]",
+    "sys.argv[0] = sys.argv[0][: -11]",
+    "sys.argv[0] = sys.argv[0][: -4]",
+    "",
+];
+
+/// What a command calls.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Callable {
+    module: String,
+    function: String,
+}
+
+impl Callable {
+    /// What follows a script's header, if that only imports and calls one function as installers do.
+    pub(super) fn of_body(body: &[u8]) -> Option<Self> {
+        let lines = lines::without_ends(str::from_utf8(body).ok()?);
+        let mut statements = lines
+            .map(|line| line.trim_matches([' ', '\t']))
+            .filter(|line| !is_boilerplate(line));
+        let import = statements.next()?.strip_prefix("from ")?;
+        let (module, imported) = import.split_once(" import ")?;
+        let call = statements.next()?.strip_prefix("sys.exit(")?;
+        let function = call.strip_suffix("())")?;
+
+        // An entry point can be edited to hold code, which an installer would paste in.
+        let is_dotted_name = |text: &str| text.split('.').all(is_identifier);
+        let is_all = statements.next().is_none()
+            && is_dotted_name(module)
+            && is_dotted_name(function)
+            && imported == lines::before(function, &['.']);
+        is_all.then(|| Self {
+            module: module.to_owned(),
+            function: function.to_owned(),
+        })
+    }
+}
+
+fn is_boilerplate(line: &str) -> bool {
+    BOILERPLATE.contains(&line)
+        || (!line.contains('\'') && BOILERPLATE.contains(&&*line.replace('"', "'")))
+}
+
+impl fmt::Display for Callable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.module, self.function)
+    }
+}
+
+/// A file that is generated for an entry point.
+#[derive(Clone, Copy)]
+pub(crate) enum Command<'a> {
+    Script(&'a Callable),
+    /// A program for Windows, or the script that goes with one.
+    Launcher,
+}
+
+/// The commands of one distribution, by name.
+#[derive(Default)]
+pub(crate) struct Commands(HashMap<String, Callable>);
+
+impl Commands {
+    pub fn of(entry_points: &EntryPoints) -> Self {
+        let mut commands = HashMap::new();
+        for entry in entry_points {
+            // Installers write the graphical ones last.
+            let is_overwritten =
+                entry.group() == "console_scripts" && commands.contains_key(entry.name());
+            if entry.is_script() && !is_overwritten {
+                let callable = Callable {
+                    module: entry.module().to_owned(),
+                    function: entry.attribute().unwrap_or_default().to_owned(),
+                };
+                commands.insert(entry.name().to_owned(), callable);
+            }
+        }
+        Self(commands)
+    }
+
+    /// In no order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// What a file of this name in the scripts folder is.
+    pub fn for_file(&self, file: &str) -> Option<Command<'_>> {
+        if let Some(callable) = self.named(file) {
+            return Some(Command::Script(callable));
+        }
+        let mut suffixes = LAUNCHER_SUFFIXES.iter();
+        self.named(suffixes.find_map(|suffix| file.strip_suffix(suffix))?)?;
+        Some(Command::Launcher)
+    }
+
+    fn named(&self, name: &str) -> Option<&Callable> {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+        match self.0.get(name) {
+            None if VERSIONED_COMMANDS.contains(&stem) => self.0.get(stem),
+            found => found,
+        }
+    }
+}

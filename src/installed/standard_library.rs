@@ -1,0 +1,28 @@
+//! The places on a Python's path that come before its sites.
+
+use super::names::is_python;
+use super::reader::Reader;
+use super::site::{LIB_NAMES, Site};
+use std::path::PathBuf;
+
+/// The folders and archives in a site's prefix that may be among them.
+pub(crate) fn places(site: &Site, reader: &Reader<'_>) -> Vec<PathBuf> {
+    // That of a virtual environment is elsewhere.
+    if site.is_virtual() {
+        return Vec::new();
+    }
+    if site.is_windows() {
+        return Vec::from(["Lib", "DLLs"].map(|name| site.prefix.join(name)));
+    }
+    let mut places = Vec::new();
+    for lib in LIB_NAMES {
+        // A `lib` that cannot be listed has ended the search for sites already.
+        for child in reader.children(&site.prefix.join(lib)).unwrap_or_default() {
+            if is_python(&child) {
+                places.push(child.join("lib-dynload"));
+                places.push(child);
+            }
+        }
+    }
+    places
+}

@@ -1,0 +1,212 @@
+//! Virtual environments, target folders and whole trees; and what an operator gets next.
+
+use crate::environments::{COMMAND, COMMAND_TEXT, Environment, RECORD, SITE};
+use crate::support::{CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put};
+use crate::{findings, scratch, written};
+use truewheel::render::{self, Options};
+use truewheel::{Auditor, ErrorKind, Level, Lock, Outcome, Verifier};
+
+/// The demo in a virtual environment, whose commands start with `header`. In that, `BIN` stands for
+/// the scripts folder.
+fn virtual_environment(header: &str) -> Environment {
+    let environment = Environment::with_demo();
+    put(
+        &environment.root(),
+        "pyvenv.cfg",
+        "home = /opt/python/bin\n",
+    );
+    put(&environment.root(), "bin/activate", "");
+    put(&environment.root(), "bin/deactivate.csh", "");
+    let header = header.replace("BIN", environment.root().join("bin").to_str().unwrap());
+    environment.replace_listed(COMMAND, &COMMAND_TEXT.replace("#!/env/bin/python", &header));
+    environment.replace_listed("../../../bin/run", &format!("{header}\nprint(1)\n"));
+    environment
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_must_name_its_own_environment_s_interpreter() {
+    const MODIFIED: &str = "script-modified:../../../bin/demo";
+    let by_shell = |word: &str| format!("#!/bin/sh\n'''exec' {word} \"$0\" \"$@\"\n' '''");
+    for (header, expected) in [
+        ("#!BIN/python3.12".to_owned(), ""),
+        (by_shell("'BIN/python'"), ""),
+        (by_shell("\"BIN/python\" -E"), ""),
+        (
+            by_shell(r#""$(dirname -- "$(realpath -- "$0")")"/'python'"#),
+            "",
+        ),
+        ("#!/elsewhere/bin/python".to_owned(), MODIFIED),
+        ("#!/usr/bin/env python".to_owned(), MODIFIED),
+        ("#!BIN/python -mevil".to_owned(), MODIFIED),
+        (by_shell("\"$(evil)BIN/python\""), MODIFIED),
+    ] {
+        let environment = virtual_environment(&header);
+        assert_eq!(environment.faults(false), expected, "{header}");
+        assert_eq!(
+            environment.faults(true).is_empty(),
+            expected.is_empty(),
+            "{header}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_scripts_folder_of_a_virtual_environment_is_searched() {
+    let environment = virtual_environment("#!BIN/python");
+    let link = |name: &str, target: &str| {
+        std::os::unix::fs::symlink(target, environment.root().join("bin").join(name)).unwrap();
+    };
+    link("python", "/opt/python/bin/python3.12");
+    link("python3", "python");
+    assert_eq!(environment.faults(true), "");
+
+    link("python3.12", "/elsewhere/python3.12");
+    put(&environment.root(), "bin/git", "#!/bin/sh\n");
+    put(&environment.root(), "bin/pypy3", "#!/bin/sh\n");
+    let expected =
+        ["git", "pypy3", "python3.12"].map(|name| format!("file-unowned:../../../bin/{name}"));
+    assert_eq!(environment.faults(true), expected.join(" "));
+}
+
+#[test]
+fn a_target_folder_may_be_named_like_a_prefix_s_site() {
+    // pip writes the rows for a scheme of its own, and then moves `bin` into the target.
+    let environment = Environment::empty(SITE);
+    environment.install(&demo().file("bin/tool", "text").build());
+    environment.edit(RECORD, "bin/tool", "../../bin/tool");
+    assert_eq!(environment.faults(false), "");
+    put(&environment.root(), "pyvenv.cfg", "");
+    assert_eq!(environment.faults(false), "");
+    environment.put("bin/tool", "edit");
+    assert!(environment.faults(false).starts_with("hash-mismatch:"));
+}
+
+#[test]
+fn the_windows_user_site_has_its_scripts_beside_it() {
+    let environment = Environment::empty("Python312/site-packages");
+    environment.install(&demo().build());
+    environment.add_listed("../Scripts/demo.exe", "MZ");
+    let audit = || {
+        findings(
+            &truewheel::audit(environment.path("")).unwrap(),
+            Level::Note,
+        )
+    };
+    assert_eq!(audit(), [""; 0]);
+    environment.put("../Scripts/demo.exe", "ZM");
+    assert_eq!(audit(), ["hash-mismatch:../Scripts/demo.exe"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn every_environment_under_a_root_is_found_and_links_stay_inside() {
+    use std::os::unix::fs::symlink;
+
+    let root = scratch();
+    let [system, application] =
+        ["usr/local", "srv/app/.venv"].map(|prefix| root.path().join(prefix).join(SITE));
+    demo().build().unpack(&system);
+    demo().build().tampered().unpack(&application);
+    let outside = Environment::with_demo();
+    symlink(outside.root(), root.path().join("opt")).unwrap();
+    let faults = || {
+        let reports = truewheel::audit(root.path()).unwrap();
+        assert_eq!(reports.len(), 4);
+        findings(&reports, Level::Note)
+    };
+    assert_eq!(faults(), ["hash-mismatch:demo/core.py"]);
+
+    std::fs::remove_file(system.join(CORE)).unwrap();
+    symlink(outside.path(CORE), system.join(CORE)).unwrap();
+    assert_eq!(faults()[1], "file-missing:demo/core.py");
+    put(
+        root.path(),
+        &outside.path(CORE).to_str().unwrap()[1..].replace("site-packages", "x"),
+        CORE_TEXT,
+    );
+    std::fs::remove_file(system.join(CORE)).unwrap();
+    symlink(
+        outside
+            .path(CORE)
+            .to_str()
+            .unwrap()
+            .replace("site-packages", "x"),
+        system.join(CORE),
+    )
+    .unwrap();
+    assert_eq!(faults().len(), 1);
+}
+
+#[test]
+fn a_bad_path_among_several_hides_no_other() {
+    let environment = Environment::with_demo();
+    let tarball = put(&environment.wheels(), "image.tar.gz", "");
+    let reports = Auditor::new()
+        .audit_all([tarball, environment.root()])
+        .unwrap();
+    let outcomes = Vec::from_iter(reports.iter().map(|report| report.outcome()));
+    assert_eq!(
+        outcomes,
+        [Outcome::Incomplete, Outcome::Passed, Outcome::Passed]
+    );
+    let error = reports[0].error().unwrap();
+    assert_eq!(error.kind(), ErrorKind::NotAnEnvironment);
+    assert!(error.message().contains("unpack"), "{error}");
+}
+
+#[test]
+fn changes_are_shown_against_the_wheel() {
+    let environment = Environment::with_demo();
+    environment.replace_listed(CORE, &format!("{CHANGED_TEXT}\x1b[2J\n"));
+    let auditor = Auditor::new().wheels(environment.wheels());
+    assert!(
+        auditor.audit(environment.root()).unwrap()[0]
+            .changes()
+            .is_empty()
+    );
+
+    let reports = auditor.changes(true).audit(environment.root()).unwrap();
+    let text = written(|out| render::report_text(out, &reports[0], &Options::new()));
+    assert!(
+        text.contains("-    return 41\n    +    return 42\n"),
+        "{text}"
+    );
+    assert!(!text.contains('\x1b'));
+}
+
+#[test]
+fn a_lock_by_path_pins_the_version_in_the_file_s_name() {
+    let lock = Lock::open("tests/data/locks/pylock.pip-path.toml").unwrap();
+    let auditor = Auditor::new().verifier(Verifier::new().lock(lock));
+    for (version, passes) in [("1.0", true), ("2.0", false)] {
+        let environment = Environment::empty(SITE);
+        environment.install(&project("demo", version).build());
+        assert_eq!(
+            auditor.audit(environment.root()).unwrap()[0].passed(),
+            passes
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_editable_line_admits_only_what_was_installed_from_its_folder() {
+    let folder = scratch();
+    let text = std::fs::read("tests/data/locks/uv-export-project.txt").unwrap();
+    let lock = Lock::open(put(folder.path(), "requirements.txt", text)).unwrap();
+    let auditor = Auditor::new().verifier(Verifier::new().lock(lock));
+    for (source, passes) in [
+        (folder.path().to_str().unwrap(), true),
+        ("/elsewhere", false),
+    ] {
+        let url = format!(r#"{{"url": "file://{source}", "dir_info": {{"editable": true}}}}"#);
+        let environment = Environment::empty(SITE);
+        environment.install(&project("app", "0").info("direct_url.json", url).build());
+        assert_eq!(
+            auditor.audit(environment.root()).unwrap()[0].passed(),
+            passes
+        );
+    }
+}

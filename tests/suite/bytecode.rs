@@ -1,0 +1,191 @@
+//! Cached bytecode against its source, with the `python3` on the path.
+
+use crate::environments::Environment;
+use crate::findings;
+use crate::support::{CHANGED_TEXT, CORE};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use truewheel::{Auditor, ErrorKind, Level, Report};
+
+const MISMATCH: &str = "bytecode-mismatch";
+const HEADER_LENGTH: usize = 16;
+
+pub fn expectations() -> Vec<&'static str> {
+    vec![MISMATCH]
+}
+
+fn python_prints(code: &str, argument: impl AsRef<std::ffi::OsStr>) -> PathBuf {
+    let mut command = Command::new("python3");
+    let output = command.args(["-c", code]).arg(argument).output();
+    let output = output.expect("these tests need python3");
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().into()
+}
+
+fn python() -> PathBuf {
+    python_prints("import sys; print(sys.executable)", "")
+}
+
+/// Gives the path of the bytecode. `options` are those of `py_compile.compile`.
+fn compile(environment: &Environment, source: &str, options: &str) -> PathBuf {
+    let code = format!(
+        "import sys; from py_compile import compile, PycInvalidationMode as Mode; \
+         print(compile(sys.argv[1], doraise=True, {options}))"
+    );
+    python_prints(&code, environment.path(source))
+}
+
+const BY_TIME: &str = "invalidation_mode=Mode.TIMESTAMP";
+
+/// The demo, whose cached core has a sound header and the code of another source.
+fn planted(source: &str, options: &str) -> (Environment, PathBuf) {
+    let environment = Environment::with_demo();
+    let cached = compile(&environment, CORE, options);
+    environment.put("other.py", source);
+    let other = compile(&environment, "other.py", options);
+    let header = &fs::read(&cached).unwrap()[..HEADER_LENGTH];
+    fs::write(
+        &cached,
+        [header, &fs::read(&other).unwrap()[HEADER_LENGTH..]].concat(),
+    )
+    .unwrap();
+    fs::remove_file(other).unwrap();
+    environment.remove("other.py");
+    (environment, cached)
+}
+
+fn audit(environment: &Environment) -> Vec<Report> {
+    Auditor::new()
+        .bytecode(python())
+        .audit(environment.root())
+        .unwrap()
+}
+
+fn rules(reports: &[Report]) -> Vec<String> {
+    let mut found = findings(reports, Level::Note);
+    for finding in &mut found {
+        finding.truncate(finding.find(':').unwrap());
+    }
+    found
+}
+
+fn unverified(reports: &[Report]) -> u64 {
+    reports.iter().filter_map(Report::unverified).sum()
+}
+
+#[test]
+fn sound_bytecode_of_every_kind_is_verified() {
+    let environment = Environment::with_demo();
+    environment.add_listed(
+        "demo/odd.py",
+        "\"text\"\nassert 1\nx = 1e999 - 1e999, -0.0, 1 in {1, 'a'}\n",
+    );
+    compile(&environment, CORE, "invalidation_mode=Mode.UNCHECKED_HASH");
+    compile(&environment, "demo/odd.py", BY_TIME);
+    compile(
+        &environment,
+        "demo/odd.py",
+        "optimize=2, invalidation_mode=Mode.CHECKED_HASH",
+    );
+    assert_eq!(unverified(&environment.audit(false)), 3);
+
+    let reports = audit(&environment);
+    assert_eq!((rules(&reports), unverified(&reports)), (Vec::new(), 0));
+}
+
+#[test]
+fn planted_code_is_found_under_any_header() {
+    for (source, options) in [
+        (CHANGED_TEXT, BY_TIME),
+        (
+            "def answer():\n    return 41.0\n",
+            "invalidation_mode=Mode.CHECKED_HASH",
+        ),
+        (
+            CHANGED_TEXT,
+            "optimize=1, invalidation_mode=Mode.UNCHECKED_HASH",
+        ),
+    ] {
+        let (environment, _) = planted(source, options);
+        assert_eq!(rules(&audit(&environment)), [MISMATCH], "{options}");
+    }
+}
+
+#[test]
+fn what_this_python_would_not_load_stays_unverified() {
+    // In the magic number, and in the source's size.
+    for offset in [0, 12] {
+        let (environment, cached) = planted(CHANGED_TEXT, BY_TIME);
+        let mut bytes = fs::read(&cached).unwrap();
+        bytes[offset] ^= 1;
+        fs::write(cached, bytes).unwrap();
+        let reports = audit(&environment);
+        assert_eq!((rules(&reports), unverified(&reports)), (Vec::new(), 1));
+    }
+    let (environment, cached) = planted(CHANGED_TEXT, BY_TIME);
+    let of_pytest = cached
+        .to_str()
+        .unwrap()
+        .replace(".pyc", "-pytest-8.0.0.pyc");
+    fs::rename(cached, of_pytest).unwrap();
+    let reports = audit(&environment);
+    assert_eq!((rules(&reports), unverified(&reports)), (Vec::new(), 1));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_back_is_a_finding_and_the_others_are_still_compared() {
+    let huge_tuple = b"(\xff\xff\xff\x7f".to_vec();
+    let deep_tuples = b")\x01".repeat(10_000);
+    for body in [Vec::new(), huge_tuple, deep_tuples] {
+        let (environment, cached) = planted(CHANGED_TEXT, BY_TIME);
+        compile(&environment, "demo/__init__.py", BY_TIME);
+        let header = &fs::read(&cached).unwrap()[..HEADER_LENGTH];
+        fs::write(cached, [header, &body].concat()).unwrap();
+        let reports = audit(&environment);
+        assert_eq!(
+            (rules(&reports), unverified(&reports)),
+            (vec![MISMATCH.to_owned()], 0)
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_of_a_virtual_environment_is_started() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let environment = Environment::with_demo();
+    let mark = environment.wheels().join("ran");
+    environment.put("../../../pyvenv.cfg", "home = /nowhere\n");
+    environment.put("x.pth", format!("import os; os.mkdir({mark:?})\n"));
+    let link = environment.root().join("bin/python");
+    symlink(python(), &link).unwrap();
+    assert!(
+        Auditor::new()
+            .bytecode(link)
+            .audit(environment.root())
+            .is_ok()
+    );
+
+    let own = environment.root().join("bin/python3");
+    fs::write(&own, format!("#!/bin/sh\nmkdir {mark:?}\n")).unwrap();
+    fs::set_permissions(&own, fs::Permissions::from_mode(0o755)).unwrap();
+    let error = Auditor::new()
+        .bytecode(own)
+        .audit(environment.root())
+        .unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Interpreter);
+    assert!(!mark.exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_that_is_no_python_is_an_error() {
+    let environment = Environment::with_demo();
+    let error = Auditor::new()
+        .bytecode("/bin/sh")
+        .audit(environment.root())
+        .unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Interpreter);
+}

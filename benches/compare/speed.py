@@ -125,7 +125,10 @@ def everyday() -> None:
             python_seconds("from distlib.database import DistributionPath", statement, site),
         )
         peak = peak_mebibytes("audit", environment)
-        print(f"audit: {own * 1000:.0f} ms, {peer / own:.1f} times as fast as distlib, {peak:.0f} MiB\n")
+        print(f"audit: {own * 1000:.0f} ms, {peer / own:.1f} times as fast as distlib, {peak:.0f} MiB")
+        compiling = best_seconds(lambda _: [sys.executable, "-m", "compileall", "-f", "-j0", "-q", site], rounds=3)
+        own = ours("audit", environment, "--bytecode", sys.executable, rounds=3)
+        print(f"audit --bytecode: {own * 1000:.0f} ms, {own / compiling:.2f} of the time of compileall\n")
 
 
 def main() -> None:

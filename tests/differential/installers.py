@@ -67,8 +67,9 @@ def with_uv(arguments: list[str]) -> bool:
 
 def disagreement(trial: Trial) -> str | None:
     """uv unpacks downloads, and files whose hash it checks, with other code than plain files."""
-    hashed = f"{trial.path.as_uri()}#sha256={hashlib.sha256(trial.path.read_bytes()).hexdigest()}"
-    ways = {"pip": (with_pip, trial.path), "uv": (with_uv, trial.path), "uv with a hash": (with_uv, hashed)}
+    pins = trial.path.with_name("requirements.txt")
+    pins.write_text(f"{trial.path} --hash=sha256:{hashlib.sha256(trial.path.read_bytes()).hexdigest()}")
+    ways = {"pip": (with_pip, trial.path), "uv": (with_uv, trial.path), "uv with a hash": (with_uv, f"-r{pins}")}
     results: dict[str, Installed] = {}
     for name, (install, source) in ways.items():
         with tempfile.TemporaryDirectory() as prefix:

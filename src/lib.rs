@@ -12,6 +12,7 @@
 //! | To | Call | With settings | Result |
 //! |---|---|---|---|
 //! | verify a [`Wheel`] | [`verify()`] | [`Verifier`] | [`Report`] |
+//! | check a release before its upload | | `Checker` | [`Report`]s |
 //! | compare two | [`diff()`] | [`Differ`] | [`Delta`] |
 //! | audit an environment | [`audit()`] | [`Auditor`] | [`Report`]s |
 //! | repair RECORD | | [`Repairer`] | [`Repair`] |
@@ -51,10 +52,13 @@
 //! # Features
 //!
 //! - `cli` (default): the `truewheel` binary.
+//! - `code` (default, by way of `cli`): `Checker`. It needs Rust 1.95 and a C compiler.
 //! - `libdeflate` (default): a faster inflater, which needs a C compiler.
 
 mod audit;
 mod cancel;
+#[cfg(feature = "code")]
+mod check;
 mod diff;
 mod digest;
 mod error;
@@ -63,6 +67,10 @@ mod format;
 mod installed;
 mod limits;
 mod lock;
+#[cfg(feature = "code")]
+mod native;
+#[cfg(feature = "code")]
+mod python;
 pub mod render;
 mod repair;
 mod report;
@@ -74,6 +82,8 @@ mod verify;
 
 pub use audit::{Auditor, audit};
 pub use cancel::CancellationToken;
+#[cfg(feature = "code")]
+pub use check::Checker;
 pub use diff::{
     Alert, AlertKind, Change, Comparison, Delta, DeltaStream, Differ, Direction, EntryPointDelta,
     FieldDelta, FileDelta, FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit,

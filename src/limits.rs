@@ -50,6 +50,11 @@ pub enum Limit {
     DiffSize,
     /// Headers of METADATA or WHEEL, or entries or groups of entry_points.txt: 100,000.
     Entries,
+    /// Bytes of a Python module that is parsed or compared: 2 MiB. A larger one is passed over.
+    SourceSize,
+    /// The depth of brackets, blocks and chained operators in such a module: 1,000, and at most
+    /// 2,000. A deeper one is passed over.
+    SourceNesting,
 }
 
 /// What a limit counts.
@@ -103,6 +108,8 @@ impl Limit {
         Self::TextLines,
         Self::DiffSize,
         Self::Entries,
+        Self::SourceSize,
+        Self::SourceNesting,
     ];
 
     const fn definition(self) -> Definition {
@@ -123,6 +130,11 @@ impl Limit {
             Self::TextLines => Definition::new("text-lines", Count("lines"), 1_000_000),
             Self::DiffSize => Definition::new("diff-size", Bytes, 64 * MIB),
             Self::Entries => Definition::new("entries", Count("entries"), 100_000),
+            // The parser counts bytes in 32 bits.
+            Self::SourceSize => Definition::new("source-size", Bytes, 2 * MIB).at_most(GIB),
+            Self::SourceNesting => {
+                Definition::new("source-nesting", Count("levels"), 1_000).at_most(2_000)
+            }
         }
     }
 

@@ -28,7 +28,8 @@ pub(crate) struct Examination<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Visit<'a> {
     pub visitor: &'a dyn MemberVisitor,
-    pub policy: &'a Policy,
+    /// Without it, the visitor gets the members of a faulty archive too.
+    pub gate: Option<&'a Policy>,
 }
 
 /// Reads, hashes and checks a whole wheel. It judges nothing: findings have their rules' own levels.
@@ -102,10 +103,13 @@ impl<'a> Pass<'a> {
         let mut early_structure = None;
         let mut visitor: &dyn MemberVisitor = &NoVisitor;
         if let Some(visit) = visit {
-            let (structure, is_sound) = self.check_before_visit(visit.policy, findings)?;
-            early_structure = Some(structure);
-            if is_sound {
-                visitor = visit.visitor;
+            visitor = visit.visitor;
+            if let Some(policy) = visit.gate {
+                let (structure, is_sound) = self.check_before_visit(policy, findings)?;
+                early_structure = Some(structure);
+                if !is_sound {
+                    visitor = &NoVisitor;
+                }
             }
         }
 

@@ -64,10 +64,19 @@ fn targets(summary: &Summary) -> String {
         count if count == total => "METADATA file",
         _ => "target",
     };
+    let targets = match summary.checked_sdists {
+        0 => counted(total, noun),
+        sdists if sdists == total => counted(sdists, "sdist"),
+        sdists => format!(
+            "{} and {}",
+            counted(total - sdists, noun),
+            counted(sdists, "sdist")
+        ),
+    };
     if by_outcome.len() > 1 {
-        format!("{} ({})", counted(total, noun), by_outcome.join(", "))
+        format!("{targets} ({})", by_outcome.join(", "))
     } else {
-        counted(total, noun)
+        targets
     }
 }
 

@@ -55,6 +55,8 @@ pub enum TargetKind {
     Environment,
     /// A path that could not be opened or searched.
     Unknown,
+    /// A source distribution.
+    Sdist,
 }
 
 impl TargetKind {

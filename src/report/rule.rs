@@ -546,6 +546,111 @@ rules! {
             help: "these files count as unverified, not as passed",
         }
     }
+    "Before an upload (`check` only)" {
+        WheelEmpty {
+            id: "wheel-empty",
+            level: Warning,
+            meaning: "Nothing is installed but dist-info.",
+            help: "tell the build backend where the package is; a metapackage allows this rule",
+        }
+        ImportBroken {
+            id: "import-broken",
+            level: Error,
+            meaning: "A module that is sure to run imports a module or name of the wheel's own packages that is not there, or Import-Name names one.",
+            help: "if it is in your sources, add it to the build's packages; else correct the import",
+        }
+        EntryPointUnresolved {
+            id: "entry-point-unresolved",
+            level: Error,
+            meaning: "A command or plugin names a module or attribute of the wheel's own packages that is not there, or any absent module when the wheel has no dependencies.",
+            help: "correct the entry point, or add the module to the build's packages",
+        }
+        EntryPointMisfiled {
+            id: "entry-point-misfiled",
+            level: Warning,
+            meaning: "A group is named `scripts`, `console-scripts` or the like, and no command is installed from it.",
+            help: "put commands under `[project.scripts]`, or in the group `console_scripts`",
+        }
+        PythonTooNew {
+            id: "python-too-new",
+            level: Warning,
+            meaning: "A module that is sure to run has syntax that the oldest allowed Python lacks, or that no Python 3 has; or Requires-Python allows no Python, or none that the tags name.",
+            help: "correct Requires-Python, or the code",
+        }
+        BinaryPlatformMismatch {
+            id: "binary-platform-mismatch",
+            level: Warning,
+            meaning: "A wheel for `any` has libraries for just one system; or no binary fits a system and processor that the tags promise; or a library lacks that processor.",
+            help: "build for the platform that the tag names, or give the wheel the tag that is true",
+        }
+        BinaryAbiMismatch {
+            id: "binary-abi-mismatch",
+            level: Warning,
+            meaning: "In a platform wheel, an extension module exists for only one version of CPython, and the tags do not say that version.",
+            help: "build for the limited API, or give the wheel the tag that is true",
+        }
+        BinaryTooNew {
+            id: "binary-too-new",
+            level: Warning,
+            meaning: "A binary needs a newer glibc or macOS than the oldest that the tags promise.",
+            help: "build in an older manylinux image or with a lower MACOSX_DEPLOYMENT_TARGET, or raise the tag",
+        }
+        ProgramNotExecutable {
+            id: "program-not-executable",
+            level: Warning,
+            meaning: "A native program for Linux or macOS, outside `.data/scripts`, has no executable bit.",
+            help: "set the bit before the build; copying a file or passing it between CI jobs can lose it",
+        }
+        TopLevelStray {
+            id: "top-level-stray",
+            level: Warning,
+            meaning: "The top of site-packages gets a folder such as `tests` or `docs`, a project's file such as a README, or a name of the standard library.",
+            help: "leave it out of the wheel, or move it into your package",
+        }
+        FileStray {
+            id: "file-stray",
+            level: Warning,
+            meaning: "The wheel has `__pycache__`, bytecode beside its source, `.env`, `.pypirc`, `.git`, `.DS_Store`, or an editor's swap file.",
+            help: "exclude it from the build; if it has secrets and was published, replace them",
+        }
+        UploadRefused {
+            id: "upload-refused",
+            level: Warning,
+            meaning: "PyPI would refuse the file, for a cause that no other error or warning names.",
+            help: "correct it and rebuild; for a private index, allow this rule",
+        }
+        SdistInvalid {
+            id: "sdist-invalid",
+            level: Error,
+            meaning: "The sdist cannot be read to its end, has an unsafe path or no PKG-INFO, or its name, folder and PKG-INFO disagree.",
+            help: "build the sdist again with a build backend",
+        }
+        SdistMismatch {
+            id: "sdist-mismatch",
+            level: Warning,
+            meaning: "From metadata 2.2 on: Requires-Dist, Requires-Python or Provides-Extra means something else in the wheel than in the sdist, which does not mark it Dynamic.",
+            help: "build both from the same sources, or declare the field dynamic",
+            value_labels: ValueLabels::of("sdist", "wheel"),
+        }
+        SourceOmitted {
+            id: "source-omitted",
+            level: Warning,
+            meaning: "The sdist or the source folder has a module, `py.typed`, stub or template inside one of the wheel's packages, and the wheel lacks it.",
+            help: "add it to the build's packages or package data",
+        }
+        SourceDiffers {
+            id: "source-differs",
+            level: Warning,
+            meaning: "A module in the wheel is absent from the sdist or the source folder, or has other text there.",
+            help: "remove `build` and `dist`, and build again",
+        }
+        NotExamined {
+            id: "not-examined",
+            level: Note,
+            meaning: "A module that is sure to run, or a binary, is past a limit or cannot be parsed.",
+            help: "the rules about code say nothing of this file",
+        }
+    }
 }
 
 impl Rule {

@@ -28,6 +28,8 @@ pub struct Summary {
     pub(crate) sdists: u64,
     /// How many of the reports are of METADATA alone.
     pub(crate) metadata_files: u64,
+    /// Those that have a report, unlike `sdists`.
+    pub(crate) checked_sdists: u64,
     /// Set once a report of an audit is counted.
     pub(crate) installed: Option<InstalledCounts>,
 }
@@ -73,6 +75,9 @@ impl Summary {
         self.bytes += report.bytes();
         if report.kind() == TargetKind::Metadata {
             self.metadata_files += 1;
+        }
+        if report.kind() == TargetKind::Sdist {
+            self.checked_sdists += 1;
         }
         if report.kind().is_installed() {
             let installed = self.installed.get_or_insert_default();

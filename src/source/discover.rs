@@ -15,14 +15,14 @@ const WHEEL_SUFFIX: &str = ".whl";
 pub(crate) struct Found {
     /// In order of their paths, with the parts of a folder that could not be searched.
     pub wheels: Vec<Result<PathBuf>>,
-    pub sdists: u64,
+    pub sdists: Vec<PathBuf>,
 }
 
 impl Found {
     fn only(wheel: Result<PathBuf>) -> Self {
         Self {
             wheels: vec![wheel],
-            sdists: 0,
+            sdists: Vec::new(),
         }
     }
 }
@@ -41,8 +41,8 @@ pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
     };
     if found.wheels.is_empty() {
         let mut cause = "the folder holds no wheel".to_owned();
-        if found.sdists > 0 {
-            cause += &format!(", only {}", counted(found.sdists, "sdist"));
+        if !found.sdists.is_empty() {
+            cause += &format!(", only {}", counted(found.sdists.len(), "sdist"));
         }
         found
             .wheels
@@ -98,7 +98,7 @@ fn search(folder: &Path, engine: &Engine) -> Result<Found> {
             Ok(entry) if ends_with(entry.path(), WHEEL_SUFFIX) => {
                 found.wheels.push(Ok(entry.into_path()))
             }
-            Ok(entry) if is_sdist(entry.path()) => found.sdists += 1,
+            Ok(entry) if is_sdist(entry.path()) => found.sdists.push(entry.into_path()),
             Ok(_) => {}
             Err(error) if is_harmless_link(&error) => {}
             Err(error) => found.wheels.push(Err(files::walk_error(error, folder))),

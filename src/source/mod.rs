@@ -9,6 +9,8 @@ mod folder;
 mod listing;
 mod member;
 pub(crate) mod scan;
+#[cfg(feature = "code")]
+pub(crate) mod sdist;
 mod storage;
 mod stream;
 mod wheel;

@@ -195,7 +195,10 @@ impl Wheel {
         Ok(())
     }
 
-    fn whole_archive<'a>(&'a self, engine: &'a Engine) -> Result<BufReader<impl Read + 'a>> {
+    pub(super) fn whole_archive<'a>(
+        &'a self,
+        engine: &'a Engine,
+    ) -> Result<BufReader<impl Read + 'a>> {
         let reader = engine.interruption.reader(self.archive()?.whole());
         Ok(BufReader::with_capacity(READ_BUFFER, reader))
     }

@@ -18,4 +18,8 @@ pub use verdict::verify;
 pub use verifier::Verifier;
 pub use visitor::Visitor;
 
+#[cfg(feature = "code")]
+pub(crate) use release::{COMPARED_FIELDS, difference};
+#[cfg(feature = "code")]
+pub(crate) use sweep::Sweep;
 pub(crate) use verdict::{Verdict, VerifiedWheel};

@@ -11,7 +11,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-const COMPARED_FIELDS: [Field; 3] = [
+pub(crate) const COMPARED_FIELDS: [Field; 3] = [
     Field::RequiresDist,
     Field::RequiresPython,
     Field::ProvidesExtra,
@@ -59,20 +59,10 @@ impl Releases {
 
         let mut findings = Vec::new();
         for (there, here) in first.fields.iter().zip(&fields) {
-            if there.texts == here.texts {
-                continue;
-            }
-            let field = here.field;
-            let there = there.by_meaning(&self.limits);
-            let here = here.by_meaning(&self.limits);
-            let shared = here.meanings.intersection(&there.meanings).count();
-            if shared < there.meanings.len() || shared < here.meanings.len() {
-                let message = format!("{field} differs from that of {}", first.file_name);
+            if let Some(values) = there.difference(here, &self.limits) {
+                let message = format!("{} differs from that of {}", here.field, first.file_name);
                 let finding = Finding::new(Rule::ReleaseInconsistent, message);
-                findings.push(finding.with_values(
-                    there.describe_own(here, shared),
-                    here.describe_own(there, shared),
-                ));
+                findings.push(finding.with_values(values.only_there, values.only_here));
             }
         }
         findings
@@ -89,12 +79,28 @@ struct FieldValues {
 
 impl FieldValues {
     fn all_of(metadata: &Metadata) -> Vec<Self> {
-        let of_field = |field| Self {
+        Vec::from(COMPARED_FIELDS.map(|field| Self::of(field, metadata)))
+    }
+
+    fn of(field: Field, metadata: &Metadata) -> Self {
+        Self {
             field,
             texts: metadata.texts(field).collect(),
             parsed: OnceCell::new(),
-        };
-        COMPARED_FIELDS.into_iter().map(of_field).collect()
+        }
+    }
+
+    fn difference(&self, here: &Self, limits: &Limits) -> Option<Difference> {
+        if self.texts == here.texts {
+            return None;
+        }
+        let there = self.by_meaning(limits);
+        let here = here.by_meaning(limits);
+        let shared = here.meanings.intersection(&there.meanings).count();
+        (shared < there.meanings.len() || shared < here.meanings.len()).then(|| Difference {
+            only_there: there.describe_own(here, shared),
+            only_here: here.describe_own(there, shared),
+        })
     }
 
     fn by_meaning(&self, limits: &Limits) -> &ValueSet {
@@ -137,4 +143,21 @@ impl ValueSet {
             .filter(|value| !other.meanings.contains(&value.meaning));
         some_of_total(own.map(|value| &value.text), count)
     }
+}
+
+/// The values of a field that only one of two files has, in words.
+pub(crate) struct Difference {
+    pub only_there: String,
+    pub only_here: String,
+}
+
+/// `None` if the field means the same in both.
+#[cfg(feature = "code")]
+pub(crate) fn difference(
+    field: Field,
+    there: &Metadata,
+    here: &Metadata,
+    limits: &Limits,
+) -> Option<Difference> {
+    FieldValues::of(field, there).difference(&FieldValues::of(field, here), limits)
 }

@@ -31,39 +31,19 @@ impl Verifier {
     pub fn verify_all<E>(
         &self,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        mut on_report: impl FnMut(Report) -> Result<(), E>,
+        on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let sweep = Sweep {
-            verifier: self,
-            open_files: RwLock::new(()),
-        };
+        let judge = |wheel: &Wheel| self.verify(wheel);
+        let sweep = Sweep::new(self, &judge);
         let mut wheels = Targets::new(paths.into_iter(), |path| sweep.discover(path));
-
-        let mut summary = Summary::default();
-        let mut releases = Releases::new(&self.engine.limits);
-        let emit = |attempt: Attempt| {
-            let mut report = sweep.finish(attempt);
-            report.add(releases.check(&report), &self.policy);
-            summary.add(&report);
-            let is_interrupted = report.error().is_some_and(Error::is_interruption);
-            on_report(report).map_err(EarlyEnd::Caller)?;
-            if is_interrupted {
-                Err(EarlyEnd::Interrupted)
-            } else {
-                Ok(())
-            }
-        };
-        let ended = self
-            .engine
-            .threads
-            .pipeline(&mut wheels, |wheel| sweep.attempt(wheel), emit);
-        if let Err(EarlyEnd::Caller(error)) = ended {
-            return Err(error);
-        }
+        let mut summary = sweep.run(&mut wheels, on_report)?;
         summary.sdists = wheels.sdists_passed_over();
         Ok(summary)
     }
 }
+
+/// Gives a wheel's report.
+type Judge<'a> = dyn Fn(&Wheel) -> Result<Report> + Sync + 'a;
 
 enum EarlyEnd<E> {
     Caller(E),
@@ -76,13 +56,51 @@ enum Attempt {
     Postponed(PathBuf),
 }
 
-struct Sweep<'a> {
+pub(crate) struct Sweep<'a> {
     verifier: &'a Verifier,
+    judge: &'a Judge<'a>,
     /// Shared by the wheels that are being read, and held alone by whatever ran out of descriptors.
     open_files: RwLock<()>,
 }
 
-impl Sweep<'_> {
+impl<'a> Sweep<'a> {
+    pub fn new(verifier: &'a Verifier, judge: &'a Judge<'a>) -> Self {
+        Self {
+            verifier,
+            judge,
+            open_files: RwLock::new(()),
+        }
+    }
+
+    pub fn run<E>(
+        &self,
+        wheels: impl Iterator<Item = Result<PathBuf>>,
+        mut on_report: impl FnMut(Report) -> Result<(), E>,
+    ) -> Result<Summary, E> {
+        let Verifier { engine, policy, .. } = self.verifier;
+        let mut summary = Summary::default();
+        let mut releases = Releases::new(&engine.limits);
+        let emit = |attempt: Attempt| {
+            let mut report = self.finish(attempt);
+            report.add(releases.check(&report), policy);
+            summary.add(&report);
+            let is_interrupted = report.error().is_some_and(Error::is_interruption);
+            on_report(report).map_err(EarlyEnd::Caller)?;
+            if is_interrupted {
+                Err(EarlyEnd::Interrupted)
+            } else {
+                Ok(())
+            }
+        };
+        let ended = engine
+            .threads
+            .pipeline(wheels, |wheel| self.attempt(wheel), emit);
+        if let Err(EarlyEnd::Caller(error)) = ended {
+            return Err(error);
+        }
+        Ok(summary)
+    }
+
     fn discover(&self, path: &Path) -> Found {
         let search = || discover::wheels(path, &self.verifier.engine);
         let found = search();
@@ -131,7 +149,7 @@ impl Sweep<'_> {
             Ok(wheel) => wheel,
             Err(error) => return Report::unread(path, TargetKind::Unknown, error),
         };
-        match self.verifier.verify(&wheel) {
+        match (self.judge)(&wheel) {
             Ok(report) => report,
             Err(error) => Report::unread(path, wheel.kind(), error),
         }

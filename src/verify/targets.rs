@@ -38,7 +38,7 @@ impl<Paths: Iterator, Search: Fn(&Path) -> Found> Targets<Paths, Search> {
         }
         self.has_other_paths = true;
         let found = (self.search)(path);
-        self.sdists_in_folders += found.sdists;
+        self.sdists_in_folders += found.sdists.len() as u64;
         self.found.extend(found.wheels);
     }
 }

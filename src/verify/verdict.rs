@@ -9,7 +9,6 @@ use crate::format::WheelName;
 use crate::format::layout::Stem;
 use crate::lock;
 use crate::report::{Finding, Findings, Report};
-use crate::source::scan::MemberVisitor;
 use crate::source::{ListFailure, Wheel};
 use std::path::Path;
 
@@ -80,16 +79,13 @@ impl Verifier {
         self.verdict_with(wheel, None)
     }
 
-    pub(super) fn verdict_with<'a>(
+    pub(crate) fn verdict_with<'a>(
         &'a self,
         wheel: &'a Wheel,
-        visitor: Option<&dyn MemberVisitor>,
+        visit: Option<Visit<'_>>,
     ) -> Result<Verdict<'a>> {
         let engine = &self.engine;
-        let visit = visitor.map(|visitor| Visit {
-            visitor,
-            policy: &self.policy,
-        });
+
         let mut findings = Findings::new(&engine.limits);
         let mut examine = || examine::examine(wheel, engine, visit, &mut findings);
         let (examination, lock_finding) = match &self.lock {

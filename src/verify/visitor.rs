@@ -4,6 +4,7 @@ use super::listed_file::ListedFile;
 use super::verifier::Verifier;
 use crate::digest::{Hash, Sha256};
 use crate::error::{Error, ErrorKind, Result};
+use crate::examine::Visit;
 use crate::report::{Report, Rule};
 use crate::source::scan::{MemberSink, MemberVisitor};
 use crate::source::{Member, Wheel};
@@ -78,7 +79,11 @@ impl Verifier {
                 verifier = verifier.deny(rule);
             }
         }
-        let verdict = verifier.verdict_with(wheel, Some(&FileVisitor(visitor)))?;
+        let visit = Visit {
+            visitor: &FileVisitor(visitor),
+            gate: Some(&verifier.policy),
+        };
+        let verdict = verifier.verdict_with(wheel, Some(visit))?;
         Ok(verdict.into_report())
     }
 }

@@ -98,6 +98,8 @@ fn exit_statuses() {
         ),
         ("diff fixtures/good fixtures/later".into(), 0, "1.0 → 1.1"),
         ("diff fixtures/good src".into(), 2, "holds no wheel"),
+        (format!("check {TAMPERED}"), 1, "hash-mismatch"),
+        ("check fixtures/later --source absent".into(), 2, "absent"),
         ("verify -".into(), 2, "save it under its file name"),
         (format!("diff - {GOOD}"), 2, "standard input"),
         ("audit . --show-changes".into(), 2, "--wheels"),
@@ -444,4 +446,29 @@ fn a_repair_that_is_told_to_end_leaves_no_file() {
         Some(0) => assert_eq!(names(), [input.file_name().unwrap()]),
         status => assert_eq!((status, names()), (Some(2), Vec::new())),
     }
+}
+
+#[test]
+fn check_takes_dist_strictly_unless_told_otherwise() {
+    let folder = scratch();
+    let check = |arguments: &str, status, words| {
+        expect(
+            truewheel(arguments).current_dir(folder.path()),
+            status,
+            words,
+        );
+    };
+    check("check", 2, "no dist folder");
+    demo()
+        .file("README", "")
+        .build()
+        .write(&folder.path().join("dist"));
+    check("check", 1, "top-level-stray");
+    check("check --no-strict", 0, "top-level-stray");
+    put(
+        folder.path(),
+        "pyproject.toml",
+        "tool.truewheel.allow = ['top-level-stray']",
+    );
+    check("check", 0, "passed: 1 wheel");
 }

@@ -9,6 +9,8 @@ mod audit_bounds;
 mod audit_layouts;
 mod audit_originals;
 mod bytecode;
+#[cfg(feature = "code")]
+mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod delta_bounds;

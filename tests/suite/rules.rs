@@ -522,6 +522,8 @@ fn every_rule_has_a_failing_case() {
         locks::expectations(),
         environments::expectations(),
         bytecode::expectations(),
+        #[cfg(feature = "code")]
+        crate::check::expectations(),
     ];
     let covered = BTreeSet::from_iter(
         expectations
@@ -529,7 +531,14 @@ fn every_rule_has_a_failing_case() {
             .flatten()
             .flat_map(|expected| expected.split([' ', ':'])),
     );
-    let untested = Vec::from_iter(Rule::ALL.iter().filter(|rule| !covered.contains(rule.id())));
+    let is_built =
+        |rule: &&Rule| cfg!(feature = "code") || rule.topic() != Rule::WheelEmpty.topic();
+    let untested = Vec::from_iter(
+        Rule::ALL
+            .iter()
+            .filter(is_built)
+            .filter(|rule| !covered.contains(rule.id())),
+    );
     assert!(untested.is_empty(), "no case for {untested:?}");
 }
 

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each user takes only a part")]
 
 pub mod fixtures;
+pub mod native;
 pub mod zip;
 
 pub use zip::Entry;

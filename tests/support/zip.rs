@@ -59,7 +59,7 @@ impl Entry {
 }
 
 /// Little-endian numbers, each with its width in bytes.
-fn numbers(fields: &[(u64, usize)]) -> Vec<u8> {
+pub fn numbers(fields: &[(u64, usize)]) -> Vec<u8> {
     fields
         .iter()
         .flat_map(|(value, width)| value.to_le_bytes().into_iter().take(*width))

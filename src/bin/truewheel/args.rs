@@ -16,7 +16,8 @@ use truewheel::{AlertKind, Glob, Rule};
     max_term_width = 110,
     after_help = "\
 Examples:
-  truewheel verify --strict dist/
+  truewheel check
+  truewheel verify wheelhouse/
   truewheel diff demo-1.0-py3-none-any.whl demo-1.1-py3-none-any.whl
   truewheel audit .venv
   truewheel explain hash-mismatch
@@ -47,6 +48,13 @@ Examples:
   truewheel verify demo-1.0-py3-none-any.whl --allow 'hash-mismatch:demo/_patched/*'
   find mirror -name '*.whl' | truewheel verify --files-from - --format json")]
     Verify(VerifyArgs),
+    /// Before an upload: verify, and check that the code is what the tags and metadata say
+    #[command(after_help = "\
+Examples:
+  truewheel check
+  truewheel check dist/* --source .
+  truewheel check wheelhouse/ --allow upload-refused")]
+    Check(CheckArgs),
     /// Show a wheel's metadata, tags, entry points and files, without verifying them
     #[command(after_help = "\
 Examples:
@@ -102,7 +110,27 @@ pub struct VerifyArgs {
     pub settings: Settings,
 }
 
-/// How `verify` and `audit` print their reports.
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Wheels, sdists, or folders to search for both [default: dist]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Read more paths from a file, one on each line; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pub files_from: Option<PathBuf>,
+    /// Compare the wheels with the project's tree [default: `.`, if its pyproject.toml names them]
+    #[arg(long, value_name = "DIR")]
+    pub source: Option<PathBuf>,
+    /// Do not compare with the current folder
+    #[arg(long, conflicts_with = "source")]
+    pub no_source: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// How `verify`, `check` and `audit` print their reports.
 #[derive(Args)]
 pub struct OutputArgs {
     /// The form of the output

@@ -39,6 +39,12 @@ pub struct LimitArgs {
     /// Bytes of the name of a dist-info folder or of a group of entry points [default: 1K]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_name_size: Option<u64>,
+    /// Bytes of a Python module that is parsed or compared, up to 1G [default: 2M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_source_size: Option<u64>,
+    /// Depth of brackets, blocks and chained operators in such a module, up to 2000 [default: 1000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=2000))]
+    max_source_nesting: Option<u64>,
 }
 
 impl LimitArgs {
@@ -55,6 +61,8 @@ impl LimitArgs {
             (Limit::RowSize, self.max_row_size),
             (Limit::ValueSize, self.max_value_size),
             (Limit::NameSize, self.max_name_size),
+            (Limit::SourceSize, self.max_source_size),
+            (Limit::SourceNesting, self.max_source_nesting),
         ];
         let mut limits = Limits::new();
         for (limit, value) in given {

@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod check;
 mod compare;
 mod config;
 mod console;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
 fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
     let outcome = match command {
         Command::Verify(args) => verify::verify(args, console)?,
+        Command::Check(args) => check::check(args, console)?,
         Command::Inspect(args) => inspect::inspect(args, console)?,
         Command::Diff(args) => compare::diff(args, console)?,
         Command::Audit(args) => audit::audit(args, console)?,

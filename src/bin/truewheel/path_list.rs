@@ -1,13 +1,27 @@
 //! The list of paths that `--files-from` names.
 
+use crate::failure::Failure;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
 
+/// The paths that were named, and then those in the list, if there is one.
+pub fn extend(mut paths: Vec<PathBuf>, list: Option<&Path>) -> Result<Vec<PathBuf>, Failure> {
+    let Some(list) = list else {
+        return Ok(paths);
+    };
+    let failure = |cause: &str| Failure::Usage(format!("{}: {cause}", list.display()));
+    paths.extend(read(list).map_err(|error| failure(&error.to_string()))?);
+    if paths.is_empty() {
+        return Err(failure("the list names no path"));
+    }
+    Ok(paths)
+}
+
 /// One path on each line, or between NULs as `find -print0` writes them. `-` is standard input.
-pub fn read(list: &Path) -> io::Result<Vec<PathBuf>> {
+fn read(list: &Path) -> io::Result<Vec<PathBuf>> {
     let mut bytes = Vec::new();
     if list.as_os_str() == "-" {
         io::stdin().read_to_end(&mut bytes)?;

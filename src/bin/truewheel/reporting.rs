@@ -32,6 +32,14 @@ impl Reporter {
         })
     }
 
+    /// Like `report`, but fails once nobody reads, since the remaining files are not worth checking.
+    pub fn report_while_read(&mut self, report: &Report, console: &mut Console) -> io::Result<()> {
+        if console.is_closed() {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        self.report(report, console)
+    }
+
     pub fn finish(self, summary: &Summary, console: &mut Console) -> io::Result<()> {
         console.end_progress();
         self.annotations.write(console)?;

@@ -9,7 +9,7 @@ use clap::Args;
 use std::path::PathBuf;
 use truewheel::{Lock, Rule, Verifier};
 
-/// What `verify` and `audit` share.
+/// What `verify`, `check` and `audit` share.
 #[derive(Args)]
 pub struct Settings {
     /// Compare with a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or Pipfile.lock
@@ -24,7 +24,26 @@ pub struct Settings {
 impl Settings {
     /// Applies pyproject.toml, unless it lies in one of `targets`, and then the flags.
     pub fn verifier(self, targets: &[PathBuf], console: &mut Console) -> Result<Verifier, Failure> {
-        let mut verifier = self.engine.verifier(console);
+        let verifier = self.engine.verifier(console);
+        self.apply(verifier, targets, console)
+    }
+
+    /// Likewise, but warnings fail unless the settings say otherwise.
+    pub fn strict_verifier(
+        self,
+        targets: &[PathBuf],
+        console: &mut Console,
+    ) -> Result<Verifier, Failure> {
+        let verifier = self.engine.verifier(console).strict(true);
+        self.apply(verifier, targets, console)
+    }
+
+    fn apply(
+        self,
+        mut verifier: Verifier,
+        targets: &[PathBuf],
+        console: &Console,
+    ) -> Result<Verifier, Failure> {
         if !self.rules.no_config {
             verifier = config::read(targets, console)?.apply(verifier);
         }

@@ -1,0 +1,55 @@
+//! Extension modules whose names tie them to one CPython, against the tags.
+
+use crate::check::paths::{is_in_test_folder, likewise};
+use crate::check::pythons::{Series, is_for_later_ones, series_of};
+use crate::check::subject::Subject;
+use crate::format::{TagSet, layout};
+use crate::report::{Finding, Rule};
+use std::collections::BTreeMap;
+
+/// The first file that makes a module, and the one CPython that all such files are for.
+struct Forms<'a> {
+    member: &'a str,
+    only_for: Option<Series>,
+}
+
+pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
+    let mut modules: BTreeMap<&str, Forms<'_>> = BTreeMap::new();
+    for (path, file) in &subject.site {
+        let name = layout::file_name(path);
+        let Some(module) = layout::module_name(name).filter(|_| !is_in_test_folder(path)) else {
+            continue;
+        };
+        let only_for = cpython_in(&name[module.len()..]);
+        let stem = &path[..path.len() - name.len() + module.len()];
+        let member = &file.member.name;
+        let forms = modules.entry(stem).or_insert(Forms { member, only_for });
+        if forms.only_for != only_for {
+            forms.only_for = None;
+        }
+    }
+
+    let is_said = |series: Series| {
+        let mut tags = tags.iter();
+        tags.all(|tag| !is_for_later_ones(tag) && series_of(tag.python()) == Some(series))
+    };
+    let mut tied = modules
+        .values()
+        .filter(|forms| forms.only_for.is_some_and(|series| !is_said(series)));
+    let first = tied.next()?;
+    let Series { major, minor } = first.only_for?;
+    let fault = format!(
+        "can be imported only by CPython {major}.{minor}, which the tags do not say; \
+         `cp{major}{minor}-cp{major}{minor}` would be true"
+    );
+    let finding = Finding::about(Rule::BinaryAbiMismatch, first.member, fault);
+    Some(likewise(finding, tied.count(), "module"))
+}
+
+/// For suffixes such as `.cpython-312-darwin.so` and `.cp312-win_amd64.pyd`.
+fn cpython_in(suffixes: &str) -> Option<Series> {
+    let rest = suffixes
+        .strip_prefix(".cpython-")
+        .or(suffixes.strip_prefix(".cp"))?;
+    series_of(rest.split(|c: char| !c.is_ascii_digit()).next()?)
+}

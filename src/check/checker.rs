@@ -1,0 +1,80 @@
+//! The public face of the checks for publishers: their settings.
+
+use super::release::{self, Release, SourceChoice};
+use crate::error::{Error, Result};
+use crate::report::{Report, Summary};
+use crate::source::Wheel;
+use crate::verify::Verifier;
+use std::path::{Path, PathBuf};
+
+/// Settings for checking a release before its upload: all that a [`Verifier`] does, and whether the
+/// code is what the name, tags and metadata say. No code is run or built.
+///
+/// ```
+/// use truewheel::{Checker, Wheel};
+///
+/// let wheel = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// assert!(Checker::new().check(&wheel)?.passed());
+/// # Ok::<(), truewheel::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Checker {
+    verifier: Verifier,
+    source: SourceChoice,
+}
+
+impl Default for Checker {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Checker {
+    /// The defaults, by which warnings fail too.
+    pub fn new() -> Self {
+        Self {
+            verifier: Verifier::new().strict(true),
+            source: SourceChoice::None,
+        }
+    }
+
+    /// Takes rules, strictness, threads, limits and all else from a verifier.
+    pub fn verifier(mut self, verifier: Verifier) -> Self {
+        self.verifier = verifier;
+        self
+    }
+
+    /// Compares every wheel with the project's own tree, but for what git ignores there.
+    pub fn source(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.source = SourceChoice::ForAll(folder.into());
+        self
+    }
+
+    /// Like [`source`](Self::source), but only for the wheels of the project that the folder's
+    /// pyproject.toml names, if any: those of its version, or else of the newest one in the run.
+    pub fn source_if_named(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.source = SourceChoice::IfNamed(folder.into());
+        self
+    }
+
+    /// Checks one wheel. `Err` means that it, or the source folder, could not be looked at.
+    pub fn check(&self, wheel: &Wheel) -> Result<Report> {
+        let release = Release::read(&[wheel.path()], &[], &self.source, &self.verifier)?;
+        self.verifier.within_open_file_limit(
+            |verifier| release.check_wheel(wheel, verifier),
+            |result| result.as_ref().is_err_and(Error::is_too_many_open_files),
+        )
+    }
+
+    /// Like [`Verifier::verify_all`], but sdists are read too. Each gets a report after those of
+    /// the wheels, and the wheels of its release are compared with it.
+    pub fn check_all<E>(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        on_report: impl FnMut(Report) -> Result<(), E>,
+    ) -> Result<Summary, E> {
+        let paths = paths.into_iter().map(|path| path.as_ref().to_owned());
+        release::check_all(paths, &self.source, &self.verifier, on_report)
+    }
+}

@@ -1,0 +1,144 @@
+//! Files that should not be in a wheel, or not at the top of site-packages.
+
+use super::paths::{folders_above, is_in_test_folder};
+use super::subject::Subject;
+use crate::error::Result;
+use crate::format::layout::{self, DIST_INFO};
+use crate::python::{NEWEST_MINOR, is_standard_library};
+use crate::report::{Finding, Findings, Rule};
+use foldhash::HashSet;
+
+/// Many projects have these beside their package.
+const COMMON_FOLDERS: [&str; 14] = [
+    "bench",
+    "benchmark",
+    "benchmarks",
+    "build",
+    "dist",
+    "doc",
+    "docs",
+    "example",
+    "examples",
+    "scripts",
+    "src",
+    "test",
+    "testing",
+    "tests",
+];
+/// In lower case, without a suffix.
+const DOCUMENTS: [&str; 11] = [
+    "authors",
+    "changelog",
+    "changes",
+    "contributing",
+    "copying",
+    "history",
+    "licence",
+    "license",
+    "news",
+    "notice",
+    "readme",
+];
+const PROJECT_FILES: [&str; 8] = [
+    "__init__.py",
+    "conftest.py",
+    "MANIFEST.in",
+    "noxfile.py",
+    "pyproject.toml",
+    "setup.cfg",
+    "setup.py",
+    "tox.ini",
+];
+
+pub(super) fn emptiness(subject: &Subject<'_>) -> Option<Finding> {
+    let mut tops = subject
+        .wheel
+        .files()
+        .map(|file| layout::split_top(&file.member.name).0);
+    let is_empty = tops.all(|top| top.ends_with(DIST_INFO));
+    is_empty.then(|| {
+        Finding::new(
+            Rule::WheelEmpty,
+            "the wheel installs nothing but its dist-info",
+        )
+    })
+}
+
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()> {
+    let mut tops = HashSet::default();
+    let mut strays = HashSet::default();
+    for (path, file) in &subject.site {
+        subject.wheel.contents.check_interruption()?;
+        // In a `.data` folder, the member's name is longer than its path.
+        let name = &*file.member.name;
+        let in_archive = |part: &str| &name[..name.len() - path.len() + part.len()];
+
+        let (top, _) = layout::split_top(path);
+        if tops.insert(top)
+            && let Some(fault) = fault_at_top(top, subject)
+        {
+            findings.push(Finding::about(Rule::TopLevelStray, in_archive(top), fault));
+        }
+        if let Some((part, fault)) = stray_part(path, subject)
+            && strays.insert(part)
+        {
+            findings.push(Finding::about(Rule::FileStray, in_archive(part), fault));
+        }
+    }
+    Ok(())
+}
+
+/// `top` is the name of a file or folder at the top of site-packages.
+pub(super) fn fault_at_top(top: &str, subject: &Subject<'_>) -> Option<&'static str> {
+    const SHARED: &str = "is installed at the top of site-packages, where other projects' files of that name clash with it";
+    let is_file = subject.site.contains_key(top);
+    let module = if is_file {
+        layout::module_name(top)
+    } else {
+        Some(top)
+    };
+    let Some(module) = module else {
+        let name = top.to_ascii_lowercase();
+        let stem = name.split(['.', '-', '_']).next().unwrap_or_default();
+        return (DOCUMENTS.contains(&stem) || PROJECT_FILES.contains(&top)).then_some(SHARED);
+    };
+    // As for `build`, or a backport such as `dataclasses`.
+    let project = subject
+        .report
+        .name()
+        .map(|name| name.normalized().replace('-', "_"));
+    if project.is_some_and(|project| project.eq_ignore_ascii_case(module)) {
+        return None;
+    }
+    if COMMON_FOLDERS.contains(&module) || PROJECT_FILES.contains(&top) {
+        return Some(SHARED);
+    }
+    let is_always_taken = is_standard_library(subject.pythons.oldest_minor()?, module)
+        && is_standard_library(NEWEST_MINOR, module);
+    is_always_taken.then_some("has the name of a module of the standard library, which hides it")
+}
+
+/// The path, or the folder above it, that does not belong in a wheel.
+fn stray_part<'a>(path: &'a str, subject: &Subject<'_>) -> Option<(&'a str, &'static str)> {
+    for part in folders_above(path).chain([path]) {
+        let is_file = part.len() == path.len();
+        let fault = match layout::file_name(part) {
+            "__pycache__" => "holds bytecode from the machine that built the wheel",
+            ".DS_Store" => "was left by the Finder",
+            name if name.starts_with('.') && (name.ends_with(".swp") || name.ends_with(".swo")) => {
+                "is an editor's swap file"
+            }
+            name if name.ends_with(".py~") => "is an editor's backup",
+            ".git" if !is_in_test_folder(part) => "is git's own data",
+            ".env" | ".pypirc" if is_file && !is_in_test_folder(part) => "may hold secrets",
+            name if name.ends_with(".pyc")
+                && subject.site.contains_key(&part[..part.len() - 1]) =>
+            {
+                "is bytecode beside its source"
+            }
+            _ => continue,
+        };
+        return Some((part, fault));
+    }
+    None
+}

@@ -1,0 +1,120 @@
+//! A run over many files, and what its wheels are compared with: sdists and the project's tree.
+
+use super::sdist::CheckedSdist;
+use super::sources::{Project, SourceTree};
+use super::steps::{self, Sources};
+use crate::error::{Error, Result};
+use crate::format::{PackageName, Version, WheelName};
+use crate::report::{Report, Summary, TargetKind};
+use crate::source::{Wheel, discover, files};
+use crate::verify::{Sweep, Verifier};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub(super) enum SourceChoice {
+    None,
+    ForAll(PathBuf),
+    IfNamed(PathBuf),
+}
+
+pub(super) struct Release {
+    sdists: Vec<CheckedSdist>,
+    tree: Option<SourceTree>,
+    /// The only release that the tree is of. Without it, it is of all.
+    tree_release: Option<(PackageName, Version)>,
+}
+
+impl Release {
+    pub fn read(
+        wheels: &[&Path],
+        sdists: &[PathBuf],
+        source: &SourceChoice,
+        verifier: &Verifier,
+    ) -> Result<Self> {
+        let engine = &verifier.engine;
+        let mut tree_release = None;
+        let folder = match source {
+            SourceChoice::None => None,
+            SourceChoice::ForAll(folder) => Some(folder),
+            SourceChoice::IfNamed(folder) => {
+                let names = wheels
+                    .iter()
+                    .map(|path| files::name_of(path).parse::<WheelName>());
+                let project = Project::in_folder(folder, &engine.limits);
+                tree_release = project.and_then(|project| project.release_among(names.flatten()));
+                tree_release.is_some().then_some(folder)
+            }
+        };
+        let tree = folder.map(|folder| SourceTree::of_folder(folder, engine));
+        Ok(Self {
+            tree: tree.transpose()?,
+            tree_release,
+            sdists: engine
+                .threads
+                .map(sdists, |path| CheckedSdist::read(path, verifier)),
+        })
+    }
+
+    pub fn check_wheel(&self, wheel: &Wheel, verifier: &Verifier) -> Result<Report> {
+        steps::run(wheel, verifier, |report| self.sources_of(report))
+    }
+
+    fn sources_of(&self, report: &Report) -> Sources<'_> {
+        let release = (report.name(), report.version());
+        let is_its_own = |sdist: &&CheckedSdist| {
+            sdist.content.is_some() && (sdist.report.name(), sdist.report.version()) == release
+        };
+        let tree_fits = match &self.tree_release {
+            Some((name, version)) => (Some(name), Some(version)) == release,
+            None => true,
+        };
+        let sdist = self.sdists.iter().find(is_its_own);
+        Sources {
+            sdist: sdist.and_then(|sdist| sdist.content.as_ref()),
+            tree: self.tree.as_ref().filter(|_| tree_fits),
+        }
+    }
+}
+
+pub(super) fn check_all<E>(
+    paths: impl Iterator<Item = PathBuf>,
+    source: &SourceChoice,
+    verifier: &Verifier,
+    mut on_report: impl FnMut(Report) -> Result<(), E>,
+) -> Result<Summary, E> {
+    let mut wheels = Vec::new();
+    let mut sdists = Vec::new();
+    for path in paths {
+        if discover::is_sdist(&path) && !path.is_dir() {
+            sdists.push(path);
+        } else {
+            let found = discover::wheels(&path, &verifier.engine);
+            wheels.extend(found.wheels);
+            sdists.extend(found.sdists);
+        }
+    }
+
+    let wheel_paths = Vec::from_iter(wheels.iter().flatten().map(PathBuf::as_path));
+    let release = match Release::read(&wheel_paths, &sdists, source, verifier) {
+        Ok(release) => release,
+        Err(error) => return report_only(error, on_report),
+    };
+    let judge = |wheel: &Wheel| release.check_wheel(wheel, verifier);
+    let mut summary = Sweep::new(verifier, &judge).run(wheels.into_iter(), &mut on_report)?;
+    for sdist in release.sdists {
+        summary.add(&sdist.report);
+        on_report(sdist.report)?;
+    }
+    Ok(summary)
+}
+
+fn report_only<E>(
+    error: Error,
+    mut on_report: impl FnMut(Report) -> Result<(), E>,
+) -> Result<Summary, E> {
+    let target = error.path().to_owned();
+    let report = Report::unread(&target, TargetKind::Unknown, error);
+    let summary = Summary::from_iter([&report]);
+    on_report(report)?;
+    Ok(summary)
+}

@@ -1,0 +1,208 @@
+//! Finding a wheel's packages among the sources, and comparing their files both ways.
+
+use super::text_digest::TextDigest;
+use super::tree::{Counterpart, SourceTree};
+use crate::check::paths::{folders_above, is_of_tests};
+use crate::check::subject::Subject;
+use crate::error::Result;
+use crate::examine::ExaminedFile;
+use crate::format::layout;
+use crate::limits::Limit;
+use crate::report::{Finding, Findings, Rule};
+use crate::source::ReadBuffers;
+use foldhash::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+const TEMPLATE_SUFFIXES: [&str; 6] = [".html", ".j2", ".jinja", ".jinja2", ".mako", ".mustache"];
+/// In the names of modules that builds write.
+const WRITTEN_BY_BUILDS: [&str; 6] = [
+    "version",
+    "__about__",
+    "__config__",
+    "build_info",
+    "_pb2",
+    "_distributor_init",
+];
+/// Modules that only a build runs.
+const BUILD_SCRIPTS: [&str; 3] = ["setup.py", "setup_package.py", "build.py"];
+const MOST_CANDIDATES: usize = 16;
+
+/// A topmost package, or a module that is in none, with its modules by their paths.
+type Units<'a> = BTreeMap<&'a str, Vec<(&'a str, ExaminedFile<'a>)>>;
+
+/// What several trees show is said once.
+pub(crate) fn compare<'t>(
+    subject: &Subject<'_>,
+    trees: impl Iterator<Item = &'t SourceTree>,
+    findings: &mut Findings,
+) -> Result<()> {
+    let mut reported = HashSet::default();
+    for tree in trees {
+        let mut comparison = Comparison {
+            subject,
+            tree,
+            reported: &mut reported,
+            findings,
+        };
+        comparison.run()?;
+    }
+    Ok(())
+}
+
+fn units<'a>(subject: &Subject<'a>) -> Units<'a> {
+    let mut units = Units::new();
+    for (path, file) in &subject.site {
+        // An unsafe path has its finding, and must not be looked up in a folder.
+        if path.ends_with(".py") && layout::unsafe_because(path).is_none() {
+            let is_package =
+                |folder: &&str| subject.site.contains_key(&*format!("{folder}/__init__.py"));
+            let unit = folders_above(path).find(is_package).unwrap_or(path);
+            units.entry(unit).or_default().push((path, *file));
+        }
+    }
+    units
+}
+
+struct Comparison<'a, 'b> {
+    subject: &'b Subject<'a>,
+    tree: &'b SourceTree,
+    reported: &'b mut HashSet<String>,
+    findings: &'b mut Findings,
+}
+
+impl<'a, 'b> Comparison<'a, 'b> {
+    fn run(&mut self) -> Result<()> {
+        let units = units(self.subject);
+        let mut candidates = self.candidates(&units);
+        for (unit, modules) in &units {
+            self.subject.wheel.contents.check_interruption()?;
+            let has_most = |prefix: &&str| {
+                let paths = modules.iter().map(|(path, _)| format!("{prefix}{path}"));
+                (
+                    paths
+                        .filter(|path| self.tree.files.contains_key(path))
+                        .count(),
+                    Reverse(prefix.len()),
+                )
+            };
+            // A package that is renamed or made by the build has nothing to be compared with.
+            let prefixes = candidates.remove(unit).unwrap_or_default();
+            if let Some(prefix) = prefixes.into_iter().max_by_key(has_most) {
+                self.modules(prefix, modules)?;
+                self.omissions(prefix, unit);
+            }
+        }
+        Ok(())
+    }
+
+    /// For each unit, the folders of the tree that have it, such as `src/`.
+    fn candidates(&self, units: &Units<'a>) -> HashMap<&'b str, Vec<&'b str>> {
+        let mut candidates: HashMap<&str, Vec<&str>> = HashMap::default();
+        for path in self.tree.files.keys() {
+            if !path.ends_with(".py") || path.starts_with("build/") {
+                continue;
+            }
+            let place = path.strip_suffix("/__init__.py").unwrap_or(path);
+            let starts = folders_above(place).map(|folder| folder.len() + 1);
+            for (prefix, unit) in [0]
+                .into_iter()
+                .chain(starts)
+                .map(|start| place.split_at(start))
+            {
+                // Inside another package, it is only a namesake.
+                let is_nested = !prefix.is_empty()
+                    && self
+                        .tree
+                        .files
+                        .contains_key(&format!("{prefix}__init__.py"));
+                if units.contains_key(unit) && !is_nested && !is_of_tests(prefix) {
+                    let prefixes = candidates.entry(unit).or_default();
+                    if prefixes.len() < MOST_CANDIDATES {
+                        prefixes.push(prefix);
+                    }
+                }
+            }
+        }
+        candidates
+    }
+
+    fn modules(&mut self, prefix: &str, modules: &[(&str, ExaminedFile<'_>)]) -> Result<()> {
+        let engine = self.subject.wheel.contents.engine;
+        for (path, file) in modules {
+            self.subject.wheel.contents.check_interruption()?;
+            let name = layout::file_name(path).to_ascii_lowercase();
+            if WRITTEN_BY_BUILDS.iter().any(|word| name.contains(word)) {
+                continue;
+            }
+            let fault = match self.tree.counterpart(&format!("{prefix}{path}"), engine)? {
+                Counterpart::Absent => "is not in",
+                Counterpart::Text(digest) if self.differs(*file, &digest)? => "has other text in",
+                Counterpart::Text(_) | Counterpart::NotCompared => continue,
+            };
+            let fault = format!("{fault} {}", self.tree.name);
+            self.report(Rule::SourceDiffers, &file.member.name, &fault);
+        }
+        Ok(())
+    }
+
+    fn differs(&self, file: ExaminedFile<'_>, source: &TextDigest) -> Result<bool> {
+        if file
+            .sha256
+            .is_none_or(|sha256| source.is_that_of_bytes(sha256))
+            || file.member.size > self.subject.limits().get(Limit::SourceSize)
+        {
+            return Ok(false);
+        }
+        let content = self.subject.wheel.read(file, &mut ReadBuffers::default())?;
+        Ok(TextDigest::of(&content) != *source)
+    }
+
+    fn omissions(&mut self, prefix: &str, package: &str) {
+        let start = format!("{prefix}{package}/");
+        let paths = self.tree.files.range(start.clone()..).map(|(path, _)| path);
+        for path in paths.take_while(|path| path.starts_with(&start)) {
+            let path = &path[prefix.len()..];
+            if !should_be_installed(path) || self.is_installed(path) {
+                continue;
+            }
+            let folder = folders_above(path).find(|folder| !self.has_folder(folder));
+            let fault = format!("is in {}, and not in the wheel", self.tree.name);
+            self.report(Rule::SourceOmitted, folder.unwrap_or(path), &fault);
+        }
+    }
+
+    /// A module may have been compiled.
+    fn is_installed(&self, path: &str) -> bool {
+        match path.strip_suffix(".py") {
+            Some(stem) => self.subject.has_module(stem),
+            None => self.subject.site.contains_key(path),
+        }
+    }
+
+    fn has_folder(&self, folder: &str) -> bool {
+        let start = format!("{folder}/");
+        let next = self.subject.site.range(start.as_str()..).next();
+        next.is_some_and(|(path, _)| path.starts_with(&start))
+    }
+
+    fn report(&mut self, rule: Rule, path: &str, fault: &str) {
+        if self.reported.insert(path.to_owned()) {
+            self.findings.push(Finding::about(rule, path, fault));
+        }
+    }
+}
+
+fn should_be_installed(path: &str) -> bool {
+    let file = layout::file_name(path);
+    if is_of_tests(path) || path.contains("/.") || BUILD_SCRIPTS.contains(&file) {
+        return false;
+    }
+    file == "py.typed"
+        || file.ends_with(".py")
+        || file.ends_with(".pyi")
+        || TEMPLATE_SUFFIXES
+            .iter()
+            .any(|suffix| file.ends_with(suffix))
+        || path.contains("/templates/")
+}

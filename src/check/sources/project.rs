@@ -1,0 +1,54 @@
+//! The release that a folder's pyproject.toml is of.
+
+use crate::format::{PackageName, Version, WheelName};
+use crate::limits::{Limit, Limits};
+use crate::source::files;
+use serde::Deserialize;
+use std::path::Path;
+
+#[derive(Deserialize)]
+struct Document {
+    project: Option<Project>,
+    tool: Option<Tools>,
+}
+
+#[derive(Deserialize)]
+struct Tools {
+    poetry: Option<Project>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Project {
+    name: Option<PackageName>,
+    version: Option<Version>,
+}
+
+impl Project {
+    /// A file that cannot be read names no project.
+    pub fn in_folder(folder: &Path, limits: &Limits) -> Option<Self> {
+        let bytes =
+            files::read(&folder.join("pyproject.toml"), Limit::MetadataSize, limits).ok()?;
+        let document: Document = toml::from_slice(&bytes).ok()?;
+        document
+            .project
+            .or(document.tool.and_then(|tools| tools.poetry))
+    }
+
+    /// `dist` often holds earlier releases too, which were built from other sources.
+    pub fn release_among(
+        self,
+        wheels: impl Iterator<Item = WheelName>,
+    ) -> Option<(PackageName, Version)> {
+        let name = self.name?;
+        let own = wheels.filter(|wheel| *wheel.name() == name);
+        let versions = own.map(|wheel| wheel.version().clone());
+        // Plugins that take the version from git leave a zero in the file.
+        let stated = self
+            .version
+            .filter(|version| version.release().iter().any(|number| *number > 0));
+        let newest = versions
+            .filter(|version| stated.as_ref().is_none_or(|stated| stated == version))
+            .max()?;
+        Some((name, newest))
+    }
+}

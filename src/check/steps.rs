@@ -1,0 +1,55 @@
+//! The steps of the check of one wheel, in their order.
+
+use super::binaries::{self, Sniffer};
+use super::sdist::SdistContent;
+use super::sources::{self, SourceTree};
+use super::subject::Subject;
+use super::{code, layout, upload};
+use crate::error::Result;
+use crate::examine::Visit;
+use crate::report::{Findings, Report};
+use crate::source::Wheel;
+use crate::verify::{Verdict, Verifier};
+
+/// What a wheel was built from.
+pub(super) struct Sources<'a> {
+    pub sdist: Option<&'a SdistContent>,
+    pub tree: Option<&'a SourceTree>,
+}
+
+pub(super) fn run<'a>(
+    wheel: &Wheel,
+    verifier: &Verifier,
+    sources_of: impl Fn(&Report) -> Sources<'a>,
+) -> Result<Report> {
+    let sniffer = Sniffer::default();
+    let visit = Visit {
+        visitor: &sniffer,
+        gate: None,
+    };
+    let verified = match verifier.verdict_with(wheel, Some(visit))? {
+        Verdict::Examined(verified) if verified.wheel.layout.dist_info.is_some() => verified,
+        no_wheel => return Ok(no_wheel.into_report()),
+    };
+
+    let subject = Subject::of(&verified);
+    let mut findings = Findings::new(subject.limits());
+    upload::check_wheel(&subject, &mut findings);
+    if let Some(empty) = layout::emptiness(&subject) {
+        findings.push(empty);
+    } else {
+        layout::check(&subject, &mut findings)?;
+        code::check(&subject, &mut findings)?;
+        binaries::check(&subject, sniffer, &mut findings)?;
+        let Sources { sdist, tree } = sources_of(subject.report);
+        if let Some(sdist) = sdist {
+            findings.extend(sdist.mismatches(&subject));
+        }
+        let trees = sdist.map(|sdist| &sdist.tree).into_iter().chain(tree);
+        sources::compare(&subject, trees, &mut findings)?;
+    }
+
+    let mut report = verified.report;
+    report.add(findings.into_vec(), &verifier.policy);
+    Ok(report)
+}

@@ -1,0 +1,60 @@
+//! A verified wheel as the checks look at it.
+
+use super::pythons::Pythons;
+use crate::examine::{ExaminedFile, ExaminedWheel};
+use crate::format::layout::{self, DIST_INFO};
+use crate::format::{Metadata, TagSet};
+use crate::limits::Limits;
+use crate::report::Report;
+use crate::verify::VerifiedWheel;
+use std::collections::BTreeMap;
+
+pub(super) struct Subject<'a> {
+    pub wheel: &'a ExaminedWheel<'a>,
+    /// The verdict of `verify`.
+    pub report: &'a Report,
+    /// By their paths in site-packages, without dist-info.
+    pub site: BTreeMap<&'a str, ExaminedFile<'a>>,
+    /// From the file name, or else from WHEEL.
+    pub tags: Option<TagSet>,
+    pub pythons: Pythons,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(verified: &'a VerifiedWheel<'a>) -> Self {
+        let VerifiedWheel { report, wheel } = verified;
+        let mut site = BTreeMap::new();
+        for file in wheel.files() {
+            let name = file.member.name.trim_start_matches("./");
+            if let Some(path) = layout::in_site_packages(name)
+                && !layout::split_top(path).0.ends_with(DIST_INFO)
+            {
+                site.insert(path, file);
+            }
+        }
+        let tags = match report.file_name() {
+            Some(name) => Some(name.tags().clone()),
+            None => report.wheel_file().and_then(|file| file.tags().ok()),
+        };
+        let required = report.metadata().and_then(Metadata::requires_python);
+        Self {
+            wheel,
+            report,
+            site,
+            pythons: Pythons::of(required.and_then(Result::ok).as_ref(), tags.as_ref()),
+            tags,
+        }
+    }
+
+    pub fn limits(&self) -> &'a Limits {
+        &self.wheel.contents.engine.limits
+    }
+
+    /// Whether site-packages gets a module of this path, in any form. `stem` has no suffix.
+    pub fn has_module(&self, stem: &str) -> bool {
+        let start = format!("{stem}.");
+        let paths = self.site.range(start.as_str()..).map(|(path, _)| *path);
+        let mut alike = paths.take_while(|path| path.starts_with(&start));
+        alike.any(|path| layout::module_name(layout::file_name(path)).is_some())
+    }
+}

@@ -1,0 +1,229 @@
+//! ELF, read by its segments as the loader does, since sections may be stripped or stale.
+
+use super::image::{Image, Processor, Role, System, SystemVersion, Unread};
+use super::parts::Parts;
+use object::elf::{self, FileHeader32, FileHeader64, Vernaux, Verneed};
+use object::read::elf::{Dyn, FileHeader, ProgramHeader};
+use object::{Endianness, Pod, pod};
+use std::ops::Range;
+
+/// Linkers put the version needs and their names near the start, and patchelf moves them into a
+/// last segment of its own.
+const KEPT_OF_START: u64 = 1 << 20;
+const KEPT_OF_LAST_SEGMENT: u64 = 16 << 20;
+const LARGEST_DYNAMIC_SEGMENT: u64 = 64 << 10;
+/// Real files need a few dozen versions.
+const MOST_NEEDS: usize = 1000;
+const LONGEST_VERSION_NAME: u64 = 32;
+const CLASS_OFFSET: usize = 4;
+
+/// The ranges that [`read`] is likely to need.
+pub(super) fn wanted(head: &[u8]) -> Vec<Range<u64>> {
+    let ranges = if is_64_bit(head) {
+        File::<FileHeader64<Endianness>>::parse(head).map(|file| file.wanted())
+    } else {
+        File::<FileHeader32<Endianness>>::parse(head).map(|file| file.wanted())
+    };
+    ranges.unwrap_or_default()
+}
+
+pub(super) fn read(parts: &Parts) -> Result<Option<Image>, Unread> {
+    if is_64_bit(parts.head()) {
+        File::<FileHeader64<Endianness>>::parse(parts.head())?.image(parts)
+    } else {
+        File::<FileHeader32<Endianness>>::parse(parts.head())?.image(parts)
+    }
+}
+
+fn is_64_bit(head: &[u8]) -> bool {
+    head.get(CLASS_OFFSET) == Some(&elf::ELFCLASS64.0)
+}
+
+struct File<'a, Elf: FileHeader> {
+    header: &'a Elf,
+    endian: Endianness,
+    segments: &'a [Elf::ProgramHeader],
+}
+
+/// What the dynamic segment says. Places are addresses in memory.
+#[derive(Default)]
+struct Dynamic {
+    strings: Option<u64>,
+    version_needs: Option<u64>,
+    has_library_name: bool,
+    is_marked_as_program: bool,
+}
+
+impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
+    fn parse(head: &'a [u8]) -> Result<Self, Unread> {
+        let header = Elf::parse(head)?;
+        let endian = header.endian()?;
+        Ok(Self {
+            header,
+            endian,
+            segments: header.program_headers(endian, head)?,
+        })
+    }
+
+    fn segments_of(&self, kind: elf::ProgramType) -> impl Iterator<Item = &Elf::ProgramHeader> {
+        let segments = self.segments.iter();
+        segments.filter(move |segment| segment.p_type(self.endian) == kind)
+    }
+
+    fn wanted(&self) -> Vec<Range<u64>> {
+        let start_of = |segment: &Elf::ProgramHeader, most: u64| {
+            let (offset, size) = segment.file_range(self.endian);
+            offset..offset.saturating_add(size.min(most))
+        };
+        let dynamic = self.segments_of(elf::PT_DYNAMIC).next();
+        let last = self.segments_of(elf::PT_LOAD).last();
+        let mut ranges = Vec::from_iter(dynamic.map(|one| start_of(one, LARGEST_DYNAMIC_SEGMENT)));
+        ranges.extend(last.map(|one| start_of(one, KEPT_OF_LAST_SEGMENT)));
+        ranges.push(0..KEPT_OF_START);
+        ranges
+    }
+
+    fn image(&self, parts: &Parts) -> Result<Option<Image>, Unread> {
+        let is_for_linux =
+            [elf::ELFOSABI_SYSV, elf::ELFOSABI_GNU].contains(&self.header.e_ident().os_abi);
+        let kind = self.header.e_type(self.endian);
+        let is_loadable = kind == elf::ET_EXEC || kind == elf::ET_DYN;
+        let Some(processor) = self.processor().filter(|_| is_for_linux && is_loadable) else {
+            return Ok(None);
+        };
+        // A file of debugging symbols has the headers of its program, and none of its code.
+        let has_no_content = |segment: &Elf::ProgramHeader| segment.file_range(self.endian).1 == 0;
+        if self.segments_of(elf::PT_DYNAMIC).any(has_no_content) {
+            return Ok(None);
+        }
+
+        let dynamic = self.dynamic(parts)?;
+        let has_interpreter = self.segments_of(elf::PT_INTERP).next().is_some();
+        let is_program = kind == elf::ET_EXEC
+            || dynamic.is_marked_as_program
+            || (has_interpreter && !dynamic.has_library_name);
+        Ok(Some(Image {
+            system: System::Linux,
+            processor,
+            role: if is_program {
+                Role::Program
+            } else {
+                Role::Library
+            },
+            needs: self.newest_glibc(&dynamic, parts)?,
+        }))
+    }
+
+    fn processor(&self) -> Option<Processor> {
+        let is_64_bit = self.header.is_class_64();
+        match self.header.e_machine(self.endian) {
+            elf::EM_386 => Some(Processor::X86),
+            elf::EM_ARM => Some(Processor::Arm),
+            _ if !is_64_bit => None,
+            elf::EM_X86_64 => Some(Processor::X86_64),
+            elf::EM_AARCH64 => Some(Processor::Arm64),
+            elf::EM_PPC64 if self.endian == Endianness::Little => Some(Processor::Ppc64Le),
+            elf::EM_PPC64 => Some(Processor::Ppc64),
+            elf::EM_S390 => Some(Processor::S390x),
+            elf::EM_RISCV => Some(Processor::Riscv64),
+            elf::EM_LOONGARCH => Some(Processor::Loongarch64),
+            _ => None,
+        }
+    }
+
+    fn dynamic(&self, parts: &Parts) -> Result<Dynamic, Unread> {
+        let mut dynamic = Dynamic::default();
+        let Some(segment) = self.segments_of(elf::PT_DYNAMIC).next() else {
+            return Ok(dynamic);
+        };
+        let (offset, size) = segment.file_range(self.endian);
+        let mut rest = parts.get(offset, size.min(LARGEST_DYNAMIC_SEGMENT))?;
+        while let Ok((entry, after)) = pod::from_bytes::<Elf::Dyn>(rest) {
+            rest = after;
+            let value = entry.val(self.endian);
+            match entry.tag(self.endian) {
+                elf::DT_NULL => break,
+                elf::DT_STRTAB => dynamic.strings = Some(value),
+                elf::DT_VERNEED => dynamic.version_needs = Some(value),
+                elf::DT_SONAME => dynamic.has_library_name = true,
+                elf::DT_FLAGS_1 => dynamic.is_marked_as_program = value & elf::DF_1_PIE.0 != 0,
+                _ => {}
+            }
+        }
+        Ok(dynamic)
+    }
+
+    fn offset_of(&self, address: u64) -> Result<u64, Unread> {
+        for segment in self.segments_of(elf::PT_LOAD) {
+            let (offset, size) = segment.file_range(self.endian);
+            let inside = address.checked_sub(segment.p_vaddr(self.endian).into());
+            if let Some(inside) = inside.filter(|inside| *inside < size) {
+                return offset.checked_add(inside).ok_or(Unread::Malformed);
+            }
+        }
+        Err(Unread::Malformed)
+    }
+
+    fn newest_glibc(
+        &self,
+        dynamic: &Dynamic,
+        parts: &Parts,
+    ) -> Result<Option<SystemVersion>, Unread> {
+        let (Some(needs), Some(strings)) = (dynamic.version_needs, dynamic.strings) else {
+            return Ok(None);
+        };
+        let strings = self.offset_of(strings)?;
+        let mut newest = None;
+        for name in self.needed_names(self.offset_of(needs)?, parts)? {
+            let text = parts.get_up_to(strings.saturating_add(name), LONGEST_VERSION_NAME)?;
+            newest = newest.max(glibc_version(text));
+        }
+        Ok(newest)
+    }
+
+    /// Where the name of each version that must be there is among the strings.
+    fn needed_names(&self, mut offset: u64, parts: &Parts) -> Result<Vec<u64>, Unread> {
+        let mut names = Vec::new();
+        let mut steps = 0..MOST_NEEDS;
+        loop {
+            let library: &Verneed<Endianness> = record_at(offset, parts)?;
+            let mut version_offset = offset + u64::from(library.vn_aux.get(self.endian));
+            for _ in 0..library.vn_cnt.get(self.endian) {
+                steps.next().ok_or(Unread::Malformed)?;
+                let version: &Vernaux<Endianness> = record_at(version_offset, parts)?;
+                if !version
+                    .vna_flags
+                    .get(self.endian)
+                    .contains(elf::VER_FLG_WEAK)
+                {
+                    names.push(version.vna_name.get(self.endian).into());
+                }
+                version_offset += u64::from(version.vna_next.get(self.endian));
+            }
+            match library.vn_next.get(self.endian) {
+                0 => return Ok(names),
+                next => offset += u64::from(next),
+            }
+            steps.next().ok_or(Unread::Malformed)?;
+        }
+    }
+}
+
+fn record_at<T: Pod>(offset: u64, parts: &Parts) -> Result<&T, Unread> {
+    let bytes = parts.get(offset, size_of::<T>() as u64)?;
+    let (record, _) = pod::from_bytes(bytes).map_err(|()| Unread::Malformed)?;
+    Ok(record)
+}
+
+/// `text` starts with a name such as `GLIBC_2.2.5`, which a NUL ends.
+fn glibc_version(text: &[u8]) -> Option<SystemVersion> {
+    let name = text.split(|byte| *byte == 0).next()?;
+    let mut numbers = str::from_utf8(name)
+        .ok()?
+        .strip_prefix("GLIBC_")?
+        .split('.');
+    Some(SystemVersion {
+        major: numbers.next()?.parse().ok()?,
+        minor: numbers.next()?.parse().ok()?,
+    })
+}

@@ -1,0 +1,203 @@
+//! Reading a source distribution as a stream. Nothing is extracted or built.
+
+use super::contents::{Contents, Integrity};
+use super::engine::Engine;
+use super::listing::ListFailure;
+use super::stream::ReadBuffers;
+use super::wheel::Wheel;
+use crate::error::Error;
+use crate::limits::{Excess, Limit};
+use crate::report::Findings;
+use flate2::read::MultiGzDecoder;
+use std::cell::Cell;
+use std::io::{self, Read};
+
+/// For the headers before a member, with their long names. The tar crate holds those in memory.
+const ROOM_FOR_HEADERS: u64 = 1 << 20;
+
+pub(crate) struct SdistMember<'a> {
+    pub path: &'a str,
+    pub kind: MemberKind<'a>,
+    pub size: u64,
+}
+
+pub(crate) enum MemberKind<'a> {
+    File,
+    Folder,
+    Link {
+        target: &'a str,
+    },
+    /// Such as a device.
+    Special,
+}
+
+pub(crate) trait SdistVisitor {
+    /// Tells whether it wants the member's content, which is then held in memory.
+    fn member(&mut self, member: &SdistMember<'_>) -> Result<bool, Excess>;
+    fn content(&mut self, path: &str, content: Vec<u8>);
+}
+
+pub(crate) enum SdistFailure {
+    /// Why it cannot be read to its end.
+    Invalid(String),
+    PastLimit(Excess),
+    Unreadable(Error),
+}
+
+impl From<Excess> for SdistFailure {
+    fn from(excess: Excess) -> Self {
+        Self::PastLimit(excess)
+    }
+}
+
+impl From<Error> for SdistFailure {
+    fn from(error: Error) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+pub(crate) fn read(
+    archive: &Wheel,
+    engine: &Engine,
+    visitor: &mut dyn SdistVisitor,
+) -> Result<(), SdistFailure> {
+    let suffix = archive.path().extension().unwrap_or_default();
+    if suffix.eq_ignore_ascii_case("zip") {
+        return read_zip(archive, engine, visitor);
+    }
+    let tarball = Tarball {
+        archive,
+        engine,
+        allowance: Cell::new(ROOM_FOR_HEADERS),
+        total_size: Cell::new(0),
+    };
+    tarball.read(visitor)
+}
+
+fn read_zip(
+    archive: &Wheel,
+    engine: &Engine,
+    visitor: &mut dyn SdistVisitor,
+) -> Result<(), SdistFailure> {
+    let contents = match Contents::list(archive, engine, &mut Findings::new(&engine.limits)) {
+        Ok(contents) => contents,
+        Err(ListFailure::Refused(finding)) if finding.limit().is_none() => {
+            return Err(SdistFailure::Invalid(finding.message().to_owned()));
+        }
+        Err(failure) => return Err(failure.into_error(archive.path()).into()),
+    };
+    let mut buffers = ReadBuffers::default();
+    for member in &contents.members {
+        let kind = if member.is_folder() {
+            MemberKind::Folder
+        } else {
+            MemberKind::File
+        };
+        let (path, size) = (&*member.name, member.size);
+        let is_wanted = visitor.member(&SdistMember { path, kind, size })?;
+        let mut content = Vec::new();
+        let mut keep = |piece: &[u8]| {
+            if is_wanted {
+                content.extend_from_slice(piece);
+            }
+            Ok(())
+        };
+        let mut faults = Vec::new();
+        if contents.drain(member, &mut buffers, &mut faults, &mut keep)? != Integrity::Sound {
+            let fault = faults
+                .first()
+                .map_or("a member is damaged", |fault| fault.message());
+            return Err(SdistFailure::Invalid(fault.to_owned()));
+        }
+        if is_wanted {
+            visitor.content(path, content);
+        }
+    }
+    Ok(())
+}
+
+struct Tarball<'a> {
+    archive: &'a Wheel,
+    engine: &'a Engine,
+    /// How much more may be inflated before the next member is known.
+    allowance: Cell<u64>,
+    total_size: Cell<u64>,
+}
+
+impl Tarball<'_> {
+    fn read(&self, visitor: &mut dyn SdistVisitor) -> Result<(), SdistFailure> {
+        let limits = &self.engine.limits;
+        let inflated = MultiGzDecoder::new(self.archive.whole_archive(self.engine)?);
+        let mut tar = tar::Archive::new(Bounded {
+            inner: inflated,
+            tarball: self,
+        });
+        let fail = |error| self.failure(error);
+
+        for (count, entry) in (1..).zip(tar.entries().map_err(fail)?) {
+            let mut entry = entry.map_err(fail)?;
+            let size = entry.size();
+            limits.check(Limit::Members, count)?;
+            limits.check(Limit::TotalSize, self.total_size.get().saturating_add(size))?;
+            self.allowance.set(size.saturating_add(ROOM_FOR_HEADERS));
+
+            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let target =
+                String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+            let kind = match entry.header().entry_type() {
+                tar::EntryType::XGlobalHeader => continue,
+                tar::EntryType::Directory => MemberKind::Folder,
+                tar::EntryType::Regular | tar::EntryType::Continuous => MemberKind::File,
+                tar::EntryType::Symlink | tar::EntryType::Link => {
+                    MemberKind::Link { target: &target }
+                }
+                _ => MemberKind::Special,
+            };
+            if visitor.member(&SdistMember {
+                path: &path,
+                kind,
+                size,
+            })? {
+                let mut content = Vec::new();
+                entry.read_to_end(&mut content).map_err(fail)?;
+                visitor.content(&path, content);
+            }
+        }
+        // The checksum comes after the padding.
+        io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(fail)?;
+        Ok(())
+    }
+
+    fn failure(&self, error: io::Error) -> SdistFailure {
+        let path = self.archive.path();
+        if let Err(interruption) = self.engine.interruption.check(path) {
+            return interruption.into();
+        }
+        if error.raw_os_error().is_some() {
+            return Error::io(path, error).into();
+        }
+        SdistFailure::Invalid(error.to_string())
+    }
+}
+
+struct Bounded<'a, R> {
+    inner: R,
+    tarball: &'a Tarball<'a>,
+}
+
+impl<R: Read> Read for Bounded<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Tarball {
+            allowance,
+            total_size,
+            ..
+        } = self.tarball;
+        let length = self.inner.read(buffer)?;
+        let Some(left) = allowance.get().checked_sub(length as u64) else {
+            return Err(io::Error::other("more than 1 MiB of it is in no member"));
+        };
+        allowance.set(left);
+        total_size.set(total_size.get() + length as u64);
+        Ok(length)
+    }
+}

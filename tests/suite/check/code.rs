@@ -1,0 +1,215 @@
+//! Python code and layout.
+
+use super::check;
+use crate::rules::{Case, case};
+use crate::seeded;
+use crate::support::{Project, demo, project};
+use proptest::prelude::*;
+use truewheel::{Limit, Rule};
+
+const INIT: &str = "demo/__init__.py";
+const BROKEN: &str = "import-broken:demo/__init__.py";
+const UNRESOLVED: &str = "entry-point-unresolved:entry_points.txt";
+
+fn init(text: &str) -> Project {
+    demo().file(INIT, text)
+}
+
+fn imports() -> Vec<Case> {
+    let x_from = |text: &str| init("from .a import x").file("demo/a.py", text);
+    let mut cases = vec![
+        case(
+            init("import os, other.a\nfrom . import core\nfrom demo.core import answer, __doc__"),
+            "",
+        ),
+        case(
+            init("from .gone import a\nimport demo.gone.b\nfrom . import gone"),
+            BROKEN,
+        ),
+        case(init("from . import gone"), BROKEN),
+        case(init("import demo.core.inner"), BROKEN),
+        case(
+            init("try:\n from . import a\nexcept ImportError: pass\ndef f():\n import demo.b"),
+            "",
+        ),
+        case(init("raise ImportError\nfrom . import gone"), ""),
+        case(init("__path__ += []\nfrom . import elsewhere"), ""),
+        case(
+            init("from .data import anything").file("demo/data/a.txt", ""),
+            "",
+        ),
+        case(init("from ._x import y").file("demo/_x.abi3.so", ""), ""),
+        case(
+            demo().file("demo/unused.py", "from . import gone\nprint 'x'"),
+            "",
+        ),
+        case(x_from("def f():\n x = 1\nclass C:\n x = 1"), BROKEN),
+        case(x_from("from .core import *"), BROKEN),
+        case(x_from("from .a import *"), BROKEN),
+        case(
+            demo().fields("Import-Name: domo\n"),
+            "import-broken:METADATA upload-refused:METADATA",
+        ),
+    ];
+    for text in [
+        "if 1:\n for y, *x in []: pass",
+        "def f():\n global x",
+        "import os as x",
+        "with open('') as x: pass",
+        "from os import *",
+        "def __getattr__(name): pass",
+        "globals().update()",
+        "import sys\nsys.modules[__name__] = 1",
+        "replace(__name__)",
+    ] {
+        cases.push(case(x_from(text), ""));
+    }
+    cases
+}
+
+fn entry_points() -> Vec<Case> {
+    let group = |name: &str, value: &str| {
+        demo().info("entry_points.txt", format!("[{name}]\na = {value}\n"))
+    };
+    let command = |value: &str| group("console_scripts", value);
+    vec![
+        case(command("demo.core:answer.attribute"), ""),
+        case(command("json.tool:main"), ""),
+        case(command("other:main").fields("Requires-Dist: other\n"), ""),
+        case(command("other:main"), UNRESOLVED),
+        case(command("demo.cli:main"), UNRESOLVED),
+        case(group("pytest11", "demo.core:main"), UNRESOLVED),
+        case(
+            command("demo.cli:main").file("demo/cli.py", "from .core import main"),
+            "import-broken:demo/cli.py",
+        ),
+        case(
+            group("Console-Scripts", "demo.core:answer"),
+            "entry-point-misfiled:entry_points.txt",
+        ),
+    ]
+}
+
+fn syntax() -> Vec<Case> {
+    const TOO_NEW: &str = "python-too-new:demo/__init__.py";
+    let python =
+        |clauses: &str, text: &str| init(text).fields(format!("Requires-Python: {clauses}\n"));
+    let for_312 = |project: Project| project.build().named("demo-1.0-cp312-none-any.whl");
+    vec![
+        case(python(">=3.9", "match 1:\n case _: pass"), TOO_NEW),
+        case(python(">3.9.2,!=3.9.*", "match 1:\n case _: pass"), ""),
+        case(for_312(python(">=3.8", "type A = int")), ""),
+        case(init("print 'x'"), TOO_NEW),
+        case(
+            python("<3", "print 'x'")
+                .build()
+                .named("demo-1.0-py2-none-any.whl"),
+            "not-examined:demo/__init__.py",
+        ),
+        case(
+            demo().file(INIT, b"# coding: latin-1\n'\xe9'"),
+            "not-examined:demo/__init__.py",
+        ),
+        case(python(">=3.12,<3.9", ""), "python-too-new:METADATA"),
+        case(python("==3.11.4", ""), ""),
+        case(for_312(python("<3.12", "")), "python-too-new:METADATA"),
+    ]
+}
+
+fn layout() -> Vec<Case> {
+    let file = |path: &str| demo().file(path, "");
+    vec![
+        case(
+            demo().without("__init__.py").without("core.py"),
+            "wheel-empty",
+        ),
+        case(
+            file("tests/a.py").file("tests/__init__.py", "from . import gone"),
+            "top-level-stray:tests",
+        ),
+        case(
+            file("demo-1.0.data/purelib/ReadMe.md"),
+            "top-level-stray:demo-1.0.data/purelib/ReadMe.md",
+        ),
+        case(file("json.py"), "top-level-stray:json.py"),
+        case(
+            file("history.py")
+                .file("demo/README.md", "")
+                .file("cgi.py", ""),
+            "",
+        ),
+        case(project("build", "1.0"), ""),
+        case(
+            file("demo/__pycache__/a.pyc").file("demo/__pycache__/b.pyc", ""),
+            "file-stray:demo/__pycache__",
+        ),
+        case(
+            file("demo/core.pyc").file("demo/alone.pyc", ""),
+            "file-stray:demo/core.pyc",
+        ),
+        case(
+            file("demo/.env").file("demo/tests/.env", ""),
+            "file-stray:demo/.env",
+        ),
+    ]
+}
+
+pub fn cases() -> Vec<Case> {
+    [imports(), entry_points(), syntax(), layout()].concat()
+}
+
+#[test]
+fn a_finding_gives_the_file_the_line_and_the_chain() {
+    let wheel = init("from . import a").file("demo/a.py", "\r\n\r\nfrom .core import anwser");
+    assert_eq!(
+        check(wheel).findings()[0].message(),
+        "demo/a.py, line 3: imports `anwser` from `demo.core`, which has no such name \
+         (imported by way of demo → demo.a)"
+    );
+}
+
+#[test]
+fn a_deep_source_is_passed_over_and_a_long_one_is_not() {
+    for link in [
+        "1+",
+        "a.",
+        "(",
+        "-",
+        "lambda a, b: ",
+        "a if b else ",
+        "f'{",
+        "f()",
+    ] {
+        let report = check(init(&format!("x = {}1", link.repeat(50_000))));
+        let finding = &report.findings()[0];
+        assert_eq!(
+            (finding.rule(), finding.limit()),
+            (Rule::NotExamined, Some(Limit::SourceNesting)),
+            "{link}"
+        );
+        assert!(report.passed());
+    }
+    let long = format!(
+        "x = [{}]\ny = {}1\nimport demo.gone",
+        "f(-1)+2,".repeat(5_000),
+        "-".repeat(900)
+    );
+    assert_eq!(check(init(&long)).findings()[0].rule(), Rule::ImportBroken);
+}
+
+const TOKENS: [&str; 24] = [
+    "(", ")", "[", "]", "{", "}", ",", ":", ";", "\n", "\n ", "a ", "*", "=", "lambda ", "yield ",
+    "for ", "in ", "if ", "else ", "await ", "f'", "'", "case ",
+];
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn no_repeated_run_of_tokens_overflows_the_stack(
+        run in prop::collection::vec(prop::sample::select(&TOKENS[..]), 1..5),
+    ) {
+        let report = check(init(&run.concat().repeat(3_000)));
+        prop_assert!(report.findings().len() <= 1);
+    }
+}

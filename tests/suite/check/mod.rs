@@ -1,0 +1,47 @@
+//! The checks for publishers.
+
+mod binaries;
+mod code;
+mod sources;
+mod upload;
+
+use crate::findings;
+use crate::rules::Case;
+use crate::support::Built;
+use truewheel::{Checker, Level, Report, Verifier};
+
+fn cases() -> Vec<Case> {
+    [code::cases(), binaries::cases(), upload::cases()].concat()
+}
+
+pub fn expectations() -> Vec<&'static str> {
+    let of_wheels = cases().into_iter().map(|case| case.1);
+    of_wheels.chain(sources::expectations()).collect()
+}
+
+fn check(wheel: impl Into<Built>) -> Report {
+    Checker::new().check(&wheel.into().wheel()).unwrap()
+}
+
+#[test]
+fn each_wheel_has_just_its_findings_and_verify_has_none_of_them() {
+    let streaming = Checker::new().verifier(Verifier::new().plain(true).jobs(1));
+    let mut wrong = Vec::new();
+    for (wheel, expected) in cases() {
+        let report = check(wheel.clone());
+        assert_eq!(
+            report.findings(),
+            streaming.check(&wheel.wheel()).unwrap().findings()
+        );
+        let by_verify = wheel.verify();
+        let mut own = findings([&report], Level::Note);
+        own.retain(|finding| !findings([&by_verify], Level::Note).contains(finding));
+        if own.join(" ") != expected {
+            wrong.push(format!(
+                "expected `{expected}`, found {:?}",
+                report.findings()
+            ));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

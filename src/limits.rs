@@ -50,7 +50,7 @@ pub enum Limit {
     DiffSize,
     /// Headers of METADATA or WHEEL, or entries or groups of entry_points.txt: 100,000.
     Entries,
-    /// Bytes of a Python module that is parsed or compared: 2 MiB. A larger one is passed over.
+    /// Bytes of a Python module that is parsed or compared: 1 MiB. A larger one is passed over.
     SourceSize,
     /// The depth of brackets, blocks and chained operators in such a module: 1,000, and at most
     /// 2,000. A deeper one is passed over.
@@ -131,7 +131,7 @@ impl Limit {
             Self::DiffSize => Definition::new("diff-size", Bytes, 64 * MIB),
             Self::Entries => Definition::new("entries", Count("entries"), 100_000),
             // The parser counts bytes in 32 bits.
-            Self::SourceSize => Definition::new("source-size", Bytes, 2 * MIB).at_most(GIB),
+            Self::SourceSize => Definition::new("source-size", Bytes, MIB).at_most(GIB),
             Self::SourceNesting => {
                 Definition::new("source-nesting", Count("levels"), 1_000).at_most(2_000)
             }

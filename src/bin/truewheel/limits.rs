@@ -39,7 +39,7 @@ pub struct LimitArgs {
     /// Bytes of the name of a dist-info folder or of a group of entry points [default: 1K]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_name_size: Option<u64>,
-    /// Bytes of a Python module that is parsed or compared, up to 1G [default: 2M]
+    /// Bytes of a Python module that is parsed or compared, up to 1G [default: 1M]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_source_size: Option<u64>,
     /// Depth of brackets, blocks and chained operators in such a module, up to 2000 [default: 1000]

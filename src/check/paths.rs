@@ -1,8 +1,6 @@
 //! What a path says of a file's purpose.
 
 use crate::format::layout;
-use crate::report::Finding;
-use crate::text::counted;
 
 const TEST_FOLDERS: [&str; 8] = [
     "test",
@@ -35,15 +33,4 @@ pub(super) fn is_of_tests(path: &str) -> bool {
 /// Each folder above a path, the topmost first.
 pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(slash, _)| &path[..slash])
-}
-
-/// For one cause that several files show.
-pub(super) fn likewise(finding: Finding, others: usize, noun: &str) -> Finding {
-    if others == 0 {
-        return finding;
-    }
-    finding.with_remark(&format!(
-        "; likewise {}",
-        counted(others, &format!("other {noun}"))
-    ))
 }

@@ -6,7 +6,7 @@ use super::rule::Rule;
 use crate::error::{Error, ErrorKind};
 use crate::format::{Defect, DefectKind, layout};
 use crate::limits::{Excess, Limit};
-use crate::text::{inert, shorten_path};
+use crate::text::{counted, inert, shorten_path};
 use serde::{Serialize, Serializer};
 use std::collections::HashSet;
 use std::fmt::{self, Display};
@@ -123,6 +123,15 @@ impl Finding {
     pub(crate) fn with_remark(mut self, remark: &str) -> Self {
         self.0.message += remark;
         self
+    }
+
+    /// For one cause that several files show.
+    pub(crate) fn likewise(self, others: usize, noun: &str) -> Self {
+        if others == 0 {
+            return self;
+        }
+        let others = counted(others, &format!("other {noun}"));
+        self.with_remark(&format!("; likewise {others}"))
     }
 
     /// Says which original wheel it is about, for a report on an installed distribution.

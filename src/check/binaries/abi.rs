@@ -1,6 +1,6 @@
 //! Extension modules whose names tie them to one CPython, against the tags.
 
-use crate::check::paths::{is_in_test_folder, likewise};
+use crate::check::paths::is_in_test_folder;
 use crate::check::pythons::{Series, is_for_later_ones, series_of};
 use crate::check::subject::Subject;
 use crate::format::{TagSet, layout};
@@ -43,7 +43,7 @@ pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
          `cp{major}{minor}-cp{major}{minor}` would be true"
     );
     let finding = Finding::about(Rule::BinaryAbiMismatch, first.member, fault);
-    Some(likewise(finding, tied.count(), "module"))
+    Some(finding.likewise(tied.count(), "module"))
 }
 
 /// For suffixes such as `.cpython-312-darwin.so` and `.cp312-win_amd64.pyd`.

@@ -2,7 +2,6 @@
 
 use super::platform::{Promise, describe, true_tag};
 use super::sniffer::Binary;
-use crate::check::paths::likewise;
 use crate::native::{Image, Role, System};
 use crate::report::{Finding, Rule};
 use crate::text::quote;
@@ -51,7 +50,7 @@ pub(super) fn check_platform(
         .iter()
         .filter_map(|binary| lacking_library(binary, promises));
     let first = lacking.next()?;
-    Some(likewise(first, lacking.count(), "file"))
+    Some(first.likewise(lacking.count(), "file"))
 }
 
 fn lacking_library(binary: &Binary<'_>, promises: &[Promise<'_>]) -> Option<Finding> {
@@ -132,5 +131,5 @@ pub(super) fn check_versions(
         quote(&promise.raised_for(image))
     );
     let finding = Finding::about(Rule::BinaryTooNew, path, fault);
-    Some(likewise(finding, too_new.len() - 1, "file"))
+    Some(finding.likewise(too_new.len() - 1, "file"))
 }

@@ -3,7 +3,7 @@
 use super::wheel_model::WheelModel;
 use crate::check::subject::Subject;
 use crate::format::lines::before;
-use crate::format::{EntryPoint, Field};
+use crate::format::{EntryPoint, EntryPoints, Field};
 use crate::python::{Lookup, NEWEST_MINOR, OLDEST_MINOR, is_standard_library};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
@@ -22,14 +22,8 @@ const MEANT_FOR_COMMANDS: [&str; 7] = [
 
 /// The others have their finding from `verify`.
 pub(super) fn valid<'a>(subject: &Subject<'a>) -> Vec<&'a EntryPoint> {
-    let Some(file) = subject.report.entry_points() else {
-        return Vec::new();
-    };
-    let invalid_lines: HashSet<usize> = file.defects().iter().map(|defect| defect.line()).collect();
-    let entries = file.entries().iter();
-    entries
-        .filter(|entry| !invalid_lines.contains(&entry.line()))
-        .collect()
+    let file = subject.report.entry_points().into_iter();
+    file.flat_map(EntryPoints::valid_entries).collect()
 }
 
 /// What is in `reported` has its finding as a broken import.

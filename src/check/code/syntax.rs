@@ -1,7 +1,6 @@
 //! Syntax that an allowed Python lacks, and a Requires-Python that allows none.
 
 use super::wheel_model::Reached;
-use crate::check::paths::likewise;
 use crate::check::subject::Subject;
 use crate::format::Field;
 use crate::python::Unparsed;
@@ -77,5 +76,5 @@ fn newest_syntax(reached: &[Reached<'_>], oldest_minor: u8) -> Option<Finding> {
         shorten(&syntax.what, LONGEST_MESSAGE)
     );
     let finding = module.finding(Rule::PythonTooNew, syntax.line, fault);
-    Some(likewise(finding, uses.len() - 1, "module"))
+    Some(finding.likewise(uses.len() - 1, "module"))
 }

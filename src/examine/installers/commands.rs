@@ -5,7 +5,6 @@ use crate::format::lines::before;
 use crate::format::{EntryPoints, layout};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
-use std::collections::HashSet;
 
 /// uv also reserves `python3.12`, `python3.13t` and the like.
 const INTERPRETERS: [&str; 7] = [
@@ -13,10 +12,8 @@ const INTERPRETERS: [&str; 7] = [
 ];
 
 pub(crate) fn check_commands(file: &EntryPoints, path: &str, findings: &mut Findings) {
-    let invalid_lines: HashSet<usize> = file.defects().iter().map(|defect| defect.line()).collect();
-    for entry in file.entries() {
+    for entry in file.valid_entries() {
         if entry.is_script()
-            && !invalid_lines.contains(&entry.line())
             && let Some(fault) = fault_of_command(entry)
         {
             let fault = format!("the command {} {fault}", quote(entry.name()));

@@ -74,6 +74,13 @@ impl EntryPoints {
         &self.entries
     }
 
+    /// The entries whose lines have no defect.
+    pub(crate) fn valid_entries(&self) -> impl Iterator<Item = &EntryPoint> {
+        let invalid_lines: HashSet<usize> = self.defects().iter().map(Defect::line).collect();
+        let entries = self.entries().iter();
+        entries.filter(move |entry| !invalid_lines.contains(&entry.line()))
+    }
+
     /// The faults, by line.
     pub fn defects(&self) -> &[Defect] {
         &self.defects

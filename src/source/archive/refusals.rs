@@ -2,7 +2,6 @@
 //! is one finding.
 
 use crate::report::{Finding, Rule};
-use crate::text::counted;
 
 #[derive(Default)]
 pub(super) struct UvRefusals {
@@ -13,7 +12,7 @@ pub(super) struct UvRefusals {
 #[derive(Default)]
 pub(super) struct Members {
     first_name: Option<String>,
-    others: u64,
+    others: usize,
 }
 
 impl Members {
@@ -26,10 +25,7 @@ impl Members {
 
     fn finding(&self, fault: &str) -> Option<Finding> {
         let finding = Finding::about(Rule::InstallersDiffer, self.first_name.as_ref()?, fault);
-        Some(match self.others {
-            0 => finding,
-            count => finding.with_remark(&format!("; likewise {}", counted(count, "other member"))),
-        })
+        Some(finding.likewise(self.others, "member"))
     }
 }
 

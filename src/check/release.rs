@@ -5,7 +5,7 @@ use super::sources::{Project, SourceTree};
 use super::steps::{self, Sources};
 use crate::error::{Error, Result};
 use crate::format::{PackageName, Version, WheelName};
-use crate::report::{Report, Summary, TargetKind};
+use crate::report::{Report, Summary};
 use crate::source::{Wheel, discover, files};
 use crate::verify::{Sweep, Verifier};
 use std::path::{Path, PathBuf};
@@ -49,9 +49,16 @@ impl Release {
         Ok(Self {
             tree: tree.transpose()?,
             tree_release,
-            sdists: engine
-                .threads
-                .map(sdists, |path| CheckedSdist::read(path, verifier)),
+            sdists: verifier.within_open_file_limit(
+                |verifier| {
+                    let threads = &verifier.engine.threads;
+                    threads.map(sdists, |path| CheckedSdist::read(path, verifier))
+                },
+                |sdists| {
+                    let mut errors = sdists.iter().filter_map(|sdist| sdist.report.error());
+                    errors.any(Error::is_too_many_open_files)
+                },
+            ),
         })
     }
 
@@ -97,24 +104,27 @@ pub(super) fn check_all<E>(
     let wheel_paths = Vec::from_iter(wheels.iter().flatten().map(PathBuf::as_path));
     let release = match Release::read(&wheel_paths, &sdists, source, verifier) {
         Ok(release) => release,
-        Err(error) => return report_only(error, on_report),
+        Err(error) => {
+            let report = Report::from(error);
+            let summary = Summary::from_iter([&report]);
+            on_report(report)?;
+            return Ok(summary);
+        }
     };
+
     let judge = |wheel: &Wheel| release.check_wheel(wheel, verifier);
-    let mut summary = Sweep::new(verifier, &judge).run(wheels.into_iter(), &mut on_report)?;
+    let mut is_interrupted = false;
+    let mut summary = Sweep::new(verifier, &judge).run(wheels.into_iter(), |report| {
+        is_interrupted = report.is_interrupted();
+        on_report(report)
+    })?;
     for sdist in release.sdists {
+        if is_interrupted {
+            break;
+        }
+        is_interrupted = sdist.report.is_interrupted();
         summary.add(&sdist.report);
         on_report(sdist.report)?;
     }
-    Ok(summary)
-}
-
-fn report_only<E>(
-    error: Error,
-    mut on_report: impl FnMut(Report) -> Result<(), E>,
-) -> Result<Summary, E> {
-    let target = error.path().to_owned();
-    let report = Report::unread(&target, TargetKind::Unknown, error);
-    let summary = Summary::from_iter([&report]);
-    on_report(report)?;
     Ok(summary)
 }

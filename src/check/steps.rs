@@ -33,7 +33,7 @@ pub(super) fn run<'a>(
     };
 
     let subject = Subject::of(&verified);
-    let mut findings = Findings::new(subject.limits());
+    let mut findings = Findings::after(subject.report.findings(), subject.limits());
     upload::check_wheel(&subject, &mut findings);
     if let Some(empty) = layout::emptiness(&subject) {
         findings.push(empty);

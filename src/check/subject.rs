@@ -14,7 +14,7 @@ pub(super) struct Subject<'a> {
     /// The verdict of `verify`.
     pub report: &'a Report,
     /// By their paths in site-packages, without dist-info.
-    pub site: BTreeMap<&'a str, ExaminedFile<'a>>,
+    pub site: BTreeMap<String, ExaminedFile<'a>>,
     /// From the file name, or else from WHEEL.
     pub tags: Option<TagSet>,
     pub pythons: Pythons,
@@ -25,11 +25,11 @@ impl<'a> Subject<'a> {
         let VerifiedWheel { report, wheel } = verified;
         let mut site = BTreeMap::new();
         for file in wheel.files() {
-            let name = file.member.name.trim_start_matches("./");
-            if let Some(path) = layout::in_site_packages(name)
+            let name = layout::tidy(&file.member.name);
+            if let Some(path) = layout::in_site_packages(&name)
                 && !layout::split_top(path).0.ends_with(DIST_INFO)
             {
-                site.insert(path, file);
+                site.insert(path.to_owned(), file);
             }
         }
         let tags = match report.file_name() {
@@ -53,7 +53,7 @@ impl<'a> Subject<'a> {
     /// Whether site-packages gets a module of this path, in any form. `stem` has no suffix.
     pub fn has_module(&self, stem: &str) -> bool {
         let start = format!("{stem}.");
-        let paths = self.site.range(start.as_str()..).map(|(path, _)| *path);
+        let paths = self.site.range(start.clone()..).map(|(path, _)| path);
         let mut alike = paths.take_while(|path| path.starts_with(&start));
         alike.any(|path| layout::module_name(layout::file_name(path)).is_some())
     }

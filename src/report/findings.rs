@@ -9,6 +9,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub(crate) struct Findings {
     list: Vec<Finding>,
+    /// How many the target has already, which count against the limit.
+    earlier: usize,
     limits: Limits,
     /// Set once a finding had to be dropped.
     excess: Option<Excess>,
@@ -22,10 +24,20 @@ impl Findings {
     pub fn new(limits: &Limits) -> Self {
         Self {
             list: Vec::new(),
+            earlier: 0,
             limits: *limits,
             excess: None,
             paths: HashSet::new(),
             said: HashSet::new(),
+        }
+    }
+
+    /// For a target that has a report with these already.
+    #[cfg(feature = "code")]
+    pub fn after(earlier: &[Finding], limits: &Limits) -> Self {
+        Self {
+            earlier: earlier.len(),
+            ..Self::new(limits)
         }
     }
 
@@ -34,10 +46,8 @@ impl Findings {
         if self.is_full() || self.is_repetition(&finding) {
             return;
         }
-        if let Err(excess) = self
-            .limits
-            .check(Limit::Findings, self.list.len() as u64 + 1)
-        {
+        let count = self.earlier + self.list.len() + 1;
+        if let Err(excess) = self.limits.check(Limit::Findings, count as u64) {
             self.excess = Some(excess);
             return;
         }

@@ -84,6 +84,10 @@ impl Report {
         self.failing_level = policy.failing_level();
     }
 
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.error.as_ref().is_some_and(Error::is_interruption)
+    }
+
     /// The first finding that left something unchecked.
     pub(crate) fn unchecked(&self) -> Option<&Finding> {
         self.findings

@@ -2,10 +2,14 @@
 
 mod budget;
 mod pool;
+#[cfg(feature = "code")]
+mod quota;
 
 pub(crate) use budget::{Budget, Reservation};
 
 use pool::Pool;
+#[cfg(feature = "code")]
+use quota::Quota;
 use rayon_core::ThreadPool;
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -14,12 +18,17 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, mpsc};
 
 const MOST_THREADS: usize = 256;
+/// The tree of a dense source takes over a hundred times its size.
+#[cfg(feature = "code")]
+const SOURCE_BYTES_AT_A_TIME: usize = 1 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Threads {
     count: usize,
     pool: Pool,
     budget: Arc<Budget>,
+    #[cfg(feature = "code")]
+    parsing: Arc<Quota>,
 }
 
 /// The result for the item at an index.
@@ -41,6 +50,8 @@ impl Threads {
             count: count.min(MOST_THREADS),
             pool: Pool::new(),
             budget: Arc::new(Budget::new()),
+            #[cfg(feature = "code")]
+            parsing: Arc::new(Quota::new(SOURCE_BYTES_AT_A_TIME)),
         })
     }
 
@@ -50,6 +61,8 @@ impl Threads {
             count: self.count,
             pool: Pool::new(),
             budget: Arc::clone(&self.budget),
+            #[cfg(feature = "code")]
+            parsing: Arc::clone(&self.parsing),
         })
     }
 
@@ -59,6 +72,12 @@ impl Threads {
 
     pub fn budget(&self) -> &Budget {
         &self.budget
+    }
+
+    /// Of the bytes of Python source that are being parsed.
+    #[cfg(feature = "code")]
+    pub fn parsing(&self) -> &Quota {
+        &self.parsing
     }
 
     /// `None` if the caller is to do all the work.

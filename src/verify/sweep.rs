@@ -14,10 +14,10 @@ impl Verifier {
     /// Verifies wheels, unpacked wheels, and the wheels under any other folder, several at a time.
     ///
     /// Sdists are passed over, unless every path names one. Wheels of one release are also compared
-    /// with each other. `on_report` gets the reports in
-    /// order, on the calling thread, and can stop the run with an error. What cannot be read, and a
-    /// folder without wheels, gets an incomplete report. So does the first wheel that a
-    /// cancellation or a deadline interrupts, and that report is the last.
+    /// with each other. `on_report` gets the reports in order, on the calling thread, and can stop
+    /// the run with an error. What cannot be read, and a folder without wheels, gets an incomplete
+    /// report. So does the first wheel that a cancellation or a deadline interrupts, and that report
+    /// is the last.
     ///
     /// ```
     /// let mut reports = Vec::new();
@@ -84,7 +84,7 @@ impl<'a> Sweep<'a> {
             let mut report = self.finish(attempt);
             report.add(releases.check(&report), policy);
             summary.add(&report);
-            let is_interrupted = report.error().is_some_and(Error::is_interruption);
+            let is_interrupted = report.is_interrupted();
             on_report(report).map_err(EarlyEnd::Caller)?;
             if is_interrupted {
                 Err(EarlyEnd::Interrupted)

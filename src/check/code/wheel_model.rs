@@ -38,7 +38,8 @@ pub(super) fn parse_all(
             return Ok(Err(Unparsed::PastLimit(excess)));
         }
         let bytes = subject.wheel.read(file, buffers)?;
-        Ok(python::parse(source, &bytes, minor, limits))
+        let parse = || python::parse(source, &bytes, minor, limits);
+        Ok(threads.parsing().within(bytes.len(), parse))
     })
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn compare<'t>(
     Ok(())
 }
 
-fn units<'a>(subject: &Subject<'a>) -> Units<'a> {
+fn units<'a>(subject: &'a Subject<'_>) -> Units<'a> {
     let mut units = Units::new();
     for (path, file) in &subject.site {
         // An unsafe path has its finding, and must not be looked up in a folder.
@@ -97,7 +97,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
     }
 
     /// For each unit, the folders of the tree that have it, such as `src/`.
-    fn candidates(&self, units: &Units<'a>) -> HashMap<&'b str, Vec<&'b str>> {
+    fn candidates(&self, units: &Units<'_>) -> HashMap<&'b str, Vec<&'b str>> {
         let mut candidates: HashMap<&str, Vec<&str>> = HashMap::default();
         for path in self.tree.files.keys() {
             if !path.ends_with(".py") || path.starts_with("build/") {
@@ -182,7 +182,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
 
     fn has_folder(&self, folder: &str) -> bool {
         let start = format!("{folder}/");
-        let next = self.subject.site.range(start.as_str()..).next();
+        let next = self.subject.site.range(start.clone()..).next();
         next.is_some_and(|(path, _)| path.starts_with(&start))
     }
 

@@ -5,7 +5,7 @@ use crate::rules::{Case, case};
 use crate::seeded;
 use crate::support::{Project, demo, project};
 use proptest::prelude::*;
-use truewheel::{Limit, Rule};
+use truewheel::{Checker, Limit, Limits, Rule, Verifier};
 
 const INIT: &str = "demo/__init__.py";
 const BROKEN: &str = "import-broken:demo/__init__.py";
@@ -212,4 +212,22 @@ proptest! {
         let report = check(init(&run.concat().repeat(3_000)));
         prop_assert!(report.findings().len() <= 1);
     }
+}
+
+#[test]
+fn a_module_is_known_by_the_path_that_it_is_installed_at() {
+    let report = check(init("from . import a").file("demo//a.py", "from . import gone"));
+    let mut findings = report.findings().iter();
+    let broken = findings.find(|finding| finding.rule() == Rule::ImportBroken);
+    assert_eq!(broken.unwrap().path(), Some("demo//a.py"));
+}
+
+#[test]
+fn the_limit_on_findings_counts_those_of_verify_too() {
+    let wheel = init("from . import a, b, c").file("x.pth", "import demo\n");
+    let limits = Limits::new().with(Limit::Findings, 2);
+    let checker = Checker::new().verifier(Verifier::new().limits(limits));
+    let report = checker.check(&wheel.build().wheel()).unwrap();
+    let found = report.findings().iter();
+    assert_eq!(found.filter(|one| one.limit().is_none()).count(), 2);
 }

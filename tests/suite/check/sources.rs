@@ -211,3 +211,16 @@ fn a_source_folder_counts_but_for_what_git_ignores() {
     let mistyped = check_all(&Checker::new().source(root.join("absent")), &dist);
     assert_eq!(mistyped[0].outcome(), Outcome::Incomplete);
 }
+
+#[test]
+fn no_report_follows_an_interrupted_one() {
+    let folder = scratch();
+    let wheel = demo().build().write(folder.path());
+    put(folder.path(), SDIST, tarball(&USUAL));
+    let late = Verifier::new().deadline(std::time::Instant::now());
+    let paths = [wheel, folder.path().join(SDIST)];
+    let ignore = |_| Ok::<(), std::convert::Infallible>(());
+    let Ok(summary) = Checker::new().verifier(late).check_all(paths, ignore);
+    let counts = serde_json::to_value(summary).unwrap();
+    assert_eq!(counts["reports"]["incomplete"], 1);
+}

@@ -3,12 +3,12 @@
 mod algorithm;
 mod hash;
 mod hasher;
-#[cfg(target_arch = "x86_64")]
-mod lanes;
 mod sha256;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use algorithm::Algorithm;
 pub(crate) use hash::Sha256;
 pub use hash::{Hash, Misspelling};
 pub use hasher::Hasher;
-pub(crate) use sha256::{sha256, sha256_side_by_side};
+pub(crate) use sha256::{Sha256Stream, sha256, sha256_lanes, sha256_side_by_side};

@@ -1,19 +1,73 @@
-//! SHA-256 of bytes in memory, by the fastest way that the processor has.
+//! SHA-256 by sha2 alone, and by the fastest way that the processor has.
 
 use super::hash::Sha256;
+#[cfg(target_arch = "x86_64")]
+use super::x86::{Avx2, Avx2Stream, ShaExtensions};
 use sha2::Digest;
 
 pub(crate) fn sha256(bytes: &[u8]) -> Sha256 {
     sha2::Sha256::digest(bytes).into()
 }
 
-/// The digests of several messages in their order, two at a time where the processor can.
+/// The digests of several messages in their order, some at a time where the processor can.
 pub(crate) fn sha256_side_by_side(messages: &[&[u8]]) -> Vec<Sha256> {
     #[cfg(target_arch = "x86_64")]
-    if let Some(digests) = super::lanes::sha256_each(messages) {
-        return digests;
+    if let Some(extensions) = ShaExtensions::detect() {
+        return extensions.sha256_each(messages);
+    } else if let Some(avx2) = Avx2::if_fastest() {
+        return avx2.sha256_each(messages);
     }
     messages.iter().map(|message| sha256(message)).collect()
+}
+
+/// How many messages [`sha256_side_by_side`] hashes at a time.
+pub(crate) fn sha256_lanes() -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if ShaExtensions::detect().is_some() {
+        return ShaExtensions::LANES;
+    } else if Avx2::if_fastest().is_some() {
+        return Avx2::LANES;
+    }
+    1
+}
+
+/// The digest of a message that comes in pieces.
+pub(crate) struct Sha256Stream(Way);
+
+enum Way {
+    Sha2(sha2::Sha256),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2Stream),
+}
+
+impl Sha256Stream {
+    pub fn plain() -> Self {
+        Self(Way::Sha2(sha2::Sha256::new()))
+    }
+
+    pub fn fastest() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = Avx2::if_fastest() {
+            return Self(Way::Avx2(Avx2Stream::new(avx2)));
+        }
+        Self::plain()
+    }
+
+    pub fn update(&mut self, piece: &[u8]) {
+        match &mut self.0 {
+            Way::Sha2(hasher) => hasher.update(piece),
+            #[cfg(target_arch = "x86_64")]
+            Way::Avx2(hasher) => hasher.update(piece),
+        }
+    }
+
+    pub fn finish(self) -> Sha256 {
+        match self.0 {
+            Way::Sha2(hasher) => hasher.finalize().into(),
+            #[cfg(target_arch = "x86_64")]
+            Way::Avx2(hasher) => hasher.finish(),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -58,6 +112,19 @@ mod tests {
         fn any_number_of_messages(messages in vec(vec(any::<u8>(), 0..700), 0..9)) {
             let messages: Vec<&[u8]> = messages.iter().map(Vec::as_slice).collect();
             assert_like_sha2(&messages);
+        }
+
+        #[test]
+        #[cfg(target_arch = "x86_64")]
+        fn avx2_side_by_side_and_in_pieces(messages in vec(vec(any::<u8>(), 0..1400), 0..20)) {
+            let Some(avx2) = super::Avx2::detect() else { return Ok(()) };
+            let messages: Vec<&[u8]> = messages.iter().map(Vec::as_slice).collect();
+            let expected: Vec<_> = messages.iter().map(|message| sha256(message)).collect();
+            prop_assert_eq!(avx2.sha256_each(&messages), expected);
+
+            let mut stream = super::Avx2Stream::new(avx2);
+            messages.iter().for_each(|piece| stream.update(piece));
+            prop_assert_eq!(stream.finish(), sha256(&messages.concat()));
         }
     }
 }

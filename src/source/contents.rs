@@ -11,7 +11,6 @@ use crate::digest::Sha256;
 use crate::error::{AtPath, Error, Result};
 use crate::limits::Limit;
 use crate::report::{Finding, Findings, Rule};
-use sha2::Digest;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
@@ -72,12 +71,12 @@ impl<'a> Contents<'a> {
 
     /// The digest of a member's content. It can be large, so the run may end between its pieces.
     pub fn sha256(&self, content: &[u8]) -> Result<Sha256> {
-        let mut hasher = sha2::Sha256::new();
+        let mut hasher = self.engine.sha256_stream();
         for piece in content.chunks(READ_AHEAD as usize) {
             self.check_interruption()?;
             hasher.update(piece);
         }
-        Ok(hasher.finalize().into())
+        Ok(hasher.finish())
     }
 
     /// Checks every local header without inflating anything, for a caller that must know of their

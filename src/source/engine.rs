@@ -1,7 +1,7 @@
 //! The settings for reading input, as opposed to judging it.
 
 use crate::cancel::Interruption;
-use crate::digest::{self, Sha256};
+use crate::digest::{self, Sha256, Sha256Stream};
 use crate::limits::Limits;
 use crate::threads::Threads;
 use std::fmt;
@@ -70,6 +70,14 @@ impl Engine {
                 .collect();
         }
         digest::sha256_side_by_side(messages)
+    }
+
+    pub fn sha256_stream(&self) -> Sha256Stream {
+        if self.plain {
+            Sha256Stream::plain()
+        } else {
+            Sha256Stream::fastest()
+        }
     }
 }
 

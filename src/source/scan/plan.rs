@@ -1,5 +1,6 @@
 //! Dividing a wheel's members into tasks.
 
+use crate::digest::sha256_lanes;
 use crate::source::archive::Entry;
 use crate::source::contents::Contents;
 use crate::source::member::{Member, Place};
@@ -12,11 +13,8 @@ const RUN: Capacity = Capacity {
     members: 256,
     weight: 384 << 10,
 };
-/// Two larger members that are hashed side by side.
-const PAIR: Capacity = Capacity {
-    members: 2,
-    weight: 16 << 20,
-};
+/// Of the few larger members that are hashed side by side.
+const MOST_WEIGHT_SIDE_BY_SIDE: u64 = 16 << 20;
 
 /// The most that one task may hold.
 #[derive(Clone, Copy)]
@@ -25,7 +23,7 @@ struct Capacity {
     weight: u64,
 }
 
-/// A run of small neighbours, two members of about one size, or one large member.
+/// A run of small neighbours, a few members of about one size, or one large member.
 #[derive(Default)]
 pub(super) struct Task {
     /// Their indexes in the wheel.
@@ -77,11 +75,11 @@ pub(super) fn tasks(contents: &Contents<'_>, is_wanted: impl Fn(usize) -> bool) 
     large.sort_by_key(|index| Reverse(members[*index].size));
 
     let share_of_one_thread = total_weight / contents.engine.threads.count() as u64;
-    let pair = Capacity {
-        weight: PAIR.weight.min(share_of_one_thread / 2),
-        ..PAIR
+    let side_by_side = Capacity {
+        members: sha256_lanes(),
+        weight: MOST_WEIGHT_SIDE_BY_SIDE.min(share_of_one_thread / 2),
     };
-    let mut tasks = group(members, &large, pair);
+    let mut tasks = group(members, &large, side_by_side);
     for task in &mut tasks {
         task.dominates =
             task.weight() > share_of_one_thread.saturating_add(share_of_one_thread / 8);

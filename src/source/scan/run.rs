@@ -5,11 +5,9 @@ use super::buffer::Buffer;
 use super::plan::{self, Task};
 use super::scanned::ScannedMember;
 use super::visitor::MemberVisitor;
-use crate::digest::Sha256;
 use crate::error::Result;
 use crate::source::contents::{Contents, Integrity};
 use crate::source::stream::ReadBuffers;
-use sha2::Digest;
 
 /// What a thread keeps from one task to the next.
 #[derive(Default)]
@@ -69,7 +67,7 @@ fn stream(
 ) -> Result<ScannedMember> {
     let member = &contents.members[index];
     let mut scanned = ScannedMember::unread(index);
-    let mut hasher = sha2::Sha256::new();
+    let mut hasher = contents.engine.sha256_stream();
     let mut sink = visitor.open(member)?;
     let mut consume = |piece: &[u8]| {
         hasher.update(piece);
@@ -80,7 +78,7 @@ fn stream(
         }
     };
     if contents.drain(member, buffers, &mut scanned.findings, &mut consume)? == Integrity::Sound {
-        let sha256: Sha256 = hasher.finalize().into();
+        let sha256 = hasher.finish();
         if let Some(sink) = sink {
             sink.finish(&sha256)?;
         }

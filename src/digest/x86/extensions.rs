@@ -1,147 +1,29 @@
 //! SHA-256 of two messages at once, with the x86 SHA extensions.
 //!
 //! Each round of one message waits for the round before it, which leaves the SHA unit idle half of the time.
-//! A second message fills those gaps. This is the crate's only `unsafe`.
+//! A second message fills those gaps.
 
-use super::hash::Sha256;
+use super::lanes::{Run, in_lanes};
+use super::standard::{Block, ROUND_CONSTANTS, State};
+use crate::digest::hash::Sha256;
 use std::arch::x86_64::{
     __m128i, _mm_add_epi32, _mm_alignr_epi8, _mm_extract_epi32, _mm_set_epi32, _mm_set_epi64x,
     _mm_setzero_si128, _mm_sha256msg1_epu32, _mm_sha256msg2_epu32, _mm_sha256rnds2_epu32,
     _mm_shuffle_epi8, _mm_shuffle_epi32,
 };
-use std::cmp::Reverse;
 
-type Block = [u8; 64];
-type State = [u32; 8];
-
-/// FIPS 180-4, section 5.3.3.
-const INITIAL_STATE: State = [
-    0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19,
-];
-
-/// FIPS 180-4, section 4.2.2.
-const ROUND_CONSTANTS: [u32; 64] = [
-    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
-    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
-    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
-    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
-    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
-    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
-    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
-    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
-];
-
-/// Where the message's length starts in its last block.
-const LENGTH_OFFSET: usize = 56;
-
-/// The digests of the messages in their order, or `None` if the processor lacks the instructions.
-#[allow(unsafe_code)]
-pub(super) fn sha256_each(messages: &[&[u8]]) -> Option<Vec<Sha256>> {
-    if !is_x86_feature_detected!("sha") || !is_x86_feature_detected!("sse4.1") {
-        return None;
-    }
-    // SAFETY: the processor has just been found to have every feature that the function enables.
-    Some(unsafe { in_two_lanes(messages) })
-}
-
-/// A message on its way through a lane.
-struct Lane<'a> {
-    /// Its place among the messages.
-    index: usize,
-    state: State,
-    /// The whole blocks that are left.
-    body: &'a [Block],
-    /// The last bytes with their padding. If one block holds them, it is the second.
-    tail: [Block; 2],
-    next_of_tail: usize,
-}
-
-/// Blocks of one message that lie together, and the state to compress them into.
-struct Run<'a> {
-    state: &'a mut State,
-    blocks: &'a [Block],
-}
-
-impl<'a> Lane<'a> {
-    fn new(index: usize, message: &'a [u8]) -> Self {
-        let (body, rest) = message.as_chunks();
-        let next_of_tail = if rest.len() < LENGTH_OFFSET { 1 } else { 0 };
-        let mut tail = [[0; 64]; 2];
-        let padded = tail[next_of_tail..].as_flattened_mut();
-        padded[..rest.len()].copy_from_slice(rest);
-        padded[rest.len()] = 0x80;
-        let bits = 8 * message.len() as u64;
-        tail[1][LENGTH_OFFSET..].copy_from_slice(&bits.to_be_bytes());
-        Self {
-            index,
-            state: INITIAL_STATE,
-            body,
-            tail,
-            next_of_tail,
-        }
-    }
-
-    fn next_run(&mut self) -> Run<'_> {
-        let blocks = if self.body.is_empty() {
-            &self.tail[self.next_of_tail..]
-        } else {
-            self.body
-        };
-        Run {
-            state: &mut self.state,
-            blocks,
-        }
-    }
-
-    fn advance(&mut self, blocks: usize) {
-        if self.body.is_empty() {
-            self.next_of_tail += blocks;
-        } else {
-            self.body = &self.body[blocks..];
-        }
-    }
-
-    fn is_done(&self) -> bool {
-        self.next_of_tail == self.tail.len()
-    }
-
-    fn digest(&self) -> Sha256 {
-        let mut digest = [0; 32];
-        digest.copy_from_slice(self.state.map(u32::to_be_bytes).as_flattened());
-        digest
-    }
-}
+pub(super) const LANES: usize = 2;
 
 #[target_feature(enable = "sha,sse4.1")]
-fn in_two_lanes(messages: &[&[u8]]) -> Vec<Sha256> {
-    // With the longest first, little is left to be hashed alone at the end.
-    let mut order: Vec<usize> = (0..messages.len()).collect();
-    order.sort_unstable_by_key(|index| Reverse(messages[*index].len()));
-    let mut waiting = order
-        .into_iter()
-        .map(|index| Lane::new(index, messages[index]));
-
-    let mut lanes = [waiting.next(), waiting.next()];
-    let mut digests = vec![[0; 32]; messages.len()];
-    loop {
-        let blocks_done = match &mut lanes {
-            [Some(first), Some(second)] => compress_both(first.next_run(), second.next_run()),
-            [Some(only), None] | [None, Some(only)] => {
-                let run = only.next_run();
-                sha2::block_api::compress256(run.state, run.blocks);
-                run.blocks.len()
-            }
-            [None, None] => return digests,
-        };
-        for slot in &mut lanes {
-            let Some(lane) = slot else { continue };
-            lane.advance(blocks_done);
-            if lane.is_done() {
-                digests[lane.index] = lane.digest();
-                *slot = waiting.next();
-            }
+pub(super) fn sha256_each(messages: &[&[u8]]) -> Vec<Sha256> {
+    in_lanes::<LANES>(messages, |runs| match runs {
+        [Some(first), Some(second)] => compress_both(first, second),
+        [Some(only), None] | [None, Some(only)] => {
+            sha2::block_api::compress256(only.state, only.blocks);
+            only.blocks.len()
         }
-    }
+        [None, None] => 0,
+    })
 }
 
 /// Compresses as many blocks as both runs have, and gives that number.

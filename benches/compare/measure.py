@@ -52,6 +52,10 @@ def ours(*arguments: str | Path, rounds: int = 9) -> float:
     return best_seconds(lambda _: [TRUEWHEEL, *arguments], rounds)
 
 
+def theirs(name: str, *arguments: str | Path) -> float:
+    return best_seconds(lambda _: [tool(name), *arguments], rounds=3, allowed=(0, 1))
+
+
 def peak_mebibytes(*arguments: str | Path) -> float:
     """Measured from a fresh Python, since a child's peak starts at its parent's."""
     script = (

@@ -9,7 +9,19 @@ from statistics import geometric_mean
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from measure import ROOT, WHEELS, best_seconds, download, ours, peak_mebibytes, print_table, python_seconds, run, tool
+from measure import (
+    ROOT,
+    WHEELS,
+    best_seconds,
+    download,
+    ours,
+    peak_mebibytes,
+    print_table,
+    python_seconds,
+    run,
+    theirs,
+    tool,
+)
 
 VERIFIED = [
     "pulumi-alicloud==3.60.0",
@@ -85,9 +97,24 @@ def draw(times: dict[str, list[float]]) -> None:
         figure.savefig(ROOT / "docs/performance.svg", metadata={"Date": None, "Creator": None})
 
 
+def check() -> None:
+    rows = []
+    ratios = []
+    for pin in VERIFIED:
+        wheel = download(pin)
+        own = ours("check", "--no-strict", wheel)
+        peers = theirs("twine", "check", wheel) + theirs("check-wheel-contents", wheel)
+        peak = peak_mebibytes("check", "--no-strict", wheel)
+        rows.append([pin.replace("==", " "), *milliseconds(ours("verify", wheel), own, peers), f"{peak:.0f}"])
+        ratios.append(peers / own)
+    print_table(["Wheel", "`verify`", "`check`", "twine and check-wheel-contents", "Peak MiB"], rows)
+    print(f"{geometric_mean(ratios):.1f} times as fast\n")
+
+
 def large() -> None:
     wheel = download("torch==2.5.1")
-    print(f"torch 2.5.1: {ours('verify', wheel, rounds=2):.1f} s, {peak_mebibytes('verify', '-j2', wheel):.0f} MiB\n")
+    print(f"torch 2.5.1: {ours('verify', wheel, rounds=2):.1f} s, {peak_mebibytes('verify', '-j2', wheel):.0f} MiB")
+    print(f"check: {peak_mebibytes('check', '--no-strict', wheel):.0f} MiB\n")
 
 
 def diff_row(name: str, old: Path, new: Path) -> list[str]:
@@ -132,7 +159,7 @@ def everyday() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, large, diff, everyday)}
+    parts = {part.__name__: part for part in (verify, check, large, diff, everyday)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part; `large` downloads 906 MB")
     chosen = parser.parse_args().only or parts

@@ -52,7 +52,8 @@
 //! # Features
 //!
 //! - `cli` (default): the `truewheel` binary.
-//! - `code` (default, by way of `cli`): `Checker`. It needs Rust 1.95 and a C compiler.
+//! - `code` (default, by way of `cli`): `Checker`, and in a diff the API deltas and the alerts
+//!   about code. It needs Rust 1.95 and a C compiler.
 //! - `libdeflate` (default): a faster inflater, which needs a C compiler.
 
 mod audit;
@@ -79,15 +80,17 @@ mod source;
 mod text;
 mod threads;
 mod verify;
+mod wording;
 
 pub use audit::{Auditor, audit};
 pub use cancel::CancellationToken;
 #[cfg(feature = "code")]
 pub use check::Checker;
 pub use diff::{
-    Alert, AlertKind, Change, Comparison, Delta, DeltaStream, Differ, Direction, EntryPointDelta,
-    FieldDelta, FileDelta, FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit,
-    RequirementDelta, RequirementPart, diff, diff_metadata, diff_records, diff_text,
+    Alert, AlertFilter, AlertGroup, AlertKind, ApiChange, ApiChangeKind, ApiDelta, Change,
+    Comparison, Delta, DeltaStream, Differ, Direction, EntryPointDelta, FieldDelta, FileDelta,
+    FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit, RequirementDelta,
+    RequirementPart, Side, Unexamined, diff, diff_metadata, diff_records, diff_text,
 };
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};

@@ -75,9 +75,13 @@ pub(crate) fn shorten_path(path: &str) -> Cow<'_, str> {
     shorten(path, LONGEST_PATH)
 }
 
+pub(crate) fn shorten_value(value: &str) -> Cow<'_, str> {
+    shorten(value, LONGEST_VALUE)
+}
+
 /// A value as it stands in a message.
 pub(crate) fn quote(text: &str) -> String {
-    format!("`{}`", shorten(text, LONGEST_VALUE))
+    format!("`{}`", shorten_value(text))
 }
 
 /// The first few items, and how many more there are.

@@ -34,6 +34,16 @@ VERIFIED = [
     "scipy==1.15.3",
 ]
 PAIRS = {"pulumiverse-scaleway": ("1.30.0a1750140900", "1.31.0"), "pulumi-alicloud": ("3.60.0", "3.60.0a1720848019")}
+UPGRADES = {
+    "werkzeug": ("2.3.8", "3.0.0"),
+    "jinja2": ("3.0.3", "3.1.0"),
+    "urllib3": ("1.26.20", "2.0.2"),
+    "httpx": ("0.27.2", "0.28.0"),
+    "django": ("4.2.16", "5.0.9"),
+}
+GRIFFE = """import sys, griffe
+old, new = (griffe.load(sys.argv[1], search_paths=[folder], allow_inspection=False) for folder in sys.argv[2:])
+list(griffe.find_breaking_changes(old, new))"""
 PEERS = {
     "from wheel.wheelfile import WheelFile": "[len(w.read(n)) for w in [WheelFile(path)] for n in w.namelist()]",
     "from installer.sources import WheelFile; import zipfile": "WheelFile(zipfile.ZipFile(path)).validate_record()",
@@ -135,6 +145,26 @@ def diff() -> None:
     print_table(["Pair", "`--format patch`", "Folded text", "unzip and `git diff`", "Peak MiB"], rows)
 
 
+def api_times(name: str, wheels: list[Path]) -> tuple[float, float]:
+    """Ours, and griffe's on wheels that are unpacked already."""
+    with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as new:
+        for wheel, folder in zip(wheels, (old, new), strict=True):
+            run(["unzip", "-q", wheel, "-d", folder])
+        peer = best_seconds(lambda _: [sys.executable, "-c", GRIFFE, name, old, new], rounds=3)
+    return ours("diff", *wheels, "--format", "json"), peer
+
+
+def api() -> None:
+    rows = []
+    ratios = []
+    for name, versions in UPGRADES.items():
+        own, peer = api_times(name, [download(f"{name}=={version}") for version in versions])
+        rows.append([f"{name} {' to '.join(versions)}", *milliseconds(own, peer)])
+        ratios.append(peer / own)
+    print_table(["Upgrade", "`diff --format json`", "griffe"], rows)
+    print(f"{geometric_mean(ratios):.0f} times as fast\n")
+
+
 def everyday() -> None:
     """A folder of small wheels, and the environment that they make."""
     folder = WHEELS / "everyday"
@@ -159,7 +189,7 @@ def everyday() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, check, large, diff, everyday)}
+    parts = {part.__name__: part for part in (verify, check, large, diff, api, everyday)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part; `large` downloads 906 MB")
     chosen = parser.parse_args().only or parts

@@ -28,7 +28,8 @@ pub(super) fn describe(path: &Path, label: &str, reader: &Reader<'_>) -> Result<
         Hook::Module => Vec::new(),
         _ => reader.read(path, Limit::MetadataSize)?,
     };
-    Ok(describe_hook(kind, &StartupFile::parse(&content)))
+    let description = describe_hook(kind, &StartupFile::parse(&content));
+    Ok(description.map(|words| words.to_string()))
 }
 
 fn kind_of(path: &Path, label: &str, reader: &Reader<'_>) -> Option<Hook> {

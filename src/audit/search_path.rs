@@ -116,14 +116,14 @@ impl Search<'_, '_> {
         let adder = cause.path_file.as_deref().unwrap_or("Python");
         let archive = Wheel::open(path)?;
         if let Some(description) = describe_added_archive(&archive, adder, self.reader.engine)? {
-            self.report(path, &description, cause);
+            self.report(path, description.as_str(), cause);
         }
         Ok(())
     }
 
     fn folder(&mut self, folder: &Path, cause: &Cause<'_>) -> Result<()> {
         let description = match &cause.path_file {
-            Some(path_file) => describe_added_module(path_file),
+            Some(path_file) => describe_added_module(path_file).to_string(),
             None => BESIDE_THE_LIBRARY.to_owned(),
         };
         let mut modules = self.modules_in(folder, &CUSTOMIZING_MODULES)?;

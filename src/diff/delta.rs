@@ -1,14 +1,17 @@
 //! The result of a comparison, and its JSON.
 
 use super::alert::Alert;
+use super::api::{ApiChange, ApiDelta};
 use super::change::Direction;
 use super::files::FileDelta;
 use super::fold::RepeatedEdit;
+use super::location::Location;
 use super::metadata::{
     EntryPointDelta, FieldDelta, MetadataDelta, RequirementDelta, compare_entry_points,
     compare_wheel_files,
 };
 use super::sides::Sides;
+use super::unexamined::Unexamined;
 use crate::cancel::Interruption;
 use crate::format::{Metadata, PackageName, Version};
 use crate::report::{JSON_SCHEMA, Outcome, Report};
@@ -33,6 +36,8 @@ use std::borrow::Cow;
 pub struct Delta {
     reports: Sides<Report>,
     alerts: Vec<Alert>,
+    pub(super) api: Option<ApiDelta>,
+    pub(super) unexamined: Vec<Unexamined>,
     fields: Vec<FieldDelta>,
     requirements: Vec<RequirementDelta>,
     entry_points: Vec<EntryPointDelta>,
@@ -48,7 +53,7 @@ impl Delta {
     /// result is unfinished if the run is interrupted.
     pub(super) fn of_reports(
         reports: Sides<Report>,
-        metadata_path: &str,
+        metadata_file: &Location,
         interruption: &Interruption,
     ) -> Self {
         let sides = reports.as_ref();
@@ -58,13 +63,15 @@ impl Delta {
             alerts,
             mut fields,
             requirements,
-        } = MetadataDelta::between(metadata, metadata_path, interruption);
+        } = MetadataDelta::between(metadata, metadata_file, interruption);
         let wheel_files = sides.map(Report::wheel_file);
         fields.extend(compare_wheel_files(wheel_files, interruption));
         let entry_points = compare_entry_points(sides.map(Report::entry_points), interruption);
         Self {
             reports,
             alerts,
+            api: None,
+            unexamined: Vec::new(),
             fields,
             requirements,
             entry_points,
@@ -104,6 +111,27 @@ impl Delta {
     /// What deserves a look first.
     pub fn alerts(&self) -> &[Alert] {
         &self.alerts
+    }
+
+    /// The public names that changed, or `None` if the Python source was not compared. That needs
+    /// the feature `code`.
+    pub fn api(&self) -> Option<&ApiDelta> {
+        self.api.as_ref()
+    }
+
+    /// The changed modules that could not be parsed.
+    pub fn unexamined(&self) -> &[Unexamined] {
+        &self.unexamined
+    }
+
+    pub(crate) fn api_changes(&self) -> &[ApiChange] {
+        self.api().map_or(&[], ApiDelta::changes)
+    }
+
+    /// All that the alerts and the API changes point to.
+    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+        let of_alerts = self.alerts.iter().filter_map(|it| it.location.as_ref());
+        of_alerts.chain(self.api_changes().iter().map(|it| &it.location))
     }
 
     /// The fields of METADATA and WHEEL whose meaning changed, but for Requires-Dist.
@@ -159,6 +187,9 @@ struct DeltaJson<'a> {
     new: SideJson<'a>,
     direction: Option<Direction>,
     alerts: &'a [Alert],
+    api: Option<&'a [ApiChange]>,
+    api_added: Option<u64>,
+    unexamined: &'a [Unexamined],
     fields: &'a [FieldDelta],
     requirements: &'a [RequirementDelta],
     entry_points: &'a [EntryPointDelta],
@@ -200,6 +231,9 @@ impl Serialize for Delta {
             new: SideJson::of(self.new_report()),
             direction: self.direction(),
             alerts: &self.alerts,
+            api: self.api().map(ApiDelta::changes),
+            api_added: self.api().map(ApiDelta::added),
+            unexamined: &self.unexamined,
             fields: &self.fields,
             requirements: &self.requirements,
             entry_points: &self.entry_points,

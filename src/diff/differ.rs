@@ -2,7 +2,8 @@
 
 use super::delta::Delta;
 use super::files::{KeptHunks, TextComparer, WheelPair, compare_in_memory};
-use super::fold::{self, Remainders};
+use super::fold::{self, Pins, Remainders};
+use super::location::{Location, Side};
 use super::sides::Sides;
 use super::stream::DeltaStream;
 use super::triage;
@@ -48,6 +49,8 @@ pub struct Differ {
     verifier_on_one_thread: Verifier,
     folds: bool,
     keeps_hunks: bool,
+    #[cfg(feature = "code")]
+    compares_code: bool,
 }
 
 impl Default for Differ {
@@ -57,13 +60,15 @@ impl Default for Differ {
 }
 
 impl Differ {
-    /// The defaults, with folding and hunks on.
+    /// The defaults, with folding, hunks and the comparison of code on.
     pub fn new() -> Self {
         Self {
             verifier: Verifier::new(),
             verifier_on_one_thread: Verifier::new().jobs(1),
             folds: true,
             keeps_hunks: true,
+            #[cfg(feature = "code")]
+            compares_code: true,
         }
     }
 
@@ -91,13 +96,28 @@ impl Differ {
         self
     }
 
+    /// Whether [`diff`](Self::diff) parses Python source, for [`Delta::api`] and the alerts that
+    /// [need it](crate::AlertKind::needs_code).
+    #[cfg(feature = "code")]
+    pub fn code(mut self, code: bool) -> Self {
+        self.compares_code = code;
+        self
+    }
+
     /// Verifies both wheels and compares their real bytes.
     ///
     /// A wheel that fails is still compared, under an alert. It is an error if one cannot be read,
     /// is neither an archive nor an unpacked wheel, or is past a limit of verification. A file that
     /// is past a limit on text is compared by digest.
     pub fn diff(&self, old: &Wheel, new: &Wheel) -> Result<Delta> {
-        let DeltaStream { mut delta, wheels } = self.stream(old, new)?;
+        let stream = self.stream(old, new)?;
+        #[cfg(feature = "code")]
+        let stream = if self.compares_code {
+            stream.with_code()?
+        } else {
+            stream
+        };
+        let DeltaStream { mut delta, wheels } = stream;
         TextComparer::new(&wheels).compare_within_limits(&mut delta.files, self.kept_hunks())?;
         delta.changed_lines = fold::foldable_lines(&delta.files);
 
@@ -107,7 +127,8 @@ impl Differ {
             } else {
                 Remainders::Dropped
             };
-            delta.repeated_edits = fold::fold(&mut delta.files, remainders, wheels.engine());
+            let pins = Pins::of(delta.locations());
+            delta.repeated_edits = fold::fold(&mut delta.files, &pins, remainders, wheels.engine());
             delta.is_folded = true;
         }
         if !self.keeps_hunks {
@@ -120,7 +141,7 @@ impl Differ {
     }
 
     /// Like [`diff`](Self::diff), but leaves the hunks to be computed a few files at a time, as for
-    /// a patch of any size.
+    /// a patch of any size. It parses no Python source.
     pub fn stream<'a>(&'a self, old: &'a Wheel, new: &'a Wheel) -> Result<DeltaStream<'a>> {
         let Sides { old, new } = match verify_both(&self.verifier, old, new) {
             Err(error) if error.is_too_many_open_files() => {
@@ -138,13 +159,13 @@ impl Differ {
             new: new.wheel,
         };
 
-        let metadata_path = wheels.new.layout.path("METADATA");
-        let mut delta = Delta::of_reports(reports, &metadata_path, &wheels.engine().interruption);
+        let metadata = Location::new(Side::New, &wheels.new.layout.path("METADATA"));
+        let mut delta = Delta::of_reports(reports, &metadata, &wheels.engine().interruption);
         let files = wheels.pair_files()?;
         delta.files = files.changed;
         delta.moved = files.moved;
-        delta.add_alerts(triage::of_content(&delta, &wheels));
-        delta.add_alerts(triage::of_releases(&delta));
+        delta.add_alerts(triage::of_content(&delta, &wheels)?);
+        delta.add_alerts(triage::of_releases(&delta, &metadata));
         wheels.check_interruption()?;
         Ok(DeltaStream { delta, wheels })
     }
@@ -173,14 +194,15 @@ impl Differ {
         };
         let file = compare_in_memory("METADATA", texts, engine, self.kept_hunks());
 
-        let mut delta = Delta::of_reports(Sides { old, new }, "METADATA", &engine.interruption);
+        let metadata = Location::new(Side::New, "METADATA");
+        let mut delta = Delta::of_reports(Sides { old, new }, &metadata, &engine.interruption);
         if let Some(mut file) = file {
             if !self.keeps_hunks {
                 file.drop_hunks();
             }
             delta.files.push(file);
         }
-        delta.add_alerts(triage::of_releases(&delta));
+        delta.add_alerts(triage::of_releases(&delta, &metadata));
         engine.interruption.check(delta.new_report().target())?;
         Ok(delta)
     }

@@ -1,5 +1,7 @@
 //! A value for the old and for the new side, and ways to find what belongs together in two lists.
 
+#[cfg(feature = "code")]
+use super::location::Side;
 use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -15,6 +17,14 @@ impl<T> Sides<T> {
         Sides {
             old: convert(self.old),
             new: convert(self.new),
+        }
+    }
+
+    #[cfg(feature = "code")]
+    pub(super) fn get(&self, side: Side) -> &T {
+        match side {
+            Side::Old => &self.old,
+            Side::New => &self.new,
         }
     }
 

@@ -27,7 +27,17 @@ pub struct DeltaStream<'a> {
 }
 
 impl DeltaStream<'_> {
-    /// All alerts, metadata and files. The files have no hunks, and their counts of lines are 0.
+    /// Parses Python source, and adds [`Delta::api`] and the alerts that
+    /// [need it](crate::AlertKind::needs_code).
+    #[cfg(feature = "code")]
+    pub fn with_code(mut self) -> Result<Self> {
+        if self.delta.api().is_none() {
+            super::code::compare(&mut self.delta, &self.wheels)?;
+        }
+        Ok(self)
+    }
+
+    /// The alerts, metadata and files. The files have no hunks, and their counts of lines are 0.
     pub fn delta(&self) -> &Delta {
         &self.delta
     }

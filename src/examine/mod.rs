@@ -9,6 +9,8 @@ mod installers;
 mod layout;
 mod metadata;
 mod metadata_value;
+#[cfg(feature = "code")]
+mod modules;
 mod names;
 mod pass;
 mod paths;

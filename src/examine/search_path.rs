@@ -8,6 +8,7 @@ use crate::format::startup::{StartupFile, folder_that_would_run};
 use crate::limits::{Excess, Limit, Limits};
 use crate::report::{Finding, Findings};
 use crate::source::{ReadBuffers, Wheel};
+use crate::wording::Wording;
 use std::collections::HashMap;
 
 /// A folder or an archive in an environment.
@@ -106,7 +107,7 @@ impl SearchPath {
         file: ExaminedFile<'_>,
         wheel: &ExaminedWheel<'_>,
         findings: &mut Findings,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Wording>> {
         let name = layout::tidy(&file.member.name);
         let Some((scheme, path)) = layout::destination(&name) else {
             return Ok(None);
@@ -137,7 +138,7 @@ fn describe_archive(
     path_file: &str,
     wheel: &ExaminedWheel<'_>,
     findings: &mut Findings,
-) -> Result<Option<String>> {
+) -> Result<Option<Wording>> {
     let engine = wheel.contents.engine;
     if let Err(excess) = engine.limits.check(Limit::MetadataSize, file.member.size) {
         findings.push(Finding::excess_at(&file.member.name, excess));

@@ -2,8 +2,9 @@
 
 use super::index::Source;
 use super::module::{Import, Module};
+use super::syntax::imported_module;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{ExceptHandler, Expr, Identifier, Pattern, Stmt, StmtImportFrom};
+use ruff_python_ast::{ExceptHandler, Expr, Pattern, Stmt, StmtImportFrom};
 use ruff_text_size::Ranged;
 
 /// With these, code can bind names that no statement shows.
@@ -59,7 +60,7 @@ impl Collector<'_> {
                 Stmt::ImportFrom(import) if !import.is_lazy => {
                     let names = import.names.iter().map(|alias| alias.name.as_str());
                     let names = names.filter(|name| *name != "*").map(Box::from).collect();
-                    if let Some(module) = self.absolute(import) {
+                    if let Some(module) = imported_module(import, self.package) {
                         self.add_import(module, names, line);
                     }
                 }
@@ -80,22 +81,6 @@ impl Collector<'_> {
         });
     }
 
-    /// `None` if its dots lead above the top.
-    fn absolute(&self, import: &StmtImportFrom) -> Option<String> {
-        let name = import.module.as_ref().map(Identifier::as_str);
-        if import.level == 0 {
-            return name.map(str::to_owned);
-        }
-        let mut package = Some(self.package).filter(|package| !package.is_empty())?;
-        for _ in 1..import.level {
-            (package, _) = package.rsplit_once('.')?;
-        }
-        Some(match name {
-            Some(name) => format!("{package}.{name}"),
-            None => package.to_owned(),
-        })
-    }
-
     fn bind(&mut self, name: &str) {
         if self.is_at_top && !self.module.names.contains(name) {
             self.module.names.insert(name.into());
@@ -108,7 +93,7 @@ impl Collector<'_> {
     }
 
     fn import_from(&mut self, import: &StmtImportFrom) {
-        let module = self.absolute(import);
+        let module = imported_module(import, self.package);
         for alias in &import.names {
             let name = alias.name.as_str();
             if module.as_deref() == Some("sys") && IMPORT_MACHINERY.contains(&name) {

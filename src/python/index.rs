@@ -13,6 +13,8 @@ pub(crate) struct Source<Place> {
     /// Dotted.
     pub name: String,
     pub is_package: bool,
+    /// It is a `.pyi` file that stands for an extension module.
+    pub is_stub: bool,
     pub place: Place,
 }
 
@@ -103,6 +105,7 @@ impl<Place> ModuleIndex<Place> {
             Entry::Source(Source {
                 name,
                 is_package,
+                is_stub: false,
                 place,
             })
         } else {
@@ -115,6 +118,24 @@ impl<Place> ModuleIndex<Place> {
         let known = self.entries.get(&name);
         if known.is_none_or(|known| known.precedence() <= entry.precedence()) {
             self.entries.insert(name, entry);
+        }
+    }
+
+    /// Lets a `.pyi` file stand for the extension module of its name, if that has been added.
+    pub fn add_stub(&mut self, path: &str, place: Place) {
+        let Some(stem) = path.strip_suffix(".pyi") else {
+            return;
+        };
+        let name = stem.trim_end_matches("/__init__").replace('/', ".");
+        if let Some(entry) = self.entries.get_mut(&name)
+            && let Entry::Compiled { is_package, .. } = *entry
+        {
+            *entry = Entry::Source(Source {
+                name,
+                is_package,
+                is_stub: true,
+                place,
+            });
         }
     }
 
@@ -136,6 +157,17 @@ impl<Place> ModuleIndex<Place> {
         }
     }
 
+    pub fn contains(&self, name: &str) -> bool {
+        self.entries.contains_key(name)
+    }
+
+    /// The modules that have a file, in no order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let entries = self.entries.iter();
+        let with_files = entries.filter(|(_, entry)| !matches!(entry, Entry::Namespace));
+        with_files.map(|(name, _)| name.as_str())
+    }
+
     /// Sorted.
     pub fn top_level_names(&self) -> Vec<&str> {
         let names = self.entries.keys().map(String::as_str);
@@ -146,7 +178,7 @@ impl<Place> ModuleIndex<Place> {
 }
 
 /// `a`, `a.b` and `a.b.c` for the last of these.
-pub(super) fn with_parents(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn with_parents(name: &str) -> impl Iterator<Item = &str> {
     let parents = name.match_indices('.').map(|(dot, _)| &name[..dot]);
     parents.chain([name])
 }

@@ -2,12 +2,12 @@
 //! absent from them.
 
 use super::index::{Entry, ModuleIndex, Source, with_parents};
-use super::module::{Module, Unparsed};
+use super::module::{Module, Parsed};
 use crate::error::Result;
 use foldhash::{HashMap, HashSet};
 
 /// What Python gives every module.
-const IMPLICIT_NAMES: [&str; 12] = [
+pub(super) const IMPLICIT_NAMES: [&str; 12] = [
     "__annotations__",
     "__builtins__",
     "__cached__",
@@ -25,8 +25,7 @@ const IMPLICIT_NAMES: [&str; 12] = [
 const MOST_STAR_IMPORTS: usize = 500;
 
 /// Parses sources, in their order.
-pub(super) type Parser<'a, Place> =
-    dyn Fn(&[&Source<Place>]) -> Result<Vec<Result<Module, Unparsed>>> + 'a;
+pub(super) type Parser<'a, Place> = dyn Fn(&[&Source<Place>]) -> Result<Vec<Parsed>> + 'a;
 
 pub(crate) enum Lookup {
     /// It is there, or may be.
@@ -40,7 +39,7 @@ pub(crate) enum Lookup {
 pub(crate) struct Model<'a, Place> {
     pub index: ModuleIndex<Place>,
     parser: &'a Parser<'a, Place>,
-    parsed: HashMap<String, Result<Module, Unparsed>>,
+    parsed: HashMap<String, Parsed>,
 }
 
 impl<'a, Place> Model<'a, Place> {
@@ -81,12 +80,19 @@ impl<'a, Place> Model<'a, Place> {
     }
 
     /// `None` for a module that has no source, or was not loaded.
-    pub fn parsed(&self, name: &str) -> Option<&Result<Module, Unparsed>> {
+    pub fn parsed(&self, name: &str) -> Option<&Parsed> {
         self.parsed.get(name)
     }
 
     pub fn module(&self, name: &str) -> Option<&Module> {
-        self.parsed.get(name)?.as_ref().ok()
+        self.parsed.get(name)?.as_deref().ok()
+    }
+
+    /// All that are loaded and parse, by name.
+    pub fn modules(&self) -> impl Iterator<Item = &Module> {
+        let mut names = Vec::from_iter(self.parsed.keys());
+        names.sort_unstable();
+        names.into_iter().filter_map(|name| self.module(name))
     }
 
     /// For a module that was loaded.

@@ -1,7 +1,13 @@
 //! What is known of one module from its source.
 
+use super::conduct::Conduct;
+use super::outline::Outline;
 use crate::limits::Excess;
 use foldhash::HashSet;
+use std::sync::Arc;
+
+/// Shared, since two versions of a package have most of their modules in common.
+pub(crate) type Parsed = Result<Arc<Module>, Unparsed>;
 
 #[derive(Default)]
 pub(crate) struct Module {
@@ -17,6 +23,9 @@ pub(crate) struct Module {
     pub may_have_any_module: bool,
     /// The newest syntax that the Python for which it was parsed lacks.
     pub new_syntax: Option<NewSyntax>,
+    /// These two are empty unless it was parsed for a comparison.
+    pub outline: Outline,
+    pub conduct: Conduct,
 }
 
 /// `import module`, or `from module import names`.
@@ -36,8 +45,11 @@ pub(crate) struct NewSyntax {
 }
 
 /// Why nothing is known of a module.
+#[derive(Clone)]
 pub(crate) enum Unparsed {
     PastLimit(Excess),
+    /// A comparison has parsed as much of its wheel as it may.
+    PastAllowance,
     NotUtf8,
     /// Its bytes cannot be had from the archive.
     Damaged,

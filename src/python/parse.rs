@@ -1,42 +1,53 @@
 //! Giving a source to ruff's parser, within the limits.
 
-use super::collect;
-use super::depth;
 use super::index::Source;
-use super::module::{Module, NewSyntax, Unparsed};
+use super::module::{Module, NewSyntax, Parsed, Unparsed};
+use super::standard_library::NEWEST_MINOR;
+use super::syntax::Lines;
+use super::{collect, conduct, depth, outline};
 use crate::format::lines::line_at;
 use crate::limits::{Limit, Limits};
 use ruff_python_ast::PythonVersion;
 use ruff_python_parser::{Mode, ParseOptions, UnsupportedSyntaxError, parse_unchecked};
-
-/// The minor versions of Python 3 that the parser can tell apart.
-pub(crate) const OLDEST_MINOR: u8 = 7;
-pub(crate) const NEWEST_MINOR: u8 = 15;
+use std::borrow::Cow;
+use std::sync::Arc;
 
 /// Enough to visit and drop a tree as deep as the limit can be set, even without optimization.
 const STACK_SIZE: usize = 16 << 20;
 
-pub(crate) fn is_standard_library(minor: u8, top_level_name: &str) -> bool {
-    ruff_python_stdlib::sys::is_known_standard_library(minor, top_level_name)
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    /// `minor` is that of the Python 3 whose lack of newer syntax is noted.
+    Imports { minor: u8 },
+    /// Only its outline, its conduct and its star imports.
+    Comparison,
 }
 
-/// `minor` is that of the Python 3 whose lack of newer syntax is noted.
 pub(crate) fn parse<Place>(
     source: &Source<Place>,
     bytes: &[u8],
-    minor: u8,
+    purpose: Purpose,
     limits: &Limits,
-) -> Result<Module, Unparsed> {
+) -> Parsed {
     let check = |limit, amount| limits.check(limit, amount).map_err(Unparsed::PastLimit);
     check(Limit::SourceSize, bytes.len() as u64)?;
-    let text = str::from_utf8(bytes).map_err(|_| Unparsed::NotUtf8)?;
-    if let Some(depth) = depth::above(limits.get(Limit::SourceNesting), text) {
+    let text = match (str::from_utf8(bytes), purpose) {
+        (Ok(text), _) => Cow::Borrowed(text),
+        (Err(_), Purpose::Imports { .. }) => return Err(Unparsed::NotUtf8),
+        // One byte of Latin-1 in a comment must not keep a module from a reviewer.
+        (Err(_), Purpose::Comparison) => String::from_utf8_lossy(bytes),
+    };
+    if let Some(depth) = depth::above(limits.get(Limit::SourceNesting), &text) {
         check(Limit::SourceNesting, depth)?;
     }
-    stacker::grow(STACK_SIZE, || parse_text(source, text, minor))
+    stacker::grow(STACK_SIZE, || parse_text(source, &text, purpose))
 }
 
-fn parse_text<Place>(source: &Source<Place>, text: &str, minor: u8) -> Result<Module, Unparsed> {
+fn parse_text<Place>(source: &Source<Place>, text: &str, purpose: Purpose) -> Parsed {
+    let minor = match purpose {
+        Purpose::Imports { minor } => minor,
+        Purpose::Comparison => NEWEST_MINOR,
+    };
     let version = PythonVersion { major: 3, minor };
     let options = ParseOptions::from(Mode::Module).with_target_version(version);
     let parsed = parse_unchecked(text, options);
@@ -47,9 +58,22 @@ fn parse_text<Place>(source: &Source<Place>, text: &str, minor: u8) -> Result<Mo
         });
     }
     let statements = parsed.syntax().as_module().map(|module| &module.body[..]);
-    let mut module = collect::module(source, statements.unwrap_or_default(), text);
-    module.new_syntax = newest(parsed.unsupported_syntax_errors(), text);
-    Ok(module)
+    let statements = statements.unwrap_or_default();
+    let mut module = Module::default();
+    match purpose {
+        Purpose::Imports { .. } => {
+            module = collect::module(source, statements, text);
+            module.new_syntax = newest(parsed.unsupported_syntax_errors(), text);
+        }
+        Purpose::Comparison => {
+            let lines = Lines::of(text);
+            module.outline = outline::of_module(source, statements, &lines);
+            module.star_imports = module.outline.star_imports.clone();
+            conduct::add_calls(statements, text, &lines, &mut module.conduct);
+            conduct::add_displaced_code(parsed.tokens(), text, &lines, &mut module.conduct);
+        }
+    }
+    Ok(Arc::new(module))
 }
 
 fn newest(errors: &[UnsupportedSyntaxError], text: &str) -> Option<NewSyntax> {

@@ -33,5 +33,5 @@ pub use inspection::{inspection_json, inspection_text};
 pub use options::Options;
 pub use repair::repair_text;
 pub use report::{report_json, report_text};
-pub use rules::{rule_text, rules_text};
+pub use rules::{alerts_text, rule_text, rules_text};
 pub use summary::summary_text;

@@ -1,5 +1,6 @@
 //! How much to write, for whom, and in which colours.
 
+use crate::diff::AlertGroup;
 use crate::limits::Limit;
 use crate::report::{Help, Level, Outcome, Rule};
 use crate::text::{grouped, inert};
@@ -17,6 +18,14 @@ pub(super) fn level_style(level: Level) -> Style {
         Level::Error => RED.bold(),
         Level::Warning => YELLOW.bold(),
         Level::Note => CYAN,
+    }
+}
+
+pub(super) fn group_style(group: AlertGroup) -> Style {
+    match group {
+        AlertGroup::Risk => RED.bold(),
+        AlertGroup::Breaking => YELLOW.bold(),
+        AlertGroup::Info => CYAN,
     }
 }
 

@@ -1,6 +1,7 @@
 //! The text of `explain`.
 
-use super::options::{BOLD, Options, level_style};
+use super::options::{BOLD, Options, group_style, level_style};
+use crate::diff::{AlertFilter, AlertKind};
 use crate::report::{Help, Rule};
 use std::io::{self, Write};
 
@@ -33,6 +34,25 @@ pub fn rules_text(out: &mut dyn Write, options: &Options) -> io::Result<()> {
             let level = options.paint(level_style(rule.level()), format!("{:7}", rule.level()));
             writeln!(out, "  {rule:24} {level} {}", rule.meaning())?;
         }
+    }
+    Ok(())
+}
+
+/// Writes what an alert of `diff` means and what to do about it. For a group, it lists the alerts.
+pub fn alerts_text(out: &mut dyn Write, filter: AlertFilter, options: &Options) -> io::Result<()> {
+    if let AlertFilter::Kind(kind) = filter {
+        let title = format!("{}[{kind}]", kind.group());
+        writeln!(out, "{}", options.paint(group_style(kind.group()), title))?;
+        writeln!(out, "  {}", kind.meaning())?;
+        return writeln!(out, "  {} {}", options.paint(BOLD, "help:"), kind.help());
+    }
+    let mut kinds = AlertKind::ALL.to_vec();
+    kinds.retain(|kind| filter.matches(*kind));
+    kinds.sort_by_key(|kind| kind.group());
+    writeln!(out, "{}", options.paint(BOLD, "Alerts of diff"))?;
+    for kind in kinds {
+        let group = options.paint(group_style(kind.group()), format!("{:8}", kind.group()));
+        writeln!(out, "  {kind:26} {group} {}", kind.meaning())?;
     }
     Ok(())
 }

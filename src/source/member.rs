@@ -39,6 +39,13 @@ impl Member {
         self.mode & EXECUTE_BITS != 0 && !self.is_symlink()
     }
 
+    /// The bytes that it takes in its archive or folder.
+    #[cfg(feature = "code")]
+    pub fn stored_size(&self) -> u64 {
+        self.entry()
+            .map_or(self.size, |entry| entry.compressed_size)
+    }
+
     pub(super) fn entry(&self) -> Option<&Entry> {
         match &self.place {
             Place::Archive(entry) => Some(entry),

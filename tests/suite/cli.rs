@@ -472,3 +472,47 @@ fn check_takes_dist_strictly_unless_told_otherwise() {
     );
     check("check", 0, "passed: 1 wheel");
 }
+
+#[test]
+fn a_gate_takes_groups_and_passes_no_code_that_it_could_not_read() {
+    let gate = |rest: &str| truewheel(&format!("diff {LATER} {GOOD} {rest}"));
+    expect(&mut gate("--fail-on risk"), 0, "Alerts: breaking");
+    expect(&mut gate("--fail-on Breaking"), 1, "failed on: downgrade");
+    expect(&mut gate("--fail-on any"), 1, "failed on");
+    expect(
+        &mut gate("--format patch --fail-on api-removed"),
+        1,
+        "failed on: api-removed",
+    );
+    expect(
+        &mut gate("--max-source-size 1 --fail-on risk"),
+        2,
+        "`--max-source-size`",
+    );
+    expect(
+        &mut gate("--max-source-size 1 --fail-on name-changed"),
+        0,
+        "Not examined",
+    );
+}
+
+#[test]
+fn explain_knows_alerts_and_their_groups() {
+    expect(
+        &mut truewheel("explain code-hidden"),
+        0,
+        "risk[code-hidden]",
+    );
+    expect(&mut truewheel("explain breaking"), 0, "api-removed");
+    expect(&mut truewheel("explain"), 0, "maintainer-changed");
+    expect(
+        &mut truewheel("explain code-hiden"),
+        2,
+        "did you mean `code-hidden`",
+    );
+    expect(
+        &mut truewheel("explain hash-mismach"),
+        2,
+        "did you mean `hash-mismatch`",
+    );
+}

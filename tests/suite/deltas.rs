@@ -18,8 +18,10 @@ pub fn later() -> Project {
     project("demo", "1.1")
 }
 
+/// Those that need no parsing.
 fn alerts(delta: &Delta) -> String {
-    Vec::from_iter(delta.alerts().iter().map(|alert| alert.kind().id())).join(" ")
+    let kinds = delta.alerts().iter().map(|alert| alert.kind());
+    Vec::from_iter(kinds.filter(|kind| !kind.needs_code()).map(AlertKind::id)).join(" ")
 }
 
 fn files(delta: &Delta) -> Vec<String> {
@@ -214,7 +216,10 @@ fn files_and_identity_raise_theirs() {
             "",
         ),
         (compare(later(), demo()), "downgrade"),
-        (compare(demo(), project("other", "1.0")), "name-changed"),
+        (
+            compare(demo(), project("other", "1.0")),
+            "name-changed top-level-added",
+        ),
         (
             compare(demo(), demo().build().tampered()),
             "integrity-failed same-version-changed",

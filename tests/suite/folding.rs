@@ -145,3 +145,67 @@ fn a_sample_copies_no_huge_line() {
     let mut sample = delta.repeated_edits()[0].sample().lines();
     assert!(sample.all(|line| line.text().len() < 100));
 }
+
+#[test]
+fn lines_that_differ_in_one_literal_are_one_edit_that_lists_them() {
+    let token = |number: usize| {
+        if number == 7 {
+            "odd"
+        } else {
+            ["a", "b"][number % 2]
+        }
+    };
+    let delta = regenerated(|number, text| {
+        format!(
+            "@register(2, \"{}\")\n{}",
+            token(number),
+            text.replace("str", "bytes")
+        )
+    });
+    let edit = &delta.repeated_edits()[1];
+    assert_eq!(
+        (edit.new_text(), edit.count()),
+        ("@register(2, \"…\")\n", 12)
+    );
+    assert_eq!(edit.literals(), ["odd", "b", "a"]);
+    assert!(remaining_changes(&delta).is_empty());
+    for view in [
+        render::delta_text,
+        render::delta_markdown,
+        render::delta_html,
+    ] {
+        assert!(written(|out| view(out, &delta, &Options::new())).contains("odd"));
+    }
+}
+
+#[test]
+fn two_literals_or_a_literal_alone_make_no_pattern() {
+    for line in ["register(N, 'N')\n", "'N',\n"] {
+        let delta = regenerated(|number, text| {
+            line.replace('N', &number.to_string()) + &text.replace("str", "bytes")
+        });
+        assert_eq!(remaining_changes(&delta).len(), 12, "{line}");
+    }
+}
+
+#[test]
+fn a_line_that_both_sides_have_is_not_shown_as_changed() {
+    // Among many changed lines, git does not match one that is frequent.
+    let text = |kind: &str| {
+        let block = |block| {
+            String::from_iter((0..8).map(|line| format!("f{block}_{line}: {kind}\n"))) + "pass\n"
+        };
+        String::from_iter((0..200).map(block))
+    };
+    let delta = compare(
+        demo().file("demo/a.txt", text("str")),
+        later().file("demo/a.txt", text("bytes")),
+    );
+    let file = delta.files().last().unwrap();
+    assert!(file.insertions() > 1_600, "{}", file.insertions());
+    assert_eq!(
+        (file.remaining_insertions(), file.remaining_deletions()),
+        (0, 0)
+    );
+    assert!(remaining_changes(&delta).is_empty());
+}

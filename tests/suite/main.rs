@@ -3,6 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod alerts;
+#[cfg(feature = "code")]
+mod api;
 mod archives;
 mod audit;
 mod audit_bounds;
@@ -13,7 +16,11 @@ mod bytecode;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "code")]
+mod conduct;
 mod delta_bounds;
+#[cfg(feature = "code")]
+mod delta_views;
 mod deltas;
 mod digests;
 mod environments;

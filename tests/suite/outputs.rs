@@ -1,13 +1,12 @@
 //! What the renderers write. `INSTA_UPDATE=always cargo test` accepts a changed snapshot.
 
 use crate::deltas::{compare, later};
-use crate::folding::{qualified, regenerated};
 use crate::support::{Entry, demo, fixtures, source_like};
 use crate::written;
 use insta::assert_snapshot;
 use serde_json::Value;
 use truewheel::render::{self, Options};
-use truewheel::{Delta, Repairer, Report, Summary};
+use truewheel::{Repairer, Report, Summary};
 
 fn faulty() -> Report {
     let rows = (0..300).map(|number| (format!("data/{number}"), ""));
@@ -19,11 +18,6 @@ fn faulty() -> Report {
         .tampered()
         .with(Entry::new("stray.py", ""))
         .verify()
-}
-
-fn upgrade() -> Delta {
-    let [(_, good), _, (_, later)] = fixtures::all();
-    compare(good, later)
 }
 
 #[test]
@@ -82,34 +76,6 @@ fn repair() {
         &repair,
         &Options::new().command_line(true)
     )));
-}
-
-#[test]
-fn delta_views() {
-    assert_snapshot!(
-        "delta_text",
-        written(|out| render::delta_text(out, &upgrade(), &Options::new()))
-    );
-    assert_snapshot!(
-        "delta_markdown",
-        written(|out| render::delta_markdown(out, &upgrade(), &Options::new()))
-    );
-    assert_snapshot!(
-        "delta_json",
-        written(|out| render::delta_json(out, &upgrade()))
-    );
-    let folded = regenerated(|number, text| {
-        if number == 7 {
-            qualified(&text).replace("load(2)", "eval(2)")
-        } else {
-            qualified(&text)
-        }
-    });
-    assert_snapshot!(
-        "delta_folded",
-        written(|out| render::delta_text(out, &folded, &Options::new().command_line(true)))
-    );
-    assert!(!written(|out| render::delta_text(out, &folded, &Options::new())).contains("-v"));
 }
 
 #[test]
@@ -322,4 +288,29 @@ fn annotations_put_errors_first_and_count_those_that_github_hides() {
         "::error title=truewheel::and 3 more errors; see the log"
     );
     assert!(lines[13].starts_with("::warning "));
+}
+
+#[test]
+fn distant_edits_in_a_minified_line_are_each_shown_by_themselves() {
+    let part =
+        |from: usize| String::from_iter((from..from + 5_000).map(|n| format!("var é{n}=f({n});")));
+    let inserted = "i();".repeat(500);
+    let old = format!("v='1.0';{}{}gone();{}", part(0), part(5_000), part(10_000));
+    let new = format!(
+        "v='1.1';{}{inserted}{}{}end()",
+        part(0),
+        part(5_000),
+        part(10_000)
+    );
+    let delta = compare(
+        demo().file("demo/a.js", old),
+        later().file("demo/a.js", new),
+    );
+    for view in [render::delta_text, render::delta_markdown] {
+        let shown = written(|out| view(out, &delta, &Options::new()));
+        assert!(shown.len() < 8_000, "{}", shown.len());
+        for edit in ["v='1.1'", &inserted, "gone();", "end()"] {
+            assert!(shown.contains(edit), "{edit} in {shown}");
+        }
+    }
 }

@@ -1,12 +1,13 @@
 //! The commands and their arguments.
 
+use crate::explain::{Topic, parse_topic};
 use crate::limits::{LimitArgs, parse_size};
 use crate::rule_choices::Allowance;
 use crate::settings::{EngineArgs, Settings};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
-use truewheel::{AlertKind, Glob, Rule};
+use truewheel::{AlertFilter, Glob};
 
 /// Verify Python wheels, compare versions, and audit environments. No network is used and no package code is run.
 #[derive(Parser)]
@@ -66,7 +67,7 @@ Examples:
 Examples:
   truewheel diff old.whl new.whl --summary
   truewheel diff old.whl new.whl --format html > review.html
-  truewheel diff old.whl new.whl --format markdown --fail-on startup-hook-added")]
+  truewheel diff old.whl new.whl --format markdown --fail-on risk")]
     Diff(DiffArgs),
     /// Check installed environments for changed, missing and planted files
     #[command(after_help = "\
@@ -82,11 +83,16 @@ Examples:
   truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --dry-run
   truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --accept 'demo/*.so'")]
     Repair(RepairArgs),
-    /// Say what a rule means, or list all rules
-    #[command(after_help = "Example:\n  truewheel explain hash-mismatch")]
+    /// Say what a rule or an alert means, or list them all
+    #[command(after_help = "\
+Examples:
+  truewheel explain hash-mismatch
+  truewheel explain code-hidden
+  truewheel explain risk")]
     Explain {
-        /// A rule's id, as in a finding
-        rule: Option<Rule>,
+        /// The id of a rule, of an alert, or of a group of alerts
+        #[arg(value_name = "RULE|ALERT", value_parser = parse_topic)]
+        topic: Option<Topic>,
     },
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(truewheel completions bash)")]
@@ -186,15 +192,15 @@ pub struct DiffArgs {
     /// Show every hunk in full, RECORD's too
     #[arg(long)]
     pub no_fold: bool,
-    /// List the files that only repeated edits changed
+    /// List every alert, API change, classifier and file by itself
     #[arg(short, long)]
     pub verbose: bool,
     /// Exit with 1 if the wheels differ
     #[arg(long)]
     pub exit_code: bool,
-    /// Exit with 1 if this alert is raised
-    #[arg(long, value_name = "ALERT", value_delimiter = ',', value_parser = alert_kinds(), ignore_case = true)]
-    pub fail_on: Vec<AlertKind>,
+    /// Exit with 1 on this alert, on one of this group, or on any
+    #[arg(long, value_name = "ALERT|GROUP", value_delimiter = ',', value_parser = alert_filters(), ignore_case = true)]
+    pub fail_on: Vec<AlertFilter>,
     #[command(flatten)]
     pub engine: EngineArgs,
     /// Bytes of a file that is diffed as text, up to 1G [default: 64M]
@@ -216,9 +222,9 @@ fn parse_text_size(text: &str) -> Result<u64, &'static str> {
     Ok(size)
 }
 
-fn alert_kinds() -> impl TypedValueParser<Value = AlertKind> {
-    PossibleValuesParser::new(AlertKind::ALL.iter().map(|kind| kind.id()))
-        .try_map(|id| id.parse::<AlertKind>())
+fn alert_filters() -> impl TypedValueParser<Value = AlertFilter> {
+    PossibleValuesParser::new(AlertFilter::all().into_iter().map(AlertFilter::id))
+        .try_map(|id| id.parse::<AlertFilter>())
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -5,7 +5,9 @@ use crate::console::Console;
 use crate::failure::Failure;
 use std::io::{self, Write};
 use truewheel::render::{self, Options};
-use truewheel::{AlertKind, Comparison, Delta, Differ, FileDelta, Limit, Limits, Outcome, Wheel};
+use truewheel::{
+    AlertKind, Comparison, Delta, DeltaStream, Differ, FileDelta, Limit, Limits, Outcome, Wheel,
+};
 
 type View = fn(&mut dyn Write, &Delta, &Options) -> io::Result<()>;
 
@@ -27,13 +29,13 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
         DiffFormat::Html => render::delta_html,
         DiffFormat::Json => |out, delta, _| render::delta_json(out, delta),
         DiffFormat::Listing => {
-            let stream = differ.stream(&old, &new)?;
+            let stream = stream(&differ, &old, &new, &args)?;
             console.end_progress();
             render::stream_listing(console, &stream, &options).map_err(stream_failure)?;
             return conclude(stream.delta(), &args, console);
         }
         DiffFormat::Patch => {
-            let stream = differ.stream(&old, &new)?;
+            let stream = stream(&differ, &old, &new, &args)?;
             console.end_progress();
             let left_out =
                 render::stream_patch(console, &stream, &options).map_err(stream_failure)?;
@@ -48,6 +50,24 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
     console.end_progress();
     view(console, &delta, &options)?;
     conclude(&delta, &args, console)
+}
+
+/// A listing and a patch show nothing of the Python source's meaning, so only a gate has it parsed.
+fn stream<'a>(
+    differ: &'a Differ,
+    old: &'a Wheel,
+    new: &'a Wheel,
+    args: &DiffArgs,
+) -> truewheel::Result<DeltaStream<'a>> {
+    let stream = differ.stream(old, new)?;
+    if gate_needs_code(args) {
+        return stream.with_code();
+    }
+    Ok(stream)
+}
+
+fn gate_needs_code(args: &DiffArgs) -> bool {
+    args.fail_on.iter().any(|filter| filter.needs_code())
 }
 
 fn limits(args: &DiffArgs) -> Limits {
@@ -91,12 +111,36 @@ fn conclude(delta: &Delta, args: &DiffArgs, console: &mut Console) -> Result<Out
         outcome = Outcome::Failed;
     }
     for alert in delta.alerts() {
-        if args.fail_on.contains(&alert.kind()) {
+        if args
+            .fail_on
+            .iter()
+            .any(|filter| filter.matches(alert.kind()))
+        {
             console.complain("failed on", &alert.to_string());
             outcome = Outcome::Failed;
         } else if alert.kind() == AlertKind::IntegrityFailed && !shows_alerts {
             console.complain("warning", &alert.to_string());
         }
     }
+    if gate_needs_code(args) && !all_is_examined(delta, console) {
+        outcome = Outcome::Incomplete;
+    }
     Ok(outcome)
+}
+
+/// Otherwise padding a module would get any code through a gate. It says what is not.
+fn all_is_examined(delta: &Delta, console: &Console) -> bool {
+    let mut limits = Vec::new();
+    for module in delta.unexamined() {
+        if let Some(limit) = module.limit() {
+            console.complain("not examined", &module.to_string());
+            if !limits.contains(&limit) {
+                limits.push(limit);
+            }
+        }
+    }
+    for limit in &limits {
+        console.complain("help", &console.options().limit_help(*limit));
+    }
+    limits.is_empty()
 }

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod config;
 mod console;
+mod explain;
 mod failure;
 mod inspect;
 mod limits;
@@ -22,7 +23,7 @@ use console::Console;
 use failure::Failure;
 use std::io::Write;
 use std::process::ExitCode;
-use truewheel::{Outcome, Rule, render};
+use truewheel::Outcome;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -51,20 +52,11 @@ fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
         Command::Diff(args) => compare::diff(args, console)?,
         Command::Audit(args) => audit::audit(args, console)?,
         Command::Repair(args) => repair::repair(args, console)?,
-        Command::Explain { rule } => explain(rule, console)?,
+        Command::Explain { topic } => explain::explain(topic, console)?,
         Command::Completions { shell } => completions(shell, console)?,
     };
     console.flush()?;
     Ok(outcome)
-}
-
-fn explain(rule: Option<Rule>, console: &mut Console) -> Result<Outcome, Failure> {
-    let options = console.options();
-    match rule {
-        Some(rule) => render::rule_text(console, rule, &options)?,
-        None => render::rules_text(console, &options)?,
-    }
-    Ok(Outcome::Passed)
 }
 
 fn completions(shell: clap_complete::Shell, console: &mut Console) -> Result<Outcome, Failure> {

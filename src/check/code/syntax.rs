@@ -46,7 +46,7 @@ fn no_python_fits(subject: &Subject<'_>) -> Option<Finding> {
 fn unparsed(module: &Reached<'_>, cause: &Unparsed, is_for_python_3: bool) -> Option<Finding> {
     let passed_over = |why: &str| Finding::about(Rule::NotExamined, module.path, why);
     Some(match cause {
-        Unparsed::Damaged => return None,
+        Unparsed::Damaged | Unparsed::PastAllowance => return None,
         Unparsed::NotUtf8 => passed_over("is not UTF-8"),
         Unparsed::PastLimit(excess) => passed_over(&excess.to_string()).with_limit(excess.limit),
         Unparsed::Syntax { message, line } if is_for_python_3 => {

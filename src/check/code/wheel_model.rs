@@ -3,8 +3,7 @@
 use crate::check::subject::Subject;
 use crate::error::Result;
 use crate::examine::ExaminedFile;
-use crate::limits::Limit;
-use crate::python::{self, Model, Module, ModuleIndex, NEWEST_MINOR, Reach, Source, Unparsed};
+use crate::python::{Model, ModuleIndex, NEWEST_MINOR, Parsed, Purpose, Reach, Source};
 use crate::report::{Finding, Rule};
 use crate::source::ReadBuffers;
 use crate::text::{shorten, shorten_path};
@@ -25,21 +24,13 @@ pub(super) fn index<'a>(subject: &Subject<'a>) -> ModuleIndex<ExaminedFile<'a>> 
 pub(super) fn parse_all(
     sources: &[&Source<ExaminedFile<'_>>],
     subject: &Subject<'_>,
-) -> Result<Vec<Result<Module, Unparsed>>> {
-    let limits = subject.limits();
+) -> Result<Vec<Parsed>> {
     let minor = subject.pythons.oldest_minor().unwrap_or(NEWEST_MINOR);
     let threads = &subject.wheel.contents.engine.threads;
     threads.try_map_with(sources, |buffers: &mut ReadBuffers, source| {
-        let file = source.place;
-        if file.sha256.is_none() {
-            return Ok(Err(Unparsed::Damaged));
-        }
-        if let Err(excess) = limits.check(Limit::SourceSize, file.member.size) {
-            return Ok(Err(Unparsed::PastLimit(excess)));
-        }
-        let bytes = subject.wheel.read(file, buffers)?;
-        let parse = || python::parse(source, &bytes, minor, limits);
-        Ok(threads.parsing().within(bytes.len(), parse))
+        subject
+            .wheel
+            .parse(source, Purpose::Imports { minor }, buffers)
     })
 }
 
@@ -47,7 +38,7 @@ pub(super) fn parse_all(
 pub(super) struct Reached<'a> {
     pub name: &'a str,
     pub path: &'a str,
-    pub parsed: &'a Result<Module, Unparsed>,
+    pub parsed: &'a Parsed,
     reach: &'a Reach,
     position: usize,
 }

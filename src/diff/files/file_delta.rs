@@ -2,6 +2,7 @@
 
 use super::state::{FileState, NamedFile};
 use crate::diff::change::Change;
+use crate::diff::location::{Location, Side};
 use crate::diff::text::Hunk;
 use crate::digest::Hash;
 use crate::format::layout::{DIST_INFO, split_top};
@@ -73,7 +74,8 @@ pub(super) struct ChangedLines {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::diff) struct Folding {
-    pub folded_lines: u64,
+    pub insertions: u64,
+    pub deletions: u64,
     pub remaining_hunks: Vec<Hunk>,
 }
 
@@ -188,8 +190,34 @@ impl FileDelta {
     /// How many added and removed lines are folded.
     pub fn folded_lines(&self) -> u64 {
         match &self.folding {
-            Some(folding) => folding.folded_lines,
+            Some(folding) => folding.insertions + folding.deletions,
             None => 0,
+        }
+    }
+
+    /// The number of added lines that are not folded.
+    pub fn remaining_insertions(&self) -> u64 {
+        self.insertions() - self.folding.as_ref().map_or(0, |it| it.insertions)
+    }
+
+    /// The number of removed lines that are not folded.
+    pub fn remaining_deletions(&self) -> u64 {
+        self.deletions() - self.folding.as_ref().map_or(0, |it| it.deletions)
+    }
+
+    pub(in crate::diff) fn location(&self) -> Location {
+        let side = match self.change {
+            Change::Removed => Side::Old,
+            _ => Side::New,
+        };
+        Location::new(side, &self.path)
+    }
+
+    /// `None` if that side lacks it.
+    pub(crate) fn path_on(&self, side: Side) -> Option<&str> {
+        match side {
+            Side::Old => self.old.and(self.old_path().or(Some(&self.path))),
+            Side::New => self.new.and(Some(&self.path)),
         }
     }
 

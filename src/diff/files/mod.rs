@@ -13,4 +13,5 @@ pub use state::FileState;
 
 pub(super) use content::{KeptHunks, TextComparer, compare_in_memory};
 pub(super) use file_delta::Folding;
+pub(super) use state::Start;
 pub(super) use wheels::WheelPair;

@@ -20,8 +20,17 @@ pub struct FileState {
     mode: Mode,
     /// Its index in the wheel, if it is from one.
     pub(in crate::diff) member: Option<usize>,
-    /// Whether it starts like machine code. It is known only once the file is probed.
-    pub(in crate::diff) is_machine_code: bool,
+    /// It is known only once the file is probed.
+    pub(in crate::diff) start: Start,
+}
+
+/// What a file's first bytes say that it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::diff) enum Start {
+    MachineCode,
+    Shebang,
+    #[default]
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +47,7 @@ impl FileState {
             hash,
             mode: Mode::Plain,
             member: None,
-            is_machine_code: false,
+            start: Start::Other,
         }
     }
 

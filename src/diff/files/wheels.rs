@@ -2,7 +2,7 @@
 
 use super::file_delta::{Comparison, FileDelta};
 use super::pairing::{self, PairedFiles};
-use super::state::{FileState, NamedFile};
+use super::state::{FileState, NamedFile, Start};
 use crate::diff::sides::Sides;
 use crate::diff::text::BINARY_PROBE;
 use crate::error::{Error, Result};
@@ -31,7 +31,7 @@ pub(in crate::diff) struct WheelPair<'a> {
 #[derive(Clone, Copy, Default)]
 struct Probe {
     is_binary: bool,
-    is_machine_code: bool,
+    start: Start,
 }
 
 impl Probe {
@@ -41,14 +41,25 @@ impl Probe {
         let has_magic = MACHINE_CODE_MAGIC
             .iter()
             .any(|magic| head.starts_with(magic));
-        Self {
-            is_binary,
-            is_machine_code: has_magic || is_windows_program,
-        }
+        let start = if has_magic || is_windows_program {
+            Start::MachineCode
+        } else if head.starts_with(b"#!") {
+            Start::Shebang
+        } else {
+            Start::Other
+        };
+        Self { is_binary, start }
     }
 }
 
-impl WheelPair<'_> {
+impl<'a> WheelPair<'a> {
+    pub fn sides(&self) -> Sides<&ExaminedWheel<'a>> {
+        Sides {
+            old: &self.old,
+            new: &self.new,
+        }
+    }
+
     pub fn engine(&self) -> &Engine {
         &self.verifier.engine
     }
@@ -81,10 +92,10 @@ impl WheelPair<'_> {
 
     fn choose_comparison(&self, file: &mut FileDelta, probes: Sides<Probe>) {
         if let Some(old) = &mut file.old {
-            old.is_machine_code = probes.old.is_machine_code;
+            old.start = probes.old.start;
         }
         if let Some(new) = &mut file.new {
-            new.is_machine_code = probes.new.is_machine_code;
+            new.start = probes.new.start;
         }
         let sides = || file.old.iter().chain(&file.new);
         let largest = sides().filter_map(FileState::size).max().unwrap_or(0);
@@ -100,11 +111,7 @@ impl WheelPair<'_> {
     }
 
     /// The content of both sides. A side that lacks the file has an empty text.
-    pub(super) fn read(
-        &self,
-        file: &FileDelta,
-        buffers: &mut ReadBuffers,
-    ) -> Result<Sides<Vec<u8>>> {
+    pub fn read(&self, file: &FileDelta, buffers: &mut ReadBuffers) -> Result<Sides<Vec<u8>>> {
         let mut read = |wheel: &ExaminedWheel<'_>, state| match readable_member(wheel, state) {
             Some(member) => wheel.read(member, buffers),
             None => Ok(Vec::new()),
@@ -116,7 +123,7 @@ impl WheelPair<'_> {
     }
 
     /// Does work that reads files on all threads, or on one if no more files can be open at once.
-    pub(super) fn map<T: Sync, R: Send>(
+    pub fn map<T: Sync, R: Send>(
         &self,
         items: &[T],
         work: impl Fn(&mut ReadBuffers, &T) -> Result<R> + Sync,

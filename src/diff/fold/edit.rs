@@ -13,6 +13,9 @@ pub(super) struct Edit<'a> {
     pub old: &'a str,
     pub new: &'a str,
     pub whole_line: bool,
+    /// If it stands for lines that differ in one literal, what follows that. `old` or `new` is then
+    /// what comes before it, and is never empty.
+    pub after_literal: Option<&'a str>,
 }
 
 impl<'a> Edit<'a> {
@@ -25,14 +28,35 @@ impl<'a> Edit<'a> {
             old: str::from_utf8(old).ok()?,
             new: str::from_utf8(new).ok()?,
             whole_line,
+            after_literal: None,
         })
+    }
+
+    /// The line that it inserts or removes, or that up to its literal.
+    pub fn line(self) -> &'a str {
+        if self.old.is_empty() {
+            self.new
+        } else {
+            self.old
+        }
+    }
+
+    /// The same insertion or removal, of any line that has a literal between these.
+    pub fn around_literal(self, before: &'a str, after: &'a str) -> Self {
+        let side = |text: &str| if text.is_empty() { "" } else { before };
+        Self {
+            old: side(self.old),
+            new: side(self.new),
+            whole_line: true,
+            after_literal: Some(after),
+        }
     }
 
     pub fn reversed(self) -> Self {
         Self {
             old: self.new,
             new: self.old,
-            whole_line: self.whole_line,
+            ..self
         }
     }
 }

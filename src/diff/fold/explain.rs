@@ -1,7 +1,9 @@
 //! The edits of a file's changed lines, and which of those lines still count as folded.
 
 use super::edit::{Edit, EditId, EditTable, edits_of};
-use crate::diff::text::{Alignment, Effort, Hunk, Role, Unit};
+use super::pins::FilePins;
+use crate::diff::sides::Sides;
+use crate::diff::text::{Alignment, Effort, Hunk, LineKind, Role, Unit};
 use std::ops::Range;
 
 /// Remembering an edit takes memory, which is bounded by charging for it as for time.
@@ -14,9 +16,9 @@ pub(super) struct ExplainedFile<'a> {
 }
 
 impl<'a> ExplainedFile<'a> {
-    pub fn of(hunks: &'a [Hunk], effort: &mut Effort) -> Self {
+    pub fn of(hunks: &'a [Hunk], pins: FilePins<'_>, effort: &mut Effort) -> Self {
         let mut table = EditTable::default();
-        let explain = |hunk| ExplainedHunk::of(hunk, &mut table, effort);
+        let explain = |hunk| ExplainedHunk::of(hunk, pins, &mut table, effort);
         Self {
             hunks: hunks.iter().map(explain).collect(),
             own_edits: table.edits,
@@ -27,15 +29,25 @@ impl<'a> ExplainedFile<'a> {
     pub fn renumber(&mut self, shared: &mut EditTable<'a>) {
         let own_edits = std::mem::take(&mut self.own_edits);
         let shared_ids: Vec<EditId> = own_edits.into_iter().map(|edit| shared.add(edit)).collect();
+        self.replace_ids(&shared_ids);
+    }
+
+    /// `new_ids` has one for each of the present ones.
+    pub fn replace_ids(&mut self, new_ids: &[EditId]) {
         for hunk in &mut self.hunks {
             for id in &mut hunk.edit_ids {
-                *id = shared_ids[*id as usize];
+                *id = new_ids[*id as usize];
             }
         }
     }
 
-    pub fn folded_lines(&self) -> u64 {
-        self.hunks.iter().map(ExplainedHunk::folded_lines).sum()
+    pub fn folded_lines(&self) -> Sides<u64> {
+        let mut total = Sides { old: 0, new: 0 };
+        for lines in self.hunks.iter().map(ExplainedHunk::folded_lines) {
+            total.old += lines.old;
+            total.new += lines.new;
+        }
+        total
     }
 }
 
@@ -45,6 +57,8 @@ pub(super) struct ExplainedHunk<'a> {
     edit_ids: Vec<EditId>,
     /// For each unit, its part of `edit_ids`. It is empty unless the unit counts as folded.
     unit_edits: Vec<Range<u32>>,
+    /// git's search gives up on some lines that both sides have. They need no edit to be folded.
+    equal_pairs: u64,
 }
 
 /// A unit with the edits that fold it, if any do.
@@ -55,15 +69,25 @@ pub(super) struct ExplainedUnit<'a> {
 }
 
 impl<'a> ExplainedHunk<'a> {
-    fn of(hunk: &'a Hunk, table: &mut EditTable<'a>, effort: &mut Effort) -> Self {
+    fn of(
+        hunk: &'a Hunk,
+        pins: FilePins<'_>,
+        table: &mut EditTable<'a>,
+        effort: &mut Effort,
+    ) -> Self {
         let alignment = Alignment::of(hunk, effort);
         let mut edit_ids = Vec::new();
         let mut unit_edits = vec![0..0; alignment.roles().len()];
+        let mut equal_pairs = 0;
         for (unit, range) in alignment.units().zip(&mut unit_edits) {
             if effort.is_interrupted() {
                 break;
             }
-            if let Some(ids) = ids_of_unit(unit, table, effort) {
+            if matches!(unit, Unit::Pair { old, new } if old.text() == new.text()) {
+                equal_pairs += 1;
+            } else if !pins.hold(unit)
+                && let Some(ids) = ids_of_unit(unit, table, effort)
+            {
                 range.start = edit_ids.len() as u32;
                 edit_ids.extend(ids);
                 range.end = edit_ids.len() as u32;
@@ -73,6 +97,7 @@ impl<'a> ExplainedHunk<'a> {
             alignment,
             edit_ids,
             unit_edits,
+            equal_pairs,
         };
         explained.unfold_broken_runs();
         explained
@@ -85,7 +110,7 @@ impl<'a> ExplainedHunk<'a> {
     pub fn units(&self) -> impl Iterator<Item = ExplainedUnit<'_>> {
         let units = self.alignment.units().zip(&self.unit_edits);
         units.map(|(unit, range)| ExplainedUnit {
-            unit,
+            unit: equal_as_context(unit),
             edit_ids: ids_in(&self.edit_ids, range),
         })
     }
@@ -96,11 +121,15 @@ impl<'a> ExplainedHunk<'a> {
         self.unit_edits.iter().flat_map(ids).copied()
     }
 
-    pub fn folded_lines(&self) -> u64 {
-        let mut lines = 0;
+    pub fn folded_lines(&self) -> Sides<u64> {
+        let mut lines = Sides {
+            old: self.equal_pairs,
+            new: self.equal_pairs,
+        };
         for (role, edits) in self.alignment.roles().iter().zip(&self.unit_edits) {
             if !edits.is_empty() {
-                lines += if *role == Role::Pair { 2 } else { 1 };
+                lines.old += u64::from(*role != Role::Added);
+                lines.new += u64::from(*role != Role::Removed);
             }
         }
         lines
@@ -130,6 +159,17 @@ impl<'a> ExplainedHunk<'a> {
             }
             start += run.len();
         }
+    }
+}
+
+fn equal_as_context(unit: Unit<'_>) -> Unit<'_> {
+    match unit {
+        Unit::Pair { old, mut new } if old.text() == new.text() => {
+            new.kind = LineKind::Context;
+            new.position.old = old.position.old;
+            Unit::Unchanged(new)
+        }
+        _ => unit,
     }
 }
 

@@ -8,7 +8,8 @@ use std::ops::Range;
 /// The changes that are not folded, with context around them as in any hunk.
 pub(super) fn remaining_hunks(explained: &ExplainedHunk<'_>) -> Vec<Hunk> {
     let hunk = explained.hunk();
-    let folded_lines = explained.folded_lines();
+    let folded = explained.folded_lines();
+    let folded_lines = folded.old + folded.new;
     if folded_lines == 0 {
         return vec![hunk.clone()];
     }

@@ -31,6 +31,8 @@ pub struct RepeatedEdit {
     pub(super) whole_line: bool,
     pub(super) count: u64,
     pub(super) files: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) literals: Vec<String>,
     #[serde(skip)]
     pub(super) sample_path: String,
     #[serde(skip)]
@@ -51,6 +53,12 @@ impl RepeatedEdit {
     /// Whether it inserts or removes a whole line, whose text then includes its line end.
     pub fn is_whole_line(&self) -> bool {
         self.whole_line
+    }
+
+    /// If its lines differ in one string or number, each of those once, the rarest first. The text
+    /// of the line then has `…` in their place.
+    pub fn literals(&self) -> &[String] {
+        &self.literals
     }
 
     /// How often it occurs in folded lines.

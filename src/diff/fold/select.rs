@@ -1,9 +1,11 @@
 //! Choosing the edits that repeat often enough, and folding their lines.
 
+use super::describe::describe;
 use super::edit::{EditId, EditTable};
 use super::explain::ExplainedFile;
-use super::remainder;
+use super::pins::Pins;
 use super::repeated_edit::RepeatedEdit;
+use super::{literals, remainder};
 use crate::cancel::Interruption;
 use crate::diff::files::{FileDelta, Folding};
 use crate::diff::text::{Effort, Hunk};
@@ -46,6 +48,7 @@ pub(in crate::diff) fn foldable_lines(files: &[FileDelta]) -> u64 {
 /// run is interrupted.
 pub(in crate::diff) fn fold(
     files: &mut [FileDelta],
+    pins: &Pins,
     remainders: Remainders,
     engine: &Engine,
 ) -> Vec<RepeatedEdit> {
@@ -56,16 +59,23 @@ pub(in crate::diff) fn fold(
     }
     let mut files: Vec<_> = files.iter_mut().filter(|file| file.is_foldable()).collect();
 
-    let mut explained = explain(&files, engine);
+    let mut explained = explain(&files, pins, engine);
     let mut table = EditTable::default();
     for file in interruption.until_due(&mut explained) {
         file.renumber(&mut table);
     }
     let least_count = LEAST_COUNT.max(changed_lines / LINES_PER_COUNT);
+    let counts = count_edits(&explained, &table);
+    let merged_ids = literals::merge_families(&counts, least_count, &mut table);
+    for file in &mut explained {
+        file.replace_ids(&merged_ids);
+    }
     let repeated = settle(&mut explained, &table, least_count, interruption);
 
-    let folded_lines: u64 = explained.iter().map(ExplainedFile::folded_lines).sum();
-    let is_worth_it = folded_lines >= LEAST_FOLDED_LINES
+    let folded = explained.iter().map(ExplainedFile::folded_lines);
+    let folded_lines: u64 = folded.map(|lines| lines.old + lines.new).sum();
+    let is_worth_it = !repeated.is_empty()
+        && folded_lines >= LEAST_FOLDED_LINES
         && folded_lines * MOST_LINES_PER_FOLDED_LINE >= changed_lines;
     if !is_worth_it || interruption.is_due() {
         return Vec::new();
@@ -73,7 +83,7 @@ pub(in crate::diff) fn fold(
 
     let mut edits = Vec::new();
     for edit in interruption.until_due(repeated) {
-        edits.extend(describe(edit, &table, &files, &explained));
+        edits.extend(describe(edit.id, edit.count, &table, &files, &explained));
     }
     let foldings = engine
         .threads
@@ -84,13 +94,18 @@ pub(in crate::diff) fn fold(
     edits
 }
 
-fn explain<'a>(files: &'a [&mut FileDelta], engine: &Engine) -> Vec<ExplainedFile<'a>> {
+fn explain<'a>(
+    files: &'a [&mut FileDelta],
+    pins: &Pins,
+    engine: &Engine,
+) -> Vec<ExplainedFile<'a>> {
     let size_of = |file: &FileDelta| file.hunks().iter().map(Hunk::size).sum::<u64>();
     let total_size: u64 = files.iter().map(|file| size_of(file)).sum();
     let steps_per_byte = LEAST_STEPS_PER_BYTE.max(Effort::FOR_A_STAGE / total_size.max(1));
     engine.threads.map(files, |file| {
         let steps = STEPS_PER_FILE + steps_per_byte * size_of(file);
-        ExplainedFile::of(file.hunks(), &mut Effort::new(steps, &engine.interruption))
+        let effort = &mut Effort::new(steps, &engine.interruption);
+        ExplainedFile::of(file.hunks(), pins.in_file(file), effort)
     })
 }
 
@@ -105,12 +120,7 @@ fn settle(
     interruption: &Interruption,
 ) -> Vec<CountedEdit> {
     while !interruption.is_due() {
-        let mut counts = vec![0; table.edits.len()];
-        for hunk in files.iter().flat_map(|file| &file.hunks) {
-            for id in hunk.folded_edits() {
-                counts[id as usize] += 1;
-            }
-        }
+        let counts = count_edits(files, table);
         let repeated = most_repeated(&counts, table, least_count);
         if repeated.len() == counts.iter().filter(|count| **count > 0).count() {
             return repeated;
@@ -125,6 +135,17 @@ fn settle(
         }
     }
     Vec::new()
+}
+
+/// How often each edit occurs in folded lines, by its id.
+fn count_edits(files: &[ExplainedFile<'_>], table: &EditTable<'_>) -> Vec<u64> {
+    let mut counts = vec![0; table.edits.len()];
+    for hunk in files.iter().flat_map(|file| &file.hunks) {
+        for id in hunk.folded_edits() {
+            counts[id as usize] += 1;
+        }
+    }
+    counts
 }
 
 fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec<CountedEdit> {
@@ -146,37 +167,13 @@ fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec
     repeated
 }
 
-fn describe(
-    counted: CountedEdit,
-    table: &EditTable<'_>,
-    files: &[&mut FileDelta],
-    explained: &[ExplainedFile<'_>],
-) -> Option<RepeatedEdit> {
-    let mut places = files.iter().zip(explained).filter_map(|(file, explained)| {
-        let mut hunks = explained.hunks.iter();
-        let hunk = hunks.find(|hunk| hunk.folded_edits().any(|id| id == counted.id))?;
-        Some((file, hunk))
-    });
-    let (first_file, first_hunk) = places.next()?;
-    let edit = table.edits[counted.id as usize];
-    Some(RepeatedEdit {
-        old: edit.old.to_owned(),
-        new: edit.new.to_owned(),
-        whole_line: edit.whole_line,
-        count: counted.count,
-        files: 1 + places.count() as u64,
-        sample_path: first_file.path().to_owned(),
-        sample: remainder::sample(first_hunk, counted.id)?,
-    })
-}
-
 fn folding(
     file: &ExplainedFile<'_>,
     remainders: Remainders,
     interruption: &Interruption,
 ) -> Option<Folding> {
-    let folded_lines = file.folded_lines();
-    if folded_lines == 0 {
+    let folded = file.folded_lines();
+    if folded.old + folded.new == 0 {
         return None;
     }
     let mut remaining_hunks = Vec::new();
@@ -186,7 +183,8 @@ fn folding(
         }
     }
     Some(Folding {
-        folded_lines,
+        insertions: folded.new,
+        deletions: folded.old,
         remaining_hunks,
     })
 }

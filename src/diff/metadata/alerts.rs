@@ -1,83 +1,58 @@
-//! The alerts that METADATA alone can raise.
+//! The alerts that the fields of METADATA raise, but for Requires-Dist.
 
 use super::field_delta::FieldDelta;
-use super::license;
-use super::requirement_delta::{Declared, RequirementDelta};
-use crate::cancel::Interruption;
+use super::{license, maintainers};
 use crate::diff::alert::{Alert, AlertKind};
+use crate::diff::location::Location;
 use crate::diff::sides::Sides;
-use crate::format::{Field, Metadata, Requirement};
-use crate::text::{quote, some_of_total};
-use std::collections::HashSet;
-use std::sync::Arc;
+use crate::format::{Field, Metadata};
+use crate::wording::Wording;
 
-pub(super) fn of_requirements(
-    declared: Sides<&[Declared]>,
-    deltas: &[RequirementDelta],
-    path: &Arc<str>,
-    interruption: &Interruption,
-) -> Vec<Alert> {
-    let mut newly_required = HashSet::new();
-    for new in interruption.until_due(declared.new) {
-        if !new.is_extra_only() {
-            newly_required.insert(new.name());
-        }
-    }
-    let mut old_urls = HashSet::new();
-    for old in interruption.until_due(declared.old) {
-        if !old.is_extra_only() {
-            newly_required.remove(old.name());
-        }
-        old_urls.extend(old.requirement().and_then(Requirement::url));
-    }
-
-    let mut alerts = Vec::new();
-    for delta in interruption.until_due(deltas) {
-        let Some(text) = delta.new_text() else {
-            continue;
-        };
-        let url = delta.new_requirement().and_then(Requirement::url);
-        if url.is_some_and(|url| !old_urls.contains(url)) {
-            let message = format!("{} is fetched from a URL, not from an index", quote(text));
-            alerts.push(Alert::at(path, AlertKind::UrlDependencyAdded, message));
-        }
-        if !delta.is_extra_only() && newly_required.remove(delta.name()) {
-            let message = format!("{} is now required", quote(text));
-            alerts.push(Alert::at(path, AlertKind::DependencyAdded, message));
-        }
-    }
-    alerts
-}
-
+/// `file` is the new one.
 pub(super) fn of_fields(
     metadata: Sides<&Metadata>,
     deltas: &[FieldDelta],
-    path: &Arc<str>,
+    file: &Location,
 ) -> Vec<Alert> {
     let mut alerts = Vec::new();
+    let mut raise = |kind, fields: &[Field], subject: &str, values: Sides<&[String]>| {
+        let line = fields.iter().find_map(|field| metadata.new.line_of(*field));
+        let start = Wording::new(subject).words(" changed from ");
+        let wording = listed(listed(start, values.old).words(" to "), values.new);
+        alerts.push(Alert::new(kind, file.at_line(line), wording));
+    };
+
     let is_python = |delta: &&FieldDelta| delta.field() == Field::RequiresPython.name();
     if let Some(python) = deltas.iter().find(is_python) {
-        let message = changed("Requires-Python", python.removed(), python.added());
-        alerts.push(Alert::at(
-            path,
-            AlertKind::PythonRequirementChanged,
-            message,
-        ));
+        let values = Sides {
+            old: python.removed(),
+            new: python.added(),
+        };
+        let kind = AlertKind::PythonRequirementChanged;
+        raise(kind, &[Field::RequiresPython], "Requires-Python", values);
     }
-    if let Some(license) = license::change(metadata) {
-        let message = changed("the licence", &license.old, &license.new);
-        alerts.push(Alert::at(path, AlertKind::LicenseChanged, message));
+    if let Some(change) = license::change(metadata) {
+        let fields = [Field::LicenseExpression, Field::License];
+        let values = change.as_ref().map(Vec::as_slice);
+        raise(AlertKind::LicenseChanged, &fields, "the licence", values);
+    }
+    if let Some(change) = maintainers::other_addresses(metadata) {
+        let values = change.as_ref().map(Vec::as_slice);
+        let fields = &maintainers::ADDRESS_FIELDS;
+        raise(AlertKind::MaintainerChanged, fields, "the contact", values);
+    }
+    if let Some(change) = maintainers::other_repositories(metadata) {
+        let values = change.as_ref().map(Vec::as_slice);
+        let fields = [Field::HomePage, Field::ProjectUrl];
+        let subject = "the source repository";
+        raise(AlertKind::MaintainerChanged, &fields, subject, values);
     }
     alerts
 }
 
-fn changed(subject: &str, old: &[String], new: &[String]) -> String {
-    format!("{subject} changed from {} to {}", listed(old), listed(new))
-}
-
-fn listed(values: &[String]) -> String {
+fn listed(start: Wording, values: &[String]) -> Wording {
     if values.is_empty() {
-        return "none".to_owned();
+        return start.words("none");
     }
-    some_of_total(values.iter().map(|value| quote(value)), values.len())
+    start.values(values.iter().map(String::as_str))
 }

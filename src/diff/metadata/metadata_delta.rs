@@ -2,9 +2,10 @@
 
 use super::field_delta::FieldDelta;
 use super::requirement_delta::RequirementDelta;
-use super::{alerts, fields, requirements};
+use super::{alerts, fields, requirement_alerts, requirements};
 use crate::cancel::Interruption;
 use crate::diff::alert::Alert;
+use crate::diff::location::{Location, Side};
 use crate::diff::sides::Sides;
 use crate::format::Metadata;
 use serde::Serialize;
@@ -22,7 +23,8 @@ use serde::Serialize;
 /// assert!(diff_metadata(&old, &new).is_empty());
 /// ```
 pub fn diff_metadata(old: &Metadata, new: &Metadata) -> MetadataDelta {
-    MetadataDelta::between(Sides { old, new }, "METADATA", &Interruption::default())
+    let file = Location::new(Side::New, "METADATA");
+    MetadataDelta::between(Sides { old, new }, &file, &Interruption::default())
 }
 
 /// What differs between two METADATA files.
@@ -44,10 +46,10 @@ pub struct MetadataDelta {
 }
 
 impl MetadataDelta {
-    /// `path` is that of the new file. The result is unfinished if the run is interrupted.
+    /// `file` is the new one. The result is unfinished if the run is interrupted.
     pub(in crate::diff) fn between(
         metadata: Sides<&Metadata>,
-        path: &str,
+        file: &Location,
         interruption: &Interruption,
     ) -> Self {
         let fields = fields::compare_metadata(metadata, interruption);
@@ -55,9 +57,14 @@ impl MetadataDelta {
         let declared = declared.as_ref().map(Vec::as_slice);
         let requirements = requirements::compare(declared, interruption);
 
-        let path = path.into();
-        let mut alerts = alerts::of_requirements(declared, &requirements, &path, interruption);
-        alerts.extend(alerts::of_fields(metadata, &fields, &path));
+        let mut alerts = requirement_alerts::of_requirements(
+            metadata,
+            declared,
+            &requirements,
+            file,
+            interruption,
+        );
+        alerts.extend(alerts::of_fields(metadata, &fields, file));
         alerts.sort_by_key(Alert::kind);
         Self {
             alerts,
@@ -66,7 +73,7 @@ impl MetadataDelta {
         }
     }
 
-    /// The alerts about dependencies, the licence and Requires-Python.
+    /// The alerts about dependencies, the licence, Requires-Python and maintainers.
     pub fn alerts(&self) -> &[Alert] {
         &self.alerts
     }

@@ -2,10 +2,14 @@
 
 mod alerts;
 mod entry_points;
+mod environments;
 mod field_delta;
 mod fields;
 mod license;
+mod license_names;
+mod maintainers;
 mod metadata_delta;
+mod requirement_alerts;
 mod requirement_delta;
 mod requirements;
 

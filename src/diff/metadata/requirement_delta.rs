@@ -39,7 +39,7 @@ impl Declared {
         }
     }
 
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         match self {
             Self::Valid(requirement) => requirement.as_str(),
             Self::Invalid(invalid) => &invalid.text,

@@ -3,6 +3,8 @@
 use super::line::{Line, LineKind, Position, split_lines};
 use std::ops::Range;
 
+/// The unchanged lines on each side of a change, as in git.
+pub(crate) const CONTEXT_LINES: usize = 3;
 /// What a line adds to the size of a diff beside its text. Folding and showing it are not free.
 const LINE_OVERHEAD: u64 = 16;
 
@@ -110,6 +112,14 @@ impl Hunk {
             half.push(&line);
         }
         (!half.runs.is_empty()).then_some(half)
+    }
+
+    /// The first line that is wanted, with its context.
+    pub(crate) fn excerpt(&self, is_wanted: impl Fn(&Line<'_>) -> bool) -> Option<Self> {
+        let index = self.lines().position(|line| is_wanted(&line))?;
+        let start = index.saturating_sub(CONTEXT_LINES);
+        let lines = self.lines().take(index + 1 + CONTEXT_LINES).skip(start);
+        Some(self.with_lines(&Vec::from_iter(lines)))
     }
 
     /// Its lines in order.

@@ -1,5 +1,6 @@
 //! One line of a hunk.
 
+use crate::diff::location::Side;
 use serde::{Deserialize, Serialize};
 
 /// git calls a file binary if it has a NUL among this many first bytes.
@@ -107,6 +108,13 @@ impl<'a> Line<'a> {
     pub fn new_number(&self) -> Option<usize> {
         let number = self.position.new as usize + 1;
         self.kind.has_new_number().then_some(number)
+    }
+
+    pub(crate) fn number(&self, side: Side) -> Option<usize> {
+        match side {
+            Side::Old => self.old_number(),
+            Side::New => self.new_number(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Comparing two texts, by lines and then by words.
 
 mod align;
+mod anchors;
 mod effort;
 mod hunk;
 mod line;
@@ -15,6 +16,7 @@ pub use outline::diff_text;
 
 pub(crate) use align::{Alignment, Role, Unit};
 pub(crate) use effort::Effort;
+pub(crate) use hunk::CONTEXT_LINES;
 pub(crate) use line::{BINARY_PROBE, count_lines};
-pub(crate) use outline::{CONTEXT_LINES, Outline};
+pub(crate) use outline::Outline;
 pub(crate) use rough::Replacement;

@@ -1,14 +1,12 @@
 //! Grouping changed lines into git's hunks.
 
 use super::effort::Effort;
-use super::hunk::{Hunk, Run};
+use super::hunk::{CONTEXT_LINES, Hunk, Run};
 use super::line::{LineKind, Position, count_lines};
 use super::rough::Replacement;
 use super::search;
 use std::ops::Range;
 
-/// The unchanged lines on each side of a change.
-pub(crate) const CONTEXT_LINES: usize = 3;
 const LONGEST_FUNCTION_NAME: usize = 80;
 
 /// The hunks that `git diff` gives for two texts. Only LF ends a line.

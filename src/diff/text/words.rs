@@ -1,10 +1,11 @@
 //! The words that differ between two lines.
 
+use super::anchors::{self, is_word_byte};
 use super::effort::{Effort, search_depth};
 use super::rough::Replacement;
 use gix_imara_diff::{Algorithm, Diff, InternedInput};
 
-/// A longer difference, as in minified code, is one edit: a finer one would help nobody.
+/// A longer difference, as in minified code, is first cut into pieces.
 const LONGEST_COMPARED: usize = 4096;
 /// What a search costs however short the lines are, and what each token adds before it starts.
 const STEPS_TO_START: u64 = 100;
@@ -16,10 +17,6 @@ const SURCHARGE_FOR_NOISE: u64 = 4;
 
 pub(in crate::diff) fn is_word(token: &[u8]) -> bool {
     token.first().copied().is_some_and(is_word_byte)
-}
-
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 /// Words, runs of white space, and single other bytes.
@@ -44,6 +41,16 @@ pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<
     if middle.length() == 0 {
         return Vec::new();
     }
+    if middle.old.len().max(middle.new.len()) <= LONGEST_COMPARED {
+        return words_in(middle, old, new, effort);
+    }
+    let pieces = anchors::pieces(old, new, middle, effort).into_iter();
+    pieces
+        .flat_map(|piece| words_in(piece, old, new, effort))
+        .collect()
+}
+
+fn words_in(middle: Replacement, old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<Replacement> {
     let comparable = 1..=LONGEST_COMPARED;
     if !comparable.contains(&middle.old.len()) || !comparable.contains(&middle.new.len()) {
         return vec![middle];
@@ -57,7 +64,7 @@ pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<
     if is_one_for_one || !effort.spend(search_steps(old_count, new_count)) {
         return vec![middle];
     }
-    join_phrases(search(old_middle, new_middle, equal_start), old)
+    join_phrases(search(old_middle, new_middle, &middle), old)
 }
 
 fn search_steps(old_tokens: usize, new_tokens: usize) -> u64 {
@@ -77,16 +84,16 @@ fn equal_length<'a>(
     equal.map(|(token, _)| token.len()).sum()
 }
 
-/// Compares two texts that both stand at `start` in their lines.
-fn search(old: &[u8], new: &[u8], start: usize) -> Vec<Replacement> {
+/// Compares two texts that stand at `place` in their lines.
+fn search(old: &[u8], new: &[u8], place: &Replacement) -> Vec<Replacement> {
     let mut input = InternedInput::default();
     input.update_before(tokens(old));
     input.update_after(tokens(new));
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_no_heuristic(&input);
 
-    let old_offsets = token_offsets(old, start);
-    let new_offsets = token_offsets(new, start);
+    let old_offsets = token_offsets(old, place.old.start);
+    let new_offsets = token_offsets(new, place.new.start);
     let to_bytes = |hunk: gix_imara_diff::Hunk| Replacement {
         old: old_offsets[hunk.before.start as usize]..old_offsets[hunk.before.end as usize],
         new: new_offsets[hunk.after.start as usize]..new_offsets[hunk.after.end as usize],

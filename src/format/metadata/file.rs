@@ -75,6 +75,11 @@ impl Metadata {
         &self.limits
     }
 
+    /// The line on which a field first stands.
+    pub(crate) fn line_of(&self, field: Field) -> Option<usize> {
+        self.all(field).next().map(Header::line)
+    }
+
     /// The very bytes that were parsed, as an index serves them beside a wheel (PEP 658).
     pub fn as_bytes(&self) -> &[u8] {
         match &self.undecoded {

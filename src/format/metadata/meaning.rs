@@ -8,7 +8,7 @@ use crate::format::requirements::requirement::Requirement;
 use crate::format::requirements::specifier::Specifiers;
 use crate::format::requirements::version::Version;
 use crate::limits::Limits;
-use mailparse::MailAddr;
+use mailparse::{MailAddr, SingleInfo};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
@@ -94,19 +94,33 @@ fn collapse_spaces(text: &str) -> String {
 
 /// Each name and address, without quotes and with the domain in lower case.
 fn addresses(text: &str) -> Option<BTreeSet<String>> {
-    if text.len() > LONGEST_ADDRESS_LIST {
-        return None;
-    }
     let mut addresses = BTreeSet::new();
-    for address in mailparse::addrparse(text).ok()?.iter() {
-        let MailAddr::Single(single) = address else {
-            return None;
-        };
+    for single in address_list(text)? {
         let name = single.display_name.as_deref().unwrap_or_default();
         let (user, domain) = single.addr.rsplit_once('@')?;
         addresses.insert(format!("{name} <{user}@{}>", domain.to_lowercase()));
     }
     Some(addresses)
+}
+
+/// The addresses in a list, in lower case and without their names.
+pub(crate) fn mailboxes(text: &str) -> Vec<String> {
+    let singles = address_list(text).unwrap_or_default().into_iter();
+    singles.map(|single| single.addr.to_lowercase()).collect()
+}
+
+fn address_list(text: &str) -> Option<Vec<SingleInfo>> {
+    if text.len() > LONGEST_ADDRESS_LIST {
+        return None;
+    }
+    let mut singles = Vec::new();
+    for address in mailparse::addrparse(text).ok()?.into_inner() {
+        let MailAddr::Single(single) = address else {
+            return None;
+        };
+        singles.push(single);
+    }
+    Some(singles)
 }
 
 /// A set of values by meaning, which remembers the order and spelling in which each came first.

@@ -3,7 +3,7 @@
 use crate::diff::{Change, Comparison, Delta, FileDelta, FileState, Hunk};
 use crate::limits::Limit;
 use crate::render::options::Options;
-use crate::text::{grouped, size};
+use crate::text::{counted, grouped};
 
 /// A file's path, with the part that was renamed in braces as git writes it: `{old → new}/rest`.
 pub(super) fn title(file: &FileDelta) -> String {
@@ -48,7 +48,7 @@ pub(super) fn remark(file: &FileDelta, options: &Options) -> String {
     let mut remarks = vec![content_remark(file, options)];
     remarks.extend(mode_remark(file).map(str::to_owned));
     if file.folded_lines() > 0 {
-        remarks.push(format!("{} folded", grouped(file.folded_lines())));
+        remarks.push(format!("{} folded", counted(file.folded_lines(), "line")));
     }
     remarks.join(", ")
 }
@@ -61,14 +61,12 @@ fn content_remark(file: &FileDelta, options: &Options) -> String {
     match file.comparison() {
         Comparison::Binary => format!("binary, {}", sizes(file)),
         Comparison::Unreadable => "cannot be read, so not compared".to_owned(),
-        _ if file.change() == Change::Modified && !file.changes_content() => {
-            "same content".to_owned()
-        }
+        _ if !file.changes_content() => format!("same content, {}", sizes(file)),
         _ => sizes(file),
     }
 }
 
-fn limit_name(limit: Limit, options: &Options) -> String {
+pub(super) fn limit_name(limit: Limit, options: &Options) -> String {
     if options.command_line {
         format!("--max-{}", limit.id())
     } else {
@@ -76,21 +74,24 @@ fn limit_name(limit: Limit, options: &Options) -> String {
     }
 }
 
+/// Always in bytes, so that the rows of a list can be compared at a glance.
 fn sizes(file: &FileDelta) -> String {
     let old = file.old_file().and_then(FileState::size);
     let new = file.new_file().and_then(FileState::size);
     let (Some(old), Some(new)) = (old, new) else {
-        return old.or(new).map(size).unwrap_or_default();
+        return old.or(new).map(bytes).unwrap_or_default();
     };
-    if old == new && file.change() == Change::Modified {
-        format!("same size, {}", size(new))
-    } else if old == new {
-        size(new)
-    } else if size(old) == size(new) {
-        format!("{} → {} bytes", grouped(old), grouped(new))
+    if old != new {
+        format!("{} → {}", grouped(old), bytes(new))
+    } else if file.changes_content() {
+        format!("same size, {}", bytes(new))
     } else {
-        format!("{} → {}", size(old), size(new))
+        bytes(new)
     }
+}
+
+fn bytes(size: u64) -> String {
+    format!("{} B", grouped(size))
 }
 
 fn mode_remark(file: &FileDelta) -> Option<&'static str> {
@@ -116,13 +117,12 @@ fn mode_remark(file: &FileDelta) -> Option<&'static str> {
     }
 }
 
-/// `+3 -1`, or nothing for a file without changed lines.
+/// `+3 -1` for the lines that are left to read, or nothing if there are none.
 pub(super) fn line_counts(file: &FileDelta) -> String {
-    if file.changed_lines() == 0 {
-        return String::new();
+    match (file.remaining_insertions(), file.remaining_deletions()) {
+        (0, 0) => String::new(),
+        (added, removed) => format!("+{} -{}", grouped(added), grouped(removed)),
     }
-    let added = grouped(file.insertions());
-    format!("+{added} -{}", grouped(file.deletions()))
 }
 
 pub(super) fn change_letter(change: Change) -> char {
@@ -139,6 +139,13 @@ pub(super) fn is_wholly_folded(file: &FileDelta) -> bool {
     file.folded_lines() > 0
         && file.folded_lines() == file.changed_lines()
         && mode_remark(file).is_none()
+}
+
+/// Code comes before dist-info. Each file has its index in the delta.
+pub(super) fn in_reading_order(delta: &Delta) -> Vec<(usize, &FileDelta)> {
+    let mut files: Vec<_> = delta.files().iter().enumerate().collect();
+    files.sort_by_key(|(_, file)| file.in_dist_info().is_some());
+    files
 }
 
 /// The hunks for a person to read. In a folded view the list of files stands for RECORD's.

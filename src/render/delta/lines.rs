@@ -14,6 +14,8 @@ pub(super) const NO_NEWLINE: &str = "\\ No newline at end of file";
 /// its ends.
 const LONGEST_STRETCH: usize = 1000;
 const KEPT_OF_STRETCH: usize = 100;
+/// A longer run of blanks would push the code behind it out of sight.
+const LONGEST_BLANKS: usize = 100;
 /// Escapes can make a line six times as long, so a longer one is escaped in parts.
 const LONGEST_PART: usize = 1 << 20;
 
@@ -174,14 +176,14 @@ pub(super) fn is_surely_longer(hunk: &Hunk, bytes: usize) -> bool {
 impl<'a> Piece<'a> {
     fn plain(bytes: &'a [u8]) -> Self {
         Self {
-            bytes: Cow::Borrowed(bytes),
+            bytes: without_long_blanks(bytes),
             is_changed_word: false,
         }
     }
 
     fn changed(bytes: &'a [u8]) -> Self {
         Self {
-            bytes: Cow::Borrowed(bytes),
+            bytes: without_long_blanks(bytes),
             is_changed_word: true,
         }
     }
@@ -198,6 +200,23 @@ impl<'a> Piece<'a> {
             is_changed_word: false,
         }
     }
+}
+
+fn without_long_blanks(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\x0c');
+    let runs = || bytes.chunk_by(|a, b| is_blank(a) && is_blank(b));
+    if bytes.len() <= LONGEST_BLANKS || runs().all(|run| run.len() <= LONGEST_BLANKS) {
+        return Cow::Borrowed(bytes);
+    }
+    let mut shown = Vec::new();
+    for run in runs() {
+        if run.len() > LONGEST_BLANKS {
+            shown.extend(format!("[… {} …]", counted(run.len(), "blank")).bytes());
+        } else {
+            shown.extend_from_slice(run);
+        }
+    }
+    Cow::Owned(shown)
 }
 
 fn split<'a>(body: &'a [u8], changed: &[Range<usize>]) -> Vec<Piece<'a>> {

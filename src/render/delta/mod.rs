@@ -1,5 +1,7 @@
 //! The outputs of `diff`.
 
+mod alerts;
+mod api;
 mod file_words;
 mod html;
 mod json;

@@ -1,6 +1,6 @@
 //! The words for a whole delta and its repeated edits. Nothing here is escaped yet.
 
-use crate::diff::{Change, Delta, Direction, FileDelta, RepeatedEdit};
+use crate::diff::{Change, Delta, Direction, FileDelta, LineKind, RepeatedEdit, Side};
 use crate::format::{PackageName, Version};
 use crate::report::Report;
 use crate::text::{counted, grouped, shorten, shorten_path};
@@ -97,8 +97,29 @@ pub(super) fn edit_words(edit: &RepeatedEdit, code: impl Fn(&str) -> String) -> 
     format!("{what}: {times} in {}", counted(edit.files(), "file"))
 }
 
+/// The line that an edit's sample is about: the new one, unless there is none.
+pub(super) fn sample_line(edit: &RepeatedEdit) -> (Side, usize) {
+    let first = |kind, side| {
+        let line = edit.sample().lines().find(|line| line.kind() == kind)?;
+        Some((side, line.number(side)?))
+    };
+    let changed = first(LineKind::Added, Side::New).or_else(|| first(LineKind::Removed, Side::Old));
+    changed.unwrap_or((Side::New, 1))
+}
+
 /// Where an edit's sample is.
 pub(super) fn sample_place(edit: &RepeatedEdit) -> String {
-    let line = edit.sample().new_range().start + 1;
+    let (_, line) = sample_line(edit);
     format!("{}:{line}", shorten_path(edit.sample_path()))
+}
+
+/// What stands before the literals of an edit.
+pub(super) fn literals_heading(edit: &RepeatedEdit) -> String {
+    format!(
+        "For … there {}",
+        match edit.literals().len() {
+            1 => "is 1 value:".to_owned(),
+            count => format!("are {}, the rarest first:", counted(count, "value")),
+        }
+    )
 }

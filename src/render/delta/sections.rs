@@ -3,16 +3,20 @@
 use crate::diff::text::{Effort, Outline};
 use crate::diff::{Delta, EntryPointDelta, FieldDelta, LineKind, RequirementDelta};
 use crate::format::{EntryPoint, Field};
+use crate::render::options::Options;
 use crate::text::{grouped, shorten};
 use std::borrow::Cow;
 
 /// In characters.
 const LONGEST_LABEL: usize = 100;
 const LONGEST_VALUE: usize = 300;
+/// They change with each release or build tool, and say little.
+const ROUTINE_FIELDS: [&str; 3] = ["Classifier", "Dynamic", "Generator"];
 
 pub(super) struct Section<'a> {
     pub title: &'static str,
-    /// At least one. They are made as they are written, since there can be very many.
+    /// They are made as they are written, since there can be very many. If there are none, the
+    /// title says so.
     pub rows: Box<dyn Iterator<Item = Row<'a>> + 'a>,
 }
 
@@ -25,6 +29,13 @@ impl<'a> Section<'a> {
             rows: Box::new(rows),
         })
     }
+
+    fn without_rows(title: &'static str) -> Self {
+        Self {
+            title,
+            rows: Box::new(std::iter::empty()),
+        }
+    }
 }
 
 /// One change of metadata.
@@ -36,7 +47,7 @@ pub(super) struct Row<'a> {
     pub remark: String,
 }
 
-pub(super) fn sections(delta: &Delta) -> Vec<Section<'_>> {
+pub(super) fn sections<'a>(delta: &'a Delta, options: &Options) -> Vec<Section<'a>> {
     let requirements = delta.requirements().iter();
     let always = requirements.clone().filter(|one| !one.is_extra_only());
     let of_extras = requirements.filter(|one| one.is_extra_only());
@@ -44,15 +55,25 @@ pub(super) fn sections(delta: &Delta) -> Vec<Section<'_>> {
     // The title already has the version.
     let is_version =
         |field: &FieldDelta| field.file() == "METADATA" && field.field() == Field::Version.name();
-    let fields = delta.fields().iter().filter(move |one| !is_version(one));
+    let fields = delta.fields().iter().filter(|one| !is_version(one));
+    let is_routine = |one: &&FieldDelta| !options.verbose && ROUTINE_FIELDS.contains(&one.field());
+    let (routine, fields): (Vec<_>, Vec<_>) = fields.partition(is_routine);
     let mut effort = Effort::for_a_stage();
-    let field_rows = fields.map(move |field| field_row(field, &mut effort));
+    let field_rows = fields
+        .into_iter()
+        .map(move |field| field_row(field, &mut effort));
 
+    let no_change = match delta.requirements() {
+        [] => "Dependencies: no change",
+        _ => "Dependencies: no change outside extras",
+    };
+    let dependencies = Section::new("Dependencies", always.map(requirement_row))
+        .unwrap_or_else(|| Section::without_rows(no_change));
     let entry_points = delta.entry_points().iter();
     let sections = [
-        Section::new("Dependencies", always.map(requirement_row)),
+        Some(dependencies),
         Section::new("Dependencies of extras", of_extras.map(requirement_row)),
-        Section::new("Metadata", field_rows),
+        Section::new("Metadata", field_rows.chain(routine_row(&routine))),
         Section::new("Entry points", entry_points.map(entry_point_row)),
     ];
     sections.into_iter().flatten().collect()
@@ -108,6 +129,25 @@ fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> Row<'a> {
         added: shortened(field.added().iter().map(String::as_str)),
         remark: remark.to_owned(),
     }
+}
+
+/// `Classifier +2 -1, Generator +1 -1`.
+fn routine_row<'a>(fields: &[&FieldDelta]) -> Option<Row<'a>> {
+    let counts = fields.iter().map(|field| {
+        let added = grouped(field.added().len() as u64);
+        format!(
+            "{} +{added} -{}",
+            field.field(),
+            grouped(field.removed().len() as u64)
+        )
+    });
+    let label = Vec::from_iter(counts).join(", ");
+    (!label.is_empty()).then(|| Row {
+        label: label.into(),
+        removed: Vec::new(),
+        added: Vec::new(),
+        remark: String::new(),
+    })
 }
 
 fn as_lines(values: &[String]) -> Vec<u8> {

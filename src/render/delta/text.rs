@@ -1,11 +1,11 @@
 //! The view for a terminal.
 
-use super::file_words;
 use super::lines::{LineSplitter, Marking, NO_NEWLINE, ShownLine, write_in_parts};
 use super::overview::{self, FOLDED_LEGEND};
 use super::sections::{Row, sections};
+use super::{alerts, api, file_words};
 use crate::diff::{Change, Delta, FileDelta, Hunk, LineKind, RepeatedEdit};
-use crate::render::options::{BOLD, CYAN, DIM, GREEN, Options, RED, YELLOW};
+use crate::render::options::{BOLD, CYAN, DIM, GREEN, Options, RED, YELLOW, group_style};
 use crate::text::{counted, inert, shorten};
 use anstyle::Style;
 use std::io::{self, Write};
@@ -13,12 +13,16 @@ use std::io::{self, Write};
 /// In characters. A longer path does not widen the column of paths.
 const WIDEST_PATH: usize = 70;
 const WIDEST_SAMPLE_LINE: usize = 400;
+const MOST_API_CHANGES: usize = 200;
+const MOST_LITERALS_IN_SUMMARY: usize = 20;
 
-/// Writes alerts, metadata deltas, files and repeated edits, and then every hunk that is not folded.
+/// Writes alerts, API and metadata deltas, files and repeated edits, and then every hunk that is not
+/// folded.
 pub fn delta_text(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
     writeln!(out, "{}", options.paint(BOLD, overview::title(delta)))?;
     write_alerts(out, delta, options)?;
-    for section in sections(delta) {
+    write_api(out, delta, options)?;
+    for section in sections(delta, options) {
         write_heading(out, section.title, options)?;
         for row in section.rows {
             write_row(out, &row, options)?;
@@ -37,7 +41,7 @@ pub fn delta_text(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
     for edit in delta.repeated_edits() {
         write_edit(out, edit, splitter, options)?;
     }
-    for file in delta.files() {
+    for (_, file) in file_words::in_reading_order(delta) {
         let hunks = file_words::shown_hunks(delta, file, options);
         if !hunks.is_empty() {
             let heading = format!("{} {}", file.change(), file_words::title(file));
@@ -55,12 +59,48 @@ fn write_heading(out: &mut dyn Write, heading: &str, options: &Options) -> io::R
 }
 
 fn write_alerts(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
-    if !delta.alerts().is_empty() {
-        write_heading(out, "Alerts", options)?;
+    if delta.alerts().is_empty() {
+        write_heading(out, alerts::NONE, options)?;
     }
-    for alert in delta.alerts() {
-        let kind = options.paint(YELLOW.bold(), format!("[{}]", alert.kind()));
-        writeln!(out, "  {kind} {}", inert(alert.message()))?;
+    for (group, alerts) in alerts::by_group(delta, options) {
+        write_heading(out, &alerts::heading(group), options)?;
+        for alert in alerts {
+            let kind = options.paint(group_style(group), format!("[{}]", alert.kind));
+            writeln!(out, "  {kind} {}", inert(alert.wording.as_str()))?;
+        }
+    }
+    if !delta.unexamined().is_empty() {
+        write_heading(out, alerts::UNEXAMINED, options)?;
+    }
+    for module in delta.unexamined() {
+        writeln!(
+            out,
+            "  {}",
+            inert(alerts::unexamined(module, options).as_str())
+        )?;
+    }
+    Ok(())
+}
+
+fn write_api(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
+    let Some(api) = delta.api() else {
+        return Ok(());
+    };
+    write_heading(out, &api::heading(api), options)?;
+    let changes = api::in_reading_order(api);
+    let (changes, more) = options.abridge(&changes, MOST_API_CHANGES, MOST_API_CHANGES / 2);
+    let widths = changes.iter().map(|change| change.kind().id().len());
+    let width = widths.max().unwrap_or(0);
+    for change in changes {
+        let style = if change.is_sure() { RED } else { YELLOW };
+        let kind = options.paint(style, format!("{:width$}", change.kind()));
+        let remark = api::remark(change, options);
+        let gap = if remark.is_empty() { "" } else { "; " };
+        let remark = options.paint(DIM, format!("({remark}{gap}{})", api::place(change)));
+        writeln!(out, "  {kind}  {} {remark}", inert(&api::subject(change)))?;
+    }
+    if more > 0 {
+        writeln!(out, "  {}", options.more(more, "changes"))?;
     }
     Ok(())
 }
@@ -84,7 +124,8 @@ fn write_row(out: &mut dyn Write, row: &Row<'_>, options: &Options) -> io::Resul
 fn write_files(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
     write_heading(out, &overview::file_totals(delta), options)?;
     let is_listed = |file: &&FileDelta| options.verbose || !file_words::is_wholly_folded(file);
-    let listed: Vec<&FileDelta> = delta.files().iter().filter(is_listed).collect();
+    let files = file_words::in_reading_order(delta).into_iter();
+    let listed: Vec<&FileDelta> = files.map(|(_, file)| file).filter(is_listed).collect();
 
     let mut path_width = 0;
     let mut counts_width = 0;
@@ -131,6 +172,7 @@ fn write_edit(
 ) -> io::Result<()> {
     let words = overview::edit_words(edit, |text| format!("`{text}`"));
     writeln!(out, "\n  {}", options.paint(YELLOW, words))?;
+    write_literals(out, edit, options)?;
     let place = overview::sample_place(edit);
     writeln!(out, "    {}", options.paint(DIM, place))?;
     for shown in splitter.lines(edit.sample()) {
@@ -140,6 +182,29 @@ fn write_edit(
         if shown.lacks_newline() {
             writeln!(out, "    {NO_NEWLINE}")?;
         }
+    }
+    Ok(())
+}
+
+fn write_literals(out: &mut dyn Write, edit: &RepeatedEdit, options: &Options) -> io::Result<()> {
+    let mut literals = edit.literals();
+    if literals.is_empty() {
+        return Ok(());
+    }
+    let mut more = 0;
+    if options.summary {
+        (literals, more) = options.abridge(
+            literals,
+            MOST_LITERALS_IN_SUMMARY,
+            MOST_LITERALS_IN_SUMMARY / 2,
+        );
+    }
+    writeln!(out, "    {}", overview::literals_heading(edit))?;
+    for literal in literals {
+        writeln!(out, "      {}", inert(literal))?;
+    }
+    if more > 0 {
+        writeln!(out, "      {}", options.more(more, ""))?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ const BINARY: &str = "src/bin/truewheel/main.rs";
 /// A module may use those in earlier rows.
 const LAYERS: &[&[&str]] = &[
     &["text", "serde_text"],
-    &["limits"],
+    &["limits", "wording"],
     &["error"],
     &["cancel", "threads", "digest"],
     &["format"],

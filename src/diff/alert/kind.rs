@@ -1,0 +1,197 @@
+//! The table of the kinds of alerts, and their groups.
+
+use crate::error::{ParseError, find_by_id};
+use crate::serde_text::serde_as_text;
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+macro_rules! alert_kinds {
+    ($($variant:ident $id:literal $group:ident $meaning:literal $help:literal)*) => {
+        /// A kind of [`Alert`](crate::Alert). Ids are stable; [`str::parse`] reads them, and serde
+        /// uses them.
+        ///
+        /// ```
+        /// use truewheel::AlertKind;
+        ///
+        /// assert_eq!("script-added".parse(), Ok(AlertKind::ScriptAdded));
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum AlertKind {
+            $(#[doc = concat!("`", $id, "`: ", $meaning)] $variant,)*
+        }
+
+        impl AlertKind {
+            /// Every kind, in the order of [`Delta::alerts`](crate::Delta::alerts).
+            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            /// The id, such as `script-added`.
+            pub const fn id(self) -> &'static str {
+                match self { $(Self::$variant => $id),* }
+            }
+
+            /// Its group.
+            pub const fn group(self) -> AlertGroup {
+                match self { $(Self::$variant => AlertGroup::$group),* }
+            }
+
+            /// When it is raised.
+            pub const fn meaning(self) -> &'static str {
+                match self { $(Self::$variant => $meaning),* }
+            }
+
+            /// What a reviewer should do about it.
+            pub const fn help(self) -> &'static str {
+                match self { $(Self::$variant => $help),* }
+            }
+        }
+    };
+}
+
+alert_kinds! {
+    IntegrityFailed "integrity-failed" Risk
+        "A side fails `verify`. Its real bytes are compared all the same."
+        "verify that wheel to see its findings, and get it again from its source"
+    NameChanged "name-changed" Risk
+        "The two wheels are of different projects."
+        "make sure that the new name is the one that you meant"
+    SameVersionChanged "same-version-changed" Risk
+        "The name and version are the same, and the files are not."
+        "find out who built each wheel, and read every difference"
+    Downgrade "downgrade" Breaking
+        "The new version is the earlier one."
+        "see whether the two are swapped, or what holds the version back"
+    StartupHookAdded "startup-hook-added" Risk
+        "A file now runs whenever Python starts."
+        "read it before installing: it runs even if nothing imports the package"
+    StartupHookChanged "startup-hook-changed" Risk
+        "A file that runs whenever Python starts has other content."
+        "read the change before installing: it runs even if nothing imports the package"
+    UrlDependencyAdded "url-dependency-added" Risk
+        "A dependency, of an extra or not, comes from a new URL."
+        "find out who controls the URL; no index vouches for what it serves"
+    DependencyAdded "dependency-added" Info
+        "A project is now required even if no extra is asked for, or on more systems or Pythons."
+        "review that project too"
+    NativeCodeAdded "native-code-added" Risk
+        "There is a new library or program in machine code, going by content or suffix."
+        "see whether the project's source and release notes account for it"
+    ScriptAdded "script-added" Info
+        "A new command is installed, from an entry point or from `.data/scripts`."
+        "see that it does not hide a command that you use"
+    LicenseChanged "license-changed" Info
+        "License-Expression, License or the licence classifiers name another licence."
+        "see whether you may use the package under the new terms"
+    PythonRequirementChanged "python-requirement-changed" Info
+        "Requires-Python has other clauses."
+        "see that it still admits each Python that you run"
+    CodeHidden "code-hidden" Risk
+        "New code gives decoded or decompressed data to `exec`, `eval` or `marshal`, or stands behind 200 or more blanks or a bidirectional control."
+        "do not install it until you know what that code does"
+    CapabilityAdded "capability-added" Risk
+        "The package, tests aside, starts processes, opens sockets, runs or unpickles dynamic code, or loads native libraries, and did not before."
+        "read the line, and see whether the package has a reason to do that"
+    BytecodeAdded "bytecode-added" Risk
+        "There is a `.pyc` file that is new or has new content."
+        "Python may run it in place of the source beside it; ask for a release without it"
+    PluginAdded "plugin-added" Risk
+        "There is a new entry point that another tool loads unasked, such as `pytest11`."
+        "read the module that it names: it runs whenever that tool does"
+    TopLevelAdded "top-level-added" Risk
+        "There is a new top-level module or package."
+        "see that it does not overwrite or hide another project's"
+    ApiRemoved "api-removed" Breaking
+        "A public name is surely gone, or no longer takes a call that it took."
+        "search your code and your other dependencies for the names under API"
+    ContentRemoved "content-removed" Breaking
+        "All code, a `py.typed`, an extension module, or every file with some suffix is gone and not renamed. Tests and bytecode do not count."
+        "see whether the release notes mention it; if not, the build may have left it out"
+    DependencyRemoved "dependency-removed" Breaking
+        "The old version required something without an extra, and the new one requires nothing so."
+        "see whether the code still imports them; if so, the build lost its requirements"
+    ScriptRemoved "script-removed" Breaking
+        "A command is no longer installed."
+        "search your scripts and workflows for it"
+    ExecutableBitLost "executable-bit-lost" Breaking
+        "A program or a `#!` file is no longer executable."
+        "see whether anything runs it by its path"
+    MaintainerChanged "maintainer-changed" Info
+        "No author or maintainer address, or no source repository, is the same as before."
+        "see whether the earlier maintainers announced the move"
+}
+
+serde_as_text!(AlertKind);
+
+impl AlertKind {
+    /// Whether it is found by parsing Python source.
+    pub const fn needs_code(self) -> bool {
+        matches!(
+            self,
+            Self::CodeHidden | Self::CapabilityAdded | Self::ApiRemoved
+        )
+    }
+}
+
+impl Display for AlertKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}
+
+impl FromStr for AlertKind {
+    type Err = ParseError;
+
+    /// Reads an id in any letter case. The error suggests the nearest one.
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        find_by_id("alert", text, Self::ALL, Self::id)
+    }
+}
+
+/// Why a kind of alert deserves a look. The most urgent is the least.
+///
+/// ```
+/// use truewheel::{AlertGroup, AlertKind};
+///
+/// assert_eq!(AlertKind::StartupHookAdded.group(), AlertGroup::Risk);
+/// assert_eq!("breaking".parse(), Ok(AlertGroup::Breaking));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum AlertGroup {
+    /// `risk`: the release can do something that the last one could not, or is not what it seems.
+    Risk,
+    /// `breaking`: what worked with the last release may now fail.
+    Breaking,
+    /// `info`: worth knowing.
+    Info,
+}
+
+serde_as_text!(AlertGroup);
+
+impl AlertGroup {
+    /// Every group, the most urgent first.
+    pub const ALL: &'static [Self] = &[Self::Risk, Self::Breaking, Self::Info];
+
+    /// The id, such as `risk`.
+    pub const fn id(self) -> &'static str {
+        match self {
+            Self::Risk => "risk",
+            Self::Breaking => "breaking",
+            Self::Info => "info",
+        }
+    }
+}
+
+impl Display for AlertGroup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}
+
+impl FromStr for AlertGroup {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        find_by_id("group of alerts", text, Self::ALL, Self::id)
+    }
+}

@@ -1,0 +1,164 @@
+//! One change that can break a caller, and its JSON.
+
+use crate::diff::location::{Location, LocationJson, Side};
+use crate::text::inert;
+use serde::{Deserialize, Serialize, Serializer};
+use std::fmt::{self, Display};
+
+/// How a public name changed.
+///
+/// ```
+/// assert_eq!(truewheel::ApiChangeKind::ParameterMoved.to_string(), "parameter-moved");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ApiChangeKind {
+    /// The name is gone.
+    Removed,
+    /// The source no longer shows the name, but a `__getattr__`, a base class from another package
+    /// or the like may still serve it.
+    PossiblyRemoved,
+    /// It no longer takes the parameter.
+    ParameterRemoved,
+    /// The parameter is new or has lost its default, and must be given.
+    ParameterRequired,
+    /// The parameter is at another position.
+    ParameterMoved,
+    /// The parameter can no longer be given by position, or no longer by keyword.
+    ParameterKind,
+    /// It is another sort of thing, such as a property where a method was.
+    KindChanged,
+}
+
+impl ApiChangeKind {
+    /// The id, such as `parameter-removed`.
+    pub const fn id(self) -> &'static str {
+        match self {
+            Self::Removed => "removed",
+            Self::PossiblyRemoved => "possibly-removed",
+            Self::ParameterRemoved => "parameter-removed",
+            Self::ParameterRequired => "parameter-required",
+            Self::ParameterMoved => "parameter-moved",
+            Self::ParameterKind => "parameter-kind",
+            Self::KindChanged => "kind-changed",
+        }
+    }
+}
+
+impl Display for ApiChangeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}
+
+/// A change that can break a caller. Its `Display` is one line that is safe to print.
+///
+/// ```
+/// use truewheel::Wheel;
+///
+/// let old = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
+/// let new = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// if let Some(api) = truewheel::diff(&old, &new)?.api() {
+///     assert_eq!(api.changes()[0].to_string(), "removed: demo.cli (a module)");
+/// }
+/// # Ok::<(), truewheel::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ApiChange {
+    pub(in crate::diff) kind: ApiChangeKind,
+    pub(in crate::diff) name: String,
+    pub(in crate::diff) parameter: Option<String>,
+    pub(in crate::diff) detail: String,
+    pub(in crate::diff) also: Vec<String>,
+    pub(crate) location: Location,
+}
+
+impl ApiChange {
+    /// What happened.
+    pub fn kind(&self) -> ApiChangeKind {
+        self.kind
+    }
+
+    /// The shortest dotted path by which users reach it. A constructor goes by its class.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The parameter, if the change is about one. `*args` and `**kwargs` have their stars.
+    pub fn parameter(&self) -> Option<&str> {
+        self.parameter.as_deref()
+    }
+
+    /// A few words for people, such as `a class` or `now only by keyword`. They may be none.
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
+    /// Other dotted paths that break for the same cause, such as those of subclasses.
+    pub fn also(&self) -> &[String] {
+        &self.also
+    }
+
+    /// The file that shows the change.
+    pub fn path(&self) -> &str {
+        &self.location.path
+    }
+
+    /// The line of that file, from 1. A whole module has none.
+    pub fn line(&self) -> Option<usize> {
+        self.location.line
+    }
+
+    /// The wheel that the path and the line are in. It is the old one for what is gone.
+    pub fn side(&self) -> Side {
+        self.location.side
+    }
+
+    /// `demo.Client(proxies)`, or the name alone.
+    pub(crate) fn subject(&self) -> String {
+        match &self.parameter {
+            Some(parameter) => format!("{}({parameter})", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    pub(crate) fn is_sure(&self) -> bool {
+        self.kind != ApiChangeKind::PossiblyRemoved
+    }
+}
+
+#[derive(Serialize)]
+struct ChangeJson<'a> {
+    name: &'a str,
+    change: ApiChangeKind,
+    parameter: Option<&'a str>,
+    #[serde(flatten)]
+    location: LocationJson<'a>,
+    detail: &'a str,
+    also: &'a [String],
+}
+
+impl Serialize for ApiChange {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = ChangeJson {
+            name: &self.name,
+            change: self.kind,
+            parameter: self.parameter(),
+            location: LocationJson::of(Some(&self.location)),
+            detail: &self.detail,
+            also: &self.also,
+        };
+        json.serialize(serializer)
+    }
+}
+
+impl Display for ApiChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.kind, inert(&self.subject()))?;
+        if !self.detail.is_empty() {
+            write!(f, " ({})", self.detail)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! Finding the public names and signatures that changed.
+
+mod alert;
+mod classes;
+mod comparer;
+mod entries;
+mod kinds;
+mod modules;
+mod names;
+mod scope;
+mod signatures;
+mod steps;
+
+pub(super) use alert::alert;
+pub(super) use steps::compare;

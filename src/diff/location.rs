@@ -1,0 +1,62 @@
+//! Where in the two wheels something is.
+
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// One of the two wheels of a comparison.
+///
+/// ```
+/// assert_eq!(serde_json::to_string(&truewheel::Side::Old)?, r#""old""#);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The first.
+    Old,
+    /// The second.
+    New,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub side: Side,
+    /// Shared, since one METADATA can cause any number of alerts.
+    pub path: Arc<str>,
+    pub line: Option<usize>,
+}
+
+impl Location {
+    pub(super) fn new(side: Side, path: &str) -> Self {
+        Self {
+            side,
+            path: path.into(),
+            line: None,
+        }
+    }
+
+    pub(super) fn at_line(&self, line: impl Into<Option<usize>>) -> Self {
+        Self {
+            line: line.into(),
+            ..self.clone()
+        }
+    }
+}
+
+/// The keys that say where an alert or a change of the API is.
+#[derive(Serialize)]
+pub(super) struct LocationJson<'a> {
+    path: Option<&'a str>,
+    line: Option<usize>,
+    side: Option<Side>,
+}
+
+impl<'a> LocationJson<'a> {
+    pub fn of(location: Option<&'a Location>) -> Self {
+        Self {
+            path: location.map(|location| &*location.path),
+            line: location.and_then(|location| location.line),
+            side: location.map(|location| location.side),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The alerts about files that run whenever Python starts.
+
+use crate::diff::alert::{Alert, AlertKind};
+use crate::diff::files::{Comparison, FileDelta, FileState, WheelPair};
+use crate::diff::location::{Location, Side};
+use crate::diff::sides::Sides;
+use crate::error::Result;
+use crate::examine::ExaminedWheel;
+use crate::format::layout;
+use crate::source::ReadBuffers;
+use crate::wording::Wording;
+use std::collections::{HashMap, HashSet};
+
+/// The characters that are shown before the place where two lines start to differ.
+const LEAD_IN: usize = 30;
+/// A larger hook is only said to have changed.
+const LARGEST_QUOTED_HOOK: u64 = 1 << 20;
+
+/// How each of a wheel's start-up hooks runs, by its member's index.
+struct Hooks<'a>(HashMap<usize, &'a Wording>);
+
+impl<'a> Hooks<'a> {
+    fn of(wheel: &'a ExaminedWheel<'_>) -> Self {
+        let hooks = wheel.hooks.iter();
+        Self(hooks.map(|hook| (hook.member, &hook.description)).collect())
+    }
+
+    fn description(&self, file: Option<&FileState>) -> Option<&'a Wording> {
+        self.0.get(&file?.member?).copied()
+    }
+}
+
+pub(super) fn alerts(files: &[FileDelta], wheels: &WheelPair<'_>) -> Result<Vec<Alert>> {
+    let hooks = wheels.sides().map(Hooks::of);
+    let mut alerts = Vec::new();
+    for file in wheels.engine().interruption.until_due(files) {
+        let Some(description) = hooks.new.description(file.new_file()) else {
+            continue;
+        };
+        if hooks.old.description(file.old_file()).is_none() {
+            let kind = AlertKind::StartupHookAdded;
+            alerts.push(Alert::about(kind, file.location(), description));
+        } else if file.changes_content() {
+            alerts.push(changed_hook(file, wheels)?);
+        }
+    }
+    alerts.extend(woken_hooks(files, wheels));
+    Ok(alerts)
+}
+
+fn changed_hook(file: &FileDelta, wheels: &WheelPair<'_>) -> Result<Alert> {
+    let mut states = file.old_file().into_iter().chain(file.new_file());
+    let is_small = states.all(|state| state.size() <= Some(LARGEST_QUOTED_HOOK));
+    let mut texts = Sides::default();
+    if file.comparison() == Comparison::Text && is_small {
+        texts = wheels.read(file, &mut ReadBuffers::default())?;
+    }
+    let texts = texts.as_ref().map(|text| String::from_utf8_lossy(text));
+    let gained = first_line_that_lacks(&texts.new, &texts.old);
+    let lost = first_line_that_lacks(&texts.old, &texts.new);
+
+    let runs = Wording::of_name(file.path()).words(" runs whenever Python starts, and ");
+    let wording = match (&lost, &gained) {
+        (Some(lost), Some(gained)) => {
+            let Sides { old, new } = from_first_difference(lost.text, gained.text);
+            runs.words("now has ")
+                .value(&new)
+                .words(" for ")
+                .value(&old)
+        }
+        (None, Some(gained)) => runs.words("now has ").value(gained.text),
+        (Some(lost), None) => runs.words("no longer has ").value(lost.text),
+        (None, None) => runs.words("has changed"),
+    };
+    let location = file.location().at_line(gained.map(|line| line.number));
+    Ok(Alert::new(AlertKind::StartupHookChanged, location, wording))
+}
+
+struct NumberedLine<'a> {
+    number: usize,
+    text: &'a str,
+}
+
+/// The first line of `text` that `other` does not have. A comment is taken only if no other is.
+fn first_line_that_lacks<'a>(text: &'a str, other: &str) -> Option<NumberedLine<'a>> {
+    let known: HashSet<&str> = other.lines().map(str::trim).chain([""]).collect();
+    let lines = text.lines().map(str::trim).zip(1..);
+    let unknown = lines.filter(|(text, _)| !known.contains(text));
+    let (text, number) = unknown.min_by_key(|(text, _)| text.starts_with('#'))?;
+    Some(NumberedLine { number, text })
+}
+
+/// A `.pth` file has all its code on one line, which a message cuts short.
+fn from_first_difference(old: &str, new: &str) -> Sides<String> {
+    let pairs = old.chars().zip(new.chars());
+    let equal = pairs.take_while(|(old, new)| old == new).count();
+    let skipped = equal.saturating_sub(LEAD_IN);
+    let ellipsis = if skipped > 0 { "…" } else { "" };
+    Sides { old, new }.map(|line| ellipsis.chars().chain(line.chars().skip(skipped)).collect())
+}
+
+/// A module that is the same on both sides starts to run when a `.pth` file adds its folder.
+fn woken_hooks(files: &[FileDelta], wheels: &WheelPair<'_>) -> Vec<Alert> {
+    let new_files = files.iter().filter_map(FileDelta::new_file);
+    let changed: HashSet<usize> = new_files.filter_map(|file| file.member).collect();
+    let old_hooks = wheels.old.hooks.iter();
+    let ran_before: HashSet<_> = old_hooks
+        .map(|hook| layout::destination(&wheels.old.file(hook.member).member.name))
+        .collect();
+
+    let mut alerts = Vec::new();
+    for hook in &wheels.new.hooks {
+        let name = &*wheels.new.file(hook.member).member.name;
+        if !changed.contains(&hook.member) && !ran_before.contains(&layout::destination(name)) {
+            let location = Location::new(Side::New, name);
+            let kind = AlertKind::StartupHookAdded;
+            alerts.push(Alert::about(kind, location, &hook.description));
+        }
+    }
+    alerts
+}

@@ -1,0 +1,163 @@
+//! The addresses of files and lines: `f3` for a file, `f3R12` for a line of its new side, and
+//! `f3L10` for a line that was removed.
+
+use crate::diff::{Delta, Hunk, Line, Location, RepeatedEdit, Side};
+use crate::render::delta::{file_words, overview};
+use crate::render::options::Options;
+use std::collections::{BTreeMap, HashMap};
+
+/// A line of the file with this index in the delta.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place {
+    file: usize,
+    side: Side,
+    line: usize,
+}
+
+/// A folded line that is shown in its file all the same, so that a link can lead there.
+pub(super) struct Excerpt<'a> {
+    pub hunk: &'a Hunk,
+    /// Of that line. Its neighbours have none, since a hunk may show them too.
+    pub id: String,
+}
+
+pub(super) struct Links<'a> {
+    files: HashMap<(Side, &'a str), usize>,
+    /// The lines that something links to, with their ids if the page has them.
+    lines: HashMap<Place, Option<String>>,
+    excerpts: BTreeMap<usize, Vec<Excerpt<'a>>>,
+}
+
+pub(super) fn file_id(file: usize) -> String {
+    format!("f{file}")
+}
+
+pub(super) fn line_id(file: usize, line: &Line<'_>) -> String {
+    match line.new_number() {
+        Some(number) => id_on(file, Side::New, number),
+        None => id_on(file, Side::Old, line.old_number().unwrap_or(0)),
+    }
+}
+
+fn id_on(file: usize, side: Side, line: usize) -> String {
+    match side {
+        Side::Old => format!("f{file}L{line}"),
+        Side::New => format!("f{file}R{line}"),
+    }
+}
+
+impl<'a> Links<'a> {
+    pub fn new(delta: &'a Delta, options: &Options) -> Self {
+        let mut links = Self {
+            files: HashMap::new(),
+            lines: HashMap::new(),
+            excerpts: BTreeMap::new(),
+        };
+        for (index, file) in delta.files().iter().enumerate() {
+            for side in [Side::Old, Side::New] {
+                links
+                    .files
+                    .extend(file.path_on(side).map(|path| ((side, path), index)));
+            }
+        }
+        let of_modules = delta.unexamined().iter().map(|module| &module.location);
+        let mut places: Vec<_> = delta
+            .locations()
+            .chain(of_modules)
+            .map(|it| links.place(it))
+            .collect();
+        places.extend(
+            delta
+                .repeated_edits()
+                .iter()
+                .map(|edit| links.sample_place(edit)),
+        );
+        links.lines = places
+            .into_iter()
+            .flatten()
+            .map(|place| (place, None))
+            .collect();
+
+        links.find_shown_lines(delta, options);
+        if !options.summary {
+            for edit in delta.repeated_edits() {
+                links.add_excerpt(edit);
+            }
+        }
+        links
+    }
+
+    fn place(&self, location: &Location) -> Option<Place> {
+        Some(Place {
+            file: self.file(location.side, &location.path)?,
+            side: location.side,
+            line: location.line?,
+        })
+    }
+
+    fn sample_place(&self, edit: &RepeatedEdit) -> Option<Place> {
+        let (side, line) = overview::sample_line(edit);
+        let file = self.file(Side::New, edit.sample_path())?;
+        Some(Place { file, side, line })
+    }
+
+    fn file(&self, side: Side, path: &str) -> Option<usize> {
+        self.files.get(&(side, path)).copied()
+    }
+
+    fn find_shown_lines(&mut self, delta: &Delta, options: &Options) {
+        let mut files: Vec<usize> = self.lines.keys().map(|place| place.file).collect();
+        files.sort_unstable();
+        files.dedup();
+        for file in files {
+            let hunks = file_words::shown_hunks(delta, &delta.files()[file], options);
+            for shown in hunks.iter().flat_map(Hunk::lines) {
+                for side in [Side::Old, Side::New] {
+                    if let Some(line) = shown.number(side)
+                        && let Some(id) = self.lines.get_mut(&Place { file, side, line })
+                    {
+                        *id = Some(line_id(file, &shown));
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_excerpt(&mut self, edit: &'a RepeatedEdit) {
+        let Some(place) = self.sample_place(edit) else {
+            return;
+        };
+        if let Some(known @ None) = self.lines.get_mut(&place) {
+            let id = id_on(place.file, place.side, place.line);
+            *known = Some(id.clone());
+            let hunk = edit.sample();
+            self.excerpts
+                .entry(place.file)
+                .or_default()
+                .push(Excerpt { hunk, id });
+        }
+    }
+
+    pub fn excerpts_in(&self, file: usize) -> &[Excerpt<'a>] {
+        self.excerpts.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    /// The id of the line, or else of its file, unless that is unchanged.
+    pub fn to(&self, location: &Location) -> Option<String> {
+        let line = self
+            .place(location)
+            .and_then(|place| self.lines.get(&place)?.clone());
+        line.or_else(|| self.file(location.side, &location.path).map(file_id))
+    }
+
+    pub fn to_path(&self, path: &str) -> Option<String> {
+        let file = self.file(Side::New, path).or(self.file(Side::Old, path));
+        file.map(file_id)
+    }
+
+    pub fn to_sample(&self, edit: &RepeatedEdit) -> Option<String> {
+        let place = self.sample_place(edit)?;
+        let line = self.lines.get(&place)?.clone();
+        Some(line.unwrap_or_else(|| file_id(place.file)))
+    }
+}

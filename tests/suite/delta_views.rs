@@ -1,0 +1,173 @@
+//! What the views of a delta lead with, and what they keep in sight.
+
+use crate::deltas::{compare, later};
+use crate::folding::{qualified, regenerated};
+use crate::support::{demo, fixtures, source_like};
+use crate::written;
+use insta::assert_snapshot;
+use pulldown_cmark::{Event, Parser};
+use truewheel::Delta;
+use truewheel::render::{self, Options};
+
+fn text(delta: &Delta, options: Options) -> String {
+    written(|out| render::delta_text(out, delta, &options))
+}
+
+fn markdown(delta: &Delta) -> String {
+    written(|out| render::delta_markdown(out, delta, &Options::new()))
+}
+
+fn html(delta: &Delta, options: Options) -> String {
+    written(|out| render::delta_html(out, delta, &options))
+}
+
+fn hidden_line() -> String {
+    format!(
+        "x = 1{};exec(__import__('base64').b64decode('eA=='))\n",
+        " ".repeat(1_500)
+    )
+}
+
+fn eventful() -> Delta {
+    let old = demo()
+        .fields("Classifier: A\nRequires-Python: >=3.8")
+        .file("demo/api.py", "def gone(): ...\ndef call(a, b=1): ...\n")
+        .file("demo/old.py", "print 'old'\n");
+    let new = later()
+        .fields("Classifier: B\nClassifier: C\nDynamic: Summary\nRequires-Python: >=3.9")
+        .file("demo/api.py", "def call(a, *, b=1): ...\n")
+        .file("demo/old.py", "print 'older'\n")
+        .file("demo/_z.py", hidden_line())
+        .files((0..3).map(|number| (format!("demo/_{number}.so"), format!("\0{number}"))));
+    compare(old, new)
+}
+
+fn upgrade() -> Delta {
+    let [(_, good), _, (_, later)] = fixtures::all();
+    compare(good, later)
+}
+
+#[test]
+fn an_ordinary_and_a_regenerated_upgrade() {
+    assert_snapshot!(
+        "delta_text",
+        written(|out| render::delta_text(out, &upgrade(), &Options::new()))
+    );
+    assert_snapshot!(
+        "delta_markdown",
+        written(|out| render::delta_markdown(out, &upgrade(), &Options::new()))
+    );
+    assert_snapshot!(
+        "delta_json",
+        written(|out| render::delta_json(out, &upgrade()))
+    );
+    let folded = regenerated(|number, text| {
+        if number == 7 {
+            qualified(&text).replace("load(2)", "eval(2)")
+        } else {
+            qualified(&text)
+        }
+    });
+    assert_snapshot!(
+        "delta_folded",
+        written(|out| render::delta_text(out, &folded, &Options::new().command_line(true)))
+    );
+    assert!(!written(|out| render::delta_text(out, &folded, &Options::new())).contains("-v"));
+}
+
+#[test]
+fn what_matters_comes_first() {
+    let delta = eventful();
+    assert_snapshot!("eventful_text", text(&delta, Options::new()));
+    assert_snapshot!("eventful_markdown", markdown(&delta));
+    assert_snapshot!(
+        "eventful_json",
+        written(|out| render::delta_json(out, &delta))
+    );
+    let verbose = text(&delta, Options::new().verbose(true));
+    assert_eq!(verbose.matches("[native-code-added]").count(), 3);
+    assert!(
+        verbose.contains("  Classifier\n    - A\n    + B\n"),
+        "{verbose}"
+    );
+}
+
+#[test]
+fn our_own_backticks_are_markup_and_never_shown() {
+    let delta = eventful();
+    let page = html(&delta, Options::new());
+    assert!(
+        !page[..page.find("<script>").unwrap()]
+            .split("</style>")
+            .last()
+            .unwrap()
+            .contains('`')
+    );
+    for event in Parser::new(&markdown(&delta)) {
+        if let Event::Code(text) | Event::Text(text) = event {
+            assert!(!text.contains('`'), "{text}");
+        }
+    }
+}
+
+#[test]
+fn markdown_that_is_cut_keeps_the_lines_of_alerts() {
+    let filler = "y = 2\n".repeat(20_000);
+    let mut old = demo();
+    let mut new = later().file("demo/_z.py", format!("{filler}{}{filler}", hidden_line()));
+    for number in 0..300 {
+        let path = format!("demo/a{number}.txt");
+        old = old.file(&path, source_like(number, 300));
+        new = new.file(&path, source_like(number + 1_000, 300));
+    }
+    let comment = markdown(&compare(old, new));
+    assert!(comment.len() <= 65_536 && comment.contains("Left out"));
+    assert!(
+        comment.contains("+y = 2\n+x = 1[… 1,500 blanks …];exec(__import__"),
+        "{comment}"
+    );
+}
+
+#[test]
+fn every_link_of_the_page_leads_to_one_element() {
+    let folded =
+        regenerated(|number, text| qualified(&text) + if number == 5 { "eval(x)\n" } else { "" });
+    for delta in [eventful(), folded] {
+        for summary in [false, true] {
+            let page = html(&delta, Options::new().summary(summary));
+            let ids = page
+                .split(" id=")
+                .skip(1)
+                .filter_map(|rest| rest.split([' ', '>']).next());
+            let ids = Vec::from_iter(ids);
+            let targets = page
+                .split("href=\"#")
+                .skip(1)
+                .filter_map(|rest| rest.split('"').next());
+            let targets = Vec::from_iter(targets);
+            for target in &targets {
+                assert_eq!(ids.iter().filter(|id| *id == target).count(), 1, "{target}");
+            }
+            assert_eq!(targets.iter().any(|target| target.contains('R')), !summary);
+        }
+    }
+}
+
+#[test]
+fn a_line_that_an_alert_points_to_is_never_folded() {
+    let delta = regenerated(|_, text| qualified(&text).replace("load(", "eval("));
+    let shown = text(&delta, Options::new());
+    assert!(
+        shown.contains("demo/m00.py, line 2, runs") && shown.contains("`load` → `eval`: 71 times"),
+        "{shown}"
+    );
+    assert_eq!(
+        delta
+            .files()
+            .iter()
+            .find(|it| it.path() == "demo/m00.py")
+            .unwrap()
+            .remaining_insertions(),
+        1
+    );
+}

@@ -1,7 +1,7 @@
 //! The settings for a comparison, and its steps in order.
 
 use super::delta::Delta;
-use super::files::{KeptHunks, TextComparer, WheelPair, compare_in_memory};
+use super::files::{FileDelta, KeptHunks, TextComparer, WheelPair, compare_in_memory};
 use super::fold::{self, Pins, Remainders};
 use super::location::{Location, Side};
 use super::sides::Sides;
@@ -110,15 +110,8 @@ impl Differ {
     /// is neither an archive nor an unpacked wheel, or is past a limit of verification. A file that
     /// is past a limit on text is compared by digest.
     pub fn diff(&self, old: &Wheel, new: &Wheel) -> Result<Delta> {
-        let stream = self.stream(old, new)?;
-        #[cfg(feature = "code")]
-        let stream = if self.compares_code {
-            stream.with_code()?
-        } else {
-            stream
-        };
-        let DeltaStream { mut delta, wheels } = stream;
-        TextComparer::new(&wheels).compare_within_limits(&mut delta.files, self.kept_hunks())?;
+        let DeltaStream { mut delta, wheels } = self.stream(old, new)?;
+        self.compare_content(&mut delta, &wheels)?;
         delta.changed_lines = fold::foldable_lines(&delta.files);
 
         if self.folds {
@@ -205,6 +198,18 @@ impl Differ {
         delta.add_alerts(triage::of_releases(&delta, &metadata));
         engine.interruption.check(delta.new_report().target())?;
         Ok(delta)
+    }
+
+    /// The lines of the text files, and the Python source if that is to be compared.
+    fn compare_content(&self, delta: &mut Delta, wheels: &WheelPair<'_>) -> Result<()> {
+        let compare_lines = |files: &mut [FileDelta]| {
+            TextComparer::new(wheels).compare_within_limits(files, self.kept_hunks())
+        };
+        #[cfg(feature = "code")]
+        if self.compares_code {
+            return super::code::compare(delta, wheels, compare_lines);
+        }
+        compare_lines(&mut delta.files)
     }
 
     fn kept_hunks(&self) -> KeptHunks {

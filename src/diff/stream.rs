@@ -32,7 +32,7 @@ impl DeltaStream<'_> {
     #[cfg(feature = "code")]
     pub fn with_code(mut self) -> Result<Self> {
         if self.delta.api().is_none() {
-            super::code::compare(&mut self.delta, &self.wheels)?;
+            super::code::compare(&mut self.delta, &self.wheels, |_| Ok(()))?;
         }
         Ok(self)
     }

@@ -31,8 +31,9 @@ impl Group {
     }
 }
 
-/// The first estimate that is above `allowed`, if there is one.
-pub(super) fn above(allowed: u64, source: &str) -> Option<u64> {
+/// It stops at the first estimate that is above `allowed`.
+pub(super) fn estimate(source: &str, allowed: u64) -> u64 {
+    let mut deepest = 0;
     let mut lexer = lexer::lex(source, Mode::Module);
     let mut indentation = 0u64;
     let mut current = Group::default();
@@ -42,7 +43,7 @@ pub(super) fn above(allowed: u64, source: &str) -> Option<u64> {
     loop {
         let token = lexer.next_token();
         match token {
-            TokenKind::EndOfFile => return None,
+            TokenKind::EndOfFile => return deepest,
             TokenKind::Indent => indentation += 1,
             TokenKind::Dedent => indentation = indentation.saturating_sub(1),
             TokenKind::Newline | TokenKind::Semi if outer.is_empty() => current = Group::default(),
@@ -67,9 +68,9 @@ pub(super) fn above(allowed: u64, source: &str) -> Option<u64> {
                 }
             }
         }
-        let depth = indentation + outer_depth + current.depth();
-        if depth > allowed {
-            return Some(depth);
+        deepest = deepest.max(indentation + outer_depth + current.depth());
+        if deepest > allowed {
+            return deepest;
         }
     }
 }

@@ -12,6 +12,7 @@ mod outline;
 mod parse;
 mod reach;
 mod resolve;
+mod skeleton;
 mod standard_library;
 mod syntax;
 

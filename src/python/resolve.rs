@@ -4,6 +4,7 @@ use super::index::{Entry, with_parents};
 use super::model::{IMPLICIT_NAMES, Model};
 use super::outline::{Binding, Intent, Meaning, Outline, Reference};
 use foldhash::HashMap;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -32,6 +33,14 @@ pub(crate) struct Namespace<'m> {
     pub is_open: bool,
     /// `None` if it has no source that is parsed.
     pub outline: Option<&'m Outline>,
+    /// In generated code, hundreds of modules star-import the same one.
+    starred: OnceCell<Starred<'m>>,
+}
+
+/// What a star import of a module brings.
+struct Starred<'m> {
+    names: BTreeMap<&'m str, Name<'m>>,
+    is_open: bool,
 }
 
 impl Namespace<'_> {
@@ -114,9 +123,9 @@ impl<'m, Place> Resolver<'m, Place> {
             .insert(&source.name, Rc::clone(&self.unknown));
         let outline = &parsed.outline;
         let mut namespace = Namespace {
-            names: BTreeMap::new(),
             is_open: outline.is_open,
             outline: Some(outline),
+            ..Namespace::default()
         };
         let mut own = outline.bindings.values();
         let defines_nothing = own.all(|binding| binding.intent != Intent::Defined);
@@ -216,25 +225,34 @@ fn nested_class<'m>(owner: Definition<'m>, name: &str) -> Target<'m> {
     Target::Unknown
 }
 
-fn add_star_import<'m>(other: &Namespace<'m>, passes_on: bool, namespace: &mut Namespace<'m>) {
-    let has_list = other.has_complete_list();
-    for (name, found) in &other.names {
-        if other.lists(name) || !(has_list || name.starts_with('_')) {
-            let is_public = passes_on && found.is_public;
-            namespace.names.insert(
-                name,
-                Name {
-                    is_public,
-                    ..*found
-                },
-            );
+impl<'m> Starred<'m> {
+    fn of(namespace: &Namespace<'m>) -> Self {
+        let has_list = namespace.has_complete_list();
+        let mut names = namespace.names.clone();
+        names.retain(|name, _| namespace.lists(name) || !(has_list || name.starts_with('_')));
+        // What `__all__` has and no statement binds is a submodule, or is made at run time.
+        let listed = namespace.outline.and_then(|it| it.listed.as_ref());
+        let mut listed = listed.iter().flat_map(|listed| &listed.names);
+        let has_unbound = listed.any(|name| !namespace.names.contains_key(&**name));
+        Self {
+            names,
+            is_open: has_unbound || (namespace.is_open && !has_list),
         }
     }
-    // What `__all__` has and no statement binds is a submodule, or is made at run time.
-    let listed = other.outline.and_then(|outline| outline.listed.as_ref());
-    let mut listed = listed.iter().flat_map(|listed| &listed.names);
-    let has_unbound = listed.any(|name| !other.names.contains_key(&**name));
-    namespace.is_open |= has_unbound || (other.is_open && !has_list);
+}
+
+fn add_star_import<'m>(other: &Namespace<'m>, passes_on: bool, namespace: &mut Namespace<'m>) {
+    let starred = other.starred.get_or_init(|| Starred::of(other));
+    let mut names = starred.names.clone();
+    for name in names.values_mut() {
+        name.is_public &= passes_on;
+    }
+    if namespace.names.is_empty() {
+        namespace.names = names;
+    } else {
+        namespace.names.extend(names);
+    }
+    namespace.is_open |= starred.is_open;
 }
 
 fn add_own_names<'m>(module: &'m str, outline: &'m Outline, namespace: &mut Namespace<'m>) {

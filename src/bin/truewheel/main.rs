@@ -25,6 +25,10 @@ use std::io::Write;
 use std::process::ExitCode;
 use truewheel::Outcome;
 
+/// Trees of Python source are many small blocks, which glibc is slow to hand out and take back.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut console = Console::new(cli.color);

@@ -93,6 +93,6 @@ fn word_length<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
         .count()
 }
 
-pub(super) fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }

@@ -15,6 +15,8 @@ pub use line::{Line, LineKind};
 pub use outline::diff_text;
 
 pub(crate) use align::{Alignment, Role, Unit};
+#[cfg(feature = "code")]
+pub(crate) use anchors::is_word_byte;
 pub(crate) use effort::Effort;
 pub(crate) use hunk::CONTEXT_LINES;
 pub(crate) use line::{BINARY_PROBE, count_lines};

@@ -2,8 +2,53 @@
 
 use super::observed::Capability;
 
+/// The top-level modules of all functions that give a capability, but for the built-in ones.
+const KNOWN_MODULES: [&str; 25] = [
+    "_pickle",
+    "aiohttp",
+    "asyncio",
+    "cPickle",
+    "cloudpickle",
+    "ctypes",
+    "dill",
+    "ftplib",
+    "http",
+    "httplib",
+    "httpx",
+    "marshal",
+    "nt",
+    "os",
+    "pickle",
+    "posix",
+    "pty",
+    "requests",
+    "smtplib",
+    "socket",
+    "subprocess",
+    "urllib",
+    "urllib2",
+    "urllib3",
+    "xmlrpc",
+];
+
+pub(in crate::python) fn is_known_module(name: &[u8]) -> bool {
+    KNOWN_MODULES.iter().any(|known| known.as_bytes() == name)
+}
+
+/// With one of these names, code can call such a function without an import of its module.
+pub(in crate::python) fn reaches_known_calls(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"exec" | b"eval" | b"getattr" | b"__import__" | b"import_module"
+    )
+}
+
 /// `None` for any other function.
 pub(super) fn capability_of(function: &str) -> Option<Capability> {
+    let (top, _) = function.split_once('.')?;
+    if top != "builtins" && !is_known_module(top.as_bytes()) {
+        return None;
+    }
     let (module, name) = function.rsplit_once('.')?;
     if starts_a_process(module, name) {
         Some(Capability::Processes)

@@ -7,5 +7,6 @@ mod observed;
 mod spacing;
 
 pub(super) use calls::add_calls;
+pub(super) use known_calls::{is_known_module, reaches_known_calls};
 pub(crate) use observed::{Capability, Conduct, FirstCall, Hiding};
-pub(super) use spacing::add_displaced_code;
+pub(super) use spacing::{LEAST_BLANKS, add_displaced_code, may_hide_by_order};

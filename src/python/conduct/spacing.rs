@@ -5,7 +5,7 @@ use crate::python::syntax::Lines;
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_text_size::Ranged;
 
-const LEAST_BLANKS: usize = 200;
+pub(in crate::python) const LEAST_BLANKS: usize = 200;
 
 pub(in crate::python) fn add_displaced_code(
     tokens: &[Token],
@@ -13,7 +13,7 @@ pub(in crate::python) fn add_displaced_code(
     lines: &Lines,
     conduct: &mut Conduct,
 ) {
-    let may_have_controls = !text.is_ascii();
+    let may_have_controls = may_hide_by_order(text);
     let mut previous_end = 0;
     let mut is_reordered = false;
     let mut reported_line = 0;
@@ -56,14 +56,25 @@ fn ends_in_many_blanks(gap: &str) -> bool {
     end.is_some_and(|end| end.iter().all(is_blank))
 }
 
+pub(in crate::python) fn may_hide_by_order(text: &str) -> bool {
+    // They all start with this byte.
+    let mut starts = memchr::memchr_iter(0xe2, text.as_bytes());
+    starts.any(|start| text[start..].starts_with(opens_a_control))
+}
+
+fn opens_a_control(character: char) -> bool {
+    matches!(
+        character,
+        '\u{202a}' | '\u{202b}' | '\u{202d}' | '\u{202e}' | '\u{2066}'..='\u{2068}'
+    )
+}
+
 /// Text in Arabic or Hebrew closes the controls that it opens, and so moves no code.
 fn leaves_a_control_open(token: &str) -> bool {
     let mut open = 0usize;
     for character in token.chars() {
         match character {
-            '\u{202a}' | '\u{202b}' | '\u{202d}' | '\u{202e}' | '\u{2066}'..='\u{2068}' => {
-                open += 1
-            }
+            _ if opens_a_control(character) => open += 1,
             '\u{202c}' | '\u{2069}' => open = open.saturating_sub(1),
             '\n' => open = 0,
             _ => {}

@@ -6,6 +6,27 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{CmpOp, Expr, ExprCall, Stmt, StmtFunctionDef};
 use std::collections::BTreeSet;
 
+/// All that an outline takes from a function's body needs one of these words, or its `self`.
+pub(in crate::python) fn is_telling_word(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"global"
+            | b"globals"
+            | b"global_enum"
+            | b"_convert_"
+            | b"setattr"
+            | b"__setattr__"
+            | b"modules"
+            | b"meta_path"
+            | b"__path__"
+    )
+}
+
+/// Or else it is from one of these.
+pub(in crate::python) fn is_telling_function(name: &[u8]) -> bool {
+    matches!(name, b"__getattr__" | b"__new__")
+}
+
 /// What is found anywhere in a module, also inside its functions.
 #[derive(Default)]
 pub(super) struct Survey<'a> {

@@ -10,4 +10,5 @@ mod scope;
 pub(crate) use definition::{
     Binding, Class, Constructor, Function, Intent, Meaning, Outline, Parameter, Passing, Reference,
 };
+pub(super) use dynamic::{is_telling_function, is_telling_word};
 pub(super) use module::of_module;

@@ -10,6 +10,7 @@ mod names;
 mod scope;
 mod signatures;
 mod steps;
+mod word_finder;
 
 pub(super) use alert::alert;
 pub(super) use steps::compare;

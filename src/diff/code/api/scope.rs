@@ -3,18 +3,19 @@
 //! It starts from the modules whose outlines differ, with their packages. If what changed in them is
 //! offered by none of these, as with a private base class, the rest are searched for its name.
 
+use super::word_finder::WordFinder;
 use crate::diff::code::parser::{Parser, Request, WheelSource};
 use crate::diff::location::Side;
 use crate::diff::sides::Sides;
-use crate::diff::text::words::tokens;
 use crate::error::Result;
 use crate::examine::ExaminedFile;
 use crate::limits::Limit;
 use crate::python::{
     Binding, Intent, Meaning, Model, Name, Reference, Resolver, is_public_module, with_parents,
 };
+use foldhash::HashSet;
 use memchr::memmem;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 /// The longest chain of unchanged modules that is followed from a private change to a public name.
 const MOST_SEARCHES: usize = 4;
@@ -53,16 +54,16 @@ impl Scope {
         let mut scope = Self {
             changed: changed_modules(models, parser)?,
             modules: BTreeSet::new(),
-            touched: HashSet::new(),
+            touched: HashSet::default(),
             most_steps: usize::try_from(most_steps).unwrap_or(usize::MAX),
             is_partial: false,
         };
         scope.add(scope.changed.iter().cloned().collect(), models)?;
         scope.touch_changed_names(models);
 
-        let mut searched = HashSet::new();
+        let mut searched = HashSet::default();
+        scope.touch_dependent_names(&models.old);
         for _ in 0..MOST_SEARCHES {
-            scope.touch_dependent_names(&models.old);
             let needles = scope.unoffered_names(&models.old, &searched);
             if needles.names.is_empty() {
                 break;
@@ -70,8 +71,8 @@ impl Scope {
             let found = scope.search(&needles, &models.old, parser)?;
             searched.extend(needles.names);
             scope.add(found, models)?;
+            scope.touch_dependent_names(&models.old);
         }
-        scope.touch_dependent_names(&models.old);
         Ok(scope)
     }
 
@@ -87,9 +88,17 @@ impl Scope {
         for module in &self.changed {
             let old = resolvers.old.namespace(module);
             let new = resolvers.new.namespace(module);
-            for name in old.names.keys().chain(new.names.keys()) {
-                if !is_same(old.names.get(name), new.names.get(name)) {
-                    self.touched.insert((*name).to_owned());
+            let names = Sides {
+                old: &Vec::from_iter(&old.names)[..],
+                new: &Vec::from_iter(&new.names)[..],
+            };
+            for group in names.groups(|(a, _), (b, _)| a.cmp(b)) {
+                match (group.old, group.new) {
+                    ([(_, old)], [(_, new)]) if is_same(old, new, module) => {}
+                    ([(name, _)], _) | (_, [(name, _)]) => {
+                        self.touched.insert((**name).to_owned());
+                    }
+                    _ => {}
                 }
             }
         }
@@ -125,7 +134,7 @@ impl Scope {
     /// The touched names that the old wheel defines, and that no module in the scope offers.
     fn unoffered_names(&self, model: &WheelModel<'_, '_>, searched: &HashSet<String>) -> Needles {
         let mut resolver = Resolver::new(model, self.most_steps);
-        let mut offered = HashSet::new();
+        let mut offered = HashSet::default();
         for module in self.modules.iter().filter(|name| is_public_module(name)) {
             let namespace = resolver.namespace(module);
             let public = namespace.names.iter().filter(|(_, found)| found.is_public);
@@ -166,33 +175,23 @@ impl Scope {
         let largest = wheels.engine().limits.get(Limit::SourceSize);
         sources.retain(|it| it.place.sha256.is_some() && it.place.member.size <= largest);
 
+        let names = WordFinder::new(&needles.names);
+        let modules = WordFinder::new(&needles.modules);
         let answers = wheels.map(&sources, |buffers, source| {
-            Ok(needles.are_in(&wheels.old.read(source.place, buffers)?))
+            let text = wheels.old.read(source.place, buffers)?;
+            let has_star_import = memmem::find(&text, b"import *").is_some();
+            Ok(names.finds_one_in(&text) || (has_star_import && modules.finds_one_in(&text)))
         })?;
         let found = sources.iter().zip(answers).filter(|(_, is_in)| *is_in);
         Ok(found.map(|(source, _)| source.name.clone()).collect())
     }
 }
 
-impl Needles {
-    fn are_in(&self, text: &[u8]) -> bool {
-        let has_star_import = memmem::find(text, b"import *").is_some();
-        let mut words =
-            tokens(text).filter(|token| token.len() > 1 || token[0].is_ascii_alphabetic());
-        words.any(|word| {
-            let word = str::from_utf8(word).unwrap_or_default();
-            self.names.contains(word) || (has_star_import && self.modules.contains(word))
-        })
-    }
-}
-
-fn is_same(old: Option<&Name<'_>>, new: Option<&Name<'_>>) -> bool {
-    let (Some(old), Some(new)) = (old, new) else {
-        return false;
-    };
+/// What another module defines is compared in that module.
+fn is_same(old: &Name<'_>, new: &Name<'_>, module: &str) -> bool {
     old.is_public == new.is_public
         && old.definition.module == new.definition.module
-        && old.definition.binding == new.definition.binding
+        && (old.definition.module != module || old.definition.binding == new.definition.binding)
 }
 
 fn changed_modules<'a>(

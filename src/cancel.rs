@@ -94,6 +94,17 @@ impl Interruption {
         Ok(())
     }
 
+    /// Waits, unless the run is to end.
+    #[cfg(feature = "index")]
+    pub fn sleep(&self, pause: std::time::Duration) -> Result<()> {
+        let step = std::time::Duration::from_millis(20);
+        let start = Instant::now();
+        while start.elapsed() < pause && !self.is_due() {
+            std::thread::sleep(step.min(pause));
+        }
+        self.check(Path::new(""))
+    }
+
     /// A reader that fails once the run is to end, for loops that are inside another crate.
     pub fn reader<R>(&self, inner: R) -> InterruptibleReader<'_, R> {
         InterruptibleReader {

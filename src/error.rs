@@ -1,7 +1,7 @@
 //! Why something could not be examined.
 
 use crate::limits::{Excess, Limit};
-use crate::text::{grouped, inert, nearest, quote};
+use crate::text::{grouped, inert, nearest, quote, without_logins};
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -78,6 +78,26 @@ pub enum ErrorKind {
     Visitor,
     /// The interpreter for [bytecode](crate::Auditor::bytecode) cannot be used, or has failed.
     Interpreter,
+    /// An index has no such project, release or file.
+    NotFound,
+    /// A release has an sdist, and no wheel.
+    OnlySdist,
+    /// A release has no wheel for the platform or the Python, or comes from a repository or folder.
+    NoFittingWheel,
+    /// pip finds no wheel, and does not tell which of the three kinds above is the cause.
+    NotFoundByPip,
+    /// A server wants a login, refuses the one that it got, or answers with a login page.
+    Unauthorized,
+    /// A URL, a redirect or a lock's path leads where nothing is fetched from.
+    Forbidden,
+    /// A server or pip cannot be reached, keeps failing, or gives an answer that cannot be used.
+    Unavailable,
+    /// A file does not have the digest that its lock, its URL or its index gives.
+    DigestMismatch,
+    /// No index is known for a request, and there is no pip to ask.
+    NoIndex,
+    /// The cache lacks a file, and nothing else may be asked.
+    Offline,
 }
 
 impl Error {
@@ -90,6 +110,20 @@ impl Error {
             limit: None,
             io_error: None,
         }))
+    }
+
+    /// For a [`Provider`](crate::Provider) that cannot give a wheel. `subject` is what was asked for.
+    pub fn of_provider(
+        kind: ErrorKind,
+        subject: impl fmt::Display,
+        message: impl fmt::Display,
+    ) -> Self {
+        let subject = without_logins(&subject.to_string());
+        Self::new(
+            kind,
+            Path::new(&subject),
+            without_logins(&message.to_string()),
+        )
     }
 
     pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
@@ -111,6 +145,16 @@ impl Error {
         let mut error = Self::new(ErrorKind::LimitExceeded, path, message);
         error.0.limit = Some(limit);
         error
+    }
+
+    /// The same error, about what was asked for. Its file or URL goes into the message.
+    #[cfg(feature = "index")]
+    pub(crate) fn concerning(mut self, subject: impl fmt::Display) -> Self {
+        let place = std::mem::replace(&mut self.0.path, subject.to_string().into());
+        if !place.as_os_str().is_empty() {
+            self.0.message = format!("{}: {}", place.display(), self.0.message);
+        }
+        self
     }
 
     pub(crate) fn at_line(mut self, line: usize) -> Self {

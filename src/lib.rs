@@ -14,6 +14,8 @@
 //! | verify a [`Wheel`] | [`verify()`] | [`Verifier`] | [`Report`] |
 //! | check a release before its upload | | `Checker` | [`Report`]s |
 //! | compare two | [`diff()`] | [`Differ`] | [`Delta`] |
+//! | review the upgrade between two [`Lock`]s | | `Reviewer` | `Review` |
+//! | fetch a wheel by name | | `Fetcher`, or any [`Provider`] | [`Fetched`] |
 //! | audit an environment | [`audit()`] | [`Auditor`] | [`Report`]s |
 //! | repair RECORD | | [`Repairer`] | [`Repair`] |
 //! | take each file while it is verified | | [`Verifier::verify_with`] | [`Report`] |
@@ -46,14 +48,16 @@
 //! # Conventions
 //!
 //! - A faulty wheel is a [`Finding`]. An [`Error`] means that something could not be looked at.
-//! - The library prints nothing, reads no environment variable, uses no network and runs no package's code.
+//! - The library prints nothing, reads no environment variable and runs no package's code.
+//! - It uses the network only through a [`Provider`] that you give it.
 //! - Methods give a wheel's text as it is. Pass it through [`render::inert`] before you print it.
 //!
 //! # Features
 //!
 //! - `cli` (default): the `truewheel` binary.
-//! - `code` (default, by way of `cli`): `Checker`, and in a diff the API deltas and the alerts
-//!   about code. It needs Rust 1.95 and a C compiler.
+//! - `code` (default, by way of `cli`): `Checker`, `Reviewer`, and in a diff the API deltas and the
+//!   alerts about code. It needs Rust 1.95 and a C compiler.
+//! - `index` (default, likewise): `Fetcher`, the provider that downloads. It needs a C compiler.
 //! - `libdeflate` (default): a faster inflater, which needs a C compiler.
 
 mod audit;
@@ -64,6 +68,7 @@ mod diff;
 mod digest;
 mod error;
 mod examine;
+mod fetch;
 mod format;
 mod installed;
 mod limits;
@@ -75,6 +80,8 @@ mod python;
 pub mod render;
 mod repair;
 mod report;
+#[cfg(feature = "code")]
+mod review;
 mod serde_text;
 mod source;
 mod text;
@@ -94,16 +101,21 @@ pub use diff::{
 };
 pub use digest::{Algorithm, Hash, Hasher, Misspelling};
 pub use error::{Error, ErrorKind, ParseError, Result};
+#[cfg(feature = "index")]
+pub use fetch::{Cache, Fetcher, Network};
+pub use fetch::{Fetched, Provider, Way, WheelChoice, WheelRequest};
 pub use format::{
     Defect, DefectKind, EntryPoint, EntryPoints, Field, FormatVersion, Header, Headers, ImportName,
     LicenseExpression, LockedFile, LockedPackage, Marker, MarkerEnvironment, MarkerError,
-    MarkerVariable, Metadata, Operator, PackageName, PreRelease, PreReleaseKind, ProjectUrl,
-    Record, RecordEntry, RecordWriter, Requirement, RowError, Specifier, Specifiers,
+    MarkerVariable, Metadata, Operator, PackageName, PackageSource, PreRelease, PreReleaseKind,
+    ProjectUrl, Record, RecordEntry, RecordWriter, Requirement, RowError, Specifier, Specifiers,
     SpecifiersIter, SupportedTags, Tag, TagSet, Version, WheelFile, WheelName,
 };
 pub use limits::{Limit, Limits};
 pub use lock::Lock;
 pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};
 pub use report::{ChangedFile, Finding, Glob, Level, Outcome, Report, Rule, Summary, TargetKind};
-pub use source::{Progress, Wheel};
+#[cfg(feature = "code")]
+pub use review::{PackageChange, PackageOutcome, PackageReview, Packages, Review, Reviewer};
+pub use source::{Progress, Target, Wheel};
 pub use verify::{Inspection, ListedFile, Verifier, Visitor, verify};

@@ -55,6 +55,10 @@ pub enum Limit {
     /// The depth of brackets, blocks and chained operators in such a module: 1,000, and at most
     /// 2,000. A deeper one is passed over.
     SourceNesting,
+    /// Bytes of a wheel that is fetched: 8 GiB.
+    Download,
+    /// Bytes of an index's page for one project: 64 MiB.
+    PageSize,
 }
 
 /// What a limit counts.
@@ -110,6 +114,8 @@ impl Limit {
         Self::Entries,
         Self::SourceSize,
         Self::SourceNesting,
+        Self::Download,
+        Self::PageSize,
     ];
 
     const fn definition(self) -> Definition {
@@ -135,6 +141,8 @@ impl Limit {
             Self::SourceNesting => {
                 Definition::new("source-nesting", Count("levels"), 1_000).at_most(2_000)
             }
+            Self::Download => Definition::new("download", Bytes, 8 * GIB),
+            Self::PageSize => Definition::new("page-size", Bytes, 64 * MIB),
         }
     }
 

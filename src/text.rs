@@ -81,7 +81,34 @@ pub(crate) fn shorten_value(value: &str) -> Cow<'_, str> {
 
 /// A value as it stands in a message.
 pub(crate) fn quote(text: &str) -> String {
-    format!("`{}`", shorten_value(text))
+    format!("`{}`", shorten_value(&without_logins(text)))
+}
+
+/// A text whose URLs have no user or password.
+pub(crate) fn without_logins(text: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = text;
+    while let Some(scheme_end) = rest.find("://") {
+        let (start, url) = rest.split_at(scheme_end + "://".len());
+        plain += start;
+        rest = &url[login_length(url)..];
+    }
+    plain + rest
+}
+
+/// With its `@`, for a URL without its scheme.
+fn login_length(url: &str) -> usize {
+    let word = url.split(char::is_whitespace).next().unwrap_or_default();
+    let word = word.split("://").next().unwrap_or_default();
+    let authority = word.split('/').next().unwrap_or_default();
+    let host = authority.rsplit(['@', ']']).next().unwrap_or_default();
+    let port = host.split_once(':').map_or("0", |(_, port)| port);
+    // What is no port is the start of a password with a `/` in it.
+    let searched = match port.parse::<u16>() {
+        Ok(_) => authority,
+        Err(_) => word,
+    };
+    searched.rfind('@').map_or(0, |at| at + 1)
 }
 
 /// The first few items, and how many more there are.

@@ -1,9 +1,10 @@
 //! The public face of an audit: its settings.
 
 use super::bytecode::Python;
-use super::origin::Wheelhouse;
+use super::origin::{Originals, Wheelhouse};
 use super::steps::{self, Settings};
 use crate::error::{Error, Result};
+use crate::fetch::{Provider, SharedProvider};
 use crate::installed::Environment;
 use crate::report::Report;
 use crate::verify::Verifier;
@@ -36,6 +37,7 @@ pub fn audit(environment: impl AsRef<Path>) -> Result<Vec<Report>> {
 pub struct Auditor {
     verifier: Verifier,
     wheels: Option<PathBuf>,
+    provider: Option<SharedProvider>,
     python: Option<PathBuf>,
     keeps_changes: bool,
 }
@@ -63,6 +65,15 @@ impl Auditor {
     /// [`Finding::wheel`](crate::Finding::wheel) tells them apart.
     pub fn wheels(mut self, folder: impl Into<PathBuf>) -> Self {
         self.wheels = Some(folder.into());
+        self
+    }
+
+    /// Likewise trusts the wheels that a provider gives, where that folder has none.
+    ///
+    /// It is asked for the wheel with the tags of the installed WHEEL: from the lock, if that has
+    /// the release, or else from the URL in direct_url.json, or else by name and version.
+    pub fn provider(mut self, provider: impl Provider + 'static) -> Self {
+        self.provider = Some(SharedProvider::new(provider));
         self
     }
 
@@ -130,12 +141,15 @@ impl Auditor {
     fn settings(&self, environments: &[Result<Environment>]) -> Result<Settings> {
         let engine = &self.verifier.engine;
         let mut settings = Settings {
-            wheelhouse: None,
+            originals: Originals {
+                wheelhouse: None,
+                provider: self.provider.clone(),
+            },
             python: None,
             keeps_changes: self.keeps_changes,
         };
         if let Some(folder) = &self.wheels {
-            settings.wheelhouse = Some(Wheelhouse::find(folder, engine)?);
+            settings.originals.wheelhouse = Some(Wheelhouse::find(folder, engine)?);
         }
         if let Some(path) = &self.python {
             settings.python = Some(Python::find(path, environments.iter().flatten(), engine)?);

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::installed::Reader;
 use crate::limits::Limit;
 use crate::report::{ChangedFile, Findings};
-use crate::source::{Contents, ReadBuffers, Wheel};
+use crate::source::{Contents, ReadBuffers, Target};
 use std::path::Path;
 
 pub(super) fn add_hunks(
@@ -24,10 +24,10 @@ pub(super) fn add_hunks(
     };
     for distribution in distributions {
         let tally = tallies.of_distribution(distribution);
-        if let Origin::Wheel { path } = &distribution.origin
+        if let Origin::Wheel(wheel) = &distribution.origin
             && !tally.differing_files.is_empty()
         {
-            let changes = comparer.of_distribution(distribution, path, &tally.differing_files);
+            let changes = comparer.of_distribution(distribution, wheel, &tally.differing_files);
             tally.changes = tally.ok_or_fail(changes).unwrap_or_default();
             reader.check()?;
         }
@@ -46,11 +46,11 @@ impl Comparer<'_> {
     fn of_distribution(
         &mut self,
         distribution: &Distribution<'_>,
-        wheel: &Path,
+        wheel: &Target,
         positions: &[usize],
     ) -> Result<Vec<ChangedFile>> {
         let engine = self.reader.engine;
-        let wheel = Wheel::open(wheel)?;
+        let wheel = wheel.open()?;
         let contents = Contents::list(&wheel, engine, &mut Findings::new(&engine.limits))
             .map_err(|failure| failure.into_error(wheel.path()))?;
         let mut changes = Vec::new();

@@ -6,7 +6,7 @@ use crate::installed::Reader;
 use crate::lock::{self, Admission, Lock, Sources};
 use crate::report::{Finding, Help, Rule};
 use crate::source::files;
-use crate::text::{counted, shorten_path};
+use crate::text::{counted, shorten_path, without_logins};
 use foldhash::{HashMap, HashSet};
 use std::collections::hash_map::Entry;
 
@@ -121,7 +121,7 @@ fn absence_note(lock: &Lock, absent: &[&str]) -> Option<Finding> {
         absent
             .iter()
             .take(MOST_LISTED)
-            .map(|name| shorten_path(name)),
+            .map(|name| shorten_path(&without_logins(name)).into_owned()),
     );
     let mut message = format!(
         "the environment lacks {} of {}: {}",

@@ -11,7 +11,7 @@ use super::changes;
 use super::compare::{self, Evidence};
 use super::distribution::{self, Distribution};
 use super::installed_files::InstalledFiles;
-use super::origin::{self, Wheelhouse};
+use super::origin::{self, Originals};
 use super::owners::Owners;
 use super::tallies::Tallies;
 use super::{releases, search_path, shadows, unowned};
@@ -22,7 +22,7 @@ use crate::verify::Verifier;
 
 /// What all the environments of one run share, beside the verifier.
 pub(super) struct Settings {
-    pub wheelhouse: Option<Wheelhouse>,
+    pub originals: Originals,
     pub python: Option<Python>,
     pub keeps_changes: bool,
 }
@@ -33,11 +33,11 @@ pub(super) fn run(
     verifier: &Verifier,
 ) -> Result<Vec<Report>> {
     let sites = &environment.sites;
+    let originals = &settings.originals;
     let reader = Reader::new(&verifier.engine, environment);
     reader.check()?;
-    let system = SystemFiles::read(sites, &reader, |distributions| match &settings.wheelhouse {
-        Some(wheelhouse) => wheelhouse.leaves_to_package_manager(distributions),
-        None => true,
+    let system = SystemFiles::read(sites, &reader, |distributions| {
+        originals.leave_to_package_manager(distributions, verifier.lock.as_deref())
     })?;
 
     let mut tallies = Tallies::new(reader.limits());
@@ -48,8 +48,8 @@ pub(super) fn run(
             let absent = releases::check_lock(&mut distributions, lock, &reader)?;
             tallies.of_site(&sites.all()[0]).findings.extend(absent);
         }
-        if let Some(wheelhouse) = &settings.wheelhouse {
-            origin::attach_wheels(&mut distributions, wheelhouse, sites, verifier, &reader)?;
+        if originals.are_wanted() {
+            origin::attach_wheels(&mut distributions, originals, sites, verifier, &reader)?;
         }
         Ok(distributions)
     };

@@ -3,7 +3,7 @@
 use super::release::{self, Release, SourceChoice};
 use crate::error::{Error, Result};
 use crate::report::{Report, Summary};
-use crate::source::Wheel;
+use crate::source::{Target, Wheel};
 use crate::verify::Verifier;
 use std::path::{Path, PathBuf};
 
@@ -74,7 +74,16 @@ impl Checker {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let paths = paths.into_iter().map(|path| path.as_ref().to_owned());
-        release::check_all(paths, &self.source, &self.verifier, on_report)
+        let targets = paths.into_iter().map(|path| Ok(Target::new(path.as_ref())));
+        self.check_targets(targets, on_report)
+    }
+
+    /// Like [`check_all`](Self::check_all), for targets as [`Verifier::verify_targets`] takes them.
+    pub fn check_targets<E>(
+        &self,
+        targets: impl IntoIterator<Item = Result<Target>>,
+        on_report: impl FnMut(Report) -> Result<(), E>,
+    ) -> Result<Summary, E> {
+        release::check_all(targets.into_iter(), &self.source, &self.verifier, on_report)
     }
 }

@@ -6,7 +6,7 @@ use super::steps::{self, Sources};
 use crate::error::{Error, Result};
 use crate::format::{PackageName, Version, WheelName};
 use crate::report::{Report, Summary};
-use crate::source::{Wheel, discover, files};
+use crate::source::{Target, Wheel, discover, files};
 use crate::verify::{Sweep, Verifier};
 use std::path::{Path, PathBuf};
 
@@ -84,24 +84,28 @@ impl Release {
 }
 
 pub(super) fn check_all<E>(
-    paths: impl Iterator<Item = PathBuf>,
+    targets: impl Iterator<Item = Result<Target>>,
     source: &SourceChoice,
     verifier: &Verifier,
     mut on_report: impl FnMut(Report) -> Result<(), E>,
 ) -> Result<Summary, E> {
     let mut wheels = Vec::new();
     let mut sdists = Vec::new();
-    for path in paths {
-        if discover::is_sdist(&path) && !path.is_dir() {
-            sdists.push(path);
-        } else {
-            let found = discover::wheels(&path, &verifier.engine);
-            wheels.extend(found.wheels);
-            sdists.extend(found.sdists);
+    for target in targets {
+        match target.as_ref().ok().and_then(Target::plain_path) {
+            None => wheels.push(target),
+            Some(path) if discover::is_sdist(path) && !path.is_dir() => {
+                sdists.push(path.to_owned())
+            }
+            Some(path) => {
+                let found = discover::wheels(path, &verifier.engine);
+                wheels.extend(found.wheels.into_iter().map(|it| it.map(Target::new)));
+                sdists.extend(found.sdists);
+            }
         }
     }
 
-    let wheel_paths = Vec::from_iter(wheels.iter().flatten().map(PathBuf::as_path));
+    let wheel_paths = Vec::from_iter(wheels.iter().flatten().map(Target::shown));
     let release = match Release::read(&wheel_paths, &sdists, source, verifier) {
         Ok(release) => release,
         Err(error) => {

@@ -88,6 +88,22 @@ impl Delta {
         self.alerts.sort_by_key(Alert::kind);
     }
 
+    /// For a comparison with an empty archive, which is no wheel and has not failed.
+    #[cfg(feature = "code")]
+    pub(super) fn forget_old_side(&mut self) {
+        let old = &self.reports.old;
+        self.reports.old = Report::new(old.target(), old.kind());
+        self.alerts.retain(|alert| alert.kind().needs_no_old_side());
+        // That of the old side is the first.
+        if self
+            .alerts
+            .first()
+            .is_some_and(|it| it.kind() == super::alert::AlertKind::IntegrityFailed)
+        {
+            self.alerts.remove(0);
+        }
+    }
+
     /// The old wheel's verification, with its name, version and metadata.
     pub fn old_report(&self) -> &Report {
         &self.reports.old

@@ -44,11 +44,11 @@ pub fn diff(old: &Wheel, new: &Wheel) -> Result<Delta> {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Differ {
-    verifier: Verifier,
+    pub(crate) verifier: Verifier,
     /// For when too few files can be open at once. It is kept here since a stream borrows it.
     verifier_on_one_thread: Verifier,
     folds: bool,
-    keeps_hunks: bool,
+    pub(crate) keeps_hunks: bool,
     #[cfg(feature = "code")]
     compares_code: bool,
 }
@@ -130,6 +130,15 @@ impl Differ {
             }
         }
         wheels.check_interruption()?;
+        Ok(delta)
+    }
+
+    /// Each file is added, and the old report is empty.
+    #[cfg(feature = "code")]
+    pub(crate) fn diff_with_nothing(&self, new: &Wheel) -> Result<Delta> {
+        const EMPTY_ARCHIVE: &[u8; 22] = b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+        let mut delta = self.diff(&Wheel::from_bytes("nothing", EMPTY_ARCHIVE)?, new)?;
+        delta.forget_old_side();
         Ok(delta)
     }
 

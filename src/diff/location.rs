@@ -27,7 +27,7 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    pub(super) fn new(side: Side, path: &str) -> Self {
+    pub fn new(side: Side, path: &str) -> Self {
         Self {
             side,
             path: path.into(),
@@ -35,7 +35,7 @@ impl Location {
         }
     }
 
-    pub(super) fn at_line(&self, line: impl Into<Option<usize>>) -> Self {
+    pub fn at_line(&self, line: impl Into<Option<usize>>) -> Self {
         Self {
             line: line.into(),
             ..self.clone()

@@ -1,6 +1,8 @@
 //! One file for each grammar. Bytes go in; values and defects come out. There is no I/O and no
 //! policy here.
 
+#[cfg(feature = "index")]
+pub(crate) mod index_page;
 pub(crate) mod lock;
 mod metadata;
 mod requirements;
@@ -13,6 +15,7 @@ pub(crate) use syntax::lines;
 pub(crate) use wheel::{layout, startup};
 
 pub use lock::package::{LockedFile, LockedPackage};
+pub use lock::source::PackageSource;
 pub use metadata::field::Field;
 pub use metadata::field_grammar::{ImportName, ProjectUrl};
 pub use metadata::file::Metadata;

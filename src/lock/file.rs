@@ -2,13 +2,13 @@
 
 use super::read;
 use crate::error::Result;
-use crate::format::lock::LockContent;
-use crate::format::{LockedPackage, PackageName};
+use crate::format::lock::{Edge, LockContent, LockFormat};
+use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use std::path::{Path, PathBuf};
-use std::{fmt, slice};
+use std::{fmt, io, slice};
 
 /// A lock file: a requirements file with `--hash` options, pylock.toml, uv.lock, poetry.lock,
 /// pdm.lock or Pipfile.lock.
@@ -29,6 +29,11 @@ pub struct Lock {
     /// Sorted by name.
     packages: Vec<LockedPackage>,
     unnamed_sources: Vec<String>,
+    format: LockFormat,
+    /// Sorted.
+    graph: Option<Vec<Edge>>,
+    requires_python: Option<Specifiers>,
+    other_indexes: Vec<String>,
 }
 
 impl Lock {
@@ -56,13 +61,57 @@ impl Lock {
         Ok(Self::new(name, read::from_bytes(name, bytes, limits)?))
     }
 
+    /// Reads a lock that is not trusted, or is not in the file system, such as one in git.
+    ///
+    /// `read_file` gets `path`, and then that of each included file. It is an error if one of those
+    /// is not under the lock's folder.
+    ///
+    /// ```
+    /// use truewheel::{Limits, Lock};
+    ///
+    /// let read_file = |_: &_| Ok(b"-r ../../secret".to_vec());
+    /// assert!(Lock::from_files("app/requirements.txt", &Limits::new(), read_file).is_err());
+    /// ```
+    pub fn from_files(
+        path: impl AsRef<Path>,
+        limits: &Limits,
+        mut read_file: impl FnMut(&Path) -> io::Result<Vec<u8>>,
+    ) -> Result<Self> {
+        let path = path.as_ref();
+        Ok(Self::new(
+            path,
+            read::confined(path, limits, &mut read_file)?,
+        ))
+    }
+
+    #[cfg(feature = "code")]
+    pub(crate) fn open_untrusted(path: &Path, limits: &Limits) -> Result<Self> {
+        Ok(Self::new(path, read::untrusted(path, limits)?))
+    }
+
     fn new(path: &Path, content: LockContent) -> Self {
+        let mut graph = content.graph;
+        if let Some(edges) = &mut graph {
+            edges.sort();
+            edges.dedup();
+        }
         let mut packages = content.packages;
+        for package in &mut packages {
+            if let Some(index) = &content.index
+                && package.source == PackageSource::DefaultIndex
+            {
+                package.source = PackageSource::Index(index.clone());
+            }
+        }
         packages.sort_by(|a, b| a.name().cmp(b.name()));
         Self {
             path: path.to_owned(),
             packages,
             unnamed_sources: content.unnamed_sources,
+            format: content.format,
+            graph,
+            requires_python: content.requires_python,
+            other_indexes: content.other_indexes,
         }
     }
 
@@ -85,6 +134,37 @@ impl Lock {
     /// `-e .`.
     pub fn unnamed_sources(&self) -> &[String] {
         &self.unnamed_sources
+    }
+
+    /// The Pythons that it is for, if it says.
+    pub fn requires_python(&self) -> Option<&Specifiers> {
+        self.requires_python.as_ref()
+    }
+
+    /// The `--extra-index-url` and `--find-links` of a requirements file.
+    pub fn other_indexes(&self) -> &[String] {
+        &self.other_indexes
+    }
+
+    /// Whether the same kind of tool wrote both, so that they spell sources alike.
+    pub fn has_same_format(&self, other: &Self) -> bool {
+        self.format == other.format
+    }
+
+    /// The projects that need this one directly, or `None` if the lock has no graph. A requirements
+    /// file has one in its `# via` comments.
+    pub fn dependents(&self, name: &PackageName) -> Option<Vec<&PackageName>> {
+        let edges = self.graph.as_ref()?;
+        let start = edges.partition_point(|edge| edge.dependency < *name);
+        let own = edges[start..]
+            .iter()
+            .take_while(|it| it.dependency == *name);
+        Some(own.map(|edge| &edge.dependent).collect())
+    }
+
+    /// The folder that its relative paths start from.
+    pub(crate) fn folder(&self) -> PathBuf {
+        self.path.with_file_name(".")
     }
 
     /// The packages of one name. A lock for several platforms may have more than one.

@@ -4,10 +4,10 @@ use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::lock::{self, Include, LockContent, LockError, local_path};
 use crate::limits::{Limit, Limits};
 use crate::source::files;
-use crate::text::shorten_path;
+use crate::text::{shorten_path, without_logins};
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -16,30 +16,88 @@ struct IncludedFile {
     is_constraints: bool,
 }
 
-/// The content of a file and of all that it includes. Each file is read once, and together they
-/// must keep within the size of one.
+/// Which files a lock may include.
+#[derive(Clone, Copy)]
+enum Reach<'a> {
+    Anywhere,
+    Under(&'a Path),
+}
+
+impl Reach<'_> {
+    /// The same for all spellings of one file.
+    fn identity(self, path: &Path) -> PathBuf {
+        match self {
+            Self::Anywhere => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+            Self::Under(_) => path.to_owned(),
+        }
+    }
+}
+
+/// The content of a file and of all that it includes.
 pub(super) fn from_path(path: &Path, limits: &Limits) -> Result<LockContent> {
     let bytes = read_to_limit(path, limits)?;
-    let mut total_size = bytes.len() as u64;
-    let mut whole = parse(path, &bytes, limits)?;
+    let mut read = |path: &Path| files::read(path, Limit::MetadataSize, limits);
+    with_includes(path, &bytes, Reach::Anywhere, &mut read, limits)
+}
 
-    let mut pending = locate(&whole.includes, path)?;
-    let mut seen = HashSet::new();
-    if let Ok(real_path) = path.canonicalize() {
-        seen.insert(IncludedFile {
-            path: real_path,
-            is_constraints: false,
-        });
-    }
+/// Likewise, where the caller reads the files, and only those under the first one's folder.
+pub(super) fn confined(
+    path: &Path,
+    limits: &Limits,
+    read_file: &mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
+) -> Result<LockContent> {
+    let mut read = |path: &Path| read_file(path).at(path);
+    let bytes = read(path)?;
+    let folder = path.parent().unwrap_or(path);
+    with_includes(path, &bytes, Reach::Under(folder), &mut read, limits)
+}
+
+/// Likewise from the file system, where no link may lead out of that folder.
+#[cfg(feature = "code")]
+pub(super) fn untrusted(path: &Path, limits: &Limits) -> Result<LockContent> {
+    let real_folder = folder_of(path)?;
+    let mut read = |path: &Path| {
+        if !path.canonicalize().at(path)?.starts_with(&real_folder) {
+            let cause = "this is a link that leads out of the lock's folder";
+            return Err(Error::new(ErrorKind::InvalidLock, path, cause));
+        }
+        files::read(path, Limit::MetadataSize, limits)
+    };
+    // An error quotes a line, and may end up in a public log.
+    let bytes = if path.is_file() {
+        read(path)?
+    } else {
+        read_to_limit(path, limits)?
+    };
+    let folder = path.parent().unwrap_or(path);
+    with_includes(path, &bytes, Reach::Under(folder), &mut read, limits)
+}
+
+/// Each file is read once, and together they must keep within the size of one.
+fn with_includes(
+    path: &Path,
+    bytes: &[u8],
+    reach: Reach<'_>,
+    read: &mut dyn FnMut(&Path) -> Result<Vec<u8>>,
+    limits: &Limits,
+) -> Result<LockContent> {
+    let mut total_size = bytes.len() as u64;
+    let mut whole = parse(path, bytes, limits)?;
+
+    let mut pending = locate(&whole.includes, path, reach)?;
+    let mut seen = HashSet::from([IncludedFile {
+        path: reach.identity(path),
+        is_constraints: false,
+    }]);
     while let Some(file) = pending.pop() {
         let real_file = IncludedFile {
-            path: file.path.canonicalize().at(&file.path)?,
+            path: reach.identity(&file.path),
             is_constraints: file.is_constraints,
         };
         if !seen.insert(real_file) {
             continue;
         }
-        let bytes = files::read(&file.path, Limit::MetadataSize, limits)?;
+        let bytes = read(&file.path)?;
         total_size += bytes.len() as u64;
         if let Err(excess) = limits.check(Limit::MetadataSize, total_size) {
             let message = format!("with the files that it includes, it {excess}");
@@ -49,9 +107,8 @@ pub(super) fn from_path(path: &Path, limits: &Limits) -> Result<LockContent> {
         if file.is_constraints {
             content.turn_into_constraints();
         }
-        whole.packages.extend(content.packages);
-        whole.unnamed_sources.extend(content.unnamed_sources);
-        pending.extend(locate(&content.includes, &file.path)?);
+        pending.extend(locate(&content.includes, &file.path, reach)?);
+        whole.append(content);
     }
     Ok(whole)
 }
@@ -97,29 +154,38 @@ pub(super) fn folder_of(path: &Path) -> Result<PathBuf> {
 }
 
 /// The files that `including` names, once for each spelling.
-fn locate(includes: &[Include], including: &Path) -> Result<Vec<IncludedFile>> {
+fn locate(includes: &[Include], including: &Path, reach: Reach<'_>) -> Result<Vec<IncludedFile>> {
     if includes.is_empty() {
         return Ok(Vec::new());
     }
-    // From the real folder, paths do not grow longer with each file of a chain.
-    let folder = folder_of(including)?;
+    let folder = match reach {
+        // From the real folder, paths do not grow longer with each file of a chain.
+        Reach::Anywhere => folder_of(including)?,
+        Reach::Under(_) => including.parent().unwrap_or(including).to_owned(),
+    };
     let mut spellings = HashSet::new();
     let mut located = Vec::new();
     for include in includes {
         if !spellings.insert((&include.file, include.is_constraints)) {
             continue;
         }
-        match local_path(&include.file).map(|path| folder.join(path)) {
-            Some(path) if path.is_file() => located.push(IncludedFile {
-                path,
-                is_constraints: include.is_constraints,
-            }),
-            _ => {
-                let name = shorten_path(&include.file);
-                let message = format!("it includes {name}, which is not a local file");
-                return Err(unreadable(including, LockError::new(include.line, message)));
-            }
-        }
+        let path = local_path(&include.file).map(|path| folder.join(path));
+        let (path, fault) = match reach {
+            Reach::Anywhere => (path.filter(|it| it.is_file()), "is not a local file"),
+            Reach::Under(top) => (
+                path.and_then(|path| files::kept_under(top, &path)),
+                "is not under the lock's folder",
+            ),
+        };
+        let Some(path) = path else {
+            let name = without_logins(&include.file);
+            let message = format!("it includes {}, which {fault}", shorten_path(&name));
+            return Err(unreadable(including, LockError::new(include.line, message)));
+        };
+        located.push(IncludedFile {
+            path,
+            is_constraints: include.is_constraints,
+        });
     }
     Ok(located)
 }

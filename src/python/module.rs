@@ -29,6 +29,7 @@ pub(crate) struct Module {
 }
 
 /// `import module`, or `from module import names`.
+#[derive(Clone)]
 pub(crate) struct Import {
     /// Dotted and absolute.
     pub module: String,

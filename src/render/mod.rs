@@ -20,6 +20,8 @@ mod json;
 mod options;
 mod repair;
 mod report;
+#[cfg(feature = "code")]
+mod review;
 mod rules;
 mod summary;
 
@@ -33,5 +35,7 @@ pub use inspection::{inspection_json, inspection_text};
 pub use options::Options;
 pub use repair::repair_text;
 pub use report::{report_json, report_text};
+#[cfg(feature = "code")]
+pub use review::{review_html, review_json, review_markdown, review_text};
 pub use rules::{alerts_text, rule_text, rules_text};
 pub use summary::summary_text;

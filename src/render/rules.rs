@@ -38,7 +38,7 @@ pub fn rules_text(out: &mut dyn Write, options: &Options) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes what an alert of `diff` means and what to do about it. For a group, it lists the alerts.
+/// Writes what an alert means and what to do about it. For a group, it lists the alerts.
 pub fn alerts_text(out: &mut dyn Write, filter: AlertFilter, options: &Options) -> io::Result<()> {
     if let AlertFilter::Kind(kind) = filter {
         let title = format!("{}[{kind}]", kind.group());
@@ -49,7 +49,7 @@ pub fn alerts_text(out: &mut dyn Write, filter: AlertFilter, options: &Options) 
     let mut kinds = AlertKind::ALL.to_vec();
     kinds.retain(|kind| filter.matches(*kind));
     kinds.sort_by_key(|kind| kind.group());
-    writeln!(out, "{}", options.paint(BOLD, "Alerts of diff"))?;
+    writeln!(out, "{}", options.paint(BOLD, "Alerts of diff and review"))?;
     for kind in kinds {
         let group = options.paint(group_style(kind.group()), format!("{:8}", kind.group()));
         writeln!(out, "  {kind:26} {group} {}", kind.meaning())?;

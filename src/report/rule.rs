@@ -506,8 +506,8 @@ rules! {
         OriginUnknown {
             id: "origin-unknown",
             level: Warning,
-            meaning: "The folder of original wheels has none for this distribution.",
-            help: "add its wheel to the folder, or find out what installed it",
+            meaning: "No original wheel of this distribution is in the folder, or can be fetched.",
+            help: "add its wheel to the folder of original wheels, or find out what installed it",
         }
         ScriptModified {
             id: "script-modified",

@@ -40,6 +40,18 @@ pub enum Progress {
         /// Their number.
         bytes: u64,
     },
+    /// This many more bytes are to be downloaded.
+    #[non_exhaustive]
+    ToDownload {
+        /// Their number.
+        bytes: u64,
+    },
+    /// This many more bytes were downloaded.
+    #[non_exhaustive]
+    Downloaded {
+        /// Their number.
+        bytes: u64,
+    },
 }
 
 #[derive(Clone)]

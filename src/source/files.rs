@@ -103,6 +103,20 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
+/// A path that was joined to `folder`, without its dots, unless by its text it leaves that folder.
+pub(crate) fn kept_under(folder: &Path, path: &Path) -> Option<PathBuf> {
+    let mut inside = PathBuf::new();
+    for segment in path.strip_prefix(folder).ok()?.components() {
+        match segment {
+            Component::CurDir => {}
+            Component::Normal(name) => inside.push(name),
+            Component::ParentDir if inside.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(folder.join(inside))
+}
+
 /// An absolute path as a relative one, to be put under another root.
 pub(crate) fn without_root(path: &Path) -> &Path {
     let root = path.ancestors().last().unwrap_or(path);

@@ -5,9 +5,9 @@ use super::targets::Targets;
 use super::verifier::Verifier;
 use crate::error::{Error, Result};
 use crate::report::{Report, Summary, TargetKind};
-use crate::source::Wheel;
 use crate::source::discover::{self, Found};
-use std::path::{Path, PathBuf};
+use crate::source::{Target, Wheel};
+use std::path::Path;
 use std::sync::{PoisonError, RwLock};
 
 impl Verifier {
@@ -33,9 +33,20 @@ impl Verifier {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
+        let targets = paths.into_iter().map(|path| Ok(Target::new(path.as_ref())));
+        self.verify_targets(targets, on_report)
+    }
+
+    /// Like [`verify_all`](Self::verify_all), where some wheels were [fetched](crate::Provider). An
+    /// error among the targets gets an incomplete report in its place.
+    pub fn verify_targets<E>(
+        &self,
+        targets: impl IntoIterator<Item = Result<Target>>,
+        on_report: impl FnMut(Report) -> Result<(), E>,
+    ) -> Result<Summary, E> {
         let judge = |wheel: &Wheel| self.verify(wheel);
         let sweep = Sweep::new(self, &judge);
-        let mut wheels = Targets::new(paths.into_iter(), |path| sweep.discover(path));
+        let mut wheels = Targets::new(targets.into_iter(), |path| sweep.discover(path));
         let mut summary = sweep.run(&mut wheels, on_report)?;
         summary.sdists = wheels.sdists_passed_over();
         Ok(summary)
@@ -53,7 +64,7 @@ enum EarlyEnd<E> {
 enum Attempt {
     Done(Box<Report>),
     /// There were no file descriptors to spare, so this wheel is left until it can be read alone.
-    Postponed(PathBuf),
+    Postponed(Target),
 }
 
 pub(crate) struct Sweep<'a> {
@@ -74,7 +85,7 @@ impl<'a> Sweep<'a> {
 
     pub fn run<E>(
         &self,
-        wheels: impl Iterator<Item = Result<PathBuf>>,
+        wheels: impl Iterator<Item = Result<Target>>,
         mut on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
         let Verifier { engine, policy, .. } = self.verifier;
@@ -113,17 +124,17 @@ impl<'a> Sweep<'a> {
 
     /// It runs on the pool, and so must not wait for the lock: a thread can take up a second wheel
     /// while it is in the middle of one.
-    fn attempt(&self, wheel: Result<PathBuf>) -> Attempt {
-        let path = match wheel {
-            Ok(path) => path,
+    fn attempt(&self, wheel: Result<Target>) -> Attempt {
+        let target = match wheel {
+            Ok(target) => target,
             Err(error) => return Attempt::Done(Box::new(Report::from(error))),
         };
         let Ok(_shared) = self.open_files.try_read() else {
-            return Attempt::Postponed(path);
+            return Attempt::Postponed(target);
         };
-        let report = self.verify(&path);
+        let report = self.verify(&target);
         if report.error().is_some_and(Error::is_too_many_open_files) {
-            return Attempt::Postponed(path);
+            return Attempt::Postponed(target);
         }
         Attempt::Done(Box::new(report))
     }
@@ -131,7 +142,7 @@ impl<'a> Sweep<'a> {
     fn finish(&self, attempt: Attempt) -> Report {
         match attempt {
             Attempt::Done(report) => *report,
-            Attempt::Postponed(path) => self.alone(|| self.verify(&path)),
+            Attempt::Postponed(target) => self.alone(|| self.verify(&target)),
         }
     }
 
@@ -144,8 +155,9 @@ impl<'a> Sweep<'a> {
         work()
     }
 
-    fn verify(&self, path: &Path) -> Report {
-        let wheel = match Wheel::open(path) {
+    fn verify(&self, target: &Target) -> Report {
+        let path = target.shown();
+        let wheel = match target.open() {
             Ok(wheel) => wheel,
             Err(error) => return Report::unread(path, TargetKind::Unknown, error),
         };

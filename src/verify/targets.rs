@@ -1,29 +1,30 @@
-//! The wheels that a list of paths stands for, found one path at a time.
+//! The wheels that a list of targets stands for, found one target at a time.
 
 use crate::error::Result;
+use crate::source::Target;
 use crate::source::discover::{self, Found};
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub(super) struct Targets<Paths, Search> {
-    paths: std::iter::Fuse<Paths>,
+pub(super) struct Targets<Given, Search> {
+    given: std::iter::Fuse<Given>,
     search: Search,
-    found: VecDeque<Result<PathBuf>>,
+    found: VecDeque<Result<Target>>,
     sdists_in_folders: u64,
     /// As from `dist/*`. If nothing else is named they are verified, and fail.
-    named_sdists: VecDeque<PathBuf>,
-    has_other_paths: bool,
+    named_sdists: VecDeque<Target>,
+    has_others: bool,
 }
 
-impl<Paths: Iterator, Search: Fn(&Path) -> Found> Targets<Paths, Search> {
-    pub fn new(paths: Paths, search: Search) -> Self {
+impl<Given: Iterator, Search: Fn(&Path) -> Found> Targets<Given, Search> {
+    pub fn new(given: Given, search: Search) -> Self {
         Self {
-            paths: paths.fuse(),
+            given: given.fuse(),
             search,
             found: VecDeque::new(),
             sdists_in_folders: 0,
             named_sdists: VecDeque::new(),
-            has_other_paths: false,
+            has_others: false,
         }
     }
 
@@ -31,30 +32,37 @@ impl<Paths: Iterator, Search: Fn(&Path) -> Found> Targets<Paths, Search> {
         self.sdists_in_folders + self.named_sdists.len() as u64
     }
 
-    fn add(&mut self, path: &Path) {
+    fn add(&mut self, target: Result<Target>) {
+        let Some(path) = target.as_ref().ok().and_then(Target::plain_path) else {
+            self.has_others = true;
+            self.found.push_back(target);
+            return;
+        };
         if discover::is_sdist(path) && path.is_file() {
-            self.named_sdists.push_back(path.to_owned());
+            self.named_sdists.push_back(Target::new(path));
             return;
         }
-        self.has_other_paths = true;
+        self.has_others = true;
         let found = (self.search)(path);
         self.sdists_in_folders += found.sdists.len() as u64;
-        self.found.extend(found.wheels);
+        let wheels = found.wheels.into_iter();
+        self.found
+            .extend(wheels.map(|wheel| wheel.map(Target::new)));
     }
 }
 
-impl<Paths, Search> Iterator for Targets<Paths, Search>
+impl<Given, Search> Iterator for Targets<Given, Search>
 where
-    Paths: Iterator<Item: AsRef<Path>>,
+    Given: Iterator<Item = Result<Target>>,
     Search: Fn(&Path) -> Found,
 {
-    type Item = Result<PathBuf>;
+    type Item = Result<Target>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.found.is_empty() {
-            match self.paths.next() {
-                Some(path) => self.add(path.as_ref()),
-                None if self.has_other_paths => return None,
+            match self.given.next() {
+                Some(target) => self.add(target),
+                None if self.has_others => return None,
                 None => return self.named_sdists.pop_front().map(Ok),
             }
         }

@@ -10,7 +10,7 @@ const GOOD: &str = "fixtures/good/demo-1.0-py3-none-any.whl";
 const TAMPERED: &str = "fixtures/tampered/demo-1.0-py3-none-any.whl";
 const LATER: &str = "fixtures/later/demo-1.1-py3-none-any.whl";
 
-fn truewheel(arguments: &str) -> Command {
+pub fn truewheel(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_truewheel"));
     command.args(arguments.split_whitespace());
     ["VIRTUAL_ENV", "NO_COLOR", "CLICOLOR_FORCE"]
@@ -20,7 +20,7 @@ fn truewheel(arguments: &str) -> Command {
 }
 
 /// The exit status, and standard output followed by standard error.
-fn run(command: &mut Command) -> (i32, String) {
+pub fn run(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
     (
         output.status.code().unwrap(),
@@ -29,7 +29,7 @@ fn run(command: &mut Command) -> (i32, String) {
 }
 
 #[track_caller]
-fn expect(command: &mut Command, status: i32, words: &str) {
+pub fn expect(command: &mut Command, status: i32, words: &str) {
     let (found, output) = run(command);
     assert!(
         found == status && output.contains(words),

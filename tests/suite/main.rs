@@ -24,6 +24,8 @@ mod delta_views;
 mod deltas;
 mod digests;
 mod environments;
+#[cfg(feature = "index")]
+mod fetch;
 mod folding;
 mod generated_files;
 mod hunks;
@@ -35,8 +37,12 @@ mod outputs;
 mod parsers;
 mod record_writer;
 mod repair;
+#[cfg(feature = "code")]
+mod review;
 mod rules;
 mod serialized;
+#[cfg(feature = "index")]
+mod server;
 mod targets;
 mod uploads;
 mod values;

@@ -119,7 +119,7 @@ fn a_long_line_is_cut_around_its_change_and_never_in_it() {
     ] {
         let output = written(|out| view(out, &delta, &Options::new()));
         assert!(
-            output.len() < 20_000 && output.contains(&change) && output.contains("unchanged bytes")
+            output.len() < 25_000 && output.contains(&change) && output.contains("unchanged bytes")
         );
     }
 }

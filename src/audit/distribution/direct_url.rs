@@ -1,12 +1,21 @@
 //! direct_url.json (PEP 610): where a distribution came from, if not from an index.
 
+use crate::digest::{Algorithm, Hash};
+use crate::format::lock::wheel_at;
 use serde::Deserialize;
+use std::collections::HashMap;
 
 #[derive(Deserialize)]
 pub(crate) struct DirectUrl {
     pub url: Option<String>,
+    archive_info: Option<ArchiveInfo>,
     dir_info: Option<DirInfo>,
     vcs_info: Option<VcsInfo>,
+}
+
+#[derive(Deserialize)]
+struct ArchiveInfo {
+    hashes: Option<HashMap<String, String>>,
 }
 
 #[derive(Deserialize)]
@@ -24,6 +33,19 @@ struct VcsInfo {
 impl DirectUrl {
     pub fn is_editable(&self) -> bool {
         self.dir_info.as_ref().is_some_and(|info| info.editable)
+    }
+
+    /// Whether it names a wheel file, and no folder, repository or sdist.
+    pub fn is_wheel(&self) -> bool {
+        self.dir_info.is_none()
+            && self.vcs_info.is_none()
+            && self.url.as_deref().and_then(wheel_at).is_some()
+    }
+
+    /// The digest of that file. uv gives none for a local one.
+    pub fn sha256(&self) -> Option<Hash> {
+        let hex = self.archive_info.as_ref()?.hashes.as_ref()?.get("sha256")?;
+        Hash::from_hex(Algorithm::Sha256, hex).ok()
     }
 
     /// How a requirements file may have written the source.

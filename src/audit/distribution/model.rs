@@ -12,7 +12,7 @@ use crate::installed::scripts::{Command, Commands};
 use crate::installed::{Manager, Reader, Site, names};
 use crate::limits::Limit;
 use crate::report::{Finding, Policy, Report, Rule, TargetKind};
-use crate::source::files;
+use crate::source::{Target, files};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -56,9 +56,7 @@ pub(crate) enum FileList {
 pub(crate) enum Origin {
     /// No wheel is at hand, so RECORD and the package manager's list do.
     Unknown,
-    Wheel {
-        path: PathBuf,
-    },
+    Wheel(Target),
 }
 
 impl Distribution<'_> {
@@ -68,7 +66,7 @@ impl Distribution<'_> {
 
     /// Whether it is compared with an original wheel.
     pub fn has_wheel(&self) -> bool {
-        matches!(self.origin, Origin::Wheel { .. })
+        matches!(self.origin, Origin::Wheel(_))
     }
 
     /// For an editable install, where its sources are.

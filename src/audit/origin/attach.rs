@@ -1,16 +1,15 @@
 //! Giving each distribution what its original wheel says: the verdict, and the files to expect.
 
 use super::original::{OriginalWheel, Payload};
+use super::originals::Originals;
 use super::placement::{Destinations, Placement};
-use super::wheelhouse::Wheelhouse;
 use crate::audit::distribution::{Distribution, Origin, WheelFinding};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::layout;
 use crate::installed::{Reader, Sites};
-use crate::report::{Finding, Rule};
+use crate::source::Target;
 use crate::verify::Verifier;
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 /// A real wheel is installed once for each Python in a prefix. Planted dist-info folders could name
@@ -20,27 +19,22 @@ const MOST_INSTALLS: usize = 16;
 /// One verdict to be drawn.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Request<'a> {
-    wheel: &'a Path,
+    wheel: &'a Target,
     /// A release that the lock lacks is reported or excused already, and not again for its wheel.
     is_locked: bool,
 }
 
 pub(crate) fn attach_wheels(
     distributions: &mut [Distribution<'_>],
-    wheelhouse: &Wheelhouse,
+    originals: &Originals,
     sites: &Sites,
     verifier: &Verifier,
     reader: &Reader<'_>,
 ) -> Result<()> {
+    let wheels = originals.find(distributions, verifier.lock.as_deref(), reader)?;
     let mut installs: BTreeMap<Request<'_>, Vec<&mut Distribution<'_>>> = BTreeMap::new();
-    for distribution in distributions {
-        reader.check()?;
-        let Some(wheel) = wheelhouse.choose(distribution, reader) else {
-            distribution.tally.add(Finding::about(
-                Rule::OriginUnknown,
-                &distribution.folder,
-                "has no wheel to be compared with",
-            ));
+    for (distribution, wheel) in distributions.iter_mut().zip(&wheels) {
+        let Some(wheel) = wheel else {
             continue;
         };
         let is_locked = distribution.is_locked;
@@ -49,7 +43,7 @@ pub(crate) fn attach_wheels(
             of_this_wheel.push(distribution);
         } else {
             let cause = format!("{MOST_INSTALLS} other distributions are compared with this wheel");
-            let error = Error::new(ErrorKind::LimitExceeded, wheel, cause);
+            let error = Error::new(ErrorKind::LimitExceeded, wheel.shown(), cause);
             distribution.tally.fail(&error);
         }
     }
@@ -98,8 +92,7 @@ fn attach(
     match &original.payload {
         Ok(payload) => {
             expect_members(distribution, payload, &mut placement, reader)?;
-            let path = original.path.clone();
-            distribution.origin = Origin::Wheel { path };
+            distribution.origin = Origin::Wheel(original.target.clone());
         }
         Err(error) => distribution.tally.fail(error),
     }

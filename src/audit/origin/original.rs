@@ -9,13 +9,12 @@ use crate::installed::names;
 use crate::installed::scripts::{self, Commands};
 use crate::limits::Limit;
 use crate::report::{Finding, Report};
-use crate::source::{ReadBuffers, Wheel, files};
+use crate::source::{ReadBuffers, Target, files};
 use crate::verify::{Verdict, VerifiedWheel, Verifier};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct OriginalWheel {
-    pub path: PathBuf,
+    pub target: Target,
     /// All that `verify` finds in it. Each says which wheel it is about.
     pub findings: Vec<Finding>,
     /// An error if some of the wheel could not be read. Comparing with the rest would pass or blame
@@ -32,24 +31,24 @@ pub(super) struct Payload {
 }
 
 impl OriginalWheel {
-    pub fn verify(path: &Path, verifier: &Verifier) -> Self {
-        match Self::try_verify(path, verifier) {
+    pub fn verify(target: &Target, verifier: &Verifier) -> Self {
+        match Self::try_verify(target, verifier) {
             Ok(original) => original,
             Err(error) => Self {
-                path: path.to_owned(),
+                target: target.clone(),
                 findings: Vec::new(),
                 payload: Err(error),
             },
         }
     }
 
-    fn try_verify(path: &Path, verifier: &Verifier) -> Result<Self> {
-        let wheel = Wheel::open(path)?;
+    fn try_verify(target: &Target, verifier: &Verifier) -> Result<Self> {
+        let wheel = target.open()?;
         let verdict = verifier.verdict(&wheel)?;
-        let file_name: Arc<str> = files::name_of(path).into();
+        let file_name: Arc<str> = files::name_of(target.shown()).into();
         let findings = verdict.report().findings().iter();
         Ok(Self {
-            path: path.to_owned(),
+            target: target.clone(),
             findings: findings
                 .map(|finding| finding.clone().in_wheel(&file_name))
                 .collect(),

@@ -1,37 +1,13 @@
 //! The folder of original wheels, and which of them a distribution came from.
 
+use super::installed_as::{self, Release};
 use crate::audit::distribution::Distribution;
 use crate::error::{AtPath, Error, ErrorKind, Result};
-use crate::format::layout::Stem;
-use crate::format::{PackageName, TagSet, Version, WheelFile, WheelName};
+use crate::format::{TagSet, WheelFile, WheelName};
 use crate::installed::Reader;
-use crate::limits::Limit;
 use crate::source::{Engine, discover, files};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-
-#[derive(PartialEq, Eq, Hash)]
-struct Release {
-    name: PackageName,
-    version: Version,
-}
-
-impl Release {
-    fn of_folder(folder: &str) -> Option<Self> {
-        let stem = Stem::parse(folder);
-        Some(Self {
-            name: stem.name,
-            version: stem.version?,
-        })
-    }
-
-    fn of_metadata(distribution: &Distribution<'_>) -> Option<Self> {
-        Some(Self {
-            name: distribution.name.clone()?,
-            version: distribution.version.clone()?,
-        })
-    }
-}
 
 struct Candidate {
     path: PathBuf,
@@ -83,14 +59,8 @@ impl Wheelhouse {
         Ok(Self(wheels))
     }
 
-    /// Whether the list of a system package with these distributions is to count. It is as easy to
-    /// edit as RECORD, so it counts only for distributions that are reported as having no wheel.
-    pub fn leaves_to_package_manager(&self, distributions: &[PathBuf]) -> bool {
-        let has_wheel = |path: &PathBuf| {
-            Release::of_folder(&files::name_of(path))
-                .is_some_and(|release| self.0.contains_key(&release))
-        };
-        !distributions.is_empty() && !distributions.iter().any(has_wheel)
+    pub(super) fn has(&self, release: &Release) -> bool {
+        self.0.contains_key(release)
     }
 
     /// Of a release's wheels, the first of those that fit the installed WHEEL best. An edit to that
@@ -100,9 +70,6 @@ impl Wheelhouse {
         distribution: &mut Distribution<'_>,
         reader: &Reader<'_>,
     ) -> Option<&Path> {
-        if !distribution.is_dist_info() {
-            return None;
-        }
         let releases = [
             Release::of_folder(&distribution.folder),
             Release::of_metadata(distribution),
@@ -112,9 +79,7 @@ impl Wheelhouse {
             .flatten()
             .find_map(|release| self.0.get(release))?;
 
-        let bytes = distribution.read_own("WHEEL", Limit::MetadataSize, reader);
-        let installed = WheelFile::parse_with(&bytes.unwrap_or_default(), reader.limits());
-        distribution.check_parsed_whole("WHEEL", installed.defects());
+        let installed = installed_as::wheel_file(distribution, reader);
         let tags = installed.tags().unwrap_or_default();
         let best = candidates
             .iter()

@@ -1,15 +1,16 @@
 //! The commands and their arguments.
 
 use crate::explain::{Topic, parse_topic};
-use crate::limits::{LimitArgs, parse_size};
+use crate::fetching::{Arguments, CacheArgs, ChoiceArgs, FetchArgs};
+use crate::gate::Gate;
+use crate::limits::{LimitArgs, TextLimitArgs};
 use crate::rule_choices::Allowance;
 use crate::settings::{EngineArgs, Settings};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
-use truewheel::{AlertFilter, Glob};
+use truewheel::Glob;
 
-/// Verify Python wheels, compare versions, and audit environments. No network is used and no package code is run.
+/// Verify Python wheels, review upgrades, and audit environments. No package code is run.
 #[derive(Parser)]
 #[command(
     name = "truewheel",
@@ -19,7 +20,8 @@ use truewheel::{AlertFilter, Glob};
 Examples:
   truewheel check
   truewheel verify wheelhouse/
-  truewheel diff demo-1.0-py3-none-any.whl demo-1.1-py3-none-any.whl
+  truewheel diff requests==2.31.0 requests==2.32.3
+  truewheel review --base origin/main
   truewheel audit .venv
   truewheel explain hash-mismatch
 
@@ -46,6 +48,7 @@ pub enum Command {
 Examples:
   truewheel verify --strict dist/
   truewheel verify wheelhouse/ --lock uv.lock
+  truewheel verify idna==3.10 requests@latest
   truewheel verify demo-1.0-py3-none-any.whl --allow 'hash-mismatch:demo/_patched/*'
   find mirror -name '*.whl' | truewheel verify --files-from - --format json")]
     Verify(VerifyArgs),
@@ -65,15 +68,24 @@ Examples:
     /// Show what changed between two wheels
     #[command(after_help = "\
 Examples:
-  truewheel diff old.whl new.whl --summary
+  truewheel diff requests==2.31.0 requests==2.32.3 --summary
+  truewheel diff demo@latest dist/
   truewheel diff old.whl new.whl --format html > review.html
   truewheel diff old.whl new.whl --format markdown --fail-on risk")]
     Diff(DiffArgs),
+    /// Show what an upgrade of a lock changes, and what it will break
+    #[command(after_help = "\
+Examples:
+  truewheel review
+  truewheel review --base origin/main --format markdown --fail-on risk
+  truewheel review v1.0:uv.lock uv.lock --code src --format html > review.html
+  truewheel review old-wheels/ new-wheels/")]
+    Review(ReviewArgs),
     /// Check installed environments for changed, missing and planted files
     #[command(after_help = "\
 Examples:
   truewheel audit .venv
-  truewheel audit .venv --wheels wheelhouse/ --lock uv.lock
+  truewheel audit .venv --fetch --lock uv.lock
   truewheel audit .venv --wheels wheelhouse/ --bytecode /usr/bin/python3 --show-changes
   truewheel audit rootfs/ --format json")]
     Audit(AuditArgs),
@@ -83,6 +95,12 @@ Examples:
   truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --dry-run
   truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --accept 'demo/*.so'")]
     Repair(RepairArgs),
+    /// Show or empty the folder of fetched wheels
+    #[command(after_help = "Examples:\n  truewheel cache dir\n  truewheel cache clean")]
+    Cache {
+        #[command(subcommand)]
+        command: CacheCommand,
+    },
     /// Say what a rule or an alert means, or list them all
     #[command(after_help = "\
 Examples:
@@ -102,9 +120,17 @@ Examples:
     },
 }
 
+#[derive(Subcommand)]
+pub enum CacheCommand {
+    /// Print the folder
+    Dir(CacheArgs),
+    /// Remove all that truewheel has put in it, and nothing else
+    Clean(CacheArgs),
+}
+
 #[derive(Args)]
 pub struct VerifyArgs {
-    /// Wheels, unpacked wheels, or folders to search for wheels
+    /// Wheels, unpacked wheels, or folders to search for wheels; or NAME==VERSION, NAME@latest or a URL to fetch
     #[arg(value_name = "PATH", required_unless_present = "files_from")]
     pub paths: Vec<PathBuf>,
     /// Read more paths from a file, one on each line; `-` is standard input
@@ -114,11 +140,13 @@ pub struct VerifyArgs {
     pub output: OutputArgs,
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub by_name: Arguments,
 }
 
 #[derive(Args)]
 pub struct CheckArgs {
-    /// Wheels, sdists, or folders to search for both [default: dist]
+    /// Wheels, sdists, or folders to search for both; or NAME==VERSION, NAME@latest or a URL [default: dist]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Read more paths from a file, one on each line; `-` is standard input
@@ -134,6 +162,8 @@ pub struct CheckArgs {
     pub output: OutputArgs,
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub by_name: Arguments,
 }
 
 /// How `verify`, `check` and `audit` print their reports.
@@ -159,7 +189,7 @@ pub enum ReportFormat {
 
 #[derive(Args)]
 pub struct InspectArgs {
-    /// A wheel or an unpacked wheel
+    /// A wheel or an unpacked wheel; or NAME==VERSION, NAME@latest or a URL to fetch
     pub wheel: PathBuf,
     /// The form of the output
     #[arg(long, value_enum, default_value = "text")]
@@ -169,6 +199,8 @@ pub struct InspectArgs {
     pub verbose: bool,
     #[command(flatten)]
     pub limits: LimitArgs,
+    #[command(flatten)]
+    pub by_name: Arguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -179,7 +211,7 @@ pub enum InspectFormat {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// The old wheel, packed or unpacked, or a folder that holds only one
+    /// The old wheel, packed or unpacked, or a folder that holds only one; or NAME==VERSION, NAME@latest or a URL
     pub old: PathBuf,
     /// The new wheel, likewise
     pub new: PathBuf,
@@ -198,33 +230,14 @@ pub struct DiffArgs {
     /// Exit with 1 if the wheels differ
     #[arg(long)]
     pub exit_code: bool,
-    /// Exit with 1 on this alert, on one of this group, or on any
-    #[arg(long, value_name = "ALERT|GROUP", value_delimiter = ',', value_parser = alert_filters(), ignore_case = true)]
-    pub fail_on: Vec<AlertFilter>,
+    #[command(flatten)]
+    pub gate: Gate,
     #[command(flatten)]
     pub engine: EngineArgs,
-    /// Bytes of a file that is diffed as text, up to 1G [default: 64M]
-    #[arg(long, value_name = "SIZE", value_parser = parse_text_size)]
-    pub max_text_size: Option<u64>,
-    /// Lines of a file that is diffed as text [default: 1000000]
-    #[arg(long, value_name = "N")]
-    pub max_text_lines: Option<u64>,
-    /// Bytes of all the text of one diff, except in a listing or a patch [default: 64M]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    pub max_diff_size: Option<u64>,
-}
-
-fn parse_text_size(text: &str) -> Result<u64, &'static str> {
-    let size = parse_size(text)?;
-    if size > 1 << 30 {
-        return Err("the most is 1G");
-    }
-    Ok(size)
-}
-
-fn alert_filters() -> impl TypedValueParser<Value = AlertFilter> {
-    PossibleValuesParser::new(AlertFilter::all().into_iter().map(AlertFilter::id))
-        .try_map(|id| id.parse::<AlertFilter>())
+    #[command(flatten)]
+    pub text_limits: TextLimitArgs,
+    #[command(flatten)]
+    pub by_name: Arguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -238,24 +251,72 @@ pub enum DiffFormat {
 }
 
 #[derive(Args)]
+pub struct ReviewArgs {
+    /// A lock, REV:PATH for one in git, or a folder of wheels. Alone, it is a lock to compare with itself at
+    /// `--base` [default: the lock in the current folder]
+    pub old: Option<PathBuf>,
+    /// The new side, likewise
+    pub new: Option<PathBuf>,
+    /// The revision of git to compare with [default: HEAD]
+    #[arg(long, value_name = "REV", conflicts_with = "new")]
+    pub base: Option<String>,
+    /// Look for imports that the upgrade breaks in this folder too
+    #[arg(long, value_name = "DIR")]
+    pub code: Vec<PathBuf>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: ReviewFormat,
+    /// Leave the hunks out of HTML
+    #[arg(long)]
+    pub summary: bool,
+    /// List every alert by itself
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub gate: Gate,
+    #[command(flatten)]
+    pub fetching: FetchArgs,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    #[command(flatten)]
+    pub text_limits: TextLimitArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReviewFormat {
+    Text,
+    Markdown,
+    Html,
+    Json,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("originals").multiple(true)))]
 pub struct AuditArgs {
     /// Virtual environments, prefixes, site-packages folders, or folders to search for those, such as an
     /// unpacked image [default: $VIRTUAL_ENV, then .venv]
     #[arg(value_name = "ENV")]
     pub environments: Vec<PathBuf>,
     /// Trust the original wheels in this folder, not the installed RECORD files
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", group = "originals")]
     pub wheels: Option<PathBuf>,
+    /// Fetch the original wheels, but for those in that folder, and trust them likewise
+    #[arg(long, group = "originals")]
+    pub fetch: bool,
     /// Compile each source with this interpreter, which you trust, and compare the cached bytecode
     #[arg(long, value_name = "PYTHON")]
     pub bytecode: Option<PathBuf>,
     /// Show the lines in which a changed file differs from its original wheel's
-    #[arg(long, requires = "wheels")]
+    #[arg(long, requires = "originals")]
     pub show_changes: bool,
     #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub fetching: FetchArgs,
 }
 
 #[derive(Args)]

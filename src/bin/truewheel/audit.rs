@@ -15,7 +15,12 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure>
     let mut targets = environments.clone();
     targets.extend(args.wheels.clone());
     let verifier = args.settings.verifier(&targets, console)?;
-    let mut auditor = Auditor::new().verifier(verifier).changes(args.show_changes);
+    let mut auditor = Auditor::new().changes(args.show_changes);
+    let mut fetcher = None;
+    if args.fetch {
+        let fetcher = fetcher.insert(args.fetching.fetcher(&verifier, &environments)?);
+        auditor = auditor.provider(fetcher.clone());
+    }
     if let Some(wheels) = args.wheels {
         auditor = auditor.wheels(wheels);
     }
@@ -23,7 +28,11 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure>
         auditor = auditor.bytecode(find_program(&python)?);
     }
 
-    let reports = match auditor.audit_all(&environments) {
+    let audited = auditor.verifier(verifier).audit_all(&environments);
+    if let Some(fetcher) = fetcher {
+        fetcher.tell(console);
+    }
+    let reports = match audited {
         Ok(reports) => reports,
         Err(error) if args.output.format == ReportFormat::Text => return Err(error.into()),
         // A program that reads the output learns of the error there.

@@ -6,24 +6,32 @@ use crate::failure::Failure;
 use crate::path_list;
 use crate::reporting::Reporter;
 use std::path::PathBuf;
-use truewheel::{Checker, Outcome};
+use truewheel::{Checker, Outcome, Target};
 
 const DEFAULT_PATH: &str = "dist";
 
 pub fn check(args: CheckArgs, console: &mut Console) -> Result<Outcome, Failure> {
-    let mut paths = path_list::extend(args.paths, args.files_from.as_deref())?;
-    if paths.is_empty() {
-        paths.push(default_path()?);
+    let mut listed = path_list::listed(args.files_from.as_deref(), &args.paths)?;
+    if listed.is_empty() && args.paths.is_empty() {
+        listed.push(default_path()?);
     }
+    let all_paths = [&args.paths[..], &listed].concat();
     let mut reporter = Reporter::new(&args.output, console);
-    let verifier = args.settings.strict_verifier(&paths, console)?;
+    let verifier = args.settings.strict_verifier(&all_paths, console)?;
+    let mut targets = args.by_name.targets(&args.paths, &verifier, console)?;
+    let is_any_fetched = targets
+        .iter()
+        .flatten()
+        .any(|it| !args.paths.iter().any(|path| path == it.path()));
+    targets.extend(listed.into_iter().map(Target::new).map(Ok));
     let checker = Checker::new().verifier(verifier);
     let checker = match args.source {
         Some(folder) => checker.source(folder),
-        None if args.no_source => checker,
+        // The current folder is not what a published wheel was built from.
+        None if args.no_source || is_any_fetched => checker,
         None => checker.source_if_named("."),
     };
-    let summary = checker.check_all(&paths, |report| {
+    let summary = checker.check_targets(targets, |report| {
         reporter.report_while_read(&report, console)
     })?;
     reporter.finish(&summary, console)?;

@@ -5,19 +5,22 @@ use crate::console::Console;
 use crate::failure::Failure;
 use std::io::{self, Write};
 use truewheel::render::{self, Options};
-use truewheel::{
-    AlertKind, Comparison, Delta, DeltaStream, Differ, FileDelta, Limit, Limits, Outcome, Wheel,
-};
+use truewheel::{AlertKind, Comparison, Delta, DeltaStream, Differ, FileDelta, Outcome, Wheel};
 
 type View = fn(&mut dyn Write, &Delta, &Options) -> io::Result<()>;
 
 pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
+    let verifier = args
+        .engine
+        .verifier(console)
+        .limits(args.text_limits.add_to(args.engine.limits.to_limits()));
+    let [old, new] = args
+        .by_name
+        .pair(&args.old, &args.new, &verifier, console)?;
     let differ = Differ::new()
-        .verifier(args.engine.verifier(console).limits(limits(&args)))
+        .verifier(verifier)
         .fold(!args.no_fold)
         .hunks(!args.summary && !matches!(args.format, DiffFormat::Json));
-    let old = Wheel::find(&args.old)?;
-    let new = Wheel::find(&args.new)?;
     let options = console
         .options()
         .summary(args.summary)
@@ -60,28 +63,10 @@ fn stream<'a>(
     args: &DiffArgs,
 ) -> truewheel::Result<DeltaStream<'a>> {
     let stream = differ.stream(old, new)?;
-    if gate_needs_code(args) {
+    if args.gate.needs_code() {
         return stream.with_code();
     }
     Ok(stream)
-}
-
-fn gate_needs_code(args: &DiffArgs) -> bool {
-    args.fail_on.iter().any(|filter| filter.needs_code())
-}
-
-fn limits(args: &DiffArgs) -> Limits {
-    let mut limits = args.engine.limits.to_limits();
-    for (limit, value) in [
-        (Limit::TextSize, args.max_text_size),
-        (Limit::TextLines, args.max_text_lines),
-        (Limit::DiffSize, args.max_diff_size),
-    ] {
-        if let Some(value) = value {
-            limits = limits.with(limit, value);
-        }
-    }
-    limits
 }
 
 /// A stream reads while it writes, so its error may be of either.
@@ -111,36 +96,15 @@ fn conclude(delta: &Delta, args: &DiffArgs, console: &mut Console) -> Result<Out
         outcome = Outcome::Failed;
     }
     for alert in delta.alerts() {
-        if args
-            .fail_on
-            .iter()
-            .any(|filter| filter.matches(alert.kind()))
-        {
+        if args.gate.stops(alert) {
             console.complain("failed on", &alert.to_string());
             outcome = Outcome::Failed;
         } else if alert.kind() == AlertKind::IntegrityFailed && !shows_alerts {
             console.complain("warning", &alert.to_string());
         }
     }
-    if gate_needs_code(args) && !all_is_examined(delta, console) {
+    if !args.gate.has_seen_all(delta.unexamined(), console) {
         outcome = Outcome::Incomplete;
     }
     Ok(outcome)
-}
-
-/// Otherwise padding a module would get any code through a gate. It says what is not.
-fn all_is_examined(delta: &Delta, console: &Console) -> bool {
-    let mut limits = Vec::new();
-    for module in delta.unexamined() {
-        if let Some(limit) = module.limit() {
-            console.complain("not examined", &module.to_string());
-            if !limits.contains(&limit) {
-                limits.push(limit);
-            }
-        }
-    }
-    for limit in &limits {
-        console.complain("help", &console.options().limit_help(*limit));
-    }
-    limits.is_empty()
 }

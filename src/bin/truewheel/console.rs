@@ -50,7 +50,11 @@ impl Console {
 
     /// Writes a line to standard error, if that can be done.
     pub fn complain(&self, label: &str, message: &str) {
-        let _ = writeln!(io::stderr(), "{label}: {}", render::inert(message));
+        let write = || writeln!(io::stderr(), "{label}: {}", render::inert(message));
+        let _ = match &self.bar {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        };
     }
 
     pub fn show_progress(&mut self, verifier: Verifier) -> Verifier {
@@ -58,16 +62,18 @@ impl Console {
             return verifier;
         }
         let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
-        if let Ok(style) = ProgressStyle::with_template("hashing {wide_bar} {bytes}/{total_bytes}")
-        {
+        if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}") {
             bar.set_style(style);
         }
         self.bar = Some(bar.clone());
         let shown = std::sync::Once::new();
         verifier.progress(move |step| {
             match step {
-                Progress::Planned { bytes, .. } => bar.inc_length(bytes),
-                Progress::Hashed { bytes, .. } => bar.inc(bytes),
+                Progress::ToDownload { bytes, .. } => add_work(&bar, "downloading", bytes),
+                Progress::Planned { bytes, .. } => add_work(&bar, "hashing", bytes),
+                Progress::Downloaded { bytes, .. } | Progress::Hashed { bytes, .. } => {
+                    bar.inc(bytes)
+                }
                 _ => {}
             }
             if !bar.is_finished() && bar.elapsed() > PATIENCE {
@@ -108,6 +114,11 @@ impl Console {
             result => result,
         }
     }
+}
+
+fn add_work(bar: &ProgressBar, activity: &'static str, bytes: u64) {
+    bar.set_message(activity);
+    bar.inc_length(bytes);
 }
 
 impl Write for Console {

@@ -9,11 +9,16 @@ use truewheel::{AlertFilter, Outcome, ParseError, Rule, render};
 pub enum Topic {
     Rule(Rule),
     Alerts(AlertFilter),
+    /// A rule of `check` and an alert of `review` share an id.
+    Both(Rule, AlertFilter),
 }
 
 pub fn parse_topic(text: &str) -> Result<Topic, ParseError> {
     if let Ok(filter) = text.parse() {
-        return Ok(Topic::Alerts(filter));
+        return Ok(match text.parse() {
+            Ok(rule) => Topic::Both(rule, filter),
+            Err(_) => Topic::Alerts(filter),
+        });
     }
     // Each error suggests the nearest id of its own sort.
     text.parse().map(Topic::Rule).map_err(|not_a_rule| {
@@ -38,6 +43,11 @@ pub fn explain(topic: Option<Topic>, console: &mut Console) -> Result<Outcome, F
     match topic {
         Some(Topic::Rule(rule)) => render::rule_text(console, rule, &options)?,
         Some(Topic::Alerts(filter)) => render::alerts_text(console, filter, &options)?,
+        Some(Topic::Both(rule, filter)) => {
+            render::rule_text(console, rule, &options)?;
+            writeln!(console)?;
+            render::alerts_text(console, filter, &options)?;
+        }
         None => {
             render::rules_text(console, &options)?;
             writeln!(console)?;

@@ -3,11 +3,13 @@
 use crate::args::{InspectArgs, InspectFormat};
 use crate::console::Console;
 use crate::failure::Failure;
-use truewheel::{Outcome, Verifier, Wheel, render};
+use truewheel::{Outcome, Verifier, render};
 
 pub fn inspect(args: InspectArgs, console: &mut Console) -> Result<Outcome, Failure> {
-    let verifier = Verifier::new().limits(args.limits.to_limits());
-    let inspection = verifier.inspect(&Wheel::open(args.wheel)?)?;
+    let verifier = console.show_progress(Verifier::new().limits(args.limits.to_limits()));
+    let wheel = args.by_name.wheel(&args.wheel, &verifier, console)?;
+    console.end_progress();
+    let inspection = verifier.inspect(&wheel)?;
     let options = console.options().verbose(args.verbose);
     match args.format {
         InspectFormat::Text => render::inspection_text(console, &inspection, &options)?,

@@ -3,8 +3,10 @@
 use clap::Args;
 use truewheel::{Limit, Limits};
 
+const HEADING: &str = "Limits (a SIZE may end in K, M, G or T)";
+
 #[derive(Args)]
-#[command(next_help_heading = "Limits (a SIZE may end in K, M, G or T)")]
+#[command(next_help_heading = HEADING)]
 pub struct LimitArgs {
     /// Members in one wheel [default: 1000000]
     #[arg(long, value_name = "N")]
@@ -45,6 +47,12 @@ pub struct LimitArgs {
     /// Depth of brackets, blocks and chained operators in such a module, up to 2000 [default: 1000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=2000))]
     max_source_nesting: Option<u64>,
+    /// Bytes of one wheel that is downloaded [default: 8G]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_download: Option<u64>,
+    /// Bytes of one page of an index [default: 64M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_page_size: Option<u64>,
 }
 
 impl LimitArgs {
@@ -63,15 +71,54 @@ impl LimitArgs {
             (Limit::NameSize, self.max_name_size),
             (Limit::SourceSize, self.max_source_size),
             (Limit::SourceNesting, self.max_source_nesting),
+            (Limit::Download, self.max_download),
+            (Limit::PageSize, self.max_page_size),
         ];
-        let mut limits = Limits::new();
-        for (limit, value) in given {
-            if let Some(value) = value {
-                limits = limits.with(limit, value);
-            }
-        }
-        limits
+        with_given(Limits::new(), given)
     }
+}
+
+/// For the commands that compare text.
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct TextLimitArgs {
+    /// Bytes of a file that is diffed as text, up to 1G [default: 64M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_text_size)]
+    max_text_size: Option<u64>,
+    /// Lines of a file that is diffed as text [default: 1000000]
+    #[arg(long, value_name = "N")]
+    max_text_lines: Option<u64>,
+    /// Bytes of all the text of one diff, except in a listing or a patch [default: 64M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_diff_size: Option<u64>,
+}
+
+impl TextLimitArgs {
+    pub fn add_to(&self, limits: Limits) -> Limits {
+        let given = [
+            (Limit::TextSize, self.max_text_size),
+            (Limit::TextLines, self.max_text_lines),
+            (Limit::DiffSize, self.max_diff_size),
+        ];
+        with_given(limits, given)
+    }
+}
+
+fn with_given(mut limits: Limits, given: impl IntoIterator<Item = (Limit, Option<u64>)>) -> Limits {
+    for (limit, value) in given {
+        if let Some(value) = value {
+            limits = limits.with(limit, value);
+        }
+    }
+    limits
+}
+
+fn parse_text_size(text: &str) -> Result<u64, &'static str> {
+    let size = parse_size(text)?;
+    if size > 1 << 30 {
+        return Err("the most is 1G");
+    }
+    Ok(size)
 }
 
 /// Reads `4096`, `32M`, `32 MB` or `32MiB`. The units are powers of 1024.

@@ -2,19 +2,25 @@
 
 mod args;
 mod audit;
+mod cache;
 mod check;
 mod compare;
 mod config;
 mod console;
 mod explain;
 mod failure;
+mod fetching;
+mod gate;
+mod git;
 mod inspect;
 mod limits;
 mod path_list;
 mod repair;
 mod reporting;
+mod review;
 mod rule_choices;
 mod settings;
+mod sides;
 mod verify;
 
 use args::{Cli, Command};
@@ -54,8 +60,10 @@ fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
         Command::Check(args) => check::check(args, console)?,
         Command::Inspect(args) => inspect::inspect(args, console)?,
         Command::Diff(args) => compare::diff(args, console)?,
+        Command::Review(args) => review::review(args, console)?,
         Command::Audit(args) => audit::audit(args, console)?,
         Command::Repair(args) => repair::repair(args, console)?,
+        Command::Cache { command } => cache::cache(command, console)?,
         Command::Explain { topic } => explain::explain(topic, console)?,
         Command::Completions { shell } => completions(shell, console)?,
     };

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
 
-/// The paths that were named, and then those in the list, if there is one.
-pub fn extend(mut paths: Vec<PathBuf>, list: Option<&Path>) -> Result<Vec<PathBuf>, Failure> {
+/// The paths in the list, if there is one. An empty one is an error unless others are `named`.
+pub fn listed(list: Option<&Path>, named: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let Some(list) = list else {
-        return Ok(paths);
+        return Ok(Vec::new());
     };
     let failure = |cause: &str| Failure::Usage(format!("{}: {cause}", list.display()));
-    paths.extend(read(list).map_err(|error| failure(&error.to_string()))?);
-    if paths.is_empty() {
+    let paths = read(list).map_err(|error| failure(&error.to_string()))?;
+    if paths.is_empty() && named.is_empty() {
         return Err(failure("the list names no path"));
     }
     Ok(paths)

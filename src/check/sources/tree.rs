@@ -2,16 +2,11 @@
 
 use super::text_digest::TextDigest;
 use crate::check::paths::folders_above;
-use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::limits::Limit;
-use crate::source::{Engine, files};
-use ignore::{DirEntry, WalkBuilder};
+use crate::source::{Engine, ProjectFiles, files};
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
-
-/// At the top of a project, these hold copies and no sources, whether or not git ignores them.
-const OUTPUT_FOLDERS: [&str; 4] = ["build", "dist", "node_modules", "target"];
 
 pub(crate) struct SourceTree {
     /// For messages.
@@ -38,34 +33,11 @@ impl SourceTree {
         }
     }
 
-    /// Without dot files, and what git ignores.
     pub fn of_folder(folder: &Path, engine: &Engine) -> Result<Self> {
-        let root = folder.canonicalize().at(folder)?;
-        if !root.is_dir() {
-            let kind = ErrorKind::Io(io::ErrorKind::NotADirectory);
-            return Err(Error::new(kind, folder, "the sources must be a folder"));
-        }
-        let is_in_git = root.ancestors().any(|above| above.join(".git").exists());
-        let mut walk = WalkBuilder::new(&root);
-        walk.require_git(is_in_git)
-            .parents(is_in_git)
-            .git_global(false)
-            .ignore(false);
-        walk.filter_entry(|entry| !holds_no_sources(entry));
-
-        let mut files = BTreeMap::new();
-        for entry in walk.build() {
-            engine.interruption.check(folder)?;
-            let entry = entry.map_err(io::Error::other).at(folder)?;
-            if entry.file_type().is_some_and(|kind| !kind.is_dir()) {
-                files.insert(files::relative(entry.path(), &root), None);
-                let within_limit = engine.limits.check(Limit::Members, files.len() as u64);
-                within_limit.map_err(|excess| Error::excess(folder, excess))?;
-            }
-        }
+        let ProjectFiles { root, paths } = ProjectFiles::find(folder, engine)?;
         Ok(Self {
             name: "the source folder".to_owned(),
-            files,
+            files: paths.into_iter().map(|path| (path, None)).collect(),
             folder: Some(root),
         })
     }
@@ -88,11 +60,4 @@ impl SourceTree {
             (None, _) => Counterpart::Absent,
         })
     }
-}
-
-fn holds_no_sources(entry: &DirEntry) -> bool {
-    let is_output =
-        entry.depth() == 1 && OUTPUT_FOLDERS.iter().any(|name| entry.file_name() == *name);
-    let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-    is_folder && (is_output || entry.path().join("pyvenv.cfg").exists())
 }

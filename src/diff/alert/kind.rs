@@ -118,6 +118,21 @@ alert_kinds! {
     MaintainerChanged "maintainer-changed" Info
         "No author or maintainer address, or no source repository, is the same as before."
         "see whether the earlier maintainers announced the move"
+    SourceChanged "source-changed" Risk
+        "In `review`: a package now comes from another index, server, URL, repository or path."
+        "find out who controls the new source, and why the lock has it"
+    WheelMissing "wheel-missing" Risk
+        "In `review`: a new package, or one that had a wheel, has only an sdist, so installing it runs its build script."
+        "read the sdist's build script, or wait for the wheels"
+    Yanked "yanked" Risk
+        "In `review`: the index has yanked the new file."
+        "read the reason, and lock another version"
+    ImportBroken "import-broken" Breaking
+        "In `review`: a package, or your own code, is sure to import what another package's upgrade removes."
+        "upgrade the importer too, or hold the other package back"
+    PackageAdded "package-added" Info
+        "In `review`: a package is new. It is compared with nothing, so its hooks and native code are alerts."
+        "see that it is the project that you take it for"
 }
 
 serde_as_text!(AlertKind);
@@ -127,7 +142,26 @@ impl AlertKind {
     pub const fn needs_code(self) -> bool {
         matches!(
             self,
-            Self::CodeHidden | Self::CapabilityAdded | Self::ApiRemoved
+            Self::CodeHidden | Self::CapabilityAdded | Self::ApiRemoved | Self::ImportBroken
+        )
+    }
+}
+
+#[cfg(feature = "code")]
+impl AlertKind {
+    /// Whether it says something of a package that is new as a whole. Each has a top-level name, a
+    /// licence and the like.
+    pub(in crate::diff) const fn needs_no_old_side(self) -> bool {
+        matches!(
+            self,
+            Self::IntegrityFailed
+                | Self::StartupHookAdded
+                | Self::UrlDependencyAdded
+                | Self::NativeCodeAdded
+                | Self::ScriptAdded
+                | Self::CodeHidden
+                | Self::BytecodeAdded
+                | Self::PluginAdded
         )
     }
 }

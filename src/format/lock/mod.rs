@@ -1,4 +1,4 @@
-//! Lock files, reduced to what verification needs: which versions and which digests they allow.
+//! Lock files: which versions and digests they allow, where their files are, and what needs what.
 
 mod content;
 mod error;
@@ -8,10 +8,15 @@ mod parse;
 mod pipfile;
 mod reference;
 mod requirements;
+pub(crate) mod source;
 mod toml;
+mod toml_tables;
+mod via;
 
-pub(crate) use content::{Include, LockContent};
+pub(crate) use content::{Edge, Include, LockContent, LockFormat};
 pub(crate) use error::LockError;
 pub(crate) use package::Scope;
 pub(crate) use parse::parse;
-pub(crate) use reference::local_path;
+#[cfg(feature = "index")]
+pub(crate) use reference::{digest, digests_in_fragment, file_name_at, sdist_release};
+pub(crate) use reference::{local_path, wheel_at};

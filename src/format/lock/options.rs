@@ -9,6 +9,8 @@ pub(super) enum OptionName {
     Constraint,
     Editable,
     Hash,
+    Index,
+    OtherIndex,
     Other,
 }
 
@@ -25,7 +27,22 @@ struct LongOption {
     shortest: &'static str,
 }
 
-const LONG_OPTIONS: [LongOption; 4] = [
+const LONG_OPTIONS: [LongOption; 7] = [
+    LongOption {
+        name: OptionName::Index,
+        whole: "index-url",
+        shortest: "i",
+    },
+    LongOption {
+        name: OptionName::OtherIndex,
+        whole: "extra-index-url",
+        shortest: "ex",
+    },
+    LongOption {
+        name: OptionName::OtherIndex,
+        whole: "find-links",
+        shortest: "f",
+    },
     LongOption {
         name: OptionName::Requirement,
         whole: "requirement",
@@ -101,7 +118,9 @@ fn option(word: &str) -> Result<LineOption, String> {
                 "-r" => OptionName::Requirement,
                 "-c" => OptionName::Constraint,
                 "-e" => OptionName::Editable,
-                "-i" | "-f" | "-C" | "-Z" => OptionName::Other,
+                "-i" => OptionName::Index,
+                "-f" => OptionName::OtherIndex,
+                "-C" | "-Z" => OptionName::Other,
                 _ => return Err(format!("{} is none of pip's options", quote(word))),
             };
             (name, value.trim_start_matches('='))
@@ -112,6 +131,10 @@ fn option(word: &str) -> Result<LineOption, String> {
 }
 
 fn long_name(written: &str) -> OptionName {
+    // Its former name, which pip still takes.
+    if written.starts_with("py") && "pypi-url".starts_with(written) {
+        return OptionName::Index;
+    }
     let is_meant = |option: &&LongOption| {
         written.starts_with(option.shortest) && option.whole.starts_with(written)
     };

@@ -1,5 +1,6 @@
 //! One package of a lock, and its files.
 
+use super::source::PackageSource;
 use crate::digest::Hash;
 use crate::format::requirements::marker::Marker;
 use crate::format::requirements::name::PackageName;
@@ -31,6 +32,14 @@ pub struct LockedPackage {
     pub(crate) scope: Scope,
     /// The lock asks for it to be installed, which a constraint does not.
     pub(crate) is_wanted: bool,
+    pub(crate) source: PackageSource,
+    pub(crate) sdist: Option<LockedSdist>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct LockedSdist {
+    pub hashes: Box<[Hash]>,
+    pub location: Option<Box<str>>,
 }
 
 /// How an entry stands to the others of its name.
@@ -86,6 +95,8 @@ impl LockedPackage {
             files,
             scope: Scope::Alternative,
             is_wanted: true,
+            source: PackageSource::DefaultIndex,
+            sdist: None,
         }
     }
 
@@ -134,6 +145,16 @@ impl LockedPackage {
         &self.files
     }
 
+    /// Where it comes from.
+    pub fn source(&self) -> &PackageSource {
+        &self.source
+    }
+
+    /// Whether the lock names an sdist of it. A requirements file names no file of an index.
+    pub fn has_sdist(&self) -> bool {
+        self.sdist.is_some()
+    }
+
     /// The digests of all its files.
     pub fn hashes(&self) -> impl Iterator<Item = &Hash> {
         self.files.iter().flat_map(LockedFile::hashes)
@@ -178,6 +199,10 @@ pub struct LockedFile {
     pub(super) hashes: Box<[Hash]>,
     #[serde(skip)]
     pub(super) size: Option<u64>,
+    #[serde(skip)]
+    pub(super) location: Option<Box<str>>,
+    #[serde(skip)]
+    pub(super) upload_time: Option<Box<str>>,
 }
 
 impl LockedFile {
@@ -191,12 +216,24 @@ impl LockedFile {
             canonical_name: None,
             hashes: hashes.into(),
             size: None,
+            location: None,
+            upload_time: None,
         }]
     }
 
     /// Its size in bytes, where installers must check that, as in pylock.toml.
     pub fn size(&self) -> Option<u64> {
         self.size
+    }
+
+    /// Its URL, or its path from the lock's folder, as the lock spells it.
+    pub fn location(&self) -> Option<&str> {
+        self.location.as_deref()
+    }
+
+    /// When it was uploaded, as the lock spells it, which should be by RFC 3339.
+    pub fn upload_time(&self) -> Option<&str> {
+        self.upload_time.as_deref()
     }
 
     /// The file name, which parses as a [`WheelName`](crate::WheelName). It is `None`

@@ -19,9 +19,9 @@ pub(crate) fn parse(bytes: &[u8], limits: &Limits) -> Result<LockContent, LockEr
 
     let text = text.trim_start_matches(BOM);
     if text.trim_start().starts_with('{') {
-        pipfile::parse(text, limits).map(LockContent::of_packages)
+        pipfile::parse(text, limits)
     } else if toml::is_toml(text) {
-        toml::parse(text, limits).map(LockContent::of_packages)
+        toml::parse(text, limits)
     } else {
         requirements::parse(text, limits)
     }

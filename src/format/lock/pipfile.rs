@@ -1,14 +1,17 @@
 //! Pipenv's Pipfile.lock.
 
+use super::content::{LockContent, LockFormat};
 use super::error::LockError;
 use super::package::{LockedFile, LockedPackage, Pin};
 use super::reference::{prefixed_digest, version_at};
+use super::source::PackageSource;
 use crate::error::ParseError;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::specifier::Specifiers;
 use crate::format::syntax::lines::line_at;
 use crate::limits::Limits;
 use serde::Deserialize;
+use serde_json::Value;
 use std::collections::BTreeMap;
 
 const KNOWN_SPEC: u64 = 6;
@@ -26,6 +29,24 @@ struct Document {
 struct Meta {
     #[serde(rename = "pipfile-spec")]
     spec: u64,
+    #[serde(default)]
+    sources: Value,
+    #[serde(default)]
+    requires: Value,
+}
+
+impl Meta {
+    /// An entry that names no index has the first.
+    fn index(&self, name: &Value) -> Option<PackageSource> {
+        let mut sources = self.sources.as_array()?.iter();
+        let source = sources.find(|source| name.is_null() || source["name"] == *name)?;
+        Some(PackageSource::index(source["url"].as_str()?))
+    }
+
+    fn pythons(&self, limits: &Limits) -> Option<Specifiers> {
+        let series = self.requires["python_version"].as_str()?;
+        Specifiers::parse_with(&format!("=={series}.*"), limits).ok()
+    }
 }
 
 #[derive(Deserialize)]
@@ -35,9 +56,27 @@ struct Entry {
     hashes: Vec<String>,
     #[serde(alias = "path")]
     file: Option<String>,
+    #[serde(default)]
+    index: Value,
+    #[serde(default)]
+    git: Value,
+    #[serde(default, rename = "ref")]
+    revision: Value,
 }
 
-pub(super) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, LockError> {
+impl Entry {
+    fn source(&self, meta: &Meta) -> Option<PackageSource> {
+        if let Some(url) = self.git.as_str() {
+            return Some(PackageSource::repository(url, self.revision.as_str()));
+        }
+        match &self.file {
+            Some(location) => Some(PackageSource::at(location)),
+            None => meta.index(&self.index),
+        }
+    }
+}
+
+pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockError> {
     // The JSON parser keeps no places, so a key is looked for again.
     let line_of = |key: &str| {
         let offset = text.find(&format!("\"{key}\"")).unwrap_or(0);
@@ -52,15 +91,26 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, L
 
     let mut packages = Vec::new();
     for (name, entry) in document.categories.into_values().flatten() {
-        match package(&name, entry, limits) {
+        match package(&name, entry, &document.meta, limits) {
             Ok(package) => packages.push(package),
             Err(error) => return Err(LockError::of_value(line_of(&name), &error)),
         }
     }
-    Ok(packages)
+    Ok(LockContent {
+        packages,
+        format: LockFormat::Pipfile,
+        requires_python: document.meta.pythons(limits),
+        ..LockContent::default()
+    })
 }
 
-fn package(name: &str, entry: Entry, limits: &Limits) -> Result<LockedPackage, ParseError> {
+fn package(
+    name: &str,
+    entry: Entry,
+    meta: &Meta,
+    limits: &Limits,
+) -> Result<LockedPackage, ParseError> {
+    let source = entry.source(meta);
     let name = PackageName::parse_with(name, limits)?;
     let pin = match (entry.version.as_deref(), entry.file) {
         (Some(version), _) if version != "*" => {
@@ -73,5 +123,7 @@ fn package(name: &str, entry: Entry, limits: &Limits) -> Result<LockedPackage, P
     for text in &entry.hashes {
         hashes.extend(prefixed_digest(text)?);
     }
-    Ok(LockedPackage::new(name, pin, LockedFile::unnamed(hashes)))
+    let mut package = LockedPackage::new(name, pin, LockedFile::unnamed(hashes));
+    package.source = source.unwrap_or(PackageSource::DefaultIndex);
+    Ok(package)
 }

@@ -12,14 +12,14 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 /// A wheel that a lock points to.
-pub(super) struct WheelReference {
+pub(crate) struct WheelReference {
     pub file_name: Box<str>,
     pub canonical_name: Box<str>,
     pub name: PackageName,
     pub version: Version,
 }
 
-fn file_name_at(location: &str) -> Option<Cow<'_, str>> {
+pub(crate) fn file_name_at(location: &str) -> Option<Cow<'_, str>> {
     let path = before(location, &['#', '?']);
     let last_segment = path.rsplit(['/', '\\']).next()?;
     percent_decode_str(last_segment).decode_utf8().ok()
@@ -48,18 +48,21 @@ pub(super) fn version_at(location: &str, project: &PackageName) -> Option<Versio
     if let Some(wheel) = wheel_at(location) {
         return Some(wheel.version);
     }
+    let (name, version) = sdist_release(location)?;
+    (name == *project).then_some(version)
+}
+
+/// The project and the version in the name of an sdist.
+pub(crate) fn sdist_release(location: &str) -> Option<(PackageName, Version)> {
     let file_name = file_name_at(location)?;
     let mut suffixes = SDIST_SUFFIXES.iter();
     let stem = suffixes.find_map(|suffix| file_name.strip_suffix(suffix))?;
     let (name, version) = stem.rsplit_once('-')?;
-    if PackageName::unchecked(name) != *project {
-        return None;
-    }
-    version.parse().ok()
+    Some((name.parse().ok()?, version.parse().ok()?))
 }
 
 /// The wheel that a URL, a path or a file name points to.
-pub(super) fn wheel_at(location: &str) -> Option<WheelReference> {
+pub(crate) fn wheel_at(location: &str) -> Option<WheelReference> {
     let file_name = file_name_at(location)?;
     let parts = WheelNameParts::parse(&file_name).ok()?;
     Some(WheelReference {
@@ -71,7 +74,7 @@ pub(super) fn wheel_at(location: &str) -> Option<WheelReference> {
 }
 
 /// A digest in a lock. One of an unknown or weak algorithm proves nothing, and is left out.
-pub(super) fn digest(algorithm: &str, hex: &str) -> Result<Option<Hash>, ParseError> {
+pub(crate) fn digest(algorithm: &str, hex: &str) -> Result<Option<Hash>, ParseError> {
     match algorithm.parse::<Algorithm>() {
         // Indexes give this length under the same name.
         Ok(Algorithm::Blake2b) if hex.len() == 2 * Algorithm::Blake2b256.digest_len() => {
@@ -88,4 +91,19 @@ pub(super) fn prefixed_digest(text: &str) -> Result<Option<Hash>, ParseError> {
         Some((algorithm, hex)) => digest(algorithm, hex),
         None => Err(ParseError::new("digest", text, "expected `sha256:…`")),
     }
+}
+
+/// The keys and values after a URL's `#`.
+pub(super) fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
+    let (_, fragment) = url.split_once('#').unwrap_or_default();
+    fragment.split('&').filter_map(|pair| pair.split_once('='))
+}
+
+/// Those of `#sha256=…` and the like.
+pub(crate) fn digests_in_fragment(location: &str) -> Result<Vec<Hash>, ParseError> {
+    let mut hashes = Vec::new();
+    for (algorithm, hex) in fragment(location) {
+        hashes.extend(digest(algorithm, hex)?);
+    }
+    Ok(hashes)
 }

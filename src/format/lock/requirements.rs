@@ -4,7 +4,9 @@ use super::content::{Include, LockContent};
 use super::error::LockError;
 use super::options::{self, LineOption, OptionName};
 use super::package::{LockedFile, LockedPackage, Pin, Scope};
-use super::reference::{digest, prefixed_digest, version_at, wheel_at};
+use super::reference::{digests_in_fragment, fragment, prefixed_digest, version_at, wheel_at};
+use super::source::PackageSource;
+use super::via;
 use crate::digest::Hash;
 use crate::error::ParseError;
 use crate::format::requirements::marker::Marker;
@@ -41,6 +43,7 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
         parser.line = number;
         parser.add_line(logical_line.trim())?;
     }
+    parser.content.graph = via::edges(text);
     Ok(parser.content)
 }
 
@@ -132,7 +135,15 @@ impl Parser<'_> {
 
     /// Of the options that stand alone, only includes and editable installs name projects.
     fn add_options(&mut self, mut options: Vec<LineOption>) -> Result<(), LockError> {
-        options.retain(|option| !matches!(option.name, OptionName::Hash | OptionName::Other));
+        for option in &options {
+            match option.name {
+                OptionName::Index => self.content.index = Some(option.value.clone()),
+                OptionName::OtherIndex => self.content.other_indexes.push(option.value.clone()),
+                _ => {}
+            }
+        }
+        use OptionName::{Constraint, Editable, Requirement};
+        options.retain(|option| matches!(option.name, Requirement | Constraint | Editable));
         if options.len() > 1 {
             return Err(self.error("pip obeys only one `-r`, `-c` or `-e` on a line"));
         }
@@ -174,7 +185,7 @@ impl Parser<'_> {
             Some(url) => self.add_located(name, url, marker, hashes)?,
             None => {
                 let pin = Pin::requirement(requirement.specifiers().clone());
-                self.add(name, pin, marker, hashes);
+                self.add(name, pin, marker, hashes, PackageSource::DefaultIndex);
             }
         }
         Ok(())
@@ -208,16 +219,22 @@ impl Parser<'_> {
         marker: Option<Marker>,
         mut hashes: Vec<Hash>,
     ) -> Result<(), ParseError> {
-        for (algorithm, hex) in fragment(location) {
-            hashes.extend(digest(algorithm, hex)?);
-        }
+        hashes.extend(digests_in_fragment(location)?);
         let pin = version_at(location, &name).map_or(Pin::Source, Pin::exact);
-        self.add(name, pin, marker, hashes);
+        self.add(name, pin, marker, hashes, PackageSource::at(location));
         Ok(())
     }
 
-    fn add(&mut self, name: PackageName, pin: Pin, marker: Option<Marker>, hashes: Vec<Hash>) {
+    fn add(
+        &mut self,
+        name: PackageName,
+        pin: Pin,
+        marker: Option<Marker>,
+        hashes: Vec<Hash>,
+        source: PackageSource,
+    ) {
         let mut package = LockedPackage::new(name, pin, LockedFile::unnamed(hashes));
+        package.source = source;
         package.scope = match marker {
             Some(marker) => Scope::Where(Box::new(marker)),
             None => Scope::Everywhere,
@@ -256,12 +273,6 @@ fn hashes(options: &[LineOption]) -> Result<Vec<Hash>, ParseError> {
         }
     }
     Ok(hashes)
-}
-
-/// The keys and values after a URL's `#`.
-fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
-    let (_, fragment) = url.split_once('#').unwrap_or_default();
-    fragment.split('&').filter_map(|pair| pair.split_once('='))
 }
 
 /// The project that `#egg=name` names.

@@ -1,15 +1,18 @@
 //! pylock.toml, uv.lock, poetry.lock and pdm.lock, whose shapes are near enough to share one reader.
 
+use super::content::{Edge, LockContent, LockFormat};
 use super::error::LockError;
-use super::package::{LockedFile, LockedPackage, Pin};
-use super::reference::{digest, prefixed_digest, version_at, wheel_at};
+use super::package::{LockedFile, LockedPackage, LockedSdist, Pin};
+use super::reference::{digest, prefixed_digest, sdist_release, version_at, wheel_at};
+use super::source::PackageSource;
+use super::toml_tables::{Document, FileTable, PackageTable};
+use crate::digest::Hash;
 use crate::error::ParseError;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::version::Version;
 use crate::format::syntax::lines;
 use crate::limits::Limits;
-use serde::Deserialize;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use toml::Spanned;
 
@@ -18,68 +21,7 @@ const TABLES_ALWAYS_ALLOWED: usize = 100_000;
 /// A larger lock may have one table for so many of its bytes.
 const BYTES_FOR_EACH_TABLE: usize = 10;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Document {
-    /// In pylock.toml.
-    lock_version: Option<Spanned<String>>,
-    /// In uv.lock.
-    version: Option<Spanned<i64>>,
-    /// In poetry.lock and pdm.lock.
-    metadata: Option<MetadataTable>,
-    #[serde(default, alias = "package")]
-    packages: Vec<PackageTable>,
-}
-
-#[derive(Default, Deserialize)]
-struct MetadataTable {
-    #[serde(rename = "lock-version")]
-    poetry_version: Option<Spanned<String>>,
-    #[serde(rename = "lock_version")]
-    pdm_version: Option<Spanned<String>>,
-    /// Where Poetry kept the files before 1.3, by name, and PDM before 2.8, by name and version.
-    #[serde(default)]
-    files: BTreeMap<String, Vec<FileTable>>,
-}
-
-#[derive(Deserialize)]
-struct PackageTable {
-    name: Spanned<String>,
-    version: Option<Spanned<String>>,
-    #[serde(default, alias = "files")]
-    wheels: Vec<FileTable>,
-    archive: Option<FileTable>,
-    sdist: Option<FileTable>,
-    source: Option<SourceTable>,
-}
-
-#[derive(Deserialize)]
-struct SourceTable {
-    /// In uv.lock, the path of a project that only has dependencies, and is not installed itself.
-    #[serde(rename = "virtual")]
-    virtual_path: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct FileTable {
-    #[serde(alias = "file", alias = "filename")]
-    name: Option<String>,
-    url: Option<String>,
-    path: Option<String>,
-    hash: Option<Spanned<String>>,
-    #[serde(default)]
-    hashes: BTreeMap<String, Spanned<String>>,
-    size: Option<u64>,
-}
-
-impl FileTable {
-    fn location(&self) -> &str {
-        let location = self.name.as_ref().or(self.path.as_ref());
-        location.or(self.url.as_ref()).map_or("", String::as_str)
-    }
-}
-
-/// The wheels of `metadata.files`. All versions of a name can share one list there.
+/// The files of `metadata.files`. All versions of a name can share one list there.
 type FilesApart = HashMap<(PackageName, Version), Vec<FileTable>>;
 
 /// Whether a lock is one of the TOML formats.
@@ -99,7 +41,7 @@ fn is_assignment(line: &str) -> bool {
     key.trim().chars().all(PackageName::allows) && !key.starts_with('-') && !value.starts_with('=')
 }
 
-pub(super) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, LockError> {
+pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockError> {
     let reader = Reader { text, limits };
     reader.check_table_count()?;
     let document: Document = toml::from_str(text).map_err(|error| {
@@ -108,26 +50,39 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<Vec<LockedPackage>, L
     })?;
     reader.check_format(&document)?;
 
+    let mut content = LockContent {
+        format: document.format(),
+        graph: document.has_graph().then(Vec::new),
+        requires_python: document.pythons(limits),
+        ..LockContent::default()
+    };
+
     let mut files_apart = FilesApart::new();
     let lists = document.metadata.unwrap_or_default().files;
     for file in lists.into_values().flatten() {
-        if let Some(wheel) = wheel_at(file.location()) {
-            let release = (wheel.name, wheel.version);
+        let of_wheel = wheel_at(file.location()).map(|wheel| (wheel.name, wheel.version));
+        if let Some(release) = of_wheel.or_else(|| sdist_release(file.location())) {
             files_apart.entry(release).or_default().push(file);
         }
     }
-    let mut packages = Vec::new();
     for table in document.packages {
+        let dependencies = table.dependency_names();
         let mut package = reader.package(table, &mut files_apart)?;
         // Only pylock.toml has installers check a size.
-        if document.lock_version.is_none() {
+        if content.format != LockFormat::Pylock {
             for file in &mut package.files {
                 file.size = None;
             }
         }
-        packages.push(package);
+        if let Some(graph) = &mut content.graph {
+            graph.extend(dependencies.into_iter().map(|dependency| Edge {
+                dependency,
+                dependent: package.name.clone(),
+            }));
+        }
+        content.packages.push(package);
     }
-    Ok(packages)
+    Ok(content)
 }
 
 /// Turns tables into packages, and offsets into the lines of errors.
@@ -192,6 +147,8 @@ impl Reader<'_> {
         files_apart: &mut FilesApart,
     ) -> Result<LockedPackage, LockError> {
         let name: PackageName = self.value(&table.name, str::parse)?;
+        let source = table.source().unwrap_or(PackageSource::DefaultIndex);
+        let is_wanted = !table.is_virtual();
         let mut file_tables = table.wheels;
         file_tables.extend(table.archive);
         let version = match &table.version {
@@ -207,20 +164,36 @@ impl Reader<'_> {
             file_tables.extend(apart.unwrap_or_default());
         }
 
-        let mut files = Vec::new();
+        let pin = version.map_or(Pin::Source, Pin::exact);
+        let mut package = LockedPackage::new(name, pin, Vec::new());
+        let sdist = |table: &FileTable, hashes| LockedSdist {
+            hashes,
+            location: table.place().map(Box::from),
+        };
+        package.sdist = table
+            .sdist
+            .map(|it| sdist(&it, self.hashes(&it).unwrap_or_default()));
         for file_table in file_tables {
-            files.extend(self.wheel(file_table)?);
+            let hashes = self.hashes(&file_table)?;
+            let Some(wheel) = wheel_at(file_table.location()) else {
+                package.sdist = Some(sdist(&file_table, hashes));
+                continue;
+            };
+            package.files.push(LockedFile {
+                name: Some(wheel.file_name),
+                canonical_name: Some(wheel.canonical_name),
+                hashes,
+                size: file_table.size,
+                location: file_table.place().map(|place| located(place, &source)),
+                upload_time: file_table.upload_time(),
+            });
         }
-        let mut package = LockedPackage::new(name, version.map_or(Pin::Source, Pin::exact), files);
-        package.is_wanted = table
-            .source
-            .and_then(|source| source.virtual_path)
-            .is_none();
+        package.source = source;
+        package.is_wanted = is_wanted;
         Ok(package)
     }
 
-    /// Gives `None` for an sdist.
-    fn wheel(&self, table: FileTable) -> Result<Option<LockedFile>, LockError> {
+    fn hashes(&self, table: &FileTable) -> Result<Box<[Hash]>, LockError> {
         let mut hashes = Vec::new();
         if let Some(text) = &table.hash {
             hashes.extend(self.value(text, prefixed_digest)?);
@@ -228,15 +201,7 @@ impl Reader<'_> {
         for (algorithm, hex) in &table.hashes {
             hashes.extend(self.value(hex, |hex| digest(algorithm, hex))?);
         }
-        let Some(wheel) = wheel_at(table.location()) else {
-            return Ok(None);
-        };
-        Ok(Some(LockedFile {
-            name: Some(wheel.file_name),
-            canonical_name: Some(wheel.canonical_name),
-            hashes: hashes.into(),
-            size: table.size,
-        }))
+        Ok(hashes.into())
     }
 
     /// Parses a string of the file.
@@ -254,5 +219,15 @@ impl Reader<'_> {
 
     fn line_at(&self, offset: usize) -> usize {
         lines::line_at(self.text.as_bytes(), offset)
+    }
+}
+
+/// In uv.lock, the path of a wheel starts from the folder that stands for an index.
+fn located(place: &str, source: &PackageSource) -> Box<str> {
+    match source {
+        PackageSource::Path(folder) if folder != place && !place.contains("://") => {
+            format!("{folder}/{place}").into()
+        }
+        _ => place.into(),
     }
 }

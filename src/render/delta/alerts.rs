@@ -2,16 +2,17 @@
 //! escaped yet.
 
 use super::file_words::limit_name;
-use crate::diff::{Alert, AlertGroup, AlertKind, Delta, Location, Unexamined};
+use crate::diff::{Alert, AlertGroup, AlertKind, Location, Unexamined};
 use crate::render::options::Options;
 use crate::text::grouped;
 use crate::wording::Wording;
 use std::borrow::Cow;
 
 pub(super) const NONE: &str = "Alerts: none";
-pub(super) const UNEXAMINED: &str = "Not examined for API changes, capabilities and hidden code";
+pub(in crate::render) const UNEXAMINED: &str =
+    "Not examined for API changes, capabilities and hidden code";
 
-pub(super) struct ShownAlert<'a> {
+pub(in crate::render) struct ShownAlert<'a> {
     pub kind: AlertKind,
     pub wording: Cow<'a, Wording>,
     pub location: Option<&'a Location>,
@@ -27,19 +28,19 @@ impl<'a> ShownAlert<'a> {
     }
 }
 
-pub(super) fn heading(group: AlertGroup) -> String {
+pub(in crate::render) fn heading(group: AlertGroup) -> String {
     format!("Alerts: {group}")
 }
 
 /// The groups that have alerts, the most urgent first.
-pub(super) fn by_group<'a>(
-    delta: &'a Delta,
+pub(in crate::render) fn by_group<'a>(
+    alerts: &'a [Alert],
     options: &Options,
 ) -> Vec<(AlertGroup, Vec<ShownAlert<'a>>)> {
     let mut groups = Vec::new();
     for &group in AlertGroup::ALL {
         let mut shown = Vec::new();
-        let runs = delta.alerts().chunk_by(|a, b| a.kind() == b.kind());
+        let runs = alerts.chunk_by(|a, b| a.kind() == b.kind());
         for run in runs.filter(|run| run[0].group() == group) {
             match as_one(run).filter(|_| !options.verbose) {
                 Some(one) => shown.push(one),
@@ -73,7 +74,7 @@ fn as_one(alerts: &[Alert]) -> Option<ShownAlert<'_>> {
     })
 }
 
-pub(super) fn unexamined(module: &Unexamined, options: &Options) -> Wording {
+pub(in crate::render) fn unexamined(module: &Unexamined, options: &Options) -> Wording {
     let wording = Wording::of_name(module.path())
         .words(" ")
         .words(module.reason());

@@ -66,7 +66,7 @@ fn content_remark(file: &FileDelta, options: &Options) -> String {
     }
 }
 
-pub(super) fn limit_name(limit: Limit, options: &Options) -> String {
+pub(in crate::render) fn limit_name(limit: Limit, options: &Options) -> String {
     if options.command_line {
         format!("--max-{}", limit.id())
     } else {

@@ -1,13 +1,13 @@
 //! The outputs of `diff`.
 
-mod alerts;
+pub(super) mod alerts;
 mod api;
-mod file_words;
-mod html;
+pub(super) mod file_words;
+pub(super) mod html;
 mod json;
 mod lines;
 mod listing;
-mod markdown;
+pub(super) mod markdown;
 mod overview;
 mod patch;
 mod raw;

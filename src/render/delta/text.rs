@@ -62,7 +62,7 @@ fn write_alerts(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Re
     if delta.alerts().is_empty() {
         write_heading(out, alerts::NONE, options)?;
     }
-    for (group, alerts) in alerts::by_group(delta, options) {
+    for (group, alerts) in alerts::by_group(delta.alerts(), options) {
         write_heading(out, &alerts::heading(group), options)?;
         for alert in alerts {
             let kind = options.paint(group_style(group), format!("[{}]", alert.kind));

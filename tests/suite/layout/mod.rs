@@ -21,8 +21,8 @@ const LAYERS: &[&[&str]] = &[
     &["lock", "installed"],
     &["examine"],
     &["verify"],
-    &["check", "diff"],
-    &["audit", "repair"],
+    &["check", "diff", "fetch"],
+    &["audit", "repair", "review"],
     &["render"],
 ];
 

@@ -1,14 +1,13 @@
-//! The list of files, with its toolbar.
+//! The list of files.
 
 use super::hunks::write_hunk;
 use super::links::{Links, file_id, line_id};
 use super::markup::escape;
 use crate::diff::{Comparison, Delta, FileDelta, FileState, Hunk, Line};
 use crate::digest::{Algorithm, Hash};
+use crate::render::delta::file_words;
 use crate::render::delta::lines::LineSplitter;
-use crate::render::delta::{file_words, overview};
 use crate::render::options::Options;
-use crate::text::grouped;
 use std::io::{self, Write};
 
 /// A file starts open if it is no longer than this, and the list is short enough not to be buried
@@ -36,9 +35,6 @@ pub(super) fn write_files(
     options: &Options,
 ) -> io::Result<()> {
     let files = delta.files();
-    if files.is_empty() {
-        return writeln!(out, "<p>No file differs.</p>");
-    }
     let wholly_folded = files
         .iter()
         .filter(|file| file_words::is_wholly_folded(file))
@@ -50,40 +46,10 @@ pub(super) fn write_files(
         is_short: files.len() - wholly_folded <= MOST_OPEN_FILES,
         most_lines: files.iter().map(lines_to_read).max().unwrap_or(0),
     };
-    writeln!(
-        out,
-        "<h2>{}</h2>\n<div id=files>",
-        overview::file_totals(delta)
-    )?;
-    write_tools(out, wholly_folded)?;
     for (index, file) in file_words::in_reading_order(delta) {
-        list.write_file(out, index, file, splitter)?;
+        list.write_file(out, links.files_before + index, file, splitter)?;
     }
-    writeln!(out, "</div>")
-}
-
-fn write_tools(out: &mut dyn Write, wholly_folded: usize) -> io::Result<()> {
-    writeln!(
-        out,
-        r#"<div id=tools>
-<input id=filter type=search autocomplete=off placeholder="Filter, such as *.py (press /)" aria-label="Filter by path">"#
-    )?;
-    if wholly_folded > 0 {
-        let count = grouped(wholly_folded as u64);
-        write!(
-            out,
-            "<label><input id=folded type=checkbox autocomplete=off>"
-        )?;
-        writeln!(
-            out,
-            " Show the {count} that only repeated edits changed</label>"
-        )?;
-    }
-    writeln!(
-        out,
-        r##"<button id=expand>Expand</button><button id=collapse>Collapse</button><a href="#top">Top</a>
-<output id=count></output><output id=read></output></div>"##
-    )
+    Ok(())
 }
 
 impl List<'_> {

@@ -6,7 +6,7 @@ use crate::render::delta::{file_words, overview};
 use crate::render::options::Options;
 use std::collections::{BTreeMap, HashMap};
 
-/// A line of the file with this index in the delta.
+/// A line of the file with this index on the page.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Place {
     file: usize,
@@ -21,7 +21,10 @@ pub(super) struct Excerpt<'a> {
     pub id: String,
 }
 
+#[derive(Default)]
 pub(super) struct Links<'a> {
+    /// Those of other comparisons on the page.
+    pub files_before: usize,
     files: HashMap<(Side, &'a str), usize>,
     /// The lines that something links to, with their ids if the page has them.
     lines: HashMap<Place, Option<String>>,
@@ -47,13 +50,12 @@ fn id_on(file: usize, side: Side, line: usize) -> String {
 }
 
 impl<'a> Links<'a> {
-    pub fn new(delta: &'a Delta, options: &Options) -> Self {
+    pub fn new(delta: &'a Delta, files_before: usize, options: &Options) -> Self {
         let mut links = Self {
-            files: HashMap::new(),
-            lines: HashMap::new(),
-            excerpts: BTreeMap::new(),
+            files_before,
+            ..Self::default()
         };
-        for (index, file) in delta.files().iter().enumerate() {
+        for (index, file) in (files_before..).zip(delta.files()) {
             for side in [Side::Old, Side::New] {
                 links
                     .files
@@ -110,7 +112,8 @@ impl<'a> Links<'a> {
         files.sort_unstable();
         files.dedup();
         for file in files {
-            let hunks = file_words::shown_hunks(delta, &delta.files()[file], options);
+            let hunks =
+                file_words::shown_hunks(delta, &delta.files()[file - self.files_before], options);
             for shown in hunks.iter().flat_map(Hunk::lines) {
                 for side in [Side::Old, Side::New] {
                     if let Some(line) = shown.number(side)

@@ -3,7 +3,7 @@
 use crate::text::inert;
 
 /// For text, and for an attribute in double quotes.
-pub(super) fn escape(text: &str) -> String {
+pub(in crate::render) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in inert(text).chars() {
         match character {
@@ -17,12 +17,12 @@ pub(super) fn escape(text: &str) -> String {
     escaped
 }
 
-pub(super) fn code(text: &str) -> String {
+pub(in crate::render) fn code(text: &str) -> String {
     format!("<code>{}</code>", escape(text))
 }
 
 /// `html` is escaped already. Without a target it stays as it is.
-pub(super) fn link(target: Option<&str>, html: &str) -> String {
+pub(in crate::render) fn link(target: Option<&str>, html: &str) -> String {
     match target {
         Some(id) => format!("<a href=\"#{id}\">{html}</a>"),
         None => html.to_owned(),

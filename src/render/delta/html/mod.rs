@@ -1,9 +1,11 @@
 //! One page that needs nothing but itself.
 
 mod files;
+pub(in crate::render) mod frame;
 mod hunks;
 mod links;
-mod markup;
+pub(in crate::render) mod markup;
+pub(in crate::render) mod part;
 mod summary;
 mod view;
 

@@ -2,7 +2,10 @@
 const byId = (id) => document.getElementById(id);
 const files = Array.from(document.querySelectorAll(".file"), (element) => ({
   element,
-  paths: [element.dataset.path, element.dataset.oldPath].filter(Boolean).map((path) => path.toLowerCase()),
+  // In a review, the filter also finds a file by its package's name.
+  paths: [element.dataset.path, element.dataset.oldPath]
+    .filter(Boolean)
+    .map((path) => `${element.closest(".package")?.dataset.name ?? ""} ${path}`.toLowerCase()),
   isFolded: element.classList.contains("folded"),
   mark: element.querySelector(".read input"),
   markKey: `truewheel-read:${element.dataset.key}`,
@@ -34,6 +37,10 @@ function applyFilter() {
     element.hidden = !isMatch || (isFolded && !showsFolded());
     matching += isMatch;
     shown += !element.hidden;
+  }
+  for (const section of document.querySelectorAll(".package")) {
+    section.hidden = words.length > 0 && !section.querySelector(".file:not([hidden])");
+    if (words.length > 0) section.open = true;
   }
   const others = words.length > 0 && matching > shown ? `, and ${matching - shown} with only repeated edits` : "";
   byId("count").textContent = `${shown} of ${files.length} shown${others}`;
@@ -93,11 +100,12 @@ function unhide(file) {
 
 function reveal(hash, overridesFilter) {
   const target = targetOf(hash);
-  const file = target?.closest(".file");
+  const file = target?.closest(".file, .package");
   if (!file) return;
   if (file.hidden && overridesFilter) unhide(file);
   if (file.hidden) return;
   file.open = true;
+  file.closest(".package")?.setAttribute("open", "");
   target.scrollIntoView();
 }
 

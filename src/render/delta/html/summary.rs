@@ -3,7 +3,7 @@
 use super::hunks::write_hunk;
 use super::links::Links;
 use super::markup::{code, escape, link};
-use crate::diff::{ApiChange, Delta, Location, RepeatedEdit};
+use crate::diff::{Alert, ApiChange, Delta, Location, RepeatedEdit};
 use crate::render::delta::lines::LineSplitter;
 use crate::render::delta::overview::{self, FOLDED_LEGEND};
 use crate::render::delta::sections::{Row, sections};
@@ -18,14 +18,14 @@ const MOST_OPEN_API_CHANGES: usize = 25;
 
 pub(super) fn write_alerts(
     out: &mut dyn Write,
-    delta: &Delta,
+    all: &[Alert],
     links: &Links<'_>,
     options: &Options,
 ) -> io::Result<()> {
-    if delta.alerts().is_empty() {
+    if all.is_empty() {
         writeln!(out, "<h2>{}</h2>", alerts::NONE)?;
     }
-    for (group, alerts) in alerts::by_group(delta, options) {
+    for (group, alerts) in alerts::by_group(all, options) {
         writeln!(out, "<h2>{}</h2>", alerts::heading(group))?;
         writeln!(out, "<ul class=\"alerts {group}\">")?;
         for alert in alerts {
@@ -36,6 +36,15 @@ pub(super) fn write_alerts(
         }
         writeln!(out, "</ul>")?;
     }
+    Ok(())
+}
+
+pub(super) fn write_unexamined(
+    out: &mut dyn Write,
+    delta: &Delta,
+    links: &Links<'_>,
+    options: &Options,
+) -> io::Result<()> {
     if delta.unexamined().is_empty() {
         return Ok(());
     }

@@ -6,8 +6,8 @@
 mod edits;
 mod hunks;
 mod items;
-mod page;
-mod syntax;
+pub(in crate::render) mod page;
+pub(in crate::render) mod syntax;
 mod view;
 
 pub use view::delta_markdown;

@@ -9,7 +9,7 @@ const COMMENT_LIMIT: usize = 65_536;
 const RESERVE: usize = 2_500;
 
 #[derive(Default)]
-pub(super) struct Page {
+pub(in crate::render) struct Page {
     pub text: String,
     /// In words.
     pub left_out: Vec<String>,

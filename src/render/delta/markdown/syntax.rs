@@ -11,7 +11,7 @@ fn longest_backticks(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
-pub(super) fn code(text: &str) -> String {
+pub(in crate::render) fn code(text: &str) -> String {
     let text = inert(&shorten(text, LONGEST_CODE)).into_owned();
     let ticks = "`".repeat(longest_backticks(&text) + 1);
     // One space is stripped from each end of a span that has one at both.

@@ -104,7 +104,7 @@ fn add_alerts(page: &mut Page, delta: &Delta, options: &Options) {
     if delta.alerts().is_empty() {
         page.add_heading(alerts::NONE);
     }
-    for (group, alerts) in alerts::by_group(delta, options) {
+    for (group, alerts) in alerts::by_group(delta.alerts(), options) {
         page.add_heading(&alerts::heading(group));
         let noun = format!("{group} alert");
         page.add_list(

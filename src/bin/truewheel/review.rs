@@ -1,0 +1,101 @@
+//! `review`.
+
+use crate::args::{ReviewArgs, ReviewFormat};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::sides;
+use std::io::Write;
+use truewheel::{Differ, Limits, Outcome, PackageReview, Packages, Review, Reviewer, render};
+
+const DEFAULT_BASE: &str = "HEAD";
+
+pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failure> {
+    let limits = args.text_limits.add_to(args.engine.limits.to_limits());
+    let (old, new) = read_sides(&args, &limits)?;
+    let verifier = args.engine.verifier(console).limits(limits);
+    let mut reviewer = Reviewer::new().choice(args.choice.choice()?);
+    for folder in &args.code {
+        reviewer = reviewer.code(folder);
+    }
+    let mut fetcher = None;
+    if old.lock().is_some() || new.lock().is_some() {
+        let fetcher = fetcher.insert(args.fetching.fetcher(&verifier, &[])?);
+        reviewer = reviewer.provider(fetcher.clone());
+    }
+    let differ = Differ::new()
+        .verifier(verifier)
+        .fold(matches!(
+            args.format,
+            ReviewFormat::Html | ReviewFormat::Json
+        ))
+        .hunks(args.format == ReviewFormat::Html && !args.summary);
+
+    let review = reviewer.differ(differ).review(&old, &new);
+    console.end_progress();
+    if let Some(fetcher) = fetcher {
+        fetcher.tell(console);
+    }
+    let review = review?;
+    let options = console
+        .options()
+        .summary(args.summary)
+        .verbose(args.verbose);
+    match args.format {
+        ReviewFormat::Text => render::review_text(console, &review, &options)?,
+        ReviewFormat::Markdown => render::review_markdown(console, &review, &options)?,
+        ReviewFormat::Html => render::review_html(console, &review, &options)?,
+        ReviewFormat::Json => render::review_json(console, &review)?,
+    }
+    console.flush()?;
+    Ok(conclude(&review, &args, console))
+}
+
+fn read_sides(args: &ReviewArgs, limits: &Limits) -> Result<(Packages, Packages), Failure> {
+    let lock = match (&args.old, &args.new) {
+        (Some(old), Some(new)) => {
+            return Ok((sides::named(old, limits)?, sides::named(new, limits)?));
+        }
+        (Some(lock), None) => lock.clone(),
+        (None, _) => sides::lock_of_this_folder()?,
+    };
+    let new = Packages::open(&lock, limits)?;
+    let base = args.base.as_deref().unwrap_or(DEFAULT_BASE);
+    Ok((sides::at_base(&lock, base, limits)?, new))
+}
+
+/// The output may be in a file by now, so standard error says why the run fails.
+fn conclude(review: &Review, args: &ReviewArgs, console: &Console) -> Outcome {
+    let mut outcome = Outcome::Passed;
+    for package in review.packages() {
+        let name = package
+            .name()
+            .map_or("this project", |name| name.normalized());
+        let stopped = Vec::from_iter(
+            package
+                .alerts()
+                .iter()
+                .filter(|alert| args.gate.stops(alert)),
+        );
+        for run in stopped.chunk_by(|a, b| a.kind() == b.kind()) {
+            console.complain("failed on", &format!("{} in {name}", run[0].kind()));
+            outcome = Outcome::Failed;
+        }
+    }
+    if args.format != ReviewFormat::Text {
+        for error in review.packages().iter().filter_map(PackageReview::error) {
+            console.complain("error", &error.to_string());
+        }
+        for note in review.notes() {
+            console.complain("note", note);
+        }
+    }
+    let deltas = review.packages().iter().filter_map(PackageReview::delta);
+    if !args
+        .gate
+        .has_seen_all(deltas.flat_map(|delta| delta.unexamined()), console)
+        || !review.is_complete()
+    {
+        outcome = Outcome::Incomplete;
+    }
+    outcome
+}

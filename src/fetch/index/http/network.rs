@@ -1,0 +1,112 @@
+//! The settings for reaching servers.
+
+use super::logins::Login;
+use std::collections::HashMap;
+use std::fmt;
+use std::time::Duration;
+
+/// How a [`Fetcher`](crate::Fetcher) reaches servers. Nothing is taken from the environment, so
+/// https works only once there are [roots](Self::roots).
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let network = truewheel::Network::new()
+///     .proxy_for_https("http://localhost:3128")
+///     .no_proxy("localhost,.internal")
+///     .login("wheels.internal", "ci", "secret")
+///     .timeout(Duration::from_secs(5));
+/// assert!(!format!("{network:?}").contains("secret"));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Network {
+    pub(super) roots: Vec<Vec<u8>>,
+    pub(super) http_proxy: Option<String>,
+    pub(super) https_proxy: Option<String>,
+    pub(super) no_proxy: String,
+    /// By host, in lower case.
+    pub(super) logins: HashMap<String, Login>,
+    pub(super) timeout: Duration,
+    pub(super) retries: u32,
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Network {
+    /// No root, proxy or login, a time-out of 15 s, and 3 retries.
+    pub fn new() -> Self {
+        Self {
+            roots: Vec::new(),
+            http_proxy: None,
+            https_proxy: None,
+            no_proxy: String::new(),
+            logins: HashMap::new(),
+            timeout: Duration::from_secs(15),
+            retries: 3,
+        }
+    }
+
+    /// Adds certificates to trust, each in DER, such as those that the crate rustls-native-certs
+    /// finds.
+    pub fn roots(mut self, certificates: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let certificates = certificates.into_iter();
+        self.roots
+            .extend(certificates.map(|der| der.as_ref().to_vec()));
+        self
+    }
+
+    /// Sets the proxy for http URLs. It is itself an http or https URL, and may have a login.
+    pub fn proxy_for_http(mut self, url: impl Into<String>) -> Self {
+        self.http_proxy = Some(url.into());
+        self
+    }
+
+    /// Likewise for https URLs.
+    pub fn proxy_for_https(mut self, url: impl Into<String>) -> Self {
+        self.https_proxy = Some(url.into());
+        self
+    }
+
+    /// Names the hosts that are reached directly, with commas between them. Each stands for its
+    /// subdomains too and may have a port; `*` stands for all.
+    pub fn no_proxy(mut self, hosts: impl Into<String>) -> Self {
+        self.no_proxy = hosts.into();
+        self
+    }
+
+    /// Adds the login for a host, as netrc has it. It goes to the index that is set and to https on
+    /// its usual port. Other ports of https, and loopback, get it if they ask.
+    pub fn login(mut self, host: &str, user: &str, password: &str) -> Self {
+        let login = Login::new(user.as_bytes(), password.as_bytes());
+        self.logins.insert(host.to_ascii_lowercase(), login);
+        self
+    }
+
+    /// The longest wait for a connection, and for the next bytes on it. After that time an answer
+    /// must also have come at 1 KiB/s or more.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
+        self
+    }
+
+    /// How often a request is repeated after a fault that may pass.
+    pub fn retries(mut self, retries: u32) -> Self {
+        self.retries = retries;
+        self
+    }
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Network")
+            .field("roots", &self.roots.len())
+            .field("timeout", &self.timeout)
+            .field("retries", &self.retries)
+            .finish_non_exhaustive()
+    }
+}

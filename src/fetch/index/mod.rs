@@ -1,0 +1,17 @@
+//! The provider that asks an index, a URL or pip, and keeps what it gets in a cache.
+
+mod answer;
+mod cache;
+mod download;
+mod expected;
+mod fault;
+mod fetcher;
+mod http;
+mod known_file;
+mod listing;
+mod pip;
+mod route;
+
+pub use cache::Cache;
+pub use fetcher::Fetcher;
+pub use http::Network;

@@ -1,0 +1,25 @@
+//! Getting wheels by name. The rest of the library knows only the trait.
+
+mod choice;
+mod fetched;
+#[cfg(feature = "index")]
+mod index;
+mod likeness;
+mod pairs;
+mod platforms;
+mod provider;
+mod request;
+
+pub use choice::WheelChoice;
+pub use fetched::{Fetched, Way};
+#[cfg(feature = "index")]
+pub use index::{Cache, Fetcher, Network};
+pub use provider::Provider;
+pub use request::WheelRequest;
+
+pub(crate) use provider::SharedProvider;
+#[cfg(feature = "code")]
+pub(crate) use {
+    likeness::is_pure,
+    pairs::{Pair, fetch_pairs},
+};

@@ -1,0 +1,222 @@
+//! Comparing the wheels of one package, with the alerts that its lock and its index add.
+
+use super::package::PackageReview;
+use super::pairing::Package;
+use super::pythons;
+use super::release::{Identity, Release};
+use super::supply::{Supplies, has_no_wheel};
+use super::words::PackageChange;
+use crate::diff::{Alert, AlertKind, Delta, Differ};
+use crate::digest::Hash;
+use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::{Fetched, Pair, is_pure};
+use crate::format::PackageName;
+use crate::lock::Lock;
+use crate::text::counted;
+use crate::wording::Wording;
+use std::collections::{HashMap, HashSet};
+
+/// A package, and the result of asking for each of its sides that was needed.
+pub(super) struct Obtained<'a> {
+    pub package: Package<'a>,
+    pub wheels: Pair<Result<Fetched>>,
+}
+
+impl Obtained<'_> {
+    pub fn old_wheel(&self) -> Option<&Fetched> {
+        self.wheels.old.as_ref()?.as_ref().ok()
+    }
+
+    pub fn new_wheel(&self) -> Option<&Fetched> {
+        self.wheels.new.as_ref()?.as_ref().ok()
+    }
+}
+
+pub(super) fn compare(
+    obtained: &Obtained<'_>,
+    supplies: &Supplies<'_>,
+    differ: &Differ,
+) -> PackageReview {
+    let Obtained { package, wheels } = obtained;
+    let mut review = PackageReview::new(Some(package.name.clone()), package.change);
+    review.old = package.old.and_then(|release| release.version.clone());
+    review.new = package.new.and_then(|release| release.version.clone());
+    match package.change {
+        PackageChange::Unchanged => return review,
+        PackageChange::Removed => review.reason = Some("it is removed".to_owned()),
+        PackageChange::Added => review.alerts.push(added(package.name, supplies.new.lock())),
+        _ => review.alerts.extend(replaced_files(package)),
+    }
+    review.alerts.extend(obtained.new_wheel().and_then(yanked));
+
+    match &wheels.new {
+        None => {}
+        Some(Err(error)) if has_no_wheel(error) => {
+            review.reason = Some(error.message().to_owned());
+            review.alerts.extend(wheel_missing(error, obtained));
+        }
+        Some(Err(error)) => fail(&mut review, error.clone()),
+        Some(Ok(new)) => {
+            if let Err(error) = add_delta(&mut review, obtained, new, supplies, differ) {
+                fail(&mut review, error);
+            }
+        }
+    }
+    review
+}
+
+pub(super) fn fail(review: &mut PackageReview, error: Error) {
+    if error.kind() == ErrorKind::DigestMismatch {
+        let wording = Wording::new("nothing is compared, since ").name(error.message());
+        review
+            .alerts
+            .push(Alert::new(AlertKind::IntegrityFailed, None, wording));
+    }
+    review.error = Some(error);
+}
+
+fn add_delta(
+    review: &mut PackageReview,
+    obtained: &Obtained<'_>,
+    new: &Fetched,
+    supplies: &Supplies<'_>,
+    differ: &Differ,
+) -> Result<()> {
+    let Obtained { package, wheels } = obtained;
+    let engine = &differ.verifier.engine;
+    let new = supplies.new.open(package.new, new, engine)?;
+    let delta = match &wheels.old {
+        Some(Ok(old)) => differ.diff(&supplies.old.open(package.old, old, engine)?, &new)?,
+        Some(Err(error)) if has_no_wheel(error) => {
+            review.reason = Some(format!(
+                "the new wheel is compared with nothing; as for the old version, {}",
+                error.message()
+            ));
+            differ.diff_with_nothing(&new)?
+        }
+        Some(Err(error)) => return Err(error.clone()),
+        None => differ.diff_with_nothing(&new)?,
+    };
+    let is_said = review
+        .alerts
+        .iter()
+        .any(|alert| alert.kind() == AlertKind::SameVersionChanged);
+    let matters = |alert: &&Alert| match alert.kind() {
+        AlertKind::SameVersionChanged => !is_said && may_replace(obtained),
+        AlertKind::PythonRequirementChanged => is_python_felt(&delta, supplies.new.lock()),
+        _ => true,
+    };
+    review
+        .alerts
+        .extend(delta.alerts().iter().filter(matters).cloned());
+    review.delta = Some(delta);
+    Ok(())
+}
+
+fn is_python_felt(delta: &Delta, lock: Option<&Lock>) -> bool {
+    lock.and_then(Lock::requires_python)
+        .is_none_or(|locked| pythons::is_felt(delta, locked))
+}
+
+/// Whether someone who got the old wheel may now get the new one. A wheel for a further Python or
+/// system is usual.
+fn may_replace(obtained: &Obtained<'_>) -> bool {
+    let (Some(old), Some(new)) = (obtained.old_wheel(), obtained.new_wheel()) else {
+        return false;
+    };
+    let (old, new) = (old.file_name().tags(), new.file_name().tags());
+    is_pure(old) || old.iter().any(|tag| new.contains(tag))
+}
+
+/// Only one wheel of a release is compared, and this holds for all of its files.
+fn replaced_files(package: &Package<'_>) -> Option<Alert> {
+    let (old, new): (&Release<'_>, &Release<'_>) = package.old.zip(package.new)?;
+    let version = new
+        .version
+        .as_ref()
+        .filter(|_| old.version == new.version)?;
+    let before: HashMap<_, _> = old
+        .files
+        .iter()
+        .map(|file| (&file.identity, &file.digests))
+        .collect();
+    let mut replaced = 0u64;
+    for file in new
+        .files
+        .iter()
+        .filter(|file| file.identity != Identity::Unknown)
+    {
+        let old_digests = before
+            .get(&file.identity)
+            .map_or(&[][..], |digests| digests);
+        let differs = |new: &Hash| {
+            old_digests
+                .iter()
+                .any(|old| old != new && old.algorithm() == new.algorithm())
+        };
+        replaced += u64::from(file.digests.iter().any(differs));
+    }
+    if replaced == 0 {
+        return None;
+    }
+    let words = format!(
+        ", with another digest for {} of the same name",
+        counted(replaced, "file")
+    );
+    let wording = Wording::new("both are ")
+        .name(version.as_str())
+        .words(&words);
+    Some(Alert::new(AlertKind::SameVersionChanged, None, wording))
+}
+
+fn added(name: &PackageName, lock: Option<&Lock>) -> Alert {
+    let mut wording = Wording::of_name(name.normalized()).words(" is new");
+    let dependents = lock
+        .and_then(|lock| lock.dependents(name))
+        .unwrap_or_default();
+    if !dependents.is_empty() {
+        wording = wording
+            .words(", and needed by ")
+            .values(dependents.into_iter().map(PackageName::normalized));
+    }
+    Alert::new(AlertKind::PackageAdded, None, wording)
+}
+
+fn yanked(fetched: &Fetched) -> Option<Alert> {
+    let reason = fetched.yanked()?;
+    let mut wording = Wording::of_name(fetched.file_name().as_str()).words(" is yanked");
+    if !reason.is_empty() {
+        wording = wording.words(": ").name(reason);
+    }
+    Some(Alert::new(AlertKind::Yanked, None, wording))
+}
+
+fn wheel_missing(error: &Error, obtained: &Obtained<'_>) -> Option<Alert> {
+    let Package { old, new, .. } = obtained.package;
+    // With only a new digest for its sdist, it has its wheels still.
+    if error.kind() != ErrorKind::OnlySdist
+        || (obtained.package.change == PackageChange::Rebuilt
+            && keeps_a_digest(old?, new?)
+            && !new?.has_only_sdist())
+    {
+        return None;
+    }
+    let had_wheel = obtained.old_wheel().is_some() || old.is_some_and(Release::names_a_wheel);
+    let words = match old {
+        None => "it has only an sdist, so installing it runs its build script",
+        Some(_) if had_wheel => {
+            "it had a wheel and now has only an sdist, so installing it runs its build script"
+        }
+        Some(_) => return None,
+    };
+    Some(Alert::new(
+        AlertKind::WheelMissing,
+        None,
+        Wording::new(words),
+    ))
+}
+
+fn keeps_a_digest(old: &Release<'_>, new: &Release<'_>) -> bool {
+    let known: HashSet<_> = old.digests().collect();
+    new.digests().any(|digest| known.contains(&digest))
+}

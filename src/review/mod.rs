@@ -1,0 +1,22 @@
+//! What does an upgrade of many packages change, and what will it break?
+
+mod compare;
+mod imports;
+mod package;
+mod packages;
+mod pairing;
+mod pythons;
+mod release;
+mod result;
+mod reviewer;
+mod shelf;
+mod sources;
+mod steps;
+mod supply;
+mod words;
+
+pub use package::PackageReview;
+pub use packages::Packages;
+pub use result::Review;
+pub use reviewer::Reviewer;
+pub use words::{PackageChange, PackageOutcome};

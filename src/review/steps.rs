@@ -1,0 +1,229 @@
+//! The steps of a review, in their order:
+//!
+//! 1. Pair the releases of both sides.
+//! 2. Get the wheels of those that changed, and compare each pair.
+//! 3. Look for imports of what is gone, in the other packages and in the project's own code.
+
+use super::compare::{Obtained, compare};
+use super::imports;
+use super::package::PackageReview;
+use super::packages::Packages;
+use super::pairing::{self, Package};
+use super::result::Review;
+use super::sources::Sources;
+use super::supply::{Supplies, Supply};
+use super::words::{PackageChange, PackageOutcome};
+use crate::diff::{Alert, Differ};
+use crate::error::Result;
+use crate::fetch::{Fetched, Pair, SharedProvider, WheelChoice, WheelRequest, fetch_pairs};
+use crate::limits::Limit;
+use crate::text::counted;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+#[derive(Clone, Debug)]
+pub(super) struct Settings {
+    pub differ: Differ,
+    pub provider: Option<SharedProvider>,
+    pub choice: WheelChoice,
+    pub code: Vec<PathBuf>,
+    pub now: Option<SystemTime>,
+}
+
+pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result<Review> {
+    let engine = &settings.differ.verifier.engine;
+    // A mistyped folder should not show only after the downloads.
+    let own_code = imports::OwnCode::read(&settings.code, engine)?;
+    let supplies = Supplies {
+        old: Supply::of(old, settings.provider.as_ref(), engine)?,
+        new: Supply::of(new, settings.provider.as_ref(), engine)?,
+    };
+    let (old_releases, new_releases) = (supplies.old.releases(), supplies.new.releases());
+    let packages = pairing::pair(&old_releases, &new_releases);
+
+    let obtained = obtain(packages, &supplies, &settings.choice);
+    let mut reviews = compare_all(&obtained, &supplies, &settings.differ);
+    engine.interruption.check(Path::new("the review"))?;
+    let mut project = PackageReview::new(None, PackageChange::Unchanged);
+    if let Some((old, new)) = old.lock().zip(new.lock()) {
+        let sources = Sources::new(old, new);
+        for (review, Obtained { package, .. }) in reviews.iter_mut().zip(&obtained) {
+            review.alerts.extend(sources.alert(package));
+        }
+        project.alerts = sources.of_project();
+    }
+    let now = settings.now.unwrap_or_else(SystemTime::now);
+    for (review, obtained) in reviews.iter_mut().zip(&obtained) {
+        add_age(review, obtained, now);
+    }
+
+    let side = imports::NewSide {
+        obtained: &obtained,
+        supply: &supplies.new,
+        choice: &settings.choice,
+        verifier: &settings.differ.verifier,
+    };
+    let mut notes = imports::search(&side, &own_code, &mut reviews, &mut project);
+    notes.extend(unknown_status(&obtained));
+    engine.interruption.check(Path::new("the review"))?;
+    Ok(finish(reviews, project, notes))
+}
+
+fn obtain<'a>(
+    packages: Vec<Package<'a>>,
+    supplies: &Supplies<'_>,
+    choice: &WheelChoice,
+) -> Vec<Obtained<'a>> {
+    let asked = Vec::from_iter(packages.iter().map(|package| requests(package, supplies)));
+    let to_fetch =
+        |side: &Option<Result<WheelRequest>>| Some(side.clone()?.ok()?.choice(choice.clone()));
+    let pairs = Vec::from_iter(asked.iter().map(|pair| Pair {
+        old: to_fetch(&pair.old),
+        new: to_fetch(&pair.new),
+    }));
+    let fetched = fetch_pairs(&pairs, &|it| supplies.old.fetch(it), &|it| {
+        supplies.new.fetch(it)
+    });
+
+    let or_refusal =
+        |fetched: Option<_>, asked: Option<Result<WheelRequest>>| fetched.or(asked?.err().map(Err));
+    let mut obtained = Vec::new();
+    for ((package, asked), fetched) in packages.into_iter().zip(asked).zip(fetched) {
+        let wheels = Pair {
+            old: or_refusal(fetched.old, asked.old),
+            new: or_refusal(fetched.new, asked.new),
+        };
+        obtained.push(Obtained { package, wheels });
+    }
+    obtained
+}
+
+fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<WheelRequest>> {
+    let Some(new) = package
+        .new
+        .filter(|_| package.change != PackageChange::Unchanged)
+    else {
+        return Pair {
+            old: None,
+            new: None,
+        };
+    };
+    let mut request = supplies.new.request(new).map(WheelRequest::with_status);
+    if let Some(old) = package.old
+        && old.version == new.version
+    {
+        request = request.map(|request| request.except(old.digests()));
+    }
+    let is_old_needed = request.is_ok() || !package.old.is_some_and(|old| old.names_a_wheel());
+    Pair {
+        old: package
+            .old
+            .filter(|_| is_old_needed)
+            .map(|old| supplies.old.request(old)),
+        new: Some(request),
+    }
+}
+
+/// One for each package, in their order. The large ones are started first.
+fn compare_all(
+    obtained: &[Obtained<'_>],
+    supplies: &Supplies<'_>,
+    differ: &Differ,
+) -> Vec<PackageReview> {
+    let size_of = |fetched: &Fetched| {
+        fetched
+            .target()
+            .path()
+            .metadata()
+            .map_or(0, |file| file.len())
+    };
+    let sizes = Vec::from_iter(obtained.iter().map(|it| it.new_wheel().map_or(0, size_of)));
+    let mut order = Vec::from_iter(0..obtained.len());
+    order.sort_by_key(|position| Reverse(sizes[*position]));
+
+    let total = Share::total(&sizes);
+    let threads = &differ.verifier.engine.threads;
+    let mut reviews = threads.map(&order, |&position| {
+        let differ = total.differ_for(sizes[position], differ);
+        (position, compare(&obtained[position], supplies, &differ))
+    });
+    reviews.sort_by_key(|(position, _)| *position);
+    reviews.into_iter().map(|(_, review)| review).collect()
+}
+
+/// All packages together may keep the text of one diff.
+struct Share {
+    wheels: u64,
+    bytes: u64,
+}
+
+impl Share {
+    fn total(sizes: &[u64]) -> Self {
+        Self {
+            wheels: sizes.iter().filter(|size| **size > 0).count().max(1) as u64,
+            bytes: sizes.iter().sum::<u64>().max(1),
+        }
+    }
+
+    /// Half of it is shared evenly, and half by size.
+    fn differ_for(&self, size: u64, differ: &Differ) -> Differ {
+        if !differ.keeps_hunks {
+            return differ.clone();
+        }
+        let limits = differ.verifier.engine.limits;
+        let half = limits.get(Limit::DiffSize) / 2;
+        let share = half / self.wheels + (half as f64 * size as f64 / self.bytes as f64) as u64;
+        differ.clone().verifier(
+            differ
+                .verifier
+                .clone()
+                .limits(limits.with(Limit::DiffSize, share)),
+        )
+    }
+}
+
+fn add_age(review: &mut PackageReview, obtained: &Obtained<'_>, now: SystemTime) {
+    let Some(time) = obtained.new_wheel().and_then(Fetched::upload_time) else {
+        return;
+    };
+    review.upload_time = Some(time.to_owned());
+    if let Ok(uploaded) = time.parse::<jiff::Timestamp>()
+        && let Ok(uploaded) = SystemTime::try_from(uploaded)
+    {
+        review.age = Some(now.duration_since(uploaded).unwrap_or_default());
+    }
+}
+
+fn unknown_status(obtained: &[Obtained<'_>]) -> Option<String> {
+    let errors = Vec::from_iter(
+        obtained
+            .iter()
+            .filter_map(|it| it.new_wheel()?.status_error()),
+    );
+    let first = errors.first()?;
+    let releases = counted(errors.len(), "new release");
+    Some(format!(
+        "whether it is yanked is not known for {releases}, such as {first}"
+    ))
+}
+
+fn finish(mut packages: Vec<PackageReview>, project: PackageReview, notes: Vec<String>) -> Review {
+    let is_unchanged = |review: &PackageReview| review.change == PackageChange::Unchanged;
+    let unchanged = packages
+        .iter()
+        .filter(|review| is_unchanged(review))
+        .count();
+    packages.push(project);
+    packages.retain(|it| {
+        !is_unchanged(it) || !it.alerts.is_empty() || it.outcome() != PackageOutcome::Compared
+    });
+    for review in &mut packages {
+        review.alerts.sort_by_key(Alert::kind);
+    }
+    Review {
+        packages,
+        unchanged,
+        notes,
+    }
+}

@@ -1,0 +1,57 @@
+//! The files in a project's folder that are its own.
+
+use super::engine::Engine;
+use super::files;
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::limits::Limit;
+use ignore::{DirEntry, WalkBuilder};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// At the top of a project, these hold copies and no sources, whether or not git ignores them.
+const OUTPUT_FOLDERS: [&str; 4] = ["build", "dist", "node_modules", "target"];
+
+pub(crate) struct ProjectFiles {
+    /// The folder's real path.
+    pub root: PathBuf,
+    /// From there, with `/`, and sorted.
+    pub paths: Vec<String>,
+}
+
+impl ProjectFiles {
+    /// Without dot files, virtual environments, and what git ignores.
+    pub fn find(folder: &Path, engine: &Engine) -> Result<Self> {
+        let root = folder.canonicalize().at(folder)?;
+        if !root.is_dir() {
+            let kind = ErrorKind::Io(io::ErrorKind::NotADirectory);
+            return Err(Error::new(kind, folder, "the sources must be a folder"));
+        }
+        let is_in_git = root.ancestors().any(|above| above.join(".git").exists());
+        let mut walk = WalkBuilder::new(&root);
+        walk.require_git(is_in_git)
+            .parents(is_in_git)
+            .git_global(false)
+            .ignore(false);
+        walk.filter_entry(|entry| !holds_no_sources(entry));
+
+        let mut paths = Vec::new();
+        for entry in walk.build() {
+            engine.interruption.check(folder)?;
+            let entry = entry.map_err(io::Error::other).at(folder)?;
+            if entry.file_type().is_some_and(|kind| !kind.is_dir()) {
+                paths.push(files::relative(entry.path(), &root));
+                let within_limit = engine.limits.check(Limit::Members, paths.len() as u64);
+                within_limit.map_err(|excess| Error::excess(folder, excess))?;
+            }
+        }
+        paths.sort();
+        Ok(Self { root, paths })
+    }
+}
+
+fn holds_no_sources(entry: &DirEntry) -> bool {
+    let is_output =
+        entry.depth() == 1 && OUTPUT_FOLDERS.iter().any(|name| entry.file_name() == *name);
+    let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+    is_folder && (is_output || entry.path().join("pyvenv.cfg").exists())
+}

@@ -1,0 +1,122 @@
+//! Auditing against originals that are fetched.
+
+use super::{FILE, fetcher, release, tagged};
+use crate::server::{Fault, Server};
+use crate::support::{Built, put};
+use crate::{findings, scratch};
+use sha2::Digest;
+use tempfile::TempDir;
+use truewheel::{Auditor, Level, Lock, Outcome, Report, Verifier};
+
+/// Its RECORD fits whatever it has.
+fn installed(wheel: &Built, direct_url: Option<serde_json::Value>) -> TempDir {
+    let site = scratch();
+    let mut wheel = wheel.clone();
+    if let Some(json) = direct_url {
+        let path = "demo-1.0.dist-info/direct_url.json";
+        put(site.path(), path, json.to_string());
+        wheel = wheel.in_record(
+            "demo-1.0.dist-info/RECORD,,",
+            &format!("{path},,\ndemo-1.0.dist-info/RECORD,,"),
+        );
+    }
+    wheel.unpack(site.path());
+    site
+}
+
+fn edited() -> Built {
+    crate::support::demo()
+        .file("demo/core.py", "edited")
+        .build()
+}
+
+fn audit(site: &TempDir, server: &Server, verifier: Verifier) -> Vec<Report> {
+    let (fetcher, _cache) = fetcher(server);
+    Auditor::new()
+        .verifier(verifier)
+        .provider(fetcher)
+        .changes(true)
+        .audit(site)
+        .unwrap()
+}
+
+fn warnings(site: &TempDir, server: &Server) -> Vec<String> {
+    findings(&audit(site, server, Verifier::new()), Level::Warning)
+}
+
+#[test]
+fn the_wheel_with_the_installed_tags_is_the_original() {
+    let tag = "cp311-cp311-win_amd64";
+    let server = Server::of(&[
+        release("1.0"),
+        tagged("1.0", tag),
+        tagged("1.0", "cp312-cp312-win_amd64"),
+    ]);
+    assert_eq!(
+        warnings(&installed(&tagged("1.0", tag), None), &server),
+        [""; 0]
+    );
+    assert_eq!(server.downloads(), [format!("demo-1.0-{tag}.whl")]);
+
+    let reports = audit(&installed(&edited(), None), &server, Verifier::new());
+    assert_eq!(
+        findings(&reports, Level::Warning),
+        ["origin-mismatch:demo/core.py"]
+    );
+    assert_eq!(reports[0].changes().len(), 1);
+    let built_here = installed(&tagged("1.0", "cp311-cp311-linux_x86_64"), None);
+    assert!(warnings(&built_here, &server)[0].starts_with("origin-unknown"));
+}
+
+#[test]
+fn an_index_that_fails_passes_nothing() {
+    let server = Server::of([&release("1.0")]);
+    let site = installed(&release("1.0"), None);
+    server.fail(FILE, [Fault::Status(500)]);
+    assert_eq!(
+        audit(&site, &server, Verifier::new())[0].outcome(),
+        Outcome::Incomplete
+    );
+    assert!(warnings(&site, &Server::of([]))[0].starts_with("origin-unknown"));
+}
+
+#[test]
+fn what_did_not_come_from_the_index_is_not_compared_with_it() {
+    let (index, elsewhere) = (Server::of([&release("1.0")]), Server::of([&edited()]));
+    let sha256 = hex::encode(sha2::Sha256::digest(edited().bytes()));
+    for json in [
+        serde_json::json!({"url": "file:///src/demo", "dir_info": {}}),
+        serde_json::json!({"url": "https://git.test/demo", "vcs_info": {"commit_id": "ab"}}),
+        serde_json::json!({"url": format!("file:///dist/{FILE}"), "archive_info": {"hashes": {"sha256": sha256}}}),
+    ] {
+        let found = warnings(&installed(&edited(), Some(json)), &index);
+        assert!(
+            found.len() == 1 && found[0].starts_with("origin-unknown"),
+            "{found:?}"
+        );
+    }
+
+    let site = installed(
+        &edited(),
+        Some(serde_json::json!({"url": elsewhere.url(FILE), "archive_info": {}})),
+    );
+    let reports = audit(&site, &index, Verifier::new());
+    assert!(
+        reports[0].passed()
+            && reports[0]
+                .findings()
+                .iter()
+                .any(|it| it.message().contains(&elsewhere.origin))
+    );
+
+    // An edit to direct_url.json is no way around a lock.
+    let lock = Lock::from_bytes("requirements.txt", b"demo==1.0\n").unwrap();
+    let found = findings(
+        &audit(&site, &index, Verifier::new().lock(lock)),
+        Level::Error,
+    );
+    assert!(
+        found.contains(&"origin-mismatch:demo/core.py".to_owned()),
+        "{found:?}"
+    );
+}

@@ -1,0 +1,123 @@
+//! The command: finding the lock, git, and exit statuses.
+
+use super::{package, plain};
+use crate::cli::{expect, run};
+use crate::scratch;
+use crate::server::Server;
+use crate::support::put;
+use std::path::Path;
+use std::process::Command;
+
+fn git(folder: &Path, arguments: &str) {
+    let mut command = Command::new("git");
+    command.args([
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.test",
+        "-c",
+        "commit.gpgsign=false",
+    ]);
+    assert!(
+        command
+            .args(arguments.split(' '))
+            .current_dir(folder)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+}
+
+#[test]
+fn a_lock_is_compared_with_its_past() {
+    let hooked = package("demo", "2", "")
+        .file("demo.pth", "import demo\n")
+        .build();
+    let (server, top, cache) = (
+        Server::of(&[plain("demo", "1"), hooked]),
+        scratch(),
+        scratch(),
+    );
+    let folder = top.path().join("app");
+    let review = |arguments: &str| {
+        let mut command = crate::cli::truewheel(&format!(
+            "review {arguments} --index-url {}",
+            server.index()
+        ));
+        command
+            .current_dir(&folder)
+            .env("TRUEWHEEL_CACHE_DIR", cache.path())
+            .env("no_proxy", "*");
+        command
+    };
+    put(&folder, "pins.txt", "demo==1\n");
+    expect(&mut review(""), 2, "there is no uv.lock");
+    put(&folder, "requirements.txt", "-r pins.txt\n");
+    git(top.path(), "init -q");
+    git(top.path(), "commit -q --allow-empty -m empty");
+    git(top.path(), "add .");
+    git(top.path(), "commit -q -m pins");
+    expect(&mut review(""), 0, "No package changes");
+    expect(&mut review("--base HEAD~1"), 0, "1, added");
+
+    put(&folder, "pins.txt", "demo==2\n");
+    for sides in [
+        "",
+        "pins.txt",
+        "HEAD:app/pins.txt pins.txt",
+        "HEAD:./requirements.txt requirements.txt",
+    ] {
+        expect(&mut review(sides), 0, "1 → 2");
+    }
+    expect(&mut review("--fail-on breaking"), 0, "demo.pth");
+    expect(
+        &mut review("--fail-on risk --format markdown"),
+        1,
+        "failed on: startup-hook-added in demo",
+    );
+    expect(
+        &mut review("--fail-on risk --max-source-size 1"),
+        1,
+        "startup-hook-added",
+    );
+    expect(
+        &mut review("--max-download 100 --cache-dir fresh --format json"),
+        2,
+        "--max-download",
+    );
+    expect(&mut review("--base absent"), 2, "is no revision");
+    expect(&mut review("HEAD:absent.txt pins.txt"), 2, "no such file");
+    expect(&mut review("--base=--output=written"), 2, "is no revision");
+    assert!(!folder.join("written").exists());
+
+    put(&folder, "uv.lock", "");
+    put(&folder, "poetry.lock", "");
+    expect(&mut review(""), 2, "uv.lock and poetry.lock");
+}
+
+#[test]
+fn a_lock_cannot_have_another_file_quoted() {
+    let top = scratch();
+    let folder = top.path().join("app");
+    put(top.path(), "secret", "token: s3cret\n");
+    put(&folder, "old.txt", "");
+    let mut locks = vec![put(&folder, "new.txt", "-r ../secret\n")];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../secret", folder.join("link")).unwrap();
+        locks.extend([
+            put(&folder, "linking.txt", "-r link\n"),
+            folder.join("link"),
+        ]);
+    }
+    for lock in locks {
+        let (status, output) = run(crate::cli::truewheel("review old.txt")
+            .arg(lock)
+            .current_dir(&folder));
+        assert!(
+            status == 2 && output.contains("lock's folder") && !output.contains("s3cret"),
+            "{output}"
+        );
+    }
+}

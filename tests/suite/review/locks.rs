@@ -1,0 +1,230 @@
+//! What a lock and an index add: digests, sources, sdists, yanking, ages and the range of Pythons.
+
+use super::{INDEX, Store, entry, facts, lock, plain, sha256, uv_lock};
+use crate::support::project;
+use std::time::{Duration, SystemTime};
+use truewheel::Reviewer;
+
+fn review_edit(edit: impl Fn(String) -> String) -> Vec<String> {
+    let (old, new) = (plain("demo", "1"), plain("demo", "2"));
+    let reviewer = Reviewer::new().provider(Store::of([&old, &new]));
+    facts(
+        &reviewer
+            .review(
+                &uv_lock(&[entry(&[&old], &[])]),
+                &uv_lock(&[edit(entry(&[&new], &[]))]),
+            )
+            .unwrap(),
+    )
+}
+
+#[test]
+fn only_the_locks_file_is_compared_whatever_the_provider_gives() {
+    let digest = sha256(&plain("demo", "2"));
+    assert_eq!(review_edit(|text| text), ["demo 1 2 upgraded compared"]);
+    assert_eq!(
+        review_edit(|text| text.replace(&digest, &"0".repeat(64))),
+        ["demo 1 2 upgraded incomplete integrity-failed"]
+    );
+}
+
+#[test]
+fn one_package_that_fails_stops_no_other() {
+    let store = Store::of(&[plain("a", "1"), plain("b", "1"), plain("b", "2")]);
+    let review = Reviewer::new()
+        .provider(store)
+        .review(&lock("a==1\nb==1"), &lock("a==2\nb==2"))
+        .unwrap();
+    assert_eq!(
+        facts(&review),
+        ["a 1 2 upgraded incomplete", "b 1 2 upgraded compared"]
+    );
+    assert!(!review.is_complete());
+}
+
+#[test]
+fn another_source_is_an_alert() {
+    let changed = ["demo 1 2 upgraded compared source-changed"];
+    assert_eq!(
+        review_edit(|text| text.replace(INDEX, "https://me:key@INDEX.test/simple/")),
+        ["demo 1 2 upgraded compared"]
+    );
+    assert_eq!(
+        review_edit(|text| text.replace(INDEX, "https://other.test/simple")),
+        changed
+    );
+    for server in [
+        "other.test",
+        "files.test@other.test",
+        "other.test\\@files.test",
+        "files.test:8443",
+    ] {
+        assert_eq!(
+            review_edit(|text| text.replace("files.test", server)),
+            changed,
+            "{server}"
+        );
+    }
+    assert_eq!(
+        review_edit(|text| text + "sdist = {url = 'https://other.test/demo-2.tar.gz'}\n"),
+        changed
+    );
+}
+
+#[test]
+fn sources_in_a_requirements_file() {
+    let reviewer = Reviewer::new().provider(Store::of(&[plain("demo", "1"), plain("demo", "2")]));
+    let review = |old: &str, new: &str| facts(&reviewer.review(&lock(old), &lock(new)).unwrap());
+    let url = |owner, version| {
+        format!("demo @ https://code.test/{owner}/v{version}/demo-{version}-py3-none-any.whl")
+    };
+    let git = |owner, revision| format!("demo @ git+https://me@code.test/{owner}/demo@{revision}");
+    assert_eq!(
+        review(&url("us", 1), &url("us", 2)),
+        ["demo 1 2 upgraded compared"]
+    );
+    assert_eq!(
+        review(&url("us", 1), &url("them", 2)),
+        ["demo 1 2 upgraded compared source-changed"]
+    );
+    assert_eq!(
+        review(&git("us", "a"), &git("us", "b/c")),
+        ["demo - - rebuilt skipped"]
+    );
+    assert_eq!(
+        review(&git("us", "a"), &git("them", "a")),
+        ["demo - - rebuilt skipped source-changed"]
+    );
+    assert_eq!(
+        review("demo==1", &git("us", "a")),
+        ["demo 1 - rebuilt skipped source-changed"]
+    );
+    assert_eq!(
+        review("a==1", &format!("a==1\n{}", git("us", "a"))),
+        ["demo - - added skipped source-changed package-added"]
+    );
+    assert_eq!(
+        review("demo==1", "-i https://other.test/\ndemo==1"),
+        ["demo 1 1 unchanged compared source-changed"]
+    );
+    for line in [
+        "--extra-index-url https://other.test/",
+        "-f https://other.test/",
+        "git+https://code.test/x",
+    ] {
+        assert_eq!(
+            review("demo==1", &format!("{line}\ndemo==1")),
+            ["- - - unchanged compared source-changed"],
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn an_sdist_in_place_of_a_wheel_is_an_alert() {
+    let wheel = |version| uv_lock(&[entry(&[&plain("demo", version)], &[])]);
+    let sdist = |version| {
+        let start = entry(&[&plain("demo", version)], &[])
+            .split("wheels")
+            .next()
+            .unwrap()
+            .to_owned();
+        uv_lock(&[format!(
+            "{start}sdist = {{url = 'https://files.test/demo-{version}.tar.gz'}}\n"
+        )])
+    };
+    let reviewer = Reviewer::new().provider(Store::of([&plain("demo", "2")]));
+    let review = |old, new| facts(&reviewer.review(&old, &new).unwrap());
+    assert_eq!(
+        review(wheel("1"), sdist("2")),
+        ["demo 1 2 upgraded skipped wheel-missing"]
+    );
+    assert_eq!(
+        review(wheel("1"), sdist("1")),
+        ["demo 1 1 rebuilt skipped wheel-missing"]
+    );
+    assert_eq!(
+        review(uv_lock(&[]), sdist("1")),
+        ["demo - 1 added skipped wheel-missing package-added"]
+    );
+    assert_eq!(
+        review(sdist("1"), sdist("2")),
+        ["demo 1 2 upgraded skipped"]
+    );
+    assert_eq!(
+        review(sdist("1"), wheel("2")),
+        ["demo 1 2 upgraded skipped"]
+    );
+}
+
+#[test]
+fn requires_python_counts_only_where_the_lock_feels_it() {
+    for (old, new, is_felt) in [
+        (">=3.7", ">=3.10", false),
+        (">=3.7", ">=3.10.2", true),
+        (">=3.7", ">=3.7,<3.13", true),
+        (">=3.7", ">=3.7,<4", false),
+        (">=3.12", ">=3.11", false),
+    ] {
+        let [old, new] = [("1", old), ("2", new)].map(|(version, range)| {
+            project("demo", version)
+                .fields(format!("Requires-Python: {range}\n"))
+                .build()
+        });
+        let reviewer = Reviewer::new().provider(Store::of([&old, &new]));
+        let [before, after] = [&old, &new].map(|wheel| uv_lock(&[entry(&[wheel], &[])]));
+        assert_eq!(
+            reviewer.review(&before, &after).unwrap().alerts().count(),
+            usize::from(is_felt)
+        );
+        assert_eq!(
+            reviewer
+                .review(&lock("demo==1"), &lock("demo==2"))
+                .unwrap()
+                .alerts()
+                .count(),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_release_has_an_age() {
+    let uploaded = SystemTime::UNIX_EPOCH + Duration::from_secs(1_704_164_645);
+    let age = Duration::from_secs(3 * 24 * 3600 + 5);
+    let reviewer = Reviewer::new()
+        .provider(Store::of([&plain("demo", "1")]))
+        .now(uploaded + age);
+    let review = reviewer.review(&lock(""), &lock("demo==1")).unwrap();
+    assert_eq!(review.packages()[0].age(), Some(age));
+    assert_eq!(
+        serde_json::to_value(&review.packages()[0]).unwrap()["age_days"],
+        3
+    );
+}
+
+#[cfg(feature = "index")]
+#[test]
+fn the_index_is_asked_whether_a_locked_file_is_yanked() {
+    use crate::server::{Fault, Server};
+    let (old, new, cache) = (plain("demo", "1"), plain("demo", "2"), crate::scratch());
+    let server = Server::of([&old]);
+    server.add(&new.file_name, new.bytes(), true);
+    let on_server = |wheel| {
+        entry(&[wheel], &[])
+            .replace(INDEX, &server.index())
+            .replace("https://files.test/", &server.url(""))
+    };
+    let reviewer =
+        Reviewer::new().provider(truewheel::Fetcher::new(truewheel::Cache::new(cache.path())));
+    let review = || {
+        reviewer
+            .review(&uv_lock(&[on_server(&old)]), &uv_lock(&[on_server(&new)]))
+            .unwrap()
+    };
+
+    server.fail("demo", [Fault::Status(403)]);
+    assert!(review().notes()[0].contains("yanked is not known"));
+    assert_eq!(facts(&review()), ["demo 1 2 upgraded compared yanked"]);
+    assert_eq!(server.downloads(), [old.file_name.as_str(), &new.file_name]);
+}

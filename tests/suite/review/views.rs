@@ -1,0 +1,158 @@
+//! A review as text, Markdown, HTML and JSON.
+
+use super::{Store, lock, of_folders, package, plain};
+use crate::written;
+use pulldown_cmark::{Event, Parser, Tag};
+use std::collections::HashSet;
+use std::time::{Duration, SystemTime};
+use truewheel::render::{self, Options};
+use truewheel::{Differ, Limit, Limits, Review, Reviewer, Verifier};
+
+fn eventful() -> Review {
+    let wheels = [
+        package("tools", "1", "def quote(): pass\n").build(),
+        package("tools", "2", "")
+            .fields("Requires-Dist: fresh\n")
+            .build(),
+        package("web", "1", "from tools import quote\n")
+            .fields("Requires-Dist: tools\n")
+            .build(),
+        package("fresh", "1", "")
+            .file("fresh.pth", "import fresh\n")
+            .build(),
+        plain("calm", "1"),
+        plain("calm", "1.1"),
+    ];
+    let old = lock("calm==1\ngone==1\nlost==1\ntools==1\nweb==1\nloose>=1\n");
+    let new = lock(
+        "calm==1.1\nfresh==1\n  # via tools\nlost==2\ntools==2\n  # via web\nweb==1\nloose>=2\n",
+    );
+    let now = SystemTime::UNIX_EPOCH + Duration::from_secs(1_705_000_000);
+    Reviewer::new()
+        .provider(Store::of(&wheels))
+        .now(now)
+        .review(&old, &new)
+        .unwrap()
+}
+
+#[test]
+fn the_views_lead_with_what_needs_attention() {
+    let (review, options) = (eventful(), Options::new());
+    insta::assert_snapshot!(
+        "review_text",
+        written(|out| render::review_text(out, &review, &options))
+    );
+    insta::assert_snapshot!(
+        "review_markdown",
+        written(|out| render::review_markdown(out, &review, &options))
+    );
+    let json = written(|out| render::review_json(out, &review));
+    insta::assert_snapshot!("review_json", json.lines().last().unwrap());
+}
+
+#[test]
+fn each_link_of_the_page_leads_to_one_place() {
+    let page = written(|out| render::review_html(out, &eventful(), &Options::new()));
+    let page = page.split("<script>").next().unwrap();
+    let after = |sign| {
+        page.split(sign)
+            .skip(1)
+            .map(|rest: &str| rest.split([' ', '>', '"']).next().unwrap())
+    };
+    let ids: HashSet<&str> = after(" id=").collect();
+    assert_eq!(ids.len(), after(" id=").count());
+    assert!(after("href=\"#").count() > 10 && after("href=\"#").all(|id| ids.contains(id)));
+}
+
+#[test]
+fn markdown_fits_a_comment_and_counts_what_it_leaves_out() {
+    let hooks = |name: &str, count| {
+        (0..count)
+            .map(|number| {
+                (
+                    format!("{name}_{number}{}.pth", "x".repeat(150)),
+                    "import os\n",
+                )
+            })
+            .collect::<Vec<_>>()
+    };
+    let names = Vec::from_iter((0..400).map(|number| format!("p{number}")));
+    let new = Vec::from_iter(names.iter().map(|name| {
+        package(name, "1", "")
+            .files(hooks(name, if name == "p0" { 500 } else { 1 }))
+            .build()
+    }));
+    let review = of_folders(&[plain("gone", "1")], &new, &Reviewer::new());
+    let comment = written(|out| render::review_markdown(out, &review, &Options::new()));
+    assert!(comment.len() <= 65_536);
+    assert!(comment.starts_with("## 400 of 401 packages need attention: 899 risk alerts"));
+    assert!(
+        names
+            .iter()
+            .all(|name| comment.contains(&format!("`{name}`")))
+            && comment.contains("`gone`")
+    );
+    assert!(comment.contains("and 496 more") && comment.contains("`p1` **startup-hook-added**"));
+    assert!(
+        comment
+            .rsplit("Left out to fit a comment")
+            .next()
+            .unwrap()
+            .contains("risk alerts")
+    );
+}
+
+#[test]
+fn text_from_a_lock_stays_text() {
+    let evil = "<img/src=x>|[a](b)`\u{1b}[2J@team";
+    let new = lock(&format!(
+        "--extra-index-url https://me:s3cret@x.test/{evil}\ndemo @ git+https://me:s3cret@x.test/{evil}\n"
+    ));
+    let review = Reviewer::new().review(&lock("demo==1"), &new).unwrap();
+    let options = Options::new();
+    let markdown = written(|out| render::review_markdown(out, &review, &options));
+    let html = written(|out| render::review_html(out, &review, &options));
+    let text = written(|out| render::review_text(out, &review, &options));
+    for output in [
+        &markdown,
+        &html,
+        &text,
+        &written(|out| render::review_json(out, &review)),
+    ] {
+        assert!(
+            output.contains("x.test") && !output.contains(['\u{1b}']) && !output.contains("s3cret"),
+            "{output}"
+        );
+    }
+    assert!(!html.contains("<img"));
+    for event in Parser::new(&markdown) {
+        assert!(!matches!(
+            event,
+            Event::InlineHtml(_) | Event::Html(_) | Event::Start(Tag::Link { .. })
+        ));
+        assert!(!matches!(event, Event::Text(text) if text.contains("@team")));
+    }
+}
+
+#[test]
+fn all_packages_share_the_text_of_one_diff() {
+    let wheels = |version, line: &str| {
+        ["a", "b", "c", "d"].map(|name| package(name, version, &line.repeat(1000)).build())
+    };
+    let verifier = Verifier::new().limits(Limits::new().with(Limit::DiffSize, 100_000));
+    let past_limit = |hunks| {
+        let reviewer =
+            Reviewer::new().differ(Differ::new().verifier(verifier.clone()).hunks(hunks));
+        let review = of_folders(
+            &wheels("1", "first_value = 1 + 2\n"),
+            &wheels("2", "other_value = 1 + 2\n"),
+            &reviewer,
+        );
+        let files = review
+            .packages()
+            .iter()
+            .flat_map(|package| package.delta().unwrap().files());
+        files.filter(|file| file.limit().is_some()).count()
+    };
+    assert_eq!([past_limit(true), past_limit(false)], [4, 0]);
+}

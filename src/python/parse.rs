@@ -2,22 +2,24 @@
 
 use super::index::Source;
 use super::module::{Module, NewSyntax, Parsed, Unparsed};
-use super::skeleton::skeleton_of;
+use super::skeleton::{Skeleton, skeleton_of};
 use super::standard_library::NEWEST_MINOR;
 use super::syntax::Lines;
 use super::{collect, conduct, depth, outline};
 use crate::format::lines::line_at;
 use crate::limits::{Limit, Limits};
-use ruff_python_ast::PythonVersion;
+use ruff_python_ast::{Mod, PythonVersion, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, UnsupportedSyntaxError, parse_unchecked};
 use std::borrow::Cow;
 use std::sync::Arc;
 
-/// Enough to visit and drop a tree as deep as the limit can be set, even without optimization.
-const STACK_SIZE: usize = 16 << 20;
-/// Nearly all modules are so shallow that they fit in a thread's own stack, which saves mapping one.
-const SHALLOW_DEPTH: u64 = 60;
-const SHALLOW_STACK_SIZE: usize = 1 << 20;
+/// Enough to parse, visit and drop a tree, even without optimization.
+const LEAST_STACK_SIZE: usize = 512 << 10;
+const STACK_PER_LEVEL: usize = 8 << 10;
+/// So much still fits in a thread's own stack.
+const MOST_UNESTIMATED_DEPTH: u64 = 350;
+
+type Tree = ruff_python_parser::Parsed<Mod>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
@@ -33,66 +35,100 @@ pub(crate) fn parse<Place>(
     purpose: Purpose,
     limits: &Limits,
 ) -> Parsed {
-    let check = |limit, amount| limits.check(limit, amount).map_err(Unparsed::PastLimit);
-    check(Limit::SourceSize, bytes.len() as u64)?;
+    limits
+        .check(Limit::SourceSize, bytes.len() as u64)
+        .map_err(Unparsed::PastLimit)?;
     let text = match (str::from_utf8(bytes), purpose) {
         (Ok(text), _) => Cow::Borrowed(text),
         (Err(_), Purpose::Imports { .. }) => return Err(Unparsed::NotUtf8),
         // One byte of Latin-1 in a comment must not keep a module from a reviewer.
         (Err(_), Purpose::Comparison) => String::from_utf8_lossy(bytes),
     };
-    let parse_within_limit = |text: &str| {
-        let depth = depth::estimate(text, limits.get(Limit::SourceNesting));
-        check(Limit::SourceNesting, depth)?;
-        let parse = || parse_text(source, text, purpose);
-        if depth <= SHALLOW_DEPTH {
-            stacker::maybe_grow(SHALLOW_STACK_SIZE, STACK_SIZE, parse)
-        } else {
-            stacker::grow(STACK_SIZE, parse)
-        }
-    };
     // What a package offers depends on the names that its functions use.
     if matches!(purpose, Purpose::Comparison)
         && !source.is_package
         && let Some(skeleton) = skeleton_of(&text)
-        && let Ok(module) = parse_within_limit(&skeleton)
+        && let Ok(module) = parse_skeleton(source, &skeleton, limits)
     {
         return Ok(module);
     }
-    parse_within_limit(&text)
+    let depth = depth_within_limit(&text, limits)?;
+    with_stack_for(depth, || parse_text(source, &text, purpose))
+}
+
+fn depth_within_limit(text: &str, limits: &Limits) -> Result<u64, Unparsed> {
+    let depth = depth::estimate(text, limits.get(Limit::SourceNesting));
+    limits
+        .check(Limit::SourceNesting, depth)
+        .map_err(Unparsed::PastLimit)?;
+    Ok(depth)
+}
+
+/// Nearly all modules are so shallow that they fit in a thread's own stack, which saves mapping one.
+fn with_stack_for(depth: u64, parse: impl FnOnce() -> Parsed) -> Parsed {
+    let needed = LEAST_STACK_SIZE + depth as usize * STACK_PER_LEVEL;
+    stacker::maybe_grow(needed, needed, parse)
+}
+
+fn parse_skeleton<Place>(source: &Source<Place>, skeleton: &Skeleton, limits: &Limits) -> Parsed {
+    let mut depth = skeleton.most_depth;
+    // The estimate takes another pass over the text.
+    if depth > limits.get(Limit::SourceNesting).min(MOST_UNESTIMATED_DEPTH) {
+        depth = depth_within_limit(&skeleton.text, limits)?;
+    }
+    with_stack_for(depth, || {
+        let tree = tree_of(&skeleton.text, NEWEST_MINOR)?;
+        Ok(Arc::new(outlined(
+            source,
+            statements_of(&tree),
+            &skeleton.lines,
+        )))
+    })
 }
 
 fn parse_text<Place>(source: &Source<Place>, text: &str, purpose: Purpose) -> Parsed {
-    let minor = match purpose {
-        Purpose::Imports { minor } => minor,
-        Purpose::Comparison => NEWEST_MINOR,
-    };
-    let version = PythonVersion { major: 3, minor };
-    let options = ParseOptions::from(Mode::Module).with_target_version(version);
-    let parsed = parse_unchecked(text, options);
-    if let Some(error) = parsed.errors().first() {
-        return Err(Unparsed::Syntax {
-            message: error.error.to_string(),
-            line: line_at(text.as_bytes(), error.location.start().to_usize()),
-        });
-    }
-    let statements = parsed.syntax().as_module().map(|module| &module.body[..]);
-    let statements = statements.unwrap_or_default();
-    let mut module = Module::default();
+    let mut module;
     match purpose {
-        Purpose::Imports { .. } => {
-            module = collect::module(source, statements, text);
-            module.new_syntax = newest(parsed.unsupported_syntax_errors(), text);
+        Purpose::Imports { minor } => {
+            let tree = tree_of(text, minor)?;
+            module = collect::module(source, statements_of(&tree), text);
+            module.new_syntax = newest(tree.unsupported_syntax_errors(), text);
         }
         Purpose::Comparison => {
+            let tree = tree_of(text, NEWEST_MINOR)?;
             let lines = Lines::of(text);
-            module.outline = outline::of_module(source, statements, &lines);
-            module.star_imports = module.outline.star_imports.clone();
-            conduct::add_calls(statements, text, &lines, &mut module.conduct);
-            conduct::add_displaced_code(parsed.tokens(), text, &lines, &mut module.conduct);
+            module = outlined(source, statements_of(&tree), &lines);
+            conduct::add_calls(statements_of(&tree), text, &lines, &mut module.conduct);
+            conduct::add_displaced_code(tree.tokens(), text, &lines, &mut module.conduct);
         }
     }
     Ok(Arc::new(module))
+}
+
+fn tree_of(text: &str, minor: u8) -> Result<Tree, Unparsed> {
+    let version = PythonVersion { major: 3, minor };
+    let options = ParseOptions::from(Mode::Module).with_target_version(version);
+    let tree = parse_unchecked(text, options);
+    match tree.errors().first() {
+        Some(error) => Err(Unparsed::Syntax {
+            message: error.error.to_string(),
+            line: line_at(text.as_bytes(), error.location.start().to_usize()),
+        }),
+        None => Ok(tree),
+    }
+}
+
+fn statements_of(tree: &Tree) -> &[Stmt] {
+    tree.syntax().as_module().map_or(&[], |module| &module.body)
+}
+
+fn outlined<Place>(source: &Source<Place>, statements: &[Stmt], lines: &Lines) -> Module {
+    let outline = outline::of_module(source, statements, lines);
+    Module {
+        star_imports: outline.star_imports.clone(),
+        outline,
+        ..Module::default()
+    }
 }
 
 fn newest(errors: &[UnsupportedSyntaxError], text: &str) -> Option<NewSyntax> {
@@ -130,9 +166,15 @@ mod tests {
         let (Some(skeleton), Ok(whole)) = (skeleton_of(text), parse(text)) else {
             return false;
         };
-        let Ok(cut) = parse(&skeleton) else {
-            panic!("no Python:\n{skeleton}");
+        let cut = match parse_skeleton(&source, &skeleton, &Limits::new()) {
+            Ok(cut) => cut,
+            Err(Unparsed::PastLimit(_)) => return false,
+            Err(_) => panic!("no Python:\n{}", skeleton.text),
         };
+        assert!(
+            skeleton.most_depth >= depth::estimate(&skeleton.text, u64::MAX),
+            "{text}"
+        );
         let lines =
             |module: &Module| Vec::from_iter(module.outline.bindings.values().map(|it| it.line));
         assert!(
@@ -217,7 +259,7 @@ mod tests {
         });
         let texts = paths.filter_map(|entry| std::fs::read_to_string(entry.path()).ok());
         let results = Vec::from_iter(
-            texts.map(|text| stacker::grow(STACK_SIZE, || is_cut_without_loss(&text))),
+            texts.map(|text| stacker::grow(16 << 20, || is_cut_without_loss(&text))),
         );
         let cut = results.iter().filter(|is_cut| **is_cut).count();
         println!("{cut} of {} modules have a skeleton", results.len());

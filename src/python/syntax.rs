@@ -18,6 +18,11 @@ impl Lines {
         }
     }
 
+    /// For a text from which some lines were cut.
+    pub fn ending_at(ends: Vec<usize>) -> Self {
+        Self { ends }
+    }
+
     /// The number of the line on which a node starts.
     pub fn number(&self, node: impl Ranged) -> usize {
         let start = node.start().to_usize();

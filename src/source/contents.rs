@@ -112,6 +112,38 @@ impl<'a> Contents<'a> {
         }
     }
 
+    /// Likewise for a member that was found sound before, and whose digest the caller compares.
+    pub fn read_again(
+        &self,
+        member: &Member,
+        buffers: &mut ReadBuffers,
+    ) -> Result<Option<Vec<u8>>> {
+        #[cfg(feature = "libdeflate")]
+        if let Some(entry) = member.entry()
+            && entry.is_deflated()
+            && !self.engine.plain
+            && member.size.max(entry.compressed_size) <= TRUSTED_SIZE
+        {
+            self.check_interruption()?;
+            let storage = self.wheel.archive()?;
+            let Some(data) =
+                archive::locate_data(storage, member, &mut Vec::new()).at(self.path())?
+            else {
+                return Ok(None);
+            };
+            let mut input = vec![0; entry.compressed_size as usize];
+            storage.fill(data.start, &mut input).at(self.path())?;
+            let mut content = vec![0; member.size as usize];
+            let inflater = buffers
+                .whole
+                .get_or_insert_with(libdeflater::Decompressor::new);
+            if inflater.deflate_decompress(&input, &mut content) == Ok(content.len()) {
+                return Ok(Some(content));
+            }
+        }
+        self.read(member, buffers, &mut Vec::new())
+    }
+
     /// The first bytes of a member that was found sound before.
     pub fn head_again(
         &self,

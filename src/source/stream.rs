@@ -32,6 +32,8 @@ pub(crate) struct ReadBuffers {
     inflater: Option<Inflate>,
     chunk: Vec<u8>,
     second_chunk: Vec<u8>,
+    #[cfg(feature = "libdeflate")]
+    pub(super) whole: Option<libdeflater::Decompressor>,
 }
 
 /// A member's stored bytes, and what they should turn out to be.

@@ -176,20 +176,23 @@ impl<'a> Walk<'a> {
 
     fn update_function(&mut self) {
         let unsearched = &self.old.text[self.searched_up_to..self.old.offset];
-        let mut lines_upwards = unsearched.rsplit(|byte| *byte == b'\n');
-        if let Some(function) = lines_upwards.find_map(function_name) {
+        let mut starts = memchr::memrchr_iter(b'\n', unsearched)
+            .map(|end| end + 1)
+            .chain([0]);
+        if let Some(function) = starts.find_map(|start| function_name(&unsearched[start..])) {
             self.function = function;
         }
         self.searched_up_to = self.old.offset;
     }
 }
 
-/// The function context that git takes from a line, if it takes the line for the start of one.
-fn function_name(line: &[u8]) -> Option<&str> {
-    if !matches!(line.first()?, b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$') {
+/// The function context that git takes from the first line of a text, if it takes it for the start of one.
+fn function_name(text: &[u8]) -> Option<&str> {
+    if !matches!(text.first()?, b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$') {
         return None;
     }
-    let mut name = &line[..line.len().min(LONGEST_FUNCTION_NAME)];
+    let start = &text[..text.len().min(LONGEST_FUNCTION_NAME)];
+    let mut name = start.split(|byte| *byte == b'\n').next()?;
     while let [rest @ .., b' ' | b'\t' | b'\r'] = name {
         name = rest;
     }

@@ -21,19 +21,17 @@ pub(in crate::diff) fn is_word(token: &[u8]) -> bool {
 
 /// Words, runs of white space, and single other bytes.
 pub(in crate::diff) fn tokens(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    text.chunk_by(|a, b| {
-        (is_word_byte(*a) && is_word_byte(*b))
-            || (a.is_ascii_whitespace() && b.is_ascii_whitespace())
-    })
+    text.chunk_by(are_joined)
+}
+
+fn are_joined(a: &u8, b: &u8) -> bool {
+    (is_word_byte(*a) && is_word_byte(*b)) || (a.is_ascii_whitespace() && b.is_ascii_whitespace())
 }
 
 /// The replacements of bytes, in whole tokens and in order, that turn one line into the other.
 pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<Replacement> {
-    let equal_start = equal_length(tokens(old), tokens(new));
-    let equal_end = equal_length(
-        tokens(&old[equal_start..]).rev(),
-        tokens(&new[equal_start..]).rev(),
-    );
+    let equal_start = equal_start(old, new);
+    let equal_end = equal_end(&old[equal_start..], &new[equal_start..]);
     let middle = Replacement {
         old: equal_start..old.len() - equal_end,
         new: equal_start..new.len() - equal_end,
@@ -76,12 +74,46 @@ fn search_steps(old_tokens: usize, new_tokens: usize) -> u64 {
 }
 
 /// The bytes in the tokens that both sides start with.
-fn equal_length<'a>(
-    old: impl Iterator<Item = &'a [u8]>,
-    new: impl Iterator<Item = &'a [u8]>,
-) -> usize {
-    let equal = old.zip(new).take_while(|(old, new)| old == new);
-    equal.map(|(token, _)| token.len()).sum()
+fn equal_start(old: &[u8], new: &[u8]) -> usize {
+    let equal = old
+        .iter()
+        .zip(new)
+        .take_while(|(old, new)| old == new)
+        .count();
+    let is_inside_a_token = |text: &[u8]| {
+        equal > 0
+            && text
+                .get(equal)
+                .is_some_and(|next| are_joined(&text[equal - 1], next))
+    };
+    if is_inside_a_token(old) || is_inside_a_token(new) {
+        return equal - tokens(&old[..equal]).next_back().map_or(0, <[u8]>::len);
+    }
+    equal
+}
+
+/// Likewise for their ends.
+fn equal_end(old: &[u8], new: &[u8]) -> usize {
+    let equal = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take_while(|(old, new)| old == new)
+        .count();
+    let is_inside_a_token = |text: &[u8]| {
+        let (before, end) = text.split_at(text.len() - equal);
+        before
+            .last()
+            .zip(end.first())
+            .is_some_and(|(last, first)| are_joined(last, first))
+    };
+    if is_inside_a_token(old) || is_inside_a_token(new) {
+        return equal
+            - tokens(&old[old.len() - equal..])
+                .next()
+                .map_or(0, <[u8]>::len);
+    }
+    equal
 }
 
 /// Compares two texts that stand at `place` in their lines.

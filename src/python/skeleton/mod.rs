@@ -6,4 +6,4 @@
 mod cuts;
 mod tokens;
 
-pub(super) use cuts::skeleton_of;
+pub(super) use cuts::{Skeleton, skeleton_of};

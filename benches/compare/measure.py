@@ -26,11 +26,15 @@ def run(command: Command, allowed: tuple[int, ...] = (0,)) -> str:
     return done.stdout
 
 
-def download(pin: str) -> Path:
+def download(pin: str, python: str = "3.12") -> Path:
     """The Linux x86-64 wheel of `name==version`, fetched once."""
-    folder = WHEELS / pin
+    folder = WHEELS / python / pin
     if not any(folder.glob("*.whl")):
-        platforms = ["--platform=manylinux2014_x86_64", "--platform=manylinux_2_28_x86_64", "--python-version=3.12"]
+        platforms = [
+            "--platform=manylinux2014_x86_64",
+            "--platform=manylinux_2_28_x86_64",
+            f"--python-version={python}",
+        ]
         run([tool("pip"), "download", "--no-deps", "--only-binary=:all:", *platforms, "-d", folder, pin])
     return next(folder.glob("*.whl"))
 

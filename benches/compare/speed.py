@@ -22,6 +22,7 @@ from measure import (
     theirs,
     tool,
 )
+from upgrade import review
 
 VERIFIED = [
     "pulumi-alicloud==3.60.0",
@@ -39,7 +40,7 @@ UPGRADES = {
     "jinja2": ("3.0.3", "3.1.0"),
     "urllib3": ("1.26.20", "2.0.2"),
     "httpx": ("0.27.2", "0.28.0"),
-    "django": ("4.2.16", "5.0.9"),
+    "itsdangerous": ("2.0.1", "2.1.0"),
 }
 GRIFFE = """import sys, griffe
 old, new = (griffe.load(sys.argv[1], search_paths=[folder], allow_inspection=False) for folder in sys.argv[2:])
@@ -189,7 +190,7 @@ def everyday() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, check, large, diff, api, everyday)}
+    parts = {part.__name__: part for part in (verify, check, large, diff, api, review, everyday)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part; `large` downloads 906 MB")
     chosen = parser.parse_args().only or parts

@@ -9,6 +9,7 @@ mod pythons;
 mod release;
 mod result;
 mod reviewer;
+mod sharing;
 mod shelf;
 mod sources;
 mod steps;

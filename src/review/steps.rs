@@ -4,21 +4,20 @@
 //! 2. Get the wheels of those that changed, and compare each pair.
 //! 3. Look for imports of what is gone, in the other packages and in the project's own code.
 
-use super::compare::{Obtained, compare};
+use super::compare::Obtained;
 use super::imports;
 use super::package::PackageReview;
 use super::packages::Packages;
 use super::pairing::{self, Package};
 use super::result::Review;
+use super::sharing::compare_all;
 use super::sources::Sources;
 use super::supply::{Supplies, Supply};
 use super::words::{PackageChange, PackageOutcome};
 use crate::diff::{Alert, Differ};
 use crate::error::Result;
 use crate::fetch::{Fetched, Pair, SharedProvider, WheelChoice, WheelRequest, fetch_pairs};
-use crate::limits::Limit;
 use crate::text::counted;
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -122,64 +121,6 @@ fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<Wheel
             .filter(|_| is_old_needed)
             .map(|old| supplies.old.request(old)),
         new: Some(request),
-    }
-}
-
-/// One for each package, in their order. The large ones are started first.
-fn compare_all(
-    obtained: &[Obtained<'_>],
-    supplies: &Supplies<'_>,
-    differ: &Differ,
-) -> Vec<PackageReview> {
-    let size_of = |fetched: &Fetched| {
-        fetched
-            .target()
-            .path()
-            .metadata()
-            .map_or(0, |file| file.len())
-    };
-    let sizes = Vec::from_iter(obtained.iter().map(|it| it.new_wheel().map_or(0, size_of)));
-    let mut order = Vec::from_iter(0..obtained.len());
-    order.sort_by_key(|position| Reverse(sizes[*position]));
-
-    let total = Share::total(&sizes);
-    let threads = &differ.verifier.engine.threads;
-    let mut reviews = threads.map(&order, |&position| {
-        let differ = total.differ_for(sizes[position], differ);
-        (position, compare(&obtained[position], supplies, &differ))
-    });
-    reviews.sort_by_key(|(position, _)| *position);
-    reviews.into_iter().map(|(_, review)| review).collect()
-}
-
-/// All packages together may keep the text of one diff.
-struct Share {
-    wheels: u64,
-    bytes: u64,
-}
-
-impl Share {
-    fn total(sizes: &[u64]) -> Self {
-        Self {
-            wheels: sizes.iter().filter(|size| **size > 0).count().max(1) as u64,
-            bytes: sizes.iter().sum::<u64>().max(1),
-        }
-    }
-
-    /// Half of it is shared evenly, and half by size.
-    fn differ_for(&self, size: u64, differ: &Differ) -> Differ {
-        if !differ.keeps_hunks {
-            return differ.clone();
-        }
-        let limits = differ.verifier.engine.limits;
-        let half = limits.get(Limit::DiffSize) / 2;
-        let share = half / self.wheels + (half as f64 * size as f64 / self.bytes as f64) as u64;
-        differ.clone().verifier(
-            differ
-                .verifier
-                .clone()
-                .limits(limits.with(Limit::DiffSize, share)),
-        )
     }
 }
 

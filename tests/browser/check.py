@@ -1,10 +1,13 @@
-"""Works in `diff --format html` as a reviewer would, in headless Chromium."""
+"""Works in the HTML of `diff` and `review` as a reviewer would, in headless Chromium."""
 
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
+from base64 import urlsafe_b64encode
+from hashlib import sha256
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
@@ -49,6 +52,32 @@ def make_page(binary, folder):
         subprocess.run([binary, "diff", old, new, "--format", "html"], check=True, capture_output=True).stdout
     )
     return page
+
+
+def make_review(binary, folder):
+    """`quiet` changes a line, and `risky` starts a process."""
+    for side, version in (("old", "1"), ("new", "2")):
+        (folder / side).mkdir()
+        codes = {"quiet": f"x = {version}\n", "risky": "import os\n" + "os.system('x')\n" * (side == "new")}
+        for name, code in codes.items():
+            write_wheel(folder / side, name, version, {f"{name}/__init__.py": code, f"{name}/data.txt": version})
+    page = folder / "upgrade.html"
+    command = [binary, "review", folder / "old", folder / "new", "--format", "html"]
+    page.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
+    return page
+
+
+def write_wheel(folder, name, version, files):
+    info = f"{name}-{version}.dist-info"
+    files[f"{info}/METADATA"] = f"Metadata-Version: 2.4\nName: {name}\nVersion: {version}\n"
+    files[f"{info}/WHEEL"] = "Wheel-Version: 1.0\nGenerator: test\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    record = f"{info}/RECORD,,\n"
+    for path, text in files.items():
+        digest = urlsafe_b64encode(sha256(text.encode()).digest()).decode().rstrip("=")
+        record += f"{path},sha256={digest},{len(text)}\n"
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as archive:
+        for path, text in (files | {f"{info}/RECORD": record}).items():
+            archive.writestr(path, text)
 
 
 def row(page, path):
@@ -223,6 +252,39 @@ def it_follows_the_colour_scheme(page):
     assert len(backgrounds) == 2, backgrounds
 
 
+def the_table_leads_to_each_package(page):
+    expect(page.locator(".packages a")).to_have_text(["risky", "quiet"])
+    expect(row(page, "quiet/data.txt")).to_be_hidden()
+    page.click(".packages a:has-text('quiet')")
+    expect_uncovered(page.locator("[data-name=quiet] > summary"))
+    expect(row(page, "quiet/data.txt")).to_be_visible()
+    page.click(".alerts a:has-text('capability-added')")
+    expect(page.locator(":target")).to_have_text("os.system('x')")
+    expect_uncovered(page.locator(":target"))
+
+    address = row(page, "quiet/__init__.py").locator(".a").get_attribute("id")
+    url = page.url.partition("#")[0]
+    page.goto("about:blank")
+    page.goto(f"{url}#{address}")
+    expect_uncovered(page.locator(":target", has_text="x = 2"))
+
+
+def one_filter_and_one_count_serve_all_packages(page):
+    page.fill("#filter", "*.txt")
+    expect(shown_paths(page)).to_have_text(["risky/data.txt", "quiet/data.txt"])
+    for name in ("risky", "quiet"):
+        row(page, f"{name}/data.txt").get_by_label("Read").check()
+    page.fill("#filter", "quiet")
+    page.reload()
+    expect(page.locator("#read")).to_have_text("2 of 8 read")
+    expect(page.locator(".package:visible")).to_have_count(1)
+    page.click(".packages a:has-text('risky')")
+    expect_uncovered(page.locator("[data-name=risky] > summary"))
+    page.set_viewport_size({"width": 400, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+REVIEW_CHECKS = [the_table_leads_to_each_package, one_filter_and_one_count_serve_all_packages]
 CHECKS = [
     text_stays_text,
     hunks_open_and_close,
@@ -257,7 +319,10 @@ def main():
         browser = playwright.chromium.launch(executable_path=chromium)
         for check in CHECKS:
             run(check, browser, url)
-    print(f"the page works: {len(CHECKS)} checks")
+        url = make_review(sys.argv[1], Path(folder)).as_uri()
+        for check in REVIEW_CHECKS:
+            run(check, browser, url)
+    print(f"the pages work: {len(CHECKS + REVIEW_CHECKS)} checks")
 
 
 if __name__ == "__main__":

@@ -179,7 +179,7 @@ impl Hunk {
     }
 
     /// What it counts for under [`Limit::DiffSize`](crate::Limit::DiffSize).
-    pub(in crate::diff) fn size(&self) -> u64 {
+    pub(crate) fn size(&self) -> u64 {
         let size_of =
             |run: &Run| run.bytes.len() as u64 + LINE_OVERHEAD * u64::from(run.line_count);
         self.runs.iter().map(size_of).sum()

@@ -19,8 +19,9 @@ use std::process::Command;
 use std::sync::Arc;
 use url::Url;
 
-/// Downloads mostly wait, so their number does not go by the cores.
-const AT_A_TIME: usize = 16;
+/// Downloads mostly wait, so their number does not go by the cores. Each has a socket and a file,
+/// and macOS allows a process 256 of those.
+const AT_A_TIME: usize = 48;
 
 /// The [`Provider`] that downloads. A file comes from the cache, else from its URL, else from the
 /// index that is set, else from the one that its lock names, else through [pip](Self::pip).

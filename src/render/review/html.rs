@@ -50,7 +50,7 @@ fn write_table(out: &mut dyn Write, rows: &[Row<'_>]) -> io::Result<()> {
     )?;
     for (number, row) in rows.iter().enumerate() {
         let class = match row.attention {
-            Attention::Incomplete | Attention::Risk => "removed",
+            Attention::Incomplete | Attention::BrokenImport | Attention::Risk => "removed",
             Attention::Breaking => "modified",
             _ => "dim",
         };
@@ -98,8 +98,10 @@ fn write_package(
     match package.delta() {
         Some(delta) => {
             let mut part = Part::new(delta, files_before, options);
+            writeln!(out, "<div class=about>")?;
             part.write_alerts(out, package.alerts())?;
             part.write_summary(out)?;
+            writeln!(out, "</div>")?;
             if part.write_files_heading(out)? {
                 part.write_files(out)?;
             }

@@ -1,6 +1,6 @@
 //! The rows of the table of packages, the most urgent first. Nothing here is escaped yet.
 
-use crate::diff::{Alert, AlertGroup, Delta, FileDelta};
+use crate::diff::{Alert, AlertGroup, AlertKind, Delta, FileDelta};
 use crate::format::Version;
 use crate::review::{PackageChange, PackageOutcome, PackageReview, Review};
 use crate::text::{counted, grouped, shorten};
@@ -18,6 +18,8 @@ const LONGEST_VERSION: usize = 40;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Attention {
     Incomplete,
+    /// Unlike the other breaking alerts, this one is sure to be felt.
+    BrokenImport,
     Risk,
     Breaking,
     Skipped,
@@ -31,6 +33,13 @@ impl Attention {
         let group = package.alerts().iter().map(Alert::group).min();
         match (package.outcome(), group) {
             (PackageOutcome::Incomplete, _) => Self::Incomplete,
+            _ if package
+                .alerts()
+                .iter()
+                .any(|it| it.kind() == AlertKind::ImportBroken) =>
+            {
+                Self::BrokenImport
+            }
             (_, Some(AlertGroup::Risk)) => Self::Risk,
             (_, Some(AlertGroup::Breaking)) => Self::Breaking,
             _ if package.change() == PackageChange::Removed => Self::Removed,
@@ -106,7 +115,14 @@ fn files(delta: &Delta) -> String {
     let files = delta.files();
     let added = grouped(files.iter().map(FileDelta::insertions).sum());
     let removed = grouped(files.iter().map(FileDelta::deletions).sum());
-    format!("{} (+{added} -{removed})", grouped(files.len() as u64))
+    let has_uncounted = files
+        .iter()
+        .any(|file| file.limit().is_some() && file.changes_content());
+    let more = if has_uncounted { " or more" } else { "" };
+    format!(
+        "{} (+{added} -{removed}{more})",
+        grouped(files.len() as u64)
+    )
 }
 
 /// The urgent ones by their ids, and the others by their number.

@@ -62,7 +62,9 @@ fn write_table(out: &mut dyn Write, rows: &[Row<'_>], options: &Options) -> io::
     let mut lines = vec![(DIM, HEADINGS)];
     for row in rows {
         let style = match row.attention {
-            Attention::Incomplete | Attention::Risk => group_style(AlertGroup::Risk),
+            Attention::Incomplete | Attention::BrokenImport | Attention::Risk => {
+                group_style(AlertGroup::Risk)
+            }
             Attention::Breaking => group_style(AlertGroup::Breaking),
             _ => Style::new(),
         };

@@ -1,7 +1,7 @@
 //! The words for a whole review. None of them comes from a wheel or a lock.
 
 use super::table::Attention;
-use crate::diff::AlertGroup;
+use crate::diff::{AlertGroup, AlertKind};
 use crate::review::{PackageChange, PackageOutcome, Review};
 use crate::text::{counted, grouped};
 
@@ -35,6 +35,13 @@ pub(super) fn verdict(review: &Review) -> String {
         if count > 0 {
             causes.push(counted(count, &format!("{group} alert")));
         }
+    }
+    let broken = review
+        .alerts()
+        .filter(|alert| alert.kind() == AlertKind::ImportBroken)
+        .count();
+    if broken > 0 {
+        causes.push(format!("among them {}", counted(broken, "broken import")));
     }
     let verb = if needing == 1 { "needs" } else { "need" };
     format!(

@@ -155,4 +155,31 @@ fn all_packages_share_the_text_of_one_diff() {
         files.filter(|file| file.limit().is_some()).count()
     };
     assert_eq!([past_limit(true), past_limit(false)], [4, 0]);
+
+    let [old, new] = [
+        ("1", "first_value = 1 + 2\n"),
+        ("2", "other_value = 1 + 2\n"),
+    ]
+    .map(|(version, line)| {
+        [
+            wheels(version, line)[0].clone(),
+            plain("b", version),
+            plain("c", version),
+            plain("d", version),
+        ]
+    });
+    let review = of_folders(
+        &old,
+        &new,
+        &Reviewer::new().differ(Differ::new().verifier(verifier.clone())),
+    );
+    assert!(
+        review.packages()[0]
+            .delta()
+            .unwrap()
+            .files()
+            .iter()
+            .all(|file| file.limit().is_none()),
+        "it gets what the others leave"
+    );
 }

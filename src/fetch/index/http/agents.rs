@@ -9,7 +9,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, ProxyProtocol};
 use url::Url;
 
-const KEPT_CONNECTIONS: usize = 32;
+const KEPT_CONNECTIONS: usize = 48;
 /// The head of an answer may take so many time-outs in all.
 const TIMEOUTS_FOR_A_HEAD: u32 = 2;
 

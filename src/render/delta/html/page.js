@@ -38,6 +38,7 @@ function applyFilter() {
     matching += isMatch;
     shown += !element.hidden;
   }
+  byId("files").classList.toggle("filtered", words.length > 0);
   for (const section of document.querySelectorAll(".package")) {
     section.hidden = words.length > 0 && !section.querySelector(".file:not([hidden])");
     if (words.length > 0) section.open = true;
@@ -107,6 +108,8 @@ function reveal(hash, overridesFilter) {
   file.open = true;
   file.closest(".package")?.setAttribute("open", "");
   target.scrollIntoView();
+  // The rows around it get their true heights only once they are in view.
+  requestAnimationFrame(() => requestAnimationFrame(() => target.scrollIntoView()));
 }
 
 function clicked(event) {

@@ -1,0 +1,107 @@
+"""Times `review` of a real upgrade beside `pip download` of its two locks, from a slow index on loopback."""
+
+import hashlib
+import json
+import os
+import re
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from unittest import mock
+
+from measure import ROOT, TRUEWHEEL, Command, best_seconds, download, peak_mebibytes, print_table, run, tool
+
+DELAY_SECONDS = 0.05
+PYTHON = "3.11"
+
+
+def project_of(wheel: Path) -> str:
+    return re.sub(r"[-_.]+", "-", wheel.name.split("-")[0]).lower()
+
+
+def sha256(wheel: Path) -> str:
+    return hashlib.sha256(wheel.read_bytes()).hexdigest()
+
+
+def sides() -> tuple[list[Path], list[Path]]:
+    lines = Path(__file__).with_name("upgrades.txt").read_text().splitlines()
+    rows = [line.split() for line in lines if not line.startswith("#")]
+    old, new = ([download(f"{row[0]}=={row[side]}", PYTHON) for row in rows if row[side] != "-"] for side in (1, 2))
+    return old, new
+
+
+@contextmanager
+def slow_index(wheels: list[Path]) -> Iterator[str]:
+    files = {f"/files/{wheel.name}": wheel.read_bytes() for wheel in wheels}
+    pages: dict[str, list[object]] = {}
+    for wheel in sorted(set(wheels)):
+        link = {"filename": wheel.name, "url": f"/files/{wheel.name}", "hashes": {"sha256": sha256(wheel)}}
+        pages.setdefault(f"/simple/{project_of(wheel)}/", []).append(link)
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def do_GET(self) -> None:
+            time.sleep(DELAY_SECONDS)
+            if self.path in files:
+                kind, body = "application/octet-stream", files[self.path]
+            else:
+                page = {"meta": {"api-version": "1.0"}, "name": self.path.split("/")[2], "files": pages[self.path]}
+                kind, body = "application/vnd.pypi.simple.v1+json", json.dumps(page).encode()
+            self.send_response(200)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 128
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/simple"
+        server.shutdown()
+
+
+def write_lock(path: Path, wheels: list[Path]) -> Path:
+    pins = (f"{project_of(wheel)}=={wheel.name.split('-')[1]} --hash=sha256:{sha256(wheel)}\n" for wheel in wheels)
+    path.write_text("".join(pins))
+    return path
+
+
+def measure(locks: list[Path], index: str, warm_cache: Path) -> None:
+    def review_with(cache: Path) -> Command:
+        return [TRUEWHEEL, "review", *locks, "--index-url", index, "--cache-dir", cache]
+
+    def pip(lock: Path) -> float:
+        options = ["--no-deps", "--only-binary=:all:", "--no-cache-dir", "--disable-pip-version-check", "-i", index]
+        return best_seconds(lambda folder: [tool("pip"), "download", *options, "-r", lock, "-d", folder], rounds=2)
+
+    (ROOT / "target/review.txt").write_text(run(review_with(warm_cache)))
+    cold = best_seconds(review_with, rounds=5)
+    warm = best_seconds(lambda _: review_with(warm_cache), rounds=5)
+    peer = sum(map(pip, locks))
+    peaks = [peak_mebibytes(*review_with(warm_cache / form)[1:], "--format", form) for form in ("text", "html")]
+    row = [f"{seconds:.2f}" for seconds in (cold, warm, peer)] + [f"{peak:.0f}" for peak in peaks]
+    print_table(["Empty cache", "Warm cache", "`pip download`", "Peak MiB", "As HTML"], [row])
+    print(f"{peer / cold:.1f} times as fast; the review is in target/review.txt\n")
+
+
+def review() -> None:
+    old, new = sides()
+    without_settings = {name: value for name, value in os.environ.items() if not re.match(r"(?i)pip_|\w+_proxy", name)}
+    with (
+        slow_index(old + new) as index,
+        tempfile.TemporaryDirectory() as name,
+        mock.patch.dict(os.environ, without_settings | {"PIP_CONFIG_FILE": os.devnull}, clear=True),
+    ):
+        folder = Path(name)
+        measure([write_lock(folder / "old.txt", old), write_lock(folder / "new.txt", new)], index, folder / "cache")

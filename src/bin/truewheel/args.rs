@@ -1,11 +1,11 @@
 //! The commands and their arguments.
 
 use crate::explain::{Topic, parse_topic};
-use crate::fetching::{Arguments, CacheArgs, ChoiceArgs, FetchArgs};
+use crate::fetching::{ByNameArgs, CacheArgs, ChoiceArgs, FetchArgs};
 use crate::gate::Gate;
 use crate::limits::{LimitArgs, TextLimitArgs};
-use crate::rule_choices::Allowance;
 use crate::settings::{EngineArgs, Settings};
+use crate::shared::rule_choices::Allowance;
 use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
 use truewheel::Glob;
@@ -141,7 +141,7 @@ pub struct VerifyArgs {
     #[command(flatten)]
     pub settings: Settings,
     #[command(flatten)]
-    pub by_name: Arguments,
+    pub by_name: ByNameArgs,
 }
 
 #[derive(Args)]
@@ -163,7 +163,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub settings: Settings,
     #[command(flatten)]
-    pub by_name: Arguments,
+    pub by_name: ByNameArgs,
 }
 
 /// How `verify`, `check` and `audit` print their reports.
@@ -200,7 +200,7 @@ pub struct InspectArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
     #[command(flatten)]
-    pub by_name: Arguments,
+    pub by_name: ByNameArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -237,7 +237,7 @@ pub struct DiffArgs {
     #[command(flatten)]
     pub text_limits: TextLimitArgs,
     #[command(flatten)]
-    pub by_name: Arguments,
+    pub by_name: ByNameArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -5,6 +5,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::path_list;
 use crate::reporting::Reporter;
+use crate::shared::Given;
 use std::path::PathBuf;
 use truewheel::{Checker, Outcome, Target};
 
@@ -18,11 +19,11 @@ pub fn check(args: CheckArgs, console: &mut Console) -> Result<Outcome, Failure>
     let all_paths = [&args.paths[..], &listed].concat();
     let mut reporter = Reporter::new(&args.output, console);
     let verifier = args.settings.strict_verifier(&all_paths, console)?;
-    let mut targets = args.by_name.targets(&args.paths, &verifier, console)?;
-    let is_any_fetched = targets
-        .iter()
-        .flatten()
-        .any(|it| !args.paths.iter().any(|path| path == it.path()));
+    let given = args.paths.iter().map(|argument| Given::parse(argument));
+    let mut targets = args
+        .by_name
+        .with(&verifier, console, |by_name| by_name.targets(given))?;
+    let is_any_fetched = args.paths.iter().any(|it| Given::is_to_fetch(it));
     targets.extend(listed.into_iter().map(Target::new).map(Ok));
     let checker = Checker::new().verifier(verifier);
     let checker = match args.source {

@@ -3,6 +3,7 @@
 use crate::args::{DiffArgs, DiffFormat};
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::shared::Given;
 use std::io::{self, Write};
 use truewheel::render::{self, Options};
 use truewheel::{AlertKind, Comparison, Delta, DeltaStream, Differ, FileDelta, Outcome, Wheel};
@@ -14,9 +15,11 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Failure> {
         .engine
         .verifier(console)
         .limits(args.text_limits.add_to(args.engine.limits.to_limits()));
+    let old = Given::parse(&args.old)?.open_with(Wheel::find)?;
+    let new = Given::parse(&args.new)?.open_with(Wheel::find)?;
     let [old, new] = args
         .by_name
-        .pair(&args.old, &args.new, &verifier, console)?;
+        .with(&verifier, console, |by_name| by_name.pair(old, new))?;
     let differ = Differ::new()
         .verifier(verifier)
         .fold(!args.no_fold)

@@ -2,7 +2,7 @@
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::rule_choices::RuleChoices;
+use crate::shared::rule_choices::RuleChoices;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;

@@ -1,6 +1,7 @@
 //! Why a command stopped early. The exit status is then 2.
 
 use crate::console::Console;
+use crate::shared::SetupError;
 use std::io;
 
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +12,15 @@ pub enum Failure {
     Output(#[from] io::Error),
     #[error("{0}")]
     Usage(String),
+}
+
+impl From<SetupError> for Failure {
+    fn from(error: SetupError) -> Self {
+        match error {
+            SetupError::Input(error) => Self::Input(error),
+            SetupError::Usage(message) => Self::Usage(message),
+        }
+    }
 }
 
 impl Failure {

@@ -3,11 +3,15 @@
 use crate::args::{InspectArgs, InspectFormat};
 use crate::console::Console;
 use crate::failure::Failure;
-use truewheel::{Outcome, Verifier, render};
+use crate::shared::Given;
+use truewheel::{Outcome, Verifier, Wheel, render};
 
 pub fn inspect(args: InspectArgs, console: &mut Console) -> Result<Outcome, Failure> {
     let verifier = console.show_progress(Verifier::new().limits(args.limits.to_limits()));
-    let wheel = args.by_name.wheel(&args.wheel, &verifier, console)?;
+    let given = Given::parse(&args.wheel)?.open_with(Wheel::open)?;
+    let wheel = args
+        .by_name
+        .with(&verifier, console, |by_name| by_name.wheel(given))?;
     console.end_progress();
     let inspection = verifier.inspect(&wheel)?;
     let options = console.options().verbose(args.verbose);

@@ -11,16 +11,15 @@ mod explain;
 mod failure;
 mod fetching;
 mod gate;
-mod git;
 mod inspect;
 mod limits;
 mod path_list;
 mod repair;
 mod reporting;
 mod review;
-mod rule_choices;
 mod settings;
-mod sides;
+mod shared;
+mod telling;
 mod verify;
 
 use args::{Cli, Command};

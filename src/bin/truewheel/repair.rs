@@ -3,7 +3,7 @@
 use crate::args::RepairArgs;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::rule_choices::RuleChoices;
+use crate::shared::rule_choices::RuleChoices;
 use truewheel::{CancellationToken, Outcome, Repairer, Wheel, render};
 
 pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Failure> {

@@ -3,15 +3,18 @@
 use crate::args::{ReviewArgs, ReviewFormat};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::sides;
+use crate::shared::sides;
 use std::io::Write;
-use truewheel::{Differ, Limits, Outcome, PackageReview, Packages, Review, Reviewer, render};
-
-const DEFAULT_BASE: &str = "HEAD";
+use truewheel::{Differ, Outcome, PackageReview, Review, Reviewer, render};
 
 pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failure> {
     let limits = args.text_limits.add_to(args.engine.limits.to_limits());
-    let (old, new) = read_sides(&args, &limits)?;
+    let (old, new) = sides::read(
+        args.old.as_deref(),
+        args.new.as_deref(),
+        args.base.as_deref(),
+        &limits,
+    )?;
     let verifier = args.engine.verifier(console).limits(limits);
     let mut reviewer = Reviewer::new().choice(args.choice.choice()?);
     for folder in &args.code {
@@ -48,19 +51,6 @@ pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failur
     }
     console.flush()?;
     Ok(conclude(&review, &args, console))
-}
-
-fn read_sides(args: &ReviewArgs, limits: &Limits) -> Result<(Packages, Packages), Failure> {
-    let lock = match (&args.old, &args.new) {
-        (Some(old), Some(new)) => {
-            return Ok((sides::named(old, limits)?, sides::named(new, limits)?));
-        }
-        (Some(lock), None) => lock.clone(),
-        (None, _) => sides::lock_of_this_folder()?,
-    };
-    let new = Packages::open(&lock, limits)?;
-    let base = args.base.as_deref().unwrap_or(DEFAULT_BASE);
-    Ok((sides::at_base(&lock, base, limits)?, new))
 }
 
 /// The output may be in a file by now, so standard error says why the run fails.

@@ -4,7 +4,7 @@ use crate::config;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::limits::LimitArgs;
-use crate::rule_choices::{Allowance, RuleChoices};
+use crate::shared::rule_choices::{Allowance, RuleChoices};
 use clap::Args;
 use std::path::PathBuf;
 use truewheel::{Lock, Rule, Verifier};

@@ -5,6 +5,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::path_list;
 use crate::reporting::Reporter;
+use crate::shared::Given;
 use truewheel::{Outcome, Target};
 
 pub fn verify(args: VerifyArgs, console: &mut Console) -> Result<Outcome, Failure> {
@@ -12,7 +13,10 @@ pub fn verify(args: VerifyArgs, console: &mut Console) -> Result<Outcome, Failur
     let all_paths = [&args.paths[..], &listed].concat();
     let mut reporter = Reporter::new(&args.output, console);
     let verifier = args.settings.verifier(&all_paths, console)?;
-    let mut targets = args.by_name.targets(&args.paths, &verifier, console)?;
+    let given = args.paths.iter().map(|argument| Given::parse(argument));
+    let mut targets = args
+        .by_name
+        .with(&verifier, console, |by_name| by_name.targets(given))?;
     targets.extend(listed.into_iter().map(Target::new).map(Ok));
     let summary = verifier.verify_targets(targets, |report| {
         reporter.report_while_read(&report, console)

@@ -104,8 +104,7 @@ impl Cutter<'_> {
         }
 
         let mut colon = None;
-        for position in opening + 1..=closing {
-            let token = &tokens[position];
+        for (position, token) in (opening + 1..=closing).zip(&tokens[opening + 1..]) {
             match (token.depth, token.kind) {
                 (1, Kind::Colon) => colon = colon.or(Some(position)),
                 (1, Kind::Comma | Kind::Equals) | (0, _) => {

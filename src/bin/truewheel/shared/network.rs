@@ -1,7 +1,7 @@
 //! Root certificates, proxies and logins, from where pip and curl take them.
 
+use super::setup_error::SetupError;
 use super::variable::variable;
-use crate::failure::Failure;
 use netrc::Netrc;
 use std::path::Path;
 use truewheel::Network;
@@ -9,7 +9,7 @@ use truewheel::Network;
 /// `SSL_CERT_FILE` and `SSL_CERT_DIR` stand in for the system's roots, and these add to them.
 const BUNDLE_VARIABLES: [&str; 2] = ["PIP_CERT", "REQUESTS_CA_BUNDLE"];
 
-pub(super) fn from_environment() -> Result<Network, Failure> {
+pub(super) fn from_environment() -> Result<Network, SetupError> {
     let mut network = Network::new().roots(rustls_native_certs::load_native_certs().certs);
     for bundle in BUNDLE_VARIABLES.into_iter().filter_map(variable) {
         let loaded = rustls_native_certs::load_certs_from_paths(Some(Path::new(&bundle)), None);
@@ -30,14 +30,14 @@ pub(super) fn from_environment() -> Result<Network, Failure> {
     with_netrc(network)
 }
 
-fn with_netrc(mut network: Network) -> Result<Network, Failure> {
+fn with_netrc(mut network: Network) -> Result<Network, SetupError> {
     let Some(path) = Netrc::get_file() else {
         return Ok(network);
     };
     // The parser's message could quote a password.
     let Ok(netrc) = Netrc::from_file(&path) else {
         let path = path.display();
-        return Err(Failure::Usage(format!(
+        return Err(SetupError::Usage(format!(
             "{path}: this cannot be read as a netrc file"
         )));
     };

@@ -1,7 +1,7 @@
 //! The two sides of a review: paths, `REV:PATH`, or the lock of the current folder and its past.
 
-use crate::failure::Failure;
-use crate::git::Revision;
+use super::git::Revision;
+use super::setup_error::SetupError;
 use std::path::{Path, PathBuf};
 use truewheel::{Limit, Limits, Lock, Packages};
 
@@ -13,10 +13,27 @@ const LOCK_NAMES: [&str; 5] = [
     "Pipfile.lock",
     "pylock.toml",
 ];
+const DEFAULT_BASE: &str = "HEAD";
 const REQUIREMENTS: &str = "requirements.txt";
 
+/// Without a new side, the old one is a lock to compare with itself at the base.
+pub fn read(
+    old: Option<&Path>,
+    new: Option<&Path>,
+    base: Option<&str>,
+    limits: &Limits,
+) -> Result<(Packages, Packages), SetupError> {
+    let lock = match (old, new) {
+        (Some(old), Some(new)) => return Ok((named(old, limits)?, named(new, limits)?)),
+        (Some(lock), None) | (None, Some(lock)) => lock.to_owned(),
+        (None, None) => lock_of_this_folder()?,
+    };
+    let new = Packages::open(&lock, limits)?;
+    Ok((at_base(&lock, base.unwrap_or(DEFAULT_BASE), limits)?, new))
+}
+
 /// A path, if there is one of this name, and else `REV:PATH`.
-pub fn named(argument: &Path, limits: &Limits) -> Result<Packages, Failure> {
+fn named(argument: &Path, limits: &Limits) -> Result<Packages, SetupError> {
     let in_git = argument.to_str().and_then(|text| text.split_once(':'));
     let Some((revision, path)) = in_git.filter(|_| !argument.exists() && !argument.is_absolute())
     else {
@@ -28,14 +45,14 @@ pub fn named(argument: &Path, limits: &Limits) -> Result<Packages, Failure> {
         PathBuf::from(path)
     } else {
         Revision::top()
-            .map_err(|error| Failure::Usage(error.to_string()))?
+            .map_err(|error| SetupError::Usage(error.to_string()))?
             .join(path)
     };
     in_revision(&found, revision, &path, limits)
 }
 
 /// A lock that the revision lacks is empty there, so all its packages are added.
-pub fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Packages, Failure> {
+fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Packages, SetupError> {
     let revision = Revision::find(base)?;
     let from_here = std::env::current_dir()
         .ok()
@@ -43,11 +60,11 @@ pub fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Packages, Fai
     let lock = from_here.unwrap_or(lock);
     if lock.is_absolute() || lock.is_dir() {
         let message = "name an old and a new side, or one lock under the current folder";
-        return Err(Failure::Usage(message.into()));
+        return Err(SetupError::Usage(message.into()));
     }
     if !revision
         .has(lock)
-        .map_err(|error| Failure::Usage(error.to_string()))?
+        .map_err(|error| SetupError::Usage(error.to_string()))?
     {
         return Ok(Packages::none());
     }
@@ -59,16 +76,16 @@ fn in_revision(
     name: &str,
     path: &Path,
     limits: &Limits,
-) -> Result<Packages, Failure> {
+) -> Result<Packages, SetupError> {
     let past_limit = limits.get(Limit::MetadataSize).saturating_add(1);
     match Lock::from_files(path, limits, |path| revision.read(path, past_limit)) {
         Ok(lock) => Ok(lock.into()),
         Err(error) if error.limit().is_some() => Err(error.into()),
-        Err(error) => Err(Failure::Usage(format!("{name}:{error}"))),
+        Err(error) => Err(SetupError::Usage(format!("{name}:{error}"))),
     }
 }
 
-pub fn lock_of_this_folder() -> Result<PathBuf, Failure> {
+fn lock_of_this_folder() -> Result<PathBuf, SetupError> {
     let is_here = |name: &&str| Path::new(name).is_file();
     let mut found = Vec::from_iter(LOCK_NAMES.into_iter().filter(is_here));
     if found.is_empty() && is_here(&REQUIREMENTS) {
@@ -76,11 +93,11 @@ pub fn lock_of_this_folder() -> Result<PathBuf, Failure> {
     }
     match found[..] {
         [only] => Ok(only.into()),
-        [] => Err(Failure::Usage(format!(
+        [] => Err(SetupError::Usage(format!(
             "there is no {} or {REQUIREMENTS} here; name a lock, or an old and a new side",
             LOCK_NAMES.join(", ")
         ))),
-        _ => Err(Failure::Usage(format!(
+        _ => Err(SetupError::Usage(format!(
             "there are {} here; name the one to review",
             found.join(" and ")
         ))),

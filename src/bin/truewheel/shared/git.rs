@@ -1,6 +1,6 @@
 //! Reading files as a revision of git has them.
 
-use crate::failure::Failure;
+use super::setup_error::SetupError;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -12,8 +12,8 @@ pub struct Revision {
 
 impl Revision {
     /// In the repository of the current folder.
-    pub fn find(name: &str) -> Result<Self, Failure> {
-        let refuse = |why: &str| Failure::Usage(format!("`{name}` {why}"));
+    pub fn find(name: &str) -> Result<Self, SetupError> {
+        let refuse = |why: &str| SetupError::Usage(format!("`{name}` {why}"));
         if name.is_empty() || name.starts_with('-') {
             return Err(refuse("is no revision of git"));
         }

@@ -17,11 +17,12 @@ pub struct TellingFetcher {
 struct Log {
     /// By file name. A file that is asked for again comes from the cache, which says nothing new.
     ways: BTreeMap<String, Way>,
+    yanked: BTreeSet<String>,
     hints: BTreeSet<&'static str>,
 }
 
 impl TellingFetcher {
-    pub(super) fn new(fetcher: Fetcher) -> Self {
+    pub fn new(fetcher: Fetcher) -> Self {
         Self {
             fetcher,
             log: Mutex::default(),
@@ -46,6 +47,9 @@ impl TellingFetcher {
             };
             console.complain("fetched", &format!("{wheels} {way}"));
         }
+        for warning in &log.yanked {
+            console.complain("warning", warning);
+        }
         for hint in log.hints {
             console.complain("help", hint);
         }
@@ -56,17 +60,27 @@ impl Provider for TellingFetcher {
     fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>> {
         let results = self.fetcher.fetch(requests);
         let mut log = self.log();
-        for result in &results {
+        for (request, result) in requests.iter().zip(&results) {
             match result {
                 Ok(fetched) => {
                     let way = log.ways.entry(fetched.file_name().to_string());
                     way.or_insert_with(|| fetched.way().clone());
+                    // For a lock, that is an alert of `review`.
+                    if request.locked().is_none() {
+                        log.yanked.extend(yanking(fetched));
+                    }
                 }
                 Err(error) => log.hints.extend(hint(error)),
             }
         }
         results
     }
+}
+
+fn yanking(fetched: &Fetched) -> Option<String> {
+    let reason = fetched.yanked()?;
+    let colon = if reason.is_empty() { "" } else { ": " };
+    Some(format!("{} is yanked{colon}{reason}", fetched.file_name()))
 }
 
 fn hint(error: &truewheel::Error) -> Option<&'static str> {

@@ -1,0 +1,150 @@
+//! `diff` and `review`.
+
+use crate::input::Input;
+use crate::options::Options;
+use crate::output::Output;
+use crate::run::Run;
+use crate::shared::sides;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use std::path::PathBuf;
+use truewheel::{Alert, AlertFilter, Delta, Differ, PackageReview, Reviewer, render};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Text,
+    Markdown,
+    Html,
+    Json,
+    Listing,
+    Patch,
+}
+
+impl Format {
+    const OF_REVIEW: &[(&str, Self)] = &[
+        ("text", Self::Text),
+        ("markdown", Self::Markdown),
+        ("html", Self::Html),
+        ("json", Self::Json),
+    ];
+    const RAW: &[(&str, Self)] = &[("listing", Self::Listing), ("patch", Self::Patch)];
+
+    fn take(options: &Options<'_>, known: &[(&str, Self)]) -> PyResult<Self> {
+        let name = options.take::<String>("format")?.unwrap_or("text".into());
+        let Some((_, format)) = known.iter().find(|(id, _)| *id == name) else {
+            let ids = Vec::from_iter(known.iter().map(|(id, _)| *id)).join(", ");
+            return Err(PyValueError::new_err(format!(
+                "the format must be one of {ids}"
+            )));
+        };
+        Ok(*format)
+    }
+}
+
+/// `fail_on`.
+struct Gate(Vec<AlertFilter>);
+
+impl Gate {
+    /// As on the command line, code that is past a limit does not get through.
+    fn passes<'a>(
+        &self,
+        mut alerts: impl Iterator<Item = &'a Alert>,
+        deltas: impl Iterator<Item = &'a Delta>,
+    ) -> bool {
+        let is_stopped =
+            alerts.any(|alert| self.0.iter().any(|filter| filter.matches(alert.kind())));
+        let has_unseen = deltas
+            .flat_map(Delta::unexamined)
+            .any(|module| module.limit().is_some());
+        !(is_stopped || (has_unseen && self.0.iter().any(|filter| filter.needs_code())))
+    }
+}
+
+/// With whether it passes the gate.
+#[pyfunction]
+pub fn diff(old: Input, new: Input, options: &Bound<'_, PyDict>) -> PyResult<(Output, bool)> {
+    let options = Options::new("diff", options)?;
+    let format = Format::take(&options, &[Format::OF_REVIEW, Format::RAW].concat())?;
+    let gate = Gate(options.parsed("fail_on")?);
+    let is_summary = options.flag("summary")?;
+    let shows_hunks =
+        !is_summary && matches!(format, Format::Text | Format::Markdown | Format::Html);
+    let differ = Differ::new()
+        .fold(!options.flag("no_fold")?)
+        .hunks(shows_hunks);
+    Run::new(&options)?
+        .with_choice(&options)?
+        .start(options, move |run| {
+            let (old, new) = (old.given()?, new.given()?);
+            let [old, new] = run.by_name(|by_name| by_name.pair(old, new))?;
+            let differ = differ.verifier(run.verifier.clone());
+            let delta = differ.diff(&old, &new)?;
+            // No limit on the text of a diff may cut these short.
+            let stream = || differ.stream(&old, &new).map_err(std::io::Error::other);
+            let view = &run.view.summary(is_summary);
+            let output = Output::of(&delta, |out| match format {
+                Format::Text => render::delta_text(out, &delta, view),
+                Format::Markdown => render::delta_markdown(out, &delta, view),
+                Format::Html => render::delta_html(out, &delta, view),
+                Format::Json => render::delta_json(out, &delta),
+                Format::Listing => render::stream_listing(out, &stream()?, view),
+                Format::Patch => render::stream_patch(out, &stream()?, view).map(drop),
+            })?;
+            Ok((
+                output,
+                gate.passes(delta.alerts().iter(), [&delta].into_iter()),
+            ))
+        })
+}
+
+#[pyfunction]
+pub fn review(
+    old: Option<PathBuf>,
+    new: Option<PathBuf>,
+    options: &Bound<'_, PyDict>,
+) -> PyResult<Output> {
+    let options = Options::new("review", options)?;
+    let format = Format::take(&options, Format::OF_REVIEW)?;
+    let gate = Gate(options.parsed("fail_on")?);
+    let is_summary = options.flag("summary")?;
+    let base: Option<String> = options.take("base")?;
+    if base.is_some() && old.is_some() && new.is_some() {
+        return Err(PyValueError::new_err("with two sides there is no base"));
+    }
+    let mut reviewer = Reviewer::new();
+    for folder in options.several::<PathBuf>("code")? {
+        reviewer = reviewer.code(folder);
+    }
+    Run::new(&options)?
+        .with_choice(&options)?
+        .start(options, move |run| {
+            let (old, new) =
+                sides::read(old.as_deref(), new.as_deref(), base.as_deref(), &run.limits)?;
+            if old.lock().is_some() || new.lock().is_some() {
+                reviewer = reviewer.provider(run.fetching.fetcher(&run.verifier, &[])?);
+            }
+            let differ = Differ::new()
+                .verifier(run.verifier.clone())
+                .hunks(format == Format::Html && !is_summary);
+            let review = reviewer
+                .differ(differ)
+                .choice(run.choice.clone())
+                .review(&old, &new)?;
+
+            let deltas = review.packages().iter().filter_map(PackageReview::delta);
+            let json = serde_json::json!({
+                "packages": review.packages(),
+                "unchanged": review.unchanged(),
+                "notes": review.notes(),
+                "passed": review.is_complete() && gate.passes(review.alerts(), deltas),
+            });
+            let view = &run.view.summary(is_summary);
+            Output::of(&json, |out| match format {
+                Format::Markdown => render::review_markdown(out, &review, view),
+                Format::Html => render::review_html(out, &review, view),
+                Format::Json => render::review_json(out, &review),
+                _ => render::review_text(out, &review, view),
+            })
+        })
+}

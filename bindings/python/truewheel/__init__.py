@@ -1,0 +1,76 @@
+"""Verify Python wheels, review upgrades and audit environments. No package's code is run.
+
+A faulty wheel is a result. What cannot be read raises `OSError` or `truewheel.Error`.
+"""
+
+from . import _native
+from ._commands import audit, check, diff, inspect, repair, review, verify, verify_all
+from ._errors import Error
+from ._hashing import Hash, Hasher, hash_file
+from ._parsers import parse_metadata, parse_record
+from ._results.delta import (
+    Alert,
+    ApiChange,
+    Changes,
+    ComparedWheel,
+    Delta,
+    EntryPointDelta,
+    FieldDelta,
+    FileDelta,
+    Lines,
+    PackageReview,
+    RepeatedEdit,
+    RequirementDelta,
+    Review,
+    Unexamined,
+)
+from ._results.documents import Defect, Header, Metadata, Record, RecordEntry
+from ._results.report import ChangedFile, Finding, Report, Reports
+from ._results.wheel import Discrepancy, EntryPoint, Inspection, ListedFile, Repair, WheelFile
+
+__version__: str = _native.VERSION
+__all__ = [
+    "Alert",
+    "ApiChange",
+    "ChangedFile",
+    "Changes",
+    "ComparedWheel",
+    "Defect",
+    "Delta",
+    "Discrepancy",
+    "EntryPoint",
+    "EntryPointDelta",
+    "Error",
+    "FieldDelta",
+    "FileDelta",
+    "Finding",
+    "Hash",
+    "Hasher",
+    "Header",
+    "Inspection",
+    "Lines",
+    "ListedFile",
+    "Metadata",
+    "PackageReview",
+    "Record",
+    "RecordEntry",
+    "Repair",
+    "RepeatedEdit",
+    "Report",
+    "Reports",
+    "RequirementDelta",
+    "Review",
+    "Unexamined",
+    "WheelFile",
+    "audit",
+    "check",
+    "diff",
+    "hash_file",
+    "inspect",
+    "parse_metadata",
+    "parse_record",
+    "repair",
+    "review",
+    "verify",
+    "verify_all",
+]

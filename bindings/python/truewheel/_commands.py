@@ -1,0 +1,132 @@
+"""The commands as functions."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from . import _native
+from ._inputs import Source, StrPath, named, wheel_input
+from ._options import Auditing, ByName, Verifying, Work
+from ._results.base import build_result
+from ._results.delta import Delta, Review
+from ._results.report import Report, Reports, build_reports
+from ._results.wheel import Inspection, Repair
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def verify(wheel: Source, *, name: str | None = None, strict: bool = False, **options: Unpack[Verifying]) -> Report:
+    """Checks one wheel against its RECORD, METADATA and WHEEL.
+
+    `wheel` is a path, bytes or a binary file; the last two need its file `name`. A `str` that is no path may also be
+    `name==version`, `name@latest` or a URL, which is fetched.
+    """
+    with wheel_input(wheel, name) as given:
+        return build_result(Report, _native.verify(given, {"strict": strict, **options}))
+
+
+def verify_all(*paths: StrPath, strict: bool = False, **options: Unpack[Verifying]) -> Reports:
+    """Verifies wheels, and the wheels under folders. What cannot be read gets an incomplete report."""
+    return build_reports(*_native.verify_all([named(path) for path in paths], {"strict": strict, **options}))
+
+
+def check(
+    *release: Source,
+    name: str | None = None,
+    source: StrPath | None = None,
+    no_source: bool = False,
+    strict: bool = True,
+    **options: Unpack[Verifying],
+) -> Reports:
+    """Checks that a release is fit to publish: wheels, sdists and folders of them, by default `dist`.
+
+    It can also be one wheel as bytes or a binary file.
+    """
+    settings = {"source": source, "no_source": no_source, "strict": strict, **options}
+    paths = [named(path) for path in release if isinstance(path, (str, os.PathLike))]
+    if len(paths) == len(release) and name is None:
+        return build_reports(*_native.check(paths or [named("dist")], settings))
+    if len(release) != 1:
+        raise TypeError("check() takes paths, or one wheel as bytes or a file")
+    with wheel_input(release[0], name) as given:
+        return build_reports(*_native.check(given, settings))
+
+
+def inspect(wheel: Source, *, name: str | None = None, **options: Unpack[ByName]) -> Inspection:
+    """Reads a wheel's metadata and its list of files, without verifying them."""
+    with wheel_input(wheel, name) as given:
+        return build_result(Inspection, _native.inspect(given, options))
+
+
+def diff(
+    old: Source,
+    new: Source,
+    *,
+    old_name: str | None = None,
+    new_name: str | None = None,
+    format: Literal["text", "markdown", "html", "json", "listing", "patch"] = "text",
+    summary: bool = False,
+    no_fold: bool = False,
+    fail_on: str | Iterable[str] = (),
+    **options: Unpack[ByName],
+) -> Delta:
+    """Compares two wheels. `format` chooses what `str` of the result gives."""
+    settings = {"format": format, "summary": summary, "no_fold": no_fold, "fail_on": fail_on, **options}
+    with wheel_input(old, old_name, "old_name") as before, wheel_input(new, new_name, "new_name") as after:
+        output, passed = _native.diff(before, after, settings)
+    return build_result(Delta, output, passed=passed)
+
+
+def review(
+    old: StrPath | None = None,
+    new: StrPath | None = None,
+    *,
+    base: str | None = None,
+    code: StrPath | Iterable[StrPath] = (),
+    format: Literal["text", "markdown", "html", "json"] = "text",
+    summary: bool = False,
+    fail_on: str | Iterable[str] = (),
+    **options: Unpack[ByName],
+) -> Review:
+    """Compares two locks or folders of wheels, or one lock with itself at the revision `base` of git."""
+    settings = {"base": base, "code": code, "format": format, "summary": summary, "fail_on": fail_on, **options}
+    return build_result(Review, _native.review(old, new, settings))
+
+
+def audit(
+    *environments: StrPath,
+    wheels: StrPath | None = None,
+    fetch: bool = False,
+    bytecode: StrPath | None = None,
+    show_changes: bool = False,
+    strict: bool = False,
+    **options: Unpack[Auditing],
+) -> Reports:
+    """Checks installed environments, by default that of this Python.
+
+    This Python has already run its own environment's hooks. If that is in doubt, use the command.
+    """
+    settings = {"wheels": wheels, "fetch": fetch, "bytecode": bytecode, "show_changes": show_changes, "strict": strict}
+    return build_reports(*_native.audit(environments or [sys.prefix], {**settings, **options}))
+
+
+def repair(
+    wheel: Source,
+    *,
+    out_dir: StrPath,
+    name: str | None = None,
+    accept: str | Iterable[str] = (),
+    accept_all: bool = False,
+    dry_run: bool = False,
+    allow: str | Iterable[str] = (),
+    **options: Unpack[Work],
+) -> Repair:
+    """Writes a copy of a wheel in which only RECORD differs, and is right."""
+    settings = {"accept": accept, "accept_all": accept_all, "dry_run": dry_run, "allow": allow, **options}
+    with wheel_input(Path(wheel) if isinstance(wheel, str) else wheel, name) as given:
+        return build_result(Repair, _native.repair(given, out_dir, settings))

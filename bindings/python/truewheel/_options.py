@@ -1,0 +1,58 @@
+"""The keyword options that several functions share. Each is named as its flag, and `None` is as if it were absent."""
+
+from collections.abc import Iterable
+from typing import TypedDict
+
+from ._inputs import StrPath
+
+
+class Limits(TypedDict, total=False):
+    max_members: int | None
+    max_total_size: int | None
+    max_record_size: int | None
+    max_metadata_size: int | None
+    max_lines: int | None
+    max_nesting: int | None
+    max_text_size: int | None
+    max_findings: int | None
+    max_row_size: int | None
+    max_value_size: int | None
+    max_name_size: int | None
+    max_text_lines: int | None
+    max_diff_size: int | None
+    max_entries: int | None
+    max_source_size: int | None
+    max_source_nesting: int | None
+    max_download: int | None
+    max_page_size: int | None
+
+
+class Work(Limits, total=False):
+    jobs: int | None
+    plain: bool
+    verbose: bool
+
+
+class Fetching(Work, total=False):
+    index_url: str | None
+    cache_dir: StrPath | None
+    offline: bool
+
+
+class ByName(Fetching, total=False):
+    platform: str | None
+    python_version: str | None
+
+
+class Rules(TypedDict, total=False):
+    allow: str | Iterable[str] | None
+    deny: str | Iterable[str] | None
+    lock: StrPath | None
+
+
+class Verifying(ByName, Rules):
+    pass
+
+
+class Auditing(Fetching, Rules):
+    pass

@@ -1,0 +1,1 @@
+"""The results. Each has the keys of the command line's JSON as its attributes."""

@@ -1,0 +1,184 @@
+"""The results of `diff` and `review`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .base import Json, Outcome, Result, Side, Value
+
+
+@dataclass(frozen=True, slots=True)
+class Alert(Value):
+    alert: str
+    group: Literal["risk", "breaking", "info"]
+    path: str | None
+    line: int | None
+    side: Side | None = field(repr=False)
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class ComparedWheel(Value):
+    target: str
+    name: str | None
+    version: str | None
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class ApiChange(Value):
+    name: str
+    change: str
+    parameter: str | None
+    path: str
+    line: int | None
+    side: Side = field(repr=False)
+    detail: str = field(repr=False)
+    also: tuple[str, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Unexamined(Value):
+    path: str
+    line: int | None
+    side: Side
+    reason: str
+    limit: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class FieldDelta(Value):
+    file: str
+    field: str
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RequirementDelta(Value):
+    name: str
+    change: Literal["added", "removed", "changed"]
+    old: str | None
+    new: str | None
+    parts: tuple[str, ...]
+    extra_only: bool
+
+
+@dataclass(frozen=True, slots=True)
+class EntryPointDelta(Value):
+    group: str
+    name: str
+    change: Literal["added", "removed", "changed"]
+    old: str | None
+    new: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class FileDelta(Value):
+    path: str
+    change: Literal["added", "removed", "modified", "renamed"]
+    insertions: int
+    deletions: int
+    folded: int = field(repr=False)
+    comparison: str = field(repr=False)
+    binary: bool = field(repr=False)
+    limit: str | None = field(repr=False)
+    old_path: str | None = field(repr=False)
+    old_size: int | None = field(repr=False)
+    new_size: int | None = field(repr=False)
+    old_hash: str | None = field(repr=False)
+    new_hash: str | None = field(repr=False)
+    old_executable: bool | None = field(repr=False)
+    new_executable: bool | None = field(repr=False)
+    old_link: bool = field(repr=False)
+    new_link: bool = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class RepeatedEdit(Value):
+    old: str
+    new: str
+    count: int
+    files: int
+    whole_line: bool
+    literals: tuple[str, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Lines(Value):
+    changed: int
+    folded: int
+
+
+@dataclass(frozen=True, repr=False)
+class Changes(Value):
+    """All that differs between two wheels."""
+
+    old: ComparedWheel
+    new: ComparedWheel
+    direction: Literal["upgrade", "downgrade", "same"] | None
+    alerts: tuple[Alert, ...]
+    api: tuple[ApiChange, ...]
+    api_added: int
+    unexamined: tuple[Unexamined, ...]
+    fields: tuple[FieldDelta, ...]
+    requirements: tuple[RequirementDelta, ...]
+    entry_points: tuple[EntryPointDelta, ...]
+    files: tuple[FileDelta, ...]
+    repeated_edits: tuple[RepeatedEdit, ...]
+    lines: Lines
+
+    def __repr__(self) -> str:
+        alerts = list(dict.fromkeys(alert.alert for alert in self.alerts))
+        release = f"{self.new.name} {self.old.version} -> {self.new.version}"
+        return f"<{type(self).__name__} {release}, files={len(self.files)}, alerts={alerts}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Delta(Changes, Result):
+    """The changes, with their view. `str` gives that, and `bytes` gives the very bytes of a patch or a listing."""
+
+    passed: bool
+    """Whether `fail_on` names no raised alert, and has seen all the code that it needs."""
+
+    def __bytes__(self) -> bytes:
+        return self._text
+
+
+@dataclass(frozen=True, slots=True)
+class PackageReview(Value):
+    name: str | None
+    """`None` is the project itself."""
+    change: Literal["upgraded", "downgraded", "rebuilt", "added", "removed", "unchanged"]
+    old: str | None
+    new: str | None
+    outcome: Literal["compared", "skipped", "incomplete"]
+    alerts: tuple[Alert, ...]
+    reason: str | None = field(repr=False)
+    error: str | None = field(repr=False)
+    upload_time: str | None = field(repr=False)
+    age_days: int | None = field(repr=False)
+    delta: Changes | None = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Review(Result):
+    """All that an upgrade changes. `to_dict` has these attributes."""
+
+    packages: tuple[PackageReview, ...]
+    unchanged: int
+    notes: tuple[str, ...]
+    passed: bool
+    """Whether no package is incomplete, and `fail_on` stops none."""
+
+    @property
+    def alerts(self) -> tuple[Alert, ...]:
+        return tuple(alert for package in self.packages for alert in package.alerts)
+
+    def to_list(self) -> list[Json]:
+        """The lines of the command's JSON."""
+        lines: list[Json] = self.to_dict()["packages"]
+        return lines
+
+    def __repr__(self) -> str:
+        alerts = list(dict.fromkeys(alert.alert for alert in self.alerts))
+        return f"<Review packages={len(self.packages)}, alerts={alerts}>"

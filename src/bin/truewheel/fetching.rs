@@ -1,0 +1,112 @@
+//! The flags for fetching.
+
+use crate::console::Console;
+use crate::shared::{self, ByName, FetchSettings, SetupError};
+use crate::telling::TellingFetcher;
+use clap::Args;
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::sync::Arc;
+use truewheel::{Cache, Provider, Verifier, WheelChoice};
+
+#[derive(Args)]
+#[command(next_help_heading = "Fetching")]
+pub struct FetchArgs {
+    /// The index to ask [default: $TRUEWHEEL_INDEX_URL, $UV_DEFAULT_INDEX, $UV_INDEX_URL, $PIP_INDEX_URL, the
+    /// lock's, or else whatever pip uses]
+    #[arg(long, value_name = "URL")]
+    index_url: Option<String>,
+    #[command(flatten)]
+    cache: CacheArgs,
+    /// Use only the cache
+    #[arg(long)]
+    offline: bool,
+}
+
+impl FetchArgs {
+    /// Nothing of the `audited` environments is run.
+    pub fn fetcher(
+        &self,
+        verifier: &Verifier,
+        audited: &[PathBuf],
+    ) -> Result<Arc<TellingFetcher>, SetupError> {
+        let settings = FetchSettings {
+            index_url: self.index_url.clone(),
+            cache_dir: self.cache.cache_dir.clone(),
+            offline: self.offline,
+        };
+        Ok(Arc::new(TellingFetcher::new(
+            settings.fetcher(verifier, audited)?,
+        )))
+    }
+}
+
+#[derive(Args)]
+pub struct CacheArgs {
+    /// Where downloads are kept [default: $TRUEWHEEL_CACHE_DIR, or `truewheel` in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+}
+
+impl CacheArgs {
+    pub fn cache(self) -> Result<Cache, SetupError> {
+        let settings = FetchSettings {
+            cache_dir: self.cache_dir,
+            ..FetchSettings::default()
+        };
+        settings.cache()
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Fetching")]
+pub struct ChoiceArgs {
+    /// Take the wheel for this platform, such as `win_amd64` [default: one like the other side, a pure one, or
+    /// this machine's]
+    #[arg(long, value_name = "TAG")]
+    platform: Option<String>,
+    /// Take the wheel for this CPython [default: that of the other side, or the newest]
+    #[arg(long, value_name = "X.Y")]
+    python_version: Option<String>,
+}
+
+impl ChoiceArgs {
+    pub fn choice(&self) -> Result<WheelChoice, SetupError> {
+        shared::choice(self.platform.as_deref(), self.python_version.as_deref())
+    }
+}
+
+/// For a command that takes wheels by name.
+#[derive(Args)]
+pub struct ByNameArgs {
+    #[command(flatten)]
+    fetch: FetchArgs,
+    #[command(flatten)]
+    choice: ChoiceArgs,
+}
+
+impl ByNameArgs {
+    /// Afterwards it says how the wheels came, if `work` has fetched any.
+    pub fn with<T>(
+        &self,
+        verifier: &Verifier,
+        console: &Console,
+        work: impl FnOnce(&ByName<'_>) -> Result<T, SetupError>,
+    ) -> Result<T, SetupError> {
+        let used = Cell::new(None);
+        let provider = || -> Result<Arc<dyn Provider>, SetupError> {
+            let fetcher = self.fetch.fetcher(verifier, &[])?;
+            used.set(Some(Arc::clone(&fetcher)));
+            Ok(fetcher)
+        };
+        let result = work(&ByName {
+            choice: self.choice.choice()?,
+            verifier,
+            provider: &provider,
+        });
+        if let Some(fetcher) = used.take() {
+            fetcher.tell(console);
+        }
+        result
+    }
+}

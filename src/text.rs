@@ -96,6 +96,11 @@ pub(crate) fn without_logins(text: &str) -> String {
     plain + rest
 }
 
+/// A query is often a token or a signature.
+pub(crate) fn without_query(url: &str) -> &str {
+    url.split_once('?').map_or(url, |(start, _)| start)
+}
+
 /// With its `@`, for a URL without its scheme.
 fn login_length(url: &str) -> usize {
     let word = url.split(char::is_whitespace).next().unwrap_or_default();

@@ -72,11 +72,16 @@ impl WheelChoice {
 
     /// Of equally good files it takes the first.
     pub(super) fn best<'a>(&self, files: &[&'a WheelName]) -> Option<&'a WheelName> {
-        let newest = self
-            .platform
-            .clone()
-            .unwrap_or_else(platforms::of_this_machine);
-        let platforms = platforms::with_older(&newest);
+        let mut platforms = Vec::new();
+        // Spelling out all the tags of a platform takes longer than the rest of a cached request.
+        if !files.iter().all(|file| likeness::is_pure(file.tags())) {
+            platforms = platforms::with_older(
+                &self
+                    .platform
+                    .clone()
+                    .unwrap_or_else(platforms::of_this_machine),
+            );
+        }
         let mut pure = None;
         for Python { major, minor } in self.pythons(files) {
             let supported = SupportedTags::cpython(major, minor, &platforms).ok()?;

@@ -73,6 +73,28 @@ pub(crate) fn is_pure(tags: &TagSet) -> bool {
     tags.iter().all(|tag| tag.platform() == "any")
 }
 
+/// Whether an installer that took the old wheel may take the new one, if it has both.
+#[cfg(feature = "code")]
+pub(crate) fn may_replace(old: &TagSet, new: &TagSet) -> bool {
+    let is_for_any_build =
+        |tag: &Tag, other: &Tag| tag.abi() == "none" || (tag.abi() == "abi3" && is_standard(other));
+    let meet = |a: &Tag, b: &Tag| {
+        let have_a_system = Family::of(a.platform()) == Family::of(b.platform());
+        have_a_system && (a.abi() == b.abi() || is_for_any_build(a, b) || is_for_any_build(b, a))
+    };
+    let mut old_tags = old.iter().take(MOST_COMPARED_TAGS);
+    is_pure(old)
+        || old_tags.any(|old| {
+            new.iter()
+                .take(MOST_COMPARED_TAGS)
+                .any(|new| meet(old, new))
+        })
+}
+
+/// Real wheels have under 20.
+#[cfg(feature = "code")]
+const MOST_COMPARED_TAGS: usize = 20;
+
 /// Whether it is for CPython 3 with the GIL, or for any Python 3.
 fn is_standard(tag: &Tag) -> bool {
     (tag.python().starts_with("cp3") || tag.python().starts_with("py3"))

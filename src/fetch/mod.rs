@@ -20,6 +20,6 @@ pub use request::WheelRequest;
 pub(crate) use provider::SharedProvider;
 #[cfg(feature = "code")]
 pub(crate) use {
-    likeness::is_pure,
+    likeness::{is_pure, may_replace},
     pairs::{Pair, fetch_pairs},
 };

@@ -229,6 +229,12 @@ impl FromStr for WheelRequest {
         if lower.starts_with("http://") || lower.starts_with("https://") {
             return Self::of_url(text);
         }
+        if let Some((name, url)) = text.split_once('@')
+            && name.trim().parse::<PackageName>().is_ok()
+            && url.trim_start().starts_with("http")
+        {
+            return url.trim().parse();
+        }
         if let Some((name, version)) = text.split_once("==") {
             return Ok(Self::new(name.trim().parse()?, version.trim().parse()?));
         }

@@ -2,7 +2,7 @@
 
 use super::read;
 use crate::error::Result;
-use crate::format::lock::{Edge, LockContent, LockFormat};
+use crate::format::lock::{Edge, LockContent, LockFormat, Loosening};
 use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
@@ -34,6 +34,11 @@ pub struct Lock {
     graph: Option<Vec<Edge>>,
     requires_python: Option<Specifiers>,
     other_indexes: Vec<String>,
+    #[cfg_attr(
+        not(feature = "code"),
+        expect(dead_code, reason = "only a review reads it")
+    )]
+    pub(crate) loosening: Loosening,
 }
 
 impl Lock {
@@ -112,6 +117,7 @@ impl Lock {
             graph,
             requires_python: content.requires_python,
             other_indexes: content.other_indexes,
+            loosening: content.loosening,
         }
     }
 

@@ -3,18 +3,16 @@
 use super::package::PackageReview;
 use super::pairing::Package;
 use super::pythons;
-use super::release::{Identity, Release};
+use super::release::Release;
 use super::supply::{Supplies, has_no_wheel};
 use super::words::PackageChange;
 use crate::diff::{Alert, AlertKind, Delta, Differ};
-use crate::digest::Hash;
 use crate::error::{Error, ErrorKind, Result};
-use crate::fetch::{Fetched, Pair, is_pure};
+use crate::fetch::{self, Fetched, Pair};
 use crate::format::PackageName;
 use crate::lock::Lock;
-use crate::text::counted;
 use crate::wording::Wording;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// A package, and the result of asking for each of its sides that was needed.
 pub(super) struct Obtained<'a> {
@@ -45,7 +43,7 @@ pub(super) fn compare(
         PackageChange::Unchanged => return review,
         PackageChange::Removed => review.reason = Some("it is removed".to_owned()),
         PackageChange::Added => review.alerts.push(added(package.name, supplies.new.lock())),
-        _ => review.alerts.extend(replaced_files(package)),
+        _ => {}
     }
     review.alerts.extend(obtained.new_wheel().and_then(yanked));
 
@@ -94,15 +92,18 @@ fn add_delta(
             ));
             differ.diff_with_nothing(&new)?
         }
+        // A release that was deleted must not keep the new one from being looked at.
+        Some(Err(error))
+            if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotFoundByPip) =>
+        {
+            review.error = Some(error.clone());
+            differ.diff_with_nothing(&new)?
+        }
         Some(Err(error)) => return Err(error.clone()),
         None => differ.diff_with_nothing(&new)?,
     };
-    let is_said = review
-        .alerts
-        .iter()
-        .any(|alert| alert.kind() == AlertKind::SameVersionChanged);
     let matters = |alert: &&Alert| match alert.kind() {
-        AlertKind::SameVersionChanged => !is_said && may_replace(obtained),
+        AlertKind::SameVersionChanged => may_replace(obtained),
         AlertKind::PythonRequirementChanged => is_python_felt(&delta, supplies.new.lock()),
         _ => true,
     };
@@ -118,55 +119,11 @@ fn is_python_felt(delta: &Delta, lock: Option<&Lock>) -> bool {
         .is_none_or(|locked| pythons::is_felt(delta, locked))
 }
 
-/// Whether someone who got the old wheel may now get the new one. A wheel for a further Python or
-/// system is usual.
 fn may_replace(obtained: &Obtained<'_>) -> bool {
-    let (Some(old), Some(new)) = (obtained.old_wheel(), obtained.new_wheel()) else {
-        return false;
-    };
-    let (old, new) = (old.file_name().tags(), new.file_name().tags());
-    is_pure(old) || old.iter().any(|tag| new.contains(tag))
-}
-
-/// Only one wheel of a release is compared, and this holds for all of its files.
-fn replaced_files(package: &Package<'_>) -> Option<Alert> {
-    let (old, new): (&Release<'_>, &Release<'_>) = package.old.zip(package.new)?;
-    let version = new
-        .version
-        .as_ref()
-        .filter(|_| old.version == new.version)?;
-    let before: HashMap<_, _> = old
-        .files
-        .iter()
-        .map(|file| (&file.identity, &file.digests))
-        .collect();
-    let mut replaced = 0u64;
-    for file in new
-        .files
-        .iter()
-        .filter(|file| file.identity != Identity::Unknown)
-    {
-        let old_digests = before
-            .get(&file.identity)
-            .map_or(&[][..], |digests| digests);
-        let differs = |new: &Hash| {
-            old_digests
-                .iter()
-                .any(|old| old != new && old.algorithm() == new.algorithm())
-        };
-        replaced += u64::from(file.digests.iter().any(differs));
-    }
-    if replaced == 0 {
-        return None;
-    }
-    let words = format!(
-        ", with another digest for {} of the same name",
-        counted(replaced, "file")
-    );
-    let wording = Wording::new("both are ")
-        .name(version.as_str())
-        .words(&words);
-    Some(Alert::new(AlertKind::SameVersionChanged, None, wording))
+    let wheels = obtained.old_wheel().zip(obtained.new_wheel());
+    wheels.is_some_and(|(old, new)| {
+        fetch::may_replace(old.file_name().tags(), new.file_name().tags())
+    })
 }
 
 fn added(name: &PackageName, lock: Option<&Lock>) -> Alert {

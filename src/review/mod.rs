@@ -1,6 +1,7 @@
 //! What does an upgrade of many packages change, and what will it break?
 
 mod compare;
+mod file_sets;
 mod imports;
 mod package;
 mod packages;

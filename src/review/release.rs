@@ -1,9 +1,12 @@
 //! One version of one project, as a side of the review has it.
 
 use crate::digest::Hash;
-use crate::format::{LockedPackage, PackageName, PackageSource, Version};
+use crate::format::{LockedPackage, PackageName, PackageSource, Version, WheelName};
 use crate::lock::Lock;
 use std::collections::HashSet;
+
+/// Real releases have up to about 200.
+const MOST_WHEELS: usize = 500;
 
 pub(super) struct Release<'a> {
     pub name: PackageName,
@@ -16,7 +19,9 @@ pub(super) struct Release<'a> {
 
 pub(super) struct ReleaseFile {
     pub identity: Identity,
+    pub wheel_name: Option<String>,
     pub digests: Vec<Hash>,
+    pub location: Option<String>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -65,13 +70,17 @@ impl<'a> Release<'a> {
             let name = file.canonical_name().map(str::to_owned);
             files.push(ReleaseFile {
                 identity: name.map_or(Identity::Unknown, Identity::Wheel),
+                wheel_name: file.name().map(str::to_owned),
                 digests: file.hashes().to_vec(),
+                location: file.location().map(str::to_owned),
             });
         }
         if let Some(sdist) = &entry.sdist {
             files.push(ReleaseFile {
                 identity: Identity::Sdist,
+                wheel_name: None,
                 digests: sdist.hashes.to_vec(),
+                location: sdist.location.as_deref().map(str::to_owned),
             });
         }
         Self {
@@ -106,11 +115,46 @@ impl<'a> Release<'a> {
                 .all(|file| file.identity == Identity::Sdist)
     }
 
-    /// Whether it has a digest that the other lacks. Digests by other algorithms show nothing.
-    pub fn has_file_beyond(&self, other: &Self) -> bool {
-        let known: HashSet<Hash> = other.digests().collect();
-        let algorithms: HashSet<_> = known.iter().map(Hash::algorithm).collect();
+    pub fn wheel_names(&self) -> Vec<WheelName> {
+        let files = self.files.iter().take(MOST_WHEELS);
+        files
+            .filter_map(|file| file.wheel_name.as_ref()?.parse().ok())
+            .collect()
+    }
+
+    /// Whether it lets a file be installed that the old one did not. Taking a digest away does so too.
+    pub fn has_file_beyond(&self, old: &Self) -> bool {
+        if old.files.is_empty() {
+            return false;
+        }
+        if self.files.is_empty() {
+            // A lock that names its files is compared with one in another format here.
+            return old
+                .files
+                .iter()
+                .all(|file| file.identity == Identity::Unknown);
+        }
+        let known: HashSet<Hash> = old.digests().collect();
+        let unvouched = old.files.iter().filter(|file| file.digests.is_empty());
+        let unvouched: HashSet<_> = unvouched
+            .map(|file| (&file.identity, &file.location))
+            .collect();
+        let is_known = |file: &ReleaseFile| match file.identity {
+            Identity::Unknown => {
+                known.is_empty() || file.digests.iter().all(|it| known.contains(it))
+            }
+            _ => {
+                file.digests.iter().any(|it| known.contains(it))
+                    || unvouched.contains(&(&file.identity, &file.location))
+            }
+        };
+        !self.files.iter().all(is_known)
+    }
+
+    /// Whether its digests can tell its files from those of the other.
+    pub fn shares_an_algorithm(&self, other: &Self) -> bool {
+        let algorithms: HashSet<_> = other.digests().map(|it| it.algorithm()).collect();
         self.digests()
-            .any(|digest| algorithms.contains(&digest.algorithm()) && !known.contains(&digest))
+            .any(|it| algorithms.contains(&it.algorithm()))
     }
 }

@@ -65,7 +65,9 @@ impl Shelf {
                 Some(name) => Identity::Wheel(name.parts().canonical()),
                 None => Identity::Sdist,
             },
+            wheel_name: file.wheel_name.as_ref().map(WheelName::to_string),
             digests: vec![file.sha256],
+            location: None,
         };
         let mut releases = Vec::new();
         for ((name, version), files) in &self.0 {

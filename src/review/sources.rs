@@ -3,9 +3,10 @@
 use super::pairing::Package;
 use super::release::Release;
 use crate::diff::{Alert, AlertKind};
+use crate::format::lock::{sdist_release, wheel_at};
 use crate::format::{LockedPackage, PackageSource};
 use crate::lock::Lock;
-use crate::text::without_logins;
+use crate::text::{without_logins, without_query};
 use crate::wording::Wording;
 use std::collections::{BTreeSet, HashSet};
 
@@ -65,13 +66,7 @@ impl<'a> Sources<'a> {
         let is_known = match place(new) {
             Place::DefaultIndex => true,
             // A project's own folder is a part of the pull request.
-            Place::Other(_)
-                if matches!(new.source(), PackageSource::Path(_))
-                    && new.files().is_empty()
-                    && !new.has_sdist() =>
-            {
-                true
-            }
+            Place::Other(_) if is_project_folder(new) => true,
             Place::Index(_)
                 if self.old_places.is_empty() || !self.old.has_same_format(self.new) =>
             {
@@ -89,31 +84,49 @@ impl<'a> Sources<'a> {
 
     /// For the lines of a requirements file that belong to no package.
     pub fn of_project(&self) -> Vec<Alert> {
+        use AlertKind::{SourceChanged, WheelMissing};
         let mut alerts = Vec::new();
-        let mut raise = |words, old: &[String], new: &[String]| {
-            let known: HashSet<&String> = old.iter().collect();
-            for text in new
-                .iter()
-                .filter(|text| !known.contains(text) && *text != ".")
-            {
-                let wording = Wording::new(words).value(&without_logins(text));
-                alerts.push(Alert::new(AlertKind::SourceChanged, None, wording));
+        let mut raise = |kind, words, values_of: fn(&Lock) -> &[String]| {
+            let known: HashSet<&String> = values_of(self.old).iter().collect();
+            let is_news =
+                |text: &&String| !known.contains(text) && !matches!(text.as_str(), "." | ":none:");
+            for text in values_of(self.new).iter().filter(is_news) {
+                let wording = Wording::new(words).value(without_query(&without_logins(text)));
+                alerts.push(Alert::new(kind, None, wording));
             }
         };
         raise(
+            SourceChanged,
             "any package may now come from ",
-            self.old.other_indexes(),
-            self.new.other_indexes(),
+            Lock::other_indexes,
         );
-        if self.old.has_same_format(self.new) || !self.old.unnamed_sources().is_empty() {
+        raise(
+            SourceChanged,
+            "no certificate is now checked for ",
+            |lock| &lock.loosening.trusted_hosts,
+        );
+        raise(
+            WheelMissing,
+            "installing now runs the build script, and takes no wheel, for ",
+            |lock| &lock.loosening.no_binary,
+        );
+        if self.old.has_same_format(self.new) {
             raise(
+                SourceChanged,
                 "the lock now installs whatever is at ",
-                self.old.unnamed_sources(),
-                self.new.unnamed_sources(),
+                Lock::unnamed_sources,
             );
         }
         alerts
     }
+}
+
+pub(super) fn is_project_folder(entry: &LockedPackage) -> bool {
+    let PackageSource::Path(path) = entry.source() else {
+        return false;
+    };
+    let is_file = wheel_at(path).is_some() || sdist_release(path).is_some();
+    !is_file && entry.files().is_empty() && !entry.has_sdist()
 }
 
 fn spell(source: &PackageSource) -> Wording {
@@ -142,9 +155,7 @@ fn place(entry: &LockedPackage) -> Place {
                     .to_owned(),
             )
         }
-        PackageSource::Path(_) if entry.files().is_empty() && !entry.has_sdist() => {
-            Place::Other(text)
-        }
+        PackageSource::Path(_) if is_project_folder(entry) => Place::Other(text),
         PackageSource::Url(_) | PackageSource::Path(_) => {
             let address = text.split(['#', '?']).next().unwrap_or_default();
             let (folder, _file) = address.rsplit_once('/').unwrap_or_default();

@@ -5,19 +5,21 @@
 //! 3. Look for imports of what is gone, in the other packages and in the project's own code.
 
 use super::compare::Obtained;
-use super::imports;
 use super::package::PackageReview;
 use super::packages::Packages;
 use super::pairing::{self, Package};
+use super::release::Release;
 use super::result::Review;
 use super::sharing::compare_all;
-use super::sources::Sources;
+use super::sources::{Sources, is_project_folder};
 use super::supply::{Supplies, Supply};
 use super::words::{PackageChange, PackageOutcome};
+use super::{file_sets, imports};
 use crate::diff::{Alert, Differ};
 use crate::error::Result;
 use crate::fetch::{Fetched, Pair, SharedProvider, WheelChoice, WheelRequest, fetch_pairs};
-use crate::text::counted;
+use crate::format::PackageSource;
+use crate::text::{counted, some_of};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -54,6 +56,7 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
     }
     let now = settings.now.unwrap_or_else(SystemTime::now);
     for (review, obtained) in reviews.iter_mut().zip(&obtained) {
+        file_sets::add_alerts(review, obtained, &settings.choice);
         add_age(review, obtained, now);
     }
 
@@ -65,6 +68,7 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
     };
     let mut notes = imports::search(&side, &own_code, &mut reviews, &mut project);
     notes.extend(unknown_status(&obtained));
+    notes.extend(unvouched_paths(&obtained));
     engine.interruption.check(Path::new("the review"))?;
     Ok(finish(reviews, project, notes))
 }
@@ -111,6 +115,7 @@ fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<Wheel
     let mut request = supplies.new.request(new).map(WheelRequest::with_status);
     if let Some(old) = package.old
         && old.version == new.version
+        && (new.names_a_wheel() || new.shares_an_algorithm(old))
     {
         request = request.map(|request| request.except(old.digests()));
     }
@@ -147,6 +152,24 @@ fn unknown_status(obtained: &[Obtained<'_>]) -> Option<String> {
     Some(format!(
         "whether it is yanked is not known for {releases}, such as {first}"
     ))
+}
+
+fn unvouched_paths(obtained: &[Obtained<'_>]) -> Option<String> {
+    let is_unvouched = |release: &Release<'_>| {
+        let is_by_path = release.entry.is_some_and(|it| {
+            matches!(it.source(), PackageSource::Path(_)) && !is_project_folder(it)
+        });
+        is_by_path && release.digests().next().is_none()
+    };
+    let packages = obtained.iter().map(|it| &it.package);
+    let unseen = packages
+        .filter(|it| it.change == PackageChange::Unchanged && it.new.is_some_and(is_unvouched));
+    let names = some_of(unseen.map(|package| package.name));
+    (!names.is_empty()).then(|| {
+        format!(
+            "the lock has a path and no digest for {names}, so a change to that file is not seen"
+        )
+    })
 }
 
 fn finish(mut packages: Vec<PackageReview>, project: PackageReview, notes: Vec<String>) -> Review {

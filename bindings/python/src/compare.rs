@@ -119,8 +119,8 @@ pub fn review(
     Run::new(&options)?
         .with_choice(&options)?
         .start(options, move |run| {
-            let (old, new) =
-                sides::read(old.as_deref(), new.as_deref(), base.as_deref(), &run.limits)?;
+            let sides = sides::read(old.as_deref(), new.as_deref(), base.as_deref(), &run.limits)?;
+            let [old, new] = sides.each_ref().map(|side| &side.packages);
             if old.lock().is_some() || new.lock().is_some() {
                 reviewer = reviewer.provider(run.fetching.fetcher(&run.verifier, &[])?);
             }
@@ -130,13 +130,13 @@ pub fn review(
             let review = reviewer
                 .differ(differ)
                 .choice(run.choice.clone())
-                .review(&old, &new)?;
+                .review(old, new)?;
 
             let deltas = review.packages().iter().filter_map(PackageReview::delta);
             let json = serde_json::json!({
                 "packages": review.packages(),
                 "unchanged": review.unchanged(),
-                "notes": review.notes(),
+                "notes": Vec::from_iter(sides[0].note.iter().chain(review.notes())),
                 "passed": review.is_complete() && gate.passes(review.alerts(), deltas),
             });
             let view = &run.view.summary(is_summary);

@@ -9,12 +9,16 @@ use truewheel::{Differ, Outcome, PackageReview, Review, Reviewer, render};
 
 pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failure> {
     let limits = args.text_limits.add_to(args.engine.limits.to_limits());
-    let (old, new) = sides::read(
+    let sides = sides::read(
         args.old.as_deref(),
         args.new.as_deref(),
         args.base.as_deref(),
         &limits,
     )?;
+    let [old, new] = sides.each_ref().map(|side| &side.packages);
+    if let Some(note) = &sides[0].note {
+        console.complain("note", note);
+    }
     let verifier = args.engine.verifier(console).limits(limits);
     let mut reviewer = Reviewer::new().choice(args.choice.choice()?);
     for folder in &args.code {
@@ -33,7 +37,7 @@ pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failur
         ))
         .hunks(args.format == ReviewFormat::Html && !args.summary);
 
-    let review = reviewer.differ(differ).review(&old, &new);
+    let review = reviewer.differ(differ).review(old, new);
     console.end_progress();
     if let Some(fetcher) = fetcher {
         fetcher.tell(console);

@@ -122,7 +122,7 @@ alert_kinds! {
         "In `review`: a package now comes from another index, server, URL, repository or path."
         "find out who controls the new source, and why the lock has it"
     WheelMissing "wheel-missing" Risk
-        "In `review`: a new package, or one that had a wheel, has only an sdist, so installing it runs its build script."
+        "In `review`: a new package, or one that had a wheel, has none to install, so its build script would run."
         "read the sdist's build script, or wait for the wheels"
     Yanked "yanked" Risk
         "In `review`: the index has yanked the new file."

@@ -67,7 +67,15 @@ impl Fetcher {
     /// Sets the index to ask, such as `https://user:password@host/simple`. Its login goes only to
     /// that scheme, host and port.
     pub fn index(mut self, url: &str) -> Result<Self, ParseError> {
-        let invalid = |why| ParseError::new("index", url, format!("it is {why}"));
+        // In what is no URL, a login cannot be told from the rest.
+        let invalid = |why| match url.rsplit_once('@') {
+            Some((_, rest)) => ParseError::new(
+                "index",
+                &format!("…@{rest}"),
+                format!("it is {why}; in a login, `#`, `/` and `?` must be percent-encoded"),
+            ),
+            None => ParseError::new("index", url, format!("it is {why}")),
+        };
         self.index = Some(web_url(url, None).map_err(invalid)?);
         Ok(self)
     }

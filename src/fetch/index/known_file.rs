@@ -7,7 +7,7 @@ use crate::fetch::request::WheelRequest;
 use crate::format::lock::{digests_in_fragment, sdist_release, wheel_at};
 use crate::format::{LockedFile, LockedPackage, PackageSource, WheelName};
 use crate::source::files;
-use crate::text::{quote, some_of};
+use crate::text::{quote, some_of, without_query};
 use std::path::{Path, PathBuf};
 use url::Url;
 
@@ -160,6 +160,9 @@ pub(super) fn only_sdist() -> Error {
 }
 
 fn built_from(location: &str) -> Error {
-    let message = format!("it is built from {}, and has no wheel", quote(location));
+    let message = format!(
+        "it is built from {}, and has no wheel",
+        quote(without_query(location))
+    );
     fault(ErrorKind::NoFittingWheel, message)
 }

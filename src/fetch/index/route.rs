@@ -233,6 +233,11 @@ impl Route<'_> {
                 format!("the lock's index {} is {why}", quote(text)),
             )
         };
+        if text.contains("${") {
+            return Err(refuse(
+                "spelled with a variable, which a lock does not get; set the index".to_owned(),
+            ));
+        }
         web_url(text, None).map(Some).map_err(refuse)
     }
 

@@ -18,6 +18,14 @@ pub(crate) struct LockContent {
     pub index: Option<String>,
     /// Its `--extra-index-url` and `--find-links`.
     pub other_indexes: Vec<String>,
+    pub loosening: Loosening,
+}
+
+/// The options of a requirements file that take a safeguard away.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Loosening {
+    pub no_binary: Vec<String>,
+    pub trusted_hosts: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,6 +67,12 @@ impl LockContent {
         self.unnamed_sources.extend(included.unnamed_sources);
         self.index = self.index.take().or(included.index);
         self.other_indexes.extend(included.other_indexes);
+        self.loosening
+            .no_binary
+            .extend(included.loosening.no_binary);
+        self.loosening
+            .trusted_hosts
+            .extend(included.loosening.trusted_hosts);
     }
 
     /// For a file that was included with `-c`.

@@ -13,7 +13,7 @@ mod toml;
 mod toml_tables;
 mod via;
 
-pub(crate) use content::{Edge, Include, LockContent, LockFormat};
+pub(crate) use content::{Edge, Include, LockContent, LockFormat, Loosening};
 pub(crate) use error::LockError;
 pub(crate) use package::Scope;
 pub(crate) use parse::parse;

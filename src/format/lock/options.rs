@@ -11,6 +11,8 @@ pub(super) enum OptionName {
     Hash,
     Index,
     OtherIndex,
+    NoBinary,
+    TrustedHost,
     Other,
 }
 
@@ -27,7 +29,17 @@ struct LongOption {
     shortest: &'static str,
 }
 
-const LONG_OPTIONS: [LongOption; 7] = [
+const LONG_OPTIONS: [LongOption; 9] = [
+    LongOption {
+        name: OptionName::NoBinary,
+        whole: "no-binary",
+        shortest: "no-b",
+    },
+    LongOption {
+        name: OptionName::TrustedHost,
+        whole: "trusted-host",
+        shortest: "t",
+    },
     LongOption {
         name: OptionName::Index,
         whole: "index-url",

@@ -139,6 +139,12 @@ impl Parser<'_> {
             match option.name {
                 OptionName::Index => self.content.index = Some(option.value.clone()),
                 OptionName::OtherIndex => self.content.other_indexes.push(option.value.clone()),
+                OptionName::NoBinary => self.content.loosening.no_binary.push(option.value.clone()),
+                OptionName::TrustedHost => self
+                    .content
+                    .loosening
+                    .trusted_hosts
+                    .push(option.value.clone()),
                 _ => {}
             }
         }

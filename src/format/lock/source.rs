@@ -1,12 +1,12 @@
 //! Where a lock says that a package comes from.
 
-use crate::text::without_logins;
+use crate::text::{without_logins, without_query};
 use std::fmt;
 
 const VERSION_CONTROL_SCHEMES: [&str; 4] = ["git+", "hg+", "svn+", "bzr+"];
 
 /// Where a [`LockedPackage`](crate::LockedPackage) comes from, as its lock spells it. A URL may
-/// have a login in it, which `Display` leaves out.
+/// have a login or a token in it, which `Display` leaves out.
 ///
 /// ```
 /// use truewheel::{Lock, PackageSource};
@@ -65,9 +65,10 @@ impl fmt::Display for PackageSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::DefaultIndex => f.write_str("the default index"),
-            Self::Index(text) | Self::Url(text) | Self::Repository(text) | Self::Path(text) => {
-                f.write_str(&without_logins(text))
+            Self::Index(text) | Self::Url(text) => {
+                f.write_str(without_query(&without_logins(text)))
             }
+            Self::Repository(text) | Self::Path(text) => f.write_str(&without_logins(text)),
         }
     }
 }

@@ -95,6 +95,10 @@ fn change(package: &PackageReview) -> Wording {
                 _ => arrow.words(", ").then(&label),
             }
         }
+        (Some(old), None) if change == PackageChange::Rebuilt => version(old).words(" → no pin"),
+        (None, Some(new)) if change == PackageChange::Rebuilt => {
+            Wording::new("no pin → ").then(&version(new))
+        }
         (_, Some(only)) | (Some(only), None) => version(only).words(", ").then(&label),
         (None, None) => label,
     }

@@ -3,8 +3,8 @@
 use super::losses::Upgrade;
 use super::new_side::{Faults, NewSide};
 use crate::fetch::Fetched;
-use crate::format::PackageSource;
 use crate::review::pairing::Package;
+use crate::review::sources::is_project_folder;
 use crate::review::words::PackageChange;
 use std::collections::BTreeSet;
 
@@ -67,8 +67,9 @@ fn wanted(upgrades: &[Upgrade<'_>], side: &NewSide<'_>, faults: &mut Faults) -> 
 
 /// Some locks also have the project's own folder.
 fn is_unchanged_dependency(package: &Package<'_>) -> bool {
-    let is_local = package.new.is_some_and(|it| {
-        it.files.is_empty() && matches!(it.source(), Some(PackageSource::Path(_)))
-    });
+    let is_local = package
+        .new
+        .and_then(|it| it.entry)
+        .is_some_and(is_project_folder);
     package.change == PackageChange::Unchanged && !is_local
 }

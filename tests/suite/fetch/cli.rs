@@ -100,6 +100,10 @@ fn the_index_and_its_login_come_from_the_environment() {
     );
     for mistyped in [
         "verify http://me:s3cret@127.0.0.1/demo.zip",
+        "verify htp://me:s3cret@127.0.0.1/demo-1-py3-none-any.whl",
+        "verify demo@http://me:s3cret@127.0.0.1/demo.zip",
+        "verify demo==1.0 --index-url me:s3cret@127.0.0.1/simple",
+        "verify demo==1.0 --index-url http://me:s3cret#@127.0.0.1/simple",
         "verify demo==1.0 --index-url ftp://me:s3cret@127.0.0.1",
     ] {
         let (status, output) = run(&mut truewheel(home.path(), mistyped));

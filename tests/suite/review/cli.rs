@@ -91,6 +91,42 @@ fn a_lock_is_compared_with_its_past() {
     expect(&mut review("--base=--output=written"), 2, "is no revision");
     assert!(!folder.join("written").exists());
 
+    put(cache.path(), "outside.txt", "");
+    let outside = Path::new("../..")
+        .join(cache.path().file_name().unwrap())
+        .join("outside.txt");
+    expect(review("").arg(outside), 2, "no file inside the repository");
+    expect(
+        &mut review("--base HEAD~1"),
+        0,
+        "HEAD~1 has no requirements.txt",
+    );
+
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("pins.txt", folder.join("linked.txt")).unwrap();
+    let vendor = |version| {
+        let wheel = plain("lib", version);
+        put(
+            &folder,
+            "vendored.txt",
+            format!("./vendor/{}\n", wheel.file_name),
+        );
+        wheel.write(&folder.join("vendor"))
+    };
+    let old_wheel = vendor("1");
+    git(top.path(), "add .");
+    git(top.path(), "commit -q -m more");
+    #[cfg(unix)]
+    expect(&mut review("linked.txt"), 0, "No package changes");
+    expect(
+        &mut review("vendored.txt"),
+        0,
+        "a path and no digest for lib",
+    );
+    std::fs::remove_file(old_wheel).unwrap();
+    vendor("2");
+    expect(&mut review("vendored.txt --fail-on any"), 0, "1 → 2");
+
     put(&folder, "uv.lock", "");
     put(&folder, "poetry.lock", "");
     expect(&mut review(""), 2, "uv.lock and poetry.lock");

@@ -107,9 +107,21 @@ fn sources_in_a_requirements_file() {
         review("demo==1", "-i https://other.test/\ndemo==1"),
         ["demo 1 1 unchanged compared source-changed"]
     );
+    assert_eq!(
+        review(
+            "./vendor/demo-1-py3-none-any.whl",
+            "./vendor/demo-2-py3-none-any.whl"
+        ),
+        ["demo 1 2 upgraded compared"]
+    );
+    assert_eq!(
+        review("demo==1", "--no-binary :all:\ndemo==1"),
+        ["- - - unchanged compared wheel-missing"]
+    );
     for line in [
         "--extra-index-url https://other.test/",
         "-f https://other.test/",
+        "--trusted-host index.test",
         "git+https://code.test/x",
     ] {
         assert_eq!(
@@ -118,6 +130,54 @@ fn sources_in_a_requirements_file() {
             "{line}"
         );
     }
+}
+
+#[test]
+fn taking_a_digest_away_is_a_change() {
+    let hooked = project("demo", "1").file("z.pth", "import z\n").build();
+    let old = plain("demo", "1");
+    let reviewer = Reviewer::new().provider(Store::of([&hooked]));
+    let vouched = entry(&[&old], &[]);
+    let unvouched = vouched.replace(&format!(", hash = 'sha256:{}'", sha256(&old)), "");
+    let review = |old: &str, new: &str| {
+        facts(
+            &reviewer
+                .review(&uv_lock(&[old.into()]), &uv_lock(&[new.into()]))
+                .unwrap(),
+        )
+    };
+    assert!(
+        review(&vouched, &unvouched)[0].contains("rebuilt")
+            && review(&vouched, &unvouched)[0].contains("same-version-changed")
+    );
+    assert!(
+        review(
+            &unvouched,
+            &unvouched.replace("files.test/", "files.test/other/")
+        )[0]
+        .contains("rebuilt")
+    );
+    assert!(review(&unvouched, &unvouched).is_empty() && review(&unvouched, &vouched).is_empty());
+
+    let hashed = lock(&format!("demo==1 --hash=sha256:{}", sha256(&old)));
+    for new in [
+        "demo==1".to_owned(),
+        format!("demo==1 --hash=sha512:{}", "0".repeat(128)),
+    ] {
+        assert!(facts(&reviewer.review(&hashed, &lock(&new)).unwrap())[0].contains("rebuilt"));
+    }
+}
+
+#[test]
+fn a_deleted_old_release_hides_nothing_of_the_new_one() {
+    let store = Store::of([&project("demo", "2").file("z.pth", "import z\n").build()]);
+    let review = Reviewer::new()
+        .provider(store)
+        .review(&lock("demo==1"), &lock("demo==2"));
+    assert_eq!(
+        facts(&review.unwrap()),
+        ["demo 1 2 upgraded incomplete startup-hook-added"]
+    );
 }
 
 #[test]

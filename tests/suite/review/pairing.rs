@@ -2,10 +2,14 @@
 
 use super::{Store, entry, facts, lock, of_folders, package, plain, sha256, uv_lock};
 use crate::support::{Built, WHEEL, project};
-use truewheel::{Packages, Reviewer};
+use truewheel::{Packages, Reviewer, WheelChoice};
 
 fn on_windows(version: &str, python: &str) -> Built {
-    let tag = format!("{python}-{python}-win_amd64");
+    native(version, python, "win_amd64")
+}
+
+fn native(version: &str, python: &str, platform: &str) -> Built {
+    let tag = format!("{python}-{python}-{platform}");
     let wheel = project("demo", version).info("WHEEL", WHEEL.replace("py3-none-any", &tag));
     wheel
         .file(&format!("demo/fast.{python}-win_amd64.pyd"), "MZ\0")
@@ -104,6 +108,42 @@ fn a_further_wheel_is_an_alert_only_if_it_replaces_one() {
         review(&[cp311], &[swapped, cp312]),
         ["demo 1 1 rebuilt compared same-version-changed"]
     );
+}
+
+#[test]
+fn the_wheels_that_are_not_compared_count_too() {
+    let on_linux =
+        |version, glibc| native(version, "cp311", &format!("manylinux_2_{glibc}_x86_64"));
+    let review = |old: &[Built], new: &[Built], choice| {
+        facts(&of_folders(old, new, &Reviewer::new().choice(choice)))
+    };
+    let any = WheelChoice::new;
+    let linux = || any().platform("manylinux_2_28_x86_64").unwrap();
+    let preferred = [
+        on_linux("1", 17),
+        on_linux("1", 28),
+        native("1", "cp313", "manylinux_2_17_x86_64"),
+    ];
+    assert_eq!(
+        review(&preferred[..1], &preferred, any()),
+        ["demo 1 1 rebuilt compared same-version-changed"]
+    );
+    assert_eq!(
+        review(
+            &[plain("demo", "1")],
+            &[plain("demo", "2"), on_linux("2", 17)],
+            any()
+        ),
+        ["demo 1 2 upgraded compared native-code-added"]
+    );
+
+    let both = [on_windows("1", "cp311"), on_linux("1", 17)];
+    assert_eq!(
+        review(&both, &both[..1], linux()),
+        ["demo 1 1 unchanged compared wheel-missing"]
+    );
+    assert!(review(&both, &[on_windows("2", "cp311")], linux())[0].ends_with("wheel-missing"));
+    assert!(review(&both, &both[1..], linux()).is_empty());
 }
 
 #[test]

@@ -18,16 +18,18 @@ impl Given<PathBuf> {
     /// A bare name is a path, so that a mistyped folder does not become someone else's package.
     pub fn parse(argument: &Path) -> Result<Self> {
         let text = argument.to_str().unwrap_or_default();
-        let lower = text.to_ascii_lowercase();
-        let is_url = lower.starts_with("http://") || lower.starts_with("https://");
         let is_release =
-            !text.contains(is_separator) && (text.contains("==") || lower.ends_with("@latest"));
-        if !(is_url || is_release) || argument.symlink_metadata().is_ok() {
+            !text.contains(is_separator) && !text.ends_with(".whl") && text.contains(['=', '@']);
+        if !(is_release || text.contains("://")) || argument.symlink_metadata().is_ok() {
             return Ok(Self::AtHand(argument.to_owned()));
         }
         match text.parse() {
             Ok(request) => Ok(Self::ToFetch(Box::new(request))),
-            Err(error) => Err(Error::of_provider(ErrorKind::NotFound, text, error)),
+            Err(error) => Err(Error::of_provider(
+                ErrorKind::NotFound,
+                text,
+                format!("there is no such path, and {error}"),
+            )),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reading files as a revision of git has them.
 
 use super::setup_error::SetupError;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -34,9 +34,7 @@ impl Revision {
         Err(
             match String::from_utf8_lossy(&output.stderr).lines().next() {
                 Some(line) => refuse(&format!("cannot be read; git says: {line}")),
-                None => {
-                    refuse("is no revision of this repository; in a shallow clone, fetch it first")
-                }
+                None => refuse("is no revision of this repository; commit or fetch it first"),
             },
         )
     }
@@ -47,19 +45,48 @@ impl Revision {
         Ok(String::from_utf8_lossy(&output.stdout).trim().into())
     }
 
-    pub fn has(&self, path: &Path) -> io::Result<bool> {
-        let output = git()
-            .args(["cat-file", "-e", &self.object(path)])
-            .output()?;
-        Ok(output.status.success())
-    }
-
-    /// `path` starts from the current folder. No more than `most_bytes` are read.
-    pub fn read(&self, path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
-        // Unlike `show`, this runs no filter that the repository's attributes name.
+    /// The file at a path from the current folder, through any links.
+    pub fn find_file(&self, path: &Path) -> io::Result<Option<Blob>> {
+        let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
         let mut command = git();
-        command.args(["cat-file", "blob", &self.object(path)]);
+        command.args(["cat-file", "--batch-check", "--follow-symlinks"]);
         let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        if let Some(mut input) = child.stdin.take() {
+            writeln!(
+                input,
+                "{}:./{}",
+                self.tree,
+                parts.join("/").replace('\n', " ")
+            )?;
+        }
+        let output = child.wait_with_output()?;
+        let answer = String::from_utf8_lossy(&output.stdout);
+        match Vec::from_iter(answer.split_whitespace())[..] {
+            [id, "blob", size] => Ok(Some(Blob {
+                id: id.to_owned(),
+                size: size.parse().map_err(io::Error::other)?,
+            })),
+            [.., "missing"] => Ok(None),
+            _ => Err(io::Error::other("this is no file inside the repository")),
+        }
+    }
+}
+
+pub struct Blob {
+    id: String,
+    size: u64,
+}
+
+impl Blob {
+    /// No more than `most_bytes` are read.
+    pub fn read(&self, most_bytes: u64) -> io::Result<Vec<u8>> {
+        // Unlike `show`, this runs no filter that the repository's attributes name.
+        let mut child = git()
+            .args(["cat-file", "blob", &self.id])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
@@ -68,20 +95,12 @@ impl Revision {
             .stdout
             .take()
             .map(|out| out.take(most_bytes).read_to_end(&mut bytes));
-        let has_succeeded = child.wait()?.success();
+        child.wait()?;
         read.transpose()?;
-        if !has_succeeded && bytes.is_empty() {
-            return Err(io::Error::new(
-                io::ErrorKind::NotFound,
-                "that revision has no such file",
-            ));
+        if (bytes.len() as u64) < self.size.min(most_bytes) {
+            return Err(io::Error::other("git cannot read it"));
         }
         Ok(bytes)
-    }
-
-    fn object(&self, path: &Path) -> String {
-        let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
-        format!("{}:./{}", self.tree, parts.join("/"))
     }
 }
 

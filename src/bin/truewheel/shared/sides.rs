@@ -2,8 +2,11 @@
 
 use super::git::Revision;
 use super::setup_error::SetupError;
-use std::path::{Path, PathBuf};
-use truewheel::{Limit, Limits, Lock, Packages};
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+use tempfile::TempDir;
+use truewheel::{Limit, Limits, Lock, LockedFile, PackageSource, Packages};
 
 /// A requirements file counts only if there is none of these, since it is often exported from one.
 const LOCK_NAMES: [&str; 5] = [
@@ -16,43 +19,60 @@ const LOCK_NAMES: [&str; 5] = [
 const DEFAULT_BASE: &str = "HEAD";
 const REQUIREMENTS: &str = "requirements.txt";
 
+pub struct Side {
+    pub packages: Packages,
+    pub note: Option<String>,
+    /// The wheels that a lock in git has by path.
+    _copies: Option<TempDir>,
+}
+
+impl From<Packages> for Side {
+    fn from(packages: Packages) -> Self {
+        Self {
+            packages,
+            note: None,
+            _copies: None,
+        }
+    }
+}
+
 /// Without a new side, the old one is a lock to compare with itself at the base.
 pub fn read(
     old: Option<&Path>,
     new: Option<&Path>,
     base: Option<&str>,
     limits: &Limits,
-) -> Result<(Packages, Packages), SetupError> {
+) -> Result<[Side; 2], SetupError> {
     let lock = match (old, new) {
-        (Some(old), Some(new)) => return Ok((named(old, limits)?, named(new, limits)?)),
+        (Some(old), Some(new)) => return Ok([named(old, limits)?, named(new, limits)?]),
         (Some(lock), None) | (None, Some(lock)) => lock.to_owned(),
         (None, None) => lock_of_this_folder()?,
     };
     let new = Packages::open(&lock, limits)?;
-    Ok((at_base(&lock, base.unwrap_or(DEFAULT_BASE), limits)?, new))
+    Ok([
+        at_base(&lock, base.unwrap_or(DEFAULT_BASE), limits)?,
+        new.into(),
+    ])
 }
 
 /// A path, if there is one of this name, and else `REV:PATH`.
-fn named(argument: &Path, limits: &Limits) -> Result<Packages, SetupError> {
+fn named(argument: &Path, limits: &Limits) -> Result<Side, SetupError> {
     let in_git = argument.to_str().and_then(|text| text.split_once(':'));
     let Some((revision, path)) = in_git.filter(|_| !argument.exists() && !argument.is_absolute())
     else {
-        return Ok(Packages::open(argument, limits)?);
+        return Ok(Packages::open(argument, limits)?.into());
     };
     let found = Revision::find(revision)?;
     // As in git, only a path that starts with a dot starts from the current folder.
     let path = if path.starts_with("./") || path.starts_with("../") {
         PathBuf::from(path)
     } else {
-        Revision::top()
-            .map_err(|error| SetupError::Usage(error.to_string()))?
-            .join(path)
+        Revision::top().map_err(about(argument))?.join(path)
     };
     in_revision(&found, revision, &path, limits)
 }
 
-/// A lock that the revision lacks is empty there, so all its packages are added.
-fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Packages, SetupError> {
+fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Side, SetupError> {
     let revision = Revision::find(base)?;
     let from_here = std::env::current_dir()
         .ok()
@@ -62,13 +82,16 @@ fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Packages, SetupEr
         let message = "name an old and a new side, or one lock under the current folder";
         return Err(SetupError::Usage(message.into()));
     }
-    if !revision
-        .has(lock)
-        .map_err(|error| SetupError::Usage(error.to_string()))?
-    {
-        return Ok(Packages::none());
+    if revision.find_file(lock).map_err(about(lock))?.is_some() {
+        return in_revision(&revision, base, lock, limits);
     }
-    in_revision(&revision, base, lock, limits)
+    Ok(Side {
+        note: Some(format!(
+            "{base} has no {}, so all its packages are added",
+            lock.display()
+        )),
+        ..Packages::none().into()
+    })
 }
 
 fn in_revision(
@@ -76,13 +99,75 @@ fn in_revision(
     name: &str,
     path: &Path,
     limits: &Limits,
-) -> Result<Packages, SetupError> {
-    let past_limit = limits.get(Limit::MetadataSize).saturating_add(1);
-    match Lock::from_files(path, limits, |path| revision.read(path, past_limit)) {
-        Ok(lock) => Ok(lock.into()),
-        Err(error) if error.limit().is_some() => Err(error.into()),
-        Err(error) => Err(SetupError::Usage(format!("{name}:{error}"))),
+) -> Result<Side, SetupError> {
+    let read = |path: &Path, limit| match revision.find_file(path)? {
+        Some(blob) => blob.read(limits.get(limit).saturating_add(1)),
+        None => Err(io::Error::new(
+            io::ErrorKind::NotFound,
+            "that revision has no such file",
+        )),
+    };
+    let lock = match Lock::from_files(path, limits, |path| read(path, Limit::MetadataSize)) {
+        Ok(lock) => lock,
+        Err(error) if error.limit().is_some() => return Err(error.into()),
+        Err(error) => return Err(SetupError::Usage(format!("{name}:{error}"))),
+    };
+    let wheels = wheels_by_path(&lock);
+    if wheels.is_empty() {
+        return Ok(Packages::from(lock).into());
     }
+
+    // The working tree may no longer have them, so the lock is read as if it lay beside copies.
+    let copies = tempfile::tempdir().map_err(about(path))?;
+    let folder = path.parent().unwrap_or(path);
+    for wheel in wheels {
+        // One that git lacks is named by the review, if that needs it.
+        if let Ok(bytes) = read(&folder.join(wheel), Limit::Download) {
+            let copy = copies.path().join(wheel);
+            fs::create_dir_all(copy.with_file_name(""))
+                .and_then(|()| fs::write(&copy, bytes))
+                .map_err(about(&copy))?;
+        }
+    }
+    let from_git = |path: &Path| {
+        read(
+            &folder.join(path.strip_prefix(copies.path()).unwrap_or(path)),
+            Limit::MetadataSize,
+        )
+    };
+    let lock = Lock::from_files(
+        copies.path().join(path.file_name().unwrap_or_default()),
+        limits,
+        from_git,
+    )?;
+    Ok(Side {
+        packages: lock.into(),
+        note: None,
+        _copies: Some(copies),
+    })
+}
+
+/// Only those that stay under the lock's folder.
+fn wheels_by_path(lock: &Lock) -> BTreeSet<&Path> {
+    let mut locations = Vec::new();
+    for entry in lock {
+        locations.extend(entry.files().iter().filter_map(LockedFile::location));
+        if let PackageSource::Path(path) = entry.source() {
+            locations.push(path);
+        }
+    }
+    let stays_under = |path: &&Path| {
+        path.components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    };
+    let wheels = locations
+        .into_iter()
+        .filter(|it| it.ends_with(".whl") && !it.contains(':'));
+    wheels.map(Path::new).filter(stays_under).collect()
+}
+
+fn about(path: &Path) -> impl FnOnce(io::Error) -> SetupError {
+    move |error| SetupError::Usage(format!("{}: {error}", path.display()))
 }
 
 fn lock_of_this_folder() -> Result<PathBuf, SetupError> {

@@ -69,9 +69,9 @@ def peak_mebibytes(*arguments: str | Path) -> float:
     return int(run([sys.executable, "-S", "-c", script, TRUEWHEEL, *arguments])) / 1024
 
 
-def python_seconds(setup: str, statement: str, argument: Path) -> float:
+def python_seconds(setup: str, statement: str, argument: Path, rounds: int = 3) -> float:
     """The shortest time of a statement, without interpreter start and imports. `path` is the argument."""
-    timing = f"print(min(timeit.repeat(lambda: {statement}, number=1, repeat=3)))"
+    timing = f"print(min(timeit.repeat(lambda: {statement}, number=1, repeat={rounds})))"
     script = f"import sys, timeit; path = sys.argv[1]\n{setup}\n{timing}"
     return float(run([sys.executable, "-c", script, argument]))
 

@@ -122,6 +122,22 @@ def check() -> None:
     print(f"{geometric_mean(ratios):.1f} times as fast\n")
 
 
+def python() -> None:
+    """The package that is installed beside this Python, and the library. Neither time has a process's start."""
+    rows = []
+    ratios = []
+    for pin in VERIFIED:
+        wheel = download(pin)
+        rust_times, python_times = [], []
+        for _ in range(5):
+            rust_times.append(float(run([ROOT / "target/release/examples/in-process", wheel])))
+            python_times.append(python_seconds("import truewheel", "truewheel.verify(path)", wheel, rounds=5))
+        rows.append([pin.replace("==", " "), *milliseconds(min(rust_times), min(python_times))])
+        ratios.append(min(python_times) / min(rust_times))
+    print_table(["Wheel", "Rust", "Python"], rows)
+    print(f"{geometric_mean(ratios):.2f} times as long, and at most {max(ratios):.2f}\n")
+
+
 def large() -> None:
     wheel = download("torch==2.5.1")
     print(f"torch 2.5.1: {ours('verify', wheel, rounds=2):.1f} s, {peak_mebibytes('verify', '-j2', wheel):.0f} MiB")
@@ -190,11 +206,11 @@ def everyday() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, check, large, diff, api, review, everyday)}
+    parts = {part.__name__: part for part in (verify, python, check, large, diff, api, review, everyday)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part; `large` downloads 906 MB")
     chosen = parser.parse_args().only or parts
-    run(["cargo", "build", "--release", "--locked", "--bins", "--example", "floor"])
+    run(["cargo", "build", "--release", "--locked", "--bins", "--example", "floor", "--example", "in-process"])
     for name in chosen:
         parts[name]()
 

@@ -23,6 +23,6 @@ impl ExaminedWheel<'_> {
         }
         let bytes = self.read(file, buffers)?;
         let parse = || python::parse(source, &bytes, purpose, &engine.limits);
-        Ok(engine.threads.parsing().within(bytes.len(), parse))
+        Ok(engine.threads.parse(bytes.len(), parse))
     }
 }

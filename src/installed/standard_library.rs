@@ -2,7 +2,7 @@
 
 use super::names::is_python;
 use super::reader::Reader;
-use super::site::{LIB_NAMES, Site};
+use super::site::Site;
 use std::path::PathBuf;
 
 /// The folders and archives in a site's prefix that may be among them.
@@ -15,7 +15,8 @@ pub(crate) fn places(site: &Site, reader: &Reader<'_>) -> Vec<PathBuf> {
         return Vec::from(["Lib", "DLLs"].map(|name| site.prefix.join(name)));
     }
     let mut places = Vec::new();
-    for lib in LIB_NAMES {
+    // Where letter case does not count, `Lib` would be `lib` again.
+    for lib in ["lib", "lib64"] {
         // A `lib` that cannot be listed has ended the search for sites already.
         for child in reader.children(&site.prefix.join(lib)).unwrap_or_default() {
             if is_python(&child) {

@@ -1,16 +1,12 @@
 //! The threads that all work of one [`Verifier`](crate::Verifier) shares, and ways to use them.
 
-mod budget;
-mod pool;
-#[cfg(feature = "code")]
+mod per_process;
 mod quota;
 
-pub(crate) use budget::{Budget, Reservation};
+pub(crate) use quota::{Quota, Share};
 
-use pool::Pool;
-#[cfg(feature = "code")]
-use quota::Quota;
-use rayon_core::ThreadPool;
+use per_process::PerProcess;
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::num::NonZero;
@@ -18,6 +14,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, mpsc};
 
 const MOST_THREADS: usize = 256;
+/// Markers and licence expressions are parsed by recursion, up to the limit on nesting.
+const STACK_BYTES: usize = 4 << 20;
 /// The tree of a dense source takes over a hundred times its size.
 #[cfg(feature = "code")]
 const SOURCE_BYTES_AT_A_TIME: usize = 1 << 20;
@@ -25,10 +23,11 @@ const SOURCE_BYTES_AT_A_TIME: usize = 1 << 20;
 #[derive(Debug)]
 pub(crate) struct Threads {
     count: usize,
-    pool: Pool,
-    budget: Arc<Budget>,
+    /// `None` if the system gives no threads.
+    pool: PerProcess<Option<ThreadPool>>,
+    buffers: PerProcess<Quota>,
     #[cfg(feature = "code")]
-    parsing: Arc<Quota>,
+    parsing: Arc<PerProcess<Quota>>,
 }
 
 /// The result for the item at an index.
@@ -48,19 +47,20 @@ impl Threads {
         }
         Arc::new(Self {
             count: count.min(MOST_THREADS),
-            pool: Pool::new(),
-            budget: Arc::new(Budget::new()),
+            pool: PerProcess::default(),
+            buffers: PerProcess::default(),
             #[cfg(feature = "code")]
-            parsing: Arc::new(Quota::new(SOURCE_BYTES_AT_A_TIME)),
+            parsing: Arc::default(),
         })
     }
 
-    /// As many other threads, under the same budget. Their work never waits behind that of these.
+    /// As many other threads, with buffers of their own. Their work never waits behind that of these,
+    /// but for the parsing of one module.
     pub fn apart(&self) -> Arc<Self> {
         Arc::new(Self {
             count: self.count,
-            pool: Pool::new(),
-            budget: Arc::clone(&self.budget),
+            pool: PerProcess::default(),
+            buffers: PerProcess::default(),
             #[cfg(feature = "code")]
             parsing: Arc::clone(&self.parsing),
         })
@@ -70,14 +70,21 @@ impl Threads {
         self.count
     }
 
-    pub fn budget(&self) -> &Budget {
-        &self.budget
+    /// Of the memory for inflating large members in one piece.
+    pub fn buffers(&self) -> &Quota {
+        self.buffers.get(Quota::default)
     }
 
-    /// Of the bytes of Python source that are being parsed.
+    /// Runs `parse` once there is room for the tree of a source of this size. It must not use the pool.
     #[cfg(feature = "code")]
-    pub fn parsing(&self) -> &Quota {
-        &self.parsing
+    pub fn parse<T>(&self, source_bytes: usize, parse: impl FnOnce() -> T) -> T {
+        let quota = self.parsing.get(Quota::default);
+        let _share = quota.wait_for(
+            source_bytes,
+            SOURCE_BYTES_AT_A_TIME,
+            std::time::Duration::MAX,
+        );
+        parse()
     }
 
     /// `None` if the caller is to do all the work.
@@ -85,7 +92,12 @@ impl Threads {
         if self.count == 1 {
             return None;
         }
-        self.pool.get(self.count)
+        let builder = || {
+            ThreadPoolBuilder::new()
+                .num_threads(self.count)
+                .stack_size(STACK_BYTES)
+        };
+        self.pool.get(|| builder().build().ok()).as_ref()
     }
 
     /// Runs `first`, and `second` beside it if a thread is idle, or else after it.

@@ -5,7 +5,7 @@ use crate::{findings, scratch};
 use std::io::Cursor;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use truewheel::{ErrorKind, Level, Progress, Report, Verifier, Wheel};
+use truewheel::{CancellationToken, ErrorKind, Level, Progress, Report, Verifier, Wheel};
 
 fn same_on_every_path(wheel: &Wheel) -> Report {
     let [fast, others @ ..] =
@@ -23,6 +23,65 @@ fn same_on_every_path(wheel: &Wheel) -> Report {
         );
     }
     fast
+}
+
+/// Many bytes, and then a block with a reserved code for the length 258, which only libdeflate takes.
+fn stream_that_divides_the_inflaters(length: usize) -> (Vec<u8>, Vec<u8>) {
+    let mut stream = Vec::new();
+    for piece in vec![b'a'; length].chunks(u16::MAX.into()) {
+        let length = piece.len() as u16;
+        stream.extend(
+            [
+                &[0][..],
+                &length.to_le_bytes(),
+                &(!length).to_le_bytes(),
+                piece,
+            ]
+            .concat(),
+        );
+    }
+    // Last and fixed; the symbol 286; the distance 1; the end of the block.
+    let bits = "110 11000110 00000 0000000".replace(' ', "");
+    let to_byte = |bits: &[u8]| {
+        bits.iter()
+            .rev()
+            .fold(0, |byte, bit| byte << 1 | (bit - b'0'))
+    };
+    stream.extend(bits.as_bytes().chunks(8).map(to_byte));
+    (vec![b'a'; length + 258], stream)
+}
+
+#[test]
+fn a_damaged_stream_has_one_verdict_whatever_the_threads_and_its_neighbours() {
+    let (content, stream) = stream_that_divides_the_inflaters(5 << 20);
+    let wheel_with = |count| {
+        let files = (0..count).map(|number| (format!("demo/{number}.bin"), content.clone()));
+        demo()
+            .files(files)
+            .build()
+            .edit(".bin", |entry| entry.stream = Some(stream.clone()))
+            .wheel()
+    };
+    let faults =
+        |verifier: Verifier, wheel: &Wheel| verifier.verify(wheel).unwrap().findings().len();
+    for count in [1, 6] {
+        let wheel = wheel_with(count);
+        let expected = if cfg!(feature = "libdeflate") {
+            0
+        } else {
+            count
+        };
+        for jobs in [1, 2, 16] {
+            let verifier = Verifier::new().jobs(jobs).buffers(12 << 20);
+            assert_eq!(faults(verifier.clone(), &wheel), expected);
+            assert_eq!(
+                faults(verifier.cancellation(CancellationToken::new()), &wheel),
+                expected
+            );
+        }
+        assert_eq!(faults(Verifier::new().plain(true), &wheel), count);
+        assert_eq!(faults(Verifier::new().buffers(1 << 20), &wheel), count);
+    }
 }
 
 /// Sizes for a run, for a pair, and for a member that is most of the wheel.

@@ -1,4 +1,8 @@
 //! The integration tests, in one binary so that they link once.
+#![cfg_attr(
+    not(unix),
+    allow(unused, reason = "some tests need links, modes or FIFOs")
+)]
 
 #[path = "../support/mod.rs"]
 mod support;

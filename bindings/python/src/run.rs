@@ -33,12 +33,15 @@ impl Run {
             .unwrap_or_else(cores);
         let limits = options.limits()?;
         let token = CancellationToken::new();
+        let mut verifier = Verifier::new()
+            .jobs(jobs)
+            .limits(limits)
+            .cancellation(token.clone());
+        if let Some(bytes) = options.take("buffers")? {
+            verifier = verifier.buffers(bytes);
+        }
         Ok(Self {
-            verifier: Verifier::new()
-                .jobs(jobs)
-                .plain(options.flag("plain")?)
-                .limits(limits)
-                .cancellation(token.clone()),
+            verifier: verifier.plain(options.flag("plain")?),
             limits,
             fetching: FetchSettings::default(),
             choice: WheelChoice::new(),

@@ -1,5 +1,6 @@
 //! The command line: arguments, progress and exit status, through the public API alone.
 
+mod allocator;
 mod args;
 mod audit;
 mod cache;
@@ -30,11 +31,9 @@ use std::io::Write;
 use std::process::ExitCode;
 use truewheel::Outcome;
 
-/// Trees of Python source are many small blocks, which glibc is slow to hand out and take back.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    allocator::allow_requested_huge_pages();
     let cli = Cli::parse();
     let mut console = Console::new(cli.color);
     let result = run(cli.command, &mut console);

@@ -61,5 +61,5 @@ pub(super) fn parse_imports<Place>(
         minor: NEWEST_MINOR,
     };
     let parse = || python::parse(source, bytes, purpose, &engine.limits);
-    engine.threads.parsing().within(bytes.len(), parse)
+    engine.threads.parse(bytes.len(), parse)
 }

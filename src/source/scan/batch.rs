@@ -16,8 +16,6 @@ use std::ops::Range;
 
 /// Room after the last member for the trailer that libdeflate is given.
 const TRAILER_ROOM: usize = 8;
-/// A task cannot be interrupted while it is inflated or hashed. This much takes some 10 ms.
-const LARGEST_INTERRUPTIBLE: usize = 8 << 20;
 
 /// What a thread keeps from one task to the next.
 #[derive(Default)]
@@ -39,17 +37,15 @@ pub(super) fn buffer_length(contents: &Contents<'_>, task: &Task) -> Option<usiz
     if length <= buffer::FREE_LENGTH {
         return Some(length);
     }
-    if engine.interruption.is_possible() && length > LARGEST_INTERRUPTIBLE {
-        return None;
-    }
     // Only libdeflate gains from having a large member in one piece.
     let is_deflated = |index: &usize| {
         contents.members[*index]
             .entry()
             .is_some_and(Entry::is_deflated)
     };
-    let gains =
-        cfg!(feature = "libdeflate") && !task.dominates && task.members.iter().any(is_deflated);
+    let gains = cfg!(feature = "libdeflate")
+        && task.weight() <= engine.largest_in_one_piece()
+        && task.members.iter().any(is_deflated);
     gains.then_some(length)
 }
 
@@ -85,7 +81,11 @@ pub(super) fn run(
         .iter()
         .map(|member| batch.content(&member.location))
         .collect();
-    let digests = contents.engine.sha256_each(&messages);
+    let digests = match messages[..] {
+        // It may be large enough for the run to end in the middle of it.
+        [only] => vec![contents.sha256(only)?],
+        _ => contents.engine.sha256_each(&messages),
+    };
     for (member, sha256) in sound.iter().zip(digests) {
         let content = batch.content(&member.location);
         visitor.visit_whole(slots[member.position].member, content, &sha256)?;

@@ -32,8 +32,6 @@ pub(super) struct Task {
     pub input: u64,
     /// Their uncompressed size.
     pub output: u64,
-    /// It is most of the wheel, so another thread will be free to hash it while it is streamed.
-    pub dominates: bool,
 }
 
 impl Task {
@@ -77,13 +75,11 @@ pub(super) fn tasks(contents: &Contents<'_>, is_wanted: impl Fn(usize) -> bool) 
     let share_of_one_thread = total_weight / contents.engine.threads.count() as u64;
     let side_by_side = Capacity {
         members: sha256_lanes(),
-        weight: MOST_WEIGHT_SIDE_BY_SIDE.min(share_of_one_thread / 2),
+        weight: MOST_WEIGHT_SIDE_BY_SIDE
+            .min(share_of_one_thread / 2)
+            .min(contents.engine.largest_in_one_piece()),
     };
     let mut tasks = group(members, &large, side_by_side);
-    for task in &mut tasks {
-        task.dominates =
-            task.weight() > share_of_one_thread.saturating_add(share_of_one_thread / 8);
-    }
     tasks.extend(group(members, &small, RUN));
     tasks.sort_by_key(|task| Reverse(task.weight()));
     tasks

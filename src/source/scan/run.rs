@@ -8,12 +8,28 @@ use super::visitor::MemberVisitor;
 use crate::error::Result;
 use crate::source::contents::{Contents, Integrity};
 use crate::source::stream::ReadBuffers;
+use std::collections::VecDeque;
+use std::sync::{Mutex, PoisonError};
 
 /// What a thread keeps from one task to the next.
-#[derive(Default)]
 struct Worker<'a> {
     buffer: Buffer<'a>,
     inflaters: Inflaters,
+}
+
+/// The tasks that no thread has taken, the largest first.
+struct Queue<'a>(Mutex<VecDeque<&'a Task>>);
+
+impl<'a> Queue<'a> {
+    /// The largest that the worker need not wait for, if there is one.
+    fn next(&self, contents: &Contents<'_>, buffer: &mut Buffer<'_>) -> Option<&'a Task> {
+        let mut tasks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let can_start = |task: &&Task| {
+            batch::buffer_length(contents, task).is_none_or(|length| buffer.reserve(length))
+        };
+        let position = tasks.iter().position(can_start);
+        tasks.remove(position.unwrap_or(0))
+    }
 }
 
 /// Hashes the members at whose indexes `is_wanted` holds. The results come in no particular order.
@@ -27,26 +43,38 @@ pub(crate) fn scan(
     let engine = contents.engine;
     let tasks = plan::tasks(contents, is_wanted);
     engine.report_planned(tasks.iter().map(|task| task.output).sum());
+    let queue = Queue(Mutex::new(tasks.iter().collect()));
+    // There is one turn for each task, but the queue says which.
     let results = engine
         .threads
-        .try_map_with(&tasks, |worker, task| run(contents, task, worker, visitor))?;
+        .try_map_with(&tasks, |worker: &mut Option<Worker<'_>>, _| {
+            let worker = worker.get_or_insert_with(|| Worker {
+                buffer: Buffer::new(engine),
+                inflaters: Inflaters::default(),
+            });
+            match queue.next(contents, &mut worker.buffer) {
+                Some(task) => run(contents, task, worker, visitor),
+                None => Ok(Vec::new()),
+            }
+        })?;
     Ok(results.into_iter().flatten())
 }
 
-fn run<'a>(
-    contents: &Contents<'a>,
+fn run(
+    contents: &Contents<'_>,
     task: &Task,
-    worker: &mut Worker<'a>,
+    worker: &mut Worker<'_>,
     visitor: &dyn MemberVisitor,
 ) -> Result<Vec<ScannedMember>> {
     contents.check_interruption()?;
     if let Some(length) = batch::buffer_length(contents, task)
-        && let Some(buffer) = worker.buffer.get(length, contents.engine.threads.budget())
+        && let Some(buffer) = worker.buffer.get(length)
     {
         let scanned = batch::run(contents, task, buffer, &mut worker.inflaters, visitor)?;
         contents.engine.report_hashed(task.output);
         return Ok(scanned);
     }
+    worker.buffer.give_back();
     let mut scanned = Vec::with_capacity(task.members.len());
     for &index in &task.members {
         scanned.push(stream(

@@ -16,6 +16,8 @@ fn truewheel(folder: &Path, arguments: &str) -> Command {
         .current_dir(folder)
         .env("HOME", folder)
         .env("TRUEWHEEL_CACHE_DIR", "cache");
+    // Windows has no sockets without it.
+    command.envs(std::env::var_os("SYSTEMROOT").map(|folder| ("SYSTEMROOT", folder)));
     command
 }
 

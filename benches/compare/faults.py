@@ -1,4 +1,4 @@
-"""Prints the README's table: which tools refuse a wheel with one fault."""
+"""Prints the table of docs/comparison.md: which tools refuse a wheel with one fault."""
 
 import base64
 import hashlib

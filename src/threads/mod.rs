@@ -1,12 +1,13 @@
 //! The threads that all work of one [`Verifier`](crate::Verifier) shares, and ways to use them.
 
 mod per_process;
+mod pool;
 mod quota;
 
 pub(crate) use quota::{Quota, Share};
 
 use per_process::PerProcess;
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use pool::Pool;
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::num::NonZero;
@@ -14,8 +15,6 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, mpsc};
 
 const MOST_THREADS: usize = 256;
-/// Markers and licence expressions are parsed by recursion, up to the limit on nesting.
-const STACK_BYTES: usize = 4 << 20;
 /// The tree of a dense source takes over a hundred times its size.
 #[cfg(feature = "code")]
 const SOURCE_BYTES_AT_A_TIME: usize = 1 << 20;
@@ -24,7 +23,7 @@ const SOURCE_BYTES_AT_A_TIME: usize = 1 << 20;
 pub(crate) struct Threads {
     count: usize,
     /// `None` if the system gives no threads.
-    pool: PerProcess<Option<ThreadPool>>,
+    pool: PerProcess<Option<Pool>>,
     buffers: PerProcess<Quota>,
     #[cfg(feature = "code")]
     parsing: Arc<PerProcess<Quota>>,
@@ -88,16 +87,11 @@ impl Threads {
     }
 
     /// `None` if the caller is to do all the work.
-    fn pool(&self) -> Option<&ThreadPool> {
+    fn pool(&self) -> Option<&Pool> {
         if self.count == 1 {
             return None;
         }
-        let builder = || {
-            ThreadPoolBuilder::new()
-                .num_threads(self.count)
-                .stack_size(STACK_BYTES)
-        };
-        self.pool.get(|| builder().build().ok()).as_ref()
+        self.pool.get(|| Pool::new(self.count)).as_ref()
     }
 
     /// Runs `first`, and `second` beside it if a thread is idle, or else after it.
@@ -138,6 +132,16 @@ impl Threads {
         items: &'a [T],
         work: impl Fn(&mut S, &'a T) -> Result<R, E> + Sync,
     ) -> Result<Vec<R>, E> {
+        self.try_map_on(self.count, items, work)
+    }
+
+    /// Like `try_map_with`, for work that does not pay for more than `most_threads`.
+    pub fn try_map_on<'a, T: Sync, S: Default, R: Send, E: Send>(
+        &self,
+        most_threads: usize,
+        items: &'a [T],
+        work: impl Fn(&mut S, &'a T) -> Result<R, E> + Sync,
+    ) -> Result<Vec<R>, E> {
         let next_index = AtomicUsize::new(0);
         let take_items = || {
             let mut state = S::default();
@@ -154,7 +158,7 @@ impl Threads {
                 done.push(Numbered { index, result });
             }
         };
-        let mut done = self.on_several(self.count.min(items.len()), &take_items);
+        let mut done = self.on_several(most_threads.min(items.len()), &take_items);
         done.sort_by_key(|numbered| numbered.index);
         done.into_iter().map(|numbered| numbered.result).collect()
     }

@@ -112,6 +112,10 @@ impl MemberVisitor for Sniffer {
             collector: Collector::new(member.size),
         })))
     }
+
+    fn is_quick(&self) -> bool {
+        true
+    }
 }
 
 impl MemberSink for Sink<'_> {

@@ -1,5 +1,6 @@
 //! Dividing a wheel's members into tasks.
 
+use super::visitor::MemberVisitor;
 use crate::digest::sha256_lanes;
 use crate::source::archive::Entry;
 use crate::source::contents::Contents;
@@ -15,6 +16,18 @@ const RUN: Capacity = Capacity {
 };
 /// Of the few larger members that are hashed side by side.
 const MOST_WEIGHT_SIDE_BY_SIDE: u64 = 16 << 20;
+
+/// A thread's start and its fresh memory cost a tenth of the time that this weight takes.
+const LEAST_WEIGHT_PER_THREAD: u64 = 10 << 20;
+/// What a member costs whatever its size, as a weight.
+const WEIGHT_PER_MEMBER: u64 = 8 << 10;
+
+pub(super) struct Plan {
+    /// The largest come first, so that the threads finish together.
+    pub tasks: Vec<Task>,
+    /// How many threads are to work on them.
+    pub threads: usize,
+}
 
 /// The most that one task may hold.
 #[derive(Clone, Copy)]
@@ -52,8 +65,11 @@ impl Task {
     }
 }
 
-/// The largest tasks come first, so that the threads finish together.
-pub(super) fn tasks(contents: &Contents<'_>, is_wanted: impl Fn(usize) -> bool) -> Vec<Task> {
+pub(super) fn make(
+    contents: &Contents<'_>,
+    is_wanted: impl Fn(usize) -> bool,
+    visitor: &dyn MemberVisitor,
+) -> Plan {
     let members = &contents.members;
     let mut small = Vec::new();
     let mut large = Vec::new();
@@ -72,7 +88,13 @@ pub(super) fn tasks(contents: &Contents<'_>, is_wanted: impl Fn(usize) -> bool) 
     small.sort_by_key(|index| members[*index].entry().map(|entry| entry.offset));
     large.sort_by_key(|index| Reverse(members[*index].size));
 
-    let share_of_one_thread = total_weight / contents.engine.threads.count() as u64;
+    let mut threads = contents.engine.threads.count();
+    if visitor.is_quick() {
+        let heaviest = large.first().map_or(0, |index| weight(&members[*index]));
+        let count = small.len() + large.len();
+        threads = threads.min(threads_that_pay(total_weight, count, heaviest));
+    }
+    let share_of_one_thread = total_weight / threads as u64;
     let side_by_side = Capacity {
         members: sha256_lanes(),
         weight: MOST_WEIGHT_SIDE_BY_SIDE
@@ -82,7 +104,14 @@ pub(super) fn tasks(contents: &Contents<'_>, is_wanted: impl Fn(usize) -> bool) 
     let mut tasks = group(members, &large, side_by_side);
     tasks.extend(group(members, &small, RUN));
     tasks.sort_by_key(|task| Reverse(task.weight()));
-    tasks
+    Plan { tasks, threads }
+}
+
+fn threads_that_pay(total_weight: u64, members: usize, heaviest: u64) -> usize {
+    let work = total_weight.saturating_add(members as u64 * WEIGHT_PER_MEMBER);
+    // No scan ends before its largest member, so more threads would only take more memory.
+    let threads = work.div_ceil(heaviest.max(LEAST_WEIGHT_PER_THREAD));
+    usize::try_from(threads).unwrap_or(usize::MAX).max(2)
 }
 
 /// Fills one task after another. A member that is too large for any gets its own.
@@ -108,4 +137,17 @@ fn input_size(member: &Member) -> u64 {
 
 fn weight(member: &Member) -> u64 {
     member.size.saturating_add(input_size(member))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::threads_that_pay;
+
+    #[test]
+    fn threads_follow_the_work_that_can_be_shared() {
+        assert_eq!(threads_that_pay(1 << 20, 20, 1 << 10), 2);
+        assert_eq!(threads_that_pay(999 << 20, 100, 1 << 20), 100);
+        assert_eq!(threads_that_pay(999 << 20, 100, 250 << 20), 4);
+        assert_eq!(threads_that_pay(0, 12_800, 0), 10);
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::batch::{self, Inflaters};
 use super::buffer::Buffer;
-use super::plan::{self, Task};
+use super::plan::{self, Plan, Task};
 use super::scanned::ScannedMember;
 use super::visitor::MemberVisitor;
 use crate::error::Result;
@@ -41,22 +41,23 @@ pub(crate) fn scan(
     visitor: &dyn MemberVisitor,
 ) -> Result<impl Iterator<Item = ScannedMember> + 'static> {
     let engine = contents.engine;
-    let tasks = plan::tasks(contents, is_wanted);
+    let Plan { tasks, threads } = plan::make(contents, is_wanted, visitor);
     engine.report_planned(tasks.iter().map(|task| task.output).sum());
     let queue = Queue(Mutex::new(tasks.iter().collect()));
     // There is one turn for each task, but the queue says which.
-    let results = engine
-        .threads
-        .try_map_with(&tasks, |worker: &mut Option<Worker<'_>>, _| {
-            let worker = worker.get_or_insert_with(|| Worker {
-                buffer: Buffer::new(engine),
-                inflaters: Inflaters::default(),
-            });
-            match queue.next(contents, &mut worker.buffer) {
-                Some(task) => run(contents, task, worker, visitor),
-                None => Ok(Vec::new()),
-            }
-        })?;
+    let results =
+        engine
+            .threads
+            .try_map_on(threads, &tasks, |worker: &mut Option<Worker<'_>>, _| {
+                let worker = worker.get_or_insert_with(|| Worker {
+                    buffer: Buffer::new(engine),
+                    inflaters: Inflaters::default(),
+                });
+                match queue.next(contents, &mut worker.buffer) {
+                    Some(task) => run(contents, task, worker, visitor),
+                    None => Ok(Vec::new()),
+                }
+            })?;
     Ok(results.into_iter().flatten())
 }
 

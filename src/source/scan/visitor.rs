@@ -9,6 +9,11 @@ pub(crate) trait MemberVisitor: Sync {
     /// Where a member's content goes, or `None` to pass over it.
     fn open<'a>(&'a self, member: &Member) -> Result<Option<Box<dyn MemberSink + 'a>>>;
 
+    /// Whether it is sure to take little time beside the hashing.
+    fn is_quick(&self) -> bool {
+        false
+    }
+
     /// Visits a sound member that is in memory.
     fn visit_whole(&self, member: &Member, content: &[u8], sha256: &Sha256) -> Result<()> {
         let Some(mut sink) = self.open(member)? else {
@@ -32,5 +37,9 @@ pub(crate) struct NoVisitor;
 impl MemberVisitor for NoVisitor {
     fn open<'a>(&'a self, _: &Member) -> Result<Option<Box<dyn MemberSink + 'a>>> {
         Ok(None)
+    }
+
+    fn is_quick(&self) -> bool {
+        true
     }
 }

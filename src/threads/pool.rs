@@ -1,0 +1,140 @@
+//! A rayon pool whose threads start when there is work for them.
+//!
+//! Starting a thread takes as long as verifying a small wheel, and a machine may have a hundred cores.
+
+use rayon_core::{Scope, ThreadBuilder, ThreadPool, ThreadPoolBuilder};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Markers and licence expressions are parsed by recursion, up to the limit on nesting.
+const STACK_BYTES: usize = 4 << 20;
+
+#[derive(Debug)]
+pub(super) struct Pool {
+    rayon: ThreadPool,
+    crew: Mutex<Crew>,
+}
+
+/// To rayon, a thread that has not started is one that is busy.
+#[derive(Debug)]
+struct Crew {
+    unstarted: Vec<ThreadBuilder>,
+    started: usize,
+    /// By all the work that is going on.
+    wanted: usize,
+}
+
+/// Some work's need for threads, which ends when it is dropped. The threads stay for later work.
+struct Need<'a> {
+    pool: &'a Pool,
+    threads: usize,
+}
+
+impl Pool {
+    /// `None` if the system gives no thread.
+    pub fn new(most_threads: usize) -> Option<Self> {
+        let mut unstarted = Vec::with_capacity(most_threads);
+        let builder = ThreadPoolBuilder::new().num_threads(most_threads);
+        let keep = |thread| {
+            unstarted.push(thread);
+            Ok(())
+        };
+        let rayon = builder.spawn_handler(keep).build().ok()?;
+        let mut crew = Crew {
+            unstarted,
+            started: 0,
+            wanted: 0,
+        };
+        if !crew.start_one() {
+            return None;
+        }
+        Some(Self {
+            rayon,
+            crew: Mutex::new(crew),
+        })
+    }
+
+    pub fn join<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        // A thread of the pool runs `first` itself. Any other only waits.
+        let is_on_pool = self.rayon.current_thread_index().is_some();
+        let _need = self.need(if is_on_pool { 1 } else { 2 });
+        self.rayon.join(first, second)
+    }
+
+    /// Runs `work` on the calling thread. All threads are there for what it spawns.
+    pub fn in_place_scope<'scope, R>(&self, work: impl FnOnce(&Scope<'scope>) -> R) -> R {
+        let _need = self.need(self.rayon.current_num_threads());
+        self.rayon.in_place_scope(work)
+    }
+
+    fn need(&self, threads: usize) -> Need<'_> {
+        let mut crew = self.crew();
+        crew.wanted += threads;
+        while crew.started < crew.wanted {
+            if !crew.start_one() {
+                break;
+            }
+        }
+        Need {
+            pool: self,
+            threads,
+        }
+    }
+
+    fn crew(&self) -> MutexGuard<'_, Crew> {
+        self.crew.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Crew {
+    /// Whether one was left, and the system gave it.
+    fn start_one(&mut self) -> bool {
+        let Some(thread) = self.unstarted.pop() else {
+            return false;
+        };
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        if builder.spawn(|| thread.run()).is_err() {
+            return false;
+        }
+        self.started += 1;
+        true
+    }
+}
+
+impl Drop for Need<'_> {
+    fn drop(&mut self) {
+        self.pool.crew().wanted -= self.threads;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pool;
+    use std::sync::Barrier;
+
+    #[test]
+    fn work_in_turn_uses_the_same_two_threads() {
+        let pool = Pool::new(16).unwrap();
+        for _ in 0..20 {
+            assert_eq!(pool.join(|| 1, || 2), (1, 2));
+        }
+        assert_eq!(pool.crew().started, 2);
+    }
+
+    #[test]
+    fn callers_and_nested_work_all_get_threads_at_once() {
+        let pool = Pool::new(16).unwrap();
+        let all = Barrier::new(3 * 3);
+        let meet = || all.wait().is_leader();
+        std::thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| pool.join(meet, || pool.join(meet, meet)));
+            }
+        });
+        assert_eq!(pool.crew().started, 9);
+        assert_eq!(pool.crew().wanted, 0);
+    }
+}

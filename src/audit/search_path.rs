@@ -39,8 +39,7 @@ pub(super) fn check(
     }
     for listing in listings {
         for entry in &listing.entries {
-            let is_on_top = entry.path.parent() == Some(&listing.site.path);
-            if is_on_top && Hook::at(&files::name_of(&entry.path)) == Some(Hook::PathFile) {
+            if entry.is_on_top && Hook::at(&files::name_of(&entry.path)) == Some(Hook::PathFile) {
                 search.path_file(listing.site, &entry.path)?;
             }
         }

@@ -132,11 +132,11 @@ impl FileId {
 }
 
 #[cfg(unix)]
-fn is_hard_linked(metadata: &Metadata) -> bool {
+pub(super) fn is_hard_linked(metadata: &Metadata) -> bool {
     std::os::unix::fs::MetadataExt::nlink(metadata) > 1
 }
 
 #[cfg(not(unix))]
-fn is_hard_linked(_: &Metadata) -> bool {
+pub(super) fn is_hard_linked(_: &Metadata) -> bool {
     false
 }

@@ -1,24 +1,25 @@
-//! Hashing installed files on all threads, each once however many paths lead to it.
+//! Hashing installed files on all threads, each at most twice however many paths lead to it.
 
-use super::file_state::{Content, FileId, FileState, fill};
+use super::file_state::{Content, FileId, FileState, fill, is_hard_linked};
 use super::reader::Reader;
 use crate::digest::{Algorithm, Hash, Hasher};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::source::files;
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 use std::cmp::Reverse;
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-/// A file of this size is a thread's whole task. Smaller ones are taken in groups.
-const LARGE_BYTES: u64 = 1 << 20;
+/// Files of this size are taken with others of about their size, so that lanes end together.
+const LARGE_BYTES: u64 = 128 << 10;
 const GROUP_FILES: usize = 64;
 /// Each thread's memory, of which a chunk is for the files that do not fit in the rest.
-const BUFFER_BYTES: usize = 2 << 20;
+const BUFFER_BYTES: usize = 4 << 20;
 const CHUNK_BYTES: usize = 128 << 10;
+const GROUP_BYTES: u64 = (BUFFER_BYTES - CHUNK_BYTES) as u64;
 
 pub(crate) struct HashRequest<'a> {
     pub path: &'a Path,
@@ -39,14 +40,12 @@ pub(crate) fn hash_files(
     // the folders that the system has to look up are those that it just did.
     let mut order: Vec<usize> = (0..requests.len()).collect();
     order.sort_by_key(|&index| Reverse(requests[index].likely_size / LARGE_BYTES));
-    let large_count = order.partition_point(|&index| requests[index].likely_size >= LARGE_BYTES);
-    let (large, small) = order.split_at(large_count);
-    let groups: Vec<&[usize]> = large.chunks(1).chain(small.chunks(GROUP_FILES)).collect();
+    let groups = groups_of(&order, requests);
 
     let job = Job {
         requests,
         reader,
-        hashed_by: Mutex::new(HashMap::with_capacity(requests.len())),
+        hashed_by: Mutex::default(),
     };
     reader.engine.report_planned(job.likely_size(&order));
     let threads = &reader.engine.threads;
@@ -64,6 +63,25 @@ pub(crate) fn hash_files(
         loan.settle(&mut states);
     }
     Ok(states)
+}
+
+/// Runs of requests that fit in a thread's buffer together, or else single ones.
+fn groups_of<'a>(order: &'a [usize], requests: &[HashRequest<'_>]) -> Vec<&'a [usize]> {
+    let mut groups = Vec::new();
+    let mut start = 0;
+    let mut bytes: u64 = 0;
+    for (position, &index) in order.iter().enumerate() {
+        let size = requests[index].likely_size;
+        let is_full = position - start == GROUP_FILES || bytes.saturating_add(size) > GROUP_BYTES;
+        if is_full && position > start {
+            groups.push(&order[start..position]);
+            start = position;
+            bytes = 0;
+        }
+        bytes = bytes.saturating_add(size);
+    }
+    groups.push(&order[start..]);
+    groups
 }
 
 struct Job<'a> {
@@ -207,7 +225,12 @@ impl Job<'_> {
         metadata: &Metadata,
         loans: &mut Vec<Loan>,
     ) -> Vec<Algorithm> {
-        let wanted = &self.requests[index].algorithms;
+        let request = &self.requests[index];
+        let wanted = &request.algorithms;
+        // Nearly every file is such a one, and threads would spend much time on sharing the map.
+        if request.is_known_regular && !is_hard_linked(metadata) {
+            return wanted.clone();
+        }
         let Some(file) = FileId::of(metadata) else {
             return wanted.clone();
         };

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 pub(crate) struct SiteEntry {
     pub path: PathBuf,
     pub kind: FileType,
+    /// It is right in the folder that was walked.
+    pub is_on_top: bool,
 }
 
 impl SiteEntry {
@@ -82,9 +84,13 @@ impl<'a> SiteListing<'a> {
             Ok(metadata) if !metadata.is_dir() => entries.push(SiteEntry {
                 path: top.to_owned(),
                 kind: metadata.file_type(),
+                is_on_top: false,
             }),
             Err(error) if files::is_absent(error.kind()) => {}
             _ => self.enter(top, &mut pending, reader),
+        }
+        for entry in &mut pending {
+            entry.is_on_top = true;
         }
         while let Some(entry) = pending.pop() {
             reader.check()?;
@@ -121,7 +127,11 @@ pub(super) fn list_folder(folder: &Path, reader: &Reader<'_>) -> Result<Vec<Site
         let entry = entry.at(folder)?;
         let path = entry.path();
         let kind = entry.file_type().at(&path)?;
-        entries.push(SiteEntry { path, kind });
+        entries.push(SiteEntry {
+            path,
+            kind,
+            is_on_top: false,
+        });
     }
     entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     Ok(entries)

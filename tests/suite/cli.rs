@@ -38,6 +38,19 @@ pub fn expect(command: &mut Command, status: i32, words: &str) {
 }
 
 #[test]
+fn each_command_describes_itself_as_the_list_of_commands_does() {
+    let (_, help) = run(&mut truewheel("--help"));
+    let list = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let lines = Vec::from_iter(list.take_while(|line| !line.starts_with("  help")));
+    assert!(lines.len() >= 10, "{help}");
+    for line in lines {
+        let (command, description) = line.trim().split_once(' ').unwrap();
+        let (_, own) = run(&mut truewheel(&format!("{command} -h")));
+        assert!(own.starts_with(description.trim()), "{own}");
+    }
+}
+
+#[test]
 fn exit_statuses() {
     let cases = [
         (format!("verify {GOOD} --strict"), 0, "passed: 1 wheel"),

@@ -41,7 +41,10 @@ pub struct Cli {
     pub color: ColorChoice,
 }
 
+// Only the command that is run builds its arguments. A doc comment on one of their structs would then
+// replace its description.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Check wheels against their RECORD, METADATA and WHEEL
     #[command(after_help = "\
@@ -166,7 +169,7 @@ pub struct CheckArgs {
     pub by_name: ByNameArgs,
 }
 
-/// How `verify`, `check` and `audit` print their reports.
+// How `verify`, `check` and `audit` print their reports.
 #[derive(Args)]
 pub struct OutputArgs {
     /// The form of the output

@@ -76,7 +76,7 @@ impl ChoiceArgs {
     }
 }
 
-/// For a command that takes wheels by name.
+// For a command that takes wheels by name.
 #[derive(Args)]
 pub struct ByNameArgs {
     #[command(flatten)]

@@ -78,7 +78,7 @@ impl LimitArgs {
     }
 }
 
-/// For the commands that compare text.
+// For the commands that compare text.
 #[derive(Args)]
 #[command(next_help_heading = HEADING)]
 pub struct TextLimitArgs {

@@ -9,7 +9,7 @@ use clap::Args;
 use std::path::PathBuf;
 use truewheel::{Lock, Rule, Verifier};
 
-/// What `verify`, `check` and `audit` share.
+// What `verify`, `check` and `audit` share.
 #[derive(Args)]
 pub struct Settings {
     /// Compare with a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or Pipfile.lock

@@ -38,8 +38,14 @@ pub(super) fn run<'a>(
     if let Some(empty) = layout::emptiness(&subject) {
         findings.push(empty);
     } else {
-        layout::check(&subject, &mut findings)?;
-        code::check(&subject, &mut findings)?;
+        let mut of_code = Findings::after(subject.report.findings(), subject.limits());
+        let (code_checked, layout_checked) = verifier.engine.threads.join(
+            || code::check(&subject, &mut of_code),
+            || layout::check(&subject, &mut findings),
+        );
+        layout_checked?;
+        code_checked?;
+        findings.append(of_code);
         binaries::check(&subject, sniffer, &mut findings)?;
         let Sources { sdist, tree } = sources_of(subject.report);
         if let Some(sdist) = sdist {

@@ -99,13 +99,12 @@ impl<'m> Lineage<'m> {
             .map(|it| &it.definition.binding.meaning))
     }
 
-    /// Each definition of a member. The first one holds.
-    pub fn definitions(&self, member: &str) -> impl Iterator<Item = Definition<'m>> {
-        self.classes.iter().filter_map(move |ancestor| {
-            Some(Definition {
-                module: ancestor.definition.module,
-                binding: ancestor.class.members.get(member)?,
-            })
+    /// Each definition of each member. Of those with one name, the first holds.
+    pub fn members(&self) -> impl Iterator<Item = (&'m str, Definition<'m>)> {
+        self.classes.iter().flat_map(|ancestor| {
+            let module = ancestor.definition.module;
+            let members = ancestor.class.members.iter();
+            members.map(move |(name, binding)| (&**name, Definition { module, binding }))
         })
     }
 

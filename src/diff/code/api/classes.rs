@@ -7,7 +7,7 @@ use crate::diff::api::ApiChangeKind;
 use crate::diff::location::Side;
 use crate::diff::sides::Sides;
 use crate::python::{Ancestor, Definition, Function, Intent, Lineage, Meaning};
-use std::collections::BTreeSet;
+use foldhash::HashMap;
 
 /// A class can inherit one that is nested in it, so this has to end somewhere.
 const DEEPEST_NESTING: usize = 3;
@@ -166,13 +166,12 @@ fn compare_members<'m>(
     lineages: &Sides<Lineage<'m>>,
     comparer: &mut Comparer<'m, '_>,
 ) {
-    for name in public_members(&lineages.old, comparer) {
-        let mut definitions = lineages.old.definitions(name);
-        let Some(old) = definitions.next() else {
-            continue;
-        };
+    let old_members = public_members(&lineages.old, comparer);
+    let new_members = public_members(&lineages.new, comparer);
+    for (name, member) in meant_in_order(&old_members) {
+        let old = member.holding;
         // An override changes along with the method that it overrides.
-        let first_of_all = definitions.last().unwrap_or(old);
+        let first_of_all = member.first_of_all;
         let is_own = lineages.old.classes[0].class.members.get(name);
         let path = format!("{}.{name}", class.path);
         let subject = Subject {
@@ -181,7 +180,7 @@ fn compare_members<'m>(
             is_inherited: !is_own.is_some_and(|own| std::ptr::eq(own, first_of_all.binding)),
             depth: class.depth + 1,
         };
-        match lineages.new.definitions(name).next() {
+        match new_members.get(name).map(|member| member.holding) {
             // Python gives these their arguments by position, whatever they are called.
             Some(_) if name.starts_with("__") && name != "__call__" => {}
             Some(new) => compare(&subject, Sides { old, new }, comparer),
@@ -191,13 +190,10 @@ fn compare_members<'m>(
             return;
         }
     }
-    for name in public_members(&lineages.new, comparer) {
-        if lineages.old.definitions(name).next().is_none()
-            && let Some(new) = lineages.new.definitions(name).last()
-        {
-            comparer
-                .entries
-                .count_as_added(Cause::Name(Identity::of(new), name));
+    for (name, member) in &new_members {
+        if member.is_meant && !old_members.contains_key(name) {
+            let cause = Cause::Name(Identity::of(member.first_of_all), name);
+            comparer.entries.count_as_added(cause);
         }
     }
 }
@@ -212,16 +208,41 @@ fn removed_member<'m>(
     comparer.add(entry.with_detail(kinds::describe(&old.binding.meaning, true)));
 }
 
-fn public_members<'m>(lineage: &Lineage<'m>, comparer: &mut Comparer<'_, '_>) -> BTreeSet<&'m str> {
-    let mut names = BTreeSet::new();
-    for (name, binding) in lineage.classes.iter().flat_map(|it| &it.class.members) {
+/// What a class and its bases say of one name.
+#[derive(Clone, Copy)]
+struct Member<'m> {
+    holding: Definition<'m>,
+    first_of_all: Definition<'m>,
+    /// Some definition of it is more than incidental.
+    is_meant: bool,
+}
+
+fn public_members<'m>(
+    lineage: &Lineage<'m>,
+    comparer: &mut Comparer<'_, '_>,
+) -> HashMap<&'m str, Member<'m>> {
+    let mut members = HashMap::default();
+    for (name, definition) in lineage.members() {
         if !comparer.spend_on(name) {
             break;
         }
-        let is_public = !name.starts_with('_') || PROTOCOL_METHODS.contains(&&**name);
-        if is_public && binding.intent != Intent::Incidental {
-            names.insert(&**name);
+        if name.starts_with('_') && !PROTOCOL_METHODS.contains(&name) {
+            continue;
         }
+        let member = members.entry(name).or_insert(Member {
+            holding: definition,
+            first_of_all: definition,
+            is_meant: false,
+        });
+        member.first_of_all = definition;
+        member.is_meant |= definition.binding.intent != Intent::Incidental;
     }
-    names
+    members
+}
+
+fn meant_in_order<'m>(members: &HashMap<&'m str, Member<'m>>) -> Vec<(&'m str, Member<'m>)> {
+    let meant = members.iter().filter(|(_, member)| member.is_meant);
+    let mut sorted = Vec::from_iter(meant.map(|(name, member)| (*name, *member)));
+    sorted.sort_unstable_by_key(|(name, _)| *name);
+    sorted
 }

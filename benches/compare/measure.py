@@ -1,17 +1,23 @@
 """Downloading wheels and timing commands."""
 
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parents[2]
 TRUEWHEEL = ROOT / "target/release/truewheel"
 WHEELS = ROOT / "target/published"
 
+RUNS = 3
+
 Command = Sequence[str | Path]
+# The figures of each row, by its label.
+Table = dict[str, list[float]]
 
 
 def tool(name: str) -> Path:
@@ -56,8 +62,16 @@ def ours(*arguments: str | Path, rounds: int = 9) -> float:
     return best_seconds(lambda _: [TRUEWHEEL, *arguments], rounds)
 
 
+def processor_seconds(*arguments: str | Path) -> float:
+    """Of all threads, in the program and in the kernel."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run([TRUEWHEEL, *arguments])
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def theirs(name: str, *arguments: str | Path) -> float:
-    return best_seconds(lambda _: [tool(name), *arguments], rounds=3, allowed=(0, 1))
+    return best_seconds(lambda _: [tool(name), *arguments], rounds=2, allowed=(0, 1))
 
 
 def peak_mebibytes(*arguments: str | Path) -> float:
@@ -69,11 +83,33 @@ def peak_mebibytes(*arguments: str | Path) -> float:
     return int(run([sys.executable, "-S", "-c", script, TRUEWHEEL, *arguments])) / 1024
 
 
-def python_seconds(setup: str, statement: str, argument: Path, rounds: int = 3) -> float:
+def python_seconds(setup: str, statement: str, argument: Path, rounds: int = 2) -> float:
     """The shortest time of a statement, without interpreter start and imports. `path` is the argument."""
     timing = f"print(min(timeit.repeat(lambda: {statement}, number=1, repeat={rounds})))"
     script = f"import sys, timeit; path = sys.argv[1]\n{setup}\n{timing}"
     return float(run([sys.executable, "-c", script, argument]))
+
+
+def medians(labels: Iterable[str], measure_row: Callable[[str], list[float]]) -> Table:
+    """Measures a whole table several times, and gives the median of each figure."""
+    samples: dict[str, list[list[float]]] = {label: [] for label in labels}
+    for _ in range(RUNS):
+        for label, rows in samples.items():
+            rows.append(measure_row(label))
+    return {label: [median(column) for column in zip(*rows, strict=True)] for label, rows in samples.items()}
+
+
+def milliseconds(*times: float) -> list[float]:
+    return [seconds * 1000 for seconds in times]
+
+
+def ratios(table: Table, column: int, to: int) -> list[float]:
+    return [row[column] / row[to] for row in table.values()]
+
+
+def print_figures(header: Sequence[str], table: Table) -> None:
+    rows = ([label.replace("==", " "), *(f"{figure:,.0f}" for figure in row)] for label, row in table.items())
+    print_table(header, rows)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -13,7 +13,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from unittest import mock
 
-from measure import ROOT, TRUEWHEEL, Command, best_seconds, download, peak_mebibytes, print_table, run, tool
+from measure import (
+    ROOT,
+    TRUEWHEEL,
+    Command,
+    best_seconds,
+    download,
+    medians,
+    milliseconds,
+    peak_mebibytes,
+    print_figures,
+    ratios,
+    run,
+    tool,
+)
 
 DELAY_SECONDS = 0.05
 PYTHON = "3.11"
@@ -83,16 +96,21 @@ def measure(locks: list[Path], index: str, warm_cache: Path) -> None:
 
     def pip(lock: Path) -> float:
         options = ["--no-deps", "--only-binary=:all:", "--no-cache-dir", "--disable-pip-version-check", "-i", index]
-        return best_seconds(lambda folder: [tool("pip"), "download", *options, "-r", lock, "-d", folder], rounds=2)
+        return best_seconds(lambda folder: [tool("pip"), "download", *options, "-r", lock, "-d", folder], rounds=1)
+
+    def row(_label: str) -> list[float]:
+        cold = best_seconds(review_with, rounds=3)
+        warm = best_seconds(lambda _: review_with(warm_cache), rounds=3)
+        peaks = []
+        for form in ("text", "html"):
+            with tempfile.TemporaryDirectory() as cache:
+                peaks.append(peak_mebibytes(*review_with(Path(cache))[1:], "--format", form))
+        return [*milliseconds(cold, warm, sum(map(pip, locks))), *peaks]
 
     (ROOT / "target/review.txt").write_text(run(review_with(warm_cache)))
-    cold = best_seconds(review_with, rounds=5)
-    warm = best_seconds(lambda _: review_with(warm_cache), rounds=5)
-    peer = sum(map(pip, locks))
-    peaks = [peak_mebibytes(*review_with(warm_cache / form)[1:], "--format", form) for form in ("text", "html")]
-    row = [f"{seconds:.2f}" for seconds in (cold, warm, peer)] + [f"{peak:.0f}" for peak in peaks]
-    print_table(["Empty cache", "Warm cache", "`pip download`", "Peak MiB", "As HTML"], [row])
-    print(f"{peer / cold:.1f} times as fast; the review is in target/review.txt\n")
+    table = medians(["review"], row)
+    print_figures(["Command", "Empty cache", "Warm cache", "`pip download`", "Peak MiB", "As HTML"], table)
+    print(f"{ratios(table, 2, to=0)[0]:.1f} times as fast; the review is in target/review.txt\n")
 
 
 def review() -> None:

@@ -47,7 +47,7 @@ impl<'a> Buffer<'a> {
             .is_none_or(|memory| memory.len() < length)
         {
             self.memory = None;
-            self.memory = map(FREE_LENGTH + share_for(length));
+            self.memory = map(length);
         }
         Some(&mut self.memory.as_mut()?[..length])
     }
@@ -67,12 +67,16 @@ fn share_for(length: usize) -> usize {
         .saturating_sub(FREE_LENGTH)
 }
 
+/// Memory with room for this length, which is about to be used.
 fn map(length: usize) -> Option<MmapMut> {
-    let memory = MmapMut::map_anon(length).ok()?;
-    // Faulting in small pages costs as much as libdeflate gains. A small buffer is only partly used.
+    let memory = MmapMut::map_anon(FREE_LENGTH + share_for(length)).ok()?;
+    // Faulting in small pages one by one costs as much as libdeflate gains.
     #[cfg(target_os = "linux")]
-    if length > FREE_LENGTH {
-        let _ = memory.advise(memmap2::Advice::HugePage);
+    {
+        if length > FREE_LENGTH {
+            let _ = memory.advise(memmap2::Advice::HugePage);
+        }
+        let _ = memory.advise_range(memmap2::Advice::PopulateWrite, 0, length);
     }
     Some(memory)
 }

@@ -42,7 +42,7 @@ fn a_change_is_found_in_a_file_of_any_size_among_many() {
     let sizes = [0, 1, 130_000, 140_000, 2_000_000, 2_100_000, 4_200_000];
     let mut wheel = project("sizes", "1");
     for size in sizes {
-        wheel = wheel.file(&format!("{size}.txt"), &"x".repeat(size));
+        wheel = wheel.file(&format!("{size}.txt"), "x".repeat(size));
     }
     for number in 0..150 {
         wheel = wheel.file(&format!("small/{number}.txt"), "x");
@@ -52,9 +52,9 @@ fn a_change_is_found_in_a_file_of_any_size_among_many() {
     assert_eq!(environment.faults(false), "");
     for size in &sizes[1..] {
         let name = format!("{size}.txt");
-        environment.put(&name, &"y".repeat(*size));
+        environment.put(&name, "y".repeat(*size));
         assert_eq!(environment.faults(false), format!("hash-mismatch:{name}"));
-        environment.put(&name, &"x".repeat(*size));
+        environment.put(&name, "x".repeat(*size));
     }
 }
 

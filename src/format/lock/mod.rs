@@ -17,6 +17,8 @@ pub(crate) use content::{Edge, Include, LockContent, LockFormat, Loosening};
 pub(crate) use error::LockError;
 pub(crate) use package::Scope;
 pub(crate) use parse::parse;
+#[cfg(any(feature = "code", feature = "index"))]
+pub(crate) use reference::sdist_release;
 #[cfg(feature = "index")]
-pub(crate) use reference::{digest, digests_in_fragment, file_name_at, sdist_release};
+pub(crate) use reference::{digest, digests_in_fragment, file_name_at};
 pub(crate) use reference::{local_path, wheel_at};

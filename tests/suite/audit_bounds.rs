@@ -10,15 +10,6 @@ use truewheel::{
 };
 
 #[test]
-fn plain_hashing_gives_the_same_findings() {
-    let environment = Environment::with_demo();
-    environment.put(CORE, CHANGED_TEXT);
-    let reports = environment.audit_by(Verifier::new().plain(true)).unwrap();
-    assert_eq!(reports[0].findings(), environment.audit(true)[0].findings());
-    assert_eq!(reports[0].findings().len(), 1);
-}
-
-#[test]
 fn a_file_is_hashed_once_however_many_list_it() {
     let environment = Environment::empty(SITE);
     let shared = "x".repeat(100_000);

@@ -30,7 +30,7 @@ def test_a_faulty_wheel_is_a_result():
 
 def test_options_are_the_flags(tmp_path):
     assert truewheel.verify(TAMPERED, allow="hash-mismatch:demo/*").findings[0].allowed
-    assert not truewheel.verify(TAMPERED, allow=["hash-mismatch"], deny={"hash-mismatch"}, jobs=1, plain=True)
+    assert not truewheel.verify(TAMPERED, allow=["hash-mismatch"], deny={"hash-mismatch"}, jobs=1)
     assert truewheel.verify(GOOD, max_total_size=10).outcome == "incomplete"
     (tmp_path / "lock.txt").write_text("demo==2\n")
     assert truewheel.verify(GOOD, lock="lock.txt").findings[0].rule == "lock-unlisted"

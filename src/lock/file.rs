@@ -2,7 +2,7 @@
 
 use super::read;
 use crate::error::Result;
-use crate::format::lock::{Edge, LockContent, LockFormat, Loosening};
+use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat, SearchPlaces};
 use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
@@ -33,12 +33,7 @@ pub struct Lock {
     /// Sorted.
     graph: Option<Vec<Edge>>,
     requires_python: Option<Specifiers>,
-    other_indexes: Vec<String>,
-    #[cfg_attr(
-        not(feature = "code"),
-        expect(dead_code, reason = "only a review reads it")
-    )]
-    pub(crate) loosening: Loosening,
+    pub(crate) options: InstallOptions,
 }
 
 impl Lock {
@@ -100,9 +95,11 @@ impl Lock {
             edges.sort();
             edges.dedup();
         }
+        let mut options = content.options;
+        options.finish();
         let mut packages = content.packages;
         for package in &mut packages {
-            if let Some(index) = &content.index
+            if let Some(index) = &options.places.index
                 && package.source == PackageSource::DefaultIndex
             {
                 package.source = PackageSource::Index(index.clone());
@@ -116,8 +113,7 @@ impl Lock {
             format: content.format,
             graph,
             requires_python: content.requires_python,
-            other_indexes: content.other_indexes,
-            loosening: content.loosening,
+            options,
         }
     }
 
@@ -149,7 +145,13 @@ impl Lock {
 
     /// The `--extra-index-url` and `--find-links` of a requirements file.
     pub fn other_indexes(&self) -> &[String] {
-        &self.other_indexes
+        &self.options.other_indexes
+    }
+
+    /// Where the installer searches for a package whose entry names no source of its own.
+    #[allow(dead_code)]
+    pub(crate) fn search_places(&self) -> &SearchPlaces {
+        &self.options.places
     }
 
     /// Whether the same kind of tool wrote both, so that they spell sources alike.

@@ -1,14 +1,21 @@
 //! Reads a lock file, and the files that it includes.
 
 use crate::error::{AtPath, Error, ErrorKind, Result};
-use crate::format::lock::{self, Include, LockContent, LockError, local_path};
+use crate::format::lock::{
+    self, Directive, Include, LockContent, LockError, LockFormat, OptionOrigin, local_path,
+};
 use crate::limits::{Limit, Limits};
 use crate::source::files;
 use crate::text::{shorten_path, without_logins};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
+use std::mem;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// What following one line again costs, beside the bytes of its values.
+const SIZE_OF_REPEATED_LINE: u64 = 8;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct IncludedFile {
@@ -25,10 +32,22 @@ enum Reach<'a> {
 
 impl Reach<'_> {
     /// The same for all spellings of one file.
-    fn identity(self, path: &Path) -> PathBuf {
-        match self {
+    fn identity(self, path: &Path, is_constraints: bool) -> IncludedFile {
+        let path = match self {
             Self::Anywhere => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
             Self::Under(_) => path.to_owned(),
+        };
+        IncludedFile {
+            path,
+            is_constraints,
+        }
+    }
+
+    fn folder_of(self, path: &Path) -> Result<PathBuf> {
+        match self {
+            // From the real folder, paths do not grow longer with each file of a chain.
+            Self::Anywhere => folder_of(path),
+            Self::Under(_) => Ok(path.parent().unwrap_or(path).to_owned()),
         }
     }
 }
@@ -73,7 +92,20 @@ pub(super) fn untrusted(path: &Path, limits: &Limits) -> Result<LockContent> {
     with_includes(path, &bytes, Reach::Under(folder), &mut read, limits)
 }
 
-/// Each file is read once, and together they must keep within the size of one.
+/// A file whose directives are being followed.
+struct OpenFile {
+    path: PathBuf,
+    identity: IncludedFile,
+    /// Where its relative paths start.
+    folder: PathBuf,
+    directives: Rc<[Directive]>,
+    next: usize,
+    is_under_constraints: bool,
+    is_repeat: bool,
+}
+
+/// Follows includes in pip's order. Each file is read once, but its options count wherever it is
+/// included. All of that together must keep within the size of one file.
 fn with_includes(
     path: &Path,
     bytes: &[u8],
@@ -81,44 +113,119 @@ fn with_includes(
     read: &mut dyn FnMut(&Path) -> Result<Vec<u8>>,
     limits: &Limits,
 ) -> Result<LockContent> {
-    let mut total_size = bytes.len() as u64;
     let mut whole = parse(path, bytes, limits)?;
+    if whole.directives.is_empty() {
+        return Ok(whole);
+    }
+    let mut total_size = bytes.len() as u64;
+    let mut count = |size: u64| {
+        total_size += size;
+        limits
+            .check(Limit::MetadataSize, total_size)
+            .map_err(|excess| {
+                let message = format!("with the files that it includes, it {excess}");
+                Error::past_limit(path, excess.limit, message)
+            })
+    };
 
-    let mut pending = locate(&whole.includes, path, reach)?;
-    let mut seen = HashSet::from([IncludedFile {
-        path: reach.identity(path),
-        is_constraints: false,
-    }]);
-    while let Some(file) = pending.pop() {
-        let real_file = IncludedFile {
-            path: reach.identity(&file.path),
-            is_constraints: file.is_constraints,
+    let top_folder = reach.folder_of(path)?;
+    let top = OpenFile {
+        path: path.to_owned(),
+        identity: reach.identity(path, false),
+        folder: top_folder.clone(),
+        directives: mem::take(&mut whole.directives).into(),
+        next: 0,
+        is_under_constraints: false,
+        is_repeat: false,
+    };
+    let mut known: HashMap<IncludedFile, Rc<[Directive]>> = HashMap::new();
+    let mut open = HashSet::from([top.identity.clone()]);
+    let mut stack = vec![top];
+    while let Some(file) = stack.last_mut() {
+        let directives = Rc::clone(&file.directives);
+        let Some(directive) = directives.get(file.next) else {
+            open.remove(&file.identity);
+            stack.pop();
+            continue;
         };
-        if !seen.insert(real_file) {
+        file.next += 1;
+        if file.is_repeat {
+            count(SIZE_OF_REPEATED_LINE + directive.size() as u64)?;
+        }
+        let include = match directive {
+            Directive::Include(include) => include,
+            Directive::Options(line) => {
+                let origin = OptionOrigin {
+                    folder: file
+                        .folder
+                        .strip_prefix(&top_folder)
+                        .unwrap_or(&file.folder),
+                    is_under_constraints: file.is_under_constraints,
+                };
+                whole.options.apply(line, &origin);
+                continue;
+            }
+        };
+
+        let path = locate(include, file, reach)?;
+        let identity = reach.identity(&path, include.is_constraints);
+        if !open.insert(identity.clone()) {
             continue;
         }
-        let bytes = read(&file.path)?;
-        total_size += bytes.len() as u64;
-        if let Err(excess) = limits.check(Limit::MetadataSize, total_size) {
-            let message = format!("with the files that it includes, it {excess}");
-            return Err(Error::past_limit(path, excess.limit, message));
+        let is_repeat = known.contains_key(&identity);
+        if !is_repeat {
+            let bytes = read(&path)?;
+            count(bytes.len() as u64)?;
+            let mut content = parse_included(&path, &bytes, include, limits)?;
+            known.insert(identity.clone(), mem::take(&mut content.directives).into());
+            whole.append(content);
         }
-        let mut content = parse(&file.path, &bytes, limits)?;
-        if file.is_constraints {
-            content.turn_into_constraints();
-        }
-        pending.extend(locate(&content.includes, &file.path, reach)?);
-        whole.append(content);
+        let included = OpenFile {
+            folder: reach.folder_of(&path)?,
+            path,
+            directives: Rc::clone(&known[&identity]),
+            identity,
+            next: 0,
+            is_under_constraints: file.is_under_constraints || include.is_constraints,
+            is_repeat,
+        };
+        stack.push(included);
     }
     Ok(whole)
 }
 
+fn parse_included(
+    path: &Path,
+    bytes: &[u8],
+    include: &Include,
+    limits: &Limits,
+) -> Result<LockContent> {
+    let mut content = parse(path, bytes, limits)?;
+    if content.format != LockFormat::Requirements {
+        let error = LockError::new(1, "only a requirements file can be included");
+        return Err(unreadable(path, error));
+    }
+    if include.is_constraints {
+        content.turn_into_constraints();
+    }
+    Ok(content)
+}
+
 /// The content of a lock in memory. `name` is for messages.
 pub(super) fn from_bytes(name: &Path, bytes: &[u8], limits: &Limits) -> Result<LockContent> {
-    let content = parse(name, bytes, limits)?;
-    if let Some(include) = content.includes.first() {
-        let error = LockError::new(include.line, "a lock in memory cannot include a file");
-        return Err(unreadable(name, error));
+    let mut content = parse(name, bytes, limits)?;
+    let origin = OptionOrigin {
+        folder: Path::new(""),
+        is_under_constraints: false,
+    };
+    for directive in mem::take(&mut content.directives) {
+        match directive {
+            Directive::Options(line) => content.options.apply(&line, &origin),
+            Directive::Include(include) => {
+                let error = LockError::new(include.line, "a lock in memory cannot include a file");
+                return Err(unreadable(name, error));
+            }
+        }
     }
     Ok(content)
 }
@@ -153,41 +260,21 @@ pub(super) fn folder_of(path: &Path) -> Result<PathBuf> {
     folder.canonicalize().at(path)
 }
 
-/// The files that `including` names, once for each spelling.
-fn locate(includes: &[Include], including: &Path, reach: Reach<'_>) -> Result<Vec<IncludedFile>> {
-    if includes.is_empty() {
-        return Ok(Vec::new());
-    }
-    let folder = match reach {
-        // From the real folder, paths do not grow longer with each file of a chain.
-        Reach::Anywhere => folder_of(including)?,
-        Reach::Under(_) => including.parent().unwrap_or(including).to_owned(),
+/// The file that a line of `including` names.
+fn locate(include: &Include, including: &OpenFile, reach: Reach<'_>) -> Result<PathBuf> {
+    let path = local_path(&include.file).map(|path| including.folder.join(path));
+    let (path, fault) = match reach {
+        Reach::Anywhere => (path.filter(|it| it.is_file()), "is not a local file"),
+        Reach::Under(top) => (
+            path.and_then(|path| files::kept_under(top, &path)),
+            "is not under the lock's folder",
+        ),
     };
-    let mut spellings = HashSet::new();
-    let mut located = Vec::new();
-    for include in includes {
-        if !spellings.insert((&include.file, include.is_constraints)) {
-            continue;
-        }
-        let path = local_path(&include.file).map(|path| folder.join(path));
-        let (path, fault) = match reach {
-            Reach::Anywhere => (path.filter(|it| it.is_file()), "is not a local file"),
-            Reach::Under(top) => (
-                path.and_then(|path| files::kept_under(top, &path)),
-                "is not under the lock's folder",
-            ),
-        };
-        let Some(path) = path else {
-            let name = without_logins(&include.file);
-            let message = format!("it includes {}, which {fault}", shorten_path(&name));
-            return Err(unreadable(including, LockError::new(include.line, message)));
-        };
-        located.push(IncludedFile {
-            path,
-            is_constraints: include.is_constraints,
-        });
-    }
-    Ok(located)
+    path.ok_or_else(|| {
+        let name = without_logins(&include.file);
+        let message = format!("it includes {}, which {fault}", shorten_path(&name));
+        unreadable(&including.path, LockError::new(include.line, message))
+    })
 }
 
 fn unreadable(path: &Path, cause: LockError) -> Error {

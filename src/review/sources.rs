@@ -103,12 +103,7 @@ impl<'a> Sources<'a> {
         raise(
             SourceChanged,
             "no certificate is now checked for ",
-            |lock| &lock.loosening.trusted_hosts,
-        );
-        raise(
-            WheelMissing,
-            "installing now runs the build script, and takes no wheel, for ",
-            |lock| &lock.loosening.no_binary,
+            |lock| &lock.options.trusted_hosts,
         );
         if self.old.has_same_format(self.new) {
             raise(
@@ -116,6 +111,14 @@ impl<'a> Sources<'a> {
                 "the lock now installs whatever is at ",
                 Lock::unnamed_sources,
             );
+        }
+        for name in self.new.options.builds.beyond(&self.old.options.builds) {
+            let words = "installing now runs the build script, and takes no wheel, for ";
+            alerts.push(Alert::new(
+                WheelMissing,
+                None,
+                Wording::new(words).value(name),
+            ));
         }
         alerts
     }

@@ -1,5 +1,6 @@
 //! What one lock file says, in any of the formats.
 
+use super::install_options::{InstallOptions, OptionLine};
 use super::package::LockedPackage;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::specifier::Specifiers;
@@ -9,23 +10,29 @@ pub(crate) struct LockContent {
     pub packages: Vec<LockedPackage>,
     /// Paths and URLs that do not tell their project, such as the `.` of `-e .`.
     pub unnamed_sources: Vec<String>,
-    pub includes: Vec<Include>,
+    /// In the order of the file, which decides what they add up to.
+    pub directives: Vec<Directive>,
     pub format: LockFormat,
     /// `None` if it does not say what needs what.
     pub graph: Option<Vec<Edge>>,
     pub requires_python: Option<Specifiers>,
-    /// The `--index-url` of a requirements file, which holds for all its lines.
-    pub index: Option<String>,
-    /// Its `--extra-index-url` and `--find-links`.
-    pub other_indexes: Vec<String>,
-    pub loosening: Loosening,
+    pub options: InstallOptions,
 }
 
-/// The options of a requirements file that take a safeguard away.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Loosening {
-    pub no_binary: Vec<String>,
-    pub trusted_hosts: Vec<String>,
+/// A line of a requirements file that names no package.
+pub(crate) enum Directive {
+    Include(Include),
+    Options(OptionLine),
+}
+
+impl Directive {
+    /// The bytes of its values.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Include(include) => include.file.len(),
+            Self::Options(line) => line.size(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,14 +72,6 @@ impl LockContent {
         }
         self.packages.extend(included.packages);
         self.unnamed_sources.extend(included.unnamed_sources);
-        self.index = self.index.take().or(included.index);
-        self.other_indexes.extend(included.other_indexes);
-        self.loosening
-            .no_binary
-            .extend(included.loosening.no_binary);
-        self.loosening
-            .trusted_hosts
-            .extend(included.loosening.trusted_hosts);
     }
 
     /// For a file that was included with `-c`.

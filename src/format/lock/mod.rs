@@ -2,6 +2,8 @@
 
 mod content;
 mod error;
+mod install_options;
+mod logical_lines;
 mod options;
 pub(crate) mod package;
 mod parse;
@@ -13,8 +15,9 @@ mod toml;
 mod toml_tables;
 mod via;
 
-pub(crate) use content::{Edge, Include, LockContent, LockFormat, Loosening};
+pub(crate) use content::{Directive, Edge, Include, LockContent, LockFormat};
 pub(crate) use error::LockError;
+pub(crate) use install_options::{InstallOptions, OptionOrigin, SearchPlaces};
 pub(crate) use package::Scope;
 pub(crate) use parse::parse;
 #[cfg(any(feature = "code", feature = "index"))]

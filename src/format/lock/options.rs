@@ -1,157 +1,183 @@
-//! The options in a requirements file, which pip reads like those of a command line.
+//! The options in a requirements file, which pip splits with `shlex` and parses with `optparse`.
 
+use crate::format::syntax::lines::before;
 use crate::text::quote;
 
 /// The options that bear on which files may be installed.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum OptionName {
     Requirement,
     Constraint,
     Editable,
     Hash,
     Index,
-    OtherIndex,
+    ExtraIndex,
+    FindLinks,
+    NoIndex,
     NoBinary,
+    OnlyBinary,
     TrustedHost,
-    Other,
+    /// An option of a build.
+    BuildSetting,
+    /// Any other option that has a value.
+    OtherValue,
+    /// Any other option that has none.
+    OtherFlag,
 }
 
+impl OptionName {
+    fn takes_value(self) -> bool {
+        !matches!(self, Self::NoIndex | Self::OtherFlag)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct LineOption {
     pub name: OptionName,
-    /// The words up to the next option.
+    /// Empty for a flag.
     pub value: String,
 }
 
-/// pip takes any start of a long option that no other option shares.
-struct LongOption {
-    name: OptionName,
-    whole: &'static str,
-    shortest: &'static str,
-}
-
-const LONG_OPTIONS: [LongOption; 9] = [
-    LongOption {
-        name: OptionName::NoBinary,
-        whole: "no-binary",
-        shortest: "no-b",
-    },
-    LongOption {
-        name: OptionName::TrustedHost,
-        whole: "trusted-host",
-        shortest: "t",
-    },
-    LongOption {
-        name: OptionName::Index,
-        whole: "index-url",
-        shortest: "i",
-    },
-    LongOption {
-        name: OptionName::OtherIndex,
-        whole: "extra-index-url",
-        shortest: "ex",
-    },
-    LongOption {
-        name: OptionName::OtherIndex,
-        whole: "find-links",
-        shortest: "f",
-    },
-    LongOption {
-        name: OptionName::Requirement,
-        whole: "requirement",
-        shortest: "requirem",
-    },
-    LongOption {
-        name: OptionName::Constraint,
-        whole: "constraint",
-        shortest: "cons",
-    },
-    LongOption {
-        name: OptionName::Editable,
-        whole: "editable",
-        shortest: "ed",
-    },
-    LongOption {
-        name: OptionName::Hash,
-        whole: "hash",
-        shortest: "h",
-    },
+/// pip also takes any start of one of these names that no other name shares.
+const LONG_OPTIONS: [(&str, OptionName); 20] = [
+    ("all-releases", OptionName::OtherValue),
+    ("config-settings", OptionName::BuildSetting),
+    ("constraint", OptionName::Constraint),
+    ("editable", OptionName::Editable),
+    ("extra-index-url", OptionName::ExtraIndex),
+    ("find-links", OptionName::FindLinks),
+    ("hash", OptionName::Hash),
+    ("index-url", OptionName::Index),
+    ("no-binary", OptionName::NoBinary),
+    ("no-index", OptionName::NoIndex),
+    ("no-require-hashes", OptionName::OtherFlag),
+    ("only-binary", OptionName::OnlyBinary),
+    ("only-final", OptionName::OtherValue),
+    ("pre", OptionName::OtherFlag),
+    ("prefer-binary", OptionName::OtherFlag),
+    ("pypi-url", OptionName::Index),
+    ("require-hashes", OptionName::OtherFlag),
+    ("requirement", OptionName::Requirement),
+    ("trusted-host", OptionName::TrustedHost),
+    ("use-feature", OptionName::OtherValue),
 ];
 
-/// `text` is empty or starts with `-`. An error is the reason, for people.
+/// Only older versions of pip take these.
+const FORMER_OPTIONS: [(&str, OptionName); 3] = [
+    ("always-unzip", OptionName::OtherFlag),
+    ("global-option", OptionName::BuildSetting),
+    ("install-option", OptionName::BuildSetting),
+];
+
+/// Parses the part of a line from its first option on. An error is the reason, for people.
 pub(super) fn parse(text: &str) -> Result<Vec<LineOption>, String> {
-    let mut options: Vec<LineOption> = Vec::new();
-    let mut rest = text.trim_start();
-    while !rest.is_empty() {
-        let starts_option = rest.starts_with('-');
-        let word = take_word(&mut rest)?;
-        match options.last_mut() {
-            Some(option) if !starts_option => {
-                if !option.value.is_empty() {
-                    option.value.push(' ');
-                }
-                option.value += &word;
-            }
-            _ => options.push(option(&word)?),
-        }
-        rest = rest.trim_start();
+    let mut options = Vec::new();
+    let mut words = shell_words(text)?.into_iter();
+    while let Some(word) = words.next() {
+        let (written, attached) = split_option(&word)?;
+        let name = option_name(written)?;
+        let value = match attached {
+            Some(value) if name.takes_value() => value.to_owned(),
+            Some(_) => return Err(format!("{} takes no value", quote(written))),
+            None if name.takes_value() => match words.next() {
+                Some(value) if !value.starts_with('-') => value,
+                _ => return Err(format!("{} needs a value", quote(written))),
+            },
+            None => String::new(),
+        };
+        options.push(LineOption { name, value });
     }
     Ok(options)
 }
 
-/// Quotes hold spaces together. A backslash stays, as in a Windows path.
-fn take_word(rest: &mut &str) -> Result<String, String> {
-    let mut word = String::new();
+/// Python's `shlex.split`.
+pub(super) fn shell_words(text: &str) -> Result<Vec<String>, String> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
     let mut open_quote = None;
-    let mut characters = rest.chars();
-    for character in characters.by_ref() {
-        match open_quote {
-            Some(quote) if character == quote => open_quote = None,
-            None if matches!(character, '"' | '\'') => open_quote = Some(character),
-            None if character.is_whitespace() => break,
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        if open_quote.is_none() && matches!(character, ' ' | '\t') {
+            words.extend(word.take());
+            continue;
+        }
+        let word = word.get_or_insert_default();
+        match (open_quote, character) {
+            (None, '"' | '\'') => open_quote = Some(character),
+            (Some(quote), _) if character == quote => open_quote = None,
+            (None | Some('"'), '\\') => {
+                let Some(escaped) = characters.next() else {
+                    return Err("a backslash is followed by a space or a comment".to_owned());
+                };
+                if open_quote.is_some() && !matches!(escaped, '"' | '\\') {
+                    word.push('\\');
+                }
+                word.push(escaped);
+            }
             _ => word.push(character),
         }
     }
     if open_quote.is_some() {
         return Err("a quotation mark is not closed".to_owned());
     }
-    *rest = characters.as_str();
-    Ok(word)
+    words.extend(word);
+    Ok(words)
 }
 
-fn option(word: &str) -> Result<LineOption, String> {
-    let (name, value) = match word.strip_prefix("--") {
-        Some(long) => {
-            let (written, value) = long.split_once('=').unwrap_or((long, ""));
-            (long_name(written), value)
-        }
-        None => {
-            let (letter, value) = word.split_at_checked(2).unwrap_or_default();
-            let name = match letter {
-                "-r" => OptionName::Requirement,
-                "-c" => OptionName::Constraint,
-                "-e" => OptionName::Editable,
-                "-i" => OptionName::Index,
-                "-f" => OptionName::OtherIndex,
-                "-C" | "-Z" => OptionName::Other,
-                _ => return Err(format!("{} is none of pip's options", quote(word))),
-            };
-            (name, value.trim_start_matches('='))
-        }
-    };
-    let value = value.to_owned();
-    Ok(LineOption { name, value })
-}
-
-fn long_name(written: &str) -> OptionName {
-    // Its former name, which pip still takes.
-    if written.starts_with("py") && "pypi-url".starts_with(written) {
-        return OptionName::Index;
+/// An option's name as it is written, and the value that is in the same word.
+fn split_option(word: &str) -> Result<(&str, Option<&str>), String> {
+    if word.starts_with("--") {
+        return Ok(match word.split_once('=') {
+            Some((written, value)) => (written, Some(value)),
+            None => (word, None),
+        });
     }
-    let is_meant = |option: &&LongOption| {
-        written.starts_with(option.shortest) && option.whole.starts_with(written)
+    match word.split_at_checked(2) {
+        Some((written, "")) if written.starts_with('-') => Ok((written, None)),
+        Some((written, value)) if written.starts_with('-') => {
+            if value.starts_with('=') {
+                let written = quote(written);
+                return Err(format!(
+                    "pip takes the `=` after {written} as part of the value, and uv does not; \
+                     write a space"
+                ));
+            }
+            Ok((written, Some(value)))
+        }
+        // The word is not shown, since it may be the rest of a password.
+        _ => Err(
+            "a word belongs to no option, so pip ignores it and uv does not; \
+                  put a value with spaces in quotation marks"
+                .to_owned(),
+        ),
+    }
+}
+
+fn option_name(written: &str) -> Result<OptionName, String> {
+    let name = match written {
+        "-r" => Some(OptionName::Requirement),
+        "-c" => Some(OptionName::Constraint),
+        "-e" => Some(OptionName::Editable),
+        "-i" => Some(OptionName::Index),
+        "-f" => Some(OptionName::FindLinks),
+        "-C" => Some(OptionName::BuildSetting),
+        "-Z" => Some(OptionName::OtherFlag),
+        _ => written.strip_prefix("--").and_then(long_name),
     };
-    match LONG_OPTIONS.iter().find(is_meant) {
-        Some(option) => option.name,
-        None => OptionName::Other,
+    name.ok_or_else(|| {
+        let name = quote(before(written, &[':', '/', ' ']));
+        format!("{name} is none of pip's options for a requirements file")
+    })
+}
+
+fn long_name(written: &str) -> Option<OptionName> {
+    let mut all = LONG_OPTIONS.iter().chain(&FORMER_OPTIONS);
+    if let Some((_, name)) = all.find(|(whole, _)| *whole == written) {
+        return Some(*name);
+    }
+    let mut meant = LONG_OPTIONS.iter().filter(|it| it.0.starts_with(written));
+    match (meant.next(), meant.next()) {
+        (Some((_, name)), None) => Some(*name),
+        _ => None,
     }
 }

@@ -2,6 +2,7 @@
 
 use super::content::{LockContent, LockFormat};
 use super::error::LockError;
+use super::install_options::InstallOptions;
 use super::package::{LockedFile, LockedPackage, Pin};
 use super::reference::{prefixed_digest, version_at};
 use super::source::PackageSource;
@@ -96,7 +97,11 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
             Err(error) => return Err(LockError::of_value(line_of(&name), &error)),
         }
     }
+    let first_index = document.meta.sources[0]["url"].as_str();
     Ok(LockContent {
+        options: first_index
+            .map(InstallOptions::of_index)
+            .unwrap_or_default(),
         packages,
         format: LockFormat::Pipfile,
         requires_python: document.meta.pythons(limits),

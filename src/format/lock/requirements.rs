@@ -1,7 +1,9 @@
 //! pip's requirements files.
 
-use super::content::{Include, LockContent};
+use super::content::{Directive, Include, LockContent};
 use super::error::LockError;
+use super::install_options::OptionLine;
+use super::logical_lines::{self, LogicalLine};
 use super::options::{self, LineOption, OptionName};
 use super::package::{LockedFile, LockedPackage, Pin, Scope};
 use super::reference::{digests_in_fragment, fragment, prefixed_digest, version_at, wheel_at};
@@ -12,7 +14,7 @@ use crate::error::ParseError;
 use crate::format::requirements::marker::Marker;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::requirement::Requirement;
-use crate::format::syntax::lines::{self, before, is_exotic_break};
+use crate::format::syntax::lines::{before, is_space, strip};
 use crate::limits::Limits;
 use crate::text::quote;
 
@@ -26,22 +28,8 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
         line: 0,
         content: LockContent::default(),
     };
-    // pip also ends a line at a form feed and the like, and with it a comment.
-    let numbered = (1..).zip(lines::without_ends(text));
-    let mut physical_lines = numbered
-        .flat_map(|(number, line)| line.split(is_exotic_break).map(move |part| (number, part)));
-    while let Some((number, first)) = physical_lines.next() {
-        let mut logical_line = String::new();
-        let mut last = without_comment(first);
-        // A backslash at the end joins the next line.
-        while let Some(continued) = last.trim_end().strip_suffix('\\') {
-            logical_line.push_str(continued);
-            let (_, next) = physical_lines.next().unwrap_or_default();
-            last = without_comment(next);
-        }
-        logical_line.push_str(last);
-        parser.line = number;
-        parser.add_line(logical_line.trim())?;
+    for line in logical_lines::split(text) {
+        parser.add_line(&line?)?;
     }
     parser.content.graph = via::edges(text);
     Ok(parser.content)
@@ -64,29 +52,38 @@ fn check_declared_encoding(text: &str) -> Result<(), LockError> {
     Ok(())
 }
 
+/// The first match of `coding[:=]\s*([-\w.]+)` in a comment.
 fn declared_encoding(line: &str) -> Option<&str> {
-    let mut after_each_word = line.strip_prefix('#')?.split("coding").skip(1);
-    let value = after_each_word.find_map(|rest| rest.strip_prefix([':', '=']))?;
-    let name = value
-        .trim_start()
-        .split(|c| !PackageName::allows(c))
-        .next()?;
-    (!name.is_empty()).then_some(name)
+    let comment = line.strip_prefix('#')?;
+    comment.match_indices("coding").find_map(|(offset, word)| {
+        let value = comment[offset + word.len()..].strip_prefix([':', '='])?;
+        let value = value.trim_start_matches([' ', '\t', '\r', '\x0b', '\x0c']);
+        let name = value.split(|c| !PackageName::allows(c)).next()?;
+        (!name.is_empty()).then_some(name)
+    })
 }
 
-fn without_comment(line: &str) -> &str {
-    &line[..start_of_word(line, "#")]
+/// Splits a line before its first option. pip needs a space there, and uv takes a tab before `--`.
+fn split_at_options(line: &str) -> (&str, &str) {
+    let starts_option = |&offset: &usize| {
+        let (before, rest) = line.split_at(offset);
+        before.is_empty()
+            || before.ends_with(' ')
+            || (before.ends_with(is_space) && rest.starts_with("--"))
+    };
+    let start = memchr::memchr_iter(b'-', line.as_bytes()).find(starts_option);
+    let (text, options) = line.split_at(start.unwrap_or(line.len()));
+    (strip(text), options)
 }
 
-/// Where the first word that starts with an ASCII `prefix` is, or else the end of the text.
-fn start_of_word(text: &str, prefix: &str) -> usize {
-    for offset in memchr::memchr_iter(prefix.as_bytes()[0], text.as_bytes()) {
-        let starts_word = offset == 0 || text[..offset].ends_with(char::is_whitespace);
-        if starts_word && text[offset..].starts_with(prefix) {
-            return offset;
-        }
-    }
-    text.len()
+/// What follows `-e`, if it has a marker or a name as uv writes them. pip reads only its first word.
+fn editable_of_several_words(line: &str) -> Option<&str> {
+    let mut spellings = ["-e ", "--editable ", "--editable="].iter();
+    let target = strip(spellings.find_map(|option| line.strip_prefix(option))?);
+    let (first, rest) = target.split_once(' ')?;
+    let is_continued = first.ends_with(';') || strip(rest).starts_with([';', '@']);
+    let is_plain = !first.contains(['"', '\'', '\\']) && split_at_options(target).1.is_empty();
+    (is_continued && is_plain).then_some(target)
 }
 
 struct Parser<'a> {
@@ -97,28 +94,56 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn add_line(&mut self, line: &str) -> Result<(), LockError> {
-        let options_start = if line.starts_with('-') {
-            0
-        } else {
-            start_of_word(line, "--")
-        };
-        let (text, options) = line.split_at(options_start);
-        let options = options::parse(options).map_err(|reason| self.error(reason))?;
-        let text = text.trim();
-        if text.is_empty() {
-            return self.add_options(options);
+    fn add_line(&mut self, line: &LogicalLine) -> Result<(), LockError> {
+        self.line = line.number;
+        if let Some(target) = editable_of_several_words(&line.text) {
+            return self.add_editable(target);
         }
+        let (text, options) = split_at_options(&line.text);
+        let mut options = options::parse(options).map_err(|reason| self.error(reason))?;
+        if !text.is_empty() {
+            self.add_requirement_line(text, &options)?;
+            // pip obeys these two as it parses them, wherever they stand.
+            options.retain(|it| matches!(it.name, OptionName::NoBinary | OptionName::OnlyBinary));
+        } else if options.iter().any(names_a_file) {
+            return self.add_file_line(options);
+        }
+        self.check_places(&options)?;
+        if !options.is_empty() {
+            self.content.directives.push(Directive::Options(OptionLine {
+                options,
+                is_skipped_by_uv: line.is_skipped_by_uv,
+            }));
+        }
+        Ok(())
+    }
+
+    fn add_requirement_line(
+        &mut self,
+        text: &str,
+        options: &[LineOption],
+    ) -> Result<(), LockError> {
         // In a URL, a variable is a login, and has no say in what is locked.
         if before(text, &['@', '/', '\\']).contains("${") && !text.starts_with("${") {
             return Err(self.variable_error(text));
         }
-        let added = hashes(&options).and_then(|hashes| self.add_requirement(text, hashes));
+        // uv obeys any option after a digest, and takes one after a path as part of the path.
+        let has_hash = options.iter().any(|it| it.name == OptionName::Hash);
+        let is_foreign =
+            |it: &LineOption| !matches!(it.name, OptionName::Hash | OptionName::BuildSetting);
+        if (has_hash || is_path_or_url(text)) && options.iter().any(is_foreign) {
+            return Err(self.error(
+                "pip and uv disagree about an option beside this requirement; \
+                 put the option on a line of its own",
+            ));
+        }
+        let added = hashes(options).and_then(|hashes| self.add_requirement(text, hashes));
         added.map_err(|error| {
-            if error.limit().is_none() && line.contains("${") {
-                return self.variable_error(line);
+            let values = options.iter().map(|option| option.value.as_str());
+            match values.chain([text]).find(|it| it.contains("${")) {
+                Some(text) if error.limit().is_none() => self.variable_error(text),
+                _ => LockError::of_value(self.line, &error),
             }
-            LockError::of_value(self.line, &error)
         })
     }
 
@@ -133,43 +158,53 @@ impl Parser<'_> {
         ))
     }
 
-    /// Of the options that stand alone, only includes and editable installs name projects.
-    fn add_options(&mut self, mut options: Vec<LineOption>) -> Result<(), LockError> {
-        for option in &options {
-            match option.name {
-                OptionName::Index => self.content.index = Some(option.value.clone()),
-                OptionName::OtherIndex => self.content.other_indexes.push(option.value.clone()),
-                OptionName::NoBinary => self.content.loosening.no_binary.push(option.value.clone()),
-                OptionName::TrustedHost => self
-                    .content
-                    .loosening
-                    .trusted_hosts
-                    .push(option.value.clone()),
-                _ => {}
-            }
+    /// Refuses the places on one line that pip and uv would not both take.
+    fn check_places(&self, options: &[LineOption]) -> Result<(), LockError> {
+        let named = |name| options.iter().filter(move |option| option.name == name);
+        if named(OptionName::Index).count() > 1 || named(OptionName::FindLinks).count() > 1 {
+            return Err(self.error("pip obeys only one `-i` and one `-f` on a line"));
         }
-        use OptionName::{Constraint, Editable, Requirement};
-        options.retain(|option| matches!(option.name, Requirement | Constraint | Editable));
-        if options.len() > 1 {
-            return Err(self.error("pip obeys only one `-r`, `-c` or `-e` on a line"));
+        for option in named(OptionName::FindLinks) {
+            self.check_path(&option.value)?;
         }
-        let Some(LineOption { name, value }) = options.pop() else {
-            return Ok(());
+        Ok(())
+    }
+
+    fn check_path(&self, path: &str) -> Result<(), LockError> {
+        if path.contains('#') && !path.contains("://") {
+            return Err(self.error("uv ends this path at its `#`, and pip does not"));
+        }
+        Ok(())
+    }
+
+    /// A line with `-r`, `-c` or `-e`.
+    fn add_file_line(&mut self, mut options: Vec<LineOption>) -> Result<(), LockError> {
+        if options.iter().any(|it| it.name == OptionName::Editable) {
+            options.retain(|it| !matches!(it.name, OptionName::BuildSetting | OptionName::Hash));
+        }
+        let Ok([LineOption { name, value }]) = <[_; 1]>::try_from(options) else {
+            return Err(self.error(
+                "pip obeys only one `-r`, `-c` or `-e` on a line, and no other option beside it",
+            ));
         };
         if name == OptionName::Editable {
-            return self
-                .add_location(&value, Vec::new())
-                .map_err(|error| LockError::of_value(self.line, &error));
+            return self.add_editable(&value);
         }
         if value.contains("${") {
             return Err(self.variable_error(&value));
         }
-        self.content.includes.push(Include {
+        self.check_path(&value)?;
+        self.content.directives.push(Directive::Include(Include {
             file: value,
             line: self.line,
             is_constraints: name == OptionName::Constraint,
-        });
+        }));
         Ok(())
+    }
+
+    fn add_editable(&mut self, target: &str) -> Result<(), LockError> {
+        self.add_location(target, Vec::new())
+            .map_err(|error| LockError::of_value(self.line, &error))
     }
 
     fn add_requirement(&mut self, text: &str, hashes: Vec<Hash>) -> Result<(), ParseError> {
@@ -247,6 +282,11 @@ impl Parser<'_> {
         };
         self.content.packages.push(package);
     }
+}
+
+fn names_a_file(option: &LineOption) -> bool {
+    use OptionName::{Constraint, Editable, Requirement};
+    matches!(option.name, Requirement | Constraint | Editable)
 }
 
 /// In a URL, only a `;` with a space after it starts a marker.

@@ -35,7 +35,7 @@
 //! use std::sync::Arc;
 //! use truewheel::{Limit, Limits, Verifier, Wheel};
 //!
-//! let verifier = Verifier::new().strict(true).plain(true).limits(Limits::new().with(Limit::TotalSize, 1 << 30));
+//! let verifier = Verifier::new().strict(true).limits(Limits::new().with(Limit::TotalSize, 1 << 30));
 //!
 //! let body: Arc<[u8]> = std::fs::read("fixtures/good/demo-1.0-py3-none-any.whl")?.into();
 //! let report = verifier.verify(&Wheel::from_bytes("demo-1.0-py3-none-any.whl", body.clone())?)?;
@@ -58,7 +58,6 @@
 //! - `code` (default, by way of `cli`): `Checker`, `Reviewer`, and in a diff the API deltas and the
 //!   alerts about code. It needs Rust 1.95 and a C compiler.
 //! - `index` (default, likewise): `Fetcher`, the provider that downloads. It needs a C compiler.
-//! - `libdeflate` (default): a faster inflater, which needs a C compiler.
 
 mod audit;
 mod cancel;

@@ -11,7 +11,7 @@ mod extract;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-use extract::{Folder, Hashing, Inflater};
+use extract::{Folder, Hashing};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -37,9 +37,7 @@ fn main() -> ExitCode {
     }
     for path in &wheels {
         println!("{}", path.file_name().unwrap().display());
-        for inflater in [Inflater::Libdeflate, Inflater::ZlibRs] {
-            all_met &= compare_extracting(path, inflater, scratch.path());
-        }
+        all_met &= compare_extracting(path, scratch.path());
         all_met &= measure_cancelling(path);
     }
     if all_met {
@@ -78,18 +76,18 @@ fn measure_cancelling(path: &Path) -> bool {
 }
 
 /// Prints the median times, and tells whether the target is met.
-fn compare_extracting(path: &Path, inflater: Inflater, scratch: &Path) -> bool {
-    let verifier = Verifier::new().plain(inflater == Inflater::ZlibRs);
+fn compare_extracting(path: &Path, scratch: &Path) -> bool {
+    let verifier = Verifier::new();
     let mut alone = Vec::new();
     let mut hashing = Vec::new();
     let mut verifying = Vec::new();
     // They take turns, so that a change in the machine's load meets all.
     for _ in 0..ROUNDS {
         alone.push(time_in_new_folder(scratch, |folder| {
-            extract::alone(path, folder, inflater, Hashing::Off)
+            extract::alone(path, folder, Hashing::Off)
         }));
         hashing.push(time_in_new_folder(scratch, |folder| {
-            extract::alone(path, folder, inflater, Hashing::Sha256)
+            extract::alone(path, folder, Hashing::Sha256)
         }));
         verifying.push(time_in_new_folder(scratch, |folder| {
             let wheel = Wheel::open(path).unwrap();
@@ -106,7 +104,7 @@ fn compare_extracting(path: &Path, inflater: Inflater, scratch: &Path) -> bool {
         "missed"
     };
     println!(
-        "  {inflater:?}: extracting {alone:.0?}, with bare sha2 {hashing:.0?}, with verifying \
+        "  extracting {alone:.0?}, with bare sha2 {hashing:.0?}, with verifying \
          {verifying:.0?}; {ratio:.2} times extracting, so the aim is {aim}"
     );
     verifying.div_duration_f64(hashing) < MOST_OVERHEAD

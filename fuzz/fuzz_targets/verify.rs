@@ -1,4 +1,4 @@
-//! Any bytes get a report, and the fast and plain paths give the same one.
+//! Any bytes get a report, and its text has no control characters.
 #![no_main]
 
 use truewheel::render::{self, Options};
@@ -9,14 +9,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let verifier = Verifier::new()
         .jobs(1)
         .limits(Limits::new().with(Limit::TotalSize, 8 << 20));
-    let [fast, plain] =
-        [false, true].map(|plain| verifier.clone().plain(plain).verify(&wheel).unwrap());
-    assert_eq!(
-        (fast.findings(), fast.bytes()),
-        (plain.findings(), plain.bytes())
-    );
+    let report = verifier.verify(&wheel).unwrap();
     let mut text = Vec::new();
-    render::report_text(&mut text, &fast, &Options::new().verbose(true)).unwrap();
+    render::report_text(&mut text, &report, &Options::new().verbose(true)).unwrap();
     if let Ok(inspection) = verifier.inspect(&wheel) {
         render::inspection_text(&mut text, &inspection, &Options::new()).unwrap();
     }

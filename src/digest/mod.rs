@@ -11,4 +11,4 @@ pub use algorithm::Algorithm;
 pub(crate) use hash::Sha256;
 pub use hash::{Hash, Misspelling};
 pub use hasher::Hasher;
-pub(crate) use sha256::{Sha256Stream, sha256, sha256_lanes, sha256_side_by_side};
+pub(crate) use sha256::{Sha256Stream, sha256_lanes, sha256_side_by_side};

@@ -1,11 +1,11 @@
-//! SHA-256 by sha2 alone, and by the fastest way that the processor has.
+//! SHA-256 by the fastest way that the processor has.
 
 use super::hash::Sha256;
 #[cfg(target_arch = "x86_64")]
 use super::x86::{Avx2, Avx2Stream, ShaExtensions};
 use sha2::Digest;
 
-pub(crate) fn sha256(bytes: &[u8]) -> Sha256 {
+fn sha256(bytes: &[u8]) -> Sha256 {
     sha2::Sha256::digest(bytes).into()
 }
 
@@ -41,16 +41,12 @@ enum Way {
 }
 
 impl Sha256Stream {
-    pub fn plain() -> Self {
-        Self(Way::Sha2(sha2::Sha256::new()))
-    }
-
-    pub fn fastest() -> Self {
+    pub fn new() -> Self {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = Avx2::if_fastest() {
             return Self(Way::Avx2(Avx2Stream::new(avx2)));
         }
-        Self::plain()
+        Self(Way::Sha2(sha2::Sha256::new()))
     }
 
     pub fn update(&mut self, piece: &[u8]) {

@@ -69,7 +69,7 @@ impl ExaminedWheel<'_> {
 
     /// The content of a file that has a digest, which it must still have. The caller bounds its size.
     pub fn read(&self, file: ExaminedFile<'_>, buffers: &mut ReadBuffers) -> Result<Vec<u8>> {
-        match self.contents.read_again(file.member, buffers)? {
+        match self.contents.read(file.member, buffers, &mut Vec::new())? {
             Some(content) if file.sha256 == Some(&self.contents.sha256(&content)?) => Ok(content),
             _ => Err(self.contents.changed()),
         }

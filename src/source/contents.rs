@@ -7,7 +7,7 @@ use super::member::{Member, Place};
 use super::stream::{ReadBuffers, Sink, Stream, StreamError};
 use super::wheel::Wheel;
 use super::{files, folder};
-use crate::digest::Sha256;
+use crate::digest::{Sha256, Sha256Stream};
 use crate::error::{AtPath, Error, Result};
 use crate::limits::Limit;
 use crate::report::{Finding, Findings, Rule};
@@ -71,7 +71,7 @@ impl<'a> Contents<'a> {
 
     /// The digest of a member's content. It can be large, so the run may end between its pieces.
     pub fn sha256(&self, content: &[u8]) -> Result<Sha256> {
-        let mut hasher = self.engine.sha256_stream();
+        let mut hasher = Sha256Stream::new();
         for piece in content.chunks(READ_AHEAD as usize) {
             self.check_interruption()?;
             hasher.update(piece);
@@ -110,38 +110,6 @@ impl<'a> Contents<'a> {
             Integrity::Sound => Ok(Some(content)),
             Integrity::Faulty => Ok(None),
         }
-    }
-
-    /// Likewise for a member that was found sound before, and whose digest the caller compares.
-    pub fn read_again(
-        &self,
-        member: &Member,
-        buffers: &mut ReadBuffers,
-    ) -> Result<Option<Vec<u8>>> {
-        #[cfg(feature = "libdeflate")]
-        if let Some(entry) = member.entry()
-            && entry.is_deflated()
-            && !self.engine.plain
-            && member.size.max(entry.compressed_size) <= TRUSTED_SIZE
-        {
-            self.check_interruption()?;
-            let storage = self.wheel.archive()?;
-            let Some(data) =
-                archive::locate_data(storage, member, &mut Vec::new()).at(self.path())?
-            else {
-                return Ok(None);
-            };
-            let mut input = vec![0; entry.compressed_size as usize];
-            storage.fill(data.start, &mut input).at(self.path())?;
-            let mut content = vec![0; member.size as usize];
-            let inflater = buffers
-                .whole
-                .get_or_insert_with(libdeflater::Decompressor::new);
-            if inflater.deflate_decompress(&input, &mut content) == Ok(content.len()) {
-                return Ok(Some(content));
-            }
-        }
-        self.read(member, buffers, &mut Vec::new())
     }
 
     /// The first bytes of a member that was found sound before.
@@ -191,21 +159,9 @@ impl<'a> Contents<'a> {
         sink: &mut Sink<'_>,
     ) -> Result<Integrity> {
         self.check_interruption()?;
-        match self.open(member, READ_AHEAD, findings)? {
-            Some(stream) => self.drain_stream(member, stream, buffers, findings, sink),
-            None => Ok(Integrity::Faulty),
-        }
-    }
-
-    /// Like `drain`, where the caller has the member's stream.
-    pub(super) fn drain_stream(
-        &self,
-        member: &Member,
-        stream: Stream<'_>,
-        buffers: &mut ReadBuffers,
-        findings: &mut Vec<Finding>,
-        sink: &mut Sink<'_>,
-    ) -> Result<Integrity> {
+        let Some(stream) = self.open(member, READ_AHEAD, findings)? else {
+            return Ok(Integrity::Faulty);
+        };
         let mut unless_interrupted = |piece: &[u8]| {
             self.check_interruption()?;
             sink(piece)
@@ -220,7 +176,7 @@ impl<'a> Contents<'a> {
     }
 
     /// Bad data in an archive is a finding. A file that cannot be read, or changes, is an error.
-    fn judge(
+    pub(super) fn judge(
         &self,
         member: &Member,
         error: StreamError,

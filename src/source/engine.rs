@@ -1,14 +1,11 @@
 //! The settings for reading input, as opposed to judging it.
 
 use crate::cancel::Interruption;
-use crate::digest::{self, Sha256, Sha256Stream};
+use crate::digest::{self, Sha256};
 use crate::limits::Limits;
 use crate::threads::Threads;
 use std::fmt;
 use std::sync::Arc;
-
-/// On two threads this leaves room under 64 MiB for the rest of a run.
-const BUFFER_BYTES_PER_THREAD: usize = 21 << 20;
 
 /// A step of long work. It is reported from any thread.
 ///
@@ -61,27 +58,11 @@ pub enum Progress {
 pub(crate) struct Engine {
     pub threads: Arc<Threads>,
     pub limits: Limits,
-    /// Use zlib-rs and sha2 alone.
-    pub plain: bool,
-    /// The memory for large members of all threads together, if the caller has set it.
-    pub buffer_bytes: Option<usize>,
     pub interruption: Interruption,
     pub on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Engine {
-    pub fn buffer_bytes(&self) -> usize {
-        self.buffer_bytes
-            .unwrap_or(BUFFER_BYTES_PER_THREAD * self.threads.count().max(2))
-    }
-
-    /// The most stored and inflated bytes of a member that is inflated in one piece. That takes
-    /// another inflater, so nothing but the settings may have a say in this.
-    pub fn largest_in_one_piece(&self) -> u64 {
-        let for_two = 2 * BUFFER_BYTES_PER_THREAD;
-        self.buffer_bytes.map_or(for_two, |set| set.min(for_two)) as u64
-    }
-
     pub fn report_planned(&self, bytes: u64) {
         (self.on_progress)(Progress::Planned { bytes });
     }
@@ -92,21 +73,7 @@ impl Engine {
 
     /// The digests of several messages, in their order.
     pub fn sha256_each(&self, messages: &[&[u8]]) -> Vec<Sha256> {
-        if self.plain {
-            return messages
-                .iter()
-                .map(|message| digest::sha256(message))
-                .collect();
-        }
         digest::sha256_side_by_side(messages)
-    }
-
-    pub fn sha256_stream(&self) -> Sha256Stream {
-        if self.plain {
-            Sha256Stream::plain()
-        } else {
-            Sha256Stream::fastest()
-        }
     }
 }
 
@@ -115,8 +82,6 @@ impl Default for Engine {
         Self {
             threads: Threads::new(0),
             limits: Limits::new(),
-            plain: false,
-            buffer_bytes: None,
             interruption: Interruption::default(),
             on_progress: Arc::new(|_| ()),
         }
@@ -128,8 +93,6 @@ impl fmt::Debug for Engine {
         f.debug_struct("Engine")
             .field("jobs", &self.threads.count())
             .field("limits", &self.limits)
-            .field("plain", &self.plain)
-            .field("buffer_bytes", &self.buffer_bytes)
             .field("interruption", &self.interruption)
             .finish_non_exhaustive()
     }

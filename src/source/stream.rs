@@ -1,4 +1,7 @@
-//! The plain way to a member's content: a stream that checks its length and CRC.
+//! Reading a member's content, and checking its length and CRC.
+//!
+//! Every member is inflated by zlib-rs, which refuses the same streams as the zlib in Python and
+//! pip. A more tolerant inflater, such as libdeflate, would pass wheels that cannot be installed.
 
 use super::archive::Entry;
 use crate::error::{Error, Result};
@@ -11,6 +14,9 @@ use zlib_rs::{Inflate, InflateFlush, Status};
 const CHUNK: u64 = 128 << 10;
 /// Large enough that handing a chunk to another thread costs next to nothing.
 const SHARED_CHUNK: u64 = 1 << 20;
+/// Room past a member's declared size. Output that reaches it shows that the member is too long.
+/// zlib-rs also leaves its fast loop when it has less room than this.
+pub(super) const OUTPUT_MARGIN: u64 = 260;
 /// A member is raw deflate data, without zlib's header, that may use the largest window.
 const HAS_ZLIB_HEADER: bool = false;
 const WINDOW_BITS: u8 = 15;
@@ -32,8 +38,6 @@ pub(crate) struct ReadBuffers {
     inflater: Option<Inflate>,
     chunk: Vec<u8>,
     second_chunk: Vec<u8>,
-    #[cfg(feature = "libdeflate")]
-    pub(super) whole: Option<libdeflater::Decompressor>,
 }
 
 /// A member's stored bytes, and what they should turn out to be.
@@ -87,19 +91,26 @@ impl<'a> Stream<'a> {
             let second = sized(&mut buffers.second_chunk, SHARED_CHUNK);
             decoder.drain_on_two_threads(first, second, threads, &mut consume)?;
         } else {
-            // One byte more than declared shows that there is more.
-            let chunk = sized(&mut buffers.chunk, size.saturating_add(1).min(CHUNK));
+            let length = size.saturating_add(OUTPUT_MARGIN).min(CHUNK);
+            let chunk = sized(&mut buffers.chunk, length);
             decoder.drain(chunk, &mut consume)?;
         }
         decoder.finish()?;
+        check_crc(declared_crc, crc.finalize())
+    }
 
-        let actual = crc.finalize();
-        match declared_crc {
-            Some(declared) if declared != actual => Err(StreamError::Corrupt(format!(
-                "has the CRC {actual:08x}, not the declared {declared:08x}"
-            ))),
-            _ => Ok(()),
-        }
+    /// Writes the content to the start of `output`, which has room for it and the margin.
+    pub fn read_into(
+        self,
+        output: &mut [u8],
+        buffers: &mut ReadBuffers,
+    ) -> Result<(), StreamError> {
+        let declared_crc = self.crc;
+        let output = &mut output[..(self.size + OUTPUT_MARGIN) as usize];
+        let mut decoder = self.decoder(&mut buffers.inflater);
+        let filled = decoder.fill(output)?;
+        decoder.finish()?;
+        check_crc(declared_crc, crc32fast::hash(&output[..filled]))
     }
 
     /// The first bytes of the content, unchecked.
@@ -127,8 +138,17 @@ impl<'a> Stream<'a> {
     }
 }
 
+fn check_crc(declared: Option<u32>, actual: u32) -> Result<(), StreamError> {
+    match declared {
+        Some(declared) if declared != actual => Err(StreamError::Corrupt(format!(
+            "has the CRC {actual:08x}, not the declared {declared:08x}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
 /// The start of a buffer, which grows if it has to.
-fn sized(buffer: &mut Vec<u8>, length: u64) -> &mut [u8] {
+pub(super) fn sized(buffer: &mut Vec<u8>, length: u64) -> &mut [u8] {
     let length = length as usize;
     if buffer.len() < length {
         // The old one is freed first, and a new allocation is zeroed by the system only when touched.
@@ -191,9 +211,9 @@ impl Decoder<'_, '_> {
     }
 
     /// Fills `output` unless the content ends first, and gives the count. It never inflates more
-    /// than one byte past the declared size.
+    /// than the margin past the declared size.
     fn fill(&mut self, output: &mut [u8]) -> Result<usize, StreamError> {
-        let allowed = (self.size - self.produced).saturating_add(1);
+        let allowed = (self.size - self.produced).saturating_add(OUTPUT_MARGIN);
         let room = allowed.min(output.len() as u64) as usize;
         let mut filled = 0;
         while filled < room && !self.has_ended {

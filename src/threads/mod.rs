@@ -2,12 +2,13 @@
 
 mod per_process;
 mod pool;
+#[cfg(feature = "code")]
 mod quota;
-
-pub(crate) use quota::{Quota, Share};
 
 use per_process::PerProcess;
 use pool::Pool;
+#[cfg(feature = "code")]
+use quota::Quota;
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::num::NonZero;
@@ -24,7 +25,6 @@ pub(crate) struct Threads {
     count: usize,
     /// `None` if the system gives no threads.
     pool: PerProcess<Option<Pool>>,
-    buffers: PerProcess<Quota>,
     #[cfg(feature = "code")]
     parsing: Arc<PerProcess<Quota>>,
 }
@@ -47,19 +47,17 @@ impl Threads {
         Arc::new(Self {
             count: count.min(MOST_THREADS),
             pool: PerProcess::default(),
-            buffers: PerProcess::default(),
             #[cfg(feature = "code")]
             parsing: Arc::default(),
         })
     }
 
-    /// As many other threads, with buffers of their own. Their work never waits behind that of these,
-    /// but for the parsing of one module.
+    /// As many other threads. Their work never waits behind that of these, except for the parsing
+    /// of one module.
     pub fn apart(&self) -> Arc<Self> {
         Arc::new(Self {
             count: self.count,
             pool: PerProcess::default(),
-            buffers: PerProcess::default(),
             #[cfg(feature = "code")]
             parsing: Arc::clone(&self.parsing),
         })
@@ -69,20 +67,11 @@ impl Threads {
         self.count
     }
 
-    /// Of the memory for inflating large members in one piece.
-    pub fn buffers(&self) -> &Quota {
-        self.buffers.get(Quota::default)
-    }
-
     /// Runs `parse` once there is room for the tree of a source of this size. It must not use the pool.
     #[cfg(feature = "code")]
     pub fn parse<T>(&self, source_bytes: usize, parse: impl FnOnce() -> T) -> T {
         let quota = self.parsing.get(Quota::default);
-        let _share = quota.wait_for(
-            source_bytes,
-            SOURCE_BYTES_AT_A_TIME,
-            std::time::Duration::MAX,
-        );
+        let _share = quota.wait_for(source_bytes, SOURCE_BYTES_AT_A_TIME);
         parse()
     }
 

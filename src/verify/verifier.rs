@@ -84,24 +84,6 @@ impl Verifier {
         self
     }
 
-    /// Streams every member through zlib-rs and sha2, without the faster paths.
-    ///
-    /// No C code then touches the input, and deflate streams are judged exactly as strictly as by
-    /// Python.
-    pub fn plain(mut self, plain: bool) -> Self {
-        self.engine.plain = plain;
-        self
-    }
-
-    /// Sets the memory that all threads together may spend on inflating large members in one piece,
-    /// beyond 2 MiB each. The default is 21 MiB for each thread, and at least 42 MiB.
-    ///
-    /// A member that does not fit in that, or in 42 MiB, is streamed, which is slower.
-    pub fn buffers(mut self, bytes: usize) -> Self {
-        self.engine.buffer_bytes = Some(bytes);
-        self
-    }
-
     /// Calls a function as hashing is planned and done.
     pub fn progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.engine.on_progress = Arc::new(callback);
@@ -119,9 +101,8 @@ impl Verifier {
     /// this time on.
     ///
     /// Set it on a clone for each request; the verifier that was cloned is not affected. The clone
-    /// gets threads and [buffers](Self::buffers) of its own, so that it never waits behind another
-    /// request. When the run returns, all of its work has stopped. That takes at most the inflating
-    /// of 42 MiB, about 100 ms, unless a reader or a visitor blocks.
+    /// gets threads of its own, so that it never waits behind another request. The run returns
+    /// within about 100 ms, unless a reader or a visitor blocks, and all of its work has then stopped.
     ///
     /// ```
     /// use std::time::{Duration, Instant};

@@ -173,16 +173,8 @@ fn ranking(sets: &str, interpreter: &str) -> Option<Value> {
 /// The files of a wheel that passes, each with the digest that RECORD was found to be right about.
 fn wheel(name: &str, content: &str) -> Option<Value> {
     let wheel = Wheel::from_bytes(name, hex::decode(content).ok()?).ok()?;
-    let verify = |plain| {
-        let verifier = Verifier::new().jobs(1).plain(plain);
-        verifier.verify(&wheel).expect("memory is readable")
-    };
-    let report = verify(false);
-    assert_eq!(
-        report.findings(),
-        verify(true).findings(),
-        "the fast and plain paths disagree"
-    );
+    let verifier = Verifier::new().jobs(1);
+    let report = verifier.verify(&wheel).expect("memory is readable");
     if !report.passed() {
         return None;
     }

@@ -1,87 +1,22 @@
-//! The ways through an archive: batched or streamed, libdeflate or zlib-rs, one thread or several.
+//! The ways through an archive: batched or streamed, on one thread or several.
 
 use crate::support::{Built, CORE, demo, source_like, zip};
 use crate::{findings, scratch};
 use std::io::Cursor;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use truewheel::{CancellationToken, ErrorKind, Level, Progress, Report, Verifier, Wheel};
+use truewheel::{ErrorKind, Level, Progress, Report, Verifier, Wheel};
 
 fn same_on_every_path(wheel: &Wheel) -> Report {
-    let [fast, others @ ..] =
-        [(1, false), (1, true), (2, false), (5, true)].map(|(jobs, plain)| {
-            Verifier::new()
-                .jobs(jobs)
-                .plain(plain)
-                .verify(wheel)
-                .unwrap()
-        });
+    let [first, others @ ..] =
+        [1, 2, 5].map(|jobs| Verifier::new().jobs(jobs).verify(wheel).unwrap());
     for other in others {
         assert_eq!(
             (other.findings(), other.bytes()),
-            (fast.findings(), fast.bytes())
+            (first.findings(), first.bytes())
         );
     }
-    fast
-}
-
-/// Many bytes, and then a block with a reserved code for the length 258, which only libdeflate takes.
-fn stream_that_divides_the_inflaters(length: usize) -> (Vec<u8>, Vec<u8>) {
-    let mut stream = Vec::new();
-    for piece in vec![b'a'; length].chunks(u16::MAX.into()) {
-        let length = piece.len() as u16;
-        stream.extend(
-            [
-                &[0][..],
-                &length.to_le_bytes(),
-                &(!length).to_le_bytes(),
-                piece,
-            ]
-            .concat(),
-        );
-    }
-    // Last and fixed; the symbol 286; the distance 1; the end of the block.
-    let bits = "110 11000110 00000 0000000".replace(' ', "");
-    let to_byte = |bits: &[u8]| {
-        bits.iter()
-            .rev()
-            .fold(0, |byte, bit| byte << 1 | (bit - b'0'))
-    };
-    stream.extend(bits.as_bytes().chunks(8).map(to_byte));
-    (vec![b'a'; length + 258], stream)
-}
-
-#[test]
-fn a_damaged_stream_has_one_verdict_whatever_the_threads_and_its_neighbours() {
-    let (content, stream) = stream_that_divides_the_inflaters(5 << 20);
-    let wheel_with = |count| {
-        let files = (0..count).map(|number| (format!("demo/{number}.bin"), content.clone()));
-        demo()
-            .files(files)
-            .build()
-            .edit(".bin", |entry| entry.stream = Some(stream.clone()))
-            .wheel()
-    };
-    let faults =
-        |verifier: Verifier, wheel: &Wheel| verifier.verify(wheel).unwrap().findings().len();
-    for count in [1, 6] {
-        let wheel = wheel_with(count);
-        let expected = if cfg!(feature = "libdeflate") {
-            0
-        } else {
-            count
-        };
-        for jobs in [1, 2, 16] {
-            let verifier = Verifier::new().jobs(jobs).buffers(12 << 20);
-            assert_eq!(faults(verifier.clone(), &wheel), expected);
-            assert_eq!(
-                faults(verifier.cancellation(CancellationToken::new()), &wheel),
-                expected
-            );
-        }
-        assert_eq!(faults(Verifier::new().plain(true), &wheel), count);
-        assert_eq!(faults(Verifier::new().buffers(1 << 20), &wheel), count);
-    }
+    first
 }
 
 /// Sizes for a run, for a pair, and for a member that is most of the wheel.
@@ -129,7 +64,7 @@ fn members_of_all_sizes_pass_and_fail_alike_on_every_path() {
 }
 
 #[test]
-fn no_flipped_bit_splits_the_paths_or_passes_what_zip_finds_inconsistent() {
+fn no_flipped_bit_passes_what_zip_finds_inconsistent() {
     let built = demo()
         .file("demo/spaces", " ".repeat(600))
         .file("demo/text", source_like(1, 500))
@@ -140,12 +75,10 @@ fn no_flipped_bit_splits_the_paths_or_passes_what_zip_finds_inconsistent() {
         let mut flipped = bytes.clone();
         flipped[bit / 8] ^= 1 << (bit % 8);
         let wheel = Wheel::from_bytes(&built.file_name, flipped.clone()).unwrap();
-        let [fast, plain] =
-            [false, true].map(|plain| verifier.clone().plain(plain).verify(&wheel).unwrap());
-        assert_eq!(fast.findings(), plain.findings(), "bit {bit}");
-        refused += usize::from(!fast.passed());
+        let report = verifier.verify(&wheel).unwrap();
+        refused += usize::from(!report.passed());
         // zip's validator also compares times and versions, which change no content.
-        if fast.passed()
+        if report.passed()
             && let Err(error) = ::zip::ZipArchive::new(Cursor::new(flipped))
                 .unwrap()
                 .validate_header_consistency()
@@ -165,27 +98,23 @@ fn no_flipped_bit_splits_the_paths_or_passes_what_zip_finds_inconsistent() {
 }
 
 #[test]
-fn bytes_after_a_stream_cannot_hide_behind_a_forged_trailer() {
-    let wheel = demo()
-        .file(CORE, source_like(1, 2_000))
-        .build()
-        .edit(CORE, |entry| {
-            let trailer = [crc32fast::hash(&entry.content), entry.content.len() as u32]
-                .map(u32::to_le_bytes)
-                .concat();
-            entry.stream = Some(
-                [
-                    zip::deflate(&entry.content),
-                    trailer,
-                    b"PK\x03\x04".to_vec(),
-                ]
-                .concat(),
+fn a_member_that_is_longer_than_declared_leaves_its_neighbours_sound() {
+    for excess in [1, 259, 260, 261, 5_000] {
+        let wheel = demo()
+            .file(CORE, source_like(1, 2_000))
+            .file("demo/next", source_like(2, 100))
+            .build()
+            .edit(CORE, |entry| {
+                entry.stream = Some(zip::deflate(&source_like(1, 2_000 + excess)))
+            });
+        for wheel in [wheel.clone(), wheel.streamed()] {
+            let report = same_on_every_path(&wheel.wheel());
+            assert_eq!(
+                Vec::from_iter(report.findings().iter().map(|finding| finding.message())),
+                ["demo/core.py is longer than the declared 2,000 bytes"]
             );
-        });
-    assert_eq!(
-        findings([&same_on_every_path(&wheel.wheel())], Level::Note),
-        ["member-corrupt:demo/core.py"]
-    );
+        }
+    }
 }
 
 #[test]
@@ -214,16 +143,14 @@ fn overlapping_members_are_not_inflated_twice() {
 #[test]
 fn a_file_that_shrinks_while_it_is_read_is_an_error() {
     let folder = scratch();
-    for plain in [false, true] {
+    for size in [300_000, 3_000_000] {
         let path = demo()
-            .file("demo/big", source_like(1, 300_000))
+            .file("demo/big", source_like(1, size))
             .build()
             .write(folder.path());
         let file = std::fs::File::options().write(true).open(&path).unwrap();
         // Work is planned after the directory is read, and before any member is.
-        let verifier = Verifier::new()
-            .plain(plain)
-            .progress(move |_| file.set_len(1_000).unwrap());
+        let verifier = Verifier::new().progress(move |_| file.set_len(1_000).unwrap());
         let error = verifier.verify(&Wheel::open(&path).unwrap()).unwrap_err();
         assert_eq!(
             (error.kind(), error.path()),

@@ -33,6 +33,7 @@ mod fetch;
 mod folding;
 mod generated_files;
 mod hunks;
+mod inflating;
 mod installers;
 mod layout;
 mod limits;

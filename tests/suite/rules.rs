@@ -488,11 +488,7 @@ fn cases() -> Vec<Case> {
 
 #[test]
 fn each_wheel_has_just_its_findings_on_every_path() {
-    let verifiers = [
-        Verifier::new().jobs(1),
-        Verifier::new().jobs(3),
-        Verifier::new().plain(true),
-    ];
+    let verifiers = [Verifier::new().jobs(1), Verifier::new().jobs(3)];
     let mut wrong = Vec::new();
     for (wheel, expected) in cases() {
         let reports = verifiers

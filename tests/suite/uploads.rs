@@ -68,7 +68,8 @@ impl Read for FlakyReader {
                 "the store is away",
             ));
         }
-        let length = buffer.len().min(100);
+        // Every read is cut short, yet a large member takes few of them.
+        let length = buffer.len().min(100.max(buffer.len() / 2));
         self.inner.read(&mut buffer[..length])
     }
 }
@@ -81,8 +82,7 @@ impl Seek for FlakyReader {
 
 #[test]
 fn a_failing_reader_is_an_error_and_never_a_finding() {
-    let built = demo().build();
-    for plain in [false, true] {
+    for built in [demo().build(), demo().build().streamed()] {
         let verify = |failing_read, reads: &Arc<AtomicUsize>| {
             let reader = FlakyReader {
                 inner: Cursor::new(built.bytes()),
@@ -90,7 +90,7 @@ fn a_failing_reader_is_an_error_and_never_a_finding() {
                 failing_read,
             };
             let wheel = Wheel::from_reader(&built.file_name, reader).unwrap();
-            Verifier::new().jobs(1).plain(plain).verify(&wheel)
+            Verifier::new().jobs(1).verify(&wheel)
         };
         let reads = Arc::default();
         assert!(verify(usize::MAX, &reads).unwrap().passed());
@@ -121,7 +121,7 @@ fn a_cancelled_run_stops_hashing_and_leaves_the_verifier_usable() {
     for project in shapes {
         let wheel = project.build().wheel();
         for jobs in [1, 3] {
-            let verifier = Verifier::new().jobs(jobs).plain(true);
+            let verifier = Verifier::new().jobs(jobs);
             let token = CancellationToken::new();
             let hashed = Arc::new(AtomicU64::new(0));
             let counter = Arc::clone(&hashed);

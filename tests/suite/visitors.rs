@@ -61,7 +61,7 @@ fn files_of(built: &Built) -> BTreeMap<String, Vec<u8>> {
 fn every_file_comes_once_and_whole() {
     let folder = scratch();
     let built = demo()
-        .file("demo/large", source_like(1, 1 << 20))
+        .file("demo/large", source_like(1, 3 << 20))
         .file("demo.pth", "demo\n")
         .info("entry_points.txt", "[console_scripts]\ndemo = demo:main\n")
         .build();
@@ -72,11 +72,7 @@ fn every_file_comes_once_and_whole() {
         ..Entry::new("demo/", "")
     });
     for wheel in [with_folder_entry.wheel(), Wheel::open(&folder).unwrap()] {
-        for verifier in [
-            Verifier::new().jobs(1),
-            Verifier::new().jobs(3),
-            Verifier::new().jobs(3).plain(true),
-        ] {
+        for verifier in [Verifier::new().jobs(1), Verifier::new().jobs(3)] {
             let visited = visit(&verifier, &wheel);
             assert!(visited.report.passed());
             assert_eq!(visited.opened.len(), expected.len());
@@ -120,15 +116,11 @@ fn nothing_is_opened_if_the_archive_or_a_path_is_at_fault_even_if_allowed() {
 
 #[test]
 fn a_corrupt_file_is_never_closed() {
-    let wheel = demo()
+    let built = demo()
         .build()
-        .edit(CORE, |entry| entry.both = |header| header.crc ^= 1)
-        .wheel();
-    for plain in [false, true] {
-        let visited = visit(
-            &Verifier::new().plain(plain).allow(Rule::MemberCorrupt),
-            &wheel,
-        );
+        .edit(CORE, |entry| entry.both = |header| header.crc ^= 1);
+    for built in [built.clone(), built.streamed()] {
+        let visited = visit(&Verifier::new().allow(Rule::MemberCorrupt), &built.wheel());
         assert!(!visited.closed.contains_key(CORE));
         assert!(!visited.report.passed());
     }
@@ -147,10 +139,9 @@ impl Visitor for FullDisk {
 
 #[test]
 fn an_error_of_the_writer_ends_the_run_and_names_the_file() {
-    for plain in [false, true] {
+    for built in [demo().build(), demo().build().streamed()] {
         let error = Verifier::new()
-            .plain(plain)
-            .verify_with(&demo().build().wheel(), &FullDisk)
+            .verify_with(&built.wheel(), &FullDisk)
             .unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Visitor);
         assert_eq!(error.path(), Path::new(CORE));

@@ -1,6 +1,7 @@
 //! Builds wheels byte by byte, so that any part of one can be made wrong. Tests, benchmarks and fuzz targets share it.
 #![allow(dead_code, reason = "each user takes only a part")]
 
+pub mod deflate;
 pub mod fixtures;
 pub mod native;
 pub mod zip;
@@ -157,6 +158,23 @@ impl Built {
 
     pub fn tampered(self) -> Self {
         self.edit("/core.py", |entry| entry.content = CHANGED_TEXT.into())
+    }
+
+    /// Makes each deflated member that has content, outside dist-info, too large to be read in one
+    /// piece. Empty blocks do that, and leave the content as it is.
+    pub fn streamed(mut self) -> Self {
+        const EMPTY_BLOCK: [u8; 5] = [0, 0, 0, 0xff, 0xff];
+        // They end just before 2.5 MiB, so that the real blocks span two reads of the archive.
+        const BLOCKS: usize = (512 << 10) - 1;
+        for entry in &mut self.entries {
+            let is_in_dist_info = String::from_utf8_lossy(&entry.name).contains(".dist-info/");
+            if entry.deflated && !entry.content.is_empty() && !is_in_dist_info {
+                let stream = entry.stream.take();
+                let stream = stream.unwrap_or_else(|| zip::deflate(&entry.content));
+                entry.stream = Some([EMPTY_BLOCK.repeat(BLOCKS), stream].concat());
+            }
+        }
+        self
     }
 
     /// Puts an entry first.

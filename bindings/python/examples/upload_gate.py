@@ -21,7 +21,7 @@ def upload() -> ResponseReturnValue:
     file = request.files["content"]
     name = file.filename or ""
     try:
-        report = truewheel.verify(file.stream, name=name, strict=True, plain=True, max_total_size=1 << 30)
+        report = truewheel.verify(file.stream, name=name, strict=True, max_total_size=1 << 30)
     except truewheel.Error as error:
         return {"error": str(error)}, 400
     if not report.passed:

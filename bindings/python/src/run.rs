@@ -33,15 +33,12 @@ impl Run {
             .unwrap_or_else(cores);
         let limits = options.limits()?;
         let token = CancellationToken::new();
-        let mut verifier = Verifier::new()
+        let verifier = Verifier::new()
             .jobs(jobs)
             .limits(limits)
             .cancellation(token.clone());
-        if let Some(bytes) = options.take("buffers")? {
-            verifier = verifier.buffers(bytes);
-        }
         Ok(Self {
-            verifier: verifier.plain(options.flag("plain")?),
+            verifier,
             limits,
             fetching: FetchSettings::default(),
             choice: WheelChoice::new(),

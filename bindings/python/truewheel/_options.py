@@ -29,8 +29,6 @@ class Limits(TypedDict, total=False):
 
 class Work(Limits, total=False):
     jobs: int | None
-    plain: bool
-    buffers: int | None
     verbose: bool
 
 

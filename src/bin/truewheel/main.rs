@@ -32,8 +32,6 @@ use std::process::ExitCode;
 use truewheel::Outcome;
 
 fn main() -> ExitCode {
-    #[cfg(target_os = "linux")]
-    allocator::allow_requested_huge_pages();
     let cli = Cli::parse();
     let mut console = Console::new(cli.color);
     let result = run(cli.command, &mut console);

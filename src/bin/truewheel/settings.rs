@@ -3,7 +3,7 @@
 use crate::config;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::limits::{LimitArgs, parse_size};
+use crate::limits::LimitArgs;
 use crate::shared::rule_choices::{Allowance, RuleChoices};
 use clap::Args;
 use std::path::PathBuf;
@@ -102,25 +102,15 @@ pub struct EngineArgs {
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<usize>,
-    /// Use only zlib-rs and sha2, without the faster paths
-    #[arg(long)]
-    plain: bool,
-    /// The memory for inflating large members in one piece [default: 21M for each thread]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    buffers: Option<u64>,
     #[command(flatten)]
     pub limits: LimitArgs,
 }
 
 impl EngineArgs {
     pub fn verifier(&self, console: &mut Console) -> Verifier {
-        let mut verifier = Verifier::new()
+        let verifier = Verifier::new()
             .jobs(self.jobs.unwrap_or(0))
-            .plain(self.plain)
             .limits(self.limits.to_limits());
-        if let Some(bytes) = self.buffers {
-            verifier = verifier.buffers(usize::try_from(bytes).unwrap_or(usize::MAX));
-        }
         console.show_progress(verifier)
     }
 }

@@ -1,67 +1,33 @@
-//! The fast way: a task's members are read with few system calls, inflated in one piece and hashed
-//! together.
+//! Running a task in memory: its members are read with few system calls, inflated in one piece and
+//! hashed side by side.
 
-use super::buffer;
 use super::plan::Task;
 use super::scanned::ScannedMember;
 use super::visitor::MemberVisitor;
+use crate::digest::sha256_side_by_side;
 use crate::error::{AtPath, Result};
 use crate::report::Finding;
 use crate::source::archive::{self, Entry};
-use crate::source::contents::{Contents, Integrity};
+use crate::source::contents::Contents;
 use crate::source::member::Member;
 use crate::source::storage::Window;
-use crate::source::stream::{ReadBuffers, Stream};
+use crate::source::stream::{self, OUTPUT_MARGIN, ReadBuffers, Stream};
 use std::ops::Range;
 
-/// Room after the last member for the trailer that libdeflate is given.
-const TRAILER_ROOM: usize = 8;
-
-/// What a thread keeps from one task to the next.
-#[derive(Default)]
-pub(super) struct Inflaters {
-    pub plain: ReadBuffers,
-    #[cfg(feature = "libdeflate")]
-    fast: super::libdeflate::Inflater,
-}
-
-/// The memory that a task needs here, or `None` if its members are better streamed.
-pub(super) fn buffer_length(contents: &Contents<'_>, task: &Task) -> Option<usize> {
-    let engine = contents.engine;
-    if engine.plain || contents.wheel.is_folder() {
-        return None;
-    }
-    let length = usize::try_from(task.weight())
-        .ok()?
-        .checked_add(TRAILER_ROOM)?;
-    if length <= buffer::FREE_LENGTH {
-        return Some(length);
-    }
-    // Only libdeflate gains from having a large member in one piece.
-    let is_deflated = |index: &usize| {
-        contents.members[*index]
-            .entry()
-            .is_some_and(Entry::is_deflated)
-    };
-    let gains = cfg!(feature = "libdeflate")
-        && task.weight() <= engine.largest_in_one_piece()
-        && task.members.iter().any(is_deflated);
-    gains.then_some(length)
-}
-
-/// Runs a task in a buffer of [`buffer_length`].
+/// Runs a task of an archive. `memory` grows to the task's weight, and is reused for the next task.
 pub(super) fn run(
     contents: &Contents<'_>,
     task: &Task,
-    buffer: &mut [u8],
-    inflaters: &mut Inflaters,
+    memory: &mut Vec<u8>,
+    buffers: &mut ReadBuffers,
     visitor: &dyn MemberVisitor,
 ) -> Result<Vec<ScannedMember>> {
     let slots = Slot::for_task(contents, task);
-    let (input, output) = buffer.split_at_mut(task.input as usize + TRAILER_ROOM);
+    let memory = stream::sized(memory, task.weight() + OUTPUT_MARGIN);
+    let (input, output) = memory.split_at_mut(task.input as usize);
     let mut batch = Batch {
         contents,
-        inflaters,
+        buffers,
         input,
         output,
     };
@@ -82,9 +48,9 @@ pub(super) fn run(
         .map(|member| batch.content(&member.location))
         .collect();
     let digests = match messages[..] {
-        // It may be large enough for the run to end in the middle of it.
+        // One message would leave the other lanes empty.
         [only] => vec![contents.sha256(only)?],
-        _ => contents.engine.sha256_each(&messages),
+        _ => sha256_side_by_side(&messages),
     };
     for (member, sha256) in sound.iter().zip(digests) {
         let content = batch.content(&member.location);
@@ -153,7 +119,7 @@ enum Location {
 
 struct Batch<'a> {
     contents: &'a Contents<'a>,
-    inflaters: &'a mut Inflaters,
+    buffers: &'a mut ReadBuffers,
     input: &'a mut [u8],
     output: &'a mut [u8],
 }
@@ -188,57 +154,21 @@ impl Batch<'_> {
         if self.is_stored_soundly(slot, &data) {
             return Ok(Some(Location::Input(data)));
         }
-        // Whatever the fast way does not accept, the plain way judges, so that both give one verdict.
-        if self.inflate_fast(slot, &data)
-            || self.inflate_plainly(slot, &data, findings)? == Integrity::Sound
-        {
-            return Ok(Some(Location::Output(slot.output.clone())));
+        let stream = Stream::of_entry(slot.entry, slot.member.size, &self.input[data]);
+        // The margin overlaps the next members' places, which are filled later.
+        match stream.read_into(&mut self.output[slot.output.start..], self.buffers) {
+            Ok(()) => Ok(Some(Location::Output(slot.output.clone()))),
+            Err(error) => {
+                self.contents.judge(slot.member, error, findings)?;
+                Ok(None)
+            }
         }
-        Ok(None)
     }
 
     fn is_stored_soundly(&self, slot: &Slot<'_>, data: &Range<usize>) -> bool {
         !slot.entry.is_deflated()
             && data.len() == slot.output.len()
             && crc32fast::hash(&self.input[data.clone()]) == slot.entry.crc
-    }
-
-    #[cfg(feature = "libdeflate")]
-    fn inflate_fast(&mut self, slot: &Slot<'_>, data: &Range<usize>) -> bool {
-        let output = &mut self.output[slot.output.clone()];
-        slot.entry.is_deflated()
-            && self
-                .inflaters
-                .fast
-                .inflate(self.input, data.clone(), slot.entry.crc, output)
-    }
-
-    #[cfg(not(feature = "libdeflate"))]
-    fn inflate_fast(&mut self, _: &Slot<'_>, _: &Range<usize>) -> bool {
-        false
-    }
-
-    fn inflate_plainly(
-        &mut self,
-        slot: &Slot<'_>,
-        data: &Range<usize>,
-        findings: &mut Vec<Finding>,
-    ) -> Result<Integrity> {
-        let stream = Stream::of_entry(slot.entry, slot.member.size, &self.input[data.clone()]);
-        let mut filled_up_to = slot.output.start;
-        // A stream gives its sink no more than the declared size.
-        let mut copy = |piece: &[u8]| {
-            self.output[filled_up_to..][..piece.len()].copy_from_slice(piece);
-            filled_up_to += piece.len();
-            Ok(())
-        };
-        self.contents.drain_stream(
-            slot.member,
-            stream,
-            &mut self.inflaters.plain,
-            findings,
-            &mut copy,
-        )
     }
 
     fn content(&self, location: &Location) -> &[u8] {

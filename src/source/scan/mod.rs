@@ -1,9 +1,6 @@
 //! Inflating and hashing a wheel's members on all threads.
 
 mod batch;
-mod buffer;
-#[cfg(feature = "libdeflate")]
-mod libdeflate;
 mod plan;
 mod run;
 mod scanned;

@@ -14,8 +14,8 @@ const RUN: Capacity = Capacity {
     members: 256,
     weight: 384 << 10,
 };
-/// Of the few larger members that are hashed side by side.
-const MOST_WEIGHT_SIDE_BY_SIDE: u64 = 16 << 20;
+/// The most weight that a thread holds in memory. A heavier member is streamed.
+pub(super) const LARGEST_BATCH: u64 = 2 << 20;
 
 /// A thread's start and its fresh memory cost a tenth of the time that this weight takes.
 const LEAST_WEIGHT_PER_THREAD: u64 = 10 << 20;
@@ -97,9 +97,7 @@ pub(super) fn make(
     let share_of_one_thread = total_weight / threads as u64;
     let side_by_side = Capacity {
         members: sha256_lanes(),
-        weight: MOST_WEIGHT_SIDE_BY_SIDE
-            .min(share_of_one_thread / 2)
-            .min(contents.engine.largest_in_one_piece()),
+        weight: LARGEST_BATCH.min(share_of_one_thread / 2),
     };
     let mut tasks = group(members, &large, side_by_side);
     tasks.extend(group(members, &small, RUN));

@@ -1,35 +1,19 @@
 //! Running the tasks of a scan, each in one piece or as streams.
 
-use super::batch::{self, Inflaters};
-use super::buffer::Buffer;
-use super::plan::{self, Plan, Task};
+use super::batch;
+use super::plan::{self, LARGEST_BATCH, Plan, Task};
 use super::scanned::ScannedMember;
 use super::visitor::MemberVisitor;
+use crate::digest::Sha256Stream;
 use crate::error::Result;
 use crate::source::contents::{Contents, Integrity};
 use crate::source::stream::ReadBuffers;
-use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
 
 /// What a thread keeps from one task to the next.
-struct Worker<'a> {
-    buffer: Buffer<'a>,
-    inflaters: Inflaters,
-}
-
-/// The tasks that no thread has taken, the largest first.
-struct Queue<'a>(Mutex<VecDeque<&'a Task>>);
-
-impl<'a> Queue<'a> {
-    /// The largest that the worker need not wait for, if there is one.
-    fn next(&self, contents: &Contents<'_>, buffer: &mut Buffer<'_>) -> Option<&'a Task> {
-        let mut tasks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let can_start = |task: &&Task| {
-            batch::buffer_length(contents, task).is_none_or(|length| buffer.reserve(length))
-        };
-        let position = tasks.iter().position(can_start);
-        tasks.remove(position.unwrap_or(0))
-    }
+#[derive(Default)]
+struct Worker {
+    batch_memory: Vec<u8>,
+    buffers: ReadBuffers,
 }
 
 /// Hashes the members at whose indexes `is_wanted` holds. The results come in no particular order.
@@ -43,47 +27,31 @@ pub(crate) fn scan(
     let engine = contents.engine;
     let Plan { tasks, threads } = plan::make(contents, is_wanted, visitor);
     engine.report_planned(tasks.iter().map(|task| task.output).sum());
-    let queue = Queue(Mutex::new(tasks.iter().collect()));
-    // There is one turn for each task, but the queue says which.
-    let results =
-        engine
-            .threads
-            .try_map_on(threads, &tasks, |worker: &mut Option<Worker<'_>>, _| {
-                let worker = worker.get_or_insert_with(|| Worker {
-                    buffer: Buffer::new(engine),
-                    inflaters: Inflaters::default(),
-                });
-                match queue.next(contents, &mut worker.buffer) {
-                    Some(task) => run(contents, task, worker, visitor),
-                    None => Ok(Vec::new()),
-                }
-            })?;
+    let results = engine.threads.try_map_on(threads, &tasks, |worker, task| {
+        run(contents, task, worker, visitor)
+    })?;
     Ok(results.into_iter().flatten())
 }
 
 fn run(
     contents: &Contents<'_>,
     task: &Task,
-    worker: &mut Worker<'_>,
+    worker: &mut Worker,
     visitor: &dyn MemberVisitor,
 ) -> Result<Vec<ScannedMember>> {
     contents.check_interruption()?;
-    if let Some(length) = batch::buffer_length(contents, task)
-        && let Some(buffer) = worker.buffer.get(length)
-    {
-        let scanned = batch::run(contents, task, buffer, &mut worker.inflaters, visitor)?;
+    let Worker {
+        batch_memory,
+        buffers,
+    } = worker;
+    if task.weight() <= LARGEST_BATCH && !contents.wheel.is_folder() {
+        let scanned = batch::run(contents, task, batch_memory, buffers, visitor)?;
         contents.engine.report_hashed(task.output);
         return Ok(scanned);
     }
-    worker.buffer.give_back();
     let mut scanned = Vec::with_capacity(task.members.len());
     for &index in &task.members {
-        scanned.push(stream(
-            contents,
-            index,
-            &mut worker.inflaters.plain,
-            visitor,
-        )?);
+        scanned.push(stream(contents, index, buffers, visitor)?);
     }
     Ok(scanned)
 }
@@ -96,7 +64,7 @@ fn stream(
 ) -> Result<ScannedMember> {
     let member = &contents.members[index];
     let mut scanned = ScannedMember::unread(index);
-    let mut hasher = contents.engine.sha256_stream();
+    let mut hasher = Sha256Stream::new();
     let mut sink = visitor.open(member)?;
     let mut consume = |piece: &[u8]| {
         hasher.update(piece);

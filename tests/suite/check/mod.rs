@@ -25,13 +25,16 @@ fn check(wheel: impl Into<Built>) -> Report {
 
 #[test]
 fn each_wheel_has_just_its_findings_and_verify_has_none_of_them() {
-    let streaming = Checker::new().verifier(Verifier::new().plain(true).jobs(1));
+    let one_thread = Checker::new().verifier(Verifier::new().jobs(1));
     let mut wrong = Vec::new();
     for (wheel, expected) in cases() {
         let report = check(wheel.clone());
         assert_eq!(
             report.findings(),
-            streaming.check(&wheel.wheel()).unwrap().findings()
+            one_thread
+                .check(&wheel.clone().streamed().wheel())
+                .unwrap()
+                .findings()
         );
         let by_verify = wheel.verify();
         let mut own = findings([&report], Level::Note);

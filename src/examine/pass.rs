@@ -276,7 +276,15 @@ impl<'a> Pass<'a> {
             }
         }
         faulty.sort_by_key(|member| member.index);
-        findings.extend(faulty.into_iter().flat_map(|member| member.findings));
+        let faults = faulty.into_iter().flat_map(|member| member.findings);
+        // A writer makes all of its local headers alike, so those that uv refuses are one finding.
+        let (refused, faults): (Vec<_>, Vec<_>) =
+            faults.partition(|finding| finding.rule() == Rule::InstallersDiffer);
+        findings.extend(faults);
+        let mut refused = refused.into_iter();
+        if let Some(first) = refused.next() {
+            findings.push(first.likewise(refused.len(), "member"));
+        }
         results
     }
 }

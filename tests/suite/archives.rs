@@ -174,3 +174,43 @@ fn progress_reaches_what_was_planned() {
         [3_355_091; 2]
     );
 }
+
+#[test]
+fn extra_fields_that_uv_refuses_are_one_finding_for_all_members() {
+    let refused_anywhere: [fn(&mut zip::Header); 2] = [
+        |header| header.extra = b"\xfe\xca\0\0\xfe\xca\0\0".into(),
+        |header| header.extra = vec![0; 8],
+    ];
+    let refused_locally: [fn(&mut zip::Header); 3] = [
+        |header| header.extra = b"\x75\x63\x03\0\x01ab".into(),
+        |header| header.extra = zip::numbers(&[(1, 2), (8, 2), (header.size, 8)]),
+        |header| {
+            let values = [header.size, header.compressed_size, header.offset];
+            header.extra = [vec![1, 0, 24, 0], values.map(u64::to_le_bytes).concat()].concat();
+        },
+    ];
+    let mut wheels = Vec::new();
+    for change in refused_anywhere {
+        wheels.push(demo().build().edit("", |entry| entry.central = change));
+    }
+    for change in refused_anywhere.into_iter().chain(refused_locally) {
+        wheels.push(demo().build().edit("", |entry| entry.local = change));
+    }
+    for wheel in wheels {
+        let report = wheel.verify();
+        assert_eq!(
+            findings([&report], Level::Note),
+            ["installers-differ:demo/__init__.py"]
+        );
+        assert!(
+            report.findings()[0]
+                .message()
+                .ends_with("likewise 4 other members")
+        );
+    }
+
+    let two_ids = demo().build().edit("", |entry| {
+        entry.both = |header| header.extra = b"\xfe\xca\0\0\xff\xca\0\0".into()
+    });
+    assert_eq!(two_ids.verify().findings(), []);
+}

@@ -79,7 +79,11 @@ impl CentralRecord {
         if let Some(fault) = extra.fault {
             report(Rule::ArchiveInconsistent, fault);
         } else if extra.has_needless_value {
-            refusals.needless_zip64.add(&name);
+            let fault =
+                "has a ZIP64 value that its central record does not call for, which uv refuses";
+            refusals.add(&name, fault);
+        } else if let Some(fault) = extra.uv_fault {
+            refusals.add(&name, fault);
         }
         let unsupported = unsupported_because(&header);
         if let Some(fault) = &unsupported {
@@ -92,7 +96,8 @@ impl CentralRecord {
         }
         if header.method == DEFLATED && header.compressed_size == 0 && header.size == 0 {
             if is_folder {
-                refusals.folders_without_data.add(&name);
+                let fault = "is marked as deflated and has no compressed data, which uv refuses where it checks hashes";
+                refusals.add(&name, fault);
             } else {
                 let fault = "is marked as deflated, and has no compressed data";
                 report(Rule::MemberCorrupt, fault);

@@ -4,11 +4,12 @@ use super::fields::Fields;
 use super::header::DEFERRED;
 
 const ZIP64_ID: u16 = 0x0001;
+const UNICODE_COMMENT_ID: u16 = 0x6375;
 const UNICODE_PATH_ID: u16 = 0x7075;
 /// A field's id and length.
 const FIELD_HEADER_LENGTH: usize = 4;
-/// The version and the CRC that come before the name in a Unicode Path field.
-const UNICODE_PATH_PREFIX: usize = 5;
+/// The version and the CRC that come before the text in a Unicode Path or Comment field.
+const UNICODE_PREFIX: usize = 5;
 
 #[derive(Default)]
 pub(super) struct ExtraFields<'a> {
@@ -20,11 +21,14 @@ pub(super) struct ExtraFields<'a> {
     pub is_padded: bool,
     /// The first thing that is wrong, as said of the member.
     pub fault: Option<&'static str>,
+    /// Something that only uv refuses, as said of the member.
+    pub uv_fault: Option<&'static str>,
 }
 
 impl<'a> ExtraFields<'a> {
     pub fn parse(mut bytes: &'a [u8], member_name: &str) -> Self {
         let mut extra = Self::default();
+        let mut ids = Vec::new();
         while bytes.len() >= FIELD_HEADER_LENGTH {
             let mut fields = Fields::new(bytes);
             let id = fields.u16();
@@ -36,9 +40,15 @@ impl<'a> ExtraFields<'a> {
             match id {
                 ZIP64_ID => extra.add_zip64(data),
                 UNICODE_PATH_ID => extra.add_unicode_path(data, member_name),
+                UNICODE_COMMENT_ID => extra.add_unicode_comment(data),
                 _ => {}
             }
+            ids.push(id);
             bytes = rest;
+        }
+        ids.sort_unstable();
+        if ids.windows(2).any(|pair| pair[0] == pair[1]) {
+            extra.uv_fault = Some("has two extra fields with one id, which uv refuses");
         }
         extra.is_padded = !bytes.is_empty();
         extra
@@ -60,10 +70,17 @@ impl<'a> ExtraFields<'a> {
         if self.has_unicode_path {
             self.note("has two Unicode Path fields");
         }
-        if data.get(UNICODE_PATH_PREFIX..) != Some(member_name.as_bytes()) {
+        if data.get(UNICODE_PREFIX..) != Some(member_name.as_bytes()) {
             self.note("has a Unicode Path field with another name");
         }
         self.has_unicode_path = true;
+    }
+
+    /// Only version 1 of this field has a known layout.
+    fn add_unicode_comment(&mut self, data: &[u8]) {
+        if matches!(data.first(), None | Some(1)) && data.len() < UNICODE_PREFIX {
+            self.uv_fault = Some("has an incomplete Unicode Comment field, which uv refuses");
+        }
     }
 
     fn note(&mut self, fault: &'static str) {

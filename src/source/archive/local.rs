@@ -50,7 +50,7 @@ pub(in crate::source) fn locate_data(
 
     let has_descriptor = header.has_descriptor() && entry.has_descriptor();
     let variable = archive.bytes(name_start, variable_length)?;
-    findings.extend(check_header(header, &variable, member, entry));
+    check_header(header, &variable, member, entry, findings);
 
     let mut used_up_to = data.end;
     if has_descriptor {
@@ -90,9 +90,11 @@ fn check_header(
     variable: &[u8],
     member: &Member,
     entry: &Entry,
-) -> Option<Finding> {
+    findings: &mut Vec<Finding>,
+) {
     let (name, extra) = variable.split_at(header.name_length);
     let mut extra = ExtraFields::parse(extra, &member.name);
+    let uv_fault = uv_refuses_because(&header, &extra);
     let wide_sizes = WideSizes::of(&extra);
     if wide_sizes.is_none() {
         extra.widen([&mut header.size, &mut header.compressed_size]);
@@ -132,15 +134,33 @@ fn check_header(
 
     if !differing.is_empty() {
         let fault = format!("has a local header with another {}", differing.join(", "));
-        Some(inconsistent(member, &fault))
+        findings.push(inconsistent(member, &fault));
     } else if let Some(fault) = extra.fault {
-        Some(inconsistent(member, fault))
-    } else if extra.is_padded {
-        let message = "local headers have padding after their extra fields, which PyPI refuses";
-        Some(Finding::new(Rule::ArchiveNotUploadable, message))
-    } else {
-        None
+        findings.push(inconsistent(member, fault));
+    } else if let Some(fault) = uv_fault {
+        let fault = format_args!("{fault} in a local header");
+        findings.push(Finding::about(Rule::InstallersDiffer, &member.name, fault));
     }
+    if extra.is_padded {
+        let message = "local headers have padding after their extra fields, which PyPI refuses";
+        findings.push(Finding::new(Rule::ArchiveNotUploadable, message));
+    }
+}
+
+/// uv takes a ZIP64 field that has just the deferred sizes, or both sizes if neither is deferred.
+fn uv_refuses_because(header: &Header, extra: &ExtraFields<'_>) -> Option<&'static str> {
+    let is_one_deferred = (header.size == DEFERRED) != (header.compressed_size == DEFERRED);
+    let is_deferred = header.size == DEFERRED || header.compressed_size == DEFERRED;
+    let fits = match extra.zip64.map_or(0, <[u8]>::len) {
+        0 => true,
+        8 => is_deferred,
+        16 => !is_one_deferred,
+        _ => false,
+    };
+    if fits {
+        return extra.uv_fault;
+    }
+    Some("has a needless ZIP64 value, which uv refuses")
 }
 
 /// A local ZIP64 field has both sizes, and PyPI and uv use them even where the header does not

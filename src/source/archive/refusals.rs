@@ -1,42 +1,35 @@
-//! Records that Python reads and uv does not. A writer makes all of its records alike, so each kind
+//! Headers that Python reads and uv does not. A writer makes all of its headers alike, so each fault
 //! is one finding.
 
 use crate::report::{Finding, Rule};
 
+/// The members that uv refuses, grouped by fault in the order in which the faults were found.
 #[derive(Default)]
-pub(super) struct UvRefusals {
-    pub needless_zip64: Members,
-    pub folders_without_data: Members,
-}
+pub(super) struct UvRefusals(Vec<Refused>);
 
-#[derive(Default)]
-pub(super) struct Members {
-    first_name: Option<String>,
+struct Refused {
+    /// What is wrong, as said of a member.
+    fault: &'static str,
+    first_name: String,
     others: usize,
 }
 
-impl Members {
-    pub fn add(&mut self, name: &str) {
-        match self.first_name {
-            Some(_) => self.others += 1,
-            None => self.first_name = Some(name.to_owned()),
+impl UvRefusals {
+    pub fn add(&mut self, name: &str, fault: &'static str) {
+        match self.0.iter_mut().find(|refused| refused.fault == fault) {
+            Some(refused) => refused.others += 1,
+            None => self.0.push(Refused {
+                fault,
+                first_name: name.to_owned(),
+                others: 0,
+            }),
         }
     }
 
-    fn finding(&self, fault: &str) -> Option<Finding> {
-        let finding = Finding::about(Rule::InstallersDiffer, self.first_name.as_ref()?, fault);
-        Some(finding.likewise(self.others, "member"))
-    }
-}
-
-impl UvRefusals {
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
-        let zip64 = self.needless_zip64.finding(
-            "has a ZIP64 value that its central record does not call for, which uv refuses",
-        );
-        let folders = self.folders_without_data.finding(
-            "is marked as deflated and has no compressed data, which uv refuses where it checks hashes",
-        );
-        zip64.into_iter().chain(folders)
+        self.0.iter().map(|refused| {
+            Finding::about(Rule::InstallersDiffer, &refused.first_name, refused.fault)
+                .likewise(refused.others, "member")
+        })
     }
 }

@@ -7,13 +7,14 @@ use super::stream::ReadBuffers;
 use super::wheel::Wheel;
 use crate::error::Error;
 use crate::limits::{Excess, Limit};
-use crate::report::Findings;
-use flate2::read::MultiGzDecoder;
+use crate::report::{Finding, Findings, Level};
+use flate2::bufread::GzDecoder;
 use std::cell::Cell;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 /// For the headers before a member, with their long names. The tar crate holds those in memory.
 const ROOM_FOR_HEADERS: u64 = 1 << 20;
+const READ_AHEAD: usize = 32 << 10;
 
 pub(crate) struct SdistMember<'a> {
     pub path: &'a str,
@@ -79,13 +80,15 @@ fn read_zip(
     engine: &Engine,
     visitor: &mut dyn SdistVisitor,
 ) -> Result<(), SdistFailure> {
-    let contents = match Contents::list(archive, engine, &mut Findings::new(&engine.limits)) {
+    let mut directory_faults = Findings::new(&engine.limits);
+    let contents = match Contents::list(archive, engine, &mut directory_faults) {
         Ok(contents) => contents,
         Err(ListFailure::Refused(finding)) if finding.limit().is_none() => {
             return Err(SdistFailure::Invalid(finding.message().to_owned()));
         }
         Err(failure) => return Err(failure.into_error(archive.path()).into()),
     };
+    refuse_errors(directory_faults.iter())?;
     let mut buffers = ReadBuffers::default();
     for member in &contents.members {
         let kind = if member.is_folder() {
@@ -103,17 +106,27 @@ fn read_zip(
             Ok(())
         };
         let mut faults = Vec::new();
-        if contents.drain(member, &mut buffers, &mut faults, &mut keep)? != Integrity::Sound {
-            let fault = faults
-                .first()
-                .map_or("a member is damaged", |fault| fault.message());
-            return Err(SdistFailure::Invalid(fault.to_owned()));
+        let integrity = contents.drain(member, &mut buffers, &mut faults, &mut keep)?;
+        refuse_errors(&faults)?;
+        if integrity != Integrity::Sound {
+            return Err(SdistFailure::Invalid("a member is damaged".to_owned()));
         }
         if is_wanted {
             visitor.content(path, content);
         }
     }
     Ok(())
+}
+
+/// A fault of the archive that fails a wheel keeps an installer from unpacking an sdist too.
+fn refuse_errors<'a>(faults: impl IntoIterator<Item = &'a Finding>) -> Result<(), SdistFailure> {
+    match faults
+        .into_iter()
+        .find(|fault| fault.level() == Level::Error)
+    {
+        Some(fault) => Err(SdistFailure::Invalid(fault.message().to_owned())),
+        None => Ok(()),
+    }
 }
 
 struct Tarball<'a> {
@@ -127,7 +140,10 @@ struct Tarball<'a> {
 impl Tarball<'_> {
     fn read(&self, visitor: &mut dyn SdistVisitor) -> Result<(), SdistFailure> {
         let limits = &self.engine.limits;
-        let inflated = MultiGzDecoder::new(self.archive.whole_archive(self.engine)?);
+        let compressed = self.archive.whole_archive(self.engine)?;
+        let inflated = OneGzipStream(GzDecoder::new(BufReader::with_capacity(
+            READ_AHEAD, compressed,
+        )));
         let mut tar = tar::Archive::new(Bounded {
             inner: inflated,
             tarball: self,
@@ -177,6 +193,25 @@ impl Tarball<'_> {
             return Error::io(path, error).into();
         }
         SdistFailure::Invalid(error.to_string())
+    }
+}
+
+/// Python reads every gzip stream of a file and uv only the first, so nothing but padding may follow it.
+struct OneGzipStream<R>(GzDecoder<R>);
+
+impl<R: BufRead> Read for OneGzipStream<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        if length == 0 && !buffer.is_empty() {
+            for byte in self.0.get_mut().bytes() {
+                if byte? != 0 {
+                    let fault =
+                        "more data follows its first gzip stream, and uv does not read that";
+                    return Err(io::Error::other(fault));
+                }
+            }
+        }
+        Ok(length)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use crate::support::{CHANGED_TEXT, CORE, CORE_TEXT, Entry, Project, demo, project, put, zip};
 use crate::{findings, scratch};
-use flate2::{Compression, write::GzEncoder};
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use std::io::{Read, Write};
 use std::path::Path;
 use truewheel::{Checker, Level, Limit, Limits, Outcome, Report, TargetKind, Verifier};
 
@@ -147,6 +148,54 @@ fn an_sdist_that_is_cut_short_anywhere_is_invalid() {
             ["sdist-invalid"],
             "{length}"
         );
+    }
+}
+
+#[test]
+fn only_padding_may_follow_the_first_gzip_stream() {
+    let whole = tarball(&USUAL);
+    let mut tar = Vec::new();
+    GzDecoder::new(&whole[..]).read_to_end(&mut tar).unwrap();
+    let gzip = |part: &[u8]| {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(part).unwrap();
+        encoder.finish().unwrap()
+    };
+    // The second cut is between two members, where uv sees a complete sdist with fewer files.
+    for cut in [700, 1024] {
+        let sdist = [gzip(&tar[..cut]), gzip(&tar[cut..])].concat();
+        let reports = release(&Checker::new(), demo(), SDIST, &sdist);
+        assert_eq!(findings(&reports, Level::Note), ["sdist-invalid"]);
+        assert!(
+            reports[1].findings()[0]
+                .message()
+                .contains("first gzip stream")
+        );
+    }
+    let padded = [whole, vec![0; 300]].concat();
+    let reports = release(&Checker::new(), demo(), SDIST, &padded);
+    assert_eq!(findings(&reports, Level::Note), [""; 0]);
+}
+
+#[test]
+fn a_zip_sdist_whose_headers_disagree_is_invalid() {
+    let damages: [fn(&mut Entry); 3] = [
+        |entry| entry.local = |header| header.name[0] = b'D',
+        |entry| entry.local = |header| header.crc ^= 1,
+        |entry| entry.hidden = true,
+    ];
+    for damage in damages {
+        for index in [0, 3] {
+            let mut entries = [3, 0, 1, 2].map(|at| Entry::new(USUAL[at].0, USUAL[at].1));
+            damage(&mut entries[index]);
+            let reports = release(
+                &Checker::new(),
+                demo(),
+                "demo-1.0.zip",
+                &zip::pack(&entries),
+            );
+            assert_eq!(findings(&reports, Level::Note), ["sdist-invalid"]);
+        }
     }
 }
 

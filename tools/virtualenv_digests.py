@@ -11,6 +11,9 @@ import tempfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 # Earlier releases of virtualenv wrote a path into the file.
@@ -21,10 +24,39 @@ def output_of(command: list[str]) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def releases(project: str) -> list[str]:
+def releases(project: str, first: str) -> list[str]:
     listing = output_of([*PIP, "index", "versions", "--ignore-requires-python", project])
     newest_first = re.findall(r"[\w.]+", listing.partition("Available versions:")[2].splitlines()[0])
-    return newest_first[newest_first.index(FIRST_RELEASES[project]) :: -1]
+    return newest_first[newest_first.index(first) :: -1]
+
+
+def sample(versions: list[str], examine: Callable[[str], T]) -> dict[str, T]:
+    """Examines the first and the last release, and bisects wherever two results differ. The result is in order."""
+    results: dict[str, T] = {}
+
+    def search(first: int, last: int) -> None:
+        for version in {versions[first], versions[last]} - results.keys():
+            results[version] = examine(version)
+        if last - first > 1 and results[versions[first]] != results[versions[last]]:
+            search(first, (first + last) // 2)
+            search((first + last) // 2, last)
+
+    search(0, len(versions) - 1)
+    return {version: results[version] for version in versions if version in results}
+
+
+def download(project: str, version: str, folder: Path) -> Path:
+    options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--dest", str(folder)]
+    output_of([*PIP, "download", *options, f"{project}=={version}"])
+    return next(folder.glob("*.whl"))
+
+
+def unpack_uv(wheel: Path) -> Path:
+    with zipfile.ZipFile(wheel) as archive:
+        name = next(name for name in archive.namelist() if name.endswith("/scripts/uv"))
+        program = Path(archive.extract(name, wheel.parent))
+    program.chmod(0o755)
+    return program
 
 
 def from_virtualenv(wheel: Path) -> bytes:
@@ -34,39 +66,23 @@ def from_virtualenv(wheel: Path) -> bytes:
 
 def from_uv(wheel: Path) -> bytes:
     """uv has the text inside its program, so it makes an environment. Newer ones write it only for an old Python."""
-    with zipfile.ZipFile(wheel) as archive:
-        name = next(name for name in archive.namelist() if name.endswith("/scripts/uv"))
-        program = Path(archive.extract(name, wheel.parent))
-    program.chmod(0o755)
     environment = wheel.parent / "env"
-    output_of([str(program), "venv", "--no-cache", "--python", sys.argv[1], str(environment)])
+    output_of([str(unpack_uv(wheel)), "venv", "--no-cache", "--python", sys.argv[1], str(environment)])
     return b"".join(path.read_bytes() for path in environment.glob("lib/*/site-packages/_virtualenv.py"))
 
 
 def digest_of(project: str, version: str, extract: Callable[[Path], bytes]) -> str:
     """Empty if the release writes no such file."""
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--dest", folder]
-        output_of([*PIP, "download", *options, f"{project}=={version}"])
-        content = extract(next(Path(folder).glob("*.whl")))
+        content = extract(download(project, version, Path(folder)))
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest() if content else ""
 
 
 def print_digests(project: str, extract: Callable[[Path], bytes]) -> None:
-    versions = releases(project)
-    digests: dict[int, str] = {}
-
-    def search(first: int, last: int) -> None:
-        for index in {first, last} - digests.keys():
-            digests[index] = digest_of(project, versions[index], extract)
-        if last - first > 1 and digests[first] != digests[last]:
-            search(first, (first + last) // 2)
-            search((first + last) // 2, last)
-
-    search(0, len(versions) - 1)
-    for digest in dict.fromkeys(digests[index] for index in sorted(digests) if digests[index]):
-        having = [index for index in digests if digests[index] == digest]
-        print(f"{digest} {project} {versions[min(having)]} to {versions[max(having)]}")
+    digests = sample(releases(project, FIRST_RELEASES[project]), lambda version: digest_of(project, version, extract))
+    for digest in dict.fromkeys(filter(None, digests.values())):
+        having = [version for version in digests if digests[version] == digest]
+        print(f"{digest} {project} {having[0]} to {having[-1]}")
 
 
 if __name__ == "__main__":

@@ -189,16 +189,16 @@ def everyday() -> None:
             if command == "verify":
                 arguments = ["verify", folder]
                 peer = ours(*arguments, "--jobs", "1", rounds=5)
-            elif command == "audit":
-                arguments = ["audit", environment]
+            elif command == "audit --no-bytecode":
+                arguments = ["audit", environment, "--no-bytecode"]
                 peer = python_seconds("from distlib.database import DistributionPath", statement, site)
             else:
-                arguments = ["audit", environment, "--bytecode", sys.executable]
+                arguments = ["audit", environment]
                 peer = best_seconds(lambda _: [sys.executable, "-m", "compileall", "-f", "-j0", "-q", site], rounds=1)
-            own = ours(*arguments, rounds=1 if "--bytecode" in arguments else 9)
+            own = ours(*arguments, rounds=1 if command == "audit" else 9)
             return [*milliseconds(own, peer), peak_mebibytes(*arguments)]
 
-        table = medians(["verify", "audit", "audit --bytecode"], row)
+        table = medians(["verify", "audit --no-bytecode", "audit"], row)
     print_figures(["Command", "Time", "`--jobs 1`, distlib, compileall", "Peak MiB"], table)
 
 

@@ -13,6 +13,7 @@ mod origin;
 mod owners;
 mod releases;
 mod search_path;
+mod seeds;
 mod shadows;
 mod steps;
 mod tallies;

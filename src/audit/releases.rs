@@ -1,6 +1,7 @@
 //! Which releases are installed: against each other, and against the lock.
 
-use super::distribution::Distribution;
+use super::distribution::{Distribution, LockStatus};
+use super::seeds::Seed;
 use crate::error::Result;
 use crate::installed::Reader;
 use crate::lock::{self, Admission, Lock, Sources};
@@ -9,9 +10,6 @@ use crate::source::files;
 use crate::text::{counted, shorten_path, without_logins};
 use foldhash::{HashMap, HashSet};
 use std::collections::hash_map::Entry;
-
-/// What a new environment comes with, and locks leave out.
-const SEED_PROJECTS: [&str; 3] = ["pip", "setuptools", "wheel"];
 
 /// Of the packages that are locked and not installed.
 const MOST_LISTED: usize = 1000;
@@ -50,12 +48,15 @@ pub(super) fn check_lock(
     for distribution in distributions.iter_mut() {
         reader.check()?;
         let Some(unlisted) = absence_from_lock(distribution, lock) else {
-            distribution.is_locked = true;
+            distribution.lock_status = LockStatus::Locked;
             continue;
         };
         // One line stands for one project.
         let source = unnamed_source(distribution, lock, &sources);
-        if !source.is_some_and(|source| installed_sources.insert(source)) {
+        if source.is_some_and(|source| installed_sources.insert(source)) {
+            distribution.lock_status = LockStatus::FromLockedSource;
+        } else {
+            distribution.lock_status = LockStatus::Unlisted;
             distribution.tally.add(unlisted);
         }
     }
@@ -75,7 +76,13 @@ fn absence_from_lock(distribution: &Distribution<'_>, lock: &Lock) -> Option<Fin
         ));
     };
     let unlisted = Admission::of(lock, name, version).err()?;
-    if SEED_PROJECTS.contains(&name.normalized()) && lock::leaves_open(lock, name, version) {
+    if let Some(seed) = Seed::named(name)
+        && lock::leaves_open(lock, name, version)
+    {
+        if !seed.has_all_files_of(distribution) {
+            let remark = format!(", and it lists files that {name} does not come with");
+            return Some(unlisted.with_remark(&remark));
+        }
         let message = format!("{name} is not in the lock, but comes with a new environment");
         return Some(Finding::new(Rule::Unverifiable, message).with_help(Help::LockIfNeeded));
     }

@@ -6,7 +6,7 @@
 //! 4. Hash every file that someone lists, and meanwhile look at those that nobody does.
 //! 5. Compare each file with all that is said of it, and write the reports.
 
-use super::bytecode::{Comparisons, Python};
+use super::bytecode::{Comparisons, Pythons};
 use super::changes;
 use super::compare::{self, Evidence};
 use super::distribution::{self, Distribution};
@@ -17,13 +17,14 @@ use super::tallies::Tallies;
 use super::{releases, search_path, shadows, unowned};
 use crate::error::Result;
 use crate::installed::{Environment, Reader, SiteListing, Sites, SystemFiles};
-use crate::report::{Policy, Report, TargetKind};
+use crate::report::{BytecodeStatus, Policy, Report, TargetKind};
 use crate::verify::Verifier;
 
 /// What all the environments of one run share, beside the verifier.
 pub(super) struct Settings {
     pub originals: Originals,
-    pub python: Option<Python>,
+    /// `None` leaves bytecode unverified.
+    pub pythons: Option<Pythons>,
     pub keeps_changes: bool,
 }
 
@@ -41,6 +42,13 @@ pub(super) fn run(
     })?;
 
     let mut tallies = Tallies::new(reader.limits());
+    for site in sites.all() {
+        let basis = &mut tallies.of_site(site).site_basis;
+        basis.sought_wheels = originals.are_wanted();
+        if settings.pythons.is_none() {
+            basis.bytecode = BytecodeStatus::Skipped;
+        }
+    }
     let read_distributions = || -> Result<Vec<Distribution<'_>>> {
         let mut distributions = distribution::read_all(sites, &system, &reader)?;
         releases::check_duplicates(&mut distributions);
@@ -85,8 +93,8 @@ fn check_files(
     let threads = &reader.engine.threads;
     let owners = &Owners::new(distributions, system, sites, reader)?;
     let reported_hooks = search_path::check(sites, listings, owners, tallies, reader)?;
-    let bytecode = match &settings.python {
-        Some(python) => Comparisons::make(python, listings, owners, reader)?,
+    let bytecode = match &settings.pythons {
+        Some(pythons) => Comparisons::make(pythons, listings, owners, tallies, reader)?,
         None => Comparisons::default(),
     };
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::installed::Content;
 use crate::limits::Limits;
-use crate::report::{ChangedFile, Finding, Findings, Policy, Report, TargetKind};
+use crate::report::{ChangedFile, Finding, Findings, Policy, Report, SiteBasis, TargetKind};
 use crate::text::grouped;
 use std::path::Path;
 
@@ -15,6 +15,8 @@ pub(super) struct Tally {
     /// The places, among a distribution's files, of those that are reported and unlike its wheel's.
     pub differing_files: Vec<usize>,
     pub changes: Vec<ChangedFile>,
+    /// Only a site's report shows it.
+    pub site_basis: SiteBasis,
     first_error: Option<Error>,
     error_count: u64,
 }
@@ -28,6 +30,7 @@ impl Tally {
             unverified_paths: Vec::new(),
             differing_files: Vec::new(),
             changes: Vec::new(),
+            site_basis: SiteBasis::default(),
             first_error: None,
             error_count: 0,
         }
@@ -77,6 +80,7 @@ impl Tally {
         self.unverified_paths.extend(later.unverified_paths);
         self.differing_files.extend(later.differing_files);
         self.changes.extend(later.changes);
+        self.site_basis.merge(&later.site_basis);
         self.first_error = self.first_error.take().or(later.first_error);
         self.error_count += later.error_count;
     }
@@ -88,6 +92,7 @@ impl Tally {
         report.unverified_paths = self.unverified_paths;
         report.unverified_paths.sort_unstable();
         report.changes = self.changes;
+        report.site_basis = (kind == TargetKind::Environment).then_some(self.site_basis);
         report.error = self.first_error;
         if self.error_count > 1 {
             let remark = format!(" (and {} more)", grouped(self.error_count - 1));

@@ -1,6 +1,7 @@
 //! The environments that a path stands for: itself, or all that are under it.
 
-use super::prefix::sites_in;
+use super::links::Links;
+use super::prefix::{candidates, sites_in};
 use super::site::{Site, VENV_CONFIG};
 use super::sites::Sites;
 use super::tree;
@@ -58,14 +59,32 @@ impl Environment {
     fn all_under(shown: &Path, root: &Path, engine: &Engine) -> Result<Vec<Result<Self>>> {
         let found = tree::search(root, engine)?;
         let show = |path: &Path| shown.join(path.strip_prefix(root).unwrap_or(path));
-        let mut by_prefix: BTreeMap<PathBuf, Sites> = BTreeMap::new();
+        // What is planted in a virtual environment must not change where its links lead.
+        let is_confining = root.parent().is_some() && !files::is_there(&root.join(VENV_CONFIG));
+
+        // The search follows no link, but Python reaches an environment's site through one.
+        let links = Links::new(is_confining.then_some(root));
+        let mut prefix_of_site = BTreeMap::new();
+        for prefix in &found.virtual_environments {
+            // A folder that cannot be listed is among the errors of the search.
+            for candidate in candidates(prefix).unwrap_or_default() {
+                engine.interruption.check(root)?;
+                if let Some(path) = links.route(&candidate, &|_| ()).end
+                    && path.is_dir()
+                {
+                    prefix_of_site.insert(path, prefix.clone());
+                }
+            }
+        }
         for path in found.sites {
-            let site = Site::new(show(&path), path.clone(), &path, Some(root));
+            prefix_of_site.entry(path.clone()).or_insert(path);
+        }
+        let mut by_prefix: BTreeMap<PathBuf, Sites> = BTreeMap::new();
+        for (path, prefix) in prefix_of_site {
+            let site = Site::new(show(&path), path, &prefix, Some(root));
             by_prefix.entry(site.prefix.clone()).or_default().add(site);
         }
 
-        // What is planted in a virtual environment must not change where its links lead.
-        let is_confining = root.parent().is_some() && !files::is_there(&root.join(VENV_CONFIG));
         let prefixes: Arc<HashSet<PathBuf>> = Arc::new(by_prefix.keys().cloned().collect());
         let mut environments = Vec::from_iter(found.errors.into_iter().map(Err));
         for (prefix, mut sites) in by_prefix {

@@ -80,13 +80,18 @@ impl Content {
 
     /// Whether it starts as a program or a library for some system does.
     pub fn is_machine_code(&self) -> bool {
-        let mut magics = MACHINE_CODE_MAGIC.iter();
-        magics.any(|magic| self.head.starts_with(magic))
+        is_machine_code(&self.head)
     }
 
     pub fn has_hash(&self, hash: &Hash) -> bool {
         self.hashes.contains(hash)
     }
+}
+
+/// Whether a file that starts with these bytes is a program or a library for some system.
+pub(crate) fn is_machine_code(head: &[u8]) -> bool {
+    let mut magics = MACHINE_CODE_MAGIC.iter();
+    magics.any(|magic| head.starts_with(magic))
 }
 
 /// Reads bytes that the file's size says are there.

@@ -20,8 +20,11 @@ pub(super) fn sites_in(shown: &Path, real: &Path, root: Option<&Path>) -> Result
     }
 
     for candidate in candidates(real)? {
+        // Python follows a link that leads out of the prefix, so the audit does too. An absolute
+        // link in an image would lead to a site of this machine.
         if let Some(path) = real_folder(&candidate)?
-            && let Ok(inside) = path.strip_prefix(real)
+            && root.is_none_or(|root| path.starts_with(root))
+            && let Ok(inside) = path.strip_prefix(real).or(candidate.strip_prefix(real))
         {
             sites.add(Site::new(shown.join(inside), path, real, root));
         }
@@ -41,7 +44,7 @@ pub(super) fn sites_in(shown: &Path, real: &Path, root: Option<&Path>) -> Result
 }
 
 /// Every place in a prefix at which some layout has a site.
-fn candidates(prefix: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn candidates(prefix: &Path) -> Result<Vec<PathBuf>> {
     let mut parents = Vec::new();
     // Debian keeps what pip installs under /usr/local.
     for base in [prefix.to_owned(), prefix.join("local")] {

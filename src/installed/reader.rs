@@ -78,16 +78,20 @@ impl<'a> Reader<'a> {
         self.read_charging(path, limit, 0)
     }
 
-    fn read_charging(&self, path: &Path, limit: Limit, line_cost: u64) -> Result<Vec<u8>> {
+    /// The content of a file that sound environments link many times, such as bytecode, which
+    /// Fedora shares between levels of optimization. It does not count as repetition.
+    pub fn read_shared(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
+        self.read_opening(&self.to_open(path).at(path)?, limit)
+    }
+
+    fn read_opening(&self, to_open: &Path, limit: Limit) -> Result<Vec<u8>> {
         self.check()?;
+        files::read(to_open, limit, self.limits()).inspect_err(|error| self.notice(error))
+    }
+
+    fn read_charging(&self, path: &Path, limit: Limit, line_cost: u64) -> Result<Vec<u8>> {
         let to_open = self.to_open(path).at(path)?;
-        let bytes = match files::read(&to_open, limit, self.limits()) {
-            Ok(bytes) => bytes,
-            Err(error) => {
-                self.notice(&error);
-                return Err(error);
-            }
-        };
+        let bytes = self.read_opening(&to_open, limit)?;
         if self.was_read_by_another_path(path, &fs::metadata(to_open).at(path)?) {
             let line_count = lines::count_breaks(&bytes) as u64;
             self.charge_for_repetition(bytes.len() as u64 + line_count * line_cost);

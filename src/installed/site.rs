@@ -67,6 +67,14 @@ impl Layout {
     }
 }
 
+/// Python also finds pyvenv.cfg beside its executable.
+fn is_virtual_environment(prefix: &Path) -> bool {
+    let folders = ["", "bin", "Scripts"].map(|folder| prefix.join(folder));
+    folders
+        .iter()
+        .any(|folder| files::is_there(&folder.join(VENV_CONFIG)))
+}
+
 pub(super) fn is_named(path: &Path, names: &[&str]) -> bool {
     names.contains(&&*files::name_of(path))
 }
@@ -89,7 +97,7 @@ impl Site {
         let (layout, prefix) = Layout::of(&path).unwrap_or((unknown, prefix));
         let kind = if layout == Layout::Target {
             PrefixKind::Bare
-        } else if files::is_there(&prefix.join(VENV_CONFIG)) {
+        } else if is_virtual_environment(prefix) {
             PrefixKind::Virtual
         } else if files::is_there(&path.with_file_name("os.py")) {
             PrefixKind::Installation
@@ -126,6 +134,11 @@ impl Site {
     /// Whether it is what `pip install --target` makes, with no prefix around it.
     pub fn is_target_folder(&self) -> bool {
         self.layout == Layout::Target
+    }
+
+    /// Whether the user's own code may lie beside the distributions, as in a package for AWS Lambda.
+    pub fn may_hold_own_code(&self) -> bool {
+        self.is_target_folder() && !is_named(&self.path, &SITE_NAMES)
     }
 
     /// Whether `--target` may have been used on it although it is named like a site, as in a layer

@@ -27,3 +27,9 @@ pub(crate) fn places(site: &Site, reader: &Reader<'_>) -> Vec<PathBuf> {
     }
     places
 }
+
+/// Whether a site's prefix has a standard library, as a system or a conda environment does.
+pub(crate) fn is_in_prefix(site: &Site, reader: &Reader<'_>) -> bool {
+    let has_landmark = |place: &PathBuf| reader.is_file(&place.join("os.py"));
+    !site.is_target_folder() && places(site, reader).iter().any(has_landmark)
+}

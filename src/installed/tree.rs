@@ -1,7 +1,7 @@
 //! Searching a whole tree, such as an unpacked image, for sites. No link is followed.
 
 use super::names::is_distribution;
-use super::site::{SITE_NAMES, Site, is_named};
+use super::site::{SITE_NAMES, Site, VENV_CONFIG, is_named};
 use crate::error::{Error, Result};
 use crate::format::layout::DIST_INFO;
 use crate::source::{Engine, files};
@@ -14,6 +14,8 @@ const NOT_FILES: [&str; 3] = ["proc", "sys", "dev"];
 #[derive(Default)]
 pub(super) struct Found {
     pub sites: Vec<PathBuf>,
+    /// The folders that have a pyvenv.cfg.
+    pub virtual_environments: Vec<PathBuf>,
     /// For the folders that could not be listed.
     pub errors: Vec<Error>,
 }
@@ -25,6 +27,11 @@ pub(super) fn search(root: &Path, engine: &Engine) -> Result<Found> {
         engine.interruption.check(root)?;
         let entry = match entry {
             Ok(entry) if entry.file_type().is_dir() => entry,
+            Ok(entry) if entry.file_name() == VENV_CONFIG => {
+                let prefix = entry.path().parent().map(Path::to_owned);
+                found.virtual_environments.extend(prefix);
+                continue;
+            }
             Ok(_) => continue,
             Err(error) => {
                 found.errors.push(files::walk_error(error, root));

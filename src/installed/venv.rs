@@ -31,12 +31,24 @@ pub(crate) fn is_runtime_library(name: &str) -> bool {
     is_dll("python") || is_dll("vcruntime") || name.starts_with("libpypy")
 }
 
-/// The folder of the interpreter that the environment was made from. Python takes the first.
-pub(crate) fn home(site: &Site, reader: &Reader<'_>) -> Option<PathBuf> {
-    let config = reader.read(&site.prefix.join(VENV_CONFIG), Limit::MetadataSize);
-    let config = config.ok()?;
-    let text = String::from_utf8_lossy(&config);
-    let mut settings = text.lines().filter_map(|line| line.split_once('='));
-    let (_, home) = settings.find(|(key, _)| key.trim().eq_ignore_ascii_case("home"))?;
-    Some(home.trim().into())
+/// The settings in pyvenv.cfg. There are none if the file cannot be read.
+pub(crate) struct Config(String);
+
+impl Config {
+    pub fn of(site: &Site, reader: &Reader<'_>) -> Self {
+        let content = reader.read(&site.prefix.join(VENV_CONFIG), Limit::MetadataSize);
+        Self(String::from_utf8_lossy(&content.unwrap_or_default()).into_owned())
+    }
+
+    /// The first value of a key, which is the one that Python takes for `home`.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        let mut settings = self.0.lines().filter_map(|line| line.split_once('='));
+        let (_, value) = settings.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
+        Some(value.trim())
+    }
+
+    /// The folder of the interpreter that the environment was made from.
+    pub fn home(&self) -> Option<PathBuf> {
+        self.get("home").map(PathBuf::from)
+    }
 }

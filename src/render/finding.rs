@@ -24,12 +24,21 @@ impl Group<'_> {
 }
 
 pub(super) fn groups<'a>(report: &'a Report, options: &Options) -> Vec<Group<'a>> {
+    let is_silenced = options.quiet && report.passed();
     let mut groups = Vec::new();
     for findings in report.findings().chunk_by(belong_together) {
         let first = &findings[0];
+        // A planted hook can be listed in RECORD like a sound one, so only a reader can tell.
+        if report.kind().is_installed() && first.is_startup_hook() {
+            groups.push(Group {
+                shown: findings,
+                left_out: 0,
+            });
+            continue;
+        }
         // A note that makes the outcome incomplete has to be there to explain it.
         let is_minor = first.level() == Level::Note && !first.rule().definition().leaves_unchecked;
-        if is_minor && !options.verbose {
+        if is_silenced || (is_minor && !options.verbose) {
             continue;
         }
         let longest = if first.level() == Level::Error {

@@ -96,9 +96,6 @@ impl Annotation {
 
 fn annotations_of(report: &Report, options: &Options) -> Vec<Annotation> {
     let mut annotations = Vec::new();
-    if report.passed() && options.quiet {
-        return annotations;
-    }
     let target = report.target().to_string_lossy();
     if let Some(error) = report.error() {
         annotations.push(Annotation {

@@ -3,7 +3,7 @@
 use super::finding::{Group, groups, help, labelled_values};
 use super::json;
 use super::options::{BOLD, CYAN, DIM, GREEN, Options, RED, level_style, outcome_style};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::report::{ChangedFile, Finding, Report};
 use crate::text::inert;
 use anstyle::Style;
@@ -11,15 +11,13 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 /// Writes a report for people. A long run of one rule is cut short and notes are left out, unless
-/// verbose.
+/// verbose. The start-up hooks of an environment are always listed.
 pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> io::Result<()> {
     let groups = groups(report, options);
     // An environment has too many distributions to list the sound ones.
-    let is_unremarkable = groups.is_empty()
-        && report.changes().is_empty()
-        && report.kind().is_installed()
-        && !options.verbose;
-    if report.passed() && (options.quiet || is_unremarkable) {
+    let is_unremarkable =
+        report.changes().is_empty() && report.kind().is_installed() && !options.verbose;
+    if report.passed() && groups.is_empty() && (options.quiet || is_unremarkable) {
         return Ok(());
     }
     let outcome = report.outcome();
@@ -82,15 +80,16 @@ fn write_error(
         "  {} {cause}",
         options.paint(RED.bold(), "cannot check:")
     )?;
-    if let Some(limit) = error.limit() {
-        writeln!(
-            out,
-            "    {} {}",
-            options.paint(BOLD, "help:"),
-            options.limit_help(limit)
-        )?;
-    }
-    Ok(())
+    let help = match error.limit() {
+        Some(limit) => options.limit_help(limit),
+        None if error.kind() == ErrorKind::Interpreter && options.command_line => {
+            "name the environment's release of Python with `--bytecode PYTHON`, or leave bytecode \
+             unverified with `--no-bytecode`"
+                .to_owned()
+        }
+        None => return Ok(()),
+    };
+    writeln!(out, "    {} {help}", options.paint(BOLD, "help:"))
 }
 
 fn write_group(out: &mut dyn Write, group: &Group<'_>, options: &Options) -> io::Result<()> {

@@ -1,11 +1,11 @@
 //! The line that ends a run of `verify` or `audit`.
 
 use super::options::{Options, outcome_style};
-use crate::report::{Level, Outcome, Summary};
-use crate::text::{counted, grouped, size};
+use crate::report::{Basis, BytecodeStatus, InstalledCounts, Level, Outcome, SiteBasis, Summary};
+use crate::text::{counted, grouped, inert, size};
 use std::io::{self, Write};
 
-/// Writes the one line that ends a run.
+/// Writes the one line that ends a run. After an audit, it says what the verdict trusted.
 pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::Result<()> {
     let mut parts = vec![
         targets(summary),
@@ -15,13 +15,13 @@ pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -
             size(summary.bytes)
         ),
     ];
-    if let Some(installed) = summary.installed
-        && installed.unverified > 0
-    {
-        let unverified = grouped(installed.unverified);
-        parts.push(format!(
-            "{unverified} unverified (bytecode, or no digest on record)"
-        ));
+    if let Some(installed) = &summary.installed {
+        if installed.unverified > 0 {
+            parts.push(format!("{} unverified", grouped(installed.unverified)));
+        }
+        if installed.startup_hooks > 0 {
+            parts.push(counted(installed.startup_hooks, "start-up hook"));
+        }
     }
     for level in [Level::Error, Level::Warning, Level::Note] {
         if summary.findings(level) > 0 {
@@ -36,11 +36,72 @@ pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -
     }
     let outcome = summary.outcome();
     let verdict = options.paint(outcome_style(outcome).bold(), outcome.to_string());
-    writeln!(out, "{verdict}: {}", parts.join(", "))
+    let mut clauses = vec![parts.join(", ")];
+    if let Some(installed) = &summary.installed {
+        clauses.extend(trusted(installed, options));
+        clauses.extend(bytecode(&installed.sites));
+    }
+    writeln!(out, "{verdict}: {}", clauses.join("; "))
+}
+
+/// What the distributions were compared with, unless there are none.
+fn trusted(installed: &InstalledCounts, options: &Options) -> Option<String> {
+    let mut sources = Vec::new();
+    for (basis, count) in &installed.compared_with {
+        let source = match basis {
+            Basis::LockedWheel => "the locked wheels",
+            Basis::Wheel => "the original wheels",
+            Basis::Record => "the installed RECORD files",
+            Basis::PackageManager => "the lists of dpkg or conda",
+            Basis::Nothing => "no digests",
+        };
+        if installed.compared_with.len() == 1 {
+            sources.push(source.to_owned());
+        } else {
+            sources.push(format!("{source} for {}", grouped(*count)));
+        }
+    }
+    if sources.is_empty() {
+        return None;
+    }
+    let advice = if installed.sites.sought_wheels {
+        ""
+    } else if options.command_line {
+        " (use --lock or --fetch to compare with the original wheels)"
+    } else {
+        " (not with the original wheels)"
+    };
+    Some(format!("compared with {}{advice}", sources.join(", ")))
+}
+
+/// Which interpreters checked the bytecode, and whether any was left out.
+fn bytecode(sites: &SiteBasis) -> Vec<String> {
+    let mut interpreters = Vec::new();
+    for interpreter in &sites.interpreters {
+        let whose = if interpreter.own {
+            "the environment's own "
+        } else {
+            ""
+        };
+        let path = inert(&interpreter.path);
+        interpreters.push(format!("{whose}Python {} ({path})", interpreter.version));
+    }
+    let mut clauses = Vec::new();
+    if !interpreters.is_empty() {
+        clauses.push(format!("bytecode checked by {}", interpreters.join(", ")));
+    }
+    match sites.bytecode {
+        BytecodeStatus::Checked => {}
+        BytecodeStatus::Skipped => clauses.push("bytecode not checked".to_owned()),
+        BytecodeStatus::Incomplete => {
+            clauses.push("some bytecode could not be checked".to_owned());
+        }
+    }
+    clauses
 }
 
 fn targets(summary: &Summary) -> String {
-    if let Some(installed) = summary.installed {
+    if let Some(installed) = &summary.installed {
         let distributions = counted(installed.distributions, "distribution");
         return match installed.without_wheel {
             0 => distributions,
@@ -82,7 +143,9 @@ fn targets(summary: &Summary) -> String {
 
 fn findings(summary: &Summary, level: Level, options: &Options) -> String {
     let count = counted(summary.findings(level), level.id());
-    let are_hidden = level == Level::Note && !options.verbose;
+    let always_shown = summary.installed.as_ref().map_or(0, |it| it.startup_hooks);
+    let are_hidden =
+        level == Level::Note && !options.verbose && summary.findings(level) != always_shown;
     if are_hidden && options.command_line {
         format!("{count} (see -v)")
     } else {

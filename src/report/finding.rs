@@ -154,6 +154,11 @@ impl Finding {
         self.0.help
     }
 
+    /// Whether it names a file that runs whenever Python starts.
+    pub(crate) fn is_startup_hook(&self) -> bool {
+        matches!(self.rule(), Rule::StartupHook | Rule::StartupHookUnowned)
+    }
+
     pub(super) fn set_level(&mut self, level: Level) {
         self.0.level = level;
         self.0.allowed = level == Level::Note;

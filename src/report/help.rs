@@ -18,6 +18,7 @@ pub(crate) enum Help {
     ShippedBroken,
     Repackaged,
     SharedData,
+    NewRelease,
 }
 
 impl Help {
@@ -44,6 +45,10 @@ impl Help {
             }
             Self::SharedData => {
                 "it is not code, so this matters only if a package reads it; tell both projects"
+            }
+            Self::NewRelease => {
+                "read it; if the tool that made the environment wrote it, update truewheel, or allow \
+                 this rule for this file"
             }
             Self::Repackaged => {
                 "the package manager's own digests are used where RECORD has none or is stale"

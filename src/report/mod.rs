@@ -1,5 +1,6 @@
 //! Rules, findings and reports.
 
+mod basis;
 mod changed_file;
 mod definition;
 mod finding;
@@ -22,8 +23,10 @@ pub use rule::Rule;
 pub use summary::Summary;
 pub use target::Report;
 
+pub(crate) use basis::{Basis, BytecodeStatus, Interpreter, SiteBasis};
 pub(crate) use definition::Remedy;
 pub(crate) use findings::Findings;
 pub(crate) use help::Help;
 pub(crate) use policy::Policy;
+pub(crate) use summary::InstalledCounts;
 pub(crate) use target::JSON_SCHEMA;

@@ -462,8 +462,14 @@ rules! {
     "Installed environments" {
         FileUnowned {
             id: "file-unowned",
+            level: Error,
+            meaning: "No distribution lists a file or link that Python can import or a shell can run: a module, a native library, bytecode without a source, a `.pth` file that adds a folder, or a command.",
+            help: "read it before you use this environment again, and remove it unless you put it there",
+        }
+        DataUnowned {
+            id: "data-unowned",
             level: Warning,
-            meaning: "site-packages, or a virtual environment's scripts folder, has a file or link that no distribution lists, and that is not bytecode of a known source.",
+            meaning: "No distribution lists a file of any other kind, in site-packages or in a virtual environment's scripts folder.",
             help: "find out what wrote it; no uninstall will remove it",
         }
         StartupHookUnowned {
@@ -475,7 +481,7 @@ rules! {
         BytecodeUnchecked {
             id: "bytecode-unchecked",
             level: Warning,
-            meaning: "Bytecode that no digest covers is marked unchecked-hash, so Python runs it whatever the source says.",
+            meaning: "Bytecode that was not verified is marked unchecked-hash, so Python runs it whatever the source says.",
             help: "delete the file; Python compiles the source again",
         }
         FileShared {
@@ -506,13 +512,13 @@ rules! {
         OriginUnknown {
             id: "origin-unknown",
             level: Warning,
-            meaning: "No original wheel of this distribution is in the folder, or can be fetched.",
+            meaning: "The distribution has no original wheel: the folder or the index lacks it, or it was built from source.",
             help: "add its wheel to the folder of original wheels, or find out what installed it",
         }
         ScriptModified {
             id: "script-modified",
-            level: Warning,
-            meaning: "Whatever RECORD says, a generated command does more than import and call its entry point, or a script that an installer wrote names another interpreter than the environment's.",
+            level: Error,
+            meaning: "Whatever RECORD says, a generated command does more than import and call its entry point, a script that an installer wrote names another interpreter than the environment's, or an activation script has a line that venv, virtualenv and uv do not write.",
             help: "read it before you run it; if the environment was moved or copied, make it again",
         }
         BytecodeMismatch {
@@ -523,7 +529,7 @@ rules! {
         }
         DistributionIncomplete {
             id: "distribution-incomplete",
-            level: Warning,
+            level: Error,
             meaning: "A dist-info folder has no METADATA or an empty RECORD, or has no RECORD although pip or uv installed it.",
             help: "an install was cut short or damaged; remove the folder and install the distribution again",
         }
@@ -542,7 +548,7 @@ rules! {
         Unverifiable {
             id: "unverifiable",
             level: Note,
-            meaning: "Files have nothing to be compared with: their distribution has no RECORD, is an egg or is editable, or they came with the environment.",
+            meaning: "Files have nothing to be compared with: their distribution has no RECORD, is an egg or is editable, they came with the environment, or they are your own code in a `--target` folder.",
             help: "these files count as unverified, not as passed",
         }
     }

@@ -1,11 +1,12 @@
 //! Totals over the reports of a run.
 
-use super::finding::Finding;
+use super::basis::{Basis, SiteBasis};
 use super::level::Level;
 use super::outcome::{Outcome, TargetKind};
 use super::rule::Rule;
 use super::target::Report;
 use serde::{Serialize, Serializer};
+use std::collections::BTreeMap;
 
 /// Totals over several reports.
 ///
@@ -48,12 +49,46 @@ struct FindingCounts {
     note: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct InstalledCounts {
     pub distributions: u64,
     pub unverified: u64,
-    /// The distributions for which a folder of original wheels has none.
+    /// The distributions that have no original wheel.
     pub without_wheel: u64,
+    pub startup_hooks: u64,
+    /// The number of distributions for each basis.
+    #[serde(serialize_with = "serialize_by_id")]
+    pub compared_with: BTreeMap<Basis, u64>,
+    #[serde(flatten)]
+    pub sites: SiteBasis,
+}
+
+impl InstalledCounts {
+    fn add(&mut self, report: &Report) {
+        self.unverified += report.unverified_paths().len() as u64;
+        for finding in report.findings() {
+            if finding.rule() == Rule::OriginUnknown {
+                self.without_wheel += 1;
+            }
+            if finding.is_startup_hook() {
+                self.startup_hooks += 1;
+            }
+        }
+        if let Some(basis) = report.basis {
+            self.distributions += 1;
+            *self.compared_with.entry(basis).or_default() += 1;
+        }
+        if let Some(site) = &report.site_basis {
+            self.sites.merge(site);
+        }
+    }
+}
+
+fn serialize_by_id<S: Serializer>(
+    counts: &BTreeMap<Basis, u64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(counts.iter().map(|(basis, count)| (basis.id(), count)))
 }
 
 impl Summary {
@@ -80,15 +115,7 @@ impl Summary {
             self.checked_sdists += 1;
         }
         if report.kind().is_installed() {
-            let installed = self.installed.get_or_insert_default();
-            installed.unverified += report.unverified_paths().len() as u64;
-            let mut rules = report.findings().iter().map(Finding::rule);
-            if rules.any(|rule| rule == Rule::OriginUnknown) {
-                installed.without_wheel += 1;
-            }
-            if report.kind() == TargetKind::Distribution {
-                installed.distributions += 1;
-            }
+            self.installed.get_or_insert_default().add(report);
         }
     }
 
@@ -137,7 +164,7 @@ impl<'a> FromIterator<&'a Report> for Summary {
 }
 
 #[derive(Serialize)]
-struct SummaryJson {
+struct SummaryJson<'a> {
     outcome: Outcome,
     reports: ReportCounts,
     findings: FindingCounts,
@@ -145,7 +172,7 @@ struct SummaryJson {
     bytes: u64,
     sdists: u64,
     #[serde(flatten)]
-    installed: Option<InstalledCounts>,
+    installed: Option<&'a InstalledCounts>,
 }
 
 impl Serialize for Summary {
@@ -157,7 +184,7 @@ impl Serialize for Summary {
             files: self.files,
             bytes: self.bytes,
             sdists: self.sdists,
-            installed: self.installed,
+            installed: self.installed.as_ref(),
         };
         json.serialize(serializer)
     }

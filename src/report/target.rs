@@ -1,5 +1,6 @@
 //! The report on one target, and its JSON.
 
+use super::basis::{Basis, SiteBasis};
 use super::changed_file::ChangedFile;
 use super::finding::Finding;
 use super::level::Level;
@@ -43,6 +44,10 @@ pub struct Report {
     pub(crate) bytes: u64,
     pub(crate) unverified_paths: Vec<String>,
     pub(crate) changes: Vec<ChangedFile>,
+    /// Set for an installed distribution.
+    pub(crate) basis: Option<Basis>,
+    /// Set for the rest of a site.
+    pub(crate) site_basis: Option<SiteBasis>,
 }
 
 impl Report {
@@ -63,6 +68,8 @@ impl Report {
             bytes: 0,
             unverified_paths: Vec::new(),
             changes: Vec::new(),
+            basis: None,
+            site_basis: None,
         }
     }
 
@@ -191,6 +198,12 @@ impl Report {
         &self.unverified_paths
     }
 
+    /// What an installed distribution's files were compared with: `locked-wheel`, `wheel`, `record`,
+    /// `package-manager` or `nothing`.
+    pub fn compared_with(&self) -> Option<&'static str> {
+        self.basis.map(Basis::id)
+    }
+
     /// The files that differ from an original wheel's, if the audit was
     /// [asked for them](crate::Auditor::changes).
     pub fn changes(&self) -> &[ChangedFile] {
@@ -222,6 +235,10 @@ struct ReportJson<'a> {
     unverified: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unverified_paths: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compared_with: Option<&'static str>,
+    #[serde(flatten)]
+    site_basis: Option<&'a SiteBasis>,
     findings: &'a [Finding],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     changes: &'a [ChangedFile],
@@ -241,6 +258,8 @@ impl Serialize for Report {
             bytes: self.bytes,
             unverified: self.unverified(),
             unverified_paths: self.kind.is_installed().then_some(&self.unverified_paths),
+            compared_with: self.compared_with(),
+            site_basis: self.site_basis.as_ref(),
             findings: &self.findings,
             changes: &self.changes,
         };

@@ -1,6 +1,6 @@
 //! Layouts, package managers, locks and what an audit says of causes.
 
-use crate::environments::{Environment, RECORD};
+use crate::environments::{COMMAND, COMMAND_TEXT, Environment, RECORD, SITE};
 use crate::support::{CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put};
 use crate::{findings, scratch};
 use truewheel::{Algorithm, Auditor, ErrorKind, Hash, Level, Lock, Verifier};
@@ -96,12 +96,13 @@ fn a_change_at_the_end_of_a_file_of_any_size_is_found() {
 #[test]
 fn a_planted_egg_excuses_no_planted_file() {
     let environment = Environment::with_demo();
+    environment.put("x.egg-info/PKG-INFO", "Name: x\nVersion: 1\n");
     environment.put("x.egg-info/top_level.txt", "demo\nsitecustomize\n");
     environment.put("demo/core/__init__.py", "");
     environment.put("sitecustomize.py", "");
     assert_eq!(
         environment.faults(false),
-        "startup-hook-unowned:sitecustomize.py file-unowned:demo/core/__init__.py"
+        "file-unowned:demo/core/__init__.py startup-hook-unowned:sitecustomize.py"
     );
 }
 
@@ -300,5 +301,99 @@ fn a_changed_hard_link_gets_a_hint() {
         environment.audit(false)[0].findings()[0]
             .help()
             .contains("uv cache clean")
+    );
+}
+
+#[test]
+fn an_unowned_file_is_an_error_if_it_can_run_and_else_a_warning() {
+    let (code, data) = ("file-unowned", "data-unowned");
+    for (path, content, rule) in [
+        ("demo/core.cpython-312-x86_64-linux-gnu.so", "", code),
+        ("demo/core/__init__.pyc", "", code),
+        ("demo/NEW.PY", "", code),
+        ("demo.libs/libc.so.6", "\x7fELF and more", code),
+        ("demo/helper", "#!/bin/sh\n", code),
+        ("other-1.dist-info/entry_points.txt", "[pytest11]\n", code),
+        ("demo/weights.pth", "/a/path\n", data),
+        ("empty.pth", "# nothing\n", data),
+        ("demo/core.pyi", "", data),
+        ("demo/core.py.orig", "", data),
+    ] {
+        let environment = Environment::with_demo();
+        environment.install(&project("other", "1").build());
+        environment.put(path, content);
+        assert_eq!(environment.faults(false), format!("{rule}:{path}"));
+        let has_passed = environment.audit(false).iter().all(|it| it.passed());
+        assert_eq!(has_passed, rule == data, "{path}");
+    }
+}
+
+#[test]
+fn a_bare_folder_with_an_egg_s_name_excuses_no_module() {
+    let environment = Environment::with_demo();
+    environment.put("simplejson.egg-info/top_level.txt", "simplejson\n");
+    environment.put("simplejson.py", "");
+    assert_eq!(environment.faults(false), "file-unowned:simplejson.py");
+}
+
+#[test]
+fn an_install_by_setup_py_develop_passes_and_excuses_nothing_else() {
+    let environment = Environment::empty(SITE);
+    put(&environment.root(), "pyvenv.cfg", "");
+    let sources = environment.wheels().join("src");
+    for (file, text) in [
+        ("PKG-INFO", "Name: My-App\nVersion: 1.0\n"),
+        ("entry_points.txt", "[console_scripts]\napp = app:main\n"),
+        ("SOURCES.txt", "bin/tool\nsrc/app.py\n"),
+        ("top_level.txt", "app\n"),
+    ] {
+        put(&sources.join("My_App.egg-info"), file, text);
+    }
+    let line = format!("{}\n", sources.display());
+    environment.put("My-App.egg-link", format!("{line}../"));
+    environment.put("easy-install.pth", &line);
+    environment.put("../../../bin/app", "#!/env/bin/python\n");
+    environment.put("../../../bin/tool", "#!/env/bin/python\n");
+    assert_eq!(environment.faults(false), "");
+
+    environment.put("app.py", "");
+    environment.put("easy-install.pth", format!("{line}/planted\n"));
+    assert_eq!(
+        environment.faults(false),
+        "file-unowned:app.py file-unowned:easy-install.pth"
+    );
+}
+
+#[test]
+fn a_seed_that_the_lock_lacks_vouches_only_for_its_own_files() {
+    let faults = |seed: crate::support::Built| {
+        let environment = Environment::empty(SITE);
+        environment.install(&seed);
+        let lock = Lock::from_bytes("lock", b"demo==1.0").unwrap();
+        let auditor = Auditor::new().verifier(Verifier::new().lock(lock));
+        findings(&auditor.audit(environment.root()).unwrap(), Level::Warning)
+    };
+    let setuptools = || project("setuptools", "80").file("_distutils_hack/__init__.py", "");
+    assert_eq!(faults(setuptools().build()), [""; 0]);
+    let with_plant = setuptools().file("setuptools.pth", "import os").build();
+    assert_eq!(faults(with_plant), ["lock-unlisted"]);
+}
+
+#[test]
+fn a_command_that_conda_generated_is_judged_by_its_form() {
+    let environment = Environment::with_demo();
+    let files = ["bin/demo", "site-packages/demo-1.0.dist-info/METADATA"];
+    let list = serde_json::json!({ "files": files }).to_string();
+    put(&environment.root(), "conda-meta/demo.json", list);
+    let for_a_spaced_path = "#!/bin/sh\n'''exec' \"/a b/python\" \"$0\" \"$@\" #'''";
+    let by_conda = COMMAND_TEXT
+        .replace("#!/env/bin/python", for_a_spaced_path)
+        .replace("demo.core", "demo");
+    environment.put(COMMAND, &by_conda);
+    assert_eq!(environment.faults(false), "");
+    environment.put(COMMAND, by_conda + "print(1)\n");
+    assert_eq!(
+        environment.faults(false),
+        format!("script-modified:{COMMAND}")
     );
 }

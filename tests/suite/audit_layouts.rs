@@ -210,3 +210,133 @@ fn an_editable_line_admits_only_what_was_installed_from_its_folder() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn what_changes_how_the_interpreter_starts_is_an_error() {
+    use std::os::unix::fs::symlink;
+
+    let environment = virtual_environment("#!BIN/python");
+    let root = environment.root();
+    put(&root, "bin/notes.txt", "");
+    put(&root, "bin/python._pth", "/planted\n");
+    assert_eq!(
+        environment.faults(false),
+        "file-unowned:../../../bin/python._pth data-unowned:../../../bin/notes.txt"
+    );
+
+    // Python still takes this for a virtual environment.
+    let environment = virtual_environment("#!BIN/python");
+    let root = environment.root();
+    std::fs::rename(root.join("pyvenv.cfg"), root.join("bin/pyvenv.cfg")).unwrap();
+    assert_eq!(
+        environment.faults(false),
+        "file-unowned:../../../bin/pyvenv.cfg"
+    );
+
+    // The link is sound, but Python would take its standard library from beside this home.
+    let environment = virtual_environment("#!BIN/python");
+    let root = environment.root();
+    let real = put(&environment.wheels(), "python3", "");
+    let home = root.join("planted/bin");
+    std::fs::create_dir_all(&home).unwrap();
+    put(&root, "pyvenv.cfg", format!("home = {}", home.display()));
+    symlink(&real, home.join("python3")).unwrap();
+    symlink(&real, root.join("bin/python3")).unwrap();
+    assert_eq!(
+        environment.faults(false),
+        "file-unowned:../../../bin/python3"
+    );
+}
+
+#[test]
+fn a_program_is_not_excused_by_an_interpreter_s_name() {
+    let environment = virtual_environment("#!BIN/python");
+    let faults = || findings(&environment.audit(false), Level::Warning);
+    let before = faults();
+    for name in ["bin/python", "bin/python3"] {
+        put(&environment.root(), name, "\x7fELF, as copied");
+    }
+    assert_eq!(faults(), before);
+    put(&environment.root(), "bin/python3.9", "\x7fELF, planted");
+    assert!(faults().contains(&"file-unowned:../../../bin/python3.9".to_owned()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_site_behind_a_link_is_audited() {
+    let environment = virtual_environment("#!BIN/python");
+    let hidden = put(&environment.wheels(), "hidden/planted.py", "");
+    let link = environment.root().join("lib/python3/dist-packages");
+    std::fs::create_dir(link.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink("../../../wheels/hidden", link).unwrap();
+    let tree = hidden.ancestors().nth(3).unwrap();
+    for target in [&environment.root(), tree] {
+        let reports = truewheel::audit(target).unwrap();
+        let found = findings(&reports, Level::Warning);
+        assert!(
+            found.contains(&"file-unowned:planted.py".to_owned()),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn the_site_that_pipx_shares_is_audited_too() {
+    let (application, shared) = (Environment::with_demo(), Environment::with_demo());
+    put(&application.root(), "pipx_metadata.json", "{}");
+    application.put("pipx_shared.pth", shared.path("").to_str().unwrap());
+    assert_eq!(application.faults(false), "");
+    shared.put("simplejson.py", "");
+    assert_eq!(application.faults(false), "file-unowned:simplejson.py");
+
+    application.put("pipx_shared.pth", shared.wheels().to_str().unwrap());
+    assert_eq!(application.faults(false), "file-unowned:pipx_shared.pth");
+}
+
+#[test]
+fn own_code_lies_beside_the_packages_of_a_target_folder_and_never_in_them() {
+    let environment = Environment::empty("");
+    environment.install(&demo().file("six.py", "").build());
+    for own in ["handler.py", "app/models.py", "app/data.json"] {
+        environment.put(own, "");
+    }
+    assert_eq!(
+        findings(&environment.audit(false), Level::Note),
+        ["unverifiable:app", "unverifiable:handler.py"]
+    );
+    for planted in ["demo/more.py", "six/__init__.py", "six.so"] {
+        environment.put(planted, "");
+        assert_eq!(environment.faults(false), format!("file-unowned:{planted}"));
+        environment.remove(planted);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_activation_script_has_only_the_lines_that_its_tool_wrote() {
+    for name in ["env", "my env (2)"] {
+        let folder = scratch();
+        let root = folder.path().join(name);
+        let mut venv = std::process::Command::new("python3");
+        venv.args(["-m", "venv", "--without-pip", "--prompt", "a b"]);
+        assert!(venv.arg(&root).status().unwrap().success());
+        let read = |file: &str| std::fs::read_to_string(root.join(file)).unwrap();
+        let audit = || findings(&truewheel::audit(&root).unwrap(), Level::Note).join(" ");
+        let (config, sound) = (read("pyvenv.cfg"), read("bin/activate"));
+        // A release of Python that is newer than the table of known lines gets only notes.
+        assert!(!audit().contains("script-modified"), "{}", audit());
+
+        put(&root, "pyvenv.cfg", format!("version = 3.12.1\n{config}"));
+        for planted in [
+            format!("{sound}echo planted\n"),
+            sound.replace(root.to_str().unwrap(), "/planted"),
+            sound.replace("a b", "$(echo planted)"),
+        ] {
+            put(&root, "bin/activate", planted);
+            assert!(audit().contains("script-modified:../../../bin/activate"));
+        }
+        put(&root, "pyvenv.cfg", format!("uv = 99.0\n{config}"));
+        assert!(audit().starts_with("unverifiable:../../../bin/"));
+    }
+}

@@ -2,11 +2,11 @@
 
 use crate::environments::Environment;
 use crate::findings;
-use crate::support::{CHANGED_TEXT, CORE};
+use crate::support::{CHANGED_TEXT, CORE, demo, put};
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use truewheel::{Auditor, ErrorKind, Level, Report};
+use truewheel::{Auditor, ErrorKind, Level, Outcome, Report, Summary};
 
 const MISMATCH: &str = "bytecode-mismatch";
 const HEADER_LENGTH: usize = 16;
@@ -36,11 +36,18 @@ fn compile(environment: &Environment, source: &str, options: &str) -> PathBuf {
     python_prints(&code, environment.path(source))
 }
 
+/// The demo, in a site whose path names no version of Python.
+fn with_demo() -> Environment {
+    let environment = Environment::empty("lib/python3/site-packages");
+    environment.install(&demo().build());
+    environment
+}
+
 const BY_TIME: &str = "invalidation_mode=Mode.TIMESTAMP";
 
 /// The demo, whose cached core has a sound header and the code of another source.
 fn planted(source: &str, options: &str) -> (Environment, PathBuf) {
-    let environment = Environment::with_demo();
+    let environment = with_demo();
     let cached = compile(&environment, CORE, options);
     environment.put("other.py", source);
     let other = compile(&environment, "other.py", options);
@@ -76,7 +83,7 @@ fn unverified(reports: &[Report]) -> u64 {
 
 #[test]
 fn sound_bytecode_of_every_kind_is_verified() {
-    let environment = Environment::with_demo();
+    let environment = with_demo();
     environment.add_listed(
         "demo/odd.py",
         "\"text\"\nassert 1\nx = 1e999 - 1e999, -0.0, 1 in {1, 'a'}\n",
@@ -188,4 +195,124 @@ fn a_program_that_is_no_python_is_an_error() {
         .audit(environment.root())
         .unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Interpreter);
+}
+
+fn python_folder() -> PathBuf {
+    let real_path = python().canonicalize().unwrap();
+    real_path.parent().unwrap().to_owned()
+}
+
+fn outcome(auditor: Auditor, environment: &Environment) -> Outcome {
+    Summary::from_iter(&auditor.audit(environment.root()).unwrap()).outcome()
+}
+
+#[test]
+fn loadable_bytecode_needs_an_interpreter_of_its_version() {
+    let among = |folders: &[PathBuf]| Auditor::new().bytecode_from(folders);
+    assert_eq!(outcome(among(&[]), &with_demo()), Outcome::Passed);
+
+    let (environment, cached) = planted(CHANGED_TEXT, BY_TIME);
+    assert_eq!(outcome(Auditor::new(), &environment), Outcome::Passed);
+    assert_eq!(outcome(among(&[]), &environment), Outcome::Incomplete);
+    let found = among(&[python_folder()]);
+    assert_eq!(outcome(found.clone(), &environment), Outcome::Failed);
+
+    fs::rename(&cached, cached.with_file_name("core.cpython-399.pyc")).unwrap();
+    for auditor in [found, Auditor::new().bytecode(python())] {
+        assert_eq!(outcome(auditor, &environment), Outcome::Incomplete);
+    }
+}
+
+#[test]
+fn bytecode_of_another_version_than_the_site_s_is_not_loaded() {
+    let environment = Environment::empty("lib/python3.99/site-packages");
+    environment.install(&demo().build());
+    compile(&environment, CORE, BY_TIME);
+    let auditor = Auditor::new().bytecode_from([""; 0]);
+    assert_eq!(outcome(auditor, &environment), Outcome::Passed);
+}
+
+#[test]
+fn a_difference_under_another_patch_release_proves_nothing() {
+    let minor = python_prints("import sys; print(sys.version_info.minor)", "");
+    let config = format!("version = 3.{}.99\n", minor.display());
+    for (source, expected) in [
+        (crate::support::CORE_TEXT, Outcome::Passed),
+        (CHANGED_TEXT, Outcome::Incomplete),
+    ] {
+        let (environment, _) = planted(source, BY_TIME);
+        put(&environment.root(), "pyvenv.cfg", &config);
+        let auditor = Auditor::new().bytecode(python());
+        assert_eq!(outcome(auditor, &environment), expected);
+    }
+}
+
+#[test]
+fn bytecode_as_conda_packaged_it_needs_no_interpreter() {
+    let (environment, cached) = planted(CHANGED_TEXT, BY_TIME);
+    let digest =
+        truewheel::Hash::of_bytes(truewheel::Algorithm::Sha256, &fs::read(&cached).unwrap());
+    let path = cached.strip_prefix(environment.root()).unwrap();
+    let paths = serde_json::json!([{"_path": path, "sha256": digest.to_hex()}]);
+    let list = serde_json::json!({"paths_data": {"paths": paths}}).to_string();
+    put(&environment.root(), "conda-meta/demo.json", list);
+    let without_python = || outcome(Auditor::new().bytecode_from([""; 0]), &environment);
+    assert_eq!(without_python(), Outcome::Passed);
+    compile(&environment, CORE, BY_TIME);
+    assert_eq!(without_python(), Outcome::Incomplete);
+}
+
+#[cfg(unix)]
+#[test]
+fn no_interpreter_is_found_by_way_of_the_environment_or_a_shim() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let environment = with_demo();
+    compile(&environment, CORE, BY_TIME);
+    let [own, linked, shims, plain] = [
+        environment.root().join("bin"),
+        environment.wheels().join("linked"),
+        environment.wheels().join("shims"),
+        environment.wheels().join("plain"),
+    ];
+    for folder in [&own, &linked, &plain] {
+        fs::create_dir_all(folder).unwrap();
+    }
+    symlink(python(), own.join("python3")).unwrap();
+    symlink(own.join("python3"), linked.join("python3")).unwrap();
+    symlink(python(), plain.join("python3")).unwrap();
+    let script = format!("#!/bin/sh\nexec {:?} \"$@\"\n", python());
+    let shim = put(&shims, "python3", script);
+    fs::set_permissions(shim, fs::Permissions::from_mode(0o755)).unwrap();
+
+    let among = |folder| outcome(Auditor::new().bytecode_from([folder]), &environment);
+    for folder in [own, linked, shims] {
+        assert_eq!(among(folder), Outcome::Incomplete);
+    }
+    assert_eq!(among(plain), Outcome::Passed);
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_command_checks_bytecode_unless_told_not_to_and_says_so() {
+    use crate::cli::{expect, truewheel};
+
+    let (environment, _) = planted(CHANGED_TEXT, BY_TIME);
+    let audit = |arguments: &str, path: &PathBuf| {
+        let mut command = truewheel(arguments);
+        command.arg(environment.root()).env("PATH", path);
+        for name in ["PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"] {
+            command.env(name, environment.wheels());
+        }
+        command
+    };
+    let (folder, nowhere) = (python_folder(), environment.wheels());
+    expect(
+        &mut audit("audit", &folder),
+        1,
+        "bytecode checked by Python 3.",
+    );
+    expect(&mut audit("audit", &nowhere), 2, "`--no-bytecode`");
+    let mut skipping = audit("audit --no-bytecode", &nowhere);
+    expect(&mut skipping, 0, "bytecode not checked");
 }

@@ -529,3 +529,45 @@ fn explain_knows_alerts_and_their_groups() {
         "did you mean `hash-mismatch`",
     );
 }
+
+#[test]
+fn an_audit_shows_every_hook_and_says_what_it_trusted() {
+    let environment = Environment::with_demo();
+    for number in 0..6 {
+        environment.add_listed(&format!("x{number}.pth"), "import os\n");
+    }
+    for arguments in ["audit", "audit -q", "audit --format github"] {
+        let (status, output) = run(truewheel(arguments).arg(environment.root()));
+        assert_eq!(
+            (status, output.matches(".pth runs").count()),
+            (0, 6),
+            "{output}"
+        );
+        let last_line = output.lines().last().unwrap();
+        for words in ["6 start-up hooks", "RECORD", "--lock", "--fetch"] {
+            assert!(last_line.contains(words), "{last_line}");
+        }
+    }
+}
+
+#[test]
+fn an_audit_with_a_lock_compares_the_files_with_the_locked_wheels() {
+    let environment = Environment::empty(crate::environments::SITE);
+    let wheel = demo().build();
+    environment.install(&wheel);
+    let digest = truewheel::Hash::of_bytes(truewheel::Algorithm::Sha256, &wheel.bytes());
+    let line = format!(
+        "./demo-1.0-py3-none-any.whl --hash=sha256:{}",
+        digest.to_hex()
+    );
+    let lock = put(&environment.wheels(), "requirements.txt", line);
+    let mut command = truewheel("audit --offline --show-changes --lock");
+    command.arg(lock).arg(environment.root());
+    command.env("TRUEWHEEL_CACHE_DIR", environment.wheels().join("cache"));
+
+    expect(&mut command, 0, "compared with the locked wheels");
+    environment.replace_listed(crate::support::CORE, "edited");
+    expect(&mut command, 1, "origin-mismatch");
+    std::fs::remove_file(environment.wheels().join("demo-1.0-py3-none-any.whl")).unwrap();
+    expect(&mut command, 2, "incomplete");
+}

@@ -216,7 +216,7 @@ fn cases() -> Vec<Case> {
                 env.put("x.pth", "../../../extra\n");
                 env.put("../../../extra/sitecustomize.py", "");
             },
-            "startup-hook-unowned:../../../extra/sitecustomize.py file-unowned:x.pth",
+            "file-unowned:x.pth startup-hook-unowned:../../../extra/sitecustomize.py",
             SAME,
         ),
         (
@@ -239,12 +239,17 @@ fn cases() -> Vec<Case> {
                 env.put("cut-1.dist-info/RECORD", "");
             },
             "distribution-incomplete:cut-1.dist-info",
-            "origin-unknown:cut-1.dist-info distribution-incomplete:cut-1.dist-info",
+            "distribution-incomplete:cut-1.dist-info origin-unknown:cut-1.dist-info",
         ),
         (|env| env.remove(CORE), "file-missing:demo/core.py", SAME),
         (
             |env| env.put("demo/new.py", ""),
             "file-unowned:demo/new.py",
+            SAME,
+        ),
+        (
+            |env| env.put("demo/cache.json", "{}"),
+            "data-unowned:demo/cache.json",
             SAME,
         ),
         (
@@ -283,6 +288,11 @@ fn cases() -> Vec<Case> {
         (
             |env| env.put("demo/__pycache__/gone.cpython-312.pyc", ""),
             "file-unowned:demo/__pycache__/gone.cpython-312.pyc",
+            SAME,
+        ),
+        (
+            |env| env.put("demo/__pycache__/gone.cpython-312-pytest-8.3.4.pyc", ""),
+            "",
             SAME,
         ),
         (

@@ -5,6 +5,8 @@ use crate::input::{Input, Named};
 use crate::options::Options;
 use crate::output::Output;
 use crate::run::Run;
+use crate::shared::python_folders;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::path::PathBuf;
@@ -112,17 +114,30 @@ pub fn audit(environments: Vec<PathBuf>, options: &Bound<'_, PyDict>) -> PyResul
     if let Some(folder) = options.take::<PathBuf>("wheels")? {
         auditor = auditor.wheels(folder);
     }
-    if let Some(python) = options.take::<PathBuf>("bytecode")? {
-        auditor = auditor.bytecode(which::which(&python).unwrap_or(python));
-    }
-    let fetches = options.flag("fetch")?;
-    run.start(options, move |run| {
-        if fetches {
-            auditor = auditor.provider(run.fetching.fetcher(&run.verifier, &environments)?);
+    let named_python: Option<PathBuf> = options.take("bytecode")?;
+    auditor = match (named_python, options.flag("no_bytecode")?) {
+        (Some(_), true) => {
+            let conflict = "audit() takes `bytecode` or `no_bytecode`, not both";
+            return Err(PyValueError::new_err(conflict));
         }
-        let reports = auditor
-            .verifier(run.verifier.clone())
-            .audit_all(&environments)?;
+        (Some(python), false) => auditor.bytecode(which::which(&python).unwrap_or(python)),
+        (None, false) => auditor.bytecode_from(own_folder().into_iter().chain(python_folders())),
+        (None, true) => auditor,
+    };
+    let fetches_all = options.flag("fetch")?;
+    run.start(options, move |run| {
+        auditor = auditor.verifier(run.verifier.clone());
+        if fetches_all || auditor.has_lock() {
+            let fetcher = run.fetching.fetcher(&run.verifier, &environments)?;
+            auditor = auditor.provider(fetcher).only_locked(!fetches_all);
+        }
+        let reports = auditor.audit_all(&environments)?;
         Reports::of(&reports, &Summary::from_iter(&reports), run)
     })
+}
+
+/// The folder of the interpreter that runs this code, which the caller therefore trusts already.
+fn own_folder() -> Option<PathBuf> {
+    let program = std::env::current_exe().ok()?.canonicalize().ok()?;
+    Some(program.parent()?.to_owned())
 }

@@ -1,6 +1,10 @@
 """Each function gives what its command does."""
 
+import hashlib
 import io
+import marshal
+import platform
+import py_compile
 import re
 import shutil
 import threading
@@ -95,6 +99,25 @@ def test_audit(tmp_path):
     assert "+    return 42" in reports[0].changes[0].hunks and "demo/core.py" in str(reports)
     assert without_help(reports.to_list()) == command_json("audit", "site", "--wheels", GOOD.parent, "--show-changes")
     assert next(report for report in truewheel.audit() if report.name == "truewheel").passed
+
+
+def test_audit_checks_bytecode_unless_told_not_to(tmp_path):
+    zipfile.ZipFile(GOOD).extractall(tmp_path / "site")
+    cached = Path(py_compile.compile("site/demo/core.py"))
+    assert truewheel.audit("site")[-1].interpreters[0].version == platform.python_version()
+    cached.write_bytes(cached.read_bytes()[:16] + marshal.dumps(compile("print(1)", "", "exec")))
+    assert [finding.rule for finding in truewheel.audit("site").findings] == ["bytecode-mismatch"]
+    skipped = truewheel.audit("site", no_bytecode=True)
+    assert skipped.passed and skipped[-1].bytecode == "skipped"
+
+
+def test_audit_compares_with_the_locked_wheels(tmp_path):
+    zipfile.ZipFile(GOOD).extractall(tmp_path / "site")
+    shutil.copy(GOOD, tmp_path)
+    digest = hashlib.sha256(GOOD.read_bytes()).hexdigest()
+    (tmp_path / "lock.txt").write_text(f"./{GOOD.name} --hash=sha256:{digest}\n")
+    reports = truewheel.audit("site", lock="lock.txt", offline=True)
+    assert reports.passed and reports[0].compared_with == "locked-wheel"
 
 
 def test_repair(tmp_path):

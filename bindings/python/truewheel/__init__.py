@@ -25,7 +25,7 @@ from ._results.delta import (
     Unexamined,
 )
 from ._results.documents import Defect, Header, Metadata, Record, RecordEntry
-from ._results.report import ChangedFile, Finding, Report, Reports
+from ._results.report import ChangedFile, Finding, Interpreter, Report, Reports
 from ._results.wheel import Discrepancy, EntryPoint, Inspection, ListedFile, Repair, WheelFile
 
 __version__: str = _native.VERSION
@@ -48,6 +48,7 @@ __all__ = [
     "Hasher",
     "Header",
     "Inspection",
+    "Interpreter",
     "Lines",
     "ListedFile",
     "Metadata",

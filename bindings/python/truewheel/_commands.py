@@ -103,16 +103,28 @@ def audit(
     wheels: StrPath | None = None,
     fetch: bool = False,
     bytecode: StrPath | None = None,
+    no_bytecode: bool = False,
     show_changes: bool = False,
     strict: bool = False,
     **options: Unpack[Auditing],
 ) -> Reports:
     """Checks installed environments, by default that of this Python.
 
+    With `lock`, files are compared with the locked wheels, which are fetched unless `wheels` has them. Cached bytecode
+    is checked by an interpreter of the environment's version: the one that `bytecode` names, or else one that is found.
+
     This Python has already run its own environment's hooks. If that is in doubt, use the command.
     """
-    settings = {"wheels": wheels, "fetch": fetch, "bytecode": bytecode, "show_changes": show_changes, "strict": strict}
-    return build_reports(*_native.audit(environments or [sys.prefix], {**settings, **options}))
+    settings = {
+        "wheels": wheels,
+        "fetch": fetch,
+        "bytecode": bytecode,
+        "no_bytecode": no_bytecode,
+        "show_changes": show_changes,
+        "strict": strict,
+        **options,
+    }
+    return build_reports(*_native.audit(environments or [sys.prefix], settings))
 
 
 def repair(

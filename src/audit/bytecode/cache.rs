@@ -33,3 +33,67 @@ pub(crate) fn possible_sources(path: &Path) -> Vec<PathBuf> {
     }
     sources
 }
+
+/// Whether it is a module as pytest caches it after rewriting its assertions.
+pub(crate) fn is_from_pytest(path: &Path) -> bool {
+    is_cached(path) && files::name_of(path).contains("-pytest-")
+}
+
+/// The part of a cached file's name that says which Python loads it, as in `cpython-312`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct CacheTag {
+    pub text: String,
+    /// How the names of that implementation's programs start.
+    pub program: &'static str,
+    pub minor: u64,
+}
+
+impl CacheTag {
+    /// `None` for a tag that no Python has, such as those of pytest and typeguard.
+    fn parse(text: &str) -> Option<Self> {
+        let (program, version) = if let Some(version) = text.strip_prefix("cpython-") {
+            ("python", version)
+        } else if let Some(version) = text.strip_prefix("pypy") {
+            ("pypy", version)
+        } else {
+            let (_, version) = text.strip_prefix("graalpy")?.split_once('-')?;
+            ("graalpy", version)
+        };
+        let minor: u8 = version.strip_prefix('3')?.parse().ok()?;
+        Some(Self {
+            text: text.to_owned(),
+            program,
+            minor: minor.into(),
+        })
+    }
+}
+
+/// A file that some Python looks for before it compiles a source.
+pub(super) struct CachedModule<'a> {
+    pub path: &'a Path,
+    pub source: PathBuf,
+    pub tag: CacheTag,
+    pub optimization: u8,
+}
+
+impl<'a> CachedModule<'a> {
+    pub fn at(path: &'a Path) -> Option<Self> {
+        if !is_cached(path) {
+            return None;
+        }
+        let name = files::name_of(path);
+        let (mut stem, mut tag) = name.strip_suffix(".pyc")?.rsplit_once('.')?;
+        let mut optimization = 0;
+        if let Some(level) = tag.strip_prefix("opt-") {
+            // `python -OOO` has a cache of its own, and compiles as `-OO` does.
+            optimization = level.parse::<u8>().ok()?.min(2);
+            (stem, tag) = stem.rsplit_once('.')?;
+        }
+        Some(Self {
+            path,
+            source: path.parent()?.with_file_name(format!("{stem}.py")),
+            tag: CacheTag::parse(tag)?,
+            optimization,
+        })
+    }
+}

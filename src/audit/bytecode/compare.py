@@ -1,7 +1,7 @@
 """Tells whether bytecode is what its source compiles to. It runs neither, and opens no file.
 
-It first writes a line with its cache tag and magic number. A request is a line with the level of optimization and two
-lengths, then a source and a `.pyc` file. The answers are the single bytes below, as in worker.rs.
+It first writes a line with its cache tag, magic number and release. A request is a line with the level of optimization
+and two lengths, then a source and a `.pyc` file. The answers are the single bytes below, as in worker.rs.
 """
 
 from __future__ import annotations
@@ -87,7 +87,8 @@ def judge(source: bytes, bytecode: bytes, level: int, largest_source: int) -> by
 def main() -> None:
     gc.disable()
     sys.setrecursionlimit(5000)
-    answer(f"{sys.implementation.cache_tag} {MAGIC_NUMBER.hex()}\n".encode())
+    release = ".".join(map(str, sys.version_info[:3]))
+    answer(f"{sys.implementation.cache_tag} {MAGIC_NUMBER.hex()} {release}\n".encode())
     requests = sys.stdin.buffer
     largest_source = 0
     for line in requests:

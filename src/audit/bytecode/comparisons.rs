@@ -1,82 +1,137 @@
-//! Comparing all the bytecode that Python would load with its sources, and reporting on each file.
+//! Choosing an interpreter for all the bytecode that Python would load, and reporting on each file.
 
-use super::cache::is_cached;
-use super::header::{self, Header};
-use super::python::Python;
-use super::worker::{Answer, Request, Worker};
+use super::batch::{self, Comparison};
+use super::cache::{CacheTag, CachedModule};
+use super::header;
+use super::python::{Python, Pythons};
 use crate::audit::owners::Owners;
+use crate::audit::tallies::Tallies;
 use crate::audit::tally::Tally;
-use crate::error::Result;
-use crate::installed::{Content, Reader, Site, SiteListing};
+use crate::digest::Hash;
+use crate::error::{Error, ErrorKind, Result};
+use crate::installed::{Content, Reader, Site, SiteListing, python_version};
 use crate::limits::Limit;
-use crate::report::{Finding, Rule};
-use crate::source::files;
-use foldhash::HashMap;
+use crate::report::{BytecodeStatus, Finding, Interpreter, Rule};
+use crate::text::counted;
+use foldhash::{HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-/// By the path of each file that was compared. Without an interpreter there are none.
+/// By the path of each file that Python would load, if an interpreter was given it.
 #[derive(Default)]
-pub(crate) struct Comparisons<'a>(HashMap<&'a OsStr, Result<Answer>>);
+pub(crate) struct Comparisons<'a>(HashMap<&'a OsStr, Verdict>);
 
-/// Bytecode that the interpreter would look for.
-struct Candidate<'a> {
-    path: &'a Path,
-    source: PathBuf,
-    optimization: u8,
+enum Verdict {
+    Same,
+    Differs(&'static str),
+    Unknown(Error),
 }
 
-impl<'a> Candidate<'a> {
-    fn at(path: &'a Path, cache_tag: &str) -> Option<Self> {
-        if !is_cached(path) {
-            return None;
-        }
-        let name = files::name_of(path);
-        let name = name.strip_suffix(".pyc")?;
-        let (name, optimization) = match name.rsplit_once('.')? {
-            (name, "opt-1") => (name, 1),
-            (name, "opt-2") => (name, 2),
-            _ => (name, 0),
-        };
-        let stem = name.strip_suffix(cache_tag)?.strip_suffix('.')?;
-        Some(Self {
-            path,
-            source: path.parent()?.with_file_name(format!("{stem}.py")),
-            optimization,
-        })
-    }
+/// The cached modules of one site that one version of Python would look for.
+struct Group<'a> {
+    site: &'a Site,
+    tag: CacheTag,
+    modules: Vec<CachedModule<'a>>,
 }
 
 impl<'a> Comparisons<'a> {
+    /// Each site's tally is told which interpreters were used, or that there was none.
     pub fn make(
-        python: &Python,
+        pythons: &Pythons,
         listings: &'a [SiteListing<'_>],
         owners: &Owners<'a>,
+        tallies: &mut Tallies,
         reader: &Reader<'_>,
     ) -> Result<Self> {
-        let entries = listings.iter().flat_map(SiteListing::all_entries);
-        let found = entries.map(|entry| entry.path.as_path());
-        let unowned = found.filter(|path| owners.of(path).is_empty());
-        let paths = owners.files().iter().map(|file| file.path).chain(unowned);
-        let tag = &python.identity.cache_tag;
-        let candidates = Vec::from_iter(paths.filter_map(|path| Candidate::at(path, tag)));
+        let mut comparisons = Self::default();
+        for group in groups(listings, owners, reader) {
+            comparisons.add(&group, pythons, tallies.of_site(group.site), reader)?;
+        }
+        Ok(comparisons)
+    }
 
-        let threads = &reader.engine.threads;
-        let answers = threads.try_map_with(&candidates, |worker, candidate| {
-            let answer = compare(candidate, python, worker, reader);
-            if let Err(error) = &answer {
-                reader.notice(error);
+    fn add(
+        &mut self,
+        group: &Group<'a>,
+        pythons: &Pythons,
+        tally: &mut Tally,
+        reader: &Reader<'_>,
+    ) -> Result<()> {
+        let Group { site, tag, modules } = group;
+        // A file that cannot be read may be loadable, and its comparison reports the error.
+        let may_be_loaded = |module: &&CachedModule<'_>| {
+            !matches!(batch::read_if_loadable(module, reader), Ok(None))
+        };
+        let mut loadable = modules.iter().filter(may_be_loaded).peekable();
+        if loadable.peek().is_none() {
+            return Ok(());
+        }
+        let release = python_version::release_of(site, tag.minor, reader);
+        let Some(python) = pythons.choose(tag, release.as_ref(), reader.engine)? else {
+            let count = counted(loadable.count(), "cached module");
+            let cause = format!("it has {count}, and {}", pythons.describe_lack(tag));
+            tally.fail(&Error::new(ErrorKind::Interpreter, &site.shown, cause));
+            tally.site_basis.bytecode = BytecodeStatus::Incomplete;
+            return Ok(());
+        };
+        let mut credit = |python: &Python| {
+            tally.site_basis.add_interpreter(Interpreter {
+                path: python.real_path.to_string_lossy().into_owned(),
+                version: python.identity.release.to_string(),
+                own: pythons.is_own(python, &site.prefix),
+            });
+        };
+
+        credit(&python);
+        let other_release = release.filter(|release| *release != python.identity.release);
+        let all = Vec::from_iter(modules);
+        let mut doubtful = Vec::new();
+        for (module, comparison) in modules
+            .iter()
+            .zip(batch::compare_all(&all, &python, reader)?)
+        {
+            let verdict = match (comparison, &other_release) {
+                (Ok(Comparison::Stale), _) | (Ok(Comparison::OtherMagic), None) => continue,
+                (Ok(Comparison::Same), _) => Verdict::Same,
+                (Ok(Comparison::Differs(fault)), None) => Verdict::Differs(fault),
+                (Ok(Comparison::Differs(_) | Comparison::OtherMagic), Some(release)) => {
+                    let cause = format!(
+                        "it is not what Python {} compiles its source to, but the environment uses \
+                         {release}, which may compile it differently",
+                        python.identity.release
+                    );
+                    let path = site.shown.join(site.label(module.path));
+                    Verdict::Unknown(Error::new(ErrorKind::Interpreter, &path, cause))
+                }
+                (Err(error), _) => Verdict::Unknown(error),
+            };
+            if !matches!(verdict, Verdict::Same) {
+                doubtful.push(module);
             }
-            reader.check().map(|()| answer)
-        })?;
+            self.0.insert(module.path.as_os_str(), verdict);
+        }
+        if doubtful.is_empty() {
+            return Ok(());
+        }
 
-        let mut comparisons = HashMap::default();
-        for (candidate, answer) in candidates.iter().zip(answers) {
-            if !matches!(answer, Ok(Answer::Stale)) {
-                comparisons.insert(candidate.path.as_os_str(), answer);
+        // Another release may have written the file: before Python was upgraded in place, or into a
+        // `--target` folder. What any trusted interpreter compiles the source to is sound.
+        for other in pythons.other_releases(tag, &python, reader.engine)? {
+            let comparisons = batch::compare_all(&doubtful, &other, reader)?;
+            for (module, comparison) in std::mem::take(&mut doubtful).into_iter().zip(comparisons) {
+                if let Ok(Comparison::Same) = comparison {
+                    credit(&other);
+                    self.0.insert(module.path.as_os_str(), Verdict::Same);
+                } else {
+                    doubtful.push(module);
+                }
             }
         }
-        Ok(Self(comparisons))
+        if other_release.is_some() && !doubtful.is_empty() {
+            tally.site_basis.bytecode = BytecodeStatus::Incomplete;
+        }
+        Ok(())
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -85,22 +140,65 @@ impl<'a> Comparisons<'a> {
 
     /// Counts and reports cached bytecode. Of a file that was not compared, it looks at the flags.
     pub fn report(&self, site: &Site, path: &Path, content: &Content, tally: &mut Tally) {
-        let fault = match self.0.get(path.as_os_str()) {
-            None | Some(Ok(Answer::Stale)) => return report_unverified(site, path, content, tally),
-            Some(Err(error)) => return tally.fail(error),
-            Some(Ok(Answer::Same)) => return tally.count_compared(content),
-            Some(Ok(Answer::Different)) => "is not what its source compiles to",
-            Some(Ok(Answer::SourceDoesNotCompile)) => "has a source that does not compile",
-            Some(Ok(Answer::CrashesReader)) => "crashes or stalls Python's reader",
-        };
-        tally.count_compared(content);
-        let fault = format!("would be loaded, and {fault}");
-        tally.add(Finding::about(
-            Rule::BytecodeMismatch,
-            &site.label(path),
-            fault,
-        ));
+        match self.0.get(path.as_os_str()) {
+            None => report_unverified(site, path, content, tally),
+            Some(Verdict::Unknown(error)) => tally.fail(error),
+            Some(Verdict::Same) => tally.count_compared(content),
+            Some(Verdict::Differs(fault)) => {
+                tally.count_compared(content);
+                let fault = format!("would be loaded, and {fault}");
+                let label = site.label(path);
+                tally.add(Finding::about(Rule::BytecodeMismatch, &label, fault));
+            }
+        }
     }
+}
+
+/// Leaves out the bytecode of other versions where a site's path names its own.
+fn groups<'a>(
+    listings: &'a [SiteListing<'_>],
+    owners: &Owners<'a>,
+    reader: &Reader<'_>,
+) -> Vec<Group<'a>> {
+    let mut groups = BTreeMap::new();
+    let mut add = |site: &'a Site, path: &'a Path| {
+        if let Some(module) = CachedModule::at(path)
+            && python_version::minor_of(site).is_none_or(|minor| minor == module.tag.minor)
+            && !is_as_packaged(path, owners, reader)
+        {
+            let key = (site.path.as_os_str(), module.tag.clone());
+            let group = groups.entry(key).or_insert_with(|| Group {
+                site,
+                tag: module.tag.clone(),
+                modules: Vec::new(),
+            });
+            group.modules.push(module);
+        }
+    };
+    let mut seen = HashSet::default();
+    for listing in listings {
+        for entry in listing.all_entries() {
+            seen.insert(entry.path.as_os_str());
+            add(listing.site, &entry.path);
+        }
+    }
+    // A row can also lead through a linked folder, or elsewhere in the prefix.
+    for file in owners.files() {
+        if !seen.contains(file.path.as_os_str()) {
+            add(file.owners[0].distribution.site, file.path);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// conda ships bytecode that the package's builder compiled, often with another patch release. Its
+/// digest is trusted as far as that of the source is.
+fn is_as_packaged(path: &Path, owners: &Owners<'_>, reader: &Reader<'_>) -> bool {
+    let Some(expected) = owners.system.get(path).and_then(|file| file.hash) else {
+        return false;
+    };
+    let content = reader.read_shared(path, Limit::MetadataSize);
+    content.is_ok_and(|content| Hash::of_bytes(expected.algorithm(), &content) == expected)
 }
 
 fn report_unverified(site: &Site, path: &Path, content: &Content, tally: &mut Tally) {
@@ -110,43 +208,4 @@ fn report_unverified(site: &Site, path: &Path, content: &Content, tally: &mut Ta
         tally.add(Finding::about(Rule::BytecodeUnchecked, &label, fault));
     }
     tally.count_unverified(label);
-}
-
-/// Gives `Stale` for any file that this Python would not load. `worker` is this thread's own.
-fn compare(
-    candidate: &Candidate<'_>,
-    python: &Python,
-    worker: &mut Option<Worker>,
-    reader: &Reader<'_>,
-) -> Result<Answer> {
-    let Some(source_file) = reader.metadata(&candidate.source) else {
-        return Ok(Answer::Stale);
-    };
-    if !source_file.is_file() || !reader.is_file(candidate.path) {
-        return Ok(Answer::Stale);
-    }
-    let bytecode = reader.read_unparsed(candidate.path, Limit::MetadataSize)?;
-    let is_loaded = Header::parse(&bytecode).is_some_and(|header| {
-        header.magic == python.identity.magic && header.may_be_loaded(&source_file)
-    });
-    if !is_loaded {
-        return Ok(Answer::Stale);
-    }
-
-    let request = Request {
-        path: candidate.path,
-        optimization: candidate.optimization,
-        source: &reader.read_unparsed(&candidate.source, Limit::MetadataSize)?,
-        bytecode: &bytecode,
-    };
-    let interruption = &reader.engine.interruption;
-    let mut process = match worker.take() {
-        Some(process) => process,
-        None => Worker::start(&python.real_path, interruption)?.0,
-    };
-    let answer = process.ask(&request, interruption)?;
-    if matches!(answer, Answer::Same | Answer::Stale) {
-        *worker = Some(process);
-    }
-    Ok(answer)
 }

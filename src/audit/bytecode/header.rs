@@ -3,6 +3,7 @@
 use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
 
+const FIRST_MINOR_WITH_FLAGS: u64 = 7;
 const HASH_BASED: u32 = 1;
 const CHECK_SOURCE: u32 = 2;
 
@@ -19,9 +20,15 @@ pub(super) fn is_unchecked(head: &[u8; 8]) -> bool {
 }
 
 impl Header {
-    pub fn parse(bytecode: &[u8]) -> Option<Self> {
+    /// `minor` is the version of Python 3 that the file is for.
+    pub fn parse(bytecode: &[u8], minor: u64) -> Option<Self> {
         let (words, _) = bytecode.as_chunks();
-        let &[magic, flags, source_time, source_size] = words.first_chunk()?;
+        let [magic, flags, source_time, source_size] = if minor < FIRST_MINOR_WITH_FLAGS {
+            let &[magic, source_time, source_size] = words.first_chunk()?;
+            [magic, [0; 4], source_time, source_size]
+        } else {
+            *words.first_chunk()?
+        };
         Some(Self {
             magic,
             flags: u32::from_le_bytes(flags),

@@ -2,6 +2,7 @@
 
 use crate::cancel::Interruption;
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::format::Version;
 use std::io::{BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -25,6 +26,8 @@ pub(super) struct Identity {
     /// As in `cpython-312`.
     pub cache_tag: String,
     pub magic: [u8; 4],
+    /// As in 3.12.4.
+    pub release: Version,
 }
 
 pub(super) struct Request<'a> {
@@ -83,11 +86,16 @@ impl Worker {
             .take(LONGEST_IDENTITY)
             .take_while(|byte| *byte != b'\n');
         let line = String::from_utf8(line.collect()).ok()?;
-        let (cache_tag, magic_in_hex) = line.split_once(' ')?;
+        let [cache_tag, magic_in_hex, release] = Vec::from_iter(line.split(' '))[..] else {
+            return None;
+        };
         let mut magic = [0; 4];
         hex::decode_to_slice(magic_in_hex, &mut magic).ok()?;
-        let cache_tag = cache_tag.to_owned();
-        Some(Identity { cache_tag, magic })
+        Some(Identity {
+            cache_tag: cache_tag.to_owned(),
+            magic,
+            release: release.parse().ok()?,
+        })
     }
 
     /// After any answer but `Same` and `Stale`, and after an error, the worker is not to be asked

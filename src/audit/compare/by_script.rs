@@ -1,11 +1,12 @@
 //! A file in the scripts folder against what installers write there, whatever RECORD says.
 
 use super::by_wheel::ByWheel;
+use super::evidence::Evidence;
 use crate::audit::installed_files::InstalledFile;
 use crate::audit::owners::Owner;
 use crate::digest::Hash;
 use crate::installed::scripts::{Command, Script};
-use crate::installed::{Content, Reader};
+use crate::installed::{Content, Manager, Reader};
 use crate::report::{Finding, Rule};
 use crate::text::quote;
 
@@ -22,9 +23,10 @@ impl ByScript {
         file: &InstalledFile<'_>,
         content: &Content,
         by_wheel: ByWheel<'_>,
-        reader: &Reader<'_>,
+        evidence: Evidence<'_, '_>,
     ) -> Self {
         let distribution = owner.distribution;
+        let reader = evidence.reader;
         let modified = |fault: String| {
             Self::Modified(Finding::about(Rule::ScriptModified, &owner.label(), fault))
         };
@@ -32,8 +34,12 @@ impl ByScript {
             matches!(by_wheel, ByWheel::Same(member) if !content.has_hash(&member.hash));
         // dpkg, conda and `setup.py install` write commands of their own.
         let is_by_installer = distribution.is_dist_info() && distribution.manager.is_none();
-        let callable = match distribution.command_at(file.path) {
-            Some(Command::Script(callable)) if is_by_installer => Some(callable),
+        let is_by_conda = || {
+            let listed = evidence.owners.system.get(file.path);
+            listed.is_some_and(|it| matches!(it.manager, Manager::Conda) && it.hash.is_none())
+        };
+        let entry_point = match distribution.command_at(file.path) {
+            Some(Command::Script(callable)) if is_by_installer || is_by_conda() => Some(callable),
             _ if has_new_header => None,
             _ => return Self::Unknown,
         };
@@ -41,11 +47,16 @@ impl ByScript {
         let Some(script) = file.script(reader) else {
             return modified("does not start by naming an interpreter, as a command does".into());
         };
-        if let Some(callable) = callable
-            && script.callable.as_ref() != Some(callable)
-        {
-            let entry_point = quote(&callable.to_string());
-            return modified(format!("does more, or other, than call {entry_point}"));
+        if let Some(entry_point) = entry_point {
+            // conda takes the function from its recipe, which may name another than the project does.
+            let is_sound = match &script.callable {
+                Some(called) => called == entry_point || !is_by_installer,
+                None => false,
+            };
+            if !is_sound {
+                let entry_point = quote(&entry_point.to_string());
+                return modified(format!("does more, or other, than call {entry_point}"));
+            }
         }
         if !script.interpreter.belongs_to(distribution.site, reader) {
             let interpreter = quote(script.interpreter.as_written());

@@ -78,7 +78,7 @@ impl<'a> Check<'a, '_> {
         evidence.note_hook(site, file, &mut self.tally);
 
         let by_wheel = ByWheel::of(owner, file, content, evidence.reader);
-        let by_script = ByScript::of(owner, file, content, by_wheel, evidence.reader);
+        let by_script = ByScript::of(owner, file, content, by_wheel, evidence);
         let by_manager = self.by_manager(owner, content);
         let mut by_record = ByRecord::of(owner, content);
         if let ByRecord::Differs(_) = by_record
@@ -90,7 +90,11 @@ impl<'a> Check<'a, '_> {
         let is_as_recorded = matches!(by_record, ByRecord::Same);
         // With a wheel to trust, nothing else vouches for a file.
         let is_verified = match by_wheel {
-            ByWheel::NoWheel => is_as_recorded || matches!(by_manager, ByManager::Same),
+            ByWheel::NoWheel => match by_manager {
+                ByManager::Same => true,
+                ByManager::OwnCommand if matches!(by_script, ByScript::Sound) => true,
+                _ => is_as_recorded,
+            },
             ByWheel::Same(_) => true,
             ByWheel::Generated => matches!(by_script, ByScript::Sound),
             ByWheel::Differs(_) | ByWheel::Extra => false,

@@ -53,7 +53,7 @@ fn find_writers<'a>(
     let mut writers = Writers::default();
     for &owner in evidence.owners.of(file.path) {
         let by_wheel = ByWheel::of(owner, file, content, evidence.reader);
-        let by_script = ByScript::of(owner, file, content, by_wheel, evidence.reader);
+        let by_script = ByScript::of(owner, file, content, by_wheel, evidence);
         match (by_wheel, by_script) {
             (ByWheel::Same(_), _) | (ByWheel::Generated, ByScript::Sound) => {
                 writers.by_wheel.get_or_insert(owner);

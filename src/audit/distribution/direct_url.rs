@@ -31,6 +31,16 @@ struct VcsInfo {
 }
 
 impl DirectUrl {
+    /// What pip would write today for an editable install of this folder.
+    pub(super) fn editable(folder: String) -> Self {
+        Self {
+            url: Some(folder),
+            archive_info: None,
+            dir_info: Some(DirInfo { editable: true }),
+            vcs_info: None,
+        }
+    }
+
     pub fn is_editable(&self) -> bool {
         self.dir_info.as_ref().is_some_and(|info| info.editable)
     }

@@ -11,7 +11,7 @@ use crate::format::{Defect, Metadata, PackageName, Version, lines};
 use crate::installed::scripts::{Command, Commands};
 use crate::installed::{Manager, Reader, Site, names};
 use crate::limits::Limit;
-use crate::report::{Finding, Policy, Report, Rule, TargetKind};
+use crate::report::{Basis, Finding, Policy, Report, Rule, TargetKind};
 use crate::source::{Target, files};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,6 +22,10 @@ pub(crate) struct Distribution<'a> {
     pub path: PathBuf,
     /// The last segment of that path.
     pub folder: String,
+    /// For an egg-link, the folder that it puts on the path.
+    pub linked_sources: Option<PathBuf>,
+    /// The egg-info in that folder.
+    pub linked_metadata: Option<PathBuf>,
     pub name: Option<PackageName>,
     pub version: Option<Version>,
     pub metadata: Option<Metadata>,
@@ -32,13 +36,24 @@ pub(crate) struct Distribution<'a> {
     pub is_incomplete: bool,
     /// From its wheel's entry points, or else from the installed ones.
     pub commands: Arc<Commands>,
-    /// There is a lock, and it has this release.
-    pub is_locked: bool,
+    pub lock_status: LockStatus,
     pub file_list: FileList,
     pub origin: Origin,
     pub files: ExpectedFiles,
     pub wheel_findings: Vec<WheelFinding>,
     pub tally: Tally,
+}
+
+/// What the lock says of a distribution.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LockStatus {
+    NoLock,
+    /// The lock has this release.
+    Locked,
+    /// A line such as `-e .` names the place that it was installed from.
+    FromLockedSource,
+    /// The lock lacks it, and a finding says so.
+    Unlisted,
 }
 
 /// How a distribution says which files are its own.
@@ -69,6 +84,20 @@ impl Distribution<'_> {
         matches!(self.origin, Origin::Wheel(_))
     }
 
+    pub fn is_locked(&self) -> bool {
+        self.lock_status == LockStatus::Locked
+    }
+
+    fn basis(&self) -> Basis {
+        match (&self.origin, &self.file_list) {
+            (Origin::Wheel(_), _) if self.is_locked() => Basis::LockedWheel,
+            (Origin::Wheel(_), _) => Basis::Wheel,
+            _ if self.manager.is_some() => Basis::PackageManager,
+            (_, FileList::Record) => Basis::Record,
+            (_, FileList::NoRecord { .. }) => Basis::Nothing,
+        }
+    }
+
     /// For an editable install, where its sources are.
     pub fn editable_sources(&self) -> Option<&str> {
         let source = self.direct_url.as_ref().filter(|url| url.is_editable())?;
@@ -96,7 +125,8 @@ impl Distribution<'_> {
     /// The content of a file in its metadata folder. If that is there and cannot be read, the
     /// report is incomplete.
     pub fn read_own(&mut self, file: &str, limit: Limit, reader: &Reader<'_>) -> Option<Vec<u8>> {
-        let content = read_document(&self.path.join(file), limit, reader);
+        let folder = self.linked_metadata.as_ref().unwrap_or(&self.path);
+        let content = read_document(&folder.join(file), limit, reader);
         self.tally.ok_or_fail(content).flatten()
     }
 
@@ -111,6 +141,7 @@ impl Distribution<'_> {
 
     /// `of_files` is what the comparison of its files has found.
     pub fn into_report(mut self, of_files: Tally, policy: &Policy) -> Report {
+        let basis = self.basis();
         self.tally.append(of_files);
         let news = not_yet_said(self.wheel_findings, &self.tally);
         self.tally.findings.extend(news);
@@ -119,6 +150,7 @@ impl Distribution<'_> {
         let mut report = self
             .tally
             .into_report(&target, TargetKind::Distribution, policy);
+        report.basis = Some(basis);
         report.name = self.name;
         report.version = self.version;
         report.metadata = self.metadata;

@@ -2,12 +2,12 @@
 
 use super::direct_url::DirectUrl;
 use super::expected::ExpectedFiles;
-use super::model::{Distribution, FileList, Origin};
-use super::{completeness, record};
+use super::model::{Distribution, FileList, LockStatus, Origin};
+use super::{completeness, egg_link, record};
 use crate::audit::tally::Tally;
 use crate::error::Result;
 use crate::examine::Identity;
-use crate::format::layout::Stem;
+use crate::format::layout::{self, Stem};
 use crate::format::{EntryPoints, Metadata, Record, lines};
 use crate::installed::scripts::Commands;
 use crate::installed::{Manager, Reader, Site, Sites, SystemFiles, names, resolve_row};
@@ -51,6 +51,8 @@ fn read<'a>(
         site: place.site,
         path: place.path.clone(),
         folder: files::name_of(&place.path).into_owned(),
+        linked_sources: None,
+        linked_metadata: None,
         name: None,
         version: None,
         metadata: None,
@@ -58,13 +60,14 @@ fn read<'a>(
         direct_url: None,
         is_incomplete: false,
         commands: Arc::default(),
-        is_locked: false,
+        lock_status: LockStatus::NoLock,
         file_list: FileList::Record,
         origin: Origin::Unknown,
         files: ExpectedFiles::default(),
         wheel_findings: Vec::new(),
         tally: Tally::new(reader.limits()),
     };
+    egg_link::follow(&mut distribution, reader);
     distribution.metadata = read_metadata(&mut distribution, reader);
     let identity = Identity::of(distribution.metadata.as_ref(), Some(stem(&distribution)));
     distribution.name = identity.name;
@@ -85,7 +88,9 @@ fn read<'a>(
             expect_commands(&mut distribution, reader)?;
         }
     }
-    distribution.direct_url = read_direct_url(&mut distribution, reader);
+    if distribution.direct_url.is_none() {
+        distribution.direct_url = read_direct_url(&mut distribution, reader);
+    }
     Ok(distribution)
 }
 
@@ -102,6 +107,8 @@ fn manager_of(path: &Path, system: &SystemFiles) -> Option<Manager> {
 fn read_metadata(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<Metadata> {
     let file = if distribution.is_dist_info() {
         "METADATA"
+    } else if distribution.folder.ends_with(".egg") {
+        "EGG-INFO/PKG-INFO"
     } else {
         "PKG-INFO"
     };
@@ -153,8 +160,12 @@ fn read_egg_lists(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> R
 
     let declared = read_text(distribution, "top_level.txt", reader);
     let mut top_level = Vec::new();
-    // Where there is a list, a file that is not in it has no owner.
-    if distribution.manager.is_none() && distribution.files.all().is_empty() {
+    // Where there is a list, a file that is not in it has no owner. An editable install has its
+    // modules elsewhere, and a bare folder with an egg's name installed nothing.
+    let has_list = distribution.manager.is_some() || !distribution.files.all().is_empty();
+    let is_installed_here = distribution.editable_sources().is_none()
+        && (distribution.is_dist_info() || distribution.metadata.is_some());
+    if is_installed_here && !has_list {
         top_level.extend(filled_lines(&declared).map(str::to_owned));
         if let Some(name) = &distribution.name {
             top_level.push(name.normalized().replace('-', "_"));
@@ -191,7 +202,13 @@ fn read_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Co
 /// Without RECORD, only its entry points tell which commands are its own.
 fn expect_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Result<()> {
     let scripts = distribution.site.scripts();
+    // `setup.py develop` also wraps the project's plain scripts, which only its sources name.
+    let mut sources = String::new();
+    if distribution.linked_metadata.is_some() {
+        sources = read_text(distribution, "SOURCES.txt", reader);
+    }
     let mut names = Vec::from_iter(distribution.commands.names());
+    names.extend(filled_lines(&sources).map(layout::file_name));
     names.sort_unstable();
     for name in names {
         reader.check()?;

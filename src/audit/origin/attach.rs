@@ -37,7 +37,7 @@ pub(crate) fn attach_wheels(
         let Some(wheel) = wheel else {
             continue;
         };
-        let is_locked = distribution.is_locked;
+        let is_locked = distribution.is_locked();
         let of_this_wheel = installs.entry(Request { wheel, is_locked }).or_default();
         if of_this_wheel.len() < MOST_INSTALLS {
             of_this_wheel.push(distribution);

@@ -21,7 +21,17 @@ impl Release {
         })
     }
 
-    pub fn of_metadata(distribution: &Distribution<'_>) -> Option<Self> {
+    /// The release in the name of its folder, and then the one in its METADATA. Python finds it by
+    /// the first, which an edit to METADATA does not change.
+    pub fn claimed_by(distribution: &Distribution<'_>) -> impl Iterator<Item = Self> + use<> {
+        let releases = [
+            Self::of_folder(&distribution.folder),
+            Self::of_metadata(distribution),
+        ];
+        releases.into_iter().flatten()
+    }
+
+    fn of_metadata(distribution: &Distribution<'_>) -> Option<Self> {
         Some(Self {
             name: distribution.name.clone()?,
             version: distribution.version.clone()?,

@@ -1,11 +1,11 @@
 //! Finding each distribution's original wheel: in the folder, or else through the provider.
 
 use super::installed_as::Release;
-use super::request::{Sought, locked_entry};
+use super::request::{Answer, Sought, locked_entry};
 use super::wheelhouse::Wheelhouse;
-use crate::audit::distribution::Distribution;
-use crate::error::{ErrorKind, Result};
-use crate::fetch::{Fetched, SharedProvider};
+use crate::audit::distribution::{Distribution, LockStatus};
+use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::SharedProvider;
 use crate::installed::Reader;
 use crate::lock::Lock;
 use crate::report::{Finding, Rule};
@@ -15,6 +15,8 @@ use std::path::PathBuf;
 pub(crate) struct Originals {
     pub wheelhouse: Option<Wheelhouse>,
     pub provider: Option<SharedProvider>,
+    /// The provider is not asked for a release that the lock lacks.
+    pub fetches_only_locked: bool,
 }
 
 impl Originals {
@@ -47,60 +49,66 @@ impl Originals {
         let mut to_fetch = Vec::new();
         for (position, distribution) in distributions.iter_mut().enumerate() {
             reader.check()?;
-            if !distribution.is_dist_info() {
-                report_unknown(distribution, None);
-            } else if let Some(path) = self
-                .wheelhouse
-                .as_ref()
-                .and_then(|it| it.choose(distribution, reader))
-            {
+            let wheelhouse = self.wheelhouse.as_ref();
+            if let Some(path) = wheelhouse.and_then(|it| it.choose(distribution, reader)) {
                 targets[position] = Some(Target::new(path));
-            } else if self.provider.is_none() {
-                report_unknown(distribution, None);
-            } else {
-                match Sought::of(distribution, lock, reader) {
-                    Ok(sought) => to_fetch.push((position, sought)),
-                    Err(reason) => report_unknown(distribution, Some(&reason)),
-                }
+            } else if let Some(sought) = self.what_to_fetch(distribution, lock, reader) {
+                to_fetch.push((position, sought));
             }
         }
 
-        if let Some(provider) = &self.provider {
-            let requests =
-                Vec::from_iter(to_fetch.iter().map(|(_, sought)| sought.request.clone()));
-            for ((position, sought), result) in to_fetch.iter().zip(provider.fetch(&requests)) {
-                let distribution = &mut distributions[*position];
-                let target = take(result, sought, distribution);
-                targets[*position] = distribution.tally.ok_or_fail(target).flatten();
+        while let Some(provider) = &self.provider
+            && !to_fetch.is_empty()
+        {
+            let asked = std::mem::take(&mut to_fetch);
+            let requests = Vec::from_iter(asked.iter().map(|(_, sought)| sought.request.clone()));
+            let mut results = provider.fetch(&requests).into_iter();
+            for (position, sought) in asked {
+                let distribution = &mut distributions[position];
+                let result = results.next().unwrap_or_else(|| Err(unanswered(&sought)));
+                match sought.judge(result) {
+                    Ok(Answer::Original(fetched)) => targets[position] = Some(fetched.target()),
+                    Ok(Answer::AskAgain(next)) => to_fetch.push((position, next)),
+                    Ok(Answer::NoOriginal(reason)) => report_unknown(distribution, Some(&reason)),
+                    Err(error) => distribution.tally.fail(&error),
+                }
             }
         }
         reader.check()?;
         Ok(targets)
     }
+
+    /// Where there is nothing to ask for, the distribution's report says why.
+    fn what_to_fetch(
+        &self,
+        distribution: &mut Distribution<'_>,
+        lock: Option<&Lock>,
+        reader: &Reader<'_>,
+    ) -> Option<Sought> {
+        if self.provider.is_some() && !self.fetches_only_locked {
+            return Sought::of(distribution, lock, reader)
+                .inspect_err(|reason| report_unknown(distribution, Some(reason)))
+                .ok();
+        }
+        if self.provider.is_some()
+            && let Some(sought) = lock.and_then(|lock| Sought::locked(distribution, lock, reader))
+        {
+            return Some(sought);
+        }
+        match distribution.lock_status {
+            LockStatus::Unlisted => {}
+            LockStatus::FromLockedSource => {
+                report_unknown(distribution, Some("the lock has it built from source"));
+            }
+            LockStatus::NoLock | LockStatus::Locked => report_unknown(distribution, None),
+        }
+        None
+    }
 }
 
-/// That there is no such wheel is a finding. That it could not be had is an error.
-fn take(
-    result: Result<Fetched>,
-    sought: &Sought,
-    distribution: &mut Distribution<'_>,
-) -> Result<Option<Target>> {
-    use ErrorKind::{NoFittingWheel, NotFound, NotFoundByPip, OnlySdist};
-    let reason = match &result {
-        Ok(fetched) if !sought.is_another_build(fetched)? => return Ok(Some(fetched.target())),
-        Ok(_) => "it was installed from a local file that is not the published one",
-        Err(error)
-            if matches!(
-                error.kind(),
-                NotFound | NotFoundByPip | OnlySdist | NoFittingWheel
-            ) =>
-        {
-            error.message()
-        }
-        Err(error) => return Err(error.clone()),
-    };
-    report_unknown(distribution, Some(reason));
-    Ok(None)
+fn unanswered(sought: &Sought) -> Error {
+    let cause = "the provider gave no result for it";
+    Error::of_provider(ErrorKind::Unavailable, &sought.request, cause)
 }
 
 fn report_unknown(distribution: &mut Distribution<'_>, reason: Option<&str>) {

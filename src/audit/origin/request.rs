@@ -3,10 +3,11 @@
 use super::installed_as::{self, Release};
 use crate::audit::distribution::Distribution;
 use crate::digest::Hash;
-use crate::error::{AtPath, Result};
-use crate::fetch::{Fetched, WheelRequest};
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::fetch::{Fetched, WheelChoice, WheelRequest};
 use crate::format::LockedPackage;
-use crate::installed::Reader;
+use crate::installed::venv::Config;
+use crate::installed::{Reader, Site, python_version};
 use crate::lock::Lock;
 use crate::report::{Finding, Rule};
 use crate::source::files;
@@ -14,44 +15,61 @@ use crate::text::quote;
 
 pub(super) struct Sought {
     pub request: WheelRequest,
-    /// That of the local file which it was installed from, and which need not be the index's.
-    local_digest: Option<Hash>,
+    condition: Condition,
+    /// What to ask for if no wheel has the tags that the distribution claims.
+    second_try: Option<Box<Self>>,
+}
+
+/// What a fetched wheel must meet to be the original.
+enum Condition {
+    None,
+    /// It has the digest of the local file that was installed, which need not be the index's. A
+    /// project's own build often has the name and version of a published wheel.
+    Digest(Hash),
+    /// It is for any platform, so every installer would have taken it.
+    Pure,
+}
+
+/// What came of a request.
+pub(super) enum Answer {
+    Original(Fetched),
+    AskAgain(Sought),
+    /// The distribution has no original wheel, for this reason.
+    NoOriginal(String),
 }
 
 impl Sought {
+    fn plain(request: WheelRequest) -> Self {
+        Self {
+            request,
+            condition: Condition::None,
+            second_try: None,
+        }
+    }
+
     /// The error says why there is nothing to ask for.
     pub fn of(
         distribution: &mut Distribution<'_>,
         lock: Option<&Lock>,
         reader: &Reader<'_>,
     ) -> Result<Self, String> {
-        // The folder spells the name in a way that Python finds, which an edit to METADATA does not change.
-        let release = Release::of_folder(&distribution.folder);
-        let Some(release) = release.or_else(|| Release::of_metadata(distribution)) else {
+        // Whoever edits a file can edit direct_url.json too, so the lock comes first.
+        if let Some(locked) = lock.and_then(|lock| Self::locked(distribution, lock, reader)) {
+            return Ok(locked);
+        }
+        let Some(release) = Release::claimed_by(distribution).next() else {
             return Err("it has no valid name and version".to_owned());
         };
-        let installed = installed_as::wheel_file(distribution, reader);
-        let by_name = WheelRequest::new(release.name.clone(), release.version.clone());
-        let by_name = match installed.tags() {
-            Ok(tags) if !tags.is_empty() => by_name.only_like(tags, installed.build()),
-            _ => by_name,
-        };
-        let plain = |request| Self {
-            request,
-            local_digest: None,
-        };
-
-        // Whoever edits a file can edit direct_url.json too, so the lock comes first.
-        if let Some(lock) = lock
-            && let Some(entry) = locked_entry(&release, lock)
-        {
-            return Ok(plain(by_name.locked_by(lock, entry)));
-        }
         if let Some(manager) = &distribution.manager {
             return Err(format!("{manager} installed it, and builds its own"));
         }
+        if !distribution.is_dist_info() {
+            return Err("it is an egg".to_owned());
+        }
+        let by_name = WheelRequest::new(release.name.clone(), release.version.clone());
+        let by_name = with_installed_tags(&by_name, distribution, reader).unwrap_or(by_name);
         let Some(direct_url) = &distribution.direct_url else {
-            return Ok(plain(by_name));
+            return Ok(Self::plain(by_name));
         };
         let url = direct_url.url.as_deref().unwrap_or_default();
         if !direct_url.is_wheel() {
@@ -65,25 +83,126 @@ impl Sought {
                 );
                 let note = Finding::about(Rule::Unverifiable, &distribution.folder, words);
                 distribution.tally.add(note);
-                Ok(plain(by_url))
+                Ok(Self::plain(by_url))
             }
             _ => Ok(Self {
-                request: by_name,
-                local_digest: direct_url.sha256(),
+                condition: direct_url
+                    .sha256()
+                    .map_or(Condition::None, Condition::Digest),
+                ..Self::plain(by_name)
             }),
         }
     }
 
-    /// A project's own build often has the name and version of a published wheel.
-    pub fn is_another_build(&self, fetched: &Fetched) -> Result<bool> {
-        let Some(expected) = self.local_digest else {
-            return Ok(false);
+    /// `None` if the lock lacks the release. An edit to WHEEL must not be a way out of the
+    /// comparison, so the second try is the wheel that an installer would have taken.
+    pub fn locked(
+        distribution: &mut Distribution<'_>,
+        lock: &Lock,
+        reader: &Reader<'_>,
+    ) -> Option<Self> {
+        let request = Release::claimed_by(distribution).find_map(|release| {
+            let entry = locked_entry(&release, lock)?;
+            Some(WheelRequest::new(release.name, release.version).locked_by(lock, entry))
+        })?;
+        let by_tags = with_installed_tags(&request, distribution, reader);
+        let by_environment = match choice_for(distribution.site, reader) {
+            Some(choice) => Self::plain(request.choice(choice)),
+            None => Self {
+                condition: Condition::Pure,
+                ..Self::plain(request)
+            },
         };
-        let target = fetched.target();
-        let (file, _) = files::open(target.path()).at(target.path())?;
-        let (actual, _) = Hash::of_reader(expected.algorithm(), file).at(target.path())?;
-        Ok(actual != expected)
+        Some(match by_tags {
+            Some(request) => Self {
+                second_try: Some(Box::new(by_environment)),
+                ..Self::plain(request)
+            },
+            None => by_environment,
+        })
     }
+
+    /// That there is no such wheel is an answer. That it could not be had is an error.
+    pub fn judge(mut self, result: Result<Fetched>) -> Result<Answer> {
+        let error = match result {
+            Ok(fetched) => return self.judge_wheel(fetched),
+            Err(error) => error,
+        };
+        if let ErrorKind::NoFittingWheel | ErrorKind::NotFoundByPip = error.kind()
+            && let Some(second_try) = self.second_try.take()
+        {
+            return Ok(Answer::AskAgain(*second_try));
+        }
+        if self.shows_that_there_is_none(&error) {
+            return Ok(Answer::NoOriginal(error.message().to_owned()));
+        }
+        Err(error)
+    }
+
+    fn judge_wheel(&self, fetched: Fetched) -> Result<Answer> {
+        let objection = match self.condition {
+            Condition::Digest(expected) if !has_digest(&fetched, expected)? => {
+                "it was installed from a local file that is not the published one"
+            }
+            Condition::Pure if self.may_be_built_from_source() && !is_pure(&fetched) => {
+                "no locked wheel has the tags in its WHEEL"
+            }
+            _ => return Ok(Answer::Original(fetched)),
+        };
+        Ok(Answer::NoOriginal(objection.to_owned()))
+    }
+
+    fn shows_that_there_is_none(&self, error: &Error) -> bool {
+        match error.kind() {
+            ErrorKind::OnlySdist => true,
+            ErrorKind::NoFittingWheel => self.may_be_built_from_source(),
+            // A locked release exists, so it is somewhere that was not asked.
+            ErrorKind::NotFound | ErrorKind::NotFoundByPip => self.request.locked().is_none(),
+            _ => false,
+        }
+    }
+
+    /// False if the lock names wheels and no sdist.
+    fn may_be_built_from_source(&self) -> bool {
+        self.request.locked().is_none_or(|entry| {
+            entry.has_sdist() || entry.files().iter().all(|file| file.name().is_none())
+        })
+    }
+}
+
+/// `None` if the installed WHEEL has no tags.
+fn with_installed_tags(
+    request: &WheelRequest,
+    distribution: &mut Distribution<'_>,
+    reader: &Reader<'_>,
+) -> Option<WheelRequest> {
+    let installed = installed_as::wheel_file(distribution, reader);
+    let tags = installed.tags().ok().filter(|tags| !tags.is_empty())?;
+    Some(request.clone().only_like(tags, installed.build()))
+}
+
+/// This machine's platform and the site's CPython. It is `None` for a site that names none, and for
+/// PyPy and free-threaded builds, which take other wheels.
+fn choice_for(site: &Site, reader: &Reader<'_>) -> Option<WheelChoice> {
+    let version = if site.is_windows() {
+        python_version::in_config(&Config::of(site, reader))?.to_string()
+    } else {
+        let folder = files::name_of(site.path.parent()?);
+        folder.strip_prefix("python")?.to_owned()
+    };
+    WheelChoice::new().python(&version).ok()
+}
+
+fn has_digest(fetched: &Fetched, expected: Hash) -> Result<bool> {
+    let target = fetched.target();
+    let (file, _) = files::open(target.path()).at(target.path())?;
+    let (actual, _) = Hash::of_reader(expected.algorithm(), file).at(target.path())?;
+    Ok(actual == expected)
+}
+
+fn is_pure(fetched: &Fetched) -> bool {
+    let mut tags = fetched.file_name().tags().iter();
+    tags.all(|tag| tag.platform() == "any")
 }
 
 /// Of several lines for one release, the one with digests.

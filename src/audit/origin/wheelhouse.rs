@@ -70,14 +70,7 @@ impl Wheelhouse {
         distribution: &mut Distribution<'_>,
         reader: &Reader<'_>,
     ) -> Option<&Path> {
-        let releases = [
-            Release::of_folder(&distribution.folder),
-            Release::of_metadata(distribution),
-        ];
-        let candidates = releases
-            .iter()
-            .flatten()
-            .find_map(|release| self.0.get(release))?;
+        let candidates = Release::claimed_by(distribution).find_map(|it| self.0.get(&it))?;
 
         let installed = installed_as::wheel_file(distribution, reader);
         let tags = installed.tags().unwrap_or_default();

@@ -2,8 +2,10 @@
 
 use crate::audit::distribution::Distribution;
 use crate::format::startup::StartupFile;
-use crate::installed::{Reader, Site, shipped};
+use crate::installed::{Reader, Site, pipx, shipped};
 use crate::limits::Limit;
+use crate::source::files;
+use foldhash::HashSet;
 
 pub(super) const VIRTUALENV_PATCH: &str = "_virtualenv.py";
 
@@ -20,8 +22,6 @@ pub(super) fn tool(
             .read(&site.path.join(label), Limit::MetadataSize)
             .ok()
     };
-    let has_eggs = || distributions.iter().any(|one| !one.is_dist_info());
-    let is_of_pipx = || reader.is_file(&site.prefix.join("pipx_metadata.json"));
     let is_virtualenv_mark = label.ends_with(".virtualenv") && !label.contains('/');
     match label {
         VIRTUALENV_PATCH if shipped::is_virtualenv_patch(&content()?) => Some("virtualenv or uv"),
@@ -30,20 +30,25 @@ pub(super) fn tool(
         }
         "README" | "README.txt" => Some("CPython"),
         ".lock" if content()?.is_empty() => Some("uv"),
-        "easy-install.pth" if has_eggs() && runs_nothing(&content()?) => Some("setuptools"),
-        "pipx_shared.pth" if is_of_pipx() && adds_only_sites(&content()?) => Some("pipx"),
+        "easy-install.pth" if adds_only_eggs(&content()?, site, distributions) => {
+            Some("setuptools")
+        }
+        pipx::PATH_FILE if pipx::shared_sites(site, reader).is_some() => Some("pipx"),
         _ if is_virtualenv_mark && content()?.is_empty() => Some("virtualenv"),
         _ => None,
     }
 }
 
-fn runs_nothing(path_file: &[u8]) -> bool {
-    StartupFile::parse(path_file).import_line().is_none()
-}
-
-/// pipx adds the site of the environment that has its pip.
-fn adds_only_sites(path_file: &[u8]) -> bool {
+/// Whether a `.pth` file only adds installed eggs, and the sources that egg-links name.
+fn adds_only_eggs(path_file: &[u8], site: &Site, distributions: &[Distribution<'_>]) -> bool {
+    let mut folders = HashSet::default();
+    for egg in distributions.iter().filter(|one| !one.is_dist_info()) {
+        folders.extend(egg.linked_sources.as_ref());
+        if egg.folder.ends_with(".egg") {
+            folders.insert(&egg.path);
+        }
+    }
     let file = StartupFile::parse(path_file);
-    let mut paths = file.added_paths();
-    file.import_line().is_none() && paths.all(|path| path.ends_with("site-packages"))
+    let is_an_egg = |line: &str| folders.contains(&files::without_dots(&site.path.join(line)));
+    file.import_line().is_none() && file.added_paths().all(is_an_egg)
 }

@@ -88,9 +88,12 @@ Examples:
     #[command(after_help = "\
 Examples:
   truewheel audit .venv
-  truewheel audit .venv --fetch --lock uv.lock
-  truewheel audit .venv --wheels wheelhouse/ --bytecode /usr/bin/python3 --show-changes
-  truewheel audit rootfs/ --format json")]
+  truewheel audit .venv --lock uv.lock
+  truewheel audit .venv --wheels wheelhouse/ --show-changes
+  truewheel audit rootfs/ --format json
+
+Without --lock, --fetch or --wheels, files are compared with the installed RECORD files, which whoever
+edits a file can edit too. --lock compares them with the locked wheels, and fetches those that --wheels lacks.")]
     Audit(AuditArgs),
     /// Write a copy of a wheel in which only RECORD differs, and is right
     #[command(after_help = "\
@@ -175,7 +178,7 @@ pub struct OutputArgs {
     /// The form of the output
     #[arg(long, value_enum, default_value = "text")]
     pub format: ReportFormat,
-    /// Show only what does not pass, and the summary
+    /// Show only what does not pass, the start-up hooks in an audit, and the summary
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
     /// List every finding, notes included
@@ -296,21 +299,25 @@ pub enum ReviewFormat {
 }
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("originals").multiple(true)))]
+#[command(group(ArgGroup::new("originals").args(["wheels", "fetch", "lock"]).multiple(true)))]
 pub struct AuditArgs {
     /// Virtual environments, prefixes, site-packages folders, or folders to search for those, such as an
     /// unpacked image [default: $VIRTUAL_ENV, then .venv]
     #[arg(value_name = "ENV")]
     pub environments: Vec<PathBuf>,
     /// Trust the original wheels in this folder, not the installed RECORD files
-    #[arg(long, value_name = "DIR", group = "originals")]
+    #[arg(long, value_name = "DIR")]
     pub wheels: Option<PathBuf>,
-    /// Fetch the original wheels, but for those in that folder, and trust them likewise
-    #[arg(long, group = "originals")]
+    /// Fetch every original wheel that the folder lacks, also if it is not locked, and trust it likewise
+    #[arg(long)]
     pub fetch: bool,
-    /// Compile each source with this interpreter, which you trust, and compare the cached bytecode
+    /// Check cached bytecode with this interpreter, which you trust [default: one of the environment's
+    /// version, from PATH or among the installs of uv and pyenv]
     #[arg(long, value_name = "PYTHON")]
     pub bytecode: Option<PathBuf>,
+    /// Start no interpreter, and count cached bytecode as unverified
+    #[arg(long, conflicts_with = "bytecode")]
+    pub no_bytecode: bool,
     /// Show the lines in which a changed file differs from its original wheel's
     #[arg(long, requires = "originals")]
     pub show_changes: bool,

@@ -4,6 +4,7 @@ use crate::args::{AuditArgs, ReportFormat};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::reporting::Reporter;
+use crate::shared::python_folders;
 use std::path::{Path, PathBuf};
 use truewheel::{Auditor, Outcome, Report, Summary};
 
@@ -15,20 +16,24 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure>
     let mut targets = environments.clone();
     targets.extend(args.wheels.clone());
     let verifier = args.settings.verifier(&targets, console)?;
-    let mut auditor = Auditor::new().changes(args.show_changes);
+    let mut auditor = Auditor::new()
+        .verifier(verifier.clone())
+        .changes(args.show_changes);
     let mut fetcher = None;
-    if args.fetch {
+    if args.fetch || auditor.has_lock() {
         let fetcher = fetcher.insert(args.fetching.fetcher(&verifier, &environments)?);
-        auditor = auditor.provider(fetcher.clone());
+        auditor = auditor.provider(fetcher.clone()).only_locked(!args.fetch);
     }
     if let Some(wheels) = args.wheels {
         auditor = auditor.wheels(wheels);
     }
     if let Some(python) = args.bytecode {
         auditor = auditor.bytecode(find_program(&python)?);
+    } else if !args.no_bytecode {
+        auditor = auditor.bytecode_from(python_folders());
     }
 
-    let audited = auditor.verifier(verifier).audit_all(&environments);
+    let audited = auditor.audit_all(&environments);
     if let Some(fetcher) = fetcher {
         fetcher.tell(console);
     }

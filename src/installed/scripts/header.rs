@@ -9,6 +9,8 @@ pub(crate) const PLACEHOLDER: &[u8] = b"#!python";
 /// For a long or spaced path, installers write three lines that are both shell and a Python string.
 const SHELL_START: &str = "#!/bin/sh";
 const SHELL_END: &str = "' '''";
+/// conda writes two lines, and ends the string in a comment of the shell.
+const CONDA_END: &str = " #'''";
 /// What precedes the interpreter's name in those lines, in a relocatable environment.
 const OWN_FOLDERS: [&str; 2] = [
     r#"$(dirname -- "$(realpath -- "$0")")"#,
@@ -30,17 +32,29 @@ pub(super) struct Header<'a> {
 
 impl<'a> Header<'a> {
     pub fn of(script: &'a [u8]) -> Option<Self> {
-        let has_shell_lines = script.starts_with(SHELL_START.as_bytes());
-        let body = after_lines(script, if has_shell_lines { 3 } else { 1 });
+        let body = after_lines(script, line_count(script));
         let text = str::from_utf8(&script[..script.len() - body.len()]).ok()?;
         // Python ends a line at a lone CR too, which would let code hide in the header.
         let header_lines: Vec<&str> = lines::without_ends(text).take(4).collect();
         let interpreter = match header_lines[..] {
             [line] => of_shebang(line)?,
             [SHELL_START, exec, SHELL_END] => of_exec(exec)?,
+            [SHELL_START, exec] => of_exec(exec.strip_suffix(CONDA_END)?)?,
             _ => return None,
         };
         Some(Self { interpreter, text })
+    }
+}
+
+fn line_count(script: &[u8]) -> usize {
+    if !script.starts_with(SHELL_START.as_bytes()) {
+        return 1;
+    }
+    let two_lines = &script[..script.len() - after_lines(script, 2).len()];
+    if two_lines.trim_ascii_end().ends_with(CONDA_END.as_bytes()) {
+        2
+    } else {
+        3
     }
 }
 

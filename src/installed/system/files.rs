@@ -34,7 +34,8 @@ impl SystemFiles {
         let mut prefixes = HashSet::default();
         for site in sites.all() {
             dpkg::read(site, reader, &mut add_if_current)?;
-            if prefixes.insert(&site.prefix) {
+            // conda installs nothing into a virtual environment, so a list there was planted.
+            if prefixes.insert(&site.prefix) && !site.is_virtual() {
                 conda::read(site, sites, reader, &mut add_if_current)?;
             }
         }

@@ -120,3 +120,61 @@ fn what_did_not_come_from_the_index_is_not_compared_with_it() {
         "{found:?}"
     );
 }
+
+/// As `--lock` alone audits. The lock has the digests of `locked`.
+fn audit_locked(site: &TempDir, server: &Server, locked: &[Built]) -> Vec<Report> {
+    let mut line = "demo==1.0".to_owned();
+    for wheel in locked {
+        let digest = hex::encode(sha2::Sha256::digest(wheel.bytes()));
+        line += &format!(" --hash=sha256:{digest}");
+    }
+    let lock = Lock::from_bytes("requirements.txt", line.as_bytes()).unwrap();
+    let (fetcher, _cache) = fetcher(server);
+    let auditor = Auditor::new().verifier(Verifier::new().lock(lock));
+    let auditor = auditor.provider(fetcher).only_locked(true);
+    auditor.audit(site).unwrap()
+}
+
+#[test]
+fn what_the_lock_lacks_is_not_fetched() {
+    let server = Server::of(&[release("1.0"), release("1.1")]);
+    let site = installed(&release("1.1"), None);
+    let reports = audit_locked(&site, &server, &[release("1.0")]);
+    assert_eq!(findings(&reports, Level::Warning), ["lock-unlisted"]);
+    assert_eq!(reports[0].compared_with(), Some("record"));
+    assert_eq!(server.downloads(), [""; 0]);
+}
+
+#[test]
+fn a_locked_wheel_that_cannot_be_had_passes_nothing() {
+    let site = installed(&release("1.0"), None);
+    let reports = audit_locked(&site, &Server::of([]), &[release("1.0")]);
+    assert_eq!(reports[0].outcome(), Outcome::Incomplete);
+}
+
+#[test]
+fn no_edit_to_the_metadata_is_a_way_out_of_the_locked_wheel() {
+    let locked = [release("1.0")];
+    let server = Server::of(&locked);
+    let sound = audit_locked(&installed(&locked[0], None), &server, &locked);
+    assert!(sound[0].passed() && sound[0].compared_with() == Some("locked-wheel"));
+
+    let with_other_tags = installed(&tagged("1.0", "cp311-cp311-linux_x86_64"), None);
+    let renamed = |folder: &str| {
+        let site = installed(&edited(), None);
+        let folder = site.path().join(folder);
+        std::fs::rename(site.path().join("demo-1.0.dist-info"), &folder).unwrap();
+        std::fs::remove_file(folder.join("RECORD")).unwrap();
+        std::fs::copy(folder.join("METADATA"), folder.join("PKG-INFO")).unwrap();
+        site
+    };
+    for site in [
+        with_other_tags,
+        renamed("demo-1.0.egg-info"),
+        renamed("other-2.0.dist-info"),
+    ] {
+        let found = findings(&audit_locked(&site, &server, &locked), Level::Error);
+        let is_mismatch = |finding: &String| finding.starts_with("origin-mismatch");
+        assert!(found.iter().any(is_mismatch), "{found:?}");
+    }
+}

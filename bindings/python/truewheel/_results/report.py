@@ -31,6 +31,15 @@ class ChangedFile(Value):
     hunks: str | None = field(repr=False)
 
 
+@dataclass(frozen=True, slots=True)
+class Interpreter(Value):
+    """A Python that checked bytecode. It is `own` if it is part of the prefix that it checked."""
+
+    path: str
+    version: str
+    own: bool
+
+
 @dataclass(frozen=True, repr=False)
 class Report(Result):
     """All that was found in one wheel, sdist or installed distribution."""
@@ -46,6 +55,9 @@ class Report(Result):
     findings: tuple[Finding, ...]
     unverified_paths: tuple[str, ...]
     changes: tuple[ChangedFile, ...]
+    compared_with: Literal["locked-wheel", "wheel", "record", "package-manager", "nothing"] | None
+    bytecode: Literal["checked", "skipped", "incomplete"] | None
+    interpreters: tuple[Interpreter, ...]
 
     @property
     def passed(self) -> bool:

@@ -6,6 +6,7 @@ mod fetcher;
 mod git;
 mod network;
 mod pip;
+mod python_folders;
 pub mod rule_choices;
 mod setup_error;
 pub mod sides;
@@ -13,4 +14,5 @@ mod variable;
 
 pub use by_name::{ByName, Given};
 pub use fetcher::{FetchSettings, choice};
+pub use python_folders::python_folders;
 pub use setup_error::SetupError;

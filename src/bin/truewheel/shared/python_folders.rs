@@ -1,0 +1,60 @@
+//! The folders of this machine in which an audit looks for an interpreter.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The entries of PATH, and then the Pythons that uv, pyenv, asdf and mise have installed. The
+/// auditor passes over those that lie in an environment under audit.
+pub fn python_folders() -> Vec<PathBuf> {
+    let on_path = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    let mut folders = on_path.clone();
+    for root in install_roots(&on_path) {
+        for install in installs_in(&root) {
+            // On Windows, the interpreter is at the top of an install.
+            folders.push(if cfg!(windows) {
+                install
+            } else {
+                install.join("bin")
+            });
+        }
+    }
+    // The active environment could be made to look like a whole Python, which may check itself. A
+    // relative entry would find a program in whatever is checked out here.
+    let active = path_variable("VIRTUAL_ENV");
+    let is_active = |folder: &Path| active.as_ref().is_some_and(|it| folder.starts_with(it));
+    folders.retain(|folder| folder.is_absolute() && !is_active(folder));
+    folders
+}
+
+/// The folders that have one install of Python in each child.
+fn install_roots(on_path: &[PathBuf]) -> Vec<PathBuf> {
+    let in_home = |path: &str| dirs::home_dir().map(|home| home.join(path));
+    let uv_data = if cfg!(windows) {
+        dirs::data_dir()
+    } else {
+        path_variable("XDG_DATA_HOME").or_else(|| in_home(".local/share"))
+    };
+    let uv = path_variable("UV_PYTHON_INSTALL_DIR").or(uv_data.map(|it| it.join("uv/python")));
+    let pyenv = path_variable("PYENV_ROOT").or_else(|| in_home(".pyenv"));
+
+    let mut roots = Vec::from_iter(uv);
+    roots.extend(pyenv.map(|root| root.join("versions")));
+    // A version manager's shims are never started, but its installs lie beside them.
+    for shims in on_path.iter().filter(|folder| folder.ends_with("shims")) {
+        roots.extend(["versions", "installs/python"].map(|name| shims.with_file_name(name)));
+    }
+    roots
+}
+
+fn installs_in(root: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(root).into_iter().flatten().flatten();
+    let mut installs = Vec::from_iter(entries.map(|entry| entry.path()));
+    installs.sort();
+    installs
+}
+
+fn path_variable(name: &str) -> Option<PathBuf> {
+    let value = env::var_os(name).filter(|value| !value.is_empty());
+    value.map(PathBuf::from)
+}

@@ -1,0 +1,78 @@
+//! Which Python an environment is for, as far as its files tell without starting it.
+
+use super::reader::Reader;
+use super::site::Site;
+use super::venv::Config;
+use crate::format::Version;
+use crate::limits::Limit;
+use crate::source::files;
+use std::path::Path;
+
+/// The minor version in a name such as `python3.12`, `python3.13t` or `pypy3.10`.
+pub(crate) fn minor_in_name(name: &str) -> Option<u64> {
+    let (_, rest) = name.split_once("3.")?;
+    leading_digits(rest).parse().ok()
+}
+
+/// The minor version of the only Python that loads a site. A `--target` folder, Debian's
+/// `python3/dist-packages` and a site of Windows do not name one.
+pub(crate) fn minor_of(site: &Site) -> Option<u64> {
+    if site.may_be_windows() {
+        return None;
+    }
+    minor_in_name(&files::name_of(site.path.parent()?))
+}
+
+/// The patch release, such as 3.12.4, that the environment says it uses for a minor version.
+pub(crate) fn release_of(site: &Site, minor: u64, reader: &Reader<'_>) -> Option<Version> {
+    let release = if site.is_virtual() {
+        in_config(&Config::of(site, reader))
+    } else {
+        in_headers(site, minor, reader).or_else(|| in_dpkg_status(site, minor, reader))
+    };
+    release.filter(|release| release.minor() == minor)
+}
+
+/// venv writes the first key, and virtualenv and uv write the second.
+pub(crate) fn in_config(config: &Config) -> Option<Version> {
+    parse_release(config.get("version").or(config.get("version_info"))?)
+}
+
+fn in_headers(site: &Site, minor: u64, reader: &Reader<'_>) -> Option<Version> {
+    let include = site.prefix.join("include");
+    let folder = if site.is_windows() {
+        include
+    } else {
+        include.join(format!("python3.{minor}"))
+    };
+    let text = read_text(&folder.join("patchlevel.h"), reader)?;
+    let (_, definition) = text.split_once("#define PY_VERSION ")?;
+    parse_release(definition.trim_start().strip_prefix('"')?)
+}
+
+/// Debian's Python has headers only if its development package is installed.
+fn in_dpkg_status(site: &Site, minor: u64, reader: &Reader<'_>) -> Option<Version> {
+    if !site.path.ends_with("dist-packages") {
+        return None;
+    }
+    let usr = site.prefix.ancestors().find(|it| it.ends_with("usr"))?;
+    let status = read_text(&usr.with_file_name("var/lib/dpkg/status"), reader)?;
+    let (_, package) = status.split_once(&format!("Package: python3.{minor}-minimal\n"))?;
+    let (_, version) = package.split_once("\nVersion: ")?;
+    parse_release(version)
+}
+
+fn read_text(path: &Path, reader: &Reader<'_>) -> Option<String> {
+    String::from_utf8(reader.read_unparsed(path, Limit::RecordSize).ok()?).ok()
+}
+
+/// The three numbers at the start of a text such as `3.11.7.final.0` or `3.11.2-6`.
+fn parse_release(text: &str) -> Option<Version> {
+    let (minor, rest) = text.strip_prefix("3.")?.split_once('.')?;
+    format!("3.{minor}.{}", leading_digits(rest)).parse().ok()
+}
+
+fn leading_digits(text: &str) -> &str {
+    let end = text.find(|character: char| !character.is_ascii_digit());
+    &text[..end.unwrap_or(text.len())]
+}

@@ -1,0 +1,77 @@
+//! What the verdict of an audit rests on.
+
+use serde::Serialize;
+
+/// What a distribution's files were compared with, from the strongest evidence to none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Basis {
+    LockedWheel,
+    Wheel,
+    Record,
+    /// The list of dpkg or conda, and RECORD if there is one.
+    PackageManager,
+    Nothing,
+}
+
+impl Basis {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::LockedWheel => "locked-wheel",
+            Self::Wheel => "wheel",
+            Self::Record => "record",
+            Self::PackageManager => "package-manager",
+            Self::Nothing => "nothing",
+        }
+    }
+}
+
+/// Whether the bytecode that Python would load was compared with its sources. The worse state is
+/// the greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum BytecodeStatus {
+    /// All of it was, or there is none.
+    #[default]
+    Checked,
+    /// The caller did not ask for it.
+    Skipped,
+    /// For some of it, there was no interpreter of the right version or release.
+    Incomplete,
+}
+
+/// An interpreter that compiled sources for an audit.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) struct Interpreter {
+    pub path: String,
+    pub version: String,
+    /// Whether it is part of the system or conda prefix that it checked.
+    pub own: bool,
+}
+
+/// How a site was audited, beyond what its distributions' reports say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct SiteBasis {
+    pub bytecode: BytecodeStatus,
+    /// Sorted, and each once.
+    pub interpreters: Vec<Interpreter>,
+    /// Whether original wheels were looked for.
+    #[serde(skip)]
+    pub sought_wheels: bool,
+}
+
+impl SiteBasis {
+    pub fn add_interpreter(&mut self, interpreter: Interpreter) {
+        if let Err(position) = self.interpreters.binary_search(&interpreter) {
+            self.interpreters.insert(position, interpreter);
+        }
+    }
+
+    /// Adds another site's, for the summary of a run.
+    pub fn merge(&mut self, other: &Self) {
+        self.bytecode = self.bytecode.max(other.bytecode);
+        self.sought_wheels |= other.sought_wheels;
+        for interpreter in &other.interpreters {
+            self.add_interpreter(interpreter.clone());
+        }
+    }
+}

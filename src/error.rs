@@ -80,11 +80,14 @@ pub enum ErrorKind {
     Interpreter,
     /// An index has no such project, release or file.
     NotFound,
-    /// A release has an sdist, and no wheel.
+    /// The index has quarantined the project, or no longer lists a release whose digest is locked.
+    /// Only a request that [asks for the status](crate::WheelRequest::with_status) gets this kind.
+    Withdrawn,
+    /// A release has an sdist, and no wheel. For a lock, wheels that do not fit do not count.
     OnlySdist,
     /// A release has no wheel for the platform or the Python, or comes from a repository or folder.
     NoFittingWheel,
-    /// pip finds no wheel, and does not tell which of the three kinds above is the cause.
+    /// pip finds no wheel, and does not tell whether the release is absent or has none that fits.
     NotFoundByPip,
     /// A server wants a login, refuses the one that it got, or answers with a login page.
     Unauthorized,

@@ -1,12 +1,11 @@
-//! The wheel that pip would take for a platform and a Python.
+//! The wheel that an installer would take for a platform and a Python.
 
+use super::cpython::CPython;
 use super::{likeness, platforms};
 use crate::error::ParseError;
-use crate::format::{SupportedTags, Tag, Version, WheelName};
-use std::collections::BTreeSet;
-
-/// Stands in where no wheel names a minor version. Later ones in a file name are not tried.
-const LAST_MINOR: u8 = 30;
+use crate::format::{Specifiers, Tag, WheelName};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
 /// The platform and the CPython to take wheels for. With only one of them, the other is this
 /// machine, or the newest CPython that has a wheel.
@@ -24,13 +23,7 @@ const LAST_MINOR: u8 = 30;
 #[must_use]
 pub struct WheelChoice {
     pub(super) platform: Option<String>,
-    pub(super) python: Option<Python>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Python {
-    pub major: u8,
-    pub minor: u8,
+    pub(super) python: Option<CPython>,
 }
 
 impl WheelChoice {
@@ -49,62 +42,88 @@ impl WheelChoice {
         Ok(self)
     }
 
-    /// Takes a version such as `3.12`.
+    /// Takes a version such as `3.12`, or `3.14t` for a free-threaded build.
     pub fn python(mut self, version: &str) -> Result<Self, ParseError> {
-        let release = version.parse::<Version>().map(|it| it.release());
-        if let Ok([major @ (2 | 3), minor @ 0..100, ..]) = release.as_deref() {
-            self.python = Some(Python {
-                major: *major as u8,
-                minor: *minor as u8,
-            });
-            return Ok(self);
-        }
-        Err(ParseError::new(
-            "version of Python",
-            version,
-            "expected one such as `3.12`",
-        ))
+        self.python = Some(version.parse()?);
+        Ok(self)
     }
 
-    pub(super) fn is_set(&self) -> bool {
+    pub(crate) fn is_set(&self) -> bool {
         self.platform.is_some() || self.python.is_some()
     }
 
-    /// Of equally good files it takes the first.
-    pub(super) fn best<'a>(&self, files: &[&'a WheelName]) -> Option<&'a WheelName> {
-        let mut platforms = Vec::new();
-        // Spelling out all the tags of a platform takes longer than the rest of a cached request.
-        if !files.iter().all(|file| likeness::is_pure(file.tags())) {
-            platforms = platforms::with_older(
-                &self
-                    .platform
-                    .clone()
-                    .unwrap_or_else(platforms::of_this_machine),
-            );
+    /// The chosen Python, or else the current ones that a lock is for, the newest first.
+    pub(super) fn pythons(&self, locked: Option<&Specifiers>) -> Vec<CPython> {
+        if let Some(python) = self.python {
+            return vec![python];
         }
-        let mut pure = None;
-        for Python { major, minor } in self.pythons(files) {
-            let supported = SupportedTags::cpython(major, minor, &platforms).ok()?;
-            let ranked = files
-                .iter()
-                .filter_map(|it| Some((supported.rank(it.tags())?, *it)));
+        let is_admitted = |python: &CPython| locked.is_none_or(|range| python.meets(range));
+        let admitted = Vec::from_iter(CPython::current().filter(is_admitted));
+        if admitted.is_empty() {
+            return CPython::current().collect();
+        }
+        admitted
+    }
+
+    /// The wheel that an installer takes on one of those Pythons.
+    pub(crate) fn best<'a>(
+        &self,
+        files: &[&'a WheelName],
+        locked: Option<&Specifiers>,
+    ) -> Option<&'a WheelName> {
+        self.best_for(&self.pythons(locked), files)
+    }
+
+    /// For a release that no current Python can install: the wheel for the newest one that it names.
+    pub(super) fn best_for_another_python<'a>(
+        &self,
+        files: &[&'a WheelName],
+    ) -> Option<&'a WheelName> {
+        if self.python.is_some() {
+            return None;
+        }
+        let tags = files.iter().flat_map(|file| file.tags());
+        let minors = BTreeSet::from_iter(tags.filter_map(likeness::minor_version));
+        let pythons = Vec::from_iter(minors.into_iter().rev().map(CPython::standard));
+        self.best_for(&pythons, files)
+    }
+
+    /// The platform wheel of the first Python that takes one. Failing that, it is the pure wheel
+    /// that most of them take, so that a wheel for a single version cannot hide the usual one.
+    fn best_for<'a>(&self, pythons: &[CPython], files: &[&'a WheelName]) -> Option<&'a WheelName> {
+        let platforms = self.platforms_among(files);
+        let mut pure = Vec::new();
+        for python in pythons {
+            let supported = python.supported_tags(&platforms);
+            let ranked = files.iter().filter_map(|file| {
+                let rank = supported.rank(file.tags())?;
+                Some(((rank, Reverse(likeness::build_rank(file))), *file))
+            });
+            // Of equally good files, this takes the first.
             match ranked.min_by_key(|(rank, _)| *rank) {
-                Some((_, file)) if likeness::is_pure(file.tags()) => pure = pure.or(Some(file)),
+                Some((_, file)) if likeness::is_pure(file.tags()) => pure.push(file),
                 Some((_, file)) => return Some(file),
                 None => {}
             }
         }
-        pure
+        let takers = |file: &WheelName| pure.iter().filter(|other| **other == file).count();
+        pure.iter()
+            .copied()
+            .min_by_key(|file| Reverse(takers(file)))
     }
 
-    /// The newest first.
-    fn pythons(&self, files: &[&WheelName]) -> Vec<Python> {
-        if let Some(python) = self.python {
-            return vec![python];
-        }
+    /// The platforms that the machine runs and a file names, the most preferred first. Spelling
+    /// out the tags of all the others would take longer than the rest of a cached request.
+    fn platforms_among(&self, files: &[&WheelName]) -> Vec<String> {
         let tags = files.iter().flat_map(|file| file.tags());
-        let named = BTreeSet::from_iter(tags.filter_map(likeness::minor_version));
-        let minors = named.range(..LAST_MINOR).rev().chain([&LAST_MINOR]);
-        minors.map(|&minor| Python { major: 3, minor }).collect()
+        let named: HashSet<&str> = tags.map(Tag::platform).collect();
+        let mut platforms = platforms::with_older(&self.platform_or_this_machine());
+        platforms.retain(|platform| platform != "any" && named.contains(platform.as_str()));
+        platforms
+    }
+
+    pub(super) fn platform_or_this_machine(&self) -> String {
+        let chosen = self.platform.clone();
+        chosen.unwrap_or_else(platforms::of_this_machine)
     }
 }

@@ -21,6 +21,19 @@ pub struct Fetched {
     yanked: Option<String>,
     upload_time: Option<String>,
     status_error: Option<Error>,
+    /// `None` unless a listing of the release was seen.
+    pub(crate) release: Option<ReleaseFiles>,
+}
+
+/// All the files of a release that an installer can choose from.
+#[derive(Clone, Debug)]
+#[cfg_attr(
+    not(feature = "code"),
+    expect(dead_code, reason = "only a review reads it")
+)]
+pub(crate) struct ReleaseFiles {
+    pub wheels: Vec<WheelName>,
+    pub has_sdist: bool,
 }
 
 impl Fetched {
@@ -33,6 +46,7 @@ impl Fetched {
             yanked: None,
             upload_time: None,
             status_error: None,
+            release: None,
         }
     }
 
@@ -115,7 +129,7 @@ pub enum Way {
     Path,
     /// By its URL, on the server with this origin.
     Url(String),
-    /// By a link on the index at this URL.
+    /// By a link on the index with this origin. Its path is left out, since that can hold a token.
     Index(String),
     /// pip downloaded it.
     Pip,
@@ -127,7 +141,7 @@ impl fmt::Display for Way {
             Self::Cache => f.write_str("from the cache"),
             Self::Path => f.write_str("by path"),
             Self::Url(origin) => write!(f, "by URL from {origin}"),
-            Self::Index(url) => write!(f, "from the index {url}"),
+            Self::Index(origin) => write!(f, "from the index at {origin}"),
             Self::Pip => f.write_str("through pip"),
         }
     }

@@ -1,8 +1,7 @@
 //! Which wheel is most like another, going by tags.
 
 use super::platforms::Family;
-use crate::format::{Tag, TagSet, WheelName};
-use std::cmp::Reverse;
+use crate::format::{NEWEST_MINOR, Tag, TagSet, WheelName};
 
 #[derive(Clone)]
 pub(super) struct Likeness {
@@ -43,7 +42,7 @@ impl Likeness {
     pub fn closest<'a>(&self, files: &[&'a WheelName]) -> Option<&'a WheelName> {
         let fits = files
             .iter()
-            .filter_map(|file| Some((self.fit(file)?, *file)));
+            .filter_map(|file| Some(((self.fit(file)?, preference(file)), *file)));
         let (_, closest) = fits.min_by(|(a, _), (b, _)| b.cmp(a))?;
         Some(closest)
     }
@@ -107,21 +106,24 @@ pub(super) fn minor_version(tag: &Tag) -> Option<u8> {
     digits.strip_prefix('3')?.parse().ok()
 }
 
-/// Standard builds for the newest Python come first, and then the highest build tag, as in pip.
-pub(super) fn sort_by_preference(files: &mut [&WheelName]) {
-    files.sort_by_cached_key(|file| {
-        let tags = file.tags();
-        let build = file.build().map(|build| {
-            let mut numbers = build.split(|c: char| !c.is_ascii_digit());
-            (
-                numbers.next().and_then(|it| it.parse::<u64>().ok()),
-                build.to_owned(),
-            )
-        });
-        let newest = tags.iter().filter_map(minor_version).max();
-        (
-            Reverse((tags.iter().any(is_standard), newest, build)),
-            file.to_string(),
-        )
-    });
+/// A build tag as installers order it: by its number, and then by the rest.
+pub(super) fn build_rank(file: &WheelName) -> Option<(u64, &str)> {
+    let build = file.build()?;
+    let rest = build.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number = &build[..build.len() - rest.len()];
+    Some((number.parse().unwrap_or(u64::MAX), rest))
+}
+
+/// Where nothing else decides, the greatest is taken: a standard build for the newest released
+/// Python, and then the highest build tag.
+pub(super) fn preference(file: &WheelName) -> impl Ord {
+    let tags = file.tags();
+    let minors = || tags.iter().filter_map(minor_version);
+    let is_unreleased = minors().min().is_some_and(|minor| minor > NEWEST_MINOR);
+    (
+        !is_unreleased,
+        tags.iter().any(is_standard),
+        minors().max(),
+        build_rank(file),
+    )
 }

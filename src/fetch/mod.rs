@@ -1,6 +1,7 @@
 //! Getting wheels by name. The rest of the library knows only the trait.
 
 mod choice;
+mod cpython;
 mod fetched;
 #[cfg(feature = "index")]
 mod index;
@@ -20,6 +21,7 @@ pub use request::WheelRequest;
 pub(crate) use provider::SharedProvider;
 #[cfg(feature = "code")]
 pub(crate) use {
+    fetched::ReleaseFiles,
     likeness::{is_pure, may_replace},
     pairs::{Pair, fetch_pairs},
 };

@@ -4,12 +4,16 @@ use super::choice::WheelChoice;
 use super::likeness::{self, Likeness};
 use crate::digest::Hash;
 use crate::error::ParseError;
+#[cfg(feature = "index")]
+use crate::format::lock::SearchPlaces;
 use crate::format::lock::wheel_at;
-use crate::format::{LockedPackage, PackageName, TagSet, Version, WheelName};
+use crate::format::{LockedPackage, PackageName, Specifiers, TagSet, Version, WheelName};
 use crate::lock::Lock;
+use std::cmp::Reverse;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 /// One wheel to fetch. It is parsed from `name==version`, `name@latest` or a wheel's URL, and never
 /// from a bare name. It displays as its release, without any URL.
@@ -38,12 +42,24 @@ pub struct WheelRequest {
     pub(super) choice: WheelChoice,
     unwanted: Vec<Hash>,
     wants_status: bool,
+    /// In a review: the URLs of the servers that the old side names.
+    #[cfg_attr(
+        not(any(feature = "code", feature = "index")),
+        expect(
+            dead_code,
+            reason = "only a review sets it, and only a fetcher reads it"
+        )
+    )]
+    known_servers: Option<Arc<[String]>>,
 }
 
 #[derive(Clone)]
 struct Locked {
     entry: LockedPackage,
     folder: PathBuf,
+    requires_python: Option<Specifiers>,
+    #[cfg(feature = "index")]
+    search_places: SearchPlaces,
 }
 
 impl WheelRequest {
@@ -66,6 +82,7 @@ impl WheelRequest {
             choice: WheelChoice::new(),
             unwanted: Vec::new(),
             wants_status: false,
+            known_servers: None,
         }
     }
 
@@ -79,6 +96,9 @@ impl WheelRequest {
         self.locked = Some(Locked {
             entry: entry.clone(),
             folder: lock.folder(),
+            requires_python: lock.requires_python().cloned(),
+            #[cfg(feature = "index")]
+            search_places: lock.search_places().clone(),
         });
         self
     }
@@ -110,6 +130,13 @@ impl WheelRequest {
     /// Asks whether the file is yanked, even if it can be had without its index.
     pub fn with_status(mut self) -> Self {
         self.wants_status = true;
+        self
+    }
+
+    /// Lets it lead to a private address only on one of these servers, or on one of the user's own.
+    #[cfg(feature = "code")]
+    pub(crate) fn with_known_servers(mut self, urls: Arc<[String]>) -> Self {
+        self.known_servers = Some(urls);
         self
     }
 
@@ -157,16 +184,33 @@ impl WheelRequest {
         match &self.version {
             None => true,
             Some(own) if own == version => true,
-            Some(own) => !self.requires_likeness() && *own == version.public(),
+            Some(own) => *own == version.public() && self.admits_local(version),
         }
+    }
+
+    /// A requirement's `==1.0` admits `1.0+cpu`, and the exact version of another lock does not.
+    fn admits_local(&self, version: &Version) -> bool {
+        let is_locked_out = self.locked().is_some_and(|entry| !entry.admits(version));
+        !self.requires_likeness() && (self.lock_names_files() || !is_locked_out)
+    }
+
+    pub(super) fn lock_names_files(&self) -> bool {
+        let files = self.locked().map_or(&[][..], LockedPackage::files);
+        files.iter().any(|file| file.name().is_some())
+    }
+
+    /// The Pythons that its lock is for, if that says.
+    pub(super) fn locked_pythons(&self) -> Option<&Specifiers> {
+        self.locked.as_ref()?.requires_python.as_ref()
     }
 
     pub(super) fn requires_likeness(&self) -> bool {
         self.likeness.as_ref().is_some_and(|it| it.is_required)
     }
 
-    /// The wheel to take among those that it [admits](Self::admits), of the very version if that is
-    /// there, or else of the newest.
+    /// The wheel to take among those that it [admits](Self::admits). As in pip, the tags decide
+    /// which wheels fit, and of those a local version such as `1.0+cpu` wins over `1.0`. Of equally
+    /// good wheels it takes the first.
     ///
     /// That is the one for the [`choice`](Self::choice), if there is one. Otherwise it is one
     /// [`like`](Self::like) the other side's, a pure one, or this machine's for the newest CPython.
@@ -177,36 +221,64 @@ impl WheelRequest {
     ) -> Option<&'a WheelName> {
         let files = Vec::from_iter(files);
         let fitting = self.choose_fitting(&files);
-        let is_picky = self.requires_likeness() || self.choice.is_set();
-        if is_picky || (self.locked.is_none() && self.likeness.is_none()) {
+        if fitting.is_some() || self.requires_likeness() || self.choice.is_set() {
             return fitting;
         }
-        fitting.or_else(|| self.of_one_release(&files).first().copied())
+        let takes_any = self.locked.is_some() || self.likeness.is_some();
+        let files = self.by_version(&files).into_iter().flatten();
+        files
+            .filter(|file| takes_any || likeness::is_pure(file.tags()))
+            .min_by_key(|file| Reverse(likeness::preference(file)))
     }
 
     /// Like `choose`, without its last resort.
     pub(super) fn choose_fitting<'a>(&self, files: &[&'a WheelName]) -> Option<&'a WheelName> {
-        let files = self.of_one_release(files);
-        let alike = self.likeness.as_ref().and_then(|it| it.closest(&files));
+        let versions = self.by_version(files);
+        let first_by = |pick: &dyn Fn(&[&'a WheelName]) -> Option<&'a WheelName>| {
+            versions.iter().find_map(|files| pick(files))
+        };
+        let alike = |files: &[&'a WheelName]| self.likeness.as_ref()?.closest(files);
+        let best = |files: &[&'a WheelName]| self.choice.best(files, self.locked_pythons());
+        let best_pure = |files: &[&'a WheelName]| {
+            let pure = files.iter().filter(|file| likeness::is_pure(file.tags()));
+            best(&Vec::from_iter(pure.copied()))
+        };
+
         if self.requires_likeness() {
-            return alike;
+            return first_by(&alike);
         }
-        if self.choice.is_set() {
-            return self.choice.best(&files);
-        }
-        let pure = files.iter().find(|file| likeness::is_pure(file.tags()));
-        alike.or(pure.copied()).or_else(|| self.choice.best(&files))
+        let chosen = if self.choice.is_set() {
+            first_by(&best)
+        } else if self.is_like_a_special_wheel() {
+            first_by(&|files| alike(files).or_else(|| best_pure(files))).or_else(|| first_by(&best))
+        } else {
+            first_by(&|files| best_pure(files).or_else(|| best(files)))
+        };
+        chosen.or_else(|| first_by(&|files| self.choice.best_for_another_python(files)))
     }
 
-    /// In the order of preference.
-    fn of_one_release<'a>(&self, files: &[&'a WheelName]) -> Vec<&'a WheelName> {
+    /// Whether the other side's wheel is for a platform or for Python 2. One that any Python 3
+    /// takes says nothing of which wheel is wanted.
+    fn is_like_a_special_wheel(&self) -> bool {
+        self.likeness.as_ref().is_some_and(|likeness| {
+            let mut tags = likeness.tags.iter();
+            !likeness::is_pure(&likeness.tags) || tags.all(|tag| tag.python().starts_with("py2"))
+        })
+    }
+
+    /// The files of the newest release, in one group for each local version, the highest first.
+    fn by_version<'a>(&self, files: &[&'a WheelName]) -> Vec<Vec<&'a WheelName>> {
         let mut files = files.to_vec();
         files.retain(|file| self.admits(file));
-        let versions = files.iter().map(|file| file.version());
-        let version = versions.max_by_key(|it| (Some(*it) == self.version(), *it));
-        files.retain(|file| Some(file.version()) == version);
-        likeness::sort_by_preference(&mut files);
-        files
+        let newest = files.iter().map(|file| file.version().public()).max();
+        files.retain(|file| Some(file.version().public()) == newest);
+        // Among the files that a lock names, installers go by the tags alone.
+        if self.lock_names_files() {
+            return vec![files];
+        }
+        files.sort_by(|a, b| b.version().cmp(a.version()));
+        let groups = files.chunk_by(|a, b| a.version() == b.version());
+        groups.map(<[_]>::to_vec).collect()
     }
 
     fn of_url(url: &str) -> Result<Self, ParseError> {
@@ -218,6 +290,34 @@ impl WheelRequest {
             url: Some(url.to_owned()),
             ..Self::new(wheel.name, wheel.version)
         })
+    }
+}
+
+/// What only the fetcher asks.
+#[cfg(feature = "index")]
+impl WheelRequest {
+    pub(super) fn known_servers(&self) -> Option<&[String]> {
+        self.known_servers.as_deref()
+    }
+
+    pub(super) fn search_places(&self) -> Option<&SearchPlaces> {
+        Some(&self.locked.as_ref()?.search_places)
+    }
+
+    pub(super) fn locked_digests(&self) -> impl Iterator<Item = &Hash> {
+        self.locked().into_iter().flat_map(LockedPackage::hashes)
+    }
+
+    /// Whether its lock has a digest, so that any place may give the file.
+    pub(super) fn is_vouched_for(&self) -> bool {
+        self.locked_digests().next().is_some()
+    }
+
+    /// Whether it comes from an index, and not from a URL, a path or a repository.
+    pub(super) fn is_of_an_index(&self) -> bool {
+        use crate::format::PackageSource::{DefaultIndex, Index};
+        let source = self.locked().map(LockedPackage::source);
+        self.url.is_none() && matches!(source, None | Some(DefaultIndex | Index(_)))
     }
 }
 

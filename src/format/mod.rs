@@ -12,6 +12,7 @@ mod wheel;
 pub(crate) use metadata::{field_grammar, meaning};
 pub(crate) use requirements::{divergence, pinned};
 pub(crate) use syntax::lines;
+pub(crate) use wheel::supported_tags::NEWEST_MINOR;
 pub(crate) use wheel::{layout, startup};
 
 pub use lock::package::{LockedFile, LockedPackage};

@@ -1,8 +1,9 @@
 //! The versions of Python that are known, and the names that come with them.
 
-/// The minor versions of Python 3 that the parser can tell apart.
+pub(crate) use crate::format::NEWEST_MINOR;
+
+/// The oldest minor version of Python 3 that the parser can tell from the later ones.
 pub(crate) const OLDEST_MINOR: u8 = 7;
-pub(crate) const NEWEST_MINOR: u8 = 15;
 
 pub(crate) fn is_standard_library(minor: u8, top_level_name: &str) -> bool {
     ruff_python_stdlib::sys::is_known_standard_library(minor, top_level_name)

@@ -3,7 +3,6 @@
 use super::package::PackageReview;
 use super::pairing::Package;
 use super::pythons;
-use super::release::Release;
 use super::supply::{Supplies, has_no_wheel};
 use super::words::PackageChange;
 use crate::diff::{Alert, AlertKind, Delta, Differ};
@@ -12,7 +11,6 @@ use crate::fetch::{self, Fetched, Pair};
 use crate::format::PackageName;
 use crate::lock::Lock;
 use crate::wording::Wording;
-use std::collections::HashSet;
 
 /// A package, and the result of asking for each of its sides that was needed.
 pub(super) struct Obtained<'a> {
@@ -45,18 +43,21 @@ pub(super) fn compare(
         PackageChange::Added => review.alerts.push(added(package.name, supplies.new.lock())),
         _ => {}
     }
-    review.alerts.extend(obtained.new_wheel().and_then(yanked));
+    if let Some(new) = obtained.new_wheel() {
+        review.alerts.extend(yanked(new));
+        review.status_error = new.status_error().filter(|it| is_failure(it)).cloned();
+    }
 
     match &wheels.new {
         None => {}
-        Some(Err(error)) if has_no_wheel(error) => {
-            review.reason = Some(error.message().to_owned());
-            review.alerts.extend(wheel_missing(error, obtained));
-        }
+        Some(Err(error)) if has_no_wheel(error) => review.reason = Some(error.message().to_owned()),
         Some(Err(error)) => fail(&mut review, error.clone()),
         Some(Ok(new)) => {
             if let Err(error) = add_delta(&mut review, obtained, new, supplies, differ) {
                 fail(&mut review, error);
+            } else if supplies.new.builds(package.name) {
+                let reason = "`--no-binary` installs its sdist, and only its wheel is compared";
+                review.reason = Some(reason.to_owned());
             }
         }
     }
@@ -70,7 +71,19 @@ pub(super) fn fail(review: &mut PackageReview, error: Error) {
             .alerts
             .push(Alert::new(AlertKind::IntegrityFailed, None, wording));
     }
+    if error.kind() == ErrorKind::Withdrawn {
+        let wording = Wording::of_name(error.message());
+        review
+            .alerts
+            .push(Alert::new(AlertKind::Yanked, None, wording));
+    }
     review.error = Some(error);
+}
+
+/// Whether an index was to be asked about yanking and has failed, as opposed to there being none.
+fn is_failure(status_error: &Error) -> bool {
+    use ErrorKind::{NoIndex, NotFound, Offline};
+    !matches!(status_error.kind(), NoIndex | NotFound | Offline)
 }
 
 fn add_delta(
@@ -146,34 +159,4 @@ fn yanked(fetched: &Fetched) -> Option<Alert> {
         wording = wording.words(": ").name(reason);
     }
     Some(Alert::new(AlertKind::Yanked, None, wording))
-}
-
-fn wheel_missing(error: &Error, obtained: &Obtained<'_>) -> Option<Alert> {
-    let Package { old, new, .. } = obtained.package;
-    // With only a new digest for its sdist, it has its wheels still.
-    if error.kind() != ErrorKind::OnlySdist
-        || (obtained.package.change == PackageChange::Rebuilt
-            && keeps_a_digest(old?, new?)
-            && !new?.has_only_sdist())
-    {
-        return None;
-    }
-    let had_wheel = obtained.old_wheel().is_some() || old.is_some_and(Release::names_a_wheel);
-    let words = match old {
-        None => "it has only an sdist, so installing it runs its build script",
-        Some(_) if had_wheel => {
-            "it had a wheel and now has only an sdist, so installing it runs its build script"
-        }
-        Some(_) => return None,
-    };
-    Some(Alert::new(
-        AlertKind::WheelMissing,
-        None,
-        Wording::new(words),
-    ))
-}
-
-fn keeps_a_digest(old: &Release<'_>, new: &Release<'_>) -> bool {
-    let known: HashSet<_> = old.digests().collect();
-    new.digests().any(|digest| known.contains(&digest))
 }

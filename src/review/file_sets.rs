@@ -6,8 +6,7 @@ use super::release::{Identity, Release, ReleaseFile};
 use super::words::PackageChange;
 use crate::diff::{Alert, AlertKind};
 use crate::digest::Hash;
-use crate::error::ErrorKind;
-use crate::fetch::{WheelChoice, WheelRequest, is_pure, may_replace};
+use crate::fetch::{WheelChoice, is_pure, may_replace};
 use crate::format::WheelName;
 use crate::text::counted;
 use crate::wording::Wording;
@@ -22,8 +21,7 @@ pub(super) fn add_alerts(
     let Some((old, new)) = obtained.package.old.zip(obtained.package.new) else {
         return;
     };
-    let is_chosen = *choice != WheelChoice::new();
-    if review.change == PackageChange::Unchanged && !is_chosen {
+    if review.change == PackageChange::Unchanged {
         return;
     }
     let (old_names, new_names) = (old.wheel_names(), new.wheel_names());
@@ -38,32 +36,9 @@ pub(super) fn add_alerts(
         let replaced = replaced_files(old, new).or_else(|| rival_wheel(&old_names, &new_names));
         raise(AlertKind::SameVersionChanged, replaced);
     }
-    if !is_chosen {
-        return raise(
-            AlertKind::NativeCodeAdded,
-            unseen_platforms(&old_names, &new_names, obtained),
-        );
-    }
-
-    let has_fitting = |release: &Release<'_>, names: &[WheelName]| {
-        let request = WheelRequest::latest(release.name.clone()).choice(choice.clone());
-        request.choose(names).is_some()
-    };
-    let had_one =
-        has_fitting(old, &old_names) || (old_names.is_empty() && obtained.old_wheel().is_some());
-    let has_none = match &obtained.wheels.new {
-        _ if !new_names.is_empty() => !has_fitting(new, &new_names),
-        Some(Err(error)) => {
-            error.kind() == ErrorKind::NoFittingWheel
-                && old.version != new.version
-                && new.version.is_some()
-        }
-        _ => false,
-    };
-    if had_one && has_none {
-        let words =
-            "it had a wheel for this platform and Python, and now needs its build script there";
-        raise(AlertKind::WheelMissing, Some(Wording::new(words)));
+    if !choice.is_set() {
+        let unseen = unseen_platforms(&old_names, &new_names, obtained);
+        raise(AlertKind::NativeCodeAdded, unseen);
     }
 }
 

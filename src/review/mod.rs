@@ -3,6 +3,8 @@
 mod compare;
 mod file_sets;
 mod imports;
+mod known_servers;
+mod local_wheels;
 mod package;
 mod packages;
 mod pairing;
@@ -15,6 +17,7 @@ mod shelf;
 mod sources;
 mod steps;
 mod supply;
+mod wheel_missing;
 mod words;
 
 pub use package::PackageReview;

@@ -33,6 +33,7 @@ pub struct PackageReview {
     pub(super) delta: Option<Delta>,
     pub(super) reason: Option<String>,
     pub(super) error: Option<Error>,
+    pub(super) status_error: Option<Error>,
     pub(super) upload_time: Option<String>,
     pub(super) age: Option<Duration>,
 }
@@ -48,6 +49,7 @@ impl PackageReview {
             delta: None,
             reason: None,
             error: None,
+            status_error: None,
             upload_time: None,
             age: None,
         }
@@ -94,6 +96,12 @@ impl PackageReview {
         self.error.as_ref()
     }
 
+    /// Why its index has failed to say whether the new file is yanked. A gate on
+    /// [`yanked`](crate::AlertKind::Yanked) must not pass such a package.
+    pub fn status_error(&self) -> Option<&Error> {
+        self.status_error.as_ref()
+    }
+
     /// Those of its delta that matter to this upgrade, and those that only a review can raise.
     pub fn alerts(&self) -> &[Alert] {
         &self.alerts
@@ -125,6 +133,7 @@ struct PackageJson<'a> {
     outcome: PackageOutcome,
     reason: Option<&'a str>,
     error: Option<String>,
+    status_error: Option<String>,
     upload_time: Option<&'a str>,
     age_days: Option<u64>,
     alerts: &'a [Alert],
@@ -142,6 +151,7 @@ impl Serialize for PackageReview {
             outcome: self.outcome(),
             reason: self.reason(),
             error: self.error().map(Error::to_string),
+            status_error: self.status_error().map(Error::to_string),
             upload_time: self.upload_time(),
             age_days: self.age.map(|age| age.as_secs() / SECONDS_PER_DAY),
             alerts: &self.alerts,

@@ -47,6 +47,12 @@ impl Review {
             .all(|it| it.outcome() != PackageOutcome::Incomplete)
     }
 
+    /// The packages whose index has [failed](PackageReview::status_error) to say whether they are
+    /// yanked.
+    pub fn of_unknown_status(&self) -> impl Iterator<Item = &PackageReview> {
+        self.packages.iter().filter(|it| it.status_error.is_some())
+    }
+
     /// What could not be found out, such as whether a file is yanked. They are not escaped.
     pub fn notes(&self) -> &[String] {
         &self.notes

@@ -8,17 +8,15 @@ use super::compare::Obtained;
 use super::package::PackageReview;
 use super::packages::Packages;
 use super::pairing::{self, Package};
-use super::release::Release;
 use super::result::Review;
 use super::sharing::compare_all;
-use super::sources::{Sources, is_project_folder};
-use super::supply::{Supplies, Supply};
+use super::sources::Sources;
+use super::supply::{Supplies, is_locked_without_digest};
 use super::words::{PackageChange, PackageOutcome};
-use super::{file_sets, imports};
+use super::{file_sets, imports, local_wheels, wheel_missing};
 use crate::diff::{Alert, Differ};
 use crate::error::Result;
-use crate::fetch::{Fetched, Pair, SharedProvider, WheelChoice, WheelRequest, fetch_pairs};
-use crate::format::PackageSource;
+use crate::fetch::{Fetched, Pair, SharedProvider, Way, WheelChoice, WheelRequest, fetch_pairs};
 use crate::text::{counted, some_of};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -36,12 +34,10 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
     let engine = &settings.differ.verifier.engine;
     // A mistyped folder should not show only after the downloads.
     let own_code = imports::OwnCode::read(&settings.code, engine)?;
-    let supplies = Supplies {
-        old: Supply::of(old, settings.provider.as_ref(), engine)?,
-        new: Supply::of(new, settings.provider.as_ref(), engine)?,
-    };
+    let supplies = Supplies::of(old, new, settings.provider.as_ref(), engine)?;
     let (old_releases, new_releases) = (supplies.old.releases(), supplies.new.releases());
-    let packages = pairing::pair(&old_releases, &new_releases);
+    let mut packages = pairing::pair(&old_releases, &new_releases);
+    let unseen_local_files = local_wheels::find_rebuilt(&mut packages, &supplies, engine);
 
     let obtained = obtain(packages, &supplies, &settings.choice);
     let mut reviews = compare_all(&obtained, &supplies, &settings.differ);
@@ -57,6 +53,8 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
     let now = settings.now.unwrap_or_else(SystemTime::now);
     for (review, obtained) in reviews.iter_mut().zip(&obtained) {
         file_sets::add_alerts(review, obtained, &settings.choice);
+        let missing = wheel_missing::alert(obtained, &supplies, &settings.choice);
+        review.alerts.extend(missing);
         add_age(review, obtained, now);
     }
 
@@ -67,8 +65,9 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
         verifier: &settings.differ.verifier,
     };
     let mut notes = imports::search(&side, &own_code, &mut reviews, &mut project);
-    notes.extend(unknown_status(&obtained));
-    notes.extend(unvouched_paths(&obtained));
+    notes.extend(unknown_status(&obtained, &supplies));
+    notes.extend(unvouched_wheels(&obtained));
+    notes.extend(unseen_local_files);
     engine.interruption.check(Path::new("the review"))?;
     Ok(finish(reviews, project, notes))
 }
@@ -103,15 +102,24 @@ fn obtain<'a>(
 }
 
 fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<WheelRequest>> {
-    let Some(new) = package
-        .new
-        .filter(|_| package.change != PackageChange::Unchanged)
-    else {
-        return Pair {
-            old: None,
-            new: None,
-        };
+    let nothing = Pair {
+        old: None,
+        new: None,
     };
+    let Some(new) = package.new else {
+        return nothing;
+    };
+    if package.change == PackageChange::Unchanged {
+        // Only the index can tell whether a digest that is gone was that of the wheel to install.
+        let has_fewer_digests = package
+            .old
+            .is_some_and(|old| new.digests().count() < old.digests().count());
+        let is_to_ask = has_fewer_digests && !new.names_a_wheel();
+        return Pair {
+            new: is_to_ask.then(|| supplies.new.request(new)),
+            ..nothing
+        };
+    }
     let mut request = supplies.new.request(new).map(WheelRequest::with_status);
     if let Some(old) = package.old
         && old.version == new.version
@@ -141,12 +149,12 @@ fn add_age(review: &mut PackageReview, obtained: &Obtained<'_>, now: SystemTime)
     }
 }
 
-fn unknown_status(obtained: &[Obtained<'_>]) -> Option<String> {
-    let errors = Vec::from_iter(
-        obtained
-            .iter()
-            .filter_map(|it| it.new_wheel()?.status_error()),
-    );
+fn unknown_status(obtained: &[Obtained<'_>], supplies: &Supplies<'_>) -> Option<String> {
+    let new_wheels = Vec::from_iter(obtained.iter().filter_map(Obtained::new_wheel));
+    if supplies.new.lock().is_none() && !new_wheels.is_empty() {
+        return Some("a folder has no index, so none is asked whether a release is yanked".into());
+    }
+    let errors = Vec::from_iter(new_wheels.iter().filter_map(|it| it.status_error()));
     let first = errors.first()?;
     let releases = counted(errors.len(), "new release");
     Some(format!(
@@ -154,20 +162,23 @@ fn unknown_status(obtained: &[Obtained<'_>]) -> Option<String> {
     ))
 }
 
-fn unvouched_paths(obtained: &[Obtained<'_>]) -> Option<String> {
-    let is_unvouched = |release: &Release<'_>| {
-        let is_by_path = release.entry.is_some_and(|it| {
-            matches!(it.source(), PackageSource::Path(_)) && !is_project_folder(it)
-        });
-        is_by_path && release.digests().next().is_none()
+fn unvouched_wheels(obtained: &[Obtained<'_>]) -> Option<String> {
+    let is_unvouched = |it: &&Obtained<'_>| {
+        let new = it.package.new.zip(it.new_wheel());
+        new.is_some_and(|(release, wheel)| {
+            *wheel.way() != Way::Path && is_locked_without_digest(release, wheel)
+        })
     };
-    let packages = obtained.iter().map(|it| &it.package);
-    let unseen = packages
-        .filter(|it| it.change == PackageChange::Unchanged && it.new.is_some_and(is_unvouched));
-    let names = some_of(unseen.map(|package| package.name));
+    let names = some_of(
+        obtained
+            .iter()
+            .filter(is_unvouched)
+            .map(|it| it.package.name),
+    );
     (!names.is_empty()).then(|| {
         format!(
-            "the lock has a path and no digest for {names}, so a change to that file is not seen"
+            "the lock has no strong digest for the compared wheel of {names}, so an installer may get \
+             other bytes"
         )
     })
 }

@@ -1,19 +1,22 @@
 //! A side of the review: its releases, and the way to their wheels.
 
+use super::known_servers;
 use super::packages::{Form, Packages};
-use super::release::Release;
+use super::release::{Identity, Release};
 use super::shelf::Shelf;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{Fetched, SharedProvider, WheelRequest};
-use crate::format::PackageSource;
+use crate::format::{PackageName, PackageSource};
 use crate::lock::{self, Lock};
 use crate::source::{Engine, Wheel};
 use crate::text::quote;
+use std::sync::Arc;
 
 pub(super) enum Supply<'a> {
     Lock {
         lock: &'a Lock,
         provider: Option<&'a SharedProvider>,
+        known_servers: Arc<[String]>,
     },
     Folder(Shelf),
 }
@@ -23,14 +26,34 @@ pub(super) struct Supplies<'a> {
     pub new: Supply<'a>,
 }
 
-impl<'a> Supply<'a> {
+impl<'a> Supplies<'a> {
     pub fn of(
-        packages: &'a Packages,
+        old: &'a Packages,
+        new: &'a Packages,
         provider: Option<&'a SharedProvider>,
         engine: &Engine,
     ) -> Result<Self> {
+        let known_servers = known_servers::of_old_side(old.lock());
+        Ok(Self {
+            old: Supply::of(old, provider, Arc::clone(&known_servers), engine)?,
+            new: Supply::of(new, provider, known_servers, engine)?,
+        })
+    }
+}
+
+impl<'a> Supply<'a> {
+    fn of(
+        packages: &'a Packages,
+        provider: Option<&'a SharedProvider>,
+        known_servers: Arc<[String]>,
+        engine: &Engine,
+    ) -> Result<Self> {
         Ok(match &packages.0 {
-            Form::Lock(lock) => Self::Lock { lock, provider },
+            Form::Lock(lock) => Self::Lock {
+                lock,
+                provider,
+                known_servers,
+            },
             Form::Folder(folder) => Self::Folder(Shelf::read(folder, engine)?),
             Form::None => Self::Folder(Shelf::default()),
         })
@@ -41,6 +64,12 @@ impl<'a> Supply<'a> {
             Self::Lock { lock, .. } => Some(lock),
             Self::Folder(_) => None,
         }
+    }
+
+    /// Whether the lock has `--no-binary` for it.
+    pub fn builds(&self, name: &PackageName) -> bool {
+        let lock = self.lock();
+        lock.is_some_and(|lock| lock.options.builds.includes(name.normalized()))
     }
 
     pub fn releases(&self) -> Vec<Release<'_>> {
@@ -69,9 +98,18 @@ impl<'a> Supply<'a> {
             return none(ErrorKind::NoFittingWheel, &reason);
         };
         let request = WheelRequest::new(release.name.clone(), version);
-        Ok(match self.lock().zip(release.entry) {
-            Some((lock, entry)) => request.locked_by(lock, entry),
-            None => request,
+        Ok(match (self, release.entry) {
+            (
+                Self::Lock {
+                    lock,
+                    known_servers,
+                    ..
+                },
+                Some(entry),
+            ) => request
+                .locked_by(lock, entry)
+                .with_known_servers(Arc::clone(known_servers)),
+            _ => request,
         })
     }
 
@@ -102,6 +140,7 @@ impl<'a> Supply<'a> {
             .and_then(|it| it.entry)
             .is_some_and(|entry| entry.hashes().next().is_some());
         if has_digests
+            && !release.is_some_and(|it| is_locked_without_digest(it, fetched))
             && let Some(lock) = self.lock()
             && let Some(finding) = lock::check_wheel(lock, &wheel, engine)?
         {
@@ -113,6 +152,13 @@ impl<'a> Supply<'a> {
         }
         Ok(wheel)
     }
+}
+
+/// Some indexes give digests for only some wheels of a release, and uv locks what it gets.
+pub(super) fn is_locked_without_digest(release: &Release<'_>, fetched: &Fetched) -> bool {
+    let identity = Identity::Wheel(fetched.file_name().parts().canonical());
+    let named = Vec::from_iter(release.files.iter().filter(|it| it.identity == identity));
+    release.entry.is_some() && !named.is_empty() && named.iter().all(|it| it.digests.is_empty())
 }
 
 /// Whether an error says that there is no wheel, and not that one could not be had.

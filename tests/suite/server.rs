@@ -13,6 +13,10 @@ pub enum Fault {
     Status(u16),
     /// Half of the body.
     Cut,
+    /// Half of the body, and then nothing until the client gives up.
+    Stall,
+    /// 503, with this Retry-After.
+    RetryAfter(&'static str),
     /// No answer until the client gives up.
     Silence,
     Body(&'static str, Vec<u8>),
@@ -129,6 +133,7 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
             return Ok(());
         }
         (Some(Fault::Status(status)), _) => (status, "Retry-After: 0".to_owned(), Vec::new()),
+        (Some(Fault::RetryAfter(pause)), _) => (503, format!("Retry-After: {pause}"), Vec::new()),
         (Some(Fault::Redirect(url)), _) => (302, format!("Location: {url}"), Vec::new()),
         (Some(Fault::Body(kind, body)), _) | (_, Some((kind, body))) => {
             (200, format!("Content-Type: {kind}"), body)
@@ -136,7 +141,7 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
         (_, None) => (404, "Server: mock".to_owned(), Vec::new()),
     };
     let length = body.len();
-    let sent = if matches!(fault, Some(Fault::Cut)) {
+    let sent = if matches!(fault, Some(Fault::Cut | Fault::Stall)) {
         length / 2
     } else {
         length
@@ -144,7 +149,11 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
     let head = format!(
         "HTTP/1.1 {status} \r\n{header}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n"
     );
-    (&mut &*stream).write_all(&[head.as_bytes(), &body[..sent]].concat())
+    (&mut &*stream).write_all(&[head.as_bytes(), &body[..sent]].concat())?;
+    if matches!(fault, Some(Fault::Stall)) {
+        lines.for_each(drop);
+    }
+    Ok(())
 }
 
 impl State {

@@ -9,7 +9,9 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::path::PathBuf;
-use truewheel::{Alert, AlertFilter, Delta, Differ, PackageReview, Reviewer, render};
+use truewheel::{
+    Alert, AlertFilter, AlertKind, Delta, Differ, PackageReview, Review, Reviewer, render,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -58,6 +60,14 @@ impl Gate {
             .flat_map(Delta::unexamined)
             .any(|module| module.limit().is_some());
         !(is_stopped || (has_unseen && self.0.iter().any(|filter| filter.needs_code())))
+    }
+
+    /// Nor does a package whose index has failed to say whether it is yanked.
+    fn passes_review(&self, review: &Review) -> bool {
+        let covers_yanking = self.0.iter().any(|it| it.matches(AlertKind::Yanked));
+        let is_status_known = !covers_yanking || review.of_unknown_status().next().is_none();
+        let deltas = review.packages().iter().filter_map(PackageReview::delta);
+        review.is_complete() && is_status_known && self.passes(review.alerts(), deltas)
     }
 }
 
@@ -112,6 +122,7 @@ pub fn review(
     if base.is_some() && old.is_some() && new.is_some() {
         return Err(PyValueError::new_err("with two sides there is no base"));
     }
+    let allowed_hosts = options.several::<String>("allow_host")?;
     let mut reviewer = Reviewer::new();
     for folder in options.several::<PathBuf>("code")? {
         reviewer = reviewer.code(folder);
@@ -122,22 +133,21 @@ pub fn review(
             let sides = sides::read(old.as_deref(), new.as_deref(), base.as_deref(), &run.limits)?;
             let [old, new] = sides.each_ref().map(|side| &side.packages);
             if old.lock().is_some() || new.lock().is_some() {
-                reviewer = reviewer.provider(run.fetching.fetcher(&run.verifier, &[])?);
+                let mut settings = sides[0].add_logins_to(run.fetching.clone());
+                settings.allowed_hosts = allowed_hosts;
+                reviewer = reviewer.provider(settings.fetcher(&run.verifier, &[])?);
             }
             let differ = Differ::new()
                 .verifier(run.verifier.clone())
                 .hunks(format == Format::Html && !is_summary);
-            let review = reviewer
-                .differ(differ)
-                .choice(run.choice.clone())
-                .review(old, new)?;
+            let reviewer = reviewer.differ(differ).choice(run.choice.clone());
+            let review = reviewer.review(old, new)?;
 
-            let deltas = review.packages().iter().filter_map(PackageReview::delta);
             let json = serde_json::json!({
                 "packages": review.packages(),
                 "unchanged": review.unchanged(),
                 "notes": Vec::from_iter(sides[0].note.iter().chain(review.notes())),
-                "passed": review.is_complete() && gate.passes(review.alerts(), deltas),
+                "passed": gate.passes_review(&review),
             });
             let view = &run.view.summary(is_summary);
             Output::of(&json, |out| match format {

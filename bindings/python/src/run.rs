@@ -9,7 +9,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use truewheel::{CancellationToken, Limits, Lock, Provider, Verifier, WheelChoice, render};
 
 pub struct Run {
@@ -20,6 +20,8 @@ pub struct Run {
     pub view: render::Options,
     lock: Option<PathBuf>,
     token: CancellationToken,
+    /// While it lives, `cache clean` leaves its wheels alone.
+    fetcher: OnceLock<Arc<dyn Provider>>,
 }
 
 impl Run {
@@ -45,6 +47,7 @@ impl Run {
             view: render::Options::new().verbose(options.flag("verbose")?),
             lock: None,
             token,
+            fetcher: OnceLock::new(),
         })
     }
 
@@ -64,6 +67,7 @@ impl Run {
             index_url: options.take("index_url")?,
             cache_dir: options.take("cache_dir")?,
             offline: options.flag("offline")?,
+            ..FetchSettings::default()
         };
         Ok(self)
     }
@@ -97,7 +101,8 @@ impl Run {
         work: impl FnOnce(&ByName<'_>) -> Result<T, SetupError>,
     ) -> Result<T, Failure> {
         let provider = || -> Result<Arc<dyn Provider>, SetupError> {
-            Ok(Arc::new(self.fetching.fetcher(&self.verifier, &[])?))
+            let fetcher = self.fetching.fetcher(&self.verifier, &[])?;
+            Ok(Arc::clone(self.fetcher.get_or_init(|| Arc::new(fetcher))))
         };
         Ok(work(&ByName {
             choice: self.choice.clone(),

@@ -49,6 +49,10 @@ class Rules(TypedDict, total=False):
     lock: StrPath | None
 
 
+class Reviewing(ByName, total=False):
+    allow_host: str | Iterable[str] | None
+
+
 class Verifying(ByName, Rules):
     pass
 

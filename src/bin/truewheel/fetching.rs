@@ -4,7 +4,7 @@ use crate::console::Console;
 use crate::shared::{self, ByName, FetchSettings, SetupError};
 use crate::telling::TellingFetcher;
 use clap::Args;
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use truewheel::{Cache, Provider, Verifier, WheelChoice};
@@ -12,8 +12,8 @@ use truewheel::{Cache, Provider, Verifier, WheelChoice};
 #[derive(Args)]
 #[command(next_help_heading = "Fetching")]
 pub struct FetchArgs {
-    /// The index to ask [default: $TRUEWHEEL_INDEX_URL, $UV_DEFAULT_INDEX, $UV_INDEX_URL, $PIP_INDEX_URL, the
-    /// lock's, or else whatever pip uses]
+    /// The index to ask where a lock names none [default: $TRUEWHEEL_INDEX_URL, or else the indexes that your pip
+    /// or uv is set to]
     #[arg(long, value_name = "URL")]
     index_url: Option<String>,
     #[command(flatten)]
@@ -21,23 +21,30 @@ pub struct FetchArgs {
     /// Use only the cache
     #[arg(long)]
     offline: bool,
+    /// In `review`, let the new lock lead to this host although its address is private [default: the hosts that the
+    /// old side and your settings name]
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
 }
 
 impl FetchArgs {
+    pub fn settings(&self) -> FetchSettings {
+        FetchSettings {
+            index_url: self.index_url.clone(),
+            cache_dir: self.cache.cache_dir.clone(),
+            offline: self.offline,
+            allowed_hosts: self.allow_host.clone(),
+            ..FetchSettings::default()
+        }
+    }
+
     /// Nothing of the `audited` environments is run.
     pub fn fetcher(
         &self,
         verifier: &Verifier,
         audited: &[PathBuf],
     ) -> Result<Arc<TellingFetcher>, SetupError> {
-        let settings = FetchSettings {
-            index_url: self.index_url.clone(),
-            cache_dir: self.cache.cache_dir.clone(),
-            offline: self.offline,
-        };
-        Ok(Arc::new(TellingFetcher::new(
-            settings.fetcher(verifier, audited)?,
-        )))
+        TellingFetcher::new(&self.settings(), verifier, audited)
     }
 }
 
@@ -65,7 +72,7 @@ pub struct ChoiceArgs {
     /// this machine's]
     #[arg(long, value_name = "TAG")]
     platform: Option<String>,
-    /// Take the wheel for this CPython [default: that of the other side, or the newest]
+    /// Take the wheel for this CPython; `3.14t` is a free-threaded build [default: that of the other side, or the newest]
     #[arg(long, value_name = "X.Y")]
     python_version: Option<String>,
 }
@@ -83,6 +90,9 @@ pub struct ByNameArgs {
     fetch: FetchArgs,
     #[command(flatten)]
     choice: ChoiceArgs,
+    /// While it lives, `cache clean` leaves its wheels alone.
+    #[arg(skip)]
+    fetcher: RefCell<Option<Arc<TellingFetcher>>>,
 }
 
 impl ByNameArgs {
@@ -93,10 +103,9 @@ impl ByNameArgs {
         console: &Console,
         work: impl FnOnce(&ByName<'_>) -> Result<T, SetupError>,
     ) -> Result<T, SetupError> {
-        let used = Cell::new(None);
         let provider = || -> Result<Arc<dyn Provider>, SetupError> {
             let fetcher = self.fetch.fetcher(verifier, &[])?;
-            used.set(Some(Arc::clone(&fetcher)));
+            self.fetcher.replace(Some(Arc::clone(&fetcher)));
             Ok(fetcher)
         };
         let result = work(&ByName {
@@ -104,7 +113,7 @@ impl ByNameArgs {
             verifier,
             provider: &provider,
         });
-        if let Some(fetcher) = used.take() {
+        if let Some(fetcher) = &*self.fetcher.borrow() {
             fetcher.tell(console);
         }
         result

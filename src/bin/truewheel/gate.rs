@@ -3,7 +3,7 @@
 use crate::console::Console;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use truewheel::{Alert, AlertFilter, Unexamined};
+use truewheel::{Alert, AlertFilter, AlertKind, Unexamined};
 
 #[derive(Args)]
 pub struct Gate {
@@ -19,9 +19,11 @@ fn alert_filters() -> impl TypedValueParser<Value = AlertFilter> {
 
 impl Gate {
     pub fn stops(&self, alert: &Alert) -> bool {
-        self.fail_on
-            .iter()
-            .any(|filter| filter.matches(alert.kind()))
+        self.covers(alert.kind())
+    }
+
+    pub fn covers(&self, kind: AlertKind) -> bool {
+        self.fail_on.iter().any(|filter| filter.matches(kind))
     }
 
     pub fn needs_code(&self) -> bool {

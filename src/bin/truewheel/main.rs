@@ -20,6 +20,7 @@ mod reporting;
 mod review;
 mod settings;
 mod shared;
+mod signals;
 mod telling;
 mod verify;
 

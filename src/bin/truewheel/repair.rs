@@ -4,7 +4,8 @@ use crate::args::RepairArgs;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::shared::rule_choices::RuleChoices;
-use truewheel::{CancellationToken, Outcome, Repairer, Wheel, render};
+use crate::signals::{self, CleanUp};
+use truewheel::{Outcome, Repairer, Wheel, render};
 
 pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Failure> {
     let choices = RuleChoices {
@@ -13,7 +14,7 @@ pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Failur
     };
     let verifier = choices
         .apply(args.engine.verifier(console))
-        .cancellation(cancelled_by_signals());
+        .cancellation(signals::token());
     let mut repairer = Repairer::new()
         .verifier(verifier)
         .accept_all(args.accept_all)
@@ -21,6 +22,8 @@ pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Failur
     for paths in args.accept {
         repairer = repairer.accept(paths);
     }
+    // A cancelled repair removes its temporary file, and one that has written its wheel must say so.
+    std::mem::forget(CleanUp::begin());
     let repair = repairer.repair(&Wheel::open(args.wheel)?, args.out_dir)?;
     console.end_progress();
 
@@ -31,13 +34,4 @@ pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Failur
     } else {
         Outcome::Passed
     })
-}
-
-/// A cancelled repair removes its temporary file, which one that is killed cannot.
-fn cancelled_by_signals() -> CancellationToken {
-    let token = CancellationToken::new();
-    let for_handler = token.clone();
-    // Without a handler, the repair itself still works.
-    let _ = ctrlc::set_handler(move || for_handler.cancel());
-    token
 }

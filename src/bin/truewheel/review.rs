@@ -4,11 +4,15 @@ use crate::args::{ReviewArgs, ReviewFormat};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::shared::sides;
+use crate::signals::{self, CleanUp};
+use crate::telling::TellingFetcher;
 use std::io::Write;
-use truewheel::{Differ, Outcome, PackageReview, Review, Reviewer, render};
+use truewheel::{AlertKind, Differ, Outcome, PackageReview, Review, Reviewer, render};
 
 pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failure> {
     let limits = args.text_limits.add_to(args.engine.limits.to_limits());
+    // A side from git has temporary files, which a signal must not leave behind.
+    let clean_up = CleanUp::begin();
     let sides = sides::read(
         args.old.as_deref(),
         args.new.as_deref(),
@@ -19,14 +23,19 @@ pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failur
     if let Some(note) = &sides[0].note {
         console.complain("note", note);
     }
-    let verifier = args.engine.verifier(console).limits(limits);
+    let verifier = args
+        .engine
+        .verifier(console)
+        .limits(limits)
+        .cancellation(signals::token());
     let mut reviewer = Reviewer::new().choice(args.choice.choice()?);
     for folder in &args.code {
         reviewer = reviewer.code(folder);
     }
     let mut fetcher = None;
     if old.lock().is_some() || new.lock().is_some() {
-        let fetcher = fetcher.insert(args.fetching.fetcher(&verifier, &[])?);
+        let settings = sides[0].add_logins_to(args.fetching.settings());
+        let fetcher = fetcher.insert(TellingFetcher::new(&settings, &verifier, &[])?);
         reviewer = reviewer.provider(fetcher.clone());
     }
     let differ = Differ::new()
@@ -39,6 +48,8 @@ pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Failur
 
     let review = reviewer.differ(differ).review(old, new);
     console.end_progress();
+    drop(sides);
+    drop(clean_up);
     if let Some(fetcher) = fetcher {
         fetcher.tell(console);
     }
@@ -82,6 +93,13 @@ fn conclude(review: &Review, args: &ReviewArgs, console: &Console) -> Outcome {
         for note in review.notes() {
             console.complain("note", note);
         }
+    }
+    let unknown = review.of_unknown_status().next();
+    if args.gate.covers(AlertKind::Yanked)
+        && let Some(error) = unknown.and_then(PackageReview::status_error)
+    {
+        console.complain("error", &format!("the gate covers `yanked`, but {error}"));
+        outcome = Outcome::Incomplete;
     }
     let deltas = review.packages().iter().filter_map(PackageReview::delta);
     if !args

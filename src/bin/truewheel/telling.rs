@@ -1,9 +1,14 @@
 //! A fetcher that can say afterwards which ways it took, and which flag would have helped.
 
 use crate::console::Console;
+use crate::shared::{FetchSettings, SetupError};
+use crate::signals::{self, CleanUp};
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use truewheel::{ErrorKind, Fetched, Fetcher, Limit, Provider, Result, Way, WheelRequest};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use truewheel::{
+    ErrorKind, Fetched, Fetcher, Limit, Provider, Result, Verifier, Way, WheelRequest,
+};
 
 /// More are only counted.
 const MOST_NAMED: usize = 2;
@@ -17,16 +22,28 @@ pub struct TellingFetcher {
 struct Log {
     /// By file name. A file that is asked for again comes from the cache, which says nothing new.
     ways: BTreeMap<String, Way>,
+    note: Option<String>,
     yanked: BTreeSet<String>,
     hints: BTreeSet<&'static str>,
 }
 
 impl TellingFetcher {
-    pub fn new(fetcher: Fetcher) -> Self {
-        Self {
-            fetcher,
-            log: Mutex::default(),
-        }
+    /// Nothing of the `audited` environments is run.
+    pub fn new(
+        settings: &FetchSettings,
+        verifier: &Verifier,
+        audited: &[PathBuf],
+    ) -> Result<Arc<Self>, SetupError> {
+        raise_limit_on_open_files();
+        let verifier = verifier.clone().cancellation(signals::token());
+        let log = Log {
+            note: settings.note(),
+            ..Log::default()
+        };
+        Ok(Arc::new(Self {
+            fetcher: settings.fetcher(&verifier, audited)?,
+            log: Mutex::new(log),
+        }))
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
@@ -47,6 +64,9 @@ impl TellingFetcher {
             };
             console.complain("fetched", &format!("{wheels} {way}"));
         }
+        if let Some(note) = &log.note {
+            console.complain("note", note);
+        }
         for warning in &log.yanked {
             console.complain("warning", warning);
         }
@@ -58,6 +78,7 @@ impl TellingFetcher {
 
 impl Provider for TellingFetcher {
     fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>> {
+        let _clean_up = CleanUp::begin();
         let results = self.fetcher.fetch(requests);
         let mut log = self.log();
         for (request, result) in requests.iter().zip(&results) {
@@ -77,6 +98,20 @@ impl Provider for TellingFetcher {
     }
 }
 
+/// A fetcher makes fewer requests at once under a low limit, and macOS starts with one of 256.
+fn raise_limit_on_open_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit, setrlimit};
+        const ENOUGH: u64 = 1024;
+        let mut limit = getrlimit(Resource::Nofile);
+        if limit.current.is_some_and(|current| current < ENOUGH) {
+            limit.current = Some(limit.maximum.map_or(ENOUGH, |most| most.min(ENOUGH)));
+            let _ = setrlimit(Resource::Nofile, limit);
+        }
+    }
+}
+
 fn yanking(fetched: &Fetched) -> Option<String> {
     let reason = fetched.yanked()?;
     let colon = if reason.is_empty() { "" } else { ": " };
@@ -85,7 +120,9 @@ fn yanking(fetched: &Fetched) -> Option<String> {
 
 fn hint(error: &truewheel::Error) -> Option<&'static str> {
     match error.kind() {
-        ErrorKind::NoIndex => Some("name an index with `--index-url`, or put a pip on PATH"),
+        ErrorKind::NoIndex => {
+            Some("name an index with `--index-url`, or put a pip or a uv on PATH")
+        }
         ErrorKind::Offline => {
             Some("run it once without `--offline`, with the same index and cache")
         }

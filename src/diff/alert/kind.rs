@@ -125,7 +125,7 @@ alert_kinds! {
         "In `review`: a new package, or one that had a wheel, has none to install, so its build script would run."
         "read the sdist's build script, or wait for the wheels"
     Yanked "yanked" Risk
-        "In `review`: the index has yanked the new file."
+        "In `review`: the index has yanked the new file, no longer lists it, or has quarantined its project."
         "read the reason, and lock another version"
     ImportBroken "import-broken" Breaking
         "In `review`: a package, or your own code, is sure to import what another package's upgrade removes."

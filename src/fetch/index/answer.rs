@@ -2,7 +2,7 @@
 
 use super::expected::Expected;
 use crate::digest::{Algorithm, Hash};
-use crate::fetch::fetched::Fetched;
+use crate::fetch::fetched::{Fetched, ReleaseFiles};
 use crate::fetch::request::WheelRequest;
 use crate::format::WheelName;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// A longer reason for yanking is cut.
 pub(super) const LONGEST_REASON: usize = 300;
 
-/// Who said it, and of what.
+/// The key of an answer in the cache: a hash of the place, the project and the version.
 pub(super) struct Question(pub Hash);
 
 impl Question {
@@ -33,6 +33,9 @@ pub(super) struct Listed {
     pub sha256: Option<Hash>,
     pub yanked: Option<String>,
     pub upload_time: Option<String>,
+    /// Whether the release also has an sdist.
+    #[serde(default)]
+    pub has_sdist: bool,
 }
 
 impl Listed {
@@ -42,16 +45,21 @@ impl Listed {
             sha256: Some(sha256),
             yanked: None,
             upload_time: None,
+            has_sdist: false,
         }
     }
 
     /// Whether the request's lock may vouch for it, as far as that shows without the file.
-    pub fn may_serve(&self, request: &WheelRequest) -> bool {
-        let Some(expected) = Expected::of_lock(request, &self.file_name) else {
-            return false;
-        };
-        let fits = |sha256| expected.may_be(sha256) && !request.unwanted().contains(sha256);
-        self.sha256.as_ref().is_none_or(fits)
+    pub fn is_admitted_by_lock(&self, request: &WheelRequest) -> bool {
+        Expected::of_lock(request, &self.file_name)
+            .is_some_and(|expected| self.sha256.as_ref().is_none_or(|it| expected.may_be(it)))
+    }
+
+    fn may_serve(&self, request: &WheelRequest) -> bool {
+        let is_unwanted = self
+            .sha256
+            .is_some_and(|it| request.unwanted().contains(&it));
+        !is_unwanted && self.is_admitted_by_lock(request)
     }
 
     pub fn add_status(&self, mut fetched: Fetched) -> Fetched {
@@ -65,15 +73,25 @@ impl Listed {
     }
 }
 
-/// The position of the file to take. A yanked one is taken only if no other will do.
-pub(super) fn choose(files: &[Listed], request: &WheelRequest) -> Option<usize> {
+/// The position of the file to take. A yanked one is taken only if no other fits.
+pub(super) fn choose(files: &[&Listed], request: &WheelRequest) -> Option<usize> {
     let serving = Vec::from_iter(files.iter().filter(|file| file.may_serve(request)));
-    let is_first_choice = |file: &&&Listed| file.yanked.is_none() || request.requires_likeness();
-    let first_choices = serving.iter().filter(is_first_choice);
+    let first_choices = serving
+        .iter()
+        .filter(|file| file.yanked.is_none() || request.requires_likeness());
     let chosen = request
-        .choose(first_choices.map(|file| &file.file_name))
+        .choose_fitting(&Vec::from_iter(first_choices.map(|file| &file.file_name)))
         .or_else(|| request.choose(serving.iter().map(|file| &file.file_name)))?;
     files
         .iter()
         .position(|file| std::ptr::eq(&file.file_name, chosen))
+}
+
+/// The files that the request's lock lets an installer choose from.
+pub(super) fn release_files(files: &[Listed], request: &WheelRequest) -> ReleaseFiles {
+    let admitted = files.iter().filter(|it| it.is_admitted_by_lock(request));
+    ReleaseFiles {
+        wheels: admitted.map(|file| file.file_name.clone()).collect(),
+        has_sdist: files.iter().any(|file| file.has_sdist),
+    }
 }

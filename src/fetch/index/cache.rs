@@ -6,7 +6,7 @@ use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, Result};
 use crate::limits::{Limit, Limits};
 use crate::source::files;
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
@@ -15,6 +15,8 @@ use tempfile::NamedTempFile;
 const FORMAT_FOLDER: &str = "truewheel-v1";
 const WHEELS: &str = "wheels";
 const ANSWERS: &str = "answers";
+/// Each run holds a shared lock on this file, and cleaning holds it alone.
+const LOCK: &str = "lock";
 const UNFINISHED_PREFIX: &str = "unfinished-";
 
 /// Where a [`Fetcher`](crate::Fetcher) keeps wheels by their digests, and what each index said of a
@@ -46,25 +48,68 @@ impl Cache {
     }
 
     /// Removes every entry and nothing else, and gives the number of bytes that they had.
+    ///
+    /// While a [`Fetcher`](crate::Fetcher) that has used the cache is alive, in any process, nothing
+    /// is removed, and the error's kind is `Io(WouldBlock)`.
     pub fn clean(&self) -> Result<u64> {
-        let top = self.folder.join(FORMAT_FOLDER);
-        let mut bytes = 0;
-        // What a link leads to is not known to be ours.
-        let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir());
-        for shelf in [top.join(WHEELS), top.join(ANSWERS)] {
-            if is_folder(&top) && is_folder(&shelf) {
-                for path in files::children(&shelf)? {
-                    bytes += remove_if_entry(&path)?;
-                }
-                remove_if_empty(&shelf);
-            }
+        if !is_real_folder(&self.top()) {
+            return Ok(0);
         }
-        remove_if_empty(&top);
+        let lock = self.open_lock();
+        if let Ok(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+            let cause = io::Error::new(io::ErrorKind::WouldBlock, "a run is using the cache");
+            return Err(Error::io(&self.folder, cause));
+        }
+        let bytes = self.remove(is_entry)?;
+        for shelf in [WHEELS, ANSWERS] {
+            // It fails for a folder that holds something else, which is to stay.
+            let _ = fs::remove_dir(self.shelf(shelf));
+        }
         Ok(bytes)
     }
 
+    /// Keeps [`clean`](Self::clean) out until the file is closed. `None` where the cache cannot be
+    /// written or its file system has no locks, which is no reason not to read it.
+    pub(super) fn start_using(&self) -> Option<File> {
+        fs::create_dir_all(self.top()).ok()?;
+        let lock = self.open_lock().ok()?;
+        // No other run is going on, so the unfinished files are those of runs that were killed.
+        if lock.try_lock().is_ok() {
+            let _ = self.remove(|name| name.starts_with(UNFINISHED_PREFIX));
+            lock.unlock().ok()?;
+        }
+        lock.lock_shared().ok()?;
+        Some(lock)
+    }
+
+    /// The file is never removed, since two runs could then lock two different files.
+    fn open_lock(&self) -> io::Result<File> {
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        options.open(self.top().join(LOCK))
+    }
+
+    /// Gives the number of bytes that the files had.
+    fn remove(&self, has_name: impl Fn(&str) -> bool) -> Result<u64> {
+        let mut bytes = 0;
+        for shelf in [self.shelf(WHEELS), self.shelf(ANSWERS)] {
+            if is_real_folder(&self.top()) && is_real_folder(&shelf) {
+                for path in files::children(&shelf)? {
+                    if has_name(&files::name_of(&path)) {
+                        bytes += remove_file(&path)?;
+                    }
+                }
+            }
+        }
+        Ok(bytes)
+    }
+
+    fn top(&self) -> PathBuf {
+        self.folder.join(FORMAT_FOLDER)
+    }
+
     fn shelf(&self, name: &str) -> PathBuf {
-        self.folder.join(FORMAT_FOLDER).join(name)
+        self.top().join(name)
     }
 
     /// `None` if it is absent or damaged.
@@ -120,6 +165,16 @@ impl Cache {
         }
     }
 
+    /// Like `keep_answer`. Where the index gives no digests, those of earlier downloads stay.
+    pub(super) fn add_answer(&self, question: &Question, mut files: Vec<Listed>) {
+        let earlier = self.answer(question);
+        for file in files.iter_mut().filter(|file| file.sha256.is_none()) {
+            let same = earlier.iter().find(|it| it.file_name == file.file_name);
+            file.sha256 = same.and_then(|it| it.sha256);
+        }
+        self.keep_answer(question, &files);
+    }
+
     fn start(&self, shelf: &str) -> Result<NamedTempFile> {
         let folder = self.shelf(shelf);
         let made = fs::create_dir_all(&folder)
@@ -134,13 +189,19 @@ fn digest_line(json: &[u8]) -> String {
     format!("{}\n", Hash::of_bytes(Algorithm::Sha256, json))
 }
 
-fn remove_if_entry(path: &Path) -> Result<u64> {
-    let name = files::name_of(path);
-    let is_ours =
-        name.starts_with(UNFINISHED_PREFIX) || Hash::from_hex(Algorithm::Sha256, &name).is_ok();
+/// What a link leads to is not known to be ours.
+fn is_real_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|it| it.is_dir())
+}
+
+fn is_entry(name: &str) -> bool {
+    name.starts_with(UNFINISHED_PREFIX) || Hash::from_hex(Algorithm::Sha256, name).is_ok()
+}
+
+fn remove_file(path: &Path) -> Result<u64> {
     let remove = || -> io::Result<u64> {
         let metadata = path.symlink_metadata()?;
-        if !is_ours || metadata.is_dir() {
+        if metadata.is_dir() {
             return Ok(0);
         }
         fs::remove_file(path)?;
@@ -150,9 +211,4 @@ fn remove_if_entry(path: &Path) -> Result<u64> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(0),
         result => result.at(path),
     }
-}
-
-fn remove_if_empty(folder: &Path) {
-    // It fails for one that is not empty.
-    let _ = fs::remove_dir(folder);
 }

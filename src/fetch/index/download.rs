@@ -1,18 +1,21 @@
 //! Bringing a file into the cache. One that fails a check never gets there.
 
 use super::cache::Cache;
-use super::expected::{Expected, HashedFile};
+use super::expected::{Expected, HashedFile, hash_file};
 use super::fault::{fault, shown};
-use super::http::{Client, Content};
+use super::http::{Client, Content, Get};
 use crate::digest::{Algorithm, Hasher};
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::fetch::request::WheelRequest;
 use crate::format::WheelName;
 use crate::limits::{Limit, Limits};
 use crate::source::files;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use url::Url;
+
+const LFS_POINTER_START: &[u8] = b"version https://git-lfs";
 
 pub(super) struct Download<'a> {
     pub file_name: &'a WheelName,
@@ -53,10 +56,42 @@ impl Download<'_> {
         Ok(Some(file))
     }
 
+    /// A local file is checked where it is, and not copied into the cache.
+    pub fn check_local(&self, path: PathBuf) -> Result<HashedFile> {
+        let (file, _) = files::open(&path).at(&path)?;
+        let mut start = Vec::new();
+        let length = LFS_POINTER_START.len() as u64;
+        file.take(length).read_to_end(&mut start).at(&path)?;
+        if start == LFS_POINTER_START {
+            let message = format!(
+                "{} is only a Git LFS pointer here; get the file with `git lfs fetch` or `git lfs pull`",
+                self.file_name
+            );
+            return Err(fault(ErrorKind::NotFound, message));
+        }
+        let sha256 = hash_file(&path, Algorithm::Sha256)?;
+        let file = HashedFile { path, sha256 };
+        self.check(&file)?;
+        Ok(file)
+    }
+
     /// `index` is the one that leads to the URL, and may have a login for it.
-    pub fn get(&self, url: &Url, index: Option<&Url>, client: &Client<'_>) -> Result<HashedFile> {
+    pub fn get(
+        &self,
+        url: &Url,
+        index: Option<&Url>,
+        request: &WheelRequest,
+        client: &Client<'_>,
+    ) -> Result<HashedFile> {
+        let get = Get {
+            url,
+            referrer: index,
+            content: Content::Wheel,
+            known_servers: request.known_servers(),
+        };
         let arrival = client
-            .get(url, index, Content::Wheel, || self.start())?
+            .get(get, || self.start())
+            .map_err(|failure| failure.error)?
             .body;
         if arrival.first_byte == Some(b'<') {
             let message = format!(
@@ -78,7 +113,7 @@ impl Download<'_> {
         self.finish(arrival)
     }
 
-    pub fn check(&self, file: &HashedFile) -> Result<()> {
+    fn check(&self, file: &HashedFile) -> Result<()> {
         let mut expected = self.expected.iter();
         expected.try_for_each(|digests| digests.check(self.file_name, file))
     }

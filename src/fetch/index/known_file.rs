@@ -1,18 +1,18 @@
 //! The one file that a URL or a lock stands for, where no index has to be asked which it is.
 
 use super::expected::Expected;
-use super::fault::{fault, web_url};
+use super::fault::{fault, web_url, without_url_paths};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
 use crate::format::lock::{digests_in_fragment, sdist_release, wheel_at};
 use crate::format::{LockedFile, LockedPackage, PackageSource, WheelName};
 use crate::source::files;
-use crate::text::{quote, some_of, without_query};
+use crate::text::{quote, some_of};
 use std::path::{Path, PathBuf};
 use url::Url;
 
 /// Real releases have up to about 200 wheels, with under 20 tags each.
-const MOST_WHEELS: usize = 2_000;
+pub(super) const MOST_FILES: usize = 2_000;
 const MOST_TAGS: usize = 100;
 
 pub(super) struct KnownFile {
@@ -23,7 +23,7 @@ pub(super) struct KnownFile {
     pub upload_time: Option<String>,
 }
 
-pub(super) enum Place {
+pub(super) enum Location {
     Url(Url),
     Path(PathBuf),
 }
@@ -99,25 +99,25 @@ impl KnownFile {
     }
 
     /// A pull request controls its lock, so that can lead only to the web or into its own folder.
-    pub fn place(&self, request: &WheelRequest) -> Result<Option<Place>> {
+    pub fn location(&self, request: &WheelRequest) -> Result<Option<Location>> {
         let Some(location) = &self.location else {
             return Ok(None);
         };
         let refuse = |why: &str| {
             fault(
                 ErrorKind::Forbidden,
-                format!("{} is {why}", quote(location)),
+                format!("{} is {why}", quote(&without_url_paths(location))),
             )
         };
         let has_scheme = location.contains("://") || location.starts_with("file:");
-        let place = match request.lock_folder() {
+        let found = match request.lock_folder() {
             Some(folder) if !has_scheme => match under(folder, location)? {
-                Some(path) => Place::Path(path),
+                Some(path) => Location::Path(path),
                 None => return Err(refuse("not under the lock's folder")),
             },
-            _ => Place::Url(web_url(location, None).map_err(|why| refuse(&why))?),
+            _ => Location::Url(web_url(location, None).map_err(|why| refuse(&why))?),
         };
-        Ok(Some(place))
+        Ok(Some(found))
     }
 }
 
@@ -136,15 +136,23 @@ pub(super) fn parse_names<T>(
     files: Vec<T>,
     name_of: impl Fn(&T) -> &str,
 ) -> Result<Vec<(WheelName, T)>> {
-    if files.len() > MOST_WHEELS {
-        let message = format!("the release has more than {MOST_WHEELS} files");
+    if files.len() > MOST_FILES {
+        let message = format!("the release has more than {MOST_FILES} files");
         return Err(fault(ErrorKind::LimitExceeded, message));
     }
     let parse = |file: T| Some((name_of(&file).parse::<WheelName>().ok()?, file));
-    let wheels = files.into_iter().filter_map(parse);
-    Ok(wheels
-        .filter(|(name, _)| name.tags().len() <= MOST_TAGS)
-        .collect())
+    let modest = files
+        .into_iter()
+        .filter(|it| tag_count(name_of(it)) <= MOST_TAGS);
+    Ok(modest.filter_map(parse).collect())
+}
+
+/// It is counted before the tags are spelled out, since a short name can stand for thousands.
+fn tag_count(file_name: &str) -> usize {
+    let parts = file_name.trim_end_matches(".whl").rsplit('-').take(3);
+    parts.fold(1, |count, part| {
+        count.saturating_mul(part.split('.').count())
+    })
 }
 
 pub(super) fn none_fits<'a>(place: &str, names: impl Iterator<Item = &'a WheelName>) -> Error {
@@ -162,7 +170,7 @@ pub(super) fn only_sdist() -> Error {
 fn built_from(location: &str) -> Error {
     let message = format!(
         "it is built from {}, and has no wheel",
-        quote(without_query(location))
+        quote(&without_url_paths(location))
     );
     fault(ErrorKind::NoFittingWheel, message)
 }

@@ -1,187 +1,147 @@
-//! Asking an index for the files of a release.
+//! The files of one release that a search has found, and the one that an installer takes.
 
-use super::answer::{self, LONGEST_REASON, Listed};
+use super::answer::{self, Listed};
 use super::expected::sha256_among;
-use super::fault::{fault, shown, web_url};
-use super::http::{Client, Content, Response};
+use super::fault::fault;
 use super::known_file::{none_fits, only_sdist, parse_names};
-use crate::digest::Hash;
+use super::selection::Found;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
-use crate::format::index_page::{Link, Page, PageError, parse_html, parse_json};
-use crate::format::lock::{sdist_release, wheel_at};
-use crate::format::{PackageName, Specifiers, Version};
-use crate::text::{quote, shorten, shorten_value, without_logins};
-use url::Url;
+use crate::format::WheelName;
 
-/// The files of one release.
 pub(super) struct Listing {
-    index: String,
-    base: Url,
+    /// The places that were searched, for messages.
+    pub places: String,
+    /// Of equally good wheels, an installer takes the earlier one.
     pub wheels: Vec<Listed>,
     /// One for each wheel.
-    links: Vec<Link>,
-    sdists: Vec<Link>,
-}
-
-pub(super) struct Chosen<'a> {
-    pub position: usize,
-    pub url: Url,
-    pub hashes: &'a [Hash],
-}
-
-/// An index as messages and the cache know it.
-pub(super) fn name_of(index: &Url) -> String {
-    shown(index).trim_end_matches('/').to_owned()
+    pub links: Vec<Found>,
+    sdists: Vec<Found>,
+    pub is_quarantined: bool,
 }
 
 impl Listing {
-    pub fn ask(index: &Url, request: &WheelRequest, client: &Client<'_>) -> Result<Self> {
-        let mut url = index.clone();
-        let project = request.name().normalized();
-        url.set_path(&format!(
-            "{}/{project}/",
-            index.path().trim_end_matches('/')
-        ));
-        let index = name_of(index);
-        let response = match client.get(&url, None, Content::Page, || Ok(Vec::new())) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                let message = format!("{index} has no project {project}");
-                return Err(fault(ErrorKind::NotFound, message));
-            }
-            response => response?,
-        };
-        let is_wanted = |file_name: &str| {
-            version_in(file_name, request.name()).is_some_and(|it| request.admits_version(&it))
-        };
-        let Page { mut links, base } = parse(&response, is_wanted)?;
-        if request.version().is_none() {
-            links = of_latest(links, request);
+    /// `found` is in the order in which pip comes upon the files.
+    pub fn new(places: String, mut found: Vec<Found>, request: &WheelRequest) -> Result<Self> {
+        // pip takes the last of equally good files. The tools whose locks name files take the first.
+        if !request.lock_names_files() {
+            found.reverse();
         }
-        if links.is_empty() {
-            let message = format!("{index} has {project}, but no such release");
-            return Err(fault(ErrorKind::NotFound, message));
-        }
-
-        let (wheels, sdists) = links
-            .into_iter()
-            .partition(|it| it.file_name.ends_with(".whl"));
-        let base = base.and_then(|base| web_url(&base, Some(&response.url)).ok());
+        let (wheels, sdists): (Vec<_>, Vec<_>) = found.into_iter().partition(Found::is_wheel);
         let mut listing = Self {
-            index,
-            base: base.unwrap_or(response.url),
+            places,
             wheels: Vec::new(),
             links: Vec::new(),
             sdists,
+            is_quarantined: false,
         };
-        for (file_name, link) in parse_names(wheels, |link: &Link| &link.file_name)? {
-            let reason = link.yanked.as_deref().map(without_logins);
+        for (file_name, found) in parse_names(wheels, |it: &Found| &it.link.file_name)? {
             listing.wheels.push(Listed {
                 file_name,
-                sha256: sha256_among(&link.hashes),
-                yanked: reason.map(|it| shorten(&it, LONGEST_REASON).into_owned()),
-                upload_time: link
-                    .upload_time
-                    .as_deref()
-                    .map(|it| shorten_value(it).into_owned()),
+                sha256: sha256_among(&found.link.hashes),
+                yanked: found.link.yanked.clone(),
+                upload_time: found.link.upload_time.clone(),
+                has_sdist: !listing.sdists.is_empty(),
             });
-            listing.links.push(link);
+            listing.links.push(found);
         }
         Ok(listing)
     }
 
-    pub fn choose(&self, request: &WheelRequest) -> Result<Chosen<'_>> {
-        let position =
-            answer::choose(&self.wheels, request).ok_or_else(|| self.why_none(request))?;
-        let link = &self.links[position];
-        let url = web_url(&link.url, Some(&self.base)).map_err(|why| {
-            let message = format!("the link to {} on {} is {why}", link.file_name, self.index);
-            fault(ErrorKind::Forbidden, message)
-        })?;
-        let hashes = &link.hashes;
-        Ok(Chosen {
-            position,
-            url,
-            hashes,
+    pub fn is_empty(&self) -> bool {
+        self.wheels.is_empty() && self.sdists.is_empty()
+    }
+
+    /// The position of the wheel to take.
+    pub fn choose(&self, request: &WheelRequest) -> Result<usize> {
+        if self.is_empty() {
+            return Err(self.no_such_release(request));
+        }
+        let usable = self.usable(request);
+        let wheels = Vec::from_iter(usable.iter().map(|position| &self.wheels[*position]));
+        let Some(chosen) = answer::choose(&wheels, request) else {
+            return Err(self.why_none(&wheels, request));
+        };
+        // pip takes the highest version first, and only then prefers a wheel.
+        let version = wheels[chosen].file_name.version();
+        let is_higher = |sdist: &Found| sdist.version > *version && sdist.link.yanked.is_none();
+        if request.locked().is_some() && self.admitted_sdists(request).any(is_higher) {
+            let message = "its highest local version has only an sdist";
+            return Err(fault(ErrorKind::OnlySdist, message));
+        }
+        Ok(usable[chosen])
+    }
+
+    /// The positions of the wheels whose Requires-Python an installer accepts. If no file of the
+    /// release has such a one, the release was still asked for by its version.
+    fn usable(&self, request: &WheelRequest) -> Vec<usize> {
+        let admits = |found: &Found| found.admits_a_python_of(request);
+        let takes_all =
+            request.requires_likeness() || !self.links.iter().chain(&self.sdists).any(admits);
+        let positions = 0..self.links.len();
+        positions
+            .filter(|position| takes_all || admits(&self.links[*position]))
+            .collect()
+    }
+
+    fn admitted_sdists(&self, request: &WheelRequest) -> impl Iterator<Item = &Found> {
+        let locked = Vec::from_iter(request.locked_digests());
+        let is_named = request.locked().is_some_and(|entry| entry.has_sdist());
+        self.sdists.iter().filter(move |sdist| {
+            let hashes = &sdist.link.hashes;
+            let may_be_locked = hashes.is_empty() || hashes.iter().any(|it| locked.contains(&it));
+            is_named || locked.is_empty() || may_be_locked
         })
     }
 
-    fn why_none(&self, request: &WheelRequest) -> Error {
-        let locked = request
-            .locked()
-            .into_iter()
-            .flat_map(|entry| entry.hashes());
-        let locked = Vec::from_iter(locked.filter(|hash| !request.unwanted().contains(hash)));
-        let is_of_sdist = |hash: &&Hash| self.sdists.iter().any(|it| it.hashes.contains(hash));
-        let locks_only_sdists = !locked.is_empty() && locked.iter().all(is_of_sdist);
-        if self.wheels.is_empty() || locks_only_sdists {
+    /// Whether it has a file for each of the lock's digests, so that no other place can add one.
+    pub fn has_all_locked_files(&self, request: &WheelRequest) -> bool {
+        let all = || self.links.iter().chain(&self.sdists);
+        let is_listed = |hash| all().any(|found| found.link.hashes.contains(hash));
+        request.is_vouched_for() && request.locked_digests().all(is_listed)
+    }
+
+    pub fn find(&self, file_name: &WheelName) -> Option<&Listed> {
+        let name = file_name.parts().canonical();
+        let mut wheels = self.wheels.iter();
+        wheels.find(|listed| listed.file_name.parts().canonical() == name)
+    }
+
+    fn no_such_release(&self, request: &WheelRequest) -> Error {
+        let (places, project) = (&self.places, request.name().normalized());
+        // A digest in the lock shows that the release was there once.
+        let is_withdrawn = self.is_quarantined || request.is_vouched_for();
+        let kind = if is_withdrawn && request.wants_status() {
+            ErrorKind::Withdrawn
+        } else {
+            ErrorKind::NotFound
+        };
+        if self.is_quarantined {
+            return fault(kind, format!("{places} has quarantined {project}"));
+        }
+        fault(kind, format!("{places} has {project}, but no such release"))
+    }
+
+    fn why_none(&self, wheels: &[&Listed], request: &WheelRequest) -> Error {
+        let admitted = wheels.iter().filter(|it| it.is_admitted_by_lock(request));
+        let admitted = Vec::from_iter(admitted.map(|it| &it.file_name));
+        let has_sdist = self.admitted_sdists(request).next().is_some();
+        if admitted.is_empty() && has_sdist {
             return only_sdist();
         }
-        let serving = Vec::from_iter(self.wheels.iter().filter(|it| it.may_serve(request)));
-        if serving.is_empty() && !locked.is_empty() {
-            let message = format!(
-                "no wheel of it on {} has a digest that the lock gives",
-                self.index
-            );
+        if admitted.is_empty() && request.is_vouched_for() {
+            let places = &self.places;
+            let message = format!("no wheel of it on {places} has a digest that the lock gives");
             return fault(ErrorKind::DigestMismatch, message);
         }
-        none_fits(&self.index, serving.iter().map(|it| &it.file_name))
-    }
-}
-
-fn parse(response: &Response<Vec<u8>>, is_wanted: impl Fn(&str) -> bool) -> Result<Page> {
-    let url = shown(&response.url);
-    let parsed = match &*response.media_type {
-        "application/vnd.pypi.simple.v1+json" => parse_json(&response.body, is_wanted),
-        "application/vnd.pypi.simple.v1+html" | "text/html" => {
-            parse_html(&response.body, is_wanted)
+        // A wheel that the caller does not want again can still be installed.
+        if request.choose(admitted.iter().copied()).is_some() {
+            return none_fits(&self.places, [].into_iter());
         }
-        other => {
-            let message = format!(
-                "{url} answers with {}, and is no index with the simple API",
-                quote(other)
-            );
-            return Err(fault(ErrorKind::Unavailable, message));
+        let error = none_fits(&self.places, admitted.into_iter());
+        if has_sdist && request.locked().is_some() && !request.requires_likeness() {
+            return fault(ErrorKind::OnlySdist, error.message());
         }
-    };
-    parsed.map_err(|error| {
-        let kind = match error {
-            PageError::NoListing => ErrorKind::Unauthorized,
-            _ => ErrorKind::Unavailable,
-        };
-        fault(kind, format!("{url} {error}"))
-    })
-}
-
-/// `None` for a file that is no wheel or sdist of the project.
-fn version_in(file_name: &str, project: &PackageName) -> Option<Version> {
-    let of_wheel = wheel_at(file_name).map(|wheel| (wheel.name, wheel.version));
-    let (name, version) = of_wheel.or_else(|| sdist_release(file_name))?;
-    (name == *project).then_some(version)
-}
-
-/// The files of the newest release that is not yanked, and admits any Python that was chosen.
-fn of_latest(mut links: Vec<Link>, request: &WheelRequest) -> Vec<Link> {
-    links.retain(|link| link.yanked.is_none());
-    let python = request
-        .choice
-        .python
-        .map(|it| format!("{}.{}.99", it.major, it.minor));
-    if let Some(Ok(python)) = python.map(|text| text.parse::<Version>()) {
-        links.retain(|link| {
-            match link
-                .requires_python
-                .as_deref()
-                .map(str::parse::<Specifiers>)
-            {
-                Some(Ok(required)) => required.contains(&python),
-                _ => true,
-            }
-        });
+        error
     }
-    let version_of = |link: &Link| version_in(&link.file_name, request.name());
-    let versions = links.iter().filter_map(version_of);
-    let latest = versions.max_by_key(|version| (!version.is_prerelease(), version.clone()));
-    links.retain(|link| version_of(link) == latest);
-    links
 }

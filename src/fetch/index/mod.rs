@@ -10,7 +10,11 @@ mod http;
 mod known_file;
 mod listing;
 mod pip;
+mod places;
 mod route;
+mod search;
+mod selection;
+mod status;
 
 pub use cache::Cache;
 pub use fetcher::Fetcher;

@@ -1,20 +1,21 @@
-//! The way of one request: the cache, else its URL, else an index, else pip.
+//! The way of one request: the cache, else its URL, else the places that an installer would search,
+//! else pip.
 
 use super::answer::{self, Listed, Question};
 use super::cache::Cache;
 use super::download::Download;
-use super::expected::{Expected, HashedFile, hash_file};
-use super::fault::{fault, shown, web_url};
-use super::http::Client;
-use super::known_file::{KnownFile, Place};
-use super::listing::{self, Listing};
+use super::expected::{Expected, HashedFile};
+use super::fault::{fault, server_of, web_url};
+use super::known_file::{KnownFile, Location};
+use super::listing::Listing;
 use super::pip;
-use crate::digest::Algorithm;
+use super::places::{self, Layout, Place, Places, UserPlaces};
+use super::search::{Search, offline};
+use super::status::{QUARANTINED, Status, not_asked_offline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::fetched::{Fetched, Way};
 use crate::fetch::request::WheelRequest;
-use crate::format::{LockedPackage, PackageSource, WheelName};
-use crate::text::quote;
+use crate::format::WheelName;
 use url::Url;
 
 pub(super) enum Routed {
@@ -23,12 +24,17 @@ pub(super) enum Routed {
     ToPip,
 }
 
+impl From<Fetched> for Routed {
+    fn from(fetched: Fetched) -> Self {
+        Self::Fetched(Box::new(fetched))
+    }
+}
+
 pub(super) struct Route<'a> {
     pub request: &'a WheelRequest,
     pub cache: &'a Cache,
-    /// `None` when offline.
-    pub client: Option<&'a Client<'a>>,
-    pub set_index: Option<&'a Url>,
+    pub user: &'a UserPlaces,
+    pub search: Search<'a>,
 }
 
 impl Route<'_> {
@@ -39,9 +45,51 @@ impl Route<'_> {
             if let Some(time) = file.upload_time {
                 fetched = fetched.with_upload_time(time);
             }
-            return Ok(Routed::Fetched(fetched.into()));
+            return Ok(fetched.into());
         }
-        self.by_name()
+        let places = Places::of(self.request, self.user)?;
+        if self.leaves_to_pip(&places) {
+            return self.through_pip(&places);
+        }
+        let fetched = self.by_name(&places);
+        Ok(fetched
+            .or_else(|error| self.on_mirror(error, &places))?
+            .into())
+    }
+
+    /// pip tells whether a file is yanked, and only an index tells its age.
+    pub fn add_upload_time(&self, fetched: Fetched) -> Fetched {
+        if !self.request.wants_status() {
+            return fetched;
+        }
+        if self.user.indexes().is_empty() {
+            return fetched.with_status_error(places::no_index().concerning(self.request));
+        }
+        match self.status().add_to(fetched.clone()).upload_time() {
+            Some(time) => fetched.with_upload_time(time),
+            None => fetched,
+        }
+    }
+
+    fn status(&self) -> Status<'_> {
+        Status {
+            search: &self.search,
+            cache: self.cache,
+            user: self.user,
+        }
+    }
+
+    fn leaves_to_pip(&self, places: &Places) -> bool {
+        places.are_the_users && (self.user.always_uses_pip || places.list.is_empty())
+    }
+
+    /// Whether pip has to run even for a file in the cache, since it may be alone in reaching the
+    /// index that knows of yanking.
+    fn needs_pip_for_status(&self, places: &Places) -> bool {
+        self.request.wants_status()
+            && self.search.client.is_some()
+            && self.leaves_to_pip(places)
+            && !self.user.indexes().is_empty()
     }
 
     /// `None` if it has to be looked for by its name.
@@ -51,120 +99,221 @@ impl Route<'_> {
             expected: &file.expected,
             cache: self.cache,
         };
-        let done = |found, way| Ok(Some(self.add_status(fetched(&file.file_name, found, way))));
-        // What is refused is so whether or not the cache has the file.
-        let place = match file.place(self.request) {
-            Err(error) if error.kind() == ErrorKind::Forbidden => return Err(error),
-            place => place,
+        let done = |found, way| {
+            let fetched = fetched(&file.file_name, found, way);
+            Ok(Some(self.status().add_to(fetched)))
         };
-        if let Ok(Some(Place::Path(path))) = place {
-            let sha256 = hash_file(&path, Algorithm::Sha256)?;
-            let found = HashedFile { path, sha256 };
-            download.check(&found)?;
-            return done(found, Way::Path);
+        // What is refused is so whether or not the cache has the file.
+        let location = match file.location(self.request) {
+            Err(error) if error.kind() == ErrorKind::Forbidden => return Err(error),
+            location => location,
+        };
+        match location {
+            Ok(Some(Location::Path(path))) => {
+                let found = download.check_local(path)?;
+                return Ok(Some(fetched(&file.file_name, found, Way::Path)));
+            }
+            Ok(None)
+                if self
+                    .places()
+                    .is_some_and(|it| self.needs_pip_for_status(&it)) =>
+            {
+                return Ok(None);
+            }
+            _ => {}
         }
         if let Some(found) = download.find_in_cache()? {
             return done(found, Way::Cache);
         }
-        let Some(Place::Url(url)) = place? else {
+        let Some(Location::Url(url)) = location? else {
             return Ok(None);
         };
 
-        let question = Question::new(&shown(&url), self.request);
-        let Some(client) = self.client else {
-            return self.saved(&question)?.ok_or_else(offline).map(Some);
+        let question = Question::new(&places::cache_name(&url), self.request);
+        let Some(client) = self.search.client else {
+            let saved = self.saved(&question)?.ok_or_else(offline)?;
+            return Ok(Some(self.status().add_to(saved)));
         };
-        let index = self.index_of_lock().ok().flatten();
-        match download.get(&url, index.as_ref(), client) {
+        let places = self.places().unwrap_or_default();
+        let index = places.usable().find(|it| it.layout == Layout::Index);
+        match download.get(&url, index.map(|it| &it.url), self.request, client) {
             Ok(found) => {
                 let listed = Listed::downloaded(file.file_name.clone(), found.sha256);
                 self.cache.keep_answer(&question, &[listed]);
-                done(found, Way::Url(url.origin().ascii_serialization()))
+                done(found, Way::Url(server_of(&url)))
             }
-            // A mirror may have what the lock's own server does not give, and the digest tells.
-            Err(error) if self.has_mirror() && error.kind() == ErrorKind::Unavailable => {
-                match self.by_name() {
-                    Ok(Routed::Fetched(fetched)) => Ok(Some(*fetched)),
-                    _ => Err(error),
-                }
-            }
-            Err(error) => Err(error),
+            Err(error) => self.on_mirror(error, &Places::default()).map(Some),
         }
     }
 
-    fn by_name(&self) -> Result<Routed> {
-        let index = self.index()?;
-        let place = index
-            .as_ref()
-            .map_or(pip::PLACE.to_owned(), listing::name_of);
-        let question = Question::new(&place, self.request);
-        let done = |fetched: Fetched| Ok(Routed::Fetched(fetched.into()));
-        let Some(client) = self.client else {
-            return done(self.saved(&question)?.ok_or_else(offline)?);
-        };
+    fn places(&self) -> Option<Places> {
+        Places::of(self.request, self.user).ok()
+    }
+
+    /// The index that is set may have what the lock's own servers do not give, and the lock's
+    /// digest tells. `tried` are the places that have failed with the error.
+    fn on_mirror(&self, error: Error, tried: &Places) -> Result<Fetched> {
+        use ErrorKind::{Forbidden, Unauthorized, Unavailable};
+        let was_tried = |index: &Url| tried.usable().any(|place| place.url == *index);
+        if matches!(error.kind(), Unavailable | Unauthorized | Forbidden)
+            && self.request.is_vouched_for()
+            && self.request.is_of_an_index()
+            && !self.user.index.as_ref().is_some_and(was_tried)
+            && let Some(mirror) = Places::of_mirror(self.user)
+            && let Ok(listing) = self.search.run(&mirror)
+            && self.has_the_file_to_install(&listing)
+            && let Ok(fetched) = self.take(listing, &mirror)
+        {
+            return Ok(fetched);
+        }
+        Err(error)
+    }
+
+    /// A mirror that lacks some files of the release would have another wheel compared.
+    fn has_the_file_to_install(&self, listing: &Listing) -> bool {
+        match KnownFile::of(self.request) {
+            Ok(Some(file)) => listing.find(&file.file_name).is_some(),
+            _ => listing.has_all_locked_files(self.request),
+        }
+    }
+
+    fn through_pip(&self, places: &Places) -> Result<Routed> {
+        let is_offline = self.search.client.is_none();
+        if (is_offline || self.request.is_vouched_for())
+            && !self.needs_pip_for_status(places)
+            && let Some(saved) = self.saved(&Question::new(pip::PLACE, self.request))?
+        {
+            return Ok(self.status().add_to(saved).into());
+        }
+        if is_offline {
+            return Err(offline());
+        }
+        Ok(Routed::ToPip)
+    }
+
+    fn by_name(&self, places: &Places) -> Result<Fetched> {
+        let question = Question::new(&places.cache_name(), self.request);
+        if self.search.client.is_none() {
+            return self.without_network(places, &question);
+        }
         // Without a digest from a lock, only the index knows which file the name stands for today.
         let mut saved = None;
-        if self.is_vouched_for() {
+        if self.request.is_vouched_for() {
             saved = self.saved(&question)?;
         }
-        match (index, saved) {
-            (None, None) => Ok(Routed::ToPip),
-            (None, Some(saved)) => done(saved),
-            (Some(_), Some(saved)) => done(self.add_status(saved)),
-            (Some(index), None) => done(self.on_index(&index, client)?),
+        if !self.request.wants_status()
+            && let Some(saved) = saved
+        {
+            return Ok(saved);
+        }
+        let listing = self.search.run(places);
+        let error = match listing.and_then(|listing| self.take(listing, places)) {
+            Ok(fetched) => return Ok(fetched),
+            Err(error) => error,
+        };
+        use ErrorKind::{NotFound, Unauthorized, Unavailable, Withdrawn};
+        match (saved, error.kind()) {
+            (Some(saved), NotFound | Withdrawn) => Ok(self.status().add_to(saved)),
+            (Some(saved), Unauthorized | Unavailable) => {
+                Ok(saved.with_status_error(error.concerning(self.request)))
+            }
+            _ => Err(error),
         }
     }
 
-    fn on_index(&self, index: &Url, client: &Client<'_>) -> Result<Fetched> {
-        let listing = Listing::ask(index, self.request, client)?;
-        let chosen = listing.choose(self.request)?;
-        let mut files = listing.wheels.clone();
-        let listed = &mut files[chosen.position];
-        let mut expected = Vec::from_iter(Expected::of_lock(self.request, &listed.file_name));
-        expected.push(Expected::all("the index", chosen.hashes));
-        let download = Download {
-            file_name: &listed.file_name,
-            expected: &expected,
-            cache: self.cache,
-        };
-        let place = listing::name_of(index);
-        let (found, way) = match download.find_in_cache()? {
-            Some(found) => (found, Way::Cache),
-            None => (
-                download.get(&chosen.url, Some(index), client)?,
-                Way::Index(place.clone()),
-            ),
-        };
-        listed.sha256 = Some(found.sha256);
-        let fetched = listed.add_status(fetched(&listed.file_name, found, way));
+    fn without_network(&self, places: &Places, question: &Question) -> Result<Fetched> {
+        // A local file competes with those of an index, so an earlier answer cannot decide alone.
+        let local = self.search.run(&places.only(Place::is_local));
+        let has_local_files = local.is_ok_and(|listing| !listing.is_empty());
+        if has_local_files || places.usable().all(Place::is_local) {
+            return self.take(self.search.run(places)?, places);
+        }
+        let mut saved = self.saved(question)?;
+        if saved.is_none() && places.are_the_users {
+            saved = self.saved(&Question::new(pip::PLACE, self.request))?;
+        }
+        if saved.is_none()
+            && self.request.is_vouched_for()
+            && let Some(mirror) = Places::of_mirror(self.user)
+        {
+            saved = self.saved(&Question::new(&mirror.cache_name(), self.request))?;
+        }
+        let saved = saved.ok_or_else(offline)?;
+        if !self.request.wants_status() {
+            return Ok(saved);
+        }
+        Ok(saved.with_status_error(not_asked_offline().concerning(self.request)))
+    }
 
-        let version = fetched.file_name().version().canonical();
-        self.keep(
-            &Question::of_version(&place, self.request, &version),
-            files.clone(),
-        );
-        self.keep(&Question::new(&place, self.request), files);
+    /// Gets the wheel that an installer would take, and keeps the listing in the cache.
+    fn take(&self, mut listing: Listing, places: &Places) -> Result<Fetched> {
+        let position = listing.choose(self.request)?;
+        let (found, way) = self.download(&listing, position, places)?;
+        listing.wheels[position].sha256 = Some(found.sha256);
+        let listed = &listing.wheels[position];
+        let mut fetched = listed.add_status(fetched(&listed.file_name, found, way));
+        fetched.release = Some(answer::release_files(&listing.wheels, self.request));
+        if listing.is_quarantined {
+            fetched = fetched.with_yanked(QUARANTINED);
+        }
+
+        if !places.usable().all(Place::is_local) {
+            let place = places.cache_name();
+            let version = fetched.file_name().version().public().canonical();
+            if self.request.version().is_none() {
+                let question = Question::of_version(&place, self.request, &version);
+                self.cache.add_answer(&question, listing.wheels.clone());
+            }
+            self.cache
+                .add_answer(&Question::new(&place, self.request), listing.wheels);
+        }
         Ok(fetched)
     }
 
-    /// Where the index gives no digests, those of earlier downloads stay.
-    fn keep(&self, question: &Question, mut files: Vec<Listed>) {
-        let earlier = self.cache.answer(question);
-        for file in files.iter_mut().filter(|file| file.sha256.is_none()) {
-            let same = earlier.iter().find(|it| it.file_name == file.file_name);
-            file.sha256 = same.and_then(|it| it.sha256);
+    fn download(
+        &self,
+        listing: &Listing,
+        position: usize,
+        places: &Places,
+    ) -> Result<(HashedFile, Way)> {
+        let file_name = &listing.wheels[position].file_name;
+        let found = &listing.links[position];
+        let place = places.list[found.place].as_ref().map_err(Error::clone)?;
+        let mut expected = Vec::from_iter(Expected::of_lock(self.request, file_name));
+        expected.push(Expected::all("the index", &found.link.hashes));
+        let download = Download {
+            file_name,
+            expected: &expected,
+            cache: self.cache,
+        };
+        if place.is_local()
+            && let Ok(url) = Url::parse(&found.link.url)
+            && url.scheme() == "file"
+        {
+            return Ok((download.check_local(place.local_file(&url)?)?, Way::Path));
         }
-        self.cache.keep_answer(question, &files);
+        let url = web_url(&found.link.url, None).map_err(|why| {
+            let message = format!("the link to {file_name} on {} is {why}", place.name());
+            fault(ErrorKind::Forbidden, message)
+        })?;
+        if let Some(file) = download.find_in_cache()? {
+            return Ok((file, Way::Cache));
+        }
+        let client = self.search.client.ok_or_else(offline)?;
+        let file = download.get(&url, Some(&place.url), self.request, client)?;
+        Ok((file, Way::Index(place.name())))
     }
 
     /// The file that an earlier answer leads to, if the cache has it.
     fn saved(&self, question: &Question) -> Result<Option<Fetched>> {
         let files = self.cache.answer(question);
-        let Some(listed) = answer::choose(&files, self.request).map(|it| &files[it]) else {
+        let chosen = answer::choose(&Vec::from_iter(&files), self.request);
+        let Some(listed) = chosen.map(|position| &files[position]) else {
             return Ok(None);
         };
         // An answer from pip has only the files that it was asked for, so there may be a better one.
-        if self.client.is_some() && self.request.choose_fitting(&[&listed.file_name]).is_none() {
+        let is_online = self.search.client.is_some();
+        if is_online && self.request.choose_fitting(&[&listed.file_name]).is_none() {
             return Ok(None);
         }
         let Some(found) = listed.sha256.and_then(|sha256| self.cache.wheel(sha256)) else {
@@ -173,101 +322,12 @@ impl Route<'_> {
         if let Some(expected) = Expected::of_lock(self.request, &listed.file_name) {
             expected.check(&listed.file_name, &found)?;
         }
-        Ok(Some(listed.add_status(fetched(
-            &listed.file_name,
-            found,
-            Way::Cache,
-        ))))
-    }
-
-    /// For a file that was had without its index.
-    fn add_status(&self, fetched: Fetched) -> Fetched {
-        if !self.request.wants_status() || !self.is_of_an_index() {
-            return fetched;
-        }
-        match self.status_of(fetched.file_name()) {
-            Ok(listed) => listed.add_status(fetched.without_yanked()),
-            Err(error) => fetched.with_status_error(error.concerning(self.request)),
-        }
-    }
-
-    fn status_of(&self, file_name: &WheelName) -> Result<Listed> {
-        let index = self.index()?;
-        let place = index
-            .as_ref()
-            .map_or(pip::PLACE.to_owned(), listing::name_of);
-        let question = Question::new(&place, self.request);
-        let (files, why_absent) = match (&index, self.client) {
-            (Some(index), Some(client)) => {
-                let files = Listing::ask(index, self.request, client)?.wheels;
-                self.keep(&question, files.clone());
-                (files, format!("{place} does not list {file_name}"))
-            }
-            (Some(_), None) => (
-                self.cache.answer(&question),
-                format!("offline, {place} is not asked"),
-            ),
-            (None, _) => (
-                self.cache.answer(&question),
-                "no index is known to ask".to_owned(),
-            ),
-        };
-        let listed = files.into_iter().find(|it| it.file_name == *file_name);
-        listed.ok_or_else(|| fault(ErrorKind::NotFound, why_absent))
-    }
-
-    fn index(&self) -> Result<Option<Url>> {
-        match self.set_index {
-            Some(index) => Ok(Some(index.clone())),
-            None => self.index_of_lock(),
-        }
-    }
-
-    fn index_of_lock(&self) -> Result<Option<Url>> {
-        let Some(PackageSource::Index(text)) = self.source() else {
-            return Ok(None);
-        };
-        let refuse = |why| {
-            fault(
-                ErrorKind::Forbidden,
-                format!("the lock's index {} is {why}", quote(text)),
-            )
-        };
-        if text.contains("${") {
-            return Err(refuse(
-                "spelled with a variable, which a lock does not get; set the index".to_owned(),
-            ));
-        }
-        web_url(text, None).map(Some).map_err(refuse)
-    }
-
-    fn source(&self) -> Option<&PackageSource> {
-        self.request.locked().map(LockedPackage::source)
-    }
-
-    fn is_of_an_index(&self) -> bool {
-        use PackageSource::{DefaultIndex, Index};
-        self.request.url().is_none()
-            && matches!(self.source(), None | Some(DefaultIndex | Index(_)))
-    }
-
-    fn is_vouched_for(&self) -> bool {
-        let entry = self.request.locked();
-        entry.is_some_and(|entry| entry.hashes().next().is_some())
-    }
-
-    fn has_mirror(&self) -> bool {
-        self.set_index.is_some() && self.is_of_an_index() && self.is_vouched_for()
+        let mut fetched = listed.add_status(fetched(&listed.file_name, found, Way::Cache));
+        fetched.release = Some(answer::release_files(&files, self.request));
+        Ok(Some(fetched))
     }
 }
 
 fn fetched(file_name: &WheelName, file: HashedFile, way: Way) -> Fetched {
     Fetched::new(file_name.clone(), file.path).with_way(way)
-}
-
-fn offline() -> Error {
-    fault(
-        ErrorKind::Offline,
-        "the cache does not have it, and nothing is downloaded offline",
-    )
 }

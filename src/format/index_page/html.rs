@@ -1,63 +1,126 @@
 //! The HTML form of a page.
 
-use super::page::{Link, Page, PageError, check_version};
-use crate::format::layout::SDIST_SUFFIXES;
-use crate::format::lock::{digests_in_fragment, file_name_at};
-use html5gum::{StartTag, Token, Tokenizer};
+use super::page::{Link, Page, PageError, QUARANTINED, check_version};
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{Span, Tokenizer};
 
-/// Only the links to files whose names are `wanted` are kept.
-pub(crate) fn parse_html(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Page, PageError> {
-    let mut page = Page::default();
-    let mut is_listing = false;
-    for Ok(token) in Tokenizer::new(bytes) {
-        match token {
-            Token::StartTag(tag) if *tag.name == b"a" => {
-                if let Some(link) = link(&tag) {
-                    is_listing = true;
-                    page.links.extend(wanted(&link.file_name).then_some(link));
-                }
-            }
-            Token::StartTag(tag) if *tag.name == b"base" && page.base.is_none() => {
-                page.base = attribute(&tag, "href");
-            }
-            Token::StartTag(tag) if is_version(&tag) => {
-                is_listing = true;
-                check_version(&attribute(&tag, "content").unwrap_or_default())?;
-            }
-            // The heading is all that tells a project without files from any other page.
-            Token::String(text) if text.trim_ascii().starts_with(b"Links for") => is_listing = true,
-            _ => {}
-        }
+/// The attributes that are read. A tag can have millions of others.
+const ATTRIBUTES: [&str; 6] = [
+    "href",
+    "name",
+    "content",
+    "data-requires-python",
+    "data-yanked",
+    "data-upload-time",
+];
+
+pub(crate) fn parse_html(bytes: &[u8], on_link: &mut dyn FnMut(Link)) -> Result<Page, PageError> {
+    let mut reader = Reader {
+        page: Page::default(),
+        is_listing: false,
+        tag: StartTag::default(),
+        on_link,
+    };
+    let callback = |event: CallbackEvent<'_>, _: Span<()>| reader.read(event).err();
+    let first_error = Tokenizer::new_with_emitter(bytes, CallbackEmitter::new(callback)).next();
+    if let Some(Ok(error)) = first_error {
+        return Err(error);
     }
-    if !is_listing {
+    if !reader.is_listing {
         return Err(PageError::NoListing);
     }
-    Ok(page)
+    Ok(reader.page)
 }
 
-fn attribute(tag: &StartTag<()>, name: &str) -> Option<String> {
-    let value = tag.attributes.get(name.as_bytes())?;
-    Some(String::from_utf8_lossy(value).into_owned())
+struct Reader<'a> {
+    page: Page,
+    is_listing: bool,
+    tag: StartTag,
+    on_link: &'a mut dyn FnMut(Link),
 }
 
-fn is_version(tag: &StartTag<()>) -> bool {
-    *tag.name == b"meta" && attribute(tag, "name").as_deref() == Some("pypi:repository-version")
+#[derive(Default)]
+struct StartTag {
+    name: Vec<u8>,
+    /// One for each of `ATTRIBUTES`.
+    values: [Option<String>; ATTRIBUTES.len()],
+    /// The attribute whose value may come next.
+    open: Option<usize>,
 }
 
-/// `None` for a link to anything but a wheel or an sdist. As in pip, its text does not count.
-fn link(tag: &StartTag<()>) -> Option<Link> {
-    let url = attribute(tag, "href")?;
-    let file_name = file_name_at(url.trim())?.into_owned();
-    let mut suffixes = SDIST_SUFFIXES.iter().chain(&[".whl"]);
-    if !suffixes.any(|suffix| file_name.ends_with(suffix)) {
-        return None;
+impl StartTag {
+    fn take(&mut self, attribute: &str) -> Option<String> {
+        self.values[position_of(attribute.as_bytes())?].take()
     }
-    Some(Link {
-        file_name,
-        hashes: digests_in_fragment(url.trim()).unwrap_or_default(),
-        url,
-        requires_python: attribute(tag, "data-requires-python"),
-        yanked: attribute(tag, "data-yanked"),
-        upload_time: attribute(tag, "data-upload-time"),
-    })
+}
+
+fn position_of(attribute: &[u8]) -> Option<usize> {
+    ATTRIBUTES
+        .iter()
+        .position(|known| known.as_bytes() == attribute)
+}
+
+impl Reader<'_> {
+    fn read(&mut self, event: CallbackEvent<'_>) -> Result<(), PageError> {
+        let tag = &mut self.tag;
+        match event {
+            CallbackEvent::OpenStartTag { name } => {
+                *tag = StartTag {
+                    name: name.to_vec(),
+                    ..StartTag::default()
+                };
+            }
+            // Of a repeated attribute, pip takes the last.
+            CallbackEvent::AttributeName { name } => {
+                tag.open = position_of(name);
+                if let Some(position) = tag.open {
+                    tag.values[position] = Some(String::new());
+                }
+            }
+            CallbackEvent::AttributeValue { value } => {
+                if let Some(position) = tag.open {
+                    tag.values[position] = Some(String::from_utf8_lossy(value).into_owned());
+                }
+            }
+            CallbackEvent::CloseStartTag { .. } => return self.close_tag(),
+            // The heading is all that tells a project without files from any other page.
+            CallbackEvent::String { value } if value.trim_ascii().starts_with(b"Links for") => {
+                self.is_listing = true;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn close_tag(&mut self) -> Result<(), PageError> {
+        let mut tag = std::mem::take(&mut self.tag);
+        match &tag.name[..] {
+            // As in pip, a link's text does not count.
+            b"a" => {
+                if let Some(link) = tag.take("href").as_deref().and_then(Link::to) {
+                    self.is_listing = true;
+                    (self.on_link)(Link {
+                        requires_python: tag.take("data-requires-python"),
+                        yanked: tag.take("data-yanked"),
+                        upload_time: tag.take("data-upload-time"),
+                        ..link
+                    });
+                }
+            }
+            b"base" if self.page.base.is_none() => self.page.base = tag.take("href"),
+            b"meta" => {
+                let content = tag.take("content").unwrap_or_default();
+                match tag.take("name").as_deref() {
+                    Some("pypi:repository-version") => check_version(&content)?,
+                    Some("pypi:project-status") => {
+                        self.page.is_quarantined = content.trim() == QUARANTINED;
+                    }
+                    _ => return Ok(()),
+                }
+                self.is_listing = true;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }

@@ -1,13 +1,32 @@
-//! The JSON form of a page.
+//! The JSON form of a page. Its lists and maps are read by hand, because derived code would keep
+//! all their items.
 
-use super::page::{Link, Page, PageError, check_version};
-use crate::format::lock::digest;
-use serde::Deserialize;
-use std::collections::BTreeMap;
+use super::page::{Link, Page, PageError, QUARANTINED, add_digest, check_version};
+use crate::digest::Hash;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use std::fmt;
+
+pub(crate) fn parse_json(bytes: &[u8], on_link: &mut dyn FnMut(Link)) -> Result<Page, PageError> {
+    if bytes.trim_ascii_start().starts_with(b"<") {
+        return Err(PageError::NoListing);
+    }
+    // The files of another version may have any other shape.
+    let head: Head = serde_json::from_slice(bytes)?;
+    check_version(&head.meta.api_version)?;
+    serde_json::Deserializer::from_slice(bytes).deserialize_map(Body(on_link))?;
+    let status = head.project_status.and_then(|project| project.status);
+    Ok(Page {
+        base: None,
+        is_quarantined: status.as_deref() == Some(QUARANTINED),
+    })
+}
 
 #[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
 struct Head {
     meta: Meta,
+    project_status: Option<ProjectStatus>,
 }
 
 #[derive(Deserialize)]
@@ -17,8 +36,69 @@ struct Meta {
 }
 
 #[derive(Deserialize)]
-struct Body {
-    files: Vec<File>,
+struct ProjectStatus {
+    status: Option<String>,
+}
+
+/// Reads the key `files` of a page.
+struct Body<'a>(&'a mut dyn FnMut(Link));
+
+impl<'de> Visitor<'de> for Body<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a project's page")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut page: A) -> Result<(), A::Error> {
+        let mut has_files = false;
+        while let Some(key) = page.next_key::<String>()? {
+            if key != "files" {
+                page.next_value::<IgnoredAny>()?;
+            } else if has_files {
+                return Err(de::Error::duplicate_field("files"));
+            } else {
+                page.next_value_seed(Files(&mut *self.0))?;
+                has_files = true;
+            }
+        }
+        if !has_files {
+            return Err(de::Error::missing_field("files"));
+        }
+        Ok(())
+    }
+}
+
+struct Files<'a>(&'a mut dyn FnMut(Link));
+
+impl<'de> DeserializeSeed<'de> for Files<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Files<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of files")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut files: A) -> Result<(), A::Error> {
+        while let Some(file) = files.next_element::<File>()? {
+            (self.0)(Link {
+                file_name: file.filename,
+                url: file.url,
+                hashes: file.hashes,
+                requires_python: file.requires_python,
+                yanked: file.yanked,
+                upload_time: file.upload_time,
+            });
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize)]
@@ -26,51 +106,59 @@ struct Body {
 struct File {
     filename: String,
     url: String,
-    #[serde(default)]
-    hashes: BTreeMap<String, String>,
+    #[serde(default, deserialize_with = "hashes")]
+    hashes: Vec<Hash>,
     requires_python: Option<String>,
-    yanked: Option<Yanked>,
+    #[serde(default, deserialize_with = "yanked")]
+    yanked: Option<String>,
     upload_time: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Yanked {
-    Flag(bool),
-    Reason(String),
+fn hashes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Hash>, D::Error> {
+    struct Hashes;
+
+    impl<'de> Visitor<'de> for Hashes {
+        type Value = Vec<Hash>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("digests by their algorithms")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Hash>, A::Error> {
+            let mut hashes = Vec::new();
+            while let Some((algorithm, hex)) = map.next_entry::<String, String>()? {
+                add_digest(&mut hashes, &algorithm, &hex);
+            }
+            Ok(hashes)
+        }
+    }
+
+    deserializer.deserialize_map(Hashes)
 }
 
-/// Only the links to files whose names are `wanted` are kept.
-pub(crate) fn parse_json(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Page, PageError> {
-    if bytes.trim_ascii_start().starts_with(b"<") {
-        return Err(PageError::NoListing);
-    }
-    // Another version may have any other shape.
-    check_version(&serde_json::from_slice::<Head>(bytes)?.meta.api_version)?;
-    let files = serde_json::from_slice::<Body>(bytes)?.files.into_iter();
-    Ok(Page {
-        links: files
-            .filter(|file| wanted(&file.filename))
-            .map(link)
-            .collect(),
-        base: None,
-    })
-}
+/// The value is a flag or a reason.
+fn yanked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    struct Yanked;
 
-fn link(file: File) -> Link {
-    let hashes = file.hashes.iter();
-    Link {
-        hashes: hashes
-            .filter_map(|(name, hex)| digest(name, hex).ok()?)
-            .collect(),
-        file_name: file.filename,
-        url: file.url,
-        requires_python: file.requires_python,
-        yanked: match file.yanked {
-            Some(Yanked::Flag(true)) => Some(String::new()),
-            Some(Yanked::Reason(reason)) if !reason.is_empty() => Some(reason),
-            _ => None,
-        },
-        upload_time: file.upload_time,
+    impl Visitor<'_> for Yanked {
+        type Value = Option<String>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a flag or a reason")
+        }
+
+        fn visit_unit<E>(self) -> Result<Self::Value, E> {
+            Ok(None)
+        }
+
+        fn visit_bool<E>(self, is_yanked: bool) -> Result<Self::Value, E> {
+            Ok(is_yanked.then(String::new))
+        }
+
+        fn visit_str<E>(self, reason: &str) -> Result<Self::Value, E> {
+            Ok((!reason.is_empty()).then(|| reason.to_owned()))
+        }
     }
+
+    deserializer.deserialize_any(Yanked)
 }

@@ -1,4 +1,6 @@
 //! A project's page in the simple repository API, as JSON or as HTML.
+//!
+//! A page can list a million files. The parsers hand over one link at a time and keep none.
 
 mod html;
 mod json;

@@ -1,16 +1,23 @@
 //! What a page says, in either form.
 
 use crate::digest::Hash;
+use crate::format::layout::SDIST_SUFFIXES;
+use crate::format::lock::{digest, file_name_at};
 use crate::text::quote;
 
+/// The status of a project that its index holds to be malware (PEP 792).
+pub(super) const QUARANTINED: &str = "quarantined";
+
+/// What a page says besides its links.
 #[derive(Default)]
 pub(crate) struct Page {
-    pub links: Vec<Link>,
     /// What relative links start from, if not from the page's own URL.
     pub base: Option<String>,
+    pub is_quarantined: bool,
 }
 
 /// A file of the project.
+#[derive(Clone, Default)]
 pub(crate) struct Link {
     pub file_name: String,
     /// It may be relative.
@@ -21,6 +28,42 @@ pub(crate) struct Link {
     /// The reason, which may be empty.
     pub yanked: Option<String>,
     pub upload_time: Option<String>,
+}
+
+impl Link {
+    /// The link to a wheel or an sdist, with the digests in its fragment. `None` for any other URL.
+    pub fn to(url: &str) -> Option<Self> {
+        let url = url.trim();
+        let file_name = file_name_at(url)?;
+        let mut suffixes = SDIST_SUFFIXES.iter().chain(&[".whl"]);
+        if !suffixes.any(|suffix| file_name.ends_with(suffix)) {
+            return None;
+        }
+        let mut link = Self {
+            file_name: file_name.into_owned(),
+            url: url.to_owned(),
+            ..Self::default()
+        };
+        let (_, fragment) = url.split_once('#').unwrap_or_default();
+        for (algorithm, hex) in fragment.split('&').filter_map(|pair| pair.split_once('=')) {
+            add_digest(&mut link.hashes, algorithm, hex);
+        }
+        Some(link)
+    }
+}
+
+/// Keeps the first valid digest of each strong algorithm.
+pub(super) fn add_digest(hashes: &mut Vec<Hash>, algorithm: &str, hex: &str) {
+    // No digest is shorter. Refusing a name costs a message, and a page can have millions.
+    const SHORTEST_DIGEST: usize = 64;
+    if hex.len() >= SHORTEST_DIGEST
+        && let Ok(Some(hash)) = digest(algorithm, hex)
+        && hashes
+            .iter()
+            .all(|known| known.algorithm() != hash.algorithm())
+    {
+        hashes.push(hash);
+    }
 }
 
 /// Its text follows the page's URL.

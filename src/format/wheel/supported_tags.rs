@@ -7,6 +7,9 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::slice;
 
+/// The newest minor version of Python 3 that is released.
+pub(crate) const NEWEST_MINOR: u8 = 15;
+
 /// The tags that an interpreter supports, the most preferred first.
 ///
 /// Collect it from tags, or let [`cpython`](Self::cpython) list them. A tag that is repeated keeps

@@ -7,6 +7,17 @@ use crate::text::{counted, grouped};
 
 /// `2 of 44 packages need attention: 1 incomplete, 3 risk alerts, 1 breaking alert`.
 pub(super) fn verdict(review: &Review) -> String {
+    match review.of_unknown_status().count() {
+        0 => alerts_found(review),
+        count => format!(
+            "{}; the index failed, so yanking is not checked for {}",
+            alerts_found(review),
+            counted(count, "package")
+        ),
+    }
+}
+
+fn alerts_found(review: &Review) -> String {
     let packages = review.packages();
     if packages.is_empty() {
         return "No package changes".to_owned();

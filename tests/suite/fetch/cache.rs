@@ -1,9 +1,10 @@
 //! The cache: offline, damaged, shared and cleaned.
 
-use super::{FILE, fetcher, get, release, stored};
+use super::{FILE, bare, fetcher, get, release, stored};
 use crate::server::Server;
 use crate::support::put;
-use truewheel::{Cache, ErrorKind, Way};
+use std::path::Path;
+use truewheel::{Algorithm, Cache, ErrorKind, Hash, Way};
 
 #[test]
 fn offline_there_is_only_what_was_fetched() {
@@ -79,6 +80,51 @@ fn several_runs_share_it() {
     assert_eq!(stored(&cache).len(), 2, "the wheel, and the index's answer");
 }
 
+/// A child process that another test is starting can hold a copy of the lock for a moment.
+fn clean_once_unused(folder: &Path) -> u64 {
+    loop {
+        match Cache::new(folder).clean() {
+            Err(error) if error.kind() == ErrorKind::Io(std::io::ErrorKind::WouldBlock) => {}
+            result => return result.unwrap(),
+        }
+    }
+}
+
+#[test]
+fn the_part_that_a_killed_run_left_is_removed_once_no_run_can_own_it() {
+    let server = Server::of([&release("1.0")]);
+    let (first, cache) = fetcher(&server);
+    let part = || put(cache.path(), "truewheel-v1/wheels/unfinished-1", "part");
+    let left = part();
+    get(&first, "demo==1.0").unwrap();
+    assert!(!left.exists());
+
+    let in_progress = part();
+    get(&bare(&cache), &server.url(FILE)).unwrap();
+    assert!(in_progress.exists());
+}
+
+#[test]
+fn an_answer_in_the_form_of_the_first_release_is_read() {
+    let (cache, wheel) = (crate::scratch(), release("1.0"));
+    let digest = |bytes: &[u8]| Hash::of_bytes(Algorithm::Sha256, bytes);
+    let sha256 = digest(&wheel.bytes());
+    let top = cache.path().join("truewheel-v1");
+    put(&top, &format!("wheels/{}", sha256.to_hex()), wheel.bytes());
+    let json = format!(
+        r#"[{{"file_name":"{FILE}","sha256":"{sha256}","yanked":null,"upload_time":null}}]"#
+    );
+    // What came through pip is found under whichever index pip is set to.
+    for place in ["http://index.test/simple", "pip"] {
+        let key = digest(format!("{place}\ndemo\n1").as_bytes()).to_hex();
+        let text = format!("{}\n{json}", digest(json.as_bytes()));
+        let answer = put(&top, &format!("answers/{key}"), text);
+        let fetcher = bare(&cache).index("http://index.test/simple/").unwrap();
+        get(&fetcher.offline(true), "demo==1.0").unwrap();
+        std::fs::remove_file(answer).unwrap();
+    }
+}
+
 #[test]
 fn cleaning_removes_only_what_is_ours() {
     let server = Server::of([&release("1.0")]);
@@ -88,7 +134,14 @@ fn cleaning_removes_only_what_is_ours() {
         put(cache.path(), FILE, "mine"),
         put(wheel.path().parent().unwrap(), "notes.txt", "mine"),
     ];
-    assert!(Cache::new(cache.path()).clean().unwrap() > release("1.0").bytes().len() as u64);
+    let refusal = Cache::new(cache.path()).clean().unwrap_err();
+    assert_eq!(
+        refusal.kind(),
+        ErrorKind::Io(std::io::ErrorKind::WouldBlock)
+    );
+    assert!(wheel.path().exists(), "the fetcher that gave it is alive");
+    drop(fetcher);
+    assert!(clean_once_unused(cache.path()) > release("1.0").bytes().len() as u64);
     let mut left = stored(&cache);
     left.sort();
     others.sort();

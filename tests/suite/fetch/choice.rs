@@ -2,7 +2,7 @@
 
 use super::{fetcher, get, release, tagged};
 use crate::server::Server;
-use truewheel::{ErrorKind, Provider, Way, WheelChoice, WheelRequest};
+use truewheel::{ErrorKind, Provider, Way, WheelChoice, WheelName, WheelRequest};
 
 #[test]
 fn both_forms_of_the_simple_api_give_the_same_releases() {
@@ -14,7 +14,7 @@ fn both_forms_of_the_simple_api_give_the_same_releases() {
         let (fetcher, _cache) = fetcher(&server);
 
         let first = get(&fetcher, "Demo == 1.0.0").unwrap();
-        assert_eq!(*first.way(), Way::Index(server.index()));
+        assert_eq!(*first.way(), Way::Index(server.origin.clone()));
         assert!(
             truewheel::Verifier::new()
                 .verify(&first.target().open().unwrap())
@@ -101,4 +101,80 @@ fn the_wheels_of_a_pair_are_for_the_same_python() {
         pair.unwrap().map(|it| it.file_name().tags().to_string()),
         ["cp311-cp311-win_amd64"; 2]
     );
+}
+
+/// The one of `files`, each a version and tags, that a request for `demo==1` takes.
+fn chosen(files: &[&str], adapt: impl Fn(WheelRequest) -> WheelRequest) -> Option<String> {
+    let parse = |file: &&str| format!("demo-{file}.whl").parse::<WheelName>().unwrap();
+    let names = Vec::from_iter(files.iter().map(parse));
+    let name = adapt("demo==1".parse().unwrap()).choose(&names)?;
+    Some(name.as_str().strip_prefix("demo-")?.replace(".whl", ""))
+}
+
+fn on(platform: &str, python: &str) -> impl Fn(WheelRequest) -> WheelRequest {
+    let choice = WheelChoice::new().platform(platform).unwrap();
+    let choice = choice.python(python).unwrap();
+    move |request| request.choice(choice.clone())
+}
+
+#[test]
+fn a_pure_wheel_that_few_or_no_pythons_take_does_not_hide_the_usual_one() {
+    let like_old = |request: WheelRequest| request.like("py3-none-any".parse().unwrap());
+    let usual = "1-py3-none-any";
+    for decoy in [
+        "1-py399-none-any",
+        "1-py329-none-any",
+        "1-py315-none-any",
+        "1-py36-none-any",
+        "1-py2-none-any",
+        "1-pp3-none-any",
+        "1-py3-abi3-any",
+        "1-9-py399-none-any",
+    ] {
+        for files in [[decoy, usual], [usual, decoy]] {
+            assert_eq!(chosen(&files, |it| it).unwrap(), usual);
+            assert_eq!(chosen(&files, like_old).unwrap(), usual);
+        }
+    }
+    let for_python_2 = "1-py2-none-any";
+    assert_eq!(chosen(&[for_python_2], |it| it).unwrap(), for_python_2);
+}
+
+#[test]
+fn the_tags_come_first_then_the_local_version_then_the_build() {
+    let files = [
+        "1-py3-none-macosx_11_0_arm64",
+        "1+cpu-9-py3-none-manylinux_2_17_x86_64",
+        "1+cpu-10-py3-none-manylinux_2_17_x86_64",
+        "1+cpu-cp312-cp312-win_amd64",
+        "1+cu12-py3-none-win_amd64",
+        "1.1-py3-none-any",
+    ];
+    for (platform, position) in [
+        ("macosx_14_0_arm64", 0),
+        ("manylinux_2_28_x86_64", 2),
+        ("win_amd64", 4),
+    ] {
+        assert_eq!(
+            chosen(&files, on(platform, "3.12")).unwrap(),
+            files[position]
+        );
+    }
+    let like_mac = |it: WheelRequest| it.like("py3-none-macosx_10_9_arm64".parse().unwrap());
+    assert_eq!(chosen(&files, like_mac).unwrap(), files[0]);
+    let pure = ["1-py3-none-any", "1+x-py3-none-any"];
+    assert_eq!(chosen(&pure, |it| it).unwrap(), pure[1]);
+}
+
+#[test]
+fn a_free_threaded_python_can_be_chosen() {
+    let files = [
+        "1-cp39-abi3-win_amd64",
+        "1-cp314-cp314-win_amd64",
+        "1-cp314-cp314t-win_amd64",
+    ];
+    assert_eq!(chosen(&files, on("win_amd64", "3.14t")).unwrap(), files[2]);
+    assert_eq!(chosen(&files, on("win_amd64", "3.14")).unwrap(), files[1]);
+    assert_eq!(chosen(&files, on("win_amd64", "3.13t")), None);
+    assert!(WheelChoice::new().python("3.12t").is_err());
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// In a folder of its own, with no way to any index but one that the test names.
-fn truewheel(folder: &Path, arguments: &str) -> Command {
+pub(super) fn truewheel(folder: &Path, arguments: &str) -> Command {
     let mut command = crate::cli::truewheel(arguments);
     command
         .env_clear()
@@ -41,7 +41,7 @@ fn a_name_is_fetched_only_with_a_version_and_if_it_is_no_path() {
     expect(
         &mut command("verify demo==1.0"),
         0,
-        &format!("fetched: {FILE} from the index {}", server.index()),
+        &format!("fetched: {FILE} from the index at {}\n", server.origin),
     );
     expect(&mut command("verify demo==3 demo==1.0"), 2, "1 passed");
     expect(
@@ -129,6 +129,13 @@ fn the_index_and_its_login_come_from_the_environment() {
         "machine 127.0.0.1\r\n login me\r\n password s3cret\r\n",
     );
     with_netrc(0, "passed");
+    server.state().login = None;
+    put(
+        home.path(),
+        "netrc",
+        "machine mail.test login me password s3cret port 587\n",
+    );
+    with_netrc(0, "cannot be read as a netrc file");
     expect(&mut verify(), 2, "`--index-url`");
 }
 
@@ -176,4 +183,43 @@ fn no_pip_of_the_audited_environment_or_the_current_folder_is_run() {
             "{call}"
         );
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_a_download_without_a_verdict_or_a_partial_file() {
+    use crate::server::Fault;
+    use std::process::Stdio;
+    let server = Server::of([&release("1.0")]);
+    server.fail(FILE, [Fault::Stall]);
+    let home = scratch();
+    let mut command = truewheel(home.path(), &format!("verify {}", server.url(FILE)));
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while super::stored(&home).is_empty() && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    let kill = format!("kill {}", child.id());
+    Command::new("sh").args(["-c", &kill]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout), (Some(2), Vec::new()));
+    assert!(super::stored(&home).is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_low_limit_on_open_files_fails_no_download() {
+    let wheels = Vec::from_iter((0..30).map(|minor| release(&format!("1.{minor}"))));
+    let (server, home) = (Server::of(&wheels), scratch());
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", r#"ulimit -n 20; exec "$@""#, "sh"])
+        .args([env!("CARGO_BIN_EXE_truewheel"), "verify", "--jobs=2"])
+        .args(wheels.iter().map(|wheel| server.url(&wheel.file_name)))
+        .env_clear()
+        .env("TRUEWHEEL_CACHE_DIR", home.path());
+    expect(&mut command, 0, "30 wheels");
 }

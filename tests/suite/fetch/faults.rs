@@ -13,7 +13,13 @@ fn each_fault_has_its_own_message() {
     let json = "application/vnd.pypi.simple.v1+json";
     let cases = [
         ("demo", Fault::Status(404), NotFound, "has no project demo"),
-        ("demo", Fault::Status(403), Unauthorized, "wants a login"),
+        (
+            "demo",
+            Fault::Status(403),
+            Unauthorized,
+            "does not have it, or wants a login",
+        ),
+        ("demo", Fault::Status(401), Unauthorized, "keyring"),
         ("demo", Fault::Status(503), Unavailable, "answers 503"),
         ("demo", Fault::Cut, Unavailable, "cut the connection"),
         (
@@ -27,7 +33,7 @@ fn each_fault_has_its_own_message() {
             "demo",
             page(json, &"[".repeat(100_000)),
             Unavailable,
-            "/simple/demo/",
+            "no project page",
         ),
         (FILE, Fault::Status(404), NotFound, "answers 404"),
         (FILE, Fault::Cut, Unavailable, "cut the connection"),
@@ -79,6 +85,45 @@ fn what_may_pass_is_tried_again() {
     server.fail(FILE, [Fault::Cut]);
     assert!(get(&fetcher.network(Network::new().retries(1)), "demo==1.0").is_ok());
     assert_eq!(server.downloads(), [FILE, FILE]);
+}
+
+#[test]
+fn a_server_that_asks_for_a_long_pause_is_not_asked_again() {
+    for (pause, is_retried) in [
+        ("0", true),
+        ("3600", false),
+        ("Sun, 06 Nov 1994 08:49:37 GMT", true),
+        ("Fri, 01 Jan 2100 00:00:00 GMT", false),
+    ] {
+        let server = Server::of([&release("1.0")]);
+        let (fetcher, _cache) = fetcher(&server);
+        server.fail("demo", [Fault::RetryAfter(pause)]);
+        let result = get(&fetcher.network(Network::new().retries(1)), "demo==1.0");
+        assert_eq!(result.is_ok(), is_retried, "{pause}");
+    }
+}
+
+#[test]
+fn cancelling_ends_a_download_that_has_stalled_and_leaves_no_part() {
+    let server = Server::of([&release("1.0")]);
+    server.fail(FILE, [Fault::Stall]);
+    let (fetcher, cache) = fetcher(&server);
+    let token = CancellationToken::new();
+    let fetcher = fetcher
+        .network(Network::new().timeout(Duration::from_secs(3600)))
+        .verifier(&Verifier::new().cancellation(token.clone()));
+    std::thread::scope(|scope| {
+        let run = scope.spawn(|| get(&fetcher, "demo==1.0"));
+        while stored(&cache).is_empty() && !run.is_finished() {
+            std::thread::yield_now();
+        }
+        token.cancel();
+        assert_eq!(
+            run.join().unwrap().unwrap_err().kind(),
+            ErrorKind::Cancelled
+        );
+    });
+    assert!(stored(&cache).is_empty());
 }
 
 #[test]

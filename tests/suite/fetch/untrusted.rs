@@ -127,7 +127,7 @@ fn the_set_index_stands_in_for_a_locks_server_that_is_down() {
         cache.path(),
         &format!("url = '{}'", down.url(FILE)),
     );
-    assert_eq!(*fetched.unwrap().way(), Way::Index(mirror.index()));
+    assert_eq!(*fetched.unwrap().way(), Way::Index(mirror.origin.clone()));
 }
 
 #[test]
@@ -149,4 +149,50 @@ fn a_name_on_an_index_does_not_become_a_path() {
     let (fetcher, _cache) = fetcher(&server);
     assert!(get(&fetcher, "demo==1.0").is_err());
     assert!(server.downloads().is_empty());
+}
+
+#[test]
+fn a_user_without_a_password_is_a_token_unless_netrc_has_the_host() {
+    let server = Server::of([&release("1.0")]);
+    for (login, network) in [
+        ("me:", Network::new()),
+        ("me:key", Network::new().login("127.0.0.1", "me", "key")),
+    ] {
+        server.state().login = Some(login);
+        let cache = scratch();
+        let fetcher = bare(&cache).network(network);
+        let fetcher = fetcher.index(&server.index().replace("//", "//me@"));
+        get(&fetcher.unwrap(), "demo==1.0").unwrap();
+    }
+}
+
+#[test]
+fn no_message_has_the_path_of_an_index() {
+    let server = Server::of([&release("1.0")]);
+    let secret = format!("{}/t0ken/simple", server.origin);
+    let page = |text: &str| Fault::Body("text/html", text.into());
+    let link = format!("<a href='{}/t0ken/{FILE}?t0ken'>", server.origin);
+    for fault in [
+        Fault::Status(404),
+        Fault::Status(401),
+        Fault::Status(403),
+        Fault::Status(503),
+        Fault::Cut,
+        Fault::Redirect(format!("{}/t0ken", server.origin)),
+        Fault::Body("image/png", Vec::new()),
+        page("Sign in"),
+        page("<h1>Links for demo</h1>"),
+        page("<a href='demo-1.0-cp27-none-win32.whl'>"),
+        page(&link),
+    ] {
+        server.fail("demo", [fault]);
+        server.fail("t0ken", [Fault::Status(500)]);
+        let cache = scratch();
+        let error = get(&bare(&cache).index(&secret).unwrap(), "demo==1.0").unwrap_err();
+        let text = format!("{error} {error:?}");
+        assert!(
+            text.contains(&server.origin) && !text.contains("t0ken"),
+            "{text}"
+        );
+    }
 }

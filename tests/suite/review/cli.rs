@@ -1,9 +1,9 @@
 //! The command: finding the lock, git, and exit statuses.
 
-use super::{package, plain};
+use super::{package, plain, sha256};
 use crate::cli::{expect, run};
 use crate::scratch;
-use crate::server::Server;
+use crate::server::{Fault, Server};
 use crate::support::put;
 use std::path::Path;
 use std::process::Command;
@@ -118,11 +118,10 @@ fn a_lock_is_compared_with_its_past() {
     git(top.path(), "commit -q -m more");
     #[cfg(unix)]
     expect(&mut review("linked.txt"), 0, "No package changes");
-    expect(
-        &mut review("vendored.txt"),
-        0,
-        "a path and no digest for lib",
-    );
+    expect(&mut review("vendored.txt"), 0, "No package changes");
+    let with_hook = package("lib", "1", "").file("lib.pth", "import lib\n");
+    with_hook.build().write(&folder.join("vendor"));
+    expect(&mut review("vendored.txt --fail-on risk"), 1, "lib.pth");
     std::fs::remove_file(old_wheel).unwrap();
     vendor("2");
     expect(&mut review("vendored.txt --fail-on any"), 0, "1 → 2");
@@ -154,6 +153,98 @@ fn a_lock_cannot_have_another_file_quoted() {
         assert!(
             status == 2 && output.contains("lock's folder") && !output.contains("s3cret"),
             "{output}"
+        );
+    }
+}
+
+fn review_offline(folder: &Path) -> Command {
+    let mut command = crate::cli::truewheel("review --offline --cache-dir cache --fail-on risk");
+    command.current_dir(folder);
+    command
+}
+
+#[test]
+fn a_folder_of_links_is_read_as_the_base_had_it() {
+    let top = scratch();
+    let (folder, wheels) = (top.path().join("app"), top.path().join("app/wheels"));
+    let pin = |version| {
+        let text = format!("--no-index\n-f wheels\nlib=={version}\n");
+        put(&folder, "requirements.txt", text);
+    };
+    pin("1");
+    let old = plain("lib", "1").write(&wheels);
+    git(top.path(), "init -q");
+    git(top.path(), "add .");
+    git(top.path(), "commit -q -m wheels");
+    expect(&mut review_offline(&folder), 0, "No package changes");
+
+    let with_hook = package("lib", "1+x", "").file("lib.pth", "import lib\n");
+    let rival = with_hook.build().write(&wheels);
+    expect(&mut review_offline(&folder), 1, "lib.pth");
+
+    for path in [old, rival] {
+        std::fs::remove_file(path).unwrap();
+    }
+    pin("2");
+    plain("lib", "2").write(&wheels);
+    expect(&mut review_offline(&folder), 0, "1 → 2");
+}
+
+#[test]
+fn a_pointer_of_git_lfs_is_no_sign_of_tampering() {
+    let top = scratch();
+    let folder = top.path();
+    let (old, new) = (plain("lib", "1"), plain("lib", "2"));
+    let lock = |wheel: &crate::support::Built| {
+        let line = format!("./{} --hash=sha256:{}\n", wheel.file_name, sha256(wheel));
+        put(folder, "requirements.txt", line);
+    };
+    let digest = sha256(&old);
+    let pointer = format!("version https://git-lfs.test/spec/v1\noid sha256:{digest}\nsize 1\n");
+    put(folder, &old.file_name, pointer);
+    lock(&old);
+    git(folder, "init -q");
+    git(folder, "add .");
+    git(folder, "commit -q -m pointer");
+    lock(&new);
+    new.write(folder);
+
+    let (status, output) = run(&mut review_offline(folder));
+    assert!(
+        status == 2 && output.contains("Git LFS pointer"),
+        "{output}"
+    );
+    assert!(!output.contains("integrity-failed"), "{output}");
+    let in_tree = old.write(folder);
+    expect(&mut review_offline(folder), 0, "1 → 2");
+    std::fs::remove_file(in_tree).unwrap();
+    let object = format!(
+        ".git/lfs/objects/{}/{}/{digest}",
+        &digest[..2],
+        &digest[2..4]
+    );
+    put(folder, &object, old.bytes());
+    expect(&mut review_offline(folder), 0, "1 → 2");
+}
+
+#[test]
+fn an_index_that_fails_does_not_pass_a_gate_on_yanking() {
+    let (old, new, folder) = (plain("demo", "1"), plain("demo", "2"), scratch());
+    let server = Server::of([&old, &new]);
+    server.fail("demo", vec![Fault::RetryAfter("3600"); 20]);
+    put(folder.path(), "old", super::lock_text_on(&server, &old));
+    put(folder.path(), "new", super::lock_text_on(&server, &new));
+    for (gate, status) in [("yanked", 2), ("risk", 2), ("any", 2), ("breaking", 0)] {
+        let mut command = crate::cli::truewheel(&format!("review old new --fail-on {gate}"));
+        command
+            .current_dir(folder.path())
+            .env("TRUEWHEEL_CACHE_DIR", "cache")
+            .env("PATH", "")
+            .env("no_proxy", "*");
+        expect(
+            &mut command,
+            status,
+            "yanking is not checked for 1 package\n",
         );
     }
 }

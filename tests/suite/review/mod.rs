@@ -3,6 +3,9 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod imports;
+#[cfg(feature = "index")]
+mod indexes;
+mod installed_file;
 mod locks;
 mod pairing;
 mod views;
@@ -90,6 +93,15 @@ fn entry(wheels: &[&Built], needs: &[&str]) -> String {
         String::from_iter(needs),
         String::from_iter(files)
     )
+}
+
+/// A uv.lock with one wheel on this server.
+#[cfg(feature = "index")]
+fn lock_text_on(server: &crate::server::Server, wheel: &Built) -> String {
+    let entry = entry(&[wheel], &[])
+        .replace(INDEX, &server.index())
+        .replace("https://files.test/", &server.url(""));
+    format!("version = 1\n{entry}")
 }
 
 fn lock(text: &str) -> Packages {

@@ -155,6 +155,8 @@ class PackageReview(Value):
     alerts: tuple[Alert, ...]
     reason: str | None = field(repr=False)
     error: str | None = field(repr=False)
+    status_error: str | None = field(repr=False)
+    """Why its index has failed to say whether the new file is yanked."""
     upload_time: str | None = field(repr=False)
     age_days: int | None = field(repr=False)
     delta: Changes | None = field(repr=False)

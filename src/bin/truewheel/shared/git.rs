@@ -45,9 +45,14 @@ impl Revision {
         Ok(String::from_utf8_lossy(&output.stdout).trim().into())
     }
 
+    /// git's name for what is at a path from the current folder.
+    fn name_of(&self, path: &Path) -> String {
+        let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
+        format!("{}:./{}", self.tree, parts.join("/").replace('\n', " "))
+    }
+
     /// The file at a path from the current folder, through any links.
     pub fn find_file(&self, path: &Path) -> io::Result<Option<Blob>> {
-        let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
         let mut command = git();
         command.args(["cat-file", "--batch-check", "--follow-symlinks"]);
         let mut child = command
@@ -56,12 +61,7 @@ impl Revision {
             .stderr(Stdio::null())
             .spawn()?;
         if let Some(mut input) = child.stdin.take() {
-            writeln!(
-                input,
-                "{}:./{}",
-                self.tree,
-                parts.join("/").replace('\n', " ")
-            )?;
+            writeln!(input, "{}", self.name_of(path))?;
         }
         let output = child.wait_with_output()?;
         let answer = String::from_utf8_lossy(&output.stdout);
@@ -74,6 +74,26 @@ impl Revision {
             _ => Err(io::Error::other("this is no file inside the repository")),
         }
     }
+
+    /// The files under a folder at any depth, by their paths from that folder. There are none if
+    /// the revision lacks it.
+    pub fn files_under(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let list = ["ls-tree", "-r", "-z", "--name-only", "--full-tree"];
+        let output = git().args(list).arg(self.name_of(folder)).output()?;
+        let names = String::from_utf8_lossy(&output.stdout);
+        Ok(names.split_terminator('\0').map(PathBuf::from).collect())
+    }
+}
+
+/// Where Git LFS keeps the file with this SHA-256, if it has fetched it.
+pub fn lfs_object(sha256: &str) -> Option<PathBuf> {
+    let output = git()
+        .args(["rev-parse", "--git-common-dir"])
+        .output()
+        .ok()?;
+    let folder = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
+    let shelves = format!("lfs/objects/{}/{}", sha256.get(..2)?, sha256.get(2..4)?);
+    Some(folder.join(shelves).join(sha256))
 }
 
 pub struct Blob {

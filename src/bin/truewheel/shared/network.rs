@@ -1,19 +1,17 @@
 //! Root certificates, proxies and logins, from where pip and curl take them.
 
-use super::setup_error::SetupError;
 use super::variable::variable;
 use netrc::Netrc;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use truewheel::Network;
 
 /// `SSL_CERT_FILE` and `SSL_CERT_DIR` stand in for the system's roots, and these add to them.
 const BUNDLE_VARIABLES: [&str; 2] = ["PIP_CERT", "REQUESTS_CA_BUNDLE"];
 
-pub(super) fn from_environment() -> Result<Network, SetupError> {
+pub(super) fn from_environment() -> Network {
     let mut network = Network::new().roots(rustls_native_certs::load_native_certs().certs);
     for bundle in BUNDLE_VARIABLES.into_iter().filter_map(variable) {
-        let loaded = rustls_native_certs::load_certs_from_paths(Some(Path::new(&bundle)), None);
-        network = network.roots(loaded.certs);
+        network = with_bundle(network, &bundle);
     }
 
     let in_either_case = |name: &str| variable(name).or_else(|| variable(&name.to_uppercase()));
@@ -30,20 +28,21 @@ pub(super) fn from_environment() -> Result<Network, SetupError> {
     with_netrc(network)
 }
 
-fn with_netrc(mut network: Network) -> Result<Network, SetupError> {
-    let Some(path) = Netrc::get_file() else {
-        return Ok(network);
-    };
-    // The parser's message could quote a password.
-    let Ok(netrc) = Netrc::from_file(&path) else {
-        let path = path.display();
-        return Err(SetupError::Usage(format!(
-            "{path}: this cannot be read as a netrc file"
-        )));
-    };
+/// Adds the certificates of a PEM file.
+pub(super) fn with_bundle(network: Network, path: &str) -> Network {
+    network.roots(rustls_native_certs::load_certs_from_paths(Some(Path::new(path)), None).certs)
+}
+
+/// Mail programs write words into netrc that Python does not know. pip then goes on without the file.
+pub(super) fn unreadable_netrc() -> Option<PathBuf> {
+    Netrc::get_file().filter(|path| Netrc::from_file(path).is_err())
+}
+
+fn with_netrc(mut network: Network) -> Network {
+    let netrc = Netrc::new().unwrap_or_default();
     // A lock can name any host, and `default` would give it a login.
     for (host, entry) in netrc.hosts.iter().filter(|(host, _)| *host != "default") {
         network = network.login(host, &entry.login, &entry.password);
     }
-    Ok(network)
+    network
 }

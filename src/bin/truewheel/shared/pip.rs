@@ -1,4 +1,4 @@
-//! Finding a pip that runs nothing of an environment under audit.
+//! Finding a pip, or a uv, that runs nothing of an environment under audit.
 
 use std::env;
 use std::ffi::OsString;
@@ -7,7 +7,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const NAMES: [&str; 2] = ["pip", "pip3"];
 /// They could lead a Python, or a version manager's stand-in for one, into the environment.
 const LEADING_VARIABLES: [&str; 4] = ["PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "CONDA_PREFIX"];
 /// Enough for `#!python`, and for the two lines that installers write for a long path.
@@ -34,14 +33,22 @@ impl Pip {
 }
 
 pub(super) fn find(audited: &[PathBuf]) -> Option<Pip> {
+    find_any(&["pip", "pip3"], audited)
+}
+
+pub(super) fn find_uv(audited: &[PathBuf]) -> Option<Pip> {
+    find_any(&["uv"], audited)
+}
+
+fn find_any(names: &[&str], audited: &[PathBuf]) -> Option<Pip> {
     let suspect = SuspectFolders(audited.iter().filter_map(|it| prefix_of(it)).collect());
     // A relative entry would find a `pip` in the pull request that is checked out here.
     let mut folders = Vec::from_iter(env::split_paths(&env::var_os("PATH")?));
     folders.retain(|folder| folder.is_absolute() && !suspect.contain(folder));
     let search_path = env::join_paths(folders).ok()?;
 
-    let found = NAMES
-        .into_iter()
+    let found = names
+        .iter()
         .flat_map(|name| which::which_in_global(name, Some(&search_path)));
     let program = found
         .flatten()

@@ -1,7 +1,7 @@
 //! One GET, with its redirects, its limit and its retries.
 
 use super::agents::Agents;
-use super::failure::{Failure, Outlook, Sent};
+use super::failure::{Failure, Retry, Sent};
 use super::logins::{Login, Logins, Offer};
 use super::network::Network;
 use crate::error::{Error, ErrorKind, Result};
@@ -12,7 +12,9 @@ use crate::text::size;
 use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 use ureq::Body;
 use ureq::http::{self, StatusCode, header};
@@ -23,12 +25,23 @@ const MOST_REDIRECTS: usize = 10;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const MOST_DOUBLINGS: u32 = 6;
 const SLOWEST_BYTES_PER_SECOND: u64 = 1 << 10;
+const BETWEEN_INTERRUPTION_CHECKS: Duration = Duration::from_millis(20);
 const PAGE_TYPES: &str = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::fetch::index) enum Content {
     Page,
     Wheel,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::fetch::index) struct Get<'a> {
+    pub url: &'a Url,
+    /// The index that leads to the URL, and may have a login for it.
+    pub referrer: Option<&'a Url>,
+    pub content: Content,
+    /// If there is a list, only these servers and the user's own may have a private address.
+    pub known_servers: Option<&'a [String]>,
 }
 
 pub(in crate::fetch::index) struct Response<B> {
@@ -49,56 +62,88 @@ pub(in crate::fetch::index) struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(network: &'a Network, set_index: Option<&'a Url>, engine: &'a Engine) -> Self {
+    /// `indexes` are those that the user has set.
+    pub fn new(
+        network: &'a Network,
+        indexes: &'a [&'a Url],
+        kept_connections: usize,
+        engine: &'a Engine,
+    ) -> Self {
         Self {
             network,
-            agents: Agents::new(network),
+            agents: Agents::new(network, kept_connections),
             logins: Logins {
                 by_host: &network.logins,
-                set_index,
+                by_origin: &network.logins_by_origin,
+                indexes,
             },
             engine,
             unreachable: Mutex::default(),
         }
     }
 
-    /// Each try writes to a new body. `referrer` may have a login for the URL.
+    /// Runs `work`, and cuts its connections once the run is to end. A read would otherwise wait
+    /// for its time-out.
+    pub fn interruptibly<T>(&self, work: impl FnOnce() -> T) -> T {
+        let interruption = &self.engine.interruption;
+        if !interruption.is_possible() {
+            return work();
+        }
+        thread::scope(|scope| {
+            let (_until_done, done) = mpsc::channel::<()>();
+            let watch = move || {
+                while done.recv_timeout(BETWEEN_INTERRUPTION_CHECKS)
+                    == Err(RecvTimeoutError::Timeout)
+                {
+                    if interruption.is_due() {
+                        self.agents.shut_down();
+                    }
+                }
+            };
+            // Without this thread, the run only ends later.
+            let _ = thread::Builder::new().spawn_scoped(scope, watch);
+            work()
+        })
+    }
+
+    /// Each try writes to a new body.
     pub fn get<B: Write>(
         &self,
-        url: &Url,
-        referrer: Option<&Url>,
-        content: Content,
+        get: Get<'_>,
         new_body: impl Fn() -> Result<B>,
-    ) -> Result<Response<B>> {
+    ) -> Result<Response<B>, Failure> {
         let mut retries = 0;
         loop {
-            if let Some(error) = self.unreachable().get(&url.origin()) {
-                return Err(error.clone());
-            }
-            let Failure { mut error, outlook } =
-                match self.try_once(url, referrer, content, new_body()?) {
-                    Ok(response) => return Ok(response),
-                    Err(failure) => failure,
-                };
-            let asked = match outlook {
-                Outlook::Lasting => return Err(error),
-                Outlook::Passing(pause) => pause,
-                Outlook::Unreachable => Duration::ZERO,
+            let mut failure = match self.try_once(get, &new_body) {
+                Ok(response) => return Ok(response),
+                Err(failure) => failure,
+            };
+            self.engine.interruption.check(Path::new(""))?;
+            let asked = match failure.retry {
+                Retry::Never => return Err(failure),
+                Retry::After(pause) => pause,
+                Retry::Unreachable(_) => Duration::ZERO,
             };
             if retries == self.network.retries {
                 if retries > 0 {
-                    error =
-                        error.with_remark(&format!(" (tried {} times)", u64::from(retries) + 1));
+                    let remark = format!(" (tried {} times)", u64::from(retries) + 1);
+                    failure.error = failure.error.with_remark(&remark);
                 }
-                if let Outlook::Unreachable = outlook {
-                    self.unreachable().insert(url.origin(), error.clone());
+                if let Retry::Unreachable(origin) = &failure.retry {
+                    let error = failure.error.clone();
+                    self.unreachable().insert(origin.clone(), error);
                 }
-                return Err(error);
+                return Err(failure);
             }
             let pause = asked.max(FIRST_PAUSE * (1 << retries.min(MOST_DOUBLINGS)));
             self.engine.interruption.sleep(pause)?;
             retries += 1;
         }
+    }
+
+    /// Whether its server has given no answer at all.
+    pub fn cannot_reach(&self, url: &Url) -> bool {
+        self.unreachable().contains_key(&url.origin())
     }
 
     fn unreachable(&self) -> MutexGuard<'_, HashMap<Origin, Error>> {
@@ -109,19 +154,17 @@ impl<'a> Client<'a> {
 
     fn try_once<B: Write>(
         &self,
-        first: &Url,
-        referrer: Option<&Url>,
-        content: Content,
-        mut body: B,
+        get: Get<'_>,
+        new_body: impl Fn() -> Result<B>,
     ) -> Result<Response<B>, Failure> {
-        let earlier = Vec::from_iter([first].into_iter().chain(referrer));
-        let mut url = first.clone();
+        let mut url = get.url.clone();
         for _ in 0..=MOST_REDIRECTS {
-            let (response, sent) = self.ask(&url, &earlier, content)?;
+            let (response, sent) = self.ask(&url, get)?;
             if response.status() == StatusCode::OK {
                 let media_type = response.body().mime_type().unwrap_or_default();
                 let media_type = media_type.trim().to_ascii_lowercase();
-                self.receive(&url, response.into_body(), content, &mut body)?;
+                let mut body = new_body()?;
+                self.receive(&url, response.into_body(), get.content, &mut body)?;
                 return Ok(Response {
                     url,
                     media_type,
@@ -136,17 +179,14 @@ impl<'a> Client<'a> {
             };
         }
         let words = format!("redirects more than {MOST_REDIRECTS} times");
-        Err(Failure::lasting(ErrorKind::Unavailable, first, &words))
+        Err(Failure::lasting(ErrorKind::Unavailable, get.url, &words))
     }
 
-    fn ask(
-        &self,
-        url: &Url,
-        earlier: &[&Url],
-        content: Content,
-    ) -> Result<(http::Response<Body>, Sent), Failure> {
-        let send = |login| self.send(url, login, content);
-        match self.logins.offer(url, earlier) {
+    /// `url` is that of `get`, or one that it redirects to.
+    fn ask(&self, url: &Url, get: Get<'_>) -> Result<(http::Response<Body>, Sent), Failure> {
+        let earlier = Vec::from_iter([get.url].into_iter().chain(get.referrer));
+        let send = |login| self.send(url, login, get);
+        match self.logins.offer(url, &earlier) {
             Offer::None => Ok((send(None)?, Sent::Nothing)),
             Offer::Withheld => Ok((send(None)?, Sent::NothingInTheClear)),
             Offer::AtOnce(login) => Ok((send(Some(login))?, Sent::Login)),
@@ -163,16 +203,25 @@ impl<'a> Client<'a> {
         &self,
         url: &Url,
         login: Option<Login>,
-        content: Content,
+        get: Get<'_>,
     ) -> Result<http::Response<Body>, Failure> {
         self.engine.interruption.check(Path::new(""))?;
+        if let Some(error) = self.unreachable().get(&url.origin()) {
+            return Err(error.clone().into());
+        }
+        let must_be_public = get
+            .known_servers
+            .is_some_and(|known| !self.is_named(url, known));
+        let Some(agent) = self.agents.for_url(url, must_be_public)? else {
+            return Err(Failure::private(url));
+        };
         let address = format!(
             "{}://{}",
             url.scheme(),
             &url[Position::BeforeHost..Position::AfterQuery]
         );
-        let mut request = self.agents.for_url(url)?.get(address);
-        request = match content {
+        let mut request = agent.get(address);
+        request = match get.content {
             Content::Page => request.header(header::ACCEPT, PAGE_TYPES),
             Content::Wheel => request.header(header::ACCEPT_ENCODING, "identity"),
         };
@@ -182,6 +231,16 @@ impl<'a> Client<'a> {
         request
             .call()
             .map_err(|error| Failure::of_request(url, error))
+    }
+
+    /// Whether the user's settings, or one of the known servers, name the URL's host.
+    fn is_named(&self, url: &Url, known_servers: &[String]) -> bool {
+        let has_its_host = |other: &Url| other.host() == url.host();
+        let mut allowed = self.network.allowed_hosts.iter();
+        let mut known = known_servers.iter().flat_map(|text| Url::parse(text));
+        allowed.any(|host| Some(host.as_str()) == url.host_str())
+            || self.logins.indexes.iter().any(|index| has_its_host(index))
+            || known.any(|server| has_its_host(&server))
     }
 
     /// The limit is on the bytes as they are after any decompression.

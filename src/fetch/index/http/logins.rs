@@ -4,22 +4,24 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use percent_encoding::percent_decode_str;
 use std::collections::HashMap;
-use url::{Host, Url};
+use url::{Host, Origin, Url};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct Login {
     /// The value of the Authorization header.
     pub header: String,
+    has_password: bool,
 }
 
 impl Login {
     pub fn new(user: &[u8], password: &[u8]) -> Self {
         Self {
             header: format!("Basic {}", BASE64.encode([user, b":", password].concat())),
+            has_password: !password.is_empty(),
         }
     }
 
-    fn in_url(url: &Url) -> Option<Self> {
+    pub fn in_url(url: &Url) -> Option<Self> {
         if url.username().is_empty() && url.password().is_none() {
             return None;
         }
@@ -41,26 +43,39 @@ pub(super) enum Offer {
 
 pub(super) struct Logins<'a> {
     pub by_host: &'a HashMap<String, Login>,
-    pub set_index: Option<&'a Url>,
+    pub by_origin: &'a HashMap<Origin, Login>,
+    /// The indexes that the user has set.
+    pub indexes: &'a [&'a Url],
 }
 
 impl Logins<'_> {
     /// `earlier` are the URLs that led to this one. A login in one holds for its origin alone.
     pub fn offer(&self, url: &Url, earlier: &[&Url]) -> Offer {
-        let has_its_origin = |other: &&Url| other.origin() == url.origin();
-        let urls = [url]
-            .into_iter()
-            .chain(earlier.iter().copied())
-            .chain(self.set_index);
-        if let Some(login) = urls.filter(has_its_origin).find_map(Login::in_url) {
-            return Offer::AtOnce(login);
+        let has_its_origin = |other: &&&Url| other.origin() == url.origin();
+        let urls = [&url].into_iter().chain(earlier).chain(self.indexes);
+        let in_urls = urls
+            .filter(has_its_origin)
+            .filter_map(|it| Login::in_url(it));
+        let mut logins = Vec::from_iter(in_urls);
+        logins.extend(self.by_origin.get(&url.origin()).cloned());
+        if let Some(login) = logins.iter().find(|login| login.has_password) {
+            return Offer::AtOnce(login.clone());
         }
+        // A user without a password may be a token. As in pip, netrc comes before it.
+        let is_of_an_index = self.indexes.iter().any(|index| has_its_origin(&index));
+        match (self.offer_for_host(url, is_of_an_index), logins.first()) {
+            (Offer::None | Offer::Withheld, Some(login)) => Offer::AtOnce(login.clone()),
+            (offer, _) => offer,
+        }
+    }
+
+    fn offer_for_host(&self, url: &Url, is_of_an_index: bool) -> Offer {
         let Some(login) = url.host_str().and_then(|host| self.by_host.get(host)) else {
             return Offer::None;
         };
         // Such a login names no scheme or port, and a lock can name any.
         let is_https = url.scheme() == "https";
-        if self.set_index.filter(has_its_origin).is_some() || (is_https && url.port().is_none()) {
+        if is_of_an_index || (is_https && url.port().is_none()) {
             Offer::AtOnce(login.clone())
         } else if is_https || is_loopback(url) {
             Offer::IfAsked(login.clone())
@@ -89,7 +104,8 @@ mod tests {
         let index = Url::parse("http://wheels.test:8080/simple").unwrap();
         let logins = Logins {
             by_host: &by_host,
-            set_index: Some(&index),
+            by_origin: &HashMap::new(),
+            indexes: &[&index],
         };
         let offer = |url| logins.offer(&Url::parse(url).unwrap(), &[]);
         assert!(matches!(

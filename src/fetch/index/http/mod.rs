@@ -5,7 +5,11 @@ mod client;
 mod failure;
 mod logins;
 mod network;
+mod private;
+mod tls;
 
 pub use network::Network;
 
-pub(super) use client::{Client, Content, Response};
+pub(super) use client::{Client, Content, Get};
+pub(super) use failure::Failure;
+pub(super) use network::parse_index_url;

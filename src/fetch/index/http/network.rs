@@ -1,9 +1,12 @@
 //! The settings for reaching servers.
 
 use super::logins::Login;
+use crate::error::ParseError;
+use crate::fetch::index::fault::{web_url, without_url_paths};
 use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
+use url::{Origin, Url};
 
 /// How a [`Fetcher`](crate::Fetcher) reaches servers. Nothing is taken from the environment, so
 /// https works only once there are [roots](Self::roots).
@@ -18,7 +21,7 @@ use std::time::Duration;
 ///     .timeout(Duration::from_secs(5));
 /// assert!(!format!("{network:?}").contains("secret"));
 /// ```
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Network {
     pub(super) roots: Vec<Vec<u8>>,
@@ -27,6 +30,9 @@ pub struct Network {
     pub(super) no_proxy: String,
     /// By host, in lower case.
     pub(super) logins: HashMap<String, Login>,
+    pub(super) logins_by_origin: HashMap<Origin, Login>,
+    /// In the spelling of `Url::host_str`.
+    pub(super) allowed_hosts: Vec<String>,
     pub(super) timeout: Duration,
     pub(super) retries: u32,
 }
@@ -46,6 +52,8 @@ impl Network {
             https_proxy: None,
             no_proxy: String::new(),
             logins: HashMap::new(),
+            logins_by_origin: HashMap::new(),
+            allowed_hosts: Vec::new(),
             timeout: Duration::from_secs(15),
             retries: 3,
         }
@@ -87,6 +95,33 @@ impl Network {
         self
     }
 
+    /// Adds the login in a URL such as `https://user:password@host/simple`. It goes to that scheme,
+    /// host and port alone. A URL without a login adds none.
+    pub fn login_in(mut self, url: &str) -> Result<Self, ParseError> {
+        let url = parse_index_url(url)?;
+        if let Some(login) = Login::in_url(&url) {
+            self.logins_by_origin.insert(url.origin(), login);
+        }
+        Ok(self)
+    }
+
+    /// Like [`login_in`](Self::login_in), for a login that is not in the URL.
+    pub fn login_at(mut self, url: &str, user: &str, password: &str) -> Result<Self, ParseError> {
+        let login = Login::new(user.as_bytes(), password.as_bytes());
+        self.logins_by_origin
+            .insert(parse_index_url(url)?.origin(), login);
+        Ok(self)
+    }
+
+    /// Lets a review reach this host, given by its name or by a URL, even if its address is private.
+    /// Otherwise the old side or an index that is set has to name it.
+    pub fn allow_host(mut self, host: &str) -> Result<Self, ParseError> {
+        let scheme = if host.contains("://") { "" } else { "http://" };
+        let url = parse_index_url(&format!("{scheme}{host}"))?;
+        self.allowed_hosts.extend(url.host_str().map(str::to_owned));
+        Ok(self)
+    }
+
     /// The longest wait for a connection, and for the next bytes on it. After that time an answer
     /// must also have come at 1 KiB/s or more.
     pub fn timeout(mut self, timeout: Duration) -> Self {
@@ -99,6 +134,19 @@ impl Network {
         self.retries = retries;
         self
     }
+}
+
+/// Its error quotes no login and no path.
+pub(in crate::fetch::index) fn parse_index_url(url: &str) -> Result<Url, ParseError> {
+    // In what is no URL, a login cannot be told from the rest.
+    web_url(url, None).map_err(|why| match url.rsplit_once('@') {
+        Some((_, rest)) => ParseError::new(
+            "index",
+            &format!("…@{}", rest.split('/').next().unwrap_or_default()),
+            format!("it is {why}; in a login, `#`, `/` and `?` must be percent-encoded"),
+        ),
+        None => ParseError::new("index", &without_url_paths(url), format!("it is {why}")),
+    })
 }
 
 impl fmt::Debug for Network {

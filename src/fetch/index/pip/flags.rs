@@ -10,6 +10,8 @@ use crate::format::{Tag, TagSet};
 /// Each is one argument, whose value is a part of a valid tag and so only a word.
 pub(super) type Flags = Vec<String>;
 
+const ANY_PYTHON: &str = "--ignore-requires-python";
+
 /// To be tried in this order. The earlier ones are coarse, so that many requests share a run.
 pub(super) fn attempts(request: &WheelRequest) -> Vec<Flags> {
     let mut attempts = Vec::new();
@@ -25,7 +27,31 @@ pub(super) fn attempts(request: &WheelRequest) -> Vec<Flags> {
         attempts.push(exactly(file.file_name.tags()));
     }
     attempts.dedup();
+    for flags in &mut attempts {
+        flags.push(ANY_PYTHON.to_owned());
+    }
     attempts
+}
+
+/// For a wheel that a listing has shown. Only `@latest` with a chosen Python obeys Requires-Python.
+pub(super) fn for_listed(tags: &TagSet, request: &WheelRequest) -> Flags {
+    if heeds_requires_python(request) {
+        return of_choice(&request.choice);
+    }
+    let mut flags = exactly(tags);
+    flags.push(ANY_PYTHON.to_owned());
+    flags
+}
+
+pub(super) fn for_listing(request: &WheelRequest) -> Flags {
+    if heeds_requires_python(request) {
+        return of_choice(&request.choice);
+    }
+    vec![ANY_PYTHON.to_owned()]
+}
+
+fn heeds_requires_python(request: &WheelRequest) -> bool {
+    request.version().is_none() && request.choice.python.is_some()
 }
 
 fn of_choice(choice: &WheelChoice) -> Flags {
@@ -34,11 +60,10 @@ fn of_choice(choice: &WheelChoice) -> Flags {
         .iter()
         .flat_map(|it| platforms::with_older(it));
     let mut flags = Vec::from_iter(platforms.map(|platform| format!("--platform={platform}")));
-    flags.extend(
-        choice
-            .python
-            .map(|it| format!("--python-version={}.{}", it.major, it.minor)),
-    );
+    if let Some(python) = choice.python {
+        flags.push(format!("--python-version={python}"));
+        flags.extend(python.free_threaded_abi().map(|abi| format!("--abi={abi}")));
+    }
     flags
 }
 

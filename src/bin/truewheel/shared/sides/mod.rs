@@ -1,12 +1,15 @@
 //! The two sides of a review: paths, `REV:PATH`, or the lock of the current folder and its past.
 
+mod vendored;
+
+use super::fetcher::FetchSettings;
 use super::git::Revision;
+
 use super::setup_error::SetupError;
-use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::io;
+use std::path::{Path, PathBuf};
 use tempfile::TempDir;
-use truewheel::{Limit, Limits, Lock, LockedFile, PackageSource, Packages};
+use truewheel::{Limit, Limits, Lock, Packages};
 
 /// A requirements file counts only if there is none of these, since it is often exported from one.
 const LOCK_NAMES: [&str; 5] = [
@@ -17,13 +20,26 @@ const LOCK_NAMES: [&str; 5] = [
     "pylock.toml",
 ];
 const DEFAULT_BASE: &str = "HEAD";
+const PYPROJECT: &str = "pyproject.toml";
 const REQUIREMENTS: &str = "requirements.txt";
 
 pub struct Side {
     pub packages: Packages,
     pub note: Option<String>,
-    /// The wheels that a lock in git has by path.
+    /// The pyproject.toml beside its lock.
+    pyproject: Option<String>,
+    /// The local files of a lock in git.
     _copies: Option<TempDir>,
+}
+
+impl Side {
+    /// For the old side, whose indexes may get the logins in uv's variables.
+    pub fn add_logins_to(&self, settings: FetchSettings) -> FetchSettings {
+        match self.pyproject.as_ref().zip(self.packages.lock()) {
+            Some((pyproject, lock)) => settings.with_project(pyproject, lock),
+            None => settings,
+        }
+    }
 }
 
 impl From<Packages> for Side {
@@ -31,6 +47,7 @@ impl From<Packages> for Side {
         Self {
             packages,
             note: None,
+            pyproject: None,
             _copies: None,
         }
     }
@@ -60,7 +77,10 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, SetupError> {
     let in_git = argument.to_str().and_then(|text| text.split_once(':'));
     let Some((revision, path)) = in_git.filter(|_| !argument.exists() && !argument.is_absolute())
     else {
-        return Ok(Packages::open(argument, limits)?.into());
+        return Ok(Side {
+            pyproject: pyproject_beside(argument),
+            ..Packages::open(argument, limits)?.into()
+        });
     };
     let found = Revision::find(revision)?;
     // As in git, only a path that starts with a dot starts from the current folder.
@@ -70,6 +90,12 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, SetupError> {
         Revision::top().map_err(about(argument))?.join(path)
     };
     in_revision(&found, revision, &path, limits)
+}
+
+pub fn pyproject_beside(lock: &Path) -> Option<String> {
+    let path = lock.with_file_name(PYPROJECT);
+    // Reading a FIFO would never end.
+    path.is_file().then(|| std::fs::read_to_string(path).ok())?
 }
 
 fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Side, SetupError> {
@@ -112,23 +138,17 @@ fn in_revision(
         Err(error) if error.limit().is_some() => return Err(error.into()),
         Err(error) => return Err(SetupError::Usage(format!("{name}:{error}"))),
     };
-    let wheels = wheels_by_path(&lock);
-    if wheels.is_empty() {
-        return Ok(Packages::from(lock).into());
-    }
-
-    // The working tree may no longer have them, so the lock is read as if it lay beside copies.
-    let copies = tempfile::tempdir().map_err(about(path))?;
+    let pyproject = read(&path.with_file_name(PYPROJECT), Limit::MetadataSize).ok();
+    let pyproject = pyproject.and_then(|bytes| String::from_utf8(bytes).ok());
     let folder = path.parent().unwrap_or(path);
-    for wheel in wheels {
-        // One that git lacks is named by the review, if that needs it.
-        if let Ok(bytes) = read(&folder.join(wheel), Limit::Download) {
-            let copy = copies.path().join(wheel);
-            fs::create_dir_all(copy.with_file_name(""))
-                .and_then(|()| fs::write(&copy, bytes))
-                .map_err(about(&copy))?;
-        }
-    }
+    let Some(copies) = vendored::copy(&lock, revision, folder, limits).map_err(about(path))? else {
+        return Ok(Side {
+            pyproject,
+            ..Packages::from(lock).into()
+        });
+    };
+
+    // The working tree may no longer have those files, so the lock is read as if it lay beside the copies.
     let from_git = |path: &Path| {
         read(
             &folder.join(path.strip_prefix(copies.path()).unwrap_or(path)),
@@ -143,27 +163,9 @@ fn in_revision(
     Ok(Side {
         packages: lock.into(),
         note: None,
+        pyproject,
         _copies: Some(copies),
     })
-}
-
-/// Only those that stay under the lock's folder.
-fn wheels_by_path(lock: &Lock) -> BTreeSet<&Path> {
-    let mut locations = Vec::new();
-    for entry in lock {
-        locations.extend(entry.files().iter().filter_map(LockedFile::location));
-        if let PackageSource::Path(path) = entry.source() {
-            locations.push(path);
-        }
-    }
-    let stays_under = |path: &&Path| {
-        path.components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-    };
-    let wheels = locations
-        .into_iter()
-        .filter(|it| it.ends_with(".whl") && !it.contains(':'));
-    wheels.map(Path::new).filter(stays_under).collect()
 }
 
 fn about(path: &Path) -> impl FnOnce(io::Error) -> SetupError {

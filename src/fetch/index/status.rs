@@ -1,0 +1,123 @@
+//! Asking an index whether it still stands by a file that was had without it.
+
+use super::answer::Question;
+use super::cache::Cache;
+use super::fault::fault;
+use super::listing::Listing;
+use super::places::{Layout, Places, UserPlaces, no_index};
+use super::search::Search;
+use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::fetched::Fetched;
+use crate::format::{LockedPackage, PackageSource};
+
+pub(super) const QUARANTINED: &str = "its index has quarantined the project";
+const UNLISTED: &str = "its index no longer lists it";
+
+pub(super) struct Status<'a> {
+    pub search: &'a Search<'a>,
+    pub cache: &'a Cache,
+    pub user: &'a UserPlaces,
+}
+
+impl Status<'_> {
+    /// Adds the yanking and the upload time, or the reason why they are not known.
+    pub fn add_to(&self, fetched: Fetched) -> Fetched {
+        let request = self.search.request;
+        if !request.wants_status() || !request.is_of_an_index() {
+            return fetched;
+        }
+        match self.ask(fetched.clone()) {
+            Ok(fetched) => fetched,
+            Err(error) => fetched.with_status_error(error.concerning(request)),
+        }
+    }
+
+    fn ask(&self, fetched: Fetched) -> Result<Fetched> {
+        let request = self.search.request;
+        let mut places = Places::of(request, self.user)?;
+        if places.are_the_users {
+            places = places.only(|place| place.layout == Layout::Index);
+        }
+        if places.list.is_empty() {
+            return Err(no_index());
+        }
+        let question = Question::new(&places.cache_name(), request);
+        let Some(client) = self.search.client else {
+            let saved = self.cache.answer(&question);
+            let fetched = match saved.iter().find(|it| it.file_name == *fetched.file_name()) {
+                Some(listed) => listed.add_status(fetched),
+                None => fetched,
+            };
+            return Ok(fetched.with_status_error(not_asked_offline().concerning(request)));
+        };
+
+        let mut result = self.listing(&places, &fetched);
+        // A machine that reaches only its mirror gets its files there too.
+        if places.usable().any(|place| client.cannot_reach(&place.url))
+            && let Some(mirror) = Places::of_mirror(self.user)
+            && let Ok(listing) = self.search.run(&mirror)
+            && listing.find(fetched.file_name()).is_some()
+        {
+            result = Ok(Some(listing));
+        }
+        let listing = result?;
+        let fetched = fetched.without_yanked();
+        if listing.as_ref().is_some_and(|it| it.is_quarantined) {
+            return Ok(fetched.with_yanked(QUARANTINED));
+        }
+        if let Some(listing) = &listing
+            && let Some(listed) = listing.find(fetched.file_name())
+        {
+            self.cache.add_answer(&question, listing.wheels.clone());
+            return Ok(listed.add_status(fetched));
+        }
+        if self.may_be_from_elsewhere() {
+            let message = format!(
+                "the lock names no index, and {} lacks the file",
+                places.names()
+            );
+            return Err(fault(ErrorKind::NotFound, message));
+        }
+        Ok(fetched.with_yanked(UNLISTED))
+    }
+
+    /// `None` if no place has the project.
+    fn listing(&self, places: &Places, fetched: &Fetched) -> Result<Option<Listing>> {
+        let error = match self.search.run(places) {
+            Ok(listing) => return Ok(Some(listing)),
+            Err(error) => error,
+        };
+        // uv.lock writes a page of `--find-links` just as it writes an index.
+        if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Unauthorized)
+            && self.names_its_index()
+            && let Ok(listing) = self.search.run(&places.as_links())
+            && listing.find(fetched.file_name()).is_some()
+        {
+            return Ok(Some(listing));
+        }
+        match error.kind() {
+            ErrorKind::NotFound => Ok(None),
+            _ => Err(error),
+        }
+    }
+
+    fn names_its_index(&self) -> bool {
+        let source = self.search.request.locked().map(LockedPackage::source);
+        matches!(source, Some(PackageSource::Index(_)))
+    }
+
+    /// pylock.toml may give a file's URL and no index, and pip may have found a file by a link.
+    fn may_be_from_elsewhere(&self) -> bool {
+        let files = self
+            .search
+            .request
+            .locked()
+            .map_or(&[][..], |it| it.files());
+        let has_urls = files.iter().any(|file| file.location().is_some());
+        !self.names_its_index() && (has_urls || !self.user.find_links.is_empty())
+    }
+}
+
+pub(super) fn not_asked_offline() -> Error {
+    fault(ErrorKind::Offline, "offline, no index is asked")
+}

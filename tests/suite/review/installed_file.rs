@@ -1,0 +1,96 @@
+//! The alerts and notes for a compared wheel that is not surely what an installer takes.
+
+use super::{Store, entry, facts, lock, plain, sha256, uv_lock};
+use crate::support::{Built, project};
+use truewheel::{Reviewer, WheelChoice};
+
+fn tagged(version: &str, tags: &str) -> Built {
+    let name = format!("demo-{version}-{tags}.whl");
+    project("demo", version).build().named(&name)
+}
+
+fn with_sdist(wheel: &Built) -> String {
+    entry(&[wheel], &[]) + "sdist = {url = 'https://files.test/demo.tar.gz'}\n"
+}
+
+fn on_windows() -> WheelChoice {
+    let choice = WheelChoice::new().platform("win_amd64").unwrap();
+    choice.python("3.12").unwrap()
+}
+
+fn is_missing(old: Option<&Built>, new: &Built, choice: WheelChoice) -> bool {
+    let store = Store::of(old.into_iter().chain([new]));
+    let before = uv_lock(&Vec::from_iter(old.map(with_sdist)));
+    let reviewer = Reviewer::new().provider(store).choice(choice);
+    let review = reviewer.review(&before, &uv_lock(&[with_sdist(new)]));
+    facts(&review.unwrap())[0].contains("wheel-missing")
+}
+
+#[test]
+fn a_release_whose_wheels_do_not_fit_is_built_from_its_sdist() {
+    let old = plain("demo", "1");
+    // The lock is for Python 3.10 and later.
+    for tags in [
+        "py2-none-any",
+        "py399-none-any",
+        "cp39-none-any",
+        "py3-none-aix_7_2",
+    ] {
+        for choice in [WheelChoice::new(), on_windows()] {
+            let new = tagged("2", tags);
+            assert!(is_missing(None, &new, choice.clone()), "{tags}");
+            assert!(is_missing(Some(&old), &new, choice.clone()), "{tags}");
+            assert!(
+                !is_missing(Some(&tagged("1", tags)), &new, choice),
+                "{tags}"
+            );
+        }
+    }
+    assert!(!is_missing(
+        None,
+        &tagged("2", "py310-none-any"),
+        WheelChoice::new()
+    ));
+    assert!(!is_missing(
+        Some(&old),
+        &tagged("2", "cp39-abi3-win_amd64"),
+        on_windows()
+    ));
+}
+
+#[test]
+fn taking_the_fitting_wheel_out_of_a_lock_leaves_the_sdist() {
+    let (fitting, other) = (plain("demo", "1"), tagged("1", "py2-none-any"));
+    let both =
+        entry(&[&fitting, &other], &[]) + "sdist = {url = 'https://files.test/demo.tar.gz'}\n";
+    let reviewer = Reviewer::new().provider(Store::of([&fitting, &other]));
+    let review = reviewer.review(&uv_lock(&[both]), &uv_lock(&[with_sdist(&other)]));
+    assert!(facts(&review.unwrap())[0].ends_with("wheel-missing"));
+}
+
+#[test]
+fn a_wheel_that_no_binary_rules_out_is_not_called_compared() {
+    let reviewer = Reviewer::new().provider(Store::of(&[plain("demo", "1"), plain("demo", "2")]));
+    let review = |old: &str, new: &str| {
+        let [old, new] = [old, new].map(|pin| lock(&format!("--no-binary :all:\n{pin}")));
+        facts(&reviewer.review(&old, &new).unwrap())
+    };
+    assert_eq!(review("demo==1", "demo==2"), ["demo 1 2 upgraded skipped"]);
+    assert_eq!(
+        review("", "demo==2"),
+        ["demo - 2 added skipped wheel-missing package-added"]
+    );
+}
+
+#[test]
+fn a_wheel_without_a_digest_is_compared_whatever_its_siblings_have() {
+    let (own, sibling) = (plain("demo", "2"), tagged("2", "py2-none-any"));
+    let text = entry(&[&own, &sibling], &[]);
+    let digest = format!(", hash = 'sha256:{}'", sha256(&own));
+    let reviewer = Reviewer::new().provider(Store::of([&own, &sibling]));
+    let review = reviewer.review(&uv_lock(&[]), &uv_lock(&[text.replacen(&digest, "", 1)]));
+    assert_eq!(
+        facts(&review.unwrap()),
+        ["demo - 2 added compared package-added"]
+    );
+}

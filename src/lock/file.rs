@@ -99,6 +99,7 @@ impl Lock {
         options.finish();
         let mut packages = content.packages;
         for package in &mut packages {
+            package.format = content.format;
             if let Some(index) = &options.places.index
                 && package.source == PackageSource::DefaultIndex
             {

@@ -1,12 +1,13 @@
 //! Reads a lock file, and the files that it includes.
 
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::format::lock::source::host_only;
 use crate::format::lock::{
     self, Directive, Include, LockContent, LockError, LockFormat, OptionOrigin, local_path,
 };
 use crate::limits::{Limit, Limits};
 use crate::source::files;
-use crate::text::{shorten_path, without_logins};
+use crate::text::shorten_path;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
@@ -271,7 +272,7 @@ fn locate(include: &Include, including: &OpenFile, reach: Reach<'_>) -> Result<P
         ),
     };
     path.ok_or_else(|| {
-        let name = without_logins(&include.file);
+        let name = host_only(&include.file);
         let message = format!("it includes {}, which {fault}", shorten_path(&name));
         unreadable(&including.path, LockError::new(include.line, message))
     })

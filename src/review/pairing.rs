@@ -130,13 +130,17 @@ fn change(old: Option<&Release<'_>>, new: Option<&Release<'_>>) -> PackageChange
 
 /// For one version. Fewer wheels are no change, as long as one is left.
 fn has_other_files(old: &Release<'_>, new: &Release<'_>) -> bool {
-    if new.has_file_beyond(old) || (old.names_a_wheel() && new.has_only_sdist()) {
+    if new.has_file_beyond(old)
+        || new.has_other_weak_digests(old)
+        || new.has_further_digest(old)
+        || (old.names_a_wheel() && new.has_only_sdist())
+    {
         return true;
     }
     let (Some(old_entry), Some(new_entry)) = (old.entry, new.entry) else {
         return false;
     };
-    let is_pinned_by_digests = old.digests().next().is_some() && new.digests().next().is_some();
+    let is_pinned_by_digests = old.is_pinned_by_digests() && new.is_pinned_by_digests();
     let is_index = |source: &PackageSource| {
         matches!(
             source,
@@ -146,5 +150,7 @@ fn has_other_files(old: &Release<'_>, new: &Release<'_>) -> bool {
     let (old_source, new_source) = (old_entry.source(), new_entry.source());
     let is_moved = old_source != new_source && !(is_index(old_source) && is_index(new_source));
     let has_other_range = new.version.is_none() && old_entry.specifiers() != new_entry.specifiers();
-    (is_moved && !is_pinned_by_digests) || has_other_range
+    let has_other_folder =
+        new.has_format_of(old) && old_entry.subdirectory != new_entry.subdirectory;
+    (is_moved && !is_pinned_by_digests) || has_other_range || has_other_folder
 }

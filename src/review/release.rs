@@ -1,7 +1,9 @@
 //! One version of one project, as a side of the review has it.
 
 use crate::digest::Hash;
-use crate::format::{LockedPackage, PackageName, PackageSource, Version, WheelName};
+use crate::format::lock::Scope;
+use crate::format::lock::package::LockedSdist;
+use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers, Version, WheelName};
 use crate::lock::Lock;
 use std::collections::HashSet;
 
@@ -17,6 +19,7 @@ pub(super) struct Release<'a> {
     pub files: Vec<ReleaseFile>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct ReleaseFile {
     pub identity: Identity,
     pub wheel_name: Option<String>,
@@ -24,11 +27,13 @@ pub(super) struct ReleaseFile {
     pub location: Option<String>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Identity {
     /// With a spelling that all names of this wheel share.
     Wheel(String),
     Sdist,
+    /// A second sdist, or any other file that is no wheel, by its name.
+    Other(String),
     /// A requirements file does not say what its digests are of.
     Unknown,
 }
@@ -41,23 +46,23 @@ impl<'a> Release<'a> {
             if !entries.iter().any(|entry| entry.is_wanted) {
                 continue;
             }
-            let is_exact =
-                |entry: &&LockedPackage| entry.version().is_some() || entry.specifiers().is_none();
-            let mut telling = Vec::from_iter(entries.iter().filter(is_exact));
-            if telling.is_empty() {
-                telling.extend(entries.first());
-            }
-            // Several lines for one version stand for the same files, unless they say otherwise.
-            let with_files = telling.iter().filter(|entry| !entry.files().is_empty());
-            let with_files: HashSet<_> = with_files
-                .map(|entry| (entry.version(), entry.source()))
-                .collect();
             let mut seen = HashSet::new();
-            for entry in telling {
-                let release = (entry.version(), entry.source());
-                let says_less = entry.files().is_empty() && with_files.contains(&release);
-                if !says_less && seen.insert((release, Vec::from_iter(entry.hashes()))) {
-                    releases.push(Self::of_entry(entry));
+            for entry in deciding_entries(entries) {
+                let release = Self::of_entry(entry);
+                let range = entry.specifiers().filter(|_| entry.version().is_none());
+                let source = (entry.source(), &entry.subdirectory, &entry.index_name);
+                let files = (
+                    release.files.clone(),
+                    &entry.weak_digests,
+                    &entry.zstd_copies,
+                );
+                if seen.insert((
+                    entry.version(),
+                    range.map(Specifiers::as_str),
+                    source,
+                    files,
+                )) {
+                    releases.push(release);
                 }
             }
         }
@@ -75,13 +80,17 @@ impl<'a> Release<'a> {
                 location: file.location().map(str::to_owned),
             });
         }
+        let other_file = |identity, file: &LockedSdist| ReleaseFile {
+            identity,
+            wheel_name: None,
+            digests: file.hashes.to_vec(),
+            location: file.location.as_deref().map(str::to_owned),
+        };
         if let Some(sdist) = &entry.sdist {
-            files.push(ReleaseFile {
-                identity: Identity::Sdist,
-                wheel_name: None,
-                digests: sdist.hashes.to_vec(),
-                location: sdist.location.as_deref().map(str::to_owned),
-            });
+            files.push(other_file(Identity::Sdist, sdist));
+        }
+        for file in &entry.further_files {
+            files.push(other_file(Identity::Other(file.name.to_string()), file));
         }
         Self {
             name: entry.name().clone(),
@@ -112,7 +121,7 @@ impl<'a> Release<'a> {
             && self
                 .files
                 .iter()
-                .all(|file| file.identity == Identity::Sdist)
+                .all(|file| matches!(file.identity, Identity::Sdist | Identity::Other(_)))
     }
 
     pub fn wheel_names(&self) -> Vec<WheelName> {
@@ -128,27 +137,81 @@ impl<'a> Release<'a> {
             return false;
         }
         if self.files.is_empty() {
-            // A lock that names its files is compared with one in another format here.
-            return old
-                .files
-                .iter()
-                .all(|file| file.identity == Identity::Unknown);
+            // A lock that names its files may be compared with a format that has none.
+            let is_unnamed = |file: &ReleaseFile| file.identity == Identity::Unknown;
+            return self.has_format_of(old) || old.files.iter().all(is_unnamed);
         }
         let known: HashSet<Hash> = old.digests().collect();
         let unvouched = old.files.iter().filter(|file| file.digests.is_empty());
         let unvouched: HashSet<_> = unvouched
             .map(|file| (&file.identity, &file.location))
             .collect();
-        let is_known = |file: &ReleaseFile| match file.identity {
-            Identity::Unknown => {
-                known.is_empty() || file.digests.iter().all(|it| known.contains(it))
-            }
-            _ => {
-                file.digests.iter().any(|it| known.contains(it))
-                    || unvouched.contains(&(&file.identity, &file.location))
-            }
+        let mut wheels = HashSet::new();
+        for file in &old.files {
+            wheels.extend(file.digests.iter().map(|digest| (&file.identity, digest)));
+        }
+        let has_wheel_names = old.names_a_wheel();
+        let is_known = |file: &ReleaseFile| {
+            let mut digests = file.digests.iter();
+            let is_vouched = match file.identity {
+                Identity::Unknown => {
+                    return known.is_empty() || digests.all(|it| known.contains(it));
+                }
+                // Under another name, a wheel is installed on other machines.
+                Identity::Wheel(_) if has_wheel_names => {
+                    digests.any(|it| wheels.contains(&(&file.identity, it)))
+                }
+                _ => digests.any(|it| known.contains(it)),
+            };
+            is_vouched || unvouched.contains(&(&file.identity, &file.location))
         };
         !self.files.iter().all(is_known)
+    }
+
+    /// Whether a weak digest is new or gone, where the old release had digests.
+    pub fn has_other_weak_digests(&self, old: &Self) -> bool {
+        let (Some(old_entry), Some(new_entry)) = (old.entry, self.entry) else {
+            return false;
+        };
+        let (before, now) = (&old_entry.weak_digests, &new_entry.weak_digests);
+        if !self.has_format_of(old) || (before.is_empty() && old.digests().next().is_none()) {
+            return false;
+        }
+        let known = HashSet::<_>::from_iter(before);
+        if !now.iter().all(|digest| known.contains(digest)) {
+            return true;
+        }
+        let covered = HashSet::<&str>::from_iter(now.iter().map(|it| &*it.file));
+        let strong = HashSet::<Hash>::from_iter(old.digests());
+        let mut unvouched = HashSet::new();
+        for (name, hashes) in new_entry.named_digests() {
+            if !hashes.iter().any(|hash| strong.contains(hash)) && !covered.contains(name) {
+                unvouched.insert(name);
+            }
+        }
+        before.iter().any(|it| unvouched.contains(&*it.file))
+    }
+
+    /// Whether a file has kept a digest and gained another. pip takes a file that matches either.
+    pub fn has_further_digest(&self, old: &Self) -> bool {
+        let known: HashSet<Hash> = old.digests().collect();
+        let has_both = |file: &ReleaseFile| {
+            file.identity != Identity::Unknown
+                && file.digests.iter().any(|it| known.contains(it))
+                && !file.digests.iter().all(|it| known.contains(it))
+        };
+        self.has_format_of(old) && self.files.iter().any(has_both)
+    }
+
+    /// Whether the installer checks its files against digests, wherever they come from.
+    pub fn is_pinned_by_digests(&self) -> bool {
+        self.digests().next().is_some() && self.entry.is_none_or(LockedPackage::has_checked_digests)
+    }
+
+    /// Whether both come from locks of one format.
+    pub fn has_format_of(&self, other: &Self) -> bool {
+        let entries = self.entry.zip(other.entry);
+        entries.is_some_and(|(own, other)| own.format == other.format)
     }
 
     /// Whether its digests can tell its files from those of the other.
@@ -157,4 +220,31 @@ impl<'a> Release<'a> {
         self.digests()
             .any(|it| algorithms.contains(&it.algorithm()))
     }
+}
+
+/// The entries of one project, without the lines that another line makes more exact.
+fn deciding_entries(entries: &[LockedPackage]) -> Vec<&LockedPackage> {
+    let is_exact =
+        |entry: &LockedPackage| entry.version().is_some() || entry.specifiers().is_none();
+    let mut pinned_scopes = HashSet::new();
+    let mut with_digests = HashSet::new();
+    for entry in entries {
+        if entry.scope != Scope::Alternative && is_exact(entry) {
+            pinned_scopes.insert(&entry.scope);
+            if !entry.files().is_empty() {
+                with_digests.insert((&entry.scope, entry.version(), entry.source()));
+            }
+        }
+    }
+    // A line under a marker says nothing for the machines on which that marker is false.
+    let is_deciding = |entry: &&LockedPackage| {
+        let mut scopes = [&Scope::Everywhere, &entry.scope].into_iter();
+        if !is_exact(entry) {
+            return entry.is_wanted && !scopes.any(|scope| pinned_scopes.contains(scope));
+        }
+        !entry.files().is_empty()
+            || !entry.weak_digests.is_empty()
+            || !scopes.any(|scope| with_digests.contains(&(scope, entry.version(), entry.source())))
+    };
+    entries.iter().filter(is_deciding).collect()
 }

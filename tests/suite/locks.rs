@@ -6,7 +6,8 @@ use blake2::Digest;
 use proptest::prelude::*;
 use serde_json::json;
 use truewheel::{
-    Algorithm, ErrorKind, Hash, Level, Limit, Limits, Lock, Specifiers, Verifier, Version,
+    Algorithm, ErrorKind, Hash, Level, Limit, Limits, Lock, PackageSource, Specifiers, Verifier,
+    Version,
 };
 
 fn check(lock: Lock, wheel: &Built) -> String {
@@ -232,6 +233,264 @@ fn an_unreadable_lock_names_its_line_and_cause() {
             "{error}"
         );
         assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+/// Opens the first of some files.
+fn open_files(files: &[(&str, &str)]) -> Lock {
+    let folder = scratch();
+    let paths = Vec::from_iter(
+        files
+            .iter()
+            .map(|(name, text)| put(folder.path(), name, text)),
+    );
+    Lock::open(&paths[0]).unwrap()
+}
+
+fn index(name: &str) -> PackageSource {
+    PackageSource::Index(format!("https://{name}.test"))
+}
+
+#[test]
+fn options_are_split_as_pip_splits_them() {
+    for line in [
+        "--pre '--index-url' https://b.test",
+        "--ind\\ex-url=https://b.test",
+        "--in \"https://b\".test",
+        "--index-\\\nurl https://b.test",
+        "--only-binary=x\\\\ # note\n-ihttps://b.test",
+        "# note \\\n-i https://b.test",
+        "# note\x0c-i https://b.test",
+        "-i https://b.test \\\n  # note",
+        "--pypi-url https://b.test\nother==1 -i https://c.test",
+    ] {
+        let text = format!("-i https://a.test\n{line}\ndemo==1\n");
+        let lock = Lock::from_bytes("lock", text.as_bytes()).unwrap();
+        assert_eq!(lock.packages()[0].source(), &index("b"), "{line}");
+    }
+}
+
+#[test]
+fn the_last_index_in_reading_order_wins() {
+    for (top, expected) in [
+        ("-i https://a.test\n-r b", "b"),
+        ("-r b\n-i https://a.test", "a"),
+        ("-r b\n-c c", "c"),
+        ("-r b\n-r c\n-r b", "b"),
+    ] {
+        let lock = open_files(&[
+            ("top", &format!("demo==1\n{top}")),
+            ("b", "-i https://b.test"),
+            ("c", "-i https://c.test"),
+        ]);
+        assert_eq!(lock.packages()[0].source(), &index(expected), "{top}");
+    }
+}
+
+#[test]
+fn find_links_start_from_the_file_that_has_them() {
+    let lock = open_files(&[
+        ("top", "-f own\n-r more/pins"),
+        ("more/pins", "-f wheels\n-f https://a.test/"),
+    ]);
+    let places = Vec::from_iter(lock.other_indexes().iter().map(|it| it.replace('\\', "/")));
+    assert_eq!(places, ["own", "more/wheels", "https://a.test/"]);
+}
+
+#[test]
+fn files_that_include_each_other_without_end_pass_a_limit() {
+    let folder = scratch();
+    for level in 0..40 {
+        let text = format!("-r {0}\n-r {0}\n", level + 1);
+        put(folder.path(), &level.to_string(), text);
+    }
+    put(folder.path(), "40", "");
+    let limits = Limits::new().with(Limit::MetadataSize, 5_000);
+    let error = Lock::open_with(folder.path().join("0"), &limits).unwrap_err();
+    assert_eq!(error.limit(), Some(Limit::MetadataSize));
+}
+
+#[test]
+fn an_editable_may_have_a_marker_or_a_name() {
+    let text = "-e ./a ; os_name == 'nt'\n-e b @ git+https://b.test/b\n-e 'my c'\n";
+    let lock = Lock::from_bytes("lock", text.as_bytes()).unwrap();
+    assert_eq!(lock.unnamed_sources(), ["./a", "my c"]);
+    assert_eq!(lock.to_string(), "b\n");
+}
+
+const UV: &str = "version=1\n[[package]]\nname='demo'\nversion='1'\n";
+const PYLOCK: &str = "lock-version='1.0'\n[[packages]]\nname='demo'\nversion='1'\n";
+const POETRY: &str = "metadata.lock-version='2.1'\n[[package]]\nname='demo'\nversion='1'\n";
+const PDM: &str = "metadata.lock_version='4.5'\n[[package]]\nname='demo'\nversion='1'\n";
+
+/// `PURE` and `WIN` stand for the names of two wheels.
+fn with_wheel_names(text: &str) -> String {
+    text.replace("PURE", "demo-1-py3-none-any.whl")
+        .replace("WIN", "demo-1-py3-none-win32.whl")
+}
+
+#[test]
+fn each_format_has_its_own_order_of_keys() {
+    let all = "{url='https://a.test/PURE', path='WIN', name='WIN', file='WIN', filename='WIN'}";
+    for (start, keys, expected) in [
+        (UV, &*format!("wheels=[{all}]"), "PURE https://a.test/PURE"),
+        (
+            UV,
+            "source.registry='v'\nwheels=[{path='PURE', filename='WIN'}]",
+            "PURE v/PURE",
+        ),
+        (
+            UV,
+            "source.path='a/PURE'\nwheels=[{path='b/PURE'}]",
+            "PURE a/PURE",
+        ),
+        (
+            UV,
+            "source.url='https://a.test/PURE'\nwheels=[{url='https://b.test/PURE'}]",
+            "PURE https://a.test/PURE",
+        ),
+        (PYLOCK, &format!("wheels=[{all}]"), "WIN WIN"),
+        (
+            PYLOCK,
+            "index='v'\nwheels=[{path='PURE', filename='WIN'}]",
+            "PURE PURE",
+        ),
+        (PYLOCK, "archive={path='PURE', name='WIN'}", "PURE PURE"),
+        (
+            POETRY,
+            "files=[{file='PURE', path='WIN', name='WIN'}]",
+            "PURE -",
+        ),
+        (
+            POETRY,
+            "files=[{file='WIN'}]\nsource={type='file', url='a/PURE'}",
+            "PURE a/PURE",
+        ),
+        (
+            PDM,
+            &format!("files=[{{file='WIN'}}, {all}]"),
+            "PURE https://a.test/PURE",
+        ),
+        (PDM, "path='a/PURE'\nfiles=[{file='WIN'}]", "PURE a/PURE"),
+        (
+            &UV.replace("package", "distribution"),
+            "wheels=[{path='PURE'}]",
+            "PURE PURE",
+        ),
+    ] {
+        let text = with_wheel_names(&format!("{start}{keys}"));
+        let lock = Lock::from_bytes("lock", text.as_bytes()).unwrap();
+        let [file] = lock.packages()[0].files() else {
+            panic!("not one file: {text}");
+        };
+        let found = format!(
+            "{} {}",
+            file.name().unwrap(),
+            file.location().unwrap_or("-")
+        );
+        assert_eq!(found, with_wheel_names(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_lock_that_installers_could_read_in_two_ways_is_refused() {
+    let pipfile =
+        |entry| format!(r#"{{"_meta": {{"pipfile-spec": 6}}, "default": {{"a": {{{entry}}}}}}}"#);
+    let hashed = format!("a==1 --hash=sha256:{}", "0".repeat(64));
+    for (start, rest, cause) in [
+        ("", "a==1 # note \\\nb==1", "remove the backslash"),
+        ("", "--trusted-host \\\nb==1", "remove the backslash"),
+        ("", "--no-index b==1", "belongs to no option"),
+        (&*hashed, " b==1", "belongs to no option"),
+        (&hashed, " -i https://b.test", "a line of its own"),
+        ("", "-r=more", "write a space"),
+        ("", "-r more#x", "ends this path"),
+        ("", "-r more -i https://b.test", "no other option"),
+        ("", "-f a -f b", "only one"),
+        ("", "--index https://b.test --no", "none of pip's options"),
+        ("", "# coding:! coding: utf-7", "`coding:` line"),
+        ("", "a @ https://a.test/PURE", "not of the project"),
+        (
+            UV,
+            "source={registry='https://a.test', virtual='.'}",
+            "`registry` and `virtual`",
+        ),
+        (UV, "source={type='legacy'}", "no known kind"),
+        (
+            UV,
+            "source.url='https://a.test/demo-1.zip'\nwheels=[{url='PURE'}]",
+            "not the one file",
+        ),
+        (UV, "wheels=[{url='https:a.test/PURE'}]", "malformed"),
+        (
+            UV,
+            "wheels=[{url='other-1-py3-none-any.whl'}]",
+            "not a wheel of that release",
+        ),
+        (UV, "files=[]", "another lock format"),
+        ("lock-version='1.0'\n", UV, "`lock-version` and `version`"),
+        (
+            PYLOCK,
+            "wheels=[{path='demo-2-py3-none-any.whl'}]",
+            "not a wheel of that release",
+        ),
+        (
+            PYLOCK,
+            "wheels=[{path='https://a.test/PURE'}]",
+            "like a URL",
+        ),
+        (
+            PYLOCK,
+            "wheels=[{name='PURE', path='demo-1.zip'}]",
+            "leads to an sdist",
+        ),
+        (
+            PYLOCK,
+            "wheels=[{path='PURE'}]\ndirectory.path='.'",
+            "`wheels` and `directory`",
+        ),
+        (PYLOCK, "source.virtual='.'", "another lock format"),
+        (
+            POETRY,
+            "files=[{file='PURE', url='https://a.test/PURE'}]",
+            "another lock format",
+        ),
+        (PDM, "git='https://a.test'\npath='.'", "`git` and `path`"),
+        (
+            &pipfile(r#""markers": "os_name\n-i https://b.test""#),
+            "",
+            "another line",
+        ),
+        (
+            &pipfile(r#""extras": ["] @ https://b.test/x#["]"#),
+            "",
+            "another line",
+        ),
+        (
+            &pipfile(r#""hg": "https://a.test", "file": "a""#),
+            "",
+            "`hg` and `file`",
+        ),
+    ] {
+        let text = with_wheel_names(&format!("{start}{rest}"));
+        let error = Lock::from_bytes("lock", text.as_bytes()).expect_err(&text);
+        assert_eq!(error.kind(), ErrorKind::InvalidLock);
+        assert!(error.message().contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn no_error_shows_more_of_a_url_than_its_host() {
+    for line in [
+        "-r https://a.test/s3cret/more.txt",
+        "-r https://me:s3cret#@a.test/${NAME}",
+        "a b @ https://a.test/s3cret/a.zip ; nonsense",
+        "a @ https://a.test/s3cret/b-1-py3-none-any.whl",
+        "version=1\npackage='https://a.test/s3cret'",
+    ] {
+        let folder = scratch();
+        let error = Lock::open(put(folder.path(), "lock", line)).expect_err(line);
+        assert!(!error.to_string().contains("s3cret"), "{error}");
     }
 }
 

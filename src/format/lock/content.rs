@@ -1,7 +1,7 @@
 //! What one lock file says, in any of the formats.
 
 use super::install_options::{InstallOptions, OptionLine};
-use super::package::LockedPackage;
+use super::package::{LockFormat, LockedPackage};
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::specifier::Specifiers;
 
@@ -33,17 +33,6 @@ impl Directive {
             Self::Options(line) => line.size(),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum LockFormat {
-    #[default]
-    Requirements,
-    Pylock,
-    Uv,
-    Poetry,
-    Pdm,
-    Pipfile,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

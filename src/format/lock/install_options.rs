@@ -24,7 +24,9 @@ pub(crate) struct SearchPlaces {
 }
 
 impl SearchPlaces {
-    fn others(&self) -> impl Iterator<Item = &String> {
+    /// The extra indexes and the `--find-links`.
+    #[cfg(feature = "code")]
+    pub fn others(&self) -> impl Iterator<Item = &String> {
         self.extra_indexes.iter().chain(&self.find_links)
     }
 
@@ -59,7 +61,7 @@ pub(crate) struct OptionOrigin<'a> {
 pub(crate) struct InstallOptions {
     pub places: SearchPlaces,
     /// uv keeps extra indexes after an `--index-url`, and ignores some lines that pip obeys.
-    places_of_uv: SearchPlaces,
+    pub places_of_uv: SearchPlaces,
     /// Every extra index and `--find-links`, and any index that only uv would ask.
     pub other_indexes: Vec<String>,
     pub trusted_hosts: Vec<String>,
@@ -124,7 +126,6 @@ impl InstallOptions {
 
     /// Whether uv would search in other places than pip.
     #[cfg(feature = "code")]
-    #[allow(dead_code)]
     pub fn is_read_otherwise_by_uv(&self) -> bool {
         let (pip, uv) = (&self.places, &self.places_of_uv);
         pip.no_index != uv.no_index

@@ -12,13 +12,14 @@ mod reference;
 mod requirements;
 pub(crate) mod source;
 mod toml;
+mod toml_entries;
 mod toml_tables;
 mod via;
 
-pub(crate) use content::{Directive, Edge, Include, LockContent, LockFormat};
+pub(crate) use content::{Directive, Edge, Include, LockContent};
 pub(crate) use error::LockError;
 pub(crate) use install_options::{InstallOptions, OptionOrigin, SearchPlaces};
-pub(crate) use package::Scope;
+pub(crate) use package::{LockFormat, Scope};
 pub(crate) use parse::parse;
 #[cfg(any(feature = "code", feature = "index"))]
 pub(crate) use reference::sdist_release;

@@ -91,7 +91,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<LineOption>, String> {
 }
 
 /// Python's `shlex.split`.
-pub(super) fn shell_words(text: &str) -> Result<Vec<String>, String> {
+fn shell_words(text: &str) -> Result<Vec<String>, String> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut open_quote = None;

@@ -1,5 +1,6 @@
 //! One package of a lock, and its files.
 
+use super::reference::Digests;
 use super::source::PackageSource;
 use crate::digest::Hash;
 use crate::format::requirements::marker::Marker;
@@ -34,16 +35,57 @@ pub struct LockedPackage {
     pub(crate) is_wanted: bool,
     pub(crate) source: PackageSource,
     pub(crate) sdist: Option<LockedSdist>,
+    /// Any other files that are no wheels, such as a second sdist.
+    pub(crate) further_files: Vec<LockedSdist>,
+    /// The folder that is built, inside its repository or archive.
+    pub(crate) subdirectory: Option<Box<str>>,
+    /// Poetry looks its index up by this name, and ignores the URL in the lock.
+    pub(crate) index_name: Option<Box<str>>,
+    /// A weak digest vouches for nothing, but a change in one shows that the file has changed.
+    pub(crate) weak_digests: Vec<FileDigest>,
+    /// Compressed copies of its wheels, which some versions of uv install in their place.
+    pub(crate) zstd_copies: Vec<FileDigest>,
+    pub(crate) format: LockFormat,
+}
+
+/// The kind of lock that an entry is from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum LockFormat {
+    #[default]
+    Requirements,
+    Pylock,
+    Uv,
+    Poetry,
+    Pdm,
+    Pipfile,
+}
+
+/// A digest as the lock spells it, which is only ever compared with another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FileDigest {
+    /// Empty if the digest stands for any file of the release.
+    pub file: Box<str>,
+    pub digest: Box<str>,
+}
+
+impl FileDigest {
+    pub(super) fn new(file: &str, digest: &str) -> Self {
+        Self {
+            file: file.into(),
+            digest: digest.into(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct LockedSdist {
+    pub name: Box<str>,
     pub hashes: Box<[Hash]>,
     pub location: Option<Box<str>>,
 }
 
 /// How an entry stands to the others of its name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scope {
     /// An entry of a TOML or JSON lock. A wheel may meet it or any other.
     Alternative,
@@ -97,7 +139,25 @@ impl LockedPackage {
             is_wanted: true,
             source: PackageSource::DefaultIndex,
             sdist: None,
+            further_files: Vec::new(),
+            subdirectory: None,
+            index_name: None,
+            weak_digests: Vec::new(),
+            zstd_copies: Vec::new(),
+            format: LockFormat::default(),
         }
+    }
+
+    /// For a line whose digests stand for any file of the release.
+    pub(super) fn with_digests(name: PackageName, pin: Pin, digests: Digests) -> Self {
+        let mut package = Self::new(name, pin, LockedFile::unnamed(digests.strong));
+        package.add_weak_digests("", digests.weak);
+        package
+    }
+
+    pub(super) fn add_weak_digests(&mut self, file: &str, digests: Vec<String>) {
+        let digests = digests.iter().map(|digest| FileDigest::new(file, digest));
+        self.weak_digests.extend(digests);
     }
 
     /// The project.
@@ -155,6 +215,32 @@ impl LockedPackage {
         self.sdist.is_some()
     }
 
+    /// The strong digests of each file, by the name that its weak digests have.
+    #[cfg(feature = "code")]
+    pub(crate) fn named_digests(&self) -> Vec<(&str, &[Hash])> {
+        let mut files = Vec::new();
+        for file in &self.files {
+            files.push((file.canonical_name().unwrap_or_default(), file.hashes()));
+        }
+        for file in self.sdist.iter().chain(&self.further_files) {
+            files.push((&file.name, &file.hashes));
+        }
+        if files.is_empty() {
+            return vec![("", &[])];
+        }
+        files
+    }
+
+    /// No installer checks the digests of a repository, and Pipenv checks only those of an index.
+    #[cfg(feature = "code")]
+    pub(crate) fn has_checked_digests(&self) -> bool {
+        match self.source {
+            PackageSource::DefaultIndex | PackageSource::Index(_) => true,
+            PackageSource::Url(_) | PackageSource::Path(_) => self.format != LockFormat::Pipfile,
+            PackageSource::Repository(_) => false,
+        }
+    }
+
     /// The digests of all its files.
     pub fn hashes(&self) -> impl Iterator<Item = &Hash> {
         self.files.iter().flat_map(LockedFile::hashes)
@@ -207,7 +293,7 @@ pub struct LockedFile {
 
 impl LockedFile {
     /// The one file that some digests stand for, if there are any.
-    pub(super) fn unnamed(hashes: Vec<Hash>) -> Vec<Self> {
+    fn unnamed(hashes: Vec<Hash>) -> Vec<Self> {
         if hashes.is_empty() {
             return Vec::new();
         }

@@ -1,16 +1,17 @@
 //! Pipenv's Pipfile.lock.
 
-use super::content::{LockContent, LockFormat};
-use super::error::LockError;
+use super::content::LockContent;
+use super::error::{LockError, only_one};
 use super::install_options::InstallOptions;
-use super::package::{LockedFile, LockedPackage, Pin};
-use super::reference::{prefixed_digest, version_at};
-use super::source::PackageSource;
+use super::package::{LockFormat, LockedPackage, Pin};
+use super::reference::{Digests, version_at};
+use super::source::{PackageSource, server_of};
 use crate::error::ParseError;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::specifier::Specifiers;
-use crate::format::syntax::lines::line_at;
+use crate::format::syntax::lines::{is_space, line_at};
 use crate::limits::Limits;
+use crate::text::quote;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -44,6 +45,20 @@ impl Meta {
         Some(PackageSource::index(source["url"].as_str()?))
     }
 
+    fn options(&self) -> InstallOptions {
+        let first_index = self.sources[0]["url"].as_str();
+        let mut options = first_index
+            .map(InstallOptions::of_index)
+            .unwrap_or_default();
+        for source in self.sources.as_array().into_iter().flatten() {
+            let is_verified = source.get("verify_ssl").is_none_or(|it| *it == true);
+            if let Some(url) = source["url"].as_str().filter(|_| !is_verified) {
+                options.trusted_hosts.extend(server_of(url));
+            }
+        }
+        options
+    }
+
     fn pythons(&self, limits: &Limits) -> Option<Specifiers> {
         let series = self.requires["python_version"].as_str()?;
         Specifiers::parse_with(&format!("=={series}.*"), limits).ok()
@@ -60,20 +75,69 @@ struct Entry {
     #[serde(default)]
     index: Value,
     #[serde(default)]
-    git: Value,
-    #[serde(default, rename = "ref")]
-    revision: Value,
+    no_binary: Value,
+    git: Option<String>,
+    svn: Option<String>,
+    hg: Option<String>,
+    bzr: Option<String>,
+    #[serde(rename = "ref")]
+    revision: Option<String>,
+    subdirectory: Option<String>,
+    #[serde(default)]
+    extras: Vec<String>,
+    markers: Option<String>,
+    os_markers: Option<String>,
 }
 
 impl Entry {
-    fn source(&self, meta: &Meta) -> Option<PackageSource> {
-        if let Some(url) = self.git.as_str() {
-            return Some(PackageSource::repository(url, self.revision.as_str()));
+    /// An error is the reason, for people.
+    fn source(&self, meta: &Meta) -> Result<PackageSource, String> {
+        let kinds = [
+            ("git", self.git.as_deref()),
+            ("svn", self.svn.as_deref()),
+            ("hg", self.hg.as_deref()),
+            ("bzr", self.bzr.as_deref()),
+            ("file", self.file.as_deref()),
+        ];
+        let kind = only_one(kinds)?;
+        self.check_values(kind.map(|(_, location)| location))?;
+        Ok(match kind {
+            Some(("file", location)) => PackageSource::at(location),
+            Some((system, url)) => PackageSource::repository(system, url, self.revision.as_deref()),
+            None => meta
+                .index(&self.index)
+                .unwrap_or(PackageSource::DefaultIndex),
+        })
+    }
+
+    /// Pipenv pastes these values into a requirements file, where they could add options or lines.
+    fn check_values(&self, location: Option<&str>) -> Result<(), String> {
+        let single = [
+            &self.version,
+            &self.revision,
+            &self.subdirectory,
+            &self.markers,
+            &self.os_markers,
+        ];
+        let values = single.into_iter().flatten().chain(&self.hashes);
+        let is_more_than_a_value = |value: &str| {
+            value.contains(|c| c != ' ' && is_space(c))
+                || value.split(' ').any(|word| word.starts_with(['-', '#']))
+                || value.ends_with('\\')
+        };
+        let has_odd_extra = self
+            .extras
+            .iter()
+            .any(|it| !it.chars().all(PackageName::allows));
+        if has_odd_extra
+            || values
+                .map(String::as_str)
+                .chain(location)
+                .any(is_more_than_a_value)
+        {
+            return Err("pip would read one of its values as an option or another line".to_owned());
         }
-        match &self.file {
-            Some(location) => Some(PackageSource::at(location)),
-            None => meta.index(&self.index),
-        }
+        Ok(())
     }
 }
 
@@ -91,17 +155,21 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     }
 
     let mut packages = Vec::new();
+    let mut options = document.meta.options();
     for (name, entry) in document.categories.into_values().flatten() {
-        match package(&name, entry, &document.meta, limits) {
-            Ok(package) => packages.push(package),
-            Err(error) => return Err(LockError::of_value(line_of(&name), &error)),
+        let source = entry.source(&document.meta).map_err(|reason| {
+            let message = format!("the entry for {} is refused: {reason}", quote(&name));
+            LockError::new(line_of(&name), message)
+        })?;
+        let package = package(&name, &entry, source, limits)
+            .map_err(|error| LockError::of_value(line_of(&name), &error))?;
+        if !matches!(entry.no_binary, Value::Null | Value::Bool(false)) {
+            options.builds.add(package.name().normalized().to_owned());
         }
+        packages.push(package);
     }
-    let first_index = document.meta.sources[0]["url"].as_str();
     Ok(LockContent {
-        options: first_index
-            .map(InstallOptions::of_index)
-            .unwrap_or_default(),
+        options,
         packages,
         format: LockFormat::Pipfile,
         requires_python: document.meta.pythons(limits),
@@ -111,24 +179,27 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
 
 fn package(
     name: &str,
-    entry: Entry,
-    meta: &Meta,
+    entry: &Entry,
+    source: PackageSource,
     limits: &Limits,
 ) -> Result<LockedPackage, ParseError> {
-    let source = entry.source(meta);
     let name = PackageName::parse_with(name, limits)?;
-    let pin = match (entry.version.as_deref(), entry.file) {
-        (Some(version), _) if version != "*" => {
-            Pin::requirement(Specifiers::parse_with(version, limits)?)
-        }
-        (_, Some(location)) => version_at(&location, &name).map_or(Pin::Source, Pin::exact),
-        (_, None) => Pin::Source,
+    // Pipenv installs a file whatever `version` says.
+    let of_file = entry
+        .file
+        .as_ref()
+        .and_then(|location| version_at(location, &name));
+    let pin = match (of_file, entry.version.as_deref()) {
+        (Some(version), _) => Pin::exact(version),
+        (None, None | Some("*")) => Pin::Source,
+        (None, Some(version)) => Pin::requirement(Specifiers::parse_with(version, limits)?),
     };
-    let mut hashes = Vec::new();
+    let mut digests = Digests::default();
     for text in &entry.hashes {
-        hashes.extend(prefixed_digest(text)?);
+        digests.add_prefixed(text)?;
     }
-    let mut package = LockedPackage::new(name, pin, LockedFile::unnamed(hashes));
-    package.source = source.unwrap_or(PackageSource::DefaultIndex);
+    let mut package = LockedPackage::with_digests(name, pin, digests);
+    package.source = source;
+    package.subdirectory = entry.subdirectory.as_deref().map(Box::from);
     Ok(package)
 }

@@ -11,12 +11,77 @@ use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+/// The archives that pip builds, which are more than an index takes today.
+const BUILT_ARCHIVE_SUFFIXES: [&str; 11] = [
+    ".zip",
+    ".tar",
+    ".tar.gz",
+    ".tgz",
+    ".tar.bz2",
+    ".tbz",
+    ".tar.xz",
+    ".txz",
+    ".tlz",
+    ".tar.lz",
+    ".tar.lzma",
+];
+
 /// A wheel that a lock points to.
 pub(crate) struct WheelReference {
     pub file_name: Box<str>,
     pub canonical_name: Box<str>,
     pub name: PackageName,
     pub version: Version,
+}
+
+impl WheelReference {
+    /// A local version such as `+cpu` may be on either side alone.
+    pub(super) fn is_of(&self, name: &PackageName, version: Option<&Version>) -> bool {
+        let is_same = |locked: &Version| {
+            let public =
+                |version: &Version| before(version.as_str(), &['+']).parse::<Version>().ok();
+            *locked == self.version || public(locked) == public(&self.version)
+        };
+        self.name == *name && version.is_some_and(is_same)
+    }
+}
+
+/// The digests that a lock gives for a file.
+#[derive(Default)]
+pub(super) struct Digests {
+    pub strong: Vec<Hash>,
+    /// Those of weak or unknown algorithms, as `md5:hex`.
+    pub weak: Vec<String>,
+}
+
+impl Digests {
+    pub fn add(&mut self, algorithm: &str, hex: &str) -> Result<(), ParseError> {
+        match digest(algorithm, hex)? {
+            Some(hash) => self.strong.push(hash),
+            None => self
+                .weak
+                .push(format!("{algorithm}:{hex}").to_ascii_lowercase()),
+        }
+        Ok(())
+    }
+
+    /// Adds a digest written as `sha256:hex`.
+    pub fn add_prefixed(&mut self, text: &str) -> Result<(), ParseError> {
+        match text.split_once(':') {
+            Some((algorithm, hex)) => self.add(algorithm, hex),
+            None => Err(ParseError::new("digest", text, "expected `sha256:…`")),
+        }
+    }
+}
+
+/// Whether installers would unpack this file and run its build script.
+pub(super) fn is_sdist(location: &str) -> bool {
+    let name = file_name_at(location)
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    BUILT_ARCHIVE_SUFFIXES
+        .iter()
+        .any(|suffix| name.ends_with(suffix))
 }
 
 pub(crate) fn file_name_at(location: &str) -> Option<Cow<'_, str>> {
@@ -82,14 +147,6 @@ pub(crate) fn digest(algorithm: &str, hex: &str) -> Result<Option<Hash>, ParseEr
         }
         Ok(algorithm) if !algorithm.is_weak() => Hash::from_hex(algorithm, hex).map(Some),
         _ => Ok(None),
-    }
-}
-
-/// A digest written as `sha256:hex`.
-pub(super) fn prefixed_digest(text: &str) -> Result<Option<Hash>, ParseError> {
-    match text.split_once(':') {
-        Some((algorithm, hex)) => digest(algorithm, hex),
-        None => Err(ParseError::new("digest", text, "expected `sha256:…`")),
     }
 }
 

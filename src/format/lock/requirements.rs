@@ -5,11 +5,10 @@ use super::error::LockError;
 use super::install_options::OptionLine;
 use super::logical_lines::{self, LogicalLine};
 use super::options::{self, LineOption, OptionName};
-use super::package::{LockedFile, LockedPackage, Pin, Scope};
-use super::reference::{digests_in_fragment, fragment, prefixed_digest, version_at, wheel_at};
+use super::package::{LockedPackage, Pin, Scope};
+use super::reference::{Digests, digests_in_fragment, fragment, is_sdist, version_at, wheel_at};
 use super::source::PackageSource;
 use super::via;
-use crate::digest::Hash;
 use crate::error::ParseError;
 use crate::format::requirements::marker::Marker;
 use crate::format::requirements::name::PackageName;
@@ -137,7 +136,7 @@ impl Parser<'_> {
                  put the option on a line of its own",
             ));
         }
-        let added = hashes(options).and_then(|hashes| self.add_requirement(text, hashes));
+        let added = digests(options).and_then(|digests| self.add_requirement(text, digests));
         added.map_err(|error| {
             let values = options.iter().map(|option| option.value.as_str());
             match values.chain([text]).find(|it| it.contains("${")) {
@@ -203,51 +202,55 @@ impl Parser<'_> {
     }
 
     fn add_editable(&mut self, target: &str) -> Result<(), LockError> {
-        self.add_location(target, Vec::new())
+        self.add_location(target, Digests::default())
             .map_err(|error| LockError::of_value(self.line, &error))
     }
 
-    fn add_requirement(&mut self, text: &str, hashes: Vec<Hash>) -> Result<(), ParseError> {
-        // A bare wheel name also reads as the name of a project, so it is tried first.
+    fn add_requirement(&mut self, text: &str, digests: Digests) -> Result<(), ParseError> {
+        // The bare name of a wheel or an sdist also reads as that of a project, so it is tried first.
         let (location, _) = split_marker(text);
-        if !location.contains('@') && wheel_at(without_extras(location)).is_some() {
-            return self.add_location(text, hashes);
+        let file = without_extras(location);
+        if !location.contains('@') && (wheel_at(file).is_some() || is_sdist(file)) {
+            return self.add_location(text, digests);
         }
         let requirement = match Requirement::parse_with(text, self.limits) {
             Ok(requirement) => requirement,
             Err(error) if error.limit().is_none() && is_path_or_url(location) => {
-                return self.add_location(text, hashes);
+                return self.add_location(text, digests);
             }
             Err(error) => return Err(error),
         };
         let name = requirement.name().clone();
         let marker = requirement.marker().cloned();
         match requirement.url() {
-            Some(url) => self.add_located(name, url, marker, hashes)?,
+            Some(url) => self.add_located(name, url, marker, digests)?,
             None => {
                 let pin = Pin::requirement(requirement.specifiers().clone());
-                self.add(name, pin, marker, hashes, PackageSource::DefaultIndex);
+                self.add(name, pin, marker, digests, PackageSource::DefaultIndex);
             }
         }
         Ok(())
     }
 
     /// A path or a URL, with any extras and marker after it.
-    fn add_location(&mut self, text: &str, hashes: Vec<Hash>) -> Result<(), ParseError> {
+    fn add_location(&mut self, text: &str, digests: Digests) -> Result<(), ParseError> {
         let (location, marker) = split_marker(text);
         let marker = marker.map(|marker| Marker::parse_with(marker, self.limits));
         let marker = marker.transpose()?;
         let mut location = without_extras(location);
 
-        let mut name = egg_name(location);
+        // pip goes by a wheel's own name, whatever `#egg=` says.
+        let mut name = wheel_at(location)
+            .map(|it| it.name)
+            .or_else(|| egg_name(location));
         if let Some((before_url, url)) = location.split_once('@')
             && let Ok(given) = without_extras(before_url.trim()).parse()
         {
             name = Some(given);
             location = url.trim();
         }
-        match name.or_else(|| Some(wheel_at(location)?.name)) {
-            Some(name) => self.add_located(name, location, marker, hashes)?,
+        match name {
+            Some(name) => self.add_located(name, location, marker, digests)?,
             None => self.content.unnamed_sources.push(location.to_owned()),
         }
         Ok(())
@@ -258,11 +261,15 @@ impl Parser<'_> {
         name: PackageName,
         location: &str,
         marker: Option<Marker>,
-        mut hashes: Vec<Hash>,
+        mut digests: Digests,
     ) -> Result<(), ParseError> {
-        hashes.extend(digests_in_fragment(location)?);
+        if wheel_at(location).is_some_and(|wheel| wheel.name != name) {
+            let reason = format!("it is not of the project {name}");
+            return Err(ParseError::new("wheel", location, reason));
+        }
+        digests.strong.extend(digests_in_fragment(location)?);
         let pin = version_at(location, &name).map_or(Pin::Source, Pin::exact);
-        self.add(name, pin, marker, hashes, PackageSource::at(location));
+        self.add(name, pin, marker, digests, PackageSource::at(location));
         Ok(())
     }
 
@@ -271,10 +278,14 @@ impl Parser<'_> {
         name: PackageName,
         pin: Pin,
         marker: Option<Marker>,
-        hashes: Vec<Hash>,
+        digests: Digests,
         source: PackageSource,
     ) {
-        let mut package = LockedPackage::new(name, pin, LockedFile::unnamed(hashes));
+        let mut package = LockedPackage::with_digests(name, pin, digests);
+        if let PackageSource::Url(url) | PackageSource::Repository(url) = &source {
+            let subdirectory = fragment(url).find(|(key, _)| *key == "subdirectory");
+            package.subdirectory = subdirectory.map(|(_, folder)| folder.into());
+        }
         package.source = source;
         package.scope = match marker {
             Some(marker) => Scope::Where(Box::new(marker)),
@@ -311,14 +322,14 @@ fn is_path_or_url(location: &str) -> bool {
 }
 
 /// The digests of the `--hash` options.
-fn hashes(options: &[LineOption]) -> Result<Vec<Hash>, ParseError> {
-    let mut hashes = Vec::new();
+fn digests(options: &[LineOption]) -> Result<Digests, ParseError> {
+    let mut digests = Digests::default();
     for option in options {
         if option.name == OptionName::Hash {
-            hashes.extend(prefixed_digest(&option.value)?);
+            digests.add_prefixed(&option.value)?;
         }
     }
-    Ok(hashes)
+    Ok(digests)
 }
 
 /// The project that `#egg=name` names.

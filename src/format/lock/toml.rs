@@ -1,18 +1,18 @@
 //! pylock.toml, uv.lock, poetry.lock and pdm.lock, whose shapes are near enough to share one reader.
 
-use super::content::{Edge, LockContent, LockFormat};
+use super::content::{Edge, LockContent};
 use super::error::LockError;
-use super::package::{LockedFile, LockedPackage, LockedSdist, Pin};
-use super::reference::{digest, prefixed_digest, sdist_release, version_at, wheel_at};
-use super::source::PackageSource;
+use super::package::{FileDigest, LockFormat, LockedFile, LockedPackage, LockedSdist, Pin};
+use super::reference::{Digests, file_name_at, is_sdist, sdist_release, version_at, wheel_at};
+use super::toml_entries::{Entry, EntryFile, FileKind};
 use super::toml_tables::{Document, FileTable, PackageTable};
-use crate::digest::Hash;
 use crate::error::ParseError;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::version::Version;
 use crate::format::syntax::lines;
 use crate::limits::Limits;
-use std::collections::HashMap;
+use crate::text::quote;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use toml::Spanned;
 
@@ -21,8 +21,42 @@ const TABLES_ALWAYS_ALLOWED: usize = 100_000;
 /// A larger lock may have one table for so many of its bytes.
 const BYTES_FOR_EACH_TABLE: usize = 10;
 
-/// The files of `metadata.files`. All versions of a name can share one list there.
-type FilesApart = HashMap<(PackageName, Version), Vec<FileTable>>;
+/// The files of `metadata.files`, by project and by the version in their names, if that parses.
+/// All versions of a project can share one list there.
+#[derive(Default)]
+struct FilesApart(HashMap<(PackageName, Option<Version>), Vec<FileTable>>);
+
+impl FilesApart {
+    fn new(lists: BTreeMap<String, Vec<FileTable>>) -> Self {
+        let mut apart = Self::default();
+        for (key, files) in lists {
+            let Ok(name) = lines::before(&key, &[' ', '[']).parse::<PackageName>() else {
+                continue;
+            };
+            for file in files {
+                let file_name = file
+                    .url
+                    .as_deref()
+                    .or(file.file.as_deref())
+                    .unwrap_or_default();
+                let of_wheel = wheel_at(file_name).map(|wheel| wheel.version);
+                let version = of_wheel.or_else(|| Some(sdist_release(file_name)?.1));
+                apart
+                    .0
+                    .entry((name.clone(), version))
+                    .or_default()
+                    .push(file);
+            }
+        }
+        apart
+    }
+
+    fn take(&mut self, name: &PackageName, version: Option<&Version>) -> Vec<FileTable> {
+        let versions = [version.cloned(), None].into_iter();
+        let lists = versions.filter_map(|version| self.0.remove(&(name.clone(), version)));
+        lists.flatten().collect()
+    }
+}
 
 /// Whether a lock is one of the TOML formats.
 pub(super) fn is_toml(text: &str) -> bool {
@@ -42,68 +76,84 @@ fn is_assignment(line: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockError> {
-    let reader = Reader { text, limits };
-    reader.check_table_count()?;
+    check_table_count(text)?;
     let document: Document = toml::from_str(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        LockError::new(reader.line_at(offset), error.message())
+        LockError::new(lines::line_at(text.as_bytes(), offset), error.message())
     })?;
+    let format = document
+        .format()
+        .map_err(|reason| LockError::new(1, reason))?;
+    let reader = Reader {
+        text,
+        limits,
+        format,
+    };
     reader.check_format(&document)?;
 
     let mut content = LockContent {
-        format: document.format(),
+        format,
         graph: document.has_graph().then(Vec::new),
         requires_python: document.pythons(limits),
         ..LockContent::default()
     };
-
-    let mut files_apart = FilesApart::new();
-    let lists = document.metadata.unwrap_or_default().files;
-    for file in lists.into_values().flatten() {
-        let of_wheel = wheel_at(file.location()).map(|wheel| (wheel.name, wheel.version));
-        if let Some(release) = of_wheel.or_else(|| sdist_release(file.location())) {
-            files_apart.entry(release).or_default().push(file);
-        }
-    }
+    let mut files_apart = FilesApart::new(document.metadata.unwrap_or_default().into_files());
+    let mut with_files_apart = HashSet::new();
     for table in document.packages {
-        let dependencies = table.dependency_names();
-        let mut package = reader.package(table, &mut files_apart)?;
-        // Only pylock.toml has installers check a size.
-        if content.format != LockFormat::Pylock {
-            for file in &mut package.files {
-                file.size = None;
-            }
-        }
+        let name: PackageName = reader.value(&table.name, str::parse)?;
+        let version = table
+            .version
+            .as_ref()
+            .map(|text| reader.version(text))
+            .transpose()?;
         if let Some(graph) = &mut content.graph {
-            graph.extend(dependencies.into_iter().map(|dependency| Edge {
+            graph.extend(table.dependency_names().into_iter().map(|dependency| Edge {
                 dependency,
-                dependent: package.name.clone(),
+                dependent: name.clone(),
             }));
+        }
+        let apart = files_apart.take(&name, version.as_ref());
+        let package = reader.package(&table, name, version, &apart)?;
+
+        // PDM repeats an entry for each set of extras, and the first has taken their files.
+        if table.files.is_none() && matches!(format, LockFormat::Pdm | LockFormat::Poetry) {
+            let release = (
+                package.to_string(),
+                package.source.clone(),
+                package.subdirectory.clone(),
+            );
+            if !with_files_apart.insert(release) {
+                continue;
+            }
         }
         content.packages.push(package);
     }
     Ok(content)
 }
 
+/// The toml crate takes over a kilobyte for each table, and `a.` is enough to open one. So all
+/// that might open one is counted first, even in strings.
+fn check_table_count(text: &str) -> Result<(), LockError> {
+    let allowed = TABLES_ALWAYS_ALLOWED.max(text.len() / BYTES_FOR_EACH_TABLE);
+    let mut openings = memchr::memchr3_iter(b'{', b'[', b'.', text.as_bytes());
+    let Some(offset) = openings.nth(allowed) else {
+        return Ok(());
+    };
+    let message = "it has more `{`, `[` and `.` than the limit for a lock of its size";
+    Err(LockError::new(
+        lines::line_at(text.as_bytes(), offset),
+        message,
+    ))
+}
+
 /// Turns tables into packages, and offsets into the lines of errors.
 struct Reader<'a> {
     text: &'a str,
     limits: &'a Limits,
+    format: LockFormat,
 }
 
 impl Reader<'_> {
-    /// The toml crate takes over a kilobyte for each table, and `a.` is enough to open one. So all
-    /// that might open one is counted first, even in strings.
-    fn check_table_count(&self) -> Result<(), LockError> {
-        let allowed = TABLES_ALWAYS_ALLOWED.max(self.text.len() / BYTES_FOR_EACH_TABLE);
-        let mut openings = memchr::memchr3_iter(b'{', b'[', b'.', self.text.as_bytes());
-        let Some(offset) = openings.nth(allowed) else {
-            return Ok(());
-        };
-        let message = "it has more `{`, `[` and `.` than the limit for a lock of its size";
-        Err(LockError::new(self.line_at(offset), message))
-    }
-
     fn check_format(&self, document: &Document) -> Result<(), LockError> {
         self.check_major(document.lock_version.as_ref(), 1..=1)?;
         if let Some(metadata) = &document.metadata {
@@ -140,68 +190,124 @@ impl Reader<'_> {
         }
     }
 
-    /// Takes the package's files out of `files_apart`.
     fn package(
         &self,
-        table: PackageTable,
-        files_apart: &mut FilesApart,
+        table: &PackageTable,
+        name: PackageName,
+        version: Option<Version>,
+        files_apart: &[FileTable],
     ) -> Result<LockedPackage, LockError> {
-        let name: PackageName = self.value(&table.name, str::parse)?;
-        let source = table.source().unwrap_or(PackageSource::DefaultIndex);
-        let is_wanted = !table.is_virtual();
-        let mut file_tables = table.wheels;
-        file_tables.extend(table.archive);
-        let version = match &table.version {
-            Some(text) => Some(self.value(text, |text| Version::parse_with(text, self.limits))?),
-            // `pip lock` gives no version for a file that it has by path.
-            None => {
-                let mut files = file_tables.iter().chain(&table.sdist);
-                files.find_map(|file| version_at(file.location(), &name))
-            }
-        };
-        if let Some(version) = &version {
-            let apart = files_apart.remove(&(name.clone(), version.clone()));
-            file_tables.extend(apart.unwrap_or_default());
-        }
+        let entry = Entry::read(self.format, table, files_apart)
+            .map_err(|reason| self.refusal(table, &reason))?;
+        // `pip lock` gives no version for a file that it has by path.
+        let version = version.or_else(|| {
+            entry
+                .files
+                .iter()
+                .find_map(|file| version_at(file.name, &name))
+        });
 
-        let pin = version.map_or(Pin::Source, Pin::exact);
-        let mut package = LockedPackage::new(name, pin, Vec::new());
-        let sdist = |table: &FileTable, hashes| LockedSdist {
-            hashes,
-            location: table.place().map(Box::from),
-        };
-        package.sdist = table
-            .sdist
-            .map(|it| sdist(&it, self.hashes(&it).unwrap_or_default()));
-        for file_table in file_tables {
-            let hashes = self.hashes(&file_table)?;
-            let Some(wheel) = wheel_at(file_table.location()) else {
-                package.sdist = Some(sdist(&file_table, hashes));
-                continue;
-            };
-            package.files.push(LockedFile {
-                name: Some(wheel.file_name),
-                canonical_name: Some(wheel.canonical_name),
-                hashes,
-                size: file_table.size,
-                location: file_table.place().map(|place| located(place, &source)),
-                upload_time: file_table.upload_time(),
-            });
+        let mut package =
+            LockedPackage::new(name, version.map_or(Pin::Source, Pin::exact), Vec::new());
+        package.source = entry.source;
+        package.subdirectory = entry.subdirectory.map(Box::from);
+        package.index_name = entry.index_name.map(Box::from);
+        package.is_wanted = !entry.is_virtual;
+        for file in entry.files {
+            let digests = self.digests(file.table)?;
+            self.add_file(&mut package, file, digests)
+                .map_err(|reason| self.refusal(table, &reason))?;
         }
-        package.source = source;
-        package.is_wanted = is_wanted;
         Ok(package)
     }
 
-    fn hashes(&self, table: &FileTable) -> Result<Box<[Hash]>, LockError> {
-        let mut hashes = Vec::new();
-        if let Some(text) = &table.hash {
-            hashes.extend(self.value(text, prefixed_digest)?);
+    fn add_file(
+        &self,
+        package: &mut LockedPackage,
+        file: EntryFile<'_>,
+        digests: Digests,
+    ) -> Result<(), String> {
+        let file_name = file_name_at(file.name).unwrap_or_default();
+        let wheel = wheel_at(file.name).filter(|_| file.kind != FileKind::Sdist);
+        if file.kind == FileKind::Wheel
+            && !wheel
+                .as_ref()
+                .is_some_and(|wheel| wheel.is_of(package.name(), package.version()))
+        {
+            return Err(format!(
+                "{} is not a wheel of that release",
+                quote(&file_name)
+            ));
         }
-        for (algorithm, hex) in &table.hashes {
-            hashes.extend(self.value(hex, |hex| digest(algorithm, hex))?);
+        let location = file.location.map(Box::from);
+        let Some(wheel) = wheel else {
+            package.add_weak_digests(&file_name, digests.weak);
+            let sdist = LockedSdist {
+                name: file_name.as_ref().into(),
+                hashes: digests.strong.into(),
+                location,
+            };
+            if package.sdist.is_none() || is_sdist(&file_name) {
+                package.further_files.extend(package.sdist.replace(sdist));
+            } else {
+                package.further_files.push(sdist);
+            }
+            return Ok(());
+        };
+
+        package.add_weak_digests(&wheel.canonical_name, digests.weak);
+        if self.format == LockFormat::Uv
+            && let Some(zstd) = file.table.and_then(|table| table.zstd.as_ref())
+        {
+            let digest = zstd
+                .get("hash")
+                .and_then(toml::Value::as_str)
+                .unwrap_or_default();
+            package
+                .zstd_copies
+                .push(FileDigest::new(&wheel.file_name, digest));
         }
-        Ok(hashes.into())
+        package.files.push(LockedFile {
+            name: Some(wheel.file_name),
+            canonical_name: Some(wheel.canonical_name),
+            hashes: digests.strong.into(),
+            // Only pylock.toml has installers check a size.
+            size: file
+                .table
+                .and_then(|it| it.size)
+                .filter(|_| self.format == LockFormat::Pylock),
+            location,
+            upload_time: file.table.and_then(FileTable::upload_time),
+        });
+        Ok(())
+    }
+
+    /// pylock.toml has a table of digests, and the other formats have one.
+    fn digests(&self, table: Option<&FileTable>) -> Result<Digests, LockError> {
+        let mut digests = Digests::default();
+        let Some(table) = table else {
+            return Ok(digests);
+        };
+        if self.format == LockFormat::Pylock {
+            for (algorithm, hex) in &table.hashes {
+                self.value(hex, |hex| digests.add(algorithm, hex))?;
+            }
+        } else if let Some(text) = &table.hash {
+            self.value(text, |text| digests.add_prefixed(text))?;
+        }
+        Ok(digests)
+    }
+
+    fn refusal(&self, table: &PackageTable, reason: &str) -> LockError {
+        let message = format!(
+            "the entry for {} is refused: {reason}",
+            quote(table.name.get_ref())
+        );
+        LockError::new(self.line_of(&table.name), message)
+    }
+
+    fn version(&self, text: &Spanned<String>) -> Result<Version, LockError> {
+        self.value(text, |text| Version::parse_with(text, self.limits))
     }
 
     /// Parses a string of the file.
@@ -214,20 +320,6 @@ impl Reader<'_> {
     }
 
     fn line_of<T>(&self, value: &Spanned<T>) -> usize {
-        self.line_at(value.span().start)
-    }
-
-    fn line_at(&self, offset: usize) -> usize {
-        lines::line_at(self.text.as_bytes(), offset)
-    }
-}
-
-/// In uv.lock, the path of a wheel starts from the folder that stands for an index.
-fn located(place: &str, source: &PackageSource) -> Box<str> {
-    match source {
-        PackageSource::Path(folder) if folder != place && !place.contains("://") => {
-            format!("{folder}/{place}").into()
-        }
-        _ => place.into(),
+        lines::line_at(self.text.as_bytes(), value.span().start)
     }
 }

@@ -1,14 +1,15 @@
-//! The tables of the TOML locks, and what they say beside versions and digests.
+//! The tables of the TOML locks, with the keys of all four formats.
 //!
-//! No verdict rests on sources, dependencies or times, so there a shape that is not known counts as
-//! absent.
+//! No verdict rests on dependencies or times, so there a shape that is not known counts as absent.
 
-use super::content::LockFormat;
-use super::source::PackageSource;
+use super::error::only_one;
+use super::package::LockFormat;
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::specifier::Specifiers;
+use crate::format::requirements::version::Version;
 use crate::limits::Limits;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use toml::{Spanned, Value};
 
@@ -21,19 +22,38 @@ pub(super) struct Document {
     pub version: Option<Spanned<i64>>,
     /// In poetry.lock and pdm.lock.
     pub metadata: Option<MetadataTable>,
-    #[serde(default, alias = "package")]
+    #[serde(default, alias = "package", alias = "distribution")]
     pub packages: Vec<PackageTable>,
     requires_python: Option<Value>,
 }
 
 impl Document {
-    pub fn format(&self) -> LockFormat {
-        match &self.metadata {
-            _ if self.lock_version.is_some() => LockFormat::Pylock,
-            Some(metadata) if metadata.pdm_version.is_some() => LockFormat::Pdm,
-            Some(_) => LockFormat::Poetry,
+    /// Each tool ignores the keys of the others, so a lock that has those of two is refused.
+    pub fn format(&self) -> Result<LockFormat, String> {
+        let metadata = self.metadata.as_ref();
+        let has_poetry_version = metadata.is_some_and(|it| it.poetry_version.is_some());
+        let has_pdm_version = metadata.is_some_and(|it| it.pdm_version.is_some());
+        let marks = [
+            (
+                "lock-version",
+                self.lock_version.is_some(),
+                LockFormat::Pylock,
+            ),
+            ("version", self.version.is_some(), LockFormat::Uv),
+            (
+                "metadata.lock-version",
+                has_poetry_version,
+                LockFormat::Poetry,
+            ),
+            ("metadata.lock_version", has_pdm_version, LockFormat::Pdm),
+        ];
+        let marked =
+            only_one(marks.map(|(key, is_there, format)| (key, is_there.then_some(format))))?;
+        Ok(match marked {
+            Some((_, format)) => format,
+            None if metadata.is_some() => LockFormat::Poetry,
             None => LockFormat::Uv,
-        }
+        })
     }
 
     /// pylock.toml may leave its graph out.
@@ -60,7 +80,9 @@ pub(super) struct MetadataTable {
     pub pdm_version: Option<Spanned<String>>,
     /// Where Poetry kept the files before 1.3, by name, and PDM before 2.8, by name and version.
     #[serde(default)]
-    pub files: BTreeMap<String, Vec<FileTable>>,
+    files: BTreeMap<String, Vec<FileTable>>,
+    /// The oldest Poetry's digests, without file names. Poetry prefers them to `files`.
+    hashes: Option<IgnoredAny>,
     #[serde(rename = "python-versions")]
     poetry_pythons: Option<Value>,
     #[serde(rename = "targets")]
@@ -68,6 +90,18 @@ pub(super) struct MetadataTable {
 }
 
 impl MetadataTable {
+    /// The lists of `metadata.files`, if the tool reads them in a lock of this version.
+    pub fn into_files(self) -> BTreeMap<String, Vec<FileTable>> {
+        let is_recent_pdm = self.pdm_version.is_some_and(|version| {
+            let version = version.get_ref().parse::<Version>();
+            version.is_ok_and(|it| it.release() >= vec![4, 3])
+        });
+        if is_recent_pdm || self.hashes.is_some() {
+            return BTreeMap::new();
+        }
+        self.files
+    }
+
     fn pythons(&self) -> Option<&Value> {
         match self.pdm_targets.as_ref().and_then(Value::as_array) {
             Some(targets) if targets.len() == 1 => targets[0].get("requires_python"),
@@ -81,53 +115,65 @@ impl MetadataTable {
 pub(super) struct PackageTable {
     pub name: Spanned<String>,
     pub version: Option<Spanned<String>>,
-    #[serde(default, alias = "files")]
-    pub wheels: Vec<FileTable>,
-    pub archive: Option<FileTable>,
-    pub sdist: Option<FileTable>,
     dependencies: Option<Value>,
-    // In uv.lock and poetry.lock.
-    source: Option<Value>,
     optional_dependencies: Option<Value>,
+    // In uv.lock and pylock.toml.
+    pub wheels: Option<Vec<FileTable>>,
+    pub sdist: Option<FileTable>,
+    // In poetry.lock and pdm.lock.
+    pub files: Option<Vec<FileTable>>,
+    // In uv.lock and poetry.lock.
+    pub source: Option<Value>,
     // In pylock.toml.
-    index: Option<Value>,
-    vcs: Option<Value>,
-    directory: Option<Value>,
+    pub archive: Option<FileTable>,
+    pub index: Option<Value>,
+    pub vcs: Option<Value>,
+    pub directory: Option<Value>,
     // In pdm.lock.
     git: Option<Value>,
-    revision: Option<Value>,
+    hg: Option<Value>,
+    svn: Option<Value>,
+    bzr: Option<Value>,
     url: Option<Value>,
     path: Option<Value>,
+    pub revision: Option<Value>,
+    #[serde(rename = "ref")]
+    pub reference: Option<Value>,
+    pub subdirectory: Option<Value>,
 }
 
 impl PackageTable {
-    /// In uv.lock, a project that only has dependencies is not installed itself.
-    pub fn is_virtual(&self) -> bool {
-        let source = self.source.as_ref();
-        source.is_some_and(|source| source.get("virtual").is_some())
+    /// A key that says where the package comes from in another format, and nothing in this one.
+    pub fn foreign_key(&self, format: LockFormat) -> Option<&'static str> {
+        use LockFormat::{Pdm, Poetry, Pylock, Uv};
+        let keys: [(&str, bool, &[LockFormat]); 8] = [
+            ("wheels", self.wheels.is_some(), &[Uv, Pylock]),
+            ("sdist", self.sdist.is_some(), &[Uv, Pylock]),
+            ("files", self.files.is_some(), &[Poetry, Pdm]),
+            ("source", self.source.is_some(), &[Uv, Poetry]),
+            ("archive", self.archive.is_some(), &[Pylock]),
+            ("index", self.index.is_some(), &[Pylock]),
+            ("vcs", self.vcs.is_some(), &[Pylock]),
+            ("directory", self.directory.is_some(), &[Pylock]),
+        ];
+        let of_pdm = self
+            .pdm_sources()
+            .map(|(key, value)| (key, value.is_some(), &[Pdm][..]));
+        let mut keys = keys.into_iter().chain(of_pdm);
+        let (key, ..) =
+            keys.find(|(_, is_there, formats)| *is_there && !formats.contains(&format))?;
+        Some(key)
     }
 
-    pub fn source(&self) -> Option<PackageSource> {
-        if let Some(table) = &self.source {
-            return source_in(table);
-        }
-        if let Some(vcs) = &self.vcs {
-            let url = text(vcs, "url").or(text(vcs, "path"))?;
-            return Some(PackageSource::repository(url, text(vcs, "commit-id")));
-        }
-        if let Some(url) = string(&self.git) {
-            return Some(PackageSource::repository(url, string(&self.revision)));
-        }
-        let archive = self.archive.as_ref().and_then(FileTable::place);
-        let directory = self.directory.as_ref().and_then(|it| text(it, "path"));
-        match [archive, directory, string(&self.url), string(&self.path)]
-            .iter()
-            .flatten()
-            .next()
-        {
-            Some(location) => Some(PackageSource::at(location)),
-            None => string(&self.index).map(PackageSource::index),
-        }
+    pub fn pdm_sources(&self) -> [(&'static str, Option<&Value>); 6] {
+        [
+            ("git", self.git.as_ref()),
+            ("hg", self.hg.as_ref()),
+            ("svn", self.svn.as_ref()),
+            ("bzr", self.bzr.as_ref()),
+            ("url", self.url.as_ref()),
+            ("path", self.path.as_ref()),
+        ]
     }
 
     pub fn dependency_names(&self) -> Vec<PackageName> {
@@ -145,29 +191,26 @@ impl PackageTable {
 
 #[derive(Deserialize)]
 pub(super) struct FileTable {
-    #[serde(alias = "file", alias = "filename")]
-    name: Option<String>,
-    url: Option<String>,
-    path: Option<String>,
-    pub hash: Option<Spanned<String>>,
-    #[serde(default)]
-    pub hashes: BTreeMap<String, Spanned<String>>,
+    pub url: Option<String>,
+    pub path: Option<String>,
     pub size: Option<u64>,
     #[serde(rename = "upload-time", alias = "upload_time")]
     upload_time: Option<Value>,
+    // In all but pylock.toml.
+    pub hash: Option<Spanned<String>>,
+    // In pylock.toml.
+    pub name: Option<String>,
+    #[serde(default)]
+    pub hashes: BTreeMap<String, Spanned<String>>,
+    pub subdirectory: Option<String>,
+    // In uv.lock.
+    pub filename: Option<String>,
+    pub zstd: Option<Box<Value>>,
+    // In poetry.lock and pdm.lock.
+    pub file: Option<String>,
 }
 
 impl FileTable {
-    /// A text that ends in its name.
-    pub fn location(&self) -> &str {
-        self.name.as_deref().or(self.place()).unwrap_or_default()
-    }
-
-    /// Where to get it.
-    pub fn place(&self) -> Option<&str> {
-        self.path.as_deref().or(self.url.as_deref())
-    }
-
     /// uv.lock has a string, and pylock.toml a date.
     pub fn upload_time(&self) -> Option<Box<str>> {
         match self.upload_time.as_ref()? {
@@ -178,42 +221,13 @@ impl FileTable {
     }
 }
 
-fn string(value: &Option<Value>) -> Option<&str> {
-    value.as_ref()?.as_str()
-}
-
-fn text<'a>(table: &'a Value, key: &str) -> Option<&'a str> {
-    table.get(key)?.as_str()
-}
-
-/// From the `source` table of uv.lock or poetry.lock.
-fn source_in(table: &Value) -> Option<PackageSource> {
-    if let Some(kind) = text(table, "type") {
-        let url = text(table, "url")?;
-        return Some(match kind {
-            "legacy" => PackageSource::index(url),
-            "git" => PackageSource::repository(url, text(table, "resolved_reference")),
-            _ => PackageSource::at(url),
-        });
-    }
-    if let Some(registry) = text(table, "registry") {
-        return Some(PackageSource::index(registry));
-    }
-    if let Some(url) = text(table, "git") {
-        return Some(PackageSource::repository(url, None));
-    }
-    let keys = ["url", "path", "directory", "editable", "virtual"];
-    let location = keys.iter().find_map(|key| text(table, key))?;
-    Some(PackageSource::at(location))
-}
-
 /// uv.lock and pylock.toml list tables with a `name`, and pdm.lock requirements. poetry.lock has
 /// the names as keys.
 fn names_in(dependencies: &Value) -> Vec<PackageName> {
     let texts: Vec<&str> = match dependencies {
         Value::Array(items) => items
             .iter()
-            .filter_map(|item| item.as_str().or_else(|| text(item, "name")))
+            .filter_map(|item| item.as_str().or_else(|| item.get("name")?.as_str()))
             .collect(),
         Value::Table(table) => table.keys().map(String::as_str).collect(),
         _ => Vec::new(),

@@ -3,7 +3,7 @@
 use super::{INDEX, Store, entry, facts, lock, plain, sha256, uv_lock};
 use crate::support::project;
 use std::time::{Duration, SystemTime};
-use truewheel::Reviewer;
+use truewheel::{Review, Reviewer};
 
 fn review_edit(edit: impl Fn(String) -> String) -> Vec<String> {
     let (old, new) = (plain("demo", "1"), plain("demo", "2"));
@@ -165,6 +165,214 @@ fn taking_a_digest_away_is_a_change() {
         format!("demo==1 --hash=sha512:{}", "0".repeat(128)),
     ] {
         assert!(facts(&reviewer.review(&hashed, &lock(&new)).unwrap())[0].contains("rebuilt"));
+    }
+}
+
+/// The review of two locks that have the wheel of `demo` 1 or 2, which `WHEEL` and `HASH` stand for.
+fn review_texts(old: &str, new: &str) -> Review {
+    let wheel = plain("demo", "1");
+    let fill = |text: &str| {
+        lock(
+            &text
+                .replace("WHEEL", &wheel.file_name)
+                .replace("HASH", &sha256(&wheel)),
+        )
+    };
+    let reviewer = Reviewer::new().provider(Store::of([&wheel, &plain("demo", "2")]));
+    reviewer.review(&fill(old), &fill(new)).unwrap()
+}
+
+/// Each case is a lock with `@@` in it, the old and the new text for that, and a word of the facts.
+fn assert_edits(cases: &[(&str, &str, &str, &str)]) {
+    for (text, old, new, expected) in cases {
+        let (old, new) = (text.replace("@@", old), text.replace("@@", new));
+        assert_eq!(facts(&review_texts(&new, &new)), [""; 0], "{new}");
+        let found = facts(&review_texts(&old, &new)).join(" ");
+        assert!(found.contains(expected), "{old}\n{new}\n{found}");
+    }
+}
+
+#[test]
+fn any_change_to_the_files_of_one_version_is_seen() {
+    let uv =
+        "version=1\n[[package]]\nname='demo'\nversion='1'\nwheels=[{url='https://a.test/WHEEL'@@}]";
+    let pylock = "lock-version='1.0'\n[[packages]]\nname='demo'\nwheels=[{path='WHEEL',hashes={sha256='HASH'@@}}]";
+    let poetry = "metadata.lock-version='2.1'\n[[package]]\nname='demo'\nversion='1'\nfiles=[@@]";
+    let sdists = |digit: &str| {
+        let first = format!("{{file='demo-1.zip',hash='sha256:{}'}}", digit.repeat(64));
+        first + ",{file='demo-1.tar.gz',hash='sha256:HASH'}"
+    };
+    let twice = format!(
+        "{}\n[[package]]\nname='demo'\nversion='1'\n@@",
+        uv.replace("@@", "")
+    );
+    assert_edits(&[
+        (
+            uv,
+            ",hash='md5:00'",
+            ",hash='md5:11'",
+            "same-version-changed",
+        ),
+        (uv, ",hash='md5:00'", "", "same-version-changed"),
+        (uv, "", ",zstd={size=1}", "source-changed"),
+        (
+            uv,
+            ",zstd={hash='sha256:00'}",
+            ",zstd={hash='sha256:11'}",
+            "source-changed",
+        ),
+        (
+            &twice,
+            "wheels=[{url='https://a.test/WHEEL'}]",
+            "wheels=[{url='https://a.test/b/WHEEL'}]",
+            "rebuilt",
+        ),
+        (pylock, "", ",md5='00'", "same-version-changed"),
+        (
+            pylock,
+            "",
+            &format!(",sha512='{}'", "0".repeat(128)),
+            "same-version-changed",
+        ),
+        (poetry, "{file='WHEEL',hash='sha256:HASH'}", "", "rebuilt"),
+        (poetry, &sdists("0"), &sdists("1"), "same-version-changed"),
+        (
+            poetry,
+            "{file='demo-1-py3-none-win32.whl',hash='sha256:HASH'}",
+            "{file='WHEEL',hash='sha256:HASH'}",
+            "rebuilt",
+        ),
+        (
+            "demo==1 --hash=sha256:HASH @@",
+            "",
+            "--hash=md5:00",
+            "same-version-changed",
+        ),
+        (
+            "demo==1; os_name=='none' --hash=sha256:HASH\n@@",
+            "",
+            "demo==1",
+            "rebuilt",
+        ),
+        ("demo==1; os_name=='none'\n@@", "", "demo>=1", "rebuilt"),
+    ]);
+}
+
+#[test]
+fn any_change_of_source_is_seen() {
+    let pdm = "metadata.lock_version='4.5'\n[[package]]\nname='demo'\nversion='1'\n@@";
+    let poetry = "metadata.lock-version='2.1'\n[[package]]\nname='demo'\nversion='1'\n\
+                  source={type='legacy',url='https://a.test',reference='@@'}";
+    let pipfile = r#"{"_meta": {"pipfile-spec": 6, "sources": [{"url": "https://a.test"}]},
+                      "default": {"demo": {"version": "==1"@@}}}"#;
+    let verified = pipfile
+        .replace("@@", "")
+        .replace("test\"", "test\", \"verify_ssl\": @@");
+    let (a, b) = (
+        "--extra-index-url https://a.test",
+        "--extra-index-url https://b.test",
+    );
+    let changed = "source-changed";
+    assert_edits(&[
+        (pdm, "", "hg='https://a.test/demo'", changed),
+        (
+            pdm,
+            "git='https://a.test/demo'",
+            "svn='https://a.test/demo'",
+            changed,
+        ),
+        (poetry, "ours", "theirs", changed),
+        (pipfile, "", r#", "bzr": "https://a.test/demo""#, changed),
+        (&verified, "true", "false", changed),
+        (
+            "demo @ https://a.test/demo-1.zip#subdirectory=@@ --hash=sha256:HASH",
+            "a",
+            "b",
+            changed,
+        ),
+        (
+            "demo @ git+https://a.test/us/demo@@",
+            "@v1",
+            "@v1/../../them/demo@v1",
+            changed,
+        ),
+        (
+            "-i https://@@a.test/simple\ndemo==1",
+            "",
+            "b.test#@",
+            changed,
+        ),
+        ("-i https://a.test/@@\ndemo==1", "us", "US", changed),
+        ("@@\ndemo==1", "", "-f .", changed),
+        ("@@\ndemo==1", "", "demo-2.tar.gz", changed),
+        ("@@\n-f wheels\ndemo==1", "--no-index", "", changed),
+        ("@@\ndemo==1", a, "", changed),
+        (
+            "@@\ndemo==1",
+            &format!("{a}\n{b}"),
+            &format!("{b}\n{a}"),
+            changed,
+        ),
+        (
+            &format!("{a}\n-i https://c.test\n@@\ndemo==1"),
+            "",
+            a,
+            changed,
+        ),
+        (
+            &format!("{a}\n-i https://c.test\ndemo==@@"),
+            "1",
+            "2",
+            changed,
+        ),
+    ]);
+}
+
+#[test]
+fn a_wheel_that_the_lock_forbids_is_missing() {
+    let pipfile = r#"{"_meta": {"pipfile-spec": 6}, "default": {"demo": {"version": "==1"@@}}}"#;
+    let missing = "wheel-missing";
+    assert_edits(&[
+        ("demo==1 @@", "", "--no-binary demo", missing),
+        (
+            "--no-binary :all:\n@@\ndemo==1",
+            "--only-binary Demo",
+            "",
+            missing,
+        ),
+        (
+            "--no-binary demo\n@@\ndemo==1",
+            "--no-binary :none:",
+            "",
+            missing,
+        ),
+        ("--no-binary a,demo\ndemo==@@", "1", "2", missing),
+        (pipfile, "", r#", "no_binary": true"#, missing),
+    ]);
+    let exempt = "--no-binary :all:\n--only-binary demo\ndemo==";
+    let review = review_texts(&format!("{exempt}1"), &format!("{exempt}2"));
+    assert_eq!(facts(&review), ["demo 1 2 upgraded compared"]);
+}
+
+#[test]
+fn an_alert_names_a_url_by_its_host_alone() {
+    for (old, new) in [
+        (
+            "-i https://a.test/s3cret1\ndemo==1",
+            "-i https://a.test/s3cret2\ndemo==1",
+        ),
+        ("demo==1", "-i https://me:s3cret#@a.test/s3cret\ndemo==1"),
+        ("", "--extra-index-url https://a.test/s3cret"),
+        ("", "-f https://a.test?s3cret"),
+        ("", "https://a.test/s3cret/archive"),
+        ("", "demo @ git+https://a.test/s3cret/demo"),
+        ("demo==1", "demo @ https://a.test/s3cret/WHEEL"),
+    ] {
+        let shown = serde_json::to_string(review_texts(old, new).packages()).unwrap();
+        assert!(
+            shown.contains("https://a.test") && !shown.contains("s3cret"),
+            "{shown}"
+        );
     }
 }
 

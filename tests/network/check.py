@@ -1,9 +1,11 @@
-"""Fetches published wheels from real indexes, through pip, over TLS and through a proxy. All are on loopback."""
+"""Fetches published wheels from real indexes, through pip and its settings, over TLS and through a proxy. All are on loopback."""
 
 import json
 import os
 import re
 import shlex
+import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -11,6 +13,7 @@ from pathlib import Path
 
 import servers
 import trustme
+from pip._internal.models.index import PyPI
 from servers import HOST, tool
 
 BINARY = Path(sys.argv[1]).resolve()
@@ -31,10 +34,12 @@ def download():
     subprocess.run([tool("pip"), "download", *options, *windows], check=True)
 
 
-def expect(status, words, *arguments, **variables):
+def expect(status, words, *arguments, cwd=None, **variables):
     with tempfile.TemporaryDirectory() as home:
         environment = PLAIN | {"HOME": home} | variables
-        done = subprocess.run([BINARY, *arguments], env=environment, capture_output=True, text=True, timeout=120)
+        done = subprocess.run(
+            [BINARY, *arguments], cwd=cwd, env=environment, capture_output=True, text=True, timeout=120
+        )
     output = done.stdout + done.stderr
     assert done.returncode == status and words in output and "s3cret" not in output, (arguments, output)
     return done.stdout
@@ -77,30 +82,104 @@ def from_an_index(index, folder):
     expect(1, "origin-mismatch", *audit, "--lock", new / "uv.lock")
 
 
-def through_pip(index, folder):
-    """Only pip's own settings name the index."""
-    (folder / "pip.conf").write_text(f"[global]\nindex-url = {index}\nno-cache-dir = true\n")
-    runs = folder / "runs.txt"
-    (folder / "bin").mkdir()
-    script = f'#!/bin/sh\necho run >> {shlex.quote(str(runs))}\nexec {shlex.quote(str(tool("pip")))} "$@"\n'
-    (folder / "bin/pip").write_text(script)
-    (folder / "bin/pip").chmod(0o755)
-    settings = {"PATH": folder / "bin", "PIP_CONFIG_FILE": folder / "pip.conf"}
+def on_path(folder, name):
+    """A PATH with only this tool, which notes each of its runs in runs.txt."""
+    (path := folder / f"path-of-{name}").mkdir()
+    runs = shlex.quote(str(folder / "runs.txt"))
+    (path / name).write_text(f'#!/bin/sh\necho "$1 $$" >> {runs}\nexec {shlex.quote(str(tool(name)))} "$@"\n')
+    (path / name).chmod(0o755)
+    return path
 
-    def count_runs():
-        count = runs.read_text().count("run")
-        runs.unlink()
-        return count
 
-    expect(0, "6 wheels through pip", "verify", *UNCHANGED, "werkzeug@latest", **settings)
-    assert count_runs() == 1
+def take_runs(folder):
+    """The first argument of each run since the last call."""
+    runs = [line.split()[0] for line in (folder / "runs.txt").read_text().splitlines()]
+    (folder / "runs.txt").unlink()
+    return runs
+
+
+def by_the_settings_of_pip(index, folder):
+    """Only pip's own settings name the index. It is asked directly, unless one of them takes pip itself."""
+    settings = {"PATH": on_path(folder, "pip"), "PIP_CONFIG_FILE": folder / "pip.conf"}
+    locks = [folder / "old/requirements.txt", folder / "new/requirements.txt"]
+    (folder / "pip.conf").write_text(f"[install]\nindex-url = {index}\n")
+    expect(0, "6 wheels from the index at", "verify", *UNCHANGED, "werkzeug@latest", **settings)
+    assert sorted(take_runs(folder)) == ["config", "download"]
+    assert "not known" not in expect(0, BREAK, "review", *locks, "--fail-on", "yanked", **settings)
+    take_runs(folder)
+
+    (folder / "constraints.txt").write_text("flask==3\n")
+    for_installing = f"require-hashes = true\nconstraint = {folder}/constraints.txt\nquiet = 3\n"
+    for_pip = "keyring-provider = import\nno-cache-dir = true\n"
+    (folder / "pip.conf").write_text(f"[global]\n{for_pip}{for_installing}[install]\nindex-url = {index}\n")
+    expect(0, "6 wheels through pip", "verify", *UNCHANGED, NEW, **settings)
+    assert take_runs(folder).count("download") == 2, "one for the help, and one for all the wheels"
     reports = expect(2, "pip finds no wheel", "verify", "absent==1", *UNCHANGED, "--format=json", **settings)
     assert [json.loads(line)["outcome"] for line in reports.splitlines()] == ["incomplete"] + ["passed"] * 5
-    assert count_runs() == 2
-    expect(0, BREAK, "review", folder / "old/requirements.txt", folder / "new/requirements.txt", **settings)
-    assert count_runs() == 3
+    expect(0, f"{WHEEL} through pip", "verify", "werkzeug@latest", **settings)
+    expect(0, BREAK, "review", *locks, "--fail-on", "yanked", **settings)
     windows = ["--platform=win_amd64", "--python-version=3.12"]
     expect(0, "cp312-win_amd64", "verify", "markupsafe==2.1.5", *windows, **settings)
+
+
+def from_the_links_of_pip(folder):
+    """pip alone would go back to a release that it can use, or only say that it finds none."""
+    (links := folder / "some links").mkdir()
+    for wheel in (WHEELS / WHEEL, *WHEELS.glob("[Mm]arkup[Ss]afe-*win_amd64.whl")):
+        shutil.copy(wheel, links)
+    (links / "werkzeug-4.tar.gz").touch()
+    for name, text in {"old": f"{NEW}\n", "new": "werkzeug==4\nmarkupsafe==2.1.5 ; os_name == 'nt'\n"}.items():
+        (links / name).write_text(text)
+    settings = {"PATH": on_path(folder, "pip"), "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": ".", "cwd": links}
+    expect(2, "only an sdist", "verify", "werkzeug@latest", **settings)
+    reports = map(json.loads, expect(0, "", "review", "old", "new", "--format=json", **settings).splitlines())
+    found = {report["name"]: (report["outcome"], [alert["alert"] for alert in report["alerts"]]) for report in reports}
+    assert found["werkzeug"] == ("skipped", ["wheel-missing"]) and found["markupsafe"][0] == "compared", found
+
+
+def a_signal_ends_pip(folder):
+    (temporary := folder / "temporary").mkdir()
+    with socket.create_server((HOST, 0)) as silent:
+        links = f"http://{HOST}:{silent.getsockname()[1]}/"
+        settings = {"PATH": on_path(folder, "pip"), "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": links, "TMPDIR": temporary}
+        command = [BINARY, "verify", NEW, "--cache-dir", folder / "cache"]
+        with subprocess.Popen(command, env=PLAIN | settings, stderr=subprocess.DEVNULL) as run:
+            silent.settimeout(120)
+            with silent.accept()[0]:
+                run.terminate()
+                assert run.wait() == 2
+    pip = (folder / "runs.txt").read_text().split()[-1]
+    assert not Path("/proc", pip).exists() and not list(temporary.iterdir())
+
+
+def the_default_index_is_that_of_the_installer(folder):
+    """The proxy refuses every request, so none leaves this machine."""
+    for name in ("pip", "uv"):
+        with servers.serving(servers.Proxy) as proxy:
+            settings = {"PATH": on_path(folder, name), "ALL_PROXY": f"http://{HOST}:{proxy.server_port}"}
+            expect(2, "proxy", "verify", NEW, UV_NO_CONFIG="1", **settings)
+            assert set(proxy.log) == {f"{PyPI.netloc}:443"}, (name, proxy.log)
+
+
+def with_a_self_signed_certificate(folder):
+    for days, host, is_root, words in (
+        (1, HOST, True, "passed"),
+        (-1, HOST, True, "expired"),
+        (1, "127.0.0.9", True, "not valid for"),
+        (1, HOST, False, "no TLS connection that can be trusted"),
+    ):
+        certificate = servers.SelfSigned(folder / "own.pem", host, days)
+        roots = certificate.path if is_root else servers.SelfSigned(folder / "other.pem", HOST, 1).path
+        with servers.files(WHEELS, certificate) as server:
+            url = f"https://{HOST}:{server.server_port}/{WHEEL}"
+            expect(0 if words == "passed" else 2, words, "verify", url, SSL_CERT_FILE=roots)
+
+    # pip's configuration is read once a server is not trusted without it.
+    certificate = servers.SelfSigned(folder / "own.pem", HOST, 1)
+    (folder / "pip.conf").write_text(f"[global]\ncert = {certificate.path}\n")
+    with servers.files(WHEELS, certificate) as server:
+        url = f"https://{HOST}:{server.server_port}/{WHEEL}"
+        expect(0, "passed", "verify", url, PATH=on_path(folder, "pip"), PIP_CONFIG_FILE=folder / "pip.conf")
 
 
 def over_tls_and_through_a_proxy(folder):
@@ -136,10 +215,17 @@ def main():
     for server in (servers.pypiserver, servers.devpi):
         with tempfile.TemporaryDirectory() as folder, server(WHEELS, Path(folder)) as index:
             from_an_index(index, Path(folder))
-            through_pip(index, Path(folder))
-    with tempfile.TemporaryDirectory() as folder:
-        over_tls_and_through_a_proxy(Path(folder))
-    print("fetching works with pypiserver, devpi, pip, TLS and a proxy")
+            by_the_settings_of_pip(index, Path(folder))
+    for check in (
+        from_the_links_of_pip,
+        a_signal_ends_pip,
+        the_default_index_is_that_of_the_installer,
+        with_a_self_signed_certificate,
+        over_tls_and_through_a_proxy,
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            check(Path(folder))
+    print("fetching works with pypiserver, devpi, pip, uv, TLS and a proxy")
 
 
 if __name__ == "__main__":

@@ -8,11 +8,16 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from datetime import datetime, timedelta, timezone
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 from passlib.apache import HtpasswdFile
 
 HOST = "127.0.0.1"
@@ -87,6 +92,27 @@ def serving(handler, certificate=None):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+class SelfSigned:
+    """A certificate that is its own authority, as `openssl req -x509` makes it. It ends in so many days."""
+
+    def __init__(self, path, address, days):
+        key = ec.generate_private_key(ec.SECP256R1())
+        name = x509.Name.from_rfc4514_string(f"CN={path.stem}")
+        now = datetime.now(timezone.utc)
+        builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(9), now + timedelta(days))
+        builder = builder.add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
+        builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address(address))]), False)
+        pem = serialization.Encoding.PEM
+        self.path, self.key_path = path, path.with_suffix(".key")
+        self.path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
+        self.key_path.write_bytes(
+            key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        )
+
+    def configure_cert(self, context):
+        context.load_cert_chain(self.path, self.key_path)
 
 
 class Files(SimpleHTTPRequestHandler):

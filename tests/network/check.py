@@ -1,4 +1,4 @@
-"""Fetches published wheels from real indexes, through pip and its settings, over TLS and through a proxy. All are on loopback."""
+"""Fetches published wheels from real indexes, with pip and uv, over TLS and through a proxy. All are on loopback."""
 
 import json
 import os
@@ -73,7 +73,7 @@ def from_an_index(index, folder):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     install = ["--python", venv / "bin/python", "install", "-q", "--no-deps", "-i", index, *UNCHANGED, NEW]
     subprocess.run([tool("pip"), *install], env=PLAIN, check=True)
-    audit = ["audit", venv, "--fetch", "--strict", "--index-url", index]
+    audit = ["audit", venv, "--fetch", "--strict", "--no-bytecode", "--index-url", index]
     expect(0, "6 distributions", *audit)
     site = next(venv.glob("lib/python*/site-packages"))
     (site / "flask/app.py").write_text("edited")

@@ -22,6 +22,13 @@ pub struct Fetched {
     upload_time: Option<String>,
     status_error: Option<Error>,
     /// `None` unless a listing of the release was seen.
+    #[cfg_attr(
+        not(any(feature = "code", feature = "index")),
+        expect(
+            dead_code,
+            reason = "only a fetcher sets it, and only a review reads it"
+        )
+    )]
     pub(crate) release: Option<ReleaseFiles>,
 }
 

@@ -25,6 +25,8 @@ impl Listing {
     pub fn new(places: String, mut found: Vec<Found>, request: &WheelRequest) -> Result<Self> {
         // pip takes the last of equally good files. The tools whose locks name files take the first.
         if !request.lock_names_files() {
+            // pip comes upon the files in folders before those on any page.
+            found.sort_by_key(|it| !it.is_in_folder);
             found.reverse();
         }
         let (wheels, sdists): (Vec<_>, Vec<_>) = found.into_iter().partition(Found::is_wheel);
@@ -57,7 +59,12 @@ impl Listing {
         if self.is_empty() {
             return Err(self.no_such_release(request));
         }
-        let usable = self.usable(request);
+        let mut usable = self.usable(request);
+        let mut sdists = Vec::from_iter(self.admitted_sdists(request));
+        if self.offers_a_locked_file(&usable, request) {
+            usable.retain(|position| self.links[*position].has_locked_digest(request));
+            sdists.retain(|sdist| sdist.has_locked_digest(request));
+        }
         let wheels = Vec::from_iter(usable.iter().map(|position| &self.wheels[*position]));
         let Some(chosen) = answer::choose(&wheels, request) else {
             return Err(self.why_none(&wheels, request));
@@ -65,11 +72,25 @@ impl Listing {
         // pip takes the highest version first, and only then prefers a wheel.
         let version = wheels[chosen].file_name.version();
         let is_higher = |sdist: &Found| sdist.version > *version && sdist.link.yanked.is_none();
-        if request.locked().is_some() && self.admitted_sdists(request).any(is_higher) {
+        if request.locked().is_some() && sdists.into_iter().any(is_higher) {
             let message = "its highest local version has only an sdist";
             return Err(fault(ErrorKind::OnlySdist, message));
         }
         Ok(usable[chosen])
+    }
+
+    /// Whether a page gives one of the lock's digests for a file that can be installed. pip and uv
+    /// then take no file whose digest is not listed, whatever its version and its tags.
+    fn offers_a_locked_file(&self, usable: &[usize], request: &WheelRequest) -> bool {
+        if request.lock_names_files() || !request.unwanted().is_empty() {
+            return false;
+        }
+        let locked = usable
+            .iter()
+            .filter(|it| self.links[**it].has_locked_digest(request));
+        let names = Vec::from_iter(locked.map(|position| &self.wheels[*position].file_name));
+        request.choose(names).is_some()
+            || self.sdists.iter().any(|it| it.has_locked_digest(request))
     }
 
     /// The positions of the wheels whose Requires-Python an installer accepts. If no file of the

@@ -154,7 +154,7 @@ impl Search<'_> {
                 && links.selection.wants(&link.file_name)
             {
                 link.hashes = vec![hash_file(&place.local_file(&url)?, Algorithm::Sha256)?];
-                links.selection.add(link, links.position);
+                links.selection.add_file_in_folder(link, links.position);
             }
         }
         Ok(Page::default())

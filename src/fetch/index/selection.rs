@@ -23,11 +23,21 @@ pub(super) struct Found {
     pub link: Link,
     pub version: Version,
     pub place: usize,
+    /// It is a file in a folder, and no page gives its digest.
+    pub is_in_folder: bool,
 }
 
 impl Found {
     pub fn is_wheel(&self) -> bool {
         self.link.file_name.ends_with(".whl")
+    }
+
+    /// Whether its page gives one of the lock's digests for it.
+    pub fn has_locked_digest(&self, request: &WheelRequest) -> bool {
+        !self.is_in_folder
+            && request
+                .locked_digests()
+                .any(|it| self.link.hashes.contains(it))
     }
 
     /// As in pip, a Requires-Python that cannot be parsed excludes nothing.
@@ -66,7 +76,16 @@ impl<'a> Selection<'a> {
             .is_some_and(|version| self.request.admits_version(&version))
     }
 
+    /// Adds a link of a page.
     pub fn add(&mut self, link: Link, place: usize) {
+        self.consider(link, place, false);
+    }
+
+    pub fn add_file_in_folder(&mut self, link: Link, place: usize) {
+        self.consider(link, place, true);
+    }
+
+    fn consider(&mut self, link: Link, place: usize, is_in_folder: bool) {
         if self.is_past_a_limit {
             return;
         }
@@ -78,6 +97,7 @@ impl<'a> Selection<'a> {
             link: shortened(link),
             version,
             place,
+            is_in_folder,
         };
         if self.request.version().is_none() && !self.is_of_the_latest(&found) {
             return;

@@ -202,3 +202,23 @@ fn slow_settings_are_read_once_and_only_when_needed() {
     get(&fetcher, "demo==1.0").unwrap();
     assert_eq!(calls.load(Ordering::Relaxed), 1);
 }
+
+#[test]
+fn a_file_that_a_page_vouches_for_beats_one_in_a_folder() {
+    let (listed, local, twin) = (release("1.0"), release("1.0+x"), release("1.0").tampered());
+    let (fetcher, folder) = fetcher(&Server::of([&listed]));
+    local.write(&folder.path().join("higher"));
+    twin.write(&folder.path().join("twin"));
+    let locked = |text: &str| get_locked(&fetcher, folder.path(), text);
+    let hashes = format!(
+        "--hash=sha256:{} --hash=sha256:{}",
+        sha256(&listed),
+        sha256(&local)
+    );
+    assert_eq!(name_of(locked("-f higher\ndemo==1.0")), local.file_name);
+    assert_eq!(
+        name_of(locked(&format!("-f higher\ndemo==1.0 {hashes}"))),
+        FILE
+    );
+    assert_eq!(bytes_of(locked("-f twin\ndemo==1.0")), listed.bytes());
+}

@@ -2,7 +2,9 @@
 
 use super::read;
 use crate::error::Result;
-use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat, SearchPlaces};
+#[cfg(any(feature = "code", feature = "index"))]
+use crate::format::lock::SearchPlaces;
+use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat};
 use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
@@ -150,7 +152,7 @@ impl Lock {
     }
 
     /// Where the installer searches for a package whose entry names no source of its own.
-    #[allow(dead_code)]
+    #[cfg(any(feature = "code", feature = "index"))]
     pub(crate) fn search_places(&self) -> &SearchPlaces {
         &self.options.places
     }

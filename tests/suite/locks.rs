@@ -393,6 +393,13 @@ fn each_format_has_its_own_order_of_keys() {
 }
 
 #[test]
+fn a_wheel_that_is_named_directly_gives_the_version() {
+    let text = format!("{POETRY}source={{type='file', url='demo-2-py3-none-any.whl'}}");
+    let lock = Lock::from_bytes("lock", text.as_bytes()).unwrap();
+    assert_eq!(lock.to_string(), "demo==2\n");
+}
+
+#[test]
 fn a_lock_that_installers_could_read_in_two_ways_is_refused() {
     let pipfile =
         |entry| format!(r#"{{"_meta": {{"pipfile-spec": 6}}, "default": {{"a": {{{entry}}}}}}}"#);

@@ -18,7 +18,9 @@ mod via;
 
 pub(crate) use content::{Directive, Edge, Include, LockContent};
 pub(crate) use error::LockError;
-pub(crate) use install_options::{InstallOptions, OptionOrigin, SearchPlaces};
+#[cfg(any(feature = "code", feature = "index"))]
+pub(crate) use install_options::SearchPlaces;
+pub(crate) use install_options::{InstallOptions, OptionOrigin};
 pub(crate) use package::{LockFormat, Scope};
 pub(crate) use parse::parse;
 #[cfg(any(feature = "code", feature = "index"))]

@@ -199,6 +199,11 @@ impl Reader<'_> {
     ) -> Result<LockedPackage, LockError> {
         let entry = Entry::read(self.format, table, files_apart)
             .map_err(|reason| self.refusal(table, &reason))?;
+        // A wheel that is named directly is installed whatever `version` says.
+        let version = match entry.direct_wheel() {
+            Some(wheel) if !wheel.is_of(&name, version.as_ref()) => Some(wheel.version),
+            _ => version,
+        };
         // `pip lock` gives no version for a file that it has by path.
         let version = version.or_else(|| {
             entry

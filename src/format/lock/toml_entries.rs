@@ -4,7 +4,7 @@
 
 use super::error::only_one;
 use super::package::LockFormat;
-use super::reference::{file_name_at, is_sdist, wheel_at};
+use super::reference::{WheelReference, file_name_at, is_sdist, wheel_at};
 use super::source::{PackageSource, VERSION_CONTROL_SYSTEMS};
 use super::toml_tables::{FileTable, PackageTable};
 use std::path::Path;
@@ -74,6 +74,14 @@ impl<'a> Entry<'a> {
             subdirectory: None,
             index_name: None,
             is_virtual: false,
+        }
+    }
+
+    /// The wheel that the entry's source leads to, if that is one.
+    pub fn direct_wheel(&self) -> Option<WheelReference> {
+        match &self.source {
+            PackageSource::Url(location) | PackageSource::Path(location) => wheel_at(location),
+            _ => None,
         }
     }
 

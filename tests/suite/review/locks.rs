@@ -346,7 +346,7 @@ fn a_wheel_that_the_lock_forbids_is_missing() {
             "",
             missing,
         ),
-        ("--no-binary a,demo\ndemo==@@", "1", "2", missing),
+        ("--no-binary a@@\ndemo==1", "", ",demo", missing),
         (pipfile, "", r#", "no_binary": true"#, missing),
     ]);
     let exempt = "--no-binary :all:\n--only-binary demo\ndemo==";

@@ -1,0 +1,102 @@
+//! The alerts for the lines of a lock that belong to no package, such as `--extra-index-url`.
+
+use super::place::{index_key, is_searched_for};
+use crate::diff::{Alert, AlertKind};
+use crate::format::PackageSource;
+use crate::format::lock::source::host_only;
+use crate::format::lock::{Scope, SearchPlaces};
+use crate::lock::Lock;
+use crate::wording::Wording;
+use std::collections::{BTreeSet, HashSet};
+
+pub(super) fn alerts(old_lock: &Lock, new_lock: &Lock) -> Vec<Alert> {
+    let (old, new) = (&old_lock.options, &new_lock.options);
+    let mut alerts = Vec::new();
+    let mut raise = |kind, wording| alerts.push(Alert::new(kind, None, wording));
+    let mut raise_for = |words, places: BTreeSet<&String>| {
+        for place in places {
+            let wording = Wording::new(words).value(&host_only(place));
+            raise(AlertKind::SourceChanged, wording);
+        }
+    };
+
+    // An index that pip dropped before is news once pip searches it.
+    let mut places = new_among(&old.other_indexes, &new.other_indexes, index_key);
+    places.extend(new_among(
+        old.places.others(),
+        new.places.others(),
+        index_key,
+    ));
+    let has_new_place = !places.is_empty();
+    raise_for("any package may now come from ", places);
+    let hosts = new_among(&old.trusted_hosts, &new.trusted_hosts, str::to_owned);
+    raise_for("no certificate is now checked for ", hosts);
+    if old_lock.has_same_format(new_lock) {
+        let mut sources = new_among(
+            old_lock.unnamed_sources(),
+            new_lock.unnamed_sources(),
+            str::to_owned,
+        );
+        sources.retain(|source| *source != ".");
+        raise_for("the lock now installs whatever is at ", sources);
+        let [earlier, now] = [old_lock, new_lock].map(sources_of_constraints);
+        raise_for(
+            "a constraint now takes a package from ",
+            new_among(earlier, now, str::to_owned),
+        );
+        if !has_new_place && searches_otherwise(old_lock, new_lock) {
+            let words = "the lock now searches other indexes or folders, or in another order, \
+                             so a package without a digest may come from elsewhere";
+            raise(AlertKind::SourceChanged, Wording::new(words));
+        }
+    }
+    for name in new.builds.beyond(&old.builds) {
+        let words = "installing now runs the build script, and takes no wheel, for ";
+        raise(AlertKind::WheelMissing, Wording::new(words).value(name));
+    }
+    alerts
+}
+
+/// Another `--index-url` does not count here, since each package has an alert for that.
+fn searches_otherwise(old_lock: &Lock, new_lock: &Lock) -> bool {
+    let (old, new) = (&old_lock.options, &new_lock.options);
+    let index = |places: &SearchPlaces| places.index.as_deref().map(index_key);
+    let search = |places: &SearchPlaces| {
+        let others = Vec::from_iter(places.others().map(|place| index_key(place)));
+        (places.no_index, index(places), others)
+    };
+    index(&old.places) == index(&new.places)
+        && (search(&old.places) != search(&new.places)
+            || search(&old.places_of_uv) != search(&new.places_of_uv))
+        && new_lock.iter().any(is_searched_for)
+}
+
+fn new_among<'a>(
+    old: impl IntoIterator<Item = &'a String>,
+    new: impl IntoIterator<Item = &'a String>,
+    key: fn(&str) -> String,
+) -> BTreeSet<&'a String> {
+    let known = HashSet::<String>::from_iter(old.into_iter().map(|text| key(text)));
+    let is_new = |text: &&String| !known.contains(&key(text));
+    new.into_iter().filter(is_new).collect()
+}
+
+/// The URLs and paths that constraints give for projects that only other packages ask for.
+fn sources_of_constraints(lock: &Lock) -> Vec<&String> {
+    let mut sources = Vec::new();
+    for entries in lock.packages().chunk_by(|a, b| a.name() == b.name()) {
+        if entries
+            .iter()
+            .any(|it| it.is_wanted || it.scope == Scope::Alternative)
+        {
+            continue;
+        }
+        for entry in entries {
+            use PackageSource::{Path, Repository, Url};
+            if let Url(source) | Repository(source) | Path(source) = entry.source() {
+                sources.push(source);
+            }
+        }
+    }
+    sources
+}

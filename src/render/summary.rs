@@ -100,16 +100,30 @@ fn bytecode(sites: &SiteBasis) -> Vec<String> {
     clauses
 }
 
+fn distributions(installed: &InstalledCounts) -> String {
+    let mut remarks = Vec::new();
+    match installed.without_wheel {
+        0 => {}
+        count if count == installed.distributions => {
+            remarks.push("none has a wheel to be compared with".to_owned());
+        }
+        count => remarks.push(format!("{} without a wheel", grouped(count))),
+    }
+    if installed.incomplete > 0 {
+        let count = grouped(installed.incomplete);
+        remarks.push(format!("{count} could not be checked in full"));
+    }
+    let distributions = counted(installed.distributions, "distribution");
+    if remarks.is_empty() {
+        distributions
+    } else {
+        format!("{distributions} ({})", remarks.join(", "))
+    }
+}
+
 fn targets(summary: &Summary) -> String {
     if let Some(installed) = &summary.installed {
-        let distributions = counted(installed.distributions, "distribution");
-        return match installed.without_wheel {
-            0 => distributions,
-            count if count == installed.distributions => {
-                format!("{distributions} (none has a wheel to be compared with)")
-            }
-            count => format!("{distributions} ({} without a wheel)", grouped(count)),
-        };
+        return distributions(installed);
     }
     let mut total = 0;
     let mut by_outcome = Vec::new();

@@ -55,6 +55,9 @@ pub(crate) struct InstalledCounts {
     pub unverified: u64,
     /// The distributions that have no original wheel.
     pub without_wheel: u64,
+    /// The distributions of which something could not be checked. `reports` has them in JSON.
+    #[serde(skip)]
+    pub incomplete: u64,
     pub startup_hooks: u64,
     /// The number of distributions for each basis.
     #[serde(serialize_with = "serialize_by_id")]
@@ -76,6 +79,9 @@ impl InstalledCounts {
         }
         if let Some(basis) = report.basis {
             self.distributions += 1;
+            if report.outcome() == Outcome::Incomplete {
+                self.incomplete += 1;
+            }
             *self.compared_with.entry(basis).or_default() += 1;
         }
         if let Some(site) = &report.site_basis {

@@ -569,5 +569,5 @@ fn an_audit_with_a_lock_compares_the_files_with_the_locked_wheels() {
     environment.replace_listed(crate::support::CORE, "edited");
     expect(&mut command, 1, "origin-mismatch");
     std::fs::remove_file(environment.wheels().join("demo-1.0-py3-none-any.whl")).unwrap();
-    expect(&mut command, 2, "incomplete");
+    expect(&mut command, 2, "(1 could not be checked in full)");
 }

@@ -64,7 +64,7 @@ impl Environment {
 
         // The search follows no link, but Python reaches an environment's site through one.
         let links = Links::new(is_confining.then_some(root));
-        let mut prefix_of_site = BTreeMap::new();
+        let mut by_path = BTreeMap::new();
         for prefix in &found.virtual_environments {
             // A folder that cannot be listed is among the errors of the search.
             for candidate in candidates(prefix).unwrap_or_default() {
@@ -72,16 +72,17 @@ impl Environment {
                 if let Some(path) = links.route(&candidate, &|_| ()).end
                     && path.is_dir()
                 {
-                    prefix_of_site.insert(path, prefix.clone());
+                    let site = Site::at_place(show(&path), candidate, path, prefix, Some(root));
+                    by_path.insert(site.path.clone(), site);
                 }
             }
         }
         for path in found.sites {
-            prefix_of_site.entry(path.clone()).or_insert(path);
+            let site = || Site::new(show(&path), path.clone(), &path, Some(root));
+            by_path.entry(path.clone()).or_insert_with(site);
         }
         let mut by_prefix: BTreeMap<PathBuf, Sites> = BTreeMap::new();
-        for (path, prefix) in prefix_of_site {
-            let site = Site::new(show(&path), path, &prefix, Some(root));
+        for site in by_path.into_values() {
             by_prefix.entry(site.prefix.clone()).or_default().add(site);
         }
 

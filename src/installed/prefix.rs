@@ -26,7 +26,8 @@ pub(super) fn sites_in(shown: &Path, real: &Path, root: Option<&Path>) -> Result
             && root.is_none_or(|root| path.starts_with(root))
             && let Ok(inside) = path.strip_prefix(real).or(candidate.strip_prefix(real))
         {
-            sites.add(Site::new(shown.join(inside), path, real, root));
+            let shown = shown.join(inside);
+            sites.add(Site::at_place(shown, candidate, path, real, root));
         }
     }
 

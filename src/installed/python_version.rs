@@ -1,5 +1,6 @@
 //! Which Python an environment is for, as far as its files tell without starting it.
 
+use super::prefix::candidates;
 use super::reader::Reader;
 use super::site::Site;
 use super::venv::Config;
@@ -14,13 +15,24 @@ pub(crate) fn minor_in_name(name: &str) -> Option<u64> {
     leading_digits(rest).parse().ok()
 }
 
-/// The minor version of the only Python that loads a site. A `--target` folder, Debian's
-/// `python3/dist-packages` and a site of Windows do not name one.
-pub(crate) fn minor_of(site: &Site) -> Option<u64> {
+/// The minor versions of the Pythons that load a site, in order. Links can give a site several
+/// paths, each of which names a version. It is `None` if one names none, as for a `--target` folder,
+/// Debian's `python3/dist-packages` and a site of Windows.
+pub(crate) fn minors_of(site: &Site, reader: &Reader<'_>) -> Option<Vec<u64>> {
     if site.may_be_windows() {
         return None;
     }
-    minor_in_name(&files::name_of(site.path.parent()?))
+    let mut minors = Vec::new();
+    for path in candidates(&site.prefix).ok()? {
+        if reader.real_path(&path).as_ref() == Some(&site.path) {
+            minors.push(minor_in_name(&files::name_of(path.parent()?))?);
+        }
+    }
+    // conda links python3.1 to python3.10 and later, for tools that cut the version short.
+    minors.retain(|minor| *minor != 1);
+    minors.sort_unstable();
+    minors.dedup();
+    (!minors.is_empty()).then_some(minors)
 }
 
 /// The patch release, such as 3.12.4, that the environment says it uses for a minor version.

@@ -114,6 +114,24 @@ impl Site {
         }
     }
 
+    /// The site that Python looks for at `place` in a prefix, and finds at the real `path`. It stays
+    /// a site of that prefix even if a link leads out of it, so that its commands are still checked.
+    pub(super) fn at_place(
+        shown: PathBuf,
+        place: PathBuf,
+        path: PathBuf,
+        prefix: &Path,
+        root: Option<&Path>,
+    ) -> Self {
+        if path.starts_with(prefix) {
+            return Self::new(shown, path, prefix, root);
+        }
+        Self {
+            path,
+            ..Self::new(shown, place, prefix, root)
+        }
+    }
+
     /// Whether a path ends as that of a site in a prefix does.
     pub(super) fn has_layout(path: &Path) -> bool {
         Layout::of(path).is_some()

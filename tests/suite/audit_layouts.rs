@@ -281,6 +281,18 @@ fn a_site_behind_a_link_is_audited() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_site_that_was_moved_out_and_linked_back_hides_no_command() {
+    let environment = virtual_environment("#!BIN/python");
+    let moved = environment.wheels().join("lib");
+    std::fs::rename(environment.root().join("lib"), &moved).unwrap();
+    std::os::unix::fs::symlink(moved, environment.root().join("lib")).unwrap();
+    put(&environment.root(), "bin/git", "#!/bin/sh\n");
+    let found = findings(&environment.audit(false), Level::Error);
+    assert!(found.iter().any(|it| it.ends_with("bin/git")), "{found:?}");
+}
+
 #[test]
 fn the_site_that_pipx_shares_is_audited_too() {
     let (application, shared) = (Environment::with_demo(), Environment::with_demo());

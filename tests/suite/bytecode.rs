@@ -229,7 +229,19 @@ fn bytecode_of_another_version_than_the_site_s_is_not_loaded() {
     environment.install(&demo().build());
     compile(&environment, CORE, BY_TIME);
     let auditor = Auditor::new().bytecode_from([""; 0]);
-    assert_eq!(outcome(auditor, &environment), Outcome::Passed);
+    assert_eq!(outcome(auditor.clone(), &environment), Outcome::Passed);
+
+    // A link gives the site to the Python that would load this bytecode.
+    #[cfg(unix)]
+    {
+        let name = python_prints(
+            "import sys; print('python3.%d' % sys.version_info.minor)",
+            "",
+        );
+        let link = environment.root().join("lib").join(name);
+        std::os::unix::fs::symlink("python3.99", link).unwrap();
+        assert_eq!(outcome(auditor, &environment), Outcome::Incomplete);
+    }
 }
 
 #[test]

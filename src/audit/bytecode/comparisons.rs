@@ -9,6 +9,7 @@ use crate::audit::tallies::Tallies;
 use crate::audit::tally::Tally;
 use crate::digest::Hash;
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::Version;
 use crate::installed::{Content, Reader, Site, SiteListing, python_version};
 use crate::limits::Limit;
 use crate::report::{BytecodeStatus, Finding, Interpreter, Rule};
@@ -17,6 +18,7 @@ use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::Arc;
 
 /// By the path of each file that Python would load, if an interpreter was given it.
 #[derive(Default)]
@@ -75,23 +77,46 @@ impl<'a> Comparisons<'a> {
             tally.site_basis.bytecode = BytecodeStatus::Incomplete;
             return Ok(());
         };
-        let mut credit = |python: &Python| {
+        let mut used = vec![Arc::clone(&python)];
+        let other_release = release.filter(|release| *release != python.identity.release);
+        let mut doubtful = self.compare(group, &python, other_release.as_ref(), reader)?;
+
+        // Another release may have written the file: before Python was upgraded in place, or into a
+        // `--target` folder. What any trusted interpreter compiles the source to is sound.
+        if !doubtful.is_empty() {
+            for other in pythons.other_releases(tag, &python, reader.engine)? {
+                if self.compare_again(&mut doubtful, &other, reader)? {
+                    used.push(other);
+                }
+            }
+        }
+        if other_release.is_some() && !doubtful.is_empty() {
+            tally.site_basis.bytecode = BytecodeStatus::Incomplete;
+        }
+        for python in used {
             tally.site_basis.add_interpreter(Interpreter {
                 path: python.real_path.to_string_lossy().into_owned(),
                 version: python.identity.release.to_string(),
-                own: pythons.is_own(python, &site.prefix),
+                own: pythons.is_own(&python, &site.prefix),
             });
-        };
+        }
+        Ok(())
+    }
 
-        credit(&python);
-        let other_release = release.filter(|release| *release != python.identity.release);
-        let all = Vec::from_iter(modules);
+    /// Records a verdict for each loadable module, and gives those that were not found sound.
+    /// `other_release` is the environment's, if it is known not to be the interpreter's.
+    fn compare<'g>(
+        &mut self,
+        group: &'g Group<'a>,
+        python: &Python,
+        other_release: Option<&Version>,
+        reader: &Reader<'_>,
+    ) -> Result<Vec<&'g CachedModule<'a>>> {
+        let modules = Vec::from_iter(&group.modules);
+        let comparisons = batch::compare_all(&modules, python, reader)?;
         let mut doubtful = Vec::new();
-        for (module, comparison) in modules
-            .iter()
-            .zip(batch::compare_all(&all, &python, reader)?)
-        {
-            let verdict = match (comparison, &other_release) {
+        for (module, comparison) in modules.into_iter().zip(comparisons) {
+            let verdict = match (comparison, other_release) {
                 (Ok(Comparison::Stale), _) | (Ok(Comparison::OtherMagic), None) => continue,
                 (Ok(Comparison::Same), _) => Verdict::Same,
                 (Ok(Comparison::Differs(fault)), None) => Verdict::Differs(fault),
@@ -101,7 +126,7 @@ impl<'a> Comparisons<'a> {
                          {release}, which may compile it differently",
                         python.identity.release
                     );
-                    let path = site.shown.join(site.label(module.path));
+                    let path = group.site.shown.join(group.site.label(module.path));
                     Verdict::Unknown(Error::new(ErrorKind::Interpreter, &path, cause))
                 }
                 (Err(error), _) => Verdict::Unknown(error),
@@ -111,27 +136,27 @@ impl<'a> Comparisons<'a> {
             }
             self.0.insert(module.path.as_os_str(), verdict);
         }
-        if doubtful.is_empty() {
-            return Ok(());
-        }
+        Ok(doubtful)
+    }
 
-        // Another release may have written the file: before Python was upgraded in place, or into a
-        // `--target` folder. What any trusted interpreter compiles the source to is sound.
-        for other in pythons.other_releases(tag, &python, reader.engine)? {
-            let comparisons = batch::compare_all(&doubtful, &other, reader)?;
-            for (module, comparison) in std::mem::take(&mut doubtful).into_iter().zip(comparisons) {
-                if let Ok(Comparison::Same) = comparison {
-                    credit(&other);
-                    self.0.insert(module.path.as_os_str(), Verdict::Same);
-                } else {
-                    doubtful.push(module);
-                }
+    /// Takes the modules that this interpreter finds sound out of `doubtful`, and tells whether
+    /// there were any.
+    fn compare_again(
+        &mut self,
+        doubtful: &mut Vec<&CachedModule<'a>>,
+        python: &Python,
+        reader: &Reader<'_>,
+    ) -> Result<bool> {
+        let comparisons = batch::compare_all(doubtful, python, reader)?;
+        let count_before = doubtful.len();
+        for (module, comparison) in std::mem::take(doubtful).into_iter().zip(comparisons) {
+            if let Ok(Comparison::Same) = comparison {
+                self.0.insert(module.path.as_os_str(), Verdict::Same);
+            } else {
+                doubtful.push(module);
             }
         }
-        if other_release.is_some() && !doubtful.is_empty() {
-            tally.site_basis.bytecode = BytecodeStatus::Incomplete;
-        }
-        Ok(())
+        Ok(doubtful.len() < count_before)
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -161,11 +186,18 @@ fn groups<'a>(
     reader: &Reader<'_>,
 ) -> Vec<Group<'a>> {
     let mut groups = BTreeMap::new();
+    let mut minors_by_site = HashMap::default();
     let mut add = |site: &'a Site, path: &'a Path| {
-        if let Some(module) = CachedModule::at(path)
-            && python_version::minor_of(site).is_none_or(|minor| minor == module.tag.minor)
-            && !is_as_packaged(path, owners, reader)
-        {
+        let Some(module) = CachedModule::at(path) else {
+            return;
+        };
+        let minors = minors_by_site
+            .entry(site.path.as_os_str())
+            .or_insert_with(|| python_version::minors_of(site, reader));
+        let is_looked_for = minors
+            .as_ref()
+            .is_none_or(|it| it.contains(&module.tag.minor));
+        if is_looked_for && !is_as_packaged(path, owners, reader) {
             let key = (site.path.as_os_str(), module.tag.clone());
             let group = groups.entry(key).or_insert_with(|| Group {
                 site,

@@ -106,13 +106,7 @@ impl Sought {
             Some(WheelRequest::new(release.name, release.version).locked_by(lock, entry))
         })?;
         let by_tags = with_installed_tags(&request, distribution, reader);
-        let by_environment = match choice_for(distribution.site, reader) {
-            Some(choice) => Self::plain(request.choice(choice)),
-            None => Self {
-                condition: Condition::Pure,
-                ..Self::plain(request)
-            },
-        };
+        let by_environment = Self::fitting(request, distribution.site, reader);
         Some(match by_tags {
             Some(request) => Self {
                 second_try: Some(Box::new(by_environment)),
@@ -120,6 +114,21 @@ impl Sought {
             },
             None => by_environment,
         })
+    }
+
+    /// Asks for the wheel that an installer on this machine would take for a site.
+    fn fitting(request: WheelRequest, site: &Site, reader: &Reader<'_>) -> Self {
+        // No tool makes a site for several Pythons, so its links excuse no wheel.
+        if python_version::minors_of(site, reader).is_some_and(|minors| minors.len() > 1) {
+            return Self::plain(request);
+        }
+        match choice_for(site, reader) {
+            Some(choice) => Self::plain(request.choice(choice)),
+            None => Self {
+                condition: Condition::Pure,
+                ..Self::plain(request)
+            },
+        }
     }
 
     /// That there is no such wheel is an answer. That it could not be had is an error.

@@ -67,8 +67,8 @@ impl Originals {
                 let distribution = &mut distributions[position];
                 let result = results.next().unwrap_or_else(|| Err(unanswered(&sought)));
                 match sought.judge(result) {
-                    Ok(Answer::Original(fetched)) => targets[position] = Some(fetched.target()),
-                    Ok(Answer::AskAgain(next)) => to_fetch.push((position, next)),
+                    Ok(Answer::Original(target)) => targets[position] = Some(target),
+                    Ok(Answer::AskAgain(next)) => to_fetch.push((position, *next)),
                     Ok(Answer::NoOriginal(reason)) => report_unknown(distribution, Some(&reason)),
                     Err(error) => distribution.tally.fail(&error),
                 }

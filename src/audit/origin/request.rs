@@ -10,7 +10,7 @@ use crate::installed::venv::Config;
 use crate::installed::{Reader, Site, python_version};
 use crate::lock::Lock;
 use crate::report::{Finding, Rule};
-use crate::source::files;
+use crate::source::{Target, files};
 use crate::text::quote;
 
 pub(super) struct Sought {
@@ -32,8 +32,8 @@ enum Condition {
 
 /// What came of a request.
 pub(super) enum Answer {
-    Original(Fetched),
-    AskAgain(Sought),
+    Original(Target),
+    AskAgain(Box<Sought>),
     /// The distribution has no original wheel, for this reason.
     NoOriginal(String),
 }
@@ -134,13 +134,13 @@ impl Sought {
     /// That there is no such wheel is an answer. That it could not be had is an error.
     pub fn judge(mut self, result: Result<Fetched>) -> Result<Answer> {
         let error = match result {
-            Ok(fetched) => return self.judge_wheel(fetched),
+            Ok(fetched) => return self.judge_wheel(&fetched),
             Err(error) => error,
         };
         if let ErrorKind::NoFittingWheel | ErrorKind::NotFoundByPip = error.kind()
             && let Some(second_try) = self.second_try.take()
         {
-            return Ok(Answer::AskAgain(*second_try));
+            return Ok(Answer::AskAgain(second_try));
         }
         if self.shows_that_there_is_none(&error) {
             return Ok(Answer::NoOriginal(error.message().to_owned()));
@@ -148,15 +148,15 @@ impl Sought {
         Err(error)
     }
 
-    fn judge_wheel(&self, fetched: Fetched) -> Result<Answer> {
+    fn judge_wheel(&self, fetched: &Fetched) -> Result<Answer> {
         let objection = match self.condition {
-            Condition::Digest(expected) if !has_digest(&fetched, expected)? => {
+            Condition::Digest(expected) if !has_digest(fetched, expected)? => {
                 "it was installed from a local file that is not the published one"
             }
-            Condition::Pure if self.may_be_built_from_source() && !is_pure(&fetched) => {
+            Condition::Pure if self.may_be_built_from_source() && !is_pure(fetched) => {
                 "no locked wheel has the tags in its WHEEL"
             }
-            _ => return Ok(Answer::Original(fetched)),
+            _ => return Ok(Answer::Original(fetched.target())),
         };
         Ok(Answer::NoOriginal(objection.to_owned()))
     }

@@ -90,7 +90,7 @@ def install_with_uv(case: Case, target: Path) -> None:
     if case.lock_name == "uv.lock":
         command = ["sync", "--frozen"]
     else:
-        # This is pip's way with several indexes. By default uv stops at the first that has the project.
+        # This is the nearest to pip's way with several indexes. By default uv asks only the first with the project.
         command = ["pip", "install", "--index-strategy", "unsafe-best-match", "--prefix", str(target)]
         command += ["-r", case.lock_name]
     if not case.names_index:

@@ -3,6 +3,8 @@
 use super::cpython::CPython;
 use super::{likeness, platforms};
 use crate::error::ParseError;
+#[cfg(feature = "code")]
+use crate::format::{MarkerEnvironment, MarkerVariable};
 use crate::format::{Specifiers, Tag, WheelName};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
@@ -122,7 +124,18 @@ impl WheelChoice {
         platforms
     }
 
-    pub(super) fn platform_or_this_machine(&self) -> String {
+    /// What markers see on the platform, for each of those Pythons.
+    #[cfg(feature = "code")]
+    pub(crate) fn machines(&self, locked: Option<&Specifiers>) -> Vec<MarkerEnvironment> {
+        use MarkerVariable::{ImplementationName, PlatformPythonImplementation, PythonVersion};
+        let machine = platforms::marker_environment(&self.platform_or_this_machine())
+            .with(ImplementationName, "cpython")
+            .with(PlatformPythonImplementation, "CPython");
+        let with = |python: &CPython| machine.clone().with(PythonVersion, python.to_string());
+        self.pythons(locked).iter().map(with).collect()
+    }
+
+    fn platform_or_this_machine(&self) -> String {
         let chosen = self.platform.clone();
         chosen.unwrap_or_else(platforms::of_this_machine)
     }

@@ -30,6 +30,12 @@ pub struct Fetched {
         )
     )]
     pub(crate) release: Option<ReleaseFiles>,
+    /// The name of the file that uv would install, if that is another one than pip's.
+    #[cfg_attr(
+        not(feature = "code"),
+        allow(dead_code, reason = "only a review reads it")
+    )]
+    pub(crate) taken_by_uv: Option<String>,
 }
 
 /// All the files of a release that an installer can choose from.
@@ -54,6 +60,7 @@ impl Fetched {
             upload_time: None,
             status_error: None,
             release: None,
+            taken_by_uv: None,
         }
     }
 

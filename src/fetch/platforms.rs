@@ -1,5 +1,7 @@
 //! The platform tags that a machine runs, given its newest.
 
+#[cfg(feature = "code")]
+use crate::format::{MarkerEnvironment, MarkerVariable};
 use std::env::consts::{ARCH, OS};
 
 /// Wheels are tagged with the oldest system that they need, so this machine is taken to be recent.
@@ -75,6 +77,31 @@ pub(super) fn of_this_machine() -> String {
         (_, "powerpc64") => format!("manylinux_{RECENT_GLIBC}_ppc64le"),
         _ => format!("manylinux_{RECENT_GLIBC}_{ARCH}"),
     }
+}
+
+/// The marker variables that a platform tag decides. There are none for a rare system.
+#[cfg(feature = "code")]
+pub(super) fn marker_environment(platform: &str) -> MarkerEnvironment {
+    use MarkerVariable::{OsName, PlatformMachine, PlatformSystem, SysPlatform};
+    let Family { system, processor } = Family::of(platform);
+    let (names, machine) = match system {
+        "manylinux" | "musllinux" => (["posix", "linux", "Linux"], processor),
+        "macosx" => (["posix", "darwin", "Darwin"], processor),
+        "win_amd64" => (["nt", "win32", "Windows"], "AMD64"),
+        "win_arm64" => (["nt", "win32", "Windows"], "ARM64"),
+        "win32" => (["nt", "win32", "Windows"], ""),
+        _ => return MarkerEnvironment::new(),
+    };
+    let [os_name, sys_platform, platform_system] = names;
+    let environment = MarkerEnvironment::new()
+        .with(OsName, os_name)
+        .with(SysPlatform, sys_platform)
+        .with(PlatformSystem, platform_system);
+    // These tags stand for several processors.
+    if matches!(machine, "" | "i686" | "universal2" | "universal" | "intel") {
+        return environment;
+    }
+    environment.with(PlatformMachine, machine)
 }
 
 /// The platform itself, and then the older ones whose wheels run on it.

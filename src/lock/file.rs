@@ -34,6 +34,11 @@ pub struct Lock {
     format: LockFormat,
     /// Sorted.
     graph: Option<Vec<Edge>>,
+    #[cfg_attr(
+        not(feature = "code"),
+        expect(dead_code, reason = "only a review reads it")
+    )]
+    is_graph_whole: bool,
     requires_python: Option<Specifiers>,
     pub(crate) options: InstallOptions,
 }
@@ -115,6 +120,7 @@ impl Lock {
             unnamed_sources: content.unnamed_sources,
             format: content.format,
             graph,
+            is_graph_whole: content.is_graph_whole,
             requires_python: content.requires_python,
             options,
         }
@@ -170,7 +176,15 @@ impl Lock {
         let own = edges[start..]
             .iter()
             .take_while(|it| it.dependency == *name);
-        Some(own.map(|edge| &edge.dependent).collect())
+        let mut dependents = Vec::from_iter(own.map(|edge| &edge.dependent));
+        dependents.dedup();
+        Some(dependents)
+    }
+
+    /// The graph, if the installer takes only what that leads to.
+    #[cfg(feature = "code")]
+    pub(super) fn whole_graph(&self) -> Option<&[Edge]> {
+        self.graph.as_deref().filter(|_| self.is_graph_whole)
     }
 
     /// The folder that its relative paths start from.

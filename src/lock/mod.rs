@@ -3,10 +3,14 @@
 mod admission;
 mod check;
 mod file;
+#[cfg(feature = "code")]
+mod markers;
 mod read;
 mod sources;
 
 pub(crate) use admission::{Admission, leaves_open};
 pub(crate) use check::check_wheel;
 pub use file::Lock;
+#[cfg(feature = "code")]
+pub(crate) use markers::Markers;
 pub(crate) use sources::Sources;

@@ -45,6 +45,7 @@ pub(super) fn compare(
     }
     if let Some(new) = obtained.new_wheel() {
         review.alerts.extend(yanked(new));
+        review.alerts.extend(differs_for_uv(new));
         review.status_error = new.status_error().filter(|it| is_failure(it)).cloned();
     }
 
@@ -55,9 +56,6 @@ pub(super) fn compare(
         Some(Ok(new)) => {
             if let Err(error) = add_delta(&mut review, obtained, new, supplies, differ) {
                 fail(&mut review, error);
-            } else if supplies.new.builds(package.name) {
-                let reason = "`--no-binary` installs its sdist, and only its wheel is compared";
-                review.reason = Some(reason.to_owned());
             }
         }
     }
@@ -150,6 +148,13 @@ fn added(name: &PackageName, lock: Option<&Lock>) -> Alert {
             .values(dependents.into_iter().map(PackageName::normalized));
     }
     Alert::new(AlertKind::PackageAdded, None, wording)
+}
+
+fn differs_for_uv(fetched: &Fetched) -> Option<Alert> {
+    let wording = Wording::new("pip installs the compared wheel, but uv takes ")
+        .name(fetched.taken_by_uv.as_ref()?)
+        .words(" from the first extra index that has the project");
+    Some(Alert::new(AlertKind::SourceChanged, None, wording))
 }
 
 fn yanked(fetched: &Fetched) -> Option<Alert> {

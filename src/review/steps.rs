@@ -17,6 +17,7 @@ use super::{file_sets, imports, local_wheels, wheel_missing};
 use crate::diff::{Alert, Differ};
 use crate::error::Result;
 use crate::fetch::{Fetched, Pair, SharedProvider, Way, WheelChoice, WheelRequest, fetch_pairs};
+use crate::format::LockedPackage;
 use crate::text::{counted, some_of};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -53,10 +54,9 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
     let now = settings.now.unwrap_or_else(SystemTime::now);
     for (review, obtained) in reviews.iter_mut().zip(&obtained) {
         file_sets::add_alerts(review, obtained, &settings.choice);
-        let missing = wheel_missing::alert(obtained, &supplies, &settings.choice);
-        review.alerts.extend(missing);
         add_age(review, obtained, now);
     }
+    wheel_missing::add_alerts(&mut reviews, &obtained, &supplies, &settings.choice);
 
     let side = imports::NewSide {
         obtained: &obtained,
@@ -110,11 +110,13 @@ fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<Wheel
         return nothing;
     };
     if package.change == PackageChange::Unchanged {
-        // Only the index can tell whether a digest that is gone was that of the wheel to install.
-        let has_fewer_digests = package
-            .old
-            .is_some_and(|old| new.digests().count() < old.digests().count());
-        let is_to_ask = has_fewer_digests && !new.names_a_wheel();
+        // Only the index can tell whether a digest that is gone was that of the wheel to install, or
+        // whether there is a wheel for the machines that another marker adds.
+        let may_need_its_sdist = package.old.is_some_and(|old| {
+            let [before, now] = [old, new].map(|it| it.entry.and_then(LockedPackage::marker));
+            new.digests().count() < old.digests().count() || (before.is_some() && before != now)
+        });
+        let is_to_ask = may_need_its_sdist && !new.names_a_wheel();
         return Pair {
             new: is_to_ask.then(|| supplies.new.request(new)),
             ..nothing

@@ -1,14 +1,16 @@
 //! The alert for a release that an installer would build from its sdist.
 
 use super::compare::Obtained;
+use super::package::PackageReview;
 use super::release::{Identity, Release};
 use super::supply::{Supplies, Supply};
+use super::words::PackageChange;
 use crate::diff::{Alert, AlertKind};
 use crate::error::{ErrorKind, Result};
 use crate::fetch::{Fetched, ReleaseFiles, WheelChoice};
 use crate::format::PackageSource;
+use crate::lock::Markers;
 use crate::wording::Wording;
-use std::collections::HashSet;
 
 /// What an installer takes of a release, on the chosen platform and Python or else on this machine.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,63 +19,72 @@ enum Installed {
     Sdist,
     /// No wheel fits, and there is no sdist.
     Nothing,
+    /// The side lacks the package, or its markers leave it out.
+    NotAskedFor,
     /// The files are not known, or it comes from a folder or a repository.
     Unknown,
 }
 
-pub(super) fn alert(
-    obtained: &Obtained<'_>,
-    supplies: &Supplies<'_>,
-    choice: &WheelChoice,
-) -> Option<Alert> {
-    let Obtained { package, wheels } = obtained;
-    let new = package.new?;
-    if package
-        .old
-        .is_some_and(|old| names_the_same_files(old, new))
-    {
-        return None;
-    }
-    let now = installed(new, &wheels.new, &supplies.new, choice);
-    let before = package
-        .old
-        .map(|old| installed(old, &wheels.old, &supplies.old, choice));
+/// `reviews` has one for each package.
+pub(super) fn add_alerts<'a>(
+    reviews: &mut [PackageReview],
+    obtained: &'a [Obtained<'a>],
+    supplies: &'a Supplies<'a>,
+    choice: &'a WheelChoice,
+) {
+    let mut old_side = Installer::of(&supplies.old, choice);
+    let mut new_side = Installer::of(&supplies.new, choice);
+    for (review, obtained) in reviews.iter_mut().zip(obtained) {
+        let Obtained { package, wheels } = obtained;
+        let now = new_side.installs(package.new, &wheels.new);
+        if !matches!(now, Installed::Sdist | Installed::Nothing) {
+            continue;
+        }
+        let machine = if choice.is_set() {
+            "the chosen platform and Python"
+        } else {
+            "this machine"
+        };
+        let why = if supplies.new.builds(package.name) {
+            "the lock has `--no-binary` for it".to_owned()
+        } else {
+            format!("it has no wheel for {machine}")
+        };
+        if now == Installed::Sdist && review.delta.is_some() {
+            review.reason = Some(format!(
+                "{why}, so the compared wheel is not what gets installed"
+            ));
+        }
 
-    // Of one version, only the files with new digests are asked for.
-    let is_sure_of_none =
-        names_its_files(new) || package.old.is_some_and(|old| old.version != new.version);
-    let machine = if choice.is_set() {
-        "the chosen platform and Python"
-    } else {
-        "this machine"
-    };
-    let words = match (before, now) {
-        (None | Some(Installed::Wheel), Installed::Sdist) if supplies.new.builds(&new.name) => {
-            "the lock has `--no-binary` for it, so installing it runs its build script".to_owned()
-        }
-        (None | Some(Installed::Unknown), Installed::Sdist) => {
-            format!("it has no wheel for {machine}, so installing it runs its build script")
-        }
-        (Some(Installed::Wheel), Installed::Sdist) => {
-            format!(
-                "it no longer has a wheel for {machine}, so installing it runs its build script"
-            )
-        }
-        (Some(Installed::Wheel), Installed::Nothing) if choice.is_set() && is_sure_of_none => {
-            format!("it no longer has a wheel for {machine}, and has no sdist either")
-        }
-        _ => return None,
-    };
-    Some(Alert::new(
-        AlertKind::WheelMissing,
-        None,
-        Wording::new(&words),
-    ))
+        let before = old_side.installs(package.old, &wheels.old);
+        let words = match (before, now) {
+            (Installed::Unknown, _) if has_only_other_markers(obtained) => continue,
+            (Installed::Wheel, Installed::Sdist) => {
+                format!("{why}, unlike before, so installing it runs its build script")
+            }
+            (Installed::NotAskedFor | Installed::Unknown, Installed::Sdist) => {
+                format!("{why}, so installing it runs its build script")
+            }
+            (Installed::Wheel, _) if choice.is_set() && knows_all_new_files(obtained) => {
+                format!("{why}, unlike before, and has no sdist either")
+            }
+            _ => continue,
+        };
+        let alert = Alert::new(AlertKind::WheelMissing, None, Wording::new(&words));
+        review.alerts.push(alert);
+    }
 }
 
-fn names_the_same_files(old: &Release<'_>, new: &Release<'_>) -> bool {
-    let identities = |release| HashSet::<&Identity>::from_iter(identities_of(release));
-    names_its_files(new) && identities(old) == identities(new)
+fn has_only_other_markers(obtained: &Obtained<'_>) -> bool {
+    let package = &obtained.package;
+    let digests = |side: Option<&Release<'_>>| side.map(|release| release.digests().count());
+    package.change == PackageChange::Unchanged && digests(package.old) == digests(package.new)
+}
+
+/// Of one version, only the files with new digests are asked for.
+fn knows_all_new_files(obtained: &Obtained<'_>) -> bool {
+    let sides = obtained.package.old.zip(obtained.package.new);
+    sides.is_some_and(|(old, new)| names_its_files(new) || old.version != new.version)
 }
 
 fn identities_of<'a>(release: &'a Release<'_>) -> impl Iterator<Item = &'a Identity> {
@@ -89,50 +100,88 @@ fn is_pinned_on_an_index(release: &Release<'_>) -> bool {
     release.version.is_some() && matches!(release.source(), Some(DefaultIndex | Index(_)))
 }
 
-fn installed(
-    release: &Release<'_>,
-    fetched: &Option<Result<Fetched>>,
-    supply: &Supply<'_>,
-    choice: &WheelChoice,
-) -> Installed {
-    if fetched.is_some() && supply.builds(&release.name) {
-        return Installed::Sdist;
-    }
-    if names_its_files(release) {
-        let files = ReleaseFiles {
-            wheels: release.wheel_names(),
-            has_sdist: identities_of(release).any(|identity| *identity == Identity::Sdist),
-        };
-        return installed_from(&files, supply, choice);
-    }
-    match fetched {
-        Some(Ok(fetched)) => match &fetched.release {
-            Some(files) => installed_from(files, supply, choice),
-            None => Installed::Wheel,
-        },
-        Some(Err(error)) if error.kind() == ErrorKind::OnlySdist => Installed::Sdist,
-        Some(Err(error))
-            if error.kind() == ErrorKind::NoFittingWheel && is_pinned_on_an_index(release) =>
-        {
-            Installed::Nothing
-        }
-        _ => Installed::Unknown,
-    }
+/// An installer that is given one side.
+struct Installer<'a> {
+    supply: &'a Supply<'a>,
+    choice: &'a WheelChoice,
+    /// They are evaluated only once a release is found to have no wheel.
+    markers: Option<Markers<'a>>,
 }
 
-fn installed_from(files: &ReleaseFiles, supply: &Supply<'_>, choice: &WheelChoice) -> Installed {
-    let wheels = Vec::from_iter(&files.wheels);
-    let has_fitting = match supply.lock() {
-        Some(lock) => choice.best(&wheels, lock.requires_python()).is_some(),
-        None if choice.is_set() => choice.best(&wheels, None).is_some(),
-        // A folder of wheels is often filled for another machine.
-        None => !wheels.is_empty(),
-    };
-    if has_fitting {
-        Installed::Wheel
-    } else if files.has_sdist {
-        Installed::Sdist
-    } else {
-        Installed::Nothing
+impl<'a> Installer<'a> {
+    fn of(supply: &'a Supply<'a>, choice: &'a WheelChoice) -> Self {
+        Self {
+            supply,
+            choice,
+            markers: None,
+        }
+    }
+
+    fn installs(
+        &mut self,
+        release: Option<&'a Release<'a>>,
+        fetched: &Option<Result<Fetched>>,
+    ) -> Installed {
+        let Some(release) = release else {
+            return Installed::NotAskedFor;
+        };
+        match self.takes(release, fetched) {
+            Installed::Wheel => Installed::Wheel,
+            Installed::Unknown if release.entry.is_none_or(|it| it.marker().is_none()) => {
+                Installed::Unknown
+            }
+            _ if self.leaves_out(release) => Installed::NotAskedFor,
+            installed => installed,
+        }
+    }
+
+    fn leaves_out(&mut self, release: &'a Release<'a>) -> bool {
+        let Some(lock) = self.supply.lock() else {
+            return false;
+        };
+        let new = || Markers::new(lock, self.choice.machines(lock.requires_python()));
+        let markers = self.markers.get_or_insert_with(new);
+        markers.leave_out(&release.name, release.version.as_ref())
+    }
+
+    fn takes(&self, release: &Release<'_>, fetched: &Option<Result<Fetched>>) -> Installed {
+        if fetched.is_some() && self.supply.builds(&release.name) {
+            return Installed::Sdist;
+        }
+        if names_its_files(release) {
+            return self.takes_among(&ReleaseFiles {
+                wheels: release.wheel_names(),
+                has_sdist: identities_of(release).any(|identity| *identity == Identity::Sdist),
+            });
+        }
+        match fetched {
+            Some(Ok(fetched)) => match &fetched.release {
+                Some(files) => self.takes_among(files),
+                None => Installed::Wheel,
+            },
+            Some(Err(error)) => match error.kind() {
+                ErrorKind::OnlySdist => Installed::Sdist,
+                ErrorKind::NoFittingWheel if is_pinned_on_an_index(release) => Installed::Nothing,
+                _ => Installed::Unknown,
+            },
+            None => Installed::Unknown,
+        }
+    }
+
+    fn takes_among(&self, files: &ReleaseFiles) -> Installed {
+        let wheels = Vec::from_iter(&files.wheels);
+        let has_fitting = match self.supply.lock() {
+            Some(lock) => self.choice.best(&wheels, lock.requires_python()).is_some(),
+            None if self.choice.is_set() => self.choice.best(&wheels, None).is_some(),
+            // A folder of wheels is often filled for another machine.
+            None => !wheels.is_empty(),
+        };
+        if has_fitting {
+            Installed::Wheel
+        } else if files.has_sdist {
+            Installed::Sdist
+        } else {
+            Installed::Nothing
+        }
     }
 }

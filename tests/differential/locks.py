@@ -90,9 +90,7 @@ def install_with_uv(case: Case, target: Path) -> None:
     if case.lock_name == "uv.lock":
         command = ["sync", "--frozen"]
     else:
-        # This is the nearest to pip's way with several indexes. By default uv asks only the first with the project.
-        command = ["pip", "install", "--index-strategy", "unsafe-best-match", "--prefix", str(target)]
-        command += ["-r", case.lock_name]
+        command = ["pip", "install", "--prefix", str(target), "-r", case.lock_name]
     if not case.names_index:
         command += ["--default-index", case.index]
     options = ["--no-config", "--no-cache", "--no-build-isolation", "--python", sys.executable]
@@ -121,7 +119,8 @@ def outcome(hooks: list[str], is_built: bool, installer: str, reviewed: Review) 
     # These stop the gate without the file, and so count against the same share as exit 2.
     if reviewed.has("wheel-missing") and not reviewed.has("startup-hook-added"):
         return "refused"
-    if installer == "uv" and reviewed.has("source-changed", "uv would search other places"):
+    is_said_of_uv = any(reviewed.has("source-changed", it) for it in ("uv would search other places", "but uv takes"))
+    if installer == "uv" and is_said_of_uv:
         return "refused"
     return "wrong"
 

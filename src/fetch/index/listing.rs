@@ -4,10 +4,12 @@ use super::answer::{self, Listed};
 use super::expected::sha256_among;
 use super::fault::fault;
 use super::known_file::{none_fits, only_sdist, parse_names};
+use super::places::{Layout, Places};
 use super::selection::Found;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
 use crate::format::WheelName;
+use std::collections::HashSet;
 
 pub(super) struct Listing {
     /// The places that were searched, for messages.
@@ -59,6 +61,7 @@ impl Listing {
         if self.is_empty() {
             return Err(self.no_such_release(request));
         }
+        self.check_locked_names(request)?;
         let mut usable = self.usable(request);
         let mut sdists = Vec::from_iter(self.admitted_sdists(request));
         if self.offers_a_locked_file(&usable, request) {
@@ -77,6 +80,70 @@ impl Listing {
             return Err(fault(ErrorKind::OnlySdist, message));
         }
         Ok(usable[chosen])
+    }
+
+    /// Poetry takes any file that has one of the lock's digests, whatever name the lock gives it.
+    fn check_locked_names(&self, request: &WheelRequest) -> Result<()> {
+        let Some(entry) = request.locked().filter(|_| request.lock_names_files()) else {
+            return Ok(());
+        };
+        let others = entry.sdist.iter().chain(&entry.further_files);
+        let locked: HashSet<_> = entry
+            .hashes()
+            .chain(others.flat_map(|it| &it.hashes))
+            .collect();
+        for (wheel, found) in self.wheels.iter().zip(&self.links) {
+            let has_locked_digest = found.link.hashes.iter().any(|it| locked.contains(it));
+            if has_locked_digest && !wheel.is_admitted_by_lock(request) {
+                let name = &wheel.file_name;
+                let message =
+                    format!("the lock has the digest of {name} under another file's name");
+                return Err(fault(ErrorKind::DigestMismatch, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// The file that uv installs, if that is not the wheel at `chosen`. uv asks the extra indexes
+    /// first, and takes all of a project's files from the first one that has it.
+    pub fn other_choice_of_uv(
+        &self,
+        chosen: usize,
+        places: &Places,
+        request: &WheelRequest,
+    ) -> Option<String> {
+        let all = || self.links.iter().chain(&self.sdists);
+        let mut extra_indexes = places.positions_of(Layout::Index).into_iter().skip(1);
+        let first = extra_indexes.find(|place| all().any(|found| found.place == *place))?;
+        let mut asked = places.positions_of(Layout::Links);
+        asked.push(first);
+        if asked.contains(&self.links[chosen].place) {
+            return None;
+        }
+        let found = all().filter(|found| asked.contains(&found.place));
+        let of_uv = Self::new(String::new(), found.cloned().collect(), request).ok()?;
+        // Without a wheel that fits, `choose` gives any.
+        let is_installable = |position: usize| {
+            request
+                .choose_fitting(&[&of_uv.wheels[position].file_name])
+                .is_some()
+        };
+        match of_uv.choose(request) {
+            Ok(position) if is_installable(position) => {
+                let (own, other) = (&self.wheels[chosen], &of_uv.wheels[position]);
+                let has_other_bytes = own.sha256.zip(other.sha256).is_some_and(|(a, b)| a != b);
+                let differs = has_other_bytes || own.file_name != other.file_name;
+                differs.then(|| other.file_name.to_string())
+            }
+            _ => Some(
+                of_uv
+                    .admitted_sdists(request)
+                    .next()?
+                    .link
+                    .file_name
+                    .clone(),
+            ),
+        }
     }
 
     /// Whether a page gives one of the lock's digests for a file that can be installed. pip and uv

@@ -187,6 +187,7 @@ impl Places {
             _ => {
                 places.add_the_users(user);
                 places.are_the_users = added == 0;
+                places.takes_first_index = user.takes_first_index && places.are_the_users;
             }
         }
         let extra = locked.extra_indexes.iter();
@@ -209,11 +210,20 @@ impl Places {
         for index in user.indexes() {
             self.list.push(Ok(Place::new(index.clone(), Layout::Index)));
         }
-        self.takes_first_index = user.takes_first_index;
     }
 
     pub fn usable(&self) -> impl Iterator<Item = &Place> {
         self.list.iter().flatten()
+    }
+
+    /// The positions of those with this layout.
+    pub fn positions_of(&self, layout: Layout) -> Vec<usize> {
+        let has_it = |position: &usize| {
+            self.list[*position]
+                .as_ref()
+                .is_ok_and(|it| it.layout == layout)
+        };
+        (0..self.list.len()).filter(has_it).collect()
     }
 
     /// Those that `is_kept`, without any that cannot be asked.

@@ -49,7 +49,7 @@ impl Route<'_> {
         }
         let places = Places::of(self.request, self.user)?;
         if self.leaves_to_pip(&places) {
-            return self.through_pip(&places);
+            return self.through_pip();
         }
         let fetched = self.by_name(&places);
         Ok(fetched
@@ -83,13 +83,11 @@ impl Route<'_> {
         places.are_the_users && (self.user.always_uses_pip || places.list.is_empty())
     }
 
-    /// Whether pip has to run even for a file in the cache, since it may be alone in reaching the
-    /// index that knows of yanking.
-    fn needs_pip_for_status(&self, places: &Places) -> bool {
+    fn asks_an_index_for_status(&self) -> bool {
+        let has_index = |places: Places| !places.positions_of(Layout::Index).is_empty();
         self.request.wants_status()
             && self.search.client.is_some()
-            && self.leaves_to_pip(places)
-            && !self.user.indexes().is_empty()
+            && self.places().is_some_and(has_index)
     }
 
     /// `None` if it has to be looked for by its name.
@@ -113,13 +111,8 @@ impl Route<'_> {
                 let found = download.check_local(path)?;
                 return Ok(Some(fetched(&file.file_name, found, Way::Path)));
             }
-            Ok(None)
-                if self
-                    .places()
-                    .is_some_and(|it| self.needs_pip_for_status(&it)) =>
-            {
-                return Ok(None);
-            }
+            // The index has to be asked anyway, and its listing decides which file is installed.
+            Ok(None) if self.asks_an_index_for_status() => return Ok(None),
             _ => {}
         }
         if let Some(found) = download.find_in_cache()? {
@@ -177,10 +170,11 @@ impl Route<'_> {
         }
     }
 
-    fn through_pip(&self, places: &Places) -> Result<Routed> {
+    fn through_pip(&self) -> Result<Routed> {
         let is_offline = self.search.client.is_none();
+        // pip runs even for a file in the cache if it may be alone in reaching the index.
         if (is_offline || self.request.is_vouched_for())
-            && !self.needs_pip_for_status(places)
+            && !self.asks_an_index_for_status()
             && let Some(saved) = self.saved(&Question::new(pip::PLACE, self.request))?
         {
             return Ok(self.status().add_to(saved).into());
@@ -248,11 +242,15 @@ impl Route<'_> {
     /// Gets the wheel that an installer would take, and keeps the listing in the cache.
     fn take(&self, mut listing: Listing, places: &Places) -> Result<Fetched> {
         let position = listing.choose(self.request)?;
+        let taken_by_uv = listing.other_choice_of_uv(position, places, self.request);
         let (found, way) = self.download(&listing, position, places)?;
         listing.wheels[position].sha256 = Some(found.sha256);
         let listed = &listing.wheels[position];
         let mut fetched = listed.add_status(fetched(&listed.file_name, found, way));
         fetched.release = Some(answer::release_files(&listing.wheels, self.request));
+        if !places.are_the_users {
+            fetched.taken_by_uv = taken_by_uv;
+        }
         if listing.is_quarantined {
             fetched = fetched.with_yanked(QUARANTINED);
         }

@@ -4,6 +4,7 @@ use super::install_options::{InstallOptions, OptionLine};
 use super::package::{LockFormat, LockedPackage};
 use crate::format::requirements::name::PackageName;
 use crate::format::requirements::specifier::Specifiers;
+use crate::format::requirements::version::Version;
 
 #[derive(Default)]
 pub(crate) struct LockContent {
@@ -15,6 +16,8 @@ pub(crate) struct LockContent {
     pub format: LockFormat,
     /// `None` if it does not say what needs what.
     pub graph: Option<Vec<Edge>>,
+    /// The installer takes only what the graph leads to, as with the uv.lock of a project.
+    pub is_graph_whole: bool,
     pub requires_python: Option<Specifiers>,
     pub options: InstallOptions,
 }
@@ -39,6 +42,9 @@ impl Directive {
 pub(crate) struct Edge {
     pub dependency: PackageName,
     pub dependent: PackageName,
+    /// In uv.lock: which of several versions is needed, and under which marker.
+    pub version: Option<Version>,
+    pub marker: Option<Box<str>>,
 }
 
 /// A `-r FILE` or `-c FILE` option.

@@ -31,6 +31,8 @@ pub struct LockedPackage {
     pub(super) pin: Pin,
     pub(super) files: Vec<LockedFile>,
     pub(crate) scope: Scope,
+    /// The marker of an entry in pylock.toml or Pipfile.lock.
+    pub(super) marker: Option<Box<str>>,
     /// The lock asks for it to be installed, which a constraint does not.
     pub(crate) is_wanted: bool,
     pub(crate) source: PackageSource,
@@ -136,6 +138,7 @@ impl LockedPackage {
             pin,
             files,
             scope: Scope::Alternative,
+            marker: None,
             is_wanted: true,
             source: PackageSource::DefaultIndex,
             sdist: None,
@@ -203,6 +206,15 @@ impl LockedPackage {
     /// Its wheels. The digests on a line of a requirements file make one file without a name.
     pub fn files(&self) -> &[LockedFile] {
         &self.files
+    }
+
+    /// The marker under which it is installed, in the formats whose installers go by one.
+    #[cfg(feature = "code")]
+    pub(crate) fn marker(&self) -> Option<&str> {
+        match &self.scope {
+            Scope::Where(marker) => Some(marker.as_str()),
+            Scope::Alternative | Scope::Everywhere => self.marker.as_deref(),
+        }
     }
 
     /// Where it comes from.

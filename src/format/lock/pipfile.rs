@@ -200,6 +200,7 @@ fn package(
     }
     let mut package = LockedPackage::with_digests(name, pin, digests);
     package.source = source;
+    package.marker = entry.markers.as_deref().map(Box::from);
     package.subdirectory = entry.subdirectory.as_deref().map(Box::from);
     Ok(package)
 }

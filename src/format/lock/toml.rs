@@ -1,6 +1,6 @@
 //! pylock.toml, uv.lock, poetry.lock and pdm.lock, whose shapes are near enough to share one reader.
 
-use super::content::{Edge, LockContent};
+use super::content::LockContent;
 use super::error::LockError;
 use super::package::{FileDigest, LockFormat, LockedFile, LockedPackage, LockedSdist, Pin};
 use super::reference::{Digests, file_name_at, is_sdist, sdist_release, version_at, wheel_at};
@@ -94,6 +94,7 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     let mut content = LockContent {
         format,
         graph: document.has_graph().then(Vec::new),
+        is_graph_whole: format == LockFormat::Uv && !document.has_requirements_of_its_own(),
         requires_python: document.pythons(limits),
         ..LockContent::default()
     };
@@ -107,10 +108,7 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
             .map(|text| reader.version(text))
             .transpose()?;
         if let Some(graph) = &mut content.graph {
-            graph.extend(table.dependency_names().into_iter().map(|dependency| Edge {
-                dependency,
-                dependent: name.clone(),
-            }));
+            graph.extend(table.edges(&name));
         }
         let apart = files_apart.take(&name, version.as_ref());
         let package = reader.package(&table, name, version, &apart)?;
@@ -217,6 +215,9 @@ impl Reader<'_> {
         package.source = entry.source;
         package.subdirectory = entry.subdirectory.map(Box::from);
         package.index_name = entry.index_name.map(Box::from);
+        if self.format == LockFormat::Pylock {
+            package.marker = table.marker();
+        }
         package.is_wanted = !entry.is_virtual;
         for file in entry.files {
             let digests = self.digests(file.table)?;

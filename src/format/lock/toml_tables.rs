@@ -1,7 +1,9 @@
 //! The tables of the TOML locks, with the keys of all four formats.
 //!
-//! No verdict rests on dependencies or times, so there a shape that is not known counts as absent.
+//! No file is chosen by dependencies, markers or times, so there a shape that is not known counts as
+//! absent.
 
+use super::content::Edge;
 use super::error::only_one;
 use super::package::LockFormat;
 use crate::format::requirements::name::PackageName;
@@ -25,6 +27,8 @@ pub(super) struct Document {
     #[serde(default, alias = "package", alias = "distribution")]
     pub packages: Vec<PackageTable>,
     requires_python: Option<Value>,
+    /// In uv.lock.
+    manifest: Option<Value>,
 }
 
 impl Document {
@@ -60,6 +64,16 @@ impl Document {
     pub fn has_graph(&self) -> bool {
         let mut packages = self.packages.iter();
         self.lock_version.is_none() || packages.any(|package| package.dependencies.is_some())
+    }
+
+    /// Whether it asks for packages apart from those of any project, as the lock of a script does.
+    pub fn has_requirements_of_its_own(&self) -> bool {
+        let has = |key| {
+            self.manifest
+                .as_ref()
+                .is_some_and(|it| it.get(key).is_some())
+        };
+        has("requirements") || has("dependency-groups")
     }
 
     /// Poetry's `^3.9` is taken as `>=3.9`.
@@ -117,6 +131,9 @@ pub(super) struct PackageTable {
     pub version: Option<Spanned<String>>,
     dependencies: Option<Value>,
     optional_dependencies: Option<Value>,
+    dev_dependencies: Option<Value>,
+    dependency_groups: Option<Value>,
+    marker: Option<Value>,
     // In uv.lock and pylock.toml.
     pub wheels: Option<Vec<FileTable>>,
     pub sdist: Option<FileTable>,
@@ -176,16 +193,23 @@ impl PackageTable {
         ]
     }
 
-    pub fn dependency_names(&self) -> Vec<PackageName> {
-        let by_extra = self
-            .optional_dependencies
-            .iter()
-            .filter_map(Value::as_table);
+    pub fn marker(&self) -> Option<Box<str>> {
+        self.marker.as_ref()?.as_str().map(Box::from)
+    }
+
+    /// What the package with this name needs, also for its extras and groups.
+    pub fn edges(&self, name: &PackageName) -> Vec<Edge> {
+        let grouped = [
+            &self.optional_dependencies,
+            &self.dev_dependencies,
+            &self.dependency_groups,
+        ];
+        let tables = grouped.into_iter().flatten().filter_map(Value::as_table);
         let lists = self
             .dependencies
             .iter()
-            .chain(by_extra.flat_map(|it| it.values()));
-        lists.flat_map(names_in).collect()
+            .chain(tables.flat_map(|it| it.values()));
+        lists.flat_map(|list| edges_in(list, name)).collect()
     }
 }
 
@@ -223,15 +247,27 @@ impl FileTable {
 
 /// uv.lock and pylock.toml list tables with a `name`, and pdm.lock requirements. poetry.lock has
 /// the names as keys.
-fn names_in(dependencies: &Value) -> Vec<PackageName> {
-    let texts: Vec<&str> = match dependencies {
-        Value::Array(items) => items
-            .iter()
-            .filter_map(|item| item.as_str().or_else(|| item.get("name")?.as_str()))
-            .collect(),
-        Value::Table(table) => table.keys().map(String::as_str).collect(),
-        _ => Vec::new(),
+fn edges_in(dependencies: &Value, dependent: &PackageName) -> Vec<Edge> {
+    let edge_to = |text: &str, table: Option<&Value>| {
+        let value = |key| table?.get(key)?.as_str();
+        Some(Edge {
+            dependency: text
+                .split(|c| !PackageName::allows(c))
+                .next()?
+                .parse()
+                .ok()?,
+            dependent: dependent.clone(),
+            version: value("version").and_then(|text| text.parse().ok()),
+            marker: value("marker").map(Box::from),
+        })
     };
-    let name_in = |text: &str| text.split(|c| !PackageName::allows(c)).next()?.parse().ok();
-    texts.into_iter().filter_map(name_in).collect()
+    let of_item = |item: &Value| match item.as_str() {
+        Some(requirement) => edge_to(requirement, None),
+        None => edge_to(item.get("name")?.as_str()?, Some(item)),
+    };
+    match dependencies {
+        Value::Array(items) => items.iter().filter_map(of_item).collect(),
+        Value::Table(table) => table.keys().filter_map(|key| edge_to(key, None)).collect(),
+        _ => Vec::new(),
+    }
 }

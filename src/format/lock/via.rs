@@ -28,6 +28,8 @@ pub(super) fn edges(text: &str) -> Option<Vec<Edge>> {
             edges.push(Edge {
                 dependency: dependency.clone(),
                 dependent,
+                version: None,
+                marker: None,
             });
         }
     }

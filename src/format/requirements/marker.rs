@@ -82,6 +82,11 @@ impl Marker {
         self.needs_extra
     }
 
+    #[cfg(feature = "code")]
+    pub(crate) fn means_the_same_to_uv(&self) -> bool {
+        self.divergence.is_none()
+    }
+
     /// Whether it holds in an environment, by the rules of Python's `packaging`.
     ///
     /// `python_version`, `python_full_version`, `implementation_version` and `platform_release` are

@@ -118,6 +118,9 @@ fn the_index_tells_when_a_requirement_is_left_with_its_sdist() {
             let review = reviewer.review(&lock(old), &lock(new)).unwrap();
             facts(&review).concat().contains("wheel-missing")
         };
+        let elsewhere = "demo==2 ; python_version < '3'";
+        assert!(!is_missing("", elsewhere) && is_missing(elsewhere, "demo==2"));
+        assert!(!is_missing("demo==2 ; python_version > '3'", "demo==2"));
         assert!(is_missing("demo==1", "demo==2") && is_missing("", "demo==2"));
         assert!(!is_missing("demo==1", "demo==3") && !is_missing("demo==2", "demo==3"));
         assert!(is_missing(
@@ -128,5 +131,46 @@ fn the_index_tells_when_a_requirement_is_left_with_its_sdist() {
             &format!("demo==3 {of_sdist}"),
             &with_wheel(&new)
         ));
+    }
+}
+
+#[test]
+fn a_file_that_only_uv_would_take_from_an_extra_index_is_an_alert() {
+    let (old, new) = (plain("demo", "1"), plain("demo", "2"));
+    let main = Server::of([&old, &new]);
+    for (file_name, is_other) in [
+        ("demo-2.tar.gz", true),
+        ("demo-2-py30-none-any.whl", true),
+        ("demo-2-py2-none-any.whl", false),
+        (&new.file_name, false),
+    ] {
+        let extra = Server::of([]);
+        extra.add(file_name, new.bytes(), false);
+        let options = format!("-i {}\n--extra-index-url {}", main.index(), extra.index());
+        let [before, after] = [1, 2].map(|version| format!("{options}\ndemo=={version}"));
+        let review = review_with(&before, &after, |it| it);
+        let says_so = review.alerts().any(|it| it.to_string().contains(file_name));
+        assert!(review.is_complete() && says_so == is_other, "{file_name}");
+    }
+}
+
+#[test]
+fn a_digest_under_a_false_name_is_not_passed_over() {
+    let shown = plain("demo", "1");
+    let hooked = project("demo", "1").file("z.pth", "import z\n").build();
+    let hooked = hooked.named("demo-1-1-py3-none-any.whl");
+    let server = Server::of([&shown, &hooked]);
+    for false_name in ["notes.txt", "demo-1.tar.gz", "demo-1-py2-none-any.whl"] {
+        let file =
+            |name: &str, wheel| format!("{{file = '{name}', hash = 'sha256:{}'}}", sha256(wheel));
+        let files = [file(&shown.file_name, &shown), file(false_name, &hooked)].join(", ");
+        let poetry = format!(
+            "[[package]]\nname = 'demo'\nversion = '1'\nfiles = [{files}]\n[metadata]\nlock-version = '2.1'\n"
+        );
+        let review = review_with("", &poetry, |it| it.index(&server.index()).unwrap());
+        assert!(
+            facts(&review)[0].contains("incomplete integrity-failed"),
+            "{false_name}"
+        );
     }
 }

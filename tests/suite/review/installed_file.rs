@@ -94,3 +94,48 @@ fn a_wheel_without_a_digest_is_compared_whatever_its_siblings_have() {
         ["demo - 2 added compared package-added"]
     );
 }
+
+#[test]
+fn a_package_that_markers_leave_out_needs_no_wheel() {
+    let for_mac = tagged("1", "py3-none-macosx_11_0_arm64");
+    let reviewer = Reviewer::new().provider(Store::of([&for_mac, &plain("between", "1")]));
+    let reviewer = reviewer.choice(on_windows());
+    let is_missing = |old: &str, new: &str| {
+        let review = reviewer.review(&lock(old), &lock(new)).unwrap();
+        facts(&review).concat().contains("wheel-missing")
+    };
+    let of_uv = |marker: &str, more: &str| {
+        let needs = format!("dependencies = [{{name = 'between', marker = \"{marker}\"}}]");
+        let app = format!("[[package]]\nname = 'app'\nsource = {{virtual = '.'}}\n{needs}\n{more}");
+        let between = entry(&[&plain("between", "1")], &["demo"]);
+        format!("version = 1\n{app}\n{between}{}", with_sdist(&for_mac))
+    };
+    let of_pylock = |marker: &str| {
+        let entry = format!("name = 'demo'\nversion = '1'\nmarker = \"{marker}\"");
+        format!("lock-version = '1.0'\n[[packages]]\n{entry}\nsdist = {{path = 'demo-1.tar.gz'}}\n")
+    };
+    let on_mac = "sys_platform == 'darwin'";
+    for (marker, is_installed) in [
+        (on_mac, false),
+        ("python_full_version < '3.11'", false),
+        ("os_name == 'nt' and platform_machine == 'ARM64'", false),
+        ("os_name == 'nt'", true),
+        ("python_full_version == '3.12.7'", true),
+        ("platform_release == '10'", true),
+        ("'dev' in dependency_groups", true),
+        ("extra == 'gui'", true),
+    ] {
+        assert_eq!(is_missing("", &of_uv(marker, "")), is_installed, "{marker}");
+        assert_eq!(is_missing("", &of_pylock(marker)), is_installed, "{marker}");
+        assert_eq!(
+            is_missing(&of_uv(on_mac, ""), &of_uv(marker, "")),
+            is_installed
+        );
+    }
+    for more in [
+        "dev-dependencies = {dev = [{name = 'demo'}]}",
+        "[manifest]\nrequirements = [{name = 'demo'}]",
+    ] {
+        assert!(is_missing("", &of_uv(on_mac, more)), "{more}");
+    }
+}

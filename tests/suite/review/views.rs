@@ -106,7 +106,7 @@ fn markdown_fits_a_comment_and_counts_what_it_leaves_out() {
 fn text_from_a_lock_stays_text() {
     let evil = "<img/src=x>|[a](b)`\u{1b}[2J@team";
     let new = lock(&format!(
-        "--extra-index-url https://me:s3cret@x.test/{evil}?token=s3cret\ndemo @ git+https://me:s3cret@x.test/{evil}\n"
+        "--extra-index-url https://me:s3cret@x.test/{evil}?token=s3cret\n-f '{evil}'\ndemo @ git+https://me:s3cret@x.test/{evil}\n"
     ));
     let review = Reviewer::new().review(&lock("demo==1"), &new).unwrap();
     let options = Options::new();
@@ -124,7 +124,7 @@ fn text_from_a_lock_stays_text() {
             "{output}"
         );
     }
-    assert!(!html.contains("<img"));
+    assert!(text.contains("@team") && !html.contains("<img"));
     for event in Parser::new(&markdown) {
         assert!(!matches!(
             event,

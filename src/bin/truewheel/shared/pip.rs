@@ -1,5 +1,6 @@
 //! Finding a pip, or a uv, that runs nothing of an environment under audit.
 
+use super::python_folders::python_folders;
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
@@ -44,6 +45,11 @@ fn find_any(names: &[&str], audited: &[PathBuf]) -> Option<Pip> {
     let suspect = SuspectFolders(audited.iter().filter_map(|it| prefix_of(it)).collect());
     // A relative entry would find a `pip` in the pull request that is checked out here.
     let mut folders = Vec::from_iter(env::split_paths(&env::var_os("PATH")?));
+    if !audited.is_empty() {
+        // A version manager's shim could start the audited Python, so its installs are searched.
+        folders = python_folders();
+        folders.retain(|folder| !folder.ends_with("shims"));
+    }
     folders.retain(|folder| folder.is_absolute() && !suspect.contain(folder));
     let search_path = env::join_paths(folders).ok()?;
 

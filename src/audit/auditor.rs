@@ -6,6 +6,7 @@ use super::steps::{self, Settings};
 use crate::error::{Error, Result};
 use crate::fetch::{Provider, SharedProvider};
 use crate::installed::{Environment, Reader, pipx};
+use crate::lock::Lock;
 use crate::report::Report;
 use crate::source::Engine;
 use crate::verify::Verifier;
@@ -63,9 +64,9 @@ impl Auditor {
         self
     }
 
-    /// Whether its verifier has a lock.
-    pub fn has_lock(&self) -> bool {
-        self.verifier.lock.is_some()
+    /// The [lock](Verifier::lock) of its verifier. The locked wheels need a [provider](Self::provider).
+    pub fn lock(&self) -> Option<&Lock> {
+        self.verifier.lock.as_deref()
     }
 
     /// Trusts the original wheels under a folder, and not the installed RECORD, which whoever edits

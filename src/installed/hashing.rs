@@ -2,7 +2,7 @@
 
 use super::file_state::{Content, FileId, FileState, fill, is_hard_linked};
 use super::reader::Reader;
-use crate::digest::{Algorithm, Hash, Hasher};
+use crate::digest::{Algorithm, Hash, Hasher, sha256_side_by_side};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::source::files;
@@ -177,7 +177,7 @@ impl Job<'_> {
 
         let engine = self.reader.engine;
         let messages: Vec<&[u8]> = group.kept.iter().map(|file| file.bytes).collect();
-        for (file, digest) in group.kept.iter().zip(engine.sha256_each(&messages)) {
+        for (file, digest) in group.kept.iter().zip(sha256_side_by_side(&messages)) {
             if let FileState::Present(content) = &mut group.result.readings[file.reading].state {
                 content.hashes = vec![Hash::from_sha256(&digest)];
             }

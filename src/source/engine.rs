@@ -1,7 +1,6 @@
 //! The settings for reading input, as opposed to judging it.
 
 use crate::cancel::Interruption;
-use crate::digest::{self, Sha256};
 use crate::limits::Limits;
 use crate::threads::Threads;
 use std::fmt;
@@ -69,11 +68,6 @@ impl Engine {
 
     pub fn report_hashed(&self, bytes: u64) {
         (self.on_progress)(Progress::Hashed { bytes });
-    }
-
-    /// The digests of several messages, in their order.
-    pub fn sha256_each(&self, messages: &[&[u8]]) -> Vec<Sha256> {
-        digest::sha256_side_by_side(messages)
     }
 }
 

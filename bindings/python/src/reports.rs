@@ -127,8 +127,9 @@ pub fn audit(environments: Vec<PathBuf>, options: &Bound<'_, PyDict>) -> PyResul
     let fetches_all = options.flag("fetch")?;
     run.start(options, move |run| {
         auditor = auditor.verifier(run.verifier.clone());
-        if fetches_all || auditor.has_lock() {
-            let fetcher = run.fetching.fetcher(&run.verifier, &environments)?;
+        if fetches_all || auditor.lock().is_some() {
+            let settings = run.fetching.clone().with_project_beside(auditor.lock());
+            let fetcher = settings.fetcher(&run.verifier, &environments)?;
             auditor = auditor.provider(fetcher).only_locked(!fetches_all);
         }
         let reports = auditor.audit_all(&environments)?;

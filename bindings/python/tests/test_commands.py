@@ -7,6 +7,7 @@ import platform
 import py_compile
 import re
 import shutil
+import socket
 import threading
 import zipfile
 from functools import partial
@@ -155,3 +156,14 @@ def test_the_command_is_a_native_program_of_the_same_version():
     assert command("--version").stdout.decode().split() == ["truewheel", truewheel.__version__]
     assert truewheel.__version__ == installed.version
     assert command("verify", TAMPERED).returncode == 1
+
+
+def test_a_new_lock_reaches_a_private_host_only_if_that_is_allowed(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    (tmp_path / "old.txt").write_text("")
+    (tmp_path / "new.txt").write_text(f"demo @ http://127.0.0.1:{port}/demo-1-py3-none-any.whl")
+    sides = tmp_path / "old.txt", tmp_path / "new.txt"
+    assert "private address" in truewheel.review(*sides, cache_dir=tmp_path).packages[0].error
+    allowed = truewheel.review(*sides, cache_dir=tmp_path, allow_host="127.0.0.1")
+    assert "cannot be reached" in allowed.packages[0].error

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from . import _native
 from ._inputs import Source, StrPath, named, wheel_input
-from ._options import Auditing, ByName, Verifying, Work
+from ._options import Auditing, ByName, Reviewing, Verifying, Work
 from ._results.base import build_result
 from ._results.delta import Delta, Review
 from ._results.report import Report, Reports, build_reports
@@ -91,7 +91,7 @@ def review(
     format: Literal["text", "markdown", "html", "json"] = "text",
     summary: bool = False,
     fail_on: str | Iterable[str] = (),
-    **options: Unpack[ByName],
+    **options: Unpack[Reviewing],
 ) -> Review:
     """Compares two locks or folders of wheels, or one lock with itself at the revision `base` of git."""
     settings = {"base": base, "code": code, "format": format, "summary": summary, "fail_on": fail_on, **options}

@@ -5,6 +5,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::reporting::Reporter;
 use crate::shared::python_folders;
+use crate::telling::TellingFetcher;
 use std::path::{Path, PathBuf};
 use truewheel::{Auditor, Outcome, Report, Summary};
 
@@ -20,8 +21,9 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure>
         .verifier(verifier.clone())
         .changes(args.show_changes);
     let mut fetcher = None;
-    if args.fetch || auditor.has_lock() {
-        let fetcher = fetcher.insert(args.fetching.fetcher(&verifier, &environments)?);
+    if args.fetch || auditor.lock().is_some() {
+        let settings = args.fetching.settings().with_project_beside(auditor.lock());
+        let fetcher = fetcher.insert(TellingFetcher::new(&settings, &verifier, &environments)?);
         auditor = auditor.provider(fetcher.clone()).only_locked(!args.fetch);
     }
     if let Some(wheels) = args.wheels {

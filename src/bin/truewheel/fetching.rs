@@ -37,15 +37,6 @@ impl FetchArgs {
             ..FetchSettings::default()
         }
     }
-
-    /// Nothing of the `audited` environments is run.
-    pub fn fetcher(
-        &self,
-        verifier: &Verifier,
-        audited: &[PathBuf],
-    ) -> Result<Arc<TellingFetcher>, SetupError> {
-        TellingFetcher::new(&self.settings(), verifier, audited)
-    }
 }
 
 #[derive(Args)]
@@ -104,7 +95,7 @@ impl ByNameArgs {
         work: impl FnOnce(&ByName<'_>) -> Result<T, SetupError>,
     ) -> Result<T, SetupError> {
         let provider = || -> Result<Arc<dyn Provider>, SetupError> {
-            let fetcher = self.fetch.fetcher(verifier, &[])?;
+            let fetcher = TellingFetcher::new(&self.fetch.settings(), verifier, &[])?;
             self.fetcher.replace(Some(Arc::clone(&fetcher)));
             Ok(fetcher)
         };

@@ -165,7 +165,9 @@ fn no_pip_of_the_audited_environment_or_the_current_folder_is_run() {
     symlink(planted, home.path().join("linked/pip")).unwrap();
     script("trusted/pip", shell, "trusted.txt");
 
-    let folders = ["env/bin", "led", "linked", "trusted"]
+    script("shims/pip", shell, "planted");
+
+    let folders = ["env/bin", "shims", "led", "linked", "trusted"]
         .map(|name| home.path().join(name).display().to_string());
     for audited in ["env", site] {
         let mut audit = truewheel(home.path(), &format!("audit {audited} --fetch"));

@@ -9,11 +9,12 @@ use super::network;
 use super::setup_error::SetupError;
 use super::variable::variable;
 use machine::Machine;
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
 use truewheel::{Cache, Fetcher, Lock, Network, PackageSource, ParseError, Verifier, WheelChoice};
 use uv_settings::Index;
 
+pub(super) const PYPROJECT: &str = "pyproject.toml";
 const INDEX_VARIABLE: &str = "TRUEWHEEL_INDEX_URL";
 
 /// What is not given comes from the environment.
@@ -40,6 +41,19 @@ impl FetchSettings {
         self.project_indexes = Index::all_in_project(pyproject);
         self.project_indexes.retain(is_locked);
         self
+    }
+
+    /// Likewise with the pyproject.toml that lies beside a lock.
+    pub fn with_project_beside(self, trusted: Option<&Lock>) -> Self {
+        let Some(lock) = trusted else {
+            return self;
+        };
+        let path = lock.path().with_file_name(PYPROJECT);
+        // Reading a FIFO would never end.
+        match path.is_file().then(|| fs::read_to_string(path)) {
+            Some(Ok(pyproject)) => self.with_project(&pyproject, lock),
+            _ => self,
+        }
     }
 
     /// Nothing of the `audited` environments is run.

@@ -2,7 +2,7 @@
 
 mod vendored;
 
-use super::fetcher::FetchSettings;
+use super::fetcher::{FetchSettings, PYPROJECT};
 use super::git::Revision;
 
 use super::setup_error::SetupError;
@@ -20,13 +20,12 @@ const LOCK_NAMES: [&str; 5] = [
     "pylock.toml",
 ];
 const DEFAULT_BASE: &str = "HEAD";
-const PYPROJECT: &str = "pyproject.toml";
 const REQUIREMENTS: &str = "requirements.txt";
 
 pub struct Side {
     pub packages: Packages,
     pub note: Option<String>,
-    /// The pyproject.toml beside its lock.
+    /// For a lock in git, the pyproject.toml beside it in that revision.
     pyproject: Option<String>,
     /// The local files of a lock in git.
     _copies: Option<TempDir>,
@@ -37,7 +36,7 @@ impl Side {
     pub fn add_logins_to(&self, settings: FetchSettings) -> FetchSettings {
         match self.pyproject.as_ref().zip(self.packages.lock()) {
             Some((pyproject, lock)) => settings.with_project(pyproject, lock),
-            None => settings,
+            None => settings.with_project_beside(self.packages.lock()),
         }
     }
 }
@@ -77,10 +76,7 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, SetupError> {
     let in_git = argument.to_str().and_then(|text| text.split_once(':'));
     let Some((revision, path)) = in_git.filter(|_| !argument.exists() && !argument.is_absolute())
     else {
-        return Ok(Side {
-            pyproject: pyproject_beside(argument),
-            ..Packages::open(argument, limits)?.into()
-        });
+        return Ok(Packages::open(argument, limits)?.into());
     };
     let found = Revision::find(revision)?;
     // As in git, only a path that starts with a dot starts from the current folder.
@@ -90,12 +86,6 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, SetupError> {
         Revision::top().map_err(about(argument))?.join(path)
     };
     in_revision(&found, revision, &path, limits)
-}
-
-pub fn pyproject_beside(lock: &Path) -> Option<String> {
-    let path = lock.with_file_name(PYPROJECT);
-    // Reading a FIFO would never end.
-    path.is_file().then(|| std::fs::read_to_string(path).ok())?
 }
 
 fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Side, SetupError> {

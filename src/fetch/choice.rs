@@ -68,12 +68,47 @@ impl WheelChoice {
     }
 
     /// The wheel that an installer takes on one of those Pythons.
-    pub(crate) fn best<'a>(
+    pub(super) fn best<'a>(
         &self,
         files: &[&'a WheelName],
         locked: Option<&Specifiers>,
     ) -> Option<&'a WheelName> {
         self.best_for(&self.pythons(locked), files)
+    }
+
+    /// Whether an installer finds a wheel to take. A pure wheel that fewer than half of those Pythons
+    /// take leaves most users without one.
+    #[cfg(feature = "code")]
+    pub(crate) fn finds_a_wheel(&self, files: &[&WheelName], locked: Option<&Specifiers>) -> bool {
+        let pythons = self.pythons(locked);
+        let mut takers = 0;
+        for python in &pythons {
+            match self.best_for(&[*python], files) {
+                Some(file) if likeness::is_pure(file.tags()) => takers += 1,
+                Some(_) => return true,
+                None => {}
+            }
+            if 2 * takers >= pythons.len() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// If no platform is chosen, the same choice for each system that developers and servers often
+    /// have, with its name.
+    #[cfg(feature = "code")]
+    pub(crate) fn on_usual_systems(&self) -> Vec<(&'static str, Self)> {
+        let systems = platforms::usual_systems()
+            .into_iter()
+            .filter(|_| self.platform.is_none());
+        let with = |platform| Self {
+            platform: Some(platform),
+            python: self.python,
+        };
+        systems
+            .map(|(name, platform)| (name, with(platform)))
+            .collect()
     }
 
     /// For a release that no current Python can install: the wheel for the newest one that it names.

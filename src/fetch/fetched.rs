@@ -6,6 +6,10 @@ use crate::source::Target;
 use std::fmt;
 use std::path::PathBuf;
 
+/// The message for a release that has no wheel for any platform.
+#[cfg(any(feature = "code", feature = "index"))]
+pub(crate) const ONLY_AN_SDIST: &str = "it has only an sdist, and no wheel";
+
 /// A wheel that a [`Provider`](crate::Provider) has put in a file, and what its index says of it.
 ///
 /// ```

@@ -21,7 +21,7 @@ pub use request::WheelRequest;
 pub(crate) use provider::SharedProvider;
 #[cfg(feature = "code")]
 pub(crate) use {
-    fetched::ReleaseFiles,
+    fetched::{ONLY_AN_SDIST, ReleaseFiles},
     likeness::{is_pure, may_replace},
     pairs::{Pair, fetch_pairs},
 };

@@ -79,6 +79,21 @@ pub(super) fn of_this_machine() -> String {
     }
 }
 
+/// Each has its name, and its newest platform tag.
+#[cfg(feature = "code")]
+pub(super) fn usual_systems() -> [(&'static str, String); 5] {
+    [
+        (
+            "Linux on x86-64",
+            format!("manylinux_{RECENT_GLIBC}_x86_64"),
+        ),
+        ("Linux on Arm", format!("manylinux_{RECENT_GLIBC}_aarch64")),
+        ("macOS on Arm", format!("macosx_{RECENT_MACOS}_arm64")),
+        ("macOS on x86-64", format!("macosx_{RECENT_MACOS}_x86_64")),
+        ("Windows", "win_amd64".to_owned()),
+    ]
+}
+
 /// The marker variables that a platform tag decides. There are none for a rare system.
 #[cfg(feature = "code")]
 pub(super) fn marker_environment(platform: &str) -> MarkerEnvironment {

@@ -41,7 +41,7 @@ pub struct WheelRequest {
     pub(super) likeness: Option<Likeness>,
     pub(super) choice: WheelChoice,
     unwanted: Vec<Hash>,
-    wants_status: bool,
+    status: Status,
     /// In a review: the URLs of the servers that the old side names.
     #[cfg_attr(
         not(any(feature = "code", feature = "index")),
@@ -51,6 +51,16 @@ pub struct WheelRequest {
         )
     )]
     known_servers: Option<Arc<[String]>>,
+}
+
+/// Whether the caller asks if the release is yanked.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    NotWanted,
+    Wanted,
+    /// The release is known to have no wheel to fetch, so the answer is an error in any case.
+    #[cfg(any(feature = "code", feature = "index"))]
+    OnlyWanted,
 }
 
 #[derive(Clone)]
@@ -81,7 +91,7 @@ impl WheelRequest {
             likeness: None,
             choice: WheelChoice::new(),
             unwanted: Vec::new(),
-            wants_status: false,
+            status: Status::NotWanted,
             known_servers: None,
         }
     }
@@ -129,8 +139,23 @@ impl WheelRequest {
 
     /// Asks whether the file is yanked, even if it can be had without its index.
     pub fn with_status(mut self) -> Self {
-        self.wants_status = true;
+        self.status = Status::Wanted;
         self
+    }
+
+    /// For a release without a fitting wheel. The error is `Withdrawn` if it is yanked.
+    #[cfg(feature = "code")]
+    pub(crate) fn only_status(mut self) -> Self {
+        self.status = Status::OnlyWanted;
+        self
+    }
+
+    /// Whether it comes from an index, and not from a URL, a path or a repository.
+    #[cfg(any(feature = "code", feature = "index"))]
+    pub(crate) fn is_of_an_index(&self) -> bool {
+        use crate::format::PackageSource::{DefaultIndex, Index};
+        let source = self.locked().map(LockedPackage::source);
+        self.url.is_none() && matches!(source, None | Some(DefaultIndex | Index(_)))
     }
 
     /// Lets it lead to a private address only on one of these servers, or on one of the user's own.
@@ -172,7 +197,7 @@ impl WheelRequest {
 
     /// Whether the caller wants to know if the file is yanked.
     pub fn wants_status(&self) -> bool {
-        self.wants_status
+        self.status != Status::NotWanted
     }
 
     /// Whether a file is of the project and the version. As in pip, `==1.0` admits `1.0+cpu`.
@@ -313,11 +338,8 @@ impl WheelRequest {
         self.locked_digests().next().is_some()
     }
 
-    /// Whether it comes from an index, and not from a URL, a path or a repository.
-    pub(super) fn is_of_an_index(&self) -> bool {
-        use crate::format::PackageSource::{DefaultIndex, Index};
-        let source = self.locked().map(LockedPackage::source);
-        self.url.is_none() && matches!(source, None | Some(DefaultIndex | Index(_)))
+    pub(super) fn wants_only_status(&self) -> bool {
+        self.status == Status::OnlyWanted
     }
 }
 

@@ -38,16 +38,21 @@ pub(super) fn compare(
     review.old = package.old.and_then(|release| release.version.clone());
     review.new = package.new.and_then(|release| release.version.clone());
     match package.change {
-        PackageChange::Unchanged => return review,
+        PackageChange::Unchanged => {
+            if let Some(Err(error)) = &wheels.new
+                && !has_no_wheel(error)
+            {
+                fail(&mut review, error.clone());
+            }
+            return review;
+        }
         PackageChange::Removed => review.reason = Some("it is removed".to_owned()),
         PackageChange::Added => review.alerts.push(added(package.name, supplies.new.lock())),
         _ => {}
     }
-    if let Some(new) = obtained.new_wheel() {
-        review.alerts.extend(yanked(new));
-        review.alerts.extend(differs_for_uv(new));
-        review.status_error = new.status_error().filter(|it| is_failure(it)).cloned();
-    }
+    review
+        .alerts
+        .extend(obtained.new_wheel().and_then(differs_for_uv));
 
     match &wheels.new {
         None => {}
@@ -69,19 +74,7 @@ pub(super) fn fail(review: &mut PackageReview, error: Error) {
             .alerts
             .push(Alert::new(AlertKind::IntegrityFailed, None, wording));
     }
-    if error.kind() == ErrorKind::Withdrawn {
-        let wording = Wording::of_name(error.message());
-        review
-            .alerts
-            .push(Alert::new(AlertKind::Yanked, None, wording));
-    }
     review.error = Some(error);
-}
-
-/// Whether an index was to be asked about yanking and has failed, as opposed to there being none.
-fn is_failure(status_error: &Error) -> bool {
-    use ErrorKind::{NoIndex, NotFound, Offline};
-    !matches!(status_error.kind(), NoIndex | NotFound | Offline)
 }
 
 fn add_delta(
@@ -155,13 +148,4 @@ fn differs_for_uv(fetched: &Fetched) -> Option<Alert> {
         .name(fetched.taken_by_uv.as_ref()?)
         .words(" from the first extra index that has the project");
     Some(Alert::new(AlertKind::SourceChanged, None, wording))
-}
-
-fn yanked(fetched: &Fetched) -> Option<Alert> {
-    let reason = fetched.yanked()?;
-    let mut wording = Wording::of_name(fetched.file_name().as_str()).words(" is yanked");
-    if !reason.is_empty() {
-        wording = wording.words(": ").name(reason);
-    }
-    Some(Alert::new(AlertKind::Yanked, None, wording))
 }

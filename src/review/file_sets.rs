@@ -25,6 +25,12 @@ pub(super) fn add_alerts(
         return;
     }
     let (old_names, new_names) = (old.wheel_names(), new.wheel_names());
+    // Only a local file can make a release rebuilt while its entry stays the same.
+    let has_other_local_file = review.change == PackageChange::Rebuilt
+        && review.delta.is_none()
+        && review.error.is_none()
+        && new.version.is_some()
+        && old.entry == new.entry;
     let mut raise = |kind, wording: Option<Wording>| {
         if !review.alerts.iter().any(|alert| alert.kind() == kind) {
             review
@@ -35,6 +41,11 @@ pub(super) fn add_alerts(
     if old.version == new.version {
         let replaced = replaced_files(old, new).or_else(|| rival_wheel(&old_names, &new_names));
         raise(AlertKind::SameVersionChanged, replaced);
+        let words = "the version is the same, and its local files are not";
+        raise(
+            AlertKind::SameVersionChanged,
+            has_other_local_file.then(|| Wording::new(words)),
+        );
     }
     if !choice.is_set() {
         let unseen = unseen_platforms(&old_names, &new_names, obtained);

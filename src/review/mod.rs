@@ -4,7 +4,7 @@ mod compare;
 mod file_sets;
 mod imports;
 mod known_servers;
-mod local_wheels;
+mod local_files;
 mod package;
 mod packages;
 mod pairing;
@@ -19,6 +19,7 @@ mod steps;
 mod supply;
 mod wheel_missing;
 mod words;
+mod yanking;
 
 pub use package::PackageReview;
 pub use packages::Packages;

@@ -13,12 +13,12 @@ use super::sharing::compare_all;
 use super::sources::Sources;
 use super::supply::{Supplies, is_locked_without_digest};
 use super::words::{PackageChange, PackageOutcome};
-use super::{file_sets, imports, local_wheels, wheel_missing};
+use super::{file_sets, imports, local_files, wheel_missing, yanking};
 use crate::diff::{Alert, Differ};
 use crate::error::Result;
 use crate::fetch::{Fetched, Pair, SharedProvider, Way, WheelChoice, WheelRequest, fetch_pairs};
 use crate::format::LockedPackage;
-use crate::text::{counted, some_of};
+use crate::text::some_of;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -38,7 +38,7 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
     let supplies = Supplies::of(old, new, settings.provider.as_ref(), engine)?;
     let (old_releases, new_releases) = (supplies.old.releases(), supplies.new.releases());
     let mut packages = pairing::pair(&old_releases, &new_releases);
-    let unseen_local_files = local_wheels::find_rebuilt(&mut packages, &supplies, engine);
+    let unseen_local_files = local_files::find_rebuilt(&mut packages, &supplies, &settings.choice);
 
     let obtained = obtain(packages, &supplies, &settings.choice);
     let mut reviews = compare_all(&obtained, &supplies, &settings.differ);
@@ -57,6 +57,7 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
         add_age(review, obtained, now);
     }
     wheel_missing::add_alerts(&mut reviews, &obtained, &supplies, &settings.choice);
+    let unknown_status = yanking::add_alerts(&mut reviews, &obtained, &supplies.new);
 
     let side = imports::NewSide {
         obtained: &obtained,
@@ -65,7 +66,7 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
         verifier: &settings.differ.verifier,
     };
     let mut notes = imports::search(&side, &own_code, &mut reviews, &mut project);
-    notes.extend(unknown_status(&obtained, &supplies));
+    notes.extend(unknown_status);
     notes.extend(unvouched_wheels(&obtained));
     notes.extend(unseen_local_files);
     engine.interruption.check(Path::new("the review"))?;
@@ -149,19 +150,6 @@ fn add_age(review: &mut PackageReview, obtained: &Obtained<'_>, now: SystemTime)
     {
         review.age = Some(now.duration_since(uploaded).unwrap_or_default());
     }
-}
-
-fn unknown_status(obtained: &[Obtained<'_>], supplies: &Supplies<'_>) -> Option<String> {
-    let new_wheels = Vec::from_iter(obtained.iter().filter_map(Obtained::new_wheel));
-    if supplies.new.lock().is_none() && !new_wheels.is_empty() {
-        return Some("a folder has no index, so none is asked whether a release is yanked".into());
-    }
-    let errors = Vec::from_iter(new_wheels.iter().filter_map(|it| it.status_error()));
-    let first = errors.first()?;
-    let releases = counted(errors.len(), "new release");
-    Some(format!(
-        "whether it is yanked is not known for {releases}, such as {first}"
-    ))
 }
 
 fn unvouched_wheels(obtained: &[Obtained<'_>]) -> Option<String> {

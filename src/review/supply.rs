@@ -5,8 +5,8 @@ use super::packages::{Form, Packages};
 use super::release::{Identity, Release};
 use super::shelf::Shelf;
 use crate::error::{Error, ErrorKind, Result};
-use crate::fetch::{Fetched, SharedProvider, WheelRequest};
-use crate::format::{PackageName, PackageSource};
+use crate::fetch::{Fetched, ONLY_AN_SDIST, SharedProvider, WheelRequest};
+use crate::format::{PackageName, PackageSource, Version};
 use crate::lock::{self, Lock};
 use crate::source::{Engine, Wheel};
 use crate::text::quote;
@@ -83,7 +83,7 @@ impl<'a> Supply<'a> {
     pub fn request(&self, release: &Release<'_>) -> Result<WheelRequest> {
         let none = |kind, reason: &str| Err(Error::of_provider(kind, &release.name, reason));
         if release.has_only_sdist() {
-            return none(ErrorKind::OnlySdist, "it has only an sdist, and no wheel");
+            return none(ErrorKind::OnlySdist, ONLY_AN_SDIST);
         }
         let Some(version) = release.version.clone() else {
             let reason = match release.source() {
@@ -97,8 +97,18 @@ impl<'a> Supply<'a> {
             };
             return none(ErrorKind::NoFittingWheel, &reason);
         };
+        Ok(self.request_for(release, version))
+    }
+
+    /// For a release without a wheel to fetch. `None` unless it is pinned on an index.
+    pub fn status_request(&self, release: &Release<'_>) -> Option<WheelRequest> {
+        let request = self.request_for(release, release.version.clone()?);
+        request.is_of_an_index().then(|| request.only_status())
+    }
+
+    fn request_for(&self, release: &Release<'_>, version: Version) -> WheelRequest {
         let request = WheelRequest::new(release.name.clone(), version);
-        Ok(match (self, release.entry) {
+        match (self, release.entry) {
             (
                 Self::Lock {
                     lock,
@@ -110,7 +120,7 @@ impl<'a> Supply<'a> {
                 .locked_by(lock, entry)
                 .with_known_servers(Arc::clone(known_servers)),
             _ => request,
-        })
+        }
     }
 
     pub fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>> {

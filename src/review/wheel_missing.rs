@@ -7,7 +7,7 @@ use super::supply::{Supplies, Supply};
 use super::words::PackageChange;
 use crate::diff::{Alert, AlertKind};
 use crate::error::{ErrorKind, Result};
-use crate::fetch::{Fetched, ReleaseFiles, WheelChoice};
+use crate::fetch::{Fetched, ONLY_AN_SDIST, ReleaseFiles, WheelChoice};
 use crate::format::PackageSource;
 use crate::lock::Markers;
 use crate::wording::Wording;
@@ -30,25 +30,26 @@ pub(super) fn add_alerts<'a>(
     reviews: &mut [PackageReview],
     obtained: &'a [Obtained<'a>],
     supplies: &'a Supplies<'a>,
-    choice: &'a WheelChoice,
+    choice: &WheelChoice,
 ) {
-    let mut old_side = Installer::of(&supplies.old, choice);
-    let mut new_side = Installer::of(&supplies.new, choice);
+    let own = if choice.is_set() {
+        "the chosen platform and Python"
+    } else {
+        "this machine"
+    };
+    let mut machines = vec![Machine::new(own, choice.clone(), supplies)];
+    for (name, choice) in choice.on_usual_systems() {
+        machines.push(Machine::new(name, choice, supplies).into_another());
+    }
     for (review, obtained) in reviews.iter_mut().zip(obtained) {
         let Obtained { package, wheels } = obtained;
-        let now = new_side.installs(package.new, &wheels.new);
-        if !matches!(now, Installed::Sdist | Installed::Nothing) {
+        let Some((machine, now)) = machine_without_wheel(&mut machines, obtained) else {
             continue;
-        }
-        let machine = if choice.is_set() {
-            "the chosen platform and Python"
-        } else {
-            "this machine"
         };
         let why = if supplies.new.builds(package.name) {
             "the lock has `--no-binary` for it".to_owned()
         } else {
-            format!("it has no wheel for {machine}")
+            format!("it has no wheel for {}", machine.name)
         };
         if now == Installed::Sdist && review.delta.is_some() {
             review.reason = Some(format!(
@@ -56,7 +57,7 @@ pub(super) fn add_alerts<'a>(
             ));
         }
 
-        let before = old_side.installs(package.old, &wheels.old);
+        let before = machine.old.installs(package.old, &wheels.old);
         let words = match (before, now) {
             (Installed::Unknown, _) if has_only_other_markers(obtained) => continue,
             (Installed::Wheel, Installed::Sdist) => {
@@ -73,6 +74,27 @@ pub(super) fn add_alerts<'a>(
         let alert = Alert::new(AlertKind::WheelMissing, None, Wording::new(&words));
         review.alerts.push(alert);
     }
+}
+
+/// The first machine, if it installs the new release and finds no wheel. If markers leave the
+/// release out there, it is one of the others that builds its sdist.
+fn machine_without_wheel<'a, 'm>(
+    machines: &'m mut [Machine<'a>],
+    obtained: &'a Obtained<'a>,
+) -> Option<(&'m mut Machine<'a>, Installed)> {
+    let release = Some(obtained.package.new?);
+    let (own, others) = machines.split_first_mut()?;
+    match own.new.installs(release, &obtained.wheels.new) {
+        Installed::Wheel | Installed::Unknown => return None,
+        Installed::NotAskedFor => {}
+        now => return Some((own, now)),
+    }
+    for machine in others {
+        if machine.new.installs(release, &obtained.wheels.new) == Installed::Sdist {
+            return Some((machine, Installed::Sdist));
+        }
+    }
+    None
 }
 
 fn has_only_other_markers(obtained: &Obtained<'_>) -> bool {
@@ -100,23 +122,46 @@ fn is_pinned_on_an_index(release: &Release<'_>) -> bool {
     release.version.is_some() && matches!(release.source(), Some(DefaultIndex | Index(_)))
 }
 
-/// An installer that is given one side.
+struct Machine<'a> {
+    name: &'static str,
+    old: Installer<'a>,
+    new: Installer<'a>,
+}
+
+impl<'a> Machine<'a> {
+    fn new(name: &'static str, choice: WheelChoice, supplies: &'a Supplies<'a>) -> Self {
+        let installer = |supply| Installer {
+            supply,
+            choice: choice.clone(),
+            is_of_the_requests: true,
+            markers: None,
+        };
+        Self {
+            name,
+            old: installer(&supplies.old),
+            new: installer(&supplies.new),
+        }
+    }
+
+    /// For a machine that no wheel was fetched for.
+    fn into_another(mut self) -> Self {
+        self.old.is_of_the_requests = false;
+        self.new.is_of_the_requests = false;
+        self
+    }
+}
+
+/// An installer on one machine that is given one side.
 struct Installer<'a> {
     supply: &'a Supply<'a>,
-    choice: &'a WheelChoice,
+    choice: WheelChoice,
+    /// The wheels were asked for with this choice, so a failure tells what fits here.
+    is_of_the_requests: bool,
     /// They are evaluated only once a release is found to have no wheel.
     markers: Option<Markers<'a>>,
 }
 
 impl<'a> Installer<'a> {
-    fn of(supply: &'a Supply<'a>, choice: &'a WheelChoice) -> Self {
-        Self {
-            supply,
-            choice,
-            markers: None,
-        }
-    }
-
     fn installs(
         &mut self,
         release: Option<&'a Release<'a>>,
@@ -160,6 +205,9 @@ impl<'a> Installer<'a> {
                 None => Installed::Wheel,
             },
             Some(Err(error)) => match error.kind() {
+                _ if !self.is_of_the_requests && error.message() != ONLY_AN_SDIST => {
+                    Installed::Unknown
+                }
                 ErrorKind::OnlySdist => Installed::Sdist,
                 ErrorKind::NoFittingWheel if is_pinned_on_an_index(release) => Installed::Nothing,
                 _ => Installed::Unknown,
@@ -171,8 +219,8 @@ impl<'a> Installer<'a> {
     fn takes_among(&self, files: &ReleaseFiles) -> Installed {
         let wheels = Vec::from_iter(&files.wheels);
         let has_fitting = match self.supply.lock() {
-            Some(lock) => self.choice.best(&wheels, lock.requires_python()).is_some(),
-            None if self.choice.is_set() => self.choice.best(&wheels, None).is_some(),
+            Some(lock) => self.choice.finds_a_wheel(&wheels, lock.requires_python()),
+            None if self.choice.is_set() => self.choice.finds_a_wheel(&wheels, None),
             // A folder of wheels is often filled for another machine.
             None => !wheels.is_empty(),
         };

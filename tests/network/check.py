@@ -136,6 +136,12 @@ def from_the_links_of_pip(folder):
     found = {report["name"]: (report["outcome"], [alert["alert"] for alert in report["alerts"]]) for report in reports}
     assert found["werkzeug"] == ("skipped", ["wheel-missing"]) and found["markupsafe"][0] == "compared", found
 
+    # A file that pip finds by a link says nothing of yanking, so the index has to answer.
+    (links / "new").write_text("markupsafe==2.1.5\n")
+    with servers.serving(servers.Failing) as failing:
+        index = {"PIP_NO_INDEX": "0", "PIP_RETRIES": "0", "PIP_INDEX_URL": f"http://{HOST}:{failing.server_port}/"}
+        expect(2, "yanking is not checked", "review", "old", "new", "--fail-on", "yanked", **settings | index)
+
 
 def a_signal_ends_pip(folder):
     (temporary := folder / "temporary").mkdir()

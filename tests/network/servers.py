@@ -130,6 +130,11 @@ class Files(SimpleHTTPRequestHandler):
         pass
 
 
+class Failing(Files):
+    def do_GET(self):
+        self.send_error(503)
+
+
 def files(folder, certificate=None):
     return serving(partial(Files, directory=folder), certificate)
 

@@ -2,12 +2,13 @@
 
 use super::cache::Cache;
 use super::fault::server_of;
-use super::http::{Client, Network, parse_index_url};
+use super::http::{Client, Network, Outages, parse_index_url};
+use super::obstacle::Obstacle;
 use super::pip::{self, PipCommand};
 use super::places::UserPlaces;
 use super::route::{Route, Routed};
 use super::search::Search;
-use crate::error::{Error, ErrorKind, ParseError, Result};
+use crate::error::{ParseError, Result};
 use crate::fetch::fetched::{Fetched, Way};
 use crate::fetch::provider::Provider;
 use crate::fetch::request::WheelRequest;
@@ -49,6 +50,7 @@ pub struct Fetcher {
     places: UserPlaces,
     is_offline: bool,
     network: Network,
+    outages: Arc<Outages>,
     pip: Option<PipCommand>,
     deferred: Option<Deferred>,
     engine: Engine,
@@ -71,6 +73,7 @@ impl Fetcher {
             places: UserPlaces::default(),
             is_offline: false,
             network: Network::new(),
+            outages: Arc::default(),
             pip: None,
             deferred: None,
             engine: Engine::default(),
@@ -123,12 +126,13 @@ impl Fetcher {
     /// Adds settings that are slow to read, such as pip's configuration. `configure` gets this
     /// fetcher, and gives the one to go on with.
     ///
-    /// It is called at most once, when a request finds no index, is refused, or cannot reach its
-    /// server. Call this method last.
+    /// It is called at most once, when a request needs the user's indexes, or fails in a way that
+    /// they could mend. Call this method last.
     pub fn configure_when_needed(
         mut self,
         configure: impl Fn(Self) -> Result<Self> + Send + Sync + 'static,
     ) -> Self {
+        self.places.is_partial = true;
         self.deferred = Some(Deferred {
             configure: Arc::new(configure),
             configured: Arc::default(),
@@ -144,6 +148,9 @@ impl Fetcher {
 
     /// Sets root certificates, proxies, logins, the time-out and the retries.
     pub fn network(mut self, network: Network) -> Self {
+        if !network.connects_like(&self.network) {
+            self.outages = Arc::default();
+        }
         self.network = network;
         self
     }
@@ -162,20 +169,27 @@ impl Fetcher {
         self
     }
 
-    /// Whether this fetcher may get further than `earlier`, which ended with the error.
-    fn may_overcome(&self, error: &Error, earlier: &Self) -> bool {
-        if needs_an_index(error) {
-            return true;
+    /// Whether this fetcher may get further than `earlier`, which met the obstacle.
+    fn may_overcome(&self, obstacle: Obstacle, earlier: &Self) -> bool {
+        let has_other_network = self.network != earlier.network;
+        match obstacle {
+            Obstacle::NoIndex | Obstacle::Refused => true,
+            // A server that keeps failing is not worth a second wait, unless a mirror can stand in.
+            Obstacle::Unavailable => has_other_network || self.places.index != earlier.places.index,
+            Obstacle::Absent => has_other_network,
         }
-        // A server that keeps failing is not worth a second wait, unless a mirror can stand in.
-        let has_news = self.network != earlier.network || self.places.index != earlier.places.index;
-        has_news || error.kind() != ErrorKind::Unavailable
     }
 
     fn fetch_as_configured(&self, requests: &[&WheelRequest]) -> Vec<Result<Fetched>> {
         self.cache_lock.get_or_init(|| self.cache.start_using());
         let indexes = self.places.indexes();
-        let client = Client::new(&self.network, &indexes, self.threads.count(), &self.engine);
+        let client = Client::new(
+            &self.network,
+            &indexes,
+            self.threads.count(),
+            &self.outages,
+            &self.engine,
+        );
         let large_page = Mutex::new(());
         let routes = Vec::from_iter(requests.iter().map(|request| Route {
             request,
@@ -225,7 +239,7 @@ impl Fetcher {
         let requests = Vec::from_iter(routes.iter().map(|route| route.request));
         let downloads = Vec::from_iter(routes.iter().zip(downloader.download(&requests)));
         self.threads.map(&downloads, |(route, download)| {
-            Ok(route.add_upload_time(download.clone()?))
+            Ok(route.add_status(download.clone()?))
         })
     }
 }
@@ -240,22 +254,23 @@ impl Provider for Fetcher {
             return configured.fetch_as_configured(&requests);
         }
         let mut results = self.fetch_as_configured(&requests);
-        if !results.iter().any(|result| obstacle(result).is_some()) {
+        if !results.iter().any(|result| Obstacle::of(result).is_some()) {
             return results;
         }
 
         let configured = deferred.configured.get_or_init(|| {
             let mut plain = self.clone();
             plain.deferred = None;
+            plain.places.is_partial = false;
             (deferred.configure)(plain)
         });
         let mut again = Vec::new();
         for (request, result) in requests.into_iter().zip(&mut results) {
-            match (obstacle(result), configured) {
-                (Some(error), Ok(better)) if better.may_overcome(error, self) => {
+            match (Obstacle::of(result), configured) {
+                (Some(obstacle), Ok(better)) if better.may_overcome(obstacle, self) => {
                     again.push((request, result));
                 }
-                (Some(error), Err(cause)) if needs_an_index(error) => {
+                (Some(Obstacle::NoIndex), Err(cause)) => {
                     let cause = cause.clone().concerning(request);
                     *result = match result {
                         Ok(fetched) => Ok(fetched.clone().with_status_error(cause)),
@@ -274,24 +289,6 @@ impl Provider for Fetcher {
         }
         results
     }
-}
-
-/// The error of a request, or of its status, that other settings could remove.
-fn obstacle(result: &Result<Fetched>) -> Option<&Error> {
-    use ErrorKind::{Forbidden, Unauthorized, Unavailable};
-    let error = match result {
-        Ok(fetched) => fetched
-            .status_error()
-            .filter(|it| it.kind() != ErrorKind::Offline)?,
-        Err(error) => error,
-    };
-    let is_refusal = matches!(error.kind(), Forbidden | Unauthorized | Unavailable);
-    (is_refusal || needs_an_index(error)).then_some(error)
-}
-
-/// Offline too, the index tells which of the cache's answers counts.
-fn needs_an_index(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::NoIndex | ErrorKind::Offline)
 }
 
 /// A file that the first try has downloaded is in the cache by the second.

@@ -3,6 +3,7 @@
 use super::expected::Expected;
 use super::fault::{fault, web_url, without_url_paths};
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::fetch::fetched::ONLY_AN_SDIST;
 use crate::fetch::request::WheelRequest;
 use crate::format::lock::{digests_in_fragment, sdist_release, wheel_at};
 use crate::format::{LockedFile, LockedPackage, PackageSource, WheelName};
@@ -164,7 +165,7 @@ pub(super) fn none_fits<'a>(place: &str, names: impl Iterator<Item = &'a WheelNa
 }
 
 pub(super) fn only_sdist() -> Error {
-    fault(ErrorKind::OnlySdist, "it has only an sdist, and no wheel")
+    fault(ErrorKind::OnlySdist, ONLY_AN_SDIST)
 }
 
 fn built_from(location: &str) -> Error {

@@ -31,6 +31,11 @@ impl Listing {
             found.sort_by_key(|it| !it.is_in_folder);
             found.reverse();
         }
+        Self::in_order(places, found)
+    }
+
+    /// Of equally good files in `found`, the installer takes the first.
+    pub fn in_order(places: String, found: Vec<Found>) -> Result<Self> {
         let (wheels, sdists): (Vec<_>, Vec<_>) = found.into_iter().partition(Found::is_wheel);
         let mut listing = Self {
             places,
@@ -121,7 +126,7 @@ impl Listing {
             return None;
         }
         let found = all().filter(|found| asked.contains(&found.place));
-        let of_uv = Self::new(String::new(), found.cloned().collect(), request).ok()?;
+        let of_uv = Self::in_order(String::new(), found.cloned().collect()).ok()?;
         // Without a wheel that fits, `choose` gives any.
         let is_installable = |position: usize| {
             request
@@ -187,6 +192,21 @@ impl Listing {
         let all = || self.links.iter().chain(&self.sdists);
         let is_listed = |hash| all().any(|found| found.link.hashes.contains(hash));
         request.is_vouched_for() && request.locked_digests().all(is_listed)
+    }
+
+    /// Whether its places give no digests, so that only a download can be checked against a lock.
+    pub fn has_no_digests(&self) -> bool {
+        self.links.iter().all(|found| found.link.hashes.is_empty())
+    }
+
+    /// The reason, if the sdist is yanked, or all the wheels of a release that has no sdist.
+    pub fn yanking_of_source(&self, request: &WheelRequest) -> Option<String> {
+        let mut files = Vec::from_iter(self.admitted_sdists(request));
+        if files.is_empty() {
+            files.extend(&self.links);
+        }
+        let reasons: Option<Vec<_>> = files.iter().map(|it| it.link.yanked.clone()).collect();
+        reasons?.pop()
     }
 
     pub fn find(&self, file_name: &WheelName) -> Option<&Listed> {

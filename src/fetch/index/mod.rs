@@ -9,6 +9,7 @@ mod fetcher;
 mod http;
 mod known_file;
 mod listing;
+mod obstacle;
 mod pip;
 mod places;
 mod route;

@@ -23,6 +23,8 @@ pub(super) struct UserPlaces {
     pub find_links: Vec<String>,
     pub takes_first_index: bool,
     pub always_uses_pip: bool,
+    /// The settings that are slow to read may add to these.
+    pub is_partial: bool,
 }
 
 impl UserPlaces {
@@ -33,6 +35,12 @@ impl UserPlaces {
     pub fn indexes(&self) -> Vec<&Url> {
         let main = self.main_index().into_iter();
         main.chain(&self.extra_indexes).collect()
+    }
+
+    /// The index on the same server as a URL with a variable in its path.
+    fn index_beside(&self, text: &str) -> Option<&Url> {
+        let origin = Url::parse(&without_logins(text)).ok()?.origin();
+        self.indexes().into_iter().find(|it| it.origin() == origin)
     }
 }
 
@@ -70,7 +78,8 @@ impl Place {
         Ok(Self::new(url, layout))
     }
 
-    fn of_lock(text: &str, layout: Layout, folder: &Path, user: &UserPlaces) -> Result<Self> {
+    /// `stand_in` is the user's index that an index with a variable in its URL is taken to be.
+    fn of_lock(text: &str, layout: Layout, folder: &Path, stand_in: Option<&Url>) -> Result<Self> {
         // A lock gets no variable's value. The user's settings can have the login for its server.
         let expanded = if text.contains("${") {
             without_logins(text)
@@ -78,11 +87,10 @@ impl Place {
             text.to_owned()
         };
         if expanded.contains("${") {
-            let why = "spelled with a variable, which a lock does not get; set the index";
-            return match (&user.index, layout) {
-                (Some(index), Layout::Index) => Ok(Self::new(index.clone(), layout)),
-                _ => Err(refuse(text, why)),
-            };
+            let why = "spelled with a variable, which a lock does not get; name that index with \
+                       `--index-url`, or as an extra index of pip or uv";
+            let index = stand_in.ok_or_else(|| refuse(text, why))?;
+            return Ok(Self::new(index.clone(), layout));
         }
         let Some(path) = local_path(&expanded) else {
             let url = web_url(&expanded, None).map_err(|why| refuse(text, &why))?;
@@ -155,6 +163,8 @@ pub(super) struct Places {
     pub list: Vec<Result<Place>>,
     /// As in uv, the extra indexes come first, and the first index that has the release wins.
     pub takes_first_index: bool,
+    /// The user's own indexes are among them.
+    pub has_the_users: bool,
     /// The lock names none of them, so pip can be asked in their place.
     pub are_the_users: bool,
 }
@@ -163,7 +173,10 @@ impl Places {
     /// The error is `NoIndex` if the lock adds places to an index that is not known.
     pub fn of(request: &WheelRequest, user: &UserPlaces) -> Result<Self> {
         let folder = request.lock_folder().unwrap_or(Path::new("."));
-        let of_lock = |text: &String, layout| Place::of_lock(text, layout, folder, user);
+        let index = |text: &String, otherwise: Option<&Url>| {
+            let stand_in = user.index_beside(text).or(otherwise);
+            Place::of_lock(text, Layout::Index, folder, stand_in)
+        };
         let locked = request.search_places().cloned().unwrap_or_default();
         let added = locked.find_links.len() + locked.extra_indexes.len();
         if added > MOST_PLACES_OF_A_LOCK {
@@ -173,27 +186,40 @@ impl Places {
             return Err(fault(ErrorKind::LimitExceeded, message));
         }
 
+        // A place that hides its files for want of a login would be passed over unnoticed.
+        if user.is_partial && (added > 0 || locked.no_index) {
+            return Err(no_index());
+        }
+
         let mut places = Self::default();
-        let links = locked.find_links.iter();
-        places
-            .list
-            .extend(links.map(|text| of_lock(text, Layout::Links)));
+        if locked.no_index {
+            places.add_the_users_links(user);
+        }
+        for text in &locked.find_links {
+            places
+                .list
+                .push(Place::of_lock(text, Layout::Links, folder, None));
+        }
         match request.locked().map(LockedPackage::source) {
             _ if locked.no_index => return Ok(places),
-            Some(PackageSource::Index(index)) => places.list.push(of_lock(index, Layout::Index)),
+            Some(PackageSource::Index(text)) => places.list.push(index(text, user.index.as_ref())),
             _ if added > 0 && user.main_index().is_none() && !user.always_uses_pip => {
                 return Err(no_index());
             }
             _ => {
-                places.add_the_users(user);
+                places.add_the_users_links(user);
+                let indexes = user.indexes().into_iter().cloned();
+                places
+                    .list
+                    .extend(indexes.map(|url| Ok(Place::new(url, Layout::Index))));
+                places.has_the_users = true;
                 places.are_the_users = added == 0;
                 places.takes_first_index = user.takes_first_index && places.are_the_users;
             }
         }
-        let extra = locked.extra_indexes.iter();
-        places
-            .list
-            .extend(extra.map(|text| of_lock(text, Layout::Index)));
+        for text in &locked.extra_indexes {
+            places.list.push(index(text, user.extra_indexes.first()));
+        }
         Ok(places)
     }
 
@@ -203,13 +229,12 @@ impl Places {
         Some(Self::from(vec![Ok(place)]))
     }
 
-    fn add_the_users(&mut self, user: &UserPlaces) {
-        let links = user.find_links.iter();
+    /// As in pip, a folder that is not there is passed over.
+    fn add_the_users_links(&mut self, user: &UserPlaces) {
+        let is_there = |text: &&String| local_path(text).is_none_or(|path| path.exists());
+        let links = user.find_links.iter().filter(is_there);
         self.list
             .extend(links.map(|text| Place::of_user(text, Layout::Links)));
-        for index in user.indexes() {
-            self.list.push(Ok(Place::new(index.clone(), Layout::Index)));
-        }
     }
 
     pub fn usable(&self) -> impl Iterator<Item = &Place> {

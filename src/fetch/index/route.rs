@@ -39,6 +39,9 @@ pub(super) struct Route<'a> {
 
 impl Route<'_> {
     pub fn follow(&self) -> Result<Routed> {
+        if self.request.wants_only_status() {
+            return Err(self.status().of_release_without_wheel());
+        }
         if let Some(file) = KnownFile::of(self.request)?
             && let Some(mut fetched) = self.known_file(&file)?
         {
@@ -51,21 +54,32 @@ impl Route<'_> {
         if self.leaves_to_pip(&places) {
             return self.through_pip();
         }
-        let fetched = self.by_name(&places);
-        Ok(fetched
-            .or_else(|error| self.on_mirror(error, &places))?
-            .into())
+        match self.by_name(&places) {
+            Ok(fetched) => Ok(fetched.into()),
+            Err(error) if self.may_be_for_pip(&error, &places) => self.through_pip(),
+            Err(error) => Ok(self.on_mirror(error, &places)?.into()),
+        }
     }
 
-    /// pip tells whether a file is yanked, and only an index tells its age.
-    pub fn add_upload_time(&self, fetched: Fetched) -> Fetched {
-        if !self.request.wants_status() {
-            return fetched;
+    /// Whether the place that has failed may be one of the user's that only pip can use. The lock's
+    /// digest shows whether pip then gets a file that the lock admits.
+    fn may_be_for_pip(&self, error: &Error, places: &Places) -> bool {
+        matches!(
+            error.kind(),
+            ErrorKind::Unauthorized | ErrorKind::Unavailable
+        ) && self.user.always_uses_pip
+            && places.has_the_users
+            && self.request.is_vouched_for()
+    }
+
+    /// For a file from pip. pip says whether a file of an index is yanked, but not its age, and
+    /// nothing of a file that it finds by a link.
+    pub fn add_status(&self, fetched: Fetched) -> Fetched {
+        let with_status = self.status().add_to(fetched.clone());
+        if !self.user.find_links.is_empty() || self.user.indexes().is_empty() {
+            return with_status;
         }
-        if self.user.indexes().is_empty() {
-            return fetched.with_status_error(places::no_index().concerning(self.request));
-        }
-        match self.status().add_to(fetched.clone()).upload_time() {
+        match with_status.upload_time() {
             Some(time) => fetched.with_upload_time(time),
             None => fetched,
         }
@@ -166,7 +180,7 @@ impl Route<'_> {
     fn has_the_file_to_install(&self, listing: &Listing) -> bool {
         match KnownFile::of(self.request) {
             Ok(Some(file)) => listing.find(&file.file_name).is_some(),
-            _ => listing.has_all_locked_files(self.request),
+            _ => listing.has_all_locked_files(self.request) || listing.has_no_digests(),
         }
     }
 
@@ -227,7 +241,7 @@ impl Route<'_> {
             saved = self.saved(&Question::new(pip::PLACE, self.request))?;
         }
         if saved.is_none()
-            && self.request.is_vouched_for()
+            && (self.request.is_vouched_for() || places.are_the_users)
             && let Some(mirror) = Places::of_mirror(self.user)
         {
             saved = self.saved(&Question::new(&mirror.cache_name(), self.request))?;

@@ -38,7 +38,7 @@ pub(super) struct Search<'a> {
 struct Answers {
     has_project: bool,
     is_quarantined: bool,
-    /// An answer of 403, which may only mean that the project is not there.
+    /// An answer of 403 or a page without links, which may only mean that the project is not there.
     refusal: Option<Error>,
     failure: Option<Error>,
 }
@@ -49,9 +49,13 @@ impl Search<'_> {
     /// Unlike pip, it does not pass over a place that fails: that may have the file which is
     /// installed on another day.
     pub fn run(&self, places: &Places) -> Result<Listing> {
+        let is_index =
+            |place: &Result<Place>| place.as_ref().is_ok_and(|it| it.layout == Layout::Index);
         let mut order = Vec::from_iter(places.list.iter().enumerate());
         if places.takes_first_index {
+            // uv reads its `--find-links` first, and then the indexes from the last extra one on.
             order.reverse();
+            order.sort_by_key(|(_, place)| is_index(place));
         }
         let mut selection = Selection::new(self.request);
         let mut answers = Answers::default();
@@ -70,16 +74,22 @@ impl Search<'_> {
                     answers.add(failure);
                 }
             }
-            if places.takes_first_index && !selection.found.is_empty() {
+            let has_release = selection.found.iter().any(|found| found.place == position);
+            if places.takes_first_index && is_index(place) && has_release {
                 break;
             }
         }
 
-        let mut listing = Listing::new(places.names(), selection.finish()?, self.request)?;
+        let found = selection.finish()?;
+        let mut listing = if places.takes_first_index {
+            Listing::in_order(places.names(), found)?
+        } else {
+            Listing::new(places.names(), found, self.request)?
+        };
         listing.is_quarantined = answers.is_quarantined;
         match (answers.failure, answers.refusal) {
             (Some(error), _) if !listing.has_all_locked_files(self.request) => Err(error),
-            (_, Some(error)) if listing.is_empty() && !answers.is_quarantined => Err(error),
+            (_, Some(error)) if !answers.has_project => Err(error),
             _ if !answers.has_project => {
                 let project = self.request.name().normalized();
                 let message = match places.names() {
@@ -128,7 +138,11 @@ impl Search<'_> {
             })
         };
         let response = client.get(get, new_body)?;
-        Ok(links.add_page(&response.body.bytes, &response.media_type, &response.url)?)
+        let page = links.add_page(&response.body.bytes, &response.media_type, &response.url);
+        page.map_err(|error| {
+            let has_no_links = error.kind() == ErrorKind::Unauthorized;
+            Failure::from(error).absent_if(has_no_links)
+        })
     }
 
     fn read_local(&self, url: &Url, links: &mut Links<'_, '_>) -> Result<Page, Failure> {

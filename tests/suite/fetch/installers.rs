@@ -73,6 +73,15 @@ fn the_indexes_of_pip_are_asked_directly() {
     expect(&mut latest(), 0, "demo-3-");
     expect(latest().args(["--index-url", &own.index()]), 0, "demo-2-");
     expect(latest().arg("--offline"), 0, "demo-3-");
+
+    // Either installer may be the one that is run.
+    configure("");
+    let both = [
+        ("UV_INDEX_URL", default.index()),
+        ("PIP_EXTRA_INDEX_URL", extra.index()),
+    ];
+    expect(latest().envs(both), 0, "demo-3-");
+    expect(latest().env("UV_INDEX", extra.index()), 0, "demo-3-");
 }
 
 #[test]

@@ -6,7 +6,8 @@ use crate::server::{Fault, Server};
 use crate::support::put;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use truewheel::{ErrorKind, Fetched, Result, Way};
+use std::time::Duration;
+use truewheel::{ErrorKind, Fetched, Network, Result, Way};
 
 fn name_of(result: Result<Fetched>) -> String {
     result.unwrap().file_name().to_string()
@@ -221,4 +222,71 @@ fn a_file_that_a_page_vouches_for_beats_one_in_a_folder() {
         FILE
     );
     assert_eq!(bytes_of(locked("-f twin\ndemo==1.0")), listed.bytes());
+}
+
+#[test]
+fn the_users_links_count_under_no_index_and_win_a_tie_for_uv() {
+    let (own, server) = (release("1.0").tampered(), Server::of([&release("1.0")]));
+    let (fetcher, folder) = fetcher(&server);
+    let links = folder.path().join("links");
+    own.write(&links);
+    let fetcher = fetcher
+        .find_links(links.to_str().unwrap())
+        .find_links("absent");
+    let air_gapped = get_locked(&fetcher, folder.path(), "--no-index\ndemo==1.0");
+    assert_eq!(bytes_of(air_gapped), own.bytes());
+    assert_eq!(bytes_of(get(&fetcher, "demo==1.0")), release("1.0").bytes());
+    assert_eq!(
+        bytes_of(get(&fetcher.first_index_wins(true), "demo==1.0")),
+        own.bytes()
+    );
+}
+
+#[test]
+fn an_extra_index_with_a_variable_is_not_taken_for_the_main_one() {
+    let (main, extra) = (
+        Server::of([&release("1.0")]),
+        Server::of([&release("1.0+x")]),
+    );
+    let (fetcher, folder) = fetcher(&main);
+    let text = format!("--extra-index-url {}/${{TOKEN}}\ndemo==1.0", extra.origin);
+    let error = get_locked(&fetcher, folder.path(), &text).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Forbidden);
+    let fetcher = fetcher.extra_index(&extra.index()).unwrap();
+    assert_eq!(
+        name_of(get_locked(&fetcher, folder.path(), &text)),
+        release("1.0+x").file_name
+    );
+}
+
+#[test]
+fn an_index_that_hides_a_project_is_asked_again_with_a_login() {
+    let (server, cache) = (Server::of([&release("1.0")]), scratch());
+    server.fail("demo", [Fault::Status(404)]);
+    let index = server.index();
+    let text = format!("-i {index}\ndemo==1.0");
+    let fetcher = bare(&cache).configure_when_needed(move |fetcher| {
+        Ok(fetcher.network(Network::new().login_at(&index, "me", "key").unwrap()))
+    });
+    get_locked(&fetcher, cache.path(), &text).unwrap();
+    assert!(server.state().log.last().unwrap().1);
+}
+
+#[test]
+fn a_mirror_without_digests_stands_in_and_a_silent_index_is_waited_for_once() {
+    let (silent, mirror) = (Server::of([]), Server::of([&release("1.0")]));
+    silent.fail("demo", vec![Fault::Silence; 2]);
+    let page = format!("<a href='/files/{FILE}'>");
+    mirror.fail("demo", vec![Fault::Body("text/html", page.into()); 2]);
+    let (fetcher, folder) = fetcher(&mirror);
+    let fetcher = fetcher.network(Network::new().retries(0).timeout(Duration::from_secs(2)));
+    let text = format!(
+        "-i {}\ndemo==1.0 --hash=sha256:{}",
+        silent.index(),
+        sha256(&release("1.0"))
+    );
+    for _ in 0..2 {
+        assert_eq!(name_of(get_locked(&fetcher, folder.path(), &text)), FILE);
+    }
+    assert_eq!(silent.state().log.len(), 1);
 }

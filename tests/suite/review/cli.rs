@@ -159,7 +159,7 @@ fn a_lock_cannot_have_another_file_quoted() {
 
 fn review_offline(folder: &Path) -> Command {
     let mut command = crate::cli::truewheel("review --offline --cache-dir cache --fail-on risk");
-    command.current_dir(folder);
+    command.current_dir(folder).env("PIP_NO_INDEX", "1");
     command
 }
 
@@ -246,5 +246,61 @@ fn an_index_that_fails_does_not_pass_a_gate_on_yanking() {
             status,
             "yanking is not checked for 1 package\n",
         );
+    }
+}
+
+#[test]
+fn a_local_file_cannot_change_unseen_behind_a_lock_that_stays() {
+    let sound = plain("lib", "1");
+    let hooked = |version| {
+        package("lib", version, "")
+            .file("lib.pth", "import lib\n")
+            .build()
+    };
+    let link = |path: &str| format!("<a href='{path}'>").into_bytes();
+    let (own, rival) = (format!("wheels/{}", sound.file_name), hooked("1+x"));
+    let swapped = (own.as_str(), hooked("1").bytes());
+    let to_rival = link(&format!("../other/{}", rival.file_name));
+    for (options, (path, bytes), words) in [
+        (
+            "--no-index\n-f wheels",
+            ("wheels/lib-1+x.tar.gz", Vec::new()),
+            "wheel-missing",
+        ),
+        (
+            "--no-index\n-f wheels",
+            ("wheels/more.html", to_rival),
+            "lib.pth",
+        ),
+        ("--no-index\n-f links.html", swapped.clone(), "lib.pth"),
+        ("-i ./simple", swapped, "lib.pth"),
+        (
+            "--no-index\n-f sdists",
+            ("sdists/lib-1.tar.gz", b"other".to_vec()),
+            "same-version-changed",
+        ),
+    ] {
+        let top = scratch();
+        let folder = top.path();
+        put(folder, "requirements.txt", format!("{options}\nlib==1\n"));
+        put(folder, &own, sound.bytes());
+        rival.write(&folder.join("other"));
+        put(folder, "sdists/lib-1.tar.gz", "sdist");
+        put(folder, "links.html", link(&own));
+        put(
+            folder,
+            "simple/lib/index.html",
+            link(&format!("../../{own}")),
+        );
+        git(folder, "init -q");
+        git(folder, "add .");
+        git(folder, "commit -q -m files");
+        let (status, output) = run(&mut review_offline(folder));
+        assert!(
+            status == 0 && !output.contains("not seen"),
+            "{options}: {output}"
+        );
+        put(folder, path, bytes);
+        expect(&mut review_offline(folder), 1, words);
     }
 }

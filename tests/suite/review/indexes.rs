@@ -174,3 +174,30 @@ fn a_digest_under_a_false_name_is_not_passed_over() {
         );
     }
 }
+
+#[test]
+fn a_release_without_a_wheel_is_asked_about_too() {
+    let server = Server::of([]);
+    for (version, is_yanked) in [(1, false), (2, false), (3, true)] {
+        server.add(&format!("demo-{version}.tar.gz"), Vec::new(), is_yanked);
+    }
+    let requirement = |version| format!("-i {}\ndemo=={version}", server.index());
+    let of_uv = |version| {
+        let (index, url) = (
+            server.index(),
+            server.url(&format!("demo-{version}.tar.gz")),
+        );
+        format!(
+            "version = 1\n[[package]]\nname = 'demo'\nversion = '{version}'\n\
+             source = {{registry = '{index}'}}\nsdist = {{url = '{url}'}}"
+        )
+    };
+    for lock in [&requirement as &dyn Fn(u8) -> String, &of_uv] {
+        let review = |version| facts(&review_with(&lock(1), &lock(version), |it| it));
+        assert_eq!(review(2), ["demo 1 2 upgraded skipped"]);
+        assert_eq!(review(3), ["demo 1 3 upgraded skipped yanked"]);
+    }
+    server.fail("demo", [Fault::Status(503)]);
+    let review = review_with(&of_uv(1), &of_uv(2), |it| it);
+    assert_eq!(review.of_unknown_status().count(), 1);
+}

@@ -139,3 +139,29 @@ fn a_package_that_markers_leave_out_needs_no_wheel() {
         assert!(is_missing("", &of_uv(on_mac, more)), "{more}");
     }
 }
+
+#[test]
+fn without_a_platform_a_build_script_counts_on_any_usual_system() {
+    for (tags, is_missing) in [("py3-none-win_amd64", false), ("py2-none-any", true)] {
+        let wheel = tagged("1", tags);
+        let needs = "dependencies = [{name = 'demo', marker = \"os_name == 'nt'\"}]\n";
+        let app = format!("[[package]]\nname = 'app'\nsource = {{virtual = '.'}}\n{needs}");
+        let reviewer = Reviewer::new().provider(Store::of([&wheel]));
+        let review = reviewer.review(&uv_lock(&[]), &uv_lock(&[app, with_sdist(&wheel)]));
+        assert_eq!(
+            facts(&review.unwrap())[0].contains("wheel-missing"),
+            is_missing
+        );
+    }
+}
+
+#[test]
+fn a_pure_wheel_for_one_python_does_not_hide_the_sdist() {
+    for tags in ["cp310-none-any", "py315-none-any"] {
+        assert!(is_missing(
+            Some(&plain("demo", "1")),
+            &tagged("2", tags),
+            WheelChoice::new()
+        ));
+    }
+}

@@ -10,6 +10,7 @@ use std::process::Command;
 
 /// They could lead a Python, or a version manager's stand-in for one, into the environment.
 const LEADING_VARIABLES: [&str; 4] = ["PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "CONDA_PREFIX"];
+const PATH_VARIABLES: [&str; 4] = ["PIP_CONFIG_FILE", "PIP_CERT", "PIP_CLIENT_CERT", "NETRC"];
 /// Enough for `#!python`, and for the two lines that installers write for a long path.
 const SCRIPT_HEAD: u64 = 1024;
 
@@ -23,6 +24,15 @@ impl Pip {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.env("PATH", &self.search_path);
+        // The program runs in another folder, where a relative path would lead nowhere.
+        for name in PATH_VARIABLES {
+            let path = env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|it| it.is_file());
+            if let Some(Ok(path)) = path.map(std::path::absolute) {
+                command.env(name, path);
+            }
+        }
         if self.is_for_an_audit {
             command.env("PYTHONNOUSERSITE", "1");
             for name in LEADING_VARIABLES {

@@ -4,21 +4,20 @@ use super::agents::Agents;
 use super::failure::{Failure, Retry, Sent};
 use super::logins::{Login, Logins, Offer};
 use super::network::Network;
+use super::outages::Outages;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::index::fault::{shown, web_url};
 use crate::limits::Limit;
 use crate::source::{Engine, Progress};
 use crate::text::size;
-use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 use ureq::Body;
 use ureq::http::{self, StatusCode, header};
-use url::{Origin, Position, Url};
+use url::{Position, Url};
 
 const MOST_REDIRECTS: usize = 10;
 /// It doubles with each retry.
@@ -57,8 +56,7 @@ pub(in crate::fetch::index) struct Client<'a> {
     agents: Agents<'a>,
     logins: Logins<'a>,
     engine: &'a Engine,
-    /// So that a hundred requests do not each wait for a server that is down.
-    unreachable: Mutex<HashMap<Origin, Error>>,
+    outages: &'a Outages,
 }
 
 impl<'a> Client<'a> {
@@ -67,6 +65,7 @@ impl<'a> Client<'a> {
         network: &'a Network,
         indexes: &'a [&'a Url],
         kept_connections: usize,
+        outages: &'a Outages,
         engine: &'a Engine,
     ) -> Self {
         Self {
@@ -74,11 +73,11 @@ impl<'a> Client<'a> {
             agents: Agents::new(network, kept_connections),
             logins: Logins {
                 by_host: &network.logins,
-                by_origin: &network.logins_by_origin,
+                of_indexes: &network.index_logins,
                 indexes,
             },
             engine,
-            unreachable: Mutex::default(),
+            outages,
         }
     }
 
@@ -130,8 +129,7 @@ impl<'a> Client<'a> {
                     failure.error = failure.error.with_remark(&remark);
                 }
                 if let Retry::Unreachable(origin) = &failure.retry {
-                    let error = failure.error.clone();
-                    self.unreachable().insert(origin.clone(), error);
+                    self.outages.add(origin.clone(), failure.error.clone());
                 }
                 return Err(failure);
             }
@@ -143,13 +141,7 @@ impl<'a> Client<'a> {
 
     /// Whether its server has given no answer at all.
     pub fn cannot_reach(&self, url: &Url) -> bool {
-        self.unreachable().contains_key(&url.origin())
-    }
-
-    fn unreachable(&self) -> MutexGuard<'_, HashMap<Origin, Error>> {
-        self.unreachable
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.outages.error_of(url).is_some()
     }
 
     fn try_once<B: Write>(
@@ -206,8 +198,8 @@ impl<'a> Client<'a> {
         get: Get<'_>,
     ) -> Result<http::Response<Body>, Failure> {
         self.engine.interruption.check(Path::new(""))?;
-        if let Some(error) = self.unreachable().get(&url.origin()) {
-            return Err(error.clone().into());
+        if let Some(error) = self.outages.error_of(url) {
+            return Err(error.into());
         }
         let must_be_public = get
             .known_servers

@@ -3,8 +3,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use percent_encoding::percent_decode_str;
+use std::cmp::Reverse;
 use std::collections::HashMap;
-use url::{Host, Origin, Url};
+use url::{Host, Url};
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Login {
@@ -33,6 +34,12 @@ impl Login {
     }
 }
 
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct IndexLogin {
+    pub url: Url,
+    pub login: Login,
+}
+
 pub(super) enum Offer {
     None,
     AtOnce(Login),
@@ -43,7 +50,7 @@ pub(super) enum Offer {
 
 pub(super) struct Logins<'a> {
     pub by_host: &'a HashMap<String, Login>,
-    pub by_origin: &'a HashMap<Origin, Login>,
+    pub of_indexes: &'a [IndexLogin],
     /// The indexes that the user has set.
     pub indexes: &'a [&'a Url],
 }
@@ -52,12 +59,20 @@ impl Logins<'_> {
     /// `earlier` are the URLs that led to this one. A login in one holds for its origin alone.
     pub fn offer(&self, url: &Url, earlier: &[&Url]) -> Offer {
         let has_its_origin = |other: &&&Url| other.origin() == url.origin();
-        let urls = [&url].into_iter().chain(earlier).chain(self.indexes);
-        let in_urls = urls
-            .filter(has_its_origin)
-            .filter_map(|it| Login::in_url(it));
-        let mut logins = Vec::from_iter(in_urls);
-        logins.extend(self.by_origin.get(&url.origin()).cloned());
+        let leading = Vec::from_iter([&url].into_iter().chain(earlier).filter(has_its_origin));
+        let mut logins = Vec::from_iter(leading.iter().filter_map(|it| Login::in_url(it)));
+
+        // One server can have several indexes, each with a login of its own.
+        let in_urls = self
+            .indexes
+            .iter()
+            .filter_map(|it| Some((*it, Login::in_url(it)?)));
+        let given = self.of_indexes.iter().map(|it| (&it.url, it.login.clone()));
+        let mut known = Vec::from_iter(in_urls.chain(given).filter(|(it, _)| has_its_origin(&it)));
+        known.sort_by_key(|(index, _)| {
+            Reverse(leading.iter().map(|it| shared_segments(it, index)).max())
+        });
+        logins.extend(known.into_iter().map(|(_, login)| login));
         if let Some(login) = logins.iter().find(|login| login.has_password) {
             return Offer::AtOnce(login.clone());
         }
@@ -85,6 +100,12 @@ impl Logins<'_> {
     }
 }
 
+/// How many segments their paths start with alike.
+fn shared_segments(a: &Url, b: &Url) -> usize {
+    let pairs = a.path().split('/').zip(b.path().split('/'));
+    pairs.take_while(|(a, b)| a == b).count()
+}
+
 fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
@@ -99,12 +120,35 @@ mod tests {
     use super::*;
 
     #[test]
+    fn each_index_on_a_server_gets_its_own_login() {
+        let at = |path: &str| Url::parse(&format!("https://wheels.test/{path}")).unwrap();
+        let of_indexes = ["a", "b"].map(|feed| IndexLogin {
+            url: at(&format!("{feed}/simple")),
+            login: Login::new(feed.as_bytes(), b"key"),
+        });
+        let logins = Logins {
+            by_host: &HashMap::new(),
+            of_indexes: &of_indexes,
+            indexes: &[],
+        };
+        for own in &of_indexes {
+            let page = own.url.join("simple/demo/").unwrap();
+            for offer in [
+                logins.offer(&page, &[]),
+                logins.offer(&at("files/x"), &[&own.url]),
+            ] {
+                assert!(matches!(offer, Offer::AtOnce(login) if login == own.login));
+            }
+        }
+    }
+
+    #[test]
     fn a_login_for_a_host_does_not_go_out_in_the_clear_on_the_word_of_a_lock() {
         let by_host = HashMap::from([("wheels.test".to_owned(), Login::new(b"me", b"key"))]);
         let index = Url::parse("http://wheels.test:8080/simple").unwrap();
         let logins = Logins {
             by_host: &by_host,
-            by_origin: &HashMap::new(),
+            of_indexes: &[],
             indexes: &[&index],
         };
         let offer = |url| logins.offer(&Url::parse(url).unwrap(), &[]);

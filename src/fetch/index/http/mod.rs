@@ -5,6 +5,7 @@ mod client;
 mod failure;
 mod logins;
 mod network;
+mod outages;
 mod private;
 mod tls;
 
@@ -13,3 +14,4 @@ pub use network::Network;
 pub(super) use client::{Client, Content, Get};
 pub(super) use failure::Failure;
 pub(super) use network::parse_index_url;
+pub(super) use outages::Outages;

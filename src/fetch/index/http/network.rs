@@ -1,12 +1,12 @@
 //! The settings for reaching servers.
 
-use super::logins::Login;
+use super::logins::{IndexLogin, Login};
 use crate::error::ParseError;
-use crate::fetch::index::fault::{web_url, without_url_paths};
+use crate::fetch::index::fault::web_url;
 use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
-use url::{Origin, Url};
+use url::Url;
 
 /// How a [`Fetcher`](crate::Fetcher) reaches servers. Nothing is taken from the environment, so
 /// https works only once there are [roots](Self::roots).
@@ -30,7 +30,7 @@ pub struct Network {
     pub(super) no_proxy: String,
     /// By host, in lower case.
     pub(super) logins: HashMap<String, Login>,
-    pub(super) logins_by_origin: HashMap<Origin, Login>,
+    pub(super) index_logins: Vec<IndexLogin>,
     /// In the spelling of `Url::host_str`.
     pub(super) allowed_hosts: Vec<String>,
     pub(super) timeout: Duration,
@@ -52,7 +52,7 @@ impl Network {
             https_proxy: None,
             no_proxy: String::new(),
             logins: HashMap::new(),
-            logins_by_origin: HashMap::new(),
+            index_logins: Vec::new(),
             allowed_hosts: Vec::new(),
             timeout: Duration::from_secs(15),
             retries: 3,
@@ -96,11 +96,11 @@ impl Network {
     }
 
     /// Adds the login in a URL such as `https://user:password@host/simple`. It goes to that scheme,
-    /// host and port alone. A URL without a login adds none.
+    /// host and port alone, and of several such the nearest by its path goes. A URL without a login adds none.
     pub fn login_in(mut self, url: &str) -> Result<Self, ParseError> {
         let url = parse_index_url(url)?;
         if let Some(login) = Login::in_url(&url) {
-            self.logins_by_origin.insert(url.origin(), login);
+            self.index_logins.push(IndexLogin { url, login });
         }
         Ok(self)
     }
@@ -108,8 +108,8 @@ impl Network {
     /// Like [`login_in`](Self::login_in), for a login that is not in the URL.
     pub fn login_at(mut self, url: &str, user: &str, password: &str) -> Result<Self, ParseError> {
         let login = Login::new(user.as_bytes(), password.as_bytes());
-        self.logins_by_origin
-            .insert(parse_index_url(url)?.origin(), login);
+        let url = parse_index_url(url)?;
+        self.index_logins.push(IndexLogin { url, login });
         Ok(self)
     }
 
@@ -134,18 +134,25 @@ impl Network {
         self.retries = retries;
         self
     }
+
+    /// Whether a server that gives no answer under one gives none under the other.
+    pub(in crate::fetch::index) fn connects_like(&self, other: &Self) -> bool {
+        self.http_proxy == other.http_proxy
+            && self.https_proxy == other.https_proxy
+            && self.no_proxy == other.no_proxy
+            && self.timeout == other.timeout
+    }
 }
 
-/// Its error quotes no login and no path.
+/// Its error quotes none of the text, since in what is no URL a token cannot be told from the rest.
 pub(in crate::fetch::index) fn parse_index_url(url: &str) -> Result<Url, ParseError> {
-    // In what is no URL, a login cannot be told from the rest.
-    web_url(url, None).map_err(|why| match url.rsplit_once('@') {
-        Some((_, rest)) => ParseError::new(
-            "index",
-            &format!("…@{}", rest.split('/').next().unwrap_or_default()),
-            format!("it is {why}; in a login, `#`, `/` and `?` must be percent-encoded"),
-        ),
-        None => ParseError::new("index", &without_url_paths(url), format!("it is {why}")),
+    web_url(url, None).map_err(|why| {
+        let hint = if url.contains('@') {
+            "; in a login, `#`, `/` and `?` must be percent-encoded"
+        } else {
+            ""
+        };
+        ParseError::new("index", "…", format!("it is {why}{hint}"))
     })
 }
 

@@ -21,6 +21,17 @@ impl Installer {
         main.into_iter().chain(&self.extra_indexes)
     }
 
+    /// Adds the extra indexes of the other installer. Either may be the one that is run, so the
+    /// files of all compete.
+    pub fn add_rivals(&mut self, extra_indexes: Vec<String>) {
+        for url in extra_indexes {
+            if self.indexes().next().is_some() && !self.indexes().any(|own| *own == url) {
+                self.extra_indexes.push(url);
+                self.first_index_wins = false;
+            }
+        }
+    }
+
     /// `leaves_folders_to_pip` passes over an index that is a local folder, which is else an error.
     pub fn apply(
         &self,

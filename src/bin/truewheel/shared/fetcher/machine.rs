@@ -34,11 +34,13 @@ impl Machine {
             return Ok(fetcher);
         }
         if !follows_pip {
-            let installer = of_uv.installer(|| self.default_index_of_uv());
+            let mut installer = of_uv.installer(|| self.default_index_of_uv());
+            installer.add_rivals(PipSettings::extra_indexes_in_variables());
             return installer.apply(fetcher, false).map_err(unusable("uv"));
         }
 
-        let installer = of_pip.installer();
+        let mut installer = of_pip.installer();
+        installer.add_rivals(UvSettings::extra_indexes_in_variables());
         fetcher = installer
             .apply(fetcher, pip.is_some())
             .map_err(unusable("pip"))?;

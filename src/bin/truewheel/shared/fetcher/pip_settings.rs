@@ -36,6 +36,11 @@ impl PipSettings {
             || variable("PIP_NO_INDEX").is_some_and(|it| is_true(&it))
     }
 
+    pub fn extra_indexes_in_variables() -> Vec<String> {
+        let value = variable("PIP_EXTRA_INDEX_URL").unwrap_or_default();
+        value.split_whitespace().map(str::to_owned).collect()
+    }
+
     pub fn get(&self, option: &str) -> Option<String> {
         let name = variable_for(option);
         let in_section = |section| self.configured.get(&format!("{section}.{option}"));

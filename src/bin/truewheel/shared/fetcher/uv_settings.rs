@@ -68,6 +68,11 @@ impl UvSettings {
         Self::of_variables().index.iter().any(|index| index.default)
     }
 
+    pub fn extra_indexes_in_variables() -> Vec<String> {
+        let indexes = Self::of_variables().index.into_iter();
+        indexes.filter(|it| !it.default).map(|it| it.url).collect()
+    }
+
     fn of_variables() -> Self {
         let words = |name, separator: &[char]| {
             let value = variable(name).unwrap_or_default();

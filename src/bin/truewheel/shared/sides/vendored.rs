@@ -1,4 +1,4 @@
-//! Copying the local files of a lock out of git: its wheels by path, and its `--find-links` folders.
+//! Copying the local files of a lock out of git: its archives by path, and its `--find-links` folders.
 
 use crate::shared::git::{self, Revision};
 use std::collections::BTreeSet;
@@ -7,8 +7,7 @@ use std::{fs, io};
 use tempfile::TempDir;
 use truewheel::{Algorithm, Hash, Limit, Limits, Lock, LockedFile, PackageSource};
 
-/// The files that pip looks at in a folder.
-const LINKED_SUFFIXES: [&str; 5] = [".whl", ".tar.gz", ".zip", ".html", ".htm"];
+const ARCHIVE_SUFFIXES: [&str; 3] = [".whl", ".tar.gz", ".zip"];
 
 /// `folder` is that of the lock. `None` if the lock has no local files.
 pub(super) fn copy(
@@ -18,18 +17,17 @@ pub(super) fn copy(
     limits: &Limits,
 ) -> io::Result<Option<TempDir>> {
     let places = local_places(lock);
-    let mut paths = wheels_by_path(lock);
+    let mut paths = archives_by_path(lock);
     if paths.is_empty() && places.is_empty() {
         return Ok(None);
     }
     for place in places {
-        for path in revision.files_under(&folder.join(&place))? {
-            let is_linked = |suffix| path.to_string_lossy().ends_with(suffix);
-            if LINKED_SUFFIXES.into_iter().any(is_linked) {
-                // A crafted tree can have an entry that is named `..`.
-                paths.extend(under_the_lock(&place.join(path).to_string_lossy()));
-            }
-        }
+        paths.extend(linked_files(revision, folder, &place)?);
+        paths.extend(is_page(&place).then_some(place));
+    }
+    // A page can link to a file anywhere under the lock's folder.
+    if paths.iter().any(|path| is_page(path)) {
+        paths.extend(linked_files(revision, folder, Path::new(""))?);
     }
 
     let copies = tempfile::tempdir()?;
@@ -50,6 +48,30 @@ pub(super) fn copy(
     Ok(Some(copies))
 }
 
+/// The archives under one of the lock's places, and the pages that pip reads there.
+fn linked_files(revision: &Revision, folder: &Path, place: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for path in revision.files_under(&folder.join(place))? {
+        let is_near = path.components().count() <= 2;
+        let path = place.join(path);
+        let text = path.to_string_lossy();
+        if is_archive(&text) || (is_near && is_page(&path)) {
+            // A crafted tree can have an entry that is named `..`.
+            paths.extend(under_the_lock(&text));
+        }
+    }
+    Ok(paths)
+}
+
+fn is_archive(location: &str) -> bool {
+    ARCHIVE_SUFFIXES.iter().any(|it| location.ends_with(it))
+}
+
+fn is_page(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
+}
+
 /// git has only a pointer for a file in Git LFS. The working tree, or the store of LFS, may have the
 /// file with the pointer's digest.
 fn file_for_lfs_pointer(bytes: &[u8], in_tree: &Path) -> Option<PathBuf> {
@@ -66,7 +88,7 @@ fn file_for_lfs_pointer(bytes: &[u8], in_tree: &Path) -> Option<PathBuf> {
     candidates.find(has_digest)
 }
 
-fn wheels_by_path(lock: &Lock) -> BTreeSet<PathBuf> {
+fn archives_by_path(lock: &Lock) -> BTreeSet<PathBuf> {
     let mut locations = Vec::new();
     for entry in lock {
         locations.extend(entry.files().iter().filter_map(LockedFile::location));
@@ -74,8 +96,8 @@ fn wheels_by_path(lock: &Lock) -> BTreeSet<PathBuf> {
             locations.push(path);
         }
     }
-    let wheels = locations.into_iter().filter(|it| it.ends_with(".whl"));
-    wheels.filter_map(under_the_lock).collect()
+    let archives = locations.into_iter().filter(|it| is_archive(it));
+    archives.filter_map(under_the_lock).collect()
 }
 
 /// Its `--find-links`, and any index that is a folder.

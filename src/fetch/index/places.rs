@@ -186,13 +186,15 @@ impl Places {
             return Err(fault(ErrorKind::LimitExceeded, message));
         }
 
-        // A place that hides its files for want of a login would be passed over unnoticed.
-        if user.is_partial && (added > 0 || locked.no_index) {
+        // pip keeps the user's links beside the lock's own index, or in place of any.
+        let keeps_only_links = locked.no_index || locked.index.is_some();
+        // Without the user's logins, a place that hides its files would be passed over unnoticed.
+        if user.is_partial && (added > 0 || keeps_only_links) {
             return Err(no_index());
         }
 
         let mut places = Self::default();
-        if locked.no_index {
+        if keeps_only_links {
             places.add_the_users_links(user);
         }
         for text in &locked.find_links {
@@ -268,10 +270,11 @@ impl Places {
         Self::from(Vec::from_iter(self.usable().map(as_links)))
     }
 
-    /// What their answers are kept under.
+    /// What their answers are kept under. Local places are read anew each time, and do not count.
     pub fn cache_name(&self) -> String {
         let name_of = |place: &Place| cache_name(&place.url).trim_end_matches('/').to_owned();
-        Vec::from_iter(self.usable().map(name_of)).join(" ")
+        let remote = self.usable().filter(|place| !place.is_local());
+        Vec::from_iter(remote.map(name_of)).join(" ")
     }
 
     pub fn names(&self) -> String {

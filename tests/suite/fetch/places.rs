@@ -225,7 +225,7 @@ fn a_file_that_a_page_vouches_for_beats_one_in_a_folder() {
 }
 
 #[test]
-fn the_users_links_count_under_no_index_and_win_a_tie_for_uv() {
+fn the_users_links_count_beside_a_locks_places_and_win_a_tie_for_uv() {
     let (own, server) = (release("1.0").tampered(), Server::of([&release("1.0")]));
     let (fetcher, folder) = fetcher(&server);
     let links = folder.path().join("links");
@@ -235,6 +235,13 @@ fn the_users_links_count_under_no_index_and_win_a_tie_for_uv() {
         .find_links("absent");
     let air_gapped = get_locked(&fetcher, folder.path(), "--no-index\ndemo==1.0");
     assert_eq!(bytes_of(air_gapped), own.bytes());
+    let higher = release("1.1+x");
+    higher.write(&links);
+    let with_index = format!("-i {}\ndemo==1.1", server.index());
+    assert_eq!(
+        name_of(get_locked(&fetcher, folder.path(), &with_index)),
+        higher.file_name
+    );
     assert_eq!(bytes_of(get(&fetcher, "demo==1.0")), release("1.0").bytes());
     assert_eq!(
         bytes_of(get(&fetcher.first_index_wins(true), "demo==1.0")),
@@ -264,7 +271,10 @@ fn an_index_that_hides_a_project_is_asked_again_with_a_login() {
     let (server, cache) = (Server::of([&release("1.0")]), scratch());
     server.fail("demo", [Fault::Status(404)]);
     let index = server.index();
-    let text = format!("-i {index}\ndemo==1.0");
+    let text = format!(
+        "[[package]]\nname = 'demo'\nversion = '1.0'\nfiles = []\n\
+         source = {{type = 'legacy', url = '{index}', reference = 'own'}}\n[metadata]\nlock-version = '2.1'\n"
+    );
     let fetcher = bare(&cache).configure_when_needed(move |fetcher| {
         Ok(fetcher.network(Network::new().login_at(&index, "me", "key").unwrap()))
     });

@@ -158,7 +158,9 @@ def test_the_command_is_a_native_program_of_the_same_version():
     assert command("verify", TAMPERED).returncode == 1
 
 
-def test_a_new_lock_reaches_a_private_host_only_if_that_is_allowed(tmp_path):
+def test_a_new_lock_reaches_a_private_host_only_if_that_is_allowed(tmp_path, monkeypatch):
+    # The host of the user's own index is allowed, so that index gets another name.
+    monkeypatch.setenv("TRUEWHEEL_INDEX_URL", "http://localhost:9/simple")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
     (tmp_path / "old.txt").write_text("")

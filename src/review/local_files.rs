@@ -15,7 +15,6 @@ use crate::lock::Lock;
 use crate::source::files;
 use crate::text::some_of;
 use std::collections::HashSet;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 /// Marks each unchanged package whose local files differ as rebuilt. It gives a note on those whose
@@ -86,9 +85,7 @@ fn installed<'a>(
 }
 
 fn sha256_of(path: &Path) -> Option<Hash> {
-    let (file, _) = files::open(path).ok()?;
-    let (hash, _) = Hash::of_reader(Algorithm::Sha256, BufReader::new(file)).ok()?;
-    Some(hash)
+    files::hash(path, Algorithm::Sha256).ok()
 }
 
 struct LocalFiles {

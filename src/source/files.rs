@@ -1,11 +1,20 @@
 //! Opening and listing files without being led astray by what they turn out to be.
 
+use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::limits::{Limit, Limits};
 use std::borrow::Cow;
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Component, Path, PathBuf};
+
+/// The digest of a regular file.
+pub(crate) fn hash(path: &Path, algorithm: Algorithm) -> Result<Hash> {
+    let (file, _) = open(path).at(path)?;
+    let reader = BufReader::with_capacity(128 << 10, file);
+    let (hash, _size) = Hash::of_reader(algorithm, reader).at(path)?;
+    Ok(hash)
+}
 
 /// Opens a regular file, through links. A FIFO could block for ever, and a device act on being
 /// opened.

@@ -3,7 +3,7 @@
 use super::installed_as::{self, Release};
 use crate::audit::distribution::Distribution;
 use crate::digest::Hash;
-use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{Fetched, WheelChoice, WheelRequest};
 use crate::format::LockedPackage;
 use crate::installed::venv::Config;
@@ -203,9 +203,7 @@ fn choice_for(site: &Site, reader: &Reader<'_>) -> Option<WheelChoice> {
 }
 
 fn has_digest(fetched: &Fetched, expected: Hash) -> Result<bool> {
-    let target = fetched.target();
-    let (file, _) = files::open(target.path()).at(target.path())?;
-    let (actual, _) = Hash::of_reader(expected.algorithm(), file).at(target.path())?;
+    let actual = files::hash(fetched.target().path(), expected.algorithm())?;
     Ok(actual == expected)
 }
 

@@ -1,7 +1,7 @@
 //! The folder of downloads. Each entry is written whole or not at all, and checked when it is read.
 
 use super::answer::{Listed, Question};
-use super::expected::{HashedFile, hash_file};
+use super::expected::HashedFile;
 use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, Result};
 use crate::limits::{Limit, Limits};
@@ -115,7 +115,7 @@ impl Cache {
     /// `None` if it is absent or damaged.
     pub(super) fn wheel(&self, sha256: Hash) -> Option<HashedFile> {
         let path = self.shelf(WHEELS).join(sha256.to_hex());
-        let is_sound = hash_file(&path, Algorithm::Sha256).ok()? == sha256;
+        let is_sound = files::hash(&path, Algorithm::Sha256).ok()? == sha256;
         is_sound.then_some(HashedFile { path, sha256 })
     }
 

@@ -1,7 +1,7 @@
 //! Bringing a file into the cache. One that fails a check never gets there.
 
 use super::cache::Cache;
-use super::expected::{Expected, HashedFile, hash_file};
+use super::expected::{Expected, HashedFile};
 use super::fault::{fault, shown};
 use super::http::{Client, Content, Get};
 use crate::digest::{Algorithm, Hasher};
@@ -69,7 +69,7 @@ impl Download<'_> {
             );
             return Err(fault(ErrorKind::NotFound, message));
         }
-        let sha256 = hash_file(&path, Algorithm::Sha256)?;
+        let sha256 = files::hash(&path, Algorithm::Sha256)?;
         let file = HashedFile { path, sha256 };
         self.check(&file)?;
         Ok(file)

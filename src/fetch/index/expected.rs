@@ -2,12 +2,11 @@
 
 use super::fault::fault;
 use crate::digest::{Algorithm, Hash};
-use crate::error::{AtPath, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
 use crate::format::{LockedFile, WheelName};
 use crate::source::files;
-use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A file whose SHA-256 has just been taken.
 pub(super) struct HashedFile {
@@ -73,7 +72,7 @@ impl Expected {
         let mut actual = vec![file.sha256];
         for algorithm in self.hashes.iter().map(Hash::algorithm) {
             if !actual.iter().any(|hash| hash.algorithm() == algorithm) {
-                actual.push(hash_file(&file.path, algorithm)?);
+                actual.push(files::hash(&file.path, algorithm)?);
             }
         }
         if self.is_met(|hash| actual.contains(hash)) {
@@ -91,11 +90,4 @@ impl Expected {
 pub(super) fn sha256_among(hashes: &[Hash]) -> Option<Hash> {
     let is_sha256 = |hash: &&Hash| hash.algorithm() == Algorithm::Sha256;
     hashes.iter().find(is_sha256).copied()
-}
-
-pub(super) fn hash_file(path: &Path, algorithm: Algorithm) -> Result<Hash> {
-    let (file, _) = files::open(path).at(path)?;
-    let reader = BufReader::with_capacity(128 << 10, file);
-    let (hash, _size) = Hash::of_reader(algorithm, reader).at(path)?;
-    Ok(hash)
 }

@@ -1,6 +1,5 @@
 //! Asking indexes and `--find-links` locations for the files of a release.
 
-use super::expected::hash_file;
 use super::fault::{fault, server_of};
 use super::http::{Client, Content, Failure, Get};
 use super::listing::Listing;
@@ -167,7 +166,7 @@ impl Search<'_> {
             } else if let Some(mut link) = Link::to(url.as_str())
                 && links.selection.wants(&link.file_name)
             {
-                link.hashes = vec![hash_file(&place.local_file(&url)?, Algorithm::Sha256)?];
+                link.hashes = vec![files::hash(&place.local_file(&url)?, Algorithm::Sha256)?];
                 links.selection.add_file_in_folder(link, links.position);
             }
         }

@@ -12,15 +12,13 @@ const NONE: &str = ":none:";
 /// Where pip searches for a package once it has read all of a lock's options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SearchPlaces {
-    /// Takes the place of the index that the user has configured.
+    /// Takes the place of the index and the extra indexes that the user has configured.
     pub index: Option<String>,
     pub extra_indexes: Vec<String>,
     /// URLs and paths. A relative path starts from the folder of the top lock.
     pub find_links: Vec<String>,
     /// No index is asked, not even one that the user has configured.
     pub no_index: bool,
-    /// The extra indexes that the user has configured are not asked.
-    pub replaces_extra_indexes: bool,
 }
 
 impl SearchPlaces {
@@ -73,7 +71,6 @@ impl InstallOptions {
     pub(super) fn of_index(index: &str) -> Self {
         let places = SearchPlaces {
             index: Some(index.to_owned()),
-            replaces_extra_indexes: true,
             ..SearchPlaces::default()
         };
         Self {
@@ -104,7 +101,6 @@ impl InstallOptions {
             }
             if *name == OptionName::Index && !value.is_empty() {
                 self.places.extra_indexes.clear();
-                self.places.replaces_extra_indexes = true;
             }
             if is_read_by_uv {
                 add_place(&mut self.places_of_uv, *name, value.clone());
@@ -138,7 +134,6 @@ fn add_place(places: &mut SearchPlaces, name: OptionName, value: String) {
     match name {
         OptionName::NoIndex => {
             places.no_index = true;
-            places.replaces_extra_indexes = true;
             places.index = None;
             places.extra_indexes.clear();
         }

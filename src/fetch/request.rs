@@ -153,9 +153,7 @@ impl WheelRequest {
     /// Whether it comes from an index, and not from a URL, a path or a repository.
     #[cfg(any(feature = "code", feature = "index"))]
     pub(crate) fn is_of_an_index(&self) -> bool {
-        use crate::format::PackageSource::{DefaultIndex, Index};
-        let source = self.locked().map(LockedPackage::source);
-        self.url.is_none() && matches!(source, None | Some(DefaultIndex | Index(_)))
+        self.url.is_none() && self.locked().is_none_or(|entry| entry.source().is_index())
     }
 
     /// Lets it lead to a private address only on one of these servers, or on one of the user's own.

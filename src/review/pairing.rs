@@ -2,7 +2,7 @@
 
 use super::release::Release;
 use super::words::PackageChange;
-use crate::format::{PackageName, PackageSource};
+use crate::format::PackageName;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
@@ -141,14 +141,8 @@ fn has_other_files(old: &Release<'_>, new: &Release<'_>) -> bool {
         return false;
     };
     let is_pinned_by_digests = old.is_pinned_by_digests() && new.is_pinned_by_digests();
-    let is_index = |source: &PackageSource| {
-        matches!(
-            source,
-            PackageSource::DefaultIndex | PackageSource::Index(_)
-        )
-    };
     let (old_source, new_source) = (old_entry.source(), new_entry.source());
-    let is_moved = old_source != new_source && !(is_index(old_source) && is_index(new_source));
+    let is_moved = old_source != new_source && !(old_source.is_index() && new_source.is_index());
     let has_other_range = new.version.is_none() && old_entry.specifiers() != new_entry.specifiers();
     let has_other_folder =
         new.has_format_of(old) && old_entry.subdirectory != new_entry.subdirectory;

@@ -118,8 +118,7 @@ fn names_its_files(release: &Release<'_>) -> bool {
 }
 
 fn is_pinned_on_an_index(release: &Release<'_>) -> bool {
-    use PackageSource::{DefaultIndex, Index};
-    release.version.is_some() && matches!(release.source(), Some(DefaultIndex | Index(_)))
+    release.version.is_some() && release.source().is_some_and(PackageSource::is_index)
 }
 
 struct Machine<'a> {

@@ -37,11 +37,7 @@ pub(crate) struct WheelReference {
 impl WheelReference {
     /// A local version such as `+cpu` may be on either side alone.
     pub(super) fn is_of(&self, name: &PackageName, version: Option<&Version>) -> bool {
-        let is_same = |locked: &Version| {
-            let public =
-                |version: &Version| before(version.as_str(), &['+']).parse::<Version>().ok();
-            *locked == self.version || public(locked) == public(&self.version)
-        };
+        let is_same = |locked: &Version| locked.public() == self.version.public();
         self.name == *name && version.is_some_and(is_same)
     }
 }

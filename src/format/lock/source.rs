@@ -62,6 +62,12 @@ impl PackageSource {
         Self::Repository(text)
     }
 
+    /// Whether it is an index, named or not.
+    #[cfg(any(feature = "code", feature = "index"))]
+    pub(crate) fn is_index(&self) -> bool {
+        matches!(self, Self::DefaultIndex | Self::Index(_))
+    }
+
     pub(super) fn index(location: &str) -> Self {
         if location.contains("://") {
             Self::Index(location.to_owned())

@@ -54,16 +54,9 @@ pub(super) fn index_key(location: &str) -> String {
     server + without_query(path).trim_end_matches('/')
 }
 
-fn is_on_an_index(entry: &LockedPackage) -> bool {
-    matches!(
-        entry.source(),
-        PackageSource::DefaultIndex | PackageSource::Index(_)
-    )
-}
-
 /// Whether the places that are searched decide which file is installed.
 pub(super) fn is_searched_for(entry: &LockedPackage) -> bool {
-    is_on_an_index(entry) && entry.files().is_empty()
+    entry.source().is_index() && entry.files().is_empty()
 }
 
 pub(in crate::review) fn is_project_folder(entry: &LockedPackage) -> bool {

@@ -1,5 +1,6 @@
 //! The folders of this machine in which an audit looks for an interpreter.
 
+use super::variable::path_variable;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -52,9 +53,4 @@ fn installs_in(root: &Path) -> Vec<PathBuf> {
     let mut installs = Vec::from_iter(entries.map(|entry| entry.path()));
     installs.sort();
     installs
-}
-
-fn path_variable(name: &str) -> Option<PathBuf> {
-    let value = env::var_os(name).filter(|value| !value.is_empty());
-    value.map(PathBuf::from)
 }

@@ -7,10 +7,10 @@ mod uv_settings;
 
 use super::network;
 use super::setup_error::SetupError;
-use super::variable::variable;
+use super::variable::{path_variable, variable};
 use machine::Machine;
+use std::fs;
 use std::path::PathBuf;
-use std::{env, fs};
 use truewheel::{Cache, Fetcher, Lock, Network, PackageSource, ParseError, Verifier, WheelChoice};
 use uv_settings::Index;
 
@@ -96,11 +96,10 @@ impl FetchSettings {
     }
 
     pub fn cache(&self) -> Result<Cache, SetupError> {
-        let from_variable = || env::var_os("TRUEWHEEL_CACHE_DIR").filter(|it| !it.is_empty());
         let folder = self
             .cache_dir
             .clone()
-            .or_else(|| from_variable().map(PathBuf::from));
+            .or_else(|| path_variable("TRUEWHEEL_CACHE_DIR"));
         match folder.or_else(|| Some(dirs::cache_dir()?.join("truewheel"))) {
             Some(folder) => Ok(Cache::new(folder)),
             None => Err(SetupError::Usage(

@@ -4,10 +4,10 @@
 //! them.
 
 use super::installer::Installer;
-use crate::shared::variable::variable;
+use crate::shared::variable::{path_variable, variable};
 use serde::Deserialize;
+use std::fs;
 use std::path::PathBuf;
-use std::{env, fs};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -179,23 +179,18 @@ impl Index {
 }
 
 fn config_files() -> Vec<PathBuf> {
-    let path_in = |name| {
-        env::var_os(name)
-            .filter(|it| !it.is_empty())
-            .map(PathBuf::from)
-    };
-    if let Some(path) = path_in("UV_CONFIG_FILE") {
+    if let Some(path) = path_variable("UV_CONFIG_FILE") {
         return vec![path];
     }
     if variable("UV_NO_CONFIG").is_some_and(|value| !matches!(&*value, "0" | "false")) {
         return Vec::new();
     }
     let folders = if cfg!(windows) {
-        [path_in("APPDATA"), path_in("PROGRAMDATA")]
+        [path_variable("APPDATA"), path_variable("PROGRAMDATA")]
     } else {
         let in_home = || Some(dirs::home_dir()?.join(".config"));
         [
-            path_in("XDG_CONFIG_HOME").or_else(in_home),
+            path_variable("XDG_CONFIG_HOME").or_else(in_home),
             Some("/etc".into()),
         ]
     };

@@ -5,7 +5,8 @@ mod support;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use std::hint::black_box;
-use truewheel::{Metadata, Record};
+use truewheel::Metadata;
+use truewheel::format::Record;
 
 fn record_of(rows: u32) -> Vec<u8> {
     let mut record = String::new();

@@ -178,7 +178,7 @@ impl Error {
         )
     }
 
-    /// Whether the process or the system had no file descriptor left, so that doing less at once may succeed.
+    /// Whether the process or the system had no file descriptor left, which says nothing about the file.
     pub(crate) fn is_too_many_open_files(&self) -> bool {
         #[cfg(unix)]
         const CODES: &[i32] = &[libc::EMFILE, libc::ENFILE];
@@ -268,11 +268,6 @@ impl ParseError {
             message: format!("{} {excess}", quote(text)),
             limit: Some(excess.limit),
         }
-    }
-
-    /// Whether the text was refused for passing [`Limit::Nesting`], and may be valid.
-    pub fn is_too_deep(&self) -> bool {
-        self.limit == Some(Limit::Nesting)
     }
 
     /// The limit for which the text was refused, if it was one. Such text may be valid.

@@ -63,58 +63,54 @@ mod audit;
 mod cancel;
 #[cfg(feature = "code")]
 mod check;
-mod diff;
-mod digest;
+pub mod diff;
+pub mod digest;
 mod error;
 mod examine;
-mod fetch;
-mod format;
+pub mod fetch;
+pub mod format;
+mod gate;
 mod installed;
 mod limits;
-mod lock;
+pub mod lock;
 #[cfg(feature = "code")]
 mod native;
 #[cfg(feature = "code")]
 mod python;
 pub mod render;
-mod repair;
-mod report;
+pub mod repair;
+pub mod report;
 #[cfg(feature = "code")]
-mod review;
+pub mod review;
 mod serde_text;
+mod sides;
 mod source;
 mod text;
 mod threads;
-mod verify;
+pub mod verify;
 mod wording;
 
+// The names that the manual and the examples show. All others are in the public modules.
 pub use audit::{Auditor, audit};
 pub use cancel::CancellationToken;
 #[cfg(feature = "code")]
 pub use check::Checker;
-pub use diff::{
-    Alert, AlertFilter, AlertGroup, AlertKind, ApiChange, ApiChangeKind, ApiDelta, Change,
-    Comparison, Delta, DeltaStream, Differ, Direction, EntryPointDelta, FieldDelta, FileDelta,
-    FileState, Hunk, Line, LineKind, MetadataDelta, RepeatedEdit, RequirementDelta,
-    RequirementPart, Side, Unexamined, diff, diff_metadata, diff_records, diff_text,
-};
-pub use digest::{Algorithm, Hash, Hasher, Misspelling};
-pub use error::{Error, ErrorKind, ParseError, Result};
+pub use diff::{AlertFilter, AlertGroup, Delta, Differ, MetadataDelta, diff, diff_records};
+pub use digest::{Algorithm, Hash, Hasher};
+pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "index")]
 pub use fetch::{Cache, Fetcher, Network};
-pub use fetch::{Fetched, Provider, Way, WheelChoice, WheelRequest};
+pub use fetch::{Fetched, Provider, WheelRequest};
 pub use format::{
-    Defect, DefectKind, EntryPoint, EntryPoints, Field, FormatVersion, Header, Headers, ImportName,
-    LicenseExpression, LockedFile, LockedPackage, Marker, MarkerEnvironment, MarkerError,
-    MarkerVariable, Metadata, Operator, PackageName, PackageSource, PreRelease, PreReleaseKind,
-    ProjectUrl, Record, RecordEntry, RecordWriter, Requirement, RowError, Specifier, Specifiers,
-    SpecifiersIter, SupportedTags, Tag, TagSet, Version, WheelFile, WheelName,
+    Field, LockedPackage, Marker, MarkerEnvironment, MarkerVariable, Metadata, RecordWriter,
+    Requirement, RowError, Specifiers, SupportedTags, Version, WheelName,
 };
+pub use gate::{Gate, GateResult};
 pub use limits::{Limit, Limits};
 pub use lock::Lock;
-pub use repair::{Discrepancy, DiscrepancyKind, Repair, Repairer};
-pub use report::{ChangedFile, Finding, Glob, Level, Outcome, Report, Rule, Summary, TargetKind};
+pub use repair::{Repair, Repairer};
+pub use report::{Finding, Outcome, Report, Rule, Summary};
 #[cfg(feature = "code")]
-pub use review::{PackageChange, PackageOutcome, PackageReview, Packages, Review, Reviewer};
-pub use source::{Progress, Target, Wheel};
+pub use review::{Packages, Review, Reviewer};
+pub use source::Wheel;
 pub use verify::{Inspection, ListedFile, Verifier, Visitor, verify};

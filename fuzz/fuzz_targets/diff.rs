@@ -7,6 +7,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+use truewheel::diff::DeltaStream;
 use truewheel::render::{self, Options};
 use truewheel::{Delta, Differ, Verifier, Wheel};
 
@@ -36,15 +37,15 @@ fn json(delta: &Delta) -> Vec<u8> {
     json
 }
 
-fn assert_views_are_inert(delta: &Delta) {
+fn assert_views_are_inert(delta: &Delta, stream: &DeltaStream<'_>) {
     let options = Options::new().terminal(true);
     let mut text = Vec::new();
     render::delta_markdown(&mut text, delta, &options).unwrap();
     assert!(text.len() <= 65_536);
     render::delta_text(&mut text, delta, &options).unwrap();
     render::delta_html(&mut text, delta, &options).unwrap();
-    render::delta_listing(&mut text, delta, &options).unwrap();
-    render::delta_patch(&mut text, delta, &options).unwrap();
+    render::stream_listing(&mut text, stream, &options).unwrap();
+    render::stream_patch(&mut text, stream, &options).unwrap();
     text.extend(json(delta));
     let text = String::from_utf8(text).unwrap();
     assert!(!text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
@@ -59,14 +60,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     assert!(delta.folded_lines() <= delta.changed_lines());
-    assert_views_are_inert(&delta);
-
-    let options = Options::new();
-    let mut patch = Vec::new();
-    render::delta_patch(&mut patch, &delta, &options).unwrap();
-    let mut streamed = Vec::new();
-    render::stream_patch(&mut streamed, &differ.stream(&old, &new).unwrap(), &options).unwrap();
-    assert_eq!(patch, streamed);
+    assert_views_are_inert(&delta, &differ.stream(&old, &new).unwrap());
 
     let without_hunks = differ.hunks(false).diff(&old, &new).unwrap();
     assert_eq!(json(&delta), json(&without_hunks));

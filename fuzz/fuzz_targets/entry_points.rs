@@ -3,7 +3,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let file = truewheel::EntryPoints::parse(bytes);
+    let file = truewheel::format::EntryPoints::parse(bytes);
     for entry in &file {
         assert!(entry.value().contains(entry.module()));
         assert!(entry.extras().all(|extra| !extra.is_empty()));

@@ -2,7 +2,8 @@
 #![no_main]
 
 use std::hint::black_box;
-use truewheel::{Headers, Metadata, WheelFile, diff_metadata};
+use truewheel::format::{Headers, WheelFile};
+use truewheel::{Differ, Metadata, Verifier};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for header in &Headers::parse(bytes) {
@@ -14,6 +15,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let metadata = Metadata::parse(bytes);
     assert_eq!(metadata.as_bytes(), bytes);
     black_box(&(metadata.metadata_version(), metadata.dynamic().count()));
-    assert!(diff_metadata(&metadata, &metadata).is_empty());
-    diff_metadata(&metadata, &Metadata::parse(&bytes[bytes.len() / 2..]));
+
+    let report = |bytes| Verifier::new().verify_metadata("METADATA", bytes).unwrap();
+    let differ = Differ::new();
+    if let Ok(delta) = differ.diff_metadata(report(bytes), report(bytes)) {
+        assert!(delta.metadata().is_empty());
+    }
+    let second_half = report(&bytes[bytes.len() / 2..]);
+    black_box(&differ.diff_metadata(report(bytes), second_half));
 });

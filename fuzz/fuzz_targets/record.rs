@@ -1,7 +1,8 @@
 //! RECORD parses without a panic, and what the writer makes of its rows reads back the same.
 #![no_main]
 
-use truewheel::{Hash, Record, RecordWriter, diff_records};
+use truewheel::format::Record;
+use truewheel::{Hash, RecordWriter, diff_records};
 
 #[derive(Debug, PartialEq)]
 struct Row<'a> {

@@ -4,9 +4,9 @@
 
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
+use truewheel::format::{ImportName, LicenseExpression, PackageName, ProjectUrl, TagSet};
 use truewheel::{
-    Hash, ImportName, LicenseExpression, Marker, MarkerEnvironment, MarkerVariable, PackageName,
-    ProjectUrl, Requirement, Specifiers, TagSet, Version, WheelName,
+    Hash, Marker, MarkerEnvironment, MarkerVariable, Requirement, Specifiers, Version, WheelName,
 };
 
 fn round_trip<T: FromStr + Display + Debug + PartialEq>(text: &str) -> Option<T> {

@@ -3,7 +3,7 @@
 use super::bytecode::{PythonSource, Pythons};
 use super::origin::{Originals, Wheelhouse};
 use super::steps::{self, Settings};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::fetch::{Provider, SharedProvider};
 use crate::installed::{Environment, Reader, pipx};
 use crate::lock::Lock;
@@ -156,7 +156,7 @@ impl Auditor {
         let is_one_of_several = environments.len() > 1;
         let mut reports = Vec::new();
         for environment in environments {
-            match environment.and_then(|found| self.audit_one(&found, &settings)) {
+            match environment.and_then(|found| steps::run(&found, &settings, &self.verifier)) {
                 Ok(more) => reports.extend(more),
                 Err(error) if is_one_of_several && !error.is_interruption() => {
                     reports.push(Report::from(error));
@@ -186,13 +186,6 @@ impl Auditor {
             settings.pythons = Some(Pythons::new(source, &audited, engine)?);
         }
         Ok(settings)
-    }
-
-    fn audit_one(&self, environment: &Environment, settings: &Settings) -> Result<Vec<Report>> {
-        self.verifier.within_open_file_limit(
-            |verifier| steps::run(environment, settings, verifier),
-            |result| result.as_ref().is_err_and(Error::is_too_many_open_files),
-        )
     }
 }
 

@@ -1,11 +1,11 @@
 //! The public face of the checks for publishers: their settings.
 
 use super::release::{self, Release, SourceChoice};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::{Report, Summary};
 use crate::source::{Target, Wheel};
 use crate::verify::Verifier;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Settings for checking a release before its upload: all that a [`Verifier`] does, and whether the
 /// code is what the name, tags and metadata say. No code is run or built.
@@ -39,8 +39,10 @@ impl Checker {
         }
     }
 
-    /// Takes rules, strictness, threads, limits and all else from a verifier.
-    pub fn verifier(mut self, verifier: Verifier) -> Self {
+    /// Takes rules, threads, limits and all else from a verifier. Warnings still fail, unless the
+    /// verifier was given [`strict(false)`](Verifier::strict).
+    pub fn verifier(mut self, mut verifier: Verifier) -> Self {
+        verifier.policy.strict.get_or_insert(true);
         self.verifier = verifier;
         self
     }
@@ -61,29 +63,19 @@ impl Checker {
     /// Checks one wheel. `Err` means that it, or the source folder, could not be looked at.
     pub fn check(&self, wheel: &Wheel) -> Result<Report> {
         let release = Release::read(&[wheel.path()], &[], &self.source, &self.verifier)?;
-        self.verifier.within_open_file_limit(
-            |verifier| release.check_wheel(wheel, verifier),
-            |result| result.as_ref().is_err_and(Error::is_too_many_open_files),
-        )
+        release.check_wheel(wheel, &self.verifier)
     }
 
     /// Like [`Verifier::verify_all`], but sdists are read too. Each gets a report after those of
     /// the wheels, and the wheels of its release are compared with it.
     pub fn check_all<E>(
         &self,
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        targets: impl IntoIterator<Item = impl Into<Target>>,
         on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let targets = paths.into_iter().map(|path| Ok(Target::new(path.as_ref())));
-        self.check_targets(targets, on_report)
-    }
-
-    /// Like [`check_all`](Self::check_all), for targets as [`Verifier::verify_targets`] takes them.
-    pub fn check_targets<E>(
-        &self,
-        targets: impl IntoIterator<Item = Result<Target>>,
-        on_report: impl FnMut(Report) -> Result<(), E>,
-    ) -> Result<Summary, E> {
-        release::check_all(targets.into_iter(), &self.source, &self.verifier, on_report)
+        let targets = targets
+            .into_iter()
+            .map(|target| target.into().into_result());
+        release::check_all(targets, &self.source, &self.verifier, on_report)
     }
 }

@@ -3,7 +3,7 @@
 use super::sdist::CheckedSdist;
 use super::sources::{Project, SourceTree};
 use super::steps::{self, Sources};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::{PackageName, Version, WheelName};
 use crate::report::{Report, Summary};
 use crate::source::{Target, Wheel, discover, files};
@@ -49,16 +49,9 @@ impl Release {
         Ok(Self {
             tree: tree.transpose()?,
             tree_release,
-            sdists: verifier.within_open_file_limit(
-                |verifier| {
-                    let threads = &verifier.engine.threads;
-                    threads.map(sdists, |path| CheckedSdist::read(path, verifier))
-                },
-                |sdists| {
-                    let mut errors = sdists.iter().filter_map(|sdist| sdist.report.error());
-                    errors.any(Error::is_too_many_open_files)
-                },
-            ),
+            sdists: engine
+                .threads
+                .map(sdists, |path| CheckedSdist::read(path, verifier)),
         })
     }
 
@@ -99,7 +92,7 @@ pub(super) fn check_all<E>(
             }
             Some(path) => {
                 let found = discover::wheels(path, &verifier.engine);
-                wheels.extend(found.wheels.into_iter().map(|it| it.map(Target::new)));
+                wheels.extend(found.wheels.into_iter().map(|it| it.map(Target::from)));
                 sdists.extend(found.sdists);
             }
         }

@@ -8,7 +8,7 @@ use std::fmt;
 /// How the new version stands to the old one under PEP 440.
 ///
 /// ```
-/// use truewheel::Direction;
+/// use truewheel::diff::Direction;
 ///
 /// assert_eq!(serde_json::from_str::<Direction>(r#""downgrade""#)?, Direction::Downgrade);
 /// # Ok::<(), serde_json::Error>(())
@@ -47,7 +47,9 @@ impl fmt::Display for Direction {
 /// What happened to a file, a requirement or an entry point.
 ///
 /// ```
-/// use truewheel::{Change, Record, diff_records};
+/// use truewheel::diff::Change;
+/// use truewheel::format::Record;
+/// use truewheel::diff_records;
 ///
 /// let files = diff_records(&Record::parse(b""), &Record::parse(b"demo/core.py,,\n"));
 /// assert_eq!(files[0].change(), Change::Added);

@@ -10,11 +10,11 @@ use super::metadata::{
     EntryPointDelta, FieldDelta, MetadataDelta, RequirementDelta, compare_entry_points,
     compare_wheel_files,
 };
-use super::sides::Sides;
 use super::unexamined::Unexamined;
 use crate::cancel::Interruption;
 use crate::format::{Metadata, PackageName, Version};
 use crate::report::{JSON_SCHEMA, Outcome, Report};
+use crate::sides::Sides;
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 

@@ -3,21 +3,22 @@
 use super::delta::Delta;
 use super::files::{FileDelta, KeptHunks, TextComparer, WheelPair, compare_in_memory};
 use super::fold::{self, Pins, Remainders};
-use super::location::{Location, Side};
-use super::sides::Sides;
+use super::location::Location;
 use super::stream::DeltaStream;
 use super::triage;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Metadata;
 use crate::installed;
 use crate::report::{Report, TargetKind};
+use crate::sides::{Side, Sides};
 use crate::source::Wheel;
 use crate::verify::{VerifiedWheel, Verifier};
 
 /// Compares two wheels with the default settings. See [`Differ::diff`].
 ///
 /// ```
-/// use truewheel::{AlertKind, Wheel};
+/// use truewheel::diff::AlertKind;
+/// use truewheel::Wheel;
 ///
 /// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
 /// let new = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
@@ -45,8 +46,6 @@ pub fn diff(old: &Wheel, new: &Wheel) -> Result<Delta> {
 #[must_use]
 pub struct Differ {
     pub(crate) verifier: Verifier,
-    /// For when too few files can be open at once. It is kept here since a stream borrows it.
-    verifier_on_one_thread: Verifier,
     folds: bool,
     pub(crate) keeps_hunks: bool,
     #[cfg(feature = "code")]
@@ -64,7 +63,6 @@ impl Differ {
     pub fn new() -> Self {
         Self {
             verifier: Verifier::new(),
-            verifier_on_one_thread: Verifier::new().jobs(1),
             folds: true,
             keeps_hunks: true,
             #[cfg(feature = "code")]
@@ -77,13 +75,12 @@ impl Differ {
     /// A side that does not pass this verifier raises `integrity-failed`. That includes its rules
     /// and its [lock](Verifier::lock), which applies to both wheels and so has to list both.
     pub fn verifier(mut self, verifier: Verifier) -> Self {
-        self.verifier_on_one_thread = verifier.clone().jobs(1);
         self.verifier = verifier;
         self
     }
 
-    /// Whether to look for [`RepeatedEdit`](crate::RepeatedEdit)s.
-    /// [`FileDelta::hunks`](crate::FileDelta::hunks) is the same either way.
+    /// Whether to look for [`RepeatedEdit`](crate::diff::RepeatedEdit)s.
+    /// [`FileDelta::hunks`](crate::diff::FileDelta::hunks) is the same either way.
     pub fn fold(mut self, fold: bool) -> Self {
         self.folds = fold;
         self
@@ -97,7 +94,7 @@ impl Differ {
     }
 
     /// Whether [`diff`](Self::diff) parses Python source, for [`Delta::api`] and the alerts that
-    /// [need it](crate::AlertKind::needs_code).
+    /// [need it](crate::diff::AlertKind::needs_code).
     #[cfg(feature = "code")]
     pub fn code(mut self, code: bool) -> Self {
         self.compares_code = code;
@@ -145,12 +142,7 @@ impl Differ {
     /// Like [`diff`](Self::diff), but leaves the hunks to be computed a few files at a time, as for
     /// a patch of any size. It parses no Python source.
     pub fn stream<'a>(&'a self, old: &'a Wheel, new: &'a Wheel) -> Result<DeltaStream<'a>> {
-        let Sides { old, new } = match verify_both(&self.verifier, old, new) {
-            Err(error) if error.is_too_many_open_files() => {
-                verify_both(&self.verifier_on_one_thread, old, new)?
-            }
-            result => result?,
-        };
+        let Sides { old, new } = verify_both(&self.verifier, old, new)?;
         let reports = Sides {
             old: old.report,
             new: new.report,
@@ -179,7 +171,8 @@ impl Differ {
     /// an error if a report is about something else or is past a limit.
     ///
     /// ```
-    /// use truewheel::{AlertKind, Differ, Verifier};
+    /// use truewheel::diff::AlertKind;
+    /// use truewheel::{Differ, Verifier};
     ///
     /// let verifier = Verifier::new();
     /// let old = verifier.verify_metadata("old", b"Metadata-Version: 2.4\nName: demo\nVersion: 2\n")?;
@@ -239,10 +232,7 @@ fn verify_both<'a>(
 ) -> Result<Sides<VerifiedWheel<'a>>> {
     let threads = &verifier.engine.threads;
     let (old, new) = threads.join(|| verify(verifier, old), || verify(verifier, new));
-    Ok(Sides {
-        old: old?,
-        new: new?,
-    })
+    Sides { old, new }.transpose()
 }
 
 fn verify<'a>(verifier: &'a Verifier, wheel: &'a Wheel) -> Result<VerifiedWheel<'a>> {

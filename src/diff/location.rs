@@ -1,22 +1,8 @@
 //! Where in the two wheels something is.
 
-use serde::{Deserialize, Serialize};
+use crate::sides::Side;
+use serde::Serialize;
 use std::sync::Arc;
-
-/// One of the two wheels of a comparison.
-///
-/// ```
-/// assert_eq!(serde_json::to_string(&truewheel::Side::Old)?, r#""old""#);
-/// # Ok::<(), serde_json::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    /// The first.
-    Old,
-    /// The second.
-    New,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Location {

@@ -12,12 +12,12 @@ mod fold;
 mod location;
 mod metadata;
 mod paths;
-mod sides;
 mod stream;
 pub(crate) mod text;
 mod triage;
 mod unexamined;
 
+pub use crate::sides::{Side, Sides};
 pub use alert::{Alert, AlertFilter, AlertGroup, AlertKind};
 pub use api::{ApiChange, ApiChangeKind, ApiDelta};
 pub use change::{Change, Direction};
@@ -25,7 +25,6 @@ pub use delta::Delta;
 pub use differ::{Differ, diff};
 pub use files::{Comparison, FileDelta, FileState, diff_records};
 pub use fold::RepeatedEdit;
-pub use location::Side;
 pub use metadata::{
     EntryPointDelta, FieldDelta, MetadataDelta, RequirementDelta, RequirementPart, diff_metadata,
 };

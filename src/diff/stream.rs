@@ -28,7 +28,7 @@ pub struct DeltaStream<'a> {
 
 impl DeltaStream<'_> {
     /// Parses Python source, and adds [`Delta::api`] and the alerts that
-    /// [need it](crate::AlertKind::needs_code).
+    /// [need it](crate::diff::AlertKind::needs_code).
     #[cfg(feature = "code")]
     pub fn with_code(mut self) -> Result<Self> {
         if self.delta.api().is_none() {

@@ -1,7 +1,8 @@
 //! Python source that a comparison had to pass over, and its JSON.
 
-use super::location::{Location, LocationJson, Side};
+use super::location::{Location, LocationJson};
 use crate::limits::Limit;
+use crate::sides::Side;
 use crate::text::{inert, shorten_path};
 use serde::{Serialize, Serializer};
 use std::fmt::{self, Display};
@@ -43,7 +44,13 @@ impl Unexamined {
         &self.reason
     }
 
-    /// The limit that it is past. Without one, no Python 3 could run it either.
+    /// Whether Python could run the file, so that it could hide something. A file that no Python 3
+    /// compiles, such as a template, cannot.
+    pub fn could_run(&self) -> bool {
+        self.limit.is_some()
+    }
+
+    /// The limit that the file is past, if that is the reason.
     pub fn limit(&self) -> Option<Limit> {
         self.limit
     }

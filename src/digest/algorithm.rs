@@ -11,7 +11,7 @@ use std::str::FromStr;
 /// let algorithm: truewheel::Algorithm = "MD5".parse()?;
 /// assert_eq!(algorithm.name(), "md5");
 /// assert!(algorithm.is_weak());
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]

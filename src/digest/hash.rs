@@ -41,12 +41,13 @@ pub struct Hash {
 /// A way of writing a hash that is clear, but not the one that RECORD must use.
 ///
 /// ```
-/// use truewheel::{Hash, Misspelling};
+/// use truewheel::digest::Misspelling;
+/// use truewheel::Hash;
 ///
 /// let (hash, misspelling) = Hash::parse("md5=d41d8cd98f00b204e9800998ecf8427e")?;
 /// assert_eq!(misspelling, Some(Misspelling::Hex));
 /// assert_eq!(hash.to_string(), "md5=1B2M2Y8AsgTpgAmY7PhCfg");
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -13,13 +13,14 @@ use std::collections::{BTreeSet, HashSet};
 /// machine, or the newest CPython that has a wheel.
 ///
 /// ```
-/// use truewheel::{WheelChoice, WheelName, WheelRequest};
+/// use truewheel::fetch::WheelChoice;
+/// use truewheel::{WheelName, WheelRequest};
 ///
 /// let name: WheelName = "demo-1.0-cp39-abi3-macosx_11_0_arm64.whl".parse()?;
 /// let choice = WheelChoice::new().platform("macosx_14_0_arm64")?.python("3.12")?;
 /// let request = "demo==1.0".parse::<WheelRequest>()?.choice(choice);
 /// assert_eq!(request.choose([&name]), Some(&name));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]

@@ -15,13 +15,13 @@ pub(crate) const ONLY_AN_SDIST: &str = "it has only an sdist, and no wheel";
 /// ```
 /// let fetched = truewheel::Fetched::new("demo-1.0-py3-none-any.whl".parse()?, "store/17");
 /// assert_eq!(fetched.with_yanked("broken").yanked(), Some("broken"));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Fetched {
     file_name: WheelName,
     path: PathBuf,
-    way: Way,
+    way: FetchSource,
     yanked: Option<String>,
     upload_time: Option<String>,
     status_error: Option<Error>,
@@ -59,7 +59,7 @@ impl Fetched {
         Self {
             file_name,
             path: path.into(),
-            way: Way::Path,
+            way: FetchSource::Path,
             yanked: None,
             upload_time: None,
             status_error: None,
@@ -70,7 +70,7 @@ impl Fetched {
 
     /// Says how it came.
     #[must_use]
-    pub fn with_way(mut self, way: Way) -> Self {
+    pub fn with_source(mut self, way: FetchSource) -> Self {
         self.way = way;
         self
     }
@@ -113,7 +113,7 @@ impl Fetched {
     }
 
     /// How it came.
-    pub fn way(&self) -> &Way {
+    pub fn source(&self) -> &FetchSource {
         &self.way
     }
 
@@ -136,11 +136,11 @@ impl Fetched {
 /// How a wheel was fetched. No text in it has a login.
 ///
 /// ```
-/// assert_eq!(truewheel::Way::Cache.to_string(), "from the cache");
+/// assert_eq!(truewheel::fetch::FetchSource::Cache.to_string(), "from the cache");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-pub enum Way {
+pub enum FetchSource {
     /// It was in the cache.
     Cache,
     /// It is a local file.
@@ -153,7 +153,7 @@ pub enum Way {
     Pip,
 }
 
-impl fmt::Display for Way {
+impl fmt::Display for FetchSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cache => f.write_str("from the cache"),

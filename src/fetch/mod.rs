@@ -12,7 +12,7 @@ mod provider;
 mod request;
 
 pub use choice::WheelChoice;
-pub use fetched::{Fetched, Way};
+pub use fetched::{FetchSource, Fetched};
 #[cfg(feature = "index")]
 pub use index::{Cache, Fetcher, Network};
 pub use provider::Provider;
@@ -23,5 +23,5 @@ pub(crate) use provider::SharedProvider;
 pub(crate) use {
     fetched::{ONLY_AN_SDIST, ReleaseFiles},
     likeness::{is_pure, may_replace},
-    pairs::{Pair, fetch_pairs},
+    pairs::fetch_pairs,
 };

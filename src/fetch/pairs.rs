@@ -5,30 +5,29 @@ use super::likeness::is_pure;
 use super::request::WheelRequest;
 use crate::error::Result;
 use crate::format::{Tag, TagSet};
-
-/// The two sides of a comparison. `None` is a side that is not to be fetched.
-pub(crate) struct Pair<T> {
-    pub old: Option<T>,
-    pub new: Option<T>,
-}
+use crate::sides::Sides;
 
 /// It gives one result for each request.
 type Fetch<'a> = &'a dyn Fn(&[WheelRequest]) -> Vec<Result<Fetched>>;
 
 /// In three rounds: the new wheels, old ones like those, and new ones like any old ones that are
-/// still unlike them.
+/// still unlike them. A side without a request is not fetched.
 pub(crate) fn fetch_pairs(
-    requests: &[Pair<WheelRequest>],
+    requests: &[Sides<Option<WheelRequest>>],
     fetch_old: Fetch<'_>,
     fetch_new: Fetch<'_>,
-) -> Vec<Pair<Result<Fetched>>> {
+) -> Vec<Sides<Option<Result<Fetched>>>> {
     let new = fetch_some(requests.iter().map(|pair| pair.new.clone()), fetch_new);
     let like_new = requests
         .iter()
         .zip(&new)
         .map(|(pair, new)| like(&pair.old, new));
     let old = fetch_some(like_new, fetch_old);
-    let mut pairs = Vec::from_iter(old.into_iter().zip(new).map(|(old, new)| Pair { old, new }));
+    let mut pairs = Vec::from_iter(
+        old.into_iter()
+            .zip(new)
+            .map(|(old, new)| Sides { old, new }),
+    );
 
     let like_old = requests.iter().zip(&pairs).map(|(request, pair)| {
         if are_alike(tags_of(&pair.old)?, tags_of(&pair.new)?) {

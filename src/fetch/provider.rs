@@ -1,9 +1,10 @@
 //! The trait for whatever gives wheels.
 
 use super::fetched::Fetched;
-use super::pairs::{Pair, fetch_pairs};
+use super::pairs::fetch_pairs;
 use super::request::WheelRequest;
 use crate::error::{Error, ErrorKind, Result};
+use crate::sides::Sides;
 use std::fmt;
 use std::sync::Arc;
 
@@ -43,17 +44,17 @@ pub trait Provider: Send + Sync {
     }
 
     /// An old and a new wheel to compare, for the same system and Python as far as there are such.
-    fn fetch_pair(&self, old: &WheelRequest, new: &WheelRequest) -> Result<[Fetched; 2]> {
-        let requests = Pair {
+    fn fetch_pair(&self, old: &WheelRequest, new: &WheelRequest) -> Result<Sides<Fetched>> {
+        let requests = Sides {
             old: Some(old.clone()),
             new: Some(new.clone()),
         };
         let fetch = |requests: &[WheelRequest]| self.fetch(requests);
         match fetch_pairs(&[requests], &fetch, &fetch).pop() {
-            Some(Pair {
+            Some(Sides {
                 old: Some(old),
                 new: Some(new),
-            }) => Ok([old?, new?]),
+            }) => Sides { old, new }.transpose(),
             _ => Err(unanswered(new)),
         }
     }
@@ -96,10 +97,6 @@ impl SharedProvider {
         requests.iter().map(next_for).collect()
     }
 }
-
-// Settings could be used across `catch_unwind` before they had a provider, and hold no state of it.
-impl std::panic::UnwindSafe for SharedProvider {}
-impl std::panic::RefUnwindSafe for SharedProvider {}
 
 impl fmt::Debug for SharedProvider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -29,7 +29,7 @@ use std::sync::Arc;
 /// assert_eq!(request.choose(&names), Some(&names[0]));
 /// assert_eq!(request.like("cp313-cp313-win_amd64".parse()?).choose(&names), Some(&names[1]));
 /// assert!("demo".parse::<WheelRequest>().is_err());
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone)]
 #[must_use]

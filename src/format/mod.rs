@@ -15,6 +15,7 @@ pub(crate) use syntax::lines;
 pub(crate) use wheel::supported_tags::NEWEST_MINOR;
 pub(crate) use wheel::{layout, startup};
 
+pub use crate::error::ParseError;
 pub use lock::package::{LockedFile, LockedPackage};
 pub use lock::source::PackageSource;
 pub use metadata::field::Field;

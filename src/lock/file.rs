@@ -12,6 +12,16 @@ use serde::{Serialize, Serializer};
 use std::path::{Path, PathBuf};
 use std::{fmt, io, slice};
 
+/// Which files a lock may make its reader open. An error quotes a line of such a file, so a lock
+/// that could name any path could also leak a secret into a log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Includes {
+    /// Only files under the lock's own folder, also after links are followed.
+    UnderItsFolder,
+    /// Any file, as pip allows. Choose this only for a lock that you trust.
+    Anywhere,
+}
+
 /// A lock file: a requirements file with `--hash` options, pylock.toml, uv.lock, poetry.lock,
 /// pdm.lock or Pipfile.lock.
 ///
@@ -44,16 +54,20 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Reads a lock from a file or a pipe, and the files that it includes with `-r` or `-c`. An error
-    /// gives the line at fault.
+    /// Reads a lock from a file or a pipe, and the files under its folder that it includes with `-r`
+    /// or `-c`. An error gives the line at fault.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with(path, &Limits::new())
+        Self::open_with(path, &Limits::new(), Includes::UnderItsFolder)
     }
 
-    /// Like [`open`](Self::open), under other limits than the defaults.
-    pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
+    /// Like [`open`](Self::open), with a choice of limits and of the files that the lock may include.
+    pub fn open_with(path: impl AsRef<Path>, limits: &Limits, includes: Includes) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::new(path, read::from_path(path, limits)?))
+        let content = match includes {
+            Includes::UnderItsFolder => read::untrusted(path, limits)?,
+            Includes::Anywhere => read::from_path(path, limits)?,
+        };
+        Ok(Self::new(path, content))
     }
 
     /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` and
@@ -89,11 +103,6 @@ impl Lock {
             path,
             read::confined(path, limits, &mut read_file)?,
         ))
-    }
-
-    #[cfg(feature = "code")]
-    pub(crate) fn open_untrusted(path: &Path, limits: &Limits) -> Result<Self> {
-        Ok(Self::new(path, read::untrusted(path, limits)?))
     }
 
     fn new(path: &Path, content: LockContent) -> Self {

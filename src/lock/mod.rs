@@ -10,7 +10,7 @@ mod sources;
 
 pub(crate) use admission::{Admission, leaves_open};
 pub(crate) use check::check_wheel;
-pub use file::Lock;
+pub use file::{Includes, Lock};
 #[cfg(feature = "code")]
 pub(crate) use markers::Markers;
 pub(crate) use sources::Sources;

@@ -73,7 +73,6 @@ pub(super) fn confined(
 }
 
 /// Likewise from the file system, where no link may lead out of that folder.
-#[cfg(feature = "code")]
 pub(super) fn untrusted(path: &Path, limits: &Limits) -> Result<LockContent> {
     let real_folder = folder_of(path)?;
     let mut read = |path: &Path| {
@@ -265,11 +264,11 @@ pub(super) fn folder_of(path: &Path) -> Result<PathBuf> {
 fn locate(include: &Include, including: &OpenFile, reach: Reach<'_>) -> Result<PathBuf> {
     let path = local_path(&include.file).map(|path| including.folder.join(path));
     let (path, fault) = match reach {
-        Reach::Anywhere => (path.filter(|it| it.is_file()), "is not a local file"),
-        Reach::Under(top) => (
+        Reach::Under(top) if path.is_some() => (
             path.and_then(|path| files::kept_under(top, &path)),
             "is not under the lock's folder",
         ),
+        _ => (path.filter(|it| it.is_file()), "is not a local file"),
     };
     path.ok_or_else(|| {
         let name = host_only(&include.file);

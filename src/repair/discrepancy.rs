@@ -6,7 +6,8 @@ use std::fmt;
 /// A file that RECORD does not vouch for.
 ///
 /// ```
-/// use truewheel::{DiscrepancyKind, Repairer, Wheel};
+/// use truewheel::repair::DiscrepancyKind;
+/// use truewheel::{Repairer, Wheel};
 ///
 /// let wheel = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
 /// let repair = Repairer::new().dry_run(true).repair(&wheel, "repaired")?;
@@ -25,7 +26,7 @@ pub struct Discrepancy {
 /// Why RECORD does not vouch for a file.
 ///
 /// ```
-/// assert_eq!(truewheel::DiscrepancyKind::Unhashed.to_string(), "unhashed");
+/// assert_eq!(truewheel::repair::DiscrepancyKind::Unhashed.to_string(), "unhashed");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -9,10 +9,10 @@ use std::str::FromStr;
 /// one of a set.
 ///
 /// ```
-/// let glob: truewheel::Glob = "demo/*.so".parse()?;
+/// let glob: truewheel::report::Glob = "demo/*.so".parse()?;
 /// assert!(glob.matches("demo/native/fast.so"));
 /// assert!(!glob.matches("demo/core.py"));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Glob(glob::Pattern);

@@ -6,7 +6,7 @@ use std::fmt;
 /// How much a finding matters. The most serious level sorts first.
 ///
 /// ```
-/// use truewheel::Level;
+/// use truewheel::report::Level;
 ///
 /// assert!(Level::Error < Level::Warning);
 /// assert_eq!(Level::Note.id(), "note");

@@ -36,7 +36,7 @@ impl fmt::Display for Outcome {
 ///
 /// ```
 /// let report = truewheel::verify("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// assert_eq!(report.kind(), truewheel::TargetKind::Wheel);
+/// assert_eq!(report.kind(), truewheel::report::TargetKind::Wheel);
 /// # Ok::<(), truewheel::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -7,7 +7,8 @@ use super::rule::Rule;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {
-    pub strict: bool,
+    /// Whether warnings fail. `None` leaves it to the command: only `check` is strict by default.
+    pub strict: Option<bool>,
     /// The last one that fits a finding sets its level.
     overrides: Vec<Override>,
 }
@@ -54,7 +55,7 @@ impl Policy {
 
     /// The least serious level that fails.
     pub(super) fn failing_level(&self) -> Level {
-        if self.strict {
+        if self.strict == Some(true) {
             Level::Warning
         } else {
             Level::Error

@@ -22,12 +22,13 @@ macro_rules! rules {
         /// A kind of fault. Ids are stable, and [`str::parse`] reads them.
         ///
         /// ```
-        /// use truewheel::{Level, Rule};
+        /// use truewheel::report::Level;
+        /// use truewheel::Rule;
         ///
         /// let rule: Rule = "hash-mismatch".parse()?;
         /// assert_eq!(rule, Rule::HashMismatch);
         /// assert_eq!(rule.level(), Level::Error);
-        /// # Ok::<(), truewheel::ParseError>(())
+        /// # Ok::<(), truewheel::format::ParseError>(())
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]

@@ -3,19 +3,20 @@
 use super::package::PackageReview;
 use super::pairing::Package;
 use super::pythons;
-use super::supply::{Supplies, has_no_wheel};
+use super::supply::{Supply, has_no_wheel};
 use super::words::PackageChange;
 use crate::diff::{Alert, AlertKind, Delta, Differ};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fetch::{self, Fetched, Pair};
+use crate::fetch::{self, Fetched};
 use crate::format::PackageName;
 use crate::lock::Lock;
+use crate::sides::Sides;
 use crate::wording::Wording;
 
 /// A package, and the result of asking for each of its sides that was needed.
 pub(super) struct Obtained<'a> {
     pub package: Package<'a>,
-    pub wheels: Pair<Result<Fetched>>,
+    pub wheels: Sides<Option<Result<Fetched>>>,
 }
 
 impl Obtained<'_> {
@@ -30,7 +31,7 @@ impl Obtained<'_> {
 
 pub(super) fn compare(
     obtained: &Obtained<'_>,
-    supplies: &Supplies<'_>,
+    supplies: &Sides<Supply<'_>>,
     differ: &Differ,
 ) -> PackageReview {
     let Obtained { package, wheels } = obtained;
@@ -81,7 +82,7 @@ fn add_delta(
     review: &mut PackageReview,
     obtained: &Obtained<'_>,
     new: &Fetched,
-    supplies: &Supplies<'_>,
+    supplies: &Sides<Supply<'_>>,
     differ: &Differ,
 ) -> Result<()> {
     let Obtained { package, wheels } = obtained;

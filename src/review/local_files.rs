@@ -4,7 +4,7 @@
 use super::pairing::Package;
 use super::release::Release;
 use super::sources::is_project_folder;
-use super::supply::{Supplies, Supply};
+use super::supply::Supply;
 use super::words::PackageChange;
 use crate::digest::{Algorithm, Hash};
 use crate::error::{ErrorKind, Result};
@@ -12,6 +12,7 @@ use crate::fetch::{Fetched, WheelChoice};
 use crate::format::lock::{local_path, sdist_release, wheel_at};
 use crate::format::{LockedPackage, PackageSource};
 use crate::lock::Lock;
+use crate::sides::Sides;
 use crate::source::files;
 use crate::text::some_of;
 use std::collections::HashSet;
@@ -21,7 +22,7 @@ use std::path::{Path, PathBuf};
 /// files cannot be compared.
 pub(super) fn find_rebuilt(
     packages: &mut [Package<'_>],
-    supplies: &Supplies<'_>,
+    supplies: &Sides<Supply<'_>>,
     choice: &WheelChoice,
 ) -> Option<String> {
     let old_side = LocalFiles::of(supplies.old.lock()?);

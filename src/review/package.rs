@@ -13,7 +13,8 @@ const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
 /// What an upgrade does to one package. It is serialized as a line of the command line's JSON.
 ///
 /// ```
-/// use truewheel::{Limits, PackageChange, Packages, Reviewer};
+/// use truewheel::review::PackageChange;
+/// use truewheel::{Limits, Packages, Reviewer};
 ///
 /// let old = Packages::open("fixtures/good", &Limits::new())?;
 /// let new = Packages::open("fixtures/later", &Limits::new())?;
@@ -97,7 +98,7 @@ impl PackageReview {
     }
 
     /// Why its index has failed to say whether the new file is yanked. A gate on
-    /// [`yanked`](crate::AlertKind::Yanked) must not pass such a package.
+    /// [`yanked`](crate::diff::AlertKind::Yanked) must not pass such a package.
     pub fn status_error(&self) -> Option<&Error> {
         self.status_error.as_ref()
     }

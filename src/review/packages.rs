@@ -2,7 +2,7 @@
 
 use crate::error::{AtPath, Result};
 use crate::limits::Limits;
-use crate::lock::Lock;
+use crate::lock::{Includes, Lock};
 use std::path::{Path, PathBuf};
 
 /// The packages before or after an upgrade: a lock, or a folder of wheels.
@@ -33,7 +33,7 @@ impl Packages {
         if path.metadata().at(path)?.is_dir() {
             return Ok(Self(Form::Folder(path.to_owned())));
         }
-        Lock::open_untrusted(path, limits).map(Self::from)
+        Lock::open_with(path, limits, Includes::UnderItsFolder).map(Self::from)
     }
 
     /// No package at all, as before a project's first lock.

@@ -2,7 +2,8 @@
 
 use super::package::PackageReview;
 use super::words::PackageOutcome;
-use crate::diff::Alert;
+use crate::diff::{Alert, Delta, Unexamined};
+use serde::Serialize;
 
 /// All that an upgrade changes. [`render`](crate::render) has its views.
 ///
@@ -15,7 +16,7 @@ use crate::diff::Alert;
 /// assert_eq!(review.unchanged(), 1);
 /// # Ok::<(), truewheel::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[must_use]
 pub struct Review {
     pub(super) packages: Vec<PackageReview>,
@@ -38,6 +39,12 @@ impl Review {
     /// The alerts of all packages.
     pub fn alerts(&self) -> impl Iterator<Item = &Alert> {
         self.packages.iter().flat_map(PackageReview::alerts)
+    }
+
+    /// The Python files that the review had to pass over.
+    pub fn unexamined(&self) -> impl Iterator<Item = &Unexamined> {
+        let deltas = self.packages.iter().filter_map(PackageReview::delta);
+        deltas.flat_map(Delta::unexamined)
     }
 
     /// Whether no package is incomplete.

@@ -12,7 +12,8 @@ use std::time::SystemTime;
 /// Settings for reviewing the upgrade between two locks, or two folders of wheels.
 ///
 /// ```
-/// use truewheel::{AlertKind, Limits, Packages, Reviewer};
+/// use truewheel::diff::AlertKind;
+/// use truewheel::{Limits, Packages, Reviewer};
 ///
 /// let old = Packages::open("fixtures/later", &Limits::new())?;
 /// let new = Packages::open("fixtures/good", &Limits::new())?;
@@ -42,13 +43,10 @@ impl Reviewer {
         })
     }
 
-    /// Sets how each pair is compared, and with that the threads, limits, progress, cancellation and
-    /// deadline. If it keeps hunks, all packages share one [`Limit::DiffSize`](crate::Limit::DiffSize).
+    /// Sets how each pair is compared, and with that the rules, threads, limits, progress,
+    /// cancellation and deadline of its [verifier](Differ::verifier). If it keeps hunks, all packages share one [`Limit::DiffSize`](crate::Limit::DiffSize).
     pub fn differ(mut self, differ: Differ) -> Self {
-        let mut verifier = differ.verifier.clone();
-        // Each side has a lock of its own.
-        verifier.lock = None;
-        self.0.differ = differ.verifier(verifier);
+        self.0.differ = differ;
         self
     }
 

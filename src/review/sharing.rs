@@ -2,16 +2,17 @@
 
 use super::compare::{Obtained, compare};
 use super::package::PackageReview;
-use super::supply::Supplies;
+use super::supply::Supply;
 use crate::diff::{Delta, Differ, FileDelta, Hunk};
 use crate::fetch::Fetched;
 use crate::limits::Limit;
+use crate::sides::Sides;
 use std::cmp::Reverse;
 
 /// One for each package, in their order.
 pub(super) fn compare_all(
     obtained: &[Obtained<'_>],
-    supplies: &Supplies<'_>,
+    supplies: &Sides<Supply<'_>>,
     differ: &Differ,
 ) -> Vec<PackageReview> {
     let engine = &differ.verifier.engine;

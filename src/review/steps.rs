@@ -11,13 +11,14 @@ use super::pairing::{self, Package};
 use super::result::Review;
 use super::sharing::compare_all;
 use super::sources::Sources;
-use super::supply::{Supplies, is_locked_without_digest};
+use super::supply::{Supply, is_locked_without_digest};
 use super::words::{PackageChange, PackageOutcome};
 use super::{file_sets, imports, local_files, wheel_missing, yanking};
 use crate::diff::{Alert, Differ};
 use crate::error::Result;
-use crate::fetch::{Fetched, Pair, SharedProvider, Way, WheelChoice, WheelRequest, fetch_pairs};
+use crate::fetch::{FetchSource, Fetched, SharedProvider, WheelChoice, WheelRequest, fetch_pairs};
 use crate::format::LockedPackage;
+use crate::sides::Sides;
 use crate::text::some_of;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -35,7 +36,7 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
     let engine = &settings.differ.verifier.engine;
     // A mistyped folder should not show only after the downloads.
     let own_code = imports::OwnCode::read(&settings.code, engine)?;
-    let supplies = Supplies::of(old, new, settings.provider.as_ref(), engine)?;
+    let supplies = Supply::of_both(Sides { old, new }, settings.provider.as_ref(), engine)?;
     let (old_releases, new_releases) = (supplies.old.releases(), supplies.new.releases());
     let mut packages = pairing::pair(&old_releases, &new_releases);
     let unseen_local_files = local_files::find_rebuilt(&mut packages, &supplies, &settings.choice);
@@ -75,13 +76,13 @@ pub(super) fn run(old: &Packages, new: &Packages, settings: &Settings) -> Result
 
 fn obtain<'a>(
     packages: Vec<Package<'a>>,
-    supplies: &Supplies<'_>,
+    supplies: &Sides<Supply<'_>>,
     choice: &WheelChoice,
 ) -> Vec<Obtained<'a>> {
     let asked = Vec::from_iter(packages.iter().map(|package| requests(package, supplies)));
     let to_fetch =
         |side: &Option<Result<WheelRequest>>| Some(side.clone()?.ok()?.choice(choice.clone()));
-    let pairs = Vec::from_iter(asked.iter().map(|pair| Pair {
+    let pairs = Vec::from_iter(asked.iter().map(|pair| Sides {
         old: to_fetch(&pair.old),
         new: to_fetch(&pair.new),
     }));
@@ -93,7 +94,7 @@ fn obtain<'a>(
         |fetched: Option<_>, asked: Option<Result<WheelRequest>>| fetched.or(asked?.err().map(Err));
     let mut obtained = Vec::new();
     for ((package, asked), fetched) in packages.into_iter().zip(asked).zip(fetched) {
-        let wheels = Pair {
+        let wheels = Sides {
             old: or_refusal(fetched.old, asked.old),
             new: or_refusal(fetched.new, asked.new),
         };
@@ -102,8 +103,11 @@ fn obtain<'a>(
     obtained
 }
 
-fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<WheelRequest>> {
-    let nothing = Pair {
+fn requests(
+    package: &Package<'_>,
+    supplies: &Sides<Supply<'_>>,
+) -> Sides<Option<Result<WheelRequest>>> {
+    let nothing = Sides {
         old: None,
         new: None,
     };
@@ -118,7 +122,7 @@ fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<Wheel
             new.digests().count() < old.digests().count() || (before.is_some() && before != now)
         });
         let is_to_ask = may_need_its_sdist && !new.names_a_wheel();
-        return Pair {
+        return Sides {
             new: is_to_ask.then(|| supplies.new.request(new)),
             ..nothing
         };
@@ -131,7 +135,7 @@ fn requests(package: &Package<'_>, supplies: &Supplies<'_>) -> Pair<Result<Wheel
         request = request.map(|request| request.except(old.digests()));
     }
     let is_old_needed = request.is_ok() || !package.old.is_some_and(|old| old.names_a_wheel());
-    Pair {
+    Sides {
         old: package
             .old
             .filter(|_| is_old_needed)
@@ -156,7 +160,7 @@ fn unvouched_wheels(obtained: &[Obtained<'_>]) -> Option<String> {
     let is_unvouched = |it: &&Obtained<'_>| {
         let new = it.package.new.zip(it.new_wheel());
         new.is_some_and(|(release, wheel)| {
-            *wheel.way() != Way::Path && is_locked_without_digest(release, wheel)
+            *wheel.source() != FetchSource::Path && is_locked_without_digest(release, wheel)
         })
     };
     let names = some_of(

@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{Fetched, ONLY_AN_SDIST, SharedProvider, WheelRequest};
 use crate::format::{PackageName, PackageSource, Version};
 use crate::lock::{self, Lock};
+use crate::sides::Sides;
 use crate::source::{Engine, Wheel};
 use crate::text::quote;
 use std::sync::Arc;
@@ -21,27 +22,18 @@ pub(super) enum Supply<'a> {
     Folder(Shelf),
 }
 
-pub(super) struct Supplies<'a> {
-    pub old: Supply<'a>,
-    pub new: Supply<'a>,
-}
-
-impl<'a> Supplies<'a> {
-    pub fn of(
-        old: &'a Packages,
-        new: &'a Packages,
+impl<'a> Supply<'a> {
+    pub fn of_both(
+        packages: Sides<&'a Packages>,
         provider: Option<&'a SharedProvider>,
         engine: &Engine,
-    ) -> Result<Self> {
-        let known_servers = known_servers::of_old_side(old.lock());
-        Ok(Self {
-            old: Supply::of(old, provider, Arc::clone(&known_servers), engine)?,
-            new: Supply::of(new, provider, known_servers, engine)?,
-        })
+    ) -> Result<Sides<Self>> {
+        let known_servers = known_servers::of_old_side(packages.old.lock());
+        packages
+            .map(|side| Self::of(side, provider, Arc::clone(&known_servers), engine))
+            .transpose()
     }
-}
 
-impl<'a> Supply<'a> {
     fn of(
         packages: &'a Packages,
         provider: Option<&'a SharedProvider>,

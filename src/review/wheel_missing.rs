@@ -3,13 +3,14 @@
 use super::compare::Obtained;
 use super::package::PackageReview;
 use super::release::{Identity, Release};
-use super::supply::{Supplies, Supply};
+use super::supply::Supply;
 use super::words::PackageChange;
 use crate::diff::{Alert, AlertKind};
 use crate::error::{ErrorKind, Result};
 use crate::fetch::{Fetched, ONLY_AN_SDIST, ReleaseFiles, WheelChoice};
 use crate::format::PackageSource;
 use crate::lock::Markers;
+use crate::sides::Sides;
 use crate::wording::Wording;
 
 /// What an installer takes of a release, on the chosen platform and Python or else on this machine.
@@ -29,7 +30,7 @@ enum Installed {
 pub(super) fn add_alerts<'a>(
     reviews: &mut [PackageReview],
     obtained: &'a [Obtained<'a>],
-    supplies: &'a Supplies<'a>,
+    supplies: &'a Sides<Supply<'a>>,
     choice: &WheelChoice,
 ) {
     let own = if choice.is_set() {
@@ -128,7 +129,7 @@ struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    fn new(name: &'static str, choice: WheelChoice, supplies: &'a Supplies<'a>) -> Self {
+    fn new(name: &'static str, choice: WheelChoice, supplies: &'a Sides<Supply<'a>>) -> Self {
         let installer = |supply| Installer {
             supply,
             choice: choice.clone(),

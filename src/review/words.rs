@@ -6,7 +6,7 @@ use std::fmt;
 /// What an upgrade does to one package.
 ///
 /// ```
-/// assert_eq!(serde_json::to_string(&truewheel::PackageChange::Rebuilt)?, r#""rebuilt""#);
+/// assert_eq!(serde_json::to_string(&truewheel::review::PackageChange::Rebuilt)?, r#""rebuilt""#);
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl fmt::Display for PackageChange {
 /// How far the review of one package got.
 ///
 /// ```
-/// assert_eq!(serde_json::to_string(&truewheel::PackageOutcome::Skipped)?, r#""skipped""#);
+/// assert_eq!(serde_json::to_string(&truewheel::review::PackageOutcome::Skipped)?, r#""skipped""#);
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

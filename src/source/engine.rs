@@ -11,7 +11,8 @@ use std::sync::Arc;
 /// ```
 /// use std::sync::Arc;
 /// use std::sync::atomic::{AtomicU64, Ordering};
-/// use truewheel::{Progress, Verifier, Wheel};
+/// use truewheel::verify::Progress;
+/// use truewheel::{Verifier, Wheel};
 ///
 /// let hashed = Arc::new(AtomicU64::new(0));
 /// let counter = Arc::clone(&hashed);

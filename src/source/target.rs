@@ -2,50 +2,71 @@
 
 use super::files;
 use super::wheel::Wheel;
-use crate::error::{AtPath, Result};
+use crate::error::{AtPath, Error, Result};
 use crate::format::WheelName;
 use std::path::{Path, PathBuf};
 
-/// A wheel that is not open yet: a path, or a file that is stored under another name, as in a cache.
-///
-/// ```
-/// use truewheel::Target;
-///
-/// let name = "other-1.0-py3-none-any.whl".parse()?;
-/// let target = Target::stored(&name, "fixtures/good/demo-1.0-py3-none-any.whl");
-/// assert!(target.open()?.path().ends_with("other-1.0-py3-none-any.whl"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Something for [`Verifier::verify_all`](crate::Verifier::verify_all) to look at. Any path converts
+/// to a target: that of a wheel, an unpacked wheel, or a folder to search for wheels.
+#[derive(Clone, Debug)]
 pub struct Target {
     path: PathBuf,
+    /// The wheel's name, if it is stored under another one, as in a cache.
     file_name: Option<String>,
+    /// Why the wheel could not be had.
+    failure: Option<Error>,
+}
+
+impl<P: AsRef<Path>> From<P> for Target {
+    fn from(path: P) -> Self {
+        Self {
+            path: path.as_ref().to_owned(),
+            file_name: None,
+            failure: None,
+        }
+    }
 }
 
 impl Target {
-    /// A wheel, an unpacked wheel, or a folder to search for wheels.
-    pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self {
-            path: path.into(),
-            file_name: None,
-        }
-    }
-
     /// The file at `path`, as the wheel of this name.
-    pub fn stored(file_name: &WheelName, path: impl Into<PathBuf>) -> Self {
+    pub fn stored(file_name: &WheelName, path: impl AsRef<Path>) -> Self {
         Self {
-            path: path.into(),
             file_name: Some(file_name.to_string()),
+            ..Self::from(path)
         }
     }
 
-    /// Where it is.
+    /// A wheel that could not be had, as after a failed download. It gets an incomplete report.
+    pub fn failed(error: Error) -> Self {
+        Self {
+            path: error.path().to_owned(),
+            file_name: None,
+            failure: Some(error),
+        }
+    }
+
+    /// Where the wheel or folder is.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// The path and the wheel's name, which together tell two targets apart.
+    pub(crate) fn key(&self) -> (&Path, Option<&str>) {
+        (&self.path, self.file_name.as_deref())
+    }
+
+    pub(crate) fn into_result(self) -> Result<Self> {
+        match self.failure {
+            Some(error) => Err(error),
+            None => Ok(self),
+        }
+    }
+
     /// Like [`Wheel::open`].
     pub fn open(&self) -> Result<Wheel> {
+        if let Some(error) = &self.failure {
+            return Err(error.clone());
+        }
         let Some(file_name) = &self.file_name else {
             return Wheel::open(&self.path);
         };

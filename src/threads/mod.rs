@@ -16,6 +16,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, mpsc};
 
 const MOST_THREADS: usize = 256;
+/// A thread can be in the middle of three wheels, each with a member or a few folders open.
+const FILES_FOR_A_THREAD: usize = 12;
+/// The standard streams, the cache's lock, pipes to child processes, and the caller's own files.
+const FILES_FOR_THE_REST: usize = 12;
 /// The tree of a dense source takes over a hundred times its size.
 #[cfg(feature = "code")]
 const SOURCE_BYTES_AT_A_TIME: usize = 1 << 20;
@@ -35,6 +39,19 @@ struct Numbered<R> {
     result: R,
 }
 
+/// How many of `wanted` workers fit in the process's limit on open files. The answer is at least 1.
+pub(crate) fn within_open_file_limit(wanted: usize, files_for_each: usize) -> usize {
+    #[cfg(unix)]
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
+    #[cfg(not(unix))]
+    let limit: Option<u64> = None;
+    let limit = limit.and_then(|limit| usize::try_from(limit).ok());
+    let spare = limit
+        .unwrap_or(usize::MAX)
+        .saturating_sub(FILES_FOR_THE_REST);
+    (spare / files_for_each).clamp(1, wanted)
+}
+
 impl Threads {
     /// `count` threads, or for 0 the process-wide set with one for each core.
     pub fn new(count: usize) -> Arc<Self> {
@@ -45,7 +62,7 @@ impl Threads {
             return Arc::clone(&ALL_CORES);
         }
         Arc::new(Self {
-            count: count.min(MOST_THREADS),
+            count: count.min(within_open_file_limit(MOST_THREADS, FILES_FOR_A_THREAD)),
             pool: PerProcess::default(),
             #[cfg(feature = "code")]
             parsing: Arc::default(),

@@ -12,6 +12,7 @@ mod verdict;
 mod verifier;
 mod visitor;
 
+pub use crate::source::{Progress, Target};
 pub use inspection::Inspection;
 pub use listed_file::ListedFile;
 pub use verdict::verify;

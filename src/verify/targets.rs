@@ -39,7 +39,7 @@ impl<Given: Iterator, Search: Fn(&Path) -> Found> Targets<Given, Search> {
             return;
         };
         if discover::is_sdist(path) && path.is_file() {
-            self.named_sdists.push_back(Target::new(path));
+            self.named_sdists.push_back(Target::from(path));
             return;
         }
         self.has_others = true;
@@ -47,7 +47,7 @@ impl<Given: Iterator, Search: Fn(&Path) -> Found> Targets<Given, Search> {
         self.sdists_in_folders += found.sdists.len() as u64;
         let wheels = found.wheels.into_iter();
         self.found
-            .extend(wheels.map(|wheel| wheel.map(Target::new)));
+            .extend(wheels.map(|wheel| wheel.map(Target::from)));
     }
 }
 

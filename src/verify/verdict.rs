@@ -3,7 +3,7 @@
 
 use super::sidecar;
 use super::verifier::Verifier;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::examine::{self, Examination, ExaminedWheel, Identity, Visit};
 use crate::format::WheelName;
 use crate::format::layout::Stem;
@@ -68,10 +68,7 @@ impl Verifier {
     ///
     /// A faulty wheel is a [`Report`] that has not passed. `Err` means that it could not be read.
     pub fn verify(&self, wheel: &Wheel) -> Result<Report> {
-        self.within_open_file_limit(
-            |verifier| verifier.verdict(wheel).map(Verdict::into_report),
-            |result| result.as_ref().is_err_and(Error::is_too_many_open_files),
-        )
+        self.verdict(wheel).map(Verdict::into_report)
     }
 
     /// The pass, the sidecar and the lock, under this verifier's rules.

@@ -40,7 +40,7 @@ impl Verifier {
 
     /// Makes warnings fail too.
     pub fn strict(mut self, strict: bool) -> Self {
-        self.policy.strict = strict;
+        self.policy.strict = Some(strict);
         self
     }
 
@@ -128,20 +128,5 @@ impl Verifier {
             self.engine.threads = self.engine.threads.apart();
         }
         self
-    }
-
-    /// Runs `work`, and if it runs out of file descriptors, once more on one thread, which needs
-    /// the fewest.
-    pub(crate) fn within_open_file_limit<T>(
-        &self,
-        work: impl Fn(&Self) -> T,
-        ran_out: impl Fn(&T) -> bool,
-    ) -> T {
-        let result = work(self);
-        if self.engine.threads.count() > 1 && ran_out(&result) {
-            drop(result);
-            return work(&self.clone().jobs(1));
-        }
-        result
     }
 }

@@ -5,9 +5,12 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use std::io::{self, BufRead, Write};
+use truewheel::format::{
+    DefectKind, EntryPoints, Headers, LicenseExpression, PackageName, Record, Tag,
+};
 use truewheel::{
-    DefectKind, EntryPoints, Headers, LicenseExpression, Marker, MarkerEnvironment, PackageName,
-    Record, Requirement, Specifiers, SupportedTags, Tag, Verifier, Version, Wheel, WheelName,
+    Marker, MarkerEnvironment, Requirement, Specifiers, SupportedTags, Verifier, Version, Wheel,
+    WheelName,
 };
 
 fn main() -> io::Result<()> {

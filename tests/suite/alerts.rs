@@ -2,7 +2,8 @@
 
 use crate::deltas::{compare, later};
 use crate::support::{Built, CORE, demo};
-use truewheel::{AlertFilter, AlertKind, Metadata, diff_metadata};
+use truewheel::diff::{AlertKind, diff_metadata};
+use truewheel::{AlertFilter, Metadata};
 
 /// Those that need no parsing.
 fn alerts(old: impl Into<Built>, new: impl Into<Built>) -> Vec<String> {

@@ -2,7 +2,8 @@
 
 use crate::deltas::{compare, later};
 use crate::support::{Project, demo, project};
-use truewheel::{AlertKind, Delta, Differ, Limit, Limits, Side, Verifier};
+use truewheel::diff::{AlertKind, Side};
+use truewheel::{Delta, Differ, Limit, Limits, Verifier};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 

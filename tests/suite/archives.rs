@@ -5,7 +5,9 @@ use crate::{findings, scratch};
 use std::io::Cursor;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use truewheel::{ErrorKind, Level, Progress, Report, Verifier, Wheel};
+use truewheel::report::Level;
+use truewheel::verify::Progress;
+use truewheel::{ErrorKind, Report, Verifier, Wheel};
 
 fn same_on_every_path(wheel: &Wheel) -> Report {
     let [first, others @ ..] =

@@ -1,9 +1,10 @@
 //! Layouts, package managers, locks and what an audit says of causes.
 
-use crate::environments::{COMMAND, COMMAND_TEXT, Environment, RECORD, SITE};
+use crate::support::environment::{COMMAND, COMMAND_TEXT, Environment, RECORD, SITE};
 use crate::support::{CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put};
 use crate::{findings, scratch};
-use truewheel::{Algorithm, Auditor, ErrorKind, Hash, Level, Lock, Verifier};
+use truewheel::report::Level;
+use truewheel::{Algorithm, Auditor, ErrorKind, Hash, Lock, Verifier};
 
 #[test]
 fn site_packages_is_found_in_each_layout_and_by_its_own_name() {

@@ -1,13 +1,12 @@
 //! An audit's work is bounded, and obeys its verifier.
 
-use crate::environments::{Environment, RECORD, SITE};
+use crate::support::environment::{Environment, RECORD, SITE};
 use crate::support::{CHANGED_TEXT, CORE, project, put};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
-use truewheel::{
-    Auditor, CancellationToken, ErrorKind, Limit, Limits, Outcome, Progress, Report, Verifier,
-};
+use truewheel::verify::Progress;
+use truewheel::{Auditor, CancellationToken, ErrorKind, Limit, Limits, Outcome, Report, Verifier};
 
 #[test]
 fn a_file_is_hashed_once_however_many_list_it() {
@@ -176,24 +175,4 @@ fn cancellation_and_a_deadline_end_an_audit() {
         let error = auditor.verifier(verifier).audit(environment.root());
         assert_eq!(error.unwrap_err().kind(), ErrorKind::Cancelled);
     }
-}
-
-#[cfg(all(unix, feature = "cli"))]
-#[test]
-fn a_low_limit_on_open_files_fails_nothing() {
-    let environment = Environment::empty(SITE);
-    for number in 0..40 {
-        let name = format!("p{number}");
-        let deep = format!("{name}/{}x.txt", "d/".repeat(20));
-        let wheel = project(&name, "1").file(&deep, crate::support::source_like(number, 200_000));
-        environment.install(&wheel.build());
-    }
-    let output = std::process::Command::new("sh")
-        .args(["-c", r#"ulimit -n 12 && exec "$@""#, "sh"])
-        .args([env!("CARGO_BIN_EXE_truewheel"), "audit", "--jobs", "32"])
-        .args(["--strict", "--no-config", "--wheels"])
-        .args([environment.wheels(), environment.root()])
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{output:?}");
 }

@@ -1,10 +1,11 @@
 //! Virtual environments, target folders and whole trees; and what an operator gets next.
 
-use crate::environments::{COMMAND, COMMAND_TEXT, Environment, RECORD, SITE};
+use crate::support::environment::{COMMAND, COMMAND_TEXT, Environment, RECORD, SITE};
 use crate::support::{CHANGED_TEXT, CORE, CORE_TEXT, demo, project, put};
 use crate::{findings, scratch, written};
 use truewheel::render::{self, Options};
-use truewheel::{Auditor, ErrorKind, Level, Lock, Outcome, Verifier};
+use truewheel::report::Level;
+use truewheel::{Auditor, ErrorKind, Lock, Outcome, Verifier};
 
 /// The demo in a virtual environment, whose commands start with `header`. In that, `BIN` stands for
 /// the scripts folder.

@@ -1,9 +1,10 @@
 //! What `audit` makes of the verdict on an original wheel.
 
-use crate::environments::{Environment, SITE};
 use crate::findings;
+use crate::support::environment::{Environment, SITE};
 use crate::support::{Built, CORE, demo, put};
-use truewheel::{Level, Outcome, Report, Rule, Summary, Verifier};
+use truewheel::report::Level;
+use truewheel::{Outcome, Report, Rule, Summary, Verifier};
 
 const WHEEL_NAME: &str = "demo-1.0-py3-none-any.whl";
 

@@ -1,65 +1,20 @@
 //! Cached bytecode against its source, with the `python3` on the path.
 
-use crate::environments::Environment;
 use crate::findings;
+use crate::support::bytecode::{
+    BY_TIME, HEADER_LENGTH, compile, planted, python, python_folder, python_prints, with_demo,
+};
+use crate::support::environment::Environment;
 use crate::support::{CHANGED_TEXT, CORE, demo, put};
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
-use truewheel::{Auditor, ErrorKind, Level, Outcome, Report, Summary};
+use truewheel::report::Level;
+use truewheel::{Auditor, ErrorKind, Outcome, Report, Summary};
 
 const MISMATCH: &str = "bytecode-mismatch";
-const HEADER_LENGTH: usize = 16;
 
 pub fn expectations() -> Vec<&'static str> {
     vec![MISMATCH]
-}
-
-fn python_prints(code: &str, argument: impl AsRef<std::ffi::OsStr>) -> PathBuf {
-    let mut command = Command::new("python3");
-    let output = command.args(["-c", code]).arg(argument).output();
-    let output = output.expect("these tests need python3");
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().trim().into()
-}
-
-fn python() -> PathBuf {
-    python_prints("import sys; print(sys.executable)", "")
-}
-
-/// Gives the path of the bytecode. `options` are those of `py_compile.compile`.
-fn compile(environment: &Environment, source: &str, options: &str) -> PathBuf {
-    let code = format!(
-        "import sys; from py_compile import compile, PycInvalidationMode as Mode; \
-         print(compile(sys.argv[1], doraise=True, {options}))"
-    );
-    python_prints(&code, environment.path(source))
-}
-
-/// The demo, in a site whose path names no version of Python.
-fn with_demo() -> Environment {
-    let environment = Environment::empty("lib/python3/site-packages");
-    environment.install(&demo().build());
-    environment
-}
-
-const BY_TIME: &str = "invalidation_mode=Mode.TIMESTAMP";
-
-/// The demo, whose cached core has a sound header and the code of another source.
-fn planted(source: &str, options: &str) -> (Environment, PathBuf) {
-    let environment = with_demo();
-    let cached = compile(&environment, CORE, options);
-    environment.put("other.py", source);
-    let other = compile(&environment, "other.py", options);
-    let header = &fs::read(&cached).unwrap()[..HEADER_LENGTH];
-    fs::write(
-        &cached,
-        [header, &fs::read(&other).unwrap()[HEADER_LENGTH..]].concat(),
-    )
-    .unwrap();
-    fs::remove_file(other).unwrap();
-    environment.remove("other.py");
-    (environment, cached)
 }
 
 fn audit(environment: &Environment) -> Vec<Report> {
@@ -197,11 +152,6 @@ fn a_program_that_is_no_python_is_an_error() {
     assert_eq!(error.kind(), ErrorKind::Interpreter);
 }
 
-fn python_folder() -> PathBuf {
-    let real_path = python().canonicalize().unwrap();
-    real_path.parent().unwrap().to_owned()
-}
-
 fn outcome(auditor: Auditor, environment: &Environment) -> Outcome {
     Summary::from_iter(&auditor.audit(environment.root()).unwrap()).outcome()
 }
@@ -302,29 +252,4 @@ fn no_interpreter_is_found_by_way_of_the_environment_or_a_shim() {
         assert_eq!(among(folder), Outcome::Incomplete);
     }
     assert_eq!(among(plain), Outcome::Passed);
-}
-
-#[cfg(feature = "cli")]
-#[test]
-fn the_command_checks_bytecode_unless_told_not_to_and_says_so() {
-    use crate::cli::{expect, truewheel};
-
-    let (environment, _) = planted(CHANGED_TEXT, BY_TIME);
-    let audit = |arguments: &str, path: &PathBuf| {
-        let mut command = truewheel(arguments);
-        command.arg(environment.root()).env("PATH", path);
-        for name in ["PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"] {
-            command.env(name, environment.wheels());
-        }
-        command
-    };
-    let (folder, nowhere) = (python_folder(), environment.wheels());
-    expect(
-        &mut audit("audit", &folder),
-        1,
-        "bytecode checked by Python 3.",
-    );
-    expect(&mut audit("audit", &nowhere), 2, "`--no-bytecode`");
-    let mut skipping = audit("audit --no-bytecode", &nowhere);
-    expect(&mut skipping, 0, "bytecode not checked");
 }

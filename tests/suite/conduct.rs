@@ -2,7 +2,7 @@
 
 use crate::deltas::{compare, later};
 use crate::support::{Project, demo};
-use truewheel::AlertKind;
+use truewheel::diff::AlertKind;
 
 const MODULE: &str = "demo/_m.py";
 

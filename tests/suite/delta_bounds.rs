@@ -5,10 +5,10 @@ use crate::folding::{qualified, regenerated_wheels};
 use crate::hunks::assert_hunks_apply;
 use crate::support::{Project, demo};
 use crate::written;
+use truewheel::diff::{FileDelta, Hunk, LineKind, diff_text};
 use truewheel::render::{self, Options};
 use truewheel::{
-    CancellationToken, Delta, Differ, Error, ErrorKind, FileDelta, Hunk, Limit, Limits, LineKind,
-    Verifier, Wheel, diff_text,
+    CancellationToken, Delta, Differ, Error, ErrorKind, Limit, Limits, Verifier, Wheel,
 };
 
 fn differ(limit: Limit, value: u64) -> Differ {
@@ -235,32 +235,5 @@ fn a_diff_that_is_cancelled_at_any_read_gives_no_partial_result() {
             return;
         }
         assert_eq!(result.unwrap_err().kind(), ErrorKind::Cancelled);
-    }
-}
-
-#[cfg(all(unix, feature = "cli"))]
-#[test]
-fn a_low_limit_on_open_files_fails_no_diff() {
-    let folder = crate::scratch();
-    for (name, project) in [("old", demo()), ("new", later())] {
-        let files = (0..300).map(|number| (format!("demo/m{number}.py"), name.repeat(2_000)));
-        project
-            .files(files)
-            .build()
-            .unpack(&folder.path().join(name));
-    }
-    for format in ["json", "listing"] {
-        let script = r#"ulimit -n 8; exec "$0" diff --jobs 16 --format "$1" old new"#;
-        let output = std::process::Command::new("sh")
-            .args(["-c", script, env!("CARGO_BIN_EXE_truewheel"), format])
-            .current_dir(&folder)
-            .output()
-            .unwrap();
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.success() && complaint.is_empty(),
-            "{complaint}"
-        );
-        assert!(String::from_utf8_lossy(&output.stdout).contains("demo/m99.py"));
     }
 }

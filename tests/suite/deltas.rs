@@ -4,10 +4,12 @@ use crate::support::{Built, CORE, Project, WHEEL, demo, project, put};
 use crate::{scratch, seeded, written};
 use proptest::prelude::*;
 use serde_json::{Value, json};
+use truewheel::diff::{AlertKind, Change, Direction, diff_metadata};
+use truewheel::format::Record;
 use truewheel::render::{self, Options};
 use truewheel::{
-    AlertKind, Algorithm, Change, Delta, Differ, Direction, ErrorKind, Hash, Limit, Limits, Lock,
-    Metadata, Record, Verifier, Wheel, diff_metadata, diff_records,
+    Algorithm, Delta, Differ, ErrorKind, Hash, Limit, Limits, Lock, Metadata, Verifier, Wheel,
+    diff_records,
 };
 
 pub fn compare(old: impl Into<Built>, new: impl Into<Built>) -> Delta {

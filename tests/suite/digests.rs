@@ -1,7 +1,8 @@
 use crate::seeded;
 use proptest::prelude::*;
 use std::io::Read;
-use truewheel::{Algorithm, Hash, Misspelling};
+use truewheel::digest::Misspelling;
+use truewheel::{Algorithm, Hash};
 
 #[test]
 fn each_algorithm_gives_its_published_digest_of_abc() {

@@ -3,8 +3,9 @@
 use crate::deltas::{compare, later};
 use crate::support::demo;
 use crate::written;
+use truewheel::diff::{Hunk, LineKind};
 use truewheel::render::{self, Options};
-use truewheel::{Delta, Hunk, LineKind, Wheel};
+use truewheel::{Delta, Wheel};
 
 fn module(number: usize) -> String {
     let field = |line| format!("field_{number}_{line}: str = load({line})\n# {number}.{line}\n");

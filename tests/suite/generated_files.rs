@@ -2,7 +2,8 @@
 
 use crate::support::{fixtures, put};
 use std::path::Path;
-use truewheel::{AlertKind, Rule};
+use truewheel::Rule;
+use truewheel::diff::AlertKind;
 
 fn assert_current(path: &str, content: &[u8]) {
     if std::env::var_os("UPDATE_FILES").is_some() {

@@ -6,8 +6,9 @@ use crate::{scratch, seeded, written};
 use proptest::prelude::*;
 use std::path::Path;
 use std::process::{Command, Output};
+use truewheel::Wheel;
+use truewheel::diff::{Hunk, LineKind, diff_text};
 use truewheel::render::{self, Options};
-use truewheel::{Hunk, LineKind, Wheel, diff_text};
 
 fn git(folder: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new("git");

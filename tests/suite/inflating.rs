@@ -5,7 +5,9 @@ use crate::support::{Built, demo};
 use crate::{findings, scratch};
 use sha2::{Digest, Sha512};
 use std::process::Command;
-use truewheel::{AlertKind, Level, Repairer, Verifier};
+use truewheel::diff::AlertKind;
+use truewheel::report::Level;
+use truewheel::{Repairer, Verifier};
 
 const CASES: u32 = 3_000;
 const CORRUPT: &str = "member-corrupt:demo/generated.bin";

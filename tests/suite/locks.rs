@@ -5,10 +5,10 @@ use crate::{findings, scratch, seeded};
 use blake2::Digest;
 use proptest::prelude::*;
 use serde_json::json;
-use truewheel::{
-    Algorithm, ErrorKind, Hash, Level, Limit, Limits, Lock, PackageSource, Specifiers, Verifier,
-    Version,
-};
+use truewheel::format::PackageSource;
+use truewheel::lock::Includes;
+use truewheel::report::Level;
+use truewheel::{Algorithm, ErrorKind, Hash, Limit, Limits, Lock, Specifiers, Verifier, Version};
 
 fn check(lock: Lock, wheel: &Built) -> String {
     let report = Verifier::new().lock(lock).verify(&wheel.wheel()).unwrap();
@@ -306,7 +306,7 @@ fn files_that_include_each_other_without_end_pass_a_limit() {
     }
     put(folder.path(), "40", "");
     let limits = Limits::new().with(Limit::MetadataSize, 5_000);
-    let error = Lock::open_with(folder.path().join("0"), &limits).unwrap_err();
+    let error = Lock::open_with(folder.path().join("0"), &limits, Includes::Anywhere).unwrap_err();
     assert_eq!(error.limit(), Some(Limit::MetadataSize));
 }
 
@@ -580,7 +580,13 @@ fn included_files_count_towards_the_size_of_a_lock() {
     let folder = scratch();
     put(folder.path(), "b", "b==1.0\n");
     let path = put(folder.path(), "a", "-r b\n");
-    let open = |size| Lock::open_with(&path, &Limits::new().with(Limit::MetadataSize, size));
+    let open = |size| {
+        Lock::open_with(
+            &path,
+            &Limits::new().with(Limit::MetadataSize, size),
+            Includes::Anywhere,
+        )
+    };
     assert_eq!(open(12).unwrap().to_string(), "b==1.0\n");
     assert_eq!(open(11).unwrap_err().limit(), Some(Limit::MetadataSize));
 }

@@ -18,8 +18,6 @@ mod audit_originals;
 mod bytecode;
 #[cfg(feature = "code")]
 mod check;
-#[cfg(feature = "cli")]
-mod cli;
 #[cfg(feature = "code")]
 mod conduct;
 mod delta_bounds;
@@ -46,8 +44,6 @@ mod repair;
 mod review;
 mod rules;
 mod serialized;
-#[cfg(feature = "index")]
-mod server;
 mod targets;
 mod uploads;
 mod values;
@@ -55,7 +51,8 @@ mod visitors;
 
 use proptest::test_runner::{Config, RngSeed};
 use std::path::Path;
-use truewheel::{Level, Report, Summary, Verifier};
+use truewheel::report::Level;
+use truewheel::{Report, Summary, Verifier};
 
 fn seeded(cases: u32) -> Config {
     Config {

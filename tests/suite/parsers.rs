@@ -3,13 +3,11 @@
 use crate::seeded;
 use crate::support::demo;
 use proptest::prelude::*;
-use truewheel::DefectKind::{
+use truewheel::format::DefectKind::{
     ByteOrderMark, EmptyLine, FieldCount, InvalidLine, LoneCarriageReturn, NotUtf8, StrayLine,
 };
-use truewheel::{
-    Algorithm, Defect, DefectKind, EntryPoints, Field, Finding, Hash, Header, Headers, Limit,
-    Limits, Metadata, Outcome, Record, RecordWriter, WheelFile,
-};
+use truewheel::format::{Defect, DefectKind, EntryPoints, Header, Headers, Record, WheelFile};
+use truewheel::{Algorithm, Field, Finding, Hash, Limit, Limits, Metadata, Outcome, RecordWriter};
 
 fn kinds(defects: &[Defect]) -> Vec<(DefectKind, usize)> {
     defects

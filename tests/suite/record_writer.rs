@@ -3,9 +3,8 @@
 use crate::seeded;
 use crate::support::{Project, demo};
 use proptest::prelude::*;
-use truewheel::{
-    Algorithm, Finding, Hash, Limit, Limits, Record, RecordWriter, RowError, Rule, Verifier,
-};
+use truewheel::format::Record;
+use truewheel::{Algorithm, Finding, Hash, Limit, Limits, RecordWriter, RowError, Rule, Verifier};
 
 const RECORD: &str = "demo-1.0.dist-info/RECORD";
 

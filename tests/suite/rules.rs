@@ -5,7 +5,8 @@ use crate::support::{
 };
 use crate::{bytecode, environments, findings, installers, locks, targets};
 use std::collections::BTreeSet;
-use truewheel::{Algorithm, Hash, Level, Outcome, Rule, Verifier};
+use truewheel::report::Level;
+use truewheel::{Algorithm, Hash, Outcome, Rule, Verifier};
 
 /// A wheel, and all of its findings with spaces between them.
 pub type Case = (Built, &'static str);

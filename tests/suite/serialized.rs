@@ -6,10 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use std::fmt::Debug;
-use truewheel::{
-    Algorithm, Glob, Hash, Level, Limit, Limits, Outcome, Repairer, Rule, Summary, TargetKind,
-    render,
-};
+use truewheel::report::{Glob, Level, TargetKind};
+use truewheel::{Algorithm, Hash, Limit, Limits, Outcome, Repairer, Rule, Summary, render};
 
 #[test]
 fn results_serialize_as_the_command_line_writes_them() {

@@ -3,7 +3,8 @@
 use crate::support::{Built, WHEEL, demo, project, put};
 use crate::{findings, scratch, verify_all};
 use std::path::Path;
-use truewheel::{Level, Outcome, Verifier, Wheel};
+use truewheel::report::Level;
+use truewheel::{Outcome, Verifier, Wheel};
 
 const METADATA: &str = "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\n";
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 use truewheel::render::{self, Options};
-use truewheel::{
-    CancellationToken, ErrorKind, Outcome, Progress, Repairer, Rule, TargetKind, Verifier, Wheel,
-};
+use truewheel::report::TargetKind;
+use truewheel::verify::Progress;
+use truewheel::{CancellationToken, ErrorKind, Outcome, Repairer, Rule, Verifier, Wheel};
 
 /// Small members and a large one, so that each way of reading is taken.
 fn mixed() -> Built {

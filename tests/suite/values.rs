@@ -7,10 +7,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::fmt::Debug;
 use std::str::FromStr;
+use truewheel::format::{
+    FormatVersion, ImportName, LicenseExpression, MarkerError, Operator, PackageName, ParseError,
+    ProjectUrl, Specifier, Tag, TagSet,
+};
 use truewheel::{
-    Field, FormatVersion, ImportName, LicenseExpression, Limit, Limits, Marker, MarkerEnvironment,
-    MarkerError, MarkerVariable, Operator, PackageName, ParseError, ProjectUrl, Requirement, Rule,
-    Specifier, Specifiers, SupportedTags, Tag, TagSet, Version, WheelName,
+    Field, Limit, Limits, Marker, MarkerEnvironment, MarkerVariable, Requirement, Rule, Specifiers,
+    SupportedTags, Version, WheelName,
 };
 
 fn version(text: &str) -> Version {

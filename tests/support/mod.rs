@@ -1,9 +1,13 @@
 //! Builds wheels byte by byte, so that any part of one can be made wrong. Tests, benchmarks and fuzz targets share it.
 #![allow(dead_code, reason = "each user takes only a part")]
 
+pub mod bytecode;
 pub mod deflate;
+pub mod environment;
 pub mod fixtures;
 pub mod native;
+pub mod server;
+pub mod uv_lock;
 pub mod zip;
 
 pub use zip::Entry;
@@ -258,4 +262,25 @@ pub fn source_like(seed: u64, length: usize) -> Vec<u8> {
     }
     text.truncate(length);
     text
+}
+
+pub fn tagged(version: &str, tag: &str) -> Built {
+    let wheel = project("demo", version).info("WHEEL", WHEEL.replace("py3-none-any", tag));
+    wheel.build().named(&format!("demo-{version}-{tag}.whl"))
+}
+
+pub fn release(version: &str) -> Built {
+    project("demo", version).build()
+}
+
+pub fn package(name: &str, version: &str, code: &str) -> Project {
+    project(name, version).file(&format!("{name}/__init__.py"), code)
+}
+
+pub fn plain(name: &str, version: &str) -> Built {
+    project(name, version).build()
+}
+
+pub fn sha256(wheel: &Built) -> String {
+    hex::encode(sha2::Sha256::digest(wheel.bytes()))
 }

@@ -4,14 +4,13 @@ use crate::input::Input;
 use crate::options::Options;
 use crate::output::Output;
 use crate::run::Run;
-use crate::shared::sides;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::path::PathBuf;
-use truewheel::{
-    Alert, AlertFilter, AlertKind, Delta, Differ, PackageReview, Review, Reviewer, render,
-};
+use truewheel::diff::Sides;
+use truewheel::{Differ, Gate, Outcome, Reviewer, render};
+use truewheel_cli::sides;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -44,39 +43,12 @@ impl Format {
     }
 }
 
-/// `fail_on`.
-struct Gate(Vec<AlertFilter>);
-
-impl Gate {
-    /// As on the command line, code that is past a limit does not get through.
-    fn passes<'a>(
-        &self,
-        mut alerts: impl Iterator<Item = &'a Alert>,
-        deltas: impl Iterator<Item = &'a Delta>,
-    ) -> bool {
-        let is_stopped =
-            alerts.any(|alert| self.0.iter().any(|filter| filter.matches(alert.kind())));
-        let has_unseen = deltas
-            .flat_map(Delta::unexamined)
-            .any(|module| module.limit().is_some());
-        !(is_stopped || (has_unseen && self.0.iter().any(|filter| filter.needs_code())))
-    }
-
-    /// Nor does a package whose index has failed to say whether it is yanked.
-    fn passes_review(&self, review: &Review) -> bool {
-        let covers_yanking = self.0.iter().any(|it| it.matches(AlertKind::Yanked));
-        let is_status_known = !covers_yanking || review.of_unknown_status().next().is_none();
-        let deltas = review.packages().iter().filter_map(PackageReview::delta);
-        review.is_complete() && is_status_known && self.passes(review.alerts(), deltas)
-    }
-}
-
 /// With whether it passes the gate.
 #[pyfunction]
 pub fn diff(old: Input, new: Input, options: &Bound<'_, PyDict>) -> PyResult<(Output, bool)> {
     let options = Options::new("diff", options)?;
     let format = Format::take(&options, &[Format::OF_REVIEW, Format::RAW].concat())?;
-    let gate = Gate(options.parsed("fail_on")?);
+    let gate = Gate::new(options.parsed("fail_on")?);
     let is_summary = options.flag("summary")?;
     let shows_hunks =
         !is_summary && matches!(format, Format::Text | Format::Markdown | Format::Html);
@@ -87,7 +59,7 @@ pub fn diff(old: Input, new: Input, options: &Bound<'_, PyDict>) -> PyResult<(Ou
         .with_choice(&options)?
         .start(options, move |run| {
             let (old, new) = (old.given()?, new.given()?);
-            let [old, new] = run.by_name(|by_name| by_name.pair(old, new))?;
+            let Sides { old, new } = run.by_name(|by_name| by_name.pair(old, new))?;
             let differ = differ.verifier(run.verifier.clone());
             let delta = differ.diff(&old, &new)?;
             // No limit on the text of a diff may cut these short.
@@ -103,7 +75,7 @@ pub fn diff(old: Input, new: Input, options: &Bound<'_, PyDict>) -> PyResult<(Ou
             })?;
             Ok((
                 output,
-                gate.passes(delta.alerts().iter(), [&delta].into_iter()),
+                gate.check_delta(&delta).outcome() == Outcome::Passed,
             ))
         })
 }
@@ -116,7 +88,7 @@ pub fn review(
 ) -> PyResult<Output> {
     let options = Options::new("review", options)?;
     let format = Format::take(&options, Format::OF_REVIEW)?;
-    let gate = Gate(options.parsed("fail_on")?);
+    let gate = Gate::new(options.parsed("fail_on")?);
     let is_summary = options.flag("summary")?;
     let base: Option<String> = options.take("base")?;
     if base.is_some() && old.is_some() && new.is_some() {
@@ -147,7 +119,7 @@ pub fn review(
                 "packages": review.packages(),
                 "unchanged": review.unchanged(),
                 "notes": Vec::from_iter(sides[0].note.iter().chain(review.notes())),
-                "passed": gate.passes_review(&review),
+                "passed": gate.check_review(&review).outcome() == Outcome::Passed,
             });
             let view = &run.view.summary(is_summary);
             Output::of(&json, |out| match format {

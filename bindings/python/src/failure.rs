@@ -1,10 +1,11 @@
 //! From errors to exceptions.
 
-use crate::shared::SetupError;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use std::io;
-use truewheel::{ErrorKind, ParseError};
+use truewheel::ErrorKind;
+use truewheel::format::ParseError;
+use truewheel_cli::SetupError;
 
 pyo3::import_exception!(truewheel._errors, Error);
 

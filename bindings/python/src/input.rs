@@ -2,12 +2,12 @@
 
 use crate::failure::Failure;
 use crate::run::Run;
-use crate::shared::Given;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use std::fs::File;
 use std::path::PathBuf;
 use truewheel::Wheel;
+use truewheel_cli::Given;
 
 #[derive(FromPyObject)]
 pub enum Input {

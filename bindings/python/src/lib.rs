@@ -10,8 +10,6 @@ mod output;
 mod parsers;
 mod reports;
 mod run;
-#[path = "../../../src/bin/truewheel/shared/mod.rs"]
-mod shared;
 mod waiting;
 mod wheels;
 

@@ -6,7 +6,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use std::str::FromStr;
-use truewheel::{Limit, Limits, ParseError};
+use truewheel::format::ParseError;
+use truewheel::{Limit, Limits};
 
 pub fn option_for(limit: Limit) -> String {
     format!("max_{}", limit.id().replace('-', "_"))

@@ -6,7 +6,8 @@ use crate::waiting::without_panic;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
-use truewheel::{Defect, DefectKind, Limit, Limits, Metadata, Record};
+use truewheel::format::{Defect, DefectKind, Record};
+use truewheel::{Limit, Limits, Metadata};
 
 #[pyfunction]
 pub fn parse_record(data: &[u8], options: &Bound<'_, PyDict>) -> PyResult<String> {

@@ -5,12 +5,12 @@ use crate::input::{Input, Named};
 use crate::options::Options;
 use crate::output::Output;
 use crate::run::Run;
-use crate::shared::python_folders;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::path::PathBuf;
 use truewheel::{Auditor, Checker, Report, Summary, render};
+use truewheel_cli::python_folders;
 
 /// Each report, and the summary.
 #[derive(IntoPyObject)]
@@ -60,7 +60,7 @@ pub fn verify_all(paths: Vec<Named>, options: &Bound<'_, PyDict>) -> PyResult<Re
         let mut reports = Vec::new();
         let summary = run
             .verifier
-            .verify_targets(targets, collect_into(&mut reports))?;
+            .verify_all(targets, collect_into(&mut reports))?;
         Reports::of(&reports, &summary, run)
     })
 }
@@ -93,7 +93,7 @@ pub fn check(release: Release, options: &Bound<'_, PyDict>) -> PyResult<Reports>
             Release::Paths(paths) => {
                 let targets =
                     run.by_name(|by_name| by_name.targets(paths.into_iter().map(Named::given)))?;
-                checker.check_targets(targets, collect_into(&mut reports))?
+                checker.check_all(targets, collect_into(&mut reports))?
             }
             Release::Data(wheel) => {
                 reports.push(checker.check(&wheel.wheel(run)?)?);

@@ -2,15 +2,17 @@
 
 use crate::failure::Failure;
 use crate::options::Options;
-use crate::shared::rule_choices::RuleChoices;
-use crate::shared::{self, ByName, FetchSettings, SetupError};
 use crate::waiting::wait_for;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use truewheel::{CancellationToken, Limits, Lock, Provider, Verifier, WheelChoice, render};
+use truewheel::fetch::WheelChoice;
+use truewheel::lock::Includes;
+use truewheel::{CancellationToken, Limits, Lock, Provider, Verifier, render};
+use truewheel_cli::rule_choices::RuleChoices;
+use truewheel_cli::{ByName, FetchSettings, SetupError};
 
 pub struct Run {
     pub verifier: Verifier,
@@ -75,7 +77,7 @@ impl Run {
     pub fn with_choice(mut self, options: &Options<'_>) -> PyResult<Self> {
         let platform: Option<String> = options.take("platform")?;
         let python: Option<String> = options.take("python_version")?;
-        let choice = shared::choice(platform.as_deref(), python.as_deref());
+        let choice = truewheel_cli::choice(platform.as_deref(), python.as_deref());
         self.choice = choice.map_err(|error| PyValueError::new_err(error.to_string()))?;
         self.with_fetching(options)
     }
@@ -90,7 +92,9 @@ impl Run {
         options.finish()?;
         wait_for(py, &self.token.clone(), move || {
             if let Some(path) = &self.lock {
-                self.verifier = self.verifier.lock(Lock::open_with(path, &self.limits)?);
+                self.verifier =
+                    self.verifier
+                        .lock(Lock::open_with(path, &self.limits, Includes::Anywhere)?);
             }
             work(&self)
         })

@@ -4,11 +4,11 @@ use crate::input::Input;
 use crate::options::Options;
 use crate::output::Output;
 use crate::run::Run;
-use crate::shared::rule_choices::RuleChoices;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::path::PathBuf;
 use truewheel::{Repairer, render};
+use truewheel_cli::rule_choices::RuleChoices;
 
 #[pyfunction]
 pub fn inspect(wheel: Input, options: &Bound<'_, PyDict>) -> PyResult<Output> {

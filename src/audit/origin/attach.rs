@@ -17,7 +17,6 @@ use std::sync::Arc;
 const MOST_INSTALLS: usize = 16;
 
 /// One verdict to be drawn.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Request<'a> {
     wheel: &'a Target,
     /// A release that the lock lacks is reported or excused already, and not again for its wheel.
@@ -32,13 +31,15 @@ pub(crate) fn attach_wheels(
     reader: &Reader<'_>,
 ) -> Result<()> {
     let wheels = originals.find(distributions, verifier.lock.as_deref(), reader)?;
-    let mut installs: BTreeMap<Request<'_>, Vec<&mut Distribution<'_>>> = BTreeMap::new();
+    let mut installs = BTreeMap::new();
     for (distribution, wheel) in distributions.iter_mut().zip(&wheels) {
         let Some(wheel) = wheel else {
             continue;
         };
         let is_locked = distribution.is_locked();
-        let of_this_wheel = installs.entry(Request { wheel, is_locked }).or_default();
+        let (_, of_this_wheel) = installs
+            .entry((wheel.key(), is_locked))
+            .or_insert((Request { wheel, is_locked }, Vec::new()));
         if of_this_wheel.len() < MOST_INSTALLS {
             of_this_wheel.push(distribution);
         } else {
@@ -48,10 +49,10 @@ pub(crate) fn attach_wheels(
         }
     }
 
-    let requests: Vec<&Request<'_>> = installs.keys().collect();
+    let requests: Vec<&Request<'_>> = installs.values().map(|(request, _)| request).collect();
     let originals = verify_each(&requests, verifier, reader)?;
     let mut destinations = Destinations::new(sites, reader);
-    for (of_this_wheel, original) in installs.into_values().zip(originals) {
+    for ((_, of_this_wheel), original) in installs.into_values().zip(originals) {
         for distribution in of_this_wheel {
             attach(distribution, &original, &mut destinations, reader)?;
         }

@@ -51,7 +51,7 @@ impl Originals {
             reader.check()?;
             let wheelhouse = self.wheelhouse.as_ref();
             if let Some(path) = wheelhouse.and_then(|it| it.choose(distribution, reader)) {
-                targets[position] = Some(Target::new(path));
+                targets[position] = Some(Target::from(path));
             } else if let Some(sought) = self.what_to_fetch(distribution, lock, reader) {
                 to_fetch.push((position, sought));
             }

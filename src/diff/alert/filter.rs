@@ -9,11 +9,12 @@ use std::str::FromStr;
 /// Some kinds of alerts, as a gate names them: by an id, by a group, or as `any`.
 ///
 /// ```
-/// use truewheel::{AlertFilter, AlertKind};
+/// use truewheel::diff::AlertKind;
+/// use truewheel::AlertFilter;
 ///
 /// let gate: AlertFilter = "risk".parse()?;
 /// assert!(gate.matches(AlertKind::CodeHidden) && !gate.matches(AlertKind::ScriptAdded));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

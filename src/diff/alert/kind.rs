@@ -7,11 +7,11 @@ use std::str::FromStr;
 
 macro_rules! alert_kinds {
     ($($variant:ident $id:literal $group:ident $meaning:literal $help:literal)*) => {
-        /// A kind of [`Alert`](crate::Alert). Ids are stable; [`str::parse`] reads them, and serde
+        /// A kind of [`Alert`](crate::diff::Alert). Ids are stable; [`str::parse`] reads them, and serde
         /// uses them.
         ///
         /// ```
-        /// use truewheel::AlertKind;
+        /// use truewheel::diff::AlertKind;
         ///
         /// assert_eq!("script-added".parse(), Ok(AlertKind::ScriptAdded));
         /// ```
@@ -184,7 +184,8 @@ impl FromStr for AlertKind {
 /// Why a kind of alert deserves a look. The most urgent is the least.
 ///
 /// ```
-/// use truewheel::{AlertGroup, AlertKind};
+/// use truewheel::diff::AlertKind;
+/// use truewheel::AlertGroup;
 ///
 /// assert_eq!(AlertKind::StartupHookAdded.group(), AlertGroup::Risk);
 /// assert_eq!("breaking".parse(), Ok(AlertGroup::Breaking));

@@ -1,7 +1,8 @@
 //! One alert, and its JSON.
 
 use super::kind::{AlertGroup, AlertKind};
-use crate::diff::location::{Location, LocationJson, Side};
+use crate::diff::location::{Location, LocationJson};
+use crate::sides::Side;
 use crate::text::inert;
 use crate::wording::Wording;
 use serde::{Serialize, Serializer};
@@ -10,7 +11,8 @@ use std::fmt::{self, Display};
 /// A change that deserves a look. Its `Display` is one line that is safe to print.
 ///
 /// ```
-/// use truewheel::{Metadata, diff_metadata};
+/// use truewheel::diff::diff_metadata;
+/// use truewheel::Metadata;
 ///
 /// let delta = diff_metadata(&Metadata::parse(b""), &Metadata::parse(b"Requires-Dist: idna\n"));
 /// assert_eq!(delta.alerts()[0].to_string(), "dependency-added: `idna` is now required");

@@ -1,6 +1,7 @@
 //! One change that can break a caller, and its JSON.
 
-use crate::diff::location::{Location, LocationJson, Side};
+use crate::diff::location::{Location, LocationJson};
+use crate::sides::Side;
 use crate::text::inert;
 use serde::{Deserialize, Serialize, Serializer};
 use std::fmt::{self, Display};
@@ -8,7 +9,7 @@ use std::fmt::{self, Display};
 /// How a public name changed.
 ///
 /// ```
-/// assert_eq!(truewheel::ApiChangeKind::ParameterMoved.to_string(), "parameter-moved");
+/// assert_eq!(truewheel::diff::ApiChangeKind::ParameterMoved.to_string(), "parameter-moved");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -2,14 +2,14 @@
 
 use super::parser::{Parser, Request, WheelSource, source_of};
 use crate::diff::files::{FileDelta, FileState};
-use crate::diff::location::{Location, Side};
+use crate::diff::location::Location;
 use crate::diff::paths::Tests;
-use crate::diff::sides::Sides;
 use crate::diff::unexamined::Unexamined;
 use crate::error::Result;
 use crate::examine::ExaminedWheel;
 use crate::limits::Limit;
 use crate::python::{Module, Parsed, Unparsed};
+use crate::sides::{Side, Sides};
 
 /// A side is `None` if it has no such file.
 pub(super) struct ChangedModule<'a>(pub Sides<Option<ParsedFile<'a>>>);

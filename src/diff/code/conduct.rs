@@ -3,10 +3,11 @@
 use super::changed::{ChangedModule, ParsedFile};
 use super::parser::{Parser, source_of};
 use crate::diff::alert::{Alert, AlertKind};
-use crate::diff::location::{Location, Side};
+use crate::diff::location::Location;
 use crate::diff::paths::Tests;
 use crate::error::Result;
 use crate::python::{Capability, FirstCall, Hiding, Module};
+use crate::sides::Side;
 use crate::text::counted;
 use crate::wording::Wording;
 use std::collections::{BTreeMap, HashMap};

@@ -1,14 +1,13 @@
 //! Parsing the modules of both wheels, each text once, and no more than their sizes warrant.
 
 use crate::diff::files::WheelPair;
-use crate::diff::location::Side;
 use crate::diff::paths::module_stem;
-use crate::diff::sides::Sides;
 use crate::digest::Sha256;
 use crate::error::Result;
 use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::limits::Limit;
 use crate::python::{Parsed, Purpose, Source, Unparsed};
+use crate::sides::{Side, Sides};
 use foldhash::{HashMap, HashSet};
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;

@@ -7,10 +7,10 @@ use super::file_delta::{ChangedLines, Comparison, FileDelta};
 use super::state::{FileState, NamedFile};
 use super::wheels::WheelPair;
 use crate::diff::change::Change;
-use crate::diff::sides::Sides;
 use crate::diff::text::{Effort, LineKind, Outline, count_lines};
 use crate::error::Result;
 use crate::limits::{Limit, Limits};
+use crate::sides::Sides;
 use crate::source::{Engine, ReadBuffers};
 
 /// The text that all threads together read at a time. A larger file is a batch by itself.

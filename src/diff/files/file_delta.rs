@@ -2,17 +2,19 @@
 
 use super::state::{FileState, NamedFile};
 use crate::diff::change::Change;
-use crate::diff::location::{Location, Side};
+use crate::diff::location::Location;
 use crate::diff::text::Hunk;
 use crate::digest::Hash;
 use crate::format::layout::{DIST_INFO, split_top};
 use crate::limits::Limit;
+use crate::sides::Side;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// How the content of a file was compared.
 ///
 /// ```
-/// use truewheel::{Comparison, Differ, Limit, Limits, Verifier, Wheel};
+/// use truewheel::diff::Comparison;
+/// use truewheel::{Differ, Limit, Limits, Verifier, Wheel};
 ///
 /// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
 /// let new = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;

@@ -4,9 +4,9 @@ use super::file_delta::FileDelta;
 use super::state::NamedFile;
 use crate::cancel::Interruption;
 use crate::diff::change::Change;
-use crate::diff::sides::Sides;
 use crate::digest::Hash;
 use crate::format::layout::{DATA, DIST_INFO, file_name, split_top};
+use crate::sides::Sides;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,8 +4,8 @@ use super::file_delta::FileDelta;
 use super::pairing;
 use super::state::{FileState, NamedFile};
 use crate::cancel::Interruption;
-use crate::diff::sides::Sides;
 use crate::format::Record;
+use crate::sides::Sides;
 
 /// Compares what two RECORD files claim, without their wheels. The deltas have no hunks.
 ///

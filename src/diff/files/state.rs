@@ -4,10 +4,11 @@ use crate::digest::{Algorithm, Hash};
 use crate::examine::ExaminedFile;
 use crate::format::RecordEntry;
 
-/// One side of a [`FileDelta`](crate::FileDelta).
+/// One side of a [`FileDelta`](crate::diff::FileDelta).
 ///
 /// ```
-/// use truewheel::{Record, diff_records};
+/// use truewheel::format::Record;
+/// use truewheel::diff_records;
 ///
 /// let files = diff_records(&Record::parse(b"demo/core.py,,28\n"), &Record::parse(b""));
 /// let removed = files[0].old_file().unwrap();

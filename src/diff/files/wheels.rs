@@ -3,11 +3,11 @@
 use super::file_delta::{Comparison, FileDelta};
 use super::pairing::{self, PairedFiles};
 use super::state::{FileState, NamedFile, Start};
-use crate::diff::sides::Sides;
 use crate::diff::text::BINARY_PROBE;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::limits::Limit;
+use crate::sides::Sides;
 use crate::source::{Engine, ReadBuffers};
 use crate::verify::Verifier;
 
@@ -122,16 +122,13 @@ impl<'a> WheelPair<'a> {
         })
     }
 
-    /// Does work that reads files on all threads, or on one if no more files can be open at once.
+    /// Does work that reads files on all threads.
     pub fn map<T: Sync, R: Send>(
         &self,
         items: &[T],
         work: impl Fn(&mut ReadBuffers, &T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        self.verifier.within_open_file_limit(
-            |verifier| verifier.engine.threads.try_map_with(items, &work),
-            |result| result.as_ref().is_err_and(Error::is_too_many_open_files),
-        )
+        self.engine().threads.try_map_with(items, work)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::edit::{Edit, EditId, EditTable, edits_of};
 use super::pins::FilePins;
-use crate::diff::sides::Sides;
 use crate::diff::text::{Alignment, Effort, Hunk, LineKind, Role, Unit};
+use crate::sides::Sides;
 use std::ops::Range;
 
 /// Remembering an edit takes memory, which is bounded by charging for it as for time.

@@ -1,8 +1,9 @@
 //! The lines that alerts and API changes point to. They are never folded.
 
 use crate::diff::files::FileDelta;
-use crate::diff::location::{Location, Side};
+use crate::diff::location::Location;
 use crate::diff::text::Unit;
+use crate::sides::Side;
 use foldhash::HashSet;
 use std::sync::Arc;
 

@@ -4,8 +4,8 @@ use super::field_delta::FieldDelta;
 use super::{license, maintainers};
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::location::Location;
-use crate::diff::sides::Sides;
 use crate::format::{Field, Metadata};
+use crate::sides::Sides;
 use crate::wording::Wording;
 
 /// `file` is the new one.

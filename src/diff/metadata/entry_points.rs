@@ -2,8 +2,8 @@
 
 use crate::cancel::Interruption;
 use crate::diff::change::Change;
-use crate::diff::sides::Sides;
 use crate::format::{EntryPoint, EntryPoints};
+use crate::sides::Sides;
 use serde::{Serialize, Serializer};
 use std::cmp::Ordering;
 use std::collections::BTreeSet;

@@ -2,9 +2,9 @@
 
 use super::requirement_delta::Declared;
 use crate::cancel::Interruption;
-use crate::diff::sides::Sides;
 use crate::diff::text::Effort;
 use crate::format::{MarkerEnvironment, MarkerVariable, Metadata, Specifiers, Version};
+use crate::sides::Sides;
 
 /// The first and a late patch release of each of these minor versions of Python 3, and of 2.7.
 const MINORS: std::ops::RangeInclusive<u8> = 0..=20;

@@ -5,7 +5,8 @@ use serde::Serialize;
 /// The values of one field that only one side has.
 ///
 /// ```
-/// use truewheel::{Metadata, diff_metadata};
+/// use truewheel::diff::diff_metadata;
+/// use truewheel::Metadata;
 ///
 /// let delta = diff_metadata(&Metadata::parse(b"Keywords: a,b\n"), &Metadata::parse(b"keywords: c a\n"));
 /// let field = &delta.fields()[0];

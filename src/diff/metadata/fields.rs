@@ -2,9 +2,9 @@
 
 use super::field_delta::FieldDelta;
 use crate::cancel::Interruption;
-use crate::diff::sides::Sides;
 use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, Header, Metadata, TagSet, WheelFile};
+use crate::sides::Sides;
 use std::cmp::Ordering;
 
 /// A link may move between these without changing.

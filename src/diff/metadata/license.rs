@@ -1,9 +1,9 @@
 //! Whether the licence changed, wherever METADATA states it.
 
 use super::license_names;
-use crate::diff::sides::Sides;
 use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, LicenseExpression, Metadata};
+use crate::sides::Sides;
 use std::collections::HashSet;
 
 /// What each side says of its licence, if they disagree. Moving it to License-Expression is no

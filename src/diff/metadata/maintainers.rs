@@ -1,7 +1,7 @@
 //! Whether a release names other people or another repository than the last.
 
-use crate::diff::sides::Sides;
 use crate::format::{Field, Metadata, meaning};
+use crate::sides::Sides;
 use std::collections::BTreeSet;
 
 pub(super) const ADDRESS_FIELDS: [Field; 2] = [Field::MaintainerEmail, Field::AuthorEmail];

@@ -5,9 +5,9 @@ use super::requirement_delta::RequirementDelta;
 use super::{alerts, fields, requirement_alerts, requirements};
 use crate::cancel::Interruption;
 use crate::diff::alert::Alert;
-use crate::diff::location::{Location, Side};
-use crate::diff::sides::Sides;
+use crate::diff::location::Location;
 use crate::format::Metadata;
+use crate::sides::{Side, Sides};
 use serde::Serialize;
 
 /// Compares two METADATA files by meaning, each under the limits that it was parsed with. A value
@@ -16,7 +16,8 @@ use serde::Serialize;
 /// [`Differ::diff_metadata`](crate::Differ::diff_metadata) gives a delta that can be rendered.
 ///
 /// ```
-/// use truewheel::{Metadata, diff_metadata};
+/// use truewheel::diff::diff_metadata;
+/// use truewheel::Metadata;
 ///
 /// let old = Metadata::parse(b"Name: demo\nRequires-Dist: idna (<4,>=2.5)\n");
 /// let new = Metadata::parse(b"requires-dist: IDNA>=2.5,<4\r\nName: Demo\r\n");
@@ -32,7 +33,8 @@ pub fn diff_metadata(old: &Metadata, new: &Metadata) -> MetadataDelta {
 /// It is serialized as the `alerts`, `fields` and `requirements` of a [`Delta`](crate::Delta).
 ///
 /// ```
-/// use truewheel::{Metadata, diff_metadata};
+/// use truewheel::diff::diff_metadata;
+/// use truewheel::Metadata;
 ///
 /// let delta = diff_metadata(&Metadata::parse(b"License: MIT\n"), &Metadata::parse(b"License: 0BSD\n"));
 /// assert_eq!(serde_json::to_value(&delta)?["alerts"][0]["alert"], "license-changed");

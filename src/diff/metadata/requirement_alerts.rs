@@ -5,8 +5,8 @@ use super::requirement_delta::{Declared, RequirementDelta};
 use crate::cancel::Interruption;
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::location::Location;
-use crate::diff::sides::Sides;
 use crate::format::{Field, Marker, Metadata, Requirement};
+use crate::sides::Sides;
 use crate::wording::Wording;
 use std::collections::{HashMap, HashSet};
 

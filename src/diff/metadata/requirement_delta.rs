@@ -73,7 +73,8 @@ impl Declared {
 /// A requirement that was added, removed or changed.
 ///
 /// ```
-/// use truewheel::{Metadata, diff_metadata};
+/// use truewheel::diff::diff_metadata;
+/// use truewheel::Metadata;
 ///
 /// let old = Metadata::parse(b"Requires-Dist: Rich>=12; extra == 'color'\n");
 /// let delta = diff_metadata(&old, &Metadata::parse(b""));
@@ -89,7 +90,8 @@ pub struct RequirementDelta {
 /// A part of a requirement.
 ///
 /// ```
-/// use truewheel::{Metadata, RequirementPart, diff_metadata};
+/// use truewheel::diff::{RequirementPart, diff_metadata};
+/// use truewheel::Metadata;
 ///
 /// let old = Metadata::parse(b"Requires-Dist: idna>=2\n");
 /// let new = Metadata::parse(b"Requires-Dist: idna[all]>=2.0\n");

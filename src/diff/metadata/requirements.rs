@@ -2,8 +2,8 @@
 
 use super::requirement_delta::{Declared, RequirementDelta};
 use crate::cancel::Interruption;
-use crate::diff::sides::Sides;
 use crate::format::{Field, Metadata};
+use crate::sides::Sides;
 use std::cmp::Ordering;
 use std::collections::HashSet;
 

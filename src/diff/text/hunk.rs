@@ -11,7 +11,7 @@ const LINE_OVERHEAD: u64 = 16;
 /// A run of changed lines with their context.
 ///
 /// ```
-/// let hunks = truewheel::diff_text(b"def f():\n a\n b\n c\n d\n", b"def f():\n a\n b\n c\n");
+/// let hunks = truewheel::diff::diff_text(b"def f():\n a\n b\n c\n d\n", b"def f():\n a\n b\n c\n");
 /// assert_eq!(hunks[0].header(), "@@ -2,4 +2,3 @@ def f():");
 /// assert_eq!(hunks[0].old_range(), 1..5);
 /// ```

@@ -1,6 +1,6 @@
 //! One line of a hunk.
 
-use crate::diff::location::Side;
+use crate::sides::Side;
 use serde::{Deserialize, Serialize};
 
 /// git calls a file binary if it has a NUL among this many first bytes.
@@ -9,7 +9,7 @@ pub(crate) const BINARY_PROBE: usize = 8000;
 /// The role of a line in a hunk.
 ///
 /// ```
-/// let hunks = truewheel::diff_text(b"a\nb\n", b"a\nc\n");
+/// let hunks = truewheel::diff::diff_text(b"a\nb\n", b"a\nc\n");
 /// let markers: String = hunks[0].lines().map(|line| line.kind().marker()).collect();
 /// assert_eq!(markers, " -+");
 /// ```
@@ -72,10 +72,10 @@ impl Position {
     }
 }
 
-/// A line of a [`Hunk`](crate::Hunk).
+/// A line of a [`Hunk`](crate::diff::Hunk).
 ///
 /// ```
-/// let hunks = truewheel::diff_text(b"a\n", b"a\nb");
+/// let hunks = truewheel::diff::diff_text(b"a\n", b"a\nb");
 /// let added = hunks[0].lines().last().unwrap();
 /// assert_eq!((added.old_number(), added.new_number()), (None, Some(2)));
 /// assert_eq!(added.text(), b"b");

@@ -18,7 +18,7 @@ const LONGEST_FUNCTION_NAME: usize = 80;
 /// If a text has 2 GiB or more. [`Differ`](crate::Differ) never passes one.
 ///
 /// ```
-/// let hunks = truewheel::diff_text(b"a\nb\n", b"a\nc\n");
+/// let hunks = truewheel::diff::diff_text(b"a\nb\n", b"a\nc\n");
 /// assert_eq!(hunks[0].header(), "@@ -1,2 +1,2 @@");
 /// ```
 pub fn diff_text(old: &[u8], new: &[u8]) -> Vec<Hunk> {

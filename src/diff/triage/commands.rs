@@ -4,9 +4,10 @@ use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::change::Change;
 use crate::diff::delta::Delta;
 use crate::diff::files::{FileDelta, WheelPair};
-use crate::diff::location::{Location, Side};
+use crate::diff::location::Location;
 use crate::format::EntryPoint;
 use crate::format::layout::{self, Scheme};
+use crate::sides::Side;
 use crate::wording::Wording;
 use std::collections::HashSet;
 

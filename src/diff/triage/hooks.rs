@@ -2,11 +2,11 @@
 
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::files::{Comparison, FileDelta, FileState, WheelPair};
-use crate::diff::location::{Location, Side};
-use crate::diff::sides::Sides;
+use crate::diff::location::Location;
 use crate::error::Result;
 use crate::examine::ExaminedWheel;
 use crate::format::layout;
+use crate::sides::{Side, Sides};
 use crate::source::ReadBuffers;
 use crate::wording::Wording;
 use std::collections::{HashMap, HashSet};

@@ -3,9 +3,10 @@
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::change::Direction;
 use crate::diff::delta::Delta;
-use crate::diff::location::{Location, Side};
+use crate::diff::location::Location;
 use crate::format::Field;
 use crate::report::{Finding, Report, TargetKind};
+use crate::sides::Side;
 use crate::text::{counted, some_of};
 use crate::wording::Wording;
 use std::collections::BTreeSet;

@@ -9,11 +9,12 @@ use super::places::UserPlaces;
 use super::route::{Route, Routed};
 use super::search::Search;
 use crate::error::{ParseError, Result};
-use crate::fetch::fetched::{Fetched, Way};
+use crate::fetch::fetched::{FetchSource, Fetched};
 use crate::fetch::provider::Provider;
 use crate::fetch::request::WheelRequest;
 use crate::source::Engine;
 use crate::threads::Threads;
+use crate::threads::within_open_file_limit;
 use crate::verify::Verifier;
 use std::fmt;
 use std::fs::File;
@@ -23,6 +24,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 /// Downloads mostly wait, so their number does not go by the cores.
 const MOST_AT_A_TIME: usize = 48;
+/// A request has a socket, a file and a lookup of its host, and may leave a connection open.
+const FILES_FOR_A_REQUEST: usize = 4;
 
 type Configure = dyn Fn(Fetcher) -> Result<Fetcher> + Send + Sync;
 
@@ -77,7 +80,7 @@ impl Fetcher {
             pip: None,
             deferred: None,
             engine: Engine::default(),
-            threads: Threads::new(requests_at_a_time()),
+            threads: Threads::new(within_open_file_limit(MOST_AT_A_TIME, FILES_FOR_A_REQUEST)),
         }
     }
 
@@ -294,24 +297,11 @@ impl Provider for Fetcher {
 /// A file that the first try has downloaded is in the cache by the second.
 fn with_first_way(second: Result<Fetched>, first: &Result<Fetched>) -> Result<Fetched> {
     match (second, first) {
-        (Ok(second), Ok(first)) if *second.way() == Way::Cache => {
-            Ok(second.with_way(first.way().clone()))
+        (Ok(second), Ok(first)) if *second.source() == FetchSource::Cache => {
+            Ok(second.with_source(first.source().clone()))
         }
         (second, _) => second,
     }
-}
-
-/// As many as the process's limit on open files has room for.
-fn requests_at_a_time() -> usize {
-    #[cfg(unix)]
-    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
-        // A request has a socket, a file, a lookup of its host, and may leave a connection open.
-        const FILES_FOR_A_REQUEST: u64 = 4;
-        const FILES_FOR_THE_REST: u64 = 12;
-        let room = limit.saturating_sub(FILES_FOR_THE_REST) / FILES_FOR_A_REQUEST;
-        return room.clamp(1, MOST_AT_A_TIME as u64) as usize;
-    }
-    MOST_AT_A_TIME
 }
 
 impl fmt::Debug for Fetcher {

@@ -13,7 +13,7 @@ use super::places::{self, Layout, Place, Places, UserPlaces};
 use super::search::{Search, offline};
 use super::status::{QUARANTINED, Status, not_asked_offline};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fetch::fetched::{Fetched, Way};
+use crate::fetch::fetched::{FetchSource, Fetched};
 use crate::fetch::request::WheelRequest;
 use crate::format::WheelName;
 use url::Url;
@@ -123,14 +123,14 @@ impl Route<'_> {
         match location {
             Ok(Some(Location::Path(path))) => {
                 let found = download.check_local(path)?;
-                return Ok(Some(fetched(&file.file_name, found, Way::Path)));
+                return Ok(Some(fetched(&file.file_name, found, FetchSource::Path)));
             }
             // The index has to be asked anyway, and its listing decides which file is installed.
             Ok(None) if self.asks_an_index_for_status() => return Ok(None),
             _ => {}
         }
         if let Some(found) = download.find_in_cache()? {
-            return done(found, Way::Cache);
+            return done(found, FetchSource::Cache);
         }
         let Some(Location::Url(url)) = location? else {
             return Ok(None);
@@ -147,7 +147,7 @@ impl Route<'_> {
             Ok(found) => {
                 let listed = Listed::downloaded(file.file_name.clone(), found.sha256);
                 self.cache.keep_answer(&question, &[listed]);
-                done(found, Way::Url(server_of(&url)))
+                done(found, FetchSource::Url(server_of(&url)))
             }
             Err(error) => self.on_mirror(error, &Places::default()).map(Some),
         }
@@ -287,7 +287,7 @@ impl Route<'_> {
         listing: &Listing,
         position: usize,
         places: &Places,
-    ) -> Result<(HashedFile, Way)> {
+    ) -> Result<(HashedFile, FetchSource)> {
         let file_name = &listing.wheels[position].file_name;
         let found = &listing.links[position];
         let place = places.list[found.place].as_ref().map_err(Error::clone)?;
@@ -302,18 +302,21 @@ impl Route<'_> {
             && let Ok(url) = Url::parse(&found.link.url)
             && url.scheme() == "file"
         {
-            return Ok((download.check_local(place.local_file(&url)?)?, Way::Path));
+            return Ok((
+                download.check_local(place.local_file(&url)?)?,
+                FetchSource::Path,
+            ));
         }
         let url = web_url(&found.link.url, None).map_err(|why| {
             let message = format!("the link to {file_name} on {} is {why}", place.name());
             fault(ErrorKind::Forbidden, message)
         })?;
         if let Some(file) = download.find_in_cache()? {
-            return Ok((file, Way::Cache));
+            return Ok((file, FetchSource::Cache));
         }
         let client = self.search.client.ok_or_else(offline)?;
         let file = download.get(&url, Some(&place.url), self.request, client)?;
-        Ok((file, Way::Index(place.name())))
+        Ok((file, FetchSource::Index(place.name())))
     }
 
     /// The file that an earlier answer leads to, if the cache has it.
@@ -334,12 +337,12 @@ impl Route<'_> {
         if let Some(expected) = Expected::of_lock(self.request, &listed.file_name) {
             expected.check(&listed.file_name, &found)?;
         }
-        let mut fetched = listed.add_status(fetched(&listed.file_name, found, Way::Cache));
+        let mut fetched = listed.add_status(fetched(&listed.file_name, found, FetchSource::Cache));
         fetched.release = Some(answer::release_files(&files, self.request));
         Ok(Some(fetched))
     }
 }
 
-fn fetched(file_name: &WheelName, file: HashedFile, way: Way) -> Fetched {
-    Fetched::new(file_name.clone(), file.path).with_way(way)
+fn fetched(file_name: &WheelName, file: HashedFile, way: FetchSource) -> Fetched {
+    Fetched::new(file_name.clone(), file.path).with_source(way)
 }

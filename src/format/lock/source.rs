@@ -11,7 +11,8 @@ pub(super) const VERSION_CONTROL_SYSTEMS: [&str; 4] = ["git", "hg", "svn", "bzr"
 /// have a token in its login, its path or its query, so `Display` shows only its scheme and host.
 ///
 /// ```
-/// use truewheel::{Lock, PackageSource};
+/// use truewheel::format::PackageSource;
+/// use truewheel::Lock;
 ///
 /// let lock = Lock::from_bytes("requirements.txt", b"-i http://me:key@localhost/simple\ndemo==1.0\n")?;
 /// let source = lock.packages()[0].source();

@@ -21,10 +21,10 @@ const PYTHON_KEYWORDS: &[&str] = &[
 /// A `Project-URL` value: a label, a comma and a URL. It displays and is serialized as such text.
 ///
 /// ```
-/// let link: truewheel::ProjectUrl = "Bug Tracker, https://example.org/bugs".parse()?;
+/// let link: truewheel::format::ProjectUrl = "Bug Tracker, https://example.org/bugs".parse()?;
 /// assert_eq!(link.canonical_label(), "issues");
 /// assert_eq!(link.url(), "https://example.org/bugs");
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProjectUrl {
@@ -94,10 +94,10 @@ impl fmt::Display for ProjectUrl {
 /// An `Import-Name` or `Import-Namespace` value. It displays and is serialized as such text.
 ///
 /// ```
-/// let import: truewheel::ImportName = "demo._native;private".parse()?;
+/// let import: truewheel::format::ImportName = "demo._native;private".parse()?;
 /// assert_eq!((import.name(), import.is_private()), ("demo._native", true));
 /// assert_eq!(import.to_string(), "demo._native; private");
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ImportName {

@@ -36,7 +36,7 @@ use std::sync::Arc;
 /// for requirement in metadata.requires_dist() {
 ///     assert_eq!(requirement?.name().normalized(), "idna");
 /// }
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Metadata {

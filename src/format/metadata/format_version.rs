@@ -9,10 +9,10 @@ use std::str::FromStr;
 /// serialized as such text.
 ///
 /// ```
-/// use truewheel::FormatVersion;
+/// use truewheel::format::FormatVersion;
 ///
 /// assert!("2.4".parse::<FormatVersion>()? < FormatVersion::new(2, 10));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FormatVersion {

@@ -15,7 +15,7 @@ const FOLD_WIDTH: usize = 8;
 /// One header. It is serialized as its `name`, `value` and `line`.
 ///
 /// ```
-/// let headers = truewheel::Headers::parse(b"License: one\n        two\n");
+/// let headers = truewheel::format::Headers::parse(b"License: one\n        two\n");
 /// let header = headers.get("License").unwrap();
 /// assert_eq!(header.value(), "one\n        two");
 /// assert_eq!(header.unfolded(), "one\ntwo");

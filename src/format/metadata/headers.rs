@@ -25,7 +25,7 @@ const LARGEST_VALUES_IN_A_FILE: u64 = 32;
 /// It is serialized as its `headers`, `body` and `defects`.
 ///
 /// ```
-/// let headers = truewheel::Headers::parse(b"Name: demo\n\nA demo.");
+/// let headers = truewheel::format::Headers::parse(b"Name: demo\n\nA demo.");
 /// assert_eq!(headers.get("name").map(|header| header.value()), Some("demo"));
 /// assert_eq!(headers.body(), "A demo.");
 /// ```

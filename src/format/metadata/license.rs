@@ -22,10 +22,10 @@ type LicenseId = Cow<'static, str>;
 /// Expressions are equal whatever their letter case, needless parentheses and order of operands.
 ///
 /// ```
-/// let license: truewheel::LicenseExpression = "mit OR apache-2.0".parse()?;
+/// let license: truewheel::format::LicenseExpression = "mit OR apache-2.0".parse()?;
 /// assert_eq!(license.licenses(), ["Apache-2.0", "MIT"]);
 /// assert_eq!(license, "(Apache-2.0 OR MIT)".parse()?);
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct LicenseExpression {

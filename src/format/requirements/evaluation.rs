@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 /// let marker: Marker = "os_name == 'nt'".parse()?;
 /// let error = marker.evaluate(&MarkerEnvironment::new()).unwrap_err();
 /// assert_eq!(error.missing_variable(), Some(MarkerVariable::OsName));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", inert(message))]

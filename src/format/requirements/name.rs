@@ -17,9 +17,9 @@ const SEPARATORS: [char; 3] = ['-', '_', '.'];
 /// deserializing takes any text without a `/`. Use [`str::parse`] to validate a name.
 ///
 /// ```
-/// let name: truewheel::PackageName = "Zope.Interface".parse()?;
+/// let name: truewheel::format::PackageName = "Zope.Interface".parse()?;
 /// assert_eq!((name.as_str(), name.normalized()), ("Zope.Interface", "zope-interface"));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone)]
 pub struct PackageName {

@@ -6,10 +6,10 @@ use crate::serde_text::serde_as_text;
 use std::fmt;
 use std::str::FromStr;
 
-/// The operator of a [`Specifier`](crate::Specifier). It displays and is serialized as its sign.
+/// The operator of a [`Specifier`](crate::format::Specifier). It displays and is serialized as its sign.
 ///
 /// ```
-/// use truewheel::Operator;
+/// use truewheel::format::Operator;
 ///
 /// assert_eq!("~=".parse(), Ok(Operator::Compatible));
 /// assert_eq!(Operator::GreaterOrEqual.to_string(), ">=");

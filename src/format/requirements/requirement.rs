@@ -24,7 +24,7 @@ use std::sync::Arc;
 /// let old: Requirement = "Zope.X (>=1,<2) ; extra == 'a_b'".parse()?;
 /// assert_eq!(old, r#"zope-x<2,>=1.0; extra == "a-b""#.parse()?);
 /// assert_eq!(old.marker().unwrap().extras(), ["a-b"]);
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Requirement {

@@ -23,7 +23,7 @@ use std::sync::Arc;
 /// assert!(range.contains(&"3.12".parse()?));
 /// assert_eq!(range, "<4.0,>=3.8".parse()?);
 /// assert_eq!(range.iter().count(), 2);
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Specifiers {
@@ -112,7 +112,7 @@ impl<'a> IntoIterator for &'a Specifiers {
 /// ```
 /// let range: truewheel::Specifiers = ">=1, !=1.5,".parse()?;
 /// assert!(range.iter().map(|clause| clause.to_string()).eq([">=1", "!=1.5"]));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct SpecifiersIter<'a> {
@@ -133,13 +133,13 @@ impl Iterator for SpecifiersIter<'_> {
 /// written, and equality is by meaning.
 ///
 /// ```
-/// use truewheel::{Operator, Specifier};
+/// use truewheel::format::{Operator, Specifier};
 ///
 /// let clause: Specifier = "!= 3.9.*".parse()?;
 /// assert_eq!(clause.operator(), Operator::NotEqual);
 /// assert_eq!(clause.version(), Some(&"3.9".parse()?));
 /// assert!(clause.is_wildcard() && !clause.contains(&"3.9.1".parse()?));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Specifier {

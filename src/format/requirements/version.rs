@@ -25,7 +25,7 @@ use std::ops::Range;
 /// assert_eq!(version.normalized(), "1.20rc1+cpu");
 /// assert_eq!(version.release(), [1, 20]);
 /// assert!(version < "1.20".parse()?);
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone)]
 pub struct Version {
@@ -212,7 +212,7 @@ impl fmt::Debug for Version {
 /// ```
 /// let pre = "1.0-beta.2".parse::<truewheel::Version>()?.pre().unwrap();
 /// assert_eq!((pre.number(), &*pre.to_string()), (2, "b2"));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PreRelease {

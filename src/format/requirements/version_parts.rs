@@ -10,11 +10,12 @@ pub(super) const LOCAL_SEPARATORS: [char; 3] = ['-', '_', '.'];
 /// The kind of a pre-release. It displays as in a normalized version, and is serialized so.
 ///
 /// ```
-/// use truewheel::{PreReleaseKind, Version};
+/// use truewheel::format::PreReleaseKind;
+/// use truewheel::Version;
 ///
 /// let kind = "1.0-preview2".parse::<Version>()?.pre().unwrap().kind();
 /// assert_eq!((kind, &*kind.to_string()), (PreReleaseKind::ReleaseCandidate, "rc"));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -8,7 +8,7 @@ use std::fmt;
 /// A fault in a file's syntax, which the parser noted and read past.
 ///
 /// ```
-/// let record = truewheel::Record::parse(b"a.py,,\nb.py\n");
+/// let record = truewheel::format::Record::parse(b"a.py,,\nb.py\n");
 /// let defect = &record.defects()[0];
 /// assert_eq!(defect.to_string(), "line 2: has 1 field instead of 3 for `b.py`");
 /// ```
@@ -22,7 +22,8 @@ pub struct Defect {
 /// The class of a [`Defect`].
 ///
 /// ```
-/// use truewheel::{DefectKind, Limit, Limits, Record};
+/// use truewheel::format::{DefectKind, Record};
+/// use truewheel::{Limit, Limits};
 ///
 /// let limits = Limits::new().with(Limit::RowSize, 4);
 /// let record = Record::parse_with(b"demo.py,,\n", &limits);

@@ -10,7 +10,7 @@ use std::fmt;
 /// It is serialized as its `group`, `name`, `value` and `line`.
 ///
 /// ```
-/// let file = truewheel::EntryPoints::parse(b"[gui_scripts]\ndemo = demo.app:run [qt]\n");
+/// let file = truewheel::format::EntryPoints::parse(b"[gui_scripts]\ndemo = demo.app:run [qt]\n");
 /// let entry = &file.entries()[0];
 /// assert_eq!((entry.module(), entry.attribute()), ("demo.app", Some("run")));
 /// assert!(entry.is_script() && entry.extras().eq(["qt"]));

@@ -19,7 +19,7 @@ use std::slice;
 /// It is serialized as its `entries` and `defects`.
 ///
 /// ```
-/// let file = truewheel::EntryPoints::parse(b"[console_scripts]\ndemo = demo.cli:main\n");
+/// let file = truewheel::format::EntryPoints::parse(b"[console_scripts]\ndemo = demo.cli:main\n");
 /// assert_eq!(file.entries()[0].name(), "demo");
 /// assert!(file.defects().is_empty());
 /// ```

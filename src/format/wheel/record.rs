@@ -19,7 +19,7 @@ const FIELD_COUNT: usize = 3;
 /// It is serialized as its `entries` and `defects`.
 ///
 /// ```
-/// let record = truewheel::Record::parse(b"demo/a.py,,0\r\n\r\n");
+/// let record = truewheel::format::Record::parse(b"demo/a.py,,0\r\n\r\n");
 /// assert_eq!(record.entries()[0].path(), "demo/a.py");
 /// assert_eq!(record.defects()[0].line(), 2);
 /// ```

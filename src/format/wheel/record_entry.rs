@@ -9,12 +9,12 @@ use std::fmt;
 /// The digits of the largest size.
 const MOST_DIGITS: usize = 20;
 
-/// One row of a [`Record`](crate::Record).
+/// One row of a [`Record`](crate::format::Record).
 ///
 /// It is serialized as its `path`, `hash` and `size` as written, its `line`, and `damaged`.
 ///
 /// ```
-/// let record = truewheel::Record::parse(b"\"a,b.py\",,12\n");
+/// let record = truewheel::format::Record::parse(b"\"a,b.py\",,12\n");
 /// let row = &record.entries()[0];
 /// assert_eq!((row.path(), row.hash(), row.size()), ("a,b.py", None, Some(12)));
 /// ```

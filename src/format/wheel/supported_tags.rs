@@ -22,7 +22,7 @@ pub(crate) const NEWEST_MINOR: u8 = 15;
 /// assert_eq!(supported.rank(&"cp312-cp312-win_amd64".parse()?), Some(0));
 /// assert!(supported.rank(&"py2.py3-none-any".parse()?) > Some(0));
 /// assert_eq!(supported.rank(&"cp313-abi3-win_amd64".parse()?), None);
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SupportedTags {

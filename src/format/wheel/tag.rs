@@ -16,9 +16,9 @@ const LONGEST_TEXT: usize = 1024;
 /// text.
 ///
 /// ```
-/// let tag: truewheel::Tag = "CP312-abi3-win_amd64".parse()?;
+/// let tag: truewheel::format::Tag = "CP312-abi3-win_amd64".parse()?;
 /// assert_eq!([tag.python(), tag.abi(), tag.platform()], ["cp312", "abi3", "win_amd64"]);
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tag {
@@ -70,10 +70,10 @@ impl fmt::Display for Tag {
 /// is serialized as a list of tags. [`SupportedTags`](crate::SupportedTags) ranks it.
 ///
 /// ```
-/// let tags: truewheel::TagSet = "py3.py2-none-any".parse()?;
+/// let tags: truewheel::format::TagSet = "py3.py2-none-any".parse()?;
 /// assert!(tags.iter().map(|tag| tag.python()).eq(["py2", "py3"]));
 /// assert_eq!(tags.to_string(), "py2.py3-none-any");
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(transparent)]

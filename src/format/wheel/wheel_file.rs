@@ -14,10 +14,10 @@ use serde::Serialize;
 /// the name. It is serialized as its [`Headers`] are.
 ///
 /// ```
-/// let file = truewheel::WheelFile::parse(b"Root-Is-Purelib: true\nTag: py3-none-any\n");
+/// let file = truewheel::format::WheelFile::parse(b"Root-Is-Purelib: true\nTag: py3-none-any\n");
 /// assert_eq!(file.root_is_purelib(), Some(Ok(true)));
 /// assert_eq!(file.tags()?.to_string(), "py3-none-any");
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]

@@ -18,7 +18,7 @@ const EXPECTED_FORM: &str = "expected `name-version[-build]-python-abi-platform.
 /// ```
 /// let name: truewheel::WheelName = "Demo-1.0-py2.py3-none-any.whl".parse()?;
 /// assert_eq!((name.name().normalized(), name.tags().len()), ("demo", 2));
-/// # Ok::<(), truewheel::ParseError>(())
+/// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct WheelName {

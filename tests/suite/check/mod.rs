@@ -8,7 +8,8 @@ mod upload;
 use crate::findings;
 use crate::rules::Case;
 use crate::support::Built;
-use truewheel::{Checker, Level, Report, Verifier};
+use truewheel::report::Level;
+use truewheel::{Checker, Report, Verifier};
 
 fn cases() -> Vec<Case> {
     [code::cases(), binaries::cases(), upload::cases()].concat()

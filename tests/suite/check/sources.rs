@@ -5,7 +5,8 @@ use crate::{findings, scratch};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use std::io::{Read, Write};
 use std::path::Path;
-use truewheel::{Checker, Level, Limit, Limits, Outcome, Report, TargetKind, Verifier};
+use truewheel::report::{Level, TargetKind};
+use truewheel::{Checker, Limit, Limits, Outcome, Report, Verifier};
 
 const PKG_INFO: &str = "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\n";
 const SDIST: &str = "demo-1.0.tar.gz";

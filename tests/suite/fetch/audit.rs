@@ -1,12 +1,13 @@
 //! Auditing against originals that are fetched.
 
 use super::{FILE, fetcher, release, tagged};
-use crate::server::{Fault, Server};
+use crate::support::server::{Fault, Server};
 use crate::support::{Built, put};
 use crate::{findings, scratch};
 use sha2::Digest;
 use tempfile::TempDir;
-use truewheel::{Auditor, Level, Lock, Outcome, Report, Verifier};
+use truewheel::report::Level;
+use truewheel::{Auditor, Lock, Outcome, Report, Verifier};
 
 /// Its RECORD fits whatever it has.
 fn installed(wheel: &Built, direct_url: Option<serde_json::Value>) -> TempDir {

@@ -1,10 +1,11 @@
 //! The cache: offline, damaged, shared and cleaned.
 
 use super::{FILE, bare, fetcher, get, release, stored};
-use crate::server::Server;
 use crate::support::put;
+use crate::support::server::Server;
 use std::path::Path;
-use truewheel::{Algorithm, Cache, ErrorKind, Hash, Way};
+use truewheel::fetch::FetchSource;
+use truewheel::{Algorithm, Cache, ErrorKind, Hash};
 
 #[test]
 fn offline_there_is_only_what_was_fetched() {
@@ -23,10 +24,16 @@ fn offline_there_is_only_what_was_fetched() {
         );
         get(&fetcher, request).unwrap();
         server.downloads();
-        assert_eq!(*get(&offline, request).unwrap().way(), Way::Cache);
+        assert_eq!(
+            *get(&offline, request).unwrap().source(),
+            FetchSource::Cache
+        );
         assert!(server.state().log.is_empty());
     }
-    assert_eq!(*get(&fetcher, "demo==1.0").unwrap().way(), Way::Cache);
+    assert_eq!(
+        *get(&fetcher, "demo==1.0").unwrap().source(),
+        FetchSource::Cache
+    );
     assert!(server.downloads().is_empty());
 }
 

@@ -1,8 +1,9 @@
 //! Which file a name stands for.
 
 use super::{fetcher, get, release, tagged};
-use crate::server::Server;
-use truewheel::{ErrorKind, Provider, Way, WheelChoice, WheelName, WheelRequest};
+use crate::support::server::Server;
+use truewheel::fetch::{FetchSource, WheelChoice};
+use truewheel::{ErrorKind, Provider, WheelName, WheelRequest};
 
 #[test]
 fn both_forms_of_the_simple_api_give_the_same_releases() {
@@ -14,7 +15,7 @@ fn both_forms_of_the_simple_api_give_the_same_releases() {
         let (fetcher, _cache) = fetcher(&server);
 
         let first = get(&fetcher, "Demo == 1.0.0").unwrap();
-        assert_eq!(*first.way(), Way::Index(server.origin.clone()));
+        assert_eq!(*first.source(), FetchSource::Index(server.origin.clone()));
         assert!(
             truewheel::Verifier::new()
                 .verify(&first.target().open().unwrap())
@@ -97,10 +98,8 @@ fn the_wheels_of_a_pair_are_for_the_same_python() {
     server.add("demo-2-py3-none-any.whl", release("2").bytes(), false);
     let (fetcher, _cache) = fetcher(&server);
     let pair = fetcher.fetch_pair(&"demo==1".parse().unwrap(), &"demo==2".parse().unwrap());
-    assert_eq!(
-        pair.unwrap().map(|it| it.file_name().tags().to_string()),
-        ["cp311-cp311-win_amd64"; 2]
-    );
+    let tags = pair.unwrap().map(|it| it.file_name().tags().to_string());
+    assert_eq!([tags.old, tags.new], ["cp311-cp311-win_amd64"; 2]);
 }
 
 /// The one of `files`, each a version and tags, that a request for `demo==1` takes.

@@ -2,7 +2,7 @@
 
 use super::{FILE, bare, fetcher, get, release, stored};
 use crate::scratch;
-use crate::server::{Fault, Server};
+use crate::support::server::{Fault, Server};
 use std::time::Duration;
 use truewheel::{CancellationToken, ErrorKind, Limit, Limits, Network, Provider, Verifier};
 

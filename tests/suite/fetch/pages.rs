@@ -1,7 +1,7 @@
 //! What is read from a project's page, and what is not kept of it.
 
 use super::{FILE, fetcher, get, get_locked, release};
-use crate::server::{Fault, Server};
+use crate::support::server::{Fault, Server};
 use serde_json::json;
 use truewheel::{ErrorKind, Fetched, Result};
 

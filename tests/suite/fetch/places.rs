@@ -2,12 +2,13 @@
 
 use super::{FILE, bare, fetcher, get, get_locked, release, sha256};
 use crate::scratch;
-use crate::server::{Fault, Server};
 use crate::support::put;
+use crate::support::server::{Fault, Server};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
-use truewheel::{ErrorKind, Fetched, Network, Result, Way};
+use truewheel::fetch::FetchSource;
+use truewheel::{ErrorKind, Fetched, Network, Result};
 
 fn name_of(result: Result<Fetched>) -> String {
     result.unwrap().file_name().to_string()
@@ -199,7 +200,7 @@ fn slow_settings_are_read_once_and_only_when_needed() {
     get(&fetcher, &server.url(FILE)).unwrap();
     assert_eq!(calls.load(Ordering::Relaxed), 0);
     let by_name = get(&fetcher, "demo==1.1").unwrap();
-    assert_eq!(*by_name.way(), Way::Index(server.origin.clone()));
+    assert_eq!(*by_name.source(), FetchSource::Index(server.origin.clone()));
     get(&fetcher, "demo==1.0").unwrap();
     assert_eq!(calls.load(Ordering::Relaxed), 1);
 }

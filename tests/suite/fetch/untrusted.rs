@@ -2,11 +2,12 @@
 
 use super::{FILE, bare, fetcher, get, release, stored};
 use crate::scratch;
-use crate::server::{Fault, Server};
 use crate::support::put;
+use crate::support::server::{Fault, Server};
 use sha2::Digest;
 use std::path::Path;
-use truewheel::{ErrorKind, Fetched, Fetcher, Lock, Network, Provider, Result, Way, WheelRequest};
+use truewheel::fetch::FetchSource;
+use truewheel::{ErrorKind, Fetched, Fetcher, Lock, Network, Provider, Result, WheelRequest};
 
 fn of_lock(fetcher: &Fetcher, folder: &Path, place: &str) -> Result<Fetched> {
     let sha256 = hex::encode(sha2::Sha256::digest(release("1.0").bytes()));
@@ -78,8 +79,8 @@ fn a_lock_leads_only_to_the_web_and_into_its_own_folder() {
     release("1.0").write(&project.join("vendor"));
     let fetch = |place: &str| of_lock(&bare(&cache), &project, place);
     assert_eq!(
-        *fetch(&format!("path = 'vendor/{FILE}'")).unwrap().way(),
-        Way::Path
+        *fetch(&format!("path = 'vendor/{FILE}'")).unwrap().source(),
+        FetchSource::Path
     );
 
     let outside = outside.display();
@@ -127,7 +128,10 @@ fn the_set_index_stands_in_for_a_locks_server_that_is_down() {
         cache.path(),
         &format!("url = '{}'", down.url(FILE)),
     );
-    assert_eq!(*fetched.unwrap().way(), Way::Index(mirror.origin.clone()));
+    assert_eq!(
+        *fetched.unwrap().source(),
+        FetchSource::Index(mirror.origin.clone())
+    );
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use super::{Store, entry, facts, lock, of_folders, package, plain, uv_lock};
 use crate::scratch;
 use crate::support::{Built, Project, put};
-use truewheel::{AlertKind, Review, Reviewer};
+use truewheel::diff::AlertKind;
+use truewheel::{Review, Reviewer};
 
 fn old_tools() -> Built {
     let code = "from os import sep\ndef quote(): pass\ndef kept(): pass\n_private = 1\n";

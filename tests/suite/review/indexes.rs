@@ -1,10 +1,12 @@
 //! A review against servers: which of them it may contact, and what their listings say.
 
-use super::{facts, lock, lock_text_on, plain, sha256};
+use super::{facts, lock, plain, sha256};
 use crate::scratch;
-use crate::server::{Fault, Server};
+use crate::support::server::{Fault, Server};
+use crate::support::uv_lock::lock_text_on;
 use crate::support::{Built, project};
-use truewheel::{Cache, Fetcher, Network, Review, Reviewer, WheelChoice};
+use truewheel::fetch::WheelChoice;
+use truewheel::{Cache, Fetcher, Network, Review, Reviewer};
 
 fn review_with(old: &str, new: &str, adapt: impl Fn(Fetcher) -> Fetcher) -> Review {
     let cache = scratch();

@@ -2,7 +2,8 @@
 
 use super::{Store, entry, facts, lock, plain, sha256, uv_lock};
 use crate::support::{Built, project};
-use truewheel::{Reviewer, WheelChoice};
+use truewheel::Reviewer;
+use truewheel::fetch::WheelChoice;
 
 fn tagged(version: &str, tags: &str) -> Built {
     let name = format!("demo-{version}-{tags}.whl");

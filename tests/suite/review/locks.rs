@@ -474,7 +474,7 @@ fn a_release_has_an_age() {
 #[cfg(feature = "index")]
 #[test]
 fn the_index_is_asked_whether_a_locked_file_is_yanked() {
-    use crate::server::{Fault, Server};
+    use crate::support::server::{Fault, Server};
     let (old, new, cache) = (plain("demo", "1"), plain("demo", "2"), crate::scratch());
     let server = Server::of([&old]);
     server.add(&new.file_name, new.bytes(), true);

@@ -1,7 +1,5 @@
 //! Reviewing whole upgrades.
 
-#[cfg(feature = "cli")]
-mod cli;
 mod imports;
 #[cfg(feature = "index")]
 mod indexes;
@@ -11,16 +9,14 @@ mod pairing;
 mod views;
 
 use crate::scratch;
-use crate::support::{Built, Project, project};
-use sha2::Digest;
+use crate::support::uv_lock::{INDEX, entry};
+use crate::support::{Built, package, plain, sha256};
 use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 use truewheel::{
     Error, ErrorKind, Fetched, Limits, Lock, Packages, Provider, Review, Reviewer, WheelName,
     WheelRequest,
 };
-
-const INDEX: &str = "https://index.test/simple";
 
 /// A provider that checks no digest, and knows what it was asked for.
 struct Store {
@@ -61,47 +57,6 @@ impl Provider for Store {
         };
         requests.iter().map(find).collect()
     }
-}
-
-fn package(name: &str, version: &str, code: &str) -> Project {
-    project(name, version).file(&format!("{name}/__init__.py"), code)
-}
-
-fn plain(name: &str, version: &str) -> Built {
-    project(name, version).build()
-}
-
-fn sha256(wheel: &Built) -> String {
-    hex::encode(sha2::Sha256::digest(wheel.bytes()))
-}
-
-/// An entry of uv.lock for the wheels of one release.
-fn entry(wheels: &[&Built], needs: &[&str]) -> String {
-    let name: WheelName = wheels[0].file_name.parse().unwrap();
-    let files = wheels.iter().map(|it| {
-        format!(
-            "{{url = 'https://files.test/{}', hash = 'sha256:{}'}},",
-            it.file_name,
-            sha256(it)
-        )
-    });
-    let needs = needs.iter().map(|name| format!("{{name = '{name}'}},"));
-    format!(
-        "[[package]]\nname = '{}'\nversion = '{}'\nsource = {{registry = '{INDEX}'}}\ndependencies = [{}]\nwheels = [{}]\n",
-        name.name(),
-        name.version(),
-        String::from_iter(needs),
-        String::from_iter(files)
-    )
-}
-
-/// A uv.lock with one wheel on this server.
-#[cfg(feature = "index")]
-fn lock_text_on(server: &crate::server::Server, wheel: &Built) -> String {
-    let entry = entry(&[wheel], &[])
-        .replace(INDEX, &server.index())
-        .replace("https://files.test/", &server.url(""));
-    format!("version = 1\n{entry}")
 }
 
 fn lock(text: &str) -> Packages {

@@ -2,7 +2,8 @@
 
 use super::{Store, entry, facts, lock, of_folders, package, plain, sha256, uv_lock};
 use crate::support::{Built, WHEEL, project};
-use truewheel::{Packages, Reviewer, WheelChoice};
+use truewheel::fetch::WheelChoice;
+use truewheel::{Packages, Reviewer};
 
 fn on_windows(version: &str, python: &str) -> Built {
     native(version, python, "win_amd64")

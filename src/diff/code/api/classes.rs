@@ -4,9 +4,8 @@ use super::comparer::Comparer;
 use super::entries::{Cause, Entry, Identity};
 use super::{kinds, signatures};
 use crate::diff::api::ApiChangeKind;
-use crate::diff::location::Side;
-use crate::diff::sides::Sides;
 use crate::python::{Ancestor, Definition, Function, Intent, Lineage, Meaning};
+use crate::sides::{Side, Sides};
 use foldhash::HashMap;
 
 /// A class can inherit one that is nested in it, so this has to end somewhere.

@@ -2,10 +2,10 @@
 
 use super::entries::{Entries, Entry};
 use super::scope::WheelModel;
-use crate::diff::location::{Location, Side};
-use crate::diff::sides::Sides;
+use crate::diff::location::Location;
 use crate::examine::ExaminedFile;
 use crate::python::{Definition, Resolver};
+use crate::sides::{Side, Sides};
 
 /// What an entry counts for in the work of a comparison, beside its text.
 const STEPS_PER_ENTRY: usize = 10;

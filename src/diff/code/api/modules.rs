@@ -6,9 +6,9 @@ use super::entries::{Cause, Entry, Identity, brevity};
 use super::kinds::removal;
 use super::names::{Kept, compare_names};
 use super::scope::Scope;
-use crate::diff::location::{Location, Side};
-use crate::diff::sides::Sides;
+use crate::diff::location::Location;
 use crate::python::{is_public_module, with_parents};
+use crate::sides::{Side, Sides};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 

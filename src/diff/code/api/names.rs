@@ -4,9 +4,8 @@ use super::comparer::Comparer;
 use super::entries::{Cause, Entry, Identity};
 use super::kinds::{self, removal};
 use super::scope::Scope;
-use crate::diff::location::Side;
-use crate::diff::sides::Sides;
 use crate::python::{Definition, Namespace, Target};
+use crate::sides::{Side, Sides};
 
 /// A name that both wheels have, with what it leads to.
 pub(super) struct Kept<'m> {

@@ -5,14 +5,13 @@
 
 use super::word_finder::WordFinder;
 use crate::diff::code::parser::{Parser, Request, WheelSource};
-use crate::diff::location::Side;
-use crate::diff::sides::Sides;
 use crate::error::Result;
 use crate::examine::ExaminedFile;
 use crate::limits::Limit;
 use crate::python::{
     Binding, Intent, Meaning, Model, Name, Reference, Resolver, is_public_module, with_parents,
 };
+use crate::sides::{Side, Sides};
 use foldhash::HashSet;
 use memchr::memmem;
 use std::collections::BTreeSet;

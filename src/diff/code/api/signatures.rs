@@ -1,9 +1,8 @@
 //! The calls that one signature took and another refuses.
 
 use crate::diff::api::ApiChangeKind;
-use crate::diff::location::Side;
-use crate::diff::sides::Sides;
 use crate::python::{Function, Parameter, Passing};
+use crate::sides::{Side, Sides};
 use foldhash::HashMap;
 
 /// With a decorator that has one of these in its name, the parameters are not what callers give: a

@@ -6,15 +6,15 @@ use super::scope::{Scope, WheelModel};
 use crate::diff::api::ApiDelta;
 use crate::diff::code::changed;
 use crate::diff::code::parser::{Parser, WheelSource};
-use crate::diff::location::{Location, Side};
+use crate::diff::location::Location;
 use crate::diff::paths::{self, Tests, is_bytecode, module_stem};
-use crate::diff::sides::Sides;
 use crate::diff::unexamined::Unexamined;
 use crate::error::Result;
 use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::format::layout::in_site_packages;
 use crate::limits::Limit;
 use crate::python::{Model, ModuleIndex};
+use crate::sides::{Side, Sides};
 use std::collections::BTreeMap;
 
 /// Each round parses the modules that the last one lacked. What is further away stays unknown.

@@ -3,7 +3,7 @@
 use super::flags::{self, Flags};
 use super::process::{PipCommand, PipRun, requirement};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fetch::fetched::{Fetched, ReleaseFiles, Way};
+use crate::fetch::fetched::{FetchSource, Fetched, ReleaseFiles};
 use crate::fetch::index::answer::{self, Listed, Question};
 use crate::fetch::index::cache::Cache;
 use crate::fetch::index::download::Download;
@@ -162,7 +162,7 @@ impl Downloader<'_> {
         });
         answer.push(listed.clone());
         self.cache.keep_answer(&question, &answer);
-        Ok(listed.add_status(Fetched::new(file_name, file.path).with_way(Way::Pip)))
+        Ok(listed.add_status(Fetched::new(file_name, file.path).with_source(FetchSource::Pip)))
     }
 }
 

@@ -1,0 +1,1 @@
+//! Reads Python source into one model, without running it.

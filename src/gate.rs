@@ -1,0 +1,137 @@
+//! Deciding whether a delta or a review passes, as `--fail-on` does.
+
+use crate::diff::{Alert, AlertFilter, AlertKind, Delta, Unexamined};
+use crate::error::Error;
+use crate::report::Outcome;
+#[cfg(feature = "code")]
+use crate::review::{PackageReview, Review};
+
+/// The alerts that fail a comparison. A gate never passes what was not examined, since padding a
+/// module or blocking an index would otherwise get anything through.
+///
+/// ```
+/// use truewheel::{Gate, Outcome, Wheel};
+///
+/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let new = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
+/// let delta = truewheel::diff(&old, &new)?;
+///
+/// let gate = Gate::new(["downgrade".parse()?, "dependency-added".parse()?]);
+/// let result = gate.check_delta(&delta);
+/// for alert in result.alerts() {
+///     println!("failed on {alert}");
+/// }
+/// assert_eq!(result.outcome(), Outcome::Failed);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Gate {
+    filters: Vec<AlertFilter>,
+}
+
+impl Gate {
+    /// A gate that fails on the alerts that any of these filters chooses.
+    pub fn new(filters: impl IntoIterator<Item = AlertFilter>) -> Self {
+        Self {
+            filters: Vec::from_iter(filters),
+        }
+    }
+
+    /// Whether alerts of this kind fail the gate.
+    pub fn covers(&self, kind: AlertKind) -> bool {
+        self.filters.iter().any(|filter| filter.matches(kind))
+    }
+
+    /// Whether the gate covers an alert that is found by parsing Python source.
+    pub fn needs_code(&self) -> bool {
+        self.filters.iter().any(|filter| filter.needs_code())
+    }
+
+    /// Applies the gate to the comparison of two wheels.
+    pub fn check_delta<'a>(&self, delta: &'a Delta) -> GateResult<'a> {
+        let mut result = self.check(delta.alerts(), delta.unexamined());
+        result.lacks_code = self.needs_code() && delta.api().is_none();
+        result
+    }
+
+    /// Applies the gate to a review. A package that is incomplete passes no gate.
+    #[cfg(feature = "code")]
+    pub fn check_review<'a>(&self, review: &'a Review) -> GateResult<'a> {
+        let packages = review.packages();
+        let mut result = self.check(review.alerts(), review.unexamined());
+        let mut deltas = packages.iter().filter_map(PackageReview::delta);
+        result.lacks_code = self.needs_code() && deltas.any(|delta| delta.api().is_none());
+        result.errors = packages.iter().filter_map(PackageReview::error).collect();
+        if self.covers(AlertKind::Yanked) {
+            result.yanking_error = packages.iter().find_map(PackageReview::status_error);
+        }
+        result
+    }
+
+    fn check<'a>(
+        &self,
+        alerts: impl IntoIterator<Item = &'a Alert>,
+        unexamined: impl IntoIterator<Item = &'a Unexamined>,
+    ) -> GateResult<'a> {
+        let mut result = GateResult::default();
+        let is_covered = |alert: &&Alert| self.covers(alert.kind());
+        result.alerts = alerts.into_iter().filter(is_covered).collect();
+        if self.needs_code() {
+            let modules = unexamined.into_iter();
+            result.unexamined = modules.filter(|module| module.could_run()).collect();
+        }
+        result
+    }
+}
+
+/// What a [`Gate`] decided, and why.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct GateResult<'a> {
+    alerts: Vec<&'a Alert>,
+    unexamined: Vec<&'a Unexamined>,
+    errors: Vec<&'a Error>,
+    yanking_error: Option<&'a Error>,
+    lacks_code: bool,
+}
+
+impl<'a> GateResult<'a> {
+    /// `Incomplete` if something that the gate depends on was not looked at, and otherwise `Failed`
+    /// if there is an alert that it covers.
+    pub fn outcome(&self) -> Outcome {
+        let has_error = !self.errors.is_empty() || self.yanking_error.is_some();
+        if has_error || self.lacks_code || !self.unexamined.is_empty() {
+            Outcome::Incomplete
+        } else if self.alerts.is_empty() {
+            Outcome::Passed
+        } else {
+            Outcome::Failed
+        }
+    }
+
+    /// The alerts that fail the gate.
+    pub fn alerts(&self) -> &[&'a Alert] {
+        &self.alerts
+    }
+
+    /// The modules that were not examined, and could hide an alert that the gate covers.
+    pub fn unexamined(&self) -> &[&'a Unexamined] {
+        &self.unexamined
+    }
+
+    /// The error of each package of a review that is incomplete.
+    pub fn errors(&self) -> &[&'a Error] {
+        &self.errors
+    }
+
+    /// The first failure of an index to say whether a release is yanked, if the gate covers `yanked`.
+    pub fn yanking_error(&self) -> Option<&'a Error> {
+        self.yanking_error
+    }
+
+    /// Whether the gate needs Python source to be parsed, and the comparison was made without that:
+    /// from METADATA alone, with `Differ::code(false)`, or without the feature `code`.
+    pub fn lacks_code(&self) -> bool {
+        self.lacks_code
+    }
+}

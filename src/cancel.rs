@@ -42,7 +42,7 @@ impl CancellationToken {
     }
 }
 
-/// What can end a run early. Once it is due, it stays so.
+/// A run's token and deadline. Once either has fired, it stays so.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Interruption {
     pub token: Option<CancellationToken>,
@@ -94,7 +94,7 @@ impl Interruption {
         Ok(())
     }
 
-    /// Waits, unless the run is to end.
+    /// Waits for `pause`, or fails as soon as the run is to end.
     #[cfg(feature = "index")]
     pub fn sleep(&self, pause: std::time::Duration) -> Result<()> {
         let step = std::time::Duration::from_millis(20);
@@ -113,7 +113,7 @@ impl Interruption {
         }
     }
 
-    /// The result of work with such a reader, whose failure may be the interruption.
+    /// Converts the result of work with a [`reader`](Self::reader), whose I/O error may be the interruption.
     pub fn explain<T>(&self, result: io::Result<T>, target: &Path) -> Result<T> {
         if result.is_err() {
             self.check(target)?;
@@ -130,7 +130,7 @@ pub(crate) struct InterruptibleReader<'a, R> {
 impl<R: Read> Read for InterruptibleReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.interruption.is_due() {
-            // Not `ErrorKind::Interrupted`, on which readers try again.
+            // Readers would try again after `ErrorKind::Interrupted`.
             return Err(io::Error::other("the run was ended early"));
         }
         self.inner.read(buffer)

@@ -1,7 +1,7 @@
-//! ELF, read by its segments as the loader does, since sections may be stripped or stale.
+//! Reads ELF files by their segments as the loader does, since sections may be stripped or stale.
 
-use super::image::{Image, Processor, Role, System, SystemVersion, Unread};
-use super::parts::Parts;
+use super::image::{Image, Processor, ReadError, Role, System, SystemVersion};
+use super::kept_ranges::KeptRanges;
 use object::elf::{self, FileHeader32, FileHeader64, Vernaux, Verneed};
 use object::read::elf::{Dyn, FileHeader, ProgramHeader};
 use object::{Endianness, Pod, pod};
@@ -27,11 +27,11 @@ pub(super) fn wanted(head: &[u8]) -> Vec<Range<u64>> {
     ranges.unwrap_or_default()
 }
 
-pub(super) fn read(parts: &Parts) -> Result<Option<Image>, Unread> {
-    if is_64_bit(parts.head()) {
-        File::<FileHeader64<Endianness>>::parse(parts.head())?.image(parts)
+pub(super) fn read(kept: &KeptRanges) -> Result<Option<Image>, ReadError> {
+    if is_64_bit(kept.head()) {
+        File::<FileHeader64<Endianness>>::parse(kept.head())?.image(kept)
     } else {
-        File::<FileHeader32<Endianness>>::parse(parts.head())?.image(parts)
+        File::<FileHeader32<Endianness>>::parse(kept.head())?.image(kept)
     }
 }
 
@@ -45,7 +45,7 @@ struct File<'a, Elf: FileHeader> {
     segments: &'a [Elf::ProgramHeader],
 }
 
-/// What the dynamic segment says. Places are addresses in memory.
+/// What the dynamic segment says. The tables are given by their addresses in memory.
 #[derive(Default)]
 struct Dynamic {
     strings: Option<u64>,
@@ -55,7 +55,7 @@ struct Dynamic {
 }
 
 impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
-    fn parse(head: &'a [u8]) -> Result<Self, Unread> {
+    fn parse(head: &'a [u8]) -> Result<Self, ReadError> {
         let header = Elf::parse(head)?;
         let endian = header.endian()?;
         Ok(Self {
@@ -83,7 +83,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
         ranges
     }
 
-    fn image(&self, parts: &Parts) -> Result<Option<Image>, Unread> {
+    fn image(&self, kept: &KeptRanges) -> Result<Option<Image>, ReadError> {
         let is_for_linux =
             [elf::ELFOSABI_SYSV, elf::ELFOSABI_GNU].contains(&self.header.e_ident().os_abi);
         let kind = self.header.e_type(self.endian);
@@ -97,7 +97,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
             return Ok(None);
         }
 
-        let dynamic = self.dynamic(parts)?;
+        let dynamic = self.dynamic(kept)?;
         let has_interpreter = self.segments_of(elf::PT_INTERP).next().is_some();
         let is_program = kind == elf::ET_EXEC
             || dynamic.is_marked_as_program
@@ -110,7 +110,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
             } else {
                 Role::Library
             },
-            needs: self.newest_glibc(&dynamic, parts)?,
+            needs: self.newest_glibc(&dynamic, kept)?,
         }))
     }
 
@@ -131,13 +131,13 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
         }
     }
 
-    fn dynamic(&self, parts: &Parts) -> Result<Dynamic, Unread> {
+    fn dynamic(&self, kept: &KeptRanges) -> Result<Dynamic, ReadError> {
         let mut dynamic = Dynamic::default();
         let Some(segment) = self.segments_of(elf::PT_DYNAMIC).next() else {
             return Ok(dynamic);
         };
         let (offset, size) = segment.file_range(self.endian);
-        let mut rest = parts.get(offset, size.min(LARGEST_DYNAMIC_SEGMENT))?;
+        let mut rest = kept.get(offset, size.min(LARGEST_DYNAMIC_SEGMENT))?;
         while let Ok((entry, after)) = pod::from_bytes::<Elf::Dyn>(rest) {
             rest = after;
             let value = entry.val(self.endian);
@@ -153,44 +153,44 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
         Ok(dynamic)
     }
 
-    fn offset_of(&self, address: u64) -> Result<u64, Unread> {
+    fn offset_of(&self, address: u64) -> Result<u64, ReadError> {
         for segment in self.segments_of(elf::PT_LOAD) {
             let (offset, size) = segment.file_range(self.endian);
             let inside = address.checked_sub(segment.p_vaddr(self.endian).into());
             if let Some(inside) = inside.filter(|inside| *inside < size) {
-                return offset.checked_add(inside).ok_or(Unread::Malformed);
+                return offset.checked_add(inside).ok_or(ReadError::Malformed);
             }
         }
-        Err(Unread::Malformed)
+        Err(ReadError::Malformed)
     }
 
     fn newest_glibc(
         &self,
         dynamic: &Dynamic,
-        parts: &Parts,
-    ) -> Result<Option<SystemVersion>, Unread> {
+        kept: &KeptRanges,
+    ) -> Result<Option<SystemVersion>, ReadError> {
         let (Some(needs), Some(strings)) = (dynamic.version_needs, dynamic.strings) else {
             return Ok(None);
         };
         let strings = self.offset_of(strings)?;
         let mut newest = None;
-        for name in self.needed_names(self.offset_of(needs)?, parts)? {
-            let text = parts.get_up_to(strings.saturating_add(name), LONGEST_VERSION_NAME)?;
+        for name in self.needed_names(self.offset_of(needs)?, kept)? {
+            let text = kept.get_up_to(strings.saturating_add(name), LONGEST_VERSION_NAME)?;
             newest = newest.max(glibc_version(text));
         }
         Ok(newest)
     }
 
-    /// Where the name of each version that must be there is among the strings.
-    fn needed_names(&self, mut offset: u64, parts: &Parts) -> Result<Vec<u64>, Unread> {
+    /// The offset in the string table of the name of each required symbol version.
+    fn needed_names(&self, mut offset: u64, kept: &KeptRanges) -> Result<Vec<u64>, ReadError> {
         let mut names = Vec::new();
         let mut steps = 0..MOST_NEEDS;
         loop {
-            let library: &Verneed<Endianness> = record_at(offset, parts)?;
+            let library: &Verneed<Endianness> = record_at(offset, kept)?;
             let mut version_offset = offset + u64::from(library.vn_aux.get(self.endian));
             for _ in 0..library.vn_cnt.get(self.endian) {
-                steps.next().ok_or(Unread::Malformed)?;
-                let version: &Vernaux<Endianness> = record_at(version_offset, parts)?;
+                steps.next().ok_or(ReadError::Malformed)?;
+                let version: &Vernaux<Endianness> = record_at(version_offset, kept)?;
                 if !version
                     .vna_flags
                     .get(self.endian)
@@ -204,14 +204,14 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
                 0 => return Ok(names),
                 next => offset += u64::from(next),
             }
-            steps.next().ok_or(Unread::Malformed)?;
+            steps.next().ok_or(ReadError::Malformed)?;
         }
     }
 }
 
-fn record_at<T: Pod>(offset: u64, parts: &Parts) -> Result<&T, Unread> {
-    let bytes = parts.get(offset, size_of::<T>() as u64)?;
-    let (record, _) = pod::from_bytes(bytes).map_err(|()| Unread::Malformed)?;
+fn record_at<T: Pod>(offset: u64, kept: &KeptRanges) -> Result<&T, ReadError> {
+    let bytes = kept.get(offset, size_of::<T>() as u64)?;
+    let (record, _) = pod::from_bytes(bytes).map_err(|()| ReadError::Malformed)?;
     Ok(record)
 }
 

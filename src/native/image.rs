@@ -1,4 +1,4 @@
-//! What is known of native code.
+//! The facts that are read from a binary, whatever its format.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ pub(crate) struct Image {
     pub system: System,
     pub processor: Processor,
     pub role: Role,
-    /// The oldest glibc or macOS that loads it.
+    /// The oldest glibc or macOS that loads the code.
     pub needs: Option<SystemVersion>,
 }
 
@@ -46,13 +46,13 @@ pub(crate) struct SystemVersion {
 
 /// Why a file that starts like native code gave no image.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Unread {
+pub(crate) enum ReadError {
     Malformed,
-    /// It takes this many bytes from its start, and they were not kept.
+    /// The reader needs this many bytes from the file's start, and they were not kept.
     NeedsHead(u64),
 }
 
-impl From<object::Error> for Unread {
+impl From<object::Error> for ReadError {
     fn from(_: object::Error) -> Self {
         Self::Malformed
     }

@@ -1,7 +1,7 @@
-//! Mach-O, alone or several in a fat file.
+//! Reads Mach-O files, and fat files that hold one slice for each processor.
 
-use super::image::{Image, Processor, Role, System, SystemVersion, Unread};
-use super::parts::Parts;
+use super::image::{Image, Processor, ReadError, Role, System, SystemVersion};
+use super::kept_ranges::KeptRanges;
 use object::LittleEndian;
 use object::macho::{self, MachHeader32, MachHeader64};
 use object::read::macho::{
@@ -10,21 +10,21 @@ use object::read::macho::{
 use std::ops::Range;
 
 /// A header with its load commands is rarely longer.
-const KEPT_OF_EACH_PART: u64 = 64 << 10;
+const KEPT_OF_EACH_SLICE: u64 = 64 << 10;
 const MAGIC_64: [u8; 4] = macho::MH_MAGIC_64.to_le_bytes();
 const MAGIC_32: [u8; 4] = macho::MH_MAGIC.to_le_bytes();
 
 /// The ranges that [`read_fat`] is likely to need.
 pub(super) fn wanted(head: &[u8]) -> Vec<Range<u64>> {
-    let offsets = offsets_of_parts(head).unwrap_or_default().into_iter();
+    let offsets = slice_offsets(head).unwrap_or_default().into_iter();
     offsets
-        .map(|offset| offset..offset.saturating_add(KEPT_OF_EACH_PART))
+        .map(|offset| offset..offset.saturating_add(KEPT_OF_EACH_SLICE))
         .collect()
 }
 
-fn offsets_of_parts(head: &[u8]) -> Result<Vec<u64>, Unread> {
-    fn offsets(parts: &[impl FatArch]) -> Vec<u64> {
-        parts.iter().map(|part| part.file_range().0).collect()
+fn slice_offsets(head: &[u8]) -> Result<Vec<u64>, ReadError> {
+    fn offsets(slices: &[impl FatArch]) -> Vec<u64> {
+        slices.iter().map(|slice| slice.file_range().0).collect()
     }
     Ok(if head.starts_with(&macho::FAT_MAGIC_64.to_be_bytes()) {
         offsets(MachOFatFile64::parse(head)?.arches())
@@ -33,29 +33,29 @@ fn offsets_of_parts(head: &[u8]) -> Result<Vec<u64>, Unread> {
     })
 }
 
-pub(super) fn read_fat(parts: &Parts) -> Result<Vec<Image>, Unread> {
+pub(super) fn read_fat(kept: &KeptRanges) -> Result<Vec<Image>, ReadError> {
     let mut images = Vec::new();
-    for offset in offsets_of_parts(parts.head())? {
-        images.extend(read(parts, offset)?);
+    for offset in slice_offsets(kept.head())? {
+        images.extend(read(kept, offset)?);
     }
     Ok(images)
 }
 
-pub(super) fn read(parts: &Parts, offset: u64) -> Result<Option<Image>, Unread> {
-    match parts.get(offset, MAGIC_64.len() as u64)? {
-        magic if magic == MAGIC_64 => image::<MachHeader64<LittleEndian>>(parts, offset),
-        magic if magic == MAGIC_32 => image::<MachHeader32<LittleEndian>>(parts, offset),
-        // A static library, or code for PowerPC.
+pub(super) fn read(kept: &KeptRanges, offset: u64) -> Result<Option<Image>, ReadError> {
+    match kept.get(offset, MAGIC_64.len() as u64)? {
+        magic if magic == MAGIC_64 => image::<MachHeader64<LittleEndian>>(kept, offset),
+        magic if magic == MAGIC_32 => image::<MachHeader32<LittleEndian>>(kept, offset),
+        // This slice is a static library, or code for PowerPC.
         _ => Ok(None),
     }
 }
 
 fn image<Header: MachHeader<Endian = LittleEndian>>(
-    parts: &Parts,
+    kept: &KeptRanges,
     offset: u64,
-) -> Result<Option<Image>, Unread> {
+) -> Result<Option<Image>, ReadError> {
     let header_length = size_of::<Header>() as u64;
-    let header = Header::parse(parts.get(offset, header_length)?, 0)?;
+    let header = Header::parse(kept.get(offset, header_length)?, 0)?;
     let processor = match header.cputype(LittleEndian) {
         macho::CPU_TYPE_X86 => Processor::X86,
         macho::CPU_TYPE_X86_64 => Processor::X86_64,
@@ -69,7 +69,7 @@ fn image<Header: MachHeader<Endian = LittleEndian>>(
     };
 
     let length = header_length + u64::from(header.sizeofcmds(LittleEndian));
-    let mut commands = header.load_commands(LittleEndian, parts.get(offset, length)?, 0)?;
+    let mut commands = header.load_commands(LittleEndian, kept.get(offset, length)?, 0)?;
     let mut oldest = None;
     let mut is_for_another_system = false;
     while let Some(command) = commands.next()? {

@@ -1,11 +1,11 @@
-//! The programs and libraries of Windows.
+//! Reads the programs and libraries of Windows.
 
 use super::image::{Image, Processor, Role, System};
 use object::LittleEndian;
 use object::pe::{self, ImageDosHeader, ImageNtHeaders32, ImageNtHeaders64};
 use object::read::pe::{ImageNtHeaders, optional_header_magic};
 
-/// Any text can start with `MZ`, so what cannot be read is taken for no native code.
+/// Any text can start with `MZ`, so a file that cannot be read is taken not to be native code.
 pub(super) fn read(head: &[u8]) -> Option<Image> {
     if optional_header_magic(head).ok()? == pe::IMAGE_NT_OPTIONAL_HDR64_MAGIC {
         image::<ImageNtHeaders64>(head)

@@ -2,7 +2,7 @@
 
 use super::level::Level;
 
-/// All that depends on a rule.
+/// One row of the table of rules, with everything that depends on the rule.
 pub(crate) struct Definition {
     pub id: &'static str,
     pub level: Level,
@@ -14,15 +14,16 @@ pub(crate) struct Definition {
     /// The help for those who have the command line at hand, where they can do more.
     pub command_help: Option<&'static str>,
     pub repair: Remedy,
-    /// Without them, the message gives both values itself.
+    /// The labels of the expected and the actual value. Without labels, the message gives the values.
     pub value_labels: Option<ValueLabels>,
-    /// What an installer would write is unsafe, ambiguous or not whole.
+    /// Whether extracting such a wheel would be unsafe, ambiguous or partial.
     pub bars_extraction: bool,
-    /// It explains why the zip crate lists the archive differently, which then needs no finding.
+    /// Whether this fault makes the zip crate list the archive differently, so that the difference
+    /// needs no finding of its own.
     pub divides_zip_readers: bool,
-    /// Some of the target was not checked, so the outcome is incomplete at any level.
+    /// Whether part of the target stays unchecked, which makes the outcome incomplete at any level.
     pub leaves_unchecked: bool,
-    /// Several headers can give the very same finding, which is kept once.
+    /// Whether identical findings, as from a repeated header, are reported only once.
     pub is_said_once: bool,
 }
 
@@ -55,7 +56,7 @@ impl Definition {
 pub(crate) enum Remedy {
     /// The fault stays. If it is an error that is not allowed, nothing is written.
     Leave,
-    /// A new RECORD mends it, and vouches for nothing new.
+    /// A new RECORD mends the fault, and vouches for no new content.
     Mend,
     /// Copies of a member that are all the same are written once. Others are refused.
     MendIfCopiesAgree,
@@ -65,7 +66,7 @@ pub(crate) enum Remedy {
     AskForAcceptance,
     /// A new RECORD would hide that a file is gone.
     AskToDropRow,
-    /// Copying the archive would pick one reading of it, or lose data. Allowing it does not help.
+    /// Copying the archive would pick one reading of it, or lose data. Allowing the rule does not help.
     Refuse,
 }
 

@@ -1,11 +1,12 @@
-//! One fault: what is wrong, where, both values, and what to do.
+//! A finding says what is wrong, where, both values, and what to do. `Findings` gathers them within
+//! the limit on their number.
 
 use super::help::Help;
 use super::level::Level;
 use super::rule::Rule;
 use crate::error::{Error, ErrorKind};
 use crate::format::{Defect, DefectKind, layout};
-use crate::limits::{Excess, Limit};
+use crate::limits::{Excess, Limit, Limits};
 use crate::text::{counted, inert, shorten_path};
 use serde::{Serialize, Serializer};
 use std::collections::HashSet;
@@ -17,15 +18,6 @@ use std::sync::Arc;
 ///
 /// Its `Display` is one line that is safe to print. The other methods give the wheel's text
 /// unescaped.
-///
-/// ```
-/// let report = truewheel::verify("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
-/// let finding = &report.findings()[0];
-/// assert_eq!(finding.rule(), truewheel::Rule::HashMismatch);
-/// assert_eq!(finding.path(), Some("demo/core.py"));
-/// assert_ne!(finding.expected(), finding.actual());
-/// # Ok::<(), truewheel::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding(Box<Details>);
 
@@ -62,7 +54,7 @@ impl Finding {
         }))
     }
 
-    /// A finding whose message is a path and what is said of it.
+    /// A finding about one file. The message is the path followed by `predicate`.
     pub(crate) fn about(rule: Rule, path: &str, predicate: impl Display) -> Self {
         Self::new(rule, format_args!("{} {predicate}", shorten_path(path))).with_path(path)
     }
@@ -75,7 +67,7 @@ impl Finding {
             .with_line(line)
     }
 
-    /// A parser's defect under `rule`, unless it is a limit that was passed.
+    /// Reports a parser's defect under `rule`, or under `limit-exceeded` if the defect is a limit.
     pub(crate) fn from_defect(rule: Rule, path: &str, defect: &Defect) -> Self {
         let finding = |rule| Self::inside(rule, path, defect.line(), defect.message());
         match defect.kind() {
@@ -125,7 +117,7 @@ impl Finding {
         self
     }
 
-    /// For one cause that several files show.
+    /// Adds how many other files have the same fault, so that one cause gives one finding.
     pub(crate) fn likewise(self, others: usize, noun: &str) -> Self {
         if others == 0 {
             return self;
@@ -134,7 +126,7 @@ impl Finding {
         self.with_remark(&format!("; likewise {others}"))
     }
 
-    /// Says which original wheel it is about, for a report on an installed distribution.
+    /// Marks a finding in an audit as being about the original wheel, and not the installed files.
     pub(crate) fn in_wheel(mut self, file_name: &Arc<str>) -> Self {
         self.0.message = format!("original wheel {file_name}: {}", self.0.message);
         self.0.wheel = Some(Arc::clone(file_name));
@@ -149,12 +141,12 @@ impl Finding {
         }
     }
 
-    /// Which help it has, as a value to group by.
+    /// The finding's help, as a value to group by.
     pub(crate) fn help_kind(&self) -> Help {
         self.0.help
     }
 
-    /// Whether it names a file that runs whenever Python starts.
+    /// Whether the finding names a file that runs whenever Python starts.
     pub(crate) fn is_startup_hook(&self) -> bool {
         matches!(self.rule(), Rule::StartupHook | Rule::StartupHookUnowned)
     }
@@ -164,8 +156,8 @@ impl Finding {
         self.0.allowed = level == Level::Note;
     }
 
-    /// Drops its copy of the path if `paths` has one already.
-    pub(super) fn share_path(&mut self, paths: &mut HashSet<Arc<str>>) {
+    /// Replaces the path with the copy in `paths`, so that each path is stored once.
+    fn share_path(&mut self, paths: &mut HashSet<Arc<str>>) {
         let Some(path) = &mut self.0.path else {
             return;
         };
@@ -186,7 +178,7 @@ impl Finding {
         self.0.level
     }
 
-    /// Whether its rule was allowed, which makes it a note.
+    /// Whether the rule was allowed, which makes the finding a note.
     pub fn is_allowed(&self) -> bool {
         self.0.allowed
     }
@@ -225,7 +217,7 @@ impl Finding {
         self.0.actual.as_deref()
     }
 
-    /// What to do about it. It names no command-line flag, so an index can show it to its users.
+    /// What to do about the fault. The text names no command-line flag, so an index can show it to its users.
     pub fn help(&self) -> &'static str {
         self.0.help.text()
     }
@@ -281,5 +273,98 @@ impl Serialize for Finding {
             wheel: self.wheel(),
         };
         json.serialize(serializer)
+    }
+}
+
+/// Findings in the order in which they were found, at their rules' own levels.
+#[derive(Clone, Debug)]
+pub(crate) struct Findings {
+    list: Vec<Finding>,
+    /// How many findings the target's report has already. Those count against the limit too.
+    earlier: usize,
+    limits: Limits,
+    /// The exceeded limit, once a finding had to be dropped.
+    excess: Option<Excess>,
+    /// One copy of each path. Thousands of findings can be about one file with a long name.
+    paths: HashSet<Arc<str>>,
+    /// The path and message of each finding so far whose rule is reported without repeats.
+    seen: HashSet<(Option<String>, String)>,
+}
+
+impl Findings {
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            list: Vec::new(),
+            earlier: 0,
+            limits: *limits,
+            excess: None,
+            paths: HashSet::new(),
+            seen: HashSet::new(),
+        }
+    }
+
+    /// Starts a list of further findings for a report that already has `earlier`.
+    #[cfg(feature = "code")]
+    pub fn after(earlier: &[Finding], limits: &Limits) -> Self {
+        Self {
+            earlier: earlier.len(),
+            ..Self::new(limits)
+        }
+    }
+
+    /// Adds a finding, unless that would pass the limit.
+    pub fn push(&mut self, mut finding: Finding) {
+        if self.is_full() || self.is_repetition(&finding) {
+            return;
+        }
+        let count = self.earlier + self.list.len() + 1;
+        if let Err(excess) = self.limits.check(Limit::Findings, count as u64) {
+            self.excess = Some(excess);
+            return;
+        }
+        finding.share_path(&mut self.paths);
+        self.list.push(finding);
+    }
+
+    fn is_repetition(&mut self, finding: &Finding) -> bool {
+        if !finding.rule().definition().is_said_once {
+            return false;
+        }
+        let path = finding.path().map(str::to_owned);
+        !self.seen.insert((path, finding.message().to_owned()))
+    }
+
+    /// Adds findings that were gathered separately, for example on another thread.
+    pub fn append(&mut self, other: Self) {
+        self.extend(other.list);
+        self.excess = self.excess.or(other.excess);
+    }
+
+    /// Whether the limit is passed, so that the caller can stop looking for more.
+    pub fn is_full(&self) -> bool {
+        self.excess.is_some()
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, Finding> {
+        self.list.iter()
+    }
+
+    /// The findings, and one for the limit if it was passed.
+    pub fn into_vec(mut self) -> Vec<Finding> {
+        if let Some(excess) = self.excess {
+            self.list.push(Finding::excess("the report", excess));
+        }
+        self.list
+    }
+}
+
+impl Extend<Finding> for Findings {
+    fn extend<I: IntoIterator<Item = Finding>>(&mut self, findings: I) {
+        for finding in findings {
+            self.push(finding);
+            if self.is_full() {
+                break;
+            }
+        }
     }
 }

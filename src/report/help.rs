@@ -2,10 +2,10 @@
 
 use super::rule::Rule;
 
-/// Findings of one rule are grouped by it, in this order.
+/// The advice that goes with a finding. Findings of one rule are grouped by their help, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Help {
-    /// That of a rule, which is nearly always the finding's own.
+    /// The general help of a rule, which is nearly always the finding's own rule.
     OfRule(Rule),
     BuildFromSdist,
     CheckUrl,
@@ -22,7 +22,7 @@ pub(crate) enum Help {
 }
 
 impl Help {
-    /// It names none of our commands, and no flag.
+    /// The text for any reader, such as someone who uploads to an index. It names no truewheel command.
     pub fn text(self) -> &'static str {
         match self {
             Self::OfRule(rule) => rule.help(),

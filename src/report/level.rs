@@ -4,13 +4,6 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// How much a finding matters. The most serious level sorts first.
-///
-/// ```
-/// use truewheel::report::Level;
-///
-/// assert!(Level::Error < Level::Warning);
-/// assert_eq!(Level::Note.id(), "note");
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {

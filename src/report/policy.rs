@@ -1,15 +1,18 @@
-//! Which findings fail a check.
+//! Which findings fail a check: strictness, and the rules that the user allows or denies.
 
 use super::finding::Finding;
-use super::glob::Glob;
 use super::level::Level;
 use super::rule::Rule;
+use crate::error::ParseError;
+use crate::serde_text::serde_as_text;
+use std::fmt;
+use std::str::FromStr;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {
     /// Whether warnings fail. `None` leaves it to the command: only `check` is strict by default.
     pub strict: Option<bool>,
-    /// The last one that fits a finding sets its level.
+    /// The last override that matches a finding sets the finding's level.
     overrides: Vec<Override>,
 }
 
@@ -17,13 +20,13 @@ pub(crate) struct Policy {
 #[derive(Clone, Debug)]
 struct Override {
     rule: Rule,
-    /// Without it, the override holds everywhere.
+    /// The paths to which the override applies. `None` means all of them.
     paths: Option<Glob>,
     level: Level,
 }
 
 impl Override {
-    fn fits(&self, finding: &Finding) -> bool {
+    fn matches(&self, finding: &Finding) -> bool {
         if self.rule != finding.rule() {
             return false;
         }
@@ -43,7 +46,7 @@ impl Policy {
         let last = self
             .overrides
             .iter()
-            .rfind(|setting| setting.fits(finding))?;
+            .rfind(|setting| setting.matches(finding))?;
         Some(last.level)
     }
 
@@ -67,3 +70,34 @@ impl Policy {
         self.overridden_level(finding).unwrap_or(finding.level()) <= self.failing_level()
     }
 }
+
+/// A pattern for paths in a wheel. `*` matches any text, `/` included; `?` one character; `[a-z]`
+/// one of a set. So `demo/*.so` matches `demo/native/fast.so`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Glob(glob::Pattern);
+
+impl Glob {
+    /// Whether the pattern matches the whole path, or is that path to the letter.
+    pub fn matches(&self, path: &str) -> bool {
+        self.0.as_str() == path || self.0.matches(path)
+    }
+}
+
+impl FromStr for Glob {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        match glob::Pattern::new(text) {
+            Ok(pattern) => Ok(Self(pattern)),
+            Err(error) => Err(ParseError::new("pattern", text, error.msg)),
+        }
+    }
+}
+
+impl fmt::Display for Glob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_str())
+    }
+}
+
+serde_as_text!(Glob);

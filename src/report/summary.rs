@@ -1,10 +1,9 @@
 //! Totals over the reports of a run.
 
-use super::basis::{Basis, SiteBasis};
+use super::installed::{Basis, SiteBasis};
 use super::level::Level;
-use super::outcome::{Outcome, TargetKind};
 use super::rule::Rule;
-use super::target::Report;
+use super::{Outcome, Report, TargetKind};
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 
@@ -26,12 +25,13 @@ pub struct Summary {
     findings: FindingCounts,
     pub(crate) files: u64,
     pub(crate) bytes: u64,
+    /// How many sdists were passed over without a report.
     pub(crate) sdists: u64,
     /// How many of the reports are of METADATA alone.
     pub(crate) metadata_files: u64,
-    /// Those that have a report, unlike `sdists`.
+    /// How many sdists have a report.
     pub(crate) checked_sdists: u64,
-    /// Set once a report of an audit is counted.
+    /// The totals of an audit, once one of its reports is counted.
     pub(crate) installed: Option<InstalledCounts>,
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct InstalledCounts {
     pub unverified: u64,
     /// The distributions that have no original wheel.
     pub without_wheel: u64,
-    /// The distributions of which something could not be checked. `reports` has them in JSON.
+    /// The distributions that could not be fully checked. JSON counts them under `reports`.
     #[serde(skip)]
     pub incomplete: u64,
     pub startup_hooks: u64,

@@ -1,4 +1,4 @@
-//! Extension modules whose names tie them to one CPython, against the tags.
+//! Compares the tags with extension modules whose file names tie them to one CPython.
 
 use crate::check::paths::is_in_test_folder;
 use crate::check::pythons::{Series, is_for_later_ones, series_of};
@@ -7,14 +7,16 @@ use crate::format::{TagSet, layout};
 use crate::report::{Finding, Rule};
 use std::collections::BTreeMap;
 
-/// The first file that makes a module, and the one CPython that all such files are for.
-struct Forms<'a> {
+/// The files that provide one module.
+struct ModuleFiles<'a> {
+    /// The first of the files.
     member: &'a str,
+    /// The CPython release, if all the files are for the same one.
     only_for: Option<Series>,
 }
 
 pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
-    let mut modules: BTreeMap<&str, Forms<'_>> = BTreeMap::new();
+    let mut modules: BTreeMap<&str, ModuleFiles<'_>> = BTreeMap::new();
     for (path, file) in &subject.site {
         let name = layout::file_name(path);
         let Some(module) = layout::module_name(name).filter(|_| !is_in_test_folder(path)) else {
@@ -23,19 +25,21 @@ pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
         let only_for = cpython_in(&name[module.len()..]);
         let stem = &path[..path.len() - name.len() + module.len()];
         let member = &file.member.name;
-        let forms = modules.entry(stem).or_insert(Forms { member, only_for });
-        if forms.only_for != only_for {
-            forms.only_for = None;
+        let files = modules
+            .entry(stem)
+            .or_insert(ModuleFiles { member, only_for });
+        if files.only_for != only_for {
+            files.only_for = None;
         }
     }
 
-    let is_said = |series: Series| {
+    let is_tagged_for = |series: Series| {
         let mut tags = tags.iter();
         tags.all(|tag| !is_for_later_ones(tag) && series_of(tag.python()) == Some(series))
     };
     let mut tied = modules
         .values()
-        .filter(|forms| forms.only_for.is_some_and(|series| !is_said(series)));
+        .filter(|files| files.only_for.is_some_and(|series| !is_tagged_for(series)));
     let first = tied.next()?;
     let Series { major, minor } = first.only_for?;
     let fault = format!(
@@ -46,7 +50,7 @@ pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
     Some(finding.likewise(tied.count(), "module"))
 }
 
-/// For suffixes such as `.cpython-312-darwin.so` and `.cp312-win_amd64.pyd`.
+/// The CPython release in a suffix such as `.cpython-312-darwin.so` or `.cp312-win_amd64.pyd`.
 fn cpython_in(suffixes: &str) -> Option<Series> {
     let rest = suffixes
         .strip_prefix(".cpython-")

@@ -1,10 +1,73 @@
 //! The rules about a wheel's native code.
 
 mod abi;
-mod fit;
-mod platform;
+mod platform_tags;
 mod sniffer;
-mod steps;
 
 pub(super) use sniffer::Sniffer;
-pub(super) use steps::check;
+
+use platform_tags::TaggedPlatform;
+use sniffer::Binary;
+
+use crate::check::paths::is_in_test_folder;
+use crate::check::subject::Subject;
+use crate::error::Result;
+use crate::format::Tag;
+use crate::format::layout::{self, Scheme};
+use crate::native::{Role, System};
+use crate::report::{Finding, Findings, Rule};
+use std::collections::BTreeSet;
+
+pub(super) fn check(
+    subject: &Subject<'_>,
+    sniffer: Sniffer,
+    findings: &mut Findings,
+) -> Result<()> {
+    let all = sniffer.into_binaries(subject.wheel)?;
+    let binaries = Vec::from_iter(
+        all.iter()
+            .filter(|binary| !is_in_test_folder(binary.path())),
+    );
+    for binary in &binaries {
+        if binary.images.is_none() {
+            let why = "starts like native code, and is cut short, damaged or laid out oddly";
+            findings.push(Finding::about(Rule::NotExamined, binary.path(), why));
+        }
+        findings.extend(check_executable(binary));
+    }
+
+    let Some(tags) = &subject.tags else {
+        return Ok(());
+    };
+    let platforms = BTreeSet::from_iter(tags.iter().map(Tag::platform));
+    if platforms.contains("any") {
+        findings.extend(platform_tags::check_pure(&binaries));
+        return Ok(());
+    }
+    let tagged = Vec::from_iter(platforms.into_iter().flat_map(TaggedPlatform::all_of));
+    findings.extend(platform_tags::check_platform(&binaries, &tagged));
+    findings.extend(platform_tags::check_versions(&binaries, &tagged));
+    findings.extend(abi::check(subject, tags));
+    Ok(())
+}
+
+fn check_executable(binary: &Binary<'_>) -> Option<Finding> {
+    let image = binary.images().first()?;
+    let path = binary.path();
+    // Installers set the bit for scripts. Some libraries can also be run, and need not be.
+    let is_script = matches!(layout::destination(path), Some((Scheme::Scripts, _)));
+    let is_named_like_a_library = layout::file_name(path).contains(".so");
+    if image.role != Role::Program
+        || image.system == System::Windows
+        || binary.file.member.is_executable()
+        || is_script
+        || is_named_like_a_library
+    {
+        return None;
+    }
+    let fault = format!(
+        "is a program for {}, and has no executable bit",
+        image.system
+    );
+    Some(Finding::about(Rule::ProgramNotExecutable, path, fault))
+}

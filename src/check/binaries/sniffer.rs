@@ -3,7 +3,7 @@
 use crate::digest::Sha256;
 use crate::error::Result;
 use crate::examine::{ExaminedFile, ExaminedWheel};
-use crate::native::{self, Collector, Image, Parts, Unread};
+use crate::native::{self, Collector, Image, KeptRanges, ReadError};
 use crate::source::scan::{MemberSink, MemberVisitor};
 use crate::source::{Member, ReadBuffers};
 use foldhash::HashMap;
@@ -11,13 +11,13 @@ use std::sync::{Mutex, PoisonError};
 
 /// The most that is inflated again for a file whose tables were not where linkers put them.
 const LONGEST_SECOND_READ: u64 = 64 << 20;
-/// What follows the first thing that was missed is usually near.
+/// The other tables usually follow closely on the first one that was missed.
 const READ_AHEAD: u64 = 64 << 10;
 const MOST_SECOND_READS: usize = 3;
 
 pub(super) struct Binary<'a> {
     pub file: ExaminedFile<'a>,
-    /// `None` if it cannot be read.
+    /// The code for each processor, or `None` if the file cannot be read.
     pub images: Option<Vec<Image>>,
 }
 
@@ -34,16 +34,16 @@ impl<'a> Binary<'a> {
 enum Sniffed {
     Read(Vec<Image>),
     Malformed,
-    /// Its reader needs more of its start.
-    Unfinished(Parts),
+    /// The reader needs more of the file's start.
+    Unfinished(KeptRanges),
 }
 
-/// By the name of each member that starts like native code.
+/// Records, by name, what was read from each member that starts like native code.
 #[derive(Default)]
 pub(crate) struct Sniffer(Mutex<HashMap<Box<str>, Sniffed>>);
 
 impl Sniffer {
-    /// In the order of the members.
+    /// The wheel's binaries, in the order of its members.
     pub(super) fn into_binaries<'a>(self, wheel: &'a ExaminedWheel<'a>) -> Result<Vec<Binary<'a>>> {
         let mut found = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut binaries = Vec::new();
@@ -52,7 +52,7 @@ impl Sniffer {
                 None => continue,
                 Some(Sniffed::Read(images)) => Some(images),
                 Some(Sniffed::Malformed) => None,
-                Some(Sniffed::Unfinished(parts)) => read_again(file, parts, wheel)?,
+                Some(Sniffed::Unfinished(kept)) => read_again(file, kept, wheel)?,
             };
             binaries.push(Binary { file, images });
         }
@@ -60,16 +60,16 @@ impl Sniffer {
     }
 
     fn add(&self, name: &str, collector: Collector) {
-        let Some(mut parts) = collector.finish() else {
+        let Some(mut kept) = collector.finish() else {
             return;
         };
-        let sniffed = match native::read(&parts) {
+        let sniffed = match native::read(&kept) {
             Ok(images) if images.is_empty() => return,
             Ok(images) => Sniffed::Read(images),
-            Err(Unread::Malformed) => Sniffed::Malformed,
-            Err(Unread::NeedsHead(_)) => {
-                parts.drop_large_ones();
-                Sniffed::Unfinished(parts)
+            Err(ReadError::Malformed) => Sniffed::Malformed,
+            Err(ReadError::NeedsHead(_)) => {
+                kept.keep_only_headers();
+                Sniffed::Unfinished(kept)
             }
         };
         let mut found = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -79,20 +79,20 @@ impl Sniffer {
 
 fn read_again(
     file: ExaminedFile<'_>,
-    mut parts: Parts,
+    mut kept: KeptRanges,
     wheel: &ExaminedWheel<'_>,
 ) -> Result<Option<Vec<Image>>> {
     for _ in 0..MOST_SECOND_READS {
-        match native::read(&parts) {
-            Err(Unread::NeedsHead(length)) if length <= LONGEST_SECOND_READ => {
-                parts.drop_large_ones();
+        match native::read(&kept) {
+            Err(ReadError::NeedsHead(length)) if length <= LONGEST_SECOND_READ => {
+                kept.keep_only_headers();
                 let length = (length + READ_AHEAD).min(file.member.size) as usize;
-                parts.add_head(wheel.head(file, length, &mut ReadBuffers::default())?);
+                kept.add_head(wheel.head(file, length, &mut ReadBuffers::default())?);
             }
             _ => break,
         }
     }
-    Ok(native::read(&parts).ok())
+    Ok(native::read(&kept).ok())
 }
 
 struct Sink<'a> {

@@ -1,11 +1,218 @@
-//! A wheel against what it was built from: an sdist, or the project's own tree.
+//! Compares a wheel with what it was built from, an sdist or the project's folder, in both directions.
 
-mod compare;
-mod project;
-mod text_digest;
+mod pyproject;
 mod tree;
 
-pub(super) use compare::compare;
-pub(super) use project::Project;
-pub(super) use text_digest::TextDigest;
-pub(super) use tree::SourceTree;
+pub(super) use pyproject::Project;
+pub(super) use tree::{SourceTree, TextDigest};
+
+use tree::Counterpart;
+
+use crate::check::paths::{folders_above, is_of_tests};
+use crate::check::subject::Subject;
+use crate::error::Result;
+use crate::examine::ExaminedFile;
+use crate::format::layout;
+use crate::limits::Limit;
+use crate::report::{Finding, Findings, Rule};
+use crate::source::ReadBuffers;
+use foldhash::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+const TEMPLATE_SUFFIXES: [&str; 6] = [".html", ".j2", ".jinja", ".jinja2", ".mako", ".mustache"];
+/// A module with one of these words in its name is usually written by the build.
+const GENERATED_NAMES: [&str; 6] = [
+    "version",
+    "__about__",
+    "__config__",
+    "build_info",
+    "_pb2",
+    "_distributor_init",
+];
+/// Modules that only a build runs.
+const BUILD_SCRIPTS: [&str; 3] = ["setup.py", "setup_package.py", "build.py"];
+const MOST_CANDIDATES: usize = 16;
+
+/// The modules of each topmost package, with their paths. A module outside any package stands for itself.
+type TopPackages<'a> = BTreeMap<&'a str, Vec<(&'a str, ExaminedFile<'a>)>>;
+
+/// Compares the wheel with each tree. A path is reported once, even if several trees show its fault.
+pub(super) fn compare<'t>(
+    subject: &Subject<'_>,
+    trees: impl Iterator<Item = &'t SourceTree>,
+    findings: &mut Findings,
+) -> Result<()> {
+    let mut reported = HashSet::default();
+    for tree in trees {
+        let mut comparison = Comparison {
+            subject,
+            tree,
+            reported: &mut reported,
+            findings,
+        };
+        comparison.run()?;
+    }
+    Ok(())
+}
+
+fn top_packages<'a>(subject: &'a Subject<'_>) -> TopPackages<'a> {
+    let mut packages = TopPackages::new();
+    for (path, file) in &subject.site {
+        // An unsafe path has its finding, and must not be looked up in a folder.
+        if path.ends_with(".py") && layout::unsafe_because(path).is_none() {
+            let is_package =
+                |folder: &&str| subject.site.contains_key(&*format!("{folder}/__init__.py"));
+            let package = folders_above(path).find(is_package).unwrap_or(path);
+            packages.entry(package).or_default().push((path, *file));
+        }
+    }
+    packages
+}
+
+struct Comparison<'a, 'b> {
+    subject: &'b Subject<'a>,
+    tree: &'b SourceTree,
+    reported: &'b mut HashSet<String>,
+    findings: &'b mut Findings,
+}
+
+impl<'a, 'b> Comparison<'a, 'b> {
+    fn run(&mut self) -> Result<()> {
+        let packages = top_packages(self.subject);
+        let mut candidates = self.candidates(&packages);
+        for (package, modules) in &packages {
+            self.subject.wheel.contents.check_interruption()?;
+            let shared_modules = |prefix: &&str| {
+                let paths = modules.iter().map(|(path, _)| format!("{prefix}{path}"));
+                (
+                    paths
+                        .filter(|path| self.tree.files.contains_key(path))
+                        .count(),
+                    Reverse(prefix.len()),
+                )
+            };
+            // A package that is renamed or made by the build has nothing to be compared with.
+            let prefixes = candidates.remove(package).unwrap_or_default();
+            if let Some(prefix) = prefixes.into_iter().max_by_key(shared_modules) {
+                self.compare_modules(prefix, modules)?;
+                self.report_omitted(prefix, package);
+            }
+        }
+        Ok(())
+    }
+
+    /// For each package, the folders of the tree that have it, such as `src/`.
+    fn candidates(&self, packages: &TopPackages<'_>) -> HashMap<&'b str, Vec<&'b str>> {
+        let mut candidates: HashMap<&str, Vec<&str>> = HashMap::default();
+        for path in self.tree.files.keys() {
+            if !path.ends_with(".py") || path.starts_with("build/") {
+                continue;
+            }
+            let place = path.strip_suffix("/__init__.py").unwrap_or(path);
+            let starts = folders_above(place).map(|folder| folder.len() + 1);
+            for (prefix, package) in [0]
+                .into_iter()
+                .chain(starts)
+                .map(|start| place.split_at(start))
+            {
+                // A folder inside another package only shares the name.
+                let is_nested = !prefix.is_empty()
+                    && self
+                        .tree
+                        .files
+                        .contains_key(&format!("{prefix}__init__.py"));
+                if packages.contains_key(package) && !is_nested && !is_of_tests(prefix) {
+                    let prefixes = candidates.entry(package).or_default();
+                    if prefixes.len() < MOST_CANDIDATES {
+                        prefixes.push(prefix);
+                    }
+                }
+            }
+        }
+        candidates
+    }
+
+    fn compare_modules(
+        &mut self,
+        prefix: &str,
+        modules: &[(&str, ExaminedFile<'_>)],
+    ) -> Result<()> {
+        let engine = self.subject.wheel.contents.engine;
+        for (path, file) in modules {
+            self.subject.wheel.contents.check_interruption()?;
+            let name = layout::file_name(path).to_ascii_lowercase();
+            if GENERATED_NAMES.iter().any(|word| name.contains(word)) {
+                continue;
+            }
+            let fault = match self.tree.counterpart(&format!("{prefix}{path}"), engine)? {
+                Counterpart::Absent => "is not in",
+                Counterpart::Text(digest) if self.differs(*file, &digest)? => "has other text in",
+                Counterpart::Text(_) | Counterpart::NotCompared => continue,
+            };
+            let fault = format!("{fault} {}", self.tree.name);
+            self.report(Rule::SourceDiffers, &file.member.name, &fault);
+        }
+        Ok(())
+    }
+
+    fn differs(&self, file: ExaminedFile<'_>, source: &TextDigest) -> Result<bool> {
+        if file
+            .sha256
+            .is_none_or(|sha256| source.equals_file_digest(sha256))
+            || file.member.size > self.subject.limits().get(Limit::SourceSize)
+        {
+            return Ok(false);
+        }
+        let content = self.subject.wheel.read(file, &mut ReadBuffers::default())?;
+        Ok(TextDigest::of(&content) != *source)
+    }
+
+    fn report_omitted(&mut self, prefix: &str, package: &str) {
+        let start = format!("{prefix}{package}/");
+        let paths = self.tree.files.range(start.clone()..).map(|(path, _)| path);
+        for path in paths.take_while(|path| path.starts_with(&start)) {
+            let path = &path[prefix.len()..];
+            if !should_be_installed(path) || self.is_installed(path) {
+                continue;
+            }
+            let folder = folders_above(path).find(|folder| !self.has_folder(folder));
+            let fault = format!("is in {}, and not in the wheel", self.tree.name);
+            self.report(Rule::SourceOmitted, folder.unwrap_or(path), &fault);
+        }
+    }
+
+    /// Whether the wheel has a source file, or for a module, an extension built from it.
+    fn is_installed(&self, path: &str) -> bool {
+        match path.strip_suffix(".py") {
+            Some(stem) => self.subject.has_module(stem),
+            None => self.subject.site.contains_key(path),
+        }
+    }
+
+    fn has_folder(&self, folder: &str) -> bool {
+        let start = format!("{folder}/");
+        let next = self.subject.site.range(start.clone()..).next();
+        next.is_some_and(|(path, _)| path.starts_with(&start))
+    }
+
+    fn report(&mut self, rule: Rule, path: &str, fault: &str) {
+        if self.reported.insert(path.to_owned()) {
+            self.findings.push(Finding::about(rule, path, fault));
+        }
+    }
+}
+
+fn should_be_installed(path: &str) -> bool {
+    let file = layout::file_name(path);
+    if is_of_tests(path) || path.contains("/.") || BUILD_SCRIPTS.contains(&file) {
+        return false;
+    }
+    file == "py.typed"
+        || file.ends_with(".py")
+        || file.ends_with(".pyi")
+        || TEMPLATE_SUFFIXES
+            .iter()
+            .any(|suffix| file.ends_with(suffix))
+        || path.contains("/templates/")
+}

@@ -1,7 +1,7 @@
-//! The files of an sdist or of a project's folder.
+//! The files of an sdist or of a project's folder, with the digests by which modules are compared.
 
-use super::text_digest::TextDigest;
 use crate::check::paths::folders_above;
+use crate::digest::{self, Algorithm, Hash, Hasher};
 use crate::error::Result;
 use crate::limits::Limit;
 use crate::source::{Engine, ProjectFiles, files};
@@ -9,18 +9,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) struct SourceTree {
-    /// For messages.
+    /// What messages call the tree.
     pub(super) name: String,
-    /// By their paths with `/`. Only an sdist's modules have digests.
+    /// The files by their paths, with `/` as separator. Only an sdist's modules have digests.
     pub(super) files: BTreeMap<String, Option<TextDigest>>,
-    /// `None` for an sdist.
+    /// The folder to read files from, or `None` for an sdist.
     folder: Option<PathBuf>,
 }
 
+/// What the tree has at the path of a wheel's module.
 pub(super) enum Counterpart {
     Text(TextDigest),
     Absent,
-    /// It is ignored by git, too large, or behind a link.
+    /// The file is ignored by git, too large, or behind a link.
     NotCompared,
 }
 
@@ -59,5 +60,34 @@ impl SourceTree {
             }
             (None, _) => Counterpart::Absent,
         })
+    }
+}
+
+/// Builds write the release's version into such lines.
+const VERSION_LINE: &[u8] = b"__version";
+
+/// The digest of a module's text without what a build may change: line ends and version lines.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct TextDigest(Hash);
+
+impl TextDigest {
+    pub fn of(content: &[u8]) -> Self {
+        let mut hasher = Hasher::new(Algorithm::Sha256);
+        for line in content.split_inclusive(|byte| *byte == b'\n') {
+            match line.strip_suffix(b"\r\n") {
+                _ if line.starts_with(VERSION_LINE) => {}
+                Some(text) => {
+                    hasher.update(text);
+                    hasher.update(b"\n");
+                }
+                None => hasher.update(line),
+            }
+        }
+        Self(hasher.finish())
+    }
+
+    /// Most files have nothing to leave out, so their SHA-256 matches and they need not be read again.
+    pub fn equals_file_digest(&self, sha256: &digest::Sha256) -> bool {
+        self.0 == Hash::from_sha256(sha256)
     }
 }

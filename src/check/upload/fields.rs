@@ -1,17 +1,17 @@
 //! The values in METADATA or PKG-INFO that PyPI refuses.
 
-use super::classifiers;
 use crate::format::{Field, FormatVersion, Header, Metadata, ProjectUrl, Requirement, Version};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
 use foldhash::HashSet;
+use trove_classifiers::Classifier;
 
 const METADATA_VERSIONS: [&str; 8] = ["1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5"];
 const LONGEST_SUMMARY: usize = 512;
-/// No address in one of these can get mail.
+/// No address under these top-level domains can receive mail.
 const RESERVED_DOMAINS: [&str; 6] = ["arpa", "invalid", "local", "localhost", "onion", "test"];
 
-/// `faulty_lines` have an error or a warning already.
+/// Checks each field, except on `faulty_lines`, which have an error or a warning already.
 pub(super) fn check(
     metadata: &Metadata,
     path: &str,
@@ -45,7 +45,7 @@ pub(super) fn check(
 }
 
 fn newer_than(version: FormatVersion, field: Field) -> Option<String> {
-    // twine leaves this one out, since setuptools wrote it for years.
+    // twine drops License-File from old metadata, since setuptools wrote it for years.
     let is_refused = version < field.since()
         && field != Field::LicenseFile
         && METADATA_VERSIONS.contains(&&*version.to_string());
@@ -69,10 +69,12 @@ fn refusal(field: Field, header: &Header, metadata: &Metadata) -> Option<String>
             ));
         }
         Field::Classifier if value.starts_with("Private ::") => "the private classifier",
-        Field::Classifier if !classifiers::may_be_known(value) => "the unknown classifier",
-        Field::AuthorEmail | Field::MaintainerEmail if is_no_address(value) => "the address",
-        Field::HomePage | Field::DownloadUrl if is_no_url(value) => "the URL",
-        Field::ProjectUrl if is_no_url(value.parse::<ProjectUrl>().ok()?.url()) => "the URL in",
+        Field::Classifier if !may_be_known_classifier(value) => "the unknown classifier",
+        Field::AuthorEmail | Field::MaintainerEmail if is_invalid_address(value) => "the address",
+        Field::HomePage | Field::DownloadUrl if is_invalid_url(value) => "the URL",
+        Field::ProjectUrl if is_invalid_url(value.parse::<ProjectUrl>().ok()?.url()) => {
+            "the URL in"
+        }
         Field::RequiresDist | Field::ProvidesDist | Field::ObsoletesDist => {
             match Requirement::parse_with(value, metadata.limits()) {
                 Ok(requirement) if requirement.url().is_some() => "the dependency by URL",
@@ -89,8 +91,8 @@ fn refusal(field: Field, header: &Header, metadata: &Metadata) -> Option<String>
     Some(format!("{what} {}", quote(value)))
 }
 
-/// PyPI does not look into a list of several.
-fn is_no_address(value: &str) -> bool {
+/// PyPI checks a single address, and does not look into a list of several.
+fn is_invalid_address(value: &str) -> bool {
     let address = match value.rsplit_once('<') {
         Some((_, rest)) => rest.trim_end_matches('>').trim(),
         None => value,
@@ -104,7 +106,7 @@ fn is_no_address(value: &str) -> bool {
     top_domain.is_none_or(|(_, top)| RESERVED_DOMAINS.contains(&top))
 }
 
-fn is_no_url(value: &str) -> bool {
+fn is_invalid_url(value: &str) -> bool {
     let (scheme, _) = value.split_once(':').unwrap_or_default();
     !value.is_empty() && !matches!(&*scheme.to_ascii_lowercase(), "http" | "https")
 }
@@ -114,4 +116,38 @@ fn has_misspelled_variant(content_type: &str) -> bool {
         .split(';')
         .find_map(|part| part.trim().strip_prefix("variant="));
     variant.is_some_and(|variant| !matches!(variant.trim_matches('"'), "GFM" | "CommonMark"))
+}
+
+/// The classifiers that PyPI added after the crate's list was made, other than new version numbers.
+const NEWER_CLASSIFIERS: [&str; 17] = [
+    "Environment :: Cygwin (MS Windows)",
+    "Framework :: InvenTree",
+    "Framework :: Litestar",
+    "Framework :: Pyodide",
+    "Natural Language :: Armenian",
+    "Natural Language :: Estonian",
+    "Natural Language :: Yiddish",
+    "Programming Language :: Python :: Free Threading",
+    "Programming Language :: Python :: Free Threading :: 1 - Unstable",
+    "Programming Language :: Python :: Free Threading :: 2 - Beta",
+    "Programming Language :: Python :: Free Threading :: 3 - Stable",
+    "Programming Language :: Python :: Free Threading :: 4 - Resilient",
+    "Programming Language :: Python :: Implementation :: GraalPy",
+    "Programming Language :: Zig",
+    "Topic :: Scientific/Engineering :: Instrument Drivers",
+    "Topic :: Scientific/Engineering :: Instrument Drivers :: IVI Conformant",
+    "Topic :: Scientific/Engineering :: Quantum Computing",
+];
+
+/// New version numbers come every month, so any number is accepted below a known classifier.
+fn may_be_known_classifier(classifier: &str) -> bool {
+    let is_version = |text: &str| text.split('.').all(|number| number.parse::<u8>().is_ok());
+    match classifier.rsplit_once(" :: ") {
+        Some((parent, last)) if is_version(last) => is_listed(classifier) || is_listed(parent),
+        _ => is_listed(classifier),
+    }
+}
+
+fn is_listed(classifier: &str) -> bool {
+    classifier.parse::<Classifier>().is_ok() || NEWER_CLASSIFIERS.contains(&classifier)
 }

@@ -1,4 +1,4 @@
-//! The platform tags that PyPI takes.
+//! The platform tags that PyPI accepts.
 
 const WHOLE_TAGS: [&str; 7] = [
     "any",
@@ -34,7 +34,7 @@ const ANDROID: [&str; 4] = ["arm64_v8a", "armeabi_v7a", "x86", "x86_64"];
 /// macOS went from 15 to 26.
 const SKIPPED_MACOS: std::ops::Range<u32> = 16..26;
 
-pub(super) fn is_taken(tag: &str) -> bool {
+pub(super) fn is_accepted(tag: &str) -> bool {
     WHOLE_TAGS.contains(&tag) || is_of_a_family(tag) == Some(true)
 }
 

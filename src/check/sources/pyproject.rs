@@ -1,4 +1,4 @@
-//! The release that a folder's pyproject.toml is of.
+//! Finds which release a folder's pyproject.toml describes.
 
 use crate::format::{PackageName, Version, WheelName};
 use crate::limits::{Limit, Limits};
@@ -24,7 +24,7 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    /// A file that cannot be read names no project.
+    /// Reads the name and version. A pyproject.toml that cannot be read names no project.
     pub fn in_folder(folder: &Path, limits: &Limits) -> Option<Self> {
         let bytes =
             files::read(&folder.join("pyproject.toml"), Limit::MetadataSize, limits).ok()?;
@@ -34,7 +34,7 @@ impl Project {
             .or(document.tool.and_then(|tools| tools.poetry))
     }
 
-    /// `dist` often holds earlier releases too, which were built from other sources.
+    /// Picks the project's own release, since `dist` often holds earlier ones from other sources.
     pub fn release_among(
         self,
         wheels: impl Iterator<Item = WheelName>,

@@ -1,4 +1,4 @@
-//! What the verdict of an audit rests on.
+//! The parts of a report that only an audit fills: what files were compared with, and how they differ.
 
 use serde::Serialize;
 
@@ -30,12 +30,12 @@ impl Basis {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum BytecodeStatus {
-    /// All of it was, or there is none.
+    /// All bytecode was compared, or there is none.
     #[default]
     Checked,
-    /// The caller did not ask for it.
+    /// The caller did not ask for bytecode to be compared.
     Skipped,
-    /// For some of it, there was no interpreter of the right version or release.
+    /// For some bytecode, there was no interpreter of the right version or release.
     Incomplete,
 }
 
@@ -44,7 +44,7 @@ pub(crate) enum BytecodeStatus {
 pub(crate) struct Interpreter {
     pub path: String,
     pub version: String,
-    /// Whether it is part of the system or conda prefix that it checked.
+    /// Whether the interpreter is part of the system or conda prefix that it checked.
     pub own: bool,
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct Interpreter {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct SiteBasis {
     pub bytecode: BytecodeStatus,
-    /// Sorted, and each once.
+    /// The interpreters that were used, sorted and without repeats.
     pub interpreters: Vec<Interpreter>,
     /// Whether original wheels were looked for.
     #[serde(skip)]
@@ -66,12 +66,36 @@ impl SiteBasis {
         }
     }
 
-    /// Adds another site's, for the summary of a run.
+    /// Adds the facts of another site, for the summary of a run.
     pub fn merge(&mut self, other: &Self) {
         self.bytecode = self.bytecode.max(other.bytecode);
         self.sought_wheels |= other.sought_wheels;
         for interpreter in &other.interpreters {
             self.add_interpreter(interpreter.clone());
         }
+    }
+}
+
+/// An installed file that differs from the one in its original wheel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ChangedFile {
+    path: String,
+    hunks: Option<String>,
+}
+
+impl ChangedFile {
+    pub(crate) fn new(path: String, hunks: Option<String>) -> Self {
+        Self { path, hunks }
+    }
+
+    /// The file's path, relative to site-packages.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The hunks from the wheel's file to the installed one, as git writes them and unescaped.
+    /// There are none if a side is binary, or past a limit of a diff.
+    pub fn hunks(&self) -> Option<&str> {
+        self.hunks.as_deref()
     }
 }

@@ -1,43 +1,43 @@
-//! The stretches of a file that are kept while it streams by.
+//! The ranges of a file that are kept while it streams by.
 
-use super::image::Unread;
+use super::image::ReadError;
 use std::ops::Range;
 
-/// The headers of any real file are within this.
+/// The headers of any real file are within this many bytes of its start.
 pub(super) const HEAD_LENGTH: u64 = 64 << 10;
 
-pub(crate) struct Parts {
-    /// Of the whole file.
+pub(crate) struct KeptRanges {
+    /// The size of the whole file.
     size: u64,
-    kept: Vec<Part>,
+    ranges: Vec<KeptRange>,
 }
 
-struct Part {
+struct KeptRange {
     range: Range<u64>,
-    /// From the range's start, as far as they have come.
+    /// The range's bytes that have streamed by so far.
     bytes: Vec<u8>,
 }
 
-impl Parts {
+impl KeptRanges {
     pub(super) fn new(size: u64) -> Self {
         Self {
             size,
-            kept: Vec::new(),
+            ranges: Vec::new(),
         }
     }
 
-    /// Keeps a range from now on. What has passed of it must be in the head.
+    /// Keeps a range from now on. Any of its bytes that have already streamed by must be in the head.
     pub(super) fn want(&mut self, range: Range<u64>) {
         let head = self.head();
         let within_head = |offset: u64| offset.min(head.len() as u64) as usize;
         let end = range.end.max(range.start);
         let bytes = head[within_head(range.start)..within_head(end)].to_vec();
-        self.kept.push(Part { range, bytes });
+        self.ranges.push(KeptRange { range, bytes });
     }
 
-    /// Takes what is wanted of the piece at this offset.
+    /// Copies the wanted bytes out of the piece of the file that starts at `offset`.
     pub(super) fn offer(&mut self, offset: u64, piece: &[u8]) {
-        for part in &mut self.kept {
+        for part in &mut self.ranges {
             let next = part.range.start + part.bytes.len() as u64;
             let end = part.range.end.min(offset + piece.len() as u64);
             if offset <= next && next < end {
@@ -47,36 +47,36 @@ impl Parts {
         }
     }
 
-    /// Adds the start of the file, after [`Unread::NeedsHead`].
+    /// Adds the start of the file, after [`ReadError::NeedsHead`].
     pub fn add_head(&mut self, bytes: Vec<u8>) {
         let range = 0..bytes.len() as u64;
-        self.kept.push(Part { range, bytes });
+        self.ranges.push(KeptRange { range, bytes });
     }
 
     /// Frees all but the headers, so that many files can wait for a second read.
-    pub fn drop_large_ones(&mut self) {
-        self.kept
+    pub fn keep_only_headers(&mut self) {
+        self.ranges
             .retain(|part| part.bytes.len() as u64 <= HEAD_LENGTH);
     }
 
-    /// The first part.
+    /// The first bytes of the file.
     pub(super) fn head(&self) -> &[u8] {
-        self.kept.first().map_or(&[], |part| &part.bytes)
+        self.ranges.first().map_or(&[], |part| &part.bytes)
     }
 
-    pub(super) fn get(&self, offset: u64, length: u64) -> Result<&[u8], Unread> {
+    pub(super) fn get(&self, offset: u64, length: u64) -> Result<&[u8], ReadError> {
         let end = offset.checked_add(length).filter(|end| *end <= self.size);
-        let end = end.ok_or(Unread::Malformed)?;
-        for Part { range, bytes } in &self.kept {
+        let end = end.ok_or(ReadError::Malformed)?;
+        for KeptRange { range, bytes } in &self.ranges {
             if range.start <= offset && end - range.start <= bytes.len() as u64 {
                 return Ok(&bytes[(offset - range.start) as usize..(end - range.start) as usize]);
             }
         }
-        Err(Unread::NeedsHead(end))
+        Err(ReadError::NeedsHead(end))
     }
 
     /// Like `get`, but the file may end sooner.
-    pub(super) fn get_up_to(&self, offset: u64, length: u64) -> Result<&[u8], Unread> {
+    pub(super) fn get_up_to(&self, offset: u64, length: u64) -> Result<&[u8], ReadError> {
         self.get(offset, length.min(self.size.saturating_sub(offset)))
     }
 }

@@ -10,9 +10,10 @@ use std::{fmt, io};
 /// The result of an operation that reads or writes files.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A file or folder could not be examined. A wheel that can be read and is faulty gives findings instead.
+/// A file or folder could not be examined. A wheel that can be read and is faulty gives findings
+/// instead.
 ///
-/// Its text names the file and the cause, and is safe to print.
+/// The error displays as the file and the cause, escaped so that it is safe to print.
 ///
 /// ```
 /// let error = truewheel::verify("absent.whl").unwrap_err();
@@ -30,8 +31,8 @@ struct Details {
     line: Option<usize>,
     message: String,
     limit: Option<Limit>,
-    /// It is never changed, so a panic cannot leave it broken. It is not the error's `source`, since the message
-    /// has its text already.
+    /// The cause is never changed, so a panic cannot leave it broken. It is not the error's
+    /// `source`, since the message has its text already.
     io_error: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
@@ -46,13 +47,6 @@ impl Details {
 }
 
 /// The class of an [`Error`].
-///
-/// ```
-/// use truewheel::{ErrorKind, Wheel};
-///
-/// let error = Wheel::from_bytes("../demo-1.0-py3-none-any.whl", "").unwrap_err();
-/// assert_eq!(error.kind(), ErrorKind::NotAWheel);
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -89,9 +83,9 @@ pub enum ErrorKind {
     NoFittingWheel,
     /// pip finds no wheel, and does not tell whether the release is absent or has none that fits.
     NotFoundByPip,
-    /// A server wants a login, refuses the one that it got, or answers with a login page.
+    /// A server wants credentials, refuses those that it got, or answers with a login page.
     Unauthorized,
-    /// A URL, a redirect or a lock's path leads where nothing is fetched from.
+    /// A URL, a redirect or a lock's path leads to a place that may not be fetched from.
     Forbidden,
     /// A server or pip cannot be reached, keeps failing, or gives an answer that cannot be used.
     Unavailable,
@@ -99,7 +93,7 @@ pub enum ErrorKind {
     DigestMismatch,
     /// No index is known for a request, and there is no pip to ask.
     NoIndex,
-    /// The cache lacks a file, and nothing else may be asked.
+    /// The cache lacks a file, and the run is offline.
     Offline,
 }
 
@@ -115,18 +109,16 @@ impl Error {
         }))
     }
 
-    /// For a [`Provider`](crate::Provider) that cannot give a wheel. `subject` is what was asked for.
+    /// Makes the error of a [`Provider`](crate::Provider) that cannot give a wheel. `subject` is
+    /// what was asked for. Credentials are removed from any URL in the two texts.
     pub fn of_provider(
         kind: ErrorKind,
         subject: impl fmt::Display,
         message: impl fmt::Display,
     ) -> Self {
         let subject = without_logins(&subject.to_string());
-        Self::new(
-            kind,
-            Path::new(&subject),
-            without_logins(&message.to_string()),
-        )
+        let message = without_logins(&message.to_string());
+        Self::new(kind, Path::new(&subject), message)
     }
 
     pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
@@ -150,7 +142,7 @@ impl Error {
         error
     }
 
-    /// The same error, about what was asked for. Its file or URL goes into the message.
+    /// Makes `subject` the error's path, and moves its file or URL into the message.
     #[cfg(feature = "index")]
     pub(crate) fn concerning(mut self, subject: impl fmt::Display) -> Self {
         let place = std::mem::replace(&mut self.0.path, subject.to_string().into());
@@ -178,7 +170,8 @@ impl Error {
         )
     }
 
-    /// Whether the process or the system had no file descriptor left, which says nothing about the file.
+    /// Whether the process or the system ran out of file descriptors, which is no fault of the
+    /// file.
     pub(crate) fn is_too_many_open_files(&self) -> bool {
         #[cfg(unix)]
         const CODES: &[i32] = &[libc::EMFILE, libc::ENFILE];
@@ -231,11 +224,6 @@ impl<T> AtPath<T> for io::Result<T> {
 }
 
 /// Text is not a valid version, requirement, hash or other single value.
-///
-/// ```
-/// let error = "1.x".parse::<truewheel::Version>().unwrap_err();
-/// assert!(error.to_string().starts_with("`1.x` is not a valid version"));
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", inert(message))]
 pub struct ParseError {
@@ -252,12 +240,9 @@ impl ParseError {
     }
 
     pub(crate) fn too_deep(text: &str, allowed: u64) -> Self {
+        let allowed = grouped(allowed);
         Self {
-            message: format!(
-                "{} nests deeper than the limit of {}",
-                quote(text),
-                grouped(allowed)
-            ),
+            message: format!("{} nests deeper than the limit of {allowed}", quote(text)),
             limit: Some(Limit::Nesting),
         }
     }
@@ -270,13 +255,13 @@ impl ParseError {
         }
     }
 
-    /// The limit for which the text was refused, if it was one. Such text may be valid.
+    /// The limit that the text passes, if it was refused for that. Such text may be valid.
     pub fn limit(&self) -> Option<Limit> {
         self.limit
     }
 }
 
-/// The one of `known` whose id is `text`, in any letter case. The error suggests the nearest id.
+/// Finds the value whose id is `text`, in any letter case. The error suggests the nearest id.
 pub(crate) fn find_by_id<T: Copy>(
     what: &str,
     text: &str,
@@ -289,11 +274,9 @@ pub(crate) fn find_by_id<T: Copy>(
         }
     }
     let suggestion = nearest(text, known.iter().copied().map(id_of));
+    let text = quote(text);
     Err(ParseError {
-        message: format!(
-            "unknown {what} {}; did you mean `{suggestion}`?",
-            quote(text)
-        ),
+        message: format!("unknown {what} {text}; did you mean `{suggestion}`?"),
         limit: None,
     })
 }

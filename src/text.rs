@@ -1,12 +1,12 @@
-//! Untrusted text in messages: shortened, and unable to act on whatever displays it.
+//! Helpers for messages: escaping and shortening untrusted text, and writing numbers and lists.
 
 use std::borrow::Cow;
 
-/// The characters of a value, and of a path, that a message shows.
+/// A message shows at most this many characters of a value, and of a path.
 const LONGEST_VALUE: usize = 120;
 const LONGEST_PATH: usize = 300;
-/// The items of a list that a message shows.
-const LONGEST_LIST: usize = 8;
+/// A message shows at most this many items of a list.
+pub(crate) const LONGEST_LIST: usize = 8;
 
 /// Makes text safe to print on one line of a terminal or a CI log.
 ///
@@ -56,13 +56,13 @@ pub(crate) fn needs_escape(character: char) -> bool {
     invisible || (character != '\t' && is_control(character))
 }
 
-/// Control characters, line separators and bidirectional controls.
+/// Whether this is a control character, a line separator or a bidirectional control.
 pub(crate) fn is_control(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// At most `limit` characters, with an ellipsis where some were cut.
+/// Cuts text to `limit` characters, and adds an ellipsis if any were cut.
 pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     match text.char_indices().nth(limit) {
         Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
@@ -70,7 +70,6 @@ pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// A path as it stands in a message.
 pub(crate) fn shorten_path(path: &str) -> Cow<'_, str> {
     shorten(path, LONGEST_PATH)
 }
@@ -79,36 +78,36 @@ pub(crate) fn shorten_value(value: &str) -> Cow<'_, str> {
     shorten(value, LONGEST_VALUE)
 }
 
-/// A value as it stands in a message.
+/// Puts a value in backticks for a message, shortened and without the credentials of any URL.
 pub(crate) fn quote(text: &str) -> String {
     format!("`{}`", shorten_value(&without_logins(text)))
 }
 
-/// A text whose URLs have no user or password.
+/// Removes the user name and password from every URL in a text.
 pub(crate) fn without_logins(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;
     while let Some(scheme_end) = rest.find("://") {
         let (start, url) = rest.split_at(scheme_end + "://".len());
         plain += start;
-        rest = &url[login_length(url)..];
+        rest = &url[credentials_length(url)..];
     }
     plain + rest
 }
 
-/// A query is often a token or a signature.
+/// Removes a URL's query, which is often a token or a signature.
 pub(crate) fn without_query(url: &str) -> &str {
     url.split_once('?').map_or(url, |(start, _)| start)
 }
 
-/// With its `@`, for a URL without its scheme.
-fn login_length(url: &str) -> usize {
+/// The length of the credentials and their `@` at the start of a URL that has lost its scheme.
+fn credentials_length(url: &str) -> usize {
     let word = url.split(char::is_whitespace).next().unwrap_or_default();
     let word = word.split("://").next().unwrap_or_default();
     let authority = word.split('/').next().unwrap_or_default();
     let host = authority.rsplit(['@', ']']).next().unwrap_or_default();
     let port = host.split_once(':').map_or("0", |(_, port)| port);
-    // What is no port is the start of a password with a `/` in it.
+    // If the text after the colon is not a port, it starts a password that has a `/` in it.
     let searched = match port.parse::<u16>() {
         Ok(_) => authority,
         Err(_) => word,
@@ -116,7 +115,7 @@ fn login_length(url: &str) -> usize {
     searched.rfind('@').map_or(0, |at| at + 1)
 }
 
-/// The first few items, and how many more there are.
+/// Lists the first few items, and says how many more there are.
 pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
     let first: Vec<T> = items.by_ref().take(LONGEST_LIST).collect();
@@ -147,7 +146,7 @@ pub(crate) fn grouped(number: u64) -> String {
     }
 }
 
-/// `1 file`, `2,000 files`.
+/// A number with its noun, such as `1 file` or `2,000 files`.
 pub(crate) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     let ending = if number == 1 { "" } else { "s" };
@@ -167,10 +166,10 @@ pub(crate) fn size(bytes: u64) -> String {
 /// The known word that a mistyped one most likely stands for.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> &'a str {
     let word = word.to_lowercase();
-    let likeness =
+    let similarity =
         |other: &str| strsim::jaro_winkler(&word, other) + strsim::sorensen_dice(&word, other);
     known
         .into_iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
         .unwrap_or_default()
 }

@@ -1,26 +1,34 @@
 //! A message that knows which of its parts come from a wheel, so that each view can set them apart
 //! in its own way.
 
-use crate::text::{shorten_path, shorten_value};
+use crate::text::{LONGEST_LIST, shorten_path, shorten_value};
 use std::fmt;
 use std::ops::Range;
 
+/// Our own words, with literals from a wheel or a lock between them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Wording {
-    /// As a terminal shows it, and not escaped yet.
+    /// The message as a terminal shows it, before it is escaped.
     text: String,
     literals: Vec<Literal>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Literal {
-    /// With its backticks, if it is quoted.
+    /// The literal's place in the text, including any backticks.
     bytes: Range<usize>,
     is_quoted: bool,
 }
 
+/// A piece of a [`Wording`], which is not escaped yet.
+pub(crate) enum Part<'a> {
+    Words(&'a str),
+    /// A literal, without its backticks.
+    Literal(&'a str),
+}
+
 impl Wording {
-    /// Words are ours, and have no markup in them.
+    /// Starts a message with our own words, which must have no markup in them.
     pub fn new(words: &str) -> Self {
         Self::default().words(words)
     }
@@ -38,7 +46,7 @@ impl Wording {
         self
     }
 
-    /// A path, a version or the like, which needs no quotes in plain text.
+    /// Adds a path, a version or the like, which needs no quotes in plain text.
     pub fn name(self, name: &str) -> Self {
         self.literal(&shorten_path(name), false)
     }
@@ -47,16 +55,15 @@ impl Wording {
         self.whole_value(&shorten_value(value))
     }
 
-    /// For a value that would mislead if it were shortened.
+    /// Adds a value in full, where a shortened one would mislead.
     pub fn whole_value(self, value: &str) -> Self {
         self.literal(&format!("`{value}`"), true)
     }
 
-    /// The first few values, and how many more there are.
+    /// Adds the first few values, and says how many more there are.
     pub fn values<'a>(mut self, values: impl ExactSizeIterator<Item = &'a str>) -> Self {
-        const MOST_SHOWN: usize = 8;
-        let more = values.len().saturating_sub(MOST_SHOWN);
-        for (index, value) in values.take(MOST_SHOWN).enumerate() {
+        let more = values.len().saturating_sub(LONGEST_LIST);
+        for (index, value) in values.take(LONGEST_LIST).enumerate() {
             self = self.words(if index == 0 { "" } else { ", " }).value(value);
         }
         if more > 0 {
@@ -93,17 +100,31 @@ impl Wording {
         self.text.is_empty()
     }
 
-    /// The message with each literal as `markup` writes it.
-    pub fn spell(&self, markup: impl Fn(&str) -> String) -> String {
-        let mut spelled = String::new();
+    /// The words and literals in order.
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        let mut parts = Vec::new();
         let mut done = 0;
         for Literal { bytes, is_quoted } in &self.literals {
             let quote = usize::from(*is_quoted);
-            spelled += &self.text[done..bytes.start];
-            spelled += &markup(&self.text[bytes.start + quote..bytes.end - quote]);
+            let literal = &self.text[bytes.start + quote..bytes.end - quote];
+            parts.push(Part::Words(&self.text[done..bytes.start]));
+            parts.push(Part::Literal(literal));
             done = bytes.end;
         }
-        spelled + &self.text[done..]
+        parts.push(Part::Words(&self.text[done..]));
+        parts
+    }
+
+    /// The message with each literal as `markup` writes it.
+    pub fn spell(&self, markup: impl Fn(&str) -> String) -> String {
+        let mut spelled = String::new();
+        for part in self.parts() {
+            match part {
+                Part::Words(words) => spelled += words,
+                Part::Literal(literal) => spelled += &markup(literal),
+            }
+        }
+        spelled
     }
 }
 

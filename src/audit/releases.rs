@@ -3,6 +3,7 @@
 use super::distribution::{Distribution, LockStatus};
 use super::seeds::Seed;
 use crate::error::Result;
+use crate::format::lock::source::host_only;
 use crate::installed::Reader;
 use crate::lock::{self, Admission, Lock, Sources};
 use crate::report::{Finding, Help, Rule};
@@ -128,7 +129,7 @@ fn absence_note(lock: &Lock, absent: &[&str]) -> Option<Finding> {
         absent
             .iter()
             .take(MOST_LISTED)
-            .map(|name| shorten_path(&without_logins(name)).into_owned()),
+            .map(|name| shorten_path(&without_logins(&host_only(name))).into_owned()),
     );
     let mut message = format!(
         "the environment lacks {} of {}: {}",

@@ -1,10 +1,16 @@
-//! What `audit` makes of the verdict on an original wheel.
+//! What `audit` makes of the verdict on an original wheel, and how it names the place that a
+//! distribution came from.
 
-use crate::findings;
 use crate::support::environment::{Environment, SITE};
 use crate::support::{Built, CORE, demo, put};
+use crate::{findings, written};
+use serde_json::json;
+use truewheel::render::{self, Options};
 use truewheel::report::Level;
-use truewheel::{Outcome, Report, Rule, Summary, Verifier};
+use truewheel::{
+    Auditor, Error, ErrorKind, Fetched, Lock, Outcome, Provider, Report, Rule, Summary, Verifier,
+    WheelRequest,
+};
 
 const WHEEL_NAME: &str = "demo-1.0-py3-none-any.whl";
 
@@ -110,4 +116,107 @@ fn one_wheel_is_not_compared_with_any_number_of_distributions() {
     }
     let summary = Summary::from_iter(&environment.audit(true));
     assert_eq!(summary.reports(Outcome::Incomplete), 5);
+}
+
+/// A provider that has no wheel, and fails with an error of this kind.
+struct Failing(ErrorKind);
+
+impl Provider for Failing {
+    fn fetch(&self, requests: &[WheelRequest]) -> Vec<truewheel::Result<Fetched>> {
+        let fail = |request| Err(Error::of_provider(self.0, request, "cannot get it"));
+        requests.iter().map(fail).collect()
+    }
+}
+
+/// Audits demo with this direct_url.json, and checks the text and the JSON: both must have
+/// `expected`, and neither may have the word `secret`.
+fn assert_shows_no_secret(auditor: &Auditor, direct_url: &serde_json::Value, expected: &str) {
+    let environment = Environment::empty(SITE);
+    environment.install(
+        &demo()
+            .info("direct_url.json", direct_url.to_string())
+            .build(),
+    );
+    let reports = auditor.audit(environment.root()).unwrap();
+    let text = written(|out| {
+        reports
+            .iter()
+            .try_for_each(|report| render::report_text(out, report, &Options::new().verbose(true)))
+    });
+    for output in [text, serde_json::to_string(&reports).unwrap()] {
+        assert!(output.contains(expected), "{output}");
+        assert!(!output.contains("secret"), "{output}");
+    }
+}
+
+#[test]
+fn only_the_host_of_a_direct_url_is_shown() {
+    let wheel_url = format!("https://me:secret@host.test:8/secret/{WHEEL_NAME}?secret#secret");
+    let cases = [
+        (
+            json!({"url": wheel_url, "archive_info": {}}),
+            "`https://host.test:8`",
+        ),
+        (
+            json!({"url": "https://host.test/secret/demo-1.0.tar.gz?secret", "archive_info": {}}),
+            "`https://host.test`",
+        ),
+        (
+            json!({"url": "https://me:a/secret@host.test/secret.git", "vcs_info": {"commit_id": "secret"}}),
+            "`https://host.test`",
+        ),
+        (
+            json!({"url": "ssh://secret@host.test/secret.git", "vcs_info": {}}),
+            "`ssh://host.test`",
+        ),
+        (
+            json!({"url": "secret@host.test:secret.git", "vcs_info": {}}),
+            "an unknown place",
+        ),
+        (
+            json!({"url": "https://secret@host.test/secret", "dir_info": {"editable": true}}),
+            "at https://host.test are",
+        ),
+        (
+            json!({"url": "file://me:secret@host.test/src?secret", "dir_info": {"editable": true}}),
+            "at file://host.test/src are",
+        ),
+        (
+            json!({"url": "file:///src/demo", "dir_info": {}}),
+            "`file:///src/demo`",
+        ),
+    ];
+    for kind in [ErrorKind::NotFound, ErrorKind::Unavailable] {
+        let auditor = Auditor::new().provider(Failing(kind));
+        for (direct_url, expected) in &cases {
+            assert_shows_no_secret(&auditor, direct_url, expected);
+        }
+    }
+}
+
+#[test]
+fn only_the_host_of_a_locked_source_that_is_not_installed_is_shown() {
+    let text =
+        "demo==1.0\ngit+https://me:secret@a.test/secret.git\nhttps://b.test/secret.zip?secret\n";
+    let lock = Lock::from_bytes("requirements.txt", text.as_bytes()).unwrap();
+    let auditor = Auditor::new().verifier(Verifier::new().lock(lock));
+    assert_shows_no_secret(&auditor, &json!({}), "git+https://a.test, https://b.test");
+}
+
+#[cfg(feature = "index")]
+#[test]
+fn a_failed_download_shows_only_the_host_of_a_direct_url() {
+    use crate::support::server::{Fault, Server};
+    use truewheel::Fetcher;
+    use truewheel::fetch::Cache;
+
+    let server = Server::of([]);
+    let url = format!("{}/secret/{WHEEL_NAME}", server.origin);
+    let elsewhere = Fault::Redirect(format!("{}/secret/gone?secret", server.origin));
+    for fault in [Fault::Status(404), Fault::Status(401), elsewhere] {
+        server.fail(WHEEL_NAME, [fault]);
+        let cache = crate::scratch();
+        let auditor = Auditor::new().provider(Fetcher::new(Cache::new(cache.path())));
+        assert_shows_no_secret(&auditor, &json!({ "url": url }), &server.origin);
+    }
 }

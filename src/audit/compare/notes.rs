@@ -30,7 +30,8 @@ pub(super) fn without_record(distribution: &Distribution<'_>) -> Option<Finding>
 }
 
 pub(super) fn editable(distribution: &Distribution<'_>) -> Option<Finding> {
-    let sources = shorten_path(distribution.editable_sources()?);
+    let sources = distribution.editable_sources()?;
+    let sources = shorten_path(&sources);
     let what = format!("is editable: its sources at {sources} are not covered");
     Some(note(distribution, what))
 }

@@ -1,12 +1,16 @@
 //! direct_url.json (PEP 610): where a distribution came from, if not from an index.
 
 use crate::digest::{Algorithm, Hash};
+use crate::format::lock::source::host_only;
 use crate::format::lock::wheel_at;
+use crate::text::without_logins;
 use serde::Deserialize;
 use std::collections::HashMap;
 
 #[derive(Deserialize)]
 pub(crate) struct DirectUrl {
+    /// The URL can have a token in its credentials, path or query, so messages use
+    /// [`shown`](Self::shown).
     pub url: Option<String>,
     archive_info: Option<ArchiveInfo>,
     dir_info: Option<DirInfo>,
@@ -38,6 +42,17 @@ impl DirectUrl {
             archive_info: None,
             dir_info: Some(DirInfo { editable: true }),
             vcs_info: None,
+        }
+    }
+
+    /// The source as a message may name it: a local path, or only the scheme, host and port.
+    pub fn shown(&self) -> String {
+        match &self.url {
+            // Other text, such as `git@host:path`, cannot be split into a host and the rest.
+            Some(url) if url.contains("://") || self.dir_info.is_some() => {
+                without_logins(&host_only(url))
+            }
+            _ => "an unknown place".to_owned(),
         }
     }
 

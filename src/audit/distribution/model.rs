@@ -99,9 +99,9 @@ impl Distribution<'_> {
     }
 
     /// For an editable install, where its sources are.
-    pub fn editable_sources(&self) -> Option<&str> {
+    pub fn editable_sources(&self) -> Option<String> {
         let source = self.direct_url.as_ref().filter(|url| url.is_editable())?;
-        Some(source.url.as_deref().unwrap_or("an unknown place"))
+        Some(source.shown())
     }
 
     /// What installers generate at this path for one of its entry points.

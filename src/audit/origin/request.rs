@@ -73,13 +73,13 @@ impl Sought {
         };
         let url = direct_url.url.as_deref().unwrap_or_default();
         if !direct_url.is_wheel() {
-            return Err(format!("it was built from {}", quote(url)));
+            return Err(format!("it was built from {}", quote(&direct_url.shown())));
         }
         match url.parse::<WheelRequest>() {
             Ok(by_url) if by_url.url().is_some() && *by_url.name() == release.name => {
                 let words = format!(
                     "is compared with {}, on the word of its own direct_url.json",
-                    quote(url)
+                    quote(&direct_url.shown())
                 );
                 let note = Finding::about(Rule::Unverifiable, &distribution.folder, words);
                 distribution.tally.add(note);

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::row::RecordStatus;
 use crate::digest::{Hash, Sha256};
 use crate::error::Result;
-use crate::source::{Contents, Member, ReadBuffers};
+use crate::source::{Contents, Engine, Member, ReadBuffers, Wheel};
 
 pub(crate) struct ExaminedWheel<'a> {
     pub contents: Contents<'a>,
@@ -46,7 +46,22 @@ impl ExaminedFile<'_> {
     }
 }
 
-impl ExaminedWheel<'_> {
+impl<'a> ExaminedWheel<'a> {
+    /// A wheel without members, which stands for the old side of a package that is new.
+    #[allow(dead_code)]
+    pub fn empty(wheel: &'a Wheel, engine: &'a Engine) -> Self {
+        Self {
+            contents: Contents {
+                wheel,
+                engine,
+                members: Vec::new(),
+            },
+            layout: Layout::default(),
+            hooks: Vec::new(),
+            results: Vec::new(),
+        }
+    }
+
     pub fn file(&self, index: usize) -> ExaminedFile<'_> {
         let result = &self.results[index];
         ExaminedFile {

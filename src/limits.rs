@@ -1,18 +1,13 @@
 //! The bounds on input.
 
 use crate::text::{grouped, size};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::collections::HashMap;
 use std::fmt;
 
 /// One bound on input. The defaults are well above real wheels.
 ///
-/// ```
-/// use truewheel::{Limit, Limits};
-///
-/// assert_eq!(Limit::TotalSize.id(), "total-size");
-/// assert_eq!(Limits::new().get(Limit::TotalSize), 64 << 30);
-/// ```
+/// The limits are in this order: the archive, its metadata files, findings, Python source, diffs, and fetching.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -21,40 +16,46 @@ pub enum Limit {
     Members,
     /// Uncompressed bytes in one wheel: 64 GiB.
     TotalSize,
+    /// Bytes of the name of a dist-info folder or of a group of entry points: 1 KiB.
+    NameSize,
+
     /// Bytes of RECORD: 256 MiB.
     RecordSize,
+    /// Bytes of one row of RECORD: 128 KiB, twice the longest name that an archive can hold.
+    RowSize,
     /// Bytes of METADATA, WHEEL, entry_points.txt, a `.pth` file or a lock file: 32 MiB.
     MetadataSize,
     /// Lines of RECORD, METADATA, WHEEL or entry_points.txt: 2,000,000.
     Lines,
-    /// Parentheses within parentheses in a marker or a licence expression: 100.
-    /// It cannot be raised above 200, where Python's `packaging` stops.
-    Nesting,
-    /// Bytes of a file that is diffed as text: 64 MiB. A larger one is compared by digest.
-    /// It cannot be raised above 1 GiB.
-    TextSize,
-    /// Findings for one target, and bytes that are not UTF-8 in one of its metadata files: 100,000.
-    Findings,
-    /// Bytes of one row of RECORD: 128 KiB, twice the longest name that an archive can hold.
-    RowSize,
-    /// Bytes of one name, version, requirement, marker, set of specifiers or licence expression:
-    /// 64 KiB. The header values of one file that are within it may together hold 32 times as much,
-    /// and at least 2 MiB.
-    ValueSize,
-    /// Bytes of the name of a dist-info folder or of a group of entry points: 1 KiB.
-    NameSize,
-    /// Lines of a file that is diffed as text: 1,000,000. A longer one is compared by digest.
-    TextLines,
-    /// Bytes of all the hunks of one diff, with 16 more for each line: 64 MiB. The largest files
-    /// are compared by digest if theirs do not fit.
-    DiffSize,
     /// Headers of METADATA or WHEEL, or entries or groups of entry_points.txt: 100,000.
     Entries,
-    /// Bytes of a Python module that is parsed or compared: 1 MiB. A larger one is passed over.
+    /// Bytes of one name, version, requirement, marker, set of specifiers or licence expression:
+    /// 64 KiB. The header values of one file that are within this limit may together hold 32 times as
+    /// much, and at least 2 MiB.
+    ValueSize,
+    /// Parentheses within parentheses in a marker or a licence expression: 100.
+    /// The ceiling is 200, where Python's `packaging` stops.
+    Nesting,
+
+    /// Findings for one target, and bytes that are not UTF-8 in one of its metadata files: 100,000.
+    Findings,
+
+    /// Bytes of a Python module that is parsed or compared: 1 MiB. A larger module is not examined.
+    /// The ceiling is 1 GiB.
     SourceSize,
-    /// The depth of brackets, blocks and chained operators in such a module: 1,000, and at most
-    /// 2,000. A deeper one is passed over.
+    /// The depth of brackets, blocks and chained operators in a Python module: 1,000. A deeper module
+    /// is not examined. The ceiling is 2,000.
     SourceNesting,
+
+    /// Bytes of a file that is diffed as text: 64 MiB. A larger file is compared by digest.
+    /// The ceiling is 1 GiB.
+    TextSize,
+    /// Lines of a file that is diffed as text: 1,000,000. A longer file is compared by digest.
+    TextLines,
+    /// Bytes of all the hunks of one diff, with 16 more for each line: 64 MiB. The largest files
+    /// are compared by digest if their hunks do not fit.
+    DiffSize,
+
     /// Bytes of a wheel that is fetched: 8 GiB.
     Download,
     /// Bytes of an index's page for one project: 64 MiB.
@@ -65,7 +66,7 @@ pub enum Limit {
 #[derive(Clone, Copy)]
 enum Unit {
     Bytes,
-    /// Things, by their plural noun.
+    /// A number of things, with their plural noun.
     Count(&'static str),
 }
 
@@ -100,20 +101,20 @@ impl Limit {
     pub const ALL: &'static [Self] = &[
         Self::Members,
         Self::TotalSize,
+        Self::NameSize,
         Self::RecordSize,
+        Self::RowSize,
         Self::MetadataSize,
         Self::Lines,
-        Self::Nesting,
-        Self::TextSize,
-        Self::Findings,
-        Self::RowSize,
-        Self::ValueSize,
-        Self::NameSize,
-        Self::TextLines,
-        Self::DiffSize,
         Self::Entries,
+        Self::ValueSize,
+        Self::Nesting,
+        Self::Findings,
         Self::SourceSize,
         Self::SourceNesting,
+        Self::TextSize,
+        Self::TextLines,
+        Self::DiffSize,
         Self::Download,
         Self::PageSize,
     ];
@@ -123,30 +124,30 @@ impl Limit {
         match self {
             Self::Members => Definition::new("members", Count("members"), 1_000_000),
             Self::TotalSize => Definition::new("total-size", Bytes, 64 * GIB),
+            Self::NameSize => Definition::new("name-size", Bytes, KIB),
             Self::RecordSize => Definition::new("record-size", Bytes, 256 * MIB),
+            Self::RowSize => Definition::new("row-size", Bytes, 128 * KIB),
             Self::MetadataSize => Definition::new("metadata-size", Bytes, 32 * MIB),
             Self::Lines => Definition::new("lines", Count("lines"), 2_000_000),
-            Self::Nesting => Definition::new("nesting", Count("levels"), 100).at_most(200),
-            // The diff engine counts lines in 31 bits.
-            Self::TextSize => Definition::new("text-size", Bytes, 64 * MIB).at_most(GIB),
-            Self::Findings => Definition::new("findings", Count("findings"), 100_000),
-            Self::RowSize => Definition::new("row-size", Bytes, 128 * KIB),
-            Self::ValueSize => Definition::new("value-size", Bytes, 64 * KIB),
-            Self::NameSize => Definition::new("name-size", Bytes, KIB),
-            Self::TextLines => Definition::new("text-lines", Count("lines"), 1_000_000),
-            Self::DiffSize => Definition::new("diff-size", Bytes, 64 * MIB),
             Self::Entries => Definition::new("entries", Count("entries"), 100_000),
+            Self::ValueSize => Definition::new("value-size", Bytes, 64 * KIB),
+            Self::Nesting => Definition::new("nesting", Count("levels"), 100).at_most(200),
+            Self::Findings => Definition::new("findings", Count("findings"), 100_000),
             // The parser counts bytes in 32 bits.
             Self::SourceSize => Definition::new("source-size", Bytes, MIB).at_most(GIB),
             Self::SourceNesting => {
                 Definition::new("source-nesting", Count("levels"), 1_000).at_most(2_000)
             }
+            // The diff engine counts lines in 31 bits.
+            Self::TextSize => Definition::new("text-size", Bytes, 64 * MIB).at_most(GIB),
+            Self::TextLines => Definition::new("text-lines", Count("lines"), 1_000_000),
+            Self::DiffSize => Definition::new("diff-size", Bytes, 64 * MIB),
             Self::Download => Definition::new("download", Bytes, 8 * GIB),
             Self::PageSize => Definition::new("page-size", Bytes, 64 * MIB),
         }
     }
 
-    /// Its name, such as `total-size`.
+    /// The limit's name, such as `total-size`.
     pub const fn id(self) -> &'static str {
         self.definition().id
     }
@@ -154,7 +155,8 @@ impl Limit {
 
 /// A value for every [`Limit`].
 ///
-/// It is serialized as a map from [`Limit::id`] to the value, in which a limit that is left out has its default.
+/// The serialized form is a map from [`Limit::id`] to the value. A limit that the map leaves out has its
+/// default, and a value above a limit's ceiling is an error.
 ///
 /// ```
 /// use truewheel::{Limit, Limits};
@@ -182,12 +184,23 @@ impl Limits {
         Self { values }
     }
 
-    /// Changes one limit. A value above what a limit can be raised to sets that most.
+    /// Changes one limit to a value that the program chooses.
+    ///
+    /// A few limits have a ceiling, which [`Limit`] states. A value above it sets the ceiling, so
+    /// `u64::MAX` always means as much as is supported. For a value from a user, call [`Limits::try_with`].
     #[must_use]
     pub const fn with(mut self, limit: Limit, value: u64) -> Self {
         let ceiling = limit.definition().ceiling;
         self.values[limit as usize] = if value < ceiling { value } else { ceiling };
         self
+    }
+
+    /// Changes one limit, or fails if the value is above that limit's ceiling.
+    pub fn try_with(self, limit: Limit, value: u64) -> Result<Self, LimitTooHigh> {
+        if value > limit.definition().ceiling {
+            return Err(LimitTooHigh { limit });
+        }
+        Ok(self.with(limit, value))
     }
 
     /// The value of one limit.
@@ -225,13 +238,33 @@ impl<'de> Deserialize<'de> for Limits {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut limits = Self::new();
         for (limit, value) in HashMap::<Limit, u64>::deserialize(deserializer)? {
-            limits = limits.with(limit, value);
+            limits = limits.try_with(limit, value).map_err(de::Error::custom)?;
         }
         Ok(limits)
     }
 }
 
-/// An amount that is past its limit. It displays as what is said of the thing that is too large.
+/// A limit was to be raised above its ceiling. The message names the limit and the ceiling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LimitTooHigh {
+    limit: Limit,
+}
+
+impl fmt::Display for LimitTooHigh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let definition = self.limit.definition();
+        let ceiling = match definition.unit {
+            Unit::Bytes => size(definition.ceiling),
+            Unit::Count(_) => grouped(definition.ceiling),
+        };
+        write!(f, "the limit `{}` can be at most {ceiling}", definition.id)
+    }
+}
+
+impl std::error::Error for LimitTooHigh {}
+
+/// An amount that is past its limit. Its text is the rest of a sentence about what is too large, such as
+/// "has more lines than the limit of 5".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Excess {
     pub limit: Limit,

@@ -75,6 +75,34 @@ fn nesting_cannot_be_raised_until_the_stack_overflows() {
 }
 
 #[test]
+fn a_value_above_a_ceiling_is_an_error_when_it_comes_from_a_user() {
+    let ceilings = [
+        (Limit::Nesting, 200),
+        (Limit::SourceSize, 1 << 30),
+        (Limit::SourceNesting, 2_000),
+        (Limit::TextSize, 1 << 30),
+    ];
+    for (limit, ceiling) in ceilings {
+        let read = |value: u64| {
+            serde_json::from_str::<Limits>(&format!(r#"{{"{}": {value}}}"#, limit.id()))
+        };
+        assert_eq!(read(ceiling).unwrap().get(limit), ceiling);
+        let message = Limits::new()
+            .try_with(limit, ceiling + 1)
+            .unwrap_err()
+            .to_string();
+        assert!(message.contains(limit.id()), "{message}");
+        assert!(
+            read(ceiling + 1)
+                .unwrap_err()
+                .to_string()
+                .starts_with(&message)
+        );
+        assert_eq!(Limits::new().with(limit, ceiling + 1).get(limit), ceiling);
+    }
+}
+
+#[test]
 fn a_member_is_not_inflated_past_its_declared_size() {
     let bomb = crate::support::zip::deflate(&vec![b' '; 4 << 20]);
     let report = demo()

@@ -2,7 +2,7 @@
 
 use crate::failure::Failure;
 use pyo3::conversion::FromPyObjectOwned;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use std::str::FromStr;
@@ -69,7 +69,8 @@ impl<'py> Options<'py> {
         let mut limits = Limits::new();
         for &limit in Limit::ALL {
             if let Some(value) = self.take(&option_for(limit))? {
-                limits = limits.with(limit, value);
+                let raised = limits.try_with(limit, value);
+                limits = raised.map_err(|error| PyValueError::new_err(error.to_string()))?;
             }
         }
         Ok(limits)

@@ -44,7 +44,17 @@ def test_options_are_the_flags(tmp_path):
 
     flags = re.findall(r"^ +--(max-[a-z-]+)", command("diff", "--help").stdout.decode(), re.MULTILINE)
     assert {flag.replace("-", "_") for flag in flags} == set(Limits.__annotations__)
-    assert truewheel.verify(GOOD, **dict.fromkeys(Limits.__annotations__, 10_000))
+    assert truewheel.verify(GOOD, **dict.fromkeys(Limits.__annotations__, 10_000) | {"max_nesting": 200, "max_source_nesting": 2_000})
+
+
+@pytest.mark.parametrize(
+    ("option", "ceiling"),
+    [("max_nesting", 200), ("max_source_nesting", 2_000), ("max_source_size", 1 << 30), ("max_text_size", 1 << 30)],
+)
+def test_a_value_above_a_ceiling_is_refused(option, ceiling):
+    assert truewheel.diff(GOOD, LATER, **{option: ceiling}).files
+    with pytest.raises(ValueError, match="can be at most"):
+        truewheel.diff(GOOD, LATER, **{option: ceiling + 1})
 
 
 def test_many_wheels():

@@ -362,6 +362,39 @@ fn every_limit_has_a_flag_that_its_error_names() {
     }
 }
 
+#[test]
+fn a_value_above_a_ceiling_is_refused_for_every_limit() {
+    let mut with_ceiling = 0;
+    for &limit in truewheel::Limit::ALL {
+        let ceiling = truewheel::Limits::new().with(limit, u64::MAX).get(limit);
+        let diff =
+            |value: u128| truewheel(&format!("diff {GOOD} {LATER} --max-{} {value}", limit.id()));
+        expect(&mut diff(ceiling.into()), 0, "1.0 → 1.1");
+        let too_high = &mut diff(u128::from(ceiling) + 1);
+        if ceiling == u64::MAX {
+            expect(too_high, 2, "invalid value");
+        } else {
+            expect(too_high, 2, "can be at most");
+            with_ceiling += 1;
+        }
+    }
+    assert!(with_ceiling > 0);
+}
+
+#[test]
+fn limit_and_speed_flags_are_only_in_the_long_help() {
+    for command in "verify check inspect diff review audit repair".split(' ') {
+        let (_, short) = run(&mut truewheel(&format!("{command} -h")));
+        let (_, long) = run(&mut truewheel(&format!("{command} --help")));
+        for words in ["--max-", "Limits", "--jobs", "Speed"] {
+            assert!(!short.contains(words), "{short}");
+        }
+        assert!(short.contains("see more with '--help'"), "{short}");
+        assert!(long.contains("--max-members"), "{long}");
+        assert_eq!(long.contains("--jobs"), command != "inspect", "{long}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_low_limit_on_open_files_fails_no_wheel() {

@@ -82,7 +82,7 @@ impl RuleArgs {
 #[command(next_help_heading = "Speed")]
 pub struct EngineArgs {
     /// The number of threads [default: one for each core]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, hide_short_help = true, value_name = "N")]
     jobs: Option<usize>,
     #[command(flatten)]
     pub limits: LimitArgs,

@@ -126,7 +126,7 @@ pub(crate) fn host_only(location: &str) -> String {
 }
 
 /// A message in which each word that is a URL is cut down in that way.
-pub(super) fn hosts_only(message: &str) -> String {
+pub(crate) fn hosts_only(message: &str) -> String {
     let shown = |word: &str| {
         let url = word.trim_end_matches(['`', '"', ',', ':']);
         host_only(url) + &word[url.len()..]

@@ -1,6 +1,6 @@
 //! Deciding whether a delta or a review passes, as `--fail-on` does.
 
-use crate::diff::{Alert, AlertFilter, AlertKind, Delta, Unexamined};
+use crate::diff::{Alert, AlertFilter, AlertKind, Delta, DeltaStream, Unexamined};
 use crate::error::Error;
 use crate::report::Outcome;
 #[cfg(feature = "code")]
@@ -54,6 +54,12 @@ impl Gate {
         result
     }
 
+    /// Applies the gate to a stream. A gate that [needs code](Self::needs_code) passes a stream only
+    /// after its `with_code`.
+    pub fn check_stream<'a>(&self, stream: &'a DeltaStream<'_>) -> GateResult<'a> {
+        self.check_delta(stream.delta())
+    }
+
     /// Applies the gate to a review. A package that is incomplete passes no gate.
     #[cfg(feature = "code")]
     pub fn check_review<'a>(&self, review: &'a Review) -> GateResult<'a> {
@@ -96,8 +102,8 @@ pub struct GateResult<'a> {
 }
 
 impl<'a> GateResult<'a> {
-    /// `Incomplete` if something that the gate depends on was not looked at, and otherwise `Failed`
-    /// if there is an alert that it covers.
+    /// The outcome is `Incomplete` if something that the gate depends on was not looked at, and
+    /// otherwise `Failed` if there is an alert that the gate covers.
     pub fn outcome(&self) -> Outcome {
         let has_error = !self.errors.is_empty() || self.yanking_error.is_some();
         if has_error || self.lacks_code || !self.unexamined.is_empty() {

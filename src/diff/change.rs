@@ -1,26 +1,19 @@
-//! The words for what happened to a version, a file, a requirement or an entry point.
+//! What happened to a version, a file, a requirement or an entry point.
 
 use crate::format::Version;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::fmt;
 
-/// How the new version stands to the old one under PEP 440.
-///
-/// ```
-/// use truewheel::diff::Direction;
-///
-/// assert_eq!(serde_json::from_str::<Direction>(r#""downgrade""#)?, Direction::Downgrade);
-/// # Ok::<(), serde_json::Error>(())
-/// ```
+/// How the new version compares with the old one under PEP 440.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
-    /// It is later.
+    /// The new version is later.
     Upgrade,
-    /// It is earlier.
+    /// The new version is earlier.
     Downgrade,
-    /// It is equal.
+    /// The versions are equal.
     Same,
 }
 
@@ -45,25 +38,16 @@ impl fmt::Display for Direction {
 }
 
 /// What happened to a file, a requirement or an entry point.
-///
-/// ```
-/// use truewheel::diff::Change;
-/// use truewheel::format::Record;
-/// use truewheel::diff_records;
-///
-/// let files = diff_records(&Record::parse(b""), &Record::parse(b"demo/core.py,,\n"));
-/// assert_eq!(files[0].change(), Change::Added);
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Change {
-    /// Only the new side has it.
+    /// Only the new side has the item.
     Added,
-    /// Only the old side has it.
+    /// Only the old side has the item.
     Removed,
-    /// Both have it, and it differs. The JSON of a requirement or an entry point calls this
-    /// `changed`, which is deserialized too.
+    /// Both sides have the item, and it differs. The JSON of a requirement or an entry point calls
+    /// this `changed`, which is deserialized too.
     #[serde(alias = "changed")]
     Modified,
     /// A file has the same bytes at a new path.
@@ -88,7 +72,7 @@ impl Change {
         }
     }
 
-    /// Its word in the JSON of a requirement or an entry point.
+    /// The value of `change` in the JSON of a requirement or an entry point.
     pub(super) fn word_for_metadata(self) -> &'static str {
         match self {
             Self::Modified => "changed",

@@ -20,22 +20,11 @@ use std::borrow::Cow;
 
 /// Everything that differs between two wheels.
 ///
-/// It is serialized as the JSON of the command line, which has all but the hunks.
-///
-/// ```
-/// use truewheel::Wheel;
-///
-/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// let new = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
-/// let json = serde_json::to_value(truewheel::diff(&old, &new)?)?;
-/// assert_eq!(json["direction"], "upgrade");
-/// assert_eq!(json["lines"]["changed"], 4);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// A delta serializes as the JSON of the command line, which has everything but the hunks.
 #[derive(Clone, Debug)]
 pub struct Delta {
     reports: Sides<Report>,
-    alerts: Vec<Alert>,
+    pub(super) alerts: Vec<Alert>,
     pub(super) api: Option<ApiDelta>,
     pub(super) unexamined: Vec<Unexamined>,
     fields: Vec<FieldDelta>,
@@ -49,8 +38,8 @@ pub struct Delta {
 }
 
 impl Delta {
-    /// Compares what two reports hold. It has no files yet, and only the alerts about METADATA. The
-    /// result is unfinished if the run is interrupted.
+    /// Compares the metadata in two reports. The delta has no files yet, and only the alerts about
+    /// METADATA. The result is unfinished if the run is interrupted.
     pub(super) fn of_reports(
         reports: Sides<Report>,
         metadata_file: &Location,
@@ -88,22 +77,6 @@ impl Delta {
         self.alerts.sort_by_key(Alert::kind);
     }
 
-    /// For a comparison with an empty archive, which is no wheel and has not failed.
-    #[cfg(feature = "code")]
-    pub(super) fn forget_old_side(&mut self) {
-        let old = &self.reports.old;
-        self.reports.old = Report::new(old.target(), old.kind());
-        self.alerts.retain(|alert| alert.kind().needs_no_old_side());
-        // That of the old side is the first.
-        if self
-            .alerts
-            .first()
-            .is_some_and(|it| it.kind() == super::alert::AlertKind::IntegrityFailed)
-        {
-            self.alerts.remove(0);
-        }
-    }
-
     /// The old wheel's verification, with its name, version and metadata.
     pub fn old_report(&self) -> &Report {
         &self.reports.old
@@ -114,23 +87,23 @@ impl Delta {
         &self.reports.new
     }
 
-    /// The direction, or `None` if a side has no valid version anywhere.
+    /// Whether the version went up or down, or `None` if a side has no valid version anywhere.
     pub fn direction(&self) -> Option<Direction> {
         Direction::between(self.old_report().version(), self.new_report().version())
     }
 
-    /// Whether no file differs. All metadata is in files, so none of that differs either.
+    /// Whether no file differs. All metadata is in files, so no metadata differs either.
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.moved.is_empty()
     }
 
-    /// What deserves a look first.
+    /// The changes that deserve a look, in the order of their kinds: the most serious first.
     pub fn alerts(&self) -> &[Alert] {
         &self.alerts
     }
 
-    /// The public names that changed, or `None` if the Python source was not compared. That needs
-    /// the feature `code`.
+    /// The public names that changed, or `None` if the Python source was not compared. Comparing
+    /// it needs the feature `code`.
     pub fn api(&self) -> Option<&ApiDelta> {
         self.api.as_ref()
     }
@@ -144,13 +117,13 @@ impl Delta {
         self.api().map_or(&[], ApiDelta::changes)
     }
 
-    /// All that the alerts and the API changes point to.
+    /// The locations that the alerts and the API changes point to.
     pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
         let of_alerts = self.alerts.iter().filter_map(|it| it.location.as_ref());
         of_alerts.chain(self.api_changes().iter().map(|it| &it.location))
     }
 
-    /// The fields of METADATA and WHEEL whose meaning changed, but for Requires-Dist.
+    /// The fields of METADATA and WHEEL whose meaning changed, except Requires-Dist.
     pub fn fields(&self) -> &[FieldDelta] {
         &self.fields
     }
@@ -165,7 +138,8 @@ impl Delta {
         &self.entry_points
     }
 
-    /// The files that changed, by path. Those in `.dist-info` and `.data` are paired by their role.
+    /// The files that changed, by path. Files in `.dist-info` and `.data` are paired by their path
+    /// inside those folders.
     pub fn files(&self) -> &[FileDelta] {
         &self.files
     }
@@ -175,7 +149,7 @@ impl Delta {
         &self.repeated_edits
     }
 
-    /// Added plus removed lines in modified text files outside dist-info.
+    /// The number of added plus removed lines in modified text files outside dist-info.
     pub fn changed_lines(&self) -> u64 {
         self.changed_lines
     }
@@ -185,7 +159,8 @@ impl Delta {
         self.files.iter().map(FileDelta::folded_lines).sum()
     }
 
-    /// Unchanged files in a versioned folder, by path. Only a patch has to mention them.
+    /// The unchanged files in a folder whose name has the version, by path. Only a patch has to
+    /// mention them.
     pub(crate) fn moved_files(&self) -> &[FileDelta] {
         &self.moved
     }

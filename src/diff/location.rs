@@ -1,4 +1,4 @@
-//! Where in the two wheels something is.
+//! A file and a line in the old or the new wheel.
 
 use crate::sides::Side;
 use serde::Serialize;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
     pub side: Side,
-    /// Shared, since one METADATA can cause any number of alerts.
+    /// The path is shared, since one METADATA can cause any number of alerts.
     pub path: Arc<str>,
     pub line: Option<usize>,
 }
@@ -29,7 +29,7 @@ impl Location {
     }
 }
 
-/// The keys that say where an alert or a change of the API is.
+/// The JSON keys that say where an alert or a change of the API is.
 #[derive(Serialize)]
 pub(super) struct LocationJson<'a> {
     path: Option<&'a str>,

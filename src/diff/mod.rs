@@ -1,4 +1,4 @@
-//! What changed between two wheels?
+//! What changed between two wheels? This file has the settings of a comparison and its steps.
 
 mod alert;
 mod api;
@@ -6,7 +6,7 @@ mod change;
 #[cfg(feature = "code")]
 mod code;
 mod delta;
-mod differ;
+mod detect;
 mod files;
 mod fold;
 mod location;
@@ -14,7 +14,6 @@ mod metadata;
 mod paths;
 mod stream;
 pub(crate) mod text;
-mod triage;
 mod unexamined;
 
 pub use crate::sides::{Side, Sides};
@@ -22,14 +21,228 @@ pub use alert::{Alert, AlertFilter, AlertGroup, AlertKind};
 pub use api::{ApiChange, ApiChangeKind, ApiDelta};
 pub use change::{Change, Direction};
 pub use delta::Delta;
-pub use differ::{Differ, diff};
 pub use files::{Comparison, FileDelta, FileState, diff_records};
 pub use fold::RepeatedEdit;
-pub use metadata::{
-    EntryPointDelta, FieldDelta, MetadataDelta, RequirementDelta, RequirementPart, diff_metadata,
-};
+pub use metadata::{EntryPointDelta, FieldDelta, MetadataDelta, RequirementDelta, RequirementPart};
 pub use stream::DeltaStream;
 pub use text::{Hunk, Line, LineKind, diff_text};
 pub use unexamined::Unexamined;
 
 pub(crate) use location::Location;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Metadata;
+use crate::report::{Report, TargetKind};
+use crate::source::Wheel;
+use crate::verify::Verifier;
+use files::{KeptHunks, TextComparer, WheelPair, compare_in_memory};
+use fold::ProtectedLines;
+
+/// Compares two wheels with the default settings. See [`Differ::diff`].
+///
+/// ```
+/// use truewheel::diff::AlertKind;
+/// use truewheel::Wheel;
+///
+/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// let new = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
+/// let delta = truewheel::diff(&old, &new)?;
+/// assert!(delta.alerts().iter().any(|alert| alert.kind() == AlertKind::DependencyAdded));
+/// # Ok::<(), truewheel::Error>(())
+/// ```
+pub fn diff(old: &Wheel, new: &Wheel) -> Result<Delta> {
+    Differ::new().diff(old, new)
+}
+
+/// Settings for comparing wheels.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Differ {
+    pub(crate) verifier: Verifier,
+    folds: bool,
+    pub(crate) keeps_hunks: bool,
+    #[cfg(feature = "code")]
+    compares_code: bool,
+}
+
+impl Default for Differ {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Differ {
+    /// The defaults, with folding, hunks and the comparison of code on.
+    pub fn new() -> Self {
+        Self {
+            verifier: Verifier::new(),
+            folds: true,
+            keeps_hunks: true,
+            #[cfg(feature = "code")]
+            compares_code: true,
+        }
+    }
+
+    /// Takes threads, limits, progress, cancellation and the deadline from a verifier.
+    ///
+    /// A side that does not pass this verifier raises `integrity-failed`. That includes its rules
+    /// and its [lock](Verifier::lock), which applies to both wheels and so has to list both.
+    pub fn verifier(mut self, verifier: Verifier) -> Self {
+        self.verifier = verifier;
+        self
+    }
+
+    /// Whether to look for [`RepeatedEdit`]s.
+    /// [`FileDelta::hunks`] is the same either way.
+    pub fn fold(mut self, fold: bool) -> Self {
+        self.folds = fold;
+        self
+    }
+
+    /// Whether the delta keeps its hunks. Without hunks a delta needs far less memory, and has the
+    /// same counts, repeated edits, JSON and summaries.
+    pub fn hunks(mut self, hunks: bool) -> Self {
+        self.keeps_hunks = hunks;
+        self
+    }
+
+    /// Whether [`diff`](Self::diff) parses Python source, for [`Delta::api`] and the alerts that
+    /// [need it](AlertKind::needs_code).
+    #[cfg(feature = "code")]
+    pub fn code(mut self, code: bool) -> Self {
+        self.compares_code = code;
+        self
+    }
+
+    /// Verifies both wheels and compares their real bytes.
+    ///
+    /// A wheel that fails is still compared, under an alert. `Err` means that a wheel cannot be read,
+    /// is neither an archive nor an unpacked wheel, or is past a limit of verification. A file that
+    /// is past a limit on text is compared by digest.
+    pub fn diff(&self, old: &Wheel, new: &Wheel) -> Result<Delta> {
+        self.compare_content(self.compare_listings(Some(old), new)?)
+    }
+
+    /// Examines the wheel of a package that has no old wheel. Each file is added, and the old report
+    /// is empty.
+    #[cfg(feature = "code")]
+    pub(crate) fn diff_added(&self, new: &Wheel) -> Result<Delta> {
+        let mut delta = self.compare_content(self.compare_listings(None, new)?)?;
+        delta.alerts.retain(|it| it.kind().applies_to_new_package());
+        Ok(delta)
+    }
+
+    /// Like [`diff`](Self::diff), but leaves the hunks to be computed a few files at a time, as for
+    /// a patch of any size. No Python source is parsed.
+    pub fn stream<'a>(&'a self, old: &'a Wheel, new: &'a Wheel) -> Result<DeltaStream<'a>> {
+        self.compare_listings(Some(old), new)
+    }
+
+    /// Compares two METADATA files without their wheels, from the reports that
+    /// [`Verifier::verify_metadata`] gave for them.
+    ///
+    /// The delta has the alerts that need no other file, and at most the one file `METADATA`. `Err`
+    /// means that a report is about something else or is past a limit.
+    ///
+    /// ```
+    /// use truewheel::diff::AlertKind;
+    /// use truewheel::{Differ, Verifier};
+    ///
+    /// let verifier = Verifier::new();
+    /// let old = verifier.verify_metadata("old", b"Metadata-Version: 2.4\nName: demo\nVersion: 2\n")?;
+    /// let new = verifier.verify_metadata("new", b"Metadata-Version: 2.4\nName: demo\nVersion: 1\n")?;
+    /// let delta = Differ::new().diff_metadata(old, new)?;
+    /// assert_eq!(delta.alerts()[0].kind(), AlertKind::Downgrade);
+    /// # Ok::<(), truewheel::Error>(())
+    /// ```
+    pub fn diff_metadata(&self, old: Report, new: Report) -> Result<Delta> {
+        let engine = &self.verifier.engine;
+        let texts = Sides {
+            old: standalone_metadata(&old)?.as_bytes(),
+            new: standalone_metadata(&new)?.as_bytes(),
+        };
+        let file = compare_in_memory("METADATA", texts, engine, self.kept_hunks());
+
+        let metadata = Location::new(Side::New, "METADATA");
+        let mut delta = Delta::of_reports(Sides { old, new }, &metadata, &engine.interruption);
+        delta.files.extend(file);
+        if !self.keeps_hunks {
+            delta.files.iter_mut().for_each(FileDelta::drop_hunks);
+        }
+        delta.add_alerts(detect::release_alerts(&delta, &metadata));
+        engine.interruption.check(delta.new_report().target())?;
+        Ok(delta)
+    }
+
+    /// The first half of a comparison: verifies the wheels, compares their metadata, pairs their
+    /// files, and raises the alerts that need no parsing.
+    fn compare_listings<'a>(
+        &'a self,
+        old: Option<&'a Wheel>,
+        new: &'a Wheel,
+    ) -> Result<DeltaStream<'a>> {
+        let (wheels, reports) = WheelPair::verify(&self.verifier, old, new)?;
+        let metadata = Location::new(Side::New, &wheels.new.layout.path("METADATA"));
+        let mut delta = Delta::of_reports(reports, &metadata, &wheels.engine().interruption);
+        let files = wheels.pair_files()?;
+        delta.files = files.changed;
+        delta.moved = files.moved;
+        delta.add_alerts(detect::content_alerts(&delta, &wheels)?);
+        delta.add_alerts(detect::release_alerts(&delta, &metadata));
+        wheels.check_interruption()?;
+        Ok(DeltaStream { delta, wheels })
+    }
+
+    /// The second half of a comparison: compares lines and Python source, and folds repeated edits.
+    fn compare_content(&self, DeltaStream { mut delta, wheels }: DeltaStream<'_>) -> Result<Delta> {
+        self.compare_lines_and_code(&mut delta, &wheels)?;
+        delta.changed_lines = fold::foldable_lines(&delta.files);
+        if self.folds {
+            let protected = ProtectedLines::at(delta.locations());
+            let kept = self.kept_hunks();
+            delta.repeated_edits = fold::fold(&mut delta.files, &protected, kept, wheels.engine());
+            delta.is_folded = true;
+        }
+        if !self.keeps_hunks {
+            delta.files.iter_mut().for_each(FileDelta::drop_hunks);
+        }
+        wheels.check_interruption()?;
+        Ok(delta)
+    }
+
+    fn compare_lines_and_code(&self, delta: &mut Delta, wheels: &WheelPair<'_>) -> Result<()> {
+        let compare_lines = |files: &mut [FileDelta]| {
+            TextComparer::new(wheels).compare_within_limits(files, self.kept_hunks())
+        };
+        #[cfg(feature = "code")]
+        if self.compares_code {
+            return code::compare(delta, wheels, compare_lines);
+        }
+        compare_lines(&mut delta.files)
+    }
+
+    fn kept_hunks(&self) -> KeptHunks {
+        if self.keeps_hunks {
+            KeptHunks::All
+        } else if self.folds {
+            KeptHunks::Foldable
+        } else {
+            KeptHunks::None
+        }
+    }
+}
+
+/// The METADATA of a report from `verify_metadata`, if all of the file was read.
+fn standalone_metadata(report: &Report) -> Result<&Metadata> {
+    if let Some(finding) = report.unchecked() {
+        return Err(finding.to_error(report.target()));
+    }
+    match report.metadata() {
+        Some(metadata) if report.kind() == TargetKind::Metadata => Ok(metadata),
+        _ => {
+            let kind = ErrorKind::Io(std::io::ErrorKind::InvalidInput);
+            let cause = "this report is not about a METADATA file by itself";
+            Err(Error::new(kind, report.target(), cause))
+        }
+    }
+}

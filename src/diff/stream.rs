@@ -1,14 +1,19 @@
 //! A comparison whose hunks are computed as they are asked for.
 
+use super::alert::Alert;
+use super::api::ApiDelta;
 use super::delta::Delta;
 use super::files::{FileDelta, TextComparer, WheelPair};
+use super::unexamined::Unexamined;
 use crate::error::Result;
+use crate::report::Report;
 use std::fmt;
 
 /// Two wheels that are verified and paired, and whose text files are read only a few at a time.
 ///
-/// Since it keeps no hunks, [`Limit::TextLines`](crate::Limit::TextLines) and
-/// [`Limit::DiffSize`](crate::Limit::DiffSize) do not apply. Nothing is folded.
+/// Since a stream keeps no hunks, [`Limit::TextLines`](crate::Limit::TextLines) and
+/// [`Limit::DiffSize`](crate::Limit::DiffSize) do not apply. Nothing is folded. Lines are counted
+/// only as [`files`](Self::files) reads them, so a stream has no totals.
 ///
 /// ```
 /// use truewheel::{Differ, Wheel};
@@ -27,7 +32,7 @@ pub struct DeltaStream<'a> {
 }
 
 impl DeltaStream<'_> {
-    /// Parses Python source, and adds [`Delta::api`] and the alerts that
+    /// Parses Python source, and adds the [`api`](Self::api) and the alerts that
     /// [need it](crate::diff::AlertKind::needs_code).
     #[cfg(feature = "code")]
     pub fn with_code(mut self) -> Result<Self> {
@@ -37,12 +42,44 @@ impl DeltaStream<'_> {
         Ok(self)
     }
 
-    /// The alerts, metadata and files. The files have no hunks, and their counts of lines are 0.
+    /// The delta before any line is compared. Its counts of lines are 0 because nothing has been
+    /// counted, so users must not get it.
     pub fn delta(&self) -> &Delta {
         &self.delta
     }
 
-    /// Reads the files that changed, and gives each with its hunks, by path. It ends after an error.
+    /// The old wheel's verification, with its name, version and metadata.
+    pub fn old_report(&self) -> &Report {
+        self.delta.old_report()
+    }
+
+    /// The new wheel's verification.
+    pub fn new_report(&self) -> &Report {
+        self.delta.new_report()
+    }
+
+    /// Whether no file differs.
+    pub fn is_empty(&self) -> bool {
+        self.delta.is_empty()
+    }
+
+    /// The changes that deserve a look, as in [`Delta::alerts`].
+    pub fn alerts(&self) -> &[Alert] {
+        self.delta.alerts()
+    }
+
+    /// The public names that changed, or `None` unless `with_code` has parsed the Python source.
+    pub fn api(&self) -> Option<&ApiDelta> {
+        self.delta.api()
+    }
+
+    /// The changed modules that `with_code` could not parse.
+    pub fn unexamined(&self) -> &[Unexamined] {
+        self.delta.unexamined()
+    }
+
+    /// Reads the files that changed, and gives each with its hunks, by path. The iterator ends after
+    /// an error.
     pub fn files(&self) -> impl Iterator<Item = Result<FileDelta>> {
         let mut comparer = TextComparer::new(&self.wheels);
         let mut unread = self.delta.files();
@@ -68,7 +105,8 @@ impl DeltaStream<'_> {
 impl fmt::Debug for DeltaStream<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("DeltaStream")
-            .field("delta", &self.delta)
+            .field("old", &self.old_report().target())
+            .field("new", &self.new_report().target())
             .finish_non_exhaustive()
     }
 }

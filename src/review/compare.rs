@@ -1,40 +1,84 @@
-//! Comparing the wheels of one package, with the alerts that its lock and its index add.
+//! Comparing the old and the new wheel of each package.
 
-use super::package::PackageReview;
-use super::pairing::Package;
-use super::pythons;
-use super::supply::{Supply, has_no_wheel};
-use super::words::PackageChange;
-use crate::diff::{Alert, AlertKind, Delta, Differ};
+use super::fetching::FetchedPackage;
+use super::result::{PackageChange, PackageReview};
+use super::side::{ReviewSide, has_no_wheel};
+use crate::diff::{Alert, AlertKind, Delta, Differ, FileDelta, Hunk};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{self, Fetched};
-use crate::format::PackageName;
+use crate::format::{PackageName, Specifiers, Version};
+use crate::limits::Limit;
 use crate::lock::Lock;
+use crate::python::NEWEST_MINOR;
+use crate::report::Report;
 use crate::sides::Sides;
 use crate::wording::Wording;
+use std::cmp::Reverse;
 
-/// A package, and the result of asking for each of its sides that was needed.
-pub(super) struct Obtained<'a> {
-    pub package: Package<'a>,
-    pub wheels: Sides<Option<Result<Fetched>>>,
+// The name that `imports` still uses.
+pub(super) use super::fetching::FetchedPackage as Obtained;
+
+/// This number stands for the last patch release of a Python.
+const LATE_MICRO: u8 = 99;
+/// The number of clauses of a Requires-Python whose versions are tried.
+const TRIED_CLAUSES: usize = 100;
+
+/// Gives one review for each package, in their order. The packages share the threads and
+/// [`Limit::DiffSize`].
+pub(super) fn compare_all(
+    fetched: &[FetchedPackage<'_>],
+    sides: &Sides<ReviewSide<'_>>,
+    differ: &Differ,
+) -> Vec<PackageReview> {
+    let engine = &differ.verifier.engine;
+    let size_of = |wheel: &Fetched| wheel.target().path().metadata().map_or(0, |it| it.len());
+    let mut largest_first = Vec::from_iter(0..fetched.len());
+    largest_first.sort_by_cached_key(|it| Reverse(fetched[*it].new_wheel().map(size_of)));
+    let compare_each = |positions: &[usize], differ: &Differ| {
+        engine.threads.map(positions, |&position| {
+            (position, compare(&fetched[position], sides, differ))
+        })
+    };
+
+    let diff_size = engine.limits.get(Limit::DiffSize);
+    let wheels = fetched.iter().filter_map(FetchedPackage::new_wheel).count();
+    let mut reviews;
+    if differ.keeps_hunks && wheels > 1 {
+        // Each package gets an even share. Those that need more are compared again, and share what
+        // the others have left.
+        reviews = compare_each(&largest_first, &with_share(differ, diff_size, wheels));
+        let cut = reviews.extract_if(.., |(_, it)| it.delta().is_some_and(is_past_diff_size));
+        let cut = Vec::from_iter(cut.map(|(position, _)| position));
+        let deltas = reviews.iter().filter_map(|(_, review)| review.delta());
+        let hunks = deltas.flat_map(Delta::files).flat_map(FileDelta::hunks);
+        let left = diff_size.saturating_sub(hunks.map(Hunk::size).sum());
+        reviews.extend(compare_each(&cut, &with_share(differ, left, cut.len())));
+    } else {
+        reviews = compare_each(&largest_first, differ);
+    }
+    reviews.sort_by_key(|(position, _)| *position);
+    reviews.into_iter().map(|(_, review)| review).collect()
 }
 
-impl Obtained<'_> {
-    pub fn old_wheel(&self) -> Option<&Fetched> {
-        self.wheels.old.as_ref()?.as_ref().ok()
-    }
-
-    pub fn new_wheel(&self) -> Option<&Fetched> {
-        self.wheels.new.as_ref()?.as_ref().ok()
-    }
+/// A differ whose [`Limit::DiffSize`] is one package's share of `bytes`.
+fn with_share(differ: &Differ, bytes: u64, packages: usize) -> Differ {
+    let share = bytes / packages.max(1) as u64;
+    let limits = differ.verifier.engine.limits.with(Limit::DiffSize, share);
+    let verifier = differ.verifier.clone().limits(limits);
+    differ.clone().verifier(verifier)
 }
 
-pub(super) fn compare(
-    obtained: &Obtained<'_>,
-    supplies: &Sides<Supply<'_>>,
+fn is_past_diff_size(delta: &Delta) -> bool {
+    let mut files = delta.files().iter();
+    files.any(|file| file.limit() == Some(Limit::DiffSize))
+}
+
+fn compare(
+    fetched: &FetchedPackage<'_>,
+    sides: &Sides<ReviewSide<'_>>,
     differ: &Differ,
 ) -> PackageReview {
-    let Obtained { package, wheels } = obtained;
+    let FetchedPackage { package, wheels } = fetched;
     let mut review = PackageReview::new(Some(package.name.clone()), package.change);
     review.old = package.old.and_then(|release| release.version.clone());
     review.new = package.new.and_then(|release| release.version.clone());
@@ -48,19 +92,25 @@ pub(super) fn compare(
             return review;
         }
         PackageChange::Removed => review.reason = Some("it is removed".to_owned()),
-        PackageChange::Added => review.alerts.push(added(package.name, supplies.new.lock())),
+        PackageChange::Added => {
+            let wording = describe_added(package.name, sides.new.lock());
+            review.raise(AlertKind::PackageAdded, wording);
+        }
         _ => {}
     }
-    review
-        .alerts
-        .extend(obtained.new_wheel().and_then(differs_for_uv));
+    if let Some(file) = fetched.new_wheel().and_then(|it| it.taken_by_uv.as_ref()) {
+        let wording = Wording::new("pip installs the compared wheel, but uv takes ")
+            .name(file)
+            .words(" from the first extra index that has the project");
+        review.raise(AlertKind::SourceChanged, wording);
+    }
 
     match &wheels.new {
         None => {}
         Some(Err(error)) if has_no_wheel(error) => review.reason = Some(error.message().to_owned()),
         Some(Err(error)) => fail(&mut review, error.clone()),
         Some(Ok(new)) => {
-            if let Err(error) = add_delta(&mut review, obtained, new, supplies, differ) {
+            if let Err(error) = add_delta(&mut review, fetched, new, sides, differ) {
                 fail(&mut review, error);
             }
         }
@@ -68,85 +118,95 @@ pub(super) fn compare(
     review
 }
 
+/// Marks a package as incomplete.
 pub(super) fn fail(review: &mut PackageReview, error: Error) {
     if error.kind() == ErrorKind::DigestMismatch {
         let wording = Wording::new("nothing is compared, since ").name(error.message());
-        review
-            .alerts
-            .push(Alert::new(AlertKind::IntegrityFailed, None, wording));
+        review.raise(AlertKind::IntegrityFailed, wording);
     }
     review.error = Some(error);
 }
 
 fn add_delta(
     review: &mut PackageReview,
-    obtained: &Obtained<'_>,
+    fetched: &FetchedPackage<'_>,
     new: &Fetched,
-    supplies: &Sides<Supply<'_>>,
+    sides: &Sides<ReviewSide<'_>>,
     differ: &Differ,
 ) -> Result<()> {
-    let Obtained { package, wheels } = obtained;
+    let FetchedPackage { package, wheels } = fetched;
     let engine = &differ.verifier.engine;
-    let new = supplies.new.open(package.new, new, engine)?;
+    let new = sides.new.open(package.new, new, engine)?;
     let delta = match &wheels.old {
-        Some(Ok(old)) => differ.diff(&supplies.old.open(package.old, old, engine)?, &new)?,
+        Some(Ok(old)) => differ.diff(&sides.old.open(package.old, old, engine)?, &new)?,
         Some(Err(error)) if has_no_wheel(error) => {
             review.reason = Some(format!(
                 "the new wheel is compared with nothing; as for the old version, {}",
                 error.message()
             ));
-            differ.diff_with_nothing(&new)?
+            differ.diff_added(&new)?
         }
         // A release that was deleted must not keep the new one from being looked at.
         Some(Err(error))
             if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotFoundByPip) =>
         {
             review.error = Some(error.clone());
-            differ.diff_with_nothing(&new)?
+            differ.diff_added(&new)?
         }
         Some(Err(error)) => return Err(error.clone()),
-        None => differ.diff_with_nothing(&new)?,
+        None => differ.diff_added(&new)?,
     };
+    let locked_pythons = sides.new.lock().and_then(Lock::requires_python);
     let matters = |alert: &&Alert| match alert.kind() {
-        AlertKind::SameVersionChanged => may_replace(obtained),
-        AlertKind::PythonRequirementChanged => is_python_felt(&delta, supplies.new.lock()),
+        AlertKind::SameVersionChanged => may_replace(fetched),
+        AlertKind::PythonRequirementChanged => {
+            locked_pythons.is_none_or(|locked| excludes_locked_python(&delta, locked))
+        }
         _ => true,
     };
-    review
-        .alerts
-        .extend(delta.alerts().iter().filter(matters).cloned());
+    let alerts = delta.alerts().iter().filter(matters);
+    review.alerts.extend(alerts.cloned());
     review.delta = Some(delta);
     Ok(())
 }
 
-fn is_python_felt(delta: &Delta, lock: Option<&Lock>) -> bool {
-    lock.and_then(Lock::requires_python)
-        .is_none_or(|locked| pythons::is_felt(delta, locked))
-}
-
-fn may_replace(obtained: &Obtained<'_>) -> bool {
-    let wheels = obtained.old_wheel().zip(obtained.new_wheel());
+/// Whether the new wheel may be installed where the old one was.
+fn may_replace(fetched: &FetchedPackage<'_>) -> bool {
+    let wheels = fetched.old_wheel().zip(fetched.new_wheel());
     wheels.is_some_and(|(old, new)| {
         fetch::may_replace(old.file_name().tags(), new.file_name().tags())
     })
 }
 
-fn added(name: &PackageName, lock: Option<&Lock>) -> Alert {
-    let mut wording = Wording::of_name(name.normalized()).words(" is new");
-    let dependents = lock
-        .and_then(|lock| lock.dependents(name))
-        .unwrap_or_default();
-    if !dependents.is_empty() {
-        wording = wording
-            .words(", and needed by ")
-            .values(dependents.into_iter().map(PackageName::normalized));
+fn describe_added(name: &PackageName, lock: Option<&Lock>) -> Wording {
+    let wording = Wording::of_name(name.normalized()).words(" is new");
+    match lock.and_then(|lock| lock.dependents(name)) {
+        Some(dependents) if !dependents.is_empty() => {
+            let names = dependents.into_iter().map(PackageName::normalized);
+            wording.words(", and needed by ").values(names)
+        }
+        _ => wording,
     }
-    Alert::new(AlertKind::PackageAdded, None, wording)
 }
 
-fn differs_for_uv(fetched: &Fetched) -> Option<Alert> {
-    let wording = Wording::new("pip installs the compared wheel, but uv takes ")
-        .name(fetched.taken_by_uv.as_ref()?)
-        .words(" from the first extra index that has the project");
-    Some(Alert::new(AlertKind::SourceChanged, None, wording))
+/// Whether the new wheel refuses a Python 3 that the lock is for and the old wheel admitted.
+fn excludes_locked_python(delta: &Delta, locked: &Specifiers) -> bool {
+    let required = |report: &Report| report.metadata()?.requires_python();
+    let (old, new) = match (required(delta.old_report()), required(delta.new_report())) {
+        (_, None) => return false,
+        (_, Some(Err(_))) => return true,
+        (old, Some(Ok(new))) => (old.and_then(Result::ok), new),
+    };
+    let series = (0..=NEWEST_MINOR)
+        .flat_map(|minor| [0, LATE_MICRO].map(|micro| format!("3.{minor}.{micro}")));
+    let mut pythons: Vec<Version> = series.filter_map(|text| text.parse().ok()).collect();
+    for specifiers in [locked, &new] {
+        let clauses = specifiers.iter().take(TRIED_CLAUSES);
+        let named = clauses.filter_map(|clause| clause.version().cloned());
+        pythons.extend(named.filter(|version| version.major() == 3));
+    }
+    let was_admitted = |python| old.as_ref().is_none_or(|old| old.contains(python));
+    pythons
+        .iter()
+        .any(|python| locked.contains(python) && was_admitted(python) && !new.contains(python))
 }

@@ -1,11 +1,11 @@
-//! Files that a lock has by path or through a local `--find-links` or index, and without a digest.
-//! They can change while the lock stays the same, so their bytes are compared.
+//! Finding changes in files that a lock has without a digest, by path or through a local `--find-links`
+//! or index. Such files can change while the lock stays the same, so their bytes are compared.
 
 use super::pairing::Package;
-use super::release::Release;
+use super::release::{Release, file_locations};
+use super::result::PackageChange;
+use super::side::ReviewSide;
 use super::sources::is_project_folder;
-use super::supply::Supply;
-use super::words::PackageChange;
 use crate::digest::{Algorithm, Hash};
 use crate::error::{ErrorKind, Result};
 use crate::fetch::{Fetched, WheelChoice};
@@ -18,16 +18,16 @@ use crate::text::some_of;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-/// Marks each unchanged package whose local files differ as rebuilt. It gives a note on those whose
+/// Marks each unchanged package whose local files differ as rebuilt. Gives a note on the packages whose
 /// files cannot be compared.
 pub(super) fn find_rebuilt(
     packages: &mut [Package<'_>],
-    supplies: &Sides<Supply<'_>>,
+    sides: &Sides<ReviewSide<'_>>,
     choice: &WheelChoice,
 ) -> Option<String> {
-    let old_side = LocalFiles::of(supplies.old.lock()?);
-    let new_side = LocalFiles::of(supplies.new.lock()?);
-    let mut unseen = Vec::new();
+    let old_side = LocalFiles::of(sides.old.lock()?);
+    let new_side = LocalFiles::of(sides.new.lock()?);
+    let mut not_compared = Vec::new();
     let mut behind_pages = Vec::new();
     for package in packages {
         let (Some(old), Some(new)) = (package.old, package.new) else {
@@ -40,23 +40,23 @@ pub(super) fn find_rebuilt(
             (Some(before), Some(now)) if before != now => package.change = PackageChange::Rebuilt,
             (Some(_), Some(_)) if new_side.has_pages_for(new) => behind_pages.push(package),
             (Some(_), Some(_)) => {}
-            _ => unseen.push(package.name),
+            _ => not_compared.push(package.name),
         }
     }
 
     // A page can link to anything, so only a search tells which file is installed.
-    let before = installed(behind_pages.iter().map(|it| it.old), &supplies.old, choice);
-    let now = installed(behind_pages.iter().map(|it| it.new), &supplies.new, choice);
+    let before = wheel_digests(behind_pages.iter().map(|it| it.old), &sides.old, choice);
+    let now = wheel_digests(behind_pages.iter().map(|it| it.new), &sides.new, choice);
     for (package, (before, now)) in behind_pages.into_iter().zip(before.into_iter().zip(now)) {
         let has_no_wheel = matches!(now, Err(ErrorKind::OnlySdist | ErrorKind::NoFittingWheel));
         if before != now || (now.is_err() && !has_no_wheel) {
             package.change = PackageChange::Rebuilt;
         } else if has_no_wheel {
-            unseen.push(package.name);
+            not_compared.push(package.name);
         }
     }
 
-    let names = some_of(unseen);
+    let names = some_of(not_compared);
     (!names.is_empty()).then(|| {
         format!(
             "the lock has no digest for {names}, and a local file that cannot be compared, so a change \
@@ -66,15 +66,15 @@ pub(super) fn find_rebuilt(
 }
 
 /// For each release, the digest of its wheel, or the reason why there is none.
-fn installed<'a>(
+fn wheel_digests<'a>(
     releases: impl Iterator<Item = Option<&'a Release<'a>>>,
-    supply: &Supply<'_>,
+    side: &ReviewSide<'_>,
     choice: &WheelChoice,
 ) -> Vec<Result<Option<Hash>, ErrorKind>> {
-    let request_for = |release| Ok(supply.request(release)?.choice(choice.clone()));
+    let request_for = |release| Ok(side.request(release)?.choice(choice.clone()));
     let asked: Vec<Result<_>> = releases.flatten().map(request_for).collect();
     let requests = Vec::from_iter(asked.iter().flatten().cloned());
-    let mut results = supply.fetch(&requests).into_iter();
+    let mut results = side.fetch(&requests).into_iter();
     let digest = |fetched: Fetched| sha256_of(fetched.target().path());
     let answers = asked.into_iter().filter_map(|request| match request {
         Ok(_) => results.next(),
@@ -89,9 +89,10 @@ fn sha256_of(path: &Path) -> Option<Hash> {
     files::hash(path, Algorithm::Sha256).ok()
 }
 
+/// The local files that one lock can refer to.
 struct LocalFiles {
     folder: PathBuf,
-    /// What its `--find-links` folders hold. `None` if one of its local places cannot be read.
+    /// The files in the lock's local `--find-links`, or `None` if one of those cannot be read.
     linked: Option<Vec<PathBuf>>,
     has_local_extra_index: bool,
 }
@@ -104,7 +105,7 @@ impl LocalFiles {
             linked: None,
             has_local_extra_index: places.extra_indexes.iter().any(|it| is_local(it)),
         };
-        let list = |path: PathBuf| match side.inside(&side.folder.join(path))? {
+        let list = |path: PathBuf| match side.confined(&side.folder.join(path))? {
             folder if folder.is_dir() => files::children(&folder).ok(),
             page => Some(vec![page]),
         };
@@ -114,8 +115,8 @@ impl LocalFiles {
         side
     }
 
-    /// `None` for a path that is absent, or leads out of the lock's folder.
-    fn inside(&self, path: &Path) -> Option<PathBuf> {
+    /// The real path, or `None` if the path is absent or leads out of the lock's folder.
+    fn confined(&self, path: &Path) -> Option<PathBuf> {
         let real_path = path.canonicalize().ok()?;
         let is_inside = real_path.starts_with(self.folder.canonicalize().ok()?);
         is_inside.then_some(real_path)
@@ -136,19 +137,18 @@ impl LocalFiles {
         }
     }
 
-    /// The names and digests of the release's local files. `None` if one of them cannot be read.
+    /// The names and digests of the release's local files, or `None` if one cannot be read.
     fn digests_of(&self, release: &Release<'_>) -> Option<HashSet<(String, Hash)>> {
         let mut digests = HashSet::new();
         for path in self.paths_of(release.entry?)? {
             let name = files::name_of(&path).into_owned();
-            digests.insert((name, sha256_of(&self.inside(&path)?)?));
+            digests.insert((name, sha256_of(&self.confined(&path)?)?));
         }
         Some(digests)
     }
 
     fn paths_of(&self, entry: &LockedPackage) -> Option<Vec<PathBuf>> {
-        let mut locations = Vec::from_iter(entry.files().iter().filter_map(|it| it.location()));
-        locations.extend(entry.sdist.as_ref().and_then(|it| it.location.as_deref()));
+        let mut locations = Vec::from_iter(file_locations(entry));
         match entry.source() {
             PackageSource::Path(path) if locations.is_empty() && !is_project_folder(entry) => {
                 locations.push(path);

@@ -1,28 +1,177 @@
-//! What does an upgrade of many packages change, and what will it break?
+//! What does an upgrade of many packages change, and what will it break? This file has the settings
+//! of a review and its steps.
 
 mod compare;
-mod file_sets;
+mod fetching;
 mod imports;
-mod known_servers;
 mod local_files;
-mod package;
-mod packages;
+mod other_files;
 mod pairing;
-mod pythons;
 mod release;
 mod result;
-mod reviewer;
-mod sharing;
-mod shelf;
+mod side;
 mod sources;
-mod steps;
-mod supply;
+mod wheel_dir;
 mod wheel_missing;
-mod words;
 mod yanking;
 
-pub use package::PackageReview;
-pub use packages::Packages;
-pub use result::Review;
-pub use reviewer::Reviewer;
-pub use words::{PackageChange, PackageOutcome};
+pub use result::{PackageChange, PackageOutcome, PackageReview, Review};
+pub use side::Packages;
+
+// The paths that `imports` still uses.
+use {result as package, result as words, side as supply};
+
+use crate::diff::Differ;
+use crate::error::Result;
+use crate::fetch::{Fetched, Provider, SharedProvider, WheelChoice};
+use crate::sides::Sides;
+use fetching::FetchedPackage;
+use side::ReviewSide;
+use sources::Sources;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// Settings for reviewing the upgrade between two locks, or two folders of wheels.
+///
+/// ```
+/// use truewheel::diff::AlertKind;
+/// use truewheel::{Limits, Packages, Reviewer};
+///
+/// let old = Packages::open("fixtures/later", &Limits::new())?;
+/// let new = Packages::open("fixtures/good", &Limits::new())?;
+/// let review = Reviewer::new().review(&old, &new)?;
+/// assert!(review.alerts().any(|alert| alert.kind() == AlertKind::Downgrade));
+/// # Ok::<(), truewheel::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Reviewer {
+    differ: Differ,
+    provider: Option<SharedProvider>,
+    choice: WheelChoice,
+    code: Vec<PathBuf>,
+    now: Option<SystemTime>,
+}
+
+impl Default for Reviewer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Reviewer {
+    /// The defaults. Without a [provider](Self::provider), only folders can be compared.
+    pub fn new() -> Self {
+        Self {
+            differ: Differ::new(),
+            provider: None,
+            choice: WheelChoice::new(),
+            code: Vec::new(),
+            now: None,
+        }
+    }
+
+    /// Sets how each pair is compared, and with that the rules, threads, limits, progress,
+    /// cancellation and deadline of its [verifier](Differ::verifier).
+    ///
+    /// If that verifier has a [lock](crate::Verifier::lock), each compared wheel, old or new, must be
+    /// in it or raises `integrity-failed`. If the differ keeps hunks, all packages share one
+    /// [`Limit::DiffSize`](crate::Limit::DiffSize).
+    pub fn differ(mut self, differ: Differ) -> Self {
+        self.differ = differ;
+        self
+    }
+
+    /// Sets where the wheels of a lock come from. Whatever the provider gives, only a file with the
+    /// lock's digest is compared.
+    pub fn provider(mut self, provider: impl Provider + 'static) -> Self {
+        self.provider = Some(SharedProvider::new(provider));
+        self
+    }
+
+    /// Sets which of a release's wheels is compared.
+    pub fn choice(mut self, choice: WheelChoice) -> Self {
+        self.choice = choice;
+        self
+    }
+
+    /// Adds a folder of Python source, which is searched for imports that the upgrade breaks. What
+    /// git ignores is left out.
+    pub fn code(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.code.push(folder.into());
+        self
+    }
+
+    /// Sets the time that the age of a release counts up to, for a result that can be repeated.
+    pub fn now(mut self, now: SystemTime) -> Self {
+        self.now = Some(now);
+        self
+    }
+
+    /// Compares each package that changed, and looks for the imports that this breaks.
+    ///
+    /// A package that fails is incomplete, and stops no other. `Err` means that a folder could not
+    /// be read, or that the run was cancelled or out of time.
+    pub fn review(&self, old: &Packages, new: &Packages) -> Result<Review> {
+        let Self { differ, choice, .. } = self;
+        let engine = &differ.verifier.engine;
+        // The project's code is read first, so that a mistyped folder fails before any download.
+        let own_code = imports::OwnCode::read(&self.code, engine)?;
+
+        // Pair the releases of both sides.
+        let known_servers = side::known_servers(old);
+        let open = |side| ReviewSide::new(side, self.provider.as_ref(), &known_servers, engine);
+        let sides = Sides { old, new }.map(open).transpose()?;
+        let releases = sides.as_ref().map(ReviewSide::releases);
+        let mut packages = pairing::pair(&releases.old, &releases.new);
+        let local_files_note = local_files::find_rebuilt(&mut packages, &sides, choice);
+
+        // Fetch the wheels of the packages that changed, and compare each pair.
+        let fetched = fetching::fetch_wheels(packages, &sides, choice);
+        let mut reviews = compare::compare_all(&fetched, &sides, differ);
+        engine.interruption.check(Path::new("the review"))?;
+
+        // Add what the locks and the indexes say.
+        let mut project = PackageReview::new(None, PackageChange::Unchanged);
+        if let Some((old, new)) = old.lock().zip(new.lock()) {
+            let sources = Sources::new(old, new);
+            for (review, fetched) in reviews.iter_mut().zip(&fetched) {
+                sources.add_package_alerts(review, &fetched.package);
+            }
+            sources.add_project_alerts(&mut project);
+        }
+        let now = self.now.unwrap_or_else(SystemTime::now);
+        for (review, fetched) in reviews.iter_mut().zip(&fetched) {
+            other_files::add_alerts(review, fetched, choice);
+            add_age(review, fetched, now);
+        }
+        wheel_missing::add_alerts(&mut reviews, &fetched, &sides, choice);
+        let yanking_note = yanking::add_alerts(&mut reviews, &fetched, &sides.new);
+
+        // Look for imports of what is gone, in the other packages and in the project's own code.
+        let side = imports::NewSide {
+            obtained: &fetched,
+            supply: &sides.new,
+            choice,
+            verifier: &differ.verifier,
+        };
+        let mut notes = imports::search(&side, &own_code, &mut reviews, &mut project);
+        notes.extend(yanking_note);
+        notes.extend(fetching::note_on_missing_digests(&fetched));
+        notes.extend(local_files_note);
+        engine.interruption.check(Path::new("the review"))?;
+        Ok(Review::new(reviews, project, notes))
+    }
+}
+
+fn add_age(review: &mut PackageReview, fetched: &FetchedPackage<'_>, now: SystemTime) {
+    let Some(time) = fetched.new_wheel().and_then(Fetched::upload_time) else {
+        return;
+    };
+    review.upload_time = Some(time.to_owned());
+    if let Ok(uploaded) = time.parse::<jiff::Timestamp>()
+        && let Ok(uploaded) = SystemTime::try_from(uploaded)
+    {
+        review.age = Some(now.duration_since(uploaded).unwrap_or_default());
+    }
+}

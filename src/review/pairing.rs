@@ -1,12 +1,12 @@
 //! Which new release takes the place of which old one.
 
 use super::release::Release;
-use super::words::PackageChange;
+use super::result::PackageChange;
 use crate::format::PackageName;
-use std::cmp::Ordering;
+use crate::sides::Sides;
 use std::collections::BTreeMap;
 
-/// At least one side is there.
+/// An old release and the new one that takes its place. At least one of them is there.
 pub(super) struct Package<'a> {
     pub name: &'a PackageName,
     pub change: PackageChange,
@@ -14,13 +14,10 @@ pub(super) struct Package<'a> {
     pub new: Option<&'a Release<'a>>,
 }
 
-#[derive(Default)]
-struct Versions<'a> {
-    old: Vec<&'a Release<'a>>,
-    new: Vec<&'a Release<'a>>,
-}
+/// The releases of one project.
+type Versions<'a> = Sides<Vec<&'a Release<'a>>>;
 
-/// By name, and then by version.
+/// Pairs the releases of both sides. The result is sorted by name, and then by version.
 pub(super) fn pair<'a>(old: &'a [Release<'a>], new: &'a [Release<'a>]) -> Vec<Package<'a>> {
     let mut projects: BTreeMap<&PackageName, Versions<'a>> = BTreeMap::new();
     for release in old {
@@ -40,7 +37,7 @@ pub(super) fn pair<'a>(old: &'a [Release<'a>], new: &'a [Release<'a>]) -> Vec<Pa
     packages
 }
 
-/// A lock for several Pythons or systems can have several versions of one project.
+/// Pairs the releases of one project. A lock for several Pythons or systems can have several.
 fn pair_versions<'a>(
     name: &'a PackageName,
     versions: &Versions<'a>,
@@ -55,33 +52,33 @@ fn pair_versions<'a>(
             new,
         });
     };
-    let mut arrived = Vec::new();
+    let mut added = Vec::new();
     for &new in &versions.new {
         let same_version = of_version(new, &versions.old).iter().copied();
         match same_version
             .min_by_key(|old| (has_other_files(old, new), old.source() != new.source()))
         {
             Some(old) => add(Some(old), Some(new)),
-            None => arrived.push(new),
+            None => added.push(new),
         }
     }
-    let mut gone = versions.old.clone();
-    gone.retain(|old| of_version(old, &versions.new).is_empty());
+    let mut removed = versions.old.clone();
+    removed.retain(|old| of_version(old, &versions.new).is_empty());
 
-    if gone.len() == arrived.len() {
-        for (old, new) in gone.into_iter().zip(arrived) {
+    if removed.len() == added.len() {
+        for (old, new) in removed.into_iter().zip(added) {
             add(Some(old), Some(new));
         }
         return;
     }
     // A further version is an upgrade for those who get it.
-    let candidates = if gone.is_empty() {
+    let candidates = if removed.is_empty() {
         &versions.old
     } else {
-        &gone
+        &removed
     };
     let mut is_replaced = vec![false; candidates.len()];
-    for new in arrived {
+    for new in added {
         let nearest = candidates
             .partition_point(|old| old.version <= new.version)
             .saturating_sub(1);
@@ -90,14 +87,14 @@ fn pair_versions<'a>(
             *is_replaced = true;
         }
     }
-    for (old, is_replaced) in gone.iter().zip(is_replaced) {
+    for (old, is_replaced) in removed.iter().zip(is_replaced) {
         if !is_replaced {
             add(Some(*old), None);
         }
     }
 }
 
-/// Real locks have a few entries for one version. Of more, only these are tried as its counterpart.
+/// The most entries of one version that are tried as a release's counterpart. Real locks have a few.
 const MOST_ENTRIES: usize = 16;
 
 fn of_version<'r, 'a>(
@@ -115,20 +112,16 @@ fn change(old: Option<&Release<'_>>, new: Option<&Release<'_>>) -> PackageChange
         (None, _) => return PackageChange::Added,
         (_, None) => return PackageChange::Removed,
     };
-    match old
-        .version
-        .as_ref()
-        .zip(new.version.as_ref())
-        .map(|(old, new)| new.cmp(old))
-    {
-        Some(Ordering::Greater) => PackageChange::Upgraded,
-        Some(Ordering::Less) => PackageChange::Downgraded,
+    match (&old.version, &new.version) {
+        (Some(old), Some(new)) if new > old => PackageChange::Upgraded,
+        (Some(old), Some(new)) if new < old => PackageChange::Downgraded,
         _ if old.version != new.version || has_other_files(old, new) => PackageChange::Rebuilt,
         _ => PackageChange::Unchanged,
     }
 }
 
-/// For one version. Fewer wheels are no change, as long as one is left.
+/// Whether two releases of one version install other files. Fewer wheels are no change, as long as
+/// one is left.
 fn has_other_files(old: &Release<'_>, new: &Release<'_>) -> bool {
     if new.has_file_beyond(old)
         || new.has_other_weak_digests(old)
@@ -144,7 +137,7 @@ fn has_other_files(old: &Release<'_>, new: &Release<'_>) -> bool {
     let (old_source, new_source) = (old_entry.source(), new_entry.source());
     let is_moved = old_source != new_source && !(old_source.is_index() && new_source.is_index());
     let has_other_range = new.version.is_none() && old_entry.specifiers() != new_entry.specifiers();
-    let has_other_folder =
+    let has_other_subdirectory =
         new.has_format_of(old) && old_entry.subdirectory != new_entry.subdirectory;
-    (is_moved && !is_pinned_by_digests) || has_other_range || has_other_folder
+    (is_moved && !is_pinned_by_digests) || has_other_range || has_other_subdirectory
 }

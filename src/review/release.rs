@@ -7,14 +7,14 @@ use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers, Versi
 use crate::lock::Lock;
 use std::collections::HashSet;
 
-/// Real releases have up to about 200.
+/// The most wheels of a release that are looked at. Real releases have up to about 200.
 const MOST_WHEELS: usize = 500;
 
 pub(super) struct Release<'a> {
     pub name: PackageName,
-    /// `None` for a range, and for a source whose version the lock does not tell.
+    /// The version, or `None` for a range and for a source whose version the lock does not tell.
     pub version: Option<Version>,
-    /// `None` in a folder.
+    /// The lock's entry, or `None` if the side is a folder.
     pub entry: Option<&'a LockedPackage>,
     pub files: Vec<ReleaseFile>,
 }
@@ -27,9 +27,10 @@ pub(super) struct ReleaseFile {
     pub location: Option<String>,
 }
 
+/// Which file of a release this is. Files of two sides with the same identity are counterparts.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Identity {
-    /// With a spelling that all names of this wheel share.
+    /// A wheel, by its canonical file name.
     Wheel(String),
     Sdist,
     /// A second sdist, or any other file that is no wheel, by its name.
@@ -39,7 +40,7 @@ pub(super) enum Identity {
 }
 
 impl<'a> Release<'a> {
-    /// All that the lock installs. A constraint counts where it pins what a line asks for.
+    /// All releases that the lock installs. A constraint counts where it pins what a line asks for.
     pub fn all_in(lock: &'a Lock) -> Vec<Self> {
         let mut releases = Vec::new();
         for entries in lock.packages().chunk_by(|a, b| a.name() == b.name()) {
@@ -56,12 +57,8 @@ impl<'a> Release<'a> {
                     &entry.weak_digests,
                     &entry.zstd_copies,
                 );
-                if seen.insert((
-                    entry.version(),
-                    range.map(Specifiers::as_str),
-                    source,
-                    files,
-                )) {
+                let range = range.map(Specifiers::as_str);
+                if seen.insert((entry.version(), range, source, files)) {
                     releases.push(release);
                 }
             }
@@ -116,12 +113,18 @@ impl<'a> Release<'a> {
             .any(|file| matches!(file.identity, Identity::Wheel(_)))
     }
 
+    /// Whether the lock names this wheel but has no digest for it. Some indexes give digests for only
+    /// some wheels of a release, and uv locks what it gets.
+    pub fn locks_without_digest(&self, wheel: &WheelName) -> bool {
+        let identity = Identity::Wheel(wheel.parts().canonical());
+        let named = Vec::from_iter(self.files.iter().filter(|it| it.identity == identity));
+        self.entry.is_some() && !named.is_empty() && named.iter().all(|it| it.digests.is_empty())
+    }
+
     pub fn has_only_sdist(&self) -> bool {
-        !self.files.is_empty()
-            && self
-                .files
-                .iter()
-                .all(|file| matches!(file.identity, Identity::Sdist | Identity::Other(_)))
+        let is_source =
+            |it: &ReleaseFile| matches!(it.identity, Identity::Sdist | Identity::Other(_));
+        !self.files.is_empty() && self.files.iter().all(is_source)
     }
 
     pub fn wheel_names(&self) -> Vec<WheelName> {
@@ -131,7 +134,8 @@ impl<'a> Release<'a> {
             .collect()
     }
 
-    /// Whether it lets a file be installed that the old one did not. Taking a digest away does so too.
+    /// Whether this release lets a file be installed that the old one did not. Taking a digest away
+    /// has that effect too.
     pub fn has_file_beyond(&self, old: &Self) -> bool {
         if old.files.is_empty() {
             return false;
@@ -142,8 +146,8 @@ impl<'a> Release<'a> {
             return self.has_format_of(old) || old.files.iter().all(is_unnamed);
         }
         let known: HashSet<Hash> = old.digests().collect();
-        let unvouched = old.files.iter().filter(|file| file.digests.is_empty());
-        let unvouched: HashSet<_> = unvouched
+        let without_digest = old.files.iter().filter(|file| file.digests.is_empty());
+        let without_digest: HashSet<_> = without_digest
             .map(|file| (&file.identity, &file.location))
             .collect();
         let mut wheels = HashSet::new();
@@ -153,7 +157,7 @@ impl<'a> Release<'a> {
         let has_wheel_names = old.names_a_wheel();
         let is_known = |file: &ReleaseFile| {
             let mut digests = file.digests.iter();
-            let is_vouched = match file.identity {
+            let has_known_digest = match file.identity {
                 Identity::Unknown => {
                     return known.is_empty() || digests.all(|it| known.contains(it));
                 }
@@ -163,7 +167,7 @@ impl<'a> Release<'a> {
                 }
                 _ => digests.any(|it| known.contains(it)),
             };
-            is_vouched || unvouched.contains(&(&file.identity, &file.location))
+            has_known_digest || without_digest.contains(&(&file.identity, &file.location))
         };
         !self.files.iter().all(is_known)
     }
@@ -183,13 +187,13 @@ impl<'a> Release<'a> {
         }
         let covered = HashSet::<&str>::from_iter(now.iter().map(|it| &*it.file));
         let strong = HashSet::<Hash>::from_iter(old.digests());
-        let mut unvouched = HashSet::new();
+        let mut without_digest = HashSet::new();
         for (name, hashes) in new_entry.named_digests() {
             if !hashes.iter().any(|hash| strong.contains(hash)) && !covered.contains(name) {
-                unvouched.insert(name);
+                without_digest.insert(name);
             }
         }
-        before.iter().any(|it| unvouched.contains(&*it.file))
+        before.iter().any(|it| without_digest.contains(&*it.file))
     }
 
     /// Whether a file has kept a digest and gained another. pip takes a file that matches either.
@@ -203,23 +207,29 @@ impl<'a> Release<'a> {
         self.has_format_of(old) && self.files.iter().any(has_both)
     }
 
-    /// Whether the installer checks its files against digests, wherever they come from.
+    /// Whether the installer checks the release's files against digests, wherever they come from.
     pub fn is_pinned_by_digests(&self) -> bool {
         self.digests().next().is_some() && self.entry.is_none_or(LockedPackage::has_checked_digests)
     }
 
-    /// Whether both come from locks of one format.
+    /// Whether both releases come from locks of one format.
     pub fn has_format_of(&self, other: &Self) -> bool {
         let entries = self.entry.zip(other.entry);
         entries.is_some_and(|(own, other)| own.format == other.format)
     }
 
-    /// Whether its digests can tell its files from those of the other.
+    /// Whether both releases have digests of one algorithm, so that their files can be told apart.
     pub fn shares_an_algorithm(&self, other: &Self) -> bool {
         let algorithms: HashSet<_> = other.digests().map(|it| it.algorithm()).collect();
         self.digests()
             .any(|it| algorithms.contains(&it.algorithm()))
     }
+}
+
+/// The URLs and paths of an entry's wheels and sdist.
+pub(super) fn file_locations(entry: &LockedPackage) -> impl Iterator<Item = &str> {
+    let wheels = entry.files().iter().filter_map(|file| file.location());
+    wheels.chain(entry.sdist.as_ref().and_then(|it| it.location.as_deref()))
 }
 
 /// The entries of one project, without the lines that another line makes more exact.

@@ -1,30 +1,50 @@
-//! The review of a whole upgrade.
+//! The results of a review, for the whole upgrade and for each package, and their JSON.
 
-use super::package::PackageReview;
-use super::words::PackageOutcome;
-use crate::diff::{Alert, Delta, Unexamined};
-use serde::Serialize;
+use crate::diff::{Alert, AlertKind, Delta, Unexamined};
+use crate::error::Error;
+use crate::format::{PackageName, Version};
+use crate::report::JSON_SCHEMA;
+use crate::wording::Wording;
+use serde::{Deserialize, Serialize, Serializer};
+use std::fmt;
+use std::time::Duration;
 
-/// All that an upgrade changes. [`render`](crate::render) has its views.
-///
-/// ```
-/// use truewheel::{Limits, Packages, Reviewer};
-///
-/// let same = Packages::open("fixtures/good", &Limits::new())?;
-/// let review = Reviewer::new().review(&same, &same)?;
-/// assert!(review.is_complete() && review.packages().is_empty());
-/// assert_eq!(review.unchanged(), 1);
-/// # Ok::<(), truewheel::Error>(())
-/// ```
+const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
+
+/// Everything that an upgrade changes. [`render`](crate::render) has its views.
 #[derive(Clone, Debug, Serialize)]
 #[must_use]
 pub struct Review {
-    pub(super) packages: Vec<PackageReview>,
-    pub(super) unchanged: usize,
-    pub(super) notes: Vec<String>,
+    schema: u32,
+    packages: Vec<PackageReview>,
+    unchanged: usize,
+    notes: Vec<String>,
 }
 
 impl Review {
+    /// Leaves out the unchanged packages that have nothing to report, and sorts the alerts.
+    pub(super) fn new(
+        mut packages: Vec<PackageReview>,
+        project: PackageReview,
+        notes: Vec<String>,
+    ) -> Self {
+        let is_unchanged = |package: &PackageReview| package.change == PackageChange::Unchanged;
+        let unchanged = packages.iter().filter(|it| is_unchanged(it)).count();
+        packages.push(project);
+        packages.retain(|it| {
+            !is_unchanged(it) || !it.alerts.is_empty() || it.outcome() != PackageOutcome::Compared
+        });
+        for package in &mut packages {
+            package.alerts.sort_by_key(Alert::kind);
+        }
+        Self {
+            schema: JSON_SCHEMA,
+            packages,
+            unchanged,
+            notes,
+        }
+    }
+
     /// Each package that changed, has an alert or is incomplete, by name and then by version. The
     /// project itself comes last, if it has alerts.
     pub fn packages(&self) -> &[PackageReview] {
@@ -49,9 +69,7 @@ impl Review {
 
     /// Whether no package is incomplete.
     pub fn is_complete(&self) -> bool {
-        self.packages
-            .iter()
-            .all(|it| it.outcome() != PackageOutcome::Incomplete)
+        self.packages.iter().all(|it| it.error.is_none())
     }
 
     /// The packages whose index has [failed](PackageReview::status_error) to say whether they are
@@ -60,8 +78,198 @@ impl Review {
         self.packages.iter().filter(|it| it.status_error.is_some())
     }
 
-    /// What could not be found out, such as whether a file is yanked. They are not escaped.
+    /// Notes on what could not be found out, such as whether a file is yanked. The text is not escaped.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
+}
+
+/// What an upgrade does to one package. This serializes as a line of the command line's JSON.
+#[derive(Clone, Debug)]
+pub struct PackageReview {
+    pub(super) name: Option<PackageName>,
+    pub(super) change: PackageChange,
+    pub(super) old: Option<Version>,
+    pub(super) new: Option<Version>,
+    pub(super) alerts: Vec<Alert>,
+    pub(super) delta: Option<Delta>,
+    pub(super) reason: Option<String>,
+    pub(super) error: Option<Error>,
+    pub(super) status_error: Option<Error>,
+    pub(super) upload_time: Option<String>,
+    pub(super) age: Option<Duration>,
+}
+
+impl PackageReview {
+    pub(super) fn new(name: Option<PackageName>, change: PackageChange) -> Self {
+        Self {
+            name,
+            change,
+            old: None,
+            new: None,
+            alerts: Vec::new(),
+            delta: None,
+            reason: None,
+            error: None,
+            status_error: None,
+            upload_time: None,
+            age: None,
+        }
+    }
+
+    /// Adds an alert that points to no file.
+    pub(super) fn raise(&mut self, kind: AlertKind, wording: Wording) {
+        self.alerts.push(Alert::new(kind, None, wording));
+    }
+
+    /// The package's name, or `None` for the project itself: its own code, and the lines of its lock
+    /// that name no package.
+    pub fn name(&self) -> Option<&PackageName> {
+        self.name.as_ref()
+    }
+
+    /// What happened to the package.
+    pub fn change(&self) -> PackageChange {
+        self.change
+    }
+
+    /// The version before, unless the package is added or the lock pins none.
+    pub fn old_version(&self) -> Option<&Version> {
+        self.old.as_ref()
+    }
+
+    /// The version after, unless the package is removed or the lock pins none.
+    pub fn new_version(&self) -> Option<&Version> {
+        self.new.as_ref()
+    }
+
+    /// How far the package's review got.
+    pub fn outcome(&self) -> PackageOutcome {
+        if self.error.is_some() {
+            PackageOutcome::Incomplete
+        } else if self.reason.is_some() {
+            PackageOutcome::Skipped
+        } else {
+            PackageOutcome::Compared
+        }
+    }
+
+    /// Why the package is skipped. The reason may quote the lock's text unescaped.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    /// Why the package is incomplete.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// Why the index has failed to say whether the new file is yanked. A gate on
+    /// [`yanked`](crate::diff::AlertKind::Yanked) must not pass such a package.
+    pub fn status_error(&self) -> Option<&Error> {
+        self.status_error.as_ref()
+    }
+
+    /// The alerts of the delta that matter to this upgrade, and those that only a review can raise.
+    pub fn alerts(&self) -> &[Alert] {
+        &self.alerts
+    }
+
+    /// The comparison of the package's wheels. Without an old wheel, each file of the new one is added.
+    pub fn delta(&self) -> Option<&Delta> {
+        self.delta.as_ref()
+    }
+
+    /// When the new file was uploaded, as its lock or index spells it.
+    pub fn upload_time(&self) -> Option<&str> {
+        self.upload_time.as_deref()
+    }
+
+    /// How long before the review the new file was uploaded.
+    pub fn age(&self) -> Option<Duration> {
+        self.age
+    }
+}
+
+#[derive(Serialize)]
+struct PackageJson<'a> {
+    schema: u32,
+    name: Option<&'a str>,
+    change: PackageChange,
+    old: Option<&'a str>,
+    new: Option<&'a str>,
+    outcome: PackageOutcome,
+    reason: Option<&'a str>,
+    error: Option<String>,
+    status_error: Option<String>,
+    upload_time: Option<&'a str>,
+    age_days: Option<u64>,
+    alerts: &'a [Alert],
+    delta: Option<&'a Delta>,
+}
+
+impl Serialize for PackageReview {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = PackageJson {
+            schema: JSON_SCHEMA,
+            name: self.name().map(PackageName::normalized),
+            change: self.change,
+            old: self.old_version().map(Version::as_str),
+            new: self.new_version().map(Version::as_str),
+            outcome: self.outcome(),
+            reason: self.reason(),
+            error: self.error().map(Error::to_string),
+            status_error: self.status_error().map(Error::to_string),
+            upload_time: self.upload_time(),
+            age_days: self.age.map(|age| age.as_secs() / SECONDS_PER_DAY),
+            alerts: &self.alerts,
+            delta: self.delta(),
+        };
+        json.serialize(serializer)
+    }
+}
+
+/// What an upgrade does to one package.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PackageChange {
+    /// The package has a later version.
+    Upgraded,
+    /// The package has an earlier version.
+    Downgraded,
+    /// The package has other files, under the same version or where a side pins none.
+    Rebuilt,
+    /// The package is new.
+    Added,
+    /// The package is gone.
+    Removed,
+    /// The package's files are the same.
+    Unchanged,
+}
+
+impl fmt::Display for PackageChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Upgraded => "upgraded",
+            Self::Downgraded => "downgraded",
+            Self::Rebuilt => "rebuilt",
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Unchanged => "unchanged",
+        })
+    }
+}
+
+/// How far the review of one package got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PackageOutcome {
+    /// The wheels were compared, or are the same.
+    Compared,
+    /// A side has no wheel to compare.
+    Skipped,
+    /// A wheel could not be fetched or read, or is not the one in its lock.
+    Incomplete,
 }

@@ -1,11 +1,10 @@
 //! The alert for a release that an installer would build from its sdist.
 
-use super::compare::Obtained;
-use super::package::PackageReview;
+use super::fetching::FetchedPackage;
 use super::release::{Identity, Release};
-use super::supply::Supply;
-use super::words::PackageChange;
-use crate::diff::{Alert, AlertKind};
+use super::result::{PackageChange, PackageReview};
+use super::side::ReviewSide;
+use crate::diff::AlertKind;
 use crate::error::{ErrorKind, Result};
 use crate::fetch::{Fetched, ONLY_AN_SDIST, ReleaseFiles, WheelChoice};
 use crate::format::PackageSource;
@@ -13,7 +12,7 @@ use crate::lock::Markers;
 use crate::sides::Sides;
 use crate::wording::Wording;
 
-/// What an installer takes of a release, on the chosen platform and Python or else on this machine.
+/// What an installer takes of a release on one machine.
 #[derive(Clone, Copy, PartialEq)]
 enum Installed {
     Wheel,
@@ -22,15 +21,15 @@ enum Installed {
     Nothing,
     /// The side lacks the package, or its markers leave it out.
     NotAskedFor,
-    /// The files are not known, or it comes from a folder or a repository.
+    /// The files are not known, or the package comes from a folder or a repository.
     Unknown,
 }
 
-/// `reviews` has one for each package.
+/// Adds the alerts to `reviews`, which has one review for each fetched package.
 pub(super) fn add_alerts<'a>(
     reviews: &mut [PackageReview],
-    obtained: &'a [Obtained<'a>],
-    supplies: &'a Sides<Supply<'a>>,
+    fetched: &'a [FetchedPackage<'a>],
+    sides: &'a Sides<ReviewSide<'a>>,
     choice: &WheelChoice,
 ) {
     let own = if choice.is_set() {
@@ -38,16 +37,16 @@ pub(super) fn add_alerts<'a>(
     } else {
         "this machine"
     };
-    let mut machines = vec![Machine::new(own, choice.clone(), supplies)];
+    let mut machines = vec![Machine::new(own, choice.clone(), true, sides)];
     for (name, choice) in choice.on_usual_systems() {
-        machines.push(Machine::new(name, choice, supplies).into_another());
+        machines.push(Machine::new(name, choice, false, sides));
     }
-    for (review, obtained) in reviews.iter_mut().zip(obtained) {
-        let Obtained { package, wheels } = obtained;
-        let Some((machine, now)) = machine_without_wheel(&mut machines, obtained) else {
+    for (review, fetched) in reviews.iter_mut().zip(fetched) {
+        let FetchedPackage { package, wheels } = fetched;
+        let Some((machine, now)) = machine_without_wheel(&mut machines, fetched) else {
             continue;
         };
-        let why = if supplies.new.builds(package.name) {
+        let why = if sides.new.builds(package.name) {
             "the lock has `--no-binary` for it".to_owned()
         } else {
             format!("it has no wheel for {}", machine.name)
@@ -58,60 +57,62 @@ pub(super) fn add_alerts<'a>(
             ));
         }
 
-        let before = machine.old.installs(package.old, &wheels.old);
+        let before = machine.installers.old.installs(package.old, &wheels.old);
         let words = match (before, now) {
-            (Installed::Unknown, _) if has_only_other_markers(obtained) => continue,
+            (Installed::Unknown, _) if has_only_other_markers(fetched) => continue,
             (Installed::Wheel, Installed::Sdist) => {
                 format!("{why}, unlike before, so installing it runs its build script")
             }
             (Installed::NotAskedFor | Installed::Unknown, Installed::Sdist) => {
                 format!("{why}, so installing it runs its build script")
             }
-            (Installed::Wheel, _) if choice.is_set() && knows_all_new_files(obtained) => {
+            (Installed::Wheel, _) if choice.is_set() && knows_all_new_files(fetched) => {
                 format!("{why}, unlike before, and has no sdist either")
             }
             _ => continue,
         };
-        let alert = Alert::new(AlertKind::WheelMissing, None, Wording::new(&words));
-        review.alerts.push(alert);
+        review.raise(AlertKind::WheelMissing, Wording::new(&words));
     }
 }
 
-/// The first machine, if it installs the new release and finds no wheel. If markers leave the
-/// release out there, it is one of the others that builds its sdist.
+/// Finds a machine that has no wheel for the new release. Only the first machine, which the review is
+/// for, counts. But if markers leave the release out there, any other that builds the sdist counts.
 fn machine_without_wheel<'a, 'm>(
     machines: &'m mut [Machine<'a>],
-    obtained: &'a Obtained<'a>,
+    fetched: &'a FetchedPackage<'a>,
 ) -> Option<(&'m mut Machine<'a>, Installed)> {
-    let release = Some(obtained.package.new?);
+    let release = Some(fetched.package.new?);
     let (own, others) = machines.split_first_mut()?;
-    match own.new.installs(release, &obtained.wheels.new) {
+    match own.installers.new.installs(release, &fetched.wheels.new) {
         Installed::Wheel | Installed::Unknown => return None,
         Installed::NotAskedFor => {}
         now => return Some((own, now)),
     }
     for machine in others {
-        if machine.new.installs(release, &obtained.wheels.new) == Installed::Sdist {
+        if machine
+            .installers
+            .new
+            .installs(release, &fetched.wheels.new)
+            == Installed::Sdist
+        {
             return Some((machine, Installed::Sdist));
         }
     }
     None
 }
 
-fn has_only_other_markers(obtained: &Obtained<'_>) -> bool {
-    let package = &obtained.package;
+/// Whether nothing but the markers can have changed.
+fn has_only_other_markers(fetched: &FetchedPackage<'_>) -> bool {
+    let package = &fetched.package;
     let digests = |side: Option<&Release<'_>>| side.map(|release| release.digests().count());
     package.change == PackageChange::Unchanged && digests(package.old) == digests(package.new)
 }
 
-/// Of one version, only the files with new digests are asked for.
-fn knows_all_new_files(obtained: &Obtained<'_>) -> bool {
-    let sides = obtained.package.old.zip(obtained.package.new);
+/// Whether all files of the new release are known. If the version is the same, the index is asked
+/// only for the files with new digests.
+fn knows_all_new_files(fetched: &FetchedPackage<'_>) -> bool {
+    let sides = fetched.package.old.zip(fetched.package.new);
     sides.is_some_and(|(old, new)| names_its_files(new) || old.version != new.version)
-}
-
-fn identities_of<'a>(release: &'a Release<'_>) -> impl Iterator<Item = &'a Identity> {
-    release.files.iter().map(|file| &file.identity)
 }
 
 fn names_its_files(release: &Release<'_>) -> bool {
@@ -124,40 +125,33 @@ fn is_pinned_on_an_index(release: &Release<'_>) -> bool {
 
 struct Machine<'a> {
     name: &'static str,
-    old: Installer<'a>,
-    new: Installer<'a>,
+    installers: Sides<Installer<'a>>,
 }
 
 impl<'a> Machine<'a> {
-    fn new(name: &'static str, choice: WheelChoice, supplies: &'a Sides<Supply<'a>>) -> Self {
-        let installer = |supply| Installer {
-            supply,
+    fn new(
+        name: &'static str,
+        choice: WheelChoice,
+        is_reviewed: bool,
+        sides: &'a Sides<ReviewSide<'a>>,
+    ) -> Self {
+        let installers = sides.as_ref().map(|side| Installer {
+            side,
             choice: choice.clone(),
-            is_of_the_requests: true,
+            is_reviewed,
             markers: None,
-        };
-        Self {
-            name,
-            old: installer(&supplies.old),
-            new: installer(&supplies.new),
-        }
-    }
-
-    /// For a machine that no wheel was fetched for.
-    fn into_another(mut self) -> Self {
-        self.old.is_of_the_requests = false;
-        self.new.is_of_the_requests = false;
-        self
+        });
+        Self { name, installers }
     }
 }
 
-/// An installer on one machine that is given one side.
+/// An installer that installs one side of the review on one machine.
 struct Installer<'a> {
-    supply: &'a Supply<'a>,
+    side: &'a ReviewSide<'a>,
     choice: WheelChoice,
-    /// The wheels were asked for with this choice, so a failure tells what fits here.
-    is_of_the_requests: bool,
-    /// They are evaluated only once a release is found to have no wheel.
+    /// Whether the wheels were fetched for this machine. Only then does a failure tell what fits here.
+    is_reviewed: bool,
+    /// The lock's markers, which are evaluated only once a release is found to have no wheel.
     markers: Option<Markers<'a>>,
 }
 
@@ -165,12 +159,12 @@ impl<'a> Installer<'a> {
     fn installs(
         &mut self,
         release: Option<&'a Release<'a>>,
-        fetched: &Option<Result<Fetched>>,
+        wheel: &Option<Result<Fetched>>,
     ) -> Installed {
         let Some(release) = release else {
             return Installed::NotAskedFor;
         };
-        match self.takes(release, fetched) {
+        match self.takes(release, wheel) {
             Installed::Wheel => Installed::Wheel,
             Installed::Unknown if release.entry.is_none_or(|it| it.marker().is_none()) => {
                 Installed::Unknown
@@ -181,7 +175,7 @@ impl<'a> Installer<'a> {
     }
 
     fn leaves_out(&mut self, release: &'a Release<'a>) -> bool {
-        let Some(lock) = self.supply.lock() else {
+        let Some(lock) = self.side.lock() else {
             return false;
         };
         let new = || Markers::new(lock, self.choice.machines(lock.requires_python()));
@@ -189,25 +183,26 @@ impl<'a> Installer<'a> {
         markers.leave_out(&release.name, release.version.as_ref())
     }
 
-    fn takes(&self, release: &Release<'_>, fetched: &Option<Result<Fetched>>) -> Installed {
-        if fetched.is_some() && self.supply.builds(&release.name) {
+    fn takes(&self, release: &Release<'_>, wheel: &Option<Result<Fetched>>) -> Installed {
+        if wheel.is_some() && self.side.builds(&release.name) {
             return Installed::Sdist;
         }
         if names_its_files(release) {
             return self.takes_among(&ReleaseFiles {
                 wheels: release.wheel_names(),
-                has_sdist: identities_of(release).any(|identity| *identity == Identity::Sdist),
+                has_sdist: release
+                    .files
+                    .iter()
+                    .any(|it| it.identity == Identity::Sdist),
             });
         }
-        match fetched {
-            Some(Ok(fetched)) => match &fetched.release {
+        match wheel {
+            Some(Ok(wheel)) => match &wheel.release {
                 Some(files) => self.takes_among(files),
                 None => Installed::Wheel,
             },
             Some(Err(error)) => match error.kind() {
-                _ if !self.is_of_the_requests && error.message() != ONLY_AN_SDIST => {
-                    Installed::Unknown
-                }
+                _ if !self.is_reviewed && error.message() != ONLY_AN_SDIST => Installed::Unknown,
                 ErrorKind::OnlySdist => Installed::Sdist,
                 ErrorKind::NoFittingWheel if is_pinned_on_an_index(release) => Installed::Nothing,
                 _ => Installed::Unknown,
@@ -218,7 +213,7 @@ impl<'a> Installer<'a> {
 
     fn takes_among(&self, files: &ReleaseFiles) -> Installed {
         let wheels = Vec::from_iter(&files.wheels);
-        let has_fitting = match self.supply.lock() {
+        let has_fitting = match self.side.lock() {
             Some(lock) => self.choice.finds_a_wheel(&wheels, lock.requires_python()),
             None if self.choice.is_set() => self.choice.finds_a_wheel(&wheels, None),
             // A folder of wheels is often filled for another machine.

@@ -1,35 +1,34 @@
-//! Whether the index still stands by each new release.
+//! Asking the index whether each new release is yanked.
 
-use super::compare::Obtained;
-use super::package::PackageReview;
-use super::supply::{Supply, has_no_wheel};
-use super::words::PackageChange;
-use crate::diff::{Alert, AlertKind};
+use super::fetching::FetchedPackage;
+use super::result::{PackageChange, PackageReview};
+use super::side::{ReviewSide, has_no_wheel};
+use crate::diff::AlertKind;
 use crate::error::{Error, ErrorKind};
 use crate::fetch::Fetched;
 use crate::text::counted;
 use crate::wording::Wording;
 
-/// `reviews` has one for each package. It gives a note on the releases whose status is not known.
+/// Adds the alerts to `reviews`, which has one review for each fetched package. Gives a note on the
+/// releases whose status is not known.
 pub(super) fn add_alerts(
     reviews: &mut [PackageReview],
-    obtained: &[Obtained<'_>],
-    new_side: &Supply<'_>,
+    fetched: &[FetchedPackage<'_>],
+    new_side: &ReviewSide<'_>,
 ) -> Option<String> {
     let mut statuses = Statuses::default();
     let mut without_wheel = Vec::new();
     let mut requests = Vec::new();
-    for (review, Obtained { package, wheels }) in reviews.iter_mut().zip(obtained) {
+    for (review, FetchedPackage { package, wheels }) in reviews.iter_mut().zip(fetched) {
         match (&wheels.new, package.new) {
             _ if package.change == PackageChange::Unchanged => {}
             (Some(_), _) if new_side.lock().is_none() => {
-                return Some(
-                    "a folder has no index, so none is asked whether a release is yanked".into(),
-                );
+                let note = "a folder has no index, so none is asked whether a release is yanked";
+                return Some(note.to_owned());
             }
-            (Some(Ok(fetched)), _) => statuses.add_wheel(review, fetched),
+            (Some(Ok(wheel)), _) => statuses.add_wheel(review, wheel),
             (Some(Err(error)), _) if error.kind() == ErrorKind::Withdrawn => {
-                statuses.add(review, error)
+                statuses.add_error(review, error)
             }
             (Some(Err(error)), Some(release)) if has_no_wheel(error) => {
                 if let Some(request) = new_side.status_request(release) {
@@ -42,9 +41,9 @@ pub(super) fn add_alerts(
     }
     for (review, result) in without_wheel.into_iter().zip(new_side.fetch(&requests)) {
         match result {
-            Ok(fetched) => statuses.add_wheel(review, &fetched),
+            Ok(wheel) => statuses.add_wheel(review, &wheel),
             Err(error) if has_no_wheel(&error) => {}
-            Err(error) => statuses.add(review, &error),
+            Err(error) => statuses.add_error(review, &error),
         }
     }
 
@@ -57,36 +56,32 @@ pub(super) fn add_alerts(
 
 #[derive(Default)]
 struct Statuses {
+    /// For each release whose status is not known, the reason.
     unknown: Vec<Error>,
 }
 
 impl Statuses {
-    fn add_wheel(&mut self, review: &mut PackageReview, fetched: &Fetched) {
-        if let Some(reason) = fetched.yanked() {
-            let mut wording = Wording::of_name(fetched.file_name().as_str()).words(" is yanked");
+    fn add_wheel(&mut self, review: &mut PackageReview, wheel: &Fetched) {
+        if let Some(reason) = wheel.yanked() {
+            let mut wording = Wording::of_name(wheel.file_name().as_str()).words(" is yanked");
             if !reason.is_empty() {
                 wording = wording.words(": ").name(reason);
             }
-            raise(review, wording);
+            review.raise(AlertKind::Yanked, wording);
         }
-        if let Some(error) = fetched.status_error() {
-            self.add(review, error);
+        if let Some(error) = wheel.status_error() {
+            self.add_error(review, error);
         }
     }
 
-    fn add(&mut self, review: &mut PackageReview, error: &Error) {
+    fn add_error(&mut self, review: &mut PackageReview, error: &Error) {
         use ErrorKind::{NoIndex, NotFound, NotFoundByPip, Offline, Withdrawn};
         match error.kind() {
-            Withdrawn => return raise(review, Wording::of_name(error.message())),
+            Withdrawn => return review.raise(AlertKind::Yanked, Wording::of_name(error.message())),
             // No index has failed: there is none to ask.
             NoIndex | NotFound | NotFoundByPip | Offline => {}
             _ => review.status_error = Some(error.clone()),
         }
         self.unknown.push(error.clone());
     }
-}
-
-fn raise(review: &mut PackageReview, wording: Wording) {
-    let alert = Alert::new(AlertKind::Yanked, None, wording);
-    review.alerts.push(alert);
 }

@@ -1,9 +1,9 @@
 //! The alerts about what comes and goes in a wheel, and about who publishes it on what terms.
 
-use crate::deltas::{compare, later};
+use crate::deltas::{compare, compare_metadata, later};
 use crate::support::{Built, CORE, demo};
-use truewheel::diff::{AlertKind, diff_metadata};
-use truewheel::{AlertFilter, Metadata};
+use truewheel::AlertFilter;
+use truewheel::diff::AlertKind;
 
 /// Those that need no parsing.
 fn alerts(old: impl Into<Built>, new: impl Into<Built>) -> Vec<String> {
@@ -16,11 +16,11 @@ fn alerts(old: impl Into<Built>, new: impl Into<Built>) -> Vec<String> {
 }
 
 fn of_fields(old: &str, new: &str) -> Vec<String> {
-    let delta = diff_metadata(
-        &Metadata::parse(old.as_bytes()),
-        &Metadata::parse(new.as_bytes()),
-    );
-    delta.alerts().iter().map(ToString::to_string).collect()
+    let delta = compare_metadata(old, new);
+    // These files have no name or version, so they fail verification.
+    let alerts = delta.alerts().iter();
+    let others = alerts.filter(|alert| alert.kind() != AlertKind::IntegrityFailed);
+    others.map(ToString::to_string).collect()
 }
 
 #[track_caller]
@@ -209,4 +209,14 @@ fn every_kind_is_in_one_group_and_can_be_named() {
             Ok(AlertFilter::Kind(kind))
         );
     }
+}
+
+#[test]
+fn alerts_come_by_group_with_the_most_urgent_first() {
+    assert!(AlertKind::ALL.is_sorted_by_key(|kind| kind.group()));
+    let old = later().fields("License: MIT\n");
+    let new = demo().fields("License: 0BSD\n").file("a.pth", "import a\n");
+    let delta = compare(old, new);
+    let ids = Vec::from_iter(delta.alerts().iter().map(|alert| alert.kind().id()));
+    assert_eq!(ids, ["startup-hook-added", "downgrade", "license-changed"]);
 }

@@ -1,6 +1,6 @@
 //! The limits on a diff, inputs that are small but costly, and runs that end early.
 
-use crate::deltas::{compare, later};
+use crate::deltas::{compare, later, listing};
 use crate::folding::{qualified, regenerated_wheels};
 use crate::hunks::assert_hunks_apply;
 use crate::support::{Project, demo};
@@ -40,13 +40,22 @@ fn a_file_with_too_many_lines_is_compared_by_digest_and_every_view_says_so() {
         render::delta_text,
         render::delta_markdown,
         render::delta_html,
-        render::delta_listing,
     ] {
         let plain = written(|out| view(out, &delta, &Options::new()));
         assert!(plain.contains("past the text-lines limit") && !plain.contains("--max"));
         let for_a_shell = written(|out| view(out, &delta, &Options::new().command_line(true)));
         assert!(for_a_shell.contains("past --max-text-lines"));
     }
+}
+
+#[test]
+fn a_listing_names_the_limit_that_a_file_is_past() {
+    let (old, new) = (wheel(demo()), wheel(later().file("big", "b".repeat(501))));
+    let text = |options: &Options| {
+        String::from_utf8(listing(&differ(Limit::TextSize, 500), &old, &new, options)).unwrap()
+    };
+    assert!(text(&Options::new()).contains("past the text-size limit"));
+    assert!(text(&Options::new().command_line(true)).contains("past --max-text-size"));
 }
 
 #[test]
@@ -79,24 +88,19 @@ fn only_hunks_count_for_the_size_of_a_diff() {
 #[test]
 fn streams_lose_nothing_to_the_limits_on_lines_and_size() {
     let [old, new] = regenerated_wheels(|_, text| qualified(&text));
-    let whole = truewheel::diff(&old, &new).unwrap();
-    let options = Options::new();
+    let whole = Differ::new().fold(false).diff(&old, &new).unwrap();
+    assert!(whole.changed_lines() > 0);
     for limit in [Limit::TextLines, Limit::DiffSize] {
         let differ = differ(limit, 1);
         let stream = differ.stream(&old, &new).unwrap();
-        assert_eq!(
-            written(|out| render::stream_patch(out, &stream, &options)),
-            written(|out| render::delta_patch(out, &whole, &options))
-        );
-        assert_eq!(
-            written(|out| render::stream_listing(out, &stream, &options)),
-            written(|out| render::delta_listing(out, &whole, &options))
-        );
+        assert_eq!(stream.new_report().version(), whole.new_report().version());
+        let files = Vec::from_iter(stream.files().map(Result::unwrap));
+        assert_eq!(files, whole.files());
     }
 }
 
 #[test]
-fn a_delta_without_hunks_has_the_same_summaries_and_gives_no_patch_of_them() {
+fn a_delta_without_hunks_has_the_same_summaries() {
     let [old, new] =
         regenerated_wheels(|number, text| qualified(&text) + &"a\n".repeat(number % 2));
     let whole = truewheel::diff(&old, &new).unwrap();
@@ -116,8 +120,6 @@ fn a_delta_without_hunks_has_the_same_summaries_and_gives_no_patch_of_them() {
             written(|out| view(out, &whole, &options))
         );
     }
-    let left_out = render::delta_patch(&mut Vec::new(), &lean, &options).unwrap();
-    assert_eq!(left_out.len(), lean.files().len());
 }
 
 /// Lines that are `a` or `b` at random, with a unique one after every thousand.
@@ -145,12 +147,20 @@ fn texts_that_are_too_costly_for_git_s_search_get_hunks_that_apply() {
     assert!(lines.any(|line| line.kind() == LineKind::Context && line.text() == b"150000\n"));
 }
 
+/// Sliding each change to where git puts it is quadratic, so it must be given up when there are many.
+/// The comment that is inserted at the top shows whether it was: only sliding makes the insertion
+/// start at the first `/*`.
 #[test]
 fn an_insertion_after_every_line_is_not_slid_in_quadratic_time() {
-    let old = "a\n".repeat(200_000);
-    let new = "a\nb\n".repeat(200_000);
-    let hunks = diff_text(old.as_bytes(), new.as_bytes());
-    assert_hunks_apply(&hunks, old.as_bytes(), new.as_bytes());
+    let is_slid = |insertions: usize| {
+        let old = "/*\n * old\n */\n".to_owned() + &"a\n".repeat(insertions);
+        let new = "/*\n * new\n */\n\n/*\n * old\n */\n".to_owned() + &"a\nb\n".repeat(insertions);
+        let hunks = diff_text(old.as_bytes(), new.as_bytes());
+        assert_hunks_apply(&hunks, old.as_bytes(), new.as_bytes());
+        hunks[0].lines().next().unwrap().kind() == LineKind::Added
+    };
+    assert!(is_slid(1_000));
+    assert!(!is_slid(60_000));
 }
 
 #[test]

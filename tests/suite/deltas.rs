@@ -4,16 +4,28 @@ use crate::support::{Built, CORE, Project, WHEEL, demo, project, put};
 use crate::{scratch, seeded, written};
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use truewheel::diff::{AlertKind, Change, Direction, diff_metadata};
+use truewheel::diff::{AlertKind, Change, Direction};
 use truewheel::format::Record;
 use truewheel::render::{self, Options};
 use truewheel::{
-    Algorithm, Delta, Differ, ErrorKind, Hash, Limit, Limits, Lock, Metadata, Verifier, Wheel,
-    diff_records,
+    Algorithm, Delta, Differ, ErrorKind, Hash, Limit, Limits, Lock, Verifier, Wheel, diff_records,
 };
 
 pub fn compare(old: impl Into<Built>, new: impl Into<Built>) -> Delta {
     truewheel::diff(&old.into().wheel(), &new.into().wheel()).unwrap()
+}
+
+/// Compares two METADATA files, which need not be valid.
+pub fn compare_metadata(old: &str, new: &str) -> Delta {
+    let report = |text: &str| Verifier::new().verify_metadata("m", text.as_bytes());
+    let delta = Differ::new().diff_metadata(report(old).unwrap(), report(new).unwrap());
+    delta.unwrap()
+}
+
+pub fn listing(differ: &Differ, old: &Wheel, new: &Wheel, options: &Options) -> Vec<u8> {
+    let mut listing = Vec::new();
+    render::stream_listing(&mut listing, &differ.stream(old, new).unwrap(), options).unwrap();
+    listing
 }
 
 pub fn later() -> Project {
@@ -63,31 +75,23 @@ fn a_new_spelling_is_no_change() {
         ),
     ];
     for (old, new) in pairs {
-        let delta = diff_metadata(
-            &Metadata::parse(old.as_bytes()),
-            &Metadata::parse(new.as_bytes()),
-        );
-        assert!(delta.is_empty(), "{delta:?}");
+        let delta = compare_metadata(old, new);
+        assert_eq!(delta.fields(), [], "{new}");
+        assert_eq!(delta.requirements(), [], "{new}");
     }
 }
 
 #[test]
 fn requirements_are_paired_by_marker_and_say_what_changed() {
     let metadata = |lines: &str| {
-        Metadata::parse(
-            String::from_iter(
-                lines
-                    .split('|')
-                    .map(|line| format!("Requires-Dist: {line}\n")),
-            )
-            .as_bytes(),
-        )
+        let lines = lines.split('|');
+        String::from_iter(lines.map(|line| format!("Requires-Dist: {line}\n")))
     };
     let old = metadata("a>=1; os_name=='x'|a>=2; os_name=='y'|b~=1.0|c; extra=='x'|d>=1<2|e");
     let new = metadata(
         "a[z]>=2; os_name=='y'|a>=1; os_name=='x'|b~=1.0.0; os_name=='x'|c @ u ; extra=='x'|d>=1<3|f",
     );
-    let delta = diff_metadata(&old, &new);
+    let delta = compare_metadata(&old, &new);
     let changes = delta.requirements().iter().map(|change| {
         format!(
             "{} {} {:?} {}",
@@ -352,17 +356,19 @@ fn requirements_are_parsed_under_the_verifier_s_limits() {
 fn a_file_that_becomes_a_link_is_a_change_in_every_view() {
     let linked = || demo().build().edit(CORE, |entry| entry.mode = 0o120_644);
     let cases = [
-        (compare(demo(), linked()), "now a link", "new_link"),
-        (compare(linked(), demo()), "no longer a link", "old_link"),
+        (demo().build(), linked(), "now a link", "new_link"),
+        (linked(), demo().build(), "no longer a link", "old_link"),
     ];
-    for (delta, words, key) in cases {
+    for (old, new, words, key) in cases {
+        let listed = listing(&Differ::new(), &old.wheel(), &new.wheel(), &Options::new());
+        assert!(String::from_utf8(listed).unwrap().contains(words));
+        let delta = compare(old, new);
         assert_eq!(files(&delta), ["modified demo/core.py Text"]);
         assert_eq!(serde_json::to_value(&delta).unwrap()["files"][0][key], true);
         for view in [
             render::delta_text,
             render::delta_markdown,
             render::delta_html,
-            render::delta_listing,
         ] {
             assert!(written(|out| view(out, &delta, &Options::new())).contains(words));
         }
@@ -406,7 +412,7 @@ fn two_metadata_files_alone_give_alerts_and_every_view() {
     let delta = Differ::new().diff_metadata(old.clone(), new).unwrap();
     assert_eq!(
         alerts(&delta),
-        "integrity-failed downgrade url-dependency-added dependency-added python-requirement-changed"
+        "integrity-failed url-dependency-added downgrade dependency-added python-requirement-changed"
     );
     assert_eq!(files(&delta), ["modified METADATA Text"]);
     assert_eq!(json!(delta)["requirements"][0]["name"], "helper");

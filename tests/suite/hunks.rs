@@ -1,14 +1,14 @@
 //! Hunks and patches, against git itself.
 
-use crate::deltas::{compare, later};
+use crate::deltas::{later, listing};
 use crate::support::{demo, put};
-use crate::{scratch, seeded, written};
+use crate::{scratch, seeded};
 use proptest::prelude::*;
 use std::path::Path;
 use std::process::{Command, Output};
-use truewheel::Wheel;
-use truewheel::diff::{Hunk, LineKind, diff_text};
+use truewheel::diff::{FileDelta, Hunk, LineKind, diff_text};
 use truewheel::render::{self, Options};
+use truewheel::{Differ, Wheel};
 
 fn git(folder: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new("git");
@@ -95,11 +95,18 @@ proptest! {
         put(folder.path(), "a", &old);
         put(folder.path(), "b", &new);
         let side = |text: &[u8]| demo().file("f", text).build().without("RECORD");
-        let mut listing = Vec::new();
-        render::delta_listing(&mut listing, &compare(side(&old), side(&new)), &Options::new()).unwrap();
+        let listing = listing(&Differ::new(), &side(&old).wheel(), &side(&new).wheel(), &Options::new());
         let from_git = git(folder.path(), &["diff", "--no-index", "a", "b"]).stdout;
         prop_assert_eq!(from_first_hunk(&listing), from_first_hunk(&from_git));
     }
+}
+
+/// The patch, and the files that it leaves out.
+fn patch(old: &Wheel, new: &Wheel) -> (Vec<u8>, Vec<FileDelta>) {
+    let (differ, mut patch) = (Differ::new(), Vec::new());
+    let stream = differ.stream(old, new).unwrap();
+    let left_out = render::stream_patch(&mut patch, &stream, &Options::new()).unwrap();
+    (patch, left_out)
 }
 
 #[cfg(unix)]
@@ -126,8 +133,8 @@ fn git_applies_the_patch_and_gets_the_new_wheel() {
         .file("GIT~1/hook", "i\n")
         .build()
         .edit("core.py", |entry| entry.mode = 0o100_755);
-    let (delta, mut patch, folder) = (compare(old.clone(), new.clone()), Vec::new(), scratch());
-    let left_out = render::delta_patch(&mut patch, &delta, &Options::new()).unwrap();
+    let (patch, left_out) = patch(&old.wheel(), &new.wheel());
+    let folder = scratch();
     assert_eq!(
         Vec::from_iter(left_out.iter().map(|file| file.path())),
         [".git/hook", "GIT~1/hook", "binary"]
@@ -165,8 +172,7 @@ fn git_turns_a_file_into_a_link_and_back() {
     let tree = folder.path().join("tree");
     old.unpack(&tree);
     for (from, to) in [(&old, &new), (&new, &old)] {
-        let delta = compare(from.clone(), to.clone());
-        let patch = written(|out| render::delta_patch(out, &delta, &Options::new()));
+        let (patch, _) = patch(&from.wheel(), &to.wheel());
         put(folder.path(), "patch", patch);
         let applied = git(&tree, &["apply", "../patch"]);
         assert!(applied.status.success(), "{applied:?}");

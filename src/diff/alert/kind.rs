@@ -1,4 +1,4 @@
-//! The table of the kinds of alerts, and their groups.
+//! The table of the kinds of alerts, their groups, and the filters that choose among them.
 
 use crate::error::{ParseError, find_by_id};
 use crate::serde_text::serde_as_text;
@@ -9,12 +9,6 @@ macro_rules! alert_kinds {
     ($($variant:ident $id:literal $group:ident $meaning:literal $help:literal)*) => {
         /// A kind of [`Alert`](crate::diff::Alert). Ids are stable; [`str::parse`] reads them, and serde
         /// uses them.
-        ///
-        /// ```
-        /// use truewheel::diff::AlertKind;
-        ///
-        /// assert_eq!("script-added".parse(), Ok(AlertKind::ScriptAdded));
-        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum AlertKind {
@@ -22,7 +16,7 @@ macro_rules! alert_kinds {
         }
 
         impl AlertKind {
-            /// Every kind, in the order of [`Delta::alerts`](crate::Delta::alerts).
+            /// Every kind, by group and the most serious first. Alerts are sorted in this order.
             pub const ALL: &'static [Self] = &[$(Self::$variant),*];
 
             /// The id, such as `script-added`.
@@ -30,17 +24,17 @@ macro_rules! alert_kinds {
                 match self { $(Self::$variant => $id),* }
             }
 
-            /// Its group.
+            /// The group that this kind is in.
             pub const fn group(self) -> AlertGroup {
                 match self { $(Self::$variant => AlertGroup::$group),* }
             }
 
-            /// When it is raised.
+            /// When this kind of alert is raised.
             pub const fn meaning(self) -> &'static str {
                 match self { $(Self::$variant => $meaning),* }
             }
 
-            /// What a reviewer should do about it.
+            /// What a reviewer should do about such an alert.
             pub const fn help(self) -> &'static str {
                 match self { $(Self::$variant => $help),* }
             }
@@ -49,6 +43,7 @@ macro_rules! alert_kinds {
 }
 
 alert_kinds! {
+    // Risk: the release is not what it seems.
     IntegrityFailed "integrity-failed" Risk
         "A side fails `verify`. Its real bytes are compared all the same."
         "verify that wheel to see its findings, and get it again from its source"
@@ -58,48 +53,49 @@ alert_kinds! {
     SameVersionChanged "same-version-changed" Risk
         "The name and version are the same, and the files are not."
         "find out who built each wheel, and read every difference"
-    Downgrade "downgrade" Breaking
-        "The new version is the earlier one."
-        "see whether the two are swapped, or what holds the version back"
+    SourceChanged "source-changed" Risk
+        "In `review`: a package now comes from another index, server, URL, repository or path."
+        "find out who controls the new source, and why the lock has it"
+    Yanked "yanked" Risk
+        "In `review`: the index has yanked the new file, no longer lists it, or has quarantined its project."
+        "read the reason, and lock another version"
+
+    // Risk: the release can do something new.
+    CodeHidden "code-hidden" Risk
+        "New code gives decoded or decompressed data to `exec`, `eval` or `marshal`, or stands behind 200 or more blanks or a bidirectional control."
+        "do not install it until you know what that code does"
     StartupHookAdded "startup-hook-added" Risk
         "A file now runs whenever Python starts."
         "read it before installing: it runs even if nothing imports the package"
     StartupHookChanged "startup-hook-changed" Risk
         "A file that runs whenever Python starts has other content."
         "read the change before installing: it runs even if nothing imports the package"
+    WheelMissing "wheel-missing" Risk
+        "In `review`: a new package, or one that had a wheel, has none to install, so its build script would run."
+        "read the sdist's build script, or wait for the wheels"
     UrlDependencyAdded "url-dependency-added" Risk
         "A dependency, of an extra or not, comes from a new URL."
         "find out who controls the URL; no index vouches for what it serves"
-    DependencyAdded "dependency-added" Info
-        "A project is now required even if no extra is asked for, or on more systems or Pythons."
-        "review that project too"
     NativeCodeAdded "native-code-added" Risk
         "There is a new library or program in machine code, going by content or suffix."
         "see whether the project's source and release notes account for it"
-    ScriptAdded "script-added" Info
-        "A new command is installed, from an entry point or from `.data/scripts`."
-        "see that it does not hide a command that you use"
-    LicenseChanged "license-changed" Info
-        "License-Expression, License or the licence classifiers name another licence."
-        "see whether you may use the package under the new terms"
-    PythonRequirementChanged "python-requirement-changed" Info
-        "Requires-Python has other clauses."
-        "see that it still admits each Python that you run"
-    CodeHidden "code-hidden" Risk
-        "New code gives decoded or decompressed data to `exec`, `eval` or `marshal`, or stands behind 200 or more blanks or a bidirectional control."
-        "do not install it until you know what that code does"
-    CapabilityAdded "capability-added" Risk
-        "The package, tests aside, starts processes, opens sockets, runs or unpickles dynamic code, or loads native libraries, and did not before."
-        "read the line, and see whether the package has a reason to do that"
     BytecodeAdded "bytecode-added" Risk
         "There is a `.pyc` file that is new or has new content."
         "Python may run it in place of the source beside it; ask for a release without it"
+    CapabilityAdded "capability-added" Risk
+        "The package, tests aside, starts processes, opens sockets, runs or unpickles dynamic code, or loads native libraries, and did not before."
+        "read the line, and see whether the package has a reason to do that"
     PluginAdded "plugin-added" Risk
         "There is a new entry point that another tool loads unasked, such as `pytest11`."
         "read the module that it names: it runs whenever that tool does"
     TopLevelAdded "top-level-added" Risk
         "There is a new top-level module or package."
         "see that it does not overwrite or hide another project's"
+
+    // Breaking: from what is sure to fail to what only might.
+    ImportBroken "import-broken" Breaking
+        "In `review`: a package, or your own code, is sure to import what another package's upgrade removes."
+        "upgrade the importer too, or hold the other package back"
     ApiRemoved "api-removed" Breaking
         "A public name is surely gone, or no longer takes a call that it took."
         "search your code and your other dependencies for the names under API"
@@ -107,7 +103,7 @@ alert_kinds! {
         "All code, a `py.typed`, an extension module, or every file with some suffix is gone and not renamed. Tests and bytecode do not count."
         "see whether the release notes mention it; if not, the build may have left it out"
     DependencyRemoved "dependency-removed" Breaking
-        "The old version required something without an extra, and the new one requires nothing so."
+        "The new version has no required dependencies left."
         "see whether the code still imports them; if so, the build lost its requirements"
     ScriptRemoved "script-removed" Breaking
         "A command is no longer installed."
@@ -115,43 +111,46 @@ alert_kinds! {
     ExecutableBitLost "executable-bit-lost" Breaking
         "A program or a `#!` file is no longer executable."
         "see whether anything runs it by its path"
-    MaintainerChanged "maintainer-changed" Info
-        "No author or maintainer address, or no source repository, is the same as before."
-        "see whether the earlier maintainers announced the move"
-    SourceChanged "source-changed" Risk
-        "In `review`: a package now comes from another index, server, URL, repository or path."
-        "find out who controls the new source, and why the lock has it"
-    WheelMissing "wheel-missing" Risk
-        "In `review`: a new package, or one that had a wheel, has none to install, so its build script would run."
-        "read the sdist's build script, or wait for the wheels"
-    Yanked "yanked" Risk
-        "In `review`: the index has yanked the new file, no longer lists it, or has quarantined its project."
-        "read the reason, and lock another version"
-    ImportBroken "import-broken" Breaking
-        "In `review`: a package, or your own code, is sure to import what another package's upgrade removes."
-        "upgrade the importer too, or hold the other package back"
+    Downgrade "downgrade" Breaking
+        "The new version is the earlier one."
+        "see whether the two are swapped, or what holds the version back"
+
+    // Info: from what brings in other people's code to what only changes the terms.
     PackageAdded "package-added" Info
         "In `review`: a package is new. It is compared with nothing, so its hooks and native code are alerts."
         "see that it is the project that you take it for"
+    DependencyAdded "dependency-added" Info
+        "A project is now required even if no extra is asked for, or on more systems or Pythons."
+        "review that project too"
+    ScriptAdded "script-added" Info
+        "A new command is installed, from an entry point or from `.data/scripts`."
+        "see that it does not hide a command that you use"
+    MaintainerChanged "maintainer-changed" Info
+        "No author or maintainer address, or no source repository, is the same as before."
+        "see whether the earlier maintainers announced the move"
+    LicenseChanged "license-changed" Info
+        "License-Expression, License or the licence classifiers name another licence."
+        "see whether you may use the package under the new terms"
+    PythonRequirementChanged "python-requirement-changed" Info
+        "Requires-Python has other clauses."
+        "see that it still admits each Python that you run"
 }
 
 serde_as_text!(AlertKind);
 
 impl AlertKind {
-    /// Whether it is found by parsing Python source.
+    /// Whether this kind of alert is found by parsing Python source.
     pub const fn needs_code(self) -> bool {
         matches!(
             self,
             Self::CodeHidden | Self::CapabilityAdded | Self::ApiRemoved | Self::ImportBroken
         )
     }
-}
 
-#[cfg(feature = "code")]
-impl AlertKind {
-    /// Whether it says something of a package that is new as a whole. Each has a top-level name, a
-    /// licence and the like.
-    pub(in crate::diff) const fn needs_no_old_side(self) -> bool {
+    /// Whether the alert is worth raising for a package that has no old wheel. The others would only
+    /// say that a new package has a new top-level name, a licence and the like.
+    #[cfg(feature = "code")]
+    pub(in crate::diff) const fn applies_to_new_package(self) -> bool {
         matches!(
             self,
             Self::IntegrityFailed
@@ -181,15 +180,7 @@ impl FromStr for AlertKind {
     }
 }
 
-/// Why a kind of alert deserves a look. The most urgent is the least.
-///
-/// ```
-/// use truewheel::diff::AlertKind;
-/// use truewheel::AlertGroup;
-///
-/// assert_eq!(AlertKind::StartupHookAdded.group(), AlertGroup::Risk);
-/// assert_eq!("breaking".parse(), Ok(AlertGroup::Breaking));
-/// ```
+/// Why a kind of alert deserves a look. The most urgent group sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum AlertGroup {
@@ -228,5 +219,76 @@ impl FromStr for AlertGroup {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         find_by_id("group of alerts", text, Self::ALL, Self::id)
+    }
+}
+
+/// Some kinds of alerts, as a gate names them: by an id, by a group, or as `any`.
+///
+/// ```
+/// use truewheel::diff::AlertKind;
+/// use truewheel::AlertFilter;
+///
+/// let gate: AlertFilter = "risk".parse()?;
+/// assert!(gate.matches(AlertKind::CodeHidden) && !gate.matches(AlertKind::ScriptAdded));
+/// # Ok::<(), truewheel::format::ParseError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AlertFilter {
+    /// Every alert.
+    Any,
+    /// The alerts of one group.
+    Group(AlertGroup),
+    /// The alerts of one kind.
+    Kind(AlertKind),
+}
+
+serde_as_text!(AlertFilter);
+
+impl AlertFilter {
+    /// Every filter: `any`, the groups, and then the kinds.
+    pub fn all() -> Vec<Self> {
+        let mut all = vec![Self::Any];
+        all.extend(AlertGroup::ALL.iter().copied().map(Self::Group));
+        all.extend(AlertKind::ALL.iter().copied().map(Self::Kind));
+        all
+    }
+
+    /// The name of the filter: `any`, or the id of the group or kind.
+    pub const fn id(self) -> &'static str {
+        match self {
+            Self::Any => "any",
+            Self::Group(group) => group.id(),
+            Self::Kind(kind) => kind.id(),
+        }
+    }
+
+    /// Whether the filter chooses alerts of this kind.
+    pub fn matches(self, kind: AlertKind) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Group(group) => group == kind.group(),
+            Self::Kind(own) => own == kind,
+        }
+    }
+
+    /// Whether the filter chooses a kind that is [found by parsing](AlertKind::needs_code).
+    pub fn needs_code(self) -> bool {
+        let mut kinds = AlertKind::ALL.iter();
+        kinds.any(|kind| kind.needs_code() && self.matches(*kind))
+    }
+}
+
+impl Display for AlertFilter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}
+
+impl FromStr for AlertFilter {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        find_by_id("alert", text, &Self::all(), Self::id)
     }
 }

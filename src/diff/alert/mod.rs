@@ -1,9 +1,100 @@
-//! The changes that deserve a look, their kinds and groups, and choosing among them.
+//! A change that deserves a look, and its JSON.
 
-mod filter;
 mod kind;
-mod raised;
 
-pub use filter::AlertFilter;
-pub use kind::{AlertGroup, AlertKind};
-pub use raised::Alert;
+pub use kind::{AlertFilter, AlertGroup, AlertKind};
+
+use super::location::{Location, LocationJson};
+use crate::sides::Side;
+use crate::text::inert;
+use crate::wording::Wording;
+use serde::{Serialize, Serializer};
+use std::fmt::{self, Display};
+
+/// A change that deserves a look. Its `Display` is one line that is safe to print.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alert {
+    kind: AlertKind,
+    pub(crate) location: Option<Location>,
+    pub(crate) wording: Wording,
+}
+
+impl Alert {
+    pub(crate) fn new(
+        kind: AlertKind,
+        location: impl Into<Option<Location>>,
+        wording: Wording,
+    ) -> Self {
+        Self {
+            kind,
+            location: location.into(),
+            wording,
+        }
+    }
+
+    /// An alert whose message starts with the path and line, and goes on with `rest`.
+    pub(in crate::diff) fn about(kind: AlertKind, location: Location, rest: &Wording) -> Self {
+        let mut subject = Wording::of_name(&location.path);
+        if let Some(line) = location.line {
+            subject = subject.words(&format!(", line {line},"));
+        }
+        Self::new(kind, location, subject.words(" ").then(rest))
+    }
+
+    /// The kind of alert.
+    pub fn kind(&self) -> AlertKind {
+        self.kind
+    }
+
+    /// The group that the alert's kind is in.
+    pub fn group(&self) -> AlertGroup {
+        self.kind.group()
+    }
+
+    /// The file that causes the alert, if one does.
+    pub fn path(&self) -> Option<&str> {
+        Some(&self.location.as_ref()?.path)
+    }
+
+    /// The line in that file, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.location.as_ref()?.line
+    }
+
+    /// The wheel that the path and the line are in. For something that is gone, that is the old wheel.
+    pub fn side(&self) -> Option<Side> {
+        Some(self.location.as_ref()?.side)
+    }
+
+    /// What changed, for people. The message may quote the wheel's text unescaped.
+    pub fn message(&self) -> &str {
+        self.wording.as_str()
+    }
+}
+
+#[derive(Serialize)]
+struct AlertJson<'a> {
+    alert: AlertKind,
+    group: AlertGroup,
+    #[serde(flatten)]
+    location: LocationJson<'a>,
+    message: &'a str,
+}
+
+impl Serialize for Alert {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = AlertJson {
+            alert: self.kind,
+            group: self.group(),
+            location: LocationJson::of(self.location.as_ref()),
+            message: self.message(),
+        };
+        json.serialize(serializer)
+    }
+}
+
+impl Display for Alert {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.kind, inert(self.message()))
+    }
+}

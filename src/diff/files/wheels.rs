@@ -4,12 +4,15 @@ use super::file_delta::{Comparison, FileDelta};
 use super::pairing::{self, PairedFiles};
 use super::state::{FileState, NamedFile, Start};
 use crate::diff::text::BINARY_PROBE;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::examine::{ExaminedFile, ExaminedWheel};
+use crate::installed;
 use crate::limits::Limit;
+use crate::report::{Report, TargetKind};
 use crate::sides::Sides;
-use crate::source::{Engine, ReadBuffers};
-use crate::verify::Verifier;
+use crate::source::{Engine, ReadBuffers, Wheel};
+use crate::verify::{VerifiedWheel, Verifier};
+use std::path::Path;
 
 /// How ELF, Mach-O and WebAssembly start. Java classes share the first four bytes of universal
 /// Mach-O, so only one with two architectures is known by its content.
@@ -53,6 +56,40 @@ impl Probe {
 }
 
 impl<'a> WheelPair<'a> {
+    /// Verifies both wheels at once, and also gives their reports. Without an old wheel, the old side
+    /// has no files and an empty report.
+    pub fn verify(
+        verifier: &'a Verifier,
+        old: Option<&'a Wheel>,
+        new: &'a Wheel,
+    ) -> Result<(Self, Sides<Report>)> {
+        let verify_old = || match old {
+            Some(old) => verify(verifier, old),
+            None => {
+                static EMPTY: std::sync::OnceLock<Wheel> = std::sync::OnceLock::new();
+                let bytes = b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+                let empty = Wheel::from_bytes("nothing", bytes)?;
+                Ok(VerifiedWheel {
+                    report: Report::new(Path::new("nothing"), TargetKind::Wheel),
+                    wheel: verify(verifier, EMPTY.get_or_init(|| empty))?.wheel,
+                })
+            }
+        };
+        let threads = &verifier.engine.threads;
+        let (old, new) = threads.join(verify_old, || verify(verifier, new));
+        let (old, new) = (old?, new?);
+        let reports = Sides {
+            old: old.report,
+            new: new.report,
+        };
+        let wheels = Self {
+            verifier,
+            old: old.wheel,
+            new: new.wheel,
+        };
+        Ok((wheels, reports))
+    }
+
     pub fn sides(&self) -> Sides<&ExaminedWheel<'a>> {
         Sides {
             old: &self.old,
@@ -130,6 +167,20 @@ impl<'a> WheelPair<'a> {
     ) -> Result<Vec<R>> {
         self.engine().threads.try_map_with(items, work)
     }
+}
+
+fn verify<'a>(verifier: &'a Verifier, wheel: &'a Wheel) -> Result<VerifiedWheel<'a>> {
+    if wheel.is_folder() && installed::is_site_packages(wheel.path())? {
+        let cause = "this folder holds installed distributions, and is no unpacked wheel; audit it to compare them with their wheels";
+        return Err(Error::new(ErrorKind::NotAWheel, wheel.path(), cause));
+    }
+    let verified = verifier.verdict(wheel)?.into_complete()?;
+    if wheel.is_folder() && verified.wheel.layout.dist_info.is_none() {
+        let cause =
+            "this folder is no unpacked wheel, since it has no `*.dist-info`; name a wheel in it";
+        return Err(Error::new(ErrorKind::NotAWheel, wheel.path(), cause));
+    }
+    Ok(verified)
 }
 
 fn named_files<'a>(wheel: &'a ExaminedWheel<'_>) -> Vec<NamedFile<'a>> {

@@ -12,5 +12,5 @@ mod select;
 
 pub use repeated_edit::RepeatedEdit;
 
-pub(super) use pins::Pins;
-pub(super) use select::{Remainders, fold, foldable_lines};
+pub(super) use pins::ProtectedLines;
+pub(super) use select::{fold, foldable_lines};

@@ -7,7 +7,7 @@ use crate::sides::Side;
 use foldhash::HashSet;
 use std::sync::Arc;
 
-pub(in crate::diff) struct Pins(foldhash::HashMap<Arc<str>, HashSet<(Side, usize)>>);
+pub(in crate::diff) struct ProtectedLines(foldhash::HashMap<Arc<str>, HashSet<(Side, usize)>>);
 
 /// Those of one file.
 #[derive(Clone, Copy)]
@@ -16,8 +16,8 @@ pub(super) struct FilePins<'a> {
     new: Option<&'a HashSet<(Side, usize)>>,
 }
 
-impl Pins {
-    pub fn of<'a>(locations: impl Iterator<Item = &'a Location>) -> Self {
+impl ProtectedLines {
+    pub fn at<'a>(locations: impl Iterator<Item = &'a Location>) -> Self {
         let mut pins = Self(foldhash::HashMap::default());
         for Location { side, path, line } in locations {
             let lines = pins.0.entry(Arc::clone(path)).or_default();

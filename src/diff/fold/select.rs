@@ -3,11 +3,11 @@
 use super::describe::describe;
 use super::edit::{EditId, EditTable};
 use super::explain::ExplainedFile;
-use super::pins::Pins;
+use super::pins::ProtectedLines;
 use super::repeated_edit::RepeatedEdit;
 use super::{literals, remainder};
 use crate::cancel::Interruption;
-use crate::diff::files::{FileDelta, Folding};
+use crate::diff::files::{FileDelta, Folding, KeptHunks};
 use crate::diff::text::{Effort, Hunk};
 use crate::source::Engine;
 use std::cmp::Reverse;
@@ -26,13 +26,6 @@ const MOST_LINES_PER_FOLDED_LINE: u64 = 5;
 const STEPS_PER_FILE: u64 = 1 << 15;
 const LEAST_STEPS_PER_BYTE: u64 = 8;
 
-/// Whether files get the hunks that are left, or only a count of folded lines.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::diff) enum Remainders {
-    Kept,
-    Dropped,
-}
-
 #[derive(Clone, Copy)]
 struct CountedEdit {
     id: EditId,
@@ -48,8 +41,8 @@ pub(in crate::diff) fn foldable_lines(files: &[FileDelta]) -> u64 {
 /// run is interrupted.
 pub(in crate::diff) fn fold(
     files: &mut [FileDelta],
-    pins: &Pins,
-    remainders: Remainders,
+    pins: &ProtectedLines,
+    kept: KeptHunks,
     engine: &Engine,
 ) -> Vec<RepeatedEdit> {
     let interruption = &engine.interruption;
@@ -87,7 +80,7 @@ pub(in crate::diff) fn fold(
     }
     let foldings = engine
         .threads
-        .map(&explained, |file| folding(file, remainders, interruption));
+        .map(&explained, |file| folding(file, kept, interruption));
     for (file, folding) in files.iter_mut().zip(foldings) {
         file.folding = folding;
     }
@@ -96,7 +89,7 @@ pub(in crate::diff) fn fold(
 
 fn explain<'a>(
     files: &'a [&mut FileDelta],
-    pins: &Pins,
+    pins: &ProtectedLines,
     engine: &Engine,
 ) -> Vec<ExplainedFile<'a>> {
     let size_of = |file: &FileDelta| file.hunks().iter().map(Hunk::size).sum::<u64>();
@@ -169,7 +162,7 @@ fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec
 
 fn folding(
     file: &ExplainedFile<'_>,
-    remainders: Remainders,
+    kept: KeptHunks,
     interruption: &Interruption,
 ) -> Option<Folding> {
     let folded = file.folded_lines();
@@ -177,7 +170,7 @@ fn folding(
         return None;
     }
     let mut remaining_hunks = Vec::new();
-    if remainders == Remainders::Kept {
+    if kept == KeptHunks::All {
         for hunk in interruption.until_due(&file.hunks) {
             remaining_hunks.extend(remainder::remaining_hunks(hunk));
         }

@@ -9,17 +9,6 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 /// An entry point that was added, removed or given another target.
-///
-/// ```
-/// use truewheel::Wheel;
-///
-/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// let new = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
-/// let delta = truewheel::diff(&old, &new)?;
-/// let added = delta.entry_points()[0].new_entry().unwrap();
-/// assert_eq!(added.value(), "demo.cli:main");
-/// # Ok::<(), truewheel::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntryPointDelta {
     old: Option<EntryPoint>,

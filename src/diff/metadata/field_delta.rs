@@ -3,16 +3,6 @@
 use serde::Serialize;
 
 /// The values of one field that only one side has.
-///
-/// ```
-/// use truewheel::diff::diff_metadata;
-/// use truewheel::Metadata;
-///
-/// let delta = diff_metadata(&Metadata::parse(b"Keywords: a,b\n"), &Metadata::parse(b"keywords: c a\n"));
-/// let field = &delta.fields()[0];
-/// assert_eq!(field.field(), "Keywords");
-/// assert!(field.removed() == ["b"] && field.added() == ["c"]);
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct FieldDelta {
     file: &'static str,

@@ -15,7 +15,7 @@ mod requirements;
 
 pub use entry_points::EntryPointDelta;
 pub use field_delta::FieldDelta;
-pub use metadata_delta::{MetadataDelta, diff_metadata};
+pub use metadata_delta::MetadataDelta;
 pub use requirement_delta::{RequirementDelta, RequirementPart};
 
 pub(super) use entry_points::compare_entry_points;

@@ -71,16 +71,6 @@ impl Declared {
 }
 
 /// A requirement that was added, removed or changed.
-///
-/// ```
-/// use truewheel::diff::diff_metadata;
-/// use truewheel::Metadata;
-///
-/// let old = Metadata::parse(b"Requires-Dist: Rich>=12; extra == 'color'\n");
-/// let delta = diff_metadata(&old, &Metadata::parse(b""));
-/// let removed = &delta.requirements()[0];
-/// assert!(removed.name() == "rich" && removed.is_extra_only() && removed.new_text().is_none());
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RequirementDelta {
     pub(super) old: Option<Declared>,
@@ -88,15 +78,6 @@ pub struct RequirementDelta {
 }
 
 /// A part of a requirement.
-///
-/// ```
-/// use truewheel::diff::{RequirementPart, diff_metadata};
-/// use truewheel::Metadata;
-///
-/// let old = Metadata::parse(b"Requires-Dist: idna>=2\n");
-/// let new = Metadata::parse(b"Requires-Dist: idna[all]>=2.0\n");
-/// assert_eq!(diff_metadata(&old, &new).requirements()[0].parts(), [RequirementPart::Extras]);
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

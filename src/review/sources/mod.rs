@@ -1,18 +1,19 @@
 //! The alerts about where packages come from. A message names a URL by its host alone, since its
 //! path can hold a token.
 
+mod options;
 mod place;
-mod project;
+
+pub(super) use place::is_project_folder;
 
 use super::pairing::Package;
-use super::release::Release;
-use super::words::PackageChange;
-use crate::diff::{Alert, AlertKind};
+use super::release::{Release, file_locations};
+use super::result::{PackageChange, PackageReview};
+use crate::diff::AlertKind;
 use crate::format::lock::source::{host_only, server_of};
 use crate::format::{LockedPackage, PackageSource};
 use crate::lock::Lock;
 use crate::wording::Wording;
-pub(super) use place::is_project_folder;
 use place::{Place, is_searched_for, place};
 use std::collections::{BTreeSet, HashSet};
 
@@ -35,47 +36,45 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// The alerts for the lines that belong to no package.
-    pub fn of_project(&self) -> Vec<Alert> {
-        project::alerts(self.old, self.new)
+    /// Adds the alerts for the lines of the lock that belong to no package.
+    pub fn add_project_alerts(&self, project: &mut PackageReview) {
+        options::add_alerts(project, self.old, self.new);
     }
 
-    /// The alerts that the two entries of a package raise, before any file is looked at.
-    pub fn alert(&self, package: &Package<'_>) -> Vec<Alert> {
-        use AlertKind::{SameVersionChanged, SourceChanged};
+    /// Adds the alerts that the two entries of a package raise, before any file is looked at.
+    pub fn add_package_alerts(&self, review: &mut PackageReview, package: &Package<'_>) {
         let Some(new) = package.new.and_then(|release| release.entry) else {
-            return Vec::new();
+            return;
         };
         let old = package.old.and_then(|release| release.entry);
         let is_changed = package.change != PackageChange::Unchanged;
         let source = match old {
-            Some(old) => self.of_kept(old, new),
-            None => self.of_added(new),
+            Some(old) => self.changed_source(old, new),
+            None => self.unfamiliar_source(new),
         };
         let source = source
             .or_else(|| new_zstd_copy(old, new))
             .or_else(|| self.other_search_of_uv(new).filter(|_| is_changed));
-        let releases = package.old.zip(package.new);
-        let wordings = [
-            (SourceChanged, source),
-            (
-                SameVersionChanged,
-                releases.and_then(|(old, new)| other_digests(old, new)),
-            ),
-        ];
-        let alert = |(kind, wording): (_, Option<_>)| Some(Alert::new(kind, None, wording?));
-        wordings.into_iter().filter_map(alert).collect()
+        if let Some(wording) = source {
+            review.raise(AlertKind::SourceChanged, wording);
+        }
+        if let Some((old, new)) = package.old.zip(package.new)
+            && let Some(wording) = other_digests(old, new)
+        {
+            review.raise(AlertKind::SameVersionChanged, wording);
+        }
     }
 
-    fn of_kept(&self, old: &LockedPackage, new: &LockedPackage) -> Option<Wording> {
+    /// Describes how the source of a package that both locks have has changed.
+    fn changed_source(&self, old: &LockedPackage, new: &LockedPackage) -> Option<Wording> {
         let places = [place(old), place(new)];
-        // Some formats spell out the default index, and others leave it out.
+        // Some formats describe out the default index, and others leave it out.
         let may_be_same = matches!(
             places,
             [Place::DefaultIndex, Place::Index(_)] | [Place::Index(_), Place::DefaultIndex]
         ) && !self.old.has_same_format(self.new);
         if places[0] != places[1] && !may_be_same {
-            let (earlier, now) = (spell(old.source()), spell(new.source()));
+            let (earlier, now) = (describe(old.source()), describe(new.source()));
             if earlier.as_str() == now.as_str() {
                 return Some(Wording::new("it now comes from another path on ").then(&now));
             }
@@ -103,7 +102,8 @@ impl<'a> Sources<'a> {
         Some(wording.values(earlier.iter().map(String::as_str)))
     }
 
-    fn of_added(&self, new: &LockedPackage) -> Option<Wording> {
+    /// Describes the source of an added package, if no package of the old lock came from there.
+    fn unfamiliar_source(&self, new: &LockedPackage) -> Option<Wording> {
         let is_known = match place(new) {
             Place::DefaultIndex => true,
             // A project's own folder is a part of the pull request.
@@ -119,14 +119,14 @@ impl<'a> Sources<'a> {
             let server = new_server(new, &self.old_servers)?;
             Wording::new("its files are on ").value(&host_only(&server))
         } else if server_of(&new.source().to_string()).is_some() {
-            Wording::new("it comes from a place on ").then(&spell(new.source()))
+            Wording::new("it comes from a place on ").then(&describe(new.source()))
         } else {
-            Wording::new("it comes from ").then(&spell(new.source()))
+            Wording::new("it comes from ").then(&describe(new.source()))
         };
         Some(start.words(", which no package used before"))
     }
 
-    /// The wheel that is compared is the one that pip would take.
+    /// Says so if uv may install another wheel than the compared one, which is the one that pip takes.
     fn other_search_of_uv(&self, new: &LockedPackage) -> Option<Wording> {
         let words = "it has no digest, and uv would search other places for it than pip; \
                      put `--index-url` first, and each option on its own line outside constraints files";
@@ -135,6 +135,7 @@ impl<'a> Sources<'a> {
     }
 }
 
+/// Describes a new zstd copy of a wheel, which uv may install in place of the compared file.
 fn new_zstd_copy(old: Option<&LockedPackage>, new: &LockedPackage) -> Option<Wording> {
     let known = HashSet::<_>::from_iter(old.iter().flat_map(|old| &old.zstd_copies));
     let copy = new.zstd_copies.iter().find(|copy| !known.contains(copy))?;
@@ -142,7 +143,7 @@ fn new_zstd_copy(old: Option<&LockedPackage>, new: &LockedPackage) -> Option<Wor
     Some(start.words(", which is not examined"))
 }
 
-/// For digests of one version that no comparison of wheels can explain.
+/// Describes a change to one version's digests that no comparison of wheels can explain.
 fn other_digests(old: &Release<'_>, new: &Release<'_>) -> Option<Wording> {
     if old.version != new.version {
         None
@@ -159,22 +160,21 @@ fn other_digests(old: &Release<'_>, new: &Release<'_>) -> Option<Wording> {
     }
 }
 
-fn spell(source: &PackageSource) -> Wording {
+fn describe(source: &PackageSource) -> Wording {
     match source {
         PackageSource::DefaultIndex => Wording::new("the default index"),
         _ => Wording::of_name(&source.to_string()),
     }
 }
 
-/// A lock can name a trusted index, and have the files somewhere else.
+/// The servers of an entry's files. A lock can name a trusted index and have the files elsewhere.
 fn servers(entry: &LockedPackage) -> BTreeSet<String> {
-    let locations = entry.files().iter().filter_map(|file| file.location());
-    let others = entry.sdist.iter().chain(&entry.further_files);
-    let of_others = others.filter_map(|file| file.location.as_deref());
-    locations.chain(of_others).filter_map(server_of).collect()
+    let further = entry.further_files.iter();
+    let locations = file_locations(entry).chain(further.filter_map(|it| it.location.as_deref()));
+    locations.filter_map(server_of).collect()
 }
 
-/// `None` too if no server is known to compare with.
+/// The first of an entry's servers that is not known. If no server is known, none counts as new.
 fn new_server(entry: &LockedPackage, known: &BTreeSet<String>) -> Option<String> {
     if known.is_empty() {
         return None;

@@ -48,7 +48,7 @@ pub(super) fn place(entry: &LockedPackage) -> Place {
     }
 }
 
-/// The same for all spellings of one index or folder, with any login.
+/// A key that is the same for all spellings of one index or folder, with any credentials.
 pub(super) fn index_key(location: &str) -> String {
     let (server, path) = split_at_path(location).unwrap_or((String::new(), location));
     server + without_query(path).trim_end_matches('/')
@@ -59,6 +59,7 @@ pub(super) fn is_searched_for(entry: &LockedPackage) -> bool {
     entry.source().is_index() && entry.files().is_empty()
 }
 
+/// Whether the entry is a local folder of source code, such as the project itself.
 pub(in crate::review) fn is_project_folder(entry: &LockedPackage) -> bool {
     let PackageSource::Path(path) = entry.source() else {
         return false;

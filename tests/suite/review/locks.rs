@@ -1,9 +1,9 @@
 //! What a lock and an index add: digests, sources, sdists, yanking, ages and the range of Pythons.
 
-use super::{INDEX, Store, entry, facts, lock, plain, sha256, uv_lock};
+use super::{INDEX, Store, entry, facts, lock, of_folders, plain, sha256, uv_lock};
 use crate::support::project;
 use std::time::{Duration, SystemTime};
-use truewheel::{Review, Reviewer};
+use truewheel::{Differ, Lock, Review, Reviewer, Verifier};
 
 fn review_edit(edit: impl Fn(String) -> String) -> Vec<String> {
     let (old, new) = (plain("demo", "1"), plain("demo", "2"));
@@ -40,6 +40,47 @@ fn one_package_that_fails_stops_no_other() {
         ["a 1 2 upgraded incomplete", "b 1 2 upgraded compared"]
     );
     assert!(!review.is_complete());
+}
+
+#[test]
+fn the_lock_of_the_differs_verifier_applies_to_every_compared_wheel() {
+    let old = [plain("a", "1")];
+    let new = [plain("a", "2"), plain("b", "1")];
+    let pins = [("a==1", &old[0]), ("a==2", &new[0]), ("b==1", &new[1])]
+        .map(|(pin, wheel)| format!("{pin} --hash=sha256:{}\n", sha256(wheel)));
+    let review_under = |pins: &[String]| {
+        let lock = Lock::from_bytes("requirements.txt", pins.concat().as_bytes()).unwrap();
+        let differ = Differ::new().verifier(Verifier::new().lock(lock));
+        facts(&of_folders(&old, &new, &Reviewer::new().differ(differ)))
+    };
+    assert_eq!(
+        review_under(&pins),
+        [
+            "a 1 2 upgraded compared",
+            "b - 1 added compared package-added"
+        ]
+    );
+    assert_eq!(
+        review_under(&pins[1..2]),
+        [
+            "a 1 2 upgraded compared integrity-failed",
+            "b - 1 added compared integrity-failed package-added"
+        ]
+    );
+}
+
+#[test]
+fn a_review_serializes_with_its_schema_packages_and_notes() {
+    let old = [plain("a", "1"), plain("same", "1")];
+    let new = [plain("a", "2"), plain("same", "1")];
+    let review = of_folders(&old, &new, &Reviewer::new());
+    let expected = serde_json::json!({
+        "schema": 1,
+        "packages": [review.packages()[0]],
+        "unchanged": 1,
+        "notes": ["a folder has no index, so none is asked whether a release is yanked"],
+    });
+    assert_eq!(serde_json::to_value(&review).unwrap(), expected);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Reviewing whole upgrades.
 
+mod gate;
 mod imports;
 #[cfg(feature = "index")]
 mod indexes;

@@ -1,26 +1,25 @@
 //! The alerts for the lines of a lock that belong to no package, such as `--extra-index-url`.
 
 use super::place::{index_key, is_searched_for};
-use crate::diff::{Alert, AlertKind};
+use crate::diff::AlertKind;
 use crate::format::PackageSource;
 use crate::format::lock::source::host_only;
 use crate::format::lock::{Scope, SearchPlaces};
 use crate::lock::Lock;
+use crate::review::result::PackageReview;
 use crate::wording::Wording;
 use std::collections::{BTreeSet, HashSet};
 
-pub(super) fn alerts(old_lock: &Lock, new_lock: &Lock) -> Vec<Alert> {
+pub(super) fn add_alerts(project: &mut PackageReview, old_lock: &Lock, new_lock: &Lock) {
     let (old, new) = (&old_lock.options, &new_lock.options);
-    let mut alerts = Vec::new();
-    let mut raise = |kind, wording| alerts.push(Alert::new(kind, None, wording));
     let mut raise_for = |words, places: BTreeSet<&String>| {
         for place in places {
             let wording = Wording::new(words).value(&host_only(place));
-            raise(AlertKind::SourceChanged, wording);
+            project.raise(AlertKind::SourceChanged, wording);
         }
     };
 
-    // An index that pip dropped before is news once pip searches it.
+    // An index that the old lock named but pip ignored counts as new once pip searches it.
     let mut places = new_among(&old.other_indexes, &new.other_indexes, index_key);
     places.extend(new_among(
         old.places.others(),
@@ -47,16 +46,16 @@ pub(super) fn alerts(old_lock: &Lock, new_lock: &Lock) -> Vec<Alert> {
         if !has_new_place && searches_otherwise(old_lock, new_lock) {
             let words = "the lock now searches other indexes or folders, or in another order, \
                              so a package without a digest may come from elsewhere";
-            raise(AlertKind::SourceChanged, Wording::new(words));
+            project.raise(AlertKind::SourceChanged, Wording::new(words));
         }
     }
     for name in new.builds.beyond(&old.builds) {
         let words = "installing now runs the build script, and takes no wheel, for ";
-        raise(AlertKind::WheelMissing, Wording::new(words).value(name));
+        project.raise(AlertKind::WheelMissing, Wording::new(words).value(name));
     }
-    alerts
 }
 
+/// Whether a package without a digest is now searched for in other places, or in another order.
 /// Another `--index-url` does not count here, since each package has an alert for that.
 fn searches_otherwise(old_lock: &Lock, new_lock: &Lock) -> bool {
     let (old, new) = (&old_lock.options, &new_lock.options);
@@ -71,6 +70,7 @@ fn searches_otherwise(old_lock: &Lock, new_lock: &Lock) -> bool {
         && new_lock.iter().any(is_searched_for)
 }
 
+/// The items of `new` whose key no item of `old` has.
 fn new_among<'a>(
     old: impl IntoIterator<Item = &'a String>,
     new: impl IntoIterator<Item = &'a String>,

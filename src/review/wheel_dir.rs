@@ -10,17 +10,18 @@ use crate::source::{Engine, Wheel, discover, files};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+/// The wheels and sdists in a folder, by project and version.
 #[derive(Default)]
-pub(super) struct Shelf(BTreeMap<(PackageName, Version), Vec<ShelvedFile>>);
+pub(super) struct WheelDir(BTreeMap<(PackageName, Version), Vec<LocalFile>>);
 
-struct ShelvedFile {
-    /// `None` for an sdist.
+struct LocalFile {
+    /// The file name of a wheel, or `None` for an sdist.
     wheel_name: Option<WheelName>,
     path: PathBuf,
     sha256: Hash,
 }
 
-impl Shelf {
+impl WheelDir {
     pub fn read(folder: &Path, engine: &Engine) -> Result<Self> {
         let found = discover::wheels(folder, engine);
         let mut named = Vec::new();
@@ -30,37 +31,31 @@ impl Shelf {
                 let cause = "this has no wheel's file name, which a review goes by";
                 return Err(Error::new(ErrorKind::NotAWheel, &path, cause));
             };
-            named.push((
-                (name.name().clone(), name.version().clone()),
-                Some(name),
-                path,
-            ));
+            let release = (name.name().clone(), name.version().clone());
+            named.push((release, Some(name), path));
         }
         for path in found.sdists {
-            named.extend(
-                sdist_release(&files::name_of(&path)).map(|release| (release, None, path.clone())),
-            );
+            let release = sdist_release(&files::name_of(&path));
+            named.extend(release.map(|release| (release, None, path)));
         }
 
-        let digests = engine
-            .threads
-            .try_map_with(&named, |(): &mut (), (_, _, path)| {
-                Wheel::open(path)?.hash(Algorithm::Sha256, engine)
-            })?;
-        let mut releases: BTreeMap<_, Vec<ShelvedFile>> = BTreeMap::new();
+        let threads = &engine.threads;
+        let digests = threads.try_map_with(&named, |(): &mut (), (_, _, path)| {
+            Wheel::open(path)?.hash(Algorithm::Sha256, engine)
+        })?;
+        let mut folder = Self::default();
         for ((release, wheel_name, path), sha256) in named.into_iter().zip(digests) {
-            let file = ShelvedFile {
+            folder.0.entry(release).or_default().push(LocalFile {
                 wheel_name,
                 path,
                 sha256,
-            };
-            releases.entry(release).or_default().push(file);
+            });
         }
-        Ok(Self(releases))
+        Ok(folder)
     }
 
     pub fn releases(&self) -> Vec<Release<'_>> {
-        let describe = |file: &ShelvedFile| ReleaseFile {
+        let describe = |file: &LocalFile| ReleaseFile {
             identity: match &file.wheel_name {
                 Some(name) => Identity::Wheel(name.parts().canonical()),
                 None => Identity::Sdist,
@@ -81,30 +76,24 @@ impl Shelf {
         releases
     }
 
-    /// Where no wheel fits the request, any is better than none: someone has put it here.
-    pub fn take(&self, request: &WheelRequest) -> Result<Fetched> {
-        let release = request
-            .version()
-            .map(|version| (request.name().clone(), version.clone()));
-        let files = release
-            .and_then(|release| self.0.get(&release))
-            .into_iter()
-            .flatten();
+    /// The wheel that best fits a request. If none fits, any wheel of the release is better than none,
+    /// since someone has put it here.
+    pub fn find(&self, request: &WheelRequest) -> Result<Fetched> {
+        let name = request.name();
+        let release = request.version().map(|it| (name.clone(), it.clone()));
+        let files = release.and_then(|it| self.0.get(&it)).into_iter().flatten();
         let wanted = files.filter(|file| !request.unwanted().contains(&file.sha256));
         let wheels =
             Vec::from_iter(wanted.filter_map(|file| Some((file.wheel_name.as_ref()?, &file.path))));
         let chosen = request.choose(wheels.iter().map(|(name, _)| *name));
-        match wheels
-            .iter()
-            .find(|(name, _)| Some(*name) == chosen)
-            .or(wheels.first())
-        {
-            Some((name, path)) => Ok(Fetched::new((*name).clone(), path)),
-            None => Err(Error::of_provider(
+        let best = wheels.iter().find(|(name, _)| Some(*name) == chosen);
+        let Some((name, path)) = best.or(wheels.first()) else {
+            let (kind, cause) = (
                 ErrorKind::NoFittingWheel,
-                request,
                 "the folder has no other wheel of it",
-            )),
-        }
+            );
+            return Err(Error::of_provider(kind, request, cause));
+        };
+        Ok(Fetched::new((*name).clone(), path))
     }
 }

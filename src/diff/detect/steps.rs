@@ -7,7 +7,7 @@ use crate::diff::files::WheelPair;
 use crate::error::Result;
 
 /// The result is unfinished if the run is interrupted.
-pub(in crate::diff) fn of_content(delta: &Delta, wheels: &WheelPair<'_>) -> Result<Vec<Alert>> {
+pub(in crate::diff) fn content_alerts(delta: &Delta, wheels: &WheelPair<'_>) -> Result<Vec<Alert>> {
     let mut alerts = hooks::alerts(delta.files(), wheels)?;
     for file in wheels.engine().interruption.until_due(delta.files()) {
         alerts.extend(files::alerts(file));

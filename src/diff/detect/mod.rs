@@ -7,5 +7,5 @@ mod hooks;
 mod releases;
 mod steps;
 
-pub(super) use releases::of_releases;
-pub(super) use steps::of_content;
+pub(super) use releases::release_alerts;
+pub(super) use steps::content_alerts;

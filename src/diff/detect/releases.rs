@@ -12,7 +12,7 @@ use crate::wording::Wording;
 use std::collections::BTreeSet;
 
 /// `metadata` is the new side's file.
-pub(in crate::diff) fn of_releases(delta: &Delta, metadata: &Location) -> Vec<Alert> {
+pub(in crate::diff) fn release_alerts(delta: &Delta, metadata: &Location) -> Vec<Alert> {
     let mut alerts = Vec::new();
     alerts.extend(integrity(Side::Old, delta.old_report()));
     alerts.extend(integrity(Side::New, delta.new_report()));

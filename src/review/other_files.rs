@@ -1,10 +1,9 @@
-//! The alerts about all the files of a release, of which only one wheel is compared.
+//! The alerts about the files of a release other than the one wheel that is compared.
 
-use super::compare::Obtained;
-use super::package::PackageReview;
+use super::fetching::FetchedPackage;
 use super::release::{Identity, Release, ReleaseFile};
-use super::words::PackageChange;
-use crate::diff::{Alert, AlertKind};
+use super::result::{PackageChange, PackageReview};
+use crate::diff::AlertKind;
 use crate::digest::Hash;
 use crate::fetch::{WheelChoice, is_pure, may_replace};
 use crate::format::WheelName;
@@ -12,13 +11,13 @@ use crate::text::counted;
 use crate::wording::Wording;
 use std::collections::HashMap;
 
-/// None of a kind that the package has already.
+/// Adds the alerts of the kinds that the package does not have already.
 pub(super) fn add_alerts(
     review: &mut PackageReview,
-    obtained: &Obtained<'_>,
+    fetched: &FetchedPackage<'_>,
     choice: &WheelChoice,
 ) {
-    let Some((old, new)) = obtained.package.old.zip(obtained.package.new) else {
+    let Some((old, new)) = fetched.package.old.zip(fetched.package.new) else {
         return;
     };
     if review.change == PackageChange::Unchanged {
@@ -31,34 +30,30 @@ pub(super) fn add_alerts(
         && review.error.is_none()
         && new.version.is_some()
         && old.entry == new.entry;
-    let mut raise = |kind, wording: Option<Wording>| {
-        if !review.alerts.iter().any(|alert| alert.kind() == kind) {
-            review
-                .alerts
-                .extend(wording.map(|wording| Alert::new(kind, None, wording)));
+    let mut raise_once = |kind, wording: Option<Wording>| {
+        if let Some(wording) = wording
+            && !review.alerts.iter().any(|alert| alert.kind() == kind)
+        {
+            review.raise(kind, wording);
         }
     };
     if old.version == new.version {
-        let replaced = replaced_files(old, new).or_else(|| rival_wheel(&old_names, &new_names));
-        raise(AlertKind::SameVersionChanged, replaced);
         let words = "the version is the same, and its local files are not";
-        raise(
-            AlertKind::SameVersionChanged,
-            has_other_local_file.then(|| Wording::new(words)),
-        );
+        let wording = replaced_files(old, new)
+            .or_else(|| competing_wheel(&old_names, &new_names))
+            .or_else(|| has_other_local_file.then(|| Wording::new(words)));
+        raise_once(AlertKind::SameVersionChanged, wording);
     }
     if !choice.is_set() {
-        let unseen = unseen_platforms(&old_names, &new_names, obtained);
-        raise(AlertKind::NativeCodeAdded, unseen);
+        let wording = new_platform_wheels(&old_names, &new_names, fetched);
+        raise_once(AlertKind::NativeCodeAdded, wording);
     }
 }
 
+/// Describes the files that kept their name, and now have another digest or none.
 fn replaced_files(old: &Release<'_>, new: &Release<'_>) -> Option<Wording> {
-    let before: HashMap<_, _> = old
-        .files
-        .iter()
-        .map(|file| (&file.identity, &file.digests[..]))
-        .collect();
+    let old_files = old.files.iter().map(|it| (&it.identity, &it.digests[..]));
+    let before = HashMap::<_, _>::from_iter(old_files);
     let is_replaced = |file: &&ReleaseFile| {
         let old_digests = before.get(&file.identity).copied().unwrap_or_default();
         let differs = |new: &Hash| {
@@ -78,29 +73,27 @@ fn replaced_files(old: &Release<'_>, new: &Release<'_>) -> Option<Wording> {
     }
 }
 
-fn rival_wheel(old_names: &[WheelName], new_names: &[WheelName]) -> Option<Wording> {
-    let mut further = new_names.iter().filter(|name| !old_names.contains(name));
-    let rival = further.find(|new| {
-        old_names
-            .iter()
-            .any(|old| may_replace(old.tags(), new.tags()))
-    })?;
-    let start = Wording::new("the version is the same, and ").name(rival.as_str());
+/// Describes a new wheel that an installer may take in place of an old one.
+fn competing_wheel(old_names: &[WheelName], new_names: &[WheelName]) -> Option<Wording> {
+    let competes = |new: &&WheelName| {
+        let replaces = |old: &WheelName| may_replace(old.tags(), new.tags());
+        !old_names.contains(new) && old_names.iter().any(replaces)
+    };
+    let wheel = new_names.iter().find(competes)?;
+    let start = Wording::new("the version is the same, and ").name(wheel.as_str());
     Some(start.words(" may be installed in place of an older wheel"))
 }
 
-/// Installers prefer such a wheel to the pure one, which is the one that is compared.
-fn unseen_platforms(
+/// Describes the platform wheels of a release that was pure. Installers prefer them to the pure
+/// wheel, which is the one that is compared.
+fn new_platform_wheels(
     old_names: &[WheelName],
     new_names: &[WheelName],
-    obtained: &Obtained<'_>,
+    fetched: &FetchedPackage<'_>,
 ) -> Option<Wording> {
     let was_pure = !old_names.is_empty() && old_names.iter().all(|name| is_pure(name.tags()));
-    let count = new_names
-        .iter()
-        .filter(|name| !is_pure(name.tags()))
-        .count();
-    if !was_pure || count == 0 || !is_pure(obtained.new_wheel()?.file_name().tags()) {
+    let count = new_names.iter().filter(|it| !is_pure(it.tags())).count();
+    if !was_pure || count == 0 || !is_pure(fetched.new_wheel()?.file_name().tags()) {
         return None;
     }
     let wheels = counted(count, "wheel");

@@ -1,9 +1,9 @@
-//! The hunks between a changed file and its original in the wheel.
+//! The diff between each changed file and its original in the wheel.
 
-use super::distribution::{Distribution, Origin, WheelMember};
-use super::tallies::Tallies;
+use super::distribution::{Distribution, WheelMember};
+use super::report_builder::ReportBuilders;
+use crate::diff::Hunk;
 use crate::diff::text::{BINARY_PROBE, Effort, Outline, count_lines};
-use crate::diff::{Hunk, Line};
 use crate::digest::Hash;
 use crate::error::Result;
 use crate::installed::Reader;
@@ -12,23 +12,23 @@ use crate::report::{ChangedFile, Findings};
 use crate::source::{Contents, ReadBuffers, Target};
 use std::path::Path;
 
-pub(super) fn add_hunks(
+pub(super) fn add_diffs(
     distributions: &[Distribution<'_>],
-    tallies: &mut Tallies,
+    reports: &mut ReportBuilders,
     reader: &Reader<'_>,
 ) -> Result<()> {
-    let mut comparer = Comparer {
+    let mut differ = FileDiffer {
         reader,
         effort: Effort::new(Effort::FOR_A_STAGE, &reader.engine.interruption),
-        room: reader.limits().get(Limit::DiffSize),
+        bytes_left: reader.limits().get(Limit::DiffSize),
     };
     for distribution in distributions {
-        let tally = tallies.of_distribution(distribution);
-        if let Origin::Wheel(wheel) = &distribution.origin
-            && !tally.differing_files.is_empty()
+        let report = reports.of(&distribution.path);
+        if let Some(wheel) = &distribution.wheel
+            && !report.differing_files.is_empty()
         {
-            let changes = comparer.of_distribution(distribution, wheel, &tally.differing_files);
-            tally.changes = tally.ok_or_fail(changes).unwrap_or_default();
+            let changes = differ.of_distribution(distribution, wheel, &report.differing_files);
+            report.changes = report.ok_or_fail(changes).unwrap_or_default();
             reader.check()?;
         }
     }
@@ -36,13 +36,13 @@ pub(super) fn add_hunks(
 }
 
 /// All the files of an environment share the limits of one diff.
-struct Comparer<'a> {
+struct FileDiffer<'a> {
     reader: &'a Reader<'a>,
     effort: Effort,
-    room: u64,
+    bytes_left: u64,
 }
 
-impl Comparer<'_> {
+impl FileDiffer<'_> {
     fn of_distribution(
         &mut self,
         distribution: &Distribution<'_>,
@@ -58,16 +58,14 @@ impl Comparer<'_> {
             let file = &distribution.files.all()[position];
             if let Some(member) = &file.member {
                 let hunks = self.hunks(&contents, member, file.path())?;
-                changes.push(ChangedFile::new(
-                    distribution.site.label(file.path()),
-                    hunks,
-                ));
+                let label = distribution.site.label(file.path());
+                changes.push(ChangedFile::new(label, hunks));
             }
         }
         Ok(changes)
     }
 
-    /// `None` for a file that is binary or past a limit.
+    /// The diff of one file, or `None` if the file is binary or past a limit.
     fn hunks(
         &mut self,
         contents: &Contents<'_>,
@@ -89,15 +87,15 @@ impl Comparer<'_> {
             return Ok(None);
         }
         let outline = Outline::of(&old, &new, &mut self.effort);
-        let Some(room) = self.room.checked_sub(outline.size()) else {
+        let Some(bytes_left) = self.bytes_left.checked_sub(outline.size()) else {
             return Ok(None);
         };
-        self.room = room;
-        Ok(Some(spell(&outline.into_hunks(old, new))))
+        self.bytes_left = bytes_left;
+        Ok(Some(unified_diff(&outline.into_hunks(old, new))))
     }
 }
 
-/// The wheel was closed after its verdict, so the bytes must show that it is still the same.
+/// Reads a member again. The wheel was closed after it was verified, so the digest is checked anew.
 fn read_original(contents: &Contents<'_>, original: &WheelMember) -> Result<Vec<u8>> {
     let member = contents.members.get(original.index);
     if let Some(member) = member.filter(|member| member.size == original.size)
@@ -110,22 +108,18 @@ fn read_original(contents: &Contents<'_>, original: &WheelMember) -> Result<Vec<
     Err(contents.changed())
 }
 
-fn spell(hunks: &[Hunk]) -> String {
+fn unified_diff(hunks: &[Hunk]) -> String {
     let mut text = String::new();
     for hunk in hunks {
         text += &hunk.header();
         text.push('\n');
         for line in hunk.lines() {
-            push_line(&mut text, line);
+            text.push(line.kind().marker());
+            text += &String::from_utf8_lossy(line.text());
+            if !line.text().ends_with(b"\n") {
+                text += "\n\\ No newline at end of file\n";
+            }
         }
     }
     text
-}
-
-fn push_line(text: &mut String, line: Line<'_>) {
-    text.push(line.kind().marker());
-    *text += &String::from_utf8_lossy(line.text());
-    if !line.text().ends_with(b"\n") {
-        *text += "\n\\ No newline at end of file\n";
-    }
 }

@@ -1,8 +1,7 @@
-//! The listed files as they are on disk. Whatever is learned of one is learned once, however many
-//! distributions ask.
+//! The listed files as they are on disk. Each is read once, however many distributions list it.
 
-use super::hooks;
 use super::owners::{Owner, Owners};
+use super::startup_hooks;
 use crate::digest::{Algorithm, Hash};
 use crate::error::Result;
 use crate::installed::scripts::Script;
@@ -16,7 +15,7 @@ use std::sync::OnceLock;
 pub(super) struct InstalledFile<'a> {
     pub path: &'a Path,
     pub state: FileState,
-    /// Boxed, since few files are asked for more than their digests.
+    /// The details are boxed, since most files need nothing but their digests.
     details: OnceLock<Box<Details<'a>>>,
 }
 
@@ -27,7 +26,7 @@ struct Details<'a> {
     writers: OnceLock<Writers<'a>>,
 }
 
-/// Of the distributions that share a file, the first whose copy it is.
+/// For a file that several distributions list, the first one whose copy matches what is on disk.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Writers<'a> {
     pub by_wheel: Option<Owner<'a>>,
@@ -39,19 +38,19 @@ impl<'a> InstalledFile<'a> {
         self.details.get_or_init(Box::default)
     }
 
-    /// How it runs at start-up, if it does. `label` is its path in its site.
+    /// Describes how the file runs at start-up, if it does.
     pub fn hook(&self, label: &str, reader: &Reader<'_>) -> Result<Option<String>> {
-        let describe = || hooks::describe(self.path, label, reader);
+        let describe = || startup_hooks::describe(self.path, label, reader);
         self.details().hook.get_or_init(describe).clone()
     }
 
-    /// Its parts, if it is a script whose header only names an interpreter.
+    /// The parsed file, if it is a script whose shebang only names an interpreter.
     pub fn script(&self, reader: &Reader<'_>) -> Option<&Script> {
         let parse = || Script::parse(&reader.read_unparsed(self.path, Limit::MetadataSize).ok()?);
         self.details().script.get_or_init(parse).as_ref()
     }
 
-    /// The result of `find`, which is called for the first who asks.
+    /// Calls `find` the first time, and returns the cached result after that.
     pub fn writers(&self, find: impl FnOnce() -> Writers<'a>) -> Writers<'a> {
         *self.details().writers.get_or_init(find)
     }
@@ -60,13 +59,13 @@ impl<'a> InstalledFile<'a> {
 pub(super) struct InstalledFiles<'a>(HashMap<&'a OsStr, InstalledFile<'a>>);
 
 impl<'a> InstalledFiles<'a> {
-    /// Hashes every listed file with each algorithm that someone uses for it.
+    /// Hashes every listed file with each algorithm that RECORD, a wheel or a package manager uses.
     pub fn read(
         owners: &Owners<'a>,
         listings: &[SiteListing<'_>],
         reader: &Reader<'_>,
     ) -> Result<Self> {
-        let requests = plan(owners, listings, reader)?;
+        let requests = hash_requests(owners, listings, reader)?;
         let states = hash_files(&requests, reader)?;
         let mut files = HashMap::with_capacity(requests.len());
         for (request, state) in requests.iter().zip(states) {
@@ -87,7 +86,7 @@ impl<'a> InstalledFiles<'a> {
     }
 }
 
-fn plan<'a>(
+fn hash_requests<'a>(
     owners: &Owners<'a>,
     listings: &[SiteListing<'_>],
     reader: &Reader<'_>,

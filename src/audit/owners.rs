@@ -1,4 +1,4 @@
-//! Who lists which files, across the whole environment.
+//! Which distributions and package managers list each file, across the whole environment.
 
 use super::distribution::{Distribution, ExpectedFile};
 use crate::error::Result;
@@ -16,7 +16,7 @@ pub(super) struct Owner<'a> {
 }
 
 impl Owner<'_> {
-    /// The file's path as this distribution's findings give it.
+    /// The path of the file as this distribution's findings show it.
     pub fn label(&self) -> String {
         self.distribution.site.label(self.expected.path())
     }
@@ -30,16 +30,16 @@ pub(super) struct OwnedFile<'a> {
 
 /// Paths are keyed by their bytes, which hash several times as fast as their components.
 pub(super) struct Owners<'a> {
-    /// By site, and then by name.
+    /// The distributions, sorted by site and then by name.
     pub distributions: &'a [Distribution<'a>],
     pub system: &'a SystemFiles,
     by_site: HashMap<&'a Path, &'a [Distribution<'a>]>,
-    /// Each once, in the order in which the distributions list them.
+    /// Each listed file once, in the order in which the distributions list them.
     files: Vec<OwnedFile<'a>>,
     positions: HashMap<&'a OsStr, usize>,
     /// For each site, the paths that only dpkg or conda lists.
     system_only: HashMap<&'a Path, Vec<&'a Path>>,
-    /// Made on first use, which takes a distribution without RECORD.
+    /// The folders of the listed files, computed only if a distribution has no RECORD.
     folders: OnceLock<HashSet<&'a OsStr>>,
 }
 
@@ -120,7 +120,7 @@ impl<'a> Owners<'a> {
         self.positions.contains_key(path.as_os_str()) || self.system.contains(path)
     }
 
-    /// Whether a distribution lists a file right in this folder.
+    /// Whether a distribution lists a file directly in this folder.
     pub fn has_file_in(&self, folder: &Path) -> bool {
         let folders = self.folders.get_or_init(|| {
             let parents = self.files.iter().filter_map(|file| file.path.parent());
@@ -129,11 +129,9 @@ impl<'a> Owners<'a> {
         folders.contains(folder.as_os_str())
     }
 
-    /// The paths in a site that only dpkg or conda lists, in order.
+    /// The sorted paths in a site that only dpkg or conda lists.
     pub fn system_only(&self, site: &Site) -> &[&'a Path] {
-        match self.system_only.get(site.path.as_path()) {
-            Some(paths) => paths,
-            None => &[],
-        }
+        let paths = self.system_only.get(site.path.as_path());
+        paths.map_or(&[], Vec::as_slice)
     }
 }

@@ -1,11 +1,10 @@
-//! Activation scripts against the lines that releases of venv, virtualenv and uv write.
+//! Comparing activation scripts with the lines that releases of venv, virtualenv and uv write.
 //!
 //! Lines are compared, and not whole files, since Linux distributions backport single changes.
 
-use super::python_version;
 use super::reader::Reader;
 use super::site::Site;
-use super::venv::Config;
+use super::{python, venv};
 use crate::digest::{Algorithm, Hash};
 use crate::error::Result;
 use crate::format::{Version, lines};
@@ -16,7 +15,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::LazyLock;
 
-/// `tools/activation_digests.py` makes the file.
+/// `tools/activation_digests.py` generates this table.
 static KNOWN: LazyLock<Table> =
     LazyLock::new(|| Table::parse(include_str!("activation_digests.txt")));
 
@@ -36,21 +35,21 @@ struct Releases {
     versions: RangeInclusive<Version>,
 }
 
-/// A line with a gap, in which the tool writes a value.
+/// A line with a gap that the tool fills in, such as the path of the environment.
 struct Template {
-    value: Value,
+    gap: Gap,
     is_quoted: bool,
     bytes_before: usize,
     bytes_after: usize,
-    /// Of the text around the gap.
+    /// The digest of the text around the gap.
     digest: &'static str,
 }
 
 #[derive(Clone, Copy)]
-enum Value {
+enum Gap {
     /// The environment's folder.
     Path,
-    /// Its sites, from the scripts folder and with colons between them.
+    /// The environment's sites, relative to the scripts folder and separated by colons.
     Sites,
     Prompt,
 }
@@ -71,11 +70,11 @@ impl Table {
                 tool,
                 versions: first.parse().ok()?..=last.parse().ok()?,
             }),
-            ["gap", value, quoting, before, after, digest] => self.templates.push(Template {
-                value: match value {
-                    "path" => Value::Path,
-                    "sites" => Value::Sites,
-                    "prompt" => Value::Prompt,
+            ["gap", gap, quoting, before, after, digest] => self.templates.push(Template {
+                gap: match gap {
+                    "path" => Gap::Path,
+                    "sites" => Gap::Sites,
+                    "prompt" => Gap::Prompt,
                     _ => return None,
                 },
                 is_quoted: quoting == "quoted",
@@ -91,7 +90,7 @@ impl Table {
 }
 
 impl Template {
-    /// What a line has in the gap, if the rest of it is this template.
+    /// The value in the gap, if the rest of the line matches this template.
     fn value_in<'a>(&self, script: &str, line: &'a str) -> Option<&'a str> {
         let (before, rest) = line.split_at_checked(self.bytes_before)?;
         let (value, after) = rest.split_at_checked(rest.len().checked_sub(self.bytes_after)?)?;
@@ -101,14 +100,14 @@ impl Template {
     }
 }
 
-impl Value {
-    fn is_right(self, value: &str, site: &Site, reader: &Reader<'_>) -> bool {
+impl Gap {
+    fn accepts(self, value: &str, site: &Site, reader: &Reader<'_>) -> bool {
         match self {
             Self::Prompt => true,
             Self::Path => {
                 let path = Path::new(value);
                 let is_prefix = |path: &Path| reader.real_path(path).as_ref() == Some(&site.prefix);
-                path.has_root() && site.readings_of(path).any(|path| is_prefix(&path))
+                path.has_root() && site.possible_paths(path).any(|path| is_prefix(&path))
             }
             Self::Sites => value.split(':').all(|relative| {
                 let path = files::without_dots(&site.scripts().join(relative));
@@ -118,7 +117,7 @@ impl Value {
     }
 }
 
-/// Whether a value stands for itself in every shell, and in Python.
+/// Whether no shell, and not Python either, gives any character of the value a special meaning.
 fn is_literal(value: &str, is_quoted: bool) -> bool {
     value.chars().all(|character| {
         character.is_alphanumeric()
@@ -135,7 +134,7 @@ fn digest(script: &str, text: &str) -> String {
 }
 
 pub(crate) struct UnknownLine {
-    /// From 1.
+    /// Lines are counted from 1.
     pub number: usize,
     pub text: String,
 }
@@ -156,7 +155,7 @@ pub(crate) fn first_unknown_line(
         }
         let fits = |template: &Template| {
             let value = template.value_in(&script, line);
-            value.is_some_and(|value| template.value.is_right(value, site, reader))
+            value.is_some_and(|value| template.gap.accepts(value, site, reader))
         };
         if !KNOWN.templates.iter().any(fits) {
             return Ok(Some(UnknownLine {
@@ -170,7 +169,7 @@ pub(crate) fn first_unknown_line(
 
 /// Whether the table has every line that was written for this environment, so that any other line
 /// was put there later. That takes a known release, and a path and prompt that need no escapes.
-pub(crate) fn are_all_lines_known(site: &Site, config: &Config) -> bool {
+pub(crate) fn are_all_lines_known(site: &Site, config: &venv::Config) -> bool {
     let needs_no_escape = |value: &str| value.is_ascii() && is_literal(value, true);
     let prompt = config.get("prompt").unwrap_or_default();
     needs_no_escape(&site.prefix.to_string_lossy())
@@ -178,13 +177,13 @@ pub(crate) fn are_all_lines_known(site: &Site, config: &Config) -> bool {
         && is_from_known_release(config)
 }
 
-fn is_from_known_release(config: &Config) -> bool {
+fn is_from_known_release(config: &venv::Config) -> bool {
     let (tool, version) = if let Some(version) = config.get("uv") {
         ("uv", version.parse().ok())
     } else if let Some(version) = config.get("virtualenv") {
         ("virtualenv", version.parse().ok())
     } else {
-        ("venv", python_version::in_config(config))
+        ("venv", python::release_in_config(config))
     };
     // A local version, such as Debian's `20.17.1+ds`, is not the published release.
     let Some(version) = version.filter(|version: &Version| !version.is_local()) else {

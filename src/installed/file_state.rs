@@ -1,4 +1,4 @@
-//! What is at a path in an environment.
+//! What is found at a path in an environment: a file with its digests, nothing, or something else.
 
 use crate::digest::{Algorithm, Hash};
 use crate::error::Error;
@@ -7,10 +7,10 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
-/// Enough for the magic number and the flags of a `.pyc` file.
+/// The head is long enough for the magic number and the flags of a `.pyc` file.
 const HEAD_LENGTH: usize = 8;
 
-/// ELF, PE, Mach-O and universal Mach-O.
+/// The magic numbers of ELF, PE, Mach-O and universal Mach-O files.
 const MACHINE_CODE_MAGIC: [&[u8]; 4] =
     [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 
@@ -20,7 +20,7 @@ pub(crate) enum FileState {
     Present(Content),
     Absent,
     Folder,
-    /// A FIFO, a device, a socket or a loop of links. It is not opened.
+    /// A FIFO, a device, a socket or a loop of symlinks. Such a file is never opened.
     Special,
     Unreadable(Error),
 }
@@ -46,10 +46,10 @@ impl FileState {
 #[derive(Clone)]
 pub(crate) struct Content {
     pub size: u64,
-    /// Its first bytes, or zeros if it has too few.
+    /// The first bytes of the file, or zeros if the file is shorter than that.
     pub head: [u8; HEAD_LENGTH],
     pub is_hard_linked: bool,
-    /// One for each algorithm that was asked for.
+    /// One digest for each algorithm that was asked for.
     pub(super) hashes: Vec<Hash>,
 }
 
@@ -68,7 +68,7 @@ impl Content {
     pub(super) fn unhashed(mut file: File, metadata: &Metadata) -> io::Result<Self> {
         let mut head = [0; HEAD_LENGTH];
         if metadata.len() >= HEAD_LENGTH as u64 {
-            fill(&mut file, &mut head)?;
+            read_fully(&mut file, &mut head)?;
         }
         Ok(Self::new(metadata, &head))
     }
@@ -76,11 +76,6 @@ impl Content {
     pub fn hash(&self, algorithm: Algorithm) -> Option<Hash> {
         let mut hashes = self.hashes.iter().copied();
         hashes.find(|hash| hash.algorithm() == algorithm)
-    }
-
-    /// Whether it starts as a program or a library for some system does.
-    pub fn is_machine_code(&self) -> bool {
-        is_machine_code(&self.head)
     }
 
     pub fn has_hash(&self, hash: &Hash) -> bool {
@@ -94,8 +89,8 @@ pub(crate) fn is_machine_code(head: &[u8]) -> bool {
     magics.any(|magic| head.starts_with(magic))
 }
 
-/// Reads bytes that the file's size says are there.
-pub(super) fn fill(file: &mut impl Read, buffer: &mut [u8]) -> io::Result<()> {
+/// Fills the buffer. An early end means that the file shrank after its size was read.
+pub(super) fn read_fully(file: &mut impl Read, buffer: &mut [u8]) -> io::Result<()> {
     match file.read_exact(buffer) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
             Err(files::changed_while_read())
@@ -104,7 +99,7 @@ pub(super) fn fill(file: &mut impl Read, buffer: &mut [u8]) -> io::Result<()> {
     }
 }
 
-/// The same for every path that leads to one file, through hard or symbolic links.
+/// Identifies a file, whichever hard link or symlink leads to it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FileId {
     device: u64,
@@ -129,7 +124,7 @@ impl FileId {
         })
     }
 
-    /// The standard library tells no file's identity here.
+    /// The standard library has no stable way to identify a file on these systems.
     #[cfg(not(unix))]
     pub fn of(_: &Metadata) -> Option<Self> {
         None

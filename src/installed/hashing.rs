@@ -1,6 +1,6 @@
 //! Hashing installed files on all threads, each at most twice however many paths lead to it.
 
-use super::file_state::{Content, FileId, FileState, fill, is_hard_linked};
+use super::file_state::{Content, FileId, FileState, is_hard_linked, read_fully};
 use super::reader::Reader;
 use crate::digest::{Algorithm, Hash, Hasher, sha256_side_by_side};
 use crate::error::{Error, Result};
@@ -13,36 +13,36 @@ use std::io;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-/// Files of this size are taken with others of about their size, so that lanes end together.
+/// Files above this size are grouped by size, so that the parallel SHA-256 lanes finish together.
 const LARGE_BYTES: u64 = 128 << 10;
 const GROUP_FILES: usize = 64;
-/// Each thread's memory, of which a chunk is for the files that do not fit in the rest.
+/// Each thread's buffer. One chunk of it is for streaming the files that do not fit in the rest.
 const BUFFER_BYTES: usize = 4 << 20;
 const CHUNK_BYTES: usize = 128 << 10;
 const GROUP_BYTES: u64 = (BUFFER_BYTES - CHUNK_BYTES) as u64;
 
 pub(crate) struct HashRequest<'a> {
     pub path: &'a Path,
-    /// Each at most once. With none, only the file's head is read.
+    /// The algorithms, without duplicates. If there are none, only the head of the file is read.
     pub algorithms: Vec<Algorithm>,
-    /// What RECORD says, or 0. It serves to plan the work and to show progress.
+    /// The size in RECORD, or 0. It is used only to plan the work and to show progress.
     pub likely_size: u64,
-    /// A listing of its folder has shown a regular file, which saves a look-up.
+    /// Whether a folder listing has already shown this to be a regular file, which saves a `stat`.
     pub is_known_regular: bool,
 }
 
-/// The state of each requested path, in their order.
+/// The state of each requested path, in the order of the requests.
 pub(crate) fn hash_files(
     requests: &[HashRequest<'_>],
     reader: &Reader<'_>,
 ) -> Result<Vec<FileState>> {
-    // Large files go first, so that no thread ends alone. The others keep their order, in which
-    // the folders that the system has to look up are those that it just did.
+    // Large files go first, so that no thread is left working alone at the end. The others keep
+    // their order, since the system finds a file faster in a folder that it has just looked up.
     let mut order: Vec<usize> = (0..requests.len()).collect();
     order.sort_by_key(|&index| Reverse(requests[index].likely_size / LARGE_BYTES));
     let groups = groups_of(&order, requests);
 
-    let job = Job {
+    let job = HashJob {
         requests,
         reader,
         hashed_by: Mutex::default(),
@@ -52,20 +52,20 @@ pub(crate) fn hash_files(
     let groups = threads.try_map_with(&groups, |buffer, group| job.read_group(group, buffer))?;
 
     let mut states = vec![FileState::Absent; requests.len()];
-    let mut loans = Vec::new();
+    let mut copies = Vec::new();
     for group in groups {
-        for reading in group.readings {
-            states[reading.request] = reading.state;
+        for result in group.files {
+            states[result.request] = result.state;
         }
-        loans.extend(group.loans);
+        copies.extend(group.copies);
     }
-    for loan in loans {
-        loan.settle(&mut states);
+    for copy in copies {
+        copy.apply(&mut states);
     }
     Ok(states)
 }
 
-/// Runs of requests that fit in a thread's buffer together, or else single ones.
+/// Splits the requests into groups that fit in a thread's buffer. A larger file is a group alone.
 fn groups_of<'a>(order: &'a [usize], requests: &[HashRequest<'_>]) -> Vec<&'a [usize]> {
     let mut groups = Vec::new();
     let mut start = 0;
@@ -84,10 +84,10 @@ fn groups_of<'a>(order: &'a [usize], requests: &[HashRequest<'_>]) -> Vec<&'a [u
     groups
 }
 
-struct Job<'a> {
+struct HashJob<'a> {
     requests: &'a [HashRequest<'a>],
     reader: &'a Reader<'a>,
-    /// The request that makes each digest.
+    /// For each digest, the request that computes it.
     hashed_by: Mutex<HashMap<DigestId, usize>>,
 }
 
@@ -97,26 +97,26 @@ struct DigestId {
     algorithm: Algorithm,
 }
 
-struct Reading {
+struct FileResult {
     request: usize,
     state: FileState,
 }
 
-/// A digest that one request takes from another, whose path leads to the same file.
-struct Loan {
-    borrower: usize,
-    lender: usize,
+/// A digest that one request copies from another, whose path leads to the same file.
+struct DigestCopy {
+    to: usize,
+    from: usize,
     algorithm: Algorithm,
 }
 
-impl Loan {
-    fn settle(&self, states: &mut [FileState]) {
-        let FileState::Present(lent) = &states[self.lender] else {
-            states[self.borrower] = states[self.lender].clone();
+impl DigestCopy {
+    fn apply(&self, states: &mut [FileState]) {
+        let FileState::Present(source) = &states[self.from] else {
+            states[self.to] = states[self.from].clone();
             return;
         };
-        let hash = lent.hash(self.algorithm);
-        if let FileState::Present(content) = &mut states[self.borrower] {
+        let hash = source.hash(self.algorithm);
+        if let FileState::Present(content) = &mut states[self.to] {
             content.hashes.extend(hash);
         }
     }
@@ -124,26 +124,25 @@ impl Loan {
 
 #[derive(Default)]
 struct GroupResult {
-    readings: Vec<Reading>,
-    loans: Vec<Loan>,
+    files: Vec<FileResult>,
+    copies: Vec<DigestCopy>,
 }
 
-/// A group while it is read. Its small files stay in memory, so that they can be hashed side by
-/// side.
+/// The buffers of a group that is being read. Small files stay in memory to be hashed together.
 struct Group<'a> {
     chunk: &'a mut [u8],
     free: &'a mut [u8],
-    kept: Vec<KeptFile<'a>>,
+    buffered: Vec<BufferedFile<'a>>,
     result: GroupResult,
 }
 
-struct KeptFile<'a> {
-    /// Its place among the group's readings.
-    reading: usize,
+struct BufferedFile<'a> {
+    /// The index of the file in the group's results.
+    index: usize,
     bytes: &'a [u8],
 }
 
-impl Job<'_> {
+impl HashJob<'_> {
     fn likely_size(&self, indices: &[usize]) -> u64 {
         let sizes = indices
             .iter()
@@ -159,7 +158,7 @@ impl Job<'_> {
         let mut group = Group {
             chunk,
             free,
-            kept: Vec::new(),
+            buffered: Vec::new(),
             result: GroupResult::default(),
         };
         for &request in indices {
@@ -169,16 +168,16 @@ impl Job<'_> {
                 Err(error) => FileState::after_failure(path, self.reader.metadata(path), error),
             };
             if let FileState::Unreadable(error) = &state {
-                self.reader.notice(error);
+                self.reader.fail_if_out_of_descriptors(error);
             }
             self.reader.check()?;
-            group.result.readings.push(Reading { request, state });
+            group.result.files.push(FileResult { request, state });
         }
 
         let engine = self.reader.engine;
-        let messages: Vec<&[u8]> = group.kept.iter().map(|file| file.bytes).collect();
-        for (file, digest) in group.kept.iter().zip(sha256_side_by_side(&messages)) {
-            if let FileState::Present(content) = &mut group.result.readings[file.reading].state {
+        let messages: Vec<&[u8]> = group.buffered.iter().map(|file| file.bytes).collect();
+        for (file, digest) in group.buffered.iter().zip(sha256_side_by_side(&messages)) {
+            if let FileState::Present(content) = &mut group.result.files[file.index].state {
                 content.hashes = vec![Hash::from_sha256(&digest)];
             }
         }
@@ -200,7 +199,7 @@ impl Job<'_> {
             return Ok(FileState::Unreadable(Error::excess(request.path, excess)));
         }
 
-        let algorithms = self.claim_digests(index, &metadata, &mut group.result.loans);
+        let algorithms = self.claim_digests(index, &metadata, &mut group.result.copies);
         if algorithms.is_empty() {
             return Ok(FileState::Present(Content::unhashed(file, &metadata)?));
         }
@@ -208,26 +207,27 @@ impl Job<'_> {
         if algorithms == [Algorithm::Sha256]
             && let Some(bytes) = group.free.split_off_mut(..length)
         {
-            fill(&mut file, bytes)?;
+            read_fully(&mut file, bytes)?;
             let content = Content::new(&metadata, bytes);
-            let reading = group.result.readings.len();
-            group.kept.push(KeptFile { reading, bytes });
+            let index = group.result.files.len();
+            group.buffered.push(BufferedFile { index, bytes });
             return Ok(FileState::Present(content));
         }
         let content = self.stream(file, &metadata, &algorithms, group.chunk)?;
         Ok(FileState::Present(content))
     }
 
-    /// The algorithms that a request is the first to want for its file. The rest become loans.
+    /// The algorithms that this request must compute itself. If another request has claimed one for
+    /// the same file, that digest is added to `copies`.
     fn claim_digests(
         &self,
         index: usize,
         metadata: &Metadata,
-        loans: &mut Vec<Loan>,
+        copies: &mut Vec<DigestCopy>,
     ) -> Vec<Algorithm> {
         let request = &self.requests[index];
         let wanted = &request.algorithms;
-        // Nearly every file is such a one, and threads would spend much time on sharing the map.
+        // Nearly every file has only one path, and locking the map for each would slow all threads.
         if request.is_known_regular && !is_hard_linked(metadata) {
             return wanted.clone();
         }
@@ -246,9 +246,9 @@ impl Job<'_> {
             if first == index {
                 claimed.push(algorithm);
             } else {
-                loans.push(Loan {
-                    borrower: index,
-                    lender: first,
+                copies.push(DigestCopy {
+                    to: index,
+                    from: first,
                     algorithm,
                 });
             }
@@ -270,7 +270,7 @@ impl Job<'_> {
         while offset < metadata.len() {
             let length = (metadata.len() - offset).min(chunk.len() as u64);
             let piece = &mut chunk[..length as usize];
-            fill(&mut file, piece)?;
+            read_fully(&mut file, piece)?;
             if offset == 0 {
                 content = Content::new(metadata, piece);
             }

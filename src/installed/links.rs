@@ -1,7 +1,7 @@
-//! Following links one at a time, to learn where a path leads and how far the way there is.
+//! Resolving symlinks one at a time, with a cache, and measuring how much work that takes.
 //!
-//! The system walks the whole way again for each path, and forty long links can make that a
-//! millisecond. Here each name is looked up once.
+//! The system resolves the whole chain again for each path, and forty long links can make that take
+//! a millisecond. Here each name is looked up once.
 
 use crate::source::files::without_root;
 use foldhash::HashMap;
@@ -9,28 +9,28 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Linux takes a longer chain for a loop.
-const MOST_LINKS: usize = 40;
+/// Linux treats a longer chain of symlinks as a loop.
+const MAX_LINKS: usize = 40;
 
 #[derive(Clone)]
-pub(super) struct Route {
-    /// The path without links, or `None` if it leads nowhere.
-    pub end: Option<PathBuf>,
-    /// The bytes of the targets of all links on the way.
-    pub detour: u64,
+pub(super) struct Resolved {
+    /// The path with symlinks resolved, or `None` if nothing is there.
+    pub path: Option<PathBuf>,
+    /// The total length in bytes of the targets of all the symlinks that were followed.
+    pub link_bytes: u64,
 }
 
-pub(super) struct Links<'a> {
-    /// The route of each name so far that exists in a real folder.
-    routes: Mutex<HashMap<OsString, Route>>,
-    /// The folder that is `/` to the paths and links, if that is not the system's own.
+pub(super) struct LinkResolver<'a> {
+    /// The result for each existing name that has been looked up in a resolved folder.
+    cache: Mutex<HashMap<OsString, Resolved>>,
+    /// The folder that paths and symlinks treat as `/`, or `None` for the system's own root.
     root: Option<&'a Path>,
 }
 
-impl<'a> Links<'a> {
+impl<'a> LinkResolver<'a> {
     pub fn new(root: Option<&'a Path>) -> Self {
         Self {
-            routes: Mutex::default(),
+            cache: Mutex::default(),
             root,
         }
     }
@@ -39,9 +39,9 @@ impl<'a> Links<'a> {
         self.root.is_some()
     }
 
-    /// `path` is absolute. `on_look_up` is told of each path that the system is asked about.
-    pub fn route(&self, path: &Path, on_look_up: &dyn Fn(&Path)) -> Route {
-        self.walk(PathBuf::new(), path, MOST_LINKS, on_look_up)
+    /// Resolves an absolute path. `on_look_up` is called for each path that misses the cache.
+    pub fn resolve(&self, path: &Path, on_look_up: &dyn Fn(&Path)) -> Resolved {
+        self.walk(PathBuf::new(), path, MAX_LINKS, on_look_up)
     }
 
     fn walk(
@@ -50,8 +50,8 @@ impl<'a> Links<'a> {
         path: &Path,
         links_left: usize,
         on_look_up: &dyn Fn(&Path),
-    ) -> Route {
-        let mut detour: u64 = 0;
+    ) -> Resolved {
+        let mut link_bytes: u64 = 0;
         let mut path = path;
         if let Some(root) = self.root
             && path.has_root()
@@ -69,45 +69,52 @@ impl<'a> Links<'a> {
                 Component::Prefix(_) | Component::RootDir => folder.push(segment),
                 Component::Normal(name) => {
                     let step = self.step(folder.join(name), links_left, on_look_up);
-                    detour = detour.saturating_add(step.detour);
-                    match step.end {
+                    link_bytes = link_bytes.saturating_add(step.link_bytes);
+                    match step.path {
                         Some(end) => folder = end,
-                        None => return Route { end: None, detour },
+                        None => {
+                            return Resolved {
+                                path: None,
+                                link_bytes,
+                            };
+                        }
                     }
                 }
             }
         }
-        let end = Some(folder);
-        Route { end, detour }
+        let path = Some(folder);
+        Resolved { path, link_bytes }
     }
 
-    /// The route of one name in a real folder.
-    fn step(&self, path: PathBuf, links_left: usize, on_look_up: &dyn Fn(&Path)) -> Route {
-        if let Some(route) = self.routes().get(path.as_os_str()) {
-            return route.clone();
+    /// Resolves the last segment of a path whose folder is resolved already.
+    fn step(&self, path: PathBuf, links_left: usize, on_look_up: &dyn Fn(&Path)) -> Resolved {
+        if let Some(resolved) = self.cache().get(path.as_os_str()) {
+            return resolved.clone();
         }
         on_look_up(&path);
-        let mut route = Route {
-            end: None,
-            detour: 0,
+        let mut resolved = Resolved {
+            path: None,
+            link_bytes: 0,
         };
         let Ok(metadata) = path.symlink_metadata() else {
-            return route;
+            return resolved;
         };
         if !metadata.is_symlink() {
-            route.end = Some(path.clone());
+            resolved.path = Some(path.clone());
         } else if links_left > 0
             && let Some(folder) = path.parent()
             && let Ok(target) = path.read_link()
         {
-            route = self.walk(folder.to_owned(), &target, links_left - 1, on_look_up);
-            route.detour = route.detour.saturating_add(target.as_os_str().len() as u64);
+            resolved = self.walk(folder.to_owned(), &target, links_left - 1, on_look_up);
+            resolved.link_bytes = resolved
+                .link_bytes
+                .saturating_add(target.as_os_str().len() as u64);
         }
-        self.routes().insert(path.into(), route.clone());
-        route
+        self.cache().insert(path.into(), resolved.clone());
+        resolved
     }
 
-    fn routes(&self) -> MutexGuard<'_, HashMap<OsString, Route>> {
-        self.routes.lock().unwrap_or_else(PoisonError::into_inner)
+    fn cache(&self) -> MutexGuard<'_, HashMap<OsString, Resolved>> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

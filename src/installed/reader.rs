@@ -1,8 +1,8 @@
-//! Reading an environment under the verifier's limits, and knowing when to give up on it.
+//! Reading the files of an environment within the verifier's limits.
 
 use super::environment::Environment;
 use super::file_state::FileId;
-use super::links::Links;
+use super::links::LinkResolver;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::lines;
 use crate::limits::{Limit, Limits};
@@ -13,26 +13,27 @@ use std::borrow::Cow;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-/// About the bytes of memory that a line takes once it is a row, a listed file and a finding.
+/// Roughly the memory in bytes that a parsed line takes as a row, a listed file and a finding.
 const LINE_COST: u64 = 256;
-/// The bytes of a path that is not unusually long.
+/// A path of up to this many bytes does not count as repeated work.
 const ORDINARY_PATH: u64 = 256;
 
-/// Shared by all threads of one run over an environment.
+/// File access for all the threads that audit one environment.
 ///
-/// Most errors concern one file, and the run goes on. One that would make any later answer wrong
-/// is kept here, so that it ends the run even if the caller that met it takes it lightly.
+/// Most errors concern one file, and the audit goes on. An error that would make later answers
+/// wrong is stored here, so that it ends the audit even if the caller that met it ignores it.
 pub(crate) struct Reader<'a> {
     pub engine: &'a Engine,
     environment: &'a Path,
     fatal_error: OnceLock<Error>,
-    /// The path by which each document was first read.
+    /// The path by which each file was first read.
     first_paths: Mutex<HashMap<FileId, PathBuf>>,
-    links: Links<'a>,
-    /// See [`charge_for_repetition`](Self::charge_for_repetition).
+    links: LinkResolver<'a>,
+    /// The total of [`count_repeated_work`](Self::count_repeated_work).
     repeated_bytes: AtomicU64,
 }
 
@@ -43,7 +44,7 @@ impl<'a> Reader<'a> {
             environment: &environment.shown,
             fatal_error: OnceLock::new(),
             first_paths: Mutex::default(),
-            links: Links::new(environment.confinement.as_deref()),
+            links: LinkResolver::new(environment.link_root.as_deref()),
             repeated_bytes: AtomicU64::new(0),
         }
     }
@@ -52,7 +53,8 @@ impl<'a> Reader<'a> {
         &self.engine.limits
     }
 
-    /// Fails if the run is to end. Every loop whose length the input decides calls it.
+    /// Fails after cancellation, the deadline or a fatal error. Every loop whose length the input
+    /// decides must call this.
     pub fn check(&self) -> Result<()> {
         self.engine.interruption.check(self.environment)?;
         match self.fatal_error.get() {
@@ -61,46 +63,47 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Ends the run if an error says nothing about its file, only that too many are open.
-    pub fn notice(&self, error: &Error) {
+    /// Makes "too many open files" fatal, so that no caller mistakes it for a missing file.
+    pub fn fail_if_out_of_descriptors(&self, error: &Error) {
         if error.is_too_many_open_files() {
             self.fatal_error.get_or_init(|| error.clone());
         }
     }
 
-    /// The content of a document, which is a file that is parsed, such as RECORD.
+    /// Reads a file that will be parsed line by line, such as RECORD.
     pub fn read(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
-        self.read_charging(path, limit, LINE_COST)
+        self.read_counting_repeats(path, limit, LINE_COST)
     }
 
-    /// The content of a file whose lines take no memory of their own, such as a script.
+    /// Reads a file whose lines take no memory of their own, such as a script.
     pub fn read_unparsed(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
-        self.read_charging(path, limit, 0)
+        self.read_counting_repeats(path, limit, 0)
     }
 
-    /// The content of a file that sound environments link many times, such as bytecode, which
-    /// Fedora shares between levels of optimization. It does not count as repetition.
+    /// Reads a file without counting it as repeated work. Sound environments link some files many
+    /// times: Fedora shares bytecode between optimization levels.
     pub fn read_shared(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
-        self.read_opening(&self.to_open(path).at(path)?, limit)
+        self.read_resolved(&self.to_open(path).at(path)?, limit)
     }
 
-    fn read_opening(&self, to_open: &Path, limit: Limit) -> Result<Vec<u8>> {
+    fn read_resolved(&self, to_open: &Path, limit: Limit) -> Result<Vec<u8>> {
         self.check()?;
-        files::read(to_open, limit, self.limits()).inspect_err(|error| self.notice(error))
+        files::read(to_open, limit, self.limits())
+            .inspect_err(|error| self.fail_if_out_of_descriptors(error))
     }
 
-    fn read_charging(&self, path: &Path, limit: Limit, line_cost: u64) -> Result<Vec<u8>> {
+    fn read_counting_repeats(&self, path: &Path, limit: Limit, line_cost: u64) -> Result<Vec<u8>> {
         let to_open = self.to_open(path).at(path)?;
-        let bytes = self.read_opening(&to_open, limit)?;
+        let bytes = self.read_resolved(&to_open, limit)?;
         if self.was_read_by_another_path(path, &fs::metadata(to_open).at(path)?) {
             let line_count = lines::count_breaks(&bytes) as u64;
-            self.charge_for_repetition(bytes.len() as u64 + line_count * line_cost);
+            self.count_repeated_work(bytes.len() as u64 + line_count * line_cost);
             self.check()?;
         }
         Ok(bytes)
     }
 
-    /// Like [`read`](Self::read), for a document that need not exist.
+    /// Like [`read`](Self::read), for a file that need not exist.
     pub fn read_if_present(&self, path: &Path, limit: Limit) -> Result<Option<Vec<u8>>> {
         match self.read(path, limit) {
             Ok(bytes) => Ok(Some(bytes)),
@@ -122,24 +125,24 @@ impl<'a> Reader<'a> {
         first_paths.entry(id).or_insert_with(|| path.to_owned()) != path
     }
 
-    /// The path without links, if something is there. It counts what the links cost.
+    /// The path with symlinks resolved, if something is there. Long links count as repeated work.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        let charge_if_long = |bytes: u64| {
-            self.charge_for_repetition(bytes.saturating_sub(ORDINARY_PATH));
+        let count_if_long = |bytes: u64| {
+            self.count_repeated_work(bytes.saturating_sub(ORDINARY_PATH));
         };
-        let on_look_up = |path: &Path| charge_if_long(path.as_os_str().len() as u64);
-        let route = self.links.route(path, &on_look_up);
-        charge_if_long(route.detour);
-        route.end
+        let on_look_up = |path: &Path| count_if_long(path.as_os_str().len() as u64);
+        let resolved = self.links.resolve(path, &on_look_up);
+        count_if_long(resolved.link_bytes);
+        resolved.path
     }
 
-    /// The path without links in its folder, if that folder exists. Whoever asks the system about
-    /// a path that no listing has shown calls this first.
-    pub(super) fn in_real_folder(&self, path: &Path) -> Option<PathBuf> {
+    /// The path with the symlinks in its folder resolved, if that folder exists. Call this before
+    /// asking the system about a path that no listing has shown.
+    pub fn in_real_folder(&self, path: &Path) -> Option<PathBuf> {
         Some(self.real_path(path.parent()?)?.join(path.file_name()?))
     }
 
-    /// The path to give to the system, which must not follow the links under a root itself.
+    /// The path to open. In an image, the system would resolve symlinks against the wrong root.
     pub(super) fn to_open<'p>(&self, path: &'p Path) -> io::Result<Cow<'p, Path>> {
         if self.links.has_own_root() {
             let real = self.real_path(path).ok_or(io::ErrorKind::NotFound)?;
@@ -150,7 +153,7 @@ impl<'a> Reader<'a> {
             .map_or(Cow::Borrowed(path), Cow::Owned))
     }
 
-    /// Of what a path leads to.
+    /// The metadata of what a path leads to, through any symlinks.
     pub fn metadata(&self, path: &Path) -> Option<Metadata> {
         fs::metadata(self.to_open(path).ok()?).ok()
     }
@@ -174,7 +177,8 @@ impl<'a> Reader<'a> {
         let Some(real) = self.real_path(folder).filter(|real| real.is_dir()) else {
             return Ok(Vec::new());
         };
-        let children = files::children(&real).inspect_err(|error| self.notice(error))?;
+        let children =
+            files::children(&real).inspect_err(|error| self.fail_if_out_of_descriptors(error))?;
         let names = children.iter().filter_map(|child| child.file_name());
         Ok(names.map(|name| folder.join(name)).collect())
     }
@@ -182,8 +186,8 @@ impl<'a> Reader<'a> {
     /// Counts work, in bytes, that no file's size accounts for: a thousand links to one RECORD take
     /// no room, and would be parsed a thousand times.
     ///
-    /// Too much ends the whole run, since which thread passes the bound is a matter of chance.
-    pub fn charge_for_repetition(&self, bytes: u64) {
+    /// Passing the limit ends the whole audit, since it is chance which thread and file pass it.
+    pub fn count_repeated_work(&self, bytes: u64) {
         if bytes == 0 {
             return;
         }

@@ -1,9 +1,16 @@
-//! What venv, virtualenv and uv make along with a virtual environment.
+//! The files that venv, virtualenv, uv and pipx create along with a virtual environment.
 
 use super::reader::Reader;
 use super::site::{Site, VENV_CONFIG};
+use crate::digest::{Algorithm, Hash};
+use crate::format::startup::StartupFile;
 use crate::limits::Limit;
+use crate::source::files;
 use std::path::PathBuf;
+
+pub(crate) const PIPX_PATH_FILE: &str = "pipx_shared.pth";
+/// Each line starts with a SHA-256 digest. `tools/virtualenv_digests.py` generates the file.
+const VIRTUALENV_PATCHES: &str = include_str!("virtualenv_digests.txt");
 
 const ACTIVATION_SCRIPTS: [&str; 13] = [
     "_assign.bat",
@@ -51,4 +58,40 @@ impl Config {
     pub fn home(&self) -> Option<PathBuf> {
         self.get("home").map(PathBuf::from)
     }
+}
+
+/// Whether a release of virtualenv or uv wrote this as `_virtualenv.py`.
+pub(crate) fn is_virtualenv_patch(content: &[u8]) -> bool {
+    // On Windows the file has CRLF, which Python reads as LF.
+    let Ok(text) = str::from_utf8(content) else {
+        return false;
+    };
+    let digest = Hash::of_bytes(Algorithm::Sha256, text.replace("\r\n", "\n").as_bytes()).to_hex();
+    VIRTUALENV_PATCHES
+        .lines()
+        .any(|line| line.starts_with(&digest))
+}
+
+/// The existing sites that pipx's `.pth` file adds to `sys.path`, which all its applications share.
+/// Returns `None` if pipx did not make this environment, or if the file does anything else.
+pub(crate) fn pipx_shared_sites(site: &Site, reader: &Reader<'_>) -> Option<Vec<PathBuf>> {
+    if !reader.is_file(&site.prefix.join("pipx_metadata.json")) {
+        return None;
+    }
+    let content = reader.read(&site.path.join(PIPX_PATH_FILE), Limit::MetadataSize);
+    let content = content.ok()?;
+    let file = StartupFile::parse(&content);
+    if file.import_line().is_some() {
+        return None;
+    }
+    let mut sites = Vec::new();
+    for line in file.added_paths() {
+        let added = files::without_dots(&site.path.join(line));
+        let existing = site
+            .possible_paths(&added)
+            .filter_map(|path| reader.real_path(&path));
+        sites.extend(existing);
+    }
+    let are_sites = sites.iter().all(|path| Site::has_layout(path));
+    are_sites.then_some(sites)
 }

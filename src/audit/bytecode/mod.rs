@@ -1,12 +1,309 @@
-//! Python's cache of compiled modules, and its comparison with the sources.
+//! Comparing the bytecode that Python would load with what its sources compile to.
 
-mod batch;
-mod cache;
-mod comparisons;
-mod header;
-mod python;
+mod interpreters;
+pub(super) mod pyc;
 mod worker;
 
-pub(super) use cache::{CACHE_FOLDER, is_bytecode, is_cached, is_from_pytest, possible_sources};
-pub(super) use comparisons::Comparisons;
-pub(super) use python::{PythonSource, Pythons};
+pub(super) use interpreters::{PythonSource, Pythons};
+
+use crate::audit::owners::Owners;
+use crate::audit::report_builder::{ReportBuilder, ReportBuilders};
+use crate::digest::Hash;
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Version;
+use crate::installed::{Content, Reader, Site, SiteListing, python};
+use crate::limits::Limit;
+use crate::report::{BytecodeStatus, Finding, Interpreter, Rule};
+use crate::text::counted;
+use foldhash::{HashMap, HashSet};
+use interpreters::Python;
+use pyc::{CacheTag, CachedModule};
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::Arc;
+use worker::{Comparison, Request, Worker};
+
+/// The verdict on each `.pyc` file that Python would load and that an interpreter has compared.
+#[derive(Default)]
+pub(crate) struct BytecodeResults<'a>(HashMap<&'a OsStr, Verdict>);
+
+enum Verdict {
+    Same,
+    Differs(&'static str),
+    Unknown(Error),
+}
+
+/// The cached modules of one site that one version of Python would look for.
+struct Group<'a> {
+    site: &'a Site,
+    tag: CacheTag,
+    modules: Vec<CachedModule<'a>>,
+}
+
+impl<'a> BytecodeResults<'a> {
+    /// Compares all bytecode, and records in each site's report which interpreters were used.
+    pub fn compare_all(
+        pythons: &Pythons,
+        listings: &'a [SiteListing<'_>],
+        owners: &Owners<'a>,
+        reports: &mut ReportBuilders,
+        reader: &Reader<'_>,
+    ) -> Result<Self> {
+        let mut comparisons = Self::default();
+        for group in groups(listings, owners, reader) {
+            comparisons.add(&group, pythons, reports.of(&group.site.path), reader)?;
+        }
+        Ok(comparisons)
+    }
+
+    fn add(
+        &mut self,
+        group: &Group<'a>,
+        pythons: &Pythons,
+        report: &mut ReportBuilder,
+        reader: &Reader<'_>,
+    ) -> Result<()> {
+        let Group { site, tag, modules } = group;
+        // A file that cannot be read may be loadable, and its comparison reports the error.
+        let may_be_loaded =
+            |module: &&CachedModule<'_>| !matches!(read_if_loadable(module, reader), Ok(None));
+        let mut loadable = modules.iter().filter(may_be_loaded).peekable();
+        if loadable.peek().is_none() {
+            return Ok(());
+        }
+        let release = python::release_of(site, tag.minor, reader);
+        let Some(python) = pythons.choose(tag, release.as_ref(), reader.engine)? else {
+            let count = counted(loadable.count(), "cached module");
+            let cause = format!("it has {count}, and {}", pythons.explain_missing(tag));
+            report.fail(&Error::new(ErrorKind::Interpreter, &site.shown, cause));
+            report.site_basis.bytecode = BytecodeStatus::Incomplete;
+            return Ok(());
+        };
+        let mut used = vec![Arc::clone(&python)];
+        let other_release = release.filter(|release| *release != python.identity.release);
+        let mut unmatched = self.compare(group, &python, other_release.as_ref(), reader)?;
+
+        // Another release may have written the file: before Python was upgraded in place, or into a
+        // `--target` folder. What any trusted interpreter compiles the source to is sound.
+        if !unmatched.is_empty() {
+            for other in pythons.other_releases(tag, &python, reader.engine)? {
+                if self.compare_again(&mut unmatched, &other, reader)? {
+                    used.push(other);
+                }
+            }
+        }
+        if other_release.is_some() && !unmatched.is_empty() {
+            report.site_basis.bytecode = BytecodeStatus::Incomplete;
+        }
+        for python in used {
+            report.site_basis.add_interpreter(Interpreter {
+                path: python.real_path.to_string_lossy().into_owned(),
+                version: python.identity.release.to_string(),
+                own: pythons.is_own(&python, &site.prefix),
+            });
+        }
+        Ok(())
+    }
+
+    /// Records a verdict for each loadable module, and returns those that did not match their
+    /// source. `other_release` is the environment's release, if it is known to differ from the
+    /// interpreter's.
+    fn compare<'g>(
+        &mut self,
+        group: &'g Group<'a>,
+        python: &Python,
+        other_release: Option<&Version>,
+        reader: &Reader<'_>,
+    ) -> Result<Vec<&'g CachedModule<'a>>> {
+        let modules = Vec::from_iter(&group.modules);
+        let comparisons = compare_batch(&modules, python, reader)?;
+        let mut unmatched = Vec::new();
+        for (module, comparison) in modules.into_iter().zip(comparisons) {
+            let verdict = match (comparison, other_release) {
+                (Ok(Comparison::Stale), _) | (Ok(Comparison::OtherMagic), None) => continue,
+                (Ok(Comparison::Same), _) => Verdict::Same,
+                (Ok(Comparison::Differs(fault)), None) => Verdict::Differs(fault),
+                (Ok(Comparison::Differs(_) | Comparison::OtherMagic), Some(release)) => {
+                    let cause = format!(
+                        "it is not what Python {} compiles its source to, but the environment uses \
+                         {release}, which may compile it differently",
+                        python.identity.release
+                    );
+                    let path = group.site.shown.join(group.site.label(module.path));
+                    Verdict::Unknown(Error::new(ErrorKind::Interpreter, &path, cause))
+                }
+                (Err(error), _) => Verdict::Unknown(error),
+            };
+            if !matches!(verdict, Verdict::Same) {
+                unmatched.push(module);
+            }
+            self.0.insert(module.path.as_os_str(), verdict);
+        }
+        Ok(unmatched)
+    }
+
+    /// Removes the modules that match under this interpreter, and returns whether there were any.
+    fn compare_again(
+        &mut self,
+        unmatched: &mut Vec<&CachedModule<'a>>,
+        python: &Python,
+        reader: &Reader<'_>,
+    ) -> Result<bool> {
+        let comparisons = compare_batch(unmatched, python, reader)?;
+        let count_before = unmatched.len();
+        for (module, comparison) in std::mem::take(unmatched).into_iter().zip(comparisons) {
+            if let Ok(Comparison::Same) = comparison {
+                self.0.insert(module.path.as_os_str(), Verdict::Same);
+            } else {
+                unmatched.push(module);
+            }
+        }
+        Ok(unmatched.len() < count_before)
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.contains_key(path.as_os_str())
+    }
+
+    /// Counts and reports a `.pyc` file. If it was not compared, only its flags are checked.
+    pub fn report(&self, site: &Site, path: &Path, content: &Content, report: &mut ReportBuilder) {
+        match self.0.get(path.as_os_str()) {
+            None => report_unverified(site, path, content, report),
+            Some(Verdict::Unknown(error)) => report.fail(error),
+            Some(Verdict::Same) => report.count_compared(content),
+            Some(Verdict::Differs(fault)) => {
+                report.count_compared(content);
+                let fault = format!("would be loaded, and {fault}");
+                let label = site.label(path);
+                report.add(Finding::about(Rule::BytecodeMismatch, &label, fault));
+            }
+        }
+    }
+}
+
+/// Groups the `.pyc` files by site and tag. If a site's path names a version of Python, the
+/// bytecode of other versions is left out.
+fn groups<'a>(
+    listings: &'a [SiteListing<'_>],
+    owners: &Owners<'a>,
+    reader: &Reader<'_>,
+) -> Vec<Group<'a>> {
+    let mut groups = BTreeMap::new();
+    let mut minors_by_site = HashMap::default();
+    let mut add = |site: &'a Site, path: &'a Path| {
+        let Some(module) = CachedModule::at(path) else {
+            return;
+        };
+        let minors = minors_by_site
+            .entry(site.path.as_os_str())
+            .or_insert_with(|| python::minors_of(site, reader));
+        let is_looked_for = minors
+            .as_ref()
+            .is_none_or(|it| it.contains(&module.tag.minor));
+        if is_looked_for && !is_as_packaged(path, owners, reader) {
+            let key = (site.path.as_os_str(), module.tag.clone());
+            let group = groups.entry(key).or_insert_with(|| Group {
+                site,
+                tag: module.tag.clone(),
+                modules: Vec::new(),
+            });
+            group.modules.push(module);
+        }
+    };
+    let mut seen = HashSet::default();
+    for listing in listings {
+        for entry in listing.all_entries() {
+            seen.insert(entry.path.as_os_str());
+            add(listing.site, &entry.path);
+        }
+    }
+    // A row can also lead through a linked folder, or elsewhere in the prefix.
+    for file in owners.files() {
+        if !seen.contains(file.path.as_os_str()) {
+            add(file.owners[0].distribution.site, file.path);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// Whether bytecode matches a package manager's digest, which is trusted as far as that of the
+/// source. conda ships bytecode that was often compiled with another patch release.
+fn is_as_packaged(path: &Path, owners: &Owners<'_>, reader: &Reader<'_>) -> bool {
+    let Some(expected) = owners.system.get(path).and_then(|file| file.hash) else {
+        return false;
+    };
+    let content = reader.read_shared(path, Limit::MetadataSize);
+    content.is_ok_and(|content| Hash::of_bytes(expected.algorithm(), &content) == expected)
+}
+
+fn report_unverified(site: &Site, path: &Path, content: &Content, report: &mut ReportBuilder) {
+    let label = site.label(path);
+    if pyc::is_unchecked(&content.head) {
+        let fault = "runs without being compared with its source";
+        report.add(Finding::about(Rule::BytecodeUnchecked, &label, fault));
+    }
+    report.count_unverified(label);
+}
+
+/// Compares modules on all threads, with one result for each. An inner error concerns only its
+/// file.
+fn compare_batch(
+    modules: &[&CachedModule<'_>],
+    python: &Python,
+    reader: &Reader<'_>,
+) -> Result<Vec<Result<Comparison>>> {
+    let threads = &reader.engine.threads;
+    threads.try_map_with(modules, |worker, module| {
+        let comparison = compare_module(module, python, worker, reader);
+        if let Err(error) = &comparison {
+            reader.fail_if_out_of_descriptors(error);
+        }
+        reader.check().map(|()| comparison)
+    })
+}
+
+/// Reads a `.pyc` file, unless it or its source is absent, or Python would ignore it.
+fn read_if_loadable(module: &CachedModule<'_>, reader: &Reader<'_>) -> Result<Option<Vec<u8>>> {
+    let Some(source) = reader.metadata(&module.source) else {
+        return Ok(None);
+    };
+    if !source.is_file() || !reader.is_file(module.path) {
+        return Ok(None);
+    }
+    let content = reader.read_shared(module.path, Limit::MetadataSize)?;
+    Ok(pyc::may_be_loaded(&content, module.tag.minor, &source).then_some(content))
+}
+
+/// Compares one module. `worker` is this thread's process, which is started when it is first
+/// needed.
+fn compare_module(
+    module: &CachedModule<'_>,
+    python: &Python,
+    worker: &mut Option<Worker>,
+    reader: &Reader<'_>,
+) -> Result<Comparison> {
+    let Some(bytecode) = read_if_loadable(module, reader)? else {
+        return Ok(Comparison::Stale);
+    };
+    if !bytecode.starts_with(&python.identity.magic) {
+        return Ok(Comparison::OtherMagic);
+    }
+
+    let request = Request {
+        path: module.path,
+        optimization: module.optimization,
+        source: &reader.read_unparsed(&module.source, Limit::MetadataSize)?,
+        bytecode: &bytecode,
+    };
+    let interruption = &reader.engine.interruption;
+    let mut process = match worker.take() {
+        Some(process) => process,
+        None => Worker::start(&python.real_path, interruption)?.0,
+    };
+    let comparison = process.compare(&request, interruption)?;
+    if matches!(comparison, Comparison::Same | Comparison::Stale) {
+        *worker = Some(process);
+    }
+    Ok(comparison)
+}

@@ -10,47 +10,48 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const SCRIPT: &str = include_str!("compare.py");
-/// Isolated from the user's variables and folders, without `site`, and writing no bytecode.
+/// Python ignores the user's variables and folders, skips `site`, and writes no bytecode.
 const FLAGS: [&str; 4] = ["-I", "-S", "-B", "-c"];
 /// Even in isolated mode, these tell Python to act as if it were another executable.
 const REDIRECTING_VARIABLES: [&str; 2] = ["__PYVENV_LAUNCHER__", "PYTHONEXECUTABLE"];
 
-/// How often a wait looks whether the run is to end.
-const TICK: Duration = Duration::from_millis(20);
-const LONGEST_START: Duration = Duration::from_secs(20);
-const LONGEST_ANSWER: Duration = Duration::from_secs(300);
-const LONGEST_IDENTITY: usize = 64;
+/// How often a wait checks for cancellation and the deadline.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(300);
+const MAX_IDENTITY_BYTES: usize = 64;
 
-/// What marks the bytecode of one version of Python.
+/// What an interpreter says about itself when it starts.
 pub(super) struct Identity {
-    /// As in `cpython-312`.
+    /// The tag in the names of its `.pyc` files, such as `cpython-312`.
     pub cache_tag: String,
     pub magic: [u8; 4],
-    /// As in 3.12.4.
+    /// The full version, such as 3.12.4.
     pub release: Version,
 }
 
 pub(super) struct Request<'a> {
-    /// For errors.
+    /// The path of the `.pyc` file, which errors name.
     pub path: &'a Path,
     pub optimization: u8,
     pub source: &'a [u8],
     pub bytecode: &'a [u8],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Answer {
-    /// Its header has the hash of another source.
+/// How a `.pyc` file compares with its source.
+pub(super) enum Comparison {
+    /// No Python would load the file.
     Stale,
+    /// The header fits the source, and has the magic number of another release of Python.
+    OtherMagic,
     Same,
-    Different,
-    SourceDoesNotCompile,
-    CrashesReader,
+    /// The text ends a sentence about the file, and says how it differs.
+    Differs(&'static str),
 }
 
 pub(super) struct Worker {
     child: Child,
-    /// The bytes of its output. A thread reads them, so that a wait can end early.
+    /// The process's output. A thread reads it, so that waiting for it can be cancelled.
     output: Receiver<u8>,
 }
 
@@ -65,7 +66,7 @@ impl Worker {
         command.stdout(Stdio::piped());
         command.stderr(Stdio::null());
 
-        let (sender, output) = mpsc::sync_channel(LONGEST_IDENTITY);
+        let (sender, output) = mpsc::sync_channel(MAX_IDENTITY_BYTES);
         let child = command.spawn().at(python)?;
         let mut worker = Self { child, output };
         if let Some(stdout) = worker.child.stdout.take() {
@@ -81,9 +82,9 @@ impl Worker {
     }
 
     fn read_identity(&self, interruption: &Interruption) -> Option<Identity> {
-        let bytes = std::iter::from_fn(|| self.next_byte(LONGEST_START, interruption));
+        let bytes = std::iter::from_fn(|| self.next_byte(START_TIMEOUT, interruption));
         let line = bytes
-            .take(LONGEST_IDENTITY)
+            .take(MAX_IDENTITY_BYTES)
             .take_while(|byte| *byte != b'\n');
         let line = String::from_utf8(line.collect()).ok()?;
         let [cache_tag, magic_in_hex, release] = Vec::from_iter(line.split(' '))[..] else {
@@ -98,18 +99,22 @@ impl Worker {
         })
     }
 
-    /// After any answer but `Same` and `Stale`, and after an error, the worker is not to be asked
-    /// again: what it has read may have harmed it.
-    pub fn ask(&mut self, request: &Request<'_>, interruption: &Interruption) -> Result<Answer> {
-        let next = |worker: &Self| worker.next_byte(LONGEST_ANSWER, interruption);
+    /// Compares one file. Do not reuse the worker after an error or any result but `Same` and
+    /// `Stale`, since crafted bytecode may have corrupted the process.
+    pub fn compare(
+        &mut self,
+        request: &Request<'_>,
+        interruption: &Interruption,
+    ) -> Result<Comparison> {
+        let next = |worker: &Self| worker.next_byte(ANSWER_TIMEOUT, interruption);
         let first = self.send(request).and_then(|()| next(self));
         let answer = match first {
-            Some(b's') => Some(Answer::Stale),
-            Some(b'x') => Some(Answer::SourceDoesNotCompile),
+            Some(b's') => Some(Comparison::Stale),
+            Some(b'x') => Some(Comparison::Differs("has a source that does not compile")),
             Some(b'c') => match next(self) {
-                Some(b'=') => Some(Answer::Same),
-                Some(_) => Some(Answer::Different),
-                None => Some(Answer::CrashesReader),
+                Some(b'=') => Some(Comparison::Same),
+                Some(_) => Some(Comparison::Differs("is not what its source compiles to")),
+                None => Some(Comparison::Differs("crashes or stalls Python's reader")),
             },
             _ => None,
         };
@@ -118,7 +123,7 @@ impl Worker {
         answer.ok_or_else(|| Error::new(ErrorKind::Interpreter, request.path, cause))
     }
 
-    /// `None` if the process has ended.
+    /// Returns `None` if the process has ended.
     fn send(&mut self, request: &Request<'_>) -> Option<()> {
         let input = self.child.stdin.as_mut()?;
         let line = format!(
@@ -131,11 +136,11 @@ impl Worker {
         input.write_all(&message).ok()
     }
 
-    /// `None` if the process has ended or takes too long, or if the run is to end.
-    fn next_byte(&self, patience: Duration, interruption: &Interruption) -> Option<u8> {
+    /// Returns `None` if the process has ended, the timeout has passed or the audit is interrupted.
+    fn next_byte(&self, timeout: Duration, interruption: &Interruption) -> Option<u8> {
         let start = Instant::now();
-        while start.elapsed() < patience && !interruption.is_due() {
-            match self.output.recv_timeout(TICK) {
+        while start.elapsed() < timeout && !interruption.is_due() {
+            match self.output.recv_timeout(POLL_INTERVAL) {
                 Ok(byte) => return Some(byte),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -155,7 +160,7 @@ fn forward(stdout: ChildStdout, sender: &mpsc::SyncSender<u8>) {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // It may have ended already.
+        // The process may have ended already.
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

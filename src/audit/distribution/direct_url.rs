@@ -60,30 +60,30 @@ impl DirectUrl {
         self.dir_info.as_ref().is_some_and(|info| info.editable)
     }
 
-    /// Whether it names a wheel file, and no folder, repository or sdist.
+    /// Whether the source is a wheel file, and not a folder, a repository or an sdist.
     pub fn is_wheel(&self) -> bool {
         self.dir_info.is_none()
             && self.vcs_info.is_none()
             && self.url.as_deref().and_then(wheel_at).is_some()
     }
 
-    /// The digest of that file. uv gives none for a local one.
+    /// The digest of the installed archive. uv records none for a local file.
     pub fn sha256(&self) -> Option<Hash> {
         let hex = self.archive_info.as_ref()?.hashes.as_ref()?.get("sha256")?;
         Hash::from_hex(Algorithm::Sha256, hex).ok()
     }
 
-    /// How a requirements file may have written the source.
-    pub fn spellings(&self) -> Vec<String> {
+    /// The ways in which a requirements file may have written this source.
+    pub fn possible_lock_urls(&self) -> Vec<String> {
         let Some(url) = &self.url else {
             return Vec::new();
         };
-        let mut spellings = vec![url.clone()];
+        let mut urls = vec![url.clone()];
         if let Some(vcs) = &self.vcs_info {
             for revision in vcs.commit_id.iter().chain(&vcs.requested_revision) {
-                spellings.push(format!("{url}@{revision}"));
+                urls.push(format!("{url}@{revision}"));
             }
         }
-        spellings
+        urls
     }
 }

@@ -1,4 +1,4 @@
-//! The files that a distribution should have, and what each should be.
+//! The files that a distribution should have, and what each should contain.
 
 use crate::digest::Hash;
 use crate::examine::RecordRow;
@@ -10,11 +10,11 @@ use std::sync::Arc;
 /// A file that a distribution lists, or that its wheel has.
 pub(crate) struct ExpectedFile {
     path: Arc<OsStr>,
-    /// Its rows in the installed RECORD.
+    /// The file's rows in the installed RECORD.
     pub rows: Vec<RecordRow>,
-    /// What it was installed from, if the original wheel is at hand and has it.
+    /// The member that the file was installed from, if the original wheel is known and has it.
     pub member: Option<Arc<WheelMember>>,
-    /// A row names it with a final slash.
+    /// Whether a row names the path with a trailing slash.
     pub is_folder: bool,
 }
 
@@ -23,7 +23,7 @@ impl ExpectedFile {
         Path::new(&*self.path)
     }
 
-    /// Every digest that its rows and its wheel give.
+    /// Every digest that RECORD and the original wheel give for the file.
     pub fn hashes(&self) -> impl Iterator<Item = Hash> {
         let recorded = self.rows.iter().filter_map(|row| row.hash);
         recorded.chain(self.member.as_ref().map(|member| member.hash))
@@ -40,19 +40,19 @@ impl ExpectedFile {
 
 /// A file in an original wheel.
 pub(crate) struct WheelMember {
-    /// Without needless segments.
+    /// The member's path, without empty or `.` segments.
     pub name: String,
-    /// Its place in the wheel.
+    /// The member's index in the archive.
     pub index: usize,
     pub size: u64,
     pub hash: Hash,
-    /// The wheel's own RECORD is wrong about it.
+    /// Whether the wheel's own RECORD is wrong about this member.
     pub is_shipped_broken: bool,
-    /// For a script whose `#!python` line installers replace: the SHA-256 of what follows that line.
+    /// For a script whose `#!python` line installers replace, the SHA-256 of the lines after it.
     pub script_body: Option<Box<Hash>>,
 }
 
-/// Each path once, in the order in which they were first named.
+/// The expected files without duplicates, in the order in which they were first named.
 #[derive(Default)]
 pub(crate) struct ExpectedFiles {
     list: Vec<ExpectedFile>,

@@ -1,15 +1,327 @@
-//! One installed distribution, and what it says of its files.
+//! Reading the dist-info folders and eggs of an environment.
 
-mod completeness;
 mod direct_url;
-mod egg_link;
 mod expected;
 mod model;
-mod read;
 mod record;
-mod wheel_finding;
 
 pub(super) use expected::{ExpectedFile, WheelMember};
-pub(super) use model::{Distribution, FileList, LockStatus, Origin};
-pub(super) use read::read_all;
-pub(super) use wheel_finding::WheelFinding;
+pub(super) use model::{Distribution, FileList, LockStatus, Release, WheelFinding};
+
+use crate::audit::report_builder::ReportBuilder;
+use crate::error::Result;
+use crate::examine::Identity;
+use crate::format::layout::{self, Stem};
+use crate::format::{EntryPoints, Metadata, PackageName, Record, lines};
+use crate::installed::scripts::Commands;
+use crate::installed::{Manager, Reader, Site, Sites, SystemFiles, names};
+use crate::limits::Limit;
+use crate::report::{Finding, Rule};
+use crate::source::files;
+use direct_url::DirectUrl;
+use expected::ExpectedFiles;
+use foldhash::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// These installers always write RECORD. Debian and Fedora remove it to keep pip from uninstalling.
+const ALWAYS_WRITE_RECORD: [&str; 2] = ["pip", "uv"];
+
+/// A dist-info folder or an egg that is yet to be read.
+struct Place<'a> {
+    site: &'a Site,
+    path: PathBuf,
+}
+
+/// Reads every distribution, sorted by site and then by name.
+pub(crate) fn read_all<'a>(
+    sites: &'a Sites,
+    system: &SystemFiles,
+    reader: &Reader<'_>,
+) -> Result<Vec<Distribution<'a>>> {
+    let mut places = Vec::new();
+    for site in sites.all() {
+        reader.check()?;
+        for path in files::children(&site.path)? {
+            if names::is_distribution(&path) {
+                places.push(Place { site, path });
+            }
+        }
+    }
+    let threads = &reader.engine.threads;
+    let mut distributions =
+        threads.try_map_with(&places, |(): &mut (), place| read(place, system, reader))?;
+    check_duplicates(&mut distributions);
+    Ok(distributions)
+}
+
+fn read<'a>(
+    place: &Place<'a>,
+    system: &SystemFiles,
+    reader: &Reader<'_>,
+) -> Result<Distribution<'a>> {
+    reader.check()?;
+    let mut distribution = Distribution {
+        site: place.site,
+        path: place.path.clone(),
+        folder: files::name_of(&place.path).into_owned(),
+        linked_sources: None,
+        linked_metadata: None,
+        name: None,
+        version: None,
+        metadata: None,
+        manager: manager_of(&place.path, system),
+        direct_url: None,
+        is_incomplete: false,
+        commands: Arc::default(),
+        lock_status: LockStatus::NoLock,
+        file_list: FileList::Record,
+        wheel: None,
+        files: ExpectedFiles::default(),
+        wheel_findings: Vec::new(),
+        report: ReportBuilder::new(reader.limits()),
+    };
+    follow_egg_link(&mut distribution, reader);
+    distribution.metadata = read_metadata(&mut distribution, reader);
+    let identity = Identity::of(distribution.metadata.as_ref(), Some(stem(&distribution)));
+    distribution.name = identity.name;
+    distribution.version = identity.version;
+
+    let record = read_record(&mut distribution, reader);
+    if let Some(finding) = incomplete_finding(&mut distribution, record.as_ref(), reader) {
+        distribution.is_incomplete = true;
+        distribution.report.add(finding);
+    }
+    distribution.commands = Arc::new(read_commands(&mut distribution, reader));
+    match record {
+        Some(record) if !lists_nothing(&record) => {
+            record::add_rows(&mut distribution, &record, reader)?;
+        }
+        _ => {
+            read_egg_lists(&mut distribution, reader)?;
+            expect_commands(&mut distribution, reader)?;
+        }
+    }
+    if distribution.direct_url.is_none() {
+        distribution.direct_url = read_direct_url(&mut distribution, reader);
+    }
+    Ok(distribution)
+}
+
+fn manager_of(path: &Path, system: &SystemFiles) -> Option<Manager> {
+    let signs = [
+        path.join("METADATA"),
+        path.join("PKG-INFO"),
+        path.to_owned(),
+    ];
+    let listed = signs.iter().find_map(|sign| system.get(sign))?;
+    Some(listed.manager)
+}
+
+fn read_metadata(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<Metadata> {
+    let file = if distribution.is_dist_info() {
+        "METADATA"
+    } else if distribution.folder.ends_with(".egg") {
+        "EGG-INFO/PKG-INFO"
+    } else {
+        "PKG-INFO"
+    };
+    // distutils wrote PKG-INFO itself under the name of the egg-info folder.
+    let bytes = if distribution.folder.ends_with(".egg-info") && reader.is_file(&distribution.path)
+    {
+        let content = reader.read(&distribution.path, Limit::MetadataSize);
+        distribution.report.ok_or_fail(content)?
+    } else {
+        distribution.read_metadata_file(file, Limit::MetadataSize, reader)?
+    };
+    let metadata = Metadata::parse_with(&bytes, reader.limits());
+    distribution.check_parsed_whole(file, metadata.defects());
+    Some(metadata)
+}
+
+/// The name and version that the name of the folder gives.
+fn stem(distribution: &Distribution<'_>) -> Stem {
+    // An egg's name goes on after the version: demo-1.0-py3.11.egg-info.
+    if !distribution.is_dist_info()
+        && let Some((release, _)) = distribution.folder.split_once("-py")
+    {
+        return Stem::parse(&format!("{release}.egg-info"));
+    }
+    Stem::parse(&distribution.folder)
+}
+
+fn read_record(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<Record> {
+    if !distribution.is_dist_info() {
+        return None;
+    }
+    let bytes = distribution.read_metadata_file("RECORD", Limit::RecordSize, reader)?;
+    Some(Record::parse_with(&bytes, reader.limits()))
+}
+
+/// Reads what a distribution without RECORD says of its files. They cannot be verified, but
+/// recognizing them keeps them from being reported as unowned.
+fn read_egg_lists(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Result<()> {
+    let installed_files = read_text(distribution, "installed-files.txt", reader);
+    for line in non_empty_lines(&installed_files) {
+        reader.check()?;
+        // The lines are relative to the folder, so its name is repeated in each path and finding.
+        reader.count_repeated_work(2 * distribution.folder.len() as u64);
+        let row = format!("{}/{line}", distribution.folder);
+        if let Some(path) = record::resolve_row(&row, distribution.site, reader) {
+            distribution.files.entry(&path);
+        }
+    }
+
+    let declared = read_text(distribution, "top_level.txt", reader);
+    let mut top_level = Vec::new();
+    // Where there is a list, a file that is not in it has no owner. An editable install has its
+    // modules elsewhere, and a bare folder with an egg's name installed nothing.
+    let has_list = distribution.manager.is_some() || !distribution.files.all().is_empty();
+    let is_installed_here = distribution.editable_sources().is_none()
+        && (distribution.is_dist_info() || distribution.metadata.is_some());
+    if is_installed_here && !has_list {
+        top_level.extend(non_empty_lines(&declared).map(str::to_owned));
+        if let Some(name) = &distribution.name {
+            top_level.push(name.normalized().replace('-', "_"));
+        }
+    }
+    distribution.file_list = FileList::NoRecord { top_level };
+    Ok(())
+}
+
+fn read_text(distribution: &mut Distribution<'_>, file: &str, reader: &Reader<'_>) -> String {
+    let bytes = distribution.read_metadata_file(file, Limit::MetadataSize, reader);
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+}
+
+fn non_empty_lines(text: &str) -> impl Iterator<Item = &str> {
+    lines::without_ends(text)
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+}
+
+fn read_direct_url(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<DirectUrl> {
+    let bytes = distribution.read_metadata_file("direct_url.json", Limit::MetadataSize, reader)?;
+    serde_json::from_slice(&bytes).ok()
+}
+
+fn read_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Commands {
+    const FILE: &str = "entry_points.txt";
+    let bytes = distribution.read_metadata_file(FILE, Limit::MetadataSize, reader);
+    let entry_points = EntryPoints::parse_owned(bytes.unwrap_or_default(), reader.limits());
+    distribution.check_parsed_whole(FILE, entry_points.defects());
+    Commands::of(&entry_points)
+}
+
+/// Expects the commands of a distribution without RECORD, which only its entry points reveal.
+fn expect_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Result<()> {
+    let scripts = distribution.site.scripts();
+    // `setup.py develop` also wraps the project's plain scripts, which only its sources name.
+    let mut sources = String::new();
+    if distribution.linked_metadata.is_some() {
+        sources = read_text(distribution, "SOURCES.txt", reader);
+    }
+    let mut names = Vec::from_iter(distribution.commands.names());
+    names.extend(non_empty_lines(&sources).map(layout::file_name));
+    names.sort_unstable();
+    for name in names {
+        reader.check()?;
+        let path = scripts.join(name);
+        if path.parent() == Some(&scripts) && reader.exists(&path) {
+            distribution.files.entry(&path);
+        }
+    }
+    Ok(())
+}
+
+/// Whether RECORD has no rows, apart from its own.
+fn lists_nothing(record: &Record) -> bool {
+    let mut rows = record.entries().iter();
+    record.defects().is_empty() && rows.all(|row| layout::file_name(row.path()) == "RECORD")
+}
+
+/// One finding with all the signs that an install was cut short or damaged.
+fn incomplete_finding(
+    distribution: &mut Distribution<'_>,
+    record: Option<&Record>,
+    reader: &Reader<'_>,
+) -> Option<Finding> {
+    if !distribution.is_dist_info() || distribution.manager.is_some() {
+        return None;
+    }
+    // A file that could not be read may well exist, and has already made the report incomplete.
+    if distribution.report.has_failed() {
+        return None;
+    }
+    let mut signs = Vec::new();
+    if distribution.metadata.is_none() {
+        signs.push("no METADATA".to_owned());
+    }
+    match record {
+        Some(record) if lists_nothing(record) => signs.push("an empty RECORD".to_owned()),
+        Some(_) => {}
+        None => {
+            let installer =
+                distribution.read_metadata_file("INSTALLER", Limit::MetadataSize, reader);
+            let installer = String::from_utf8_lossy(installer.as_deref().unwrap_or_default());
+            let installer = installer.trim();
+            if ALWAYS_WRITE_RECORD.contains(&installer) {
+                signs.push(format!("no RECORD, although {installer} installed it"));
+            }
+        }
+    }
+    if signs.is_empty() {
+        return None;
+    }
+    let fault = format!("has {}", signs.join(", and "));
+    let folder = &distribution.folder;
+    Some(Finding::about(Rule::DistributionIncomplete, folder, fault))
+}
+
+/// Finds the sources and the metadata of an egg-link, which `setup.py develop` leaves in the site.
+fn follow_egg_link(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<()> {
+    let name = distribution.folder.strip_suffix(".egg-link")?;
+    let name: PackageName = name.parse().ok()?;
+    let content = reader.read(&distribution.path, Limit::MetadataSize).ok()?;
+    // The first line is the folder for `sys.path`. The second leads from there to setup.py.
+    let mut lines = str::from_utf8(&content).ok()?.lines();
+    let sources = files::without_dots(&distribution.site.path.join(lines.next()?));
+    let project = files::without_dots(&sources.join(lines.next().unwrap_or_default()));
+    distribution.direct_url = Some(DirectUrl::editable(project.to_string_lossy().into_owned()));
+
+    let is_its_metadata = |path: &Path| {
+        let folder = files::name_of(path);
+        let stem = folder.strip_suffix(".egg-info");
+        stem.and_then(|stem| stem.parse().ok()).as_ref() == Some(&name)
+    };
+    let mut children = distribution
+        .site
+        .possible_paths(&sources)
+        .flat_map(|folder| reader.children(&folder).unwrap_or_default());
+    distribution.linked_metadata = children.find(|child| is_its_metadata(child));
+    distribution.linked_sources = Some(sources);
+    Some(())
+}
+
+/// Reports each dist-info folder after the first that a project has in one site.
+fn check_duplicates(distributions: &mut [Distribution<'_>]) {
+    for in_one_site in distributions.chunk_by_mut(|a, b| a.site.path == b.site.path) {
+        let mut first_folders = HashMap::default();
+        for distribution in in_one_site {
+            if !distribution.is_dist_info() {
+                continue;
+            }
+            match first_folders.entry(&distribution.name) {
+                Entry::Vacant(slot) => {
+                    slot.insert(&distribution.folder);
+                }
+                Entry::Occupied(first) => distribution.report.add(Finding::about(
+                    Rule::DistributionDuplicate,
+                    &distribution.folder,
+                    format_args!("is of the same project as {}", first.get()),
+                )),
+            }
+        }
+    }
+}

@@ -1,47 +1,49 @@
-//! What is known of a distribution before any of its files is hashed.
+//! What is known about a distribution before any of its files is hashed.
 
 use super::direct_url::DirectUrl;
 use super::expected::ExpectedFiles;
-use super::wheel_finding::{WheelFinding, not_yet_said};
-use crate::audit::tally::Tally;
-use crate::error::{Error, Result};
+use crate::audit::report_builder::ReportBuilder;
+use crate::error::Error;
 use crate::examine::passed_limit;
-use crate::format::layout::DIST_INFO;
-use crate::format::{Defect, Metadata, PackageName, Version, lines};
+use crate::format::layout::{DIST_INFO, Stem};
+use crate::format::{Defect, Metadata, PackageName, Version, WheelFile, lines};
 use crate::installed::scripts::{Command, Commands};
 use crate::installed::{Manager, Reader, Site, names};
 use crate::limits::Limit;
 use crate::report::{Basis, Finding, Policy, Report, Rule, TargetKind};
 use crate::source::{Target, files};
+use foldhash::HashSet;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) struct Distribution<'a> {
     pub site: &'a Site,
-    /// Its dist-info folder or egg.
+    /// The path of the dist-info folder or egg.
     pub path: PathBuf,
-    /// The last segment of that path.
+    /// The name of the dist-info folder or egg.
     pub folder: String,
-    /// For an egg-link, the folder that it puts on the path.
+    /// For an egg-link, the folder that it puts on `sys.path`.
     pub linked_sources: Option<PathBuf>,
-    /// The egg-info in that folder.
+    /// For an egg-link, the egg-info folder among those sources.
     pub linked_metadata: Option<PathBuf>,
     pub name: Option<PackageName>,
     pub version: Option<Version>,
     pub metadata: Option<Metadata>,
-    /// The package manager that installed it, if one did.
+    /// The system package manager that installed the distribution, if one did.
     pub manager: Option<Manager>,
     pub direct_url: Option<DirectUrl>,
-    /// It is reported as cut short or damaged.
+    /// Whether the install has been reported as cut short or damaged.
     pub is_incomplete: bool,
-    /// From its wheel's entry points, or else from the installed ones.
+    /// The commands from the original wheel's entry points, or else from the installed ones.
     pub commands: Arc<Commands>,
     pub lock_status: LockStatus,
     pub file_list: FileList,
-    pub origin: Origin,
+    /// The original wheel. If there is one, it overrules RECORD and any package manager.
+    pub wheel: Option<Target>,
     pub files: ExpectedFiles,
     pub wheel_findings: Vec<WheelFinding>,
-    pub tally: Tally,
+    pub report: ReportBuilder,
 }
 
 /// What the lock says of a distribution.
@@ -50,28 +52,38 @@ pub(crate) enum LockStatus {
     NoLock,
     /// The lock has this release.
     Locked,
-    /// A line such as `-e .` names the place that it was installed from.
+    /// A line such as `-e .` names the place that the distribution was installed from.
     FromLockedSource,
-    /// The lock lacks it, and a finding says so.
+    /// The lock lacks the distribution, and a finding says so.
     Unlisted,
 }
 
 /// How a distribution says which files are its own.
 pub(crate) enum FileList {
     Record,
-    /// It is an egg, or its RECORD is gone.
+    /// The distribution is an egg, or its RECORD is gone.
     NoRecord {
-        /// The modules and folders at the top of the site that are probably its own. There are
-        /// none if some other list has its files.
+        /// The top-level modules and folders that probably belong to the distribution. This is
+        /// empty if some other list has its files.
         top_level: Vec<String>,
     },
 }
 
-/// What has the last word on a distribution's files.
-pub(crate) enum Origin {
-    /// No wheel is at hand, so RECORD and the package manager's list do.
-    Unknown,
-    Wheel(Target),
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Release {
+    pub name: PackageName,
+    pub version: Version,
+}
+
+impl Release {
+    /// The release in the name of a dist-info folder.
+    pub fn of_folder(folder: &str) -> Option<Self> {
+        let stem = Stem::parse(folder);
+        Some(Self {
+            name: stem.name,
+            version: stem.version?,
+        })
+    }
 }
 
 impl Distribution<'_> {
@@ -79,32 +91,46 @@ impl Distribution<'_> {
         self.folder.ends_with(DIST_INFO)
     }
 
-    /// Whether it is compared with an original wheel.
     pub fn has_wheel(&self) -> bool {
-        matches!(self.origin, Origin::Wheel(_))
+        self.wheel.is_some()
     }
 
     pub fn is_locked(&self) -> bool {
         self.lock_status == LockStatus::Locked
     }
 
+    /// The release in the folder's name, and then the one in METADATA. Python finds a distribution
+    /// by the first, which an edit to METADATA does not change.
+    pub fn claimed_releases(&self) -> Vec<Release> {
+        let mut releases = Vec::from_iter(Release::of_folder(&self.folder));
+        if let (Some(name), Some(version)) = (self.name.clone(), self.version.clone()) {
+            releases.push(Release { name, version });
+        }
+        releases
+    }
+
+    /// A note on something about this distribution that an audit cannot verify.
+    pub fn unverifiable(&self, what: impl Display) -> Finding {
+        Finding::about(Rule::Unverifiable, &self.folder, what)
+    }
+
     fn basis(&self) -> Basis {
-        match (&self.origin, &self.file_list) {
-            (Origin::Wheel(_), _) if self.is_locked() => Basis::LockedWheel,
-            (Origin::Wheel(_), _) => Basis::Wheel,
+        match (&self.wheel, &self.file_list) {
+            (Some(_), _) if self.is_locked() => Basis::LockedWheel,
+            (Some(_), _) => Basis::Wheel,
             _ if self.manager.is_some() => Basis::PackageManager,
             (_, FileList::Record) => Basis::Record,
             (_, FileList::NoRecord { .. }) => Basis::Nothing,
         }
     }
 
-    /// For an editable install, where its sources are.
+    /// For an editable install, where its sources are, in the form that a message may show.
     pub fn editable_sources(&self) -> Option<String> {
         let source = self.direct_url.as_ref().filter(|url| url.is_editable())?;
         Some(source.shown())
     }
 
-    /// What installers generate at this path for one of its entry points.
+    /// The command that installers generate at this path for one of the entry points.
     pub fn command_at(&self, path: &Path) -> Option<Command<'_>> {
         if !self.site.is_script(path) {
             return None;
@@ -115,41 +141,60 @@ impl Distribution<'_> {
         }
     }
 
-    /// Whether installers make this file, which a wheel so does not have.
+    /// Whether installers generate this file, so that the wheel does not have it.
     pub fn is_generated(&self, path: &Path) -> bool {
         let is_own_metadata = path.parent() == Some(&self.path);
         (is_own_metadata && names::is_written_by_installer(&files::name_of(path)))
             || self.command_at(path).is_some()
     }
 
-    /// The content of a file in its metadata folder. If that is there and cannot be read, the
-    /// report is incomplete.
-    pub fn read_own(&mut self, file: &str, limit: Limit, reader: &Reader<'_>) -> Option<Vec<u8>> {
+    /// Reads a file in the metadata folder. If it exists and is unreadable, the report is
+    /// incomplete.
+    pub fn read_metadata_file(
+        &mut self,
+        file: &str,
+        limit: Limit,
+        reader: &Reader<'_>,
+    ) -> Option<Vec<u8>> {
         let folder = self.linked_metadata.as_ref().unwrap_or(&self.path);
-        let content = read_document(&folder.join(file), limit, reader);
-        self.tally.ok_or_fail(content).flatten()
+        let path = folder.join(file);
+        let content = reader.read_if_present(&path, limit);
+        let bytes = self.report.ok_or_fail(content)??;
+        let line_count = lines::count_breaks(&bytes) as u64;
+        if let Err(excess) = reader.limits().check(Limit::Lines, line_count) {
+            self.report.fail(&Error::excess(&path, excess));
+            return None;
+        }
+        Some(bytes)
     }
 
-    /// Makes the report incomplete if a parser left some of such a file unread.
+    /// Parses the installed WHEEL file. The result is empty if the file is absent.
+    pub fn read_wheel_file(&mut self, reader: &Reader<'_>) -> WheelFile {
+        let bytes = self.read_metadata_file("WHEEL", Limit::MetadataSize, reader);
+        let installed = WheelFile::parse_with(&bytes.unwrap_or_default(), reader.limits());
+        self.check_parsed_whole("WHEEL", installed.defects());
+        installed
+    }
+
+    /// Makes the report incomplete if a limit stopped the parser of a metadata file.
     pub fn check_parsed_whole(&mut self, file: &str, defects: &[Defect]) {
         if let Some(defect) = passed_limit(defects) {
             let label = format!("{}/{file}", self.folder);
-            self.tally
+            self.report
                 .add(Finding::from_defect(Rule::LimitExceeded, &label, defect));
         }
     }
 
-    /// `of_files` is what the comparison of its files has found.
-    pub fn into_report(mut self, of_files: Tally, policy: &Policy) -> Report {
+    /// Finishes the report. `of_files` has the results of comparing the distribution's files.
+    pub fn into_report(mut self, of_files: ReportBuilder, policy: &Policy) -> Report {
         let basis = self.basis();
-        self.tally.append(of_files);
-        let news = not_yet_said(self.wheel_findings, &self.tally);
-        self.tally.findings.extend(news);
+        self.report.append(of_files);
+        let new_findings = not_yet_reported(self.wheel_findings, &self.report);
+        self.report.findings.extend(new_findings);
 
         let target = self.site.shown.join(&self.folder);
-        let mut report = self
-            .tally
-            .into_report(&target, TargetKind::Distribution, policy);
+        let kind = TargetKind::Distribution;
+        let mut report = self.report.finish(&target, kind, policy);
         report.basis = Some(basis);
         report.name = self.name;
         report.version = self.version;
@@ -158,13 +203,50 @@ impl Distribution<'_> {
     }
 }
 
-fn read_document(path: &Path, limit: Limit, reader: &Reader<'_>) -> Result<Option<Vec<u8>>> {
-    let Some(bytes) = reader.read_if_present(path, limit)? else {
-        return Ok(None);
-    };
-    let line_count = lines::count_breaks(&bytes) as u64;
-    match reader.limits().check(Limit::Lines, line_count) {
-        Ok(()) => Ok(Some(bytes)),
-        Err(excess) => Err(Error::excess(path, excess)),
+/// A finding about an original wheel, which goes into the report of its distribution.
+pub(crate) struct WheelFinding {
+    pub finding: Finding,
+    /// The label of the installed copy of the member that the finding is about.
+    pub installed_label: Option<String>,
+}
+
+/// Two findings with the same key report the same fault.
+#[derive(PartialEq, Eq, Hash)]
+struct FindingKey<'a> {
+    rule: Rule,
+    label: Option<&'a str>,
+    expected: Option<&'a str>,
+    actual: Option<&'a str>,
+}
+
+impl<'a> FindingKey<'a> {
+    fn of(finding: &'a Finding, label: Option<&'a str>) -> Self {
+        Self {
+            rule: finding.rule(),
+            label,
+            expected: finding.expected(),
+            actual: finding.actual(),
+        }
     }
+}
+
+/// Drops the wheel's findings that are already reported for an installed file, such as a start-up
+/// hook or a wrong row that pip has copied.
+fn not_yet_reported(wheel_findings: Vec<WheelFinding>, report: &ReportBuilder) -> Vec<Finding> {
+    if wheel_findings.is_empty() {
+        return Vec::new();
+    }
+    let reported: HashSet<FindingKey<'_>> = report
+        .findings
+        .iter()
+        .map(|finding| FindingKey::of(finding, finding.path()))
+        .collect();
+    let mut new_findings = Vec::new();
+    for candidate in wheel_findings {
+        let label = candidate.installed_label.as_deref();
+        if label.is_none() || !reported.contains(&FindingKey::of(&candidate.finding, label)) {
+            new_findings.push(candidate.finding);
+        }
+    }
+    new_findings
 }

@@ -1,14 +1,15 @@
-//! From the rows of an installed RECORD to the files that they expect.
+//! Turning the rows of an installed RECORD into the paths and digests of expected files.
 
 use super::model::Distribution;
-use crate::audit::tally::Tally;
+use crate::audit::report_builder::ReportBuilder;
 use crate::digest::Hash;
 use crate::error::Result;
 use crate::examine::{RecordRow, respell, row_finding};
 use crate::format::{Record, RecordEntry, layout};
-use crate::installed::{Reader, resolve_row, row_in_target_folder};
+use crate::installed::{Reader, Site};
 use crate::report::{Finding, Help, Rule};
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
 
 pub(super) fn add_rows(
     distribution: &mut Distribution<'_>,
@@ -21,7 +22,7 @@ pub(super) fn add_rows(
         if finding.limit().is_none() {
             finding = finding.with_help(Help::Reinstall);
         }
-        distribution.tally.add(finding);
+        distribution.report.add(finding);
     }
 
     distribution.files.reserve(record.entries().len());
@@ -33,7 +34,7 @@ pub(super) fn add_rows(
             Some(path) => add_row(distribution, entry, &path),
             // Debian's rows lead to where the scripts were when the package was built.
             None if distribution.manager.is_some() => {}
-            None => distribution.tally.add(row_finding(
+            None => distribution.report.add(row_finding(
                 Rule::PathOutsideEnvironment,
                 entry.path(),
                 entry.line(),
@@ -52,11 +53,11 @@ pub(super) fn add_rows(
     Ok(())
 }
 
-/// The file that a row means, or `None` if it is outside the environment.
+/// Finds the file that a row means, or gives `None` if the row leads outside the environment.
 fn locate(row: &str, distribution: &Distribution<'_>, reader: &Reader<'_>) -> Option<PathBuf> {
     let site = distribution.site;
     let literal = resolve_row(row, site, reader);
-    if let Some(other_row) = other_reading(row, distribution)
+    if let Some(other_row) = alternative_path(row, distribution)
         && !literal.as_deref().is_some_and(|path| reader.exists(path))
         && let Some(other) = resolve_row(&other_row, site, reader)
         && reader.exists(&other)
@@ -66,9 +67,9 @@ fn locate(row: &str, distribution: &Distribution<'_>, reader: &Reader<'_>) -> Op
     literal
 }
 
-/// What a row may mean if nothing is at its path. pip keeps a wheel's misspelled rows, and installs
-/// their files where they belong.
-fn other_reading(row: &str, distribution: &Distribution<'_>) -> Option<String> {
+/// Another path that a row may mean if nothing is at its own. pip keeps a wheel's misspelled rows,
+/// and installs their files where they belong.
+fn alternative_path(row: &str, distribution: &Distribution<'_>) -> Option<String> {
     let (top, inside) = layout::split_top(row);
     if row.starts_with('/') || row.contains('\\') {
         Some(respell(row))
@@ -83,7 +84,7 @@ fn other_reading(row: &str, distribution: &Distribution<'_>) -> Option<String> {
 
 fn add_row(distribution: &mut Distribution<'_>, entry: &RecordEntry, path: &Path) {
     let row = RecordRow {
-        hash: valid_hash(entry, &mut distribution.tally),
+        hash: valid_hash(entry, &mut distribution.report),
         size: entry.size(),
         line: entry.line(),
     };
@@ -92,16 +93,62 @@ fn add_row(distribution: &mut Distribution<'_>, entry: &RecordEntry, path: &Path
     file.add_row(row);
 }
 
-/// The row's hash. One that cannot be parsed is a finding.
-fn valid_hash(entry: &RecordEntry, tally: &mut Tally) -> Option<Hash> {
+/// The row's hash. A hash that cannot be parsed is reported.
+fn valid_hash(entry: &RecordEntry, report: &mut ReportBuilder) -> Option<Hash> {
     match entry.hash()? {
         Ok(hash) => Some(hash),
         Err(_) if entry.is_damaged() => None,
         Err(error) => {
             let fault = format!("cannot be checked: {error}");
             let finding = row_finding(Rule::HashInvalid, entry.path(), entry.line(), fault);
-            tally.add(finding.with_help(Help::Reinstall));
+            report.add(finding.with_help(Help::Reinstall));
             None
         }
     }
+}
+
+/// The absolute path for a row, or `None` if that is outside the prefix.
+pub(super) fn resolve_row(row: &str, site: &Site, reader: &Reader<'_>) -> Option<PathBuf> {
+    let mut row = if site.is_windows() {
+        Cow::Owned(row.replace('\\', "/"))
+    } else {
+        Cow::Borrowed(row)
+    };
+    if site.is_target_folder()
+        && let Some(moved) = row_in_target_folder(&row)
+    {
+        row = Cow::Owned(moved);
+    }
+
+    let mut path = PathBuf::with_capacity(site.path.as_os_str().len() + 1 + row.len());
+    path.push(&site.path);
+    let mut only_descends = true;
+    for segment in Path::new(&*row).components() {
+        only_descends &= matches!(segment, Component::Normal(_));
+        match segment {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                path.pop();
+            }
+            other => path.push(other),
+        }
+    }
+    if only_descends {
+        return Some(path);
+    }
+
+    // A row with `..` may reach a site through lib64, or enter or leave the prefix through a
+    // symlink.
+    let path = reader.in_real_folder(&path).unwrap_or(path);
+    path.starts_with(&site.prefix).then_some(path)
+}
+
+/// Corrects a row in a `--target` folder. pip writes rows relative to lib/python in a temporary
+/// prefix, and then moves the files. Returns `None` for a row that is still right after the move.
+fn row_in_target_folder(row: &str) -> Option<String> {
+    let in_lib = row.strip_prefix("../")?;
+    Some(match in_lib.strip_prefix("../") {
+        Some(in_prefix) => in_prefix.to_owned(),
+        None => format!("lib/{in_lib}"),
+    })
 }

@@ -1,62 +1,70 @@
 //! The unlisted files in a virtual environment's scripts folder. Some come with the environment.
 
-use super::kind;
-use crate::audit::tally::Tally;
+use super::classify;
+use crate::audit::report_builder::ReportBuilder;
 use crate::digest::Algorithm;
 use crate::error::Result;
-use crate::installed::venv::{self, Config};
-use crate::installed::{FileState, HashRequest, Reader, Site, SiteEntry, SiteListing};
-use crate::installed::{activation, hash_files, names};
+use crate::installed::{
+    FileState, HashRequest, Reader, Site, SiteEntry, SiteListing, activation, hash_files,
+    is_machine_code, names, venv,
+};
 use crate::report::{Finding, Rule};
 use crate::source::files;
 use crate::text::{quote, shorten_path};
 use std::path::{Path, PathBuf};
 
-pub(super) struct Folder<'a> {
+pub(super) struct ScriptsFolder<'a> {
     site: &'a Site,
     path: PathBuf,
-    config: Config,
+    config: venv::Config,
     /// Whether a file that is named like the interpreter can be a copy of it.
     may_have_copies: bool,
     reader: &'a Reader<'a>,
 }
 
-impl<'a> Folder<'a> {
+impl<'a> ScriptsFolder<'a> {
     pub fn of(listing: &SiteListing<'a>, reader: &'a Reader<'a>) -> Result<Self> {
         let site = listing.site;
         Ok(Self {
             site,
             path: site.scripts(),
-            config: Config::of(site, reader),
+            config: venv::Config::of(site, reader),
             // On Windows, python.exe and pythonw.exe differ.
             may_have_copies: site.is_windows() || has_one_interpreter(listing, reader)?,
             reader,
         })
     }
 
-    pub fn check(&self, entry: &SiteEntry, tally: &mut Tally) {
+    pub fn check(&self, entry: &SiteEntry, report: &mut ReportBuilder) {
         let label = self.site.label(&entry.path);
         let name = files::name_of(&entry.path);
-        let is_on_top = entry.path.parent() == Some(&self.path);
+        let is_top_level = entry.path.parent() == Some(&self.path);
 
-        if is_on_top && entry.kind.is_symlink() && names::is_interpreter(&name) {
-            tally.findings.extend(self.link_fault(&entry.path, &label));
-        } else if is_on_top && entry.kind.is_file() && venv::is_activation_script(&name) {
-            self.check_activation_script(entry, label, tally);
-        } else if is_on_top && self.is_copy_of_interpreter(entry, &name) {
-            tally.count_unverified(label);
+        if is_top_level && entry.kind.is_symlink() && names::is_interpreter(&name) {
+            report
+                .findings
+                .extend(self.check_interpreter_link(&entry.path, &label));
+        } else if is_top_level && entry.kind.is_file() && venv::is_activation_script(&name) {
+            self.check_activation_script(entry, label, report);
+        } else if is_top_level && self.is_copy_of_interpreter(entry, &name) {
+            report.count_unverified(label);
         } else {
-            tally.add(kind::finding(self.site, entry, &label, self.reader));
+            report.add(classify::finding(self.site, entry, &label, self.reader));
         }
     }
 
-    fn check_activation_script(&self, entry: &SiteEntry, label: String, tally: &mut Tally) {
+    fn check_activation_script(
+        &self,
+        entry: &SiteEntry,
+        label: String,
+        report: &mut ReportBuilder,
+    ) {
         // The known lines are those for Linux and macOS, where nothing runs a batch file.
         if self.site.is_windows() || label.ends_with(".bat") {
-            return tally.count_unverified(label);
+            return report.count_unverified(label);
         }
         let checked = activation::first_unknown_line(&entry.path, self.site, self.reader);
-        let Some(unknown_line) = tally.ok_or_fail(checked) else {
+        let Some(unknown_line) = report.ok_or_fail(checked) else {
             return;
         };
         if let Some(line) = unknown_line {
@@ -66,26 +74,28 @@ impl<'a> Folder<'a> {
             );
             let finding = |rule| Finding::about(rule, &label, &fault).with_line(line.number);
             if !activation::are_all_lines_known(self.site, &self.config) {
-                tally.add(finding(Rule::Unverifiable));
-                return tally.count_unverified(label);
+                report.add(finding(Rule::Unverifiable));
+                return report.count_unverified(label);
             }
-            tally.add(finding(Rule::ScriptModified));
+            report.add(finding(Rule::ScriptModified));
         }
-        if let FileState::Present(content) = entry.peek(self.reader) {
-            tally.count_compared(&content);
+        if let FileState::Present(content) = entry.read_head(self.reader) {
+            report.count_compared(&content);
         }
     }
 
-    /// The original may have been upgraded since, so there is nothing to compare a copy with.
+    /// A copy is not compared, since the interpreter that it was copied from may have been
+    /// upgraded.
     fn is_copy_of_interpreter(&self, entry: &SiteEntry, name: &str) -> bool {
-        let is_named_so =
+        let has_fitting_name =
             (names::is_interpreter(name) && self.may_have_copies) || venv::is_runtime_library(name);
-        is_named_so
-            && matches!(entry.peek(self.reader), FileState::Present(file) if file.is_machine_code())
+        has_fitting_name
+            && matches!(entry.read_head(self.reader), FileState::Present(file) if is_machine_code(&file.head))
     }
 
-    /// One of the interpreter's names leads to its home, and the others to that one.
-    fn link_fault(&self, link: &Path, label: &str) -> Option<Finding> {
+    /// Checks a symlink that is named like the interpreter. It must lead to the `home` in
+    /// pyvenv.cfg, or to another of the interpreter's names in this folder.
+    fn check_interpreter_link(&self, link: &Path, label: &str) -> Option<Finding> {
         let target = link.read_link().unwrap_or_default();
         let place = files::without_dots(&self.path.join(&target));
         let is_own = place.parent() == Some(&self.path) || self.is_at_home(&place);
@@ -99,7 +109,8 @@ impl<'a> Folder<'a> {
         Some(Finding::about(Rule::FileUnowned, label, fault))
     }
 
-    /// Old releases of virtualenv give the prefix as the home, and not its `bin`.
+    /// Whether an interpreter is in `home`. Old releases of virtualenv set that to the parent of
+    /// `bin`.
     fn is_at_home(&self, interpreter: &Path) -> bool {
         let Some(home) = self.config.home() else {
             return false;
@@ -120,7 +131,8 @@ impl<'a> Folder<'a> {
 /// Whether all of the interpreter's names lead to the same bytes, as they do in a new environment.
 fn has_one_interpreter(listing: &SiteListing<'_>, reader: &Reader<'_>) -> Result<bool> {
     let mut entries = Vec::from_iter(&listing.scripts);
-    entries.retain(|entry| entry.is_on_top && names::is_interpreter(&files::name_of(&entry.path)));
+    entries
+        .retain(|entry| entry.is_top_level && names::is_interpreter(&files::name_of(&entry.path)));
     if entries.iter().all(|entry| entry.kind.is_symlink()) {
         return Ok(true);
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 const LAUNCHER_SUFFIXES: [&str; 3] = [".exe", "-script.py", "-script.pyw"];
-/// pip names copies of these after the version of Python.
+/// pip also installs these commands with the version of Python appended.
 const VERSIONED_COMMANDS: [&str; 2] = ["pip", "easy_install"];
 
 /// Every line that a release of pip, uv or installer writes around the import and the call. In
@@ -29,7 +29,7 @@ const BOILERPLATE: [&str; 15] = [
     "",
 ];
 
-/// What a command calls.
+/// The function that a command calls.
 #[derive(PartialEq, Eq)]
 pub(crate) struct Callable {
     module: String,
@@ -37,7 +37,7 @@ pub(crate) struct Callable {
 }
 
 impl Callable {
-    /// What follows a script's header, if that only imports and calls one function as installers do.
+    /// Parses a script's body. Returns `None` unless it only imports and calls one function.
     pub(super) fn of_body(body: &[u8]) -> Option<Self> {
         let lines = lines::without_ends(str::from_utf8(body).ok()?);
         let mut statements = lines
@@ -50,11 +50,11 @@ impl Callable {
 
         // An entry point can be edited to hold code, which an installer would paste in.
         let is_dotted_name = |text: &str| text.split('.').all(is_identifier);
-        let is_all = statements.next().is_none()
+        let is_only_a_call = statements.next().is_none()
             && is_dotted_name(module)
             && is_dotted_name(function)
             && imported == lines::before(function, &['.']);
-        is_all.then(|| Self {
+        is_only_a_call.then(|| Self {
             module: module.to_owned(),
             function: function.to_owned(),
         })
@@ -88,7 +88,8 @@ impl Commands {
     pub fn of(entry_points: &EntryPoints) -> Self {
         let mut commands = HashMap::new();
         for entry in entry_points {
-            // Installers write the graphical ones last.
+            // Installers write GUI scripts last, so those win over console scripts of the same
+            // name.
             let is_overwritten =
                 entry.group() == "console_scripts" && commands.contains_key(entry.name());
             if entry.is_script() && !is_overwritten {
@@ -102,12 +103,12 @@ impl Commands {
         Self(commands)
     }
 
-    /// In no order.
+    /// The names of the commands, in no particular order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
 
-    /// What a file of this name in the scripts folder is.
+    /// The command that a file of this name in the scripts folder belongs to.
     pub fn for_file(&self, file: &str) -> Option<Command<'_>> {
         if let Some(callable) = self.named(file) {
             return Some(Command::Script(callable));

@@ -1,0 +1,165 @@
+//! Finding and verifying the wheels that distributions were installed from, and adding each wheel's
+//! findings and files to its distributions.
+
+mod placement;
+mod query;
+mod sources;
+mod wheel;
+
+pub(super) use sources::{OriginalSources, Wheelhouse};
+
+use crate::audit::distribution::{Distribution, WheelFinding};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::layout;
+use crate::installed::{Reader, Sites};
+use crate::source::Target;
+use crate::verify::Verifier;
+use placement::{Destinations, Placement};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use wheel::OriginalWheel;
+
+/// A real wheel is installed once for each Python in a prefix. Planted dist-info folders could name
+/// it thousands of times, and each would expect all of its files.
+const MAX_INSTALLS: usize = 16;
+
+/// Distributions with the same key share one verification of their wheel.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct WheelKey<'a> {
+    path: &'a Path,
+    /// The wheel's name, if it is stored under another one.
+    file_name: Option<&'a str>,
+    is_locked: bool,
+}
+
+/// One wheel, and the distributions that were installed from it.
+struct Installs<'a> {
+    wheel: &'a Target,
+    /// If the lock lacks the release, that is reported or excused already, and not again here.
+    is_locked: bool,
+    /// The indices of the distributions.
+    positions: Vec<usize>,
+}
+
+pub(super) fn attach_wheels(
+    distributions: &mut [Distribution<'_>],
+    sources: &OriginalSources,
+    sites: &Sites,
+    verifier: &Verifier,
+    reader: &Reader<'_>,
+) -> Result<()> {
+    let wheels = sources.find(distributions, verifier.lock.as_deref(), reader)?;
+    let all_installs = group_by_wheel(distributions, &wheels);
+    let originals = verify_each(&all_installs, verifier, reader)?;
+    let mut destinations = Destinations::new(sites, reader);
+    for (installs, original) in all_installs.iter().zip(&originals) {
+        for &position in &installs.positions {
+            let distribution = &mut distributions[position];
+            attach(distribution, original, &mut destinations, reader)?;
+        }
+    }
+    Ok(())
+}
+
+/// `wheels` has the wheel of each distribution, in the same order.
+fn group_by_wheel<'a>(
+    distributions: &mut [Distribution<'_>],
+    wheels: &'a [Option<Target>],
+) -> Vec<Installs<'a>> {
+    let mut by_wheel: BTreeMap<WheelKey<'_>, Installs<'_>> = BTreeMap::new();
+    for (position, distribution) in distributions.iter_mut().enumerate() {
+        let Some(wheel) = &wheels[position] else {
+            continue;
+        };
+        let (path, file_name) = wheel.key();
+        let is_locked = distribution.is_locked();
+        let key = WheelKey {
+            path,
+            file_name,
+            is_locked,
+        };
+        let installs = by_wheel.entry(key).or_insert(Installs {
+            wheel,
+            is_locked,
+            positions: Vec::new(),
+        });
+        if installs.positions.len() < MAX_INSTALLS {
+            installs.positions.push(position);
+        } else {
+            let cause = format!("{MAX_INSTALLS} other distributions are compared with this wheel");
+            let error = Error::new(ErrorKind::LimitExceeded, wheel.shown(), cause);
+            distribution.report.fail(&error);
+        }
+    }
+    by_wheel.into_values().collect()
+}
+
+fn verify_each(
+    all_installs: &[Installs<'_>],
+    verifier: &Verifier,
+    reader: &Reader<'_>,
+) -> Result<Vec<OriginalWheel>> {
+    let mut without_lock = verifier.clone();
+    without_lock.lock = None;
+    let threads = &verifier.engine.threads;
+    threads.try_map_with(all_installs, |(): &mut (), installs| {
+        let verifier = if installs.is_locked {
+            verifier
+        } else {
+            &without_lock
+        };
+        let original = OriginalWheel::verify(installs.wheel, verifier);
+        if let Err(error) = &original.contents {
+            reader.fail_if_out_of_descriptors(error);
+        }
+        reader.check()?;
+        Ok(original)
+    })
+}
+
+/// Gives a distribution the files to expect, and the findings about its wheel.
+fn attach(
+    distribution: &mut Distribution<'_>,
+    original: &OriginalWheel,
+    destinations: &mut Destinations<'_>,
+    reader: &Reader<'_>,
+) -> Result<()> {
+    let mut placement = Placement::new(destinations);
+    match &original.contents {
+        Ok(contents) => {
+            for member in &contents.members {
+                reader.check()?;
+                if let Some(path) = placement.path_of(&member.name, distribution) {
+                    distribution.files.entry(&path).member = Some(Arc::clone(member));
+                }
+            }
+            distribution.commands = Arc::clone(&contents.commands);
+            distribution.wheel = Some(original.target.clone());
+        }
+        Err(error) => distribution.report.fail(error),
+    }
+    for finding in &original.findings {
+        reader.check()?;
+        let installed_label = finding
+            .path()
+            .and_then(|member| installed_label(member, distribution, &mut placement));
+        distribution.wheel_findings.push(WheelFinding {
+            finding: finding.clone(),
+            installed_label,
+        });
+    }
+    Ok(())
+}
+
+fn installed_label(
+    member: &str,
+    distribution: &Distribution<'_>,
+    placement: &mut Placement<'_, '_>,
+) -> Option<String> {
+    if layout::unsafe_because(member).is_some() {
+        return None;
+    }
+    let path = placement.path_of(&layout::tidy(member), distribution)?;
+    Some(distribution.site.label(&path))
+}

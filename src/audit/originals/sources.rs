@@ -1,0 +1,185 @@
+//! Finding each distribution's original wheel: in a folder of wheels, or else through a provider.
+
+use super::query::{Answer, WheelQuery, locked_entry};
+use crate::audit::distribution::{Distribution, LockStatus, Release};
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::fetch::SharedProvider;
+use crate::format::{TagSet, WheelFile, WheelName};
+use crate::installed::Reader;
+use crate::lock::Lock;
+use crate::report::{Finding, Rule};
+use crate::source::{Engine, Target, discover, files};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+pub(crate) struct OriginalSources {
+    pub wheelhouse: Option<Wheelhouse>,
+    pub provider: Option<SharedProvider>,
+    /// Whether the provider is asked only for the releases in the lock.
+    pub fetches_only_locked: bool,
+}
+
+impl OriginalSources {
+    pub fn are_wanted(&self) -> bool {
+        self.wheelhouse.is_some() || self.provider.is_some()
+    }
+
+    /// Whether to trust the file list of a system package that has these distributions. The list is
+    /// as easy to edit as RECORD, so it counts only if they are reported as having no wheel.
+    pub fn trusts_package_manager(&self, distributions: &[PathBuf], lock: Option<&Lock>) -> bool {
+        let has_wheel = |release: Release| {
+            let is_locked = lock.is_some_and(|lock| locked_entry(&release, lock).is_some());
+            self.wheelhouse
+                .as_ref()
+                .is_some_and(|it| it.0.contains_key(&release))
+                || (self.provider.is_some() && is_locked)
+        };
+        let mut releases = distributions
+            .iter()
+            .filter_map(|path| Release::of_folder(&files::name_of(path)));
+        !self.are_wanted() || (!distributions.is_empty() && !releases.any(has_wheel))
+    }
+
+    /// The wheel of each distribution, in their order. If one has none, its report says why.
+    pub(super) fn find(
+        &self,
+        distributions: &mut [Distribution<'_>],
+        lock: Option<&Lock>,
+        reader: &Reader<'_>,
+    ) -> Result<Vec<Option<Target>>> {
+        let mut targets = vec![None; distributions.len()];
+        let mut to_fetch = Vec::new();
+        for (position, distribution) in distributions.iter_mut().enumerate() {
+            reader.check()?;
+            let wheelhouse = self.wheelhouse.as_ref();
+            if let Some(path) = wheelhouse.and_then(|it| it.choose(distribution, reader)) {
+                targets[position] = Some(Target::from(path));
+            } else if let Some(query) = self.query_for(distribution, lock, reader) {
+                to_fetch.push((position, query));
+            }
+        }
+
+        while let Some(provider) = &self.provider
+            && !to_fetch.is_empty()
+        {
+            let asked = std::mem::take(&mut to_fetch);
+            let requests = Vec::from_iter(asked.iter().map(|(_, query)| query.request.clone()));
+            for ((position, query), result) in asked.into_iter().zip(provider.fetch(&requests)) {
+                let distribution = &mut distributions[position];
+
+                match query.evaluate(result) {
+                    Ok(Answer::Original(target)) => targets[position] = Some(target),
+                    Ok(Answer::Retry(next)) => to_fetch.push((position, *next)),
+                    Ok(Answer::NoOriginal(reason)) => report_no_wheel(distribution, Some(&reason)),
+                    Err(error) => distribution.report.fail(&error),
+                }
+            }
+        }
+        reader.check()?;
+        Ok(targets)
+    }
+
+    /// The query for a distribution. If there is nothing to ask for, its report says why.
+    fn query_for(
+        &self,
+        distribution: &mut Distribution<'_>,
+        lock: Option<&Lock>,
+        reader: &Reader<'_>,
+    ) -> Option<WheelQuery> {
+        if self.provider.is_some() && !self.fetches_only_locked {
+            return WheelQuery::of(distribution, lock, reader)
+                .inspect_err(|reason| report_no_wheel(distribution, Some(reason)))
+                .ok();
+        }
+        if self.provider.is_some()
+            && let Some(query) =
+                lock.and_then(|lock| WheelQuery::locked(distribution, lock, reader))
+        {
+            return Some(query);
+        }
+        match distribution.lock_status {
+            LockStatus::Unlisted => {}
+            LockStatus::FromLockedSource => {
+                report_no_wheel(distribution, Some("the lock has it built from source"));
+            }
+            LockStatus::NoLock | LockStatus::Locked => report_no_wheel(distribution, None),
+        }
+        None
+    }
+}
+
+fn report_no_wheel(distribution: &mut Distribution<'_>, reason: Option<&str>) {
+    let mut words = "has no wheel to be compared with".to_owned();
+    if let Some(reason) = reason {
+        words += &format!(": {reason}");
+    }
+    let finding = Finding::about(Rule::OriginUnknown, &distribution.folder, words);
+    distribution.report.add(finding);
+}
+
+struct Candidate {
+    path: PathBuf,
+    file_name: WheelName,
+}
+
+/// How well a wheel's file name matches an installed WHEEL. Earlier fields weigh more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct TagMatch {
+    has_same_tags: bool,
+    shares_a_tag: bool,
+    has_same_build: bool,
+}
+
+impl TagMatch {
+    fn of(file_name: &WheelName, installed: &WheelFile, installed_tags: &TagSet) -> Self {
+        let tags = file_name.tags();
+        Self {
+            has_same_tags: tags == installed_tags,
+            shares_a_tag: tags.iter().any(|tag| installed_tags.contains(tag)),
+            has_same_build: file_name.build() == installed.build(),
+        }
+    }
+}
+
+/// A folder of original wheels, by release.
+pub(crate) struct Wheelhouse(HashMap<Release, Vec<Candidate>>);
+
+impl Wheelhouse {
+    /// Lists the wheels under a folder. Finding none is an error, since nothing would be compared.
+    pub fn find(folder: &Path, engine: &Engine) -> Result<Self> {
+        folder.metadata().at(folder)?;
+        let mut wheels: HashMap<Release, Vec<Candidate>> = HashMap::new();
+        for path in discover::wheels(folder, engine).wheels {
+            let path = path?;
+            let Ok(file_name) = files::name_of(&path).parse::<WheelName>() else {
+                continue;
+            };
+            let release = Release {
+                name: file_name.name().clone(),
+                version: file_name.version().clone(),
+            };
+            let candidate = Candidate { path, file_name };
+            wheels.entry(release).or_default().push(candidate);
+        }
+        if wheels.is_empty() {
+            let cause = "there is no wheel file here to compare with";
+            return Err(Error::new(ErrorKind::NoWheels, folder, cause));
+        }
+        Ok(Self(wheels))
+    }
+
+    /// The first of a release's wheels that match the installed WHEEL best. Even a poor match is
+    /// taken, so that an edit to WHEEL or METADATA cannot avoid the comparison.
+    fn choose(&self, distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<&Path> {
+        let releases = distribution.claimed_releases();
+        let candidates = releases.iter().find_map(|it| self.0.get(it))?;
+
+        let installed = distribution.read_wheel_file(reader);
+        let tags = installed.tags().unwrap_or_default();
+        let best = candidates
+            .iter()
+            .rev()
+            .max_by_key(|candidate| TagMatch::of(&candidate.file_name, &installed, &tags))?;
+        Some(&best.path)
+    }
+}

@@ -1,0 +1,133 @@
+//! Listing the files in a site, with one folder open at a time and without following any symlink.
+
+use super::file_state::{Content, FileState};
+use super::reader::Reader;
+use super::site::{Site, Sites};
+use crate::error::{AtPath, Error, Result};
+use crate::source::files;
+use std::fs::{self, FileType};
+use std::path::{Path, PathBuf};
+
+pub(crate) struct SiteEntry {
+    pub path: PathBuf,
+    pub kind: FileType,
+    /// Whether the entry is directly in the folder that was listed, and not in a subfolder.
+    pub is_top_level: bool,
+}
+
+impl SiteEntry {
+    /// The entry's state, for which only the head of the file is read.
+    pub fn read_head(&self, reader: &Reader<'_>) -> FileState {
+        let opened = if self.kind.is_file() {
+            files::open_listed(&self.path)
+        } else {
+            reader
+                .to_open(&self.path)
+                .and_then(|path| files::open(&path))
+        };
+        let state = match opened.and_then(|(file, metadata)| Content::unhashed(file, &metadata)) {
+            Ok(content) => FileState::Present(content),
+            Err(error) => FileState::after_failure(&self.path, reader.metadata(&self.path), error),
+        };
+        if let FileState::Unreadable(error) = &state {
+            reader.fail_if_out_of_descriptors(error);
+        }
+        state
+    }
+}
+
+/// Everything in a site but folders.
+pub(crate) struct SiteListing<'a> {
+    pub site: &'a Site,
+    /// The entries of the site, depth first and sorted by name within a folder.
+    pub entries: Vec<SiteEntry>,
+    /// The entries of the scripts folder, if this is the first site of a virtual environment.
+    pub scripts: Vec<SiteEntry>,
+    /// One error for each folder that could not be listed.
+    pub errors: Vec<Error>,
+}
+
+impl<'a> SiteListing<'a> {
+    /// One listing for each site, in the order of the sites.
+    pub fn all_of(sites: &'a Sites, reader: &Reader<'_>) -> Result<Vec<Self>> {
+        let mut first_sites = sites.first_of_each_prefix().peekable();
+        let mut listings = Vec::new();
+        for site in sites.all() {
+            let mut listing = Self {
+                site,
+                entries: Vec::new(),
+                scripts: Vec::new(),
+                errors: Vec::new(),
+            };
+            listing.entries = listing.walk(&site.path, sites, reader)?;
+            let is_first = first_sites
+                .next_if(|first| first.path == site.path)
+                .is_some();
+            if is_first && site.is_virtual() {
+                listing.scripts = listing.walk(&site.scripts(), sites, reader)?;
+            }
+            listings.push(listing);
+        }
+        Ok(listings)
+    }
+
+    pub fn all_entries(&self) -> impl Iterator<Item = &SiteEntry> {
+        self.entries.iter().chain(&self.scripts)
+    }
+
+    /// Lists a tree. Another site or environment inside it is skipped, since it has its own
+    /// listing.
+    fn walk(&mut self, top: &Path, sites: &Sites, reader: &Reader<'_>) -> Result<Vec<SiteEntry>> {
+        let mut entries = Vec::new();
+        let mut pending = Vec::new();
+        match top.symlink_metadata() {
+            Ok(metadata) if !metadata.is_dir() => entries.push(SiteEntry {
+                path: top.to_owned(),
+                kind: metadata.file_type(),
+                is_top_level: false,
+            }),
+            Err(error) if files::is_absent(error.kind()) => {}
+            _ => self.enter(top, &mut pending, reader),
+        }
+        for entry in &mut pending {
+            entry.is_top_level = true;
+        }
+        while let Some(entry) = pending.pop() {
+            reader.check()?;
+            if !entry.kind.is_dir() {
+                entries.push(entry);
+            } else if !sites.has_own_report(&entry.path) {
+                self.enter(&entry.path, &mut pending, reader);
+            }
+        }
+        Ok(entries)
+    }
+
+    /// Pushes a folder's entries onto the stack, so that the first is popped first.
+    fn enter(&mut self, folder: &Path, pending: &mut Vec<SiteEntry>, reader: &Reader<'_>) {
+        match list_folder(folder, reader) {
+            Ok(entries) => pending.extend(entries.into_iter().rev()),
+            Err(error) => self.errors.push(error),
+        }
+    }
+}
+
+/// The entries of one folder, sorted by name.
+pub(crate) fn list_folder(folder: &Path, reader: &Reader<'_>) -> Result<Vec<SiteEntry>> {
+    let listing = fs::read_dir(folder).at(folder);
+    let listing = listing.inspect_err(|error| reader.fail_if_out_of_descriptors(error))?;
+    let mut entries = Vec::new();
+    for entry in listing {
+        reader.check()?;
+        let entry = entry.at(folder)?;
+        let path = entry.path();
+        let kind = entry.file_type().at(&path)?;
+        entries.push(SiteEntry {
+            path,
+            kind,
+            is_top_level: false,
+        });
+    }
+    entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    Ok(entries)
+}

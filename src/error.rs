@@ -14,12 +14,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// instead.
 ///
 /// The error displays as the file and the cause, escaped so that it is safe to print.
-///
-/// ```
-/// let error = truewheel::verify("absent.whl").unwrap_err();
-/// assert!(error.path().ends_with("absent.whl"));
-/// assert_eq!(error.io_error().map(|cause| cause.kind()), Some(std::io::ErrorKind::NotFound));
-/// ```
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {}", .0.place(), inert(&.0.message))]
 pub struct Error(Box<Details>);
@@ -131,7 +125,7 @@ impl Error {
         error
     }
 
-    /// The file at `path` is past a limit.
+    /// The error for a file that is past a limit.
     pub(crate) fn excess(path: &Path, excess: Excess) -> Self {
         Self::past_limit(path, excess.limit, excess)
     }
@@ -247,7 +241,7 @@ impl ParseError {
         }
     }
 
-    /// The text is too long to be parsed.
+    /// The error for text that is too long to be parsed.
     pub(crate) fn excess(text: &str, excess: Excess) -> Self {
         Self {
             message: format!("{} {excess}", quote(text)),

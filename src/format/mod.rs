@@ -1,47 +1,66 @@
-//! One file for each grammar. Bytes go in; values and defects come out. There is no I/O and no
-//! policy here.
+//! Parsers for the files in a wheel, and for the values of Python packaging.
+//!
+//! | Input | Types |
+//! |---|---|
+//! | A file in dist-info | [`Metadata`], [`Record`], [`WheelFile`], [`EntryPoints`] |
+//! | A requirement or a part of one | [`Requirement`], [`PackageName`], [`Version`], [`Specifiers`], [`Marker`] |
+//! | A wheel's file name and tags | [`WheelName`], [`TagSet`], [`SupportedTags`] |
+//! | An entry of a [`Lock`](crate::Lock) | [`LockedPackage`], [`LockedFile`], [`PackageSource`] |
+//!
+//! Parsing a file never fails: the parser reads what it can, and lists each fault as a [`Defect`].
+//! A single value comes from [`str::parse`], which gives a [`ParseError`] for invalid text. Nothing
+//! here opens a file or judges a wheel; [`Verifier`](crate::Verifier) does that. [`RecordWriter`]
+//! writes a RECORD.
+//!
+//! ```
+//! use truewheel::format::Record;
+//!
+//! let record = Record::parse(b"demo/a.py,,\ndemo/b.py\n");
+//! assert_eq!(record.entries().len(), 2);
+//! let defect = record.defects()[0].to_string();
+//! assert_eq!(defect, "line 2: has 1 field instead of 3 for `demo/b.py`");
+//! ```
 
+mod entry_points;
 #[cfg(feature = "index")]
 pub(crate) mod index_page;
+pub(crate) mod layout;
 pub(crate) mod lock;
 mod metadata;
+mod record;
+mod record_rows;
+mod record_writer;
 mod requirements;
+pub(crate) mod startup;
 mod syntax;
-mod wheel;
+mod tag;
+mod wheel_file;
+mod wheel_name;
 
 pub(crate) use metadata::{field_grammar, meaning};
 pub(crate) use requirements::{divergence, pinned};
 pub(crate) use syntax::lines;
-pub(crate) use wheel::supported_tags::NEWEST_MINOR;
-pub(crate) use wheel::{layout, startup};
+pub(crate) use tag::NEWEST_MINOR;
 
 pub use crate::error::ParseError;
+pub use entry_points::{EntryPoint, EntryPoints};
 pub use lock::package::{LockedFile, LockedPackage};
 pub use lock::source::PackageSource;
-pub use metadata::field::Field;
+pub use metadata::Metadata;
+pub use metadata::field::{Field, FormatVersion};
 pub use metadata::field_grammar::{ImportName, ProjectUrl};
-pub use metadata::file::Metadata;
-pub use metadata::format_version::FormatVersion;
-pub use metadata::header::Header;
-pub use metadata::headers::Headers;
+pub use metadata::headers::{Header, Headers};
 pub use metadata::license::LicenseExpression;
-pub use requirements::evaluation::MarkerError;
-pub use requirements::marker::Marker;
+pub use record::{Record, RecordEntry};
+pub use record_writer::{RecordWriter, RowError};
+pub use requirements::Requirement;
+pub use requirements::marker::{Marker, MarkerError};
 pub use requirements::marker_environment::{MarkerEnvironment, MarkerVariable};
 pub use requirements::name::PackageName;
-pub use requirements::operator::Operator;
-pub use requirements::requirement::Requirement;
-pub use requirements::specifier::{Specifier, Specifiers, SpecifiersIter};
+pub use requirements::specifier::{Operator, Specifier, Specifiers, SpecifiersIter};
 pub use requirements::version::{PreRelease, Version};
 pub use requirements::version_parts::PreReleaseKind;
-pub use syntax::defect::{Defect, DefectKind};
-pub use wheel::entry_point::EntryPoint;
-pub use wheel::entry_points::EntryPoints;
-pub use wheel::record::Record;
-pub use wheel::record_entry::RecordEntry;
-pub use wheel::record_writer::RecordWriter;
-pub use wheel::row_check::RowError;
-pub use wheel::supported_tags::SupportedTags;
-pub use wheel::tag::{Tag, TagSet};
-pub use wheel::wheel_file::WheelFile;
-pub use wheel::wheel_name::WheelName;
+pub use syntax::file::{Defect, DefectKind};
+pub use tag::{SupportedTags, Tag, TagSet};
+pub use wheel_file::WheelFile;
+pub use wheel_name::WheelName;

@@ -1,17 +1,19 @@
-//! A wheel's digest and size against a lock file.
+//! Checks a wheel against a lock: first which entries admit its version, and then its digest and
+//! size.
 
-use super::admission::Admission;
-use super::file::Lock;
+use super::lock_file::Lock;
 use crate::digest::Hash;
 use crate::error::Result;
-use crate::format::{LockedFile, LockedPackage, WheelName};
+use crate::format::lock::Scope;
+use crate::format::pinned::Candidate;
+use crate::format::{LockedFile, LockedPackage, PackageName, Version, WheelName};
 use crate::report::{Finding, Help, Rule};
 use crate::source::{Engine, Wheel, files};
-use crate::text::{counted, some_of};
-use std::collections::BTreeSet;
+use crate::text::{counted, some_of, some_of_total};
+use std::collections::{BTreeSet, HashMap};
 
-/// The finding for a wheel that the lock does not vouch for. It goes by the file name, as
-/// installers do.
+/// Checks a wheel's digest and size against a lock, and gives any finding. The wheel is looked up
+/// by its file name, as installers do.
 pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result<Option<Finding>> {
     let Some(Ok(file_name)) = wheel.file_name().map(|name| name.parse::<WheelName>()) else {
         return Ok(Some(unnamed(lock)));
@@ -31,28 +33,29 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
     for algorithm in BTreeSet::from_iter(expected.iter().map(|hash| hash.algorithm())) {
         actual.push(wheel.hash(algorithm, engine)?);
     }
-    let vouching = Vec::from_iter(locked.all().filter(|file| vouches_for(file, &actual)));
-    if locked.vouch_together(&actual) {
-        return Ok(wrong_size(lock, &file_name, &vouching, wheel.size()));
+    let matching = Vec::from_iter(locked.all().filter(|file| has_digests(file, &actual)));
+    if locked.accept(&actual) {
+        return Ok(wrong_size(lock, &file_name, &matching, wheel.size()));
     }
-    if !vouching.is_empty() {
+    if !matching.is_empty() {
         let lacks = "only some of its lines for it give this file's digest";
         return Ok(Some(mismatch(lock, &file_name, lacks)));
     }
 
-    let mut shown = spell(first_expected);
+    let mut shown = as_in_lock(first_expected);
     if !others.is_empty() {
         shown += &format!(" or {} more", others.len());
     }
     let finding = mismatch(lock, &file_name, "not this file's digest")
-        .with_values(shown, some_of(actual.iter().map(spell)));
+        .with_values(shown, some_of(actual.iter().map(as_in_lock)));
     Ok(Some(finding))
 }
 
 /// The locked files that one wheel may be.
 struct LockedFiles<'a> {
     admission: Admission<'a>,
-    /// The wheel's canonical name, if the lock names this very file. A sibling then will not do.
+    /// The wheel's canonical name, if the lock names this very file. Another wheel of the release
+    /// then does not count.
     required_name: Option<String>,
 }
 
@@ -82,24 +85,26 @@ impl<'a> LockedFiles<'a> {
         entries.flat_map(|entry| self.of(entry))
     }
 
-    /// As in pip, a line without digests has no say, and all others must agree.
-    fn vouch_together(&self, actual: &[Hash]) -> bool {
-        let vouches =
-            |entry: &&'a LockedPackage| self.of(entry).any(|file| vouches_for(file, actual));
-        let objects = |entry: &&'a LockedPackage| !entry.files().is_empty() && !vouches(entry);
+    /// Whether the entries accept these digests. As in pip, a line without digests has no say, and
+    /// all others must agree.
+    fn accept(&self, actual: &[Hash]) -> bool {
+        let accepts =
+            |entry: &&'a LockedPackage| self.of(entry).any(|file| has_digests(file, actual));
+        let rejects = |entry: &&'a LockedPackage| !entry.files().is_empty() && !accepts(entry);
 
-        if self.admission.common.iter().any(objects) {
+        if self.admission.common.iter().any(rejects) {
             return false;
         }
-        let is_vouched_in_common = self.admission.common.iter().any(vouches);
+        let is_accepted_in_common = self.admission.common.iter().any(accepts);
         self.admission.alternatives.iter().any(|entries| {
-            !entries.iter().any(objects) && (is_vouched_in_common || entries.iter().any(vouches))
+            !entries.iter().any(rejects) && (is_accepted_in_common || entries.iter().any(accepts))
         })
     }
 }
 
-/// The digests of a named file must all hold. Those of a requirement are alternatives.
-fn vouches_for(file: &LockedFile, actual: &[Hash]) -> bool {
+/// Whether a locked file has these digests. All those of a named file must match, while those of a
+/// requirement are alternatives.
+fn has_digests(file: &LockedFile, actual: &[Hash]) -> bool {
     let holds = |hash: &Hash| actual.contains(hash);
     let hashes = file.hashes();
     match file.name() {
@@ -111,10 +116,10 @@ fn vouches_for(file: &LockedFile, actual: &[Hash]) -> bool {
 fn wrong_size(
     lock: &Lock,
     file_name: &WheelName,
-    vouching: &[&LockedFile],
+    matching: &[&LockedFile],
     actual: u64,
 ) -> Option<Finding> {
-    let mut sizes = vouching.iter().filter_map(|file| file.size());
+    let mut sizes = matching.iter().filter_map(|file| file.size());
     let locked = sizes.find(|size| *size != actual)?;
     let finding = mismatch(lock, file_name, "with another size");
     Some(finding.with_values(counted(locked, "byte"), counted(actual, "byte")))
@@ -126,7 +131,7 @@ fn unnamed(lock: &Lock) -> Finding {
     Finding::new(Rule::LockUnlisted, message).with_help(Help::VerifyAsDownloaded)
 }
 
-/// The finding that the lock has a wheel's release, but `lacks` what would vouch for the file.
+/// The finding that the lock has a wheel's release but not its file. `lacks` says what differs.
 fn mismatch(lock: &Lock, file_name: &WheelName, lacks: &str) -> Finding {
     let lock_name = files::name_of(lock.path());
     let name = file_name.name();
@@ -136,6 +141,116 @@ fn mismatch(lock: &Lock, file_name: &WheelName, lacks: &str) -> Finding {
 }
 
 /// A digest as locks write it.
-fn spell(hash: &Hash) -> String {
+fn as_in_lock(hash: &Hash) -> String {
     format!("{}:{}", hash.algorithm(), hash.to_hex())
+}
+
+/// Entries that a wheel must meet together.
+pub(super) type Entries<'a> = Vec<&'a LockedPackage>;
+
+/// The entries that admit one version. A wheel must meet the common ones, and one alternative.
+pub(crate) struct Admission<'a> {
+    pub(super) common: Entries<'a>,
+    /// There is at least one alternative, which may be empty.
+    pub(super) alternatives: Vec<Entries<'a>>,
+}
+
+impl<'a> Admission<'a> {
+    /// Finds the entries that admit a version. If the lock does not admit it, the error is the
+    /// finding.
+    pub fn of(lock: &'a Lock, name: &PackageName, version: &Version) -> Result<Self, Finding> {
+        let candidate = Candidate::new(version);
+        let pins = |entry: &&LockedPackage| entry.admits_candidate(&candidate);
+        let allows = |entry: &&LockedPackage| pins(entry) || entry.has_in_range(version);
+
+        let mut admission = Self::grouped(lock.entries(name));
+        // A file that pins several versions, as for a wheelhouse, admits each of them. A constraint
+        // still forbids the others.
+        let asks_for_version = |entry: &&LockedPackage| entry.is_wanted && pins(entry);
+        if admission.common.iter().any(asks_for_version) {
+            let pins_another = |entry: &&LockedPackage| {
+                entry.is_wanted && entry.version().is_some() && !pins(entry)
+            };
+            admission.common.retain(|entry| !pins_another(entry));
+        }
+        let is_pinned_in_common = admission.common.iter().any(pins);
+        admission.alternatives.retain(|entries| {
+            entries.iter().all(allows) && (is_pinned_in_common || entries.iter().any(pins))
+        });
+        if admission.alternatives.is_empty() {
+            return Err(unlisted(lock, name, version));
+        }
+        if let Some(forbidding) = admission.common.iter().find(|entry| !allows(entry)) {
+            return Err(forbidden(lock, forbidding, version));
+        }
+        Ok(admission)
+    }
+
+    /// Groups entries by their markers. Markers are not evaluated, so each stands for a platform on
+    /// which its lines hold.
+    fn grouped(entries: &'a [LockedPackage]) -> Self {
+        let mut common = Vec::new();
+        let mut alternatives: Vec<Entries<'a>> = Vec::new();
+        let mut positions = HashMap::new();
+        for entry in entries {
+            match &entry.scope {
+                Scope::Everywhere => common.push(entry),
+                Scope::Alternative => alternatives.push(vec![entry]),
+                Scope::Where(marker) => {
+                    let position = *positions.entry(marker).or_insert(alternatives.len());
+                    if position == alternatives.len() {
+                        alternatives.push(Vec::new());
+                    }
+                    alternatives[position].push(entry);
+                }
+            }
+        }
+        // Where no marker holds, the common lines stand alone, unless they only constrain others.
+        let is_wanted = |entry: &&LockedPackage| entry.is_wanted;
+        if common.iter().any(is_wanted) || !alternatives.iter().flatten().any(is_wanted) {
+            alternatives.push(Vec::new());
+        }
+        Self {
+            common,
+            alternatives,
+        }
+    }
+}
+
+/// Whether a lock says nothing of a project, or only constrains it to ranges with this version in
+/// them.
+pub(crate) fn leaves_open(lock: &Lock, name: &PackageName, version: &Version) -> bool {
+    let mut entries = lock.entries(name).iter();
+    entries.all(|entry| !entry.is_wanted && entry.has_in_range(version))
+}
+
+fn unlisted(lock: &Lock, name: &PackageName, version: &Version) -> Finding {
+    let named = lock.entries(name);
+    let lock_name = files::name_of(lock.path());
+    let mut message = format!("{lock_name} has no {name} {version}");
+    if !named.is_empty() {
+        message += ", only ";
+        message += &some_of_total(named.iter().map(describe_pin), named.len());
+    } else if !lock.unnamed_sources().is_empty() {
+        let lines = counted(lock.unnamed_sources().len(), "line");
+        message += &format!(", and {lines} with a path or URL that tells no project");
+    }
+    Finding::new(Rule::LockUnlisted, message)
+}
+
+fn forbidden(lock: &Lock, forbidding: &LockedPackage, version: &Version) -> Finding {
+    let lock_name = files::name_of(lock.path());
+    let name = forbidding.name();
+    let forbidding = some_of_total([forbidding], 1);
+    let message =
+        format!("{lock_name} has {name} {version}, but also {forbidding}, which forbids it");
+    Finding::new(Rule::LockUnlisted, message)
+}
+
+fn describe_pin(entry: &LockedPackage) -> &str {
+    match (entry.specifiers(), entry.version()) {
+        (Some(specifiers), Some(_)) => specifiers.as_str(),
+        (None, Some(version)) => version.as_str(),
+        (_, None) => "an entry that pins no version",
+    }
 }

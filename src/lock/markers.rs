@@ -3,14 +3,14 @@
 //! A package is left out only where that is sure. Poetry and PDM can work the markers out anew when
 //! they install, so theirs are not used.
 
-use super::file::Lock;
+use super::lock_file::Lock;
 use crate::format::lock::Edge;
 use crate::format::{
     LockedPackage, Marker, MarkerEnvironment, MarkerVariable, PackageName, PackageSource, Version,
 };
 use std::collections::{HashMap, HashSet};
 
-/// A marker past these bounds is taken to hold.
+/// A marker past these bounds is assumed to hold.
 const LONGEST_MARKER: usize = 2_000;
 const MOST_MARKERS: usize = 500;
 /// No series of Python has had a later patch release.
@@ -21,12 +21,13 @@ pub(crate) struct Markers<'a> {
     machines: Vec<MarkerEnvironment>,
     /// Whether each marker that was evaluated may hold.
     results: HashMap<&'a str, bool>,
-    /// For uv.lock: the packages that its graph leads to, each with the version if an edge has one.
+    /// The packages that the graph of a uv.lock leads to, each with the version if its edge has
+    /// one.
     reached: Option<HashSet<(&'a PackageName, Option<&'a Version>)>>,
 }
 
 impl<'a> Markers<'a> {
-    /// Each machine has a `python_version`, and stands for all its patch releases.
+    /// Each of `machines` has a `python_version`, and stands for all its patch releases.
     pub fn new(lock: &'a Lock, machines: Vec<MarkerEnvironment>) -> Self {
         let mut markers = Self {
             lock,
@@ -34,7 +35,7 @@ impl<'a> Markers<'a> {
             results: HashMap::new(),
             reached: None,
         };
-        markers.reached = lock.whole_graph().map(|edges| markers.follow(edges));
+        markers.reached = lock.whole_graph().map(|edges| markers.reachable(edges));
         markers
     }
 
@@ -46,17 +47,14 @@ impl<'a> Markers<'a> {
         let asks_for_it = |entry: &&LockedPackage| {
             entry.is_wanted && entry.version().is_none_or(|own| Some(own) == version)
         };
-        let mut entries = self
-            .lock
-            .entries(name)
-            .iter()
-            .filter(asks_for_it)
-            .peekable();
+        let entries = self.lock.entries(name);
+        let mut entries = entries.iter().filter(asks_for_it).peekable();
         entries.peek().is_some() && !entries.any(|entry| self.may_hold(entry.marker()))
     }
 
-    /// It starts from the project's own folders, and from whatever nothing depends on.
-    fn follow(&mut self, edges: &'a [Edge]) -> HashSet<(&'a PackageName, Option<&'a Version>)> {
+    /// Walks the graph from the project's own folders and from whatever nothing depends on, along
+    /// the edges whose markers may hold.
+    fn reachable(&mut self, edges: &'a [Edge]) -> HashSet<(&'a PackageName, Option<&'a Version>)> {
         let mut by_dependent: HashMap<&PackageName, Vec<&Edge>> = HashMap::new();
         for edge in edges {
             by_dependent.entry(&edge.dependent).or_default().push(edge);
@@ -87,8 +85,8 @@ impl<'a> Markers<'a> {
             return *result;
         }
         // Which extras and groups will be asked for is not known.
-        let is_open = text.contains("extra") || text.contains("dependency_groups");
-        if is_open || text.len() > LONGEST_MARKER || self.results.len() == MOST_MARKERS {
+        let depends_on_extras = text.contains("extra") || text.contains("dependency_groups");
+        if depends_on_extras || text.len() > LONGEST_MARKER || self.results.len() == MOST_MARKERS {
             return true;
         }
         let result = match text.parse::<Marker>() {
@@ -104,18 +102,13 @@ impl<'a> Markers<'a> {
 }
 
 fn may_hold_on(marker: &Marker, machine: &MarkerEnvironment) -> bool {
-    let series = machine
-        .get(MarkerVariable::PythonVersion)
-        .unwrap_or_default();
-    let needs_micro = marker
-        .as_str()
-        .contains(MarkerVariable::PythonFullVersion.name());
+    use MarkerVariable::{PythonFullVersion, PythonVersion};
+    let series = machine.get(PythonVersion).unwrap_or_default();
+    let needs_micro = marker.as_str().contains(PythonFullVersion.name());
     let last_micro = if needs_micro { LAST_MICRO } else { 0 };
     (0..=last_micro).any(|micro| {
         let version = format!("{series}.{micro}");
-        let machine = machine
-            .clone()
-            .with(MarkerVariable::PythonFullVersion, version);
+        let machine = machine.clone().with(PythonFullVersion, version);
         marker.evaluate(&machine).unwrap_or(true)
     })
 }

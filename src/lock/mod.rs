@@ -1,16 +1,28 @@
-//! A lock with its packages and files, and the comparison of a wheel with it.
+//! Lock files, which say what versions and digests may be installed.
+//!
+//! [`Lock`] reads the locks of pip, uv, Poetry, PDM and Pipenv, and pylock.toml. Iterate over one to
+//! get its [`LockedPackage`](crate::LockedPackage)s, or give it to a verifier to check wheels against
+//! it. [`Includes`] says which other files a lock may make the library read.
+//!
+//! ```
+//! use truewheel::{Lock, Verifier, Wheel};
+//!
+//! let verifier = Verifier::new().lock(Lock::open("tests/data/locks/uv.lock")?);
+//! let wheel = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+//! assert!(verifier.verify(&wheel)?.passed());
+//! # Ok::<(), truewheel::Error>(())
+//! ```
 
-mod admission;
 mod check;
-mod file;
+mod lock_file;
 #[cfg(feature = "code")]
 mod markers;
 mod read;
-mod sources;
+mod unnamed_sources;
 
-pub(crate) use admission::{Admission, leaves_open};
-pub(crate) use check::check_wheel;
-pub use file::{Includes, Lock};
+pub(crate) use check::{Admission, check_wheel, leaves_open};
+pub use lock_file::Lock;
 #[cfg(feature = "code")]
 pub(crate) use markers::Markers;
-pub(crate) use sources::Sources;
+pub use read::Includes;
+pub(crate) use unnamed_sources::Sources;

@@ -10,93 +10,87 @@ use crate::source::files;
 use crate::text::shorten_path;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-/// What following one line again costs, beside the bytes of its values.
+/// A line that is followed a second time counts as this many bytes, beside those of its values.
 const SIZE_OF_REPEATED_LINE: u64 = 8;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct IncludedFile {
-    path: PathBuf,
-    is_constraints: bool,
-}
+/// The advice in the error for a file outside the lock's folder.
+const HOW_TO_READ_IT: &str = "move the file there (a Rust program can read a lock that it trusts \
+                              with `Lock::open_with` and `Includes::Anywhere`)";
 
-/// Which files a lock may include.
-#[derive(Clone, Copy)]
-enum Reach<'a> {
+/// Which files a lock may include with `-r` and `-c`.
+///
+/// An error quotes a line of the file at fault, and may end up in a public log. So a lock that
+/// could name any path could leak a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Includes {
+    /// Only files under the lock's own folder. No link may lead out of that folder, and that goes
+    /// for the lock itself too.
+    UnderItsFolder,
+    /// Any file, as pip allows. Choose this only for a lock that you trust.
     Anywhere,
-    Under(&'a Path),
 }
 
-impl Reach<'_> {
-    /// The same for all spellings of one file.
-    fn identity(self, path: &Path, is_constraints: bool) -> IncludedFile {
+impl Includes {
+    /// The key of a file, which all spellings of its path share.
+    fn key(self, path: &Path, is_constraints: bool) -> FileKey {
         let path = match self {
-            Self::Anywhere => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
-            Self::Under(_) => path.to_owned(),
+            Self::UnderItsFolder => path.to_owned(),
+            Self::Anywhere => real_if_present(path),
         };
-        IncludedFile {
+        FileKey {
             path,
             is_constraints,
         }
     }
 
+    /// The folder that a file's relative paths start from.
     fn folder_of(self, path: &Path) -> Result<PathBuf> {
         match self {
+            // The files need not be on disk, so the path is taken by its text.
+            Self::UnderItsFolder => Ok(path.parent().unwrap_or(path).to_owned()),
             // From the real folder, paths do not grow longer with each file of a chain.
-            Self::Anywhere => folder_of(path),
-            Self::Under(_) => Ok(path.parent().unwrap_or(path).to_owned()),
+            Self::Anywhere => real_folder_of(path),
         }
     }
 }
 
-/// The content of a file and of all that it includes.
-pub(super) fn from_path(path: &Path, limits: &Limits) -> Result<LockContent> {
-    let bytes = read_to_limit(path, limits)?;
-    let mut read = |path: &Path| files::read(path, Limit::MetadataSize, limits);
-    with_includes(path, &bytes, Reach::Anywhere, &mut read, limits)
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct FileKey {
+    path: PathBuf,
+    is_constraints: bool,
 }
 
-/// Likewise, where the caller reads the files, and only those under the first one's folder.
-pub(super) fn confined(
-    path: &Path,
-    limits: &Limits,
-    read_file: &mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
-) -> Result<LockContent> {
-    let mut read = |path: &Path| read_file(path).at(path);
-    let bytes = read(path)?;
-    let folder = path.parent().unwrap_or(path);
-    with_includes(path, &bytes, Reach::Under(folder), &mut read, limits)
-}
-
-/// Likewise from the file system, where no link may lead out of that folder.
-pub(super) fn untrusted(path: &Path, limits: &Limits) -> Result<LockContent> {
-    let real_folder = folder_of(path)?;
-    let mut read = |path: &Path| {
-        if !path.canonicalize().at(path)?.starts_with(&real_folder) {
-            let cause = "this is a link that leads out of the lock's folder";
-            return Err(Error::new(ErrorKind::InvalidLock, path, cause));
+/// Reads a lock from a file or a pipe, with all that it includes.
+pub(super) fn from_disk(path: &Path, limits: &Limits, includes: Includes) -> Result<LockContent> {
+    let read = |file: &Path| {
+        if includes == Includes::UnderItsFolder {
+            let real_file = file.canonicalize().at(file)?;
+            if !real_file.starts_with(real_folder_of(path)?) {
+                let cause = "this is a link that leads out of the lock's folder";
+                let message = format!("{cause}; {HOW_TO_READ_IT}");
+                return Err(Error::new(ErrorKind::InvalidLock, file, message));
+            }
         }
-        files::read(path, Limit::MetadataSize, limits)
+        files::read(file, Limit::MetadataSize, limits)
     };
-    // An error quotes a line, and may end up in a public log.
     let bytes = if path.is_file() {
         read(path)?
     } else {
-        read_to_limit(path, limits)?
+        read_pipe(path, limits)?
     };
-    let folder = path.parent().unwrap_or(path);
-    with_includes(path, &bytes, Reach::Under(folder), &mut read, limits)
+    with_includes(path, &bytes, limits, includes, read)
 }
 
 /// A file whose directives are being followed.
 struct OpenFile {
     path: PathBuf,
-    identity: IncludedFile,
-    /// Where its relative paths start.
+    key: FileKey,
+    /// The folder that the file's relative paths start from.
     folder: PathBuf,
     directives: Rc<[Directive]>,
     next: usize,
@@ -104,14 +98,14 @@ struct OpenFile {
     is_repeat: bool,
 }
 
-/// Follows includes in pip's order. Each file is read once, but its options count wherever it is
-/// included. All of that together must keep within the size of one file.
-fn with_includes(
+/// Parses a lock, and follows its includes in pip's order. Each file is read once, but its options
+/// count wherever it is included. All of that together must keep within the size limit of one file.
+pub(super) fn with_includes(
     path: &Path,
     bytes: &[u8],
-    reach: Reach<'_>,
-    read: &mut dyn FnMut(&Path) -> Result<Vec<u8>>,
     limits: &Limits,
+    includes: Includes,
+    mut read: impl FnMut(&Path) -> Result<Vec<u8>>,
 ) -> Result<LockContent> {
     let mut whole = parse(path, bytes, limits)?;
     if whole.directives.is_empty() {
@@ -120,31 +114,30 @@ fn with_includes(
     let mut total_size = bytes.len() as u64;
     let mut count = |size: u64| {
         total_size += size;
-        limits
-            .check(Limit::MetadataSize, total_size)
-            .map_err(|excess| {
-                let message = format!("with the files that it includes, it {excess}");
-                Error::past_limit(path, excess.limit, message)
-            })
+        let within_limit = limits.check(Limit::MetadataSize, total_size);
+        within_limit.map_err(|excess| {
+            let message = format!("with the files that it includes, it {excess}");
+            Error::past_limit(path, excess.limit, message)
+        })
     };
 
-    let top_folder = reach.folder_of(path)?;
+    let top_folder = includes.folder_of(path)?;
     let top = OpenFile {
         path: path.to_owned(),
-        identity: reach.identity(path, false),
+        key: includes.key(path, false),
         folder: top_folder.clone(),
         directives: mem::take(&mut whole.directives).into(),
         next: 0,
         is_under_constraints: false,
         is_repeat: false,
     };
-    let mut known: HashMap<IncludedFile, Rc<[Directive]>> = HashMap::new();
-    let mut open = HashSet::from([top.identity.clone()]);
+    let mut directives_by_file: HashMap<FileKey, Rc<[Directive]>> = HashMap::new();
+    let mut being_followed = HashSet::from([top.key.clone()]);
     let mut stack = vec![top];
     while let Some(file) = stack.last_mut() {
         let directives = Rc::clone(&file.directives);
         let Some(directive) = directives.get(file.next) else {
-            open.remove(&file.identity);
+            being_followed.remove(&file.key);
             stack.pop();
             continue;
         };
@@ -155,11 +148,9 @@ fn with_includes(
         let include = match directive {
             Directive::Include(include) => include,
             Directive::Options(line) => {
+                let relative = file.folder.strip_prefix(&top_folder);
                 let origin = OptionOrigin {
-                    folder: file
-                        .folder
-                        .strip_prefix(&top_folder)
-                        .unwrap_or(&file.folder),
+                    folder: relative.unwrap_or(&file.folder),
                     is_under_constraints: file.is_under_constraints,
                 };
                 whole.options.apply(line, &origin);
@@ -167,24 +158,24 @@ fn with_includes(
             }
         };
 
-        let path = locate(include, file, reach)?;
-        let identity = reach.identity(&path, include.is_constraints);
-        if !open.insert(identity.clone()) {
+        let path = locate(include, file, includes, &top_folder)?;
+        let key = includes.key(&path, include.is_constraints);
+        if !being_followed.insert(key.clone()) {
             continue;
         }
-        let is_repeat = known.contains_key(&identity);
+        let is_repeat = directives_by_file.contains_key(&key);
         if !is_repeat {
             let bytes = read(&path)?;
             count(bytes.len() as u64)?;
             let mut content = parse_included(&path, &bytes, include, limits)?;
-            known.insert(identity.clone(), mem::take(&mut content.directives).into());
+            directives_by_file.insert(key.clone(), mem::take(&mut content.directives).into());
             whole.append(content);
         }
         let included = OpenFile {
-            folder: reach.folder_of(&path)?,
+            folder: includes.folder_of(&path)?,
             path,
-            directives: Rc::clone(&known[&identity]),
-            identity,
+            directives: Rc::clone(&directives_by_file[&key]),
+            key,
             next: 0,
             is_under_constraints: file.is_under_constraints || include.is_constraints,
             is_repeat,
@@ -211,7 +202,7 @@ fn parse_included(
     Ok(content)
 }
 
-/// The content of a lock in memory. `name` is for messages.
+/// Parses a lock in memory, which cannot include files. `name` is for messages.
 pub(super) fn from_bytes(name: &Path, bytes: &[u8], limits: &Limits) -> Result<LockContent> {
     let mut content = parse(name, bytes, limits)?;
     let origin = OptionOrigin {
@@ -230,11 +221,8 @@ pub(super) fn from_bytes(name: &Path, bytes: &[u8], limits: &Limits) -> Result<L
     Ok(content)
 }
 
-/// The file that the user names may be a pipe, whose size shows only as it is read.
-fn read_to_limit(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
-    if path.is_file() {
-        return files::read(path, Limit::MetadataSize, limits);
-    }
+/// Reads a pipe up to one byte past the limit, since its size shows only as it is read.
+fn read_pipe(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
     let past_limit = limits.get(Limit::MetadataSize).saturating_add(1);
     let mut bytes = Vec::new();
     let pipe = File::open(path).at(path)?;
@@ -249,9 +237,9 @@ fn parse(path: &Path, bytes: &[u8], limits: &Limits) -> Result<LockContent> {
     lock::parse(bytes, limits).map_err(|error| unreadable(path, error))
 }
 
-/// The folder that a lock's relative paths start from, without links. For a pipe it is the current
-/// one.
-pub(super) fn folder_of(path: &Path) -> Result<PathBuf> {
+/// The folder that a lock's relative paths start from, with links resolved. For a pipe, this is the
+/// current folder.
+pub(super) fn real_folder_of(path: &Path) -> Result<PathBuf> {
     let folder = if path.is_file() {
         path.with_file_name(".")
     } else {
@@ -260,21 +248,30 @@ pub(super) fn folder_of(path: &Path) -> Result<PathBuf> {
     folder.canonicalize().at(path)
 }
 
-/// The file that a line of `including` names.
-fn locate(include: &Include, including: &OpenFile, reach: Reach<'_>) -> Result<PathBuf> {
-    let path = local_path(&include.file).map(|path| including.folder.join(path));
-    let (path, fault) = match reach {
-        Reach::Under(top) if path.is_some() => (
-            path.and_then(|path| files::kept_under(top, &path)),
-            "is not under the lock's folder",
-        ),
-        _ => (path.filter(|it| it.is_file()), "is not a local file"),
-    };
-    path.ok_or_else(|| {
+/// Resolves the links in a path, if the path exists.
+pub(super) fn real_if_present(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// Finds the file that a line of `including` names, if the lock may include it.
+fn locate(
+    include: &Include,
+    including: &OpenFile,
+    includes: Includes,
+    top_folder: &Path,
+) -> Result<PathBuf> {
+    let refuse = |fault: &str| {
         let name = host_only(&include.file);
         let message = format!("it includes {}, which {fault}", shorten_path(&name));
         unreadable(&including.path, LockError::new(include.line, message))
-    })
+    };
+    let path = local_path(&include.file).map(|path| including.folder.join(path));
+    match (path, includes) {
+        (Some(path), Includes::UnderItsFolder) => files::kept_under(top_folder, &path)
+            .ok_or_else(|| refuse(&format!("is not under the lock's folder; {HOW_TO_READ_IT}"))),
+        (Some(path), Includes::Anywhere) if path.is_file() => Ok(path),
+        _ => Err(refuse("is not a local file")),
+    }
 }
 
 fn unreadable(path: &Path, cause: LockError) -> Error {

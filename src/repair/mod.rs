@@ -1,11 +1,220 @@
-//! Writing a wheel again with a right RECORD and nothing else changed.
+//! Writes a wheel again with a correct RECORD, and nothing else changed.
+//!
+//! Use a [`Repairer`] after a build step has edited a wheel. Its result, a [`Repair`], lists each
+//! file that the old RECORD does not vouch for as a [`Discrepancy`]. No wheel is written until all
+//! of those are accepted.
+//!
+//! ```
+//! use truewheel::{Repairer, Wheel};
+//!
+//! let wheel = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
+//! let repairer = Repairer::new().dry_run(true);
+//! let refused = repairer.repair(&wheel, "repaired")?;
+//! assert!(refused.is_refused());
+//! assert_eq!(refused.changes()[0].path(), "demo/core.py");
+//!
+//! let accepted = repairer.accept("demo/*".parse()?).repair(&wheel, "repaired")?;
+//! assert!(!accepted.is_refused());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod discrepancy;
 mod plan;
-mod repairer;
-mod result;
 mod write;
 
-pub use discrepancy::{Discrepancy, DiscrepancyKind};
-pub use repairer::Repairer;
-pub use result::Repair;
+pub use plan::{Discrepancy, DiscrepancyKind};
+
+use crate::digest::{Algorithm, Hash};
+use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::report::{Finding, Glob, JSON_SCHEMA};
+use crate::source::Wheel;
+use crate::verify::{Verdict, Verifier};
+use plan::Plan;
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use write::WrittenWheel;
+
+/// Settings for repairing RECORD.
+///
+/// A fault of spelling is mended without asking. A file that RECORD does not vouch for must be
+/// accepted, or nothing is written, so that a repair never hides a change.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Repairer {
+    verifier: Verifier,
+    accepted: Vec<Glob>,
+    accept_all: bool,
+    dry_run: bool,
+}
+
+impl Repairer {
+    /// The defaults, which accept no change.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Judges the input with this verifier. Any error that a new RECORD does not mend stops the
+    /// repair, such as a wheel that is not the one in the verifier's lock. An error that the
+    /// verifier allows does not, unless the archive itself is at fault.
+    pub fn verifier(self, verifier: Verifier) -> Self {
+        Self { verifier, ..self }
+    }
+
+    /// Accepts changed, added and missing files whose path matches.
+    pub fn accept(mut self, paths: Glob) -> Self {
+        self.accepted.push(paths);
+        self
+    }
+
+    /// Accepts every changed, added and missing file.
+    pub fn accept_all(self, accept_all: bool) -> Self {
+        Self { accept_all, ..self }
+    }
+
+    /// Reports what would be done, and writes nothing.
+    pub fn dry_run(self, dry_run: bool) -> Self {
+        Self { dry_run, ..self }
+    }
+
+    /// Writes the repaired wheel under its own name in `out_dir`, which is made if need be.
+    ///
+    /// Other members keep their compressed bytes, order, times and modes, and the same input gives
+    /// the same output. The wheel is written to a temporary file and verified before it gets its
+    /// name, and it never replaces its input. A refusal is not an `Err`: see
+    /// [`Repair::is_refused`].
+    pub fn repair(&self, wheel: &Wheel, out_dir: impl AsRef<Path>) -> Result<Repair> {
+        let output = output_path(wheel, out_dir.as_ref())?;
+        let engine = &self.verifier.engine;
+        let (verdict, old_hash) = engine.threads.join(
+            || self.verifier.verdict(wheel),
+            || wheel.hash(Algorithm::Sha256, engine),
+        );
+        let verdict = verdict?;
+        if let Some(finding) = verdict.report().unchecked() {
+            return Err(finding.to_error(wheel.path()));
+        }
+
+        let mut plan = Plan::of(&verdict);
+        for change in &mut plan.changes {
+            change.accepted =
+                self.accept_all || self.accepted.iter().any(|glob| glob.matches(&change.path));
+        }
+        let mut repair = Repair {
+            target: wheel.path().to_owned(),
+            plan,
+            old_hash: old_hash?,
+            written: None,
+        };
+        if let Verdict::Examined(verified) = &verdict
+            && !repair.is_refused()
+            && !self.dry_run
+        {
+            let written = write::write(&verified.wheel, &repair.plan, &self.verifier, output)?;
+            repair.written = Some(written);
+        }
+        Ok(repair)
+    }
+}
+
+fn output_path(wheel: &Wheel, out_dir: &Path) -> Result<PathBuf> {
+    let file_name = match wheel.path().file_name() {
+        Some(file_name) if !wheel.is_folder() => file_name,
+        _ => {
+            let cause = "only a wheel file can be repaired, not a folder";
+            return Err(Error::new(ErrorKind::NotAWheel, wheel.path(), cause));
+        }
+    };
+    let output = out_dir.join(file_name);
+    if wheel.is_same_file_as(&output).at(&output)? {
+        let cause = "this is the input, which is never overwritten; choose another folder";
+        return Err(Error::new(ErrorKind::NotWritten, &output, cause));
+    }
+    Ok(output)
+}
+
+/// What a repair did, or why it did nothing.
+#[derive(Clone, Debug)]
+#[must_use = "a refusal is not an `Err`"]
+pub struct Repair {
+    target: PathBuf,
+    plan: Plan,
+    old_hash: Hash,
+    written: Option<WrittenWheel>,
+}
+
+impl Repair {
+    /// The wheel's path or name.
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    /// Whether there is an obstacle, or a change that is not accepted. Nothing was written then.
+    pub fn is_refused(&self) -> bool {
+        self.plan.is_refused()
+    }
+
+    /// Whether RECORD was right already. The output is then a copy of the input.
+    pub fn is_needless(&self) -> bool {
+        self.plan.is_empty()
+    }
+
+    /// The files that RECORD does not vouch for, sorted by path.
+    pub fn changes(&self) -> &[Discrepancy] {
+        &self.plan.changes
+    }
+
+    /// The faults that are mended without asking.
+    pub fn mended(&self) -> &[Finding] {
+        &self.plan.mended
+    }
+
+    /// The errors that a new RECORD cannot mend.
+    pub fn obstacles(&self) -> &[Finding] {
+        &self.plan.obstacles
+    }
+
+    /// The new wheel, if one was written.
+    pub fn output(&self) -> Option<&Path> {
+        self.written.as_ref().map(|written| written.path.as_path())
+    }
+
+    /// The SHA-256 of the input.
+    pub fn old_hash(&self) -> Hash {
+        self.old_hash
+    }
+
+    /// The SHA-256 of the new wheel, if one was written.
+    pub fn new_hash(&self) -> Option<Hash> {
+        self.written.as_ref().map(|written| written.hash)
+    }
+}
+
+#[derive(Serialize)]
+struct RepairJson<'a> {
+    schema: u32,
+    target: Cow<'a, str>,
+    refused: bool,
+    changes: &'a [Discrepancy],
+    mended: &'a [Finding],
+    obstacles: &'a [Finding],
+    output: Option<Cow<'a, str>>,
+    old_hash: Hash,
+    new_hash: Option<Hash>,
+}
+
+impl Serialize for Repair {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = RepairJson {
+            schema: JSON_SCHEMA,
+            target: self.target.to_string_lossy(),
+            refused: self.is_refused(),
+            changes: self.changes(),
+            mended: self.mended(),
+            obstacles: self.obstacles(),
+            output: self.output().map(Path::to_string_lossy),
+            old_hash: self.old_hash,
+            new_hash: self.new_hash(),
+        };
+        json.serialize(serializer)
+    }
+}

@@ -1,23 +1,24 @@
-//! What a new RECORD would mend, what it would bless, and what it cannot help.
+//! The plan of a repair: what a new RECORD mends, which changed files it would accept, and what it
+//! cannot help.
 
-use super::discrepancy::{Discrepancy, DiscrepancyKind};
-use crate::digest::Sha256;
 use crate::examine::{ExaminedFile, ExaminedWheel, RecordStatus};
 use crate::report::{Finding, Level, Remedy};
 use crate::verify::Verdict;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Plan {
-    /// By path.
+    /// The files that RECORD does not vouch for, sorted by path.
     pub changes: Vec<Discrepancy>,
     pub mended: Vec<Finding>,
     pub obstacles: Vec<Finding>,
 }
 
-/// What decides the remedy for some findings, beside their rule.
+/// The facts about a wheel on which the remedy for some findings depends, beside their rule.
 #[derive(Default)]
-struct Circumstances<'a> {
+struct WheelFacts<'a> {
     record_path: Option<String>,
     names_of_differing_copies: HashSet<&'a str>,
     /// The files that have a row with the right digest.
@@ -25,23 +26,23 @@ struct Circumstances<'a> {
 }
 
 impl Plan {
-    /// No change in it is accepted yet.
+    /// Sorts a verdict's findings by their remedies. No change is accepted yet.
     pub fn of(verdict: &Verdict<'_>) -> Self {
         let mut plan = Self::default();
-        let mut circumstances = Circumstances::default();
+        let mut facts = WheelFacts::default();
         if let Verdict::Examined(verified) = verdict {
             let wheel = &verified.wheel;
-            circumstances.record_path = Some(record_path(wheel));
-            circumstances.names_of_differing_copies = names_of_differing_copies(wheel);
+            facts.record_path = Some(record_path(wheel));
+            facts.names_of_differing_copies = names_of_differing_copies(wheel);
             for file in files_to_list(wheel) {
                 match discrepancy_kind(file.record_status) {
                     Some(kind) => plan.changes.push(Discrepancy::new(&file.member.name, kind)),
-                    None => _ = circumstances.vouched_for.insert(&file.member.name),
+                    None => _ = facts.vouched_for.insert(&file.member.name),
                 }
             }
         }
         for finding in verdict.report().findings() {
-            plan.add(finding.clone(), &circumstances);
+            plan.add(finding.clone(), &facts);
         }
         plan.changes.sort_by(|a, b| a.path.cmp(&b.path));
         plan.mended.sort_by_key(Finding::rule);
@@ -49,27 +50,28 @@ impl Plan {
         plan
     }
 
-    fn add(&mut self, finding: Finding, circumstances: &Circumstances<'_>) {
+    fn add(&mut self, finding: Finding, facts: &WheelFacts<'_>) {
         let path = finding.path().unwrap_or_default();
         match finding.rule().definition().repair {
             Remedy::Mend => self.mended.push(finding),
-            Remedy::MendIfCopiesAgree if circumstances.names_of_differing_copies.contains(path) => {
+            Remedy::MendIfCopiesAgree if facts.names_of_differing_copies.contains(path) => {
                 self.obstacles
                     .push(finding.with_remark(", and the copies differ"));
             }
             Remedy::MendIfCopiesAgree => self.mended.push(finding),
-            Remedy::MendIfRecord if Some(path) == circumstances.record_path.as_deref() => {
+            Remedy::MendIfRecord if Some(path) == facts.record_path.as_deref() => {
                 self.mended.push(finding)
             }
             // Another row has the digest that this one lacks.
-            Remedy::AskForAcceptance if circumstances.vouched_for.contains(path) => {
+            Remedy::AskForAcceptance if facts.vouched_for.contains(path) => {
                 self.mended.push(finding)
             }
             // The file is among the changes already.
             Remedy::AskForAcceptance => {}
-            Remedy::AskToDropRow => self
-                .changes
-                .push(Discrepancy::new(path, DiscrepancyKind::Missing)),
+            Remedy::AskToDropRow => {
+                let change = Discrepancy::new(path, DiscrepancyKind::Missing);
+                self.changes.push(change);
+            }
             Remedy::Refuse => self.obstacles.push(finding),
             Remedy::Leave | Remedy::MendIfRecord => {
                 if finding.level() == Level::Error {
@@ -124,23 +126,73 @@ pub(super) fn files_to_list<'a>(wheel: &'a ExaminedWheel<'_>) -> Vec<ExaminedFil
 }
 
 fn names_of_differing_copies<'a>(wheel: &'a ExaminedWheel<'_>) -> HashSet<&'a str> {
-    #[derive(Clone, Copy, PartialEq)]
-    struct Content<'a> {
-        sha256: Option<&'a Sha256>,
-        mode: u32,
-    }
-
     let mut first_copies = HashMap::new();
     let mut differing = HashSet::new();
     for file in wheel.members() {
         let name = &*file.member.name;
-        let content = Content {
-            sha256: file.sha256,
-            mode: file.member.mode,
-        };
+        let content = (file.sha256, file.member.mode);
         if *first_copies.entry(name).or_insert(content) != content {
             differing.insert(name);
         }
     }
     differing
+}
+
+/// A file that RECORD does not vouch for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Discrepancy {
+    pub(super) path: String,
+    pub(super) kind: DiscrepancyKind,
+    pub(super) accepted: bool,
+}
+
+/// Why RECORD does not vouch for a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DiscrepancyKind {
+    /// The file has another digest than its row gives.
+    Changed,
+    /// The file has no row.
+    Added,
+    /// The file has a row, and is not in the wheel.
+    Missing,
+    /// The file's row has no digest that can be checked.
+    Unhashed,
+}
+
+impl Discrepancy {
+    fn new(path: &str, kind: DiscrepancyKind) -> Self {
+        Self {
+            path: path.to_owned(),
+            kind,
+            accepted: false,
+        }
+    }
+
+    /// The file's path.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// How the file differs from RECORD.
+    pub fn kind(&self) -> DiscrepancyKind {
+        self.kind
+    }
+
+    /// Whether the [`Repairer`](crate::Repairer) accepts this change.
+    pub fn is_accepted(&self) -> bool {
+        self.accepted
+    }
+}
+
+impl fmt::Display for DiscrepancyKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Changed => "changed",
+            Self::Added => "added",
+            Self::Missing => "missing",
+            Self::Unhashed => "unhashed",
+        })
+    }
 }

@@ -1,8 +1,7 @@
-//! Writing the repaired wheel so that it appears whole and verified, or not at all.
+//! Writes the repaired wheel so that it appears whole and verified, or not at all.
 
 use super::plan::{self, Plan};
-use super::result::WrittenWheel;
-use crate::digest::{Algorithm, Sha256};
+use crate::digest::{Algorithm, Hash, Sha256};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::examine::ExaminedWheel;
 use crate::format::RecordWriter;
@@ -13,6 +12,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 use tempfile::NamedTempFile;
+
+#[derive(Clone, Debug)]
+pub(super) struct WrittenWheel {
+    pub path: PathBuf,
+    pub hash: Hash,
+}
 
 /// Writes `output` with a new RECORD, or as a copy if the plan has nothing to do.
 pub(super) fn write(
@@ -29,15 +34,11 @@ pub(super) fn write(
     } else {
         let name = plan::record_path(original);
         let content = new_record(original, &name).at(&output)?;
-        archive::write_replacing(
-            contents,
-            &Replacement {
-                name: &name,
-                content: &content,
-            },
-            file,
-            &output,
-        )?;
+        let record = Replacement {
+            name: &name,
+            content: &content,
+        };
+        archive::write_replacing(contents, &record, file, &output)?;
     }
     file.sync_all().at(&output)?;
 
@@ -58,7 +59,7 @@ fn temporary_beside(output: &Path) -> Result<NamedTempFile> {
     };
     fs::create_dir_all(folder).at(folder)?;
     let mut builder = tempfile::Builder::new();
-    // What a kill leaves behind is not named like a wheel.
+    // If the process is killed, the file that stays behind is not named like a wheel.
     builder.prefix(".truewheel-").suffix(".tmp");
     // The user's umask decides, as for any new file.
     #[cfg(unix)]
@@ -70,15 +71,15 @@ fn new_record(wheel: &ExaminedWheel<'_>, own_path: &str) -> io::Result<Vec<u8>> 
     let mut writer = RecordWriter::new(Vec::new());
     for file in plan::files_to_list(wheel) {
         if let Some(hash) = file.hash() {
-            writer.file(&file.member.name, &hash, file.member.size)?;
+            writer.unchecked_file(&file.member.name, &hash, file.member.size)?;
         }
     }
-    writer.unhashed(own_path)?;
+    writer.unchecked_own_row(own_path)?;
     writer.finish()
 }
 
-/// The new wheel must leave a second repair nothing to do, and hold the very files that were
-/// accepted.
+/// Verifies the new wheel, which must leave a second repair nothing to do, and hold exactly the
+/// files that were accepted.
 fn confirm(original: &ExaminedWheel<'_>, repaired: &Wheel, verifier: &Verifier) -> Result<()> {
     // No lock can have the digest of a file that was just written.
     let verifier = Verifier {
@@ -112,7 +113,7 @@ fn fault_of_repaired(original: &ExaminedWheel<'_>, verdict: &Verdict<'_>) -> Opt
     None
 }
 
-/// All of a file that installers act on.
+/// The properties of a file that installers act on.
 #[derive(PartialEq)]
 struct InstalledAs<'a> {
     sha256: Option<&'a Sha256>,

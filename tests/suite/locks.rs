@@ -178,6 +178,38 @@ fn includes_are_followed_once_from_the_including_file() {
 }
 
 #[test]
+fn only_a_trusted_lock_may_lead_out_of_its_folder() {
+    let top = scratch();
+    let folder = top.path().join("app");
+    let outside = put(top.path(), "outside.txt", "s3cret==1.0\n");
+    let locks = vec![
+        put(&folder, "relative.txt", "-r ../outside.txt\n"),
+        put(
+            &folder,
+            "absolute.txt",
+            format!("-c '{}'", outside.display()),
+        ),
+    ];
+    #[cfg(unix)]
+    let locks = {
+        let link = folder.join("link");
+        std::os::unix::fs::symlink("../outside.txt", &link).unwrap();
+        [locks, vec![put(&folder, "linking.txt", "-r link\n"), link]].concat()
+    };
+    for path in locks {
+        let error = Lock::open(&path).unwrap_err();
+        let message = error.to_string();
+        assert_eq!(error.kind(), ErrorKind::InvalidLock, "{message}");
+        assert!(message.contains("the lock's folder"), "{message}");
+        assert!(message.contains("`Includes::Anywhere`"), "{message}");
+        assert!(!message.contains("s3cret"), "{message}");
+
+        let lock = Lock::open_with(&path, &Limits::new(), Includes::Anywhere).unwrap();
+        assert_eq!(lock.to_string(), "s3cret==1.0\n");
+    }
+}
+
+#[test]
 fn constraints_pin_and_forbid() {
     let [(_, good), ..] = fixtures::all();
     let pinned = std::fs::read_to_string("tests/data/locks/uv-export.txt").unwrap();

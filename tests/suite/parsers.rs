@@ -7,7 +7,7 @@ use truewheel::format::DefectKind::{
     ByteOrderMark, EmptyLine, FieldCount, InvalidLine, LoneCarriageReturn, NotUtf8, StrayLine,
 };
 use truewheel::format::{Defect, DefectKind, EntryPoints, Header, Headers, Record, WheelFile};
-use truewheel::{Algorithm, Field, Finding, Hash, Limit, Limits, Metadata, Outcome, RecordWriter};
+use truewheel::{Algorithm, Field, Finding, Hash, Limit, Limits, Metadata, Outcome};
 
 fn kinds(defects: &[Defect]) -> Vec<(DefectKind, usize)> {
     defects
@@ -53,12 +53,13 @@ proptest! {
 
     #[test]
     fn a_written_record_reads_back(rows in prop::collection::vec(("[a,\"\r\n é#]{1,6}", any::<u64>()), 0..6)) {
-        let hash = Hash::of_bytes(Algorithm::Sha256, b"");
-        let mut writer = RecordWriter::new(Vec::new());
+        // `RecordWriter` refuses line breaks in a path, but the reader must take them.
+        let hash = Hash::of_bytes(Algorithm::Sha256, b"").to_string();
+        let mut writer = csv::Writer::from_writer(Vec::new());
         for (path, size) in &rows {
-            writer.file(path, &hash, *size).unwrap();
+            writer.write_record([path, &hash, &size.to_string()]).unwrap();
         }
-        let record = Record::parse(&writer.finish().unwrap());
+        let record = Record::parse(&writer.into_inner().unwrap());
         prop_assert_eq!(record.defects(), []);
         let read = record.entries().iter().map(|row| (row.path().to_owned(), row.size().unwrap()));
         prop_assert_eq!(Vec::from_iter(read), rows);

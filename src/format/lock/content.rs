@@ -2,21 +2,19 @@
 
 use super::install_options::{InstallOptions, OptionLine};
 use super::package::{LockFormat, LockedPackage};
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::specifier::Specifiers;
-use crate::format::requirements::version::Version;
+use crate::format::{PackageName, Specifiers, Version};
 
 #[derive(Default)]
 pub(crate) struct LockContent {
     pub packages: Vec<LockedPackage>,
     /// Paths and URLs that do not tell their project, such as the `.` of `-e .`.
     pub unnamed_sources: Vec<String>,
-    /// In the order of the file, which decides what they add up to.
+    /// The directives in the order of the file, which decides their combined effect.
     pub directives: Vec<Directive>,
     pub format: LockFormat,
-    /// `None` if it does not say what needs what.
+    /// The dependency graph, or `None` if the lock has none.
     pub graph: Option<Vec<Edge>>,
-    /// The installer takes only what the graph leads to, as with the uv.lock of a project.
+    /// Whether the installer takes only what the graph leads to, as with the uv.lock of a project.
     pub is_graph_whole: bool,
     pub requires_python: Option<Specifiers>,
     pub options: InstallOptions,
@@ -29,20 +27,21 @@ pub(crate) enum Directive {
 }
 
 impl Directive {
-    /// The bytes of its values.
+    /// The size of the directive's values in bytes.
     pub fn size(&self) -> usize {
         match self {
             Self::Include(include) => include.file.len(),
-            Self::Options(line) => line.size(),
+            Self::Options(line) => line.options.iter().map(|option| option.value.len()).sum(),
         }
     }
 }
 
+/// An edge of the dependency graph: `dependent` needs `dependency`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Edge {
     pub dependency: PackageName,
     pub dependent: PackageName,
-    /// In uv.lock: which of several versions is needed, and under which marker.
+    /// Only uv.lock says which of several versions is needed, and under which marker.
     pub version: Option<Version>,
     pub marker: Option<Box<str>>,
 }
@@ -51,12 +50,12 @@ pub(crate) struct Edge {
 pub(crate) struct Include {
     pub file: String,
     pub line: usize,
-    /// The file's lines restrict what is installed, and ask for nothing.
+    /// Whether the option is `-c`, whose file restricts what is installed and asks for nothing.
     pub is_constraints: bool,
 }
 
 impl LockContent {
-    /// Adds a file that it includes.
+    /// Adds the content of an included file.
     pub fn append(&mut self, included: Self) {
         if self.packages.is_empty() {
             self.graph = included.graph;
@@ -69,7 +68,7 @@ impl LockContent {
         self.unnamed_sources.extend(included.unnamed_sources);
     }
 
-    /// For a file that was included with `-c`.
+    /// Makes every package a constraint, for a file that was included with `-c`.
     pub fn turn_into_constraints(&mut self) {
         self.unnamed_sources.clear();
         for package in &mut self.packages {

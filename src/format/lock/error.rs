@@ -3,13 +3,15 @@
 use super::source::hosts_only;
 use crate::error::ParseError;
 use crate::limits::Limit;
+use crate::text::quote;
 
 /// What is wrong with a line of a lock file.
 pub(crate) struct LockError {
     pub line: usize,
-    /// It may quote the line, in which a URL is cut down to its host: a path can hold a token.
+    /// The message may quote the line. A URL in it is cut down to its host, since a path can hold a
+    /// token.
     pub message: String,
-    /// The limit that the line passes, if that is all.
+    /// The limit that the line passes, if that is the only fault.
     pub limit: Option<Limit>,
 }
 
@@ -26,17 +28,22 @@ impl LockError {
         Self::new(line, "this version of the lock format is not known")
     }
 
+    /// The entry of a package could be read in two ways, or is incomplete.
+    pub fn refused_entry(line: usize, name: &str, reason: &str) -> Self {
+        let name = quote(name);
+        Self::new(line, format!("the entry for {name} is refused: {reason}"))
+    }
+
     /// A value on the line does not parse.
     pub fn of_value(line: usize, error: &ParseError) -> Self {
         Self {
-            line,
-            message: hosts_only(&error.to_string()),
             limit: error.limit(),
+            ..Self::new(line, error.to_string())
         }
     }
 }
 
-/// The one of these keys that has a value. An error is the reason, for people.
+/// Finds the one of these keys that has a value. Two with values are an error.
 pub(super) fn only_one<T>(
     keys: impl IntoIterator<Item = (&'static str, Option<T>)>,
 ) -> Result<Option<(&'static str, T)>, String> {

@@ -1,23 +1,23 @@
 //! What the options of a lock add up to: where the installer searches, and what it builds.
 
-use super::options::{LineOption, OptionName};
-use crate::format::requirements::name::PackageName;
+use super::pip_syntax::{LineOption, OptionName};
+use crate::format::PackageName;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-/// Stands for every project in `--no-binary` and `--only-binary`.
+/// These stand for every project and for none in `--no-binary` and `--only-binary`.
 const ALL: &str = ":all:";
 const NONE: &str = ":none:";
 
 /// Where pip searches for a package once it has read all of a lock's options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SearchPlaces {
-    /// Takes the place of the index and the extra indexes that the user has configured.
+    /// The index that replaces the index and the extra indexes that the user has configured.
     pub index: Option<String>,
     pub extra_indexes: Vec<String>,
     /// URLs and paths. A relative path starts from the folder of the top lock.
     pub find_links: Vec<String>,
-    /// No index is asked, not even one that the user has configured.
+    /// Whether no index is asked, not even one that the user has configured.
     pub no_index: bool,
 }
 
@@ -27,11 +27,6 @@ impl SearchPlaces {
     pub fn others(&self) -> impl Iterator<Item = &String> {
         self.extra_indexes.iter().chain(&self.find_links)
     }
-
-    fn remove_repeats(&mut self) {
-        remove_repeats(&mut self.extra_indexes);
-        remove_repeats(&mut self.find_links);
-    }
 }
 
 /// The options of one line that hold for the whole install.
@@ -40,25 +35,19 @@ pub(crate) struct OptionLine {
     pub(super) is_skipped_by_uv: bool,
 }
 
-impl OptionLine {
-    /// The bytes of its values.
-    pub fn size(&self) -> usize {
-        self.options.iter().map(|it| it.value.len()).sum()
-    }
-}
-
 /// The file that a line of options is in.
 pub(crate) struct OptionOrigin<'a> {
-    /// The file's folder, from that of the top lock.
+    /// The file's folder, relative to that of the top lock.
     pub folder: &'a Path,
-    /// The file was reached through a `-c`, and uv ignores the options of such a file.
+    /// Whether the file was reached through a `-c`. uv ignores the options of such a file.
     pub is_under_constraints: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct InstallOptions {
     pub places: SearchPlaces,
-    /// uv keeps extra indexes after an `--index-url`, and ignores some lines that pip obeys.
+    /// Where uv searches. It keeps extra indexes after an `--index-url`, and ignores some lines
+    /// that pip obeys.
     pub places_of_uv: SearchPlaces,
     /// Every extra index and `--find-links`, and any index that only uv would ask.
     pub other_indexes: Vec<String>,
@@ -67,7 +56,7 @@ pub(crate) struct InstallOptions {
 }
 
 impl InstallOptions {
-    /// For a lock whose one installer asks only this index, unless a package names its own.
+    /// The options of a lock whose installer asks only this index, unless a package names its own.
     pub(super) fn of_index(index: &str) -> Self {
         let places = SearchPlaces {
             index: Some(index.to_owned()),
@@ -80,7 +69,8 @@ impl InstallOptions {
         }
     }
 
-    /// Follows pip's `handle_option_line`. Lines must come in the order in which pip reads them.
+    /// Applies a line as pip's `handle_option_line` does. Lines must come in the order in which pip
+    /// reads them.
     pub fn apply(&mut self, line: &OptionLine, origin: &OptionOrigin<'_>) {
         let is_read_by_uv = !line.is_skipped_by_uv && !origin.is_under_constraints;
         // On one line, pip takes the index before the extra indexes, whatever their order.
@@ -109,10 +99,12 @@ impl InstallOptions {
         }
     }
 
-    /// Call this after the last line.
+    /// Removes repeats, and notes an index that only uv asks. Call this after the last line.
     pub fn finish(&mut self) {
-        self.places.remove_repeats();
-        self.places_of_uv.remove_repeats();
+        for places in [&mut self.places, &mut self.places_of_uv] {
+            remove_repeats(&mut places.extra_indexes);
+            remove_repeats(&mut places.find_links);
+        }
         if self.places_of_uv.index != self.places.index {
             self.other_indexes.extend(self.places_of_uv.index.clone());
         }
@@ -164,8 +156,8 @@ fn remove_repeats(values: &mut Vec<String>) {
 /// The projects that are built from their sdists although they have wheels.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Builds {
-    /// Normalized names, or `:all:`. A later `--only-binary :all:` does not empty it, as it does in
-    /// pip, because uv still builds these projects.
+    /// Normalized names, or `:all:`. Unlike in pip, a later `--only-binary :all:` does not empty
+    /// the set, because uv still builds these projects.
     no_binary: BTreeSet<String>,
     /// The exceptions to `--no-binary :all:`.
     only_binary: BTreeSet<String>,

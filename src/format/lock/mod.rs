@@ -1,30 +1,52 @@
-//! Lock files: which versions and digests they allow, where their files are, and what needs what.
+//! The formats of lock files: which versions and digests they allow, where their files are, and
+//! what depends on what.
 
 mod content;
 mod error;
+mod file_reference;
 mod install_options;
-mod logical_lines;
-mod options;
 pub(crate) mod package;
-mod parse;
+mod pip_syntax;
 mod pipfile;
-mod reference;
-mod requirements;
+mod requirements_txt;
 pub(crate) mod source;
 mod toml;
 mod toml_entries;
 mod toml_tables;
-mod via;
 
 pub(crate) use content::{Directive, Edge, Include, LockContent};
 pub(crate) use error::LockError;
 #[cfg(any(feature = "code", feature = "index"))]
+pub(crate) use file_reference::sdist_release;
+#[cfg(feature = "index")]
+pub(crate) use file_reference::{digest, digests_in_fragment, file_name_at};
+pub(crate) use file_reference::{local_path, wheel_at};
+#[cfg(any(feature = "code", feature = "index"))]
 pub(crate) use install_options::SearchPlaces;
 pub(crate) use install_options::{InstallOptions, OptionOrigin};
 pub(crate) use package::{LockFormat, Scope};
-pub(crate) use parse::parse;
-#[cfg(any(feature = "code", feature = "index"))]
-pub(crate) use reference::sdist_release;
-#[cfg(feature = "index")]
-pub(crate) use reference::{digest, digests_in_fragment, file_name_at};
-pub(crate) use reference::{local_path, wheel_at};
+
+use crate::format::syntax::lines::{BOM, line_at};
+use crate::limits::Limits;
+use encoding_rs::UTF_8;
+
+/// Parses a lock in any format, which is detected from the content. The file's name would mislead:
+/// Rye's requirements.lock is not TOML.
+pub(crate) fn parse(bytes: &[u8], limits: &Limits) -> Result<LockContent, LockError> {
+    // A byte order mark selects UTF-16, which PowerShell's `>` writes.
+    let (text, _, is_malformed) = UTF_8.decode(bytes);
+    let is_unreadable = |c: char| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER);
+    if let Some(offset) = text.find(is_unreadable) {
+        let message = "it is not UTF-8, or UTF-16 with a byte order mark; save it as UTF-8";
+        return Err(LockError::new(line_at(text.as_bytes(), offset), message));
+    }
+
+    let text = text.trim_start_matches(BOM);
+    if text.trim_start().starts_with('{') {
+        pipfile::parse(text, limits)
+    } else if toml::is_toml(text) {
+        toml::parse(text, limits)
+    } else {
+        requirements_txt::parse(text, limits)
+    }
+}

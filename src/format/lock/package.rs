@@ -1,13 +1,10 @@
 //! One package of a lock, and its files.
 
-use super::reference::Digests;
+use super::file_reference::Digests;
 use super::source::PackageSource;
 use crate::digest::Hash;
-use crate::format::requirements::marker::Marker;
-use crate::format::requirements::name::PackageName;
 use crate::format::requirements::pinned::{Candidate, Pinned};
-use crate::format::requirements::specifier::Specifiers;
-use crate::format::requirements::version::Version;
+use crate::format::{Marker, PackageName, Specifiers, Version};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use std::fmt;
@@ -15,16 +12,8 @@ use std::fmt;
 /// One entry of a [`Lock`](crate::Lock). A project has one for each version, or for each line of a
 /// requirements or constraints file.
 ///
-/// It displays as a requirement, and is serialized as its `name`, `version`, `specifiers` and
+/// An entry displays as a requirement. Serde writes the fields `name`, `version`, `specifiers` and
 /// `files`.
-///
-/// ```
-/// let lock = truewheel::Lock::from_bytes("requirements.txt", b"Demo == 1.0\nidna>=3\n")?;
-/// let [demo, idna] = lock.packages() else { panic!() };
-/// assert_eq!(demo.version(), Some(&"1.0".parse()?));
-/// assert_eq!((idna.version(), &*idna.to_string()), (None, "idna>=3"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LockedPackage {
     pub(super) name: PackageName,
@@ -33,19 +22,19 @@ pub struct LockedPackage {
     pub(crate) scope: Scope,
     /// The marker of an entry in pylock.toml or Pipfile.lock.
     pub(super) marker: Option<Box<str>>,
-    /// The lock asks for it to be installed, which a constraint does not.
+    /// Whether the lock asks for the package to be installed, which a constraint does not.
     pub(crate) is_wanted: bool,
     pub(crate) source: PackageSource,
     pub(crate) sdist: Option<LockedSdist>,
-    /// Any other files that are no wheels, such as a second sdist.
+    /// Any other files that are not wheels, such as a second sdist.
     pub(crate) further_files: Vec<LockedSdist>,
     /// The folder that is built, inside its repository or archive.
     pub(crate) subdirectory: Option<Box<str>>,
-    /// Poetry looks its index up by this name, and ignores the URL in the lock.
+    /// The name by which Poetry looks its index up. It ignores the URL in the lock.
     pub(crate) index_name: Option<Box<str>>,
     /// A weak digest vouches for nothing, but a change in one shows that the file has changed.
     pub(crate) weak_digests: Vec<FileDigest>,
-    /// Compressed copies of its wheels, which some versions of uv install in their place.
+    /// The compressed copies of the wheels, which some versions of uv install in their place.
     pub(crate) zstd_copies: Vec<FileDigest>,
     pub(crate) format: LockFormat,
 }
@@ -65,7 +54,7 @@ pub(crate) enum LockFormat {
 /// A digest as the lock spells it, which is only ever compared with another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileDigest {
-    /// Empty if the digest stands for any file of the release.
+    /// The file's name, which is empty if the digest stands for any file of the release.
     pub file: Box<str>,
     pub digest: Box<str>,
 }
@@ -86,14 +75,14 @@ pub(crate) struct LockedSdist {
     pub location: Option<Box<str>>,
 }
 
-/// How an entry stands to the others of its name.
+/// How an entry combines with the other entries of the same project.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scope {
     /// An entry of a TOML or JSON lock. A wheel may meet it or any other.
     Alternative,
     /// A line of a requirements file. A wheel must meet all of these.
     Everywhere,
-    /// Such a line with a marker. A wheel must meet all that have one of the markers.
+    /// A line with a marker. A wheel must meet all the lines of one of the markers.
     Where(Box<Marker>),
 }
 
@@ -117,7 +106,7 @@ impl Pin {
 
     pub fn requirement(specifiers: Specifiers) -> Self {
         Self::Requirement {
-            pinned: Pinned::by(&specifiers).map(Box::new),
+            pinned: Pinned::from_specifiers(&specifiers).map(Box::new),
             specifiers,
         }
     }
@@ -132,11 +121,11 @@ impl Pin {
 }
 
 impl LockedPackage {
-    pub(super) fn new(name: PackageName, pin: Pin, files: Vec<LockedFile>) -> Self {
+    pub(super) fn new(name: PackageName, pin: Pin) -> Self {
         Self {
             name,
             pin,
-            files,
+            files: Vec::new(),
             scope: Scope::Alternative,
             marker: None,
             is_wanted: true,
@@ -151,9 +140,19 @@ impl LockedPackage {
         }
     }
 
-    /// For a line whose digests stand for any file of the release.
+    /// Makes an entry whose digests stand for any file of the release.
     pub(super) fn with_digests(name: PackageName, pin: Pin, digests: Digests) -> Self {
-        let mut package = Self::new(name, pin, LockedFile::unnamed(digests.strong));
+        let mut package = Self::new(name, pin);
+        if !digests.strong.is_empty() {
+            package.files.push(LockedFile {
+                name: None,
+                canonical_name: None,
+                hashes: digests.strong.into(),
+                size: None,
+                location: None,
+                upload_time: None,
+            });
+        }
         package.add_weak_digests("", digests.weak);
         package
     }
@@ -168,8 +167,8 @@ impl LockedPackage {
         &self.name
     }
 
-    /// The version that is locked. It is `None` for a range, and for a folder, a repository or a
-    /// URL whose version the lock does not tell.
+    /// The locked version. A range has none, nor has a folder, a repository or a URL whose version
+    /// the lock does not tell.
     pub fn version(&self) -> Option<&Version> {
         self.pin.pinned()?.version.as_ref()
     }
@@ -195,20 +194,23 @@ impl LockedPackage {
         }
     }
 
-    /// Whether it is a range that has this version in it.
+    /// Whether the entry is a range that contains this version.
     pub(crate) fn has_in_range(&self, version: &Version) -> bool {
-        self.pin.pinned().is_none()
-            && self
-                .specifiers()
-                .is_some_and(|range| range.contains(version))
+        match &self.pin {
+            Pin::Requirement { specifiers, pinned } => {
+                pinned.is_none() && specifiers.contains(version)
+            }
+            Pin::Exact(_) | Pin::Source => false,
+        }
     }
 
-    /// Its wheels. The digests on a line of a requirements file make one file without a name.
+    /// The entry's wheels. The digests on a line of a requirements file make one file without a
+    /// name.
     pub fn files(&self) -> &[LockedFile] {
         &self.files
     }
 
-    /// The marker under which it is installed, in the formats whose installers go by one.
+    /// The marker under which the package is installed, in the formats whose installers go by one.
     #[cfg(feature = "code")]
     pub(crate) fn marker(&self) -> Option<&str> {
         match &self.scope {
@@ -217,17 +219,18 @@ impl LockedPackage {
         }
     }
 
-    /// Where it comes from.
+    /// Where the package comes from.
     pub fn source(&self) -> &PackageSource {
         &self.source
     }
 
-    /// Whether the lock names an sdist of it. A requirements file names no file of an index.
+    /// Whether the lock names an sdist of the package. A requirements file names no file of an
+    /// index.
     pub fn has_sdist(&self) -> bool {
         self.sdist.is_some()
     }
 
-    /// The strong digests of each file, by the name that its weak digests have.
+    /// The strong digests of each file, under the same names as in `weak_digests`.
     #[cfg(feature = "code")]
     pub(crate) fn named_digests(&self) -> Vec<(&str, &[Hash])> {
         let mut files = Vec::new();
@@ -243,7 +246,8 @@ impl LockedPackage {
         files
     }
 
-    /// No installer checks the digests of a repository, and Pipenv checks only those of an index.
+    /// Whether an installer checks the digests. None does for a repository, and Pipenv does only
+    /// for an index.
     #[cfg(feature = "code")]
     pub(crate) fn has_checked_digests(&self) -> bool {
         match self.source {
@@ -253,7 +257,7 @@ impl LockedPackage {
         }
     }
 
-    /// The digests of all its files.
+    /// The digests of all the entry's files.
     pub fn hashes(&self) -> impl Iterator<Item = &Hash> {
         self.files.iter().flat_map(LockedFile::hashes)
     }
@@ -281,14 +285,6 @@ impl Serialize for LockedPackage {
 }
 
 /// A file of a [`LockedPackage`]. It is serialized as its `name` and `hashes`.
-///
-/// ```
-/// let lock = truewheel::Lock::open("tests/data/locks/uv.lock")?;
-/// let file = &lock.entries(&"demo".parse()?)[0].files()[0];
-/// assert_eq!(file.name(), Some("demo-1.0-py3-none-any.whl"));
-/// assert_eq!(file.hashes()[0].algorithm(), truewheel::Algorithm::Sha256);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct LockedFile {
     pub(super) name: Option<Box<str>>,
@@ -304,49 +300,34 @@ pub struct LockedFile {
 }
 
 impl LockedFile {
-    /// The one file that some digests stand for, if there are any.
-    fn unnamed(hashes: Vec<Hash>) -> Vec<Self> {
-        if hashes.is_empty() {
-            return Vec::new();
-        }
-        vec![Self {
-            name: None,
-            canonical_name: None,
-            hashes: hashes.into(),
-            size: None,
-            location: None,
-            upload_time: None,
-        }]
-    }
-
-    /// Its size in bytes, where installers must check that, as in pylock.toml.
+    /// The size in bytes, if installers must check it, as in pylock.toml.
     pub fn size(&self) -> Option<u64> {
         self.size
     }
 
-    /// Its URL, or its path from the lock's folder, as the lock spells it.
+    /// The file's URL, or its path from the lock's folder, as the lock spells it.
     pub fn location(&self) -> Option<&str> {
         self.location.as_deref()
     }
 
-    /// When it was uploaded, as the lock spells it, which should be by RFC 3339.
+    /// The time of the upload as the lock spells it, which should follow RFC 3339.
     pub fn upload_time(&self) -> Option<&str> {
         self.upload_time.as_deref()
     }
 
-    /// The file name, which parses as a [`WheelName`](crate::WheelName). It is `None`
-    /// in a requirements file and in Pipfile.lock, whose digests stand for any file of the version.
+    /// The file name, which parses as a [`WheelName`](crate::WheelName). A requirements file and
+    /// Pipfile.lock give none, since their digests stand for any file of the version.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 
-    /// Its digests, but for those of weak or unknown algorithms. Those of a named file must all
-    /// hold, and the others are alternatives.
+    /// The digests, without those of weak or unknown algorithms. All those of a named file must
+    /// match, while those of an unnamed one are alternatives.
     pub fn hashes(&self) -> &[Hash] {
         &self.hashes
     }
 
-    /// A spelling that all names of this wheel share.
+    /// A form of the name that all its spellings share.
     pub(crate) fn canonical_name(&self) -> Option<&str> {
         self.canonical_name.as_deref()
     }

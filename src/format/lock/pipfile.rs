@@ -2,16 +2,14 @@
 
 use super::content::LockContent;
 use super::error::{LockError, only_one};
+use super::file_reference::{Digests, version_at};
 use super::install_options::InstallOptions;
 use super::package::{LockFormat, LockedPackage, Pin};
-use super::reference::{Digests, version_at};
 use super::source::{PackageSource, server_of};
 use crate::error::ParseError;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::specifier::Specifiers;
 use crate::format::syntax::lines::{is_space, line_at};
+use crate::format::{PackageName, Specifiers};
 use crate::limits::Limits;
-use crate::text::quote;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -22,7 +20,7 @@ const KNOWN_SPEC: u64 = 6;
 struct Document {
     #[serde(rename = "_meta")]
     meta: Meta,
-    /// `default`, `develop`, and any that the project names itself.
+    /// The categories `default` and `develop`, and any that the project adds.
     #[serde(flatten)]
     categories: BTreeMap<String, BTreeMap<String, Entry>>,
 }
@@ -38,7 +36,7 @@ struct Meta {
 }
 
 impl Meta {
-    /// An entry that names no index has the first.
+    /// Finds an index by its name. An entry that names none uses the first.
     fn index(&self, name: &Value) -> Option<PackageSource> {
         let mut sources = self.sources.as_array()?.iter();
         let source = sources.find(|source| name.is_null() || source["name"] == *name)?;
@@ -59,7 +57,7 @@ impl Meta {
         options
     }
 
-    fn pythons(&self, limits: &Limits) -> Option<Specifiers> {
+    fn requires_python(&self, limits: &Limits) -> Option<Specifiers> {
         let series = self.requires["python_version"].as_str()?;
         Specifiers::parse_with(&format!("=={series}.*"), limits).ok()
     }
@@ -90,7 +88,7 @@ struct Entry {
 }
 
 impl Entry {
-    /// An error is the reason, for people.
+    /// Where the package comes from. The error says why the entry is refused.
     fn source(&self, meta: &Meta) -> Result<PackageSource, String> {
         let kinds = [
             ("git", self.git.as_deref()),
@@ -125,16 +123,9 @@ impl Entry {
                 || value.split(' ').any(|word| word.starts_with(['-', '#']))
                 || value.ends_with('\\')
         };
-        let has_odd_extra = self
-            .extras
-            .iter()
-            .any(|it| !it.chars().all(PackageName::allows));
-        if has_odd_extra
-            || values
-                .map(String::as_str)
-                .chain(location)
-                .any(is_more_than_a_value)
-        {
+        let mut values = values.map(String::as_str).chain(location);
+        let is_odd_extra = |extra: &String| !extra.chars().all(PackageName::allows);
+        if values.any(is_more_than_a_value) || self.extras.iter().any(is_odd_extra) {
             return Err("pip would read one of its values as an option or another line".to_owned());
         }
         Ok(())
@@ -142,7 +133,7 @@ impl Entry {
 }
 
 pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockError> {
-    // The JSON parser keeps no places, so a key is looked for again.
+    // The JSON parser keeps no positions, so the line of a key is found by a search.
     let line_of = |key: &str| {
         let offset = text.find(&format!("\"{key}\"")).unwrap_or(0);
         line_at(text.as_bytes(), offset)
@@ -157,10 +148,9 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     let mut packages = Vec::new();
     let mut options = document.meta.options();
     for (name, entry) in document.categories.into_values().flatten() {
-        let source = entry.source(&document.meta).map_err(|reason| {
-            let message = format!("the entry for {} is refused: {reason}", quote(&name));
-            LockError::new(line_of(&name), message)
-        })?;
+        let source = entry
+            .source(&document.meta)
+            .map_err(|reason| LockError::refused_entry(line_of(&name), &name, &reason))?;
         let package = package(&name, &entry, source, limits)
             .map_err(|error| LockError::of_value(line_of(&name), &error))?;
         if !matches!(entry.no_binary, Value::Null | Value::Bool(false)) {
@@ -172,7 +162,7 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
         options,
         packages,
         format: LockFormat::Pipfile,
-        requires_python: document.meta.pythons(limits),
+        requires_python: document.meta.requires_python(limits),
         ..LockContent::default()
     })
 }
@@ -185,10 +175,8 @@ fn package(
 ) -> Result<LockedPackage, ParseError> {
     let name = PackageName::parse_with(name, limits)?;
     // Pipenv installs a file whatever `version` says.
-    let of_file = entry
-        .file
-        .as_ref()
-        .and_then(|location| version_at(location, &name));
+    let file = entry.file.as_deref();
+    let of_file = file.and_then(|location| version_at(location, &name));
     let pin = match (of_file, entry.version.as_deref()) {
         (Some(version), _) => Pin::exact(version),
         (None, None | Some("*")) => Pin::Source,

@@ -2,53 +2,47 @@
 
 use super::content::LockContent;
 use super::error::LockError;
+use super::file_reference::{
+    Digests, WheelReference, file_name_at, is_sdist, sdist_release, version_at, wheel_at,
+};
 use super::package::{FileDigest, LockFormat, LockedFile, LockedPackage, LockedSdist, Pin};
-use super::reference::{Digests, file_name_at, is_sdist, sdist_release, version_at, wheel_at};
 use super::toml_entries::{Entry, EntryFile, FileKind};
 use super::toml_tables::{Document, FileTable, PackageTable};
 use crate::error::ParseError;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::version::Version;
 use crate::format::syntax::lines;
+use crate::format::{PackageName, Version};
 use crate::limits::Limits;
 use crate::text::quote;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use toml::Spanned;
 
-/// So many tables are allowed in a lock of any size.
+/// A lock of any size may have this many tables.
 const TABLES_ALWAYS_ALLOWED: usize = 100_000;
-/// A larger lock may have one table for so many of its bytes.
+/// A larger lock may have one table for this many of its bytes.
 const BYTES_FOR_EACH_TABLE: usize = 10;
 
 /// The files of `metadata.files`, by project and by the version in their names, if that parses.
 /// All versions of a project can share one list there.
-#[derive(Default)]
-struct FilesApart(HashMap<(PackageName, Option<Version>), Vec<FileTable>>);
+struct MetadataFiles(HashMap<(PackageName, Option<Version>), Vec<FileTable>>);
 
-impl FilesApart {
+impl MetadataFiles {
     fn new(lists: BTreeMap<String, Vec<FileTable>>) -> Self {
-        let mut apart = Self::default();
+        let mut by_release: HashMap<_, Vec<FileTable>> = HashMap::new();
         for (key, files) in lists {
             let Ok(name) = lines::before(&key, &[' ', '[']).parse::<PackageName>() else {
                 continue;
             };
             for file in files {
-                let file_name = file
-                    .url
-                    .as_deref()
-                    .or(file.file.as_deref())
-                    .unwrap_or_default();
-                let of_wheel = wheel_at(file_name).map(|wheel| wheel.version);
-                let version = of_wheel.or_else(|| Some(sdist_release(file_name)?.1));
-                apart
-                    .0
-                    .entry((name.clone(), version))
-                    .or_default()
-                    .push(file);
+                let location = file.url.as_deref().or(file.file.as_deref());
+                let location = location.unwrap_or_default();
+                let of_wheel = wheel_at(location).map(|wheel| wheel.version);
+                let version = of_wheel.or_else(|| Some(sdist_release(location)?.1));
+                let release = (name.clone(), version);
+                by_release.entry(release).or_default().push(file);
             }
         }
-        apart
+        Self(by_release)
     }
 
     fn take(&mut self, name: &PackageName, version: Option<&Version>) -> Vec<FileTable> {
@@ -84,43 +78,35 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     let format = document
         .format()
         .map_err(|reason| LockError::new(1, reason))?;
-    let reader = Reader {
-        text,
-        limits,
-        format,
-    };
+    let reader = Reader { text, format };
     reader.check_format(&document)?;
 
     let mut content = LockContent {
         format,
         graph: document.has_graph().then(Vec::new),
         is_graph_whole: format == LockFormat::Uv && !document.has_requirements_of_its_own(),
-        requires_python: document.pythons(limits),
+        requires_python: document.requires_python(limits),
         ..LockContent::default()
     };
-    let mut files_apart = FilesApart::new(document.metadata.unwrap_or_default().into_files());
-    let mut with_files_apart = HashSet::new();
+    let mut metadata_files = MetadataFiles::new(document.metadata.unwrap_or_default().into_files());
+    let mut seen_releases = HashSet::new();
     for table in document.packages {
         let name: PackageName = reader.value(&table.name, str::parse)?;
-        let version = table
-            .version
-            .as_ref()
-            .map(|text| reader.version(text))
-            .transpose()?;
+        let version = match &table.version {
+            Some(text) => Some(reader.value(text, |text| Version::parse_with(text, limits))?),
+            None => None,
+        };
         if let Some(graph) = &mut content.graph {
             graph.extend(table.edges(&name));
         }
-        let apart = files_apart.take(&name, version.as_ref());
-        let package = reader.package(&table, name, version, &apart)?;
+        let files = metadata_files.take(&name, version.as_ref());
+        let package = reader.package(&table, name, version, &files)?;
 
         // PDM repeats an entry for each set of extras, and the first has taken their files.
         if table.files.is_none() && matches!(format, LockFormat::Pdm | LockFormat::Poetry) {
-            let release = (
-                package.to_string(),
-                package.source.clone(),
-                package.subdirectory.clone(),
-            );
-            if !with_files_apart.insert(release) {
+            let (source, folder) = (package.source.clone(), package.subdirectory.clone());
+            let release = (package.to_string(), source, folder);
+            if !seen_releases.insert(release) {
                 continue;
             }
         }
@@ -129,8 +115,8 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     Ok(content)
 }
 
-/// The toml crate takes over a kilobyte for each table, and `a.` is enough to open one. So all
-/// that might open one is counted first, even in strings.
+/// Bounds the memory of parsing. The toml crate takes over a kilobyte for each table, and `a.` is
+/// enough to open one. So every character that might open one is counted first, even in strings.
 fn check_table_count(text: &str) -> Result<(), LockError> {
     let allowed = TABLES_ALWAYS_ALLOWED.max(text.len() / BYTES_FOR_EACH_TABLE);
     let mut openings = memchr::memchr3_iter(b'{', b'[', b'.', text.as_bytes());
@@ -138,16 +124,13 @@ fn check_table_count(text: &str) -> Result<(), LockError> {
         return Ok(());
     };
     let message = "it has more `{`, `[` and `.` than the limit for a lock of its size";
-    Err(LockError::new(
-        lines::line_at(text.as_bytes(), offset),
-        message,
-    ))
+    let line = lines::line_at(text.as_bytes(), offset);
+    Err(LockError::new(line, message))
 }
 
 /// Turns tables into packages, and offsets into the lines of errors.
 struct Reader<'a> {
     text: &'a str,
-    limits: &'a Limits,
     format: LockFormat,
 }
 
@@ -193,9 +176,9 @@ impl Reader<'_> {
         table: &PackageTable,
         name: PackageName,
         version: Option<Version>,
-        files_apart: &[FileTable],
+        metadata_files: &[FileTable],
     ) -> Result<LockedPackage, LockError> {
-        let entry = Entry::read(self.format, table, files_apart)
+        let entry = Entry::read(self.format, table, metadata_files)
             .map_err(|reason| self.refusal(table, &reason))?;
         // A wheel that is named directly is installed whatever `version` says.
         let version = match entry.direct_wheel() {
@@ -203,15 +186,10 @@ impl Reader<'_> {
             _ => version,
         };
         // `pip lock` gives no version for a file that it has by path.
-        let version = version.or_else(|| {
-            entry
-                .files
-                .iter()
-                .find_map(|file| version_at(file.name, &name))
-        });
+        let mut files = entry.files.iter();
+        let version = version.or_else(|| files.find_map(|file| version_at(file.name, &name)));
 
-        let mut package =
-            LockedPackage::new(name, version.map_or(Pin::Source, Pin::exact), Vec::new());
+        let mut package = LockedPackage::new(name, version.map_or(Pin::Source, Pin::exact));
         package.source = entry.source;
         package.subdirectory = entry.subdirectory.map(Box::from);
         package.index_name = entry.index_name.map(Box::from);
@@ -235,15 +213,10 @@ impl Reader<'_> {
     ) -> Result<(), String> {
         let file_name = file_name_at(file.name).unwrap_or_default();
         let wheel = wheel_at(file.name).filter(|_| file.kind != FileKind::Sdist);
-        if file.kind == FileKind::Wheel
-            && !wheel
-                .as_ref()
-                .is_some_and(|wheel| wheel.is_of(package.name(), package.version()))
-        {
-            return Err(format!(
-                "{} is not a wheel of that release",
-                quote(&file_name)
-            ));
+        let is_of_release = |wheel: &WheelReference| wheel.is_of(package.name(), package.version());
+        if file.kind == FileKind::Wheel && !wheel.as_ref().is_some_and(is_of_release) {
+            let shown = quote(&file_name);
+            return Err(format!("{shown} is not a wheel of that release"));
         }
         let location = file.location.map(Box::from);
         let Some(wheel) = wheel else {
@@ -265,30 +238,26 @@ impl Reader<'_> {
         if self.format == LockFormat::Uv
             && let Some(zstd) = file.table.and_then(|table| table.zstd.as_ref())
         {
-            let digest = zstd
-                .get("hash")
-                .and_then(toml::Value::as_str)
-                .unwrap_or_default();
-            package
-                .zstd_copies
-                .push(FileDigest::new(&wheel.file_name, digest));
+            let digest = zstd.get("hash").and_then(toml::Value::as_str);
+            let copy = FileDigest::new(&wheel.file_name, digest.unwrap_or_default());
+            package.zstd_copies.push(copy);
         }
+        // Only pylock.toml has installers check a size.
+        let size = file.table.and_then(|table| table.size);
+        let size = size.filter(|_| self.format == LockFormat::Pylock);
         package.files.push(LockedFile {
             name: Some(wheel.file_name),
             canonical_name: Some(wheel.canonical_name),
             hashes: digests.strong.into(),
-            // Only pylock.toml has installers check a size.
-            size: file
-                .table
-                .and_then(|it| it.size)
-                .filter(|_| self.format == LockFormat::Pylock),
+            size,
             location,
             upload_time: file.table.and_then(FileTable::upload_time),
         });
         Ok(())
     }
 
-    /// pylock.toml has a table of digests, and the other formats have one.
+    /// Reads a file's digests. pylock.toml has a table of them, and the other formats have a single
+    /// one.
     fn digests(&self, table: Option<&FileTable>) -> Result<Digests, LockError> {
         let mut digests = Digests::default();
         let Some(table) = table else {
@@ -305,18 +274,10 @@ impl Reader<'_> {
     }
 
     fn refusal(&self, table: &PackageTable, reason: &str) -> LockError {
-        let message = format!(
-            "the entry for {} is refused: {reason}",
-            quote(table.name.get_ref())
-        );
-        LockError::new(self.line_of(&table.name), message)
+        LockError::refused_entry(self.line_of(&table.name), table.name.get_ref(), reason)
     }
 
-    fn version(&self, text: &Spanned<String>) -> Result<Version, LockError> {
-        self.value(text, |text| Version::parse_with(text, self.limits))
-    }
-
-    /// Parses a string of the file.
+    /// Parses a string of the file, and adds its line to any error.
     fn value<T>(
         &self,
         text: &Spanned<String>,

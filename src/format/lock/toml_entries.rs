@@ -1,10 +1,10 @@
 //! What an entry of a TOML lock installs, by the keys and the precedence of the tool that reads it.
 //!
-//! An entry that could be read in two ways is refused. An error is the reason, for people.
+//! An entry that could be read in two ways is refused. Each error here is the reason for a refusal.
 
 use super::error::only_one;
+use super::file_reference::{WheelReference, file_name_at, is_sdist, wheel_at};
 use super::package::LockFormat;
-use super::reference::{WheelReference, file_name_at, is_sdist, wheel_at};
 use super::source::{PackageSource, VERSION_CONTROL_SYSTEMS};
 use super::toml_tables::{FileTable, PackageTable};
 use std::path::Path;
@@ -25,7 +25,8 @@ pub(super) struct Entry<'a> {
     pub files: Vec<EntryFile<'a>>,
     pub subdirectory: Option<&'a str>,
     pub index_name: Option<&'a str>,
-    /// In uv.lock, a project that only has dependencies is not installed itself.
+    /// Whether this is a project in uv.lock that only has dependencies, and is not installed
+    /// itself.
     pub is_virtual: bool,
 }
 
@@ -33,7 +34,7 @@ pub(super) struct EntryFile<'a> {
     pub kind: FileKind,
     /// A text that ends in the name by which the installer chooses the file.
     pub name: &'a str,
-    /// Where the installer gets it. `None` if it asks an index.
+    /// Where the installer gets the file, or `None` if it asks an index.
     pub location: Option<String>,
     /// The table with the digests that the installer checks.
     pub table: Option<&'a FileTable>,
@@ -41,7 +42,7 @@ pub(super) struct EntryFile<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FileKind {
-    /// The installer takes it for a wheel of this release, on the lock's word.
+    /// A file that the installer takes for a wheel of this release, on the lock's word.
     Wheel,
     Sdist,
     /// A file on an index, which is whatever its name says.
@@ -49,21 +50,21 @@ pub(super) enum FileKind {
 }
 
 impl<'a> Entry<'a> {
-    /// `files_apart` are the entry's files in `metadata.files`.
+    /// Reads an entry. `metadata_files` are its files in `metadata.files`.
     pub fn read(
         format: LockFormat,
         table: &'a PackageTable,
-        files_apart: &'a [FileTable],
+        metadata_files: &'a [FileTable],
     ) -> Result<Self, String> {
         if let Some(key) = table.foreign_key(format) {
             return Err(format!("its key `{key}` belongs to another lock format"));
         }
-        let listed = table.files.as_deref().unwrap_or(files_apart);
+        let listed = table.files.as_deref().unwrap_or(metadata_files);
         match format {
-            LockFormat::Pylock => of_pylock(table),
-            LockFormat::Poetry => of_poetry(table, listed),
-            LockFormat::Pdm => of_pdm(table, listed),
-            _ => of_uv(table),
+            LockFormat::Pylock => read_pylock(table),
+            LockFormat::Poetry => read_poetry(table, listed),
+            LockFormat::Pdm => read_pdm(table, listed),
+            _ => read_uv(table),
         }
     }
 
@@ -88,13 +89,12 @@ impl<'a> Entry<'a> {
     /// An entry that is one wheel or sdist, whatever other files it lists.
     fn of_archive(location: &'a str, table: Option<&'a FileTable>) -> Self {
         let mut entry = Self::new(PackageSource::at(location));
-        let is_wheel = file_name_at(location).is_some_and(|name| name.ends_with(".whl"));
+        let kind = match file_name_at(location) {
+            Some(name) if name.ends_with(".whl") => FileKind::Wheel,
+            _ => FileKind::Sdist,
+        };
         entry.files.push(EntryFile {
-            kind: if is_wheel {
-                FileKind::Wheel
-            } else {
-                FileKind::Sdist
-            },
+            kind,
             name: location,
             location: Some(location.to_owned()),
             table,
@@ -103,9 +103,9 @@ impl<'a> Entry<'a> {
     }
 }
 
-fn of_uv(table: &PackageTable) -> Result<Entry<'_>, String> {
+fn read_uv(table: &PackageTable) -> Result<Entry<'_>, String> {
     let Some(source) = &table.source else {
-        return of_uv_index(table, PackageSource::DefaultIndex);
+        return read_uv_index(table, PackageSource::DefaultIndex);
     };
     let kinds = UV_SOURCE_KINDS.map(|kind| (kind, source.get(kind)));
     let Some((kind, value)) = only_one(kinds)? else {
@@ -114,12 +114,12 @@ fn of_uv(table: &PackageTable) -> Result<Entry<'_>, String> {
     let location = as_text(value, kind)?;
     let wheels = table.wheels.as_deref().unwrap_or_default();
     let mut entry = match kind {
-        "registry" => return of_uv_index(table, PackageSource::index(url(location)?)),
-        "url" => of_uv_archive(table, url(location)?)?,
-        "path" => of_uv_archive(table, file_path(location)?)?,
+        "registry" => return read_uv_index(table, PackageSource::index(url(location)?)),
+        "url" => read_uv_archive(table, url(location)?)?,
+        "path" => read_uv_archive(table, file_path(location)?)?,
         "git" => {
             let mut entry = Entry::new(PackageSource::repository("git", location, None));
-            // A repository can hold a built wheel. No URL of its own leads to that.
+            // A repository can hold a built wheel, which has no URL of its own.
             for wheel in wheels.iter().filter(|wheel| wheel.hash.is_some()) {
                 entry.files.push(EntryFile {
                     location: None,
@@ -139,7 +139,7 @@ fn of_uv(table: &PackageTable) -> Result<Entry<'_>, String> {
     Ok(entry)
 }
 
-fn of_uv_index(table: &PackageTable, source: PackageSource) -> Result<Entry<'_>, String> {
+fn read_uv_index(table: &PackageTable, source: PackageSource) -> Result<Entry<'_>, String> {
     let mut entry = Entry::new(source);
     for (kind, file) in wheels_and_sdist(table) {
         entry.files.push(uv_file(kind, file, &entry.source)?);
@@ -148,7 +148,7 @@ fn of_uv_index(table: &PackageTable, source: PackageSource) -> Result<Entry<'_>,
 }
 
 /// uv takes the file at the source, and only its digest from `wheels` or `sdist`.
-fn of_uv_archive<'a>(table: &'a PackageTable, location: &'a str) -> Result<Entry<'a>, String> {
+fn read_uv_archive<'a>(table: &'a PackageTable, location: &'a str) -> Result<Entry<'a>, String> {
     match (table.wheels.as_deref(), wheel_at(location)) {
         (None | Some([]), _) => Ok(Entry::of_archive(location, table.sdist.as_ref())),
         (Some([wheel]), Some(_)) => Ok(Entry::of_archive(location, Some(wheel))),
@@ -156,7 +156,8 @@ fn of_uv_archive<'a>(table: &'a PackageTable, location: &'a str) -> Result<Entry
     }
 }
 
-/// `url` wins over `path`, and that over `filename`. The name comes from the one that wins.
+/// Reads a file of uv.lock. `url` wins over `path`, and `path` over `filename`. The name comes from
+/// the one that wins.
 fn uv_file<'a>(
     kind: FileKind,
     table: &'a FileTable,
@@ -179,7 +180,7 @@ fn uv_file<'a>(
     })
 }
 
-fn of_pylock(table: &PackageTable) -> Result<Entry<'_>, String> {
+fn read_pylock(table: &PackageTable) -> Result<Entry<'_>, String> {
     let kinds = [
         ("wheels", wheels_and_sdist(table).next().is_some()),
         ("archive", table.archive.is_some()),
@@ -200,11 +201,8 @@ fn of_pylock(table: &PackageTable) -> Result<Entry<'_>, String> {
         let (key, place) = only_one(places)?.ok_or("its `vcs` has no `path` or `url`")?;
         let system = text(vcs, "type")?.unwrap_or("git");
         let revision = text(vcs, "commit-id")?;
-        let mut entry = Entry::new(PackageSource::repository(
-            system,
-            as_text(place, key)?,
-            revision,
-        ));
+        let location = as_text(place, key)?;
+        let mut entry = Entry::new(PackageSource::repository(system, location, revision));
         entry.subdirectory = text(vcs, "subdirectory")?;
         return Ok(entry);
     }
@@ -244,7 +242,7 @@ fn pylock_location(file: &FileTable) -> Result<Option<&str>, String> {
     }
 }
 
-fn of_poetry<'a>(table: &'a PackageTable, listed: &'a [FileTable]) -> Result<Entry<'a>, String> {
+fn read_poetry<'a>(table: &'a PackageTable, listed: &'a [FileTable]) -> Result<Entry<'a>, String> {
     if listed.iter().any(|file| file.url.is_some()) {
         return Err("the `url` of one of its files belongs to another lock format".to_owned());
     }
@@ -261,7 +259,7 @@ fn of_poetry<'a>(table: &'a PackageTable, listed: &'a [FileTable]) -> Result<Ent
     let location = text(source, "url")?.ok_or("its `source` has no `url`")?;
     // Poetry checks a digest only if it is listed under the file's name.
     let is_own = |file: &&FileTable| file.file.as_deref() == file_name_at(location).as_deref();
-    let own_table = sole(listed.iter().filter(is_own));
+    let own_table = only_table(listed.iter().filter(is_own));
     let reference = text(source, "reference")?;
     let mut entry = match kind {
         "git" => {
@@ -280,9 +278,9 @@ fn of_poetry<'a>(table: &'a PackageTable, listed: &'a [FileTable]) -> Result<Ent
     Ok(entry)
 }
 
-fn of_pdm<'a>(table: &'a PackageTable, listed: &'a [FileTable]) -> Result<Entry<'a>, String> {
+fn read_pdm<'a>(table: &'a PackageTable, listed: &'a [FileTable]) -> Result<Entry<'a>, String> {
     let Some((kind, value)) = only_one(table.pdm_sources())? else {
-        return of_pdm_index(listed);
+        return read_pdm_index(listed);
     };
     let location = as_text(value, kind)?;
     let mut entry = if VERSION_CONTROL_SYSTEMS.contains(&kind) {
@@ -294,19 +292,18 @@ fn of_pdm<'a>(table: &'a PackageTable, listed: &'a [FileTable]) -> Result<Entry<
             "url" => url(location)?,
             _ => file_path(location)?,
         };
-        Entry::of_archive(location, sole(listed.iter()))
+        Entry::of_archive(location, only_table(listed.iter()))
     } else {
         Entry::new(PackageSource::at(location))
     };
-    let subdirectory = table.subdirectory.as_ref();
-    entry.subdirectory = subdirectory
-        .map(|it| as_text(it, "subdirectory"))
-        .transpose()?;
+    if let Some(subdirectory) = &table.subdirectory {
+        entry.subdirectory = Some(as_text(subdirectory, "subdirectory")?);
+    }
     Ok(entry)
 }
 
 /// If any file has a URL, PDM chooses among those that have one, by the names in their URLs.
-fn of_pdm_index(listed: &[FileTable]) -> Result<Entry<'_>, String> {
+fn read_pdm_index(listed: &[FileTable]) -> Result<Entry<'_>, String> {
     let mut entry = Entry::new(PackageSource::DefaultIndex);
     for table in listed {
         let Some(location) = &table.url else {
@@ -322,11 +319,8 @@ fn of_pdm_index(listed: &[FileTable]) -> Result<Entry<'_>, String> {
 }
 
 fn wheels_and_sdist(table: &PackageTable) -> impl Iterator<Item = (FileKind, &FileTable)> {
-    let wheels = table
-        .wheels
-        .iter()
-        .flatten()
-        .map(|it| (FileKind::Wheel, it));
+    let wheels = table.wheels.as_deref().unwrap_or_default();
+    let wheels = wheels.iter().map(|it| (FileKind::Wheel, it));
     wheels.chain(table.sdist.iter().map(|it| (FileKind::Sdist, it)))
 }
 
@@ -339,15 +333,16 @@ fn listed_file(table: &FileTable) -> EntryFile<'_> {
     }
 }
 
-/// Several digests of one file are alternatives, so none of them vouches for it.
-fn sole<'a>(mut tables: impl Iterator<Item = &'a FileTable>) -> Option<&'a FileTable> {
+/// The table of a file, if there is exactly one. Several digests of one file are alternatives, so
+/// none of them vouches for it.
+fn only_table<'a>(mut tables: impl Iterator<Item = &'a FileTable>) -> Option<&'a FileTable> {
     tables.next().filter(|_| tables.next().is_none())
 }
 
 /// Refuses a URL that would pass for a path, such as `https:host/file`, which uv completes.
 fn url(location: &str) -> Result<&str, String> {
     let is_misspelled = match location.split_once(':') {
-        // One letter is a drive.
+        // A scheme of one letter is a Windows drive.
         Some((scheme, rest)) => {
             scheme.len() > 1 && scheme != "file" && !scheme.contains('/') && !rest.starts_with("//")
         }

@@ -1,14 +1,12 @@
 //! The tables of the TOML locks, with the keys of all four formats.
 //!
-//! No file is chosen by dependencies, markers or times, so there a shape that is not known counts as
-//! absent.
+//! Dependencies, markers and times do not decide which file is installed, so an unknown shape there
+//! counts as absent.
 
 use super::content::Edge;
 use super::error::only_one;
 use super::package::LockFormat;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::specifier::Specifiers;
-use crate::format::requirements::version::Version;
+use crate::format::{PackageName, Specifiers, Version};
 use crate::limits::Limits;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -18,68 +16,58 @@ use toml::{Spanned, Value};
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) struct Document {
-    /// In pylock.toml.
+    /// The format version of pylock.toml.
     pub lock_version: Option<Spanned<String>>,
-    /// In uv.lock.
+    /// The format version of uv.lock.
     pub version: Option<Spanned<i64>>,
-    /// In poetry.lock and pdm.lock.
+    /// Only poetry.lock and pdm.lock have this table.
     pub metadata: Option<MetadataTable>,
     #[serde(default, alias = "package", alias = "distribution")]
     pub packages: Vec<PackageTable>,
     requires_python: Option<Value>,
-    /// In uv.lock.
+    /// Only uv.lock has this table.
     manifest: Option<Value>,
 }
 
 impl Document {
-    /// Each tool ignores the keys of the others, so a lock that has those of two is refused.
+    /// Detects the format by its version key. Each tool ignores the keys of the others, so a lock
+    /// that has those of two is refused.
     pub fn format(&self) -> Result<LockFormat, String> {
+        use LockFormat::{Pdm, Poetry, Pylock, Uv};
         let metadata = self.metadata.as_ref();
-        let has_poetry_version = metadata.is_some_and(|it| it.poetry_version.is_some());
-        let has_pdm_version = metadata.is_some_and(|it| it.pdm_version.is_some());
-        let marks = [
-            (
-                "lock-version",
-                self.lock_version.is_some(),
-                LockFormat::Pylock,
-            ),
-            ("version", self.version.is_some(), LockFormat::Uv),
-            (
-                "metadata.lock-version",
-                has_poetry_version,
-                LockFormat::Poetry,
-            ),
-            ("metadata.lock_version", has_pdm_version, LockFormat::Pdm),
-        ];
-        let marked =
-            only_one(marks.map(|(key, is_there, format)| (key, is_there.then_some(format))))?;
-        Ok(match marked {
+        let poetry_version = metadata.and_then(|it| it.poetry_version.as_ref());
+        let pdm_version = metadata.and_then(|it| it.pdm_version.as_ref());
+        let version_key = only_one([
+            ("lock-version", self.lock_version.as_ref().map(|_| Pylock)),
+            ("version", self.version.as_ref().map(|_| Uv)),
+            ("metadata.lock-version", poetry_version.map(|_| Poetry)),
+            ("metadata.lock_version", pdm_version.map(|_| Pdm)),
+        ])?;
+        Ok(match version_key {
             Some((_, format)) => format,
-            None if metadata.is_some() => LockFormat::Poetry,
-            None => LockFormat::Uv,
+            None if metadata.is_some() => Poetry,
+            None => Uv,
         })
     }
 
-    /// pylock.toml may leave its graph out.
+    /// Whether the lock has a dependency graph, which only pylock.toml may leave out.
     pub fn has_graph(&self) -> bool {
         let mut packages = self.packages.iter();
         self.lock_version.is_none() || packages.any(|package| package.dependencies.is_some())
     }
 
-    /// Whether it asks for packages apart from those of any project, as the lock of a script does.
+    /// Whether the lock asks for packages apart from those of any project, as that of a script
+    /// does.
     pub fn has_requirements_of_its_own(&self) -> bool {
-        let has = |key| {
-            self.manifest
-                .as_ref()
-                .is_some_and(|it| it.get(key).is_some())
-        };
+        let manifest = self.manifest.as_ref();
+        let has = |key| manifest.is_some_and(|table| table.get(key).is_some());
         has("requirements") || has("dependency-groups")
     }
 
-    /// Poetry's `^3.9` is taken as `>=3.9`.
-    pub fn pythons(&self, limits: &Limits) -> Option<Specifiers> {
+    /// The Python versions that the lock is for. Poetry's `^3.9` is taken as `>=3.9`.
+    pub fn requires_python(&self, limits: &Limits) -> Option<Specifiers> {
         let range = match &self.metadata {
-            Some(metadata) => metadata.pythons(),
+            Some(metadata) => metadata.requires_python(),
             None => self.requires_python.as_ref(),
         };
         Specifiers::parse_with(&range?.as_str()?.replace('^', ">="), limits).ok()
@@ -92,7 +80,8 @@ pub(super) struct MetadataTable {
     pub poetry_version: Option<Spanned<String>>,
     #[serde(rename = "lock_version")]
     pub pdm_version: Option<Spanned<String>>,
-    /// Where Poetry kept the files before 1.3, by name, and PDM before 2.8, by name and version.
+    /// The files of all packages, which Poetry kept here by name before 1.3, and PDM by name and
+    /// version before 2.8.
     #[serde(default)]
     files: BTreeMap<String, Vec<FileTable>>,
     /// The oldest Poetry's digests, without file names. Poetry prefers them to `files`.
@@ -116,7 +105,7 @@ impl MetadataTable {
         self.files
     }
 
-    fn pythons(&self) -> Option<&Value> {
+    fn requires_python(&self) -> Option<&Value> {
         match self.pdm_targets.as_ref().and_then(Value::as_array) {
             Some(targets) if targets.len() == 1 => targets[0].get("requires_python"),
             _ => self.poetry_pythons.as_ref(),
@@ -160,7 +149,8 @@ pub(super) struct PackageTable {
 }
 
 impl PackageTable {
-    /// A key that says where the package comes from in another format, and nothing in this one.
+    /// Finds a key that gives the package's source in another format, and means nothing in this
+    /// one.
     pub fn foreign_key(&self, format: LockFormat) -> Option<&'static str> {
         use LockFormat::{Pdm, Poetry, Pylock, Uv};
         let keys: [(&str, bool, &[LockFormat]); 8] = [
@@ -197,7 +187,7 @@ impl PackageTable {
         self.marker.as_ref()?.as_str().map(Box::from)
     }
 
-    /// What the package with this name needs, also for its extras and groups.
+    /// The dependencies of this package, including those of its extras and groups.
     pub fn edges(&self, name: &PackageName) -> Vec<Edge> {
         let grouped = [
             &self.optional_dependencies,
@@ -205,10 +195,8 @@ impl PackageTable {
             &self.dependency_groups,
         ];
         let tables = grouped.into_iter().flatten().filter_map(Value::as_table);
-        let lists = self
-            .dependencies
-            .iter()
-            .chain(tables.flat_map(|it| it.values()));
+        let lists_of_groups = tables.flat_map(|table| table.values());
+        let lists = self.dependencies.iter().chain(lists_of_groups);
         lists.flat_map(|list| edges_in(list, name)).collect()
     }
 }
@@ -235,7 +223,7 @@ pub(super) struct FileTable {
 }
 
 impl FileTable {
-    /// uv.lock has a string, and pylock.toml a date.
+    /// The time of the upload, which is a string in uv.lock and a date in pylock.toml.
     pub fn upload_time(&self) -> Option<Box<str>> {
         match self.upload_time.as_ref()? {
             Value::String(text) => Some(text.as_str().into()),
@@ -245,17 +233,13 @@ impl FileTable {
     }
 }
 
-/// uv.lock and pylock.toml list tables with a `name`, and pdm.lock requirements. poetry.lock has
-/// the names as keys.
+/// Reads a list of dependencies. uv.lock and pylock.toml list tables with a `name`, pdm.lock lists
+/// requirements, and poetry.lock has the names as keys.
 fn edges_in(dependencies: &Value, dependent: &PackageName) -> Vec<Edge> {
     let edge_to = |text: &str, table: Option<&Value>| {
         let value = |key| table?.get(key)?.as_str();
         Some(Edge {
-            dependency: text
-                .split(|c| !PackageName::allows(c))
-                .next()?
-                .parse()
-                .ok()?,
+            dependency: PackageName::at_start_of(text)?,
             dependent: dependent.clone(),
             version: value("version").and_then(|text| text.parse().ok()),
             marker: value("marker").map(Box::from),

@@ -1,6 +1,5 @@
-//! The fields of core metadata.
+//! The fields of core metadata, and the format versions that introduced them.
 
-use super::format_version::FormatVersion;
 use crate::error::ParseError;
 use crate::serde_text::serde_as_text;
 use std::fmt;
@@ -14,13 +13,6 @@ const MULTIPLE: bool = true;
 macro_rules! fields {
     ($($variant:ident $name:literal ($major:literal, $minor:literal) $multiple:ident,)*) => {
         /// A field of core metadata 1.0 to 2.6. It displays and is serialized as its name.
-        ///
-        /// ```
-        /// use truewheel::Field;
-        ///
-        /// assert_eq!(Field::from_name("requires-dist"), Some(Field::RequiresDist));
-        /// assert!(Field::RequiresDist.is_multiple());
-        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Field {
@@ -36,12 +28,12 @@ macro_rules! fields {
                 match self { $(Self::$variant => $name),* }
             }
 
-            /// The metadata version that introduced it.
+            /// The metadata version that introduced the field.
             pub const fn since(self) -> FormatVersion {
                 match self { $(Self::$variant => FormatVersion::new($major, $minor)),* }
             }
 
-            /// Whether it may occur more than once.
+            /// Whether the field may occur more than once.
             pub const fn is_multiple(self) -> bool {
                 match self { $(Self::$variant => $multiple),* }
             }
@@ -85,7 +77,7 @@ fields! {
 }
 
 impl Field {
-    /// The field of a name, in any letter case.
+    /// Finds a field by its name, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL
             .iter()
@@ -108,5 +100,54 @@ impl FromStr for Field {
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
+    }
+}
+
+/// The version of a file format, as in `Metadata-Version: 2.4` and `Wheel-Version: 1.0`. It is
+/// serialized as such text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FormatVersion {
+    major: u32,
+    minor: u32,
+}
+
+serde_as_text!(FormatVersion);
+
+impl FormatVersion {
+    /// The version `major.minor`.
+    pub const fn new(major: u32, minor: u32) -> Self {
+        Self { major, minor }
+    }
+
+    /// The number before the dot.
+    pub const fn major(self) -> u32 {
+        self.major
+    }
+
+    /// The number after the dot.
+    pub const fn minor(self) -> u32 {
+        self.minor
+    }
+}
+
+impl FromStr for FormatVersion {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        // Rust would read a number with a sign.
+        if !text.contains('+')
+            && let Some((major, minor)) = text.trim().split_once('.')
+            && let (Ok(major), Ok(minor)) = (major.parse(), minor.parse())
+        {
+            return Ok(Self { major, minor });
+        }
+        let reason = "expected two numbers with a dot between";
+        Err(ParseError::new("format version", text, reason))
+    }
+}
+
+impl fmt::Display for FormatVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
     }
 }

@@ -8,7 +8,7 @@ use mailparse::ParsedContentType;
 use std::fmt;
 use std::str::FromStr;
 
-/// The most characters in the label of a `Project-URL`.
+/// The label of a `Project-URL` may have at most this many characters.
 const LONGEST_LABEL: usize = 32;
 
 const PYTHON_KEYWORDS: &[&str] = &[
@@ -19,13 +19,6 @@ const PYTHON_KEYWORDS: &[&str] = &[
 ];
 
 /// A `Project-URL` value: a label, a comma and a URL. It displays and is serialized as such text.
-///
-/// ```
-/// let link: truewheel::format::ProjectUrl = "Bug Tracker, https://example.org/bugs".parse()?;
-/// assert_eq!(link.canonical_label(), "issues");
-/// assert_eq!(link.url(), "https://example.org/bugs");
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProjectUrl {
     label: String,
@@ -74,9 +67,8 @@ impl FromStr for ProjectUrl {
             return invalid("expected `label, URL`");
         }
         if label.chars().count() > LONGEST_LABEL {
-            return invalid(&format!(
-                "the label has more than {LONGEST_LABEL} characters"
-            ));
+            let reason = format!("the label has more than {LONGEST_LABEL} characters");
+            return invalid(&reason);
         }
         Ok(Self {
             label: label.to_owned(),
@@ -92,13 +84,6 @@ impl fmt::Display for ProjectUrl {
 }
 
 /// An `Import-Name` or `Import-Namespace` value. It displays and is serialized as such text.
-///
-/// ```
-/// let import: truewheel::format::ImportName = "demo._native;private".parse()?;
-/// assert_eq!((import.name(), import.is_private()), ("demo._native", true));
-/// assert_eq!(import.to_string(), "demo._native; private");
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ImportName {
     name: String,
@@ -108,12 +93,12 @@ pub struct ImportName {
 serde_as_text!(ImportName);
 
 impl ImportName {
-    /// The dotted name. It is empty where a project declares that it has nothing to import.
+    /// The dotted name, which is empty if a project declares that it has nothing to import.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Whether it is marked `; private`.
+    /// Whether the name is marked `; private`.
     pub fn is_private(&self) -> bool {
         self.private
     }
@@ -160,14 +145,15 @@ pub(crate) fn is_identifier(text: &str) -> bool {
 /// not.
 pub(crate) fn has_encoded_word(value: &str) -> bool {
     let starts_word = |(start, opening): (usize, &str)| {
-        // The character set, the encoding, the text, and what follows.
+        // The pieces are the character set, the encoding, the text, and what follows.
         let mut pieces = value[start + opening.len()..].split('?');
         matches!(pieces.nth(1), Some("q" | "Q" | "b" | "B")) && pieces.nth(1).is_some()
     };
     value.contains("?=") && value.match_indices("=?").any(starts_word)
 }
 
-/// A `Description-Content-Type` with its defaults filled in, so that equal types have equal text.
+/// Parses a `Description-Content-Type` and fills in its defaults, so that equal types have equal
+/// text.
 pub(crate) fn content_type_with(text: &str, limits: &Limits) -> Result<String, ParseError> {
     check_size(text, limits)?;
     let invalid = |reason: &str| Err(ParseError::new("content type", text, reason));

@@ -1,34 +1,28 @@
-//! The header block of METADATA and WHEEL.
+//! The headers of METADATA and WHEEL: how a file is split into them, and how their lines are
+//! unfolded.
 
 use super::field::Field;
-use super::header::{BLANKS, Header, LINE_ENDS};
-use crate::format::syntax::defect::{Defect, DefectKind, DefectLog};
-use crate::format::syntax::file_text::{FileText, Span};
+use crate::format::syntax::file::{DefectLog, FileText, Span, shown_by_fields};
 use crate::format::syntax::lines::{self, BOM};
+use crate::format::{Defect, DefectKind};
 use crate::limits::{Limit, Limits};
 use crate::text::{quote, size, some_of};
-use serde::{Serialize, Serializer};
-use std::{fmt, slice};
+use serde::Serialize;
+use std::slice;
 
-/// How the first line of a message in a mailbox starts. Python skips such a line.
+/// The first line of a message in a mailbox starts with this. Python skips such a line.
 const ENVELOPE: &str = "From ";
 
-/// All the values of a file may be so many times as large as one.
+/// The values of a file may together be this many times the limit on one value.
 const LARGEST_VALUES_IN_A_FILE: u64 = 32;
 
 /// Headers and a body, split exactly as Python's `email` parser splits them under its compat32
 /// policy.
 ///
-/// That is what pip sees. So a lone CR ends a line, any line that is no header starts the body, and
-/// a byte order mark hides every header. Each of those is also a [`Defect`].
+/// pip sees the file in the same way. So a lone CR ends a line, any line that is not a header
+/// starts the body, and a byte order mark hides every header. Each of those is also a [`Defect`].
 ///
-/// It is serialized as its `headers`, `body` and `defects`.
-///
-/// ```
-/// let headers = truewheel::format::Headers::parse(b"Name: demo\n\nA demo.");
-/// assert_eq!(headers.get("name").map(|header| header.value()), Some("demo"));
-/// assert_eq!(headers.body(), "A demo.");
-/// ```
+/// Serde writes the fields `headers`, `body` and `defects`.
 #[derive(Clone, Default)]
 pub struct Headers {
     text: FileText,
@@ -37,14 +31,16 @@ pub struct Headers {
     defects: Vec<Defect>,
 }
 
+shown_by_fields!(Headers);
+
 #[derive(Clone, Default)]
 struct Body {
     text: FileText,
     span: Span,
 }
 
-/// What [`Headers`] stand for.
-#[derive(Debug, Serialize)]
+/// The values by which [`Headers`] are compared, debugged and serialized.
+#[derive(Debug, PartialEq, Serialize)]
 struct Message<'a> {
     headers: &'a [Header],
     body: &'a str,
@@ -97,12 +93,12 @@ impl Headers {
         self.iter().filter(move |header| header.is_named(name))
     }
 
-    /// What follows the headers, as written.
+    /// The text after the headers, as written.
     pub fn body(&self) -> &str {
         &self.body.text[self.body.span]
     }
 
-    /// The faults of syntax, by line.
+    /// The syntax errors, sorted by line.
     pub fn defects(&self) -> &[Defect] {
         &self.defects
     }
@@ -112,7 +108,7 @@ impl Headers {
         self.text.as_str()
     }
 
-    /// Whether a stray line hides a header, which is then that line's fault.
+    /// Whether this header is missing only because a stray line ended the headers early.
     pub(crate) fn is_hidden(&self, name: &str) -> bool {
         let is_stray_line = |defect: &Defect| defect.kind() == DefectKind::StrayLine;
         self.defects.iter().any(is_stray_line) && self.body_has(name)
@@ -123,7 +119,7 @@ impl Headers {
         header_names(self.body()).any(|found| found.eq_ignore_ascii_case(name))
     }
 
-    fn message(&self) -> Message<'_> {
+    fn fields(&self) -> Message<'_> {
         Message {
             headers: &self.headers,
             body: self.body(),
@@ -141,19 +137,7 @@ impl<'a> IntoIterator for &'a Headers {
     }
 }
 
-impl fmt::Debug for Headers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.message().fmt(f)
-    }
-}
-
-impl Serialize for Headers {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.message().serialize(serializer)
-    }
-}
-
-/// Takes a file apart from its start.
+/// Reads the headers and then the body from the start of a file.
 struct Splitter<'a, 'l> {
     text: &'a FileText,
     log: DefectLog<'l>,
@@ -163,7 +147,7 @@ struct Splitter<'a, 'l> {
     has_lone_carriage_return: bool,
     /// The last line taken, if it starts with `From ` and is not the file's first.
     last_envelope: Option<&'a str>,
-    /// The size of the values so far, but for those that are too large to be parsed.
+    /// The size of the values so far, without those that are too large to be parsed.
     value_bytes: u64,
 }
 
@@ -200,7 +184,12 @@ impl<'a> Splitter<'a, '_> {
             .trim_end_matches(LINE_ENDS);
         self.last_envelope = None;
         self.count_value(value, line);
-        Header::new(self.text, name, value, line)
+        Header {
+            text: self.text.clone(),
+            name: self.text.span_of(name),
+            value: self.text.span_of(value),
+            line: line as u32,
+        }
     }
 
     /// A parsed value can take thirty times the memory of its text, so there is a bound on all of
@@ -223,7 +212,7 @@ impl<'a> Splitter<'a, '_> {
         }
     }
 
-    /// Passes over a line that is no header, and yet does not end the headers.
+    /// Skips a line that is not a header and does not end the headers either.
     fn skip_line(&mut self) {
         let number = self.line;
         let line = self.take_line();
@@ -287,7 +276,7 @@ fn header_names(text: &str) -> impl Iterator<Item = &str> {
     lines::with_ends(text).filter_map(header_name)
 }
 
-/// Words for the stray line that starts `body`, and for the fields that it hides.
+/// The message about the stray line that starts `body`, with the fields that the line hides.
 fn describe_stray_line(body: &str) -> String {
     let mut hidden = Vec::new();
     for field in header_names(body).filter_map(Field::from_name) {
@@ -301,4 +290,105 @@ fn describe_stray_line(body: &str) -> String {
         message += &format!("; installers do not see the later {}", some_of(hidden));
     }
     message
+}
+
+/// A line that starts with one of these continues the header above.
+const BLANKS: [char; 2] = [' ', '\t'];
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
+/// distutils indents each line of a description by this many spaces.
+const FOLD_WIDTH: usize = 8;
+
+/// One header. It is serialized as its `name`, `value` and `line`.
+#[derive(Clone)]
+pub struct Header {
+    text: FileText,
+    name: Span,
+    value: Span,
+    line: u32,
+}
+
+shown_by_fields!(Header);
+
+/// The values by which a [`Header`] is compared, debugged and serialized.
+#[derive(Debug, PartialEq, Serialize)]
+struct HeaderFields<'a> {
+    name: &'a str,
+    value: &'a str,
+    line: usize,
+}
+
+impl Header {
+    /// The name as written.
+    pub fn name(&self) -> &str {
+        &self.text[self.name]
+    }
+
+    /// The value as Python gives it: folded lines and trailing spaces stay, and RFC 2047 words are
+    /// not decoded.
+    pub fn value(&self) -> &str {
+        &self.text[self.value]
+    }
+
+    /// The header's first line, from 1.
+    pub fn line(&self) -> usize {
+        self.line as usize
+    }
+
+    /// The value trimmed, with LF line ends, and without the indentation (or `|`) that folding
+    /// added.
+    pub fn unfolded(&self) -> String {
+        let first = lines::first_with_end(self.value());
+        let folded = &self.value()[first.len()..];
+        if folded.is_empty() {
+            return first.trim().to_owned();
+        }
+        let is_piped = lines::without_ends(folded).all(has_pipe);
+        let margin = self.margin(folded);
+        let mut unfolded = first.trim_end_matches(LINE_ENDS).to_owned();
+        for line in lines::without_ends(folded) {
+            let added = if is_piped {
+                indent(line) + 1
+            } else {
+                indent(line).min(margin)
+            };
+            unfolded.push('\n');
+            unfolded.push_str(&line[added..]);
+        }
+        lines::trimmed(unfolded)
+    }
+
+    /// How much of the indentation of the folded lines was added by folding.
+    fn margin(&self, folded: &str) -> usize {
+        if self.is_named(Field::Description.name()) {
+            return FOLD_WIDTH;
+        }
+        lines::without_ends(folded)
+            .filter(|line| indent(line) < line.len())
+            .map(indent)
+            .min()
+            .unwrap_or(0)
+    }
+
+    fn is_named(&self, name: &str) -> bool {
+        // Each lookup visits every header, and the length alone rules out most.
+        let length = (self.name.end - self.name.start) as usize;
+        length == name.len() && self.name().eq_ignore_ascii_case(name)
+    }
+
+    fn fields(&self) -> HeaderFields<'_> {
+        HeaderFields {
+            name: self.name(),
+            value: self.value(),
+            line: self.line(),
+        }
+    }
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start_matches(BLANKS).len()
+}
+
+/// Whether a line is folded as PEP 345 has it: seven spaces (some tools write eight) and a `|`.
+fn has_pipe(line: &str) -> bool {
+    matches!(indent(line), 7 | 8) && line.trim_start_matches(BLANKS).starts_with('|')
 }

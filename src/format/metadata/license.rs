@@ -1,35 +1,28 @@
 //! SPDX licence expressions.
 
 use crate::error::ParseError;
+use crate::format::syntax::bool_expr::{BoolExpr, Grammar};
 use crate::format::syntax::lines::is_space;
-use crate::format::syntax::logic::{Grammar, Logic};
-use crate::format::syntax::scanner::Scanner;
-use crate::format::syntax::value::{check_size, compared_by_meaning, parsed_under_limits};
+use crate::format::syntax::value::{Scanner, check_size, compared_by_meaning, parsed_under_limits};
 use crate::limits::Limits;
 use crate::text::quote;
 use spdx::identifiers::{EXCEPTIONS, LICENSES};
 use std::borrow::Cow;
 
-/// How the id of a licence that SPDX does not list starts.
+/// The id of a licence that SPDX does not list starts with this.
 const CUSTOM_PREFIX: &str = "LicenseRef-";
 
-/// An id as SPDX spells it, which is mostly borrowed from its list.
+/// A licence's id as SPDX spells it. Most are borrowed from the SPDX list.
 type LicenseId = Cow<'static, str>;
 
 /// An SPDX expression as PEP 639 allows it, such as `MIT OR Apache-2.0`. It displays and is
 /// serialized as it was written.
 ///
 /// Expressions are equal whatever their letter case, needless parentheses and order of operands.
-///
-/// ```
-/// let license: truewheel::format::LicenseExpression = "mit OR apache-2.0".parse()?;
-/// assert_eq!(license.licenses(), ["Apache-2.0", "MIT"]);
-/// assert_eq!(license, "(Apache-2.0 OR MIT)".parse()?);
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct LicenseExpression {
     text: Box<str>,
+    /// A form that equal expressions share.
     canonical: String,
     ids: Vec<LicenseId>,
 }
@@ -41,12 +34,12 @@ impl LicenseExpression {
     /// Parses under other limits than the defaults that [`str::parse`] uses.
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
         check_size(text, limits)?;
-        let logic = Logic::parse(text, LicenseGrammar, limits)
+        let expression = BoolExpr::parse(text, LicenseGrammar, limits)
             .map_err(|error| error.about("SPDX licence expression", text))?;
         let mut canonical = String::with_capacity(text.len());
-        logic.spell(&mut canonical, License::spell);
+        expression.write_canonical(&mut canonical, License::write_canonical);
         let mut ids = Vec::new();
-        logic.for_each_term(&mut |license| ids.push(license.id.clone()));
+        expression.for_each_term(&mut |license| ids.push(license.id.clone()));
         Ok(Self {
             text: text.trim().into(),
             canonical,
@@ -59,12 +52,8 @@ impl LicenseExpression {
         &self.text
     }
 
-    /// A spelling that equal expressions share.
-    fn canonical(&self) -> &str {
-        &self.canonical
-    }
-
-    /// The licences that it names, as SPDX spells them; a `LicenseRef-` suffix is in lower case.
+    /// The licences in the expression, as SPDX spells them. A `LicenseRef-` suffix is in lower
+    /// case.
     pub fn licenses(&self) -> Vec<&str> {
         self.ids.iter().map(Cow::as_ref).collect()
     }
@@ -77,7 +66,7 @@ struct License {
 }
 
 impl License {
-    fn spell(&self, out: &mut String) {
+    fn write_canonical(&self, out: &mut String) {
         out.push_str(&self.id);
         if let Some(exception) = self.exception {
             out.push_str(" WITH ");
@@ -139,7 +128,7 @@ fn custom_id(name: &str) -> Option<String> {
     Some(format!("{CUSTOM_PREFIX}{}", suffix.to_ascii_lowercase()))
 }
 
-/// A listed id, with the `+` for "or later" if it has one.
+/// Finds an id in the SPDX list, and keeps a `+` for "or later".
 fn listed_id(name: &str) -> Option<LicenseId> {
     let base = name.strip_suffix('+').unwrap_or(name);
     let id = look_up(base)?;

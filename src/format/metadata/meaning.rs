@@ -3,22 +3,19 @@
 use super::field::Field;
 use super::field_grammar::{ImportName, ProjectUrl, content_type_with};
 use super::license::LicenseExpression;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::requirement::Requirement;
-use crate::format::requirements::specifier::Specifiers;
-use crate::format::requirements::version::Version;
+use crate::format::{PackageName, Requirement, Specifiers, Version};
 use crate::limits::Limits;
 use mailparse::{MailAddr, SingleInfo};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
-/// mailparse recurses on groups and comments, so it gets nothing longer than a real list.
+/// mailparse recurses on groups and comments, so it gets no text longer than a real address list.
 const LONGEST_ADDRESS_LIST: usize = 4096;
 
 /// Two values of a field mean the same if these are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Meaning {
-    /// Also any value that does not parse.
+    /// Free text, or any value that does not parse.
     Text(String),
     Addresses(BTreeSet<String>),
     Link {
@@ -33,13 +30,13 @@ pub(crate) enum Meaning {
     Import(ImportName),
 }
 
-/// The meaning of an unfolded value, and the value. One that is past a limit means its text.
+/// Pairs an unfolded value with its meaning. A value that is past a limit counts as text.
 pub(crate) fn of_with(field: Field, text: String, limits: &Limits) -> (Meaning, String) {
     let meaning = parse(field, &text, limits).unwrap_or_else(|| Meaning::Text(text.clone()));
     (meaning, text)
 }
 
-/// Gives `None` for free text, and for a value that does not parse.
+/// Parses a value by its field's grammar. Free text and an invalid value give `None`.
 fn parse(field: Field, text: &str, limits: &Limits) -> Option<Meaning> {
     let meaning = match field {
         Field::Name | Field::ProvidesExtra => {
@@ -57,7 +54,7 @@ fn parse(field: Field, text: &str, limits: &Limits) -> Option<Meaning> {
         }
         Field::License => match LicenseExpression::parse_with(text, limits) {
             Ok(expression) => Meaning::License(expression),
-            Err(_) => Meaning::Text(collapse_spaces(text)),
+            Err(_) => Meaning::Text(single_spaced(text)),
         },
         Field::ImportName | Field::ImportNamespace => Meaning::Import(text.parse().ok()?),
         Field::ProjectUrl => {
@@ -81,7 +78,7 @@ fn link(label: &str, url: &str) -> Meaning {
     }
 }
 
-fn collapse_spaces(text: &str) -> String {
+fn single_spaced(text: &str) -> String {
     let mut collapsed = String::new();
     for word in text.split_whitespace() {
         if !collapsed.is_empty() {
@@ -127,21 +124,21 @@ fn address_list(text: &str) -> Option<Vec<SingleInfo>> {
 #[derive(Default)]
 pub(crate) struct Values {
     spellings: Vec<String>,
-    /// The place of each meaning in `spellings`.
-    places: HashMap<Meaning, usize>,
+    /// The index of each meaning in `spellings`.
+    indexes: HashMap<Meaning, usize>,
 }
 
 impl Values {
     /// The values whose meaning `other` lacks, as spelled here.
     pub fn without(&self, other: &Self) -> Vec<String> {
         let mut lacking = Vec::new();
-        for (meaning, &place) in &self.places {
-            if !other.places.contains_key(meaning) {
-                lacking.push(place);
+        for (meaning, &index) in &self.indexes {
+            if !other.indexes.contains_key(meaning) {
+                lacking.push(index);
             }
         }
         lacking.sort_unstable();
-        let spelling = |place: usize| self.spellings[place].clone();
+        let spelling = |index: usize| self.spellings[index].clone();
         lacking.into_iter().map(spelling).collect()
     }
 
@@ -154,7 +151,7 @@ impl FromIterator<(Meaning, String)> for Values {
     fn from_iter<I: IntoIterator<Item = (Meaning, String)>>(items: I) -> Self {
         let mut values = Self::default();
         for (meaning, text) in items {
-            if let Entry::Vacant(entry) = values.places.entry(meaning) {
+            if let Entry::Vacant(entry) = values.indexes.entry(meaning) {
                 entry.insert(values.spellings.len());
                 values.spellings.push(text);
             }

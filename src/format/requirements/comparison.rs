@@ -2,9 +2,9 @@
 
 use super::marker_environment::MarkerVariable;
 use super::name::normalize;
-use super::operator::Operator;
-use crate::format::syntax::logic::Grammar;
-use crate::format::syntax::scanner::Scanner;
+use super::specifier::Operator;
+use crate::format::syntax::bool_expr::Grammar;
+use crate::format::syntax::value::Scanner;
 use std::borrow::Cow;
 use std::mem;
 
@@ -38,9 +38,9 @@ pub(super) enum Relation {
 /// How the comparisons of a marker are read.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum MarkerGrammar {
-    /// To evaluate the marker.
+    /// Keeps the order of the operands, for evaluating the marker.
     AsWritten,
-    /// To compare it with others: `"nt" == os_name` is read as `os_name == "nt"`.
+    /// Reads `"nt" == os_name` as `os_name == "nt"`, for comparing the marker with others.
     VariableFirst,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Grammar<'a> for MarkerGrammar {
 
     fn term(&self, scanner: &mut Scanner<'a>) -> Result<Comparison<'a>, String> {
         let mut comparison = Comparison::parse(scanner)?;
-        if *self == Self::VariableFirst && comparison.can_be_mirrored() {
+        if *self == Self::VariableFirst && comparison.can_swap_sides() {
             mem::swap(&mut comparison.left, &mut comparison.right);
         }
         Ok(comparison)
@@ -87,9 +87,9 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// Whether it starts with a string, and means the same the other way round. A `*` is a wildcard
-    /// only on the right.
-    fn can_be_mirrored(&self) -> bool {
+    /// Whether the comparison starts with a string and means the same with its sides swapped. A `*`
+    /// is a wildcard only on the right.
+    fn can_swap_sides(&self) -> bool {
         let Operand::Text(text) = &self.left else {
             return false;
         };
@@ -107,16 +107,16 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Whether it is `extra == "name"`.
+    /// Whether the comparison is `extra == "name"`.
     pub fn needs_extra(&self) -> bool {
         self.relation == Relation::Sign(Operator::Equal) && self.extra().is_some()
     }
 
-    /// Appends a spelling that equal comparisons share, and no others.
-    pub fn spell(&self, out: &mut String) {
-        self.left.spell(out);
+    /// Appends the canonical form, which only equal comparisons share.
+    pub fn write_canonical(&self, out: &mut String) {
+        self.left.write_canonical(out);
         out.push_str(self.relation.as_str());
-        self.right.spell(out);
+        self.right.write_canonical(out);
     }
 }
 
@@ -165,7 +165,7 @@ impl<'a> Operand<'a> {
         }
     }
 
-    fn spell(&self, out: &mut String) {
+    fn write_canonical(&self, out: &mut String) {
         if let Self::Text(_) = self {
             out.push('"');
         }

@@ -1,17 +1,15 @@
 //! Requirements that `packaging` accepts, and that pip and uv do not treat alike.
 
-use super::clause::Clause;
 use super::comparison::{Comparison, Operand, Relation};
 use super::marker_environment::MarkerVariable;
-use super::operator::Operator;
-use super::specifier::Specifiers;
-use super::version_grammar::parse_version;
+use super::specifier::{Clause, Operator, Specifiers};
+use super::version_parts::parse_version;
+use crate::format::syntax::bool_expr::{BoolExpr, Connective};
 use crate::format::syntax::lines::{before, is_space, strip};
-use crate::format::syntax::logic::{Connective, Logic};
 
 /// uv takes a bare name with one of these endings for a file.
 const FILE_SUFFIXES: [&str; 5] = [".whl", ".zip", ".tgz", ".tar", ".tar.gz"];
-/// What uv can fetch by HTTP, beyond those.
+/// The further endings that uv accepts in an HTTP URL.
 const OTHER_URL_SUFFIXES: [&str; 9] = [
     ".tar.bz2",
     ".tbz",
@@ -24,7 +22,7 @@ const OTHER_URL_SUFFIXES: [&str; 9] = [
     ".git",
 ];
 
-/// One way in which the two part.
+/// One way in which pip and uv read a value differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Divergence {
     LockVariable,
@@ -37,7 +35,7 @@ pub(crate) enum Divergence {
     ExtraOperator,
     EmptyExtra,
     ArbitraryInMarker,
-    CrampedKeyword,
+    NoSpaceAfterKeyword,
     ArbitraryText,
     HugeNumber,
     EmptyClause,
@@ -49,7 +47,7 @@ pub(crate) enum Divergence {
 }
 
 impl Divergence {
-    /// What the value has, and which installer does what.
+    /// The message, which says what the value has and what each installer does with it.
     pub fn words(self) -> &'static str {
         match self {
             Self::LockVariable => {
@@ -77,7 +75,7 @@ impl Divergence {
                 "tests `extra` without `==` or `!=`: uv ignores the comparison, and pip does not"
             }
             Self::ArbitraryInMarker => "has `===` in its marker, which uv refuses",
-            Self::CrampedKeyword => {
+            Self::NoSpaceAfterKeyword => {
                 "has no space between `and` or `or` and a string, which uv refuses"
             }
             Self::ArbitraryText => "has no version after `===`, which uv refuses",
@@ -92,12 +90,12 @@ impl Divergence {
     }
 }
 
-/// For the name of a project or an extra in a requirement.
+/// Checks the name of a project or an extra in a requirement.
 pub(super) fn of_name(name: &str) -> Option<Divergence> {
     name.ends_with('_').then_some(Divergence::FinalUnderscore)
 }
 
-/// For a requirement that has neither a version clause nor a URL.
+/// Checks a requirement that has neither a version clause nor a URL.
 pub(super) fn of_bare_requirement(text: &str, name: &str) -> Option<Divergence> {
     if before(text, &[';']).contains('(') {
         Some(Divergence::EmptyParentheses)
@@ -114,10 +112,8 @@ pub(super) fn of_url(url: &str) -> Option<Divergence> {
     let is_http = url.starts_with("https://") || url.starts_with("http://");
     let path = before(url, &['#', '?']);
     let mut suffixes = FILE_SUFFIXES.iter().chain(&OTHER_URL_SUFFIXES);
-    if is_http && !suffixes.any(|suffix| path.ends_with(suffix)) {
-        return Some(Divergence::UrlOfNoArchive);
-    }
-    None
+    let is_refused = is_http && !suffixes.any(|suffix| path.ends_with(suffix));
+    is_refused.then_some(Divergence::UrlOfNoArchive)
 }
 
 pub(crate) fn of_specifiers(specifiers: &Specifiers) -> Option<Divergence> {
@@ -138,41 +134,40 @@ pub(crate) fn of_specifiers(specifiers: &Specifiers) -> Option<Divergence> {
     text.split(',').find_map(of_version)
 }
 
-/// For a version or a clause. In a `+local` part, uv reads a huge number as text.
+/// Checks a version or a clause. A `+local` part is skipped, since uv reads a huge number there as
+/// text.
 pub(crate) fn of_version(text: &str) -> Option<Divergence> {
     let mut numbers = before(text, &['+']).split(|c: char| !c.is_ascii_digit());
-    if numbers.any(|digits| !digits.is_empty() && digits.parse::<u64>().is_err()) {
-        return Some(Divergence::HugeNumber);
-    }
-    None
+    let is_huge = |digits: &str| !digits.is_empty() && digits.parse::<u64>().is_err();
+    numbers.any(is_huge).then_some(Divergence::HugeNumber)
 }
 
-/// For the text of a valid marker.
+/// Checks the text of a valid marker for an `and` or `or` that touches a string.
 pub(super) fn of_spacing(marker: &str) -> Option<Divergence> {
     let mut rest = marker;
     loop {
         let outside_strings = before(rest, &['"', '\'']);
         let mut words = outside_strings.split_inclusive(|c: char| is_space(c) || "()".contains(c));
         if words.any(|word| matches!(word, "and" | "or")) {
-            return Some(Divergence::CrampedKeyword);
+            return Some(Divergence::NoSpaceAfterKeyword);
         }
         let (quote, string) = rest[outside_strings.len()..].split_at_checked(1)?;
         (_, rest) = string.split_once(quote)?;
     }
 }
 
-pub(super) fn of_logic(logic: &Logic<Comparison<'_>>) -> Option<Divergence> {
-    of_operand(logic, Connective::And)
+pub(super) fn of_expression(expression: &BoolExpr<Comparison<'_>>) -> Option<Divergence> {
+    of_operand(expression, Connective::And)
 }
 
-fn of_operand(logic: &Logic<Comparison<'_>>, joined_by: Connective) -> Option<Divergence> {
-    match logic {
-        Logic::Group(connective, operands) => operands
+fn of_operand(expression: &BoolExpr<Comparison<'_>>, joined_by: Connective) -> Option<Divergence> {
+    match expression {
+        BoolExpr::Group(connective, operands) => operands
             .iter()
             .find_map(|operand| of_operand(operand, *connective)),
-        Logic::Term(comparison) => {
+        BoolExpr::Term(comparison) => {
             let divergence = of_comparison(comparison)?;
-            // To leave out one that holds for pip changes nothing, unless it is an alternative.
+            // uv drops these comparisons. Under `and`, that changes nothing if they hold for pip.
             let agree_by_chance = joined_by == Connective::And
                 && matches!(
                     divergence,
@@ -184,8 +179,8 @@ fn of_operand(logic: &Logic<Comparison<'_>>, joined_by: Connective) -> Option<Di
     }
 }
 
-/// For a comparison that uv ignores, and in which pip compares text: `not in` some odd text holds,
-/// and so does finding the empty `extra` in another.
+/// Whether pip finds a comparison true that uv ignores. pip compares text, so `not in` some odd
+/// text holds, and so does finding the empty `extra` in other text.
 fn holds_for_pip(comparison: &Comparison<'_>) -> bool {
     let has_extra_first = comparison.left == Operand::Extra;
     match comparison.relation {
@@ -207,10 +202,10 @@ fn of_comparison(comparison: &Comparison<'_>) -> Option<Divergence> {
         (Text(_), Text(_)) => Some(Divergence::TwoStrings),
         (Variable(_) | Extra, Variable(_) | Extra) => Some(Divergence::TwoVariables),
         (Extra, Text(text)) | (Text(text), Extra) => of_extra(relation, text),
-        (Variable(variable), Text(text)) if is_pythons_version(*variable) => {
+        (Variable(variable), Text(text)) if is_python_version(*variable) => {
             (!uv_reads_version_before(relation, text)).then_some(Divergence::NoVersion)
         }
-        (Text(text), Variable(variable)) if is_pythons_version(*variable) => {
+        (Text(text), Variable(variable)) if is_python_version(*variable) => {
             of_version_after(text, relation)
         }
         (Variable(variable), Text(_)) | (Text(_), Variable(variable)) => {
@@ -221,7 +216,7 @@ fn of_comparison(comparison: &Comparison<'_>) -> Option<Divergence> {
 
 /// uv reads `platform_release` as text, and pip as a version if it is one. Whether they agree
 /// depends on the machine, so nothing is said of its order.
-fn is_pythons_version(variable: MarkerVariable) -> bool {
+fn is_python_version(variable: MarkerVariable) -> bool {
     variable.is_version() && variable != MarkerVariable::PlatformRelease
 }
 

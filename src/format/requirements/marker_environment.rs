@@ -10,13 +10,6 @@ use std::str::FromStr;
 
 /// A marker variable that describes an interpreter or its machine. It displays and is serialized as
 /// its name.
-///
-/// ```
-/// use truewheel::MarkerVariable;
-///
-/// assert_eq!("os.name".parse(), Ok(MarkerVariable::OsName));
-/// assert_eq!(MarkerVariable::OsName.name(), "os_name");
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum MarkerVariable {
@@ -62,7 +55,7 @@ impl MarkerVariable {
         Self::SysPlatform,
     ];
 
-    /// Its name in PEP 508.
+    /// The variable's name in PEP 508.
     pub const fn name(self) -> &'static str {
         match self {
             Self::ImplementationName => "implementation_name",
@@ -79,7 +72,7 @@ impl MarkerVariable {
         }
     }
 
-    /// The variable of a name in PEP 508, or of an older one from PEP 345.
+    /// Finds a variable by its name in PEP 508, or by its older name in PEP 345.
     pub(super) fn from_name(name: &str) -> Option<Self> {
         match name {
             "os.name" => Some(Self::OsName),
@@ -93,7 +86,7 @@ impl MarkerVariable {
         }
     }
 
-    /// Whether `packaging` compares its value as a version.
+    /// Whether `packaging` compares the variable's value as a version.
     pub(super) fn is_version(self) -> bool {
         matches!(
             self,
@@ -122,19 +115,18 @@ impl fmt::Display for MarkerVariable {
 
 /// The interpreter, machine and extras that a [`Marker`](crate::Marker) is evaluated for.
 ///
-/// It starts empty: the library never inspects the machine, and derives no value from another. It
-/// is serialized as a map from each variable to its value, with lists under `extras` and
-/// `dependency_groups`. So it reads the JSON of `packaging.markers.default_environment()`.
+/// An environment starts empty: the library never inspects the machine, and derives no value from
+/// another. It is serialized as a map from each variable to its value, with lists under `extras`
+/// and `dependency_groups`, so it can be read from the JSON of
+/// `packaging.markers.default_environment()`.
 ///
 /// ```
-/// use truewheel::{MarkerEnvironment, MarkerVariable};
+/// use truewheel::{Marker, MarkerEnvironment};
 ///
-/// let environment = MarkerEnvironment::new()
-///     .with(MarkerVariable::SysPlatform, "linux")
-///     .with_extra("cli".parse()?);
-/// assert_eq!(environment.get(MarkerVariable::SysPlatform), Some("linux"));
 /// let json = r#"{"sys_platform": "linux", "extras": ["CLI"]}"#;
-/// assert_eq!(environment, serde_json::from_str(json)?);
+/// let environment: MarkerEnvironment = serde_json::from_str(json)?;
+/// let marker: Marker = "sys_platform == 'linux' and extra == 'cli'".parse()?;
+/// assert!(marker.evaluate(&environment)?);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,15 +169,5 @@ impl MarkerEnvironment {
     /// The value of a variable, if it was set.
     pub fn get(&self, variable: MarkerVariable) -> Option<&str> {
         self.values.get(&variable).map(String::as_str)
-    }
-
-    /// The extras that are asked for, sorted.
-    pub fn extras(&self) -> impl Iterator<Item = &PackageName> {
-        self.extras.iter()
-    }
-
-    /// The dependency groups that are asked for, sorted.
-    pub fn dependency_groups(&self) -> impl Iterator<Item = &PackageName> {
-        self.dependency_groups.iter()
     }
 }

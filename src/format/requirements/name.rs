@@ -13,14 +13,8 @@ const SEPARATORS: [char; 3] = ['-', '_', '.'];
 
 /// The name of a project or of an extra. Names are equal when their normalized forms are.
 ///
-/// It is serialized as it was written. A faulty wheel may give a name that is not valid, so
+/// A name is serialized as it was written. A faulty wheel may give a name that is not valid, so
 /// deserializing takes any text without a `/`. Use [`str::parse`] to validate a name.
-///
-/// ```
-/// let name: truewheel::format::PackageName = "Zope.Interface".parse()?;
-/// assert_eq!((name.as_str(), name.normalized()), ("Zope.Interface", "zope-interface"));
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone)]
 pub struct PackageName {
     /// The name as written, and then its normalized form if that differs.
@@ -28,10 +22,10 @@ pub struct PackageName {
     written_length: usize,
 }
 
-compared_by_meaning!(PackageName, normalized);
+compared_by_meaning!(PackageName, normalized());
 
 impl PackageName {
-    /// Like [`str::parse`], for a name from a file, which must keep within the size of a value.
+    /// Like [`str::parse`], but first checks the name against the limit on the size of a value.
     pub(crate) fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
         check_size(text, limits)?;
         text.parse()
@@ -47,6 +41,11 @@ impl PackageName {
             spellings,
             written_length: text.len(),
         }
+    }
+
+    /// The valid name that a text starts with, such as that of a requirement.
+    pub(crate) fn at_start_of(text: &str) -> Option<Self> {
+        text.split(|c| !Self::allows(c)).next()?.parse().ok()
     }
 
     /// Whether a valid name may have this character.

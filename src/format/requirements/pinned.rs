@@ -1,14 +1,12 @@
 //! The versions that a pin admits, in a form that is tested by comparing text.
 //!
-//! Each wheel of a run is held against each entry of its name in a lock, and both can be many. So
+//! Each wheel of a run is compared with each entry of its name in a lock, and both can be many. So
 //! neither side's version is parsed or normalized again for each pair.
 
-use super::clause::Clause;
-use super::operator::Operator;
-use super::specifier::Specifiers;
+use super::specifier::{Clause, Operator, Specifiers};
 use super::version::Version;
 
-/// A version in the spellings that a pin may ask about.
+/// A wheel's version, in each form that a pin may compare with.
 pub(crate) struct Candidate {
     normalized: String,
     canonical: String,
@@ -25,7 +23,7 @@ impl Candidate {
     }
 }
 
-/// Versions that differ at most in their `+local` part and their trailing zeros.
+/// The versions that a pin admits. These differ at most in their `+local` part and trailing zeros.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Pinned {
     /// The version that the pin names, if it is among those that are admitted.
@@ -42,11 +40,11 @@ enum Condition {
     /// `!=1.0+cpu`
     IsNot(String),
     /// `===1.0`
-    IsSpelled(String),
+    TextIs(String),
 }
 
 impl Pinned {
-    /// This very version, and none with another `+local` part.
+    /// Admits only this version, and none with another `+local` part.
     pub fn exactly(version: Version) -> Self {
         Self {
             conditions: vec![Condition::Is(version.canonical())],
@@ -54,8 +52,9 @@ impl Pinned {
         }
     }
 
-    /// Gives `None` if no clause names one version, or if another clause rules that one out.
-    pub fn by(specifiers: &Specifiers) -> Option<Self> {
+    /// The pin among some clauses. There is none if no clause names one version, or if another
+    /// clause rules that version out.
+    pub fn from_specifiers(specifiers: &Specifiers) -> Option<Self> {
         let pin = specifiers.clauses().find(Clause::is_pin)?;
         let version = Version::parse_exact(pin.operand)?;
         let mut conditions = vec![Condition::PublicIs(version.public().canonical())];
@@ -81,16 +80,17 @@ impl Pinned {
             Condition::PublicIs(text) => candidate.canonical_public == *text,
             Condition::Is(text) => candidate.canonical == *text,
             Condition::IsNot(text) => candidate.canonical != *text,
-            Condition::IsSpelled(text) => candidate.normalized == *text,
+            Condition::TextIs(text) => candidate.normalized == *text,
         })
     }
 }
 
 impl Condition {
-    /// Gives `None` for a clause that admits all versions of one public version, or none of them.
+    /// The condition that a clause adds to a pin. A clause that treats all `+local` variants of a
+    /// version alike adds none.
     fn of(clause: &Clause<'_>) -> Option<Self> {
         if clause.operator == Operator::Arbitrary {
-            return Some(Self::IsSpelled(clause.operand.to_ascii_lowercase()));
+            return Some(Self::TextIs(clause.operand.to_ascii_lowercase()));
         }
         if !clause.operand.contains('+') {
             return None;

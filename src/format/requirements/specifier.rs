@@ -1,15 +1,17 @@
-//! PEP 440 version specifiers, alone and in sets.
+//! PEP 440 version specifiers: their grammar, and the versions that they admit.
 
-use super::clause::{Clause, WILDCARD};
-use super::operator::Operator;
 use super::version::Version;
+use super::version_parts::{VersionParts, parse_version};
 use crate::error::ParseError;
-use crate::format::syntax::lines::strip;
+use crate::format::syntax::lines::{is_space, strip};
 use crate::format::syntax::value::{
-    SourceText, check_size, compared_by_meaning, parsed_under_limits,
+    Scanner, SourceText, check_size, compared_by_meaning, parsed_under_limits,
 };
 use crate::limits::Limits;
-use std::str::Split;
+use crate::serde_text::serde_as_text;
+use crate::text::quote;
+use std::fmt;
+use std::str::{FromStr, Split};
 use std::sync::Arc;
 
 /// A PEP 440 set of version clauses, such as `>=3.8,<4`. It displays and is serialized as it was
@@ -28,6 +30,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Specifiers {
     text: SourceText,
+    /// A form that equal sets share.
     canonical: Arc<str>,
 }
 
@@ -41,16 +44,16 @@ impl Specifiers {
             .map_err(|reason| ParseError::new("version specifier", text, reason))
     }
 
-    /// Parses text that has no white space around it. An error is the reason, for people.
+    /// Parses text that has no white space around it. The error says what is wrong with it.
     pub(super) fn parse(text: SourceText) -> Result<Self, String> {
-        let mut spellings = String::with_capacity(text.len() + 1);
+        let mut clauses = String::with_capacity(text.len() + 1);
         for clause in text.split(',').map(strip) {
             if !clause.is_empty() {
-                Clause::parse(clause)?.spell(&mut spellings);
-                spellings.push(',');
+                Clause::parse(clause)?.write_canonical(&mut clauses);
+                clauses.push(',');
             }
         }
-        let mut sorted: Vec<&str> = spellings.split_terminator([',']).collect();
+        let mut sorted: Vec<&str> = clauses.split_terminator([',']).collect();
         sorted.sort_unstable();
         sorted.dedup();
         let canonical = sorted.join(",").into();
@@ -60,11 +63,6 @@ impl Specifiers {
     /// The text that was parsed.
     pub fn as_str(&self) -> &str {
         &self.text
-    }
-
-    /// A spelling that equal sets share.
-    fn canonical(&self) -> &str {
-        &self.canonical
     }
 
     /// The clauses in the order in which they are written, repeated ones included.
@@ -91,7 +89,8 @@ impl Specifiers {
         self.clauses().all(|clause| clause.admits(candidate))
     }
 
-    /// Only the empty pieces do not parse.
+    /// The clauses without a copy of their text. Only the empty pieces between commas fail to
+    /// parse.
     pub(super) fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
         let pieces = self.text.split(',');
         pieces.filter_map(|piece| Clause::parse(strip(piece)).ok())
@@ -107,13 +106,7 @@ impl<'a> IntoIterator for &'a Specifiers {
     }
 }
 
-/// The clauses of [`Specifiers`].
-///
-/// ```
-/// let range: truewheel::Specifiers = ">=1, !=1.5,".parse()?;
-/// assert!(range.iter().map(|clause| clause.to_string()).eq([">=1", "!=1.5"]));
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
+/// An iterator over the clauses of [`Specifiers`].
 #[derive(Clone, Debug)]
 pub struct SpecifiersIter<'a> {
     source: &'a SourceText,
@@ -131,16 +124,6 @@ impl Iterator for SpecifiersIter<'_> {
 
 /// One version clause, such as `>=3.8` or `!=3.9.*`. It displays and is serialized as it was
 /// written, and equality is by meaning.
-///
-/// ```
-/// use truewheel::format::{Operator, Specifier};
-///
-/// let clause: Specifier = "!= 3.9.*".parse()?;
-/// assert_eq!(clause.operator(), Operator::NotEqual);
-/// assert_eq!(clause.version(), Some(&"3.9".parse()?));
-/// assert!(clause.is_wildcard() && !clause.contains(&"3.9.1".parse()?));
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct Specifier {
     text: SourceText,
@@ -163,7 +146,7 @@ impl Specifier {
     fn parse(text: SourceText) -> Result<Self, String> {
         let clause = Clause::parse(&text)?;
         let mut canonical = String::new();
-        clause.spell(&mut canonical);
+        clause.write_canonical(&mut canonical);
         let version = match clause.operand.strip_suffix(WILDCARD) {
             Some(prefix) if clause.is_wildcard() => prefix,
             _ => clause.operand,
@@ -182,22 +165,18 @@ impl Specifier {
         &self.text
     }
 
-    fn canonical(&self) -> &str {
-        &self.canonical
-    }
-
     /// The operator.
     pub fn operator(&self) -> Operator {
         self.operator
     }
 
-    /// The version after the operator, without any `.*`. It is `None` only where `===` is followed
-    /// by text that is no version.
+    /// The version after the operator, without any `.*`, or `None` if `===` is followed by text
+    /// that is not a version.
     pub fn version(&self) -> Option<&Version> {
         self.version.as_ref()
     }
 
-    /// What follows the operator, as written.
+    /// The text after the operator, as written.
     pub fn version_text(&self) -> &str {
         strip(&self.text[self.operator.as_str().len()..])
     }
@@ -207,8 +186,256 @@ impl Specifier {
         self.is_wildcard
     }
 
-    /// Whether it admits a version. Pre-releases are admitted like any other.
+    /// Whether the clause admits a version. Pre-releases are admitted like any other.
     pub fn contains(&self, version: &Version) -> bool {
         Clause::parse(&self.text).is_ok_and(|clause| clause.admits(version.parts()))
     }
+}
+
+/// The operator of a [`Specifier`]. It displays and is serialized as its sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Operator {
+    /// `===`, which compares text.
+    Arbitrary,
+    /// `==`
+    Equal,
+    /// `~=`
+    Compatible,
+    /// `!=`
+    NotEqual,
+    /// `<=`
+    LessOrEqual,
+    /// `>=`
+    GreaterOrEqual,
+    /// `<`
+    Less,
+    /// `>`
+    Greater,
+}
+
+serde_as_text!(Operator);
+
+impl Operator {
+    /// Longer signs come before their prefixes.
+    const ALL: [Self; 8] = [
+        Self::Arbitrary,
+        Self::Equal,
+        Self::Compatible,
+        Self::NotEqual,
+        Self::LessOrEqual,
+        Self::GreaterOrEqual,
+        Self::Less,
+        Self::Greater,
+    ];
+
+    /// The sign, such as `>=`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Arbitrary => "===",
+            Self::Equal => "==",
+            Self::Compatible => "~=",
+            Self::NotEqual => "!=",
+            Self::LessOrEqual => "<=",
+            Self::GreaterOrEqual => ">=",
+            Self::Less => "<",
+            Self::Greater => ">",
+        }
+    }
+
+    /// Takes the operator that comes next.
+    pub(super) fn take(scanner: &mut Scanner<'_>) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|operator| scanner.eat(operator.as_str()))
+    }
+
+    pub(super) fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::NotEqual)
+    }
+}
+
+impl FromStr for Operator {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Self::ALL
+            .into_iter()
+            .find(|operator| operator.as_str() == text)
+            .ok_or_else(|| ParseError::new("operator", text, "expected one such as `>=`"))
+    }
+}
+
+impl fmt::Display for Operator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+const WILDCARD: &str = ".*";
+
+/// One version clause on borrowed text, which is what decides whether a version is admitted.
+pub(super) struct Clause<'a> {
+    pub operator: Operator,
+    /// The text after the operator.
+    pub operand: &'a str,
+    bound: Bound<'a>,
+}
+
+/// What a candidate is compared with.
+enum Bound<'a> {
+    /// The operand of `===`, which need not be a version.
+    Text,
+    /// The `1.2` of `==1.2.*`.
+    Prefix(VersionParts<&'a str>),
+    Version(VersionParts<&'a str>),
+}
+
+impl<'a> Clause<'a> {
+    /// Parses text that has no white space around it. The error says what is wrong with it.
+    pub fn parse(text: &'a str) -> Result<Self, String> {
+        let mut scanner = Scanner::new(text);
+        let Some(operator) = Operator::take(&mut scanner) else {
+            return Err(scanner.expected("an operator such as `>=`"));
+        };
+        let operand = strip(scanner.rest());
+        let Some(bound) = Bound::parse(operator, operand) else {
+            return Err(format!("{} is not one PEP 440 version", quote(operand)));
+        };
+        if let Some(reason) = bound.why_not_allowed(operator) {
+            return Err(reason.to_owned());
+        }
+        Ok(Self {
+            operator,
+            operand,
+            bound,
+        })
+    }
+
+    pub fn is_wildcard(&self) -> bool {
+        matches!(self.bound, Bound::Prefix(_))
+    }
+
+    /// Whether the clause names exactly one version.
+    pub fn is_pin(&self) -> bool {
+        matches!(self.operator, Operator::Equal | Operator::Arbitrary) && !self.is_wildcard()
+    }
+
+    /// Appends the canonical form, which equal clauses share.
+    pub fn write_canonical(&self, out: &mut String) {
+        out.push_str(self.operator.as_str());
+        match self.bound {
+            Bound::Text => out.push_str(&self.operand.to_lowercase()),
+            Bound::Prefix(prefix) => {
+                prefix.write_normalized(out);
+                out.push_str(WILDCARD);
+            }
+            // `~=1.0` and `~=1.0.0` admit different versions.
+            Bound::Version(version) if self.operator == Operator::Compatible => {
+                version.write_normalized(out)
+            }
+            Bound::Version(version) => version.without_trailing_zeros().write_normalized(out),
+        }
+    }
+
+    pub fn admits(&self, candidate: VersionParts<&str>) -> bool {
+        match self.bound {
+            Bound::Text => self.operand.eq_ignore_ascii_case(&candidate.normalized()),
+            Bound::Prefix(prefix) if self.operator == Operator::Equal => {
+                candidate.starts_with(&prefix)
+            }
+            Bound::Prefix(prefix) => !candidate.starts_with(&prefix),
+            Bound::Version(bound) => compare(candidate, self.operator, bound),
+        }
+    }
+
+    /// Like [`admits`](Self::admits), for text that may not be a version. Only `===` admits such
+    /// text.
+    pub fn admits_text(&self, candidate: &str) -> bool {
+        if self.operator == Operator::Arbitrary {
+            return candidate.to_lowercase() == self.operand.to_lowercase();
+        }
+        parse_version(strip(candidate)).is_some_and(|version| self.admits(version))
+    }
+}
+
+impl<'a> Bound<'a> {
+    fn parse(operator: Operator, operand: &'a str) -> Option<Self> {
+        if operator == Operator::Arbitrary {
+            let ends_operand = |c: char| is_space(c) || matches!(c, ';' | ')');
+            let is_valid = !operand.is_empty() && !operand.contains(ends_operand);
+            return is_valid.then_some(Self::Text);
+        }
+        match operand.strip_suffix(WILDCARD) {
+            Some(prefix) => parse_version(prefix).map(Self::Prefix),
+            None => parse_version(operand).map(Self::Version),
+        }
+    }
+
+    /// The reason why PEP 440 does not allow this bound after the operator, if there is one.
+    fn why_not_allowed(&self, operator: Operator) -> Option<&'static str> {
+        match self {
+            Self::Prefix(_) if !operator.is_equality() => Some("`.*` goes only with `==` and `!=`"),
+            Self::Prefix(prefix)
+                if prefix.is_prerelease() || prefix.post.is_some() || prefix.local.is_some() =>
+            {
+                Some("`.*` can only follow release numbers")
+            }
+            Self::Version(version) if version.local.is_some() && !operator.is_equality() => {
+                Some("a `+local` part goes only with `==` and `!=`")
+            }
+            Self::Version(version)
+                if operator == Operator::Compatible && !version.release.contains('.') =>
+            {
+                Some("`~=` needs two release numbers")
+            }
+            _ => None,
+        }
+    }
+}
+
+fn compare<'a>(
+    mut candidate: VersionParts<&'a str>,
+    operator: Operator,
+    bound: VersionParts<&'a str>,
+) -> bool {
+    if bound.local.is_none() {
+        candidate.local = None;
+    }
+    match operator {
+        Operator::Equal | Operator::Arbitrary => candidate == bound,
+        Operator::NotEqual => candidate != bound,
+        Operator::LessOrEqual => candidate <= bound,
+        Operator::GreaterOrEqual => candidate >= bound,
+        Operator::Less => is_less(candidate, bound),
+        Operator::Greater => is_greater(candidate, bound),
+        Operator::Compatible => {
+            candidate >= bound && candidate.starts_with(&without_last_number(bound))
+        }
+    }
+}
+
+/// `<1.0` leaves out the pre-releases of 1.0.
+fn is_less<'a>(candidate: VersionParts<&'a str>, mut bound: VersionParts<&'a str>) -> bool {
+    if !bound.is_prerelease() {
+        bound.dev = Some("0");
+    }
+    candidate < bound
+}
+
+/// `>1.0` leaves out the post-releases of 1.0.
+fn is_greater<'a>(mut candidate: VersionParts<&'a str>, bound: VersionParts<&'a str>) -> bool {
+    if bound.post.is_none() && bound.dev.is_none() && candidate.post.is_some() {
+        candidate.post = None;
+        candidate.dev = None;
+    }
+    candidate > bound
+}
+
+/// Gives the `1.4` of `~=1.4.2`, with which a compatible version must start.
+fn without_last_number(mut bound: VersionParts<&str>) -> VersionParts<&str> {
+    if let Some((head, _)) = bound.release.rsplit_once('.') {
+        bound.release = head;
+    }
+    bound
 }

@@ -1,7 +1,6 @@
 //! PEP 440 versions.
 
-use super::version_grammar::parse_version;
-use super::version_parts::{Number, Parts, PreReleaseKind};
+use super::version_parts::{Number, PreReleaseKind, VersionParts, parse_version};
 use crate::error::ParseError;
 use crate::format::syntax::lines::strip;
 use crate::format::syntax::value::{
@@ -30,12 +29,12 @@ use std::ops::Range;
 #[derive(Clone)]
 pub struct Version {
     text: Box<str>,
-    ranges: Parts<Range<usize>>,
-    /// It decides most comparisons without a look at the text.
+    ranges: VersionParts<Range<usize>>,
+    /// The release as numbers, which decide most comparisons without a look at the text.
     short_release: Option<[u16; 4]>,
 }
 
-compared_by_meaning!(Version, parts);
+compared_by_meaning!(Version, parts());
 parsed_under_limits!(Version);
 
 impl Version {
@@ -55,7 +54,7 @@ impl Version {
         })
     }
 
-    pub(super) fn parts(&self) -> Parts<&str> {
+    pub(super) fn parts(&self) -> VersionParts<&str> {
         self.ranges.map(|range| &self.text[range.clone()])
     }
 
@@ -69,7 +68,7 @@ impl Version {
         self.parts().normalized()
     }
 
-    /// A spelling that equal versions share.
+    /// A form that equal versions share.
     pub(crate) fn canonical(&self) -> String {
         self.parts().without_trailing_zeros().normalized()
     }
@@ -105,7 +104,7 @@ impl Version {
         number.map_or(0, Number::saturated)
     }
 
-    /// The alpha, beta or release candidate that it is.
+    /// The pre-release part: alpha, beta or release candidate, with its number.
     pub fn pre(&self) -> Option<PreRelease> {
         let pre = self.parts().pre?;
         Some(PreRelease {
@@ -124,27 +123,27 @@ impl Version {
         self.parts().dev.map(saturated)
     }
 
-    /// What follows `+`, in its normal form.
+    /// The text after `+`, in its normal form.
     pub fn local(&self) -> Option<String> {
         self.parts().normalized_local()
     }
 
-    /// Whether it is an alpha, a beta, a release candidate or a development release.
+    /// Whether this is an alpha, a beta, a release candidate or a development release.
     pub fn is_prerelease(&self) -> bool {
         self.ranges.is_prerelease()
     }
 
-    /// Whether it has a `.post` part.
+    /// Whether the version has a `.post` part.
     pub fn is_postrelease(&self) -> bool {
         self.ranges.post.is_some()
     }
 
-    /// Whether it has a `.dev` part.
+    /// Whether the version has a `.dev` part.
     pub fn is_devrelease(&self) -> bool {
         self.ranges.dev.is_some()
     }
 
-    /// Whether it has a `+local` part.
+    /// Whether the version has a `+local` part.
     pub fn is_local(&self) -> bool {
         self.ranges.local.is_some()
     }
@@ -156,7 +155,7 @@ impl Version {
         Self {
             text: self.text[..end].into(),
             short_release: self.short_release,
-            ranges: Parts {
+            ranges: VersionParts {
                 local: None,
                 ..self.ranges.clone()
             },
@@ -169,7 +168,7 @@ impl Version {
         Self {
             text: self.text[..self.ranges.release.end].into(),
             short_release: self.short_release,
-            ranges: Parts {
+            ranges: VersionParts {
                 pre: None,
                 post: None,
                 dev: None,
@@ -208,12 +207,6 @@ impl fmt::Debug for Version {
 }
 
 /// The pre-release part of a [`Version`]. It is serialized as its `kind` and `number`.
-///
-/// ```
-/// let pre = "1.0-beta.2".parse::<truewheel::Version>()?.pre().unwrap();
-/// assert_eq!((pre.number(), &*pre.to_string()), (2, "b2"));
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PreRelease {
     kind: PreReleaseKind,

@@ -1,22 +1,15 @@
-//! The parts of a PEP 440 version, on borrowed text: their order and their normal form.
+//! The parts of a PEP 440 version on borrowed text: their order, their normal form, and their
+//! grammar, which parses without allocating.
 
+use crate::format::syntax::value::Scanner;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::{fmt, iter};
 
-pub(super) const LOCAL_SEPARATORS: [char; 3] = ['-', '_', '.'];
+const LOCAL_SEPARATORS: [char; 3] = ['-', '_', '.'];
 
-/// The kind of a pre-release. It displays as in a normalized version, and is serialized so.
-///
-/// ```
-/// use truewheel::format::PreReleaseKind;
-/// use truewheel::Version;
-///
-/// let kind = "1.0-preview2".parse::<Version>()?.pre().unwrap().kind();
-/// assert_eq!((kind, &*kind.to_string()), (PreReleaseKind::ReleaseCandidate, "rc"));
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
+/// The kind of a pre-release. It displays and is serialized as in a normalized version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PreReleaseKind {
@@ -47,18 +40,18 @@ impl fmt::Display for PreReleaseKind {
     }
 }
 
-/// The parts of a version as they are written. `T` is a piece of text, or where one lies.
+/// The parts of a version as they are written. `T` is a piece of text, or the range of one.
 ///
-/// A number is its digits, and none stand for zero.
+/// Numbers are kept as their digits. A number without digits is zero.
 #[derive(Clone, Copy)]
-pub(super) struct Parts<T> {
+pub(super) struct VersionParts<T> {
     pub epoch: T,
     /// Numbers with dots between them.
     pub release: T,
     pub pre: Option<Pre<T>>,
     pub post: Option<T>,
     pub dev: Option<T>,
-    /// What follows `+`.
+    /// The text after `+`.
     pub local: Option<T>,
 }
 
@@ -68,9 +61,9 @@ pub(super) struct Pre<T> {
     pub number: T,
 }
 
-impl<T> Parts<T> {
-    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Parts<U> {
-        Parts {
+impl<T> VersionParts<T> {
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> VersionParts<U> {
+        VersionParts {
             epoch: convert(&self.epoch),
             release: convert(&self.release),
             pre: self.pre.as_ref().map(|pre| Pre {
@@ -88,9 +81,9 @@ impl<T> Parts<T> {
     }
 }
 
-impl<'a> Parts<&'a str> {
+impl<'a> VersionParts<&'a str> {
     pub fn release_numbers(&self) -> impl Iterator<Item = Number<'a>> + use<'a> {
-        // Each comparison passes here, and `split` is slow to start on so few bytes.
+        // Every comparison runs this, and `split` is slow to start on so few bytes.
         let mut rest = Some(self.release);
         iter::from_fn(move || {
             let text = rest?;
@@ -100,7 +93,7 @@ impl<'a> Parts<&'a str> {
         })
     }
 
-    /// Whether the version has the epoch of `prefix`, and its release numbers at the start.
+    /// Whether the version has the epoch of `prefix`, and starts with its release numbers.
     pub fn starts_with(&self, prefix: &Self) -> bool {
         let padded = self.release_numbers().chain(iter::repeat(Number::ZERO));
         Number::new(self.epoch) == Number::new(prefix.epoch)
@@ -118,7 +111,7 @@ impl<'a> Parts<&'a str> {
     }
 
     /// Appends the normal form.
-    pub fn spell(&self, out: &mut String) {
+    pub fn write_normalized(&self, out: &mut String) {
         if Number::new(self.epoch) != Number::ZERO {
             out.push_str(Number::new(self.epoch).as_str());
             out.push('!');
@@ -149,7 +142,7 @@ impl<'a> Parts<&'a str> {
 
     pub fn normalized(&self) -> String {
         let mut normalized = String::new();
-        self.spell(&mut normalized);
+        self.write_normalized(&mut normalized);
         normalized
     }
 
@@ -175,17 +168,16 @@ impl<'a> Parts<&'a str> {
             .map(LocalSegment::new)
     }
 
-    /// The shorter release counts as padded with zeros.
+    /// Compares the release numbers, with the shorter list padded with zeros.
     fn compare_releases(&self, other: &Self) -> Ordering {
         let mut ours = self.release_numbers();
         let mut theirs = other.release_numbers();
         loop {
-            let order = match (ours.next(), theirs.next()) {
-                (None, None) => return Ordering::Equal,
-                (our, their) => our
-                    .unwrap_or(Number::ZERO)
-                    .cmp(&their.unwrap_or(Number::ZERO)),
-            };
+            let (our, their) = (ours.next(), theirs.next());
+            if our.is_none() && their.is_none() {
+                return Ordering::Equal;
+            }
+            let order = our.unwrap_or_default().cmp(&their.unwrap_or_default());
             if order.is_ne() {
                 return order;
             }
@@ -212,59 +204,59 @@ impl<'a> Parts<&'a str> {
         Some(numbers)
     }
 
-    /// Where the version stands among those of its release.
-    fn stage(&self) -> Stage<'a> {
+    /// The key that orders the versions of one release.
+    fn suffix_order(&self) -> SuffixOrder<'a> {
         let phase = match self.pre {
             Some(pre) => Phase::PreRelease(pre.kind, Number::new(pre.number)),
             None if self.post.is_none() && self.dev.is_some() => Phase::Development,
             None => Phase::Final,
         };
-        Stage {
+        SuffixOrder {
             phase,
             post: self.post.map(Number::new),
-            is_finished: self.dev.is_none(),
+            is_not_dev: self.dev.is_none(),
             dev: self.dev.map(Number::new),
         }
     }
 }
 
-impl Ord for Parts<&str> {
+impl Ord for VersionParts<&str> {
     fn cmp(&self, other: &Self) -> Ordering {
         Number::new(self.epoch)
             .cmp(&Number::new(other.epoch))
             .then_with(|| self.compare_releases(other))
-            .then_with(|| self.stage().cmp(&other.stage()))
+            .then_with(|| self.suffix_order().cmp(&other.suffix_order()))
             .then_with(|| self.compare_locals(other))
     }
 }
 
-impl PartialOrd for Parts<&str> {
+impl PartialOrd for VersionParts<&str> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Parts<&str> {
+impl PartialEq for VersionParts<&str> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Parts<&str> {}
+impl Eq for VersionParts<&str> {}
 
-impl Hash for Parts<&str> {
+impl Hash for VersionParts<&str> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.without_trailing_zeros().normalized().hash(state);
     }
 }
 
-/// The suffixes of a version, in the order in which they decide.
+/// The suffixes of a version, in the order in which they are compared.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Stage<'a> {
+struct SuffixOrder<'a> {
     phase: Phase<'a>,
     post: Option<Number<'a>>,
     /// A development release comes before what it leads up to.
-    is_finished: bool,
+    is_not_dev: bool,
     dev: Option<Number<'a>>,
 }
 
@@ -276,8 +268,8 @@ enum Phase<'a> {
     Final,
 }
 
-/// A number of any length. Of two without leading zeros the longer is the greater.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A number of any length. Without leading zeros, the number with more digits is the greater.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Number<'a> {
     length: usize,
     digits: &'a str,
@@ -306,7 +298,7 @@ impl<'a> Number<'a> {
     }
 }
 
-/// Any text comes before any number.
+/// One segment of a `+local` part. Any text sorts before any number.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum LocalSegment<'a> {
     Text(String),
@@ -321,4 +313,102 @@ impl<'a> LocalSegment<'a> {
             Self::Text(segment.to_ascii_lowercase())
         }
     }
+}
+
+/// Parses text that has no white space around it. Every part is a slice of that text.
+pub(super) fn parse_version(text: &str) -> Option<VersionParts<&str>> {
+    let scanner = &mut Scanner::new(text);
+    scanner.eat("v");
+    let epoch = scanner.attempt(epoch).unwrap_or(&text[..0]);
+    let release = release(scanner)?;
+    let mut parts = VersionParts {
+        epoch,
+        release,
+        pre: None,
+        post: None,
+        dev: None,
+        local: None,
+    };
+    if scanner.rest().is_empty() {
+        return Some(parts);
+    }
+    parts.pre = scanner.attempt(pre_release);
+    parts.post = post_release(scanner);
+    parts.dev = scanner.attempt(|scanner| labelled_number(scanner, &["dev"]));
+    if scanner.eat("+") {
+        parts.local = Some(local(scanner.rest())?);
+    } else if !scanner.rest().is_empty() {
+        return None;
+    }
+    Some(parts)
+}
+
+/// Takes one or more digits.
+fn number<'a>(scanner: &mut Scanner<'a>) -> Option<&'a str> {
+    let digits = scanner.take_while(|c| c.is_ascii_digit());
+    (!digits.is_empty()).then_some(digits)
+}
+
+fn number_after<'a>(scanner: &mut Scanner<'a>, separator: &str) -> Option<&'a str> {
+    scanner.attempt(|scanner| {
+        if !scanner.eat(separator) {
+            return None;
+        }
+        number(scanner)
+    })
+}
+
+fn epoch<'a>(scanner: &mut Scanner<'a>) -> Option<&'a str> {
+    let digits = number(scanner)?;
+    scanner.eat("!").then_some(digits)
+}
+
+fn release<'a>(scanner: &mut Scanner<'a>) -> Option<&'a str> {
+    let start = *scanner;
+    number(scanner)?;
+    while number_after(scanner, ".").is_some() {}
+    Some(scanner.taken_since(start))
+}
+
+fn pre_release<'a>(scanner: &mut Scanner<'a>) -> Option<Pre<&'a str>> {
+    skip_separator(scanner);
+    let label = scanner.eat_any(&["alpha", "a", "beta", "b", "preview", "pre", "c", "rc"])?;
+    let kind = match label {
+        "alpha" | "a" => PreReleaseKind::Alpha,
+        "beta" | "b" => PreReleaseKind::Beta,
+        _ => PreReleaseKind::ReleaseCandidate,
+    };
+    let number = optional_number(scanner);
+    Some(Pre { kind, number })
+}
+
+/// `1.0-1` is short for `1.0.post1`.
+fn post_release<'a>(scanner: &mut Scanner<'a>) -> Option<&'a str> {
+    if let Some(digits) = number_after(scanner, "-") {
+        return Some(digits);
+    }
+    scanner.attempt(|scanner| labelled_number(scanner, &["post", "rev", "r"]))
+}
+
+/// Takes a suffix such as `.post1`, whose separators and number are optional, and gives its number.
+fn labelled_number<'a>(scanner: &mut Scanner<'a>, labels: &[&'static str]) -> Option<&'a str> {
+    skip_separator(scanner);
+    scanner.eat_any(labels)?;
+    Some(optional_number(scanner))
+}
+
+fn optional_number<'a>(scanner: &mut Scanner<'a>) -> &'a str {
+    skip_separator(scanner);
+    scanner.take_while(|c| c.is_ascii_digit())
+}
+
+fn skip_separator(scanner: &mut Scanner<'_>) {
+    scanner.eat_any(&["-", "_", "."]);
+}
+
+fn local(text: &str) -> Option<&str> {
+    let is_segment = |segment: &str| {
+        !segment.is_empty() && segment.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    text.split(LOCAL_SEPARATORS).all(is_segment).then_some(text)
 }

@@ -10,7 +10,7 @@ pub(crate) fn count_breaks(bytes: &[u8]) -> usize {
     count_breaks_up_to(bytes, usize::MAX)
 }
 
-/// Like [`count_breaks`], and stops at `most`.
+/// Like [`count_breaks`], but stops counting at `most`.
 pub(crate) fn count_breaks_up_to(bytes: &[u8], most: usize) -> usize {
     memchr::memchr2_iter(b'\n', b'\r', bytes)
         .filter(|&offset| !bytes[offset..].starts_with(b"\r\n"))
@@ -32,7 +32,6 @@ pub(crate) fn first_with_end(text: &str) -> &str {
     }
 }
 
-/// Lines with their ends.
 pub(crate) fn with_ends(mut text: &str) -> impl Iterator<Item = &str> {
     iter::from_fn(move || {
         if text.is_empty() {
@@ -44,13 +43,12 @@ pub(crate) fn with_ends(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Lines without their ends.
 pub(crate) fn without_ends(text: &str) -> impl Iterator<Item = &str> {
     with_ends(text).map(|line| line.trim_end_matches(['\r', '\n']))
 }
 
-/// The further characters at which `str.splitlines` ends a line.
-pub(crate) fn is_exotic_break(character: char) -> bool {
+/// Whether `str.splitlines` ends a line at this character, although it is neither LF nor CR.
+pub(crate) fn is_rare_line_break(character: char) -> bool {
     matches!(
         character,
         '\x0b' | '\x0c' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}'
@@ -67,7 +65,7 @@ pub(crate) fn strip(text: &str) -> &str {
     text.trim_matches(is_space)
 }
 
-/// [`str::trim`] without a copy, for what may be megabytes.
+/// Like [`str::trim`], but in place, since the text may be megabytes long.
 pub(crate) fn trimmed(mut text: String) -> String {
     text.truncate(text.trim_end().len());
     let leading = text.len() - text.trim_start().len();

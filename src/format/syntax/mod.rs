@@ -1,8 +1,6 @@
-//! What the grammars share: lines, a cursor, defects, and expressions of `and` and `or`.
+//! What the parsers share.
 
-pub(crate) mod defect;
-pub(crate) mod file_text;
+pub(super) mod bool_expr;
+pub(super) mod file;
 pub(crate) mod lines;
-pub(crate) mod logic;
-pub(crate) mod scanner;
-pub(crate) mod value;
+pub(super) mod value;

@@ -1,15 +1,17 @@
-//! What single values have in common: a bound on their size, their source text, and their traits.
+//! What the parsers of single values share: a size limit, the source text, a cursor, and traits.
 //!
 //! A file of 32 MiB can hold ten million clauses. So a value that is a list or an expression keeps
-//! no tree, only its text and a canonical spelling to be compared by.
+//! no tree, only its text and a canonical form to be compared by.
 
 use crate::error::ParseError;
 use crate::limits::{Limit, Limits};
+use crate::text::quote;
 use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// The most that a caller can allow, for text that was accepted once under limits now unknown.
+/// The highest limits that a caller can set, for text that was accepted under limits that are no
+/// longer known.
 pub(crate) const WIDEST_LIMITS: Limits = Limits::new()
     .with(Limit::ValueSize, u64::MAX)
     .with(Limit::Nesting, u64::MAX);
@@ -21,7 +23,7 @@ pub(crate) fn check_size(text: &str, limits: &Limits) -> Result<(), ParseError> 
         .map_err(|excess| ParseError::excess(text, excess))
 }
 
-/// Where `piece` lies in `whole`, of which it must be a slice.
+/// The range of `piece` in `whole`, of which it must be a slice.
 pub(crate) fn range_in(whole: &str, piece: &str) -> Range<usize> {
     let start = piece.as_ptr().addr() - whole.as_ptr().addr();
     start..start + piece.len()
@@ -42,7 +44,7 @@ impl SourceText {
         }
     }
 
-    /// `piece` must be a slice of this very text.
+    /// Shares the text with `piece`, which must be a slice of it.
     pub fn part(&self, piece: &str) -> Self {
         Self {
             whole: Arc::clone(&self.whole),
@@ -65,10 +67,10 @@ impl fmt::Debug for SourceText {
     }
 }
 
-/// Displays a value as its `as_str`, and compares and hashes it by what its method `$meaning`
-/// returns.
+/// Displays a value as its `as_str`, and compares and hashes it by a field, such as `canonical`, or
+/// by a method call, such as `parts()`.
 macro_rules! compared_by_meaning {
-    ($type:ty, $meaning:ident) => {
+    ($type:ty, $($meaning:tt)+) => {
         impl std::fmt::Display for $type {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.write_str(self.as_str())
@@ -77,7 +79,7 @@ macro_rules! compared_by_meaning {
 
         impl PartialEq for $type {
             fn eq(&self, other: &Self) -> bool {
-                self.$meaning() == other.$meaning()
+                self.$($meaning)+ == other.$($meaning)+
             }
         }
 
@@ -85,7 +87,7 @@ macro_rules! compared_by_meaning {
 
         impl std::hash::Hash for $type {
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                std::hash::Hash::hash(&self.$meaning(), state);
+                std::hash::Hash::hash(&self.$($meaning)+, state);
             }
         }
     };
@@ -122,3 +124,74 @@ macro_rules! parsed_under_limits {
     };
 }
 pub(crate) use parsed_under_limits;
+
+/// A cursor over text, for the grammars of versions, requirements, markers and licences.
+#[derive(Clone, Copy)]
+pub(crate) struct Scanner<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text }
+    }
+
+    /// The text that has not been taken yet.
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
+    /// Takes `prefix` if it comes next, in any letter case.
+    pub fn eat(&mut self, prefix: &str) -> bool {
+        let next = self.rest.as_bytes().get(..prefix.len());
+        let found = next.is_some_and(|next| next.eq_ignore_ascii_case(prefix.as_bytes()));
+        if found {
+            self.take(prefix.len());
+        }
+        found
+    }
+
+    /// Takes the first of `choices` that comes next.
+    pub fn eat_any(&mut self, choices: &[&'static str]) -> Option<&'static str> {
+        choices.iter().copied().find(|choice| self.eat(choice))
+    }
+
+    pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let end = self.rest.find(|character| !wanted(character));
+        self.take(end.unwrap_or(self.rest.len()))
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        taken
+    }
+
+    /// The text that has been taken since the scanner was at `earlier`.
+    pub fn taken_since(&self, earlier: Self) -> &'a str {
+        &earlier.rest[..earlier.rest.len() - self.rest.len()]
+    }
+
+    /// Skips spaces and tabs.
+    pub fn skip_blanks(&mut self) {
+        self.take_while(|c| matches!(c, ' ' | '\t'));
+    }
+
+    /// Runs `parse`, and rewinds if it fails.
+    pub fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = *self;
+        let parsed = parse(self);
+        if parsed.is_none() {
+            *self = before;
+        }
+        parsed
+    }
+
+    /// The message for a syntax error at this position.
+    pub fn expected(&self, what: &str) -> String {
+        match self.rest {
+            "" => format!("expected {what} at its end"),
+            rest => format!("expected {what} at {}", quote(rest)),
+        }
+    }
+}

@@ -1,12 +1,12 @@
-//! Expressions of `and`, `or` and parentheses, which markers and licence expressions share.
+//! Boolean expressions of `and`, `or` and parentheses, which markers and licence expressions share.
 
-use super::scanner::Scanner;
+use super::value::Scanner;
 use crate::error::ParseError;
 use crate::limits::{Limit, Limits};
 
 /// An expression in which grouping, order and repetition of operands make no difference.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Logic<T> {
+pub(crate) enum BoolExpr<T> {
     Term(T),
     /// Two or more operands. In the normal form they are sorted and distinct, and none is a group
     /// with the same connective.
@@ -28,25 +28,25 @@ impl Connective {
     }
 }
 
-/// What stands between the connectives, and how it is written.
+/// The grammar of the terms between `and` and `or`, and of the space and keywords around them.
 pub(crate) trait Grammar<'a> {
     type Term: Ord;
 
-    /// An error is the reason, for people.
+    /// Takes one term. The error says what is wrong with it.
     fn term(&self, scanner: &mut Scanner<'a>) -> Result<Self::Term, String>;
     fn skip_space(&self, scanner: &mut Scanner<'a>);
     /// Takes a keyword, given in lower case, if it comes next.
     fn eat_keyword(&self, scanner: &mut Scanner<'a>, keyword: &str) -> bool;
 }
 
-/// Why text is no expression.
-pub(crate) enum LogicError {
+/// Why text is not an expression.
+pub(crate) enum BoolExprError {
     Syntax(String),
     TooDeep { allowed: u64 },
 }
 
-impl LogicError {
-    /// The error for `text`, which is or ends in the expression and should have been a `what`.
+impl BoolExprError {
+    /// The error for `text`, which should have been a `what`, and is the expression or ends in it.
     pub fn about(self, what: &str, text: &str) -> ParseError {
         match self {
             Self::Syntax(reason) => ParseError::new(what, text, reason),
@@ -55,24 +55,24 @@ impl LogicError {
     }
 }
 
-impl<T: Ord> Logic<T> {
+impl<T: Ord> BoolExpr<T> {
     /// Parses all of `text`.
     pub fn parse<'a>(
         text: &'a str,
         grammar: impl Grammar<'a, Term = T>,
         limits: &Limits,
-    ) -> Result<Self, LogicError> {
+    ) -> Result<Self, BoolExprError> {
         let mut parser = Parser {
             grammar,
             scanner: Scanner::new(text),
             depth: 0,
             allowed_depth: limits.get(Limit::Nesting),
         };
-        let logic = parser.group(Connective::Or)?;
+        let expression = parser.group(Connective::Or)?;
         if !parser.scanner.rest().is_empty() {
             return Err(parser.expected("`and`, `or` or the end"));
         }
-        Ok(logic.normalized())
+        Ok(expression.normalized())
     }
 
     /// Visits every term, in the order of the normal form.
@@ -87,35 +87,35 @@ impl<T: Ord> Logic<T> {
         }
     }
 
-    /// The expression's value, given that of each term. Every term is asked, so that none hides an
-    /// error.
+    /// The expression's value, given that of each term. Every term is evaluated, so that none hides
+    /// an error.
     pub fn evaluate<E>(&self, value_of: &impl Fn(&T) -> Result<bool, E>) -> Result<bool, E> {
         let (connective, operands) = match self {
             Self::Term(term) => return value_of(term),
             Self::Group(connective, operands) => (connective, operands),
         };
-        let mut holding = 0;
+        let mut true_count = 0;
         for operand in operands {
             if operand.evaluate(value_of)? {
-                holding += 1;
+                true_count += 1;
             }
         }
         Ok(match connective {
-            Connective::And => holding == operands.len(),
-            Connective::Or => holding > 0,
+            Connective::And => true_count == operands.len(),
+            Connective::Or => true_count > 0,
         })
     }
 
-    /// Appends a spelling that equal expressions share, if equal terms share theirs.
-    pub fn spell(&self, out: &mut String, spell_term: fn(&T, &mut String)) {
+    /// Appends the canonical form, which equal expressions share if equal terms share theirs.
+    pub fn write_canonical(&self, out: &mut String, write_term: fn(&T, &mut String)) {
         let (connective, operands) = match self {
-            Self::Term(term) => return spell_term(term, out),
+            Self::Term(term) => return write_term(term, out),
             Self::Group(connective, operands) => (connective, operands),
         };
         out.push_str(connective.keyword());
         out.push('(');
         for operand in operands {
-            operand.spell(out, spell_term);
+            operand.write_canonical(out, write_term);
             out.push(',');
         }
         out.push(')');
@@ -127,7 +127,7 @@ impl<T: Ord> Logic<T> {
             return self;
         };
         let mut operands = Vec::with_capacity(written.len());
-        Self::gather(connective, written, &mut operands);
+        Self::flatten_into(connective, written, &mut operands);
         operands.sort_unstable();
         operands.dedup();
         if operands.len() == 1 {
@@ -138,11 +138,11 @@ impl<T: Ord> Logic<T> {
 
     /// Adds the operands of a group, normalized. A group within it that has the same connective is
     /// opened first, or each level of parentheses would sort all that it holds.
-    fn gather(connective: Connective, written: Vec<Self>, operands: &mut Vec<Self>) {
+    fn flatten_into(connective: Connective, written: Vec<Self>, operands: &mut Vec<Self>) {
         for operand in written {
             match operand {
                 Self::Group(own, inner) if own == connective => {
-                    Self::gather(connective, inner, operands);
+                    Self::flatten_into(connective, inner, operands);
                 }
                 other => match other.normalized() {
                     // `(a and b) or (a and b)` turns out to be a group of the other kind.
@@ -157,14 +157,14 @@ impl<T: Ord> Logic<T> {
 struct Parser<'a, G> {
     grammar: G,
     scanner: Scanner<'a>,
-    /// The parentheses that are open.
+    /// The number of open parentheses.
     depth: u64,
     allowed_depth: u64,
 }
 
 impl<'a, G: Grammar<'a>> Parser<'a, G> {
-    /// One operand, or several with this connective between them.
-    fn group(&mut self, connective: Connective) -> Result<Logic<G::Term>, LogicError> {
+    /// Takes one operand, or several with this connective between them.
+    fn group(&mut self, connective: Connective) -> Result<BoolExpr<G::Term>, BoolExprError> {
         let first = self.operand(connective)?;
         if !self.eat(connective) {
             return Ok(first);
@@ -173,11 +173,11 @@ impl<'a, G: Grammar<'a>> Parser<'a, G> {
         while self.eat(connective) {
             operands.push(self.operand(connective)?);
         }
-        Ok(Logic::Group(connective, operands))
+        Ok(BoolExpr::Group(connective, operands))
     }
 
-    /// `and` binds more tightly than `or`.
-    fn operand(&mut self, of: Connective) -> Result<Logic<G::Term>, LogicError> {
+    /// Takes one operand of a connective. `and` binds more tightly than `or`.
+    fn operand(&mut self, of: Connective) -> Result<BoolExpr<G::Term>, BoolExprError> {
         if of == Connective::Or {
             return self.group(Connective::And);
         }
@@ -186,16 +186,16 @@ impl<'a, G: Grammar<'a>> Parser<'a, G> {
             self.rest_of_parentheses()?
         } else {
             let term = self.grammar.term(&mut self.scanner);
-            Logic::Term(term.map_err(LogicError::Syntax)?)
+            BoolExpr::Term(term.map_err(BoolExprError::Syntax)?)
         };
         self.grammar.skip_space(&mut self.scanner);
         Ok(operand)
     }
 
-    fn rest_of_parentheses(&mut self) -> Result<Logic<G::Term>, LogicError> {
+    fn rest_of_parentheses(&mut self) -> Result<BoolExpr<G::Term>, BoolExprError> {
         if self.depth == self.allowed_depth {
             let allowed = self.allowed_depth;
-            return Err(LogicError::TooDeep { allowed });
+            return Err(BoolExprError::TooDeep { allowed });
         }
         self.depth += 1;
         let inner = self.group(Connective::Or)?;
@@ -211,7 +211,7 @@ impl<'a, G: Grammar<'a>> Parser<'a, G> {
             .eat_keyword(&mut self.scanner, connective.keyword())
     }
 
-    fn expected(&self, what: &str) -> LogicError {
-        LogicError::Syntax(self.scanner.expected(what))
+    fn expected(&self, what: &str) -> BoolExprError {
+        BoolExprError::Syntax(self.scanner.expected(what))
     }
 }

@@ -2,16 +2,15 @@
 
 use crate::digest::{Algorithm, Hash};
 use crate::error::ParseError;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::version::Version;
+use crate::format::layout::SDIST_SUFFIXES;
 use crate::format::syntax::lines::before;
-use crate::format::wheel::layout::SDIST_SUFFIXES;
-use crate::format::wheel::wheel_name::WheelNameParts;
+use crate::format::wheel_name::WheelNameParts;
+use crate::format::{PackageName, Version};
 use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-/// The archives that pip builds, which are more than an index takes today.
+/// The endings of the archives that pip builds. An index accepts only some of them today.
 const BUILT_ARCHIVE_SUFFIXES: [&str; 11] = [
     ".zip",
     ".tar",
@@ -35,7 +34,8 @@ pub(crate) struct WheelReference {
 }
 
 impl WheelReference {
-    /// A local version such as `+cpu` may be on either side alone.
+    /// Whether this is a wheel of that release. A local version such as `+cpu` may be on one side
+    /// only.
     pub(super) fn is_of(&self, name: &PackageName, version: Option<&Version>) -> bool {
         let is_same = |locked: &Version| locked.public() == self.version.public();
         self.name == *name && version.is_some_and(is_same)
@@ -46,17 +46,17 @@ impl WheelReference {
 #[derive(Default)]
 pub(super) struct Digests {
     pub strong: Vec<Hash>,
-    /// Those of weak or unknown algorithms, as `md5:hex`.
+    /// The digests of weak or unknown algorithms, as `md5:hex`.
     pub weak: Vec<String>,
 }
 
 impl Digests {
     pub fn add(&mut self, algorithm: &str, hex: &str) -> Result<(), ParseError> {
-        match digest(algorithm, hex)? {
-            Some(hash) => self.strong.push(hash),
-            None => self
-                .weak
-                .push(format!("{algorithm}:{hex}").to_ascii_lowercase()),
+        if let Some(hash) = digest(algorithm, hex)? {
+            self.strong.push(hash);
+        } else {
+            let text = format!("{algorithm}:{hex}");
+            self.weak.push(text.to_ascii_lowercase());
         }
         Ok(())
     }
@@ -72,12 +72,9 @@ impl Digests {
 
 /// Whether installers would unpack this file and run its build script.
 pub(super) fn is_sdist(location: &str) -> bool {
-    let name = file_name_at(location)
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    BUILT_ARCHIVE_SUFFIXES
-        .iter()
-        .any(|suffix| name.ends_with(suffix))
+    let name = file_name_at(location).unwrap_or_default();
+    let name = name.to_ascii_lowercase();
+    BUILT_ARCHIVE_SUFFIXES.iter().any(|it| name.ends_with(it))
 }
 
 pub(crate) fn file_name_at(location: &str) -> Option<Cow<'_, str>> {
@@ -86,7 +83,7 @@ pub(crate) fn file_name_at(location: &str) -> Option<Cow<'_, str>> {
     percent_decode_str(last_segment).decode_utf8().ok()
 }
 
-/// The path that a `file:` URL or a plain path stands for. `None` for any other URL.
+/// The path that a `file:` URL or a plain path stands for. Any other URL gives `None`.
 pub(crate) fn local_path(location: &str) -> Option<PathBuf> {
     let Some(after_scheme) = location.strip_prefix("file:") else {
         return (!location.contains("://")).then(|| location.into());
@@ -134,10 +131,10 @@ pub(crate) fn wheel_at(location: &str) -> Option<WheelReference> {
     })
 }
 
-/// A digest in a lock. One of an unknown or weak algorithm proves nothing, and is left out.
+/// Parses a digest. One of an unknown or weak algorithm proves nothing, and gives `None`.
 pub(crate) fn digest(algorithm: &str, hex: &str) -> Result<Option<Hash>, ParseError> {
     match algorithm.parse::<Algorithm>() {
-        // Indexes give this length under the same name.
+        // Indexes write a BLAKE2b digest of 256 bits under the same name.
         Ok(Algorithm::Blake2b) if hex.len() == 2 * Algorithm::Blake2b256.digest_len() => {
             Hash::from_hex(Algorithm::Blake2b256, hex).map(Some)
         }
@@ -152,7 +149,7 @@ pub(super) fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
     fragment.split('&').filter_map(|pair| pair.split_once('='))
 }
 
-/// Those of `#sha256=…` and the like.
+/// The digests in a URL's fragment, such as `#sha256=…`.
 pub(crate) fn digests_in_fragment(location: &str) -> Result<Vec<Hash>, ParseError> {
     let mut hashes = Vec::new();
     for (algorithm, hex) in fragment(location) {

@@ -1,10 +1,9 @@
 //! entry_points.txt: the commands and plug-ins that a distribution offers.
 
-use super::entry_point::{EntryPoint, EntryPointFields};
 use crate::format::metadata::field_grammar::is_identifier;
-use crate::format::syntax::defect::{Defect, DefectKind, DefectLog};
-use crate::format::syntax::file_text::FileText;
+use crate::format::syntax::file::{DefectLog, FileText, Span, shown_by_fields};
 use crate::format::syntax::lines::{self, strip};
+use crate::format::{Defect, DefectKind};
 use crate::limits::{Limit, Limits};
 use crate::text::quote;
 use serde::Serialize;
@@ -13,16 +12,10 @@ use std::slice;
 
 /// An entry_points.txt file.
 ///
-/// Installers read it with `configparser` or with `importlib.metadata`. What the first refuses, or
-/// the two read differently, is a [`Defect`].
+/// Installers read the file with `configparser` or with `importlib.metadata`. What the first
+/// refuses, or the two read differently, is a [`Defect`].
 ///
-/// It is serialized as its `entries` and `defects`.
-///
-/// ```
-/// let file = truewheel::format::EntryPoints::parse(b"[console_scripts]\ndemo = demo.cli:main\n");
-/// assert_eq!(file.entries()[0].name(), "demo");
-/// assert!(file.defects().is_empty());
-/// ```
+/// Serde writes the fields `entries` and `defects`.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct EntryPoints {
     entries: Vec<EntryPoint>,
@@ -48,7 +41,6 @@ impl EntryPoints {
         let text = FileText::decode(bytes, Limit::MetadataSize, &mut log).text;
         let mut parser = Parser {
             text: &text,
-            limits,
             log,
             line: 0,
             entries: Vec::new(),
@@ -81,7 +73,7 @@ impl EntryPoints {
         entries.filter(move |entry| !invalid_lines.contains(&entry.line()))
     }
 
-    /// The faults, by line.
+    /// The syntax errors and invalid entries, sorted by line.
     pub fn defects(&self) -> &[Defect] {
         &self.defects
     }
@@ -98,7 +90,6 @@ impl<'a> IntoIterator for &'a EntryPoints {
 
 struct Parser<'a> {
     text: &'a FileText,
-    limits: &'a Limits,
     log: DefectLog<'a>,
     /// The line that is being read.
     line: usize,
@@ -115,7 +106,7 @@ impl<'a> Parser<'a> {
     fn read_line(&mut self, line: &'a str) {
         self.line += 1;
         let content = strip(line);
-        if content.contains(lines::is_exotic_break) {
+        if content.contains(lines::is_rare_line_break) {
             self.invalid("has a separator at which only some readers end the line");
         }
         if content.is_empty() || content.starts_with(['#', ';']) {
@@ -126,9 +117,8 @@ impl<'a> Parser<'a> {
         let indent_above = self.indent_of_entry_above.take();
         if indent_above.is_some_and(|above| indent > above) {
             let shown = quote(content);
-            self.invalid(format!(
-                "indents {shown}, which makes it part of the entry above"
-            ));
+            let message = format!("indents {shown}, which makes it part of the entry above");
+            self.invalid(message);
         }
 
         if let Some(name) = group_name(content) {
@@ -142,8 +132,8 @@ impl<'a> Parser<'a> {
     }
 
     fn start_group(&mut self, name: &'a str) {
-        // Whatever lists the entries repeats the name for each.
-        if let Err(excess) = self.limits.check(Limit::NameSize, name.len() as u64) {
+        // Any listing repeats the group's name for each entry, so the name must be short.
+        if let Err(excess) = self.log.limits().check(Limit::NameSize, name.len() as u64) {
             let message = format!("has a group whose name {excess}");
             self.log.stop_because(self.line, excess.limit, message);
             return;
@@ -159,7 +149,7 @@ impl<'a> Parser<'a> {
             self.log.add(DefectKind::Duplicate, self.line, message);
         }
         self.group = Some(name);
-        // Clearing a set takes as long as it once was large, and would do so for each group.
+        // `clear` takes time by the set's capacity, and would do so again for each group.
         self.names_in_group = HashSet::new();
     }
 
@@ -178,13 +168,13 @@ impl<'a> Parser<'a> {
             let message = format!("repeats {} in {}", quote(name), quote(group));
             self.log.add(DefectKind::Duplicate, self.line, message);
         }
-        let fields = EntryPointFields {
-            group,
-            name,
-            value,
-            line: self.line,
+        let entry = EntryPoint {
+            text: self.text.clone(),
+            group: self.text.span_of(group),
+            name: self.text.span_of(name),
+            value: self.text.span_of(value),
+            line: self.line as u32,
         };
-        let entry = EntryPoint::within(self.text, &fields);
         if entry.is_script()
             && let Some(fault) = script_fault(&entry)
         {
@@ -206,7 +196,7 @@ fn group_name(content: &str) -> Option<&str> {
     (!name.is_empty()).then_some(name)
 }
 
-/// Why no installer can safely make a command of an entry.
+/// The reason why no installer can safely make a command of an entry, if there is one.
 fn script_fault(script: &EntryPoint) -> Option<&'static str> {
     if script.name().contains(['/', '\\']) || matches!(script.name(), "." | "..") {
         return Some("has a path in its name");
@@ -222,4 +212,88 @@ fn script_fault(script: &EntryPoint) -> Option<&'static str> {
         return Some("has no closing `]`");
     }
     None
+}
+
+/// One `name = module:attribute [extras]` line.
+///
+/// Serde writes the fields `group`, `name`, `value` and `line`.
+#[derive(Clone)]
+pub struct EntryPoint {
+    text: FileText,
+    group: Span,
+    name: Span,
+    value: Span,
+    line: u32,
+}
+
+shown_by_fields!(EntryPoint);
+
+/// The values by which an [`EntryPoint`] is compared, debugged and serialized.
+#[derive(Debug, PartialEq, Serialize)]
+struct EntryPointFields<'a> {
+    group: &'a str,
+    name: &'a str,
+    value: &'a str,
+    line: usize,
+}
+
+impl EntryPoint {
+    /// The group, such as `console_scripts`.
+    pub fn group(&self) -> &str {
+        &self.text[self.group]
+    }
+
+    /// The name, which for a script is its command.
+    pub fn name(&self) -> &str {
+        &self.text[self.name]
+    }
+
+    /// The text after `=`, as written.
+    pub fn value(&self) -> &str {
+        &self.text[self.value]
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.line as usize
+    }
+
+    /// The module to import.
+    pub fn module(&self) -> &str {
+        lines::before(self.reference(), &[':']).trim()
+    }
+
+    /// The object in that module.
+    pub fn attribute(&self) -> Option<&str> {
+        let (_, attribute) = self.reference().split_once(':')?;
+        Some(attribute.trim())
+    }
+
+    /// The extras in brackets.
+    pub fn extras(&self) -> impl Iterator<Item = &str> {
+        let (_, list) = self.value().split_once('[').unwrap_or_default();
+        list.trim_end_matches(']')
+            .split(',')
+            .map(str::trim)
+            .filter(|extra| !extra.is_empty())
+    }
+
+    /// Whether installers make a command of this entry.
+    pub fn is_script(&self) -> bool {
+        matches!(self.group(), "console_scripts" | "gui_scripts")
+    }
+
+    /// The value without its extras.
+    fn reference(&self) -> &str {
+        lines::before(self.value(), &['['])
+    }
+
+    fn fields(&self) -> EntryPointFields<'_> {
+        EntryPointFields {
+            group: self.group(),
+            name: self.name(),
+            value: self.value(),
+            line: self.line(),
+        }
+    }
 }

@@ -1,28 +1,22 @@
 //! RECORD: the list of a distribution's files, with their hashes and sizes.
 
-use super::record_entry::{EntryList, RecordEntry, RowFields, parse_size};
-use super::record_rows::{Row, RowReader};
 use crate::cancel::Interruption;
 use crate::digest::Hash;
-use crate::format::syntax::defect::{Defect, DefectKind, DefectLog};
-use crate::format::syntax::file_text::{Decoded, FileText};
+use crate::error::ParseError;
+use crate::format::record_rows::{Row, RowReader};
+use crate::format::syntax::file::{Decoded, DefectLog, FileText, Span, shown_by_fields};
+use crate::format::{Defect, DefectKind};
 use crate::limits::{Limit, Limits};
 use crate::text::{counted, quote};
 use serde::Serialize;
 use std::slice;
 
-/// Path, hash and size.
+/// A row has a path, a hash and a size.
 const FIELD_COUNT: usize = 3;
 
 /// A RECORD file, from a wheel or an installed distribution. Repeated rows are kept.
 ///
-/// It is serialized as its `entries` and `defects`.
-///
-/// ```
-/// let record = truewheel::format::Record::parse(b"demo/a.py,,0\r\n\r\n");
-/// assert_eq!(record.entries()[0].path(), "demo/a.py");
-/// assert_eq!(record.defects()[0].line(), 2);
-/// ```
+/// Serde writes the fields `entries` and `defects`.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Record {
     entries: Vec<RecordEntry>,
@@ -59,7 +53,7 @@ impl Record {
             match reader.next_row() {
                 Ok(Some(row)) if !is_utf8 && is_garbled(&row) => add_garbled(&row, &mut entries),
                 Ok(Some(row)) if row.fields.len() == FIELD_COUNT => {
-                    add_whole(&row, &mut entries, &mut log);
+                    add_complete(&row, &mut entries, &mut log);
                 }
                 Ok(Some(row)) => add_guess(&row, &mut entries, &mut log),
                 Ok(None) => break,
@@ -85,7 +79,7 @@ impl Record {
         &self.entries
     }
 
-    /// The faults of syntax, by line.
+    /// The syntax errors, sorted by line.
     pub fn defects(&self) -> &[Defect] {
         &self.defects
     }
@@ -100,12 +94,13 @@ impl<'a> IntoIterator for &'a Record {
     }
 }
 
-/// Whether a row of a file in another encoding shows it. UTF-16 reads as NULs.
+/// Whether a row shows that the file is not UTF-8. UTF-16 reads as NULs.
 fn is_garbled(row: &Row<'_>) -> bool {
     row.source.contains([char::REPLACEMENT_CHARACTER, '\0'])
 }
 
-/// It gets no defect, since whatever else is odd about the row follows from its encoding.
+/// Adds a garbled row. The row gets no defect of its own, since its faults follow from the
+/// encoding.
 fn add_garbled(row: &Row<'_>, entries: &mut EntryList<'_>) {
     entries.add_copy(&RowFields {
         path: &row.fields[0],
@@ -117,7 +112,7 @@ fn add_garbled(row: &Row<'_>, entries: &mut EntryList<'_>) {
 }
 
 /// Adds a row that has three fields.
-fn add_whole(row: &Row<'_>, entries: &mut EntryList<'_>, log: &mut DefectLog<'_>) {
+fn add_complete(row: &Row<'_>, entries: &mut EntryList<'_>, log: &mut DefectLog<'_>) {
     let path = &row.fields[0];
     let hash = &row.fields[1];
     let size = &row.fields[2];
@@ -177,4 +172,163 @@ fn add_guess(row: &Row<'_>, entries: &mut EntryList<'_>, log: &mut DefectLog<'_>
         line: row.line,
         damaged: true,
     });
+}
+
+/// The largest size has this many digits.
+const MOST_DIGITS: usize = 20;
+
+/// One row of a [`Record`].
+///
+/// Serde writes the fields `path`, `hash` and `size` as they are in the file, and `line` and
+/// `damaged`.
+#[derive(Clone)]
+pub struct RecordEntry {
+    /// Text that has the row's three fields one after the other, with commas between them.
+    text: FileText,
+    path: Span,
+    hash_end: u32,
+    size_end: u32,
+    line: u32,
+    damaged: bool,
+}
+
+shown_by_fields!(RecordEntry);
+
+/// The values by which a [`RecordEntry`] is compared, debugged and serialized.
+#[derive(Debug, PartialEq, Serialize)]
+struct RowFields<'a> {
+    path: &'a str,
+    hash: &'a str,
+    size: &'a str,
+    line: usize,
+    damaged: bool,
+}
+
+impl RecordEntry {
+    /// Makes the entry for fields that stand in `text` from `start` on, without quotes.
+    fn within(text: FileText, start: u32, fields: &RowFields<'_>) -> Self {
+        let path_end = start + fields.path.len() as u32;
+        let hash_end = path_end + 1 + fields.hash.len() as u32;
+        Self {
+            text,
+            path: Span {
+                start,
+                end: path_end,
+            },
+            hash_end,
+            size_end: hash_end + 1 + fields.size.len() as u32,
+            line: fields.line as u32,
+            damaged: fields.damaged,
+        }
+    }
+
+    fn fields(&self) -> RowFields<'_> {
+        RowFields {
+            path: self.path(),
+            hash: self.hash_text(),
+            size: self.size_text(),
+            line: self.line(),
+            damaged: self.damaged,
+        }
+    }
+
+    /// The path as written.
+    pub fn path(&self) -> &str {
+        &self.text[self.path]
+    }
+
+    /// The hash field as written. [`Hash::parse`] tells whether its spelling is the specified one.
+    pub fn hash_text(&self) -> &str {
+        &self.text[Span {
+            start: self.path.end + 1,
+            end: self.hash_end,
+        }]
+    }
+
+    /// The hash, or `None` if the field is empty.
+    pub fn hash(&self) -> Option<Result<Hash, ParseError>> {
+        match self.hash_text() {
+            "" => None,
+            text => Some(Hash::parse(text).map(|(hash, _)| hash)),
+        }
+    }
+
+    /// The size field as written.
+    pub fn size_text(&self) -> &str {
+        &self.text[Span {
+            start: self.hash_end + 1,
+            end: self.size_end,
+        }]
+    }
+
+    /// The size, or `None` if the field is empty or malformed.
+    pub fn size(&self) -> Option<u64> {
+        parse_size(self.size_text())
+    }
+
+    /// The row's first line, from 1.
+    pub fn line(&self) -> usize {
+        self.line as usize
+    }
+
+    /// Whether the row's fields or path are a guess, for a reason that is among the defects.
+    pub fn is_damaged(&self) -> bool {
+        self.damaged
+    }
+}
+
+/// Parses a size. This is stricter than Python's `int`, which takes signs, spaces, `_` and the
+/// digits of other scripts.
+fn parse_size(text: &str) -> Option<u64> {
+    if text.starts_with('+') || text.len() > MOST_DIGITS {
+        return None;
+    }
+    text.parse().ok()
+}
+
+/// The entries of a file so far.
+struct EntryList<'a> {
+    file: &'a FileText,
+    entries: Vec<RecordEntry>,
+    /// The rows that the file quotes or garbles, written plainly one after the other.
+    copies: String,
+    /// The indexes of the entries that lie in `copies`.
+    copied: Vec<usize>,
+}
+
+impl<'a> EntryList<'a> {
+    fn new(file: &'a FileText) -> Self {
+        Self {
+            file,
+            entries: Vec::new(),
+            copies: String::new(),
+            copied: Vec::new(),
+        }
+    }
+
+    /// Adds a row that has three fields and no quotes. `source` is its slice of the file.
+    fn add_plain(&mut self, source: &str, fields: &RowFields<'_>) {
+        let start = self.file.span_of(source).start;
+        let entry = RecordEntry::within(self.file.clone(), start, fields);
+        self.entries.push(entry);
+    }
+
+    /// Adds a row whose fields are not plain slices of the file.
+    fn add_copy(&mut self, fields: &RowFields<'_>) {
+        let start = self.copies.len() as u32;
+        self.copies
+            .extend([fields.path, ",", fields.hash, ",", fields.size]);
+        self.copied.push(self.entries.len());
+        // `finish` points the entry at `copies`, once that is complete.
+        let entry = RecordEntry::within(self.file.clone(), start, fields);
+        self.entries.push(entry);
+    }
+
+    fn finish(mut self) -> Vec<RecordEntry> {
+        let copies = FileText::from(self.copies);
+        for index in self.copied {
+            self.entries[index].text = copies.clone();
+        }
+        self.entries
+    }
 }

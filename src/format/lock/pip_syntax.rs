@@ -1,7 +1,122 @@
-//! The options in a requirements file, which pip splits with `shlex` and parses with `optparse`.
+//! How pip splits a requirements file into lines, and a line into options.
 
-use crate::format::syntax::lines::before;
+use super::error::LockError;
+use crate::format::syntax::lines::{self, before, is_rare_line_break, is_space, strip};
 use crate::text::quote;
+
+/// The options after which uv ignores the rest of the line, including a backslash at its end.
+const SKIPPED_BY_UV: [&str; 4] = [
+    "--pre",
+    "--prefer-binary",
+    "--trusted-host",
+    "--use-feature",
+];
+
+/// One requirement or one set of options, without its comment.
+pub(super) struct LogicalLine {
+    /// The number of the first of its lines in the file.
+    pub number: usize,
+    pub text: String,
+    /// Whether uv may skip this line, although pip obeys it.
+    pub is_skipped_by_uv: bool,
+}
+
+struct PhysicalLine<'a> {
+    number: usize,
+    text: &'a str,
+    /// Whether the line follows a form feed or the like, which ends a line for pip but not for uv.
+    follows_rare_break: bool,
+}
+
+/// Splits a file into its logical lines, without the empty ones. As in pip, continued lines are
+/// joined before comments are dropped. A backslash that hides a line from pip alone is an error.
+pub(super) fn logical_lines(text: &str) -> impl Iterator<Item = Result<LogicalLine, LockError>> {
+    let mut physical = physical_lines(text);
+    let logical = std::iter::from_fn(move || {
+        let first = physical.next()?;
+        Some(join(&first, &mut physical))
+    });
+    logical.filter(|line| !line.as_ref().is_ok_and(|line| line.text.is_empty()))
+}
+
+/// The lines of Python's `str.splitlines`, numbered as an editor numbers them.
+fn physical_lines(text: &str) -> impl Iterator<Item = PhysicalLine<'_>> {
+    let numbered = (1..).zip(lines::without_ends(text));
+    numbered.flat_map(|(number, line)| {
+        let parts = line.split(is_rare_line_break).enumerate();
+        parts.map(move |(position, text)| PhysicalLine {
+            number,
+            text,
+            follows_rare_break: position > 0,
+        })
+    })
+}
+
+fn join<'a>(
+    first: &PhysicalLine<'a>,
+    rest: &mut impl Iterator<Item = PhysicalLine<'a>>,
+) -> Result<LogicalLine, LockError> {
+    let mut joined = String::new();
+    let mut has_comment = false;
+    let mut is_skipped_by_uv = first.follows_rare_break;
+    let mut part = first.text;
+    while !is_comment(part) {
+        let is_continued = part.ends_with('\\');
+        let code = if is_continued {
+            part.trim_matches('\\')
+        } else {
+            part
+        };
+        let is_hidden = if has_comment {
+            !strip(code).is_empty()
+        } else {
+            is_skipped_by_uv && !joined.is_empty() && starts_requirement(code)
+        };
+        if is_hidden {
+            let message = "pip joins the next line to this one, and uv does not; \
+                           remove the backslash at its end";
+            return Err(LockError::new(first.number, message));
+        }
+
+        let comment = comment_start(code);
+        joined += &code[..comment];
+        has_comment |= comment < code.len();
+        is_skipped_by_uv |= starts_with_skipped_option(code);
+        if !is_continued {
+            break;
+        }
+        match rest.next() {
+            Some(next) => part = next.text,
+            None => break,
+        }
+    }
+    Ok(LogicalLine {
+        number: first.number,
+        text: strip(&joined[..comment_start(&joined)]).to_owned(),
+        is_skipped_by_uv,
+    })
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start_matches(is_space).starts_with('#')
+}
+
+fn starts_requirement(code: &str) -> bool {
+    let code = strip(code);
+    !code.is_empty() && !code.starts_with('-')
+}
+
+fn starts_with_skipped_option(code: &str) -> bool {
+    let code = code.trim_start_matches(is_space);
+    SKIPPED_BY_UV.iter().any(|option| code.starts_with(option))
+}
+
+/// The offset of the first word that starts with `#`, or else the end of the text.
+fn comment_start(text: &str) -> usize {
+    let mut signs = memchr::memchr_iter(b'#', text.as_bytes());
+    let start = signs.find(|&offset| offset == 0 || text[..offset].ends_with(is_space));
+    start.unwrap_or(text.len())
+}
 
 /// The options that bear on which files may be installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,11 +149,11 @@ impl OptionName {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct LineOption {
     pub name: OptionName,
-    /// Empty for a flag.
+    /// The value, which is empty for a flag.
     pub value: String,
 }
 
-/// pip also takes any start of one of these names that no other name shares.
+/// pip also takes any prefix of one of these names that no other name shares.
 const LONG_OPTIONS: [(&str, OptionName); 20] = [
     ("all-releases", OptionName::OtherValue),
     ("config-settings", OptionName::BuildSetting),
@@ -69,8 +184,9 @@ const FORMER_OPTIONS: [(&str, OptionName); 3] = [
     ("install-option", OptionName::BuildSetting),
 ];
 
-/// Parses the part of a line from its first option on. An error is the reason, for people.
-pub(super) fn parse(text: &str) -> Result<Vec<LineOption>, String> {
+/// Parses a line from its first option on, as pip does with `shlex` and `optparse`. The error says
+/// what is wrong.
+pub(super) fn parse_options(text: &str) -> Result<Vec<LineOption>, String> {
     let mut options = Vec::new();
     let mut words = shell_words(text)?.into_iter();
     while let Some(word) = words.next() {
@@ -124,7 +240,7 @@ fn shell_words(text: &str) -> Result<Vec<String>, String> {
     Ok(words)
 }
 
-/// An option's name as it is written, and the value that is in the same word.
+/// Splits a word into an option's name as it is written, and any value in the same word.
 fn split_option(word: &str) -> Result<(&str, Option<&str>), String> {
     if word.starts_with("--") {
         return Ok(match word.split_once('=') {
@@ -175,8 +291,8 @@ fn long_name(written: &str) -> Option<OptionName> {
     if let Some((_, name)) = all.find(|(whole, _)| *whole == written) {
         return Some(*name);
     }
-    let mut meant = LONG_OPTIONS.iter().filter(|it| it.0.starts_with(written));
-    match (meant.next(), meant.next()) {
+    let mut matches = LONG_OPTIONS.iter().filter(|it| it.0.starts_with(written));
+    match (matches.next(), matches.next()) {
         (Some((_, name)), None) => Some(*name),
         _ => None,
     }

@@ -1,24 +1,14 @@
 //! The WHEEL file: the version of the format, and the tags.
 
-use super::tag::{MOST_TAGS, TagSet};
 use crate::error::ParseError;
-use crate::format::metadata::format_version::FormatVersion;
-use crate::format::metadata::header::Header;
-use crate::format::metadata::headers::Headers;
-use crate::format::syntax::defect::{Defect, DefectLog};
-use crate::format::syntax::file_text::FileText;
+use crate::format::syntax::file::{DefectLog, FileText};
+use crate::format::tag::MOST_TAGS;
+use crate::format::{Defect, FormatVersion, Header, Headers, TagSet};
 use crate::limits::{Limit, Limits};
 use serde::Serialize;
 
 /// The WHEEL file in dist-info. Values are trimmed, since real wheels put them on the line after
 /// the name. It is serialized as its [`Headers`] are.
-///
-/// ```
-/// let file = truewheel::format::WheelFile::parse(b"Root-Is-Purelib: true\nTag: py3-none-any\n");
-/// assert_eq!(file.root_is_purelib(), Some(Ok(true)));
-/// assert_eq!(file.tags()?.to_string(), "py3-none-any");
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
 pub struct WheelFile {
@@ -51,7 +41,7 @@ impl WheelFile {
         &self.headers
     }
 
-    /// The faults of syntax, by line.
+    /// The syntax errors, sorted by line.
     pub fn defects(&self) -> &[Defect] {
         self.headers.defects()
     }

@@ -1,7 +1,7 @@
 //! A lock file that has been read: its packages, by name.
 
-use super::read;
-use crate::error::Result;
+use super::read::{self, Includes};
+use crate::error::{AtPath, Result};
 #[cfg(any(feature = "code", feature = "index"))]
 use crate::format::lock::SearchPlaces;
 use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat};
@@ -12,37 +12,21 @@ use serde::{Serialize, Serializer};
 use std::path::{Path, PathBuf};
 use std::{fmt, io, slice};
 
-/// Which files a lock may make its reader open. An error quotes a line of such a file, so a lock
-/// that could name any path could also leak a secret into a log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Includes {
-    /// Only files under the lock's own folder, also after links are followed.
-    UnderItsFolder,
-    /// Any file, as pip allows. Choose this only for a lock that you trust.
-    Anywhere,
-}
-
 /// A lock file: a requirements file with `--hash` options, pylock.toml, uv.lock, poetry.lock,
 /// pdm.lock or Pipfile.lock.
 ///
-/// The format is told from the content. Give it to [`Verifier::lock`](crate::Verifier::lock).
+/// The format is detected from the content. Give the lock to
+/// [`Verifier::lock`](crate::Verifier::lock).
 ///
-/// It displays as one line for each package, and is serialized as its `path` and `packages`.
-///
-/// ```
-/// let lock = truewheel::Lock::from_bytes("requirements.txt", b"idna==3.7\nDemo==1.0\n")?;
-/// assert!(lock.iter().map(|package| package.name().normalized()).eq(["demo", "idna"]));
-/// assert_eq!(lock.to_string(), "Demo==1.0\nidna==3.7\n");
-/// # Ok::<(), truewheel::Error>(())
-/// ```
+/// A lock displays as one line for each package. Serde writes the fields `path` and `packages`.
 #[derive(Clone, Debug)]
 pub struct Lock {
     path: PathBuf,
-    /// Sorted by name.
+    /// The packages, sorted by name.
     packages: Vec<LockedPackage>,
     unnamed_sources: Vec<String>,
     format: LockFormat,
-    /// Sorted.
+    /// The edges of the dependency graph, sorted.
     graph: Option<Vec<Edge>>,
     #[cfg_attr(
         not(feature = "code"),
@@ -54,20 +38,19 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Reads a lock from a file or a pipe, and the files under its folder that it includes with `-r`
-    /// or `-c`. An error gives the line at fault.
+    /// Reads a lock from a file or a pipe, with the files that it includes by `-r` or `-c`. An
+    /// error gives the line at fault.
+    ///
+    /// The lock is not trusted: all that is read must be [under its
+    /// folder](Includes::UnderItsFolder).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &Limits::new(), Includes::UnderItsFolder)
     }
 
-    /// Like [`open`](Self::open), with a choice of limits and of the files that the lock may include.
+    /// Like [`open`](Self::open), with a choice of limits and of what the lock may include.
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits, includes: Includes) -> Result<Self> {
         let path = path.as_ref();
-        let content = match includes {
-            Includes::UnderItsFolder => read::untrusted(path, limits)?,
-            Includes::Anywhere => read::from_path(path, limits)?,
-        };
-        Ok(Self::new(path, content))
+        Ok(Self::new(path, read::from_disk(path, limits, includes)?))
     }
 
     /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` and
@@ -82,16 +65,20 @@ impl Lock {
         Ok(Self::new(name, read::from_bytes(name, bytes, limits)?))
     }
 
-    /// Reads a lock that is not trusted, or is not in the file system, such as one in git.
+    /// Reads a lock that is not in the file system, such as one in git.
     ///
-    /// `read_file` gets `path`, and then that of each included file. It is an error if one of those
-    /// is not under the lock's folder.
+    /// `read_file` gets `path`, and then the path of each included file. To include a file that is
+    /// not under the lock's folder is an error.
     ///
     /// ```
     /// use truewheel::{Limits, Lock};
     ///
-    /// let read_file = |_: &_| Ok(b"-r ../../secret".to_vec());
-    /// assert!(Lock::from_files("app/requirements.txt", &Limits::new(), read_file).is_err());
+    /// let lock = Lock::from_files("app/all.txt", &Limits::new(), |path| {
+    ///     let is_top = path.ends_with("all.txt");
+    ///     Ok(if is_top { "-r pins.txt" } else { "idna==3.7" }.into())
+    /// })?;
+    /// assert_eq!(lock.to_string(), "idna==3.7\n");
+    /// # Ok::<(), truewheel::Error>(())
     /// ```
     pub fn from_files(
         path: impl AsRef<Path>,
@@ -99,10 +86,10 @@ impl Lock {
         mut read_file: impl FnMut(&Path) -> io::Result<Vec<u8>>,
     ) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::new(
-            path,
-            read::confined(path, limits, &mut read_file)?,
-        ))
+        let mut read = |path: &Path| read_file(path).at(path);
+        let bytes = read(path)?;
+        let content = read::with_includes(path, &bytes, limits, Includes::UnderItsFolder, read)?;
+        Ok(Self::new(path, content))
     }
 
     fn new(path: &Path, content: LockContent) -> Self {
@@ -135,12 +122,12 @@ impl Lock {
         }
     }
 
-    /// The path that it was read from, or the name that it was given.
+    /// The path that the lock was read from, or the name that it was given.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The packages by name. Those of one name are in the order in which they were read.
+    /// The packages, sorted by name. Those of one name are in the order in which they were read.
     pub fn packages(&self) -> &[LockedPackage] {
         &self.packages
     }
@@ -156,7 +143,7 @@ impl Lock {
         &self.unnamed_sources
     }
 
-    /// The Pythons that it is for, if it says.
+    /// The Python versions that the lock is for, if it says.
     pub fn requires_python(&self) -> Option<&Specifiers> {
         self.requires_python.as_ref()
     }
@@ -172,7 +159,7 @@ impl Lock {
         &self.options.places
     }
 
-    /// Whether the same kind of tool wrote both, so that they spell sources alike.
+    /// Whether two locks have the same format, and so spell their sources alike.
     pub fn has_same_format(&self, other: &Self) -> bool {
         self.format == other.format
     }
@@ -182,21 +169,19 @@ impl Lock {
     pub fn dependents(&self, name: &PackageName) -> Option<Vec<&PackageName>> {
         let edges = self.graph.as_ref()?;
         let start = edges.partition_point(|edge| edge.dependency < *name);
-        let own = edges[start..]
-            .iter()
-            .take_while(|it| it.dependency == *name);
-        let mut dependents = Vec::from_iter(own.map(|edge| &edge.dependent));
+        let end = edges.partition_point(|edge| edge.dependency <= *name);
+        let mut dependents = Vec::from_iter(edges[start..end].iter().map(|edge| &edge.dependent));
         dependents.dedup();
         Some(dependents)
     }
 
-    /// The graph, if the installer takes only what that leads to.
+    /// The dependency graph, if the installer takes only the packages that it leads to.
     #[cfg(feature = "code")]
     pub(super) fn whole_graph(&self) -> Option<&[Edge]> {
         self.graph.as_deref().filter(|_| self.is_graph_whole)
     }
 
-    /// The folder that its relative paths start from.
+    /// The folder that the lock's relative paths start from.
     pub(crate) fn folder(&self) -> PathBuf {
         self.path.with_file_name(".")
     }

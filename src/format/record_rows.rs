@@ -5,7 +5,7 @@ use crate::limits::{Excess, Limit, Limits};
 use csv::StringRecord;
 use std::io::{self, Read};
 
-/// How far csv may read past the longest row: a CRLF, and a byte to show that the row goes on.
+/// csv may read this far past the longest row: a CRLF, and a byte to show that the row goes on.
 const OVERRUN: usize = 3;
 
 /// One row, which is not empty.
@@ -32,7 +32,7 @@ pub(super) struct EmptyLines {
 pub(super) struct RowReader<'a> {
     text: &'a str,
     limits: &'a Limits,
-    csv: csv::Reader<Fenced<'a>>,
+    csv: csv::Reader<BoundedText<'a>>,
     fields: StringRecord,
     /// Where the last row ended, before its line end.
     offset: usize,
@@ -43,10 +43,10 @@ pub(super) struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     pub fn new(text: &'a str, limits: &'a Limits) -> Self {
-        let input = Fenced {
+        let input = BoundedText {
             text,
             position: 0,
-            fence: 0,
+            end: 0,
         };
         let csv = csv::ReaderBuilder::new()
             .has_headers(false)
@@ -72,8 +72,8 @@ impl<'a> RowReader<'a> {
         let start = self.offset;
         let line = self.line;
         let longest = usize::try_from(self.limits.get(Limit::RowSize)).unwrap_or(usize::MAX);
-        let fence = start.saturating_add(longest).saturating_add(OVERRUN);
-        self.csv.get_mut().move_fence(fence);
+        let end = start.saturating_add(longest).saturating_add(OVERRUN);
+        self.csv.get_mut().move_end(end);
         // Reading valid UTF-8 from memory, with any number of fields, has no error to give.
         if !self.csv.read_record(&mut self.fields).unwrap_or(false) {
             return Ok(None);
@@ -140,26 +140,26 @@ fn has_unclosed_quote(row: &str, rest: &str) -> bool {
     }
 }
 
-/// Text that seems to end at a fence. csv has no limit of its own, and keeps eight bytes for each
-/// comma of a row.
-struct Fenced<'a> {
+/// Text that ends, for csv, at an offset that is moved for each row. csv has no limit of its own,
+/// and keeps eight bytes for each comma of a row.
+struct BoundedText<'a> {
     text: &'a str,
     position: usize,
-    fence: usize,
+    end: usize,
 }
 
-impl Fenced<'_> {
-    fn move_fence(&mut self, offset: usize) {
-        self.fence = offset.min(self.text.len());
-        while !self.text.is_char_boundary(self.fence) {
-            self.fence += 1;
+impl BoundedText<'_> {
+    fn move_end(&mut self, offset: usize) {
+        self.end = offset.min(self.text.len());
+        while !self.text.is_char_boundary(self.end) {
+            self.end += 1;
         }
     }
 }
 
-impl Read for Fenced<'_> {
+impl Read for BoundedText<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut open = &self.text.as_bytes()[self.position..self.fence];
+        let mut open = &self.text.as_bytes()[self.position..self.end];
         let count = open.read(buffer)?;
         self.position += count;
         Ok(count)

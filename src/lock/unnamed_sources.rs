@@ -1,14 +1,14 @@
-//! The paths and URLs in a lock that tell no project, against what direct_url.json says.
+//! Matches the paths and URLs in a lock that name no project with what direct_url.json says.
 
-use super::file::Lock;
-use super::read::folder_of;
+use super::lock_file::Lock;
+use super::read::{real_folder_of, real_if_present};
 use crate::format::lines::before;
 use crate::format::lock::local_path;
 use crate::source::files::without_root;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-/// By where each source is, its line's text.
+/// The text of each such line, by the path or URL that it leads to.
 pub(crate) struct Sources<'a> {
     local: HashMap<PathBuf, &'a str>,
     remote: HashMap<&'a str, &'a str>,
@@ -18,7 +18,7 @@ impl<'a> Sources<'a> {
     pub fn of(lock: &'a Lock) -> Self {
         // pip starts from the current folder, which is usually the lock's.
         let mut starts = vec![PathBuf::from(".")];
-        starts.extend(folder_of(lock.path()));
+        starts.extend(real_folder_of(lock.path()));
 
         let mut local = HashMap::new();
         let mut remote = HashMap::new();
@@ -34,7 +34,8 @@ impl<'a> Sources<'a> {
         Self { local, remote }
     }
 
-    /// The source that a distribution was installed from. `root` is that of the image that it is in.
+    /// Finds the line that a distribution was installed from. `root` is the root of the image that
+    /// holds the distribution.
     pub fn find(&self, installed_from: &str, root: Option<&Path>) -> Option<&'a str> {
         let Some(path) = local_path(installed_from) else {
             return self.remote.get(bare_url(installed_from)).copied();
@@ -45,15 +46,11 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn real_if_present(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// A URL without its scheme, login and fragment, which direct_url.json spells otherwise.
+/// A URL without its scheme, credentials and fragment, which direct_url.json may spell differently.
 fn bare_url(url: &str) -> &str {
     let (_, after_scheme) = before(url, &['#']).split_once("://").unwrap_or_default();
     match before(after_scheme, &['/']).rfind('@') {
-        Some(end_of_login) => &after_scheme[end_of_login + 1..],
+        Some(at_sign) => &after_scheme[at_sign + 1..],
         None => after_scheme,
     }
 }

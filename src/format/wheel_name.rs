@@ -1,25 +1,18 @@
 //! The file name of a wheel.
 
-use super::tag::{DottedTags, TagSet};
 use crate::error::ParseError;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::version::Version;
 use crate::format::syntax::value::compared_by_meaning;
+use crate::format::tag::DottedTags;
+use crate::format::{PackageName, TagSet, Version};
 use crate::serde_text::serde_as_text;
 use std::str::FromStr;
 
-/// Name, version, build tag, and the three parts of the tags.
+/// A file name has at most a name, a version, a build tag and the three parts of its tags.
 const MOST_PARTS: usize = 6;
 const EXPECTED_FORM: &str = "expected `name-version[-build]-python-abi-platform.whl`";
 
 /// A wheel's file name: `name-version[-build]-python-abi-platform.whl`. It displays and is
 /// serialized as it was written, and equality is by meaning.
-///
-/// ```
-/// let name: truewheel::WheelName = "Demo-1.0-py2.py3-none-any.whl".parse()?;
-/// assert_eq!((name.name().normalized(), name.tags().len()), ("demo", 2));
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct WheelName {
     text: String,
@@ -86,7 +79,7 @@ pub(crate) struct WheelNameParts {
 }
 
 impl WheelNameParts {
-    /// An error is the reason, for people.
+    /// Parses a file name. The error says what is wrong with it.
     pub fn parse(text: &str) -> Result<Self, String> {
         let Some(stem) = text.strip_suffix(".whl") else {
             return Err("it does not end in `.whl`".into());
@@ -111,7 +104,7 @@ impl WheelNameParts {
         })
     }
 
-    /// A spelling that equal names share.
+    /// A form that equal names share.
     pub fn canonical(&self) -> String {
         let name = self.name.normalized();
         let version = self.version.canonical();

@@ -1,7 +1,7 @@
 //! The files that Python's `site` module runs at every interpreter start.
 
-use super::layout;
-use crate::format::syntax::lines::{BOM, is_exotic_break, is_space, strip};
+use crate::format::layout;
+use crate::format::syntax::lines::{BOM, is_rare_line_break, is_space, strip};
 use std::borrow::Cow;
 
 /// The modules that `site` imports if they are anywhere on the path.
@@ -19,13 +19,13 @@ pub(crate) enum Hook {
 }
 
 impl Hook {
-    /// What a file at this path in site-packages could be.
+    /// The kind of hook that a file at this path in site-packages could be.
     pub fn at(path: &str) -> Option<Self> {
         if !path.contains('/') {
             if path.ends_with(".pth") {
                 return Some(Self::PathFile);
             }
-            // A hidden `.pth` file ran before Python 3.11.8. A hidden one of these never did.
+            // A hidden `.pth` file ran before Python 3.11.8. A hidden `.start` file never did.
             if path.ends_with(".start") && !path.starts_with('.') {
                 return Some(Self::StartFile);
             }
@@ -35,7 +35,7 @@ impl Hook {
             .then_some(Self::Module)
     }
 
-    /// What a member of a wheel could be once installed.
+    /// The kind of hook that a member of a wheel could be once it is installed.
     pub fn in_wheel(path: &str) -> Option<Self> {
         // Hashing waits for this, so nearly all members are ruled out at once.
         if !path.ends_with(".pth") && !path.ends_with(".start") && !path.contains("customize") {
@@ -45,8 +45,8 @@ impl Hook {
     }
 }
 
-/// For a customizing module, the folder that must be on the path for it to run. That ends in a
-/// slash, or is empty.
+/// The folder that must be on `sys.path` for this file to run as sitecustomize or usercustomize.
+/// The folder ends in a slash, or is empty.
 pub(crate) fn folder_that_would_run(path: &str) -> Option<&str> {
     let (mut folder, file) = split_last(path);
     let mut module = layout::module_name(file)?;
@@ -69,7 +69,7 @@ impl<'a> StartupFile<'a> {
     }
 
     fn lines(&self) -> impl Iterator<Item = &str> {
-        let ends_line = |c: char| matches!(c, '\n' | '\r') || is_exotic_break(c);
+        let ends_line = |c: char| matches!(c, '\n' | '\r') || is_rare_line_break(c);
         let lines = self.0.trim_start_matches(BOM).split(ends_line);
         lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
     }
@@ -89,8 +89,8 @@ impl<'a> StartupFile<'a> {
         self.lines().map(strip).find(|line| is_import(line))
     }
 
-    /// What a `.pth` file adds to the path. An indented line gives two, since Python strips it
-    /// only from 3.15 on.
+    /// The paths that a `.pth` file adds to `sys.path`. An indented line gives two, since Python
+    /// strips it only from 3.15 on.
     pub fn added_paths(&self) -> impl Iterator<Item = &str> {
         let lines = self.lines().filter(|line| !is_import(line));
         let readings = lines.flat_map(|line| {

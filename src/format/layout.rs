@@ -1,9 +1,7 @@
 //! What a path in a wheel means: its versioned folders, its safety, and where it installs.
 
-use super::wheel_name::WheelName;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::version::Version;
 use crate::format::syntax::lines::before;
+use crate::format::{PackageName, Version, WheelName};
 use crate::text::is_control;
 use std::borrow::Cow;
 
@@ -11,11 +9,11 @@ pub(crate) const DIST_INFO: &str = ".dist-info";
 pub(crate) const DATA: &str = ".data";
 pub(crate) const SDIST_SUFFIXES: [&str; 2] = [".tar.gz", ".zip"];
 
-/// What installers add to dist-info, and a wheel must not ship.
+/// Installers add these files to dist-info, and a wheel must not ship them.
 pub(crate) const INSTALLER_FILES: [&str; 3] = ["INSTALLER", "REQUESTED", "direct_url.json"];
 /// The signatures of RECORD, which it cannot list.
 pub(crate) const SIGNATURES: [&str; 2] = ["RECORD.jws", "RECORD.p7s"];
-/// The most bytes in a name that file systems take.
+/// File systems allow at most this many bytes in a name.
 pub(crate) const LONGEST_FILE_NAME: usize = 255;
 
 /// The name and version in a folder name such as `demo-1.0.dist-info`.
@@ -26,11 +24,11 @@ pub(crate) struct Stem {
 }
 
 impl Stem {
-    /// Old tools left hyphens in both parts, so the version starts after the first hyphen that one
-    /// follows.
+    /// Splits a folder name. Old tools left hyphens in both parts, so the split is at the first
+    /// hyphen that is followed by a valid version.
     pub fn parse(folder: &str) -> Self {
         let stem = folder.rsplit_once('.').map_or(folder, |(stem, _)| stem);
-        // Each try reads the rest of the text, so a name that no folder can have gets none.
+        // Each attempt parses the rest of the text, so a name too long for a folder is not tried.
         if stem.len() <= LONGEST_FILE_NAME {
             for (hyphen, _) in stem.match_indices('-') {
                 if let Ok(version) = stem[hyphen + 1..].parse() {
@@ -66,7 +64,6 @@ pub(crate) fn split_top(path: &str) -> (&str, &str) {
     }
 }
 
-/// The last segment of a path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -79,7 +76,8 @@ pub(crate) fn module_name(file: &str) -> Option<&str> {
     (is_python || is_extension).then_some(name)
 }
 
-/// Why writing to this path could leave the target folder or mislead a reader.
+/// The reason why writing to this path could leave the target folder or mislead a reader, if there
+/// is one.
 pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
     if path.is_empty() {
         Some("has an empty name")
@@ -161,7 +159,8 @@ pub(crate) fn destination(path: &str) -> Option<(Scheme, &str)> {
     Some((scheme, rest))
 }
 
-/// The scheme that a path in the prefix reaches into, and the path there.
+/// The scheme that a path under the environment's prefix belongs to, and the path within that
+/// scheme.
 pub(crate) fn in_prefix(path: &str) -> (Scheme, &str) {
     for site in ["/site-packages/", "/dist-packages/"] {
         if let Some((_, inside)) = path.split_once(site) {
@@ -174,7 +173,7 @@ pub(crate) fn in_prefix(path: &str) -> (Scheme, &str) {
     }
 }
 
-/// A member's path in site-packages, which it can also reach by way of the prefix.
+/// A member's path in site-packages. A member of the `data` scheme can end up there too.
 pub(crate) fn in_site_packages(path: &str) -> Option<&str> {
     let (scheme, inside) = match destination(path)? {
         (Scheme::Data, in_data) => in_prefix(in_data),

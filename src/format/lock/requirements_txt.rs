@@ -1,23 +1,22 @@
-//! pip's requirements files.
+//! pip's requirements files: the packages, includes and options that their lines stand for.
 
-use super::content::{Directive, Include, LockContent};
+use super::content::{Directive, Edge, Include, LockContent};
 use super::error::LockError;
+use super::file_reference::{
+    Digests, digests_in_fragment, fragment, is_sdist, version_at, wheel_at,
+};
 use super::install_options::OptionLine;
-use super::logical_lines::{self, LogicalLine};
-use super::options::{self, LineOption, OptionName};
 use super::package::{LockedPackage, Pin, Scope};
-use super::reference::{Digests, digests_in_fragment, fragment, is_sdist, version_at, wheel_at};
+use super::pip_syntax::{LineOption, LogicalLine, OptionName, logical_lines, parse_options};
 use super::source::PackageSource;
-use super::via;
 use crate::error::ParseError;
-use crate::format::requirements::marker::Marker;
-use crate::format::requirements::name::PackageName;
-use crate::format::requirements::requirement::Requirement;
 use crate::format::syntax::lines::{before, is_space, strip};
+use crate::format::{Marker, PackageName, Requirement};
 use crate::limits::Limits;
 use crate::text::quote;
 
-/// How Python spells the encodings that UTF-8 reads rightly, without case and punctuation.
+/// Python's names for the encodings that can be read as UTF-8, in lower case and without
+/// punctuation.
 const READABLE_ENCODINGS: [&str; 4] = ["utf8", "utf8sig", "ascii", "usascii"];
 
 pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockError> {
@@ -27,14 +26,15 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
         line: 0,
         content: LockContent::default(),
     };
-    for line in logical_lines::split(text) {
+    for line in logical_lines(text) {
         parser.add_line(&line?)?;
     }
-    parser.content.graph = via::edges(text);
+    parser.content.graph = via_edges(text);
     Ok(parser.content)
 }
 
-/// pip decodes a file as a comment in its first two lines says.
+/// Refuses a `coding:` comment in the first two lines that makes pip decode the file in another
+/// way.
 fn check_declared_encoding(text: &str) -> Result<(), LockError> {
     for (number, line) in (1..).zip(text.lines().take(2)) {
         let Some(encoding) = declared_encoding(line) else {
@@ -75,7 +75,8 @@ fn split_at_options(line: &str) -> (&str, &str) {
     (strip(text), options)
 }
 
-/// What follows `-e`, if it has a marker or a name as uv writes them. pip reads only its first word.
+/// The target of `-e`, if it has a marker or a name as uv writes them. pip reads only its first
+/// word.
 fn editable_of_several_words(line: &str) -> Option<&str> {
     let mut spellings = ["-e ", "--editable ", "--editable="].iter();
     let target = strip(spellings.find_map(|option| line.strip_prefix(option))?);
@@ -87,7 +88,7 @@ fn editable_of_several_words(line: &str) -> Option<&str> {
 
 struct Parser<'a> {
     limits: &'a Limits,
-    /// Where the logical line starts that is being read.
+    /// The number of the logical line that is being read.
     line: usize,
     content: LockContent,
 }
@@ -99,7 +100,7 @@ impl Parser<'_> {
             return self.add_editable(target);
         }
         let (text, options) = split_at_options(&line.text);
-        let mut options = options::parse(options).map_err(|reason| self.error(reason))?;
+        let mut options = parse_options(options).map_err(|reason| self.error(reason))?;
         if !text.is_empty() {
             self.add_requirement_line(text, &options)?;
             // pip obeys these two as it parses them, wherever they stand.
@@ -122,7 +123,7 @@ impl Parser<'_> {
         text: &str,
         options: &[LineOption],
     ) -> Result<(), LockError> {
-        // In a URL, a variable is a login, and has no say in what is locked.
+        // In a URL, a variable stands for credentials, and does not affect what is locked.
         if before(text, &['@', '/', '\\']).contains("${") && !text.starts_with("${") {
             return Err(self.variable_error(text));
         }
@@ -157,7 +158,7 @@ impl Parser<'_> {
         ))
     }
 
-    /// Refuses the places on one line that pip and uv would not both take.
+    /// Refuses a line whose indexes and `--find-links` pip and uv would read differently.
     fn check_places(&self, options: &[LineOption]) -> Result<(), LockError> {
         let named = |name| options.iter().filter(move |option| option.name == name);
         if named(OptionName::Index).count() > 1 || named(OptionName::FindLinks).count() > 1 {
@@ -176,7 +177,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// A line with `-r`, `-c` or `-e`.
+    /// Adds a line that has `-r`, `-c` or `-e`.
     fn add_file_line(&mut self, mut options: Vec<LineOption>) -> Result<(), LockError> {
         if options.iter().any(|it| it.name == OptionName::Editable) {
             options.retain(|it| !matches!(it.name, OptionName::BuildSetting | OptionName::Hash));
@@ -223,7 +224,7 @@ impl Parser<'_> {
         let name = requirement.name().clone();
         let marker = requirement.marker().cloned();
         match requirement.url() {
-            Some(url) => self.add_located(name, url, marker, digests)?,
+            Some(url) => self.add_named_location(name, url, marker, digests)?,
             None => {
                 let pin = Pin::requirement(requirement.specifiers().clone());
                 self.add(name, pin, marker, digests, PackageSource::DefaultIndex);
@@ -232,7 +233,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// A path or a URL, with any extras and marker after it.
+    /// Adds a path or a URL, with any extras and marker after it.
     fn add_location(&mut self, text: &str, digests: Digests) -> Result<(), ParseError> {
         let (location, marker) = split_marker(text);
         let marker = marker.map(|marker| Marker::parse_with(marker, self.limits));
@@ -250,13 +251,13 @@ impl Parser<'_> {
             location = url.trim();
         }
         match name {
-            Some(name) => self.add_located(name, location, marker, digests)?,
+            Some(name) => self.add_named_location(name, location, marker, digests)?,
             None => self.content.unnamed_sources.push(location.to_owned()),
         }
         Ok(())
     }
 
-    fn add_located(
+    fn add_named_location(
         &mut self,
         name: PackageName,
         location: &str,
@@ -336,4 +337,39 @@ fn digests(options: &[LineOption]) -> Result<Digests, ParseError> {
 fn egg_name(url: &str) -> Option<PackageName> {
     let (_, name) = fragment(url).find(|(key, _)| *key == "egg")?;
     without_extras(name).parse().ok()
+}
+
+/// The graph in the `# via` comments, where pip-compile and uv say what needs each requirement. A
+/// file without such comments has none.
+fn via_edges(text: &str) -> Option<Vec<Edge>> {
+    let mut edges = None;
+    let mut dependency: Option<PackageName> = None;
+    let mut is_in_list = false;
+    for line in text.lines() {
+        let (code, comment) = line.split_once('#').unwrap_or((line, ""));
+        if code.starts_with(PackageName::allows) {
+            dependency = PackageName::at_start_of(code);
+            is_in_list = false;
+        }
+        let dependents = match comment.strip_prefix(" via") {
+            Some(rest) => rest,
+            None if is_in_list && comment.starts_with("  ") => comment,
+            None => continue,
+        };
+        let Some(dependency) = &dependency else {
+            continue;
+        };
+        is_in_list = true;
+        let edges = edges.get_or_insert_with(Vec::new);
+        let dependents = dependents.split(',').map(str::trim_start);
+        for dependent in dependents.filter_map(PackageName::at_start_of) {
+            edges.push(Edge {
+                dependency: dependency.clone(),
+                dependent,
+                version: None,
+                marker: None,
+            });
+        }
+    }
+    edges
 }

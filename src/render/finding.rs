@@ -4,15 +4,15 @@ use super::options::Options;
 use crate::report::{Finding, Level, Report};
 use std::borrow::Cow;
 
-/// The longest group that is shown whole, of errors and of other findings.
+/// The largest group of errors, and of other findings, that is shown whole.
 const MOST_ERRORS: usize = 10;
 const MOST_OTHERS: usize = 4;
-/// How much of a longer one is shown.
+/// How many findings of a larger group are shown.
 const SAMPLE: usize = 3;
 
 /// Findings with one level, rule and help.
 pub(super) struct Group<'a> {
-    /// Never empty.
+    /// There is always at least one finding to show.
     pub shown: &'a [Finding],
     pub left_out: usize,
 }
@@ -28,7 +28,7 @@ pub(super) fn groups<'a>(report: &'a Report, options: &Options) -> Vec<Group<'a>
     let mut groups = Vec::new();
     for findings in report.findings().chunk_by(belong_together) {
         let first = &findings[0];
-        // A planted hook can be listed in RECORD like a sound one, so only a reader can tell.
+        // RECORD can list a planted hook like a sound one, so a person has to see every hook.
         if report.kind().is_installed() && first.is_startup_hook() {
             groups.push(Group {
                 shown: findings,
@@ -36,7 +36,7 @@ pub(super) fn groups<'a>(report: &'a Report, options: &Options) -> Vec<Group<'a>
             });
             continue;
         }
-        // A note that makes the outcome incomplete has to be there to explain it.
+        // A note that makes the outcome incomplete is shown, since it explains that outcome.
         let is_minor = first.level() == Level::Note && !first.rule().definition().leaves_unchecked;
         if is_silenced || (is_minor && !options.verbose) {
             continue;
@@ -64,25 +64,19 @@ pub(super) struct LabelledValue<'a> {
     pub text: &'a str,
 }
 
-/// The two values of a finding, or none if its message gives them.
+/// The expected and the actual value of a finding. The list is empty if its message gives them.
 pub(super) fn labelled_values(finding: &Finding) -> Vec<LabelledValue<'_>> {
-    match (
-        finding.rule().definition().value_labels,
-        finding.expected(),
-        finding.actual(),
-    ) {
-        (Some(labels), Some(expected), Some(actual)) => vec![
-            LabelledValue {
-                label: labels.expected,
-                text: expected,
-            },
-            LabelledValue {
-                label: labels.actual,
-                text: actual,
-            },
-        ],
-        _ => Vec::new(),
-    }
+    let labels = finding.rule().definition().value_labels;
+    let (Some(labels), Some(expected), Some(actual)) =
+        (labels, finding.expected(), finding.actual())
+    else {
+        return Vec::new();
+    };
+    let labelled = |label, text| LabelledValue { label, text };
+    vec![
+        labelled(labels.expected, expected),
+        labelled(labels.actual, actual),
+    ]
 }
 
 pub(super) fn help(finding: &Finding, options: &Options) -> Cow<'static, str> {

@@ -6,7 +6,7 @@ use crate::report::{Level, Report};
 use crate::text::{counted, grouped, inert};
 use std::io::{self, Write};
 
-/// Of each level, for one step. The others are only in the step's log.
+/// How many annotations of each level GitHub shows for a step. The others are only in the step's log.
 const SHOWN_BY_GITHUB: usize = 10;
 
 /// Writes a report's findings as workflow commands, cut short as [`report_text`](super::report_text)
@@ -41,17 +41,17 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    /// Without any.
+    /// Makes an empty set of annotations.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Keeps what [`report_github`] would write.
+    /// Adds a report's findings, as [`report_github`] would write them.
     pub fn add(&mut self, report: &Report, options: &Options) {
         self.all.extend(annotations_of(report, options));
     }
 
-    /// Writes all that were added.
+    /// Writes all annotations that were added.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         for level in [Level::Error, Level::Warning, Level::Note] {
             let of_level = self.all.iter().filter(|each| each.level == level);
@@ -74,9 +74,9 @@ struct Annotation {
     file: String,
     title: &'static str,
     lines: Vec<String>,
-    /// Among those of its rule and target.
+    /// The position among the annotations with the same rule and target.
     place_in_group: usize,
-    /// How many it stands for.
+    /// How many findings the annotation stands for.
     findings: usize,
 }
 
@@ -97,15 +97,17 @@ impl Annotation {
 fn annotations_of(report: &Report, options: &Options) -> Vec<Annotation> {
     let mut annotations = Vec::new();
     let target = report.target().to_string_lossy();
+    let annotation = |level, title, lines, place_in_group| Annotation {
+        level,
+        file: target.to_string(),
+        title,
+        lines,
+        place_in_group,
+        findings: 1,
+    };
     if let Some(error) = report.error() {
-        annotations.push(Annotation {
-            level: Level::Error,
-            file: target.to_string(),
-            title: "incomplete",
-            lines: vec![error.to_string()],
-            place_in_group: 0,
-            findings: 1,
-        });
+        let lines = vec![error.to_string()];
+        annotations.push(annotation(Level::Error, "incomplete", lines, 0));
     }
     for group in groups(report, options) {
         let level = group.first().level();
@@ -117,24 +119,14 @@ fn annotations_of(report: &Report, options: &Options) -> Vec<Annotation> {
                 lines.push(format!("{} {}", value.label, value.text));
             }
             lines.push(format!("help: {}", help(finding, options)));
-            annotations.push(Annotation {
-                level,
-                file: target.to_string(),
-                title,
-                lines,
-                place_in_group,
-                findings: 1,
-            });
+            annotations.push(annotation(level, title, lines, place_in_group));
         }
         if group.left_out > 0 {
             let count = grouped(group.left_out as u64);
+            let lines = vec![format!("{target}: and {count} more {title}")];
             annotations.push(Annotation {
-                level,
-                file: target.to_string(),
-                title,
-                lines: vec![format!("{target}: and {count} more {title}")],
-                place_in_group: group.shown.len(),
                 findings: group.left_out,
+                ..annotation(level, title, lines, group.shown.len())
             });
         }
     }
@@ -143,12 +135,9 @@ fn annotations_of(report: &Report, options: &Options) -> Vec<Annotation> {
 
 fn write_count(out: &mut dyn Write, level: Level, rest: &[&Annotation]) -> io::Result<()> {
     let findings: usize = rest.iter().map(|annotation| annotation.findings).sum();
-    let more = counted(findings as u64, &format!("more {}", level.id()));
-    writeln!(
-        out,
-        "::{} title=truewheel::and {more}; see the log",
-        command(level)
-    )
+    let more = counted(findings, &format!("more {}", level.id()));
+    let command = command(level);
+    writeln!(out, "::{command} title=truewheel::and {more}; see the log")
 }
 
 fn command(level: Level) -> &'static str {

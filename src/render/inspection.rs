@@ -1,6 +1,5 @@
 //! The output of `inspect`.
 
-use super::json;
 use super::options::{BOLD, DIM, Options};
 use crate::format::Field;
 use crate::text::{counted, inert, shorten, size};
@@ -28,7 +27,7 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Writes a wheel's metadata, tags, entry points and largest files; if verbose, all files.
+/// Writes a wheel's metadata, tags, entry points and largest files. Verbose output has all files.
 pub fn inspection_text(
     out: &mut dyn Write,
     inspection: &Inspection,
@@ -38,10 +37,8 @@ pub fn inspection_text(
     write_section(out, "WHEEL", &wheel_file_rows(inspection), options)?;
     write_section(out, "Entry points", &entry_point_rows(inspection), options)?;
     let files = inspection.files();
-    let total_size = files
-        .iter()
-        .map(|file| file.size())
-        .fold(0, u64::saturating_add);
+    let sizes = files.iter().map(|file| file.size());
+    let total_size = sizes.fold(0, u64::saturating_add);
     let title = format!("{}, {}", counted(files.len(), "file"), size(total_size));
     write_section(out, &title, &file_rows(inspection, options), options)
 }
@@ -74,10 +71,8 @@ fn wheel_file_rows(inspection: &Inspection) -> Vec<Row<'_>> {
 fn entry_point_rows(inspection: &Inspection) -> Vec<Row<'_>> {
     let mut rows = Vec::new();
     for entry in inspection.entry_points().entries() {
-        rows.push(Row::new(
-            entry.group(),
-            format!("{} = {}", entry.name(), entry.value()),
-        ));
+        let value = format!("{} = {}", entry.name(), entry.value());
+        rows.push(Row::new(entry.group(), value));
     }
     rows
 }
@@ -119,9 +114,4 @@ fn write_section(
         writeln!(out)?;
     }
     Ok(())
-}
-
-/// Writes all that a wheel says of itself as one line of JSON.
-pub fn inspection_json(out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {
-    json::write_line(out, inspection)
 }

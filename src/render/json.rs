@@ -1,14 +1,41 @@
 //! JSON on one line, which is also safe to show in a terminal or a CI log.
 
+use crate::diff::Delta;
+use crate::report::Report;
 use crate::text::needs_escape;
+use crate::verify::Inspection;
 use serde::Serialize;
 use std::io::{self, Write};
 
-pub(super) fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(
-        &mut *out,
-        InertFormatter,
-    ))?;
+/// Writes a report as one line of JSON, with every finding.
+///
+/// The line is the serialized report, with escapes that make it safe to show in a terminal.
+pub fn report_json(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    write_line(out, report)
+}
+
+/// Writes a wheel's metadata, tags, entry points and files as one line of JSON.
+pub fn inspection_json(out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {
+    write_line(out, inspection)
+}
+
+/// Writes a delta, without its hunks, as one line of JSON.
+pub fn delta_json(out: &mut dyn Write, delta: &Delta) -> io::Result<()> {
+    write_line(out, delta)
+}
+
+/// Writes one line of JSON for each of a review's [packages](crate::Review::packages).
+#[cfg(feature = "code")]
+pub fn review_json(out: &mut dyn Write, review: &crate::review::Review) -> io::Result<()> {
+    for package in review.packages() {
+        write_line(out, package)?;
+    }
+    Ok(())
+}
+
+fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    let mut serializer = serde_json::Serializer::with_formatter(&mut *out, InertFormatter);
+    value.serialize(&mut serializer)?;
     writeln!(out)
 }
 

@@ -12,30 +12,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod block;
 mod delta;
 mod finding;
 mod github;
+mod html;
 mod inspection;
 mod json;
+mod listing;
+mod markdown;
 mod options;
+mod patch;
 mod repair;
 mod report;
 #[cfg(feature = "code")]
 mod review;
 mod rules;
 mod summary;
+mod text;
 
 pub use crate::text::inert;
-pub use delta::{
-    delta_html, delta_json, delta_listing, delta_markdown, delta_patch, delta_text, stream_listing,
-    stream_patch,
-};
 pub use github::{Annotations, report_github};
-pub use inspection::{inspection_json, inspection_text};
-pub use options::Options;
-pub use repair::repair_text;
-pub use report::{report_json, report_text};
+pub use html::delta_html;
+pub use inspection::inspection_text;
 #[cfg(feature = "code")]
-pub use review::{review_html, review_json, review_markdown, review_text};
+pub use json::review_json;
+pub use json::{delta_json, inspection_json, report_json};
+pub use listing::stream_listing;
+pub use markdown::delta_markdown;
+pub use options::Options;
+pub use patch::stream_patch;
+pub use repair::repair_text;
+pub use report::report_text;
+#[cfg(feature = "code")]
+pub use review::{review_html, review_markdown, review_text};
 pub use rules::{alerts_text, rule_text, rules_text};
 pub use summary::summary_text;
+pub use text::delta_text;

@@ -37,17 +37,7 @@ pub(super) fn outcome_style(outcome: Outcome) -> Style {
     }
 }
 
-/// How much to write for people, and whether in colour. All are off at first.
-///
-/// ```
-/// use truewheel::render::{self, Options};
-///
-/// let report = truewheel::verify("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// let mut text = Vec::new();
-/// render::report_text(&mut text, &report, &Options::new().quiet(true))?;
-/// assert!(text.is_empty());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// How much to write for people, and whether in colour. Every option is off by default.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -60,7 +50,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// The defaults.
+    /// Makes the default options.
     pub fn new() -> Self {
         Self::default()
     }
@@ -106,13 +96,15 @@ impl Options {
         }
     }
 
-    /// What to do about input that is past a limit.
+    pub(super) fn help_line(&self, help: &str) -> String {
+        format!("{} {help}", self.paint(BOLD, "help:"))
+    }
+
+    /// Says what to do about input that is past a limit.
     pub fn limit_help(&self, limit: Limit) -> String {
         if self.command_line {
-            format!(
-                "if the input is honest, raise the limit with `--max-{}`",
-                limit.id()
-            )
+            let id = limit.id();
+            format!("if the input is honest, raise the limit with `--max-{id}`")
         } else {
             Rule::LimitExceeded.help().to_owned()
         }
@@ -140,7 +132,8 @@ impl Options {
         }
     }
 
-    /// Splits a long run into the items to show and the number left out.
+    /// Returns the items to show and the number left out. A list of more than `longest` items is cut
+    /// to `shown`, unless the output is verbose.
     pub(super) fn abridge<'a, T>(
         &self,
         items: &'a [T],

@@ -6,17 +6,14 @@ use crate::report::Finding;
 use crate::text::{counted, inert};
 use std::io::{self, Write};
 
-/// The most findings of one rule that are all shown, and how many of more are shown.
+/// The longest run of one rule that is shown whole, and how many findings of a longer run are shown.
 const MOST_FINDINGS: usize = 4;
 const SAMPLE: usize = 3;
 
 /// Writes what a repair changed, or what stands in its way.
 pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> io::Result<()> {
-    writeln!(
-        out,
-        "{}",
-        options.paint(BOLD, repair.target().to_string_lossy())
-    )?;
+    let target = repair.target().to_string_lossy();
+    writeln!(out, "{}", options.paint(BOLD, target))?;
     if !repair.obstacles().is_empty() {
         let label = options.paint(RED.bold(), "cannot mend");
         write_findings(out, &label, repair.obstacles(), options)?;
@@ -33,19 +30,15 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
         "to mend"
     };
     write_findings(out, &options.paint(GREEN, tense), repair.mended(), options)?;
-    // Every change is listed, since the point is that none is blessed unseen.
+    // Every change is listed, so that the user accepts none without seeing it.
     for change in repair.changes() {
         let verdict = if change.is_accepted() {
             options.paint(YELLOW, "accepted")
         } else {
             options.paint(RED.bold(), "not accepted")
         };
-        writeln!(
-            out,
-            "  {verdict}: {} {}",
-            change.kind(),
-            inert(change.path())
-        )?;
+        let path = inert(change.path());
+        writeln!(out, "  {verdict}: {} {path}", change.kind())?;
     }
 
     let (Some(output), Some(new_hash)) = (repair.output(), repair.new_hash()) else {
@@ -58,12 +51,8 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
     } else {
         "repaired and verified:"
     };
-    writeln!(
-        out,
-        "{} {}",
-        options.paint(GREEN.bold(), done),
-        inert(&output.to_string_lossy())
-    )
+    let done = options.paint(GREEN.bold(), done);
+    writeln!(out, "{done} {}", inert(&output.to_string_lossy()))
 }
 
 fn why_unwritten(repair: &Repair, options: &Options) -> String {
@@ -73,10 +62,7 @@ fn why_unwritten(repair: &Repair, options: &Options) -> String {
     if !repair.is_refused() {
         return "dry run: RECORD can be repaired, and nothing was written".to_owned();
     }
-    let unaccepted = repair
-        .changes()
-        .iter()
-        .filter(|change| !change.is_accepted());
+    let unaccepted = repair.changes().iter().filter(|it| !it.is_accepted());
     let changes = counted(unaccepted.count(), "change");
     let refused = options.paint(RED.bold(), "refused");
     let next_step = if options.command_line {
@@ -100,11 +86,8 @@ fn write_findings(
             writeln!(out, "  {label} [{rule}] {}", inert(finding.message()))?;
         }
         if left_out > 0 {
-            writeln!(
-                out,
-                "  {}",
-                options.paint(DIM, options.more(left_out, rule.id()))
-            )?;
+            let more = options.more(left_out, rule.id());
+            writeln!(out, "  {}", options.paint(DIM, more))?;
         }
     }
     Ok(())

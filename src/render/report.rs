@@ -1,7 +1,6 @@
-//! The reports of `verify` and `audit`.
+//! The reports of `verify`, `check` and `audit` as text.
 
 use super::finding::{Group, groups, help, labelled_values};
-use super::json;
 use super::options::{BOLD, CYAN, DIM, GREEN, Options, RED, level_style, outcome_style};
 use crate::error::{Error, ErrorKind};
 use crate::report::{ChangedFile, Finding, Report};
@@ -22,11 +21,8 @@ pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> i
     }
     let outcome = report.outcome();
     let target = options.paint(BOLD, report.target().to_string_lossy());
-    writeln!(
-        out,
-        "{target}: {}",
-        options.paint(outcome_style(outcome), outcome.to_string())
-    )?;
+    let verdict = options.paint(outcome_style(outcome), outcome.to_string());
+    writeln!(out, "{target}: {verdict}")?;
     if let Some(error) = report.error() {
         write_error(out, error, report, options)?;
     }
@@ -75,11 +71,8 @@ fn write_error(
     } else {
         Cow::Owned(error.to_string())
     };
-    writeln!(
-        out,
-        "  {} {cause}",
-        options.paint(RED.bold(), "cannot check:")
-    )?;
+    let label = options.paint(RED.bold(), "cannot check:");
+    writeln!(out, "  {label} {cause}")?;
     let help = match error.limit() {
         Some(limit) => options.limit_help(limit),
         None if error.kind() == ErrorKind::Interpreter && options.command_line => {
@@ -89,7 +82,7 @@ fn write_error(
         }
         None => return Ok(()),
     };
-    writeln!(out, "    {} {help}", options.paint(BOLD, "help:"))
+    writeln!(out, "    {}", options.help_line(&help))
 }
 
 fn write_group(out: &mut dyn Write, group: &Group<'_>, options: &Options) -> io::Result<()> {
@@ -101,12 +94,7 @@ fn write_group(out: &mut dyn Write, group: &Group<'_>, options: &Options) -> io:
         let more = options.more(group.left_out, first.rule().id());
         writeln!(out, "  {}", options.paint(DIM, more))?;
     }
-    writeln!(
-        out,
-        "    {} {}",
-        options.paint(BOLD, "help:"),
-        help(first, options)
-    )
+    writeln!(out, "    {}", options.help_line(&help(first, options)))
 }
 
 fn write_finding(out: &mut dyn Write, finding: &Finding, options: &Options) -> io::Result<()> {
@@ -120,20 +108,10 @@ fn write_finding(out: &mut dyn Write, finding: &Finding, options: &Options) -> i
     writeln!(out, "  {label} {}{allowed}", inert(finding.message()))?;
 
     let values = labelled_values(finding);
-    let width = values
-        .iter()
-        .map(|value| value.label.len())
-        .max()
-        .unwrap_or(0);
+    let widths = values.iter().map(|value| value.label.len());
+    let width = widths.max().unwrap_or(0);
     for value in values {
         writeln!(out, "    {:width$} {}", value.label, inert(value.text))?;
     }
     Ok(())
-}
-
-/// Writes a report as one line of JSON, with every finding.
-///
-/// It is what serializing the report gives, with escapes that make it safe to show in a terminal.
-pub fn report_json(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    json::write_line(out, report)
 }

@@ -8,18 +8,11 @@ use std::io::{self, Write};
 /// Writes what a rule means and what to do about it.
 pub fn rule_text(out: &mut dyn Write, rule: Rule, options: &Options) -> io::Result<()> {
     let level = rule.level();
-    writeln!(
-        out,
-        "{}",
-        options.paint(level_style(level), format!("{level}[{rule}]"))
-    )?;
+    let title = format!("{level}[{rule}]");
+    writeln!(out, "{}", options.paint(level_style(level), title))?;
     writeln!(out, "  {}", rule.meaning())?;
-    writeln!(
-        out,
-        "  {} {}",
-        options.paint(BOLD, "help:"),
-        options.help(Help::OfRule(rule))
-    )
+    let help = options.help(Help::OfRule(rule));
+    writeln!(out, "  {}", options.help_line(help))
 }
 
 /// Writes every rule on a line, under its topic.
@@ -44,13 +37,10 @@ pub fn alerts_text(out: &mut dyn Write, filter: AlertFilter, options: &Options) 
         let title = format!("{}[{kind}]", kind.group());
         writeln!(out, "{}", options.paint(group_style(kind.group()), title))?;
         writeln!(out, "  {}", kind.meaning())?;
-        return writeln!(out, "  {} {}", options.paint(BOLD, "help:"), kind.help());
+        return writeln!(out, "  {}", options.help_line(kind.help()));
     }
-    let mut kinds = AlertKind::ALL.to_vec();
-    kinds.retain(|kind| filter.matches(*kind));
-    kinds.sort_by_key(|kind| kind.group());
     writeln!(out, "{}", options.paint(BOLD, "Alerts of diff and review"))?;
-    for kind in kinds {
+    for kind in AlertKind::ALL.iter().filter(|kind| filter.matches(**kind)) {
         let group = options.paint(group_style(kind.group()), format!("{:8}", kind.group()));
         writeln!(out, "  {kind:26} {group} {}", kind.meaning())?;
     }

@@ -1,4 +1,4 @@
-//! The line that ends a run of `verify` or `audit`.
+//! The line that ends a run of `verify`, `check` or `audit`.
 
 use super::options::{Options, outcome_style};
 use crate::report::{Basis, BytecodeStatus, InstalledCounts, Level, Outcome, SiteBasis, Summary};
@@ -7,13 +7,10 @@ use std::io::{self, Write};
 
 /// Writes the one line that ends a run. After an audit, it says what the verdict trusted.
 pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::Result<()> {
+    let files = counted(summary.files, "file");
     let mut parts = vec![
         targets(summary),
-        format!(
-            "{} hashed ({})",
-            counted(summary.files, "file"),
-            size(summary.bytes)
-        ),
+        format!("{files} hashed ({})", size(summary.bytes)),
     ];
     if let Some(installed) = &summary.installed {
         if installed.unverified > 0 {
@@ -29,23 +26,21 @@ pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -
         }
     }
     if summary.sdists() > 0 {
-        parts.push(format!(
-            "{} passed over",
-            counted(summary.sdists(), "sdist")
-        ));
+        let sdists = counted(summary.sdists(), "sdist");
+        parts.push(format!("{sdists} passed over"));
     }
     let outcome = summary.outcome();
     let verdict = options.paint(outcome_style(outcome).bold(), outcome.to_string());
     let mut clauses = vec![parts.join(", ")];
     if let Some(installed) = &summary.installed {
-        clauses.extend(trusted(installed, options));
+        clauses.extend(compared_with(installed, options));
         clauses.extend(bytecode(&installed.sites));
     }
     writeln!(out, "{verdict}: {}", clauses.join("; "))
 }
 
-/// What the distributions were compared with, unless there are none.
-fn trusted(installed: &InstalledCounts, options: &Options) -> Option<String> {
+/// Says what the distributions were compared with. Returns `None` if there are no distributions.
+fn compared_with(installed: &InstalledCounts, options: &Options) -> Option<String> {
     let mut sources = Vec::new();
     for (basis, count) in &installed.compared_with {
         let source = match basis {
@@ -74,7 +69,7 @@ fn trusted(installed: &InstalledCounts, options: &Options) -> Option<String> {
     Some(format!("compared with {}{advice}", sources.join(", ")))
 }
 
-/// Which interpreters checked the bytecode, and whether any was left out.
+/// Says which interpreters checked the bytecode, and whether any was left out.
 fn bytecode(sites: &SiteBasis) -> Vec<String> {
     let mut interpreters = Vec::new();
     for interpreter in &sites.interpreters {

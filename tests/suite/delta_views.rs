@@ -6,8 +6,8 @@ use crate::support::{demo, fixtures, source_like};
 use crate::written;
 use insta::assert_snapshot;
 use pulldown_cmark::{Event, Parser};
-use truewheel::Delta;
 use truewheel::render::{self, Options};
+use truewheel::{Delta, Differ, Gate, Limit, Limits, Outcome, Verifier};
 
 fn text(delta: &Delta, options: Options) -> String {
     written(|out| render::delta_text(out, delta, &options))
@@ -170,4 +170,49 @@ fn a_line_that_an_alert_points_to_is_never_folded() {
             .remaining_insertions(),
         1
     );
+}
+
+#[test]
+fn no_view_gives_an_all_clear_for_a_delta_that_a_gate_cannot_pass() {
+    let module = |value: u8| format!("x = {value}\n").repeat(500);
+    let old = demo().file("demo/big.py", module(1)).build().wheel();
+    let new = later().file("demo/big.py", module(2)).build().wheel();
+    let verifier = Verifier::new().limits(Limits::new().with(Limit::SourceSize, 1_000));
+    let cases = [
+        (Differ::new(), Outcome::Passed, "Alerts: none"),
+        (
+            Differ::new().verifier(verifier),
+            Outcome::Incomplete,
+            "Not examined",
+        ),
+        (
+            Differ::new().code(false),
+            Outcome::Incomplete,
+            "Not everything was examined",
+        ),
+    ];
+    let gate = Gate::new(["risk".parse().unwrap()]);
+    for (differ, outcome, first_heading) in cases {
+        let delta = differ.diff(&old, &new).unwrap();
+        assert_eq!(gate.check_delta(&delta).outcome(), outcome);
+        for (view, before_heading) in [
+            (text(&delta, Options::new()), "\n\n"),
+            (markdown(&delta), "### "),
+            (html(&delta, Options::new()), "<h2>"),
+        ] {
+            let first_block = view.split(before_heading).nth(1).unwrap();
+            assert!(first_block.starts_with(first_heading), "{view}");
+            assert_eq!(
+                first_block.contains("demo/big.py"),
+                !delta.unexamined().is_empty()
+            );
+            for all_clear in ["Alerts: none", "API: no breaking change"] {
+                assert_eq!(
+                    view.contains(all_clear),
+                    outcome == Outcome::Passed,
+                    "{view}"
+                );
+            }
+        }
+    }
 }

@@ -6,7 +6,7 @@ use crate::written;
 use insta::assert_snapshot;
 use serde_json::Value;
 use truewheel::render::{self, Options};
-use truewheel::{Repairer, Report, Summary};
+use truewheel::{Differ, Repairer, Report, Summary};
 
 fn faulty() -> Report {
     let rows = (0..300).map(|number| (format!("data/{number}"), ""));
@@ -145,11 +145,11 @@ fn hostile_outputs() -> Vec<(&'static str, String)> {
         )
         .build()
         .named("::error::a,b.whl");
-    let (report, delta, inspection) = (
-        new.verify(),
-        compare(demo().file("text", text("old")), new.clone()),
-        new.wheel().inspect().unwrap(),
-    );
+    let old = demo().file("text", text("old")).build().wheel();
+    let (report, wheel, differ) = (new.verify(), new.wheel(), Differ::new());
+    let delta = differ.diff(&old, &wheel).unwrap();
+    let stream = differ.stream(&old, &wheel).unwrap();
+    let inspection = wheel.inspect().unwrap();
     let repair = Repairer::new()
         .dry_run(true)
         .repair(&new.wheel(), "")
@@ -174,11 +174,11 @@ fn hostile_outputs() -> Vec<(&'static str, String)> {
         ),
         (
             "text",
-            written(|out| render::delta_listing(out, &delta, &options)),
+            written(|out| render::stream_listing(out, &stream, &options)),
         ),
         (
             "text",
-            written(|out| render::delta_patch(out, &delta, &options)),
+            written(|out| render::stream_patch(out, &stream, &options)),
         ),
         (
             "text",

@@ -3,13 +3,13 @@
 use crate::diff::text::words::changed_words;
 use crate::diff::text::{Alignment, Effort, Replacement, Unit};
 use crate::diff::{Hunk, Line, LineKind};
-use crate::text::counted;
+use crate::text::{counted, shorten};
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io;
 use std::ops::Range;
 
-pub(super) const NO_NEWLINE: &str = "\\ No newline at end of file";
+pub(crate) const NO_NEWLINE: &str = "\\ No newline at end of file";
 /// An unchanged stretch of a line that is longer than this, as in minified code, is shown only by
 /// its ends.
 const LONGEST_STRETCH: usize = 1000;
@@ -19,13 +19,13 @@ const LONGEST_BLANKS: usize = 100;
 /// Escapes can make a line six times as long, so a longer one is escaped in parts.
 const LONGEST_PART: usize = 1 << 20;
 
-pub(super) struct ShownLine<'a> {
+pub(crate) struct ShownLine<'a> {
     pub line: Line<'a>,
-    /// Its text without the LF.
+    /// The line's text without its LF.
     pub pieces: Vec<Piece<'a>>,
 }
 
-pub(super) struct Piece<'a> {
+pub(crate) struct Piece<'a> {
     pub bytes: Cow<'a, [u8]>,
     pub is_changed_word: bool,
 }
@@ -39,37 +39,37 @@ impl ShownLine<'_> {
         self.pieces.iter().map(|piece| &*piece.bytes)
     }
 
-    /// All of its text at once, for a line that is known not to be huge.
-    pub fn to_text(&self) -> String {
+    /// The marker and up to `width` characters of the text, for a line that is known not to be huge.
+    pub fn marked_text(&self, width: usize) -> String {
         let mut text = String::new();
         for bytes in self.texts() {
             push_readable(&mut text, bytes);
         }
-        text
+        format!("{}{}", self.line.kind().marker(), shorten(&text, width))
     }
 }
 
 /// The lines in which a view needs to know the changed words.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Marking {
+pub(crate) enum Marking {
     AllLines,
-    /// Only to know which stretches to abridge.
+    /// A view that does not mark words needs them only to know which stretches to abridge.
     LongLines,
 }
 
 /// Splits the lines of one output into changed and unchanged pieces, with bounded effort.
-pub(super) struct LineSplitter {
+pub(crate) struct LineSplitter {
     marking: Marking,
     effort: Effort,
 }
 
-/// Changed words in the line with this number.
+/// A run of changed words in one line.
 struct Mark {
     line_number: Option<usize>,
     bytes: Range<usize>,
 }
 
-/// Both are in the order of the hunk.
+/// The changed words of a hunk, in the order of its lines.
 #[derive(Default)]
 struct Marks {
     in_removed: VecDeque<Mark>,
@@ -161,8 +161,9 @@ fn take_marks(marks: &mut VecDeque<Mark>, line_number: Option<usize>) -> Vec<Ran
     marks.drain(..count).map(|mark| mark.bytes).collect()
 }
 
-/// Whether a hunk takes more than some bytes however it is abridged. This needs no alignment.
-pub(super) fn is_surely_longer(hunk: &Hunk, bytes: usize) -> bool {
+/// Whether a hunk is longer than `bytes` however it is abridged. This is cheap, since it aligns
+/// no lines.
+pub(crate) fn is_surely_longer(hunk: &Hunk, bytes: usize) -> bool {
     let mut least = 0;
     hunk.lines().any(|line| {
         least += match line.text().len() {
@@ -183,8 +184,8 @@ impl<'a> Piece<'a> {
 
     fn changed(bytes: &'a [u8]) -> Self {
         Self {
-            bytes: without_long_blanks(bytes),
             is_changed_word: true,
+            ..Self::plain(bytes)
         }
     }
 
@@ -252,7 +253,7 @@ fn push_readable(text: &mut String, bytes: &[u8]) {
 }
 
 /// Joins bytes into text, and hands that to `write` in parts that can each be escaped alone.
-pub(super) fn write_in_parts<'a>(
+pub(crate) fn write_in_parts<'a>(
     texts: impl IntoIterator<Item = &'a [u8]>,
     mut write: impl FnMut(&str) -> io::Result<()>,
 ) -> io::Result<()> {

@@ -1,22 +1,170 @@
-//! The outputs of `diff`.
+//! The blocks of a comparison: its alerts, the modules that were not examined, and the changes of
+//! its API and metadata.
 
-pub(super) mod alerts;
-mod api;
-pub(super) mod file_words;
-pub(super) mod html;
-mod json;
-mod lines;
-mod listing;
-pub(super) mod markdown;
-mod overview;
-mod patch;
-mod raw;
-mod sections;
-mod text;
+pub(crate) mod lines;
+mod metadata;
+pub(crate) mod words;
 
-pub use html::delta_html;
-pub use json::delta_json;
-pub use listing::{delta_listing, stream_listing};
-pub use markdown::delta_markdown;
-pub use patch::{delta_patch, stream_patch};
-pub use text::delta_text;
+use super::block::{Block, Body, Item};
+use super::options::Options;
+use crate::diff::{Alert, AlertGroup, AlertKind, ApiDelta, Delta, Unexamined};
+use crate::text::{counted, grouped};
+use crate::wording::Wording;
+
+/// How many alerts are shown of a run that is too long.
+const SHOWN_OF_A_RUN: usize = 4;
+
+/// All that `diff` shows above the list of files.
+pub(crate) fn blocks<'a>(delta: &'a Delta, options: &'a Options) -> Vec<Block<'a>> {
+    let mut blocks = alert_blocks(delta.alerts(), options);
+    if blocks.is_empty() {
+        blocks.push(no_alerts(is_fully_examined(delta)));
+    }
+    let modules = delta.unexamined().iter().map(|module| (None, module));
+    add_unexamined(&mut blocks, modules.collect(), options);
+    blocks.extend(change_blocks(delta, options));
+    blocks
+}
+
+/// Whether all changed Python source that could run was parsed. No heading may be an all-clear
+/// otherwise, since a gate fails such a delta.
+fn is_fully_examined(delta: &Delta) -> bool {
+    delta.api().is_some() && !delta.unexamined().iter().any(Unexamined::could_run)
+}
+
+pub(crate) fn no_alerts<'a>(is_fully_examined: bool) -> Block<'a> {
+    let heading = if is_fully_examined {
+        "Alerts: none"
+    } else {
+        "Not everything was examined; the rest raised no alert"
+    };
+    Block::new(heading, Body::Empty)
+}
+
+/// A block for each group that has alerts, the most urgent first.
+pub(crate) fn alert_blocks<'a>(alerts: &'a [Alert], options: &'a Options) -> Vec<Block<'a>> {
+    let mut blocks = Vec::new();
+    for &group in AlertGroup::ALL {
+        let items = alert_items(alerts, group, usize::MAX, options);
+        blocks.extend(Block::alerts(group, items));
+    }
+    blocks
+}
+
+/// The items for the alerts of one group. A run of more than `longest_run` alerts of one kind is
+/// cut short.
+pub(crate) fn alert_items<'a>(
+    alerts: &'a [Alert],
+    group: AlertGroup,
+    longest_run: usize,
+    options: &'a Options,
+) -> impl Iterator<Item = Item<'a>> {
+    let runs = alerts.chunk_by(|a, b| a.kind() == b.kind());
+    let runs = runs.filter(move |run| run[0].group() == group);
+    runs.flat_map(move |run| {
+        let (shown, others) = shorten_run(run, longest_run, options);
+        shown.iter().map(alert_item).chain(others)
+    })
+}
+
+fn alert_item(alert: &Alert) -> Item<'_> {
+    Item {
+        package: None,
+        kind: Some(alert.kind()),
+        wording: alert.wording.clone(),
+        location: alert.location.as_ref(),
+    }
+}
+
+/// Splits alerts of one kind into those to show one by one, and an item that stands for the others.
+fn shorten_run<'a>(
+    run: &'a [Alert],
+    longest: usize,
+    options: &Options,
+) -> (&'a [Alert], Option<Item<'a>>) {
+    let item = |wording| Item {
+        wording,
+        ..alert_item(&run[0])
+    };
+    if let Some(wording) = joint_wording(run).filter(|_| !options.verbose) {
+        return (&[], Some(item(wording)));
+    }
+    let (shown, more) = options.abridge(run, longest, SHOWN_OF_A_RUN);
+    let others = (more > 0).then(|| item(Wording::new(&options.more(more, ""))));
+    (shown, others)
+}
+
+/// One sentence for several alerts of a kind, if they differ only in their paths.
+fn joint_wording(run: &[Alert]) -> Option<Wording> {
+    let [first, _, ..] = run else {
+        return None;
+    };
+    let words = match first.kind() {
+        AlertKind::NativeCodeAdded => "new native code, which cannot be reviewed as text",
+        AlertKind::BytecodeAdded => "new bytecode, which cannot be reviewed as text",
+        AlertKind::ExecutableBitLost => "no longer executable",
+        _ => return None,
+    };
+    let count = grouped(run.len() as u64);
+    let paths = run.iter().map(|alert| alert.path().unwrap_or_default());
+    Some(Wording::new(&format!("{count} files are {words}: ")).values(paths))
+}
+
+/// Adds the list of modules that were not examined, each with the name of its package if that is
+/// to be shown. The list goes before all other blocks if one of the modules could run.
+pub(crate) fn add_unexamined<'a>(
+    blocks: &mut Vec<Block<'a>>,
+    mut modules: Vec<(Option<&'a str>, &'a Unexamined)>,
+    options: &'a Options,
+) {
+    // A comment may have room only for the start of the list.
+    modules.sort_by_key(|(_, module)| !module.could_run());
+    let could_run = modules.iter().any(|(_, module)| module.could_run());
+    let items = modules.into_iter().map(|(package, module)| Item {
+        package,
+        kind: None,
+        wording: Wording::of_name(module.path())
+            .words(" ")
+            .words(module.reason())
+            .words(&words::limit_advice(module.limit(), options)),
+        location: Some(&module.location),
+    });
+    let heading = "Not examined, so alerts about their code may be missing";
+    if let Some(block) = Block::list(heading, "unexamined module", items) {
+        blocks.insert(if could_run { 0 } else { blocks.len() }, block);
+    }
+}
+
+/// The changes of the API, and then those of the metadata.
+pub(crate) fn change_blocks<'a>(delta: &'a Delta, options: &Options) -> Vec<Block<'a>> {
+    let mut blocks = Vec::new();
+    if let Some(api) = delta.api() {
+        blocks.push(api_block(api, is_fully_examined(delta)));
+    }
+    blocks.extend(metadata::blocks(delta, options));
+    blocks
+}
+
+/// The heading reads like `API: 3 breaking changes, 1 name possibly removed; 4 new names`.
+fn api_block(api: &ApiDelta, is_fully_examined: bool) -> Block<'_> {
+    let mut changes = Vec::from_iter(api.changes());
+    changes.sort_by_key(|change| !change.is_sure());
+    let sure = changes.iter().filter(|change| change.is_sure()).count();
+    let possible = changes.len() - sure;
+
+    let mut heading = match sure {
+        0 if is_fully_examined => "API: no breaking change".to_owned(),
+        0 => "API of the examined modules: no breaking change".to_owned(),
+        _ => format!("API: {}", counted(sure, "breaking change")),
+    };
+    if possible > 0 {
+        heading += &format!(", {} possibly removed", counted(possible, "name"));
+    }
+    if api.added() > 0 {
+        heading += &format!("; {}", counted(api.added(), "new name"));
+    }
+    if changes.is_empty() {
+        return Block::new(heading, Body::Empty);
+    }
+    Block::new(heading, Body::Api(changes))
+}

@@ -1,14 +1,181 @@
-//! The outputs of `review`.
+//! The views of a review: a verdict, a table of the packages, and the blocks that follow it.
 
-mod html;
-mod json;
-mod lists;
-mod markdown;
 mod table;
-mod text;
 mod verdict;
 
-pub use html::review_html;
-pub use json::review_json;
-pub use markdown::review_markdown;
-pub use text::review_text;
+use super::block::{Block, Body, Item};
+use super::delta::{self, words};
+use super::html::blocks::write_blocks;
+use super::html::files::{FileWriter, write_toolbar};
+use super::html::links::Links;
+use super::html::markup::{Page, html};
+use super::markdown::comment::Comment;
+use super::options::{BOLD, DIM, Options};
+use super::text;
+use crate::diff::AlertGroup;
+use crate::review::{PackageReview, Review};
+use crate::wording::Wording;
+use std::io::{self, Write};
+use table::Row;
+use verdict::{Attention, package_gaps, totals, unexamined, verdict};
+
+/// The most alerts of one kind that a list shows of one package, so that no package crowds out the
+/// others.
+const LONGEST_RUN: usize = 6;
+/// With the table and the lists before them, the risk alerts of a comment still leave room for
+/// breaking ones.
+const ROOM_FOR_A_GROUP_OF_ALERTS: usize = 22_000;
+
+/// Writes a verdict, a table with the packages that need attention first, what was not looked at,
+/// and the alerts by group.
+pub fn review_text(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
+    let rows = table::rows(review);
+    writeln!(out, "{}", options.paint(BOLD, verdict(review)))?;
+    writeln!(out, "{}", totals(review))?;
+    table::write_text(out, &rows, options)?;
+    text::write_blocks(out, blocks(review, &rows, options), options)?;
+    if options.command_line && rows.iter().any(|row| row.package.delta().is_some()) {
+        let hint = "`--format html` shows the API and the lines of all, and `truewheel diff` those of one.";
+        writeln!(out, "\n{}", options.paint(DIM, hint))?;
+    }
+    Ok(())
+}
+
+/// Writes what [`review_text`] does, in at most 65,536 characters. The verdict counts every package
+/// and alert, and the end says what did not fit.
+pub fn review_markdown(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
+    let rows = table::rows(review);
+    let mut comment = Comment::new(&verdict(review), ROOM_FOR_A_GROUP_OF_ALERTS);
+    comment.text += &format!("\n{}.\n", totals(review));
+    table::add_markdown(&mut comment, &rows);
+    for block in blocks(review, &rows, options) {
+        match block.body {
+            Body::Alerts(AlertGroup::Info, _) => comment.add_collapsed_block(block, options),
+            _ => comment.add_block(block, options),
+        }
+    }
+    out.write_all(comment.finish(options).as_bytes())
+}
+
+/// Writes a self-contained page: a verdict and a table, which links to what
+/// [`delta_html`](super::delta_html) shows of each package. One filter and one count of read files
+/// serve all packages.
+pub fn review_html(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
+    let rows = table::rows(review);
+    let mut page = Page::start(out, &verdict(review))?;
+    page.line(html!("<p>{}.</p>", totals(review)))?;
+    table::write_html(&mut page, &rows)?;
+    // Alerts stand with their package, where they can link to its lines.
+    let mut blocks = blocks(review, &rows, options);
+    blocks.retain(|block| !matches!(block.body, Body::Alerts(..)));
+    write_blocks(&mut page, blocks, &Links::default(), options)?;
+
+    page.line(html!("<div id=files>"))?;
+    let deltas = Vec::from_iter(review.packages().iter().filter_map(PackageReview::delta));
+    if deltas.iter().any(|delta| !delta.files().is_empty()) {
+        write_toolbar(&mut page, &deltas)?;
+    }
+    let mut files_before = 0;
+    for (number, row) in rows.iter().enumerate() {
+        start_package(&mut page, number, row)?;
+        write_package(&mut page, row.package, files_before, options)?;
+        page.line(html!("</details>"))?;
+        files_before += row.package.delta().map_or(0, |delta| delta.files().len());
+    }
+    page.line(html!("</div>"))?;
+    page.finish()
+}
+
+/// The lists that follow the table, in the order of every view.
+fn blocks<'a>(review: &'a Review, rows: &'a [Row<'_>], options: &'a Options) -> Vec<Block<'a>> {
+    let mut blocks = Vec::from_iter(not_compared(rows, options));
+    blocks.extend(alerts(rows, AlertGroup::Risk, options));
+    blocks.extend(alerts(rows, AlertGroup::Breaking, options));
+    let mut modules = Vec::new();
+    for row in rows {
+        modules.extend(unexamined(row.package).map(|module| (Some(row.name.as_str()), module)));
+    }
+    delta::add_unexamined(&mut blocks, modules, options);
+    if !review.notes().is_empty() {
+        blocks.push(Block::new("Notes", Body::Notes(review.notes())));
+    }
+    blocks.extend(alerts(rows, AlertGroup::Info, options));
+    blocks
+}
+
+fn alerts<'a>(rows: &'a [Row<'_>], group: AlertGroup, options: &'a Options) -> Option<Block<'a>> {
+    let items = rows.iter().flat_map(move |row| {
+        let package = Some(row.name.as_str());
+        let items = delta::alert_items(row.package.alerts(), group, LONGEST_RUN, options);
+        items.map(move |item| Item { package, ..item })
+    });
+    Block::alerts(group, items)
+}
+
+fn not_compared<'a>(rows: &'a [Row<'_>], options: &'a Options) -> Option<Block<'a>> {
+    let kept = rows.iter().filter(|it| it.attention != Attention::Removed);
+    let items = kept.filter_map(|row| {
+        Some(Item {
+            package: Some(&row.name),
+            wording: why_not_compared(row.package, options)?,
+            ..Item::default()
+        })
+    });
+    Block::list("Not compared", "reason", items)
+}
+
+fn why_not_compared(package: &PackageReview, options: &Options) -> Option<Wording> {
+    let Some(error) = package.error() else {
+        return package.reason().map(Wording::of_name);
+    };
+    let wording = Wording::of_name(&error.path().to_string_lossy())
+        .words(": ")
+        .name(error.message())
+        .words(&words::limit_advice(error.limit(), options));
+    Some(wording)
+}
+
+fn start_package(page: &mut Page<'_>, number: usize, row: &Row<'_>) -> io::Result<()> {
+    // A package without files cannot bury the others, and the page may have no script to open it.
+    let is_open = row.attention.is_needed() || row.package.delta().is_none();
+    page.line(html!(
+        "<details class=package id=p{0} data-name=\"{1}\"{2}>\n\
+         <summary>{1} {3} <span class=dim>{4}</span></summary>",
+        number,
+        row.name,
+        if is_open { " open" } else { "" },
+        row.change.as_str(),
+        row.alerts
+    ))
+}
+
+/// Writes a package's part of the page. Its files are numbered on from `files_before`.
+fn write_package(
+    page: &mut Page<'_>,
+    package: &PackageReview,
+    files_before: usize,
+    options: &Options,
+) -> io::Result<()> {
+    if let Some(why) = why_not_compared(package, options) {
+        page.line(html!("<p>Not compared: {}.</p>", why.as_str()))?;
+    }
+    let mut blocks = delta::alert_blocks(package.alerts(), options);
+    if blocks.is_empty() && package.delta().is_some() {
+        blocks.push(delta::no_alerts(package_gaps(package).is_empty()));
+    }
+    let modules = unexamined(package).map(|module| (None, module));
+    delta::add_unexamined(&mut blocks, modules.collect(), options);
+    let Some(delta) = package.delta() else {
+        return write_blocks(page, blocks, &Links::default(), options);
+    };
+    blocks.extend(delta::change_blocks(delta, options));
+
+    let links = Links::new(delta, files_before, options);
+    let mut writer = FileWriter::new(delta, &links, options);
+    page.line(html!("<div class=about>"))?;
+    write_blocks(page, blocks, &links, options)?;
+    writer.write_edits(page)?;
+    page.line(html!("</div>"))?;
+    writer.write_heading(page)?;
+    writer.write_files(page)
+}

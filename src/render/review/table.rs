@@ -1,59 +1,30 @@
-//! The rows of the table of packages, the most urgent first. Nothing here is escaped yet.
+//! The table of a review's packages, with the most urgent first, as text, Markdown and HTML.
 
-use crate::diff::{Alert, AlertGroup, AlertKind, Delta, FileDelta};
+use super::verdict::{Attention, package_gaps};
+use crate::diff::{AlertGroup, Delta, FileDelta};
 use crate::format::Version;
+use crate::render::delta::words::has_uncounted_lines;
+use crate::render::html::markup::{Html, Page, html};
+use crate::render::markdown::comment::{Comment, code};
+use crate::render::options::{DIM, Options, RED, YELLOW};
 use crate::review::{PackageChange, PackageOutcome, PackageReview, Review};
 use crate::text::{counted, grouped, shorten};
 use crate::wording::Wording;
+use anstyle::Style;
+use std::io::{self, Write};
 use std::time::Duration;
 
-pub(super) const HEADINGS: [&str; 5] = ["Package", "Change", "Age", "Files", "Alerts"];
-/// No package can have this name.
+const HEADINGS: [&str; 5] = ["Package", "Change", "Age", "Files", "Alerts"];
+/// The name of the project's own row, which no package can have.
 const OWN_PROJECT: &str = "this project";
-/// In characters.
+/// The most characters in a name, and in a version.
 const LONGEST_NAME: usize = 60;
 const LONGEST_VERSION: usize = 40;
+/// The most bytes of a comment for the table, and for the names of the packages that it lacks.
+const ROOM_FOR_THE_TABLE: usize = 20_000;
+const ROOM_FOR_FURTHER_NAMES: usize = 8_000;
 
-/// The most urgent is the least.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Attention {
-    Incomplete,
-    /// Unlike the other breaking alerts, this one is sure to be felt.
-    BrokenImport,
-    Risk,
-    Breaking,
-    Skipped,
-    Info,
-    None,
-    Removed,
-}
-
-impl Attention {
-    pub fn of(package: &PackageReview) -> Self {
-        let group = package.alerts().iter().map(Alert::group).min();
-        match (package.outcome(), group) {
-            (PackageOutcome::Incomplete, _) => Self::Incomplete,
-            _ if package
-                .alerts()
-                .iter()
-                .any(|it| it.kind() == AlertKind::ImportBroken) =>
-            {
-                Self::BrokenImport
-            }
-            (_, Some(AlertGroup::Risk)) => Self::Risk,
-            (_, Some(AlertGroup::Breaking)) => Self::Breaking,
-            _ if package.change() == PackageChange::Removed => Self::Removed,
-            (PackageOutcome::Skipped, _) => Self::Skipped,
-            (_, Some(AlertGroup::Info)) => Self::Info,
-            (_, None) => Self::None,
-        }
-    }
-
-    pub fn is_needed(self) -> bool {
-        self <= Self::Breaking
-    }
-}
-
+/// A package and its cells, which are not escaped yet.
 pub(super) struct Row<'a> {
     pub package: &'a PackageReview,
     pub attention: Attention,
@@ -114,46 +85,124 @@ fn age(age: Duration) -> String {
     }
 }
 
-/// `12 (+340 -56)`.
+/// The number of changed files and lines, such as `12 (+340 -56)`.
 fn files(delta: &Delta) -> String {
     let files = delta.files();
     let added = grouped(files.iter().map(FileDelta::insertions).sum());
     let removed = grouped(files.iter().map(FileDelta::deletions).sum());
-    let has_uncounted = files
-        .iter()
-        .any(|file| file.limit().is_some() && file.changes_content());
-    let more = if has_uncounted { " or more" } else { "" };
-    format!(
-        "{} (+{added} -{removed}{more})",
-        grouped(files.len() as u64)
-    )
+    let count = grouped(files.len() as u64);
+    if files.iter().any(has_uncounted_lines) {
+        format!("{count} (+{added} -{removed} or more)")
+    } else {
+        format!("{count} (+{added} -{removed})")
+    }
 }
 
-/// The urgent ones by their ids, and the others by their number.
+/// What was not looked at, the urgent alerts by their ids, and the number of other alerts.
 fn alerts(package: &PackageReview) -> String {
-    let mut parts = Vec::new();
-    match Attention::of(package) {
-        Attention::Incomplete => parts.push("incomplete".to_owned()),
-        Attention::Removed => {}
-        _ if package.outcome() == PackageOutcome::Skipped => parts.push("skipped".to_owned()),
-        _ => {}
+    let mut parts = package_gaps(package);
+    let is_removed = Attention::of(package) == Attention::Removed;
+    if package.outcome() == PackageOutcome::Skipped && !is_removed {
+        parts.push("skipped".to_owned());
     }
-    for group in [AlertGroup::Risk, AlertGroup::Breaking] {
-        for run in package.alerts().chunk_by(|a, b| a.kind() == b.kind()) {
-            match run {
-                _ if run[0].group() != group => {}
-                [only] => parts.push(only.kind().to_string()),
-                _ => parts.push(format!("{} ×{}", run[0].kind(), grouped(run.len() as u64))),
-            }
+    let mut info = 0;
+    for run in package.alerts().chunk_by(|a, b| a.kind() == b.kind()) {
+        match run {
+            _ if run[0].group() == AlertGroup::Info => info += run.len(),
+            [only] => parts.push(only.kind().to_string()),
+            _ => parts.push(format!("{} ×{}", run[0].kind(), grouped(run.len() as u64))),
         }
     }
-    let info = package
-        .alerts()
-        .iter()
-        .filter(|it| it.group() == AlertGroup::Info)
-        .count();
     if info > 0 {
         parts.push(format!("{} info", grouped(info as u64)));
     }
     parts.join(", ")
+}
+
+pub(super) fn write_text(
+    out: &mut dyn Write,
+    rows: &[Row<'_>],
+    options: &Options,
+) -> io::Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let mut lines = vec![(DIM, HEADINGS)];
+    let mut widths = [0; HEADINGS.len()];
+    for row in rows {
+        let style = match row.attention {
+            attention if attention <= Attention::Risk => RED.bold(),
+            attention if attention.is_needed() => YELLOW.bold(),
+            _ => Style::new(),
+        };
+        let change = row.change.as_str();
+        let cells: [&str; 5] = [&row.name, change, &row.age, &row.files, &row.alerts];
+        for (width, cell) in widths.iter_mut().zip(cells) {
+            *width = cell.chars().count().max(*width);
+        }
+        lines.push((style, cells));
+    }
+
+    writeln!(out)?;
+    for (style, cells) in lines {
+        let mut line = String::new();
+        for (column, cell) in cells.iter().enumerate() {
+            // A column that is empty in every row is left out.
+            if widths[column] > 0 {
+                line += &format!("  {cell:0$}", widths[column].max(HEADINGS[column].len()));
+            }
+        }
+        writeln!(out, "{}", options.paint(style, line.trim_end()))?;
+    }
+    Ok(())
+}
+
+/// Adds the rows that fit, and then the names of the other packages.
+pub(super) fn add_markdown(comment: &mut Comment, rows: &[Row<'_>]) {
+    if rows.is_empty() {
+        return;
+    }
+    let rule = "---|".repeat(HEADINGS.len());
+    let mut table = format!("\n| {} |\n|{rule}\n", HEADINGS.join(" | "));
+    let mut rest = rows;
+    while let [row, others @ ..] = rest
+        && table.len() < ROOM_FOR_THE_TABLE
+    {
+        let bold = if row.attention.is_needed() { "**" } else { "" };
+        let alerts = format!("{bold}{}{bold}", row.alerts);
+        // No name or version has a `|` in it, so no cell can end early.
+        let (name, change) = (code(&row.name), row.change.spell(code));
+        let (age, files) = (&row.age, &row.files);
+        table += &format!("| {name} | {change} | {age} | {files} | {alerts} |\n");
+        rest = others;
+    }
+    comment.text += &table;
+    if !rest.is_empty() {
+        comment.text += &format!("\nAnd {}:\n", counted(rest.len(), "more package"));
+        let names = rest.iter().map(|row| format!("{}\n", code(&row.name)));
+        comment.add_lines("name", ROOM_FOR_FURTHER_NAMES, names);
+    }
+}
+
+/// Writes the table, in which the row with the number 3 links to the element with the id `p3`.
+pub(super) fn write_html(page: &mut Page<'_>, rows: &[Row<'_>]) -> io::Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    page.write(html!("<table class=packages>\n<tr>"))?;
+    for heading in HEADINGS {
+        page.write(html!("<th>{}", heading))?;
+    }
+    for (number, row) in rows.iter().enumerate() {
+        let class = match row.attention {
+            attention if attention <= Attention::Risk => "removed",
+            attention if attention.is_needed() => "modified",
+            _ => "dim",
+        };
+        let name = Html::text(&row.name).link_to(Some(format!("p{number}")));
+        let change = Html::wording(&row.change, |version| html!("<span>{}</span>", version));
+        page.write(html!("\n<tr><td>{}<td>{}<td>{}", name, change, row.age))?;
+        page.write(html!("<td>{}<td class={}>{}", row.files, class, row.alerts))?;
+    }
+    page.line(html!("\n</table>"))
 }

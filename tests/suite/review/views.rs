@@ -4,9 +4,13 @@ use super::{Store, lock, of_folders, package, plain};
 use crate::written;
 use pulldown_cmark::{Event, Parser, Tag};
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use truewheel::render::{self, Options};
-use truewheel::{Differ, Limit, Limits, Review, Reviewer, Verifier};
+use truewheel::{
+    Differ, Error, ErrorKind, Fetched, Gate, Limit, Limits, Outcome, Provider, Review, Reviewer,
+    Verifier, WheelRequest,
+};
 
 fn eventful() -> Review {
     let wheels = [
@@ -48,6 +52,103 @@ fn the_views_lead_with_what_needs_attention() {
     );
     let json = written(|out| render::review_json(out, &review));
     insta::assert_snapshot!("review_json", json.lines().last().unwrap());
+}
+
+/// The text, Markdown and HTML of a review, each from its verdict on and without its script.
+fn views(review: &Review) -> [String; 3] {
+    let options = Options::new();
+    let markdown = written(|out| render::review_markdown(out, review, &options));
+    let page = written(|out| render::review_html(out, review, &options));
+    let (_, page) = page.split_once("<title>").unwrap();
+    [
+        written(|out| render::review_text(out, review, &options)),
+        markdown.strip_prefix("## ").unwrap().to_owned(),
+        page.split("<script>")
+            .next()
+            .unwrap()
+            .replace("</title>", ""),
+    ]
+}
+
+/// Serves wheels, and fails to say whether they are yanked.
+struct FailingIndex(Arc<Store>);
+
+impl Provider for FailingIndex {
+    fn fetch(&self, requests: &[WheelRequest]) -> Vec<truewheel::Result<Fetched>> {
+        let error = Error::of_provider(ErrorKind::Unavailable, "index", "the index is down");
+        let wheels = self.0.fetch(requests).into_iter();
+        Vec::from_iter(wheels.map(|wheel| Ok(wheel?.with_status_error(error.clone()))))
+    }
+}
+
+#[test]
+fn no_view_gives_an_all_clear_for_a_review_that_a_gate_cannot_pass() {
+    let module = |value: u8| format!("x = {value}\n").repeat(500);
+    let store = Store::of(&[
+        package("big", "1", &module(1)).build(),
+        package("big", "1.1", &module(2)).build(),
+    ]);
+    let reviewer = || Reviewer::new().provider(store.clone());
+    let verifier = Verifier::new().limits(Limits::new().with(Limit::SourceSize, 1_000));
+    let gate = Gate::new(["risk".parse().unwrap()]);
+    let old = lock("big==1");
+
+    let review = reviewer().review(&old, &lock("big==1.1")).unwrap();
+    assert_eq!(gate.check_review(&review).outcome(), Outcome::Passed);
+    for view in views(&review) {
+        assert!(
+            view.starts_with("No risk or breaking alert in 1 package\n"),
+            "{view}"
+        );
+    }
+
+    // Each case has the start of its verdict, and words from the list that gives the cause.
+    let cases = [
+        (
+            reviewer().differ(Differ::new().verifier(verifier)),
+            "big==1.1",
+            "1 module not examined",
+            "big/__init__.py",
+        ),
+        (
+            reviewer().differ(Differ::new().code(false)),
+            "big==1.1",
+            "1 package whose code was not examined",
+            "code not examined",
+        ),
+        (
+            Reviewer::new().provider(FailingIndex(store.clone())),
+            "big==1.1",
+            "The index failed, so yanking is not checked for 1 package",
+            "the index is down",
+        ),
+        (
+            reviewer(),
+            "big==2",
+            "1 package incomplete",
+            "not in the store",
+        ),
+    ];
+    for (reviewer, new, gap, cause) in cases {
+        let review = reviewer.review(&old, &lock(new)).unwrap();
+        assert_eq!(gate.check_review(&review).outcome(), Outcome::Incomplete);
+        let verdict = format!("{gap}; 1 of 1 package needs attention\n");
+        for view in views(&review) {
+            assert!(view.starts_with(&verdict), "{view}");
+            let above_files = view.split("<div id=files>").next().unwrap();
+            assert!(above_files.contains(cause), "{view}");
+            assert!(!view.contains("Alerts: none"), "{view}");
+        }
+    }
+}
+
+#[test]
+fn a_verdict_counts_skipped_packages_but_not_removed_ones() {
+    let review = Reviewer::new().review(&lock("gone==1\nloose>=1"), &lock("loose>=2"));
+    for view in views(&review.unwrap()) {
+        let verdict = "1 package skipped; no risk or breaking alert in 2 packages\n";
+        assert!(view.starts_with(verdict), "{view}");
+    }
 }
 
 #[test]

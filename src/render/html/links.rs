@@ -2,7 +2,7 @@
 //! `f3L10` for a line that was removed.
 
 use crate::diff::{Delta, Hunk, Line, Location, RepeatedEdit, Side};
-use crate::render::delta::{file_words, overview};
+use crate::render::delta::words;
 use crate::render::options::Options;
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,15 +15,16 @@ struct Place {
 }
 
 /// A folded line that is shown in its file all the same, so that a link can lead there.
-pub(super) struct Excerpt<'a> {
+pub(crate) struct Excerpt<'a> {
     pub hunk: &'a Hunk,
-    /// Of that line. Its neighbours have none, since a hunk may show them too.
+    /// The id of the folded line. The lines around it get none, since a hunk may show them too.
     pub id: String,
 }
 
+/// Finds the ids that links into one comparison lead to. The default finds none.
 #[derive(Default)]
-pub(super) struct Links<'a> {
-    /// Those of other comparisons on the page.
+pub(crate) struct Links<'a> {
+    /// How many files of other comparisons the page has before those of this one.
     pub files_before: usize,
     files: HashMap<(Side, &'a str), usize>,
     /// The lines that something links to, with their ids if the page has them.
@@ -57,28 +58,18 @@ impl<'a> Links<'a> {
         };
         for (index, file) in (files_before..).zip(delta.files()) {
             for side in [Side::Old, Side::New] {
-                links
-                    .files
-                    .extend(file.path_on(side).map(|path| ((side, path), index)));
+                if let Some(path) = file.path_on(side) {
+                    links.files.insert((side, path), index);
+                }
             }
         }
         let of_modules = delta.unexamined().iter().map(|module| &module.location);
-        let mut places: Vec<_> = delta
-            .locations()
-            .chain(of_modules)
-            .map(|it| links.place(it))
-            .collect();
-        places.extend(
-            delta
-                .repeated_edits()
-                .iter()
-                .map(|edit| links.sample_place(edit)),
-        );
-        links.lines = places
-            .into_iter()
-            .flatten()
-            .map(|place| (place, None))
-            .collect();
+        let locations = delta.locations().chain(of_modules);
+        let mut places = Vec::from_iter(locations.filter_map(|it| links.place(it)));
+        for edit in delta.repeated_edits() {
+            places.extend(links.sample_place(edit));
+        }
+        links.lines = places.into_iter().map(|place| (place, None)).collect();
 
         links.find_shown_lines(delta, options);
         if !options.summary {
@@ -98,7 +89,7 @@ impl<'a> Links<'a> {
     }
 
     fn sample_place(&self, edit: &RepeatedEdit) -> Option<Place> {
-        let (side, line) = overview::sample_line(edit);
+        let (side, line) = words::sample_line(edit);
         let file = self.file(Side::New, edit.sample_path())?;
         Some(Place { file, side, line })
     }
@@ -113,7 +104,7 @@ impl<'a> Links<'a> {
         files.dedup();
         for file in files {
             let hunks =
-                file_words::shown_hunks(delta, &delta.files()[file - self.files_before], options);
+                words::shown_hunks(delta, &delta.files()[file - self.files_before], options);
             for shown in hunks.iter().flat_map(Hunk::lines) {
                 for side in [Side::Old, Side::New] {
                     if let Some(line) = shown.number(side)
@@ -134,10 +125,8 @@ impl<'a> Links<'a> {
             let id = id_on(place.file, place.side, place.line);
             *known = Some(id.clone());
             let hunk = edit.sample();
-            self.excerpts
-                .entry(place.file)
-                .or_default()
-                .push(Excerpt { hunk, id });
+            let excerpts = self.excerpts.entry(place.file).or_default();
+            excerpts.push(Excerpt { hunk, id });
         }
     }
 
@@ -145,11 +134,11 @@ impl<'a> Links<'a> {
         self.excerpts.get(&file).map_or(&[], Vec::as_slice)
     }
 
-    /// The id of the line, or else of its file, unless that is unchanged.
+    /// The id of a location's line if the page shows it, or else of its file. An unchanged file
+    /// has none.
     pub fn to(&self, location: &Location) -> Option<String> {
-        let line = self
-            .place(location)
-            .and_then(|place| self.lines.get(&place)?.clone());
+        let place = self.place(location);
+        let line = place.and_then(|place| self.lines.get(&place)?.clone());
         line.or_else(|| self.file(location.side, &location.path).map(file_id))
     }
 

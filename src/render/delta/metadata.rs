@@ -1,53 +1,20 @@
-//! The changes of metadata as rows under headings. Nothing here is escaped yet.
+//! The changes of metadata as blocks: requirements, fields and entry points.
 
 use crate::diff::text::{Effort, Outline};
 use crate::diff::{Delta, EntryPointDelta, FieldDelta, LineKind, RequirementDelta};
 use crate::format::{EntryPoint, Field};
+use crate::render::block::{Block, Body, MetadataRow};
 use crate::render::options::Options;
 use crate::text::{grouped, shorten};
 use std::borrow::Cow;
 
-/// In characters.
+/// The most characters in a label, and in a value.
 const LONGEST_LABEL: usize = 100;
 const LONGEST_VALUE: usize = 300;
-/// They change with each release or build tool, and say little.
+/// These fields change with each release or build tool, and say little.
 const ROUTINE_FIELDS: [&str; 3] = ["Classifier", "Dynamic", "Generator"];
 
-pub(super) struct Section<'a> {
-    pub title: &'static str,
-    /// They are made as they are written, since there can be very many. If there are none, the
-    /// title says so.
-    pub rows: Box<dyn Iterator<Item = Row<'a>> + 'a>,
-}
-
-impl<'a> Section<'a> {
-    fn new(title: &'static str, rows: impl Iterator<Item = Row<'a>> + 'a) -> Option<Self> {
-        let mut rows = rows.peekable();
-        rows.peek()?;
-        Some(Self {
-            title,
-            rows: Box::new(rows),
-        })
-    }
-
-    fn without_rows(title: &'static str) -> Self {
-        Self {
-            title,
-            rows: Box::new(std::iter::empty()),
-        }
-    }
-}
-
-/// One change of metadata.
-pub(super) struct Row<'a> {
-    pub label: Cow<'a, str>,
-    pub removed: Vec<Cow<'a, str>>,
-    pub added: Vec<Cow<'a, str>>,
-    /// May be empty.
-    pub remark: String,
-}
-
-pub(super) fn sections<'a>(delta: &'a Delta, options: &Options) -> Vec<Section<'a>> {
+pub(super) fn blocks<'a>(delta: &'a Delta, options: &Options) -> Vec<Block<'a>> {
     let requirements = delta.requirements().iter();
     let always = requirements.clone().filter(|one| !one.is_extra_only());
     let of_extras = requirements.filter(|one| one.is_extra_only());
@@ -67,16 +34,16 @@ pub(super) fn sections<'a>(delta: &'a Delta, options: &Options) -> Vec<Section<'
         [] => "Dependencies: no change",
         _ => "Dependencies: no change outside extras",
     };
-    let dependencies = Section::new("Dependencies", always.map(requirement_row))
-        .unwrap_or_else(|| Section::without_rows(no_change));
+    let dependencies = Block::metadata("Dependencies", always.map(requirement_row))
+        .unwrap_or_else(|| Block::new(no_change, Body::Empty));
     let entry_points = delta.entry_points().iter();
-    let sections = [
+    let blocks = [
         Some(dependencies),
-        Section::new("Dependencies of extras", of_extras.map(requirement_row)),
-        Section::new("Metadata", field_rows.chain(routine_row(&routine))),
-        Section::new("Entry points", entry_points.map(entry_point_row)),
+        Block::metadata("Dependencies of extras", of_extras.map(requirement_row)),
+        Block::metadata("Metadata", field_rows.chain(routine_row(&routine))),
+        Block::metadata("Entry points", entry_points.map(entry_point_row)),
     ];
-    sections.into_iter().flatten().collect()
+    blocks.into_iter().flatten().collect()
 }
 
 fn shortened<'a>(values: impl IntoIterator<Item = &'a str>) -> Vec<Cow<'a, str>> {
@@ -84,13 +51,9 @@ fn shortened<'a>(values: impl IntoIterator<Item = &'a str>) -> Vec<Cow<'a, str>>
     values.map(|value| shorten(value, LONGEST_VALUE)).collect()
 }
 
-fn requirement_row(requirement: &RequirementDelta) -> Row<'_> {
-    let parts: Vec<String> = requirement
-        .parts()
-        .iter()
-        .map(ToString::to_string)
-        .collect();
-    Row {
+fn requirement_row(requirement: &RequirementDelta) -> MetadataRow<'_> {
+    let parts = Vec::from_iter(requirement.parts().iter().map(ToString::to_string));
+    MetadataRow {
         label: shorten(requirement.name(), LONGEST_LABEL),
         removed: shortened(requirement.old_text()),
         added: shortened(requirement.new_text()),
@@ -98,8 +61,8 @@ fn requirement_row(requirement: &RequirementDelta) -> Row<'_> {
     }
 }
 
-fn entry_point_row(entry_point: &EntryPointDelta) -> Row<'_> {
-    Row {
+fn entry_point_row(entry_point: &EntryPointDelta) -> MetadataRow<'_> {
+    MetadataRow {
         label: shorten(entry_point.name(), LONGEST_LABEL),
         removed: shortened(entry_point.old_entry().map(EntryPoint::value)),
         added: shortened(entry_point.new_entry().map(EntryPoint::value)),
@@ -107,7 +70,7 @@ fn entry_point_row(entry_point: &EntryPointDelta) -> Row<'_> {
     }
 }
 
-fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> Row<'a> {
+fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> MetadataRow<'a> {
     let label = shorten(field.field(), LONGEST_LABEL);
     // A description or a whole licence is read in METADATA's own hunks.
     let mut values = field.removed().iter().chain(field.added());
@@ -115,15 +78,14 @@ fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> Row<'a> {
         let outline = Outline::of(&as_lines(field.removed()), &as_lines(field.added()), effort);
         let added = grouped(outline.count(LineKind::Added));
         let removed = grouped(outline.count(LineKind::Removed));
-        return Row {
+        return MetadataRow {
             label,
-            removed: Vec::new(),
-            added: Vec::new(),
             remark: format!("text changed, +{added} -{removed} lines"),
+            ..MetadataRow::default()
         };
     }
     let remark = if field.file() == "WHEEL" { "WHEEL" } else { "" };
-    Row {
+    MetadataRow {
         label,
         removed: shortened(field.removed().iter().map(String::as_str)),
         added: shortened(field.added().iter().map(String::as_str)),
@@ -131,22 +93,17 @@ fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> Row<'a> {
     }
 }
 
-/// `Classifier +2 -1, Generator +1 -1`.
-fn routine_row<'a>(fields: &[&FieldDelta]) -> Option<Row<'a>> {
+/// One row for all routine fields, such as `Classifier +2 -1, Generator +1 -1`.
+fn routine_row<'a>(fields: &[&FieldDelta]) -> Option<MetadataRow<'a>> {
     let counts = fields.iter().map(|field| {
         let added = grouped(field.added().len() as u64);
-        format!(
-            "{} +{added} -{}",
-            field.field(),
-            grouped(field.removed().len() as u64)
-        )
+        let removed = grouped(field.removed().len() as u64);
+        format!("{} +{added} -{removed}", field.field())
     });
     let label = Vec::from_iter(counts).join(", ");
-    (!label.is_empty()).then(|| Row {
+    (!label.is_empty()).then(|| MetadataRow {
         label: label.into(),
-        removed: Vec::new(),
-        added: Vec::new(),
-        remark: String::new(),
+        ..MetadataRow::default()
     })
 }
 

@@ -1,33 +1,21 @@
-//! A patch for `git apply`. It is never folded.
+//! A patch for `git apply`, with nothing folded.
 
-use super::raw::RawWriter;
-use crate::diff::{Change, Comparison, Delta, DeltaStream, FileDelta, FileState, Hunk, LineKind};
+use super::delta::lines::{LineSplitter, Marking};
+use super::options::Options;
+use super::text::write_raw_hunks;
+use crate::diff::{Change, Comparison, DeltaStream, FileDelta, FileState, Hunk, LineKind};
 use crate::format::layout;
 use crate::format::lines::before;
-use crate::render::options::Options;
-use std::borrow::Borrow;
 use std::io::{self, Write};
 
-/// Writes a patch that `git apply` takes in the unpacked old wheel, and gives the files that it
-/// leaves out.
+/// Writes a patch that `git apply` takes in the unpacked old wheel. The files are read as they are
+/// written, so the patch can have any size.
 ///
-/// Those are the ones without a text diff, such as binary files, and the ones with a path that git
-/// refuses. The hunks are the wheel's own bytes, unless [`Options::terminal`] is set.
-pub fn delta_patch<'a>(
-    out: &mut dyn Write,
-    delta: &'a Delta,
-    options: &Options,
-) -> io::Result<Vec<&'a FileDelta>> {
-    let changed = delta.files().iter().map(Ok);
-    let writer = &mut RawWriter::new(out, options);
-    write_patch(writer, changed, delta.moved_files().iter())
-}
-
-/// Like [`delta_patch`], reading the files as it goes, so that the patch can have any size. The
-/// files that it leaves out have no hunks.
+/// Returns the files that the patch leaves out, without their hunks: those that have no text diff,
+/// such as binary files, and those with a path that git refuses.
 ///
-/// If a wheel cannot be read, the error holds that [`Error`](crate::Error) for
-/// [`io::Error::downcast`].
+/// The hunks are the wheel's own bytes, unless [`Options::terminal`] is set. If a wheel cannot be
+/// read, the error holds that [`Error`](crate::Error) for [`io::Error::downcast`].
 ///
 /// ```
 /// use truewheel::render::{self, Options};
@@ -45,46 +33,27 @@ pub fn stream_patch(
     stream: &DeltaStream<'_>,
     options: &Options,
 ) -> io::Result<Vec<FileDelta>> {
-    let changed = stream.files().map(|file| {
-        let mut file = file.map_err(io::Error::other)?;
-        if !fits_patch(&file) {
-            file.drop_hunks();
-        }
-        Ok(file)
-    });
-    let writer = &mut RawWriter::new(out, options);
-    write_patch(
-        writer,
-        changed,
-        stream.delta().moved_files().iter().cloned(),
-    )
-}
-
-/// Writes two lists of files that are sorted by path as one.
-fn write_patch<F: Borrow<FileDelta>>(
-    writer: &mut RawWriter<'_>,
-    changed: impl Iterator<Item = io::Result<F>>,
-    moved: impl Iterator<Item = F>,
-) -> io::Result<Vec<F>> {
+    let splitter = &mut LineSplitter::new(Marking::LongLines);
     let mut left_out = Vec::new();
-    let mut write = |file: F| {
-        if fits_patch(file.borrow()) {
-            return write_file(writer, file.borrow());
+    let mut write = |mut file: FileDelta| {
+        if fits_patch(&file) {
+            return write_file(out, &file, splitter, options);
         }
+        file.drop_hunks();
         left_out.push(file);
         Ok(())
     };
-    let mut moved = moved.peekable();
-    for file in changed {
-        let file = file?;
-        let comes_first = |other: &F| other.borrow().path() < file.borrow().path();
-        while let Some(earlier) = moved.next_if(comes_first) {
-            write(earlier)?;
+    // The changed and the moved files are each sorted by path, and are merged in that order.
+    let mut moved = stream.delta().moved_files().iter().peekable();
+    for file in stream.files() {
+        let file = file.map_err(io::Error::other)?;
+        while let Some(earlier) = moved.next_if(|other| other.path() < file.path()) {
+            write(earlier.clone())?;
         }
         write(file)?;
     }
     for file in moved {
-        write(file)?;
+        write(file.clone())?;
     }
     Ok(left_out)
 }
@@ -119,7 +88,7 @@ fn is_git_folder(segment: &str) -> bool {
     name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
 }
 
-/// What one `diff --git` line and those after it say.
+/// The part of a patch that starts with one `diff --git` line.
 struct Section<'a> {
     old_path: &'a str,
     new_path: &'a str,
@@ -128,7 +97,16 @@ struct Section<'a> {
     hunks: &'a [Hunk],
 }
 
-fn write_file(writer: &mut RawWriter<'_>, file: &FileDelta) -> io::Result<()> {
+fn write_file(
+    out: &mut dyn Write,
+    file: &FileDelta,
+    splitter: &mut LineSplitter,
+    options: &Options,
+) -> io::Result<()> {
+    let mut write = |section: &Section<'_>| {
+        write_header(out, section)?;
+        write_raw_hunks(out, section.hunks, splitter, options)
+    };
     let whole = Section {
         old_path: file.old_path().unwrap_or(file.path()),
         new_path: file.path(),
@@ -137,7 +115,7 @@ fn write_file(writer: &mut RawWriter<'_>, file: &FileDelta) -> io::Result<()> {
         hunks: file.hunks(),
     };
     if !file.changes_type() {
-        return write_section(writer, &whole);
+        return write(&whole);
     }
     // git turns a file into a link, or back, by removing the one and adding the other.
     let only = |kind| Vec::from_iter(file.hunks().first().and_then(|hunk| hunk.only(kind)));
@@ -147,18 +125,17 @@ fn write_file(writer: &mut RawWriter<'_>, file: &FileDelta) -> io::Result<()> {
         hunks: &only(LineKind::Removed),
         ..whole
     };
-    write_section(writer, &removal)?;
+    write(&removal)?;
     let addition = Section {
         old_path: whole.new_path,
         old: None,
         hunks: &only(LineKind::Added),
         ..whole
     };
-    write_section(writer, &addition)
+    write(&addition)
 }
 
-fn write_section(writer: &mut RawWriter<'_>, section: &Section<'_>) -> io::Result<()> {
-    let out = &mut *writer.out;
+fn write_header(out: &mut dyn Write, section: &Section<'_>) -> io::Result<()> {
     let old_name = quoted("a/", section.old_path);
     let new_name = quoted("b/", section.new_path);
     writeln!(out, "diff --git {old_name} {new_name}")?;
@@ -176,7 +153,7 @@ fn write_section(writer: &mut RawWriter<'_>, section: &Section<'_>) -> io::Resul
         writeln!(out, "--- {}", label(section.old, old_name))?;
         writeln!(out, "+++ {}", label(section.new, new_name))?;
     }
-    writer.hunks(section.hunks)
+    Ok(())
 }
 
 fn git_mode(side: &FileState) -> &'static str {
@@ -189,7 +166,7 @@ fn git_mode(side: &FileState) -> &'static str {
     }
 }
 
-/// What stands after `---` or `+++`. A tab ends a name that has spaces.
+/// The name that stands after `---` or `+++`. A tab ends a name that has spaces.
 fn label(side: Option<&FileState>, name: String) -> String {
     match side {
         None => "/dev/null".to_owned(),
@@ -198,7 +175,7 @@ fn label(side: Option<&FileState>, name: String) -> String {
     }
 }
 
-/// A path as git quotes it. Control characters and backslashes do not get this far.
+/// A path as git quotes it. Control characters and backslashes are refused before this.
 fn quoted(prefix: &str, path: &str) -> String {
     if path.is_ascii() && !path.contains('"') {
         return format!("{prefix}{path}");

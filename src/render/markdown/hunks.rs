@@ -1,10 +1,9 @@
-//! Fitting hunks into a comment. Those that alerts point to have their room before any other.
+//! Fitting hunks into a comment. The lines that alerts point to get their room first.
 
-use super::page::Page;
-use super::syntax::{SHORTEST_FENCE, code, fence_length, fenced, push_line};
-use crate::diff::{Alert, Delta, FileDelta, Hunk, Line, Location};
-use crate::render::delta::file_words;
-use crate::render::delta::lines::{LineSplitter, is_surely_longer};
+use super::comment::{Comment, code, longest_backticks};
+use crate::diff::{Delta, FileDelta, Hunk, Line, Location};
+use crate::render::delta::lines::{LineSplitter, NO_NEWLINE, ShownLine, is_surely_longer};
+use crate::render::delta::words;
 use crate::text::{counted, inert};
 use std::collections::BTreeMap;
 
@@ -12,20 +11,21 @@ const HEADING: &str = "\n### Hunks\n";
 const ROOM_FOR_EXCERPTS: usize = 14_000;
 /// More alerts than this leave no room for their hunks.
 const MOST_ALERTS: usize = 100;
-/// In characters.
+/// The most characters in a line of an excerpt.
 const WIDEST_EXCERPT_LINE: usize = 400;
-/// The files that are named as having lost hunks, and the bytes of each name.
+/// The most files that are named as having lost hunks, and the most bytes in each name.
 const MOST_CUT_NAMES: usize = 4;
 const LONGEST_CUT_NAME: usize = 200;
-/// What a block takes beside its body and two fences, with some to spare.
+/// The bytes that a code block takes beside its body and two fences, with some to spare.
 const FENCE_OVERHEAD: usize = 8;
+const SHORTEST_FENCE: usize = 3;
 
 pub(super) struct FileHunks<'a> {
     file: &'a FileDelta,
     hunks: &'a [Hunk],
-    /// What stands for a hunk, by its index, if there is no room for all of it.
+    /// The excerpts that are shown of a hunk, by the hunk's index, if the whole hunk does not fit.
     excerpts: BTreeMap<usize, Vec<String>>,
-    /// The bytes that are promised for its title and its fences.
+    /// The bytes that are reserved for the file's title and fences.
     frame: usize,
 }
 
@@ -40,11 +40,11 @@ impl<'a> FileHunks<'a> {
     }
 
     fn title(&self) -> String {
-        let path = code(&file_words::title(self.file));
+        let path = code(&words::file_title(self.file));
         format!("\n{} {path}\n\n", self.file.change())
     }
 
-    /// Keeps the lines around a location if they fit in `room`, and gives the bytes that they take.
+    /// Keeps the lines around a location if they fit in `room`, and returns the bytes that they take.
     fn keep_excerpt(
         &mut self,
         location: &Location,
@@ -59,16 +59,11 @@ impl<'a> FileHunks<'a> {
         let (index, excerpt) =
             hunks.find_map(|(index, hunk)| Some((index, hunk.excerpt(is_wanted)?)))?;
         let mut text = format!("{}\n", inert(&excerpt.header()));
-        for shown in splitter.lines(&excerpt) {
-            push_line(&mut text, &shown, WIDEST_EXCERPT_LINE);
-        }
+        text += &cut_lines(&excerpt, WIDEST_EXCERPT_LINE, splitter);
         let frame = self.title().len() + FENCE_OVERHEAD + 2 * fence_length(&text);
         let cost = text.len() + frame.saturating_sub(self.frame);
-        let is_known = self
-            .excerpts
-            .get(&index)
-            .is_some_and(|it| it.contains(&text));
-        if cost > room || is_known {
+        let known = self.excerpts.get(&index);
+        if cost > room || known.is_some_and(|known| known.contains(&text)) {
             return None;
         }
         self.frame = self.frame.max(frame);
@@ -76,27 +71,21 @@ impl<'a> FileHunks<'a> {
         Some(cost)
     }
 
-    /// Adds those hunks that fit, and gives their number.
-    fn add_to(&self, page: &mut Page, splitter: &mut LineSplitter) -> usize {
+    /// Adds the hunks that fit, and returns their number.
+    fn add_to(&self, comment: &mut Comment, splitter: &mut LineSplitter) -> usize {
         let title = self.title();
         let mut body = String::new();
         let excerpts = self.excerpts.values().flatten();
-        let mut fence = excerpts
-            .map(|text| fence_length(text))
-            .max()
-            .unwrap_or(SHORTEST_FENCE);
+        let fences = excerpts.map(|text| fence_length(text));
+        let mut fence = fences.max().unwrap_or(SHORTEST_FENCE);
         let mut shown = 0;
-        page.promised -= self.frame;
+        comment.reserved -= self.frame;
         for (index, hunk) in self.hunks.iter().enumerate() {
-            let excerpts = self
-                .excerpts
-                .get(&index)
-                .map(|it| it.concat())
-                .unwrap_or_default();
-            page.promised -= excerpts.len();
-            let room = page
-                .room()
-                .saturating_sub(title.len() + body.len() + FENCE_OVERHEAD);
+            let excerpts = self.excerpts.get(&index).map(|it| it.concat());
+            let excerpts = excerpts.unwrap_or_default();
+            comment.reserved -= excerpts.len();
+            let used = title.len() + body.len() + FENCE_OVERHEAD;
+            let room = comment.room().saturating_sub(used);
             let text = hunk_text(hunk, room, splitter);
             match text.filter(|text| text.len() + 2 * fence.max(fence_length(text)) <= room) {
                 Some(text) => {
@@ -108,56 +97,53 @@ impl<'a> FileHunks<'a> {
             }
         }
         if !body.is_empty() {
-            page.text += &title;
-            page.text += &fenced(&body);
+            comment.text += &title;
+            comment.text += &fenced(&body);
         }
         shown
     }
 }
 
-/// Has the page keep room for the lines that alerts point to, the most urgent first.
-pub(super) fn promise_room(
+/// Reserves room for the lines that alerts point to, the most urgent first.
+pub(super) fn reserve_for_alerts(
     files: &mut [FileHunks<'_>],
     delta: &Delta,
-    page: &mut Page,
+    comment: &mut Comment,
     splitter: &mut LineSplitter,
 ) {
-    let mut alerts = Vec::from_iter(delta.alerts());
-    alerts.sort_by_key(|alert| Alert::group(alert));
     let mut room = ROOM_FOR_EXCERPTS;
-    for location in alerts
-        .iter()
-        .take(MOST_ALERTS)
-        .flat_map(|alert| &alert.location)
-    {
-        let is_it =
+    let alerts = delta.alerts().iter().take(MOST_ALERTS);
+    for location in alerts.flat_map(|alert| &alert.location) {
+        let has_location =
             |it: &&mut FileHunks<'_>| it.file.path_on(location.side) == Some(&location.path);
-        if let Some(file) = files.iter_mut().find(is_it) {
+        if let Some(file) = files.iter_mut().find(has_location) {
             room -= file.keep_excerpt(location, room, splitter).unwrap_or(0);
         }
     }
-    page.promised += ROOM_FOR_EXCERPTS - room;
+    comment.reserved += ROOM_FOR_EXCERPTS - room;
 }
 
-pub(super) fn add_all(files: &[FileHunks<'_>], page: &mut Page, splitter: &mut LineSplitter) {
-    let start = page.text.len();
+pub(super) fn add_all(files: &[FileHunks<'_>], comment: &mut Comment, splitter: &mut LineSplitter) {
+    let start = comment.text.len();
     let mut missing = 0;
     let mut cut_paths = Vec::new();
     for file in files {
-        let shown = file.add_to(page, splitter);
+        let shown = file.add_to(comment, splitter);
         if shown < file.hunks.len() {
             missing += file.hunks.len() - shown;
             cut_paths.push(file.file.path());
         }
     }
-    if page.text.len() > start {
-        page.text.insert_str(start, HEADING);
+    if comment.text.len() > start {
+        comment.text.insert_str(start, HEADING);
     }
     if missing > 0 {
         let hunks = counted(missing, "hunk");
         let files = counted(cut_paths.len(), "file");
         let names = some_names(&cut_paths);
-        page.left_out.push(format!("{hunks} in {files} ({names})"));
+        comment
+            .left_out
+            .push(format!("{hunks} in {files} ({names})"));
     }
 }
 
@@ -171,7 +157,7 @@ fn some_names(paths: &[&str]) -> String {
     names.join(", ")
 }
 
-/// `None` as soon as it is clear that it takes more than `room`.
+/// The text of a hunk. Returns `None` as soon as it is clear that the text is longer than `room`.
 fn hunk_text(hunk: &Hunk, room: usize, splitter: &mut LineSplitter) -> Option<String> {
     if is_surely_longer(hunk, room) {
         return None;
@@ -184,4 +170,32 @@ fn hunk_text(hunk: &Hunk, room: usize, splitter: &mut LineSplitter) -> Option<St
         push_line(&mut text, &shown, usize::MAX);
     }
     Some(text)
+}
+
+/// The lines of a short hunk, each cut to `width` characters.
+pub(super) fn cut_lines(hunk: &Hunk, width: usize, splitter: &mut LineSplitter) -> String {
+    let mut body = String::new();
+    for shown in splitter.lines(hunk) {
+        push_line(&mut body, &shown, width);
+    }
+    body
+}
+
+fn push_line(body: &mut String, shown: &ShownLine<'_>, width: usize) {
+    *body += &inert(&shown.marked_text(width));
+    body.push('\n');
+    if shown.lacks_newline() {
+        *body += NO_NEWLINE;
+        body.push('\n');
+    }
+}
+
+/// A fence must be longer than any run of backticks in its body.
+fn fence_length(body: &str) -> usize {
+    SHORTEST_FENCE.max(longest_backticks(body) + 1)
+}
+
+pub(super) fn fenced(body: &str) -> String {
+    let fence = "`".repeat(fence_length(body));
+    format!("{fence}diff\n{body}{fence}\n")
 }

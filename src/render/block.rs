@@ -1,0 +1,92 @@
+//! The blocks that `diff` and `review` show in every format: a heading with a list under it.
+//!
+//! `delta` and `review` make the blocks, and `text`, `markdown` and `html` each write them. A new
+//! list therefore needs only a function that makes its block. Nothing in a block is escaped yet.
+
+use crate::diff::{AlertGroup, AlertKind, ApiChange, Location};
+use crate::wording::Wording;
+use std::borrow::Cow;
+
+pub(crate) struct Block<'a> {
+    /// Markdown does not escape a heading, so it must have no text from a wheel or a lock.
+    pub heading: String,
+    pub body: Body<'a>,
+}
+
+/// What stands under a heading. A list is never empty.
+pub(crate) enum Body<'a> {
+    /// The heading says all that there is to say.
+    Empty,
+    Alerts(AlertGroup, Entries<'a, Item<'a>>),
+    List {
+        /// What one item is called when a comment has to leave some out.
+        noun: &'static str,
+        items: Entries<'a, Item<'a>>,
+    },
+    Api(Vec<&'a ApiChange>),
+    Metadata(Entries<'a, MetadataRow<'a>>),
+    /// Sentences that may quote a lock anywhere.
+    #[cfg_attr(not(feature = "code"), expect(dead_code))]
+    Notes(&'a [String]),
+}
+
+/// The entries of a list are made as they are written, since a wheel can cause very many.
+pub(crate) type Entries<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
+
+/// One sentence in a list.
+#[derive(Default)]
+pub(crate) struct Item<'a> {
+    /// The package that the sentence is about, in a list that covers several.
+    pub package: Option<&'a str>,
+    pub kind: Option<AlertKind>,
+    pub wording: Wording,
+    /// The place that the item links to on a page.
+    pub location: Option<&'a Location>,
+}
+
+/// One change of a requirement, a field or an entry point.
+#[derive(Default)]
+pub(crate) struct MetadataRow<'a> {
+    pub label: Cow<'a, str>,
+    pub removed: Vec<Cow<'a, str>>,
+    pub added: Vec<Cow<'a, str>>,
+    /// The remark may be empty.
+    pub remark: String,
+}
+
+impl<'a> Block<'a> {
+    pub fn new(heading: impl Into<String>, body: Body<'a>) -> Self {
+        let heading = heading.into();
+        Self { heading, body }
+    }
+
+    /// Makes a plain list, or no block if there are no items.
+    pub fn list(
+        heading: &str,
+        noun: &'static str,
+        items: impl Iterator<Item = Item<'a>> + 'a,
+    ) -> Option<Self> {
+        let items = non_empty(items)?;
+        Some(Self::new(heading, Body::List { noun, items }))
+    }
+
+    /// Makes the list of one group's alerts, or no block if there are none.
+    pub fn alerts(group: AlertGroup, items: impl Iterator<Item = Item<'a>> + 'a) -> Option<Self> {
+        let body = Body::Alerts(group, non_empty(items)?);
+        Some(Self::new(format!("Alerts: {group}"), body))
+    }
+
+    /// Makes a table of old and new values, or no block if there are no rows.
+    pub fn metadata(
+        heading: &str,
+        rows: impl Iterator<Item = MetadataRow<'a>> + 'a,
+    ) -> Option<Self> {
+        Some(Self::new(heading, Body::Metadata(non_empty(rows)?)))
+    }
+}
+
+fn non_empty<'a, T: 'a>(entries: impl Iterator<Item = T> + 'a) -> Option<Entries<'a, T>> {
+    let mut entries = entries.peekable();
+    entries.peek()?;
+    Some(Box::new(entries))
+}

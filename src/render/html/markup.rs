@@ -1,0 +1,152 @@
+//! Escaped HTML as a type, and a page that takes nothing else.
+
+use crate::digest::{Algorithm, Hash};
+use crate::text::inert;
+use crate::wording::{Part, Wording};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+/// Markup from our own source code, in which all other text is escaped.
+#[derive(Default)]
+pub(crate) struct Html(Cow<'static, str>);
+
+/// Makes [`Html`] as `format!` makes a string, and escapes each value that is text. An attribute
+/// needs double quotes around a value that comes from a wheel or a lock.
+///
+/// The template goes through `concat!`, so that `{name}` cannot capture a variable unescaped.
+macro_rules! html {
+    ($markup:literal) => {
+        $crate::render::html::markup::Html::from_macro($markup.into())
+    };
+    ($template:literal, $($value:expr),+) => {{
+        use $crate::render::html::markup::{Html, ToHtml};
+        Html::from_macro(format!(concat!($template), $($value.to_html()),+).into())
+    }};
+}
+pub(crate) use html;
+
+/// A value that can stand in a template of [`html!`].
+pub(crate) trait ToHtml {
+    fn to_html(&self) -> impl Display;
+}
+
+impl ToHtml for Html {
+    fn to_html(&self) -> impl Display {
+        &self.0
+    }
+}
+
+impl ToHtml for usize {
+    fn to_html(&self) -> impl Display {
+        self
+    }
+}
+
+impl ToHtml for str {
+    fn to_html(&self) -> impl Display {
+        Html::text(self).0
+    }
+}
+
+impl Html {
+    /// Takes markup as it is. Only [`html!`] may call this.
+    pub fn from_macro(markup: Cow<'static, str>) -> Self {
+        Self(markup)
+    }
+
+    pub fn text(text: &str) -> Self {
+        let mut escaped = String::with_capacity(text.len());
+        for character in inert(text).chars() {
+            match character {
+                '&' => escaped.push_str("&amp;"),
+                '<' => escaped.push_str("&lt;"),
+                '>' => escaped.push_str("&gt;"),
+                '"' => escaped.push_str("&quot;"),
+                _ => escaped.push(character),
+            }
+        }
+        Self(escaped.into())
+    }
+
+    pub fn code(text: &str) -> Self {
+        html!("<code>{}</code>", text)
+    }
+
+    /// A message, with each of its literals as `markup` shows it.
+    pub fn wording(wording: &Wording, markup: impl Fn(&str) -> Self) -> Self {
+        let parts = wording.parts().into_iter().map(|part| match part {
+            Part::Words(words) => Self::text(words).0,
+            Part::Literal(literal) => markup(literal).0,
+        });
+        Self(String::from_iter(parts).into())
+    }
+
+    /// Makes this a link to the element with that id, if there is an id.
+    pub fn link_to(self, id: Option<String>) -> Self {
+        match id {
+            Some(id) => html!("<a href=\"#{}\">{}</a>", id, self),
+            None => self,
+        }
+    }
+}
+
+/// A page that is being written. It loads nothing, and holds its own style and script.
+pub(crate) struct Page<'a> {
+    out: &'a mut dyn Write,
+}
+
+impl<'a> Page<'a> {
+    pub fn start(out: &'a mut dyn Write, title: &str) -> io::Result<Self> {
+        let Html(title) = Html::text(title);
+        // Each word is a box, so that no version breaks across lines.
+        let words = title.replace(' ', "</span> <span>");
+        // Should escaping ever fail, the policy still lets no other script run and nothing load.
+        let script = BASE64.encode(Hash::of_bytes(Algorithm::Sha256, SCRIPT.as_bytes()).digest());
+        let policy =
+            format!("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{script}'");
+        writeln!(
+            out,
+            r#"<!DOCTYPE html>
+<html lang=en>
+<meta charset=utf-8>
+<meta http-equiv=Content-Security-Policy content="{policy}">
+<meta name=viewport content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{STYLE}</style>
+<h1 id=top><span>{words}</span></h1>"#
+        )?;
+        Ok(Self { out })
+    }
+
+    pub fn write(&mut self, html: Html) -> io::Result<()> {
+        self.out.write_all(html.0.as_bytes())
+    }
+
+    pub fn line(&mut self, html: Html) -> io::Result<()> {
+        writeln!(self.out, "{}", html.0)
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        writeln!(self.out, "<script>{SCRIPT}</script>\n</html>")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Html;
+    use crate::wording::Wording;
+
+    #[test]
+    fn only_templates_stay_markup() {
+        let message = Html::wording(&Wording::new("<words> ").name("<name>"), Html::code);
+        let Html(paragraph) = html!("<p title=\"{}\">{}", "\"&", message);
+        let expected = "<p title=\"&quot;&amp;\">&lt;words&gt; <code>&lt;name&gt;</code>";
+        assert_eq!(paragraph, expected);
+    }
+}

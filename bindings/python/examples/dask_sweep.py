@@ -23,8 +23,8 @@ def by_project(mirror: Path) -> list[list[Path]]:
 
 
 def verify_project(wheels: list[Path]) -> truewheel.Reports:
-    # Dask gives each task one thread.
-    return truewheel.verify_all(*wheels, jobs=1)
+    # Dask gives each task one thread. The verdict must not depend on the folder in which a worker runs.
+    return truewheel.verify_all(*wheels, jobs=1, no_config=True)
 
 
 def sweep(client: Client, mirror: Path) -> Iterator[truewheel.Report]:

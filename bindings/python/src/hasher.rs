@@ -1,11 +1,10 @@
 //! A digest of data that comes in pieces.
 
-use crate::failure::Failure;
-use pyo3::exceptions::PyValueError;
+use crate::errors::value_error;
 use pyo3::prelude::*;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// It holds `None` once it is finished.
+/// The state is `None` once the hasher is finished.
 #[pyclass(frozen, module = "truewheel._native")]
 pub struct Hasher(Mutex<Option<State>>);
 
@@ -18,7 +17,7 @@ struct State {
 impl Hasher {
     #[new]
     fn new(algorithm: &str) -> PyResult<Self> {
-        let hasher = truewheel::Hasher::new(algorithm.parse().map_err(Failure::from)?);
+        let hasher = truewheel::Hasher::new(algorithm.parse().map_err(value_error)?);
         Ok(Self(Mutex::new(Some(State { hasher, size: 0 }))))
     }
 
@@ -32,7 +31,7 @@ impl Hasher {
         })
     }
 
-    /// The digest as RECORD spells it, the digest in hexadecimal, and the number of bytes.
+    /// Returns the digest as RECORD spells it, the digest in hexadecimal, and the number of bytes.
     fn finish(&self, py: Python<'_>) -> PyResult<(String, String, u64)> {
         let State { hasher, size } = py.detach(|| self.state().take()).ok_or_else(finished)?;
         let hash = hasher.finish();
@@ -47,5 +46,5 @@ impl Hasher {
 }
 
 fn finished() -> PyErr {
-    PyValueError::new_err("this hasher is finished")
+    value_error("this hasher is finished")
 }

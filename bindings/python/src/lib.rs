@@ -1,27 +1,21 @@
 //! `truewheel._native`. Each function gives the command line's JSON and text, from which the Python
 //! package makes its results.
 
-mod compare;
-mod failure;
+mod commands;
+mod errors;
 mod hasher;
-mod input;
 mod options;
-mod output;
 mod parsers;
-mod reports;
-mod run;
-mod waiting;
-mod wheels;
+mod values;
+mod worker;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {
     #[pymodule_export]
     use crate::{
-        compare::{diff, review},
+        commands::{audit, check, diff, inspect, repair, review, verify, verify_all},
         hasher::Hasher,
         parsers::{parse_metadata, parse_record},
-        reports::{audit, check, verify, verify_all},
-        wheels::{inspect, repair},
     };
 
     #[pymodule_export]

@@ -1,8 +1,8 @@
-//! RECORD and METADATA alone.
+//! Parsing a RECORD or a METADATA file by itself.
 
-use crate::failure::{Error, Failure};
+use crate::errors::Error;
 use crate::options::{Options, option_for};
-use crate::waiting::without_panic;
+use crate::worker::without_panic;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
@@ -11,42 +11,34 @@ use truewheel::{Limit, Limits, Metadata};
 
 #[pyfunction]
 pub fn parse_record(data: &[u8], options: &Bound<'_, PyDict>) -> PyResult<String> {
-    parse(
-        Options::new("parse_record", options)?,
-        data,
-        Limit::RecordSize,
-        |limits| {
-            let record = Record::parse_with(data, limits);
-            let entries = record.entries().iter().map(|entry| {
+    let options = Options::new("parse_record", options)?;
+    parse(options, data, Limit::RecordSize, |limits| {
+        let record = Record::parse_with(data, limits);
+        let entries = record.entries().iter().map(|entry| {
             let hash = Some(entry.hash_text()).filter(|text| !text.is_empty());
             json!({"path": entry.path(), "hash": hash, "size": entry.size(), "line": entry.line()})
         });
-            json!({"entries": Value::from_iter(entries), "defects": defects(record.defects())})
-        },
-    )
+        json!({"entries": Value::from_iter(entries), "defects": defects(record.defects())})
+    })
 }
 
 #[pyfunction]
 pub fn parse_metadata(data: &[u8], options: &Bound<'_, PyDict>) -> PyResult<String> {
-    parse(
-        Options::new("parse_metadata", options)?,
-        data,
-        Limit::MetadataSize,
-        |limits| {
-            let metadata = Metadata::parse_with(data, limits);
-            let headers = metadata.headers().iter();
-            let headers = headers
-                .map(|it| json!({"name": it.name(), "value": it.unfolded(), "line": it.line()}));
-            json!({
-                "headers": Value::from_iter(headers),
-                "description": metadata.description(),
-                "defects": defects(metadata.defects()),
-            })
-        },
-    )
+    let options = Options::new("parse_metadata", options)?;
+    parse(options, data, Limit::MetadataSize, |limits| {
+        let metadata = Metadata::parse_with(data, limits);
+        let headers = metadata.headers().iter();
+        let headers =
+            headers.map(|it| json!({"name": it.name(), "value": it.unfolded(), "line": it.line()}));
+        json!({
+            "headers": Value::from_iter(headers),
+            "description": metadata.description(),
+            "defects": defects(metadata.defects()),
+        })
+    })
 }
 
-/// The limits keep this short, so it needs no thread of its own.
+/// The limits keep parsing short, so it needs no thread of its own.
 fn parse(
     options: Options<'_>,
     data: &[u8],
@@ -57,14 +49,15 @@ fn parse(
     options.finish()?;
     if data.len() as u64 > limits.get(limit) {
         let message = format!("the file is larger than `{}` allows", option_for(limit));
+        let path: Option<&str> = None;
         return Err(Error::new_err((
             message,
             "limit-exceeded",
-            None::<&str>,
+            path,
             limit.id(),
         )));
     }
-    Ok(py.detach(|| without_panic(|| Ok::<_, Failure>(to_json(&limits).to_string())))?)
+    py.detach(|| without_panic(|| Ok(to_json(&limits).to_string())))
 }
 
 fn defects(defects: &[Defect]) -> Value {

@@ -15,6 +15,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 GOOD = ROOT / "fixtures/good/demo-1.0-py3-none-any.whl"
 TAMPERED = ROOT / "fixtures/tampered/demo-1.0-py3-none-any.whl"
 LATER = ROOT / "fixtures/later/demo-1.1-py3-none-any.whl"
+CEILINGS = {"max_nesting": 200, "max_source_nesting": 2_000, "max_source_size": 1 << 30, "max_text_size": 1 << 30}
 
 
 def command(*arguments):

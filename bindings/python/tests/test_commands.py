@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pytest
 import truewheel
-from conftest import GOOD, LATER, TAMPERED, command, command_json, without_help, write_wheel
+from conftest import CEILINGS, GOOD, LATER, TAMPERED, command, command_json, without_help, write_wheel
 from truewheel._options import Limits
 
 
@@ -44,13 +44,10 @@ def test_options_are_the_flags(tmp_path):
 
     flags = re.findall(r"^ +--(max-[a-z-]+)", command("diff", "--help").stdout.decode(), re.MULTILINE)
     assert {flag.replace("-", "_") for flag in flags} == set(Limits.__annotations__)
-    assert truewheel.verify(GOOD, **dict.fromkeys(Limits.__annotations__, 10_000) | {"max_nesting": 200, "max_source_nesting": 2_000})
+    assert truewheel.verify(GOOD, **dict.fromkeys(Limits.__annotations__, 10_000) | CEILINGS)
 
 
-@pytest.mark.parametrize(
-    ("option", "ceiling"),
-    [("max_nesting", 200), ("max_source_nesting", 2_000), ("max_source_size", 1 << 30), ("max_text_size", 1 << 30)],
-)
+@pytest.mark.parametrize(("option", "ceiling"), CEILINGS.items())
 def test_a_value_above_a_ceiling_is_refused(option, ceiling):
     assert truewheel.diff(GOOD, LATER, **{option: ceiling}).files
     with pytest.raises(ValueError, match="can be at most"):

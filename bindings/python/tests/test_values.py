@@ -12,7 +12,7 @@ import zipfile
 
 import pytest
 import truewheel
-from conftest import GOOD, LATER, TAMPERED, write_wheel
+from conftest import CEILINGS, GOOD, LATER, TAMPERED, write_wheel
 
 
 class Trickle:
@@ -90,8 +90,8 @@ def test_a_wrong_argument_is_named(error, words, source, options):
         truewheel.verify(source, **options)
 
 
-def test_no_limit_is_too_large():
-    limits = dict.fromkeys(truewheel._options.Limits.__annotations__, 2**64 - 1)
+def test_no_limit_without_a_ceiling_is_too_large():
+    limits = dict.fromkeys(truewheel._options.Limits.__annotations__, 2**64 - 1) | CEILINGS
     assert truewheel.diff(GOOD, LATER, jobs=2**40, **limits).files
 
 

@@ -20,19 +20,21 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def verify(wheel: Source, *, name: str | None = None, strict: bool = False, **options: Unpack[Verifying]) -> Report:
+def verify(wheel: Source, *, name: str | None = None, **options: Unpack[Verifying]) -> Report:
     """Checks one wheel against its RECORD, METADATA and WHEEL.
 
     `wheel` is a path, bytes or a binary file; the last two need its file `name`. A `str` that is no path may also be
     `name==version`, `name@latest` or a URL, which is fetched.
+
+    `[tool.truewheel]` in the current folder applies unless `no_config` is set, or the wheel is bytes or a file.
     """
     with wheel_input(wheel, name) as given:
-        return build_result(Report, _native.verify(given, {"strict": strict, **options}))
+        return build_result(Report, _native.verify(given, options))
 
 
-def verify_all(*paths: StrPath, strict: bool = False, **options: Unpack[Verifying]) -> Reports:
+def verify_all(*paths: StrPath, **options: Unpack[Verifying]) -> Reports:
     """Verifies wheels, and the wheels under folders. What cannot be read gets an incomplete report."""
-    return build_reports(*_native.verify_all([named(path) for path in paths], {"strict": strict, **options}))
+    return build_reports(*_native.verify_all([named(path) for path in paths], options))
 
 
 def check(
@@ -40,14 +42,13 @@ def check(
     name: str | None = None,
     source: StrPath | None = None,
     no_source: bool = False,
-    strict: bool = True,
     **options: Unpack[Verifying],
 ) -> Reports:
     """Checks that a release is fit to publish: wheels, sdists and folders of them, by default `dist`.
 
-    It can also be one wheel as bytes or a binary file.
+    The release can also be one wheel as bytes or a binary file. Warnings fail, unless `strict` is false.
     """
-    settings = {"source": source, "no_source": no_source, "strict": strict, **options}
+    settings = {"source": source, "no_source": no_source, **options}
     paths = [named(path) for path in release if isinstance(path, (str, os.PathLike))]
     if len(paths) == len(release) and name is None:
         return build_reports(*_native.check(paths or [named("dist")], settings))
@@ -105,7 +106,6 @@ def audit(
     bytecode: StrPath | None = None,
     no_bytecode: bool = False,
     show_changes: bool = False,
-    strict: bool = False,
     **options: Unpack[Auditing],
 ) -> Reports:
     """Checks installed environments, by default that of this Python.
@@ -121,7 +121,6 @@ def audit(
         "bytecode": bytecode,
         "no_bytecode": no_bytecode,
         "show_changes": show_changes,
-        "strict": strict,
         **options,
     }
     return build_reports(*_native.audit(environments or [sys.prefix], settings))

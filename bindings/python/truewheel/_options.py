@@ -44,6 +44,8 @@ class ByName(Fetching, total=False):
 
 
 class Rules(TypedDict, total=False):
+    strict: bool | None
+    no_config: bool
     allow: str | Iterable[str] | None
     deny: str | Iterable[str] | None
     lock: StrPath | None

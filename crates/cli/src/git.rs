@@ -1,19 +1,19 @@
 //! Reading files as a revision of git has them.
 
-use super::setup_error::SetupError;
+use crate::frontend::Error;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub struct Revision {
-    /// In hexadecimal, so that it can be no option.
+    /// The id of the revision's tree. It is hexadecimal, so git cannot take it for an option.
     tree: String,
 }
 
 impl Revision {
-    /// In the repository of the current folder.
-    pub fn find(name: &str) -> Result<Self, SetupError> {
-        let refuse = |why: &str| SetupError::Usage(format!("`{name}` {why}"));
+    /// Looks a revision up in the repository of the current folder.
+    pub fn find(name: &str) -> Result<Self, Error> {
+        let refuse = |why: &str| Error::Usage(format!("`{name}` {why}"));
         if name.is_empty() || name.starts_with('-') {
             return Err(refuse("is no revision of git"));
         }
@@ -39,7 +39,7 @@ impl Revision {
         )
     }
 
-    /// The folder that the paths of `REV:PATH` start from, seen from the current one.
+    /// The folder that the paths of `REV:PATH` start from, seen from the current folder.
     pub fn top() -> io::Result<PathBuf> {
         let output = git().args(["rev-parse", "--show-cdup"]).output()?;
         Ok(String::from_utf8_lossy(&output.stdout).trim().into())
@@ -51,7 +51,7 @@ impl Revision {
         format!("{}:./{}", self.tree, parts.join("/").replace('\n', " "))
     }
 
-    /// The file at a path from the current folder, through any links.
+    /// Finds the file at a path from the current folder, through any links.
     pub fn find_file(&self, path: &Path) -> io::Result<Option<Blob>> {
         let mut command = git();
         command.args(["cat-file", "--batch-check", "--follow-symlinks"]);
@@ -92,8 +92,8 @@ pub fn lfs_object(sha256: &str) -> Option<PathBuf> {
         .output()
         .ok()?;
     let folder = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
-    let shelves = format!("lfs/objects/{}/{}", sha256.get(..2)?, sha256.get(2..4)?);
-    Some(folder.join(shelves).join(sha256))
+    let subfolder = format!("lfs/objects/{}/{}", sha256.get(..2)?, sha256.get(2..4)?);
+    Some(folder.join(subfolder).join(sha256))
 }
 
 pub struct Blob {
@@ -102,7 +102,7 @@ pub struct Blob {
 }
 
 impl Blob {
-    /// No more than `most_bytes` are read.
+    /// Reads the file, or its first `most_bytes`.
     pub fn read(&self, most_bytes: u64) -> io::Result<Vec<u8>> {
         // Unlike `show`, this runs no filter that the repository's attributes name.
         let mut child = git()

@@ -1,18 +1,23 @@
-//! What the command line shares with the Python package, which compiles this folder too: all that
-//! is taken from the machine, and what arguments mean. So it prints nothing and knows no parser.
+//! Runs truewheel's commands for its two front ends, the command line and the Python package.
+//!
+//! Everything that a command takes from the machine is read here: environment variables,
+//! `[tool.truewheel]`, the settings of pip and uv, and git. A front end turns its arguments into options,
+//! calls a [`Runner`], and shows the results. This crate prints nothing itself.
 
-mod by_name;
-mod fetcher;
+mod commands;
+mod environment;
+mod fetch;
+mod frontend;
 mod git;
-mod network;
-mod pip;
-mod python_folders;
-pub mod rule_choices;
-mod setup_error;
-pub mod sides;
-mod variable;
+mod review_side;
+mod rules;
+mod runner;
 
-pub use by_name::{ByName, Given};
-pub use fetcher::{FetchSettings, choice};
-pub use python_folders::python_folders;
-pub use setup_error::SetupError;
+pub use commands::{
+    AuditOptions, Bytecode, CheckOptions, CompareOptions, Format, Release, RepairOptions,
+    ReviewOptions,
+};
+pub use fetch::{FetchSettings, cache, wheel_choice};
+pub use frontend::{Error, Frontend, Notice};
+pub use rules::{Allowance, RuleChoices, RuleOptions};
+pub use runner::{Argument, Runner, WheelInput};

@@ -60,6 +60,7 @@ fn exit_statuses() {
         ),
         ("verify src".into(), 2, "holds no wheel"),
         (format!("inspect {LATER}"), 0, "demo = demo.cli:main"),
+        ("inspect fixtures/later".into(), 0, "demo = demo.cli:main"),
         ("inspect Cargo.toml".into(), 2, "not a ZIP"),
         (
             format!("diff {GOOD} {LATER} --fail-on downgrade"),

@@ -249,11 +249,7 @@ fn an_index_that_fails_does_not_pass_a_gate_on_yanking() {
             .env("TRUEWHEEL_CACHE_DIR", "cache")
             .env("PATH", "")
             .env("no_proxy", "*");
-        expect(
-            &mut command,
-            status,
-            "yanking is not checked for 1 package\n",
-        );
+        expect(&mut command, status, "yanking is not checked for 1 package");
     }
 }
 

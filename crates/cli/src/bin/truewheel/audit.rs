@@ -1,70 +1,77 @@
-//! `audit`.
+//! The `audit` command.
 
-use crate::args::{AuditArgs, ReportFormat};
 use crate::console::Console;
-use crate::failure::Failure;
-use crate::reporting::Reporter;
-use crate::telling::TellingFetcher;
-use std::path::{Path, PathBuf};
-use truewheel::{Auditor, Outcome, Report, Summary};
-use truewheel_cli::python_folders;
+use crate::flags::{EngineArgs, FetchArgs, RuleArgs};
+use crate::reporter::{OutputArgs, ReportFormat, Reporter};
+use clap::{ArgGroup, Args};
+use std::path::PathBuf;
+use truewheel::{Outcome, Summary};
+use truewheel_cli::{AuditOptions, Bytecode, Error};
 
-pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Failure> {
+#[derive(Args)]
+#[command(group(ArgGroup::new("originals").args(["wheels", "fetch", "lock"]).multiple(true)))]
+pub struct AuditArgs {
+    /// Virtual environments, prefixes, site-packages folders, or folders to search for those, such as an
+    /// unpacked image [default: $VIRTUAL_ENV, then .venv]
+    #[arg(value_name = "ENV")]
+    environments: Vec<PathBuf>,
+    /// Trust the original wheels in this folder, not the installed RECORD files
+    #[arg(long, value_name = "DIR")]
+    wheels: Option<PathBuf>,
+    /// Fetch every original wheel that the folder lacks, also if it is not locked, and trust it likewise
+    #[arg(long)]
+    fetch: bool,
+    /// Check cached bytecode with this interpreter, which you trust [default: one of the environment's
+    /// version, from PATH or among the installs of uv and pyenv]
+    #[arg(long, value_name = "PYTHON")]
+    bytecode: Option<PathBuf>,
+    /// Start no interpreter, and count cached bytecode as unverified
+    #[arg(long, conflicts_with = "bytecode")]
+    no_bytecode: bool,
+    /// Show the lines in which a changed file differs from its original wheel's
+    #[arg(long, requires = "originals")]
+    show_changes: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    fetching: FetchArgs,
+}
+
+pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Error> {
     let mut environments = args.environments;
     if environments.is_empty() {
         environments.push(default_environment()?);
     }
-    let mut targets = environments.clone();
-    targets.extend(args.wheels.clone());
-    let verifier = args.settings.verifier(&targets, console)?;
-    let mut auditor = Auditor::new()
-        .verifier(verifier.clone())
-        .changes(args.show_changes);
-    let mut fetcher = None;
-    if args.fetch || auditor.lock().is_some() {
-        let settings = args.fetching.settings().with_project_beside(auditor.lock());
-        let fetcher = fetcher.insert(TellingFetcher::new(&settings, &verifier, &environments)?);
-        auditor = auditor.provider(fetcher.clone()).only_locked(!args.fetch);
-    }
-    if let Some(wheels) = args.wheels {
-        auditor = auditor.wheels(wheels);
-    }
-    if let Some(python) = args.bytecode {
-        auditor = auditor.bytecode(find_program(&python)?);
-    } else if !args.no_bytecode {
-        auditor = auditor.bytecode_from(python_folders());
-    }
-
-    let audited = auditor.audit_all(&environments);
-    if let Some(fetcher) = fetcher {
-        fetcher.tell(console);
-    }
-    let reports = match audited {
-        Ok(reports) => reports,
-        Err(error) if args.output.format == ReportFormat::Text => return Err(error.into()),
+    let options = AuditOptions {
+        rules: args.rules.into_options(),
+        wheels: args.wheels,
+        fetch: args.fetch,
+        bytecode: match args.bytecode {
+            Some(program) => Bytecode::Program(program),
+            None if args.no_bytecode => Bytecode::Skip,
+            None => Bytecode::Search { first: None },
+        },
+        show_changes: args.show_changes,
         // A program that reads the output learns of the error there.
-        Err(error) => vec![Report::from(error)],
+        error_as_report: args.output.format != ReportFormat::Text,
     };
+    let runner = args
+        .engine
+        .runner(console)
+        .fetch_settings(args.fetching.into_settings());
+    let reports = runner.audit(&environments, options)?;
     let mut reporter = Reporter::new(&args.output, console);
     for report in &reports {
-        reporter.report(report, console)?;
+        reporter.report(report)?;
     }
-    let summary = Summary::from_iter(&reports);
-    reporter.finish(&summary, console)?;
-    Ok(summary.outcome())
+    reporter.finish(&Summary::from_iter(&reports))
 }
 
-/// As a shell finds it.
-fn find_program(name: &Path) -> Result<PathBuf, Failure> {
-    which::which(name).map_err(|_| {
-        let name = name.display();
-        Failure::Usage(format!(
-            "{name}: there is no such program; `--bytecode` takes a Python interpreter"
-        ))
-    })
-}
-
-fn default_environment() -> Result<PathBuf, Failure> {
+fn default_environment() -> Result<PathBuf, Error> {
     if let Some(active) = std::env::var_os("VIRTUAL_ENV")
         && !active.is_empty()
     {
@@ -74,7 +81,7 @@ fn default_environment() -> Result<PathBuf, Failure> {
     if local.exists() {
         return Ok(local);
     }
-    Err(Failure::Usage(
+    Err(Error::Usage(
         "name an environment: none is active, and there is no .venv here".into(),
     ))
 }

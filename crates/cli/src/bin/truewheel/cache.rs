@@ -1,20 +1,32 @@
-//! `cache dir` and `cache clean`.
+//! The commands `cache dir` and `cache clean`.
 
-use crate::args::CacheCommand;
 use crate::console::Console;
-use crate::failure::Failure;
+use crate::flags::CacheArgs;
+use clap::Subcommand;
 use indicatif::HumanBytes;
 use std::io::{self, Write};
 use std::time::Duration;
 use truewheel::{Cache, ErrorKind, Outcome, render};
+use truewheel_cli::Error;
 
-const BETWEEN_TRIES: Duration = Duration::from_millis(100);
+const RETRY_DELAY: Duration = Duration::from_millis(100);
 
-pub fn cache(command: CacheCommand, console: &mut Console) -> Result<Outcome, Failure> {
+#[derive(Subcommand)]
+pub enum CacheCommand {
+    /// Print the folder
+    Dir(CacheArgs),
+    /// Remove all that truewheel has put in it, and nothing else
+    Clean(CacheArgs),
+}
+
+pub fn cache(command: CacheCommand, console: &mut Console) -> Result<Outcome, Error> {
     match command {
-        CacheCommand::Dir(args) => writeln!(console, "{}", args.cache()?.folder().display())?,
+        CacheCommand::Dir(args) => {
+            let cache = truewheel_cli::cache(args.cache_dir)?;
+            writeln!(console, "{}", cache.folder().display())?;
+        }
         CacheCommand::Clean(args) => {
-            let cache = args.cache()?;
+            let cache = truewheel_cli::cache(args.cache_dir)?;
             let bytes = HumanBytes(clean_once_unused(&cache, console)?);
             let folder = cache.folder().to_string_lossy();
             writeln!(console, "removed {bytes} from {}", render::inert(&folder))?;
@@ -24,16 +36,16 @@ pub fn cache(command: CacheCommand, console: &mut Console) -> Result<Outcome, Fa
 }
 
 fn clean_once_unused(cache: &Cache, console: &Console) -> truewheel::Result<u64> {
-    let mut has_told = false;
+    let mut has_said_so = false;
     loop {
         match cache.clean() {
             Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::WouldBlock) => {}
             result => return result,
         }
-        if !has_told {
-            console.complain("note", "waiting for the runs that are using the cache");
-            has_told = true;
+        if !has_said_so {
+            console.message("note", "waiting for the runs that are using the cache");
+            has_said_so = true;
         }
-        std::thread::sleep(BETWEEN_TRIES);
+        std::thread::sleep(RETRY_DELAY);
     }
 }

@@ -1,21 +1,55 @@
 //! Standard output, standard error, and the progress bar that must stay out of their way.
 
+use crate::signals::{self, ExitGuard};
 use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::any::Any;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 use truewheel::verify::Progress;
-use truewheel::{Verifier, render};
+use truewheel::{CancellationToken, GateResult, Limits, Verifier, render};
+use truewheel_cli::{Error, Frontend, Notice, Runner};
 
-/// Work that ends sooner shows no bar.
-const PATIENCE: Duration = Duration::from_millis(300);
+/// Work that ends sooner than this shows no bar.
+const BAR_DELAY: Duration = Duration::from_millis(300);
 
-/// Buffered standard output.
+/// Writing to the console goes to standard output, through a buffer.
 pub struct Console {
     out: BufWriter<Stdout>,
+    stderr: Arc<Stderr>,
     color: bool,
-    bar: Option<ProgressBar>,
     closed: bool,
+}
+
+/// Standard error, with the progress bar. The bar stays hidden unless that is a terminal.
+struct Stderr(ProgressBar);
+
+impl Stderr {
+    /// A line that cannot be written is dropped, since there is nowhere to report that.
+    fn write_line(&self, label: &str, message: &str) {
+        let _ = self
+            .0
+            .suspend(|| writeln!(io::stderr(), "{label}: {}", render::inert(message)));
+    }
+}
+
+impl Frontend for Stderr {
+    fn notify(&self, kind: Notice, message: &str) {
+        self.write_line(kind.label(), message);
+    }
+
+    fn cancellation(&self) -> CancellationToken {
+        signals::token()
+    }
+
+    fn delay_exit(&self) -> Box<dyn Any> {
+        Box::new(ExitGuard::new())
+    }
+
+    fn end_progress(&self) {
+        self.0.finish_and_clear();
+    }
 }
 
 impl Console {
@@ -29,10 +63,11 @@ impl Console {
             // Making this stream turns on ANSI codes in a Windows console.
             let _ = AutoStream::always_ansi(io::stdout());
         }
+        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
         Self {
             out: BufWriter::with_capacity(64 << 10, io::stdout()),
+            stderr: Arc::new(Stderr(bar)),
             color,
-            bar: None,
             closed: false,
         }
     }
@@ -49,54 +84,57 @@ impl Console {
         self.closed
     }
 
-    /// Writes a line to standard error, if that can be done.
-    pub fn complain(&self, label: &str, message: &str) {
-        let write = || writeln!(io::stderr(), "{label}: {}", render::inert(message));
-        let _ = match &self.bar {
-            Some(bar) => bar.suspend(write),
-            None => write(),
-        };
+    /// Makes a runner that shows its progress and notices here. Without `jobs` it uses every core.
+    pub fn runner(&self, jobs: Option<usize>, limits: Limits) -> Runner {
+        let mut verifier = Verifier::new().jobs(jobs.unwrap_or(0));
+        if io::stderr().is_terminal() {
+            verifier = verifier.progress(progress_callback(self.stderr.0.clone()));
+        }
+        Runner::new(self.stderr.clone(), verifier, limits)
     }
 
-    pub fn show_progress(&mut self, verifier: Verifier) -> Verifier {
-        if !io::stderr().is_terminal() {
-            return verifier;
+    pub fn end_progress(&self) {
+        self.stderr.end_progress();
+    }
+
+    /// Writes `label: message` to standard error.
+    pub fn message(&self, label: &str, message: &str) {
+        self.stderr.write_line(label, message);
+    }
+
+    /// Says why the command stopped, unless the reader of standard output has only stopped reading.
+    pub fn error(&self, error: &Error) {
+        if matches!(error, Error::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe) {
+            return;
         }
-        let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
-        if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}") {
-            bar.set_style(style);
+        self.message("error", &error.to_string());
+        if let Error::Input(cause) = error
+            && let Some(limit) = cause.limit()
+        {
+            self.message("help", &self.options().limit_help(limit));
         }
-        self.bar = Some(bar.clone());
-        let shown = std::sync::Once::new();
-        verifier.progress(move |step| {
-            match step {
-                Progress::ToDownload { bytes, .. } => add_work(&bar, "downloading", bytes),
-                Progress::Planned { bytes, .. } => add_work(&bar, "hashing", bytes),
-                Progress::Downloaded { bytes, .. } | Progress::Hashed { bytes, .. } => {
-                    bar.inc(bytes)
-                }
-                _ => {}
+    }
+
+    /// Says on standard error which modules a gate could not see, and which limits to raise.
+    pub fn list_unexamined(&self, result: &GateResult<'_>) {
+        let mut limits = Vec::new();
+        for module in result.unexamined() {
+            self.message("not examined", &module.to_string());
+            if let Some(limit) = module.limit()
+                && !limits.contains(&limit)
+            {
+                limits.push(limit);
             }
-            if !bar.is_finished() && bar.elapsed() > PATIENCE {
-                shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
-            }
-        })
-    }
-
-    pub fn end_progress(&mut self) {
-        if let Some(bar) = self.bar.take() {
-            bar.finish_and_clear();
+        }
+        for limit in limits {
+            self.message("help", &self.options().limit_help(limit));
         }
     }
 
-    /// Writes something at once, while work goes on.
+    /// Writes to standard output at once, while work goes on.
     pub fn print(&mut self, write: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
-        let bar = self.bar.clone();
-        let print = || write(self).and_then(|()| self.flush());
-        match bar {
-            Some(bar) => bar.suspend(print),
-            None => print(),
-        }
+        let bar = self.stderr.0.clone();
+        bar.suspend(|| write(self).and_then(|()| self.flush()))
     }
 
     /// A closed pipe swallows the rest, so that a verdict that is already known stays the exit status.
@@ -117,11 +155,6 @@ impl Console {
     }
 }
 
-fn add_work(bar: &ProgressBar, activity: &'static str, bytes: u64) {
-    bar.set_message(activity);
-    bar.inc_length(bytes);
-}
-
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.unless_closed(|out| out.write_all(bytes))?;
@@ -131,4 +164,27 @@ impl Write for Console {
     fn flush(&mut self) -> io::Result<()> {
         self.unless_closed(Write::flush)
     }
+}
+
+fn progress_callback(bar: ProgressBar) -> impl Fn(Progress) {
+    if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}") {
+        bar.set_style(style);
+    }
+    let shown = Once::new();
+    move |step| {
+        match step {
+            Progress::ToDownload { bytes, .. } => add_work(&bar, "downloading", bytes),
+            Progress::Planned { bytes, .. } => add_work(&bar, "hashing", bytes),
+            Progress::Downloaded { bytes, .. } | Progress::Hashed { bytes, .. } => bar.inc(bytes),
+            _ => {}
+        }
+        if !bar.is_finished() && bar.elapsed() > BAR_DELAY {
+            shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
+        }
+    }
+}
+
+fn add_work(bar: &ProgressBar, activity: &'static str, bytes: u64) {
+    bar.set_message(activity);
+    bar.inc_length(bytes);
 }

@@ -1,10 +1,10 @@
 //! The `explain` command.
 
 use crate::console::Console;
-use crate::failure::Failure;
 use std::io::Write;
 use truewheel::format::ParseError;
 use truewheel::{AlertFilter, Outcome, Rule, render};
+use truewheel_cli::Error;
 
 #[derive(Clone, Copy)]
 pub enum Topic {
@@ -15,31 +15,28 @@ pub enum Topic {
 }
 
 pub fn parse_topic(text: &str) -> Result<Topic, ParseError> {
-    if let Ok(filter) = text.parse() {
-        return Ok(match text.parse() {
-            Ok(rule) => Topic::Both(rule, filter),
-            Err(_) => Topic::Alerts(filter),
-        });
-    }
-    // Each error suggests the nearest id of its own sort.
-    text.parse().map(Topic::Rule).map_err(|not_a_rule| {
-        let likeness = |id: &str| strsim::jaro_winkler(text, id);
-        let best = |ids: Vec<&str>| ids.into_iter().map(likeness).fold(0.0, f64::max);
-        let rules = best(Rule::ALL.iter().map(|rule| rule.id()).collect());
-        let alerts = best(
-            AlertFilter::all()
-                .into_iter()
-                .map(AlertFilter::id)
-                .collect(),
-        );
-        match text.parse::<AlertFilter>() {
-            Err(not_an_alert) if alerts > rules => not_an_alert,
-            _ => not_a_rule,
+    match (text.parse(), text.parse()) {
+        (Ok(rule), Ok(filter)) => Ok(Topic::Both(rule, filter)),
+        (Ok(rule), Err(_)) => Ok(Topic::Rule(rule)),
+        (Err(_), Ok(filter)) => Ok(Topic::Alerts(filter)),
+        // Each error suggests the nearest id of its own sort, so the error with the nearer id is shown.
+        (Err(not_a_rule), Err(not_an_alert)) => {
+            let rules = Rule::ALL.iter().map(|rule| rule.id());
+            let alerts = AlertFilter::all().into_iter().map(AlertFilter::id);
+            if best_similarity(text, alerts) > best_similarity(text, rules) {
+                return Err(not_an_alert);
+            }
+            Err(not_a_rule)
         }
-    })
+    }
 }
 
-pub fn explain(topic: Option<Topic>, console: &mut Console) -> Result<Outcome, Failure> {
+fn best_similarity<'a>(text: &str, ids: impl Iterator<Item = &'a str>) -> f64 {
+    ids.map(|id| strsim::jaro_winkler(text, id))
+        .fold(0.0, f64::max)
+}
+
+pub fn explain(topic: Option<Topic>, console: &mut Console) -> Result<Outcome, Error> {
     let options = console.options();
     match topic {
         Some(Topic::Rule(rule)) => render::rule_text(console, rule, &options)?,

@@ -1,19 +1,41 @@
-//! `inspect`.
+//! The `inspect` command.
 
-use crate::args::{InspectArgs, InspectFormat};
 use crate::console::Console;
-use crate::failure::Failure;
-use truewheel::{Outcome, Verifier, Wheel, render};
-use truewheel_cli::Given;
+use crate::flags::FetchWheelArgs;
+use crate::limits::LimitArgs;
+use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+use truewheel::{Outcome, render};
+use truewheel_cli::{Argument, Error, WheelInput};
 
-pub fn inspect(args: InspectArgs, console: &mut Console) -> Result<Outcome, Failure> {
-    let verifier = console.show_progress(Verifier::new().limits(args.limits.to_limits()));
-    let given = Given::parse(&args.wheel)?.open_with(Wheel::open)?;
-    let wheel = args
-        .by_name
-        .with(&verifier, console, |by_name| by_name.wheel(given))?;
+#[derive(Args)]
+pub struct InspectArgs {
+    /// A wheel, packed or unpacked, or a folder that holds only one; or NAME==VERSION, NAME@latest or a URL to fetch
+    wheel: PathBuf,
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "text")]
+    format: InspectFormat,
+    /// List every file, not only the largest
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    fetching: FetchWheelArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum InspectFormat {
+    Text,
+    Json,
+}
+
+pub fn inspect(args: InspectArgs, console: &mut Console) -> Result<Outcome, Error> {
+    let inspection = console
+        .runner(None, args.limits.to_limits())
+        .fetch_settings(args.fetching.into_settings()?)
+        .inspect(WheelInput::Argument(Argument::parse(args.wheel)))?;
     console.end_progress();
-    let inspection = verifier.inspect(&wheel)?;
     let options = console.options().verbose(args.verbose);
     match args.format {
         InspectFormat::Text => render::inspection_text(console, &inspection, &options)?,

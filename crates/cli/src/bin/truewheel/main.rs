@@ -1,35 +1,145 @@
-//! The command line: arguments, progress and exit status, through the public API alone.
+//! The command line. It parses arguments, has `truewheel_cli` run the command, prints, and sets the exit status.
 
-mod allocator;
-mod args;
 mod audit;
 mod cache;
-mod check;
-mod compare;
-mod config;
 mod console;
+mod diff;
 mod explain;
-mod failure;
-mod fetching;
-mod gate;
+mod flags;
 mod inspect;
 mod limits;
-mod path_list;
 mod repair;
-mod reporting;
+mod reporter;
 mod review;
-mod settings;
 mod signals;
-mod telling;
 mod verify;
 
-use args::{Cli, Command};
-use clap::{CommandFactory, Parser};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 use console::Console;
-use failure::Failure;
 use std::io::Write;
 use std::process::ExitCode;
 use truewheel::Outcome;
+use truewheel_cli::Error;
+
+/// Trees of Python source are many small blocks, which glibc is slow to hand out and take back.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Verify Python wheels, review upgrades, and audit environments. No package code is run.
+#[derive(Parser)]
+#[command(
+    name = "truewheel",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  truewheel check
+  truewheel verify wheelhouse/
+  truewheel diff requests==2.31.0 requests==2.32.3
+  truewheel review --base origin/main
+  truewheel audit .venv
+  truewheel explain hash-mismatch
+
+Exit status: 0 passed, 1 failed, 2 something could not be checked."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to colour text; `auto` honours NO_COLOR
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 100
+    )]
+    color: ColorChoice,
+}
+
+// Only the command that is run builds its arguments. A doc comment on one of their structs would then
+// replace its description.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Check wheels against their RECORD, METADATA and WHEEL
+    #[command(after_help = "\
+Examples:
+  truewheel verify --strict dist/
+  truewheel verify wheelhouse/ --lock uv.lock
+  truewheel verify idna==3.10 requests@latest
+  truewheel verify demo-1.0-py3-none-any.whl --allow 'hash-mismatch:demo/_patched/*'
+  find mirror -name '*.whl' | truewheel verify --files-from - --format json")]
+    Verify(verify::VerifyArgs),
+    /// Before an upload: verify, and check that the code is what the tags and metadata say
+    #[command(after_help = "\
+Examples:
+  truewheel check
+  truewheel check dist/* --source .
+  truewheel check wheelhouse/ --allow upload-refused")]
+    Check(verify::CheckArgs),
+    /// Show a wheel's metadata, tags, entry points and files, without verifying them
+    #[command(after_help = "\
+Examples:
+  truewheel inspect demo-1.0-py3-none-any.whl
+  truewheel inspect demo-1.0-py3-none-any.whl --format json")]
+    Inspect(inspect::InspectArgs),
+    /// Show what changed between two wheels
+    #[command(after_help = "\
+Examples:
+  truewheel diff requests==2.31.0 requests==2.32.3 --summary
+  truewheel diff demo@latest dist/
+  truewheel diff old.whl new.whl --format html > review.html
+  truewheel diff old.whl new.whl --format markdown --fail-on risk")]
+    Diff(diff::DiffArgs),
+    /// Show what an upgrade of a lock changes, and what it will break
+    #[command(after_help = "\
+Examples:
+  truewheel review
+  truewheel review --base origin/main --format markdown --fail-on risk
+  truewheel review v1.0:uv.lock uv.lock --code src --format html > review.html
+  truewheel review old-wheels/ new-wheels/")]
+    Review(review::ReviewArgs),
+    /// Check installed environments for changed, missing and planted files
+    #[command(after_help = "\
+Examples:
+  truewheel audit .venv
+  truewheel audit .venv --lock uv.lock
+  truewheel audit .venv --wheels wheelhouse/ --show-changes
+  truewheel audit rootfs/ --format json
+
+Without --lock, --fetch or --wheels, files are compared with the installed RECORD files, which whoever
+edits a file can edit too. --lock compares them with the locked wheels, and fetches those that --wheels lacks.")]
+    Audit(audit::AuditArgs),
+    /// Write a copy of a wheel in which only RECORD differs, and is right
+    #[command(after_help = "\
+Examples:
+  truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --dry-run
+  truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --accept 'demo/*.so'")]
+    Repair(repair::RepairArgs),
+    /// Show or empty the folder of fetched wheels
+    #[command(after_help = "Examples:\n  truewheel cache dir\n  truewheel cache clean")]
+    Cache {
+        #[command(subcommand)]
+        command: cache::CacheCommand,
+    },
+    /// Say what a rule or an alert means, or list them all
+    #[command(after_help = "\
+Examples:
+  truewheel explain hash-mismatch
+  truewheel explain code-hidden
+  truewheel explain risk")]
+    Explain {
+        /// The id of a rule, of an alert, or of a group of alerts
+        #[arg(value_name = "RULE|ALERT", value_parser = explain::parse_topic)]
+        topic: Option<explain::Topic>,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(truewheel completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
 
 fn main() -> ExitCode {
     raise_limit_on_open_files();
@@ -37,13 +147,10 @@ fn main() -> ExitCode {
     let mut console = Console::new(cli.color);
     let result = run(cli.command, &mut console);
     console.end_progress();
-    let outcome = match result {
-        Ok(outcome) => outcome,
-        Err(failure) => {
-            failure.report(&console);
-            Outcome::Incomplete
-        }
-    };
+    let outcome = result.unwrap_or_else(|error| {
+        console.error(&error);
+        Outcome::Incomplete
+    });
     match outcome {
         Outcome::Passed => ExitCode::SUCCESS,
         Outcome::Failed => ExitCode::from(1),
@@ -51,12 +158,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
+fn run(command: Command, console: &mut Console) -> Result<Outcome, Error> {
     let outcome = match command {
         Command::Verify(args) => verify::verify(args, console)?,
-        Command::Check(args) => check::check(args, console)?,
+        Command::Check(args) => verify::check(args, console)?,
         Command::Inspect(args) => inspect::inspect(args, console)?,
-        Command::Diff(args) => compare::diff(args, console)?,
+        Command::Diff(args) => diff::diff(args, console)?,
         Command::Review(args) => review::review(args, console)?,
         Command::Audit(args) => audit::audit(args, console)?,
         Command::Repair(args) => repair::repair(args, console)?,
@@ -68,7 +175,7 @@ fn run(command: Command, console: &mut Console) -> Result<Outcome, Failure> {
     Ok(outcome)
 }
 
-fn completions(shell: clap_complete::Shell, console: &mut Console) -> Result<Outcome, Failure> {
+fn completions(shell: clap_complete::Shell, console: &mut Console) -> Result<Outcome, Error> {
     // clap_complete panics if it cannot write, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "truewheel", &mut script);
@@ -76,7 +183,7 @@ fn completions(shell: clap_complete::Shell, console: &mut Console) -> Result<Out
     Ok(Outcome::Passed)
 }
 
-/// The library uses fewer threads and connections under a low limit, and macOS starts with one of 256.
+/// The library uses fewer threads and connections under a low limit, and macOS starts with a limit of 256.
 fn raise_limit_on_open_files() {
     #[cfg(unix)]
     {

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use truewheel::CancellationToken;
 
-/// Cancelled work ends well within this, unless it is waiting for a connection to be made.
+/// Cancelled work ends well within this time, unless it is waiting for a connection to be made.
 const LONGEST_CLEAN_UP: Duration = Duration::from_secs(2);
 /// The status for "something could not be checked".
 const INCOMPLETE: i32 = 2;
@@ -16,44 +16,42 @@ static TOKEN: LazyLock<CancellationToken> = LazyLock::new(|| {
     let _ = ctrlc::set_handler(on_signal);
     CancellationToken::new()
 });
-static PENDING_CLEAN_UPS: Mutex<usize> = Mutex::new(0);
+static LIVE_GUARDS: Mutex<usize> = Mutex::new(0);
 
-/// A signal cancels this token, and then ends the process.
+/// Installs the handler. A signal then cancels the returned token, and ends the process.
 pub fn token() -> CancellationToken {
     TOKEN.clone()
 }
 
-/// While this exists, a signal waits for it to be dropped before it ends the process.
-pub struct CleanUp(());
+/// A signal waits for every guard to be dropped before it ends the process.
+pub struct ExitGuard(());
 
-impl CleanUp {
-    pub fn begin() -> Self {
-        *pending() += 1;
+impl ExitGuard {
+    pub fn new() -> Self {
+        *live_guards() += 1;
         Self(())
     }
 }
 
-impl Drop for CleanUp {
+impl Drop for ExitGuard {
     fn drop(&mut self) {
-        let mut pending = pending();
-        *pending -= 1;
+        let mut live_guards = live_guards();
+        *live_guards -= 1;
         // Going on would print a verdict on work that was cut short.
-        if *pending == 0 && TOKEN.is_cancelled() {
+        if *live_guards == 0 && TOKEN.is_cancelled() {
             exit();
         }
     }
 }
 
-fn pending() -> MutexGuard<'static, usize> {
-    PENDING_CLEAN_UPS
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
+fn live_guards() -> MutexGuard<'static, usize> {
+    LIVE_GUARDS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn on_signal() {
     TOKEN.cancel();
-    if *pending() > 0 {
-        // The last `CleanUp` ends the process sooner.
+    if *live_guards() > 0 {
+        // The last `ExitGuard` ends the process sooner.
         std::thread::sleep(LONGEST_CLEAN_UP);
     }
     exit();

@@ -1,14 +1,15 @@
-//! The two sides of a review: paths, `REV:PATH`, or the lock of the current folder and its past.
+//! The two sides of a review: paths, `REV:PATH`, or the lock of the current folder now and at a base revision.
 
 mod vendored;
 
-use super::fetcher::{FetchSettings, PYPROJECT};
-use super::git::Revision;
-
-use super::setup_error::SetupError;
+use crate::fetch::FetchSettings;
+use crate::frontend::{Error, Frontend, Notice};
+use crate::git::Revision;
+use crate::rules::PYPROJECT;
 use std::io;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
+use truewheel::diff::Sides;
 use truewheel::{Limit, Limits, Lock, Packages};
 
 /// A requirements file counts only if there is none of these, since it is often exported from one.
@@ -24,7 +25,6 @@ const REQUIREMENTS: &str = "requirements.txt";
 
 pub struct Side {
     pub packages: Packages,
-    pub note: Option<String>,
     /// For a lock in git, the pyproject.toml beside it in that revision.
     pyproject: Option<String>,
     /// The local files of a lock in git.
@@ -32,11 +32,12 @@ pub struct Side {
 }
 
 impl Side {
-    /// For the old side, whose indexes may get the logins in uv's variables.
-    pub fn add_logins_to(&self, settings: FetchSettings) -> FetchSettings {
-        match self.pyproject.as_ref().zip(self.packages.lock()) {
-            Some((pyproject, lock)) => settings.with_project(pyproject, lock),
-            None => settings.with_project_beside(self.packages.lock()),
+    /// Lets the indexes of this side get the credentials in uv's variables. Only the old side is trusted with that.
+    pub fn add_project_to(&self, settings: &mut FetchSettings) {
+        match (self.packages.lock(), &self.pyproject) {
+            (Some(lock), Some(pyproject)) => settings.add_project(pyproject, lock),
+            (Some(lock), None) => settings.add_project_beside(lock),
+            (None, _) => {}
         }
     }
 }
@@ -45,34 +46,34 @@ impl From<Packages> for Side {
     fn from(packages: Packages) -> Self {
         Self {
             packages,
-            note: None,
             pyproject: None,
             _copies: None,
         }
     }
 }
 
-/// Without a new side, the old one is a lock to compare with itself at the base.
+/// With fewer than two sides, one lock is compared with itself at the base.
 pub fn read(
     old: Option<&Path>,
     new: Option<&Path>,
     base: Option<&str>,
     limits: &Limits,
-) -> Result<[Side; 2], SetupError> {
+    frontend: &dyn Frontend,
+) -> Result<Sides<Side>, Error> {
     let lock = match (old, new) {
-        (Some(old), Some(new)) => return Ok([named(old, limits)?, named(new, limits)?]),
+        (Some(old), Some(new)) => {
+            return Sides { old, new }.map(|it| named(it, limits)).transpose();
+        }
         (Some(lock), None) | (None, Some(lock)) => lock.to_owned(),
         (None, None) => lock_of_this_folder()?,
     };
-    let new = Packages::open(&lock, limits)?;
-    Ok([
-        at_base(&lock, base.unwrap_or(DEFAULT_BASE), limits)?,
-        new.into(),
-    ])
+    let new = Packages::open(&lock, limits)?.into();
+    let old = at_base(&lock, base.unwrap_or(DEFAULT_BASE), limits, frontend)?;
+    Ok(Sides { old, new })
 }
 
-/// A path, if there is one of this name, and else `REV:PATH`.
-fn named(argument: &Path, limits: &Limits) -> Result<Side, SetupError> {
+/// Reads an argument as a path if that exists, and otherwise as `REV:PATH`.
+fn named(argument: &Path, limits: &Limits) -> Result<Side, Error> {
     let in_git = argument.to_str().and_then(|text| text.split_once(':'));
     let Some((revision, path)) = in_git.filter(|_| !argument.exists() && !argument.is_absolute())
     else {
@@ -83,12 +84,17 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, SetupError> {
     let path = if path.starts_with("./") || path.starts_with("../") {
         PathBuf::from(path)
     } else {
-        Revision::top().map_err(about(argument))?.join(path)
+        Revision::top().map_err(at_path(argument))?.join(path)
     };
     in_revision(&found, revision, &path, limits)
 }
 
-fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Side, SetupError> {
+fn at_base(
+    lock: &Path,
+    base: &str,
+    limits: &Limits,
+    frontend: &dyn Frontend,
+) -> Result<Side, Error> {
     let revision = Revision::find(base)?;
     let from_here = std::env::current_dir()
         .ok()
@@ -96,18 +102,17 @@ fn at_base(lock: &Path, base: &str, limits: &Limits) -> Result<Side, SetupError>
     let lock = from_here.unwrap_or(lock);
     if lock.is_absolute() || lock.is_dir() {
         let message = "name an old and a new side, or one lock under the current folder";
-        return Err(SetupError::Usage(message.into()));
+        return Err(Error::Usage(message.into()));
     }
-    if revision.find_file(lock).map_err(about(lock))?.is_some() {
+    if revision.find_file(lock).map_err(at_path(lock))?.is_some() {
         return in_revision(&revision, base, lock, limits);
     }
-    Ok(Side {
-        note: Some(format!(
-            "{base} has no {}, so all its packages are added",
-            lock.display()
-        )),
-        ..Packages::none().into()
-    })
+    let note = format!(
+        "{base} has no {}, so all its packages are added",
+        lock.display()
+    );
+    frontend.notify(Notice::Note, &note);
+    Ok(Packages::none().into())
 }
 
 fn in_revision(
@@ -115,23 +120,24 @@ fn in_revision(
     name: &str,
     path: &Path,
     limits: &Limits,
-) -> Result<Side, SetupError> {
-    let read = |path: &Path, limit| match revision.find_file(path)? {
-        Some(blob) => blob.read(limits.get(limit).saturating_add(1)),
+) -> Result<Side, Error> {
+    let read = |path: &Path| match revision.find_file(path)? {
+        Some(blob) => blob.read(limits.get(Limit::MetadataSize).saturating_add(1)),
         None => Err(io::Error::new(
             io::ErrorKind::NotFound,
             "that revision has no such file",
         )),
     };
-    let lock = match Lock::from_files(path, limits, |path| read(path, Limit::MetadataSize)) {
+    let lock = match Lock::from_files(path, limits, read) {
         Ok(lock) => lock,
         Err(error) if error.limit().is_some() => return Err(error.into()),
-        Err(error) => return Err(SetupError::Usage(format!("{name}:{error}"))),
+        Err(error) => return Err(Error::Usage(format!("{name}:{error}"))),
     };
-    let pyproject = read(&path.with_file_name(PYPROJECT), Limit::MetadataSize).ok();
+    let pyproject = read(&path.with_file_name(PYPROJECT)).ok();
     let pyproject = pyproject.and_then(|bytes| String::from_utf8(bytes).ok());
     let folder = path.parent().unwrap_or(path);
-    let Some(copies) = vendored::copy(&lock, revision, folder, limits).map_err(about(path))? else {
+    let Some(copies) = vendored::copy(&lock, revision, folder, limits).map_err(at_path(path))?
+    else {
         return Ok(Side {
             pyproject,
             ..Packages::from(lock).into()
@@ -140,29 +146,23 @@ fn in_revision(
 
     // The working tree may no longer have those files, so the lock is read as if it lay beside the copies.
     let from_git = |path: &Path| {
-        read(
-            &folder.join(path.strip_prefix(copies.path()).unwrap_or(path)),
-            Limit::MetadataSize,
-        )
+        let relative = path.strip_prefix(copies.path()).unwrap_or(path);
+        read(&folder.join(relative))
     };
-    let lock = Lock::from_files(
-        copies.path().join(path.file_name().unwrap_or_default()),
-        limits,
-        from_git,
-    )?;
+    let beside_copies = copies.path().join(path.file_name().unwrap_or_default());
+    let lock = Lock::from_files(beside_copies, limits, from_git)?;
     Ok(Side {
         packages: lock.into(),
-        note: None,
         pyproject,
         _copies: Some(copies),
     })
 }
 
-fn about(path: &Path) -> impl FnOnce(io::Error) -> SetupError {
-    move |error| SetupError::Usage(format!("{}: {error}", path.display()))
+fn at_path(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::Usage(format!("{}: {error}", path.display()))
 }
 
-fn lock_of_this_folder() -> Result<PathBuf, SetupError> {
+fn lock_of_this_folder() -> Result<PathBuf, Error> {
     let is_here = |name: &&str| Path::new(name).is_file();
     let mut found = Vec::from_iter(LOCK_NAMES.into_iter().filter(is_here));
     if found.is_empty() && is_here(&REQUIREMENTS) {
@@ -170,11 +170,11 @@ fn lock_of_this_folder() -> Result<PathBuf, SetupError> {
     }
     match found[..] {
         [only] => Ok(only.into()),
-        [] => Err(SetupError::Usage(format!(
+        [] => Err(Error::Usage(format!(
             "there is no {} or {REQUIREMENTS} here; name a lock, or an old and a new side",
             LOCK_NAMES.join(", ")
         ))),
-        _ => Err(SetupError::Usage(format!(
+        _ => Err(Error::Usage(format!(
             "there are {} here; name the one to review",
             found.join(" and ")
         ))),

@@ -10,14 +10,14 @@ use truewheel::{Algorithm, Hash, Limit, Limits, Lock};
 
 const ARCHIVE_SUFFIXES: [&str; 3] = [".whl", ".tar.gz", ".zip"];
 
-/// `folder` is that of the lock. `None` if the lock has no local files.
+/// Copies the files of the lock in `folder` to a temporary folder. Returns `None` if it has no local files.
 pub(super) fn copy(
     lock: &Lock,
     revision: &Revision,
     folder: &Path,
     limits: &Limits,
 ) -> io::Result<Option<TempDir>> {
-    let places = local_places(lock);
+    let places = local_locations(lock);
     let mut paths = archives_by_path(lock);
     if paths.is_empty() && places.is_empty() {
         return Ok(None);
@@ -49,7 +49,7 @@ pub(super) fn copy(
     Ok(Some(copies))
 }
 
-/// The archives under one of the lock's places, and the pages that pip reads there.
+/// The archives under one of the lock's local locations, and the pages that pip reads there.
 fn linked_files(revision: &Revision, folder: &Path, place: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for path in revision.files_under(&folder.join(place))? {
@@ -101,8 +101,8 @@ fn archives_by_path(lock: &Lock) -> BTreeSet<PathBuf> {
     archives.filter_map(under_the_lock).collect()
 }
 
-/// Its `--find-links`, and any index that is a folder.
-fn local_places(lock: &Lock) -> BTreeSet<PathBuf> {
+/// The lock's `--find-links` locations, and any of its indexes that is a folder.
+fn local_locations(lock: &Lock) -> BTreeSet<PathBuf> {
     let mut locations = Vec::from_iter(lock.other_indexes());
     for entry in lock {
         if let PackageSource::Index(index) = entry.source() {
@@ -115,7 +115,7 @@ fn local_places(lock: &Lock) -> BTreeSet<PathBuf> {
         .collect()
 }
 
-/// `None` for a URL, and for a path that leaves the lock's folder.
+/// Normalizes a path from the lock's folder. Returns `None` for a URL, and for a path that leaves the folder.
 fn under_the_lock(location: &str) -> Option<PathBuf> {
     let mut inside = PathBuf::new();
     for part in Path::new(location).components() {

@@ -1,14 +1,15 @@
-//! Root certificates, proxies and logins, from where pip and curl take them.
+//! Root certificates, proxies and credentials, from where pip and curl take them.
 
-use super::variable::variable;
+use crate::environment::variable;
 use netrc::Netrc;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use truewheel::Network;
 
-/// `SSL_CERT_FILE` and `SSL_CERT_DIR` stand in for the system's roots, and these add to them.
+/// `SSL_CERT_FILE` and `SSL_CERT_DIR` stand in for the system's roots, and these variables add to them.
 const BUNDLE_VARIABLES: [&str; 2] = ["PIP_CERT", "REQUESTS_CA_BUNDLE"];
 
-pub(super) fn from_environment() -> Network {
+/// Also returns a note for the user, if a netrc file is ignored.
+pub(super) fn from_environment() -> (Network, Option<String>) {
     let mut network = Network::new().roots(rustls_native_certs::load_native_certs().certs);
     for bundle in BUNDLE_VARIABLES.into_iter().filter_map(variable) {
         network = with_bundle(network, &bundle);
@@ -34,15 +35,18 @@ pub(super) fn with_bundle(network: Network, path: &str) -> Network {
 }
 
 /// Mail programs write words into netrc that Python does not know. pip then goes on without the file.
-pub(super) fn unreadable_netrc() -> Option<PathBuf> {
-    Netrc::get_file().filter(|path| Netrc::from_file(path).is_err())
-}
-
-fn with_netrc(mut network: Network) -> Network {
-    let netrc = Netrc::new().unwrap_or_default();
-    // A lock can name any host, and `default` would give it a login.
+fn with_netrc(mut network: Network) -> (Network, Option<String>) {
+    let Some(path) = Netrc::get_file() else {
+        return (network, None);
+    };
+    let Ok(netrc) = Netrc::from_file(&path) else {
+        let path = path.display();
+        let note = format!("{path} cannot be read as a netrc file, so its logins are not used");
+        return (network, Some(note));
+    };
+    // A lock can name any host, and `default` would give it credentials.
     for (host, entry) in netrc.hosts.iter().filter(|(host, _)| *host != "default") {
         network = network.login(host, &entry.login, &entry.password);
     }
-    network
+    (network, None)
 }

@@ -1,92 +1,87 @@
-//! A fetcher that can say afterwards which ways it took, and which flag would have helped.
+//! A fetcher that can say afterwards where its wheels came from, and which flag would have avoided an error.
 
-use crate::console::Console;
-use crate::signals::{self, CleanUp};
+use crate::frontend::{Frontend, Notice};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use truewheel::fetch::FetchSource;
-use truewheel::{ErrorKind, Fetched, Fetcher, Limit, Provider, Result, Verifier, WheelRequest};
-use truewheel_cli::{FetchSettings, SetupError};
+use truewheel::{ErrorKind, Fetched, Fetcher, Limit, Provider, Result, WheelRequest};
 
-/// More are only counted.
+/// If more wheels than this come from one source, they are counted and not named.
 const MOST_NAMED: usize = 2;
 
-pub struct TellingFetcher {
+pub struct LoggingFetcher {
     fetcher: Fetcher,
+    frontend: Arc<dyn Frontend>,
     log: Mutex<Log>,
 }
 
 #[derive(Default)]
 struct Log {
-    /// By file name. A file that is asked for again comes from the cache, which says nothing new.
-    ways: BTreeMap<String, FetchSource>,
+    /// The first source of each file name. A second request is served by the cache, which says nothing new.
+    sources: BTreeMap<String, FetchSource>,
     note: Option<String>,
     yanked: BTreeSet<String>,
     hints: BTreeSet<&'static str>,
 }
 
-impl TellingFetcher {
-    /// Nothing of the `audited` environments is run.
-    pub fn new(
-        settings: &FetchSettings,
-        verifier: &Verifier,
-        audited: &[PathBuf],
-    ) -> Result<Arc<Self>, SetupError> {
-        let verifier = verifier.clone().cancellation(signals::token());
-        let log = Log {
-            note: settings.note(),
+impl LoggingFetcher {
+    /// `note` is something that the user should know about the machine's settings.
+    pub fn new(fetcher: Fetcher, frontend: Arc<dyn Frontend>, note: Option<String>) -> Self {
+        let log = Mutex::new(Log {
+            note,
             ..Log::default()
-        };
-        Ok(Arc::new(Self {
-            fetcher: settings.fetcher(&verifier, audited)?,
-            log: Mutex::new(log),
-        }))
+        });
+        Self {
+            fetcher,
+            frontend,
+            log,
+        }
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// On standard error.
-    pub fn tell(&self, console: &Console) {
+    /// Gives the log to the front end, and empties it.
+    pub fn report(&self) {
         let log = std::mem::take(&mut *self.log());
-        let mut by_way: BTreeMap<&FetchSource, Vec<&str>> = BTreeMap::new();
-        for (file_name, way) in &log.ways {
-            by_way.entry(way).or_default().push(file_name);
+        let mut by_source: BTreeMap<&FetchSource, Vec<&str>> = BTreeMap::new();
+        for (file_name, source) in &log.sources {
+            by_source.entry(source).or_default().push(file_name);
         }
-        for (way, names) in by_way {
+        for (source, names) in by_source {
             let wheels = match names.len() {
                 count if count > MOST_NAMED => format!("{count} wheels"),
                 _ => names.join(" and "),
             };
-            console.complain("fetched", &format!("{wheels} {way}"));
+            self.frontend
+                .notify(Notice::Fetched, &format!("{wheels} {source}"));
         }
         if let Some(note) = &log.note {
-            console.complain("note", note);
+            self.frontend.notify(Notice::Note, note);
         }
         for warning in &log.yanked {
-            console.complain("warning", warning);
+            self.frontend.notify(Notice::Warning, warning);
         }
         for hint in log.hints {
-            console.complain("help", hint);
+            self.frontend.notify(Notice::Help, hint);
         }
     }
 }
 
-impl Provider for TellingFetcher {
+impl Provider for LoggingFetcher {
     fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>> {
-        let _clean_up = CleanUp::begin();
+        let _exit_guard = self.frontend.delay_exit();
         let results = self.fetcher.fetch(requests);
         let mut log = self.log();
         for (request, result) in requests.iter().zip(&results) {
             match result {
                 Ok(fetched) => {
-                    let way = log.ways.entry(fetched.file_name().to_string());
-                    way.or_insert_with(|| fetched.source().clone());
-                    // For a lock, that is an alert of `review`.
+                    let source = log.sources.entry(fetched.file_name().to_string());
+                    source.or_insert_with(|| fetched.source().clone());
+                    // For a locked wheel, yanking is an alert of `review`.
                     if request.locked().is_none() {
-                        log.yanked.extend(yanking(fetched));
+                        log.yanked.extend(yank_warning(fetched));
                     }
                 }
                 Err(error) => log.hints.extend(hint(error)),
@@ -96,7 +91,7 @@ impl Provider for TellingFetcher {
     }
 }
 
-fn yanking(fetched: &Fetched) -> Option<String> {
+fn yank_warning(fetched: &Fetched) -> Option<String> {
     let reason = fetched.yanked()?;
     let colon = if reason.is_empty() { "" } else { ": " };
     Some(format!("{} is yanked{colon}{reason}", fetched.file_name()))

@@ -1,10 +1,10 @@
-//! What the user's uv is set to: its indexes, and the logins that its variables have for them.
+//! The settings of the user's uv: its indexes, and the credentials that its variables have for them.
 //!
 //! A project's own uv.toml and pyproject.toml name no index to ask, since a pull request controls
 //! them.
 
-use super::installer::Installer;
-use crate::variable::{path_variable, variable};
+use super::indexes::Indexes;
+use crate::environment::{path_variable, variable};
 use serde::Deserialize;
 use std::fs;
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use std::path::PathBuf;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub(super) struct UvSettings {
-    /// The earlier ones have priority.
+    /// Earlier indexes have priority.
     index: Vec<Index>,
     index_url: Option<String>,
     extra_index_url: Vec<String>,
@@ -29,7 +29,7 @@ pub struct Index {
     name: Option<String>,
     pub url: String,
     default: bool,
-    /// Only a package that names it comes from it.
+    /// Whether the index serves only the packages that name it.
     explicit: bool,
     format: Option<String>,
 }
@@ -47,7 +47,7 @@ struct Tools {
 }
 
 impl UvSettings {
-    /// The variables, then the user's uv.toml, then the system's.
+    /// Reads the variables, the user's uv.toml and the system's. An earlier source has priority.
     pub fn read() -> Result<Self, String> {
         let mut settings = Self::of_variables();
         for path in config_files().into_iter().filter(|path| path.is_file()) {
@@ -115,33 +115,33 @@ impl UvSettings {
         indexes
     }
 
-    /// `built_in` gives uv's own default, which takes a run of it.
-    pub fn installer(&self, built_in: impl FnOnce() -> Option<String>) -> Installer {
-        let mut installer = Installer {
+    /// `built_in` gives uv's own default index. It has to run uv, so it is called only if needed.
+    pub fn indexes_to_ask(&self, built_in: impl FnOnce() -> Option<String>) -> Indexes {
+        let mut indexes = Indexes {
             find_links: self.find_links.clone(),
             first_index_wins: self.index_strategy.as_deref() != Some("unsafe-best-match"),
-            ..Installer::default()
+            ..Indexes::default()
         };
         if self.no_index == Some(true) {
-            return installer;
+            return indexes;
         }
         for index in self.index.iter().filter(|index| !index.explicit) {
             let url = index.url.clone();
             if index.format.as_deref() == Some("flat") {
-                installer.find_links.push(url);
+                indexes.find_links.push(url);
             } else if index.default {
-                installer.index.get_or_insert(url);
+                indexes.index.get_or_insert(url);
             } else {
-                installer.extra_indexes.push(url);
+                indexes.extra_indexes.push(url);
             }
         }
-        installer.extra_indexes.extend(self.extra_index_url.clone());
-        installer.extra_indexes.reverse();
-        installer.index = installer.index.or(self.index_url.clone());
-        if installer.index.is_none() && !self.index.iter().any(|index| index.default) {
-            installer.default_index = built_in();
+        indexes.extra_indexes.extend(self.extra_index_url.clone());
+        indexes.extra_indexes.reverse();
+        indexes.index = indexes.index.or(self.index_url.clone());
+        if indexes.index.is_none() && !self.index.iter().any(|index| index.default) {
+            indexes.default_index = built_in();
         }
-        installer
+        indexes
     }
 }
 
@@ -159,14 +159,14 @@ impl Index {
         }
     }
 
-    /// The indexes that a pyproject.toml gives names to. One that cannot be parsed has none.
+    /// The indexes that a pyproject.toml gives names to. A file that cannot be parsed has none.
     pub fn all_in_project(pyproject: &str) -> Vec<Self> {
         let project: Project = toml::from_str(pyproject).unwrap_or_default();
         project.tool.uv.index
     }
 
     /// The user and the password of `UV_INDEX_NAME_USERNAME` and `UV_INDEX_NAME_PASSWORD`.
-    pub(super) fn login(&self) -> Option<(String, String)> {
+    pub(super) fn credentials(&self) -> Option<(String, String)> {
         let name = self.name.as_ref()?.to_ascii_uppercase();
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let [user, password] =

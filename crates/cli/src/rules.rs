@@ -1,47 +1,113 @@
-//! `[tool.truewheel]` in the current folder's pyproject.toml.
+//! Which rules fail a run, as the options and `[tool.truewheel]` in pyproject.toml choose them.
 
-use crate::console::Console;
-use crate::failure::Failure;
+use crate::frontend::{Error, Frontend, Notice};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 use truewheel::format::ParseError;
-use truewheel_cli::rule_choices::RuleChoices;
+use truewheel::report::Glob;
+use truewheel::{Rule, Verifier};
 
-const FILE: &str = "pyproject.toml";
+pub const PYPROJECT: &str = "pyproject.toml";
 const KEYS: [&str; 3] = ["strict", "allow", "deny"];
 
-pub fn read(targets: &[PathBuf], console: &Console) -> Result<RuleChoices, Failure> {
+/// The options that decide the verdict of `verify`, `check` and `audit`.
+pub struct RuleOptions {
+    /// These choices win over those of pyproject.toml.
+    pub choices: RuleChoices,
+    /// Whether pyproject.toml is ignored.
+    pub no_config: bool,
+    pub lock: Option<PathBuf>,
+}
+
+/// `RULE` or `RULE:GLOB`.
+#[derive(Clone)]
+pub struct Allowance {
+    rule: Rule,
+    /// Without a glob, the rule is allowed everywhere.
+    paths: Option<Glob>,
+}
+
+impl FromStr for Allowance {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (rule, paths) = match text.split_once(':') {
+            Some((rule, glob)) => (rule.parse()?, Some(glob.parse()?)),
+            None => (text.parse()?, None),
+        };
+        Ok(Self { rule, paths })
+    }
+}
+
+/// The choices of one source: the options, or pyproject.toml.
+#[derive(Default)]
+pub struct RuleChoices {
+    pub strict: Option<bool>,
+    pub allow: Vec<Allowance>,
+    pub deny: Vec<Rule>,
+}
+
+impl RuleChoices {
+    /// A denial beats a blanket allowance, and an allowance for certain paths beats both.
+    pub fn apply(self, mut verifier: Verifier) -> Verifier {
+        if let Some(strict) = self.strict {
+            verifier = verifier.strict(strict);
+        }
+        for allowance in &self.allow {
+            if allowance.paths.is_none() {
+                verifier = verifier.allow(allowance.rule);
+            }
+        }
+        for rule in self.deny {
+            verifier = verifier.deny(rule);
+        }
+        for allowance in self.allow {
+            if let Some(paths) = allowance.paths {
+                verifier = verifier.allow_at(allowance.rule, paths);
+            }
+        }
+        verifier
+    }
+}
+
+/// Reads the current folder's pyproject.toml, unless it lies in one of the `checked` folders. What is being
+/// checked could otherwise allow its own faults.
+pub fn read_config(checked: &[&Path], frontend: &dyn Frontend) -> Result<RuleChoices, Error> {
     let Some(choices) = load().transpose() else {
         return Ok(RuleChoices::default());
     };
-    // What is being checked could otherwise allow its own faults.
-    if is_inside(targets) {
-        let note = format!("{FILE} is part of what is being checked, so its settings are not used");
-        console.complain("note", &note);
+    if is_config_inside(checked) {
+        let note =
+            format!("{PYPROJECT} is part of what is being checked, so its settings are not used");
+        frontend.notify(Notice::Note, &note);
         return Ok(RuleChoices::default());
     }
     choices
 }
 
-/// `None` if there is no such file, or it has no such table.
-fn load() -> Result<Option<RuleChoices>, Failure> {
-    if !Path::new(FILE).is_file() {
+/// Returns `None` if there is no pyproject.toml, or if the file has no `[tool.truewheel]`.
+fn load() -> Result<Option<RuleChoices>, Error> {
+    if !Path::new(PYPROJECT).is_file() {
         return Ok(None);
     }
-    let text = std::fs::read_to_string(FILE)
-        .map_err(|error| Failure::Usage(format!("{FILE}: {error}")))?;
-    parse(&text).map_err(|mistake| mistake.in_text(&text))
+    let text = std::fs::read_to_string(PYPROJECT)
+        .map_err(|error| Error::Usage(format!("{PYPROJECT}: {error}")))?;
+    parse(&text).map_err(|mistake| {
+        let before = text.bytes().take(mistake.offset);
+        let line = 1 + before.filter(|byte| *byte == b'\n').count();
+        Error::Usage(format!("{PYPROJECT}, line {line}: {}", mistake.message))
+    })
 }
 
-/// Whether the current folder, or the file that pyproject.toml links to, is in a folder among `targets`.
-fn is_inside(targets: &[PathBuf]) -> bool {
+/// Whether the current folder, or the file that pyproject.toml links to, is in a folder among `checked`.
+fn is_config_inside(checked: &[&Path]) -> bool {
     let mut places = Vec::new();
     places.extend(Path::new(".").canonicalize());
-    places.extend(Path::new(FILE).canonicalize());
-    for target in targets {
+    places.extend(Path::new(PYPROJECT).canonicalize());
+    for target in checked {
         if target.is_dir()
             && let Ok(folder) = target.canonicalize()
             && places.iter().any(|place| place.starts_with(&folder))
@@ -64,12 +130,6 @@ impl Mistake {
             offset: span.start,
             message: message.into(),
         }
-    }
-
-    fn in_text(self, text: &str) -> Failure {
-        let before = text.bytes().take(self.offset);
-        let line = 1 + before.filter(|byte| *byte == b'\n').count();
-        Failure::Usage(format!("{FILE}, line {line}: {}", self.message))
     }
 }
 

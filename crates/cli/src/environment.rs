@@ -1,9 +1,19 @@
-//! The folders of this machine in which an audit looks for an interpreter.
+//! Environment variables, and the folders in which this machine keeps its Pythons.
 
-use super::variable::path_variable;
-use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// The trimmed value of a variable. An empty variable counts as not set.
+pub fn variable(name: &str) -> Option<String> {
+    let value = env::var(name).ok()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Like `variable` for a path, which need not be text and is not trimmed.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    let value = env::var_os(name).filter(|value| !value.is_empty());
+    value.map(PathBuf::from)
+}
 
 /// The entries of PATH, and then the Pythons that uv, pyenv, asdf and mise have installed. The
 /// auditor passes over those that lie in an environment under audit.

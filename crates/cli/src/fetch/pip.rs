@@ -1,32 +1,32 @@
-//! What the user's pip is set to: its indexes, their logins, its certificates and its proxy.
+//! The settings of the user's pip: indexes, credentials, certificates and proxy.
 
-use super::installer::{Installer, default_index_in_help, output_of, start};
-use crate::pip::Pip;
-use crate::variable::variable;
+use super::indexes::Indexes;
+use super::program::{Program, Running};
+use crate::environment::variable;
 use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
-/// A later section overrides an earlier one. What counts is where pip installs from.
+/// A later section overrides an earlier one. `install` is last, since what counts is where pip installs from.
 const SECTIONS: [&str; 3] = ["global", "download", "install"];
 
 pub(super) struct PipSettings {
-    /// By keys such as `global.index-url`.
+    /// The values of pip's files, by keys such as `global.index-url`.
     configured: HashMap<String, String>,
     default_index: Option<String>,
 }
 
 impl PipSettings {
     /// Only pip knows which files it reads, so it is asked. Without a pip, its variables still count.
-    pub fn read(pip: Option<&Pip>, needs_an_index: bool) -> Self {
-        let ask = |arguments: &[&str]| start(pip?.command(), arguments);
-        // Each takes a third of a second, so both run at once.
+    pub fn read(pip: Option<&Program>, needs_an_index: bool) -> Self {
+        let ask = |arguments: &[&str]| pip?.start(arguments);
+        // Each run of pip takes a third of a second, so both run at once.
         let list = ask(&["config", "list"]);
         let needs_default = needs_an_index && !Self::is_chosen_by_variables();
         let help = needs_default.then(|| ask(&["download", "--help"]));
         Self {
-            configured: parse_list(&output_of(list)),
-            default_index: default_index_in_help(&output_of(help.flatten())),
+            configured: parse_list(&list.and_then(Running::output).unwrap_or_default()),
+            default_index: help.flatten().and_then(Running::default_index),
         }
     }
 
@@ -59,36 +59,36 @@ impl PipSettings {
         self.get("no-index").is_some_and(|value| is_true(&value))
     }
 
-    /// All the index URLs, which may have logins, whether or not pip is told to ask them.
+    /// All the index URLs, which may hold credentials, whether or not pip is told to ask them.
     pub fn index_urls(&self) -> Vec<String> {
         [self.list("index-url"), self.list("extra-index-url")].concat()
     }
 
-    pub fn installer(&self) -> Installer {
-        let mut installer = Installer {
+    pub fn indexes_to_ask(&self) -> Indexes {
+        let mut indexes = Indexes {
             find_links: self.list("find-links"),
-            ..Installer::default()
+            ..Indexes::default()
         };
         if !self.has_no_index() {
-            installer.index = self.get("index-url");
-            installer.default_index = self.default_index.clone();
-            installer.extra_indexes = self.list("extra-index-url");
+            indexes.index = self.get("index-url");
+            indexes.default_index = self.default_index.clone();
+            indexes.extra_indexes = self.list("extra-index-url");
         }
-        installer
+        indexes
     }
 
-    /// Whether it has a setting that only pip itself can use.
+    /// Whether there is a setting that only pip itself can use.
     pub fn needs_pip(&self) -> bool {
-        let installer = self.installer();
-        let indexes = Vec::from_iter(installer.indexes());
+        let to_ask = self.indexes_to_ask();
+        let indexes = Vec::from_iter(to_ask.urls());
         let is_unverified = |host: &String| {
             let start = format!("https://{host}");
-            let mut without_logins = indexes.iter().map(|url| without_login(url));
-            without_logins.any(|url| url.starts_with(&start))
+            let mut bare_urls = indexes.iter().map(|url| without_credentials(url));
+            bare_urls.any(|url| url.starts_with(&start))
         };
         let keyring = self.get("keyring-provider");
         indexes.is_empty()
-            || !installer.find_links.is_empty()
+            || !to_ask.find_links.is_empty()
             || indexes
                 .iter()
                 .any(|url| !url.to_ascii_lowercase().starts_with("http"))
@@ -107,10 +107,10 @@ impl PipSettings {
     }
 
     /// `pip download` does not read the section `[install]`, and runs in another folder, where a
-    /// relative path would lead nowhere. So it gets the places in its variables.
+    /// relative path would lead nowhere. So it gets the indexes and links in its variables.
     pub fn pass_to(&self, command: &mut Command) {
         for option in ["index-url", "extra-index-url", "find-links"] {
-            let places = Vec::from_iter(self.list(option).iter().map(|it| from_anywhere(it)));
+            let places = Vec::from_iter(self.list(option).iter().map(|it| absolute_location(it)));
             if !places.is_empty() {
                 let name = variable_for(option);
                 command.env(name, places.join(" "));
@@ -130,15 +130,15 @@ fn is_true(value: &str) -> bool {
     ["y", "yes", "t", "true", "on", "1"].contains(&&*value.to_ascii_lowercase())
 }
 
-fn without_login(url: &str) -> String {
+fn without_credentials(url: &str) -> String {
     match url.split_once("://").zip(url.rsplit_once('@')) {
         Some(((scheme, _), (_, rest))) => format!("{scheme}://{rest}"),
         None => url.to_owned(),
     }
 }
 
-/// A relative path as an absolute one, in a form without spaces, which separate the places.
-fn from_anywhere(place: &str) -> String {
+/// Makes a relative path an absolute `file:` URL. That has no spaces, which would split pip's list.
+fn absolute_location(place: &str) -> String {
     let is_relative_path =
         !place.contains(':') && !place.starts_with('~') && Path::new(place).is_relative();
     match std::path::absolute(place) {

@@ -1,0 +1,76 @@
+//! The `diff` command.
+
+use crate::console::Console;
+use crate::flags::{EngineArgs, FetchWheelArgs, GateArgs, formats};
+use crate::limits::TextLimitArgs;
+use clap::Args;
+use std::io::Write;
+use std::path::PathBuf;
+use truewheel::Outcome;
+use truewheel::diff::{AlertKind, Sides};
+use truewheel_cli::{Argument, CompareOptions, Error, Format, WheelInput};
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// The old wheel, packed or unpacked, or a folder that holds only one; or NAME==VERSION, NAME@latest or a URL
+    old: PathBuf,
+    /// The new wheel, likewise
+    new: PathBuf,
+    /// The form of the output
+    #[arg(long, value_parser = formats(Format::OF_DIFF), default_value = "text")]
+    format: Format,
+    /// Leave the hunks out of text, Markdown and HTML
+    #[arg(long)]
+    summary: bool,
+    /// Show every hunk in full, RECORD's too
+    #[arg(long)]
+    no_fold: bool,
+    /// List every alert, API change, classifier and file by itself
+    #[arg(short, long)]
+    verbose: bool,
+    /// Exit with 1 if the wheels differ
+    #[arg(long)]
+    exit_code: bool,
+    #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    text_limits: TextLimitArgs,
+    #[command(flatten)]
+    fetching: FetchWheelArgs,
+}
+
+pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Error> {
+    let inputs = Sides {
+        old: WheelInput::Argument(Argument::parse(args.old)),
+        new: WheelInput::Argument(Argument::parse(args.new)),
+    };
+    let options = CompareOptions {
+        format: args.format,
+        summary: args.summary,
+        gate: args.gate.into_gate(),
+        view: console.options().verbose(args.verbose),
+        full_result: false,
+    };
+    let runner = args.engine.runner_with(&args.text_limits, console);
+    let runner = runner.fetch_settings(args.fetching.into_settings()?);
+    let delta = runner.diff(inputs, !args.no_fold, &options, console)?;
+    console.flush()?;
+
+    // The output may be in a file by now, so standard error says why the run fails.
+    for alert in delta.alerts() {
+        if options.gate.covers(alert.kind()) {
+            console.message("failed on", &alert.to_string());
+        } else if alert.kind() == AlertKind::IntegrityFailed && args.format.is_streamed() {
+            // A listing and a patch show no alerts.
+            console.message("warning", &alert.to_string());
+        }
+    }
+    let result = options.gate.check_delta(&delta);
+    console.list_unexamined(&result);
+    Ok(match result.outcome() {
+        Outcome::Passed if args.exit_code && !delta.is_empty() => Outcome::Failed,
+        outcome => outcome,
+    })
+}

@@ -1,0 +1,156 @@
+//! The groups of flags that several commands share.
+
+use crate::console::Console;
+use crate::limits::{LimitArgs, TextLimitArgs};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+use truewheel::{AlertFilter, Gate, Rule};
+use truewheel_cli::{Allowance, Error, FetchSettings, Format, RuleChoices, RuleOptions, Runner};
+
+// The flags that decide the verdict of `verify`, `check` and `audit`.
+#[derive(Args)]
+pub struct RuleArgs {
+    /// Compare with a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or Pipfile.lock
+    #[arg(long, value_name = "FILE")]
+    lock: Option<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long, help_heading = "Rules", overrides_with = "no_strict")]
+    strict: bool,
+    /// Do not fail on warnings, whatever pyproject.toml says
+    #[arg(long, help_heading = "Rules")]
+    no_strict: bool,
+    /// Make a rule's findings notes, everywhere or at matching paths
+    #[arg(long, help_heading = "Rules", value_name = "RULE[:GLOB]")]
+    allow: Vec<Allowance>,
+    /// Make a rule's findings errors
+    #[arg(long, help_heading = "Rules", value_name = "RULE")]
+    deny: Vec<Rule>,
+    /// Ignore the settings in the current folder's pyproject.toml
+    #[arg(long, help_heading = "Rules")]
+    no_config: bool,
+}
+
+impl RuleArgs {
+    pub fn into_options(self) -> RuleOptions {
+        let mut lock = self.lock;
+        if cfg!(unix) && lock.as_ref().is_some_and(|path| path.as_os_str() == "-") {
+            lock = Some(PathBuf::from("/dev/stdin"));
+        }
+        let choices = RuleChoices {
+            strict: (self.strict || self.no_strict).then_some(self.strict),
+            allow: self.allow,
+            deny: self.deny,
+        };
+        RuleOptions {
+            choices,
+            no_config: self.no_config,
+            lock,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Speed")]
+pub struct EngineArgs {
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, hide_short_help = true, value_name = "N")]
+    jobs: Option<usize>,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl EngineArgs {
+    pub fn runner(&self, console: &Console) -> Runner {
+        console.runner(self.jobs, self.limits.to_limits())
+    }
+
+    pub fn runner_with(&self, text_limits: &TextLimitArgs, console: &Console) -> Runner {
+        console.runner(self.jobs, text_limits.add_to(self.limits.to_limits()))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Fetching")]
+pub struct FetchArgs {
+    /// The index to ask where a lock names none [default: $TRUEWHEEL_INDEX_URL, or else the indexes that your pip
+    /// or uv is set to]
+    #[arg(long, value_name = "URL")]
+    index_url: Option<String>,
+    #[command(flatten)]
+    cache: CacheArgs,
+    /// Use only the cache
+    #[arg(long)]
+    offline: bool,
+    /// In `review`, let the new lock lead to this host although its address is private [default: the hosts that the
+    /// old side and your settings name]
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
+}
+
+impl FetchArgs {
+    pub fn into_settings(self) -> FetchSettings {
+        FetchSettings {
+            index_url: self.index_url,
+            cache_dir: self.cache.cache_dir,
+            offline: self.offline,
+            allowed_hosts: self.allow_host,
+            ..FetchSettings::default()
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct CacheArgs {
+    /// Where downloads are kept [default: $TRUEWHEEL_CACHE_DIR, or `truewheel` in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+}
+
+// The flags of a command that may have to choose among the wheels of a release.
+#[derive(Args)]
+pub struct FetchWheelArgs {
+    #[command(flatten)]
+    fetch: FetchArgs,
+    /// Take the wheel for this platform, such as `win_amd64` [default: one like the other side, a pure one, or
+    /// this machine's]
+    #[arg(long, value_name = "TAG")]
+    platform: Option<String>,
+    /// Take the wheel for this CPython; `3.14t` is a free-threaded build [default: that of the other side, or the newest]
+    #[arg(long, value_name = "X.Y")]
+    python_version: Option<String>,
+}
+
+impl FetchWheelArgs {
+    pub fn into_settings(self) -> Result<FetchSettings, Error> {
+        let choice =
+            truewheel_cli::wheel_choice(self.platform.as_deref(), self.python_version.as_deref());
+        Ok(FetchSettings {
+            choice: choice.map_err(|error| Error::Usage(error.to_string()))?,
+            ..self.fetch.into_settings()
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct GateArgs {
+    /// Exit with 1 on this alert, on one of this group, or on any
+    #[arg(long, value_name = "ALERT|GROUP", value_delimiter = ',', value_parser = alert_filters(), ignore_case = true)]
+    fail_on: Vec<AlertFilter>,
+}
+
+fn alert_filters() -> impl TypedValueParser<Value = AlertFilter> {
+    PossibleValuesParser::new(AlertFilter::all().into_iter().map(AlertFilter::id))
+        .try_map(|id| id.parse::<AlertFilter>())
+}
+
+impl GateArgs {
+    pub fn into_gate(self) -> Gate {
+        Gate::new(self.fail_on)
+    }
+}
+
+/// The parser for `--format` of `diff` and `review`.
+pub fn formats(known: &'static [&'static str]) -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(known).try_map(|name| Format::parse(&name, known))
+}

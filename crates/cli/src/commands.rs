@@ -1,0 +1,379 @@
+//! The commands: the options of each, and how they become calls of the library.
+
+use crate::environment::python_folders;
+use crate::frontend::{Error, Notice};
+use crate::review_side;
+use crate::rules::{Allowance, RuleChoices, RuleOptions};
+use crate::runner::{Argument, Runner, WheelInput};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use truewheel::diff::{Comparison, FileDelta, Sides};
+use truewheel::report::Glob;
+use truewheel::{
+    Auditor, Checker, Delta, Differ, ErrorKind, Gate, Inspection, Repair, Repairer, Report, Review,
+    Reviewer, Summary, Wheel, render,
+};
+
+/// The input of `check`.
+pub enum Release {
+    /// Wheels, sdists and folders of them.
+    Arguments(Vec<Argument>),
+    /// A wheel that the caller gives as bytes or as an open file.
+    Upload(Wheel),
+}
+
+pub struct CheckOptions {
+    pub rules: RuleOptions,
+    /// The project's tree. The default is the current folder, if its pyproject.toml names the wheels.
+    pub source: Option<PathBuf>,
+    pub no_source: bool,
+}
+
+pub struct AuditOptions {
+    pub rules: RuleOptions,
+    /// A folder of original wheels.
+    pub wheels: Option<PathBuf>,
+    /// Whether originals that are not locked are fetched too.
+    pub fetch: bool,
+    pub bytecode: Bytecode,
+    pub show_changes: bool,
+    /// Whether an environment that cannot be audited gives an incomplete report, and not an error.
+    pub error_as_report: bool,
+}
+
+/// Which interpreter checks cached bytecode.
+pub enum Bytecode {
+    Skip,
+    /// The program of this name, as a shell would find it.
+    Program(PathBuf),
+    /// A Python of the environment's version, from the folder `first` or else from this machine's.
+    Search {
+        first: Option<PathBuf>,
+    },
+}
+
+pub struct RepairOptions {
+    pub out_dir: PathBuf,
+    pub accept: Vec<Glob>,
+    pub accept_all: bool,
+    pub dry_run: bool,
+    pub allow: Vec<Allowance>,
+}
+
+/// The options that `diff` and `review` share.
+pub struct CompareOptions {
+    pub format: Format,
+    /// Whether the output leaves the hunks out.
+    pub summary: bool,
+    pub gate: Gate,
+    pub view: render::Options,
+    /// Whether the caller reads the whole result. Otherwise only what the output and the gate need is computed.
+    pub full_result: bool,
+}
+
+pub struct ReviewOptions {
+    /// A lock, `REV:PATH` or a folder of wheels. With fewer than two sides, a lock is compared with its past.
+    pub old: Option<PathBuf>,
+    pub new: Option<PathBuf>,
+    /// The revision of git that holds that past.
+    pub base: Option<String>,
+    /// Folders of the project's own code.
+    pub code: Vec<PathBuf>,
+}
+
+/// The output format of `diff` or `review`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Text,
+    Listing,
+    Patch,
+    Markdown,
+    Html,
+    Json,
+}
+
+impl Format {
+    pub const OF_DIFF: &[&str] = &["text", "listing", "patch", "markdown", "html", "json"];
+    pub const OF_REVIEW: &[&str] = &["text", "markdown", "html", "json"];
+
+    /// Parses one of the `known` names, which are `OF_DIFF` or `OF_REVIEW`.
+    pub fn parse(name: &str, known: &[&str]) -> Result<Self, String> {
+        match known.iter().copied().find(|it| *it == name) {
+            Some("text") => Ok(Self::Text),
+            Some("listing") => Ok(Self::Listing),
+            Some("patch") => Ok(Self::Patch),
+            Some("markdown") => Ok(Self::Markdown),
+            Some("html") => Ok(Self::Html),
+            Some("json") => Ok(Self::Json),
+            _ => Err(format!("the format must be one of {}", known.join(", "))),
+        }
+    }
+
+    /// Whether the format is written file by file, so that no limit on the size of a diff cuts it short.
+    pub fn is_streamed(self) -> bool {
+        matches!(self, Self::Listing | Self::Patch)
+    }
+}
+
+impl Runner {
+    pub fn verify(mut self, input: WheelInput, rules: RuleOptions) -> Result<Report, Error> {
+        match &input {
+            WheelInput::Argument(argument) => {
+                self.apply_rules(rules, argument.path().as_slice())?
+            }
+            WheelInput::Upload(_) => self.apply_rules(for_upload(rules), &[])?,
+        }
+        let wheel = self.wheel(input)?;
+        Ok(self.verifier.verify(&wheel)?)
+    }
+
+    pub fn verify_all(
+        mut self,
+        arguments: Vec<Argument>,
+        rules: RuleOptions,
+        on_report: impl FnMut(Report) -> io::Result<()>,
+    ) -> Result<Summary, Error> {
+        self.apply_rules(rules, &paths_among(&arguments))?;
+        let targets = self.targets(arguments)?;
+        Ok(self.verifier.verify_all(targets, on_report)?)
+    }
+
+    pub fn check(
+        mut self,
+        release: Release,
+        options: CheckOptions,
+        mut on_report: impl FnMut(Report) -> io::Result<()>,
+    ) -> Result<Summary, Error> {
+        // The current folder is not what an upload or a published wheel was built from.
+        let may_be_built_here = match &release {
+            Release::Arguments(arguments) => {
+                self.apply_rules(options.rules, &paths_among(arguments))?;
+                !arguments
+                    .iter()
+                    .any(|it| matches!(it, Argument::Request(_)))
+            }
+            Release::Upload(_) => {
+                self.apply_rules(for_upload(options.rules), &[])?;
+                false
+            }
+        };
+        let checker = Checker::new().verifier(self.verifier.clone());
+        let checker = match options.source {
+            Some(folder) => checker.source(folder),
+            None if may_be_built_here && !options.no_source => checker.source_if_named("."),
+            None => checker,
+        };
+        match release {
+            Release::Arguments(arguments) => {
+                Ok(checker.check_all(self.targets(arguments)?, on_report)?)
+            }
+            Release::Upload(wheel) => {
+                let report = checker.check(&wheel)?;
+                let summary = Summary::from_iter([&report]);
+                on_report(report)?;
+                Ok(summary)
+            }
+        }
+    }
+
+    pub fn audit(
+        mut self,
+        environments: &[PathBuf],
+        options: AuditOptions,
+    ) -> Result<Vec<Report>, Error> {
+        let checked = environments.iter().chain(&options.wheels);
+        self.apply_rules(
+            options.rules,
+            &Vec::from_iter(checked.map(PathBuf::as_path)),
+        )?;
+        let mut auditor = Auditor::new()
+            .verifier(self.verifier.clone())
+            .changes(options.show_changes);
+        if let Some(lock) = auditor.lock() {
+            self.fetch_settings.add_project_beside(lock);
+        }
+        if options.fetch || auditor.lock().is_some() {
+            let fetcher = self.start_fetcher(environments)?;
+            auditor = auditor.provider(fetcher).only_locked(!options.fetch);
+        }
+        if let Some(folder) = options.wheels {
+            auditor = auditor.wheels(folder);
+        }
+        auditor = match options.bytecode {
+            Bytecode::Skip => auditor,
+            Bytecode::Program(name) => auditor.bytecode(find_interpreter(&name)?),
+            Bytecode::Search { first } => {
+                auditor.bytecode_from(first.into_iter().chain(python_folders()))
+            }
+        };
+        let audited = auditor.audit_all(environments);
+        self.report_fetches();
+        match audited {
+            Err(error) if options.error_as_report => Ok(vec![Report::from(error)]),
+            result => Ok(result?),
+        }
+    }
+
+    pub fn inspect(mut self, input: WheelInput) -> Result<Inspection, Error> {
+        let wheel = self.wheel(input)?;
+        Ok(self.verifier.inspect(&wheel)?)
+    }
+
+    pub fn repair(mut self, input: WheelInput, options: RepairOptions) -> Result<Repair, Error> {
+        let wheel = self.wheel(input)?;
+        let choices = RuleChoices {
+            allow: options.allow,
+            ..RuleChoices::default()
+        };
+        let verifier = self.verifier.cancellation(self.frontend.cancellation());
+        let mut repairer = Repairer::new()
+            .verifier(choices.apply(verifier))
+            .accept_all(options.accept_all)
+            .dry_run(options.dry_run);
+        for paths in options.accept {
+            repairer = repairer.accept(paths);
+        }
+        Ok(repairer.repair(&wheel, options.out_dir)?)
+    }
+
+    /// Compares two wheels, and writes the comparison to `out`.
+    pub fn diff(
+        mut self,
+        inputs: Sides<WheelInput>,
+        fold: bool,
+        options: &CompareOptions,
+        out: &mut dyn Write,
+    ) -> Result<Delta, Error> {
+        let wheels = self.wheel_pair(inputs)?;
+        let has_hunks = matches!(
+            options.format,
+            Format::Text | Format::Markdown | Format::Html
+        );
+        let differ = Differ::new()
+            .verifier(self.verifier.clone())
+            .fold(fold)
+            .hunks(has_hunks && !options.summary);
+        if options.format.is_streamed() {
+            return self.stream_diff(&differ, &wheels, options, out);
+        }
+        let delta = differ.diff(&wheels.old, &wheels.new)?;
+        self.frontend.end_progress();
+        let view = &options.view.summary(options.summary);
+        match options.format {
+            Format::Markdown => render::delta_markdown(out, &delta, view)?,
+            Format::Html => render::delta_html(out, &delta, view)?,
+            Format::Json => render::delta_json(out, &delta)?,
+            _ => render::delta_text(out, &delta, view)?,
+        }
+        Ok(delta)
+    }
+
+    fn stream_diff(
+        &self,
+        differ: &Differ,
+        wheels: &Sides<Wheel>,
+        options: &CompareOptions,
+        out: &mut dyn Write,
+    ) -> Result<Delta, Error> {
+        let mut stream = differ.stream(&wheels.old, &wheels.new)?;
+        // A listing and a patch show nothing of the Python source's meaning, so only a gate has it parsed.
+        if options.gate.needs_code() && !options.full_result {
+            stream = stream.with_code()?;
+        }
+        self.frontend.end_progress();
+        if options.format == Format::Patch {
+            let left_out = render::stream_patch(out, &stream, &options.view)?;
+            out.flush()?;
+            for file in &left_out {
+                self.frontend
+                    .notify(Notice::LeftOutOfPatch, &why_left_out(file));
+            }
+        } else {
+            render::stream_listing(out, &stream, &options.view)?;
+        }
+        if options.full_result {
+            return Ok(differ.diff(&wheels.old, &wheels.new)?);
+        }
+        Ok(stream.delta().clone())
+    }
+
+    /// Reviews an upgrade, and writes the review to `out`.
+    pub fn review(
+        mut self,
+        review: &ReviewOptions,
+        options: &CompareOptions,
+        out: &mut dyn Write,
+    ) -> Result<Review, Error> {
+        // A side from git has temporary files, which an interruption must not leave behind.
+        self.verifier = self.verifier.cancellation(self.frontend.cancellation());
+        let exit_guard = self.frontend.delay_exit();
+        let (old, new) = (review.old.as_deref(), review.new.as_deref());
+        let sides = review_side::read(
+            old,
+            new,
+            review.base.as_deref(),
+            &self.limits,
+            &*self.frontend,
+        )?;
+
+        let is_html = options.format == Format::Html;
+        let differ = Differ::new()
+            .verifier(self.verifier.clone())
+            .fold(is_html || options.format == Format::Json || options.full_result)
+            .hunks(is_html && !options.summary);
+        let mut reviewer = Reviewer::new()
+            .differ(differ)
+            .choice(self.fetch_settings.choice.clone());
+        for folder in &review.code {
+            reviewer = reviewer.code(folder);
+        }
+        if sides.old.packages.lock().is_some() || sides.new.packages.lock().is_some() {
+            sides.old.add_project_to(&mut self.fetch_settings);
+            reviewer = reviewer.provider(self.start_fetcher(&[])?);
+        }
+        let result = reviewer.review(&sides.old.packages, &sides.new.packages);
+        self.frontend.end_progress();
+        drop(sides);
+        drop(exit_guard);
+        self.report_fetches();
+
+        let result = result?;
+        let view = &options.view.summary(options.summary);
+        match options.format {
+            Format::Markdown => render::review_markdown(out, &result, view)?,
+            Format::Html => render::review_html(out, &result, view)?,
+            Format::Json => render::review_json(out, &result)?,
+            _ => render::review_text(out, &result, view)?,
+        }
+        Ok(result)
+    }
+}
+
+/// An upload has no path that could show whether pyproject.toml came with it, and the folder in which a server
+/// happens to run must not loosen its verdicts. So only the options count.
+fn for_upload(rules: RuleOptions) -> RuleOptions {
+    RuleOptions {
+        no_config: true,
+        ..rules
+    }
+}
+
+fn paths_among(arguments: &[Argument]) -> Vec<&Path> {
+    arguments.iter().filter_map(Argument::path).collect()
+}
+
+fn find_interpreter(name: &Path) -> truewheel::Result<PathBuf> {
+    let message = "there is no such program; `--bytecode` takes a Python interpreter";
+    which::which(name)
+        .map_err(|_| truewheel::Error::of_provider(ErrorKind::Interpreter, name.display(), message))
+}
+
+fn why_left_out(file: &FileDelta) -> String {
+    let reason = match file.comparison() {
+        Comparison::Binary => "binary",
+        Comparison::TooLarge => "past --max-text-size",
+        Comparison::Unreadable => "cannot be read",
+        _ => "git refuses the path",
+    };
+    format!("{} ({}; {reason})", file.path(), file.change())
+}

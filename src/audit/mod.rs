@@ -72,9 +72,8 @@ pub struct Auditor {
 }
 
 impl Auditor {
-    /// Creates an auditor that compares each distribution with its installed RECORD. Bytecode
-    /// counts as unverified unless you call [`bytecode`](Self::bytecode) or
-    /// [`bytecode_from`](Self::bytecode_from).
+    /// Creates an auditor that compares each distribution with its installed RECORD. Bytecode stays
+    /// unverified without [`bytecode`](Self::bytecode) or [`bytecode_from`](Self::bytecode_from).
     pub fn new() -> Self {
         Self::default()
     }
@@ -90,8 +89,7 @@ impl Auditor {
         self
     }
 
-    /// The verifier's [lock](Verifier::lock). Fetching its wheels takes a
-    /// [provider](Self::provider).
+    /// The [lock](Verifier::lock) that the verifier has, if any.
     pub fn lock(&self) -> Option<&Lock> {
         self.verifier.lock.as_deref()
     }
@@ -147,8 +145,7 @@ impl Auditor {
         self
     }
 
-    /// Sets whether reports have a [diff](Report::changes) of each file that differs from its
-    /// wheel.
+    /// Sets whether reports have a [diff](Report::changes) of each file against its wheel.
     pub fn changes(mut self, changes: bool) -> Self {
         self.keeps_changes = changes;
         self
@@ -260,8 +257,7 @@ impl Auditor {
     }
 }
 
-/// Adds the site that pipx shares between applications, since what is planted there runs in them
-/// all.
+/// Adds the site that pipx shares, since what is planted there runs in every application.
 fn add_shared_sites(environments: &mut Vec<Result<Environment>>, engine: &Engine) {
     let mut shared = BTreeSet::new();
     for environment in environments.iter().flatten() {

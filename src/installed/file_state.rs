@@ -5,7 +5,6 @@ use crate::error::Error;
 use crate::source::files;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
-use std::path::Path;
 
 /// The head is long enough for the magic number and the flags of a `.pyc` file.
 const HEAD_LENGTH: usize = 8;
@@ -23,23 +22,6 @@ pub(crate) enum FileState {
     /// A FIFO, a device, a socket or a loop of symlinks. Such a file is never opened.
     Special,
     Unreadable(Error),
-}
-
-impl FileState {
-    /// The state of a path that could not be read as a regular file.
-    pub(super) fn after_failure(path: &Path, metadata: Option<Metadata>, error: io::Error) -> Self {
-        if files::is_absent(error.kind()) {
-            return Self::Absent;
-        }
-        match metadata {
-            Some(metadata) if metadata.is_dir() => Self::Folder,
-            Some(metadata) if metadata.is_file() => Self::Unreadable(Error::io(path, error)),
-            _ if error.kind() == io::ErrorKind::PermissionDenied => {
-                Self::Unreadable(Error::io(path, error))
-            }
-            _ => Self::Special,
-        }
-    }
 }
 
 /// What is kept of a regular file once it is read.

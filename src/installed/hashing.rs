@@ -49,15 +49,15 @@ pub(crate) fn hash_files(
     };
     reader.engine.report_planned(job.likely_size(&order));
     let threads = &reader.engine.threads;
-    let groups = threads.try_map_with(&groups, |buffer, group| job.read_group(group, buffer))?;
+    let results = threads.try_map_with(&groups, |buffer, group| job.read_group(group, buffer))?;
 
     let mut states = vec![FileState::Absent; requests.len()];
     let mut copies = Vec::new();
-    for group in groups {
-        for result in group.files {
-            states[result.request] = result.state;
+    for (group, result) in groups.into_iter().zip(results) {
+        for (&request, state) in group.iter().zip(result.states) {
+            states[request] = state;
         }
-        copies.extend(group.copies);
+        copies.extend(result.copies);
     }
     for copy in copies {
         copy.apply(&mut states);
@@ -97,11 +97,6 @@ struct DigestId {
     algorithm: Algorithm,
 }
 
-struct FileResult {
-    request: usize,
-    state: FileState,
-}
-
 /// A digest that one request copies from another, whose path leads to the same file.
 struct DigestCopy {
     to: usize,
@@ -124,7 +119,8 @@ impl DigestCopy {
 
 #[derive(Default)]
 struct GroupResult {
-    files: Vec<FileResult>,
+    /// The state of each of the group's files, in their order.
+    states: Vec<FileState>,
     copies: Vec<DigestCopy>,
 }
 
@@ -165,19 +161,16 @@ impl HashJob<'_> {
             let path = self.requests[request].path;
             let state = match self.read_file(request, &mut group) {
                 Ok(state) => state,
-                Err(error) => FileState::after_failure(path, self.reader.metadata(path), error),
+                Err(error) => self.reader.state_after_failure(path, error),
             };
-            if let FileState::Unreadable(error) = &state {
-                self.reader.fail_if_out_of_descriptors(error);
-            }
             self.reader.check()?;
-            group.result.files.push(FileResult { request, state });
+            group.result.states.push(state);
         }
 
         let engine = self.reader.engine;
         let messages: Vec<&[u8]> = group.buffered.iter().map(|file| file.bytes).collect();
         for (file, digest) in group.buffered.iter().zip(sha256_side_by_side(&messages)) {
-            if let FileState::Present(content) = &mut group.result.files[file.index].state {
+            if let FileState::Present(content) = &mut group.result.states[file.index] {
                 content.hashes = vec![Hash::from_sha256(&digest)];
             }
         }
@@ -209,7 +202,7 @@ impl HashJob<'_> {
         {
             read_fully(&mut file, bytes)?;
             let content = Content::new(&metadata, bytes);
-            let index = group.result.files.len();
+            let index = group.result.states.len();
             group.buffered.push(BufferedFile { index, bytes });
             return Ok(FileState::Present(content));
         }

@@ -25,14 +25,10 @@ impl SiteEntry {
                 .to_open(&self.path)
                 .and_then(|path| files::open(&path))
         };
-        let state = match opened.and_then(|(file, metadata)| Content::unhashed(file, &metadata)) {
+        match opened.and_then(|(file, metadata)| Content::unhashed(file, &metadata)) {
             Ok(content) => FileState::Present(content),
-            Err(error) => FileState::after_failure(&self.path, reader.metadata(&self.path), error),
-        };
-        if let FileState::Unreadable(error) = &state {
-            reader.fail_if_out_of_descriptors(error);
+            Err(error) => reader.state_after_failure(&self.path, error),
         }
-        state
     }
 }
 
@@ -75,8 +71,7 @@ impl<'a> SiteListing<'a> {
         self.entries.iter().chain(&self.scripts)
     }
 
-    /// Lists a tree. Another site or environment inside it is skipped, since it has its own
-    /// listing.
+    /// Lists a tree, except for any site or environment inside it, which has its own listing.
     fn walk(&mut self, top: &Path, sites: &Sites, reader: &Reader<'_>) -> Result<Vec<SiteEntry>> {
         let mut entries = Vec::new();
         let mut pending = Vec::new();

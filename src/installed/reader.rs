@@ -1,7 +1,7 @@
 //! Reading the files of an environment within the verifier's limits.
 
 use super::environment::Environment;
-use super::file_state::FileId;
+use super::file_state::{FileId, FileState};
 use super::links::LinkResolver;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::lines;
@@ -170,6 +170,22 @@ impl<'a> Reader<'a> {
     pub fn is_link(&self, path: &Path) -> bool {
         self.in_real_folder(path)
             .is_some_and(|path| path.is_symlink())
+    }
+
+    /// The state of a path that could not be read as a regular file.
+    pub(super) fn state_after_failure(&self, path: &Path, cause: io::Error) -> FileState {
+        let kind = cause.kind();
+        if files::is_absent(kind) {
+            return FileState::Absent;
+        }
+        let error = Error::io(path, cause);
+        self.fail_if_out_of_descriptors(&error);
+        match self.metadata(path) {
+            Some(metadata) if metadata.is_dir() => FileState::Folder,
+            Some(metadata) if metadata.is_file() => FileState::Unreadable(error),
+            _ if kind == io::ErrorKind::PermissionDenied => FileState::Unreadable(error),
+            _ => FileState::Special,
+        }
     }
 
     /// The entries of a folder, sorted, or none if there is no such folder.

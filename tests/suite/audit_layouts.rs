@@ -349,6 +349,11 @@ fn an_activation_script_has_only_the_lines_that_its_tool_wrote() {
             put(&root, "bin/activate", planted);
             assert!(audit().contains("script-modified:../../../bin/activate"));
         }
+        let with_token = "export PIP_INDEX_URL=https://host.test/secret/simple\n";
+        put(&root, "bin/activate", format!("{sound}{with_token}"));
+        let json = serde_json::to_string(&truewheel::audit(&root).unwrap()).unwrap();
+        assert!(json.contains("=https://host.test") && !json.contains("secret"));
+
         put(&root, "pyvenv.cfg", format!("uv = 99.0\n{config}"));
         assert!(audit().starts_with("unverifiable:../../../bin/"));
     }

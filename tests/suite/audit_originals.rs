@@ -118,12 +118,15 @@ fn one_wheel_is_not_compared_with_any_number_of_distributions() {
     assert_eq!(summary.reports(Outcome::Incomplete), 5);
 }
 
-/// A provider that has no wheel, and fails with an error of this kind.
+/// A provider that has no wheel. Its error is of this kind, and quotes any URL that it was given.
 struct Failing(ErrorKind);
 
 impl Provider for Failing {
     fn fetch(&self, requests: &[WheelRequest]) -> Vec<truewheel::Result<Fetched>> {
-        let fail = |request| Err(Error::of_provider(self.0, request, "cannot get it"));
+        let fail = |request: &WheelRequest| {
+            let url = request.url().unwrap_or("it");
+            Err(Error::of_provider(self.0, url, format!("cannot get {url}")))
+        };
         requests.iter().map(fail).collect()
     }
 }

@@ -45,8 +45,7 @@ pub(crate) struct Pythons {
     untrusted_folders: Vec<PathBuf>,
     /// The audited prefixes that are whole installations. Their interpreters are the last choice.
     installations: Vec<PathBuf>,
-    /// The programs tried so far, by real path. `None` marks one that did not answer as Python
-    /// does.
+    /// The programs tried so far, by real path. `None` marks one that is not a working Python.
     started: Mutex<HashMap<PathBuf, Option<Arc<Python>>>>,
 }
 

@@ -106,9 +106,8 @@ impl<'a> BytecodeResults<'a> {
         Ok(())
     }
 
-    /// Records a verdict for each loadable module, and returns those that did not match their
-    /// source. `other_release` is the environment's release, if it is known to differ from the
-    /// interpreter's.
+    /// Records a verdict for each loadable module, and returns those that did not match.
+    /// `other_release` is the environment's release, if it is known not to be the interpreter's.
     fn compare<'g>(
         &mut self,
         group: &'g Group<'a>,
@@ -246,8 +245,7 @@ fn report_unverified(site: &Site, path: &Path, content: &Content, report: &mut R
     report.count_unverified(label);
 }
 
-/// Compares modules on all threads, with one result for each. An inner error concerns only its
-/// file.
+/// Compares each module, on all threads. An error in the list concerns only that module.
 fn compare_batch(
     modules: &[&CachedModule<'_>],
     python: &Python,
@@ -275,8 +273,7 @@ fn read_if_loadable(module: &CachedModule<'_>, reader: &Reader<'_>) -> Result<Op
     Ok(pyc::may_be_loaded(&content, module.tag.minor, &source).then_some(content))
 }
 
-/// Compares one module. `worker` is this thread's process, which is started when it is first
-/// needed.
+/// Compares one module. `worker` is this thread's process, which is started on first use.
 fn compare_module(
     module: &CachedModule<'_>,
     python: &Python,

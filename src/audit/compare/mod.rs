@@ -121,8 +121,7 @@ impl<'a> Comparer<'a, '_> {
 struct DistributionCheck<'a, 'b> {
     comparer: Comparer<'a, 'b>,
     report: ReportBuilder,
-    /// Counts the files whose rows are wrong only because dpkg or conda changed them when
-    /// packaging.
+    /// Counts the files whose rows are wrong only because dpkg or conda repackaged them.
     repackaged_files: u64,
 }
 

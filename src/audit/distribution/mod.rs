@@ -133,7 +133,7 @@ fn read_metadata(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Op
         let content = reader.read(&distribution.path, Limit::MetadataSize);
         distribution.report.ok_or_fail(content)?
     } else {
-        distribution.read_metadata_file(file, Limit::MetadataSize, reader)?
+        distribution.read_metadata_file(file, reader)?
     };
     let metadata = Metadata::parse_with(&bytes, reader.limits());
     distribution.check_parsed_whole(file, metadata.defects());
@@ -155,7 +155,7 @@ fn read_record(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Opti
     if !distribution.is_dist_info() {
         return None;
     }
-    let bytes = distribution.read_metadata_file("RECORD", Limit::RecordSize, reader)?;
+    let bytes = distribution.read_metadata_file("RECORD", reader)?;
     Some(Record::parse_with(&bytes, reader.limits()))
 }
 
@@ -191,7 +191,7 @@ fn read_egg_lists(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> R
 }
 
 fn read_text(distribution: &mut Distribution<'_>, file: &str, reader: &Reader<'_>) -> String {
-    let bytes = distribution.read_metadata_file(file, Limit::MetadataSize, reader);
+    let bytes = distribution.read_metadata_file(file, reader);
     String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }
 
@@ -202,13 +202,13 @@ fn non_empty_lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn read_direct_url(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<DirectUrl> {
-    let bytes = distribution.read_metadata_file("direct_url.json", Limit::MetadataSize, reader)?;
+    let bytes = distribution.read_metadata_file("direct_url.json", reader)?;
     serde_json::from_slice(&bytes).ok()
 }
 
 fn read_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Commands {
     const FILE: &str = "entry_points.txt";
-    let bytes = distribution.read_metadata_file(FILE, Limit::MetadataSize, reader);
+    let bytes = distribution.read_metadata_file(FILE, reader);
     let entry_points = EntryPoints::parse_owned(bytes.unwrap_or_default(), reader.limits());
     distribution.check_parsed_whole(FILE, entry_points.defects());
     Commands::of(&entry_points)
@@ -262,9 +262,7 @@ fn incomplete_finding(
         Some(record) if lists_nothing(record) => signs.push("an empty RECORD".to_owned()),
         Some(_) => {}
         None => {
-            let installer =
-                distribution.read_metadata_file("INSTALLER", Limit::MetadataSize, reader);
-            let installer = String::from_utf8_lossy(installer.as_deref().unwrap_or_default());
+            let installer = read_text(distribution, "INSTALLER", reader);
             let installer = installer.trim();
             if ALWAYS_WRITE_RECORD.contains(&installer) {
                 signs.push(format!("no RECORD, although {installer} installed it"));

@@ -148,14 +148,12 @@ impl Distribution<'_> {
             || self.command_at(path).is_some()
     }
 
-    /// Reads a file in the metadata folder. If it exists and is unreadable, the report is
-    /// incomplete.
-    pub fn read_metadata_file(
-        &mut self,
-        file: &str,
-        limit: Limit,
-        reader: &Reader<'_>,
-    ) -> Option<Vec<u8>> {
+    /// Reads a file in the metadata folder. An unreadable one makes the report incomplete.
+    pub fn read_metadata_file(&mut self, file: &str, reader: &Reader<'_>) -> Option<Vec<u8>> {
+        let limit = match file {
+            "RECORD" => Limit::RecordSize,
+            _ => Limit::MetadataSize,
+        };
         let folder = self.linked_metadata.as_ref().unwrap_or(&self.path);
         let path = folder.join(file);
         let content = reader.read_if_present(&path, limit);
@@ -170,7 +168,7 @@ impl Distribution<'_> {
 
     /// Parses the installed WHEEL file. The result is empty if the file is absent.
     pub fn read_wheel_file(&mut self, reader: &Reader<'_>) -> WheelFile {
-        let bytes = self.read_metadata_file("WHEEL", Limit::MetadataSize, reader);
+        let bytes = self.read_metadata_file("WHEEL", reader);
         let installed = WheelFile::parse_with(&bytes.unwrap_or_default(), reader.limits());
         self.check_parsed_whole("WHEEL", installed.defects());
         installed

@@ -137,8 +137,7 @@ pub(super) fn resolve_row(row: &str, site: &Site, reader: &Reader<'_>) -> Option
         return Some(path);
     }
 
-    // A row with `..` may reach a site through lib64, or enter or leave the prefix through a
-    // symlink.
+    // A row with `..` may reach a site through lib64, or cross the prefix's edge by a symlink.
     let path = reader.in_real_folder(&path).unwrap_or(path);
     path.starts_with(&site.prefix).then_some(path)
 }

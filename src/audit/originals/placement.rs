@@ -34,14 +34,8 @@ impl<'a> Destinations<'a> {
         let site = distribution.site;
         let mut folders = match scheme {
             Scheme::Site => {
-                let of_same_python = self
-                    .sites
-                    .of_same_python(site)
-                    .map(|other| other.path.clone());
-                return [site.path.clone()]
-                    .into_iter()
-                    .chain(of_same_python)
-                    .collect();
+                let sites = [site].into_iter().chain(self.sites.of_same_python(site));
+                return sites.map(|site| site.path.clone()).collect();
             }
             Scheme::Scripts => vec![site.scripts()],
             Scheme::Data => vec![site.prefix.clone()],

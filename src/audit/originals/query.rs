@@ -1,5 +1,4 @@
-//! What a provider is asked for a distribution, and whether the wheel that it gives is the
-//! original.
+//! What a provider is asked for a distribution, and whether its answer is the original wheel.
 
 use crate::audit::distribution::{Distribution, Release};
 use crate::digest::Hash;
@@ -172,8 +171,7 @@ impl WheelQuery {
         }
     }
 
-    /// Whether the release may have been built from source. It was not if the lock names only
-    /// wheels.
+    /// Whether the release may have been built from source: not if the lock names only wheels.
     fn may_be_built_from_source(&self) -> bool {
         self.request.locked().is_none_or(|entry| {
             entry.has_sdist() || entry.files().iter().all(|file| file.name().is_none())

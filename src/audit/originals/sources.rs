@@ -4,6 +4,7 @@ use super::query::{Answer, WheelQuery, locked_entry};
 use crate::audit::distribution::{Distribution, LockStatus, Release};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::SharedProvider;
+use crate::format::lock::source::hosts_only;
 use crate::format::{TagSet, WheelFile, WheelName};
 use crate::installed::Reader;
 use crate::lock::Lock;
@@ -70,8 +71,10 @@ impl OriginalSources {
                 match query.evaluate(result) {
                     Ok(Answer::Original(target)) => targets[position] = Some(target),
                     Ok(Answer::Retry(next)) => to_fetch.push((position, *next)),
-                    Ok(Answer::NoOriginal(reason)) => report_no_wheel(distribution, Some(&reason)),
-                    Err(error) => distribution.report.fail(&error),
+                    Ok(Answer::NoOriginal(reason)) => {
+                        report_no_wheel(distribution, Some(&hosts_only(&reason)));
+                    }
+                    Err(error) => distribution.report.fail(&without_url_paths(error)),
                 }
             }
         }
@@ -106,6 +109,16 @@ impl OriginalSources {
         }
         None
     }
+}
+
+/// A provider's error may quote the URL from direct_url.json, whose path or query can hold a token.
+fn without_url_paths(error: Error) -> Error {
+    // Only the built-in fetcher reports a limit, and it hides the paths itself.
+    if error.limit().is_some() || !error.to_string().contains("://") {
+        return error;
+    }
+    let subject = hosts_only(&error.path().to_string_lossy());
+    Error::of_provider(error.kind(), subject, hosts_only(error.message()))
 }
 
 fn report_no_wheel(distribution: &mut Distribution<'_>, reason: Option<&str>) {

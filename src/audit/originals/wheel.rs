@@ -118,8 +118,7 @@ fn is_installer_file(wheel: &ExaminedWheel<'_>, name: &str) -> bool {
     wheel.layout.dist_info.as_deref() == Some(top) && names::is_written_by_installer(inside)
 }
 
-/// Hashes a script after its `#!python` line. Returns `None` for one that installers copy
-/// unchanged.
+/// Hashes what follows a script's `#!python` line. Returns `None` if there is no such line.
 fn hash_script_body(
     wheel: &ExaminedWheel<'_>,
     file: ExaminedFile<'_>,

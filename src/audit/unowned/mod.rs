@@ -1,5 +1,4 @@
-//! Reporting the files that no distribution lists, in site-packages and in a virtual environment's
-//! scripts folder.
+//! Reporting the files that nobody lists, in a site and in a virtual environment's scripts folder.
 
 mod classify;
 mod probable_owners;
@@ -103,16 +102,14 @@ impl<'a> Search<'a, '_> {
         true
     }
 
-    /// Whether a file is the bytecode of a source. If that has no owner, only the source is
-    /// reported.
+    /// Whether a file is a source's bytecode. If both are unowned, only the source is reported.
     fn is_cache_of_a_source(&self, path: &Path) -> bool {
         pyc::possible_sources(path)
             .iter()
             .any(|source| self.owners.is_listed(source) || self.reader.is_file(source))
     }
 
-    /// Reports a file that a tool leaves behind or that runs at start-up, and returns whether it is
-    /// one.
+    /// Reports a file that a tool leaves behind or that runs at start-up. Returns false for others.
     fn report_tool_file_or_hook(
         &self,
         site: &Site,

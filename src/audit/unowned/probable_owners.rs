@@ -113,8 +113,7 @@ impl OwnCode {
     }
 }
 
-/// The top-level name that a file is imported under. `six.py` and `six/__init__.py` compete for
-/// one.
+/// The top-level name that a file is imported under: `six` for `six.py` and `six/__init__.py`.
 fn import_name(label: &str) -> String {
     let (top, _) = split_top(label);
     module_name(top).unwrap_or(top).to_lowercase()

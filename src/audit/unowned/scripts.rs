@@ -4,6 +4,7 @@ use super::classify;
 use crate::audit::report_builder::ReportBuilder;
 use crate::digest::Algorithm;
 use crate::error::Result;
+use crate::format::lock::source::hosts_only;
 use crate::installed::{
     FileState, HashRequest, Reader, Site, SiteEntry, SiteListing, activation, hash_files,
     is_machine_code, names, venv,
@@ -68,9 +69,10 @@ impl<'a> ScriptsFolder<'a> {
             return;
         };
         if let Some(line) = unknown_line {
+            // Users add lines such as `export PIP_INDEX_URL=…`, and that URL can hold a token.
             let fault = format!(
                 "has a line that no known release of venv, virtualenv or uv would write here: {}",
-                quote(&line.text)
+                quote(&hosts_only(&line.text))
             );
             let finding = |rule| Finding::about(rule, &label, &fault).with_line(line.number);
             if !activation::are_all_lines_known(self.site, &self.config) {
@@ -84,8 +86,7 @@ impl<'a> ScriptsFolder<'a> {
         }
     }
 
-    /// A copy is not compared, since the interpreter that it was copied from may have been
-    /// upgraded.
+    /// A copy is not compared with the original interpreter, which may have been upgraded since.
     fn is_copy_of_interpreter(&self, entry: &SiteEntry, name: &str) -> bool {
         let has_fitting_name =
             (names::is_interpreter(name) && self.may_have_copies) || venv::is_runtime_library(name);
@@ -109,8 +110,7 @@ impl<'a> ScriptsFolder<'a> {
         Some(Finding::about(Rule::FileUnowned, label, fault))
     }
 
-    /// Whether an interpreter is in `home`. Old releases of virtualenv set that to the parent of
-    /// `bin`.
+    /// Whether an interpreter is in `home`, or in `home/bin` as with old releases of virtualenv.
     fn is_at_home(&self, interpreter: &Path) -> bool {
         let Some(home) = self.config.home() else {
             return false;

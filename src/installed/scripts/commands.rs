@@ -88,8 +88,7 @@ impl Commands {
     pub fn of(entry_points: &EntryPoints) -> Self {
         let mut commands = HashMap::new();
         for entry in entry_points {
-            // Installers write GUI scripts last, so those win over console scripts of the same
-            // name.
+            // Installers write GUI scripts last, over any console script of the same name.
             let is_overwritten =
                 entry.group() == "console_scripts" && commands.contains_key(entry.name());
             if entry.is_script() && !is_overwritten {

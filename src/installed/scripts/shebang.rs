@@ -191,8 +191,7 @@ fn is_in_scripts_folder(path: &Path, site: &Site, reader: &Reader<'_>) -> bool {
         .any(|folder| reader.real_path(&folder) == scripts)
 }
 
-/// Allows for an installation that is reached through a symlink, or audited from outside its
-/// system.
+/// An installation may be reached through a symlink, or be audited from outside its own system.
 fn is_of_installation(path: &Path, site: &Site, reader: &Reader<'_>) -> bool {
     let folder = path.parent().unwrap_or(path);
     let mut targets = site

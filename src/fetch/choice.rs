@@ -1,15 +1,20 @@
-//! The wheel that an installer would take for a platform and a Python.
+//! Choosing the wheel that an installer would take for a platform and a Python.
 
-use super::cpython::CPython;
-use super::{likeness, platforms};
+use super::platforms;
+use super::tag_match::{build_rank, is_pure, minor_version};
 use crate::error::ParseError;
-#[cfg(feature = "code")]
-use crate::format::{MarkerEnvironment, MarkerVariable};
-use crate::format::{Specifiers, Tag, WheelName};
+use crate::format::{
+    MarkerEnvironment, MarkerVariable, NEWEST_MINOR, Specifiers, SupportedTags, Tag, Version,
+    WheelName,
+};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-/// The platform and the CPython to take wheels for. With only one of them, the other is this
+/// A user who names no Python is assumed to have at least this minor version of Python 3.
+const OLDEST_CURRENT_MINOR: u8 = 8;
+const FIRST_FREE_THREADED: (u8, u8) = (3, 13);
+
+/// The platform and the CPython to choose wheels for. If only one is set, the other is this
 /// machine, or the newest CPython that has a wheel.
 ///
 /// ```
@@ -30,12 +35,12 @@ pub struct WheelChoice {
 }
 
 impl WheelChoice {
-    /// Neither is chosen.
+    /// Creates a choice with neither a platform nor a Python.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Takes a platform tag. Wheels for an older glibc, musl or macOS fit it too.
+    /// Sets the platform by its tag. Wheels for an older glibc, musl or macOS fit it too.
     pub fn platform(mut self, platform: &str) -> Result<Self, ParseError> {
         let Ok(tag) = format!("py3-none-{platform}").parse::<Tag>() else {
             let reason = "expected one such as `manylinux_2_28_x86_64` or `win_amd64`";
@@ -45,9 +50,9 @@ impl WheelChoice {
         Ok(self)
     }
 
-    /// Takes a version such as `3.12`, or `3.14t` for a free-threaded build.
+    /// Sets the Python version, such as `3.12`, or `3.14t` for a free-threaded build.
     pub fn python(mut self, version: &str) -> Result<Self, ParseError> {
-        self.python = Some(version.parse()?);
+        self.python = Some(CPython::parse(version)?);
         Ok(self)
     }
 
@@ -55,124 +60,175 @@ impl WheelChoice {
         self.platform.is_some() || self.python.is_some()
     }
 
-    /// The chosen Python, or else the current ones that a lock is for, the newest first.
+    /// The target Pythons: the chosen one, or else the current ones that a lock's Requires-Python
+    /// admits, newest first.
     pub(super) fn pythons(&self, locked: Option<&Specifiers>) -> Vec<CPython> {
         if let Some(python) = self.python {
             return vec![python];
         }
-        let is_admitted = |python: &CPython| locked.is_none_or(|range| python.meets(range));
-        let admitted = Vec::from_iter(CPython::current().filter(is_admitted));
+        let current_minors = OLDEST_CURRENT_MINOR..=NEWEST_MINOR;
+        let current = current_minors.rev().map(CPython::standard);
+        let is_admitted = |python: &CPython| locked.is_none_or(|range| python.satisfies(range));
+        let admitted = Vec::from_iter(current.clone().filter(is_admitted));
         if admitted.is_empty() {
-            return CPython::current().collect();
+            return current.collect();
         }
         admitted
     }
 
-    /// The wheel that an installer takes on one of those Pythons.
-    pub(super) fn best<'a>(
-        &self,
-        files: &[&'a WheelName],
-        locked: Option<&Specifiers>,
-    ) -> Option<&'a WheelName> {
-        self.best_for(&self.pythons(locked), files)
-    }
-
-    /// Whether an installer finds a wheel to take. A pure wheel that fewer than half of those Pythons
-    /// take leaves most users without one.
-    #[cfg(feature = "code")]
+    /// Whether an installer finds a wheel among the files. A pure wheel counts only if at least
+    /// half of the target Pythons accept it, since most users would otherwise get none.
     pub(crate) fn finds_a_wheel(&self, files: &[&WheelName], locked: Option<&Specifiers>) -> bool {
         let pythons = self.pythons(locked);
-        let mut takers = 0;
+        let mut accepting = 0;
         for python in &pythons {
-            match self.best_for(&[*python], files) {
-                Some(file) if likeness::is_pure(file.tags()) => takers += 1,
+            match self.best_wheel(&[*python], files) {
+                Some(file) if is_pure(file.tags()) => accepting += 1,
                 Some(_) => return true,
                 None => {}
             }
-            if 2 * takers >= pythons.len() {
+            if 2 * accepting >= pythons.len() {
                 return true;
             }
         }
         false
     }
 
-    /// If no platform is chosen, the same choice for each system that developers and servers often
-    /// have, with its name.
-    #[cfg(feature = "code")]
+    /// This choice on each common platform, with that platform's name. The list is empty if a
+    /// platform is already chosen.
     pub(crate) fn on_usual_systems(&self) -> Vec<(&'static str, Self)> {
-        let systems = platforms::usual_systems()
-            .into_iter()
-            .filter(|_| self.platform.is_none());
-        let with = |platform| Self {
-            platform: Some(platform),
-            python: self.python,
-        };
-        systems
-            .map(|(name, platform)| (name, with(platform)))
-            .collect()
+        let mut choices = Vec::new();
+        if self.platform.is_none() {
+            for (name, platform) in platforms::common() {
+                let (platform, python) = (Some(platform), self.python);
+                choices.push((name, Self { platform, python }));
+            }
+        }
+        choices
     }
 
-    /// For a release that no current Python can install: the wheel for the newest one that it names.
-    pub(super) fn best_for_another_python<'a>(
-        &self,
-        files: &[&'a WheelName],
-    ) -> Option<&'a WheelName> {
+    /// The wheel for the newest Python that the files name. This is the fallback for a release
+    /// that no current Python can install.
+    pub(super) fn best_for_any_python<'a>(&self, files: &[&'a WheelName]) -> Option<&'a WheelName> {
         if self.python.is_some() {
             return None;
         }
         let tags = files.iter().flat_map(|file| file.tags());
-        let minors = BTreeSet::from_iter(tags.filter_map(likeness::minor_version));
+        let minors = BTreeSet::from_iter(tags.filter_map(minor_version));
         let pythons = Vec::from_iter(minors.into_iter().rev().map(CPython::standard));
-        self.best_for(&pythons, files)
+        self.best_wheel(&pythons, files)
     }
 
-    /// The platform wheel of the first Python that takes one. Failing that, it is the pure wheel
-    /// that most of them take, so that a wheel for a single version cannot hide the usual one.
-    fn best_for<'a>(&self, pythons: &[CPython], files: &[&'a WheelName]) -> Option<&'a WheelName> {
-        let platforms = self.platforms_among(files);
+    /// The platform wheel of the first Python that installs one. Otherwise the pure wheel that most
+    /// of the Pythons install wins, so that a wheel for a single version cannot hide the usual one.
+    pub(super) fn best_wheel<'a>(
+        &self,
+        pythons: &[CPython],
+        files: &[&'a WheelName],
+    ) -> Option<&'a WheelName> {
+        let platforms = self.compatible_platforms_among(files);
         let mut pure = Vec::new();
         for python in pythons {
             let supported = python.supported_tags(&platforms);
             let ranked = files.iter().filter_map(|file| {
                 let rank = supported.rank(file.tags())?;
-                Some(((rank, Reverse(likeness::build_rank(file))), *file))
+                Some(((rank, Reverse(build_rank(file))), *file))
             });
-            // Of equally good files, this takes the first.
+            // Of equally good files, `min_by_key` returns the first.
             match ranked.min_by_key(|(rank, _)| *rank) {
-                Some((_, file)) if likeness::is_pure(file.tags()) => pure.push(file),
+                Some((_, file)) if is_pure(file.tags()) => pure.push(file),
                 Some((_, file)) => return Some(file),
                 None => {}
             }
         }
-        let takers = |file: &WheelName| pure.iter().filter(|other| **other == file).count();
-        pure.iter()
-            .copied()
-            .min_by_key(|file| Reverse(takers(file)))
+        let votes = |file: &&WheelName| Reverse(pure.iter().filter(|it| *it == file).count());
+        pure.iter().copied().min_by_key(votes)
     }
 
-    /// The platforms that the machine runs and a file names, the most preferred first. Spelling
-    /// out the tags of all the others would take longer than the rest of a cached request.
-    fn platforms_among(&self, files: &[&WheelName]) -> Vec<String> {
+    /// The compatible platforms that some file names, most preferred first. Building the tags of
+    /// all the others would take longer than the rest of a cached request.
+    fn compatible_platforms_among(&self, files: &[&WheelName]) -> Vec<String> {
         let tags = files.iter().flat_map(|file| file.tags());
         let named: HashSet<&str> = tags.map(Tag::platform).collect();
-        let mut platforms = platforms::with_older(&self.platform_or_this_machine());
+        let mut platforms = platforms::compatible_with(&self.target_platform());
         platforms.retain(|platform| platform != "any" && named.contains(platform.as_str()));
         platforms
     }
 
-    /// What markers see on the platform, for each of those Pythons.
-    #[cfg(feature = "code")]
+    /// The marker environment of each target Python on the target platform.
     pub(crate) fn machines(&self, locked: Option<&Specifiers>) -> Vec<MarkerEnvironment> {
         use MarkerVariable::{ImplementationName, PlatformPythonImplementation, PythonVersion};
-        let machine = platforms::marker_environment(&self.platform_or_this_machine())
+        let machine = platforms::marker_environment(&self.target_platform())
             .with(ImplementationName, "cpython")
             .with(PlatformPythonImplementation, "CPython");
-        let with = |python: &CPython| machine.clone().with(PythonVersion, python.to_string());
+        let with = |python: &CPython| machine.clone().with(PythonVersion, python.version());
         self.pythons(locked).iter().map(with).collect()
     }
 
-    fn platform_or_this_machine(&self) -> String {
-        let chosen = self.platform.clone();
-        chosen.unwrap_or_else(platforms::of_this_machine)
+    fn target_platform(&self) -> String {
+        self.platform.clone().unwrap_or_else(platforms::host)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CPython {
+    major: u8,
+    minor: u8,
+    is_free_threaded: bool,
+}
+
+impl CPython {
+    fn standard(minor: u8) -> Self {
+        Self {
+            major: 3,
+            minor,
+            is_free_threaded: false,
+        }
+    }
+
+    fn parse(text: &str) -> Result<Self, ParseError> {
+        let invalid = |reason| ParseError::new("version of Python", text, reason);
+        let without_suffix = text.trim_end().strip_suffix(['t', 'T']);
+        let version = without_suffix.unwrap_or(text).parse::<Version>();
+        let release = version.map(|version| version.release());
+        let Ok([major @ (2 | 3), minor @ 0..100, ..]) = release.as_deref() else {
+            return Err(invalid("expected one such as `3.12` or `3.14t`"));
+        };
+        let python = Self {
+            major: *major as u8,
+            minor: *minor as u8,
+            is_free_threaded: without_suffix.is_some(),
+        };
+        if python.is_free_threaded && (python.major, python.minor) < FIRST_FREE_THREADED {
+            return Err(invalid("free-threaded builds start with `3.13t`"));
+        }
+        Ok(python)
+    }
+
+    pub fn version(self) -> String {
+        format!("{}.{}", self.major, self.minor)
+    }
+
+    /// The ABI tag of a free-threaded build, which the version alone does not imply.
+    pub fn free_threaded_abi(self) -> Option<String> {
+        let Self { major, minor, .. } = self;
+        self.is_free_threaded.then(|| format!("cp{major}{minor}t"))
+    }
+
+    fn supported_tags(self, platforms: &[String]) -> SupportedTags {
+        let tags = match self.free_threaded_abi() {
+            Some(abi) => SupportedTags::cpython_with_abi(self.major, self.minor, &abi, platforms),
+            None => SupportedTags::cpython(self.major, self.minor, platforms),
+        };
+        // The platforms come from valid tags, so this does not fail.
+        tags.unwrap_or_default()
+    }
+
+    /// Whether a Requires-Python admits the first patch release, or the last, for which 99 stands.
+    pub fn satisfies(self, required: &Specifiers) -> bool {
+        [0, 99].iter().any(|patch| {
+            let version = format!("{}.{patch}", self.version()).parse::<Version>();
+            version.is_ok_and(|version| required.contains(&version))
+        })
     }
 }

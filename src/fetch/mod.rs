@@ -1,27 +1,28 @@
-//! Getting wheels by name. The rest of the library knows only the trait.
+//! Getting wheels by name. The rest of the library knows only the [`Provider`] trait.
+
+#![cfg_attr(
+    not(all(feature = "code", feature = "index")),
+    allow(dead_code, reason = "some parts serve only `Reviewer` or `Fetcher`")
+)]
 
 mod choice;
-mod cpython;
-mod fetched;
 #[cfg(feature = "index")]
 mod index;
-mod likeness;
-mod pairs;
 mod platforms;
 mod provider;
 mod request;
+mod tag_match;
 
+pub use crate::format::lock::source::{is_html_path, is_lfs_pointer};
 pub use choice::WheelChoice;
-pub use fetched::{FetchSource, Fetched};
 #[cfg(feature = "index")]
 pub use index::{Cache, Fetcher, Network};
-pub use provider::Provider;
+pub use provider::{FetchSource, Fetched, Provider};
 pub use request::WheelRequest;
 
 pub(crate) use provider::SharedProvider;
 #[cfg(feature = "code")]
 pub(crate) use {
-    fetched::{ONLY_AN_SDIST, ReleaseFiles},
-    likeness::{is_pure, may_replace},
-    pairs::fetch_pairs,
+    provider::{ONLY_AN_SDIST, ReleaseFiles, fetch_pairs},
+    tag_match::{is_pure, may_replace},
 };

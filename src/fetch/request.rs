@@ -1,7 +1,7 @@
-//! What a provider is asked for.
+//! The request that a provider gets, and which of a release's wheels satisfies it.
 
-use super::choice::WheelChoice;
-use super::likeness::{self, Likeness};
+use super::choice::{CPython, WheelChoice};
+use super::tag_match::{TagMatch, is_pure, tie_break};
 use crate::digest::Hash;
 use crate::error::ParseError;
 #[cfg(feature = "index")]
@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-/// One wheel to fetch. It is parsed from `name==version`, `name@latest` or a wheel's URL, and never
-/// from a bare name. It displays as its release, without any URL.
+/// A request for one wheel, parsed from `name==version`, `name@latest` or a wheel's URL. A bare
+/// name is an error. `Display` shows the release and never a URL.
 ///
 /// ```
 /// use truewheel::{WheelName, WheelRequest};
@@ -37,34 +37,27 @@ pub struct WheelRequest {
     name: PackageName,
     version: Option<Version>,
     url: Option<String>,
-    locked: Option<Locked>,
-    pub(super) likeness: Option<Likeness>,
+    lock: Option<LockContext>,
+    pub(super) tag_match: Option<TagMatch>,
     pub(super) choice: WheelChoice,
     unwanted: Vec<Hash>,
-    status: Status,
-    /// In a review: the URLs of the servers that the old side names.
-    #[cfg_attr(
-        not(any(feature = "code", feature = "index")),
-        expect(
-            dead_code,
-            reason = "only a review sets it, and only a fetcher reads it"
-        )
-    )]
-    known_servers: Option<Arc<[String]>>,
+    pub(super) wanted: Wanted,
+    /// The URLs of the servers that the old side of a review names.
+    pub(super) known_servers: Option<Arc<[String]>>,
 }
 
-/// Whether the caller asks if the release is yanked.
+/// Whether the caller wants the file, its yank status, or both.
 #[derive(Clone, Copy, PartialEq)]
-enum Status {
-    NotWanted,
-    Wanted,
-    /// The release is known to have no wheel to fetch, so the answer is an error in any case.
-    #[cfg(any(feature = "code", feature = "index"))]
-    OnlyWanted,
+pub(super) enum Wanted {
+    File,
+    FileAndStatus,
+    /// The release is known to have no wheel to fetch, so the result is an error in any case.
+    Status,
 }
 
+/// A package's entry in a lock, with the settings of the lock that affect fetching.
 #[derive(Clone)]
-struct Locked {
+struct LockContext {
     entry: LockedPackage,
     folder: PathBuf,
     requires_python: Option<Specifiers>,
@@ -73,7 +66,7 @@ struct Locked {
 }
 
 impl WheelRequest {
-    /// A wheel of this release.
+    /// Requests a wheel of this release.
     pub fn new(name: PackageName, version: Version) -> Self {
         Self {
             version: Some(version),
@@ -81,29 +74,29 @@ impl WheelRequest {
         }
     }
 
-    /// A wheel of the newest release that is not yanked. That is a pre-release only if all are.
+    /// Requests the newest release that is not yanked. That is a pre-release only if all are.
     pub fn latest(name: PackageName) -> Self {
         Self {
             name,
             version: None,
             url: None,
-            locked: None,
-            likeness: None,
+            lock: None,
+            tag_match: None,
             choice: WheelChoice::new(),
             unwanted: Vec::new(),
-            status: Status::NotWanted,
+            wanted: Wanted::File,
             known_servers: None,
         }
     }
 
-    /// A wheel that an entry of a lock vouches for. `None` if the entry pins no version.
+    /// Requests a wheel that a lock's entry allows. Returns `None` if the entry pins no version.
     pub fn of_locked(lock: &Lock, entry: &LockedPackage) -> Option<Self> {
         let request = Self::new(entry.name().clone(), entry.version()?.clone());
         Some(request.locked_by(lock, entry))
     }
 
     pub(crate) fn locked_by(mut self, lock: &Lock, entry: &LockedPackage) -> Self {
-        self.locked = Some(Locked {
+        self.lock = Some(LockContext {
             entry: entry.clone(),
             folder: lock.folder(),
             requires_python: lock.requires_python().cloned(),
@@ -113,92 +106,97 @@ impl WheelRequest {
         self
     }
 
-    /// Prefers the wheel that is most like one with these tags.
+    /// Prefers the wheel whose tags are closest to these.
     pub fn like(mut self, tags: TagSet) -> Self {
-        self.likeness = Some(Likeness::preferred(tags));
+        self.tag_match = Some(TagMatch {
+            tags,
+            build: None,
+            is_required: false,
+        });
         self
     }
 
-    /// Takes only a wheel that may have been installed with these tags in its WHEEL file.
+    /// Accepts only a wheel that may have been installed with these tags in its WHEEL file.
     pub(crate) fn only_like(mut self, tags: TagSet, build: Option<&str>) -> Self {
-        self.likeness = Some(Likeness::required(tags, build));
+        self.tag_match = Some(TagMatch {
+            tags,
+            build: build.map(str::to_owned),
+            is_required: true,
+        });
         self
     }
 
-    /// Takes only a wheel for the platform or the Python that is chosen, if one is.
+    /// Accepts only a wheel for the chosen platform and Python, as far as they are set.
     pub fn choice(mut self, choice: WheelChoice) -> Self {
         self.choice = choice;
         self
     }
 
-    /// Takes no file with one of these digests.
-    pub fn except(mut self, digests: impl IntoIterator<Item = Hash>) -> Self {
+    /// Rejects every file that has one of these digests.
+    pub(crate) fn except(mut self, digests: impl IntoIterator<Item = Hash>) -> Self {
         self.unwanted.extend(digests);
         self
     }
 
-    /// Asks whether the file is yanked, even if it can be had without its index.
+    /// Also asks whether the file is yanked, even if fetching it needs no index.
     pub fn with_status(mut self) -> Self {
-        self.status = Status::Wanted;
+        self.wanted = Wanted::FileAndStatus;
         self
     }
 
-    /// For a release without a fitting wheel. The error is `Withdrawn` if it is yanked.
-    #[cfg(feature = "code")]
+    /// Asks only whether a release without a fitting wheel is yanked. If so, the error is `Withdrawn`.
     pub(crate) fn only_status(mut self) -> Self {
-        self.status = Status::OnlyWanted;
+        self.wanted = Wanted::Status;
         self
     }
 
-    /// Whether it comes from an index, and not from a URL, a path or a repository.
-    #[cfg(any(feature = "code", feature = "index"))]
+    /// Whether the package comes from an index, and not from a URL, a path or a repository.
     pub(crate) fn is_of_an_index(&self) -> bool {
         self.url.is_none() && self.locked().is_none_or(|entry| entry.source().is_index())
     }
 
-    /// Lets it lead to a private address only on one of these servers, or on one of the user's own.
-    #[cfg(feature = "code")]
+    /// Forbids private addresses, except on these servers and on the user's own.
     pub(crate) fn with_known_servers(mut self, urls: Arc<[String]>) -> Self {
         self.known_servers = Some(urls);
         self
     }
 
-    /// The project.
+    /// The project's name.
     pub fn name(&self) -> &PackageName {
         &self.name
     }
 
-    /// The version, or `None` for the latest.
+    /// The requested version, or `None` for the latest.
     pub fn version(&self) -> Option<&Version> {
         self.version.as_ref()
     }
 
-    /// The URL that it was parsed from, with any login.
+    /// The URL that the request was parsed from, including any credentials.
     pub fn url(&self) -> Option<&str> {
         self.url.as_deref()
     }
 
-    /// Its entry in a lock, whose URLs and paths are not to be trusted.
+    /// The package's entry in a lock. The entry's URLs and paths are untrusted input.
     pub fn locked(&self) -> Option<&LockedPackage> {
-        Some(&self.locked.as_ref()?.entry)
+        Some(&self.lock.as_ref()?.entry)
     }
 
-    /// The folder that the paths of that entry start from.
+    /// The directory that the paths in the lock's entry are relative to.
     pub fn lock_folder(&self) -> Option<&Path> {
-        Some(&self.locked.as_ref()?.folder)
+        Some(&self.lock.as_ref()?.folder)
     }
 
-    /// The digests of files that will not do.
+    /// The digests of files that the caller does not want.
     pub fn unwanted(&self) -> &[Hash] {
         &self.unwanted
     }
 
     /// Whether the caller wants to know if the file is yanked.
     pub fn wants_status(&self) -> bool {
-        self.status != Status::NotWanted
+        self.wanted != Wanted::File
     }
 
-    /// Whether a file is of the project and the version. As in pip, `==1.0` admits `1.0+cpu`.
+    /// Whether a file is of the requested release. As in pip, `==1.0` admits `1.0+cpu`.
     pub fn admits(&self, file: &WheelName) -> bool {
         *file.name() == self.name && self.admits_version(file.version())
     }
@@ -211,10 +209,10 @@ impl WheelRequest {
         }
     }
 
-    /// A requirement's `==1.0` admits `1.0+cpu`, and the exact version of another lock does not.
+    /// `==1.0` in a requirements file admits `1.0+cpu`. The exact version in other locks does not.
     fn admits_local(&self, version: &Version) -> bool {
         let is_locked_out = self.locked().is_some_and(|entry| !entry.admits(version));
-        !self.requires_likeness() && (self.lock_names_files() || !is_locked_out)
+        !self.requires_tag_match() && (self.lock_names_files() || !is_locked_out)
     }
 
     pub(super) fn lock_names_files(&self) -> bool {
@@ -222,75 +220,86 @@ impl WheelRequest {
         files.iter().any(|file| file.name().is_some())
     }
 
-    /// The Pythons that its lock is for, if that says.
-    pub(super) fn locked_pythons(&self) -> Option<&Specifiers> {
-        self.locked.as_ref()?.requires_python.as_ref()
+    /// The Pythons to choose a wheel for, newest first.
+    pub(super) fn pythons(&self) -> Vec<CPython> {
+        let locked = self
+            .lock
+            .as_ref()
+            .and_then(|it| it.requires_python.as_ref());
+        self.choice.pythons(locked)
     }
 
-    pub(super) fn requires_likeness(&self) -> bool {
-        self.likeness.as_ref().is_some_and(|it| it.is_required)
+    #[cfg(feature = "index")]
+    pub(super) fn search_places(&self) -> Option<&SearchPlaces> {
+        Some(&self.lock.as_ref()?.search_places)
     }
 
-    /// The wheel to take among those that it [admits](Self::admits). As in pip, the tags decide
-    /// which wheels fit, and of those a local version such as `1.0+cpu` wins over `1.0`. Of equally
-    /// good wheels it takes the first.
+    pub(super) fn locked_digests(&self) -> impl Iterator<Item = &Hash> {
+        self.locked().into_iter().flat_map(LockedPackage::hashes)
+    }
+
+    /// With a digest in the lock, the file can safely come from any server.
+    pub(super) fn has_locked_digest(&self) -> bool {
+        self.locked_digests().next().is_some()
+    }
+
+    pub(super) fn requires_tag_match(&self) -> bool {
+        self.tag_match.as_ref().is_some_and(|it| it.is_required)
+    }
+
+    /// Chooses among the wheels that the request [admits](Self::admits). As in pip, the tags decide
+    /// which wheels fit, and among those a local version such as `1.0+cpu` wins over `1.0`. Of
+    /// equally good wheels, the first wins.
     ///
-    /// That is the one for the [`choice`](Self::choice), if there is one. Otherwise it is one
-    /// [`like`](Self::like) the other side's, a pure one, or this machine's for the newest CPython.
-    /// Failing those, any will do for a lock or for a comparison.
+    /// A [`choice`](Self::choice) of platform or Python decides if there is one. Otherwise the order
+    /// is a wheel [`like`](Self::like) the other side's, a pure one, and this machine's for the
+    /// newest CPython. If none of those exists, any wheel will do for a lock or for a comparison.
     pub fn choose<'a>(
         &self,
         files: impl IntoIterator<Item = &'a WheelName>,
     ) -> Option<&'a WheelName> {
         let files = Vec::from_iter(files);
         let fitting = self.choose_fitting(&files);
-        if fitting.is_some() || self.requires_likeness() || self.choice.is_set() {
+        if fitting.is_some() || self.requires_tag_match() || self.choice.is_set() {
             return fitting;
         }
-        let takes_any = self.locked.is_some() || self.likeness.is_some();
-        let files = self.by_version(&files).into_iter().flatten();
+        let accepts_any = self.lock.is_some() || self.tag_match.is_some();
+        let files = self.by_local_version(&files).into_iter().flatten();
         files
-            .filter(|file| takes_any || likeness::is_pure(file.tags()))
-            .min_by_key(|file| Reverse(likeness::preference(file)))
+            .filter(|file| accepts_any || is_pure(file.tags()))
+            .min_by_key(|file| Reverse(tie_break(file)))
     }
 
-    /// Like `choose`, without its last resort.
+    /// Chooses like [`choose`](Self::choose), but never falls back on a wheel that does not fit.
     pub(super) fn choose_fitting<'a>(&self, files: &[&'a WheelName]) -> Option<&'a WheelName> {
-        let versions = self.by_version(files);
+        let versions = self.by_local_version(files);
         let first_by = |pick: &dyn Fn(&[&'a WheelName]) -> Option<&'a WheelName>| {
             versions.iter().find_map(|files| pick(files))
         };
-        let alike = |files: &[&'a WheelName]| self.likeness.as_ref()?.closest(files);
-        let best = |files: &[&'a WheelName]| self.choice.best(files, self.locked_pythons());
+        let pythons = self.pythons();
+        let closest = |files: &[&'a WheelName]| self.tag_match.as_ref()?.closest(files);
+        let best = |files: &[&'a WheelName]| self.choice.best_wheel(&pythons, files);
         let best_pure = |files: &[&'a WheelName]| {
-            let pure = files.iter().filter(|file| likeness::is_pure(file.tags()));
+            let pure = files.iter().filter(|file| is_pure(file.tags()));
             best(&Vec::from_iter(pure.copied()))
         };
 
-        if self.requires_likeness() {
-            return first_by(&alike);
+        if self.requires_tag_match() {
+            return first_by(&closest);
         }
         let chosen = if self.choice.is_set() {
             first_by(&best)
-        } else if self.is_like_a_special_wheel() {
-            first_by(&|files| alike(files).or_else(|| best_pure(files))).or_else(|| first_by(&best))
+        } else if self.tag_match.as_ref().is_some_and(TagMatch::is_specific) {
+            let closest_or_pure = first_by(&|files| closest(files).or_else(|| best_pure(files)));
+            closest_or_pure.or_else(|| first_by(&best))
         } else {
             first_by(&|files| best_pure(files).or_else(|| best(files)))
         };
-        chosen.or_else(|| first_by(&|files| self.choice.best_for_another_python(files)))
-    }
-
-    /// Whether the other side's wheel is for a platform or for Python 2. One that any Python 3
-    /// takes says nothing of which wheel is wanted.
-    fn is_like_a_special_wheel(&self) -> bool {
-        self.likeness.as_ref().is_some_and(|likeness| {
-            let mut tags = likeness.tags.iter();
-            !likeness::is_pure(&likeness.tags) || tags.all(|tag| tag.python().starts_with("py2"))
-        })
+        chosen.or_else(|| first_by(&|files| self.choice.best_for_any_python(files)))
     }
 
     /// The files of the newest release, in one group for each local version, the highest first.
-    fn by_version<'a>(&self, files: &[&'a WheelName]) -> Vec<Vec<&'a WheelName>> {
+    fn by_local_version<'a>(&self, files: &[&'a WheelName]) -> Vec<Vec<&'a WheelName>> {
         let mut files = files.to_vec();
         files.retain(|file| self.admits(file));
         let newest = files.iter().map(|file| file.version().public()).max();
@@ -304,7 +313,7 @@ impl WheelRequest {
         groups.map(<[_]>::to_vec).collect()
     }
 
-    fn of_url(url: &str) -> Result<Self, ParseError> {
+    fn from_url(url: &str) -> Result<Self, ParseError> {
         let Some(wheel) = wheel_at(url) else {
             let reason = "it does not end in a wheel's file name";
             return Err(ParseError::new("URL of a wheel", url, reason));
@@ -316,38 +325,13 @@ impl WheelRequest {
     }
 }
 
-/// What only the fetcher asks.
-#[cfg(feature = "index")]
-impl WheelRequest {
-    pub(super) fn known_servers(&self) -> Option<&[String]> {
-        self.known_servers.as_deref()
-    }
-
-    pub(super) fn search_places(&self) -> Option<&SearchPlaces> {
-        Some(&self.locked.as_ref()?.search_places)
-    }
-
-    pub(super) fn locked_digests(&self) -> impl Iterator<Item = &Hash> {
-        self.locked().into_iter().flat_map(LockedPackage::hashes)
-    }
-
-    /// Whether its lock has a digest, so that any place may give the file.
-    pub(super) fn is_vouched_for(&self) -> bool {
-        self.locked_digests().next().is_some()
-    }
-
-    pub(super) fn wants_only_status(&self) -> bool {
-        self.status == Status::OnlyWanted
-    }
-}
-
 impl FromStr for WheelRequest {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let lower = text.to_ascii_lowercase();
         if lower.starts_with("http://") || lower.starts_with("https://") {
-            return Self::of_url(text);
+            return Self::from_url(text);
         }
         if let Some((name, url)) = text.split_once('@')
             && name.trim().parse::<PackageName>().is_ok()

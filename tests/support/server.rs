@@ -11,13 +11,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 #[derive(Clone)]
 pub enum Fault {
     Status(u16),
-    /// Half of the body.
+    /// The server sends half of the body, and closes the connection.
     Cut,
-    /// Half of the body, and then nothing until the client gives up.
+    /// The server sends half of the body, and then nothing until the client gives up.
     Stall,
-    /// 503, with this Retry-After.
+    /// The server answers 503, with this Retry-After.
     RetryAfter(&'static str),
-    /// No answer until the client gives up.
+    /// The server sends nothing until the client gives up.
     Silence,
     Body(&'static str, Vec<u8>),
     Redirect(String),
@@ -32,11 +32,11 @@ pub struct File {
 #[derive(Default)]
 pub struct State {
     files: Vec<File>,
-    /// By the last segment of a path. Each request uses one up.
+    /// The faults for each last segment of a path. Each request uses one up.
     faults: HashMap<String, VecDeque<Fault>>,
     pub has_only_html: bool,
     pub login: Option<&'static str>,
-    /// Each path, and whether it came with a login.
+    /// The path of each request, and whether it had credentials.
     pub log: Vec<(String, bool)>,
 }
 

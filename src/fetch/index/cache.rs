@@ -1,58 +1,106 @@
-//! The folder of downloads. Each entry is written whole or not at all, and checked when it is read.
+//! The cache of wheels and listings. Each entry is written atomically, and checked when it is read.
 
-use super::answer::{Listed, Question};
-use super::expected::HashedFile;
 use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, Result};
+use crate::fetch::provider::Fetched;
+use crate::fetch::request::WheelRequest;
+use crate::format::WheelName;
 use crate::limits::{Limit, Limits};
 use crate::source::files;
+use serde::{Deserialize, Serialize};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-/// Another format gets another name, so that no release misreads another's entries.
-const FORMAT_FOLDER: &str = "truewheel-v1";
-const WHEELS: &str = "wheels";
-const ANSWERS: &str = "answers";
-/// Each run holds a shared lock on this file, and cleaning holds it alone.
-const LOCK: &str = "lock";
+/// Another format must get another name, so that no release misreads the entries of another.
+const FORMAT_DIR: &str = "truewheel-v1";
+const WHEELS_DIR: &str = "wheels";
+const LISTINGS_DIR: &str = "answers";
+/// Each run holds a shared lock on this file, and cleaning holds an exclusive one.
+const LOCK_FILE: &str = "lock";
 const UNFINISHED_PREFIX: &str = "unfinished-";
 
-/// Where a [`Fetcher`](crate::Fetcher) keeps wheels by their digests, and what each index said of a
-/// release. Several runs can use one at once. It holds no login and no URL.
-///
-/// ```
-/// let folder = tempfile::tempdir()?;
-/// std::fs::write(folder.path().join("notes.txt"), "not ours")?;
-/// assert_eq!(truewheel::Cache::new(folder.path()).clean()?, 0);
-/// assert!(folder.path().join("notes.txt").exists());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// The key of a release's listing: a hash of the location, the project and the version.
+pub(super) struct CacheKey(Hash);
+
+impl CacheKey {
+    /// `location` stands for the indexes, the URL or pip. It must not contain credentials.
+    pub fn new(location: &str, request: &WheelRequest) -> Self {
+        let version = request.version().map(|version| version.canonical());
+        Self::for_version(location, request, version.as_deref().unwrap_or("latest"))
+    }
+
+    pub fn for_version(location: &str, request: &WheelRequest, version: &str) -> Self {
+        let text = format!("{location}\n{}\n{version}", request.name().normalized());
+        Self(Hash::of_bytes(Algorithm::Sha256, text.as_bytes()))
+    }
+}
+
+/// What an index, a URL or pip said about one wheel. A listing is stored as a JSON array of these,
+/// so the field names are part of the cache's format, and no field may hold a URL.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct WheelInfo {
+    pub file_name: WheelName,
+    /// Some indexes give no digest. It is then filled in once the file is downloaded.
+    pub sha256: Option<Hash>,
+    pub yanked: Option<String>,
+    pub upload_time: Option<String>,
+    /// Whether the release also has an sdist.
+    #[serde(default)]
+    pub has_sdist: bool,
+}
+
+impl WheelInfo {
+    pub fn downloaded(file_name: WheelName, sha256: Hash) -> Self {
+        Self {
+            file_name,
+            sha256: Some(sha256),
+            yanked: None,
+            upload_time: None,
+            has_sdist: false,
+        }
+    }
+
+    /// Copies the yank reason and the upload time to a fetched wheel, as far as they are known.
+    pub fn add_status(&self, mut fetched: Fetched) -> Fetched {
+        fetched.yanked = self.yanked.clone().or(fetched.yanked);
+        fetched.upload_time = self.upload_time.clone().or(fetched.upload_time);
+        fetched
+    }
+}
+
+/// A file whose SHA-256 has just been computed.
+pub(super) struct HashedFile {
+    pub path: PathBuf,
+    pub sha256: Hash,
+}
+
+/// Where a [`Fetcher`](crate::Fetcher) keeps wheels by their digests, and what each index listed
+/// for a release. Several processes can use one cache at once. It holds no credentials and no URL.
 #[derive(Clone, Debug)]
 pub struct Cache {
     folder: PathBuf,
 }
 
 impl Cache {
-    /// The folder is made when the first entry is written, and may hold other things.
+    /// Uses this directory, which is created on first use and may hold other files.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self {
-            folder: folder.into(),
-        }
+        let folder = folder.into();
+        Self { folder }
     }
 
-    /// Its folder.
+    /// The directory that the cache was created with.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
-    /// Removes every entry and nothing else, and gives the number of bytes that they had.
+    /// Removes every entry and nothing else, and returns the number of bytes freed.
     ///
     /// While a [`Fetcher`](crate::Fetcher) that has used the cache is alive, in any process, nothing
     /// is removed, and the error's kind is `Io(WouldBlock)`.
     pub fn clean(&self) -> Result<u64> {
-        if !is_real_folder(&self.top()) {
+        if !is_real_dir(&self.root()) {
             return Ok(0);
         }
         let lock = self.open_lock();
@@ -60,42 +108,42 @@ impl Cache {
             let cause = io::Error::new(io::ErrorKind::WouldBlock, "a run is using the cache");
             return Err(Error::io(&self.folder, cause));
         }
-        let bytes = self.remove(is_entry)?;
-        for shelf in [WHEELS, ANSWERS] {
-            // It fails for a folder that holds something else, which is to stay.
-            let _ = fs::remove_dir(self.shelf(shelf));
+        let bytes = self.remove_files(is_entry_name)?;
+        for dir in [WHEELS_DIR, LISTINGS_DIR] {
+            // This fails if the directory holds other files, which must stay.
+            let _ = fs::remove_dir(self.root().join(dir));
         }
         Ok(bytes)
     }
 
-    /// Keeps [`clean`](Self::clean) out until the file is closed. `None` where the cache cannot be
-    /// written or its file system has no locks, which is no reason not to read it.
-    pub(super) fn start_using(&self) -> Option<File> {
-        fs::create_dir_all(self.top()).ok()?;
+    /// Blocks [`clean`](Self::clean) until the returned file is closed. A cache that is read-only,
+    /// or whose file system has no locks, gives `None` and can still be read.
+    pub(super) fn lock_shared(&self) -> Option<File> {
+        fs::create_dir_all(self.root()).ok()?;
         let lock = self.open_lock().ok()?;
-        // No other run is going on, so the unfinished files are those of runs that were killed.
+        // If no other run is active, any unfinished files were left by runs that were killed.
         if lock.try_lock().is_ok() {
-            let _ = self.remove(|name| name.starts_with(UNFINISHED_PREFIX));
+            let _ = self.remove_files(|name| name.starts_with(UNFINISHED_PREFIX));
             lock.unlock().ok()?;
         }
         lock.lock_shared().ok()?;
         Some(lock)
     }
 
-    /// The file is never removed, since two runs could then lock two different files.
+    /// The lock file is never removed, since two runs could then lock two different files.
     fn open_lock(&self) -> io::Result<File> {
         let mut options = File::options();
         options.read(true).write(true).create(true).truncate(false);
-        options.open(self.top().join(LOCK))
+        options.open(self.root().join(LOCK_FILE))
     }
 
-    /// Gives the number of bytes that the files had.
-    fn remove(&self, has_name: impl Fn(&str) -> bool) -> Result<u64> {
+    /// Removes the files whose names match, and returns the number of bytes freed.
+    fn remove_files(&self, matches: impl Fn(&str) -> bool) -> Result<u64> {
         let mut bytes = 0;
-        for shelf in [self.shelf(WHEELS), self.shelf(ANSWERS)] {
-            if is_real_folder(&self.top()) && is_real_folder(&shelf) {
-                for path in files::children(&shelf)? {
-                    if has_name(&files::name_of(&path)) {
+        for dir in [WHEELS_DIR, LISTINGS_DIR].map(|name| self.root().join(name)) {
+            if is_real_dir(&self.root()) && is_real_dir(&dir) {
+                for path in files::children(&dir)? {
+                    if matches(&files::name_of(&path)) {
                         bytes += remove_file(&path)?;
                     }
                 }
@@ -104,110 +152,102 @@ impl Cache {
         Ok(bytes)
     }
 
-    fn top(&self) -> PathBuf {
-        self.folder.join(FORMAT_FOLDER)
+    fn root(&self) -> PathBuf {
+        self.folder.join(FORMAT_DIR)
     }
 
-    fn shelf(&self, name: &str) -> PathBuf {
-        self.top().join(name)
+    fn entry_path(&self, dir: &str, hash: Hash) -> PathBuf {
+        self.root().join(dir).join(hash.to_hex())
     }
 
-    /// `None` if it is absent or damaged.
+    /// Returns `None` if the wheel is absent or damaged.
     pub(super) fn wheel(&self, sha256: Hash) -> Option<HashedFile> {
-        let path = self.shelf(WHEELS).join(sha256.to_hex());
-        let is_sound = files::hash(&path, Algorithm::Sha256).ok()? == sha256;
-        is_sound.then_some(HashedFile { path, sha256 })
+        let path = self.entry_path(WHEELS_DIR, sha256);
+        let is_intact = files::hash(&path, Algorithm::Sha256).ok()? == sha256;
+        is_intact.then_some(HashedFile { path, sha256 })
     }
 
-    /// It is removed when it is dropped, unless it is [kept](Self::keep_wheel).
+    /// The file is removed when dropped, unless it is passed to [`Self::finish_wheel`].
     pub(super) fn start_wheel(&self) -> Result<NamedTempFile> {
-        self.start(WHEELS)
+        self.temporary_file(WHEELS_DIR)
     }
 
-    pub(super) fn keep_wheel(&self, file: NamedTempFile, sha256: Hash) -> Result<HashedFile> {
-        let path = self.shelf(WHEELS).join(sha256.to_hex());
+    pub(super) fn finish_wheel(&self, file: NamedTempFile, sha256: Hash) -> Result<HashedFile> {
+        let path = self.entry_path(WHEELS_DIR, sha256);
         match file.persist(&path) {
             Ok(_) => Ok(HashedFile { path, sha256 }),
             // Windows does not replace a file that another run has open.
-            Err(failure) => self
-                .wheel(sha256)
-                .ok_or_else(|| Error::io(&path, failure.error)),
+            Err(failure) => self.wheel(sha256).ok_or(Error::io(&path, failure.error)),
         }
     }
 
-    /// It is empty if the entry is absent, damaged, or in a form that is not known.
-    pub(super) fn answer(&self, question: &Question) -> Vec<Listed> {
-        let path = self.shelf(ANSWERS).join(question.0.to_hex());
+    /// The list is empty if the entry is absent, damaged, or in an unknown format.
+    pub(super) fn listing(&self, key: &CacheKey) -> Vec<WheelInfo> {
+        let path = self.entry_path(LISTINGS_DIR, key.0);
         let bytes = files::read(&path, Limit::MetadataSize, &Limits::new()).unwrap_or_default();
-        let Some(line_end) = memchr::memchr(b'\n', &bytes) else {
-            return Vec::new();
-        };
-        let (first_line, json) = bytes.split_at(line_end + 1);
-        if first_line != digest_line(json).as_bytes() {
+        let json_start = memchr::memchr(b'\n', &bytes).map_or(0, |line_end| line_end + 1);
+        let (first_line, json) = bytes.split_at(json_start);
+        if first_line != checksum_line(json).as_bytes() {
             return Vec::new();
         }
         serde_json::from_slice(json).unwrap_or_default()
     }
 
-    /// A cache that cannot be written still serves what it has, so a failure here is no error.
-    pub(super) fn keep_answer(&self, question: &Question, files: &[Listed]) {
-        let write = || -> Option<()> {
-            let json = serde_json::to_vec(files).ok()?;
-            let mut file = self.start(ANSWERS).ok()?;
-            file.write_all(digest_line(&json).as_bytes()).ok()?;
+    /// A failure to write is ignored, since a read-only cache can still serve what it has.
+    pub(super) fn save_listing(&self, key: &CacheKey, wheels: &[WheelInfo]) {
+        let write = || -> Option<File> {
+            let json = serde_json::to_vec(wheels).ok()?;
+            let mut file = self.temporary_file(LISTINGS_DIR).ok()?;
+            file.write_all(checksum_line(&json).as_bytes()).ok()?;
             file.write_all(&json).ok()?;
-            file.persist(self.shelf(ANSWERS).join(question.0.to_hex()))
-                .ok()?;
-            Some(())
+            file.persist(self.entry_path(LISTINGS_DIR, key.0)).ok()
         };
-        if self.answer(question) != files {
+        if self.listing(key) != wheels {
             write();
         }
     }
 
-    /// Like `keep_answer`. Where the index gives no digests, those of earlier downloads stay.
-    pub(super) fn add_answer(&self, question: &Question, mut files: Vec<Listed>) {
-        let earlier = self.answer(question);
-        for file in files.iter_mut().filter(|file| file.sha256.is_none()) {
-            let same = earlier.iter().find(|it| it.file_name == file.file_name);
-            file.sha256 = same.and_then(|it| it.sha256);
+    /// Saves a listing, but keeps the digests of earlier downloads where the index gives none.
+    pub(super) fn update_listing(&self, key: &CacheKey, mut wheels: Vec<WheelInfo>) {
+        let earlier = self.listing(key);
+        for wheel in wheels.iter_mut().filter(|wheel| wheel.sha256.is_none()) {
+            let same = earlier.iter().find(|it| it.file_name == wheel.file_name);
+            wheel.sha256 = same.and_then(|it| it.sha256);
         }
-        self.keep_answer(question, &files);
+        self.save_listing(key, &wheels);
     }
 
-    fn start(&self, shelf: &str) -> Result<NamedTempFile> {
-        let folder = self.shelf(shelf);
-        let made = fs::create_dir_all(&folder)
-            .and_then(|()| NamedTempFile::with_prefix_in(UNFINISHED_PREFIX, &folder));
-        made.at(&self.folder)
+    fn temporary_file(&self, dir: &str) -> Result<NamedTempFile> {
+        let dir = self.root().join(dir);
+        let file = fs::create_dir_all(&dir)
+            .and_then(|()| NamedTempFile::with_prefix_in(UNFINISHED_PREFIX, &dir));
+        file.at(&self.folder)
             .map_err(|error| error.with_remark("; the cache must be a folder that can be written"))
     }
 }
 
-/// The first line of an answer.
-fn digest_line(json: &[u8]) -> String {
+/// The first line of a stored listing, by which damage to the JSON is detected.
+fn checksum_line(json: &[u8]) -> String {
     format!("{}\n", Hash::of_bytes(Algorithm::Sha256, json))
 }
 
-/// What a link leads to is not known to be ours.
-fn is_real_folder(path: &Path) -> bool {
+/// A symbolic link does not count, since its target may belong to someone else.
+fn is_real_dir(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|it| it.is_dir())
 }
 
-fn is_entry(name: &str) -> bool {
+fn is_entry_name(name: &str) -> bool {
     name.starts_with(UNFINISHED_PREFIX) || Hash::from_hex(Algorithm::Sha256, name).is_ok()
 }
 
+/// Returns the size of the file. A directory, or a file that is already gone, counts as 0.
 fn remove_file(path: &Path) -> Result<u64> {
-    let remove = || -> io::Result<u64> {
-        let metadata = path.symlink_metadata()?;
-        if metadata.is_dir() {
-            return Ok(0);
-        }
-        fs::remove_file(path)?;
-        Ok(metadata.len())
+    let removed = match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => Ok(0),
+        Ok(metadata) => fs::remove_file(path).map(|()| metadata.len()),
+        Err(error) => Err(error),
     };
-    match remove() {
+    match removed {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(0),
         result => result.at(path),
     }

@@ -1,13 +1,14 @@
-//! Bringing a file into the cache. One that fails a check never gets there.
+//! Getting one file, and checking it against the digests that its lock, index or URL gives. A file
+//! that fails a check never enters the cache.
 
-use super::cache::Cache;
-use super::expected::{Expected, HashedFile};
-use super::fault::{fault, shown};
+use super::cache::{Cache, HashedFile};
+use super::errors::{fetch_error, redacted};
 use super::http::{Client, Content, Get};
-use crate::digest::{Algorithm, Hasher};
+use crate::digest::{Algorithm, Hash, Hasher};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
-use crate::format::WheelName;
+use crate::format::lock::source::{is_lfs_pointer, is_web_page};
+use crate::format::{LockedFile, WheelName};
 use crate::limits::{Limit, Limits};
 use crate::source::files;
 use std::io::{self, Read, Write};
@@ -15,67 +16,115 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use url::Url;
 
-const LFS_POINTER_START: &[u8] = b"version https://git-lfs";
+/// This many bytes tell a web page or a Git LFS pointer from a wheel.
+const SNIFFED_BYTES: u64 = 4096;
 
+/// The digests that one party gives for a file. If there are none, every file passes.
+pub(super) struct ExpectedDigests {
+    /// The lock, the index or the URL, as a message names it.
+    given_by: &'static str,
+    hashes: Vec<Hash>,
+    /// Whether one match is enough, as in a requirements file. Otherwise all must match.
+    are_alternatives: bool,
+}
+
+impl ExpectedDigests {
+    pub fn all(given_by: &'static str, hashes: &[Hash]) -> Self {
+        Self {
+            given_by,
+            hashes: hashes.to_vec(),
+            are_alternatives: false,
+        }
+    }
+
+    /// Returns `None` if the lock names its files, and this one is not among them.
+    pub fn from_lock(request: &WheelRequest, file_name: &WheelName) -> Option<Self> {
+        let files = request.locked().map_or(&[][..], |entry| entry.files());
+        if !request.lock_names_files() {
+            return Some(Self {
+                given_by: "the lock",
+                hashes: files.iter().flat_map(LockedFile::hashes).copied().collect(),
+                are_alternatives: true,
+            });
+        }
+        let name = file_name.parts().canonical();
+        let file = files.iter().find(|it| it.canonical_name() == Some(&name))?;
+        Some(Self::all("the lock", file.hashes()))
+    }
+
+    /// The SHA-256 that the file must have, if there is exactly one.
+    fn sha256(&self) -> Option<Hash> {
+        if self.are_alternatives && self.hashes.len() > 1 {
+            return None;
+        }
+        sha256_among(&self.hashes)
+    }
+
+    /// Whether a file with this SHA-256 may pass. Other algorithms need the file itself.
+    pub fn may_match(&self, sha256: &Hash) -> bool {
+        self.is_satisfied(|hash| hash.algorithm() != Algorithm::Sha256 || hash == sha256)
+    }
+
+    fn is_satisfied(&self, matches: impl Fn(&Hash) -> bool) -> bool {
+        if self.are_alternatives && !self.hashes.is_empty() {
+            self.hashes.iter().any(matches)
+        } else {
+            self.hashes.iter().all(matches)
+        }
+    }
+
+    pub fn check(&self, file_name: &WheelName, file: &HashedFile) -> Result<()> {
+        let mut actual = vec![file.sha256];
+        for algorithm in self.hashes.iter().map(Hash::algorithm) {
+            if !actual.iter().any(|hash| hash.algorithm() == algorithm) {
+                actual.push(files::hash(&file.path, algorithm)?);
+            }
+        }
+        if self.is_satisfied(|hash| actual.contains(hash)) {
+            return Ok(());
+        }
+        let (given_by, sha256) = (self.given_by, file.sha256.to_hex());
+        let message = format!(
+            "{file_name} does not have the digest that {given_by} gives; it has sha256:{sha256}"
+        );
+        Err(fetch_error(ErrorKind::DigestMismatch, message))
+    }
+}
+
+pub(super) fn sha256_among(hashes: &[Hash]) -> Option<Hash> {
+    let is_sha256 = |hash: &Hash| hash.algorithm() == Algorithm::Sha256;
+    hashes.iter().copied().find(is_sha256)
+}
+
+/// A wheel to get from the cache, a path or a URL, with all the digests that it must have.
 pub(super) struct Download<'a> {
     pub file_name: &'a WheelName,
-    pub expected: &'a [Expected],
+    pub expected: &'a [ExpectedDigests],
     pub cache: &'a Cache,
 }
 
-/// A file on its way into the cache.
-struct Arrival {
-    file: NamedTempFile,
-    hasher: Hasher,
-    first_byte: Option<u8>,
-}
-
-impl Write for Arrival {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.first_byte = self
-            .first_byte
-            .or(bytes.trim_ascii_start().first().copied());
-        self.hasher.update(bytes);
-        self.file.write_all(bytes)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
-}
-
 impl Download<'_> {
-    /// `None` unless its digest is known, and the cache has it.
+    /// The cache can be searched only for a file whose SHA-256 is known.
     pub fn find_in_cache(&self) -> Result<Option<HashedFile>> {
-        let sha256 = self.expected.iter().find_map(Expected::sha256);
-        let Some(file) = sha256.and_then(|sha256| self.cache.wheel(sha256)) else {
-            return Ok(None);
-        };
-        self.check(&file)?;
-        Ok(Some(file))
+        let sha256 = self.expected.iter().find_map(ExpectedDigests::sha256);
+        let file = sha256.and_then(|sha256| self.cache.wheel(sha256));
+        file.map(|file| self.checked(file)).transpose()
     }
 
-    /// A local file is checked where it is, and not copied into the cache.
+    /// Checks a local file where it is, without copying it into the cache.
     pub fn check_local(&self, path: PathBuf) -> Result<HashedFile> {
-        let (file, _) = files::open(&path).at(&path)?;
-        let mut start = Vec::new();
-        let length = LFS_POINTER_START.len() as u64;
-        file.take(length).read_to_end(&mut start).at(&path)?;
-        if start == LFS_POINTER_START {
+        if is_lfs_pointer(&first_bytes(&path)?) {
             let message = format!(
                 "{} is only a Git LFS pointer here; get the file with `git lfs fetch` or `git lfs pull`",
                 self.file_name
             );
-            return Err(fault(ErrorKind::NotFound, message));
+            return Err(fetch_error(ErrorKind::NotFound, message));
         }
         let sha256 = files::hash(&path, Algorithm::Sha256)?;
-        let file = HashedFile { path, sha256 };
-        self.check(&file)?;
-        Ok(file)
+        self.checked(HashedFile { path, sha256 })
     }
 
-    /// `index` is the one that leads to the URL, and may have a login for it.
+    /// Downloads the file into the cache. `index` links to the URL, and may have credentials for it.
     pub fn get(
         &self,
         url: &Url,
@@ -87,49 +136,72 @@ impl Download<'_> {
             url,
             referrer: index,
             content: Content::Wheel,
-            known_servers: request.known_servers(),
+            known_servers: request.known_servers.as_deref(),
         };
-        let arrival = client
-            .get(get, || self.start())
-            .map_err(|failure| failure.error)?
-            .body;
-        if arrival.first_byte == Some(b'<') {
-            let message = format!(
-                "{} answers with a web page, such as a login page, and no wheel",
-                shown(url)
-            );
-            return Err(fault(ErrorKind::Unauthorized, message));
+        let response = client.get(get, || self.start());
+        let partial = response.map_err(|failure| failure.error)?.body;
+        if is_web_page(&first_bytes(partial.file.path())?) {
+            let url = redacted(url);
+            let message =
+                format!("{url} answers with a web page, such as a login page, and no wheel");
+            return Err(fetch_error(ErrorKind::Unauthorized, message));
         }
-        self.finish(arrival)
+        self.finish(partial)
     }
 
+    /// Copies a file that pip has downloaded into the cache.
     pub fn copy(&self, path: &Path, limits: &Limits) -> Result<HashedFile> {
         let (mut file, metadata) = files::open(path).at(path)?;
         if let Err(excess) = limits.check(Limit::Download, metadata.len()) {
             return Err(Error::excess(Path::new(self.file_name.as_str()), excess));
         }
-        let mut arrival = self.start()?;
-        io::copy(&mut file, &mut arrival).at(self.cache.folder())?;
-        self.finish(arrival)
+        let mut partial = self.start()?;
+        io::copy(&mut file, &mut partial).at(self.cache.folder())?;
+        self.finish(partial)
     }
 
-    fn check(&self, file: &HashedFile) -> Result<()> {
-        let mut expected = self.expected.iter();
-        expected.try_for_each(|digests| digests.check(self.file_name, file))
+    fn checked(&self, file: HashedFile) -> Result<HashedFile> {
+        for digests in self.expected {
+            digests.check(self.file_name, &file)?;
+        }
+        Ok(file)
     }
 
-    fn start(&self) -> Result<Arrival> {
-        Ok(Arrival {
+    fn start(&self) -> Result<PartialFile> {
+        Ok(PartialFile {
             file: self.cache.start_wheel()?,
             hasher: Hasher::new(Algorithm::Sha256),
-            first_byte: None,
         })
     }
 
-    fn finish(&self, arrival: Arrival) -> Result<HashedFile> {
-        let sha256 = arrival.hasher.finish();
-        let path = arrival.file.path().to_owned();
-        self.check(&HashedFile { path, sha256 })?;
-        self.cache.keep_wheel(arrival.file, sha256)
+    fn finish(&self, partial: PartialFile) -> Result<HashedFile> {
+        let (path, sha256) = (partial.file.path().to_owned(), partial.hasher.finish());
+        self.checked(HashedFile { path, sha256 })?;
+        self.cache.finish_wheel(partial.file, sha256)
+    }
+}
+
+fn first_bytes(path: &Path) -> Result<Vec<u8>> {
+    let (file, _) = files::open(path).at(path)?;
+    let mut start = Vec::new();
+    file.take(SNIFFED_BYTES).read_to_end(&mut start).at(path)?;
+    Ok(start)
+}
+
+/// A temporary file in the cache that is hashed while it is written.
+struct PartialFile {
+    file: NamedTempFile,
+    hasher: Hasher,
+}
+
+impl Write for PartialFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.hasher.update(bytes);
+        self.file.write_all(bytes)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }

@@ -1,241 +1,217 @@
-//! Asking indexes and `--find-links` locations for the files of a release.
+//! Reading indexes and `--find-links` locations to list the files of a release.
 
-use super::fault::{fault, server_of};
+use super::errors::{fetch_error, not_cached, origin_of};
 use super::http::{Client, Content, Failure, Get};
+use super::link_filter::LinkFilter;
 use super::listing::Listing;
-use super::places::{Layout, Place, Places};
-use super::selection::Selection;
+use super::locations::{Location, Locations};
 use crate::digest::Algorithm;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
-use crate::format::index_page::{Link, Page, PageError, parse_html, parse_json};
+use crate::format::index_page::{self, Link, Page, PageError};
+use crate::format::lock::source::is_html_path;
 use crate::limits::{Limit, Limits};
 use crate::source::files;
-use crate::text::quote;
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use url::Url;
 
-/// Only one page at a time may grow past this size, so that memory does not go by the number of
-/// requests.
+/// Only one page at a time may grow past this size, so that memory does not grow with the number
+/// of requests.
 const LARGE_PAGE: usize = 2 << 20;
-/// Each link that is kept gets a copy of a page's `<base>`.
-const LONGEST_BASE: usize = 2048;
+/// A longer `<base>` is ignored, since each link that is kept gets a copy of it.
+const MAX_BASE_LENGTH: usize = 2048;
 
 pub(super) struct Search<'a> {
     pub request: &'a WheelRequest,
-    /// `None` when offline.
+    /// There is no client in offline mode.
     pub client: Option<&'a Client<'a>>,
     pub limits: &'a Limits,
-    /// Held by the one request that has a large page in memory.
+    /// The one request that has a large page in memory holds this lock.
     pub large_page: &'a Mutex<()>,
 }
 
-/// What the places have answered so far, besides their links.
-#[derive(Default)]
-struct Answers {
-    has_project: bool,
-    is_quarantined: bool,
-    /// An answer of 403 or a page without links, which may only mean that the project is not there.
-    refusal: Option<Error>,
-    failure: Option<Error>,
-}
-
-impl Search<'_> {
-    /// The listing is empty if a place has the project, and none has the release.
+impl<'a> Search<'a> {
+    /// The listing is empty if some location has the project, but none has the release.
     ///
-    /// Unlike pip, it does not pass over a place that fails: that may have the file which is
-    /// installed on another day.
-    pub fn run(&self, places: &Places) -> Result<Listing> {
-        let is_index =
-            |place: &Result<Place>| place.as_ref().is_ok_and(|it| it.layout == Layout::Index);
-        let mut order = Vec::from_iter(places.list.iter().enumerate());
-        if places.takes_first_index {
+    /// Unlike pip, this does not skip a location that fails: on another day, that location may
+    /// provide the file that gets installed.
+    pub fn run(&self, locations: &Locations) -> Result<Listing> {
+        let is_index = |entry: &Result<Location>| entry.as_ref().is_ok_and(Location::is_index);
+        let mut order = Vec::from_iter(locations.list.iter().enumerate());
+        if locations.first_index_wins {
             // uv reads its `--find-links` first, and then the indexes from the last extra one on.
             order.reverse();
-            order.sort_by_key(|(_, place)| is_index(place));
+            order.sort_by_key(|(_, entry)| is_index(entry));
         }
-        let mut selection = Selection::new(self.request);
-        let mut answers = Answers::default();
-        for (position, place) in order {
-            let read = match place {
-                Ok(place) => self.read(place, position, &mut selection),
-                Err(error) => Err(error.clone().into()),
-            };
-            match read {
+        let mut filter = LinkFilter::new(self.request);
+        let (mut has_project, mut is_quarantined) = (false, false);
+        // A refusal is a 403 or a page without links, which may only mean that the project is absent.
+        let (mut first_failure, mut first_refusal) = (None, None);
+        for (position, entry) in order {
+            match self.read(entry, position, &mut filter) {
                 Ok(page) => {
-                    answers.has_project = true;
-                    answers.is_quarantined |= page.is_quarantined;
+                    has_project = true;
+                    is_quarantined |= page.is_quarantined;
                 }
                 Err(failure) => {
-                    selection.found.retain(|found| found.place != position);
-                    answers.add(failure);
+                    filter.found.retain(|found| found.location != position);
+                    if !failure.may_be_absent {
+                        first_failure.get_or_insert(failure.error);
+                    } else if failure.error.kind() == ErrorKind::Unauthorized {
+                        first_refusal.get_or_insert(failure.error);
+                    }
                 }
             }
-            let has_release = selection.found.iter().any(|found| found.place == position);
-            if places.takes_first_index && is_index(place) && has_release {
+            let has_release = filter.found.iter().any(|found| found.location == position);
+            if locations.first_index_wins && is_index(entry) && has_release {
                 break;
             }
         }
 
-        let found = selection.finish()?;
-        let mut listing = if places.takes_first_index {
-            Listing::in_order(places.names(), found)?
+        let mut listing = if locations.first_index_wins {
+            Listing::preferring_first(locations.names(), filter.finish()?)?
         } else {
-            Listing::new(places.names(), found, self.request)?
+            Listing::new(locations.names(), filter.finish()?, self.request)?
         };
-        listing.is_quarantined = answers.is_quarantined;
-        match (answers.failure, answers.refusal) {
+        listing.is_quarantined = is_quarantined;
+        match (first_failure, first_refusal) {
             (Some(error), _) if !listing.has_all_locked_files(self.request) => Err(error),
-            (_, Some(error)) if !answers.has_project => Err(error),
-            _ if !answers.has_project => {
+            _ if has_project => Ok(listing),
+            (_, Some(error)) => Err(error),
+            _ => {
                 let project = self.request.name().normalized();
-                let message = match places.names() {
-                    names if names.is_empty() => {
-                        "the lock has `--no-index`, and no `--find-links`".into()
-                    }
+                let message = match locations.names().as_str() {
+                    "" => "the lock has `--no-index`, and no `--find-links`".to_owned(),
                     names => format!("{names} has no project {project}"),
                 };
-                Err(fault(ErrorKind::NotFound, message))
+                Err(fetch_error(ErrorKind::NotFound, message))
             }
-            _ => Ok(listing),
         }
     }
 
     fn read(
         &self,
-        place: &Place,
+        entry: &Result<Location>,
         position: usize,
-        selection: &mut Selection<'_>,
+        filter: &mut LinkFilter<'a>,
     ) -> Result<Page, Failure> {
-        let mut url = place.url.clone();
-        if place.layout == Layout::Index {
+        let location = entry.clone()?;
+        let mut url = location.url.clone();
+        if location.is_index() {
             let project = self.request.name().normalized();
             url.set_path(&format!("{}/{project}/", url.path().trim_end_matches('/')));
         }
-        let mut links = Links {
-            selection,
-            place,
+        let mut reader = LocationReader {
+            search: self,
+            location: &location,
             position,
+            filter,
         };
-        if place.is_local() {
-            return self.read_local(&url, &mut links);
+        if location.is_local() {
+            reader.read_local(&url)
+        } else {
+            reader.read_remote(&url)
         }
-        let client = self.client.ok_or_else(offline)?;
+    }
+}
+
+/// Passes the links of one location to the filter.
+struct LocationReader<'a, 'search> {
+    search: &'a Search<'search>,
+    location: &'a Location,
+    position: usize,
+    filter: &'a mut LinkFilter<'search>,
+}
+
+impl LocationReader<'_, '_> {
+    fn read_remote(&mut self, url: &Url) -> Result<Page, Failure> {
+        let search = self.search;
         let get = Get {
-            url: &url,
+            url,
             referrer: None,
             content: Content::Page,
-            known_servers: self.request.known_servers(),
+            known_servers: search.request.known_servers.as_deref(),
         };
-        let new_body = || {
-            Ok(PageBody {
+        let response = search.client.ok_or_else(not_cached)?.get(get, || {
+            Ok(PageBuffer {
                 bytes: Vec::new(),
-                large_page: self.large_page,
-                turn: None,
+                large_page: search.large_page,
+                guard: None,
             })
-        };
-        let response = client.get(get, new_body)?;
-        let page = links.add_page(&response.body.bytes, &response.media_type, &response.url);
+        })?;
+        let page = self.add_page(&response.body.bytes, &response.media_type, &response.url);
         page.map_err(|error| {
             let has_no_links = error.kind() == ErrorKind::Unauthorized;
             Failure::from(error).absent_if(has_no_links)
         })
     }
 
-    fn read_local(&self, url: &Url, links: &mut Links<'_, '_>) -> Result<Page, Failure> {
-        let place = links.place;
-        let path = place.local_file(&place.url)?;
-        if place.layout == Layout::Index {
+    fn read_local(&mut self, url: &Url) -> Result<Page, Failure> {
+        let location = self.location;
+        let path = location.checked_path(&location.url)?;
+        if location.is_index() {
             let page = url.join("index.html").unwrap_or_else(|_| url.clone());
-            return self.read_local_page(&page, links).map_err(|error| {
+            return self.read_local_page(&page).map_err(|error| {
                 let is_absent = matches!(error.kind(), ErrorKind::Io(it) if files::is_absent(it));
                 Failure::from(error).absent_if(is_absent)
             });
         }
         if !path.is_dir() {
-            return Ok(self.read_local_page(url, links)?);
+            return Ok(self.read_local_page(url)?);
         }
         for child in files::children(&path)?.iter().rev() {
             let Ok(url) = Url::from_file_path(child) else {
                 continue;
             };
-            if is_html(child) {
-                self.read_local_page(&url, links)?;
-            } else if let Some(mut link) = Link::to(url.as_str())
-                && links.selection.wants(&link.file_name)
+            if is_html_path(child) {
+                self.read_local_page(&url)?;
+            } else if let Some(mut link) = Link::from_url(url.as_str())
+                && self.filter.wants(&link.file_name)
             {
-                link.hashes = vec![files::hash(&place.local_file(&url)?, Algorithm::Sha256)?];
-                links.selection.add_file_in_folder(link, links.position);
+                let path = location.checked_path(&url)?;
+                link.hashes = vec![files::hash(&path, Algorithm::Sha256)?];
+                self.filter.add_file_in_directory(link, self.position);
             }
         }
         Ok(Page::default())
     }
 
-    fn read_local_page(&self, url: &Url, links: &mut Links<'_, '_>) -> Result<Page> {
-        let path = links.place.local_file(url)?;
-        let _turn = self
-            .large_page
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let bytes = files::read(&path, Limit::PageSize, self.limits)?;
-        links.add_page(&bytes, "text/html", url)
+    fn read_local_page(&mut self, url: &Url) -> Result<Page> {
+        let path = self.location.checked_path(url)?;
+        let _guard = lock(self.search.large_page);
+        let bytes = files::read(&path, Limit::PageSize, self.search.limits)?;
+        self.add_page(&bytes, "text/html", url)
     }
-}
 
-impl Answers {
-    fn add(&mut self, failure: Failure) {
-        let slot = match (failure.may_be_absent, failure.error.kind()) {
-            (true, ErrorKind::Unauthorized) => &mut self.refusal,
-            (true, _) => return,
-            (false, _) => &mut self.failure,
-        };
-        slot.get_or_insert(failure.error);
-    }
-}
-
-/// Where the links of one place go.
-struct Links<'a, 'request> {
-    selection: &'a mut Selection<'request>,
-    place: &'a Place,
-    position: usize,
-}
-
-impl Links<'_, '_> {
-    /// Adds the page's links to the release, and makes their URLs absolute.
+    /// Adds the links of the page at `url`, and makes their URLs absolute.
     fn add_page(&mut self, bytes: &[u8], media_type: &str, url: &Url) -> Result<Page> {
-        let name = if self.place.is_local() {
-            self.place.name()
-        } else {
-            server_of(url)
-        };
-        let mut on_link = |link| self.selection.add(link, self.position);
-        let parsed = match media_type {
-            "application/vnd.pypi.simple.v1+json" => parse_json(bytes, &mut on_link),
-            "application/vnd.pypi.simple.v1+html" | "text/html" => parse_html(bytes, &mut on_link),
-            other => {
-                let other = quote(other);
-                let message =
-                    format!("{name} answers with {other}, and is no index with the simple API");
-                return Err(fault(ErrorKind::Unavailable, message));
-            }
-        };
-        let page = match parsed {
+        let is_local = self.location.is_local();
+        let mut on_link = |link| self.filter.add(link, self.position);
+        let page = match index_page::parse(bytes, media_type, &mut on_link) {
             Ok(page) => page,
-            Err(PageError::NoListing) if self.place.is_local() => Page::default(),
-            Err(error @ PageError::NoListing) => {
-                return Err(fault(ErrorKind::Unauthorized, format!("{name} {error}")));
+            Err(PageError::NoListing) if is_local => Page::default(),
+            Err(error) => {
+                let kind = match error {
+                    PageError::NoListing => ErrorKind::Unauthorized,
+                    _ => ErrorKind::Unavailable,
+                };
+                let name = if is_local {
+                    self.location.name()
+                } else {
+                    origin_of(url)
+                };
+                return Err(fetch_error(kind, format!("{name} {error}")));
             }
-            Err(error) => return Err(fault(ErrorKind::Unavailable, format!("{name} {error}"))),
         };
 
-        let base = page.base.as_deref().filter(|it| it.len() <= LONGEST_BASE);
+        let base = page.base.as_ref().filter(|it| it.len() <= MAX_BASE_LENGTH);
         let base = base.and_then(|base| url.join(base).ok());
-        let own = self.selection.found.iter_mut();
-        for found in own.filter(|found| found.place == self.position) {
-            // A link that is no URL is reported if its file is chosen.
-            if let Ok(absolute) = base.as_ref().unwrap_or(url).join(&found.link.url) {
+        for found in &mut self.filter.found {
+            // A link that is no valid URL stays as it is, and is reported if its file is chosen.
+            if found.location == self.position
+                && let Ok(absolute) = base.as_ref().unwrap_or(url).join(&found.link.url)
+            {
                 found.link.url = absolute.into();
             }
         }
@@ -243,24 +219,17 @@ impl Links<'_, '_> {
     }
 }
 
-fn is_html(path: &Path) -> bool {
-    let is_html = |ending: &std::ffi::OsStr| {
-        ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
-    };
-    path.extension().is_some_and(is_html)
-}
-
-struct PageBody<'a> {
+/// The body of a page, which takes the lock for large pages before it grows past [`LARGE_PAGE`].
+struct PageBuffer<'a> {
     bytes: Vec<u8>,
     large_page: &'a Mutex<()>,
-    turn: Option<MutexGuard<'a, ()>>,
+    guard: Option<MutexGuard<'a, ()>>,
 }
 
-impl Write for PageBody<'_> {
+impl Write for PageBuffer<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.turn.is_none() && self.bytes.len() + bytes.len() > LARGE_PAGE {
-            let turn = self.large_page.lock();
-            self.turn = Some(turn.unwrap_or_else(PoisonError::into_inner));
+        if self.guard.is_none() && self.bytes.len() + bytes.len() > LARGE_PAGE {
+            self.guard = Some(lock(self.large_page));
         }
         self.bytes.write(bytes)
     }
@@ -270,7 +239,6 @@ impl Write for PageBody<'_> {
     }
 }
 
-pub(super) fn offline() -> Error {
-    let message = "the cache does not have it, and nothing is downloaded offline";
-    fault(ErrorKind::Offline, message)
+fn lock(mutex: &Mutex<()>) -> MutexGuard<'_, ()> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,143 +1,137 @@
-//! Asking an index whether it still stands by a file that was had without it.
+//! Asking an index for the status of a file that was obtained without it: whether the file is
+//! yanked, quarantined or no longer listed, and when it was uploaded.
 
-use super::answer::Question;
-use super::cache::Cache;
-use super::fault::fault;
-use super::known_file::only_sdist;
+use super::cache::{Cache, CacheKey};
+use super::errors::{fetch_error, no_index, not_asked_offline, only_sdist};
 use super::listing::Listing;
-use super::places::{Layout, Places, UserPlaces, no_index};
+use super::locations::{Location, Locations, UserLocations};
 use super::search::Search;
 use crate::error::{Error, ErrorKind, Result};
-use crate::fetch::fetched::Fetched;
+use crate::fetch::provider::Fetched;
+use crate::fetch::request::WheelRequest;
 use crate::format::{LockedPackage, PackageSource};
 
+// These two cases are reported as reasons for yanking.
 pub(super) const QUARANTINED: &str = "its index has quarantined the project";
 pub(super) const UNLISTED: &str = "its index no longer lists it";
 
-pub(super) struct Status<'a> {
-    pub search: &'a Search<'a>,
+pub(super) struct StatusCheck<'a> {
+    pub request: &'a WheelRequest,
+    pub locations: &'a Result<Locations>,
+    pub user: &'a UserLocations,
     pub cache: &'a Cache,
-    pub user: &'a UserPlaces,
+    pub search: &'a Search<'a>,
 }
 
-impl Status<'_> {
-    /// Adds the yanking and the upload time, or the reason why they are not known.
+impl StatusCheck<'_> {
+    /// Adds the status, or the reason why it is unknown, if the request asks for it.
     pub fn add_to(&self, fetched: Fetched) -> Fetched {
-        let request = self.search.request;
-        if !request.wants_status() || !request.is_of_an_index() {
+        if !self.request.wants_status() || !self.request.is_of_an_index() {
             return fetched;
         }
-        match self.ask(fetched.clone()) {
-            Ok(fetched) => fetched,
-            Err(error) => {
-                let error = self.unless_only_pip_can_ask(error);
-                fetched.with_status_error(error.concerning(request))
-            }
-        }
+        self.ask_about_wheel(fetched.clone())
+            .unwrap_or_else(|error| {
+                fetched
+                    .with_status_error(self.excuse_pip_credentials(error).concerning(self.request))
+            })
     }
 
-    /// For a release without a wheel to fetch: `Withdrawn` if it is yanked, `OnlySdist` if it is
-    /// not, and otherwise the reason why that is not known.
+    /// A release without a wheel always gives an error: `Withdrawn` if it is yanked, `OnlySdist` if
+    /// it is not, and otherwise the reason why that is unknown.
     pub fn of_release_without_wheel(&self) -> Error {
-        let request = self.search.request;
-        let ask = || {
-            let places = self.places()?;
-            self.search.client.ok_or_else(not_asked_offline)?;
-            let listing = self.listing(&places, |listing| !listing.is_empty())?;
-            Ok(match listing {
-                Some(listing) if listing.is_quarantined => Some(QUARANTINED.to_owned()),
-                Some(listing) if !listing.is_empty() => listing.yanking_of_source(request),
-                _ if self.may_be_from_elsewhere() => return Err(lacks_it(&places)),
-                _ => Some(UNLISTED.to_owned()),
-            })
-        };
-        match ask() {
+        match self.yank_reason_of_release() {
             Ok(Some(reason)) => {
                 let colon = if reason.is_empty() { "" } else { ": " };
-                fault(
-                    ErrorKind::Withdrawn,
-                    format!("{request} is yanked{colon}{reason}"),
-                )
+                let message = format!("{} is yanked{colon}{reason}", self.request);
+                fetch_error(ErrorKind::Withdrawn, message)
             }
             Ok(None) => only_sdist(),
-            Err(error) => self.unless_only_pip_can_ask(error),
+            Err(error) => self.excuse_pip_credentials(error),
         }
     }
 
-    /// A login that only pip has is no failure of the index.
-    fn unless_only_pip_can_ask(&self, error: Error) -> Error {
-        let is_left_to_pip = self.user.always_uses_pip && !self.names_its_index();
+    fn yank_reason_of_release(&self) -> Result<Option<String>> {
+        let locations = self.locations_to_ask()?;
+        self.search.client.ok_or_else(not_asked_offline)?;
+        Ok(match self.listing(&locations, |it| !it.is_empty())? {
+            Some(listing) if listing.is_quarantined => Some(QUARANTINED.to_owned()),
+            Some(listing) if !listing.is_empty() => listing.yank_reason(self.request),
+            _ => Some(self.reason_for_absence(&locations)?),
+        })
+    }
+
+    fn ask_about_wheel(&self, mut fetched: Fetched) -> Result<Fetched> {
+        let locations = self.locations_to_ask()?;
+        let key = CacheKey::new(&locations.for_cache_key(), self.request);
+        let Some(client) = self.search.client else {
+            let cached = self.cache.listing(&key);
+            if let Some(info) = cached
+                .iter()
+                .find(|it| it.file_name == *fetched.file_name())
+            {
+                fetched = info.add_status(fetched);
+            }
+            return Ok(fetched.with_status_error(not_asked_offline().concerning(self.request)));
+        };
+
+        let has_the_wheel = |listing: &Listing| listing.find(fetched.file_name()).is_some();
+        let mut result = self.listing(&locations, has_the_wheel);
+        // A machine that can reach only its mirror installs from there too.
+        if locations.usable().any(|it| client.cannot_reach(&it.url))
+            && let Some(mirror) = self.user.mirror()
+            && let Ok(listing) = self.search.run(&mirror)
+            && has_the_wheel(&listing)
+        {
+            result = Ok(Some(listing));
+        }
+        fetched.yanked = None;
+        if let Some(listing) = result? {
+            if listing.is_quarantined {
+                return Ok(fetched.with_yanked(QUARANTINED));
+            }
+            if let Some(info) = listing.find(fetched.file_name()) {
+                self.cache.update_listing(&key, listing.wheel_infos());
+                return Ok(info.add_status(fetched));
+            }
+        }
+        Ok(fetched.with_yanked(self.reason_for_absence(&locations)?))
+    }
+
+    /// An index has not failed if it refuses a request for which only pip has the credentials.
+    fn excuse_pip_credentials(&self, error: Error) -> Error {
+        let is_left_to_pip = self.user.always_uses_pip && !self.lock_names_index();
         if is_left_to_pip && error.kind() == ErrorKind::Unauthorized {
-            return fault(ErrorKind::NoIndex, "only pip can log in to its index");
+            return fetch_error(ErrorKind::NoIndex, "only pip can log in to its index");
         }
         error
     }
 
-    fn places(&self) -> Result<Places> {
-        let mut places = Places::of(self.search.request, self.user)?;
-        if places.are_the_users {
-            places = places.only(|place| place.layout == Layout::Index);
+    fn locations_to_ask(&self) -> Result<Locations> {
+        let mut locations = self.locations.clone()?;
+        if locations.are_all_from_user {
+            locations = locations.filtered(Location::is_index);
         }
-        if places.list.is_empty() {
+        if locations.list.is_empty() {
             return Err(no_index());
         }
-        Ok(places)
+        Ok(locations)
     }
 
-    fn ask(&self, fetched: Fetched) -> Result<Fetched> {
-        let request = self.search.request;
-        let places = self.places()?;
-        let question = Question::new(&places.cache_name(), request);
-        let Some(client) = self.search.client else {
-            let saved = self.cache.answer(&question);
-            let fetched = match saved.iter().find(|it| it.file_name == *fetched.file_name()) {
-                Some(listed) => listed.add_status(fetched),
-                None => fetched,
-            };
-            return Ok(fetched.with_status_error(not_asked_offline().concerning(request)));
-        };
-
-        let mut result = self.listing(&places, |it| it.find(fetched.file_name()).is_some());
-        // A machine that reaches only its mirror gets its files there too.
-        if places.usable().any(|place| client.cannot_reach(&place.url))
-            && let Some(mirror) = Places::of_mirror(self.user)
-            && let Ok(listing) = self.search.run(&mirror)
-            && listing.find(fetched.file_name()).is_some()
-        {
-            result = Ok(Some(listing));
-        }
-        let listing = result?;
-        let fetched = fetched.without_yanked();
-        if listing.as_ref().is_some_and(|it| it.is_quarantined) {
-            return Ok(fetched.with_yanked(QUARANTINED));
-        }
-        if let Some(listing) = &listing
-            && let Some(listed) = listing.find(fetched.file_name())
-        {
-            self.cache.add_answer(&question, listing.wheels.clone());
-            return Ok(listed.add_status(fetched));
-        }
-        if self.may_be_from_elsewhere() {
-            return Err(lacks_it(&places));
-        }
-        Ok(fetched.with_yanked(UNLISTED))
-    }
-
-    /// `None` if no place has the project.
+    /// Returns `None` if no location has the project.
     fn listing(
         &self,
-        places: &Places,
-        has_it: impl Fn(&Listing) -> bool,
+        locations: &Locations,
+        is_useful: impl Fn(&Listing) -> bool,
     ) -> Result<Option<Listing>> {
-        let error = match self.search.run(places) {
+        let error = match self.search.run(locations) {
             Ok(listing) => return Ok(Some(listing)),
             Err(error) => error,
         };
-        // uv.lock writes a page of `--find-links` just as it writes an index.
+        // uv.lock writes a `--find-links` page just as it writes an index.
         if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Unauthorized)
-            && self.names_its_index()
-            && let Ok(listing) = self.search.run(&places.as_links())
-            && has_it(&listing)
+            && self.lock_names_index()
+            && let Ok(listing) = self.search.run(&locations.as_find_links())
+            && is_useful(&listing)
         {
             return Ok(Some(listing));
         }
@@ -147,26 +141,23 @@ impl Status<'_> {
         }
     }
 
-    fn names_its_index(&self) -> bool {
-        let source = self.search.request.locked().map(LockedPackage::source);
+    fn lock_names_index(&self) -> bool {
+        let source = self.request.locked().map(LockedPackage::source);
         matches!(source, Some(PackageSource::Index(_)))
     }
 
-    /// pylock.toml may give a file's URL and no index, and pip may have found a file by a link.
-    fn may_be_from_elsewhere(&self) -> bool {
-        let has_urls = self.search.request.locked().is_some_and(|entry| {
+    /// A file that the indexes lack counts as yanked, unless it may never have been on them:
+    /// pylock.toml can give a URL and no index, and pip can find a file through `--find-links`.
+    fn reason_for_absence(&self, locations: &Locations) -> Result<String> {
+        let has_urls = self.request.locked().is_some_and(|entry| {
             let has_sdist_url = entry.sdist.as_ref().is_some_and(|it| it.location.is_some());
             has_sdist_url || entry.files().iter().any(|it| it.location().is_some())
         });
-        !self.names_its_index() && (has_urls || !self.user.find_links.is_empty())
+        if !self.lock_names_index() && (has_urls || !self.user.find_links.is_empty()) {
+            let names = locations.names();
+            let message = format!("the lock names no index, and {names} lacks it");
+            return Err(fetch_error(ErrorKind::NotFound, message));
+        }
+        Ok(UNLISTED.to_owned())
     }
-}
-
-fn lacks_it(places: &Places) -> Error {
-    let message = format!("the lock names no index, and {} lacks it", places.names());
-    fault(ErrorKind::NotFound, message)
-}
-
-pub(super) fn not_asked_offline() -> Error {
-    fault(ErrorKind::Offline, "offline, no index is asked")
 }

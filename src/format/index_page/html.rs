@@ -1,10 +1,10 @@
-//! The HTML form of a page.
+//! The HTML form of a project's page (PEP 503).
 
 use super::page::{Link, Page, PageError, QUARANTINED, check_version};
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 
-/// The attributes that are read. A tag can have millions of others.
+/// Only these attributes are kept, since a tag can have millions of others.
 const ATTRIBUTES: [&str; 6] = [
     "href",
     "name",
@@ -14,7 +14,7 @@ const ATTRIBUTES: [&str; 6] = [
     "data-upload-time",
 ];
 
-pub(crate) fn parse_html(bytes: &[u8], on_link: &mut dyn FnMut(Link)) -> Result<Page, PageError> {
+pub(super) fn parse(bytes: &[u8], on_link: &mut dyn FnMut(Link)) -> Result<Page, PageError> {
     let mut reader = Reader {
         page: Page::default(),
         is_listing: false,
@@ -42,10 +42,10 @@ struct Reader<'a> {
 #[derive(Default)]
 struct StartTag {
     name: Vec<u8>,
-    /// One for each of `ATTRIBUTES`.
+    /// The value of each of `ATTRIBUTES`.
     values: [Option<String>; ATTRIBUTES.len()],
-    /// The attribute whose value may come next.
-    open: Option<usize>,
+    /// The position of the attribute whose value may come next.
+    current: Option<usize>,
 }
 
 impl StartTag {
@@ -55,9 +55,7 @@ impl StartTag {
 }
 
 fn position_of(attribute: &[u8]) -> Option<usize> {
-    ATTRIBUTES
-        .iter()
-        .position(|known| known.as_bytes() == attribute)
+    ATTRIBUTES.iter().position(|it| it.as_bytes() == attribute)
 }
 
 impl Reader<'_> {
@@ -70,20 +68,20 @@ impl Reader<'_> {
                     ..StartTag::default()
                 };
             }
-            // Of a repeated attribute, pip takes the last.
+            // If an attribute is repeated, pip takes the last value.
             CallbackEvent::AttributeName { name } => {
-                tag.open = position_of(name);
-                if let Some(position) = tag.open {
+                tag.current = position_of(name);
+                if let Some(position) = tag.current {
                     tag.values[position] = Some(String::new());
                 }
             }
             CallbackEvent::AttributeValue { value } => {
-                if let Some(position) = tag.open {
+                if let Some(position) = tag.current {
                     tag.values[position] = Some(String::from_utf8_lossy(value).into_owned());
                 }
             }
             CallbackEvent::CloseStartTag { .. } => return self.close_tag(),
-            // The heading is all that tells a project without files from any other page.
+            // Only the heading tells a project without files from some other web page.
             CallbackEvent::String { value } if value.trim_ascii().starts_with(b"Links for") => {
                 self.is_listing = true;
             }
@@ -97,7 +95,7 @@ impl Reader<'_> {
         match &tag.name[..] {
             // As in pip, a link's text does not count.
             b"a" => {
-                if let Some(link) = tag.take("href").as_deref().and_then(Link::to) {
+                if let Some(link) = tag.take("href").as_deref().and_then(Link::from_url) {
                     self.is_listing = true;
                     (self.on_link)(Link {
                         requires_python: tag.take("data-requires-python"),

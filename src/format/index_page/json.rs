@@ -1,20 +1,21 @@
-//! The JSON form of a page. Its lists and maps are read by hand, because derived code would keep
-//! all their items.
+//! The JSON form of a project's page (PEP 691). Lists and maps have visitors of their own, because
+//! derived code would keep all their items in memory.
 
 use super::page::{Link, Page, PageError, QUARANTINED, add_digest, check_version};
 use crate::digest::Hash;
+use crate::format::lock::source::is_web_page;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use std::fmt;
 
-pub(crate) fn parse_json(bytes: &[u8], on_link: &mut dyn FnMut(Link)) -> Result<Page, PageError> {
-    if bytes.trim_ascii_start().starts_with(b"<") {
+pub(super) fn parse(bytes: &[u8], on_link: &mut dyn FnMut(Link)) -> Result<Page, PageError> {
+    if is_web_page(bytes) {
         return Err(PageError::NoListing);
     }
-    // The files of another version may have any other shape.
+    // The version is checked first, since another one may list its files in any other shape.
     let head: Head = serde_json::from_slice(bytes)?;
     check_version(&head.meta.api_version)?;
-    serde_json::Deserializer::from_slice(bytes).deserialize_map(Body(on_link))?;
+    serde_json::Deserializer::from_slice(bytes).deserialize_map(PageVisitor(on_link))?;
     let status = head.project_status.and_then(|project| project.status);
     Ok(Page {
         base: None,
@@ -40,10 +41,10 @@ struct ProjectStatus {
     status: Option<String>,
 }
 
-/// Reads the key `files` of a page.
-struct Body<'a>(&'a mut dyn FnMut(Link));
+/// Reads the key `files` of a page, and skips the others.
+struct PageVisitor<'a>(&'a mut dyn FnMut(Link));
 
-impl<'de> Visitor<'de> for Body<'_> {
+impl<'de> Visitor<'de> for PageVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -58,7 +59,7 @@ impl<'de> Visitor<'de> for Body<'_> {
             } else if has_files {
                 return Err(de::Error::duplicate_field("files"));
             } else {
-                page.next_value_seed(Files(&mut *self.0))?;
+                page.next_value_seed(FilesVisitor(&mut *self.0))?;
                 has_files = true;
             }
         }
@@ -69,9 +70,9 @@ impl<'de> Visitor<'de> for Body<'_> {
     }
 }
 
-struct Files<'a>(&'a mut dyn FnMut(Link));
+struct FilesVisitor<'a>(&'a mut dyn FnMut(Link));
 
-impl<'de> DeserializeSeed<'de> for Files<'_> {
+impl<'de> DeserializeSeed<'de> for FilesVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -79,7 +80,7 @@ impl<'de> DeserializeSeed<'de> for Files<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Files<'_> {
+impl<'de> Visitor<'de> for FilesVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -115,9 +116,9 @@ struct File {
 }
 
 fn hashes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Hash>, D::Error> {
-    struct Hashes;
+    struct HashesVisitor;
 
-    impl<'de> Visitor<'de> for Hashes {
+    impl<'de> Visitor<'de> for HashesVisitor {
         type Value = Vec<Hash>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -133,14 +134,14 @@ fn hashes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Hash>, D::Er
         }
     }
 
-    deserializer.deserialize_map(Hashes)
+    deserializer.deserialize_map(HashesVisitor)
 }
 
-/// The value is a flag or a reason.
+/// The value of `yanked` is a boolean, or the reason as a string.
 fn yanked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    struct Yanked;
+    struct YankedVisitor;
 
-    impl Visitor<'_> for Yanked {
+    impl Visitor<'_> for YankedVisitor {
         type Value = Option<String>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -160,5 +161,5 @@ fn yanked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, 
         }
     }
 
-    deserializer.deserialize_any(Yanked)
+    deserializer.deserialize_any(YankedVisitor)
 }

@@ -1,4 +1,4 @@
-//! What a page says, in either form.
+//! The contents of a project's page, which the HTML and the JSON form share.
 
 use crate::digest::Hash;
 use crate::format::layout::SDIST_SUFFIXES;
@@ -11,28 +11,28 @@ pub(super) const QUARANTINED: &str = "quarantined";
 /// What a page says besides its links.
 #[derive(Default)]
 pub(crate) struct Page {
-    /// What relative links start from, if not from the page's own URL.
+    /// The URL in a `<base>` tag. Without one, links are relative to the page's own URL.
     pub base: Option<String>,
     pub is_quarantined: bool,
 }
 
-/// A file of the project.
+/// A link to one file of the project.
 #[derive(Clone, Default)]
 pub(crate) struct Link {
     pub file_name: String,
-    /// It may be relative.
+    /// The URL may be relative.
     pub url: String,
-    /// Without those of weak or unknown algorithms.
+    /// Digests of weak or unknown algorithms are left out.
     pub hashes: Vec<Hash>,
     pub requires_python: Option<String>,
-    /// The reason, which may be empty.
+    /// The reason for yanking, which may be empty.
     pub yanked: Option<String>,
     pub upload_time: Option<String>,
 }
 
 impl Link {
-    /// The link to a wheel or an sdist, with the digests in its fragment. `None` for any other URL.
-    pub fn to(url: &str) -> Option<Self> {
+    /// Reads the file name and the digests from a URL. Only a wheel or an sdist gives a link.
+    pub fn from_url(url: &str) -> Option<Self> {
         let url = url.trim();
         let file_name = file_name_at(url)?;
         let mut suffixes = SDIST_SUFFIXES.iter().chain(&[".whl"]);
@@ -54,23 +54,23 @@ impl Link {
 
 /// Keeps the first valid digest of each strong algorithm.
 pub(super) fn add_digest(hashes: &mut Vec<Hash>, algorithm: &str, hex: &str) {
-    // No digest is shorter. Refusing a name costs a message, and a page can have millions.
+    // No strong digest is shorter. Each failed parse allocates, and a page can have millions.
     const SHORTEST_DIGEST: usize = 64;
     if hex.len() >= SHORTEST_DIGEST
         && let Ok(Some(hash)) = digest(algorithm, hex)
-        && hashes
-            .iter()
-            .all(|known| known.algorithm() != hash.algorithm())
+        && !hashes.iter().any(|it| it.algorithm() == hash.algorithm())
     {
         hashes.push(hash);
     }
 }
 
-/// Its text follows the page's URL.
+/// Why a page cannot be read. The message is meant to follow the server's name.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PageError {
     #[error("answers with a web page that lists no file, such as a login page")]
     NoListing,
+    #[error("answers with {}, and is no index with the simple API", quote(.0))]
+    UnknownMediaType(String),
     #[error("speaks version {} of the simple API, and only 1 is known", quote(.0))]
     UnknownVersion(String),
     #[error("answers with JSON that is no project page (line {}, column {})", .0.line(), .0.column())]

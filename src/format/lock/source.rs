@@ -1,14 +1,16 @@
-//! Where a lock says that a package comes from.
+//! Where a lock says that a package comes from, how to show that location without its secrets, and
+//! how to recognize what it may hold in place of a wheel.
 
 use crate::format::syntax::lines::before;
 use crate::text::without_query;
 use std::fmt;
+use std::path::Path;
 
 const AUTHORITY_ENDS: [char; 4] = ['/', '\\', '?', '#'];
 pub(super) const VERSION_CONTROL_SYSTEMS: [&str; 4] = ["git", "hg", "svn", "bzr"];
 
-/// Where a [`LockedPackage`](crate::LockedPackage) comes from, as its lock spells it. A URL may
-/// have a token in its login, its path or its query, so `Display` shows only its scheme and host.
+/// Where a [`LockedPackage`](crate::LockedPackage) comes from, as its lock writes it. Any part
+/// of a URL may hold a token, so `Display` shows only the scheme, host and port.
 ///
 /// ```
 /// use truewheel::format::PackageSource;
@@ -23,20 +25,20 @@ pub(super) const VERSION_CONTROL_SYSTEMS: [&str; 4] = ["git", "hg", "svn", "bzr"
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PackageSource {
-    /// The index that the installer is set to.
+    /// The index that the installer is configured with.
     DefaultIndex,
     /// The index at this URL.
     Index(String),
     /// The wheel or sdist at this URL.
     Url(String),
-    /// A repository of git or the like, with any revision.
+    /// A repository of git or another version control system, with any revision.
     Repository(String),
-    /// A file, a project's folder or a folder of wheels.
+    /// A file, a project's directory or a directory of wheels.
     Path(String),
 }
 
 impl PackageSource {
-    /// For a path or URL as pip takes it.
+    /// Classifies a path or a URL as pip does.
     pub(crate) fn at(location: &str) -> Self {
         // pip takes a scheme in any letter case, and `git://` for `git+git://`.
         let system = location
@@ -51,7 +53,7 @@ impl PackageSource {
         }
     }
 
-    /// Locks write a URL of git with or without `git+`, and any other system is named in front.
+    /// Locks write git URLs with or without `git+`. Any other system gets its prefix here.
     pub(super) fn repository(system: &str, url: &str, revision: Option<&str>) -> Self {
         let mut text = url.to_owned();
         if system != "git" && !url.starts_with(&format!("{system}+")) {
@@ -63,8 +65,6 @@ impl PackageSource {
         Self::Repository(text)
     }
 
-    /// Whether it is an index, named or not.
-    #[cfg(any(feature = "code", feature = "index"))]
     pub(crate) fn is_index(&self) -> bool {
         matches!(self, Self::DefaultIndex | Self::Index(_))
     }
@@ -89,7 +89,7 @@ impl fmt::Display for PackageSource {
     }
 }
 
-/// A URL's scheme, host and port, as an installer finds them, and what follows them.
+/// Splits a URL as an installer does, into its scheme, host and port in lower case, and the rest.
 pub(crate) fn split_at_path(url: &str) -> Option<(String, &str)> {
     let (scheme, rest) = url.split_once("://")?;
     let (authority, path) = rest.split_at(rest.find(AUTHORITY_ENDS).unwrap_or(rest.len()));
@@ -101,7 +101,7 @@ pub(crate) fn server_of(url: &str) -> Option<String> {
     split_at_path(url).map(|(server, _)| server)
 }
 
-/// A URL cut down to its scheme, host and port. A local path stays, also in a `file:` URL.
+/// Cuts a URL down to its scheme, host and port. A local path stays, also in a `file:` URL.
 pub(crate) fn host_only(location: &str) -> String {
     let Some((scheme, rest)) = location.split_once("://") else {
         return location.to_owned();
@@ -115,21 +115,37 @@ pub(crate) fn host_only(location: &str) -> String {
     };
     let mut host = host_of(rest);
     let port = host.rsplit(']').next().and_then(|it| it.split_once(':'));
-    // What is no port is the start of a password with a `/` or the like in it.
+    // A port that is no number is really the start of a password that contains `/`, `?` or `#`.
     if port.is_some_and(|(_, port)| port.parse::<u16>().is_err()) {
-        host = host_of(
-            rest.rsplit_once('@')
-                .map_or("", |(_, after_login)| after_login),
-        );
+        let (_, after_credentials) = rest.rsplit_once('@').unwrap_or_default();
+        host = host_of(after_credentials);
     }
     format!("{scheme}://{host}")
 }
 
-/// A message in which each word that is a URL is cut down in that way.
+/// Applies [`host_only`] to each word of a message.
 pub(crate) fn hosts_only(message: &str) -> String {
     let shown = |word: &str| {
         let url = word.trim_end_matches(['`', '"', ',', ':']);
         host_only(url) + &word[url.len()..]
     };
     Vec::from_iter(message.split(' ').map(shown)).join(" ")
+}
+
+/// Whether pip reads the local file at this path as a page of links, as it may for `--find-links`.
+pub fn is_html_path(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("html") || extension.eq_ignore_ascii_case("htm")
+}
+
+/// Whether a file that starts with these bytes is HTML or XML, such as a login page.
+#[cfg(feature = "index")]
+pub(crate) fn is_web_page(start: &[u8]) -> bool {
+    let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
+    text.trim_ascii_start().starts_with(b"<")
+}
+
+/// Whether a file that starts with these bytes is the pointer that git has for a file in Git LFS.
+pub fn is_lfs_pointer(start: &[u8]) -> bool {
+    start.starts_with(b"version https://git-lfs")
 }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use truewheel::report::Level;
 use truewheel::{Auditor, Lock, Outcome, Report, Verifier};
 
-/// Its RECORD fits whatever it has.
+/// Installs the wheel with a RECORD that matches its files.
 fn installed(wheel: &Built, direct_url: Option<serde_json::Value>) -> TempDir {
     let site = scratch();
     let mut wheel = wheel.clone();
@@ -122,7 +122,7 @@ fn what_did_not_come_from_the_index_is_not_compared_with_it() {
     );
 }
 
-/// As `--lock` alone audits. The lock has the digests of `locked`.
+/// Audits as `--lock` without `--fetch` does. The lock has the digests of `locked`.
 fn audit_locked(site: &TempDir, server: &Server, locked: &[Built]) -> Vec<Report> {
     let mut line = "demo==1.0".to_owned();
     for wheel in locked {

@@ -84,7 +84,11 @@ fn several_runs_share_it() {
             });
         }
     });
-    assert_eq!(stored(&cache).len(), 2, "the wheel, and the index's answer");
+    assert_eq!(
+        stored(&cache).len(),
+        2,
+        "the wheel, and the index's listing"
+    );
 }
 
 /// A child process that another test is starting can hold a copy of the lock for a moment.
@@ -112,7 +116,7 @@ fn the_part_that_a_killed_run_left_is_removed_once_no_run_can_own_it() {
 }
 
 #[test]
-fn an_answer_in_the_form_of_the_first_release_is_read() {
+fn a_listing_in_the_format_of_the_first_release_is_read() {
     let (cache, wheel) = (crate::scratch(), release("1.0"));
     let digest = |bytes: &[u8]| Hash::of_bytes(Algorithm::Sha256, bytes);
     let sha256 = digest(&wheel.bytes());

@@ -45,6 +45,12 @@ fn each_fault_has_its_own_message() {
         ),
         (
             FILE,
+            page("text/html", "\u{feff}\n<html>Sign in"),
+            Unauthorized,
+            "login page",
+        ),
+        (
+            FILE,
             Fault::Body("", release("1.0").tampered().bytes()),
             DigestMismatch,
             "digest that the index gives",
@@ -78,7 +84,7 @@ fn each_fault_has_its_own_message() {
 }
 
 #[test]
-fn what_may_pass_is_tried_again() {
+fn a_transient_failure_is_retried() {
     let server = Server::of([&release("1.0")]);
     let (fetcher, _cache) = fetcher(&server);
     server.fail("demo", [Fault::Status(429)]);
@@ -136,6 +142,21 @@ fn a_silent_server_is_given_up() {
         .timeout(Duration::from_millis(100));
     let error = get(&fetcher.network(network), "demo==1.0").unwrap_err();
     assert!(error.to_string().contains("no answer in time"), "{error}");
+}
+
+#[test]
+fn a_redirect_to_a_dead_host_marks_that_host_as_down_and_not_the_index() {
+    let (index, dead) = (Server::of(&["1.0", "1.1"].map(release)), Server::of([]));
+    index.fail(FILE, vec![Fault::Redirect(dead.url(FILE)); 2]);
+    dead.fail(FILE, vec![Fault::Silence; 2]);
+    let (fetcher, _cache) = fetcher(&index);
+    let fetcher = fetcher.network(Network::new().retries(0).timeout(Duration::from_secs(2)));
+    for _ in 0..2 {
+        let error = get(&fetcher, "demo==1.0").unwrap_err();
+        assert!(error.to_string().contains(&dead.origin), "{error}");
+        get(&fetcher, "demo==1.1").unwrap();
+    }
+    assert_eq!(dead.downloads(), [FILE], "the dead host is waited for once");
 }
 
 #[test]

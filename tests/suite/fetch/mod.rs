@@ -4,8 +4,8 @@ mod audit;
 mod cache;
 mod choice;
 mod faults;
+mod locations;
 mod pages;
-mod places;
 mod untrusted;
 
 use crate::scratch;
@@ -18,7 +18,7 @@ use truewheel::{Cache, Fetched, Fetcher, Lock, Network, Provider, Result, WheelR
 
 const FILE: &str = "demo-1.0-py3-none-any.whl";
 
-/// Without an index, and without the pauses of retries.
+/// A fetcher that has no index and does not retry, so that it never pauses.
 fn bare(cache: &TempDir) -> Fetcher {
     Fetcher::new(Cache::new(cache.path())).network(Network::new().retries(0))
 }
@@ -32,7 +32,7 @@ fn get(fetcher: &Fetcher, request: &str) -> Result<Fetched> {
     fetcher.fetch_one(&request.parse().unwrap())
 }
 
-/// The one package of a lock with this text in the folder.
+/// Writes a lock with this text into the folder, and fetches its first package.
 fn get_locked(fetcher: &Fetcher, folder: &Path, text: &str) -> Result<Fetched> {
     let lock = Lock::open(put(folder, "lock", text)).unwrap();
     let request = WheelRequest::of_locked(&lock, &lock.packages()[0]).unwrap();

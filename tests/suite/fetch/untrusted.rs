@@ -1,4 +1,4 @@
-//! Where logins go, and where a lock or an index can lead.
+//! Where credentials go, and where a lock or an index can lead.
 
 use super::{FILE, bare, fetcher, get, release, stored};
 use crate::scratch;
@@ -199,4 +199,16 @@ fn no_message_has_the_path_of_an_index() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn the_debug_form_of_network_settings_has_no_credentials() {
+    let network = Network::new()
+        .proxy_for_https("http://me:secret@proxy.test")
+        .login("wheels.test", "me", "secret");
+    let text = format!("{network:?}");
+    assert!(
+        !text.contains("secret") && !text.contains("Basic"),
+        "{text}"
+    );
 }

@@ -1,21 +1,22 @@
-//! Why one try failed, in words, and whether another may do better.
+//! Why an HTTP request failed, and whether to retry it.
 
-use super::private::PrivateAddress;
+use super::connections::PrivateAddress;
+use super::credentials::Auth;
 use crate::error::{Error, ErrorKind};
-use crate::fetch::index::fault::{fault, shown};
+use crate::fetch::index::errors::{fetch_error, redacted};
 use crate::text::shorten_value;
 use std::io;
 use std::time::{Duration, SystemTime};
 use ureq::http::{Response, StatusCode, header};
 use url::{Origin, Url};
 
-/// A server that asks for a longer pause is not waited for.
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// A request is not retried if the server asks for a longer pause than this.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(60);
 
-pub(in crate::fetch::index) struct Failure {
+pub(crate) struct Failure {
     pub error: Error,
     pub(super) retry: Retry,
-    /// The answer was 404, or the 403 that object stores give for what they do not have.
+    /// Whether the resource may just not exist. Object stores answer 403 in place of 404.
     pub may_be_absent: bool,
 }
 
@@ -23,16 +24,9 @@ pub(super) enum Retry {
     Never,
     /// Another try may succeed, after at least this pause.
     After(Duration),
-    /// Likewise, but this server gave no answer at all, so other requests would fare no better.
+    /// Another try may succeed, but this server did not respond at all, so other requests to it
+    /// would fare no better. After a redirect, the server is the target and not the index.
     Unreachable(Origin),
-}
-
-/// What a request had for a login.
-#[derive(Clone, Copy)]
-pub(super) enum Sent {
-    Login,
-    Nothing,
-    NothingInTheClear,
 }
 
 impl From<Error> for Failure {
@@ -46,67 +40,63 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    pub fn absent_if(self, may_be_absent: bool) -> Self {
-        Self {
-            may_be_absent,
-            ..self
-        }
+    pub fn absent_if(mut self, may_be_absent: bool) -> Self {
+        self.may_be_absent = may_be_absent;
+        self
     }
 
-    pub(super) fn lasting(kind: ErrorKind, url: &Url, words: &str) -> Self {
-        fault(kind, format!("{} {words}", shown(url))).into()
+    pub(super) fn permanent(kind: ErrorKind, url: &Url, text: &str) -> Self {
+        fetch_error(kind, format!("{} {text}", redacted(url))).into()
     }
 
-    fn unavailable(url: &Url, words: &str, retry: Retry) -> Self {
+    fn transient(url: &Url, text: &str, retry: Retry) -> Self {
         Self {
             retry,
-            ..Self::lasting(ErrorKind::Unavailable, url, words)
+            ..Self::permanent(ErrorKind::Unavailable, url, text)
         }
     }
 
-    pub(super) fn of_status<B>(url: &Url, response: &Response<B>, sent: Sent) -> Self {
+    pub(super) fn from_status<B>(url: &Url, response: &Response<B>, auth: &Auth) -> Self {
         let status = response.status();
         let answers = format!("answers {status}");
         match status {
             StatusCode::NOT_FOUND | StatusCode::GONE => {
-                Self::lasting(ErrorKind::NotFound, url, &answers).absent_if(true)
+                Self::permanent(ErrorKind::NotFound, url, &answers).absent_if(true)
             }
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                let may_be_absent = status == StatusCode::FORBIDDEN;
-                let words = login_refusal(sent, status, may_be_absent);
-                Self::lasting(ErrorKind::Unauthorized, url, &words).absent_if(may_be_absent)
+            StatusCode::UNAUTHORIZED => {
+                Self::permanent(ErrorKind::Unauthorized, url, &explain_refusal(status, auth))
+            }
+            StatusCode::FORBIDDEN => {
+                let text = format!("does not have it, or {}", explain_refusal(status, auth));
+                Self::permanent(ErrorKind::Unauthorized, url, &text).absent_if(true)
             }
             StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
-                let words = format!("is behind a proxy that wants a login ({status})");
-                Self::lasting(ErrorKind::Unauthorized, url, &words)
+                let text = format!("is behind a proxy that wants a login ({status})");
+                Self::permanent(ErrorKind::Unauthorized, url, &text)
             }
-            _ if may_pass(status) && pause_asked(response) <= LONGEST_PAUSE => {
-                Self::unavailable(url, &answers, Retry::After(pause_asked(response)))
+            _ if is_transient(status) && retry_after(response) <= MAX_RETRY_AFTER => {
+                Self::transient(url, &answers, Retry::After(retry_after(response)))
             }
-            _ => Self::lasting(ErrorKind::Unavailable, url, &answers),
+            _ => Self::permanent(ErrorKind::Unavailable, url, &answers),
         }
     }
 
-    /// Before the head of an answer.
-    pub(super) fn of_request(url: &Url, error: ureq::Error) -> Self {
+    /// Classifies an error that came before the headers of a response.
+    pub(super) fn from_request(url: &Url, error: ureq::Error) -> Self {
         use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-        let unreachable = |why: &str| {
-            let words = format!("cannot be reached: {why}");
-            Self::unavailable(url, &words, Retry::Unreachable(url.origin()))
-        };
+        let no_response = |text: &str| Self::transient(url, text, Retry::Unreachable(url.origin()));
+        let unreachable = |why: &str| no_response(&format!("cannot be reached: {why}"));
         if let Some(cause) = tls_cause(&error) {
-            let words = format!("has no TLS connection that can be trusted: {cause}");
-            return Self::lasting(ErrorKind::Unavailable, url, &words);
+            let text = format!("has no TLS connection that can be trusted: {cause}");
+            return Self::permanent(ErrorKind::Unavailable, url, &text);
         }
         match error {
-            ureq::Error::Other(cause) if cause.is::<PrivateAddress>() => Self::private(url),
-            ureq::Error::Timeout(_) => Self::unavailable(
-                url,
-                "gives no answer in time",
-                Retry::Unreachable(url.origin()),
-            ),
+            ureq::Error::Other(cause) if cause.is::<PrivateAddress>() => Self::private_address(url),
+            ureq::Error::Timeout(_) => no_response("gives no answer in time"),
             ureq::Error::Io(cause) => match cause.kind() {
-                UnexpectedEof | ConnectionReset | ConnectionAborted | BrokenPipe => Self::cut(url),
+                UnexpectedEof | ConnectionReset | ConnectionAborted | BrokenPipe => {
+                    Self::cut_off(url)
+                }
                 _ => unreachable(&cause.to_string()),
             },
             ureq::Error::HostNotFound => unreachable("the host is not known"),
@@ -114,74 +104,65 @@ impl Failure {
             ureq::Error::ConnectProxyFailed(why) => {
                 unreachable(&format!("the proxy failed ({why})"))
             }
-            // Their texts could quote a URL.
+            // The messages of these errors could quote a URL.
             ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
-                Self::lasting(ErrorKind::Forbidden, url, "is no URL that can be asked for")
+                Self::permanent(ErrorKind::Forbidden, url, "is no URL that can be asked for")
             }
-            _ => Self::lasting(ErrorKind::Unavailable, url, "does not answer in valid HTTP"),
+            _ => Self::permanent(ErrorKind::Unavailable, url, "does not answer in valid HTTP"),
         }
     }
 
-    pub(super) fn private(url: &Url) -> Self {
+    pub(super) fn private_address(url: &Url) -> Self {
         let host = url.host_str().unwrap_or_default();
-        let words = format!(
+        let text = format!(
             "has a private address, and neither the old side nor your settings name it; \
              if you trust it, pass `--allow-host {}`",
             shorten_value(host)
         );
-        Self::lasting(ErrorKind::Forbidden, url, &words)
+        Self::permanent(ErrorKind::Forbidden, url, &text)
     }
 
-    pub(super) fn of_body(url: &Url, error: io::Error) -> Self {
+    pub(super) fn from_body(url: &Url, error: io::Error) -> Self {
         match ureq::Error::from(error) {
             ureq::Error::Timeout(_) => Self::too_slow(url),
-            _ => Self::cut(url),
+            _ => Self::cut_off(url),
         }
     }
 
     pub(super) fn too_slow(url: &Url) -> Self {
-        Self::unavailable(
-            url,
-            "sends its answer too slowly",
-            Retry::After(Duration::ZERO),
-        )
+        let text = "sends its answer too slowly";
+        Self::transient(url, text, Retry::After(Duration::ZERO))
     }
 
-    fn cut(url: &Url) -> Self {
-        let words = "cut the connection before the end of its answer";
-        Self::unavailable(url, words, Retry::After(Duration::ZERO))
+    fn cut_off(url: &Url) -> Self {
+        let text = "cut the connection before the end of its answer";
+        Self::transient(url, text, Retry::After(Duration::ZERO))
     }
 }
 
-fn login_refusal(sent: Sent, status: StatusCode, may_be_absent: bool) -> String {
-    let either = if may_be_absent {
-        "does not have it, or "
-    } else {
-        ""
-    };
-    match sent {
-        Sent::Login => format!("{either}refuses the login ({status})"),
-        Sent::Nothing => format!(
-            "{either}wants a login ({status}); put one in the index's URL, in netrc, or in pip's or \
-             uv's settings, since only pip can use a keyring"
+/// `auth` is what the refused request was sent with.
+fn explain_refusal(status: StatusCode, auth: &Auth) -> String {
+    match auth {
+        Auth::Always(_) => format!("refuses the login ({status})"),
+        Auth::None | Auth::IfAsked(_) => format!(
+            "wants a login ({status}); put one in the index's URL, in netrc, or in pip's or uv's \
+             settings, since only pip can use a keyring"
         ),
-        Sent::NothingInTheClear => format!(
-            "{either}wants a login ({status}), and the one in netrc goes over plain http only to \
-             the index that is set"
+        Auth::Withheld => format!(
+            "wants a login ({status}), and the one in netrc goes over plain http only to the index \
+             that is set"
         ),
     }
 }
 
-fn may_pass(status: StatusCode) -> bool {
+fn is_transient(status: StatusCode) -> bool {
     status.is_server_error()
-        || matches!(
-            status,
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT
-        )
+        || status == StatusCode::TOO_MANY_REQUESTS
+        || status == StatusCode::REQUEST_TIMEOUT
 }
 
-/// Retry-After has a number of seconds or a date.
-fn pause_asked<B>(response: &Response<B>) -> Duration {
+/// The header Retry-After has a number of seconds or a date.
+fn retry_after<B>(response: &Response<B>) -> Duration {
     let value = response.headers().get(header::RETRY_AFTER);
     let text = value.and_then(|value| value.to_str().ok());
     let text = text.unwrap_or_default().trim();

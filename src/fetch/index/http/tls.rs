@@ -1,7 +1,7 @@
-//! TLS connections that also trust a self-signed certificate which is one of the roots.
+//! TLS connections that also trust a self-signed certificate if it is one of the roots.
 //!
-//! `openssl req -x509` marks such a certificate as an authority. pip takes it from a server, and
-//! rustls's own verifier does not. ureq has no setting for another verifier, so it gets a connector.
+//! `openssl req -x509` marks such a certificate as an authority. pip accepts it from a server, but
+//! rustls's own verifier does not. ureq can use another verifier only through a custom connector.
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
@@ -22,7 +22,7 @@ use ureq::unversioned::transport::{
 #[derive(Debug)]
 pub(super) struct TlsConnector {
     roots: Arc<[Vec<u8>]>,
-    /// Parsing the roots takes milliseconds, which plain http does not need.
+    /// The configuration is built on first use, since parsing the roots takes milliseconds.
     config: OnceLock<Result<Arc<ClientConfig>, rustls::Error>>,
 }
 
@@ -42,14 +42,14 @@ impl TlsConnector {
         )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut store = RootCertStore::empty();
-        store
-            .add_parsable_certificates(self.roots.iter().map(|der| CertificateDer::from(&der[..])));
-        let usual = WebPkiServerVerifier::builder_with_provider(store.into(), provider.clone())
+        let roots = self.roots.iter().map(|der| CertificateDer::from(&der[..]));
+        store.add_parsable_certificates(roots);
+        let standard = WebPkiServerVerifier::builder_with_provider(store.into(), provider.clone())
             .build()
-            // It fails only if there is no root.
+            // Building fails only if there is no root.
             .map_err(|_| CertificateError::UnknownIssuer)?;
-        let verifier = Verifier {
-            usual,
+        let verifier = SelfSignedVerifier {
+            standard,
             roots: Arc::clone(&self.roots),
         };
         let config = ClientConfig::builder_with_provider(provider)
@@ -132,12 +132,12 @@ impl fmt::Debug for TlsTransport {
 }
 
 #[derive(Debug)]
-struct Verifier {
-    usual: Arc<WebPkiServerVerifier>,
+struct SelfSignedVerifier {
+    standard: Arc<WebPkiServerVerifier>,
     roots: Arc<[Vec<u8>]>,
 }
 
-impl ServerCertVerifier for Verifier {
+impl ServerCertVerifier for SelfSignedVerifier {
     fn verify_server_cert(
         &self,
         leaf: &CertificateDer<'_>,
@@ -146,9 +146,12 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        match self.usual.verify_server_cert(leaf, chain, name, ocsp, now) {
-            // A leaf that is an authority gives `Other`. Its dates are checked before that, and
-            // have errors of their own.
+        match self
+            .standard
+            .verify_server_cert(leaf, chain, name, ocsp, now)
+        {
+            // A leaf that is an authority gives `Other`. Its validity dates are checked before that,
+            // and give errors of their own.
             Err(rustls::Error::InvalidCertificate(CertificateError::Other(_)))
                 if self.roots.iter().any(|root| root == leaf.as_ref()) =>
             {
@@ -165,7 +168,8 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls12_signature(message, leaf, signature)
+        self.standard
+            .verify_tls12_signature(message, leaf, signature)
     }
 
     fn verify_tls13_signature(
@@ -174,10 +178,11 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls13_signature(message, leaf, signature)
+        self.standard
+            .verify_tls13_signature(message, leaf, signature)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.usual.supported_verify_schemes()
+        self.standard.supported_verify_schemes()
     }
 }

@@ -1,8 +1,270 @@
-//! Letting pip download what no index is known for. It brings the user's own settings and logins.
+//! Downloading through pip, which brings the user's own settings and credentials.
+//!
+//! Many requests share one run of pip, and a request that fails stops no other.
 
-mod batches;
-mod flags;
+mod options;
 mod process;
 
-pub(super) use batches::{Downloader, PLACE};
-pub(super) use process::PipCommand;
+use super::cache::{Cache, CacheKey, WheelInfo};
+use super::download::{Download, ExpectedDigests};
+use super::errors::fetch_error;
+use super::link_filter::LinkFilter;
+use super::listing::{Listing, release_files};
+use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::provider::{FetchSource, Fetched, ReleaseFiles};
+use crate::fetch::request::WheelRequest;
+use crate::format::index_page::Link;
+use crate::format::{Version, WheelName};
+use crate::source::{Engine, files};
+use options::Options;
+use process::PipRun;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+
+/// What a cache key has in place of an index for the files that pip has downloaded.
+pub(super) const KEY_LOCATION: &str = "pip";
+/// More requirements might not fit in a command line on Windows.
+const MAX_BATCH_SIZE: usize = 400;
+
+pub(super) type PipCommand = Arc<dyn Fn() -> Command + Send + Sync>;
+
+pub(super) struct Pip<'a> {
+    pub command: &'a PipCommand,
+    pub cache: &'a Cache,
+    pub engine: &'a Engine,
+}
+
+/// The progress of one request.
+struct Job<'a> {
+    request: &'a WheelRequest,
+    /// The options of the attempts that are still to be made.
+    attempts: VecDeque<Options>,
+    /// The version that pip is asked for. For `@latest` it is known only from a listing.
+    version: Option<Version>,
+    /// The project's files, once pip has been asked for them.
+    links: Option<Vec<Link>>,
+    release: Option<ReleaseFiles>,
+    result: Result<Fetched>,
+}
+
+/// The jobs for one run of pip, by their positions.
+struct Batch {
+    options: Options,
+    positions: Vec<usize>,
+}
+
+impl Pip<'_> {
+    /// Returns one result for each request, in order.
+    pub fn download(&self, requests: &[&WheelRequest]) -> Vec<Result<Fetched>> {
+        let mut jobs = Vec::from_iter(requests.iter().map(|request| Job::new(request)));
+        self.run_all(&mut jobs);
+
+        // `pip download` does not tell why it finds nothing, and for `@latest` it would quietly go
+        // back to a release that it can use. A listing tells, at the cost of a run for each project.
+        let unsolved = Vec::from_iter(jobs.iter().filter(|job| job.needs_a_listing()));
+        let listings = self.engine.threads.map(&unsolved, |job| {
+            let options = options::for_listing(job.request);
+            PipRun::list((self.command)(), &options, job.request.name(), self.engine)?.links()
+        });
+        let unsolved = jobs.iter_mut().filter(|job| job.needs_a_listing());
+        for (job, links) in unsolved.zip(listings) {
+            job.choose_among(links);
+        }
+        self.run_all(&mut jobs);
+        jobs.into_iter().map(|job| job.result).collect()
+    }
+
+    fn run_all(&self, jobs: &mut [Job<'_>]) {
+        while let Some(batch) = next_batch(jobs) {
+            self.run_batch(batch, jobs);
+        }
+    }
+
+    /// When pip fails, the batch is run again without the job at fault. If pip's output does not
+    /// name that job, the batch is split in half.
+    fn run_batch(&self, batch: Batch, jobs: &mut [Job<'_>]) {
+        let mut pending = vec![batch.positions];
+        while let Some(mut positions) = pending.pop() {
+            let asked = || positions.iter().map(|position| &jobs[*position]);
+            let requirements = Vec::from_iter(asked().filter_map(Job::requirement));
+            let command = (self.command)();
+            let run = match PipRun::download(command, &batch.options, &requirements, self.engine) {
+                Ok(run) => run,
+                Err(error) => return fail_all(jobs, &error),
+            };
+            let unmatched = run.unmatched_project();
+            let culprit = asked().position(|job| Some(job.request.name()) == unmatched.as_ref());
+            if run.has_succeeded {
+                for position in positions {
+                    let job = &mut jobs[position];
+                    let result = self.collect_wheel(job, &run);
+                    job.record(result);
+                }
+            } else if let Some(error) = run.error_for_all_requests() {
+                return fail_all(jobs, &error);
+            } else if let [only] = positions[..]
+                && run.needs_another_python()
+            {
+                jobs[only].go_to_earlier_release();
+            } else if let Some(culprit) = culprit {
+                jobs[positions.remove(culprit)].record(Err(not_found()));
+                pending.extend((!positions.is_empty()).then_some(positions));
+            } else if let [only] = positions[..] {
+                jobs[only].record(Err(run.error()));
+            } else {
+                let second_half = positions.split_off(positions.len() / 2);
+                pending.extend([second_half, positions]);
+            }
+        }
+    }
+
+    /// Checks the wheel that pip has downloaded for a job, and copies it into the cache.
+    fn collect_wheel(&self, job: &Job<'_>, run: &PipRun) -> Result<Fetched> {
+        let request = job.request;
+        let named = |path: PathBuf| Some((files::name_of(&path).parse::<WheelName>().ok()?, path));
+        let mut wheels = run.files()?.into_iter().filter_map(named);
+        let (file_name, path) = wheels
+            .find(|(name, _)| request.admits(name))
+            .ok_or_else(not_found)?;
+        let only_found =
+            |kind, why: &str| fetch_error(kind, format!("pip finds only {file_name}, which {why}"));
+        if request.requires_tag_match() && request.choose([&file_name]).is_none() {
+            return Err(only_found(ErrorKind::NoFittingWheel, "has other tags"));
+        }
+        let expected = ExpectedDigests::from_lock(request, &file_name)
+            .ok_or_else(|| only_found(ErrorKind::DigestMismatch, "the lock does not have"))?;
+        let download = Download {
+            file_name: &file_name,
+            expected: &[expected],
+            cache: self.cache,
+        };
+        let file = download.copy(&path, &self.engine.limits)?;
+        if request.unwanted().contains(&file.sha256) {
+            return Err(only_found(ErrorKind::NoFittingWheel, "is not new"));
+        }
+
+        let info = WheelInfo {
+            yanked: run.yank_reason(request.name()),
+            has_sdist: job.release.as_ref().is_some_and(|it| it.has_sdist),
+            ..WheelInfo::downloaded(file_name.clone(), file.sha256)
+        };
+        let key = CacheKey::new(KEY_LOCATION, request);
+        let mut wheels = self.cache.listing(&key);
+        wheels.retain(|it| {
+            it.file_name != file_name && it.file_name.version() == file_name.version()
+        });
+        wheels.push(info.clone());
+        self.cache.save_listing(&key, &wheels);
+        let mut fetched = Fetched::new(file_name, file.path).with_source(FetchSource::Pip);
+        fetched.release = job.release.clone();
+        Ok(info.add_status(fetched))
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(request: &'a WheelRequest) -> Self {
+        let version = request.version().cloned();
+        let attempts = version.iter().flat_map(|_| options::attempts(request));
+        Self {
+            request,
+            attempts: attempts.collect(),
+            version,
+            links: None,
+            release: None,
+            result: Err(not_found()),
+        }
+    }
+
+    /// A normalized name starts with a letter or a digit, so pip cannot take it for an option. The
+    /// parentheses keep a version such as `1+a.zip` from looking like a file.
+    fn requirement(&self) -> Option<String> {
+        let version = self.version.as_ref()?.normalized();
+        Some(format!("{}(=={version})", self.request.name().normalized()))
+    }
+
+    fn needs_a_listing(&self) -> bool {
+        use ErrorKind::{DigestMismatch, NoFittingWheel, NotFoundByPip};
+        let kind = self.result.as_ref().err().map(Error::kind);
+        matches!(kind, Some(NotFoundByPip | NoFittingWheel | DigestMismatch))
+    }
+
+    /// Plans an attempt for the wheel that an index with these links would give, or records why
+    /// there is none.
+    fn choose_among(&mut self, links: Result<Vec<Link>>) {
+        if let Err(error) = links.and_then(|links| self.plan_attempt(links)) {
+            self.result = Err(error);
+        }
+    }
+
+    fn plan_attempt(&mut self, links: Vec<Link>) -> Result<()> {
+        let mut filter = LinkFilter::new(self.request);
+        for link in &links {
+            filter.add(link.clone(), 0);
+        }
+        self.links = Some(links);
+        let listing = Listing::new("pip's index".into(), filter.finish()?, self.request)?;
+        if !listing.is_empty() {
+            let file_name = &listing.choose(self.request)?.info.file_name;
+            self.version = Some(file_name.version().clone());
+            self.attempts = [options::for_listed_wheel(file_name.tags(), self.request)].into();
+            self.release = Some(release_files(&listing.wheel_infos(), self.request));
+        }
+        Ok(())
+    }
+
+    /// Moves `@latest` past a release whose Requires-Python showed only in the downloaded wheel.
+    fn go_to_earlier_release(&mut self) {
+        let (Some(mut links), Some(refused)) = (self.links.take(), self.version.take()) else {
+            return self.record(Err(not_found()));
+        };
+        let request = WheelRequest::new(self.request.name().clone(), refused.public());
+        let of_refused = LinkFilter::new(&request);
+        links.retain(|link| !of_refused.wants(&link.file_name));
+        self.choose_among(Ok(links));
+    }
+
+    /// Records the result of an attempt. "Not found" never replaces a more specific error.
+    fn record(&mut self, result: Result<Fetched>) {
+        match &result {
+            Err(error) if error.kind() == ErrorKind::NotFoundByPip => return,
+            Err(error) if error.limit().is_none() => {}
+            _ => self.attempts.clear(),
+        }
+        self.result = result;
+    }
+}
+
+/// One run of pip takes one set of options, and one version of each project.
+fn next_batch(jobs: &mut [Job<'_>]) -> Option<Batch> {
+    let options = jobs.iter().find_map(|job| job.attempts.front())?.clone();
+    let mut names = Vec::new();
+    let mut positions = Vec::new();
+    for (position, job) in jobs.iter_mut().enumerate() {
+        let name = job.request.name();
+        if names.len() < MAX_BATCH_SIZE
+            && job.attempts.front() == Some(&options)
+            && !names.contains(&name)
+        {
+            job.attempts.pop_front();
+            names.push(name);
+            positions.push(position);
+        }
+    }
+    Some(Batch { options, positions })
+}
+
+/// Fails all unfinished jobs, for an error that any further run would meet too.
+fn fail_all(jobs: &mut [Job<'_>], error: &Error) {
+    for job in jobs.iter_mut().filter(|job| job.result.is_err()) {
+        job.attempts.clear();
+        job.result = Err(error.clone());
+    }
+}
+
+fn not_found() -> Error {
+    let message =
+        "pip finds no wheel of it: it is not on pip's index, or has no wheel for this platform";
+    fetch_error(ErrorKind::NotFoundByPip, message)
+}

@@ -1,10 +1,11 @@
-//! One run of pip, and what its output says.
+//! Running pip once, and reading its output.
 
 use crate::error::{AtPath, Error, ErrorKind, Result};
-use crate::fetch::index::answer::LONGEST_REASON;
-use crate::fetch::index::fault::{fault, without_url_paths};
+use crate::fetch::index::errors::fetch_error;
+use crate::fetch::index::link_filter::MAX_YANK_REASON;
+use crate::format::PackageName;
 use crate::format::index_page::Link;
-use crate::format::{PackageName, Version};
+use crate::format::lock::source::hosts_only;
 use crate::limits::Limit;
 use crate::source::{Engine, files};
 use crate::text::{shorten, shorten_path, without_logins};
@@ -12,11 +13,8 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
 use std::time::Duration;
 use tempfile::TempDir;
-
-pub(in crate::fetch::index) type PipCommand = Arc<dyn Fn() -> Command + Send + Sync>;
 
 /// With wheels only and no dependencies, pip runs no package's code.
 const DOWNLOAD: [&str; 5] = [
@@ -26,11 +24,11 @@ const DOWNLOAD: [&str; 5] = [
     "--progress-bar=off",
     "--dest=wheels",
 ];
-/// Only its debug output names the files, and among them those that it passes over.
+/// Only pip's debug output names the files, including those that pip skips.
 const LIST: [&str; 4] = ["index", "versions", "--pre", "-vv"];
 const COMMON_OPTIONS: [&str; 3] = ["--no-input", "--no-color", "--disable-pip-version-check"];
 
-/// An empty value would leave the configured one in force.
+/// This path resets a setting. An empty value would leave the configured one in force.
 const EMPTY_FILE: &str = if cfg!(windows) { "nul" } else { "/dev/null" };
 /// These settings are meant for installing, or hide the output that is read here. A variable
 /// overrides pip's configuration files.
@@ -43,52 +41,53 @@ const OVERRIDES: [(&str, &str); 7] = [
     ("PIP_QUIET", "0"),
     ("PIP_VERBOSE", "0"),
 ];
-const POLLING_PAUSE: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+const NO_MATCH: &str = "No matching distribution found for ";
 
-/// Its files last as long as it does.
+/// A finished run of pip. The files that it has downloaded are removed when this is dropped.
 pub(super) struct PipRun {
-    folder: TempDir,
+    dir: TempDir,
     pub has_succeeded: bool,
     output: String,
 }
 
 impl PipRun {
-    /// `requirements` come from [`requirement`].
     pub fn download(
         mut command: Command,
-        flags: &[String],
+        options: &[String],
         requirements: &[String],
         engine: &Engine,
     ) -> Result<Self> {
-        command.args(DOWNLOAD).args(COMMON_OPTIONS).args(flags);
+        command.args(DOWNLOAD).args(COMMON_OPTIONS).args(options);
         command.arg("--").args(requirements);
-        Self::of(command, engine)
+        Self::run(command, engine)
     }
 
     /// Asks which files a project has, and downloads none.
     pub fn list(
         mut command: Command,
-        flags: &[String],
+        options: &[String],
         project: &PackageName,
         engine: &Engine,
     ) -> Result<Self> {
-        command.args(LIST).args(COMMON_OPTIONS).args(flags);
+        command.args(LIST).args(COMMON_OPTIONS).args(options);
         command.arg("--").arg(project.normalized());
-        Self::of(command, engine)
+        Self::run(command, engine)
     }
 
-    /// In an empty folder, no requirement can be taken for a path, and no module for pip's own.
-    fn of(mut command: Command, engine: &Engine) -> Result<Self> {
+    /// pip runs in an empty directory, so that no requirement is taken for a local path, and no
+    /// local module replaces one of pip's.
+    fn run(mut command: Command, engine: &Engine) -> Result<Self> {
         engine.interruption.check(Path::new(""))?;
-        let folder = tempfile::tempdir().at(Path::new("a temporary folder"))?;
-        let log_path = folder.path().join("output.txt");
+        let dir = tempfile::tempdir().at(Path::new("a temporary folder"))?;
+        let log_path = dir.path().join("output.txt");
         let log = File::create(&log_path).at(&log_path)?;
         command
             .envs(OVERRIDES)
             .env_remove("PIP_UPLOADED_PRIOR_TO")
-            // A pip that is killed cannot remove its temporary files, so they go with this folder.
-            .env("TMPDIR", folder.path())
-            .current_dir(&folder)
+            // A pip that is killed cannot remove its temporary files, so they go in this directory.
+            .env("TMPDIR", dir.path())
+            .current_dir(&dir)
             .stdin(Stdio::null())
             .stdout(log.try_clone().at(&log_path)?)
             .stderr(log);
@@ -99,27 +98,27 @@ impl PipRun {
             if let Some(status) = child.try_wait().at(&program)? {
                 break status;
             }
-            if let Err(interruption) = engine.interruption.sleep(POLLING_PAUSE) {
-                // It may have ended by itself meanwhile.
+            if let Err(interruption) = engine.interruption.sleep(POLL_INTERVAL) {
+                // Killing fails if pip has just ended by itself.
                 let _ = child.kill().and_then(|()| child.wait());
                 return Err(interruption);
             }
         };
         let output = files::read(&log_path, Limit::PageSize, &engine.limits)?;
         Ok(Self {
-            folder,
+            dir,
             has_succeeded: status.success(),
             output: without_logins(&String::from_utf8_lossy(&output)),
         })
     }
 
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        files::children(&self.folder.path().join("wheels"))
+        files::children(&self.dir.path().join("wheels"))
     }
 
-    /// The files that a listing names, each once. A file that pip passes over for its
-    /// Requires-Python gets one that no Python meets.
-    pub fn links(&self) -> Vec<Link> {
+    /// The files that a listing names, each once. A file that pip skips because of its
+    /// Requires-Python gets a Requires-Python that no version satisfies.
+    pub fn links(&self) -> Result<Vec<Link>> {
         let mut seen = HashSet::new();
         let mut links = Vec::new();
         for line in self.output.lines().map(str::trim) {
@@ -127,7 +126,7 @@ impl PipRun {
                 continue;
             }
             let words = line.split(' ').filter(|word| word.contains("://"));
-            let mut found = words.filter_map(|word| Link::to(word.trim_end_matches(',')));
+            let mut found = words.filter_map(|word| Link::from_url(word.trim_end_matches(',')));
             if let Some(link) = found.next_back()
                 && seen.insert(link.file_name.clone())
             {
@@ -139,7 +138,10 @@ impl PipRun {
                 });
             }
         }
-        links
+        match self.index_error() {
+            Some(error) if links.is_empty() => Err(error),
+            _ => Ok(links),
+        }
     }
 
     /// Whether a wheel's own METADATA excludes the Python that pip was given.
@@ -147,81 +149,63 @@ impl PipRun {
         self.output.contains("requires a different Python")
     }
 
-    /// The reason, if pip warned of that.
-    pub fn yanked(&self, name: &PackageName) -> Option<String> {
+    /// The reason for yanking, if pip has warned that the project's file is yanked.
+    pub fn yank_reason(&self, name: &PackageName) -> Option<String> {
         let warning = format!("is a yanked version: '{}' candidate", name.normalized());
         let (_, after) = self.output.split_once(&warning)?;
         let next_line = after.lines().nth(1).unwrap_or_default().trim();
-        let reason = next_line
-            .strip_prefix("Reason for being yanked: ")
-            .unwrap_or_default();
-        Some(shorten(reason.trim_start_matches("<none given>"), LONGEST_REASON).into_owned())
+        let reason = next_line.strip_prefix("Reason for being yanked: ");
+        let reason = reason.unwrap_or("").trim_start_matches("<none given>");
+        Some(shorten(reason, MAX_YANK_REASON).into_owned())
     }
 
-    /// What every request would meet, if the failure of a download is of that kind.
-    pub fn general_fault(&self) -> Option<Error> {
-        let has_begun = self
-            .line_with(&["Collecting ", "Processing ", NO_MATCH])
-            .is_some();
-        self.unreachable_index()
-            .or_else(|| (!has_begun).then(|| self.fault()))
+    /// The error of a failed download, if it does not depend on the requirements.
+    pub fn error_for_all_requests(&self) -> Option<Error> {
+        match self.line_with(&["Collecting ", "Processing ", NO_MATCH]) {
+            Some(_) => self.index_error(),
+            None => Some(self.index_error().unwrap_or_else(|| self.error())),
+        }
     }
 
-    fn line_with(&self, signs: &[&str]) -> Option<&str> {
+    fn line_with(&self, markers: &[&str]) -> Option<&str> {
         let mut lines = self.output.lines().rev();
-        lines.find(|line| signs.iter().any(|sign| line.contains(sign)))
+        lines.find(|line| markers.iter().any(|marker| line.contains(marker)))
     }
 
-    pub fn unreachable_index(&self) -> Option<Error> {
+    fn index_error(&self) -> Option<Error> {
         if let Some(line) = self.line_with(&["401 Error", "401 Client Error"]) {
-            return Some(quoting(
-                ErrorKind::Unauthorized,
-                "pip's index wants a login",
-                line,
-            ));
+            let summary = "pip's index wants a login";
+            return Some(quote_output(ErrorKind::Unauthorized, summary, line));
         }
-        // In debug output, pip says the same of an index that only lacks the project.
-        let failed = self.line_with(&["Retrying (Retry(total=0", "Could not fetch URL"]);
-        if let Some(line) = failed.filter(|line| !line.contains(" Client Error")) {
-            return Some(quoting(
-                ErrorKind::Unavailable,
-                "pip cannot reach its index",
-                line,
-            ));
+        let line = self.line_with(&["Retrying (Retry(total=0", "Could not fetch URL"])?;
+        // In debug output, pip says the same about an index that only lacks the project.
+        if line.contains(" Client Error") {
+            return None;
         }
-        None
+        let summary = "pip cannot reach its index";
+        Some(quote_output(ErrorKind::Unavailable, summary, line))
     }
 
     /// pip stops at the first project that it finds no wheel for.
-    pub fn unmatched(&self) -> Option<PackageName> {
+    pub fn unmatched_project(&self) -> Option<PackageName> {
         let (_, after) = self.output.split_once(NO_MATCH)?;
-        after
-            .split(|c| !PackageName::allows(c))
-            .next()?
-            .parse()
-            .ok()
+        let name = after.split(|c| !PackageName::allows(c)).next()?;
+        name.parse().ok()
     }
 
-    pub fn fault(&self) -> Error {
+    pub fn error(&self) -> Error {
         let mut lines = self.output.lines().filter(|line| !line.trim().is_empty());
         let error = lines.clone().find(|line| line.starts_with("ERROR"));
         let line = error.or(lines.next_back()).unwrap_or("it says nothing");
-        quoting(ErrorKind::Unavailable, "pip has failed", line)
+        quote_output(ErrorKind::Unavailable, "pip has failed", line)
     }
 }
 
-const NO_MATCH: &str = "No matching distribution found for ";
-
-/// A normalized name starts with a letter or a digit. The brackets keep a version such as
-/// `1+a.zip` from looking like a file.
-pub(super) fn requirement(name: &PackageName, version: &Version) -> String {
-    format!("{}(=={})", name.normalized(), version.normalized())
-}
-
-/// pip quotes URLs, and urllib3 their paths, and either can hold a token.
-fn quoting(kind: ErrorKind, words: &str, line: &str) -> Error {
-    let line = without_url_paths(line.trim());
+/// Makes an error from a line of output. pip prints URLs and urllib3 prints their paths. Both are
+/// cut out, since they can hold a token.
+fn quote_output(kind: ErrorKind, summary: &str, line: &str) -> Error {
+    let line = hosts_only(line.trim());
     let without_paths = line.split(' ').filter(|word| !word.starts_with('/'));
     let line = Vec::from_iter(without_paths).join(" ");
-    fault(kind, format!("{words}: {}", shorten_path(&line)))
+    fetch_error(kind, format!("{summary}: {}", shorten_path(&line)))
 }

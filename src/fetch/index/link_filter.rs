@@ -1,8 +1,6 @@
-//! Keeping, of all the links that pages have, only those of the release that is asked for.
+//! Keeping only the links of the requested release while pages are parsed, within fixed limits.
 
-use super::answer::LONGEST_REASON;
-use super::fault::fault;
-use super::known_file::MOST_FILES;
+use super::errors::fetch_error;
 use crate::error::{ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
 use crate::format::index_page::Link;
@@ -11,33 +9,36 @@ use crate::format::{PackageName, Specifiers, Version};
 use crate::text::{shorten, shorten_value, size, without_logins};
 use std::cmp::Ordering;
 
-/// No file system takes a longer name.
-const LONGEST_FILE_NAME: usize = 255;
-const LONGEST_REQUIRES_PYTHON: usize = 500;
+/// Real releases have up to about 200 wheels.
+pub(super) const MAX_FILES: usize = 2_000;
+/// A longer reason for yanking is cut.
+pub(super) const MAX_YANK_REASON: usize = 300;
+/// No file system allows a longer name.
+const MAX_FILE_NAME: usize = 255;
+const MAX_REQUIRES_PYTHON: usize = 500;
 /// The links of a real release have under 100 KiB.
-const MOST_BYTES_OF_URLS: usize = 2 << 20;
+const MAX_URL_BYTES: usize = 2 << 20;
 
-/// A link, and the position of its place among those that were searched.
+/// A link to a file of the requested release.
 #[derive(Clone)]
-pub(super) struct Found {
+pub(super) struct FoundLink {
     pub link: Link,
     pub version: Version,
-    pub place: usize,
-    /// It is a file in a folder, and no page gives its digest.
-    pub is_in_folder: bool,
+    /// The position of the link's location among those that were searched.
+    pub location: usize,
+    /// Whether the file was found in a directory, so that its digest is from no page.
+    pub is_in_directory: bool,
 }
 
-impl Found {
+impl FoundLink {
     pub fn is_wheel(&self) -> bool {
         self.link.file_name.ends_with(".whl")
     }
 
-    /// Whether its page gives one of the lock's digests for it.
+    /// Whether a page gives one of the lock's digests for this file.
     pub fn has_locked_digest(&self, request: &WheelRequest) -> bool {
-        !self.is_in_folder
-            && request
-                .locked_digests()
-                .any(|it| self.link.hashes.contains(it))
+        let mut locked = request.locked_digests();
+        !self.is_in_directory && locked.any(|it| self.link.hashes.contains(it))
     }
 
     /// As in pip, a Requires-Python that cannot be parsed excludes nothing.
@@ -46,21 +47,20 @@ impl Found {
         let Some(Ok(required)) = required.map(str::parse::<Specifiers>) else {
             return true;
         };
-        let pythons = request.choice.pythons(request.locked_pythons());
-        pythons.iter().any(|python| python.meets(&required))
+        request.pythons().iter().any(|it| it.satisfies(&required))
     }
 }
 
-pub(super) struct Selection<'a> {
+pub(super) struct LinkFilter<'a> {
     request: &'a WheelRequest,
-    pub found: Vec<Found>,
+    pub found: Vec<FoundLink>,
     url_bytes: usize,
     is_past_a_limit: bool,
-    /// For `@latest`: the best release so far. A final release beats any pre-release.
+    /// The best release so far for `@latest`: whether it is final, and then its version.
     latest: Option<(bool, Version)>,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> LinkFilter<'a> {
     pub fn new(request: &'a WheelRequest) -> Self {
         Self {
             request,
@@ -76,16 +76,15 @@ impl<'a> Selection<'a> {
             .is_some_and(|version| self.request.admits_version(&version))
     }
 
-    /// Adds a link of a page.
-    pub fn add(&mut self, link: Link, place: usize) {
-        self.consider(link, place, false);
+    pub fn add(&mut self, link: Link, location: usize) {
+        self.add_if_wanted(link, location, false);
     }
 
-    pub fn add_file_in_folder(&mut self, link: Link, place: usize) {
-        self.consider(link, place, true);
+    pub fn add_file_in_directory(&mut self, link: Link, location: usize) {
+        self.add_if_wanted(link, location, true);
     }
 
-    fn consider(&mut self, link: Link, place: usize, is_in_folder: bool) {
+    fn add_if_wanted(&mut self, link: Link, location: usize, is_in_directory: bool) {
         if self.is_past_a_limit {
             return;
         }
@@ -93,26 +92,25 @@ impl<'a> Selection<'a> {
         let Some(version) = version.filter(|it| self.request.admits_version(it)) else {
             return;
         };
-        let found = Found {
+        let found = FoundLink {
             link: shortened(link),
             version,
-            place,
-            is_in_folder,
+            location,
+            is_in_directory,
         };
-        if self.request.version().is_none() && !self.is_of_the_latest(&found) {
+        if self.request.version().is_none() && !self.track_latest(&found) {
             return;
         }
         self.url_bytes += found.link.url.len();
-        self.is_past_a_limit =
-            self.found.len() == MOST_FILES || self.url_bytes > MOST_BYTES_OF_URLS;
+        self.is_past_a_limit = self.found.len() == MAX_FILES || self.url_bytes > MAX_URL_BYTES;
         if !self.is_past_a_limit {
             self.found.push(found);
         }
     }
 
-    /// Whether it is of the newest release so far that is not yanked, and admits any Python that
-    /// was chosen. The links of an older release are dropped.
-    fn is_of_the_latest(&mut self, found: &Found) -> bool {
+    /// Returns whether the link is of the newest release so far that is not yanked and admits the
+    /// chosen Python. If that release is new, the links of the previous one are dropped.
+    fn track_latest(&mut self, found: &FoundLink) -> bool {
         let rank = Some((!found.version.is_prerelease(), found.version.public()));
         let order = rank.cmp(&self.latest);
         let is_usable = || {
@@ -131,33 +129,32 @@ impl<'a> Selection<'a> {
         true
     }
 
-    pub fn finish(self) -> Result<Vec<Found>> {
+    pub fn finish(self) -> Result<Vec<FoundLink>> {
         if self.is_past_a_limit {
-            let bytes = size(MOST_BYTES_OF_URLS as u64);
+            let bytes = size(MAX_URL_BYTES as u64);
             let message =
-                format!("the release has more than {MOST_FILES} files, or over {bytes} of URLs");
-            return Err(fault(ErrorKind::LimitExceeded, message));
+                format!("the release has more than {MAX_FILES} files, or over {bytes} of URLs");
+            return Err(fetch_error(ErrorKind::LimitExceeded, message));
         }
         Ok(self.found)
     }
 }
 
 fn shortened(link: Link) -> Link {
-    let reason = |text: String| shorten(&without_logins(&text), LONGEST_REASON).into_owned();
+    let reason = |text: String| shorten(&without_logins(&text), MAX_YANK_REASON).into_owned();
+    let is_short = |text: &String| text.len() <= MAX_REQUIRES_PYTHON;
     Link {
         yanked: link.yanked.map(reason),
         upload_time: link.upload_time.map(|it| shorten_value(&it).into_owned()),
-        requires_python: link
-            .requires_python
-            .filter(|text| text.len() <= LONGEST_REQUIRES_PYTHON),
+        requires_python: link.requires_python.filter(is_short),
         ..link
     }
 }
 
-/// `None` for a file that is no wheel or sdist of the project. The rest of a wheel's name is parsed
-/// only once the file is kept.
+/// The version in the name of a wheel or an sdist of the project. The rest of a wheel's name is
+/// parsed only once the file is kept.
 fn version_in(file_name: &str, project: &PackageName) -> Option<Version> {
-    if file_name.len() > LONGEST_FILE_NAME {
+    if file_name.len() > MAX_FILE_NAME {
         return None;
     }
     let (name, version) = if file_name.ends_with(".whl") {

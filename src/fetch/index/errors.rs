@@ -1,0 +1,71 @@
+//! The errors of fetching, and how they show URLs.
+//!
+//! An error gets its request only at the end, from the fetcher. Messages name a server by its
+//! origin alone, since a URL's path or query can hold a token.
+
+use crate::error::{Error, ErrorKind};
+use crate::fetch::provider::ONLY_AN_SDIST;
+use crate::format::WheelName;
+use crate::format::lock::source::host_only;
+use crate::format::lock::wheel_at;
+use crate::text::{quote, shorten_path, some_of};
+use std::fmt::Display;
+use url::Url;
+
+pub(super) fn fetch_error(kind: ErrorKind, message: impl Display) -> Error {
+    Error::of_provider(kind, "", message)
+}
+
+/// The error for a URL or a path that must not be used. `why` follows the word "is".
+pub(super) fn forbidden(location: &str, why: &str) -> Error {
+    let location = quote(&host_only(location));
+    fetch_error(ErrorKind::Forbidden, format!("{location} is {why}"))
+}
+
+pub(super) fn no_index() -> Error {
+    fetch_error(ErrorKind::NoIndex, "no index is known to ask for it")
+}
+
+pub(super) fn not_cached() -> Error {
+    let message = "the cache does not have it, and nothing is downloaded offline";
+    fetch_error(ErrorKind::Offline, message)
+}
+
+pub(super) fn not_asked_offline() -> Error {
+    fetch_error(ErrorKind::Offline, "offline, no index is asked")
+}
+
+pub(super) fn only_sdist() -> Error {
+    fetch_error(ErrorKind::OnlySdist, ONLY_AN_SDIST)
+}
+
+/// `wheels` are those that `owner`, a lock or an index, has for other platforms and Pythons.
+pub(super) fn no_fitting_wheel(owner: &str, wheels: &[&WheelName]) -> Error {
+    let message = match some_of(wheels.iter().map(|name| name.tags())) {
+        tags if tags.is_empty() => format!("{owner} has no other wheel of it"),
+        tags => format!("no wheel fits the platform and the Python; {owner} has {tags}"),
+    };
+    fetch_error(ErrorKind::NoFittingWheel, message)
+}
+
+/// The scheme, host and port of a URL.
+pub(super) fn origin_of(url: &Url) -> String {
+    shorten_path(&url.origin().ascii_serialization()).into_owned()
+}
+
+/// The origin of a URL, followed by the file name if that is a wheel's.
+pub(super) fn redacted(url: &Url) -> String {
+    match wheel_at(url.path()) {
+        Some(wheel) => format!("{}/…/{}", origin_of(url), shorten_path(&wheel.file_name)),
+        None => origin_of(url),
+    }
+}
+
+/// Parses an http or https URL. The error is a reason that follows the word "is".
+pub(super) fn parse_http_url(text: &str, base: Option<&Url>) -> Result<Url, String> {
+    match Url::options().base_url(base).parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        Ok(_) => Err("no http or https URL".to_owned()),
+        Err(error) => Err(format!("no valid URL ({error})")),
+    }
+}

@@ -92,7 +92,7 @@ impl<T: Copy> Sides<Vec<T>> {
         if self.old.is_empty() || self.new.is_empty() {
             return pairs;
         }
-        // The places of the new items with each key, the first one last.
+        // For each key, the indexes of the new items in reverse, so that `pop` gives the first.
         let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
         for (index, new) in self.new.iter().enumerate().rev() {
             if let Some(key) = key_of(*new) {

@@ -12,7 +12,7 @@ use crate::wording::Wording;
 use std::collections::HashSet;
 
 const ENTRY_POINTS: &str = "entry_points.txt";
-/// The groups whose entries are all loaded without anyone naming them, each with the tool that does.
+/// The groups of entry points that a tool loads without being asked to, each with that tool.
 const PLUGIN_GROUPS: [(&str, &str); 22] = [
     ("airflow.plugins", "Airflow"),
     ("apache_airflow_provider", "Airflow"),
@@ -66,7 +66,7 @@ pub(super) fn alerts(delta: &Delta, wheels: &WheelPair<'_>) -> Vec<Alert> {
     alerts
 }
 
-/// Those of the new wheel, in whichever way it has them.
+/// The commands of the new wheel, from its entry points and from `.data/scripts`.
 fn installed_commands<'a>(delta: &'a Delta, wheels: &'a WheelPair<'_>) -> HashSet<&'a str> {
     let entries = delta.new_report().entry_points().into_iter().flatten();
     let scripts = entries.filter(|entry| entry.is_script());

@@ -1,11 +1,21 @@
-//! The alerts that one file raises by what it is: native code, bytecode, a program.
+//! The alerts about kinds of files that come or go: native code, bytecode, programs, top-level
+//! modules, and whatever a broken build leaves out.
 
 use crate::diff::alert::{Alert, AlertKind};
-use crate::diff::files::{FileDelta, FileState, Start};
-use crate::diff::paths::{has_native_suffix, is_bytecode, is_library};
+use crate::diff::change::Change;
+use crate::diff::files::{FileDelta, FileState, Magic, WheelPair};
+use crate::diff::paths::{self, Tests, has_native_suffix, is_bytecode, is_library, module_stem};
+use crate::examine::ExaminedWheel;
+use crate::format::layout::{file_name, split_top};
+use crate::format::startup::CUSTOMIZING_MODULES;
+use crate::text::grouped;
 use crate::wording::Wording;
+use std::collections::{BTreeMap, HashSet};
 
-pub(super) fn alerts(file: &FileDelta) -> Vec<Alert> {
+const TYPED_MARKER: &str = "py.typed";
+
+/// The alerts that one file raises by what it is.
+pub(super) fn alerts_of_file(file: &FileDelta) -> Vec<Alert> {
     let Some(new) = file.new_file() else {
         return Vec::new();
     };
@@ -32,14 +42,151 @@ pub(super) fn alerts(file: &FileDelta) -> Vec<Alert> {
 }
 
 fn is_native(path: &str, state: &FileState) -> bool {
-    state.start == Start::MachineCode || has_native_suffix(path)
+    state.magic == Magic::MachineCode || has_native_suffix(path)
 }
 
-/// A library is loaded whatever its mode.
+/// Whether the file needs its executable bit. A library is loaded whatever its mode.
 fn is_program(path: &str, state: &FileState) -> bool {
-    match state.start {
-        Start::Shebang => true,
-        Start::MachineCode => !is_library(path),
-        Start::Other => false,
+    match state.magic {
+        Magic::Shebang => true,
+        Magic::MachineCode => !is_library(path),
+        Magic::Other => false,
     }
+}
+
+/// The `content-removed` alerts. Tests and bytecode do not count.
+pub(super) fn removed_content(files: &[FileDelta], wheels: &WheelPair<'_>) -> Vec<Alert> {
+    let is_removed = |file: &&FileDelta| file.change() == Change::Removed;
+    let mut removed: Vec<&FileDelta> = files.iter().filter(is_removed).collect();
+    if removed.is_empty() {
+        return Vec::new();
+    }
+    let tests = wheels.sides().map(Tests::of);
+    let counts = |path: &str, tests: &Tests<'_>| !is_bytecode(path) && !tests.contain(path);
+    removed.retain(|file| file.in_dist_info().is_none() && counts(file.path(), &tests.old));
+    let mut kept: Vec<&str> = paths_in(&wheels.new).collect();
+    kept.retain(|path| counts(path, &tests.new));
+
+    if let Some(alert) = all_code(&removed, &kept) {
+        return vec![alert];
+    }
+    let mut alerts = typed_markers(&removed, &kept);
+    alerts.extend(extension_modules(&removed, &kept));
+    alerts.extend(whole_suffixes(&removed, &kept, files));
+    alerts
+}
+
+fn paths_in<'a>(wheel: &'a ExaminedWheel<'_>) -> impl Iterator<Item = &'a str> {
+    paths::content(wheel).map(|file| &*file.member.name)
+}
+
+fn top_level_name(path: &str) -> Option<&str> {
+    Some(split_top(module_stem(path)?).0)
+}
+
+pub(super) fn added_top_level(files: &[FileDelta], old: &ExaminedWheel<'_>) -> Vec<Alert> {
+    let is_new = |file: &&FileDelta| matches!(file.change(), Change::Added | Change::Renamed);
+    let mut added = files.iter().filter(is_new).peekable();
+    if added.peek().is_none() {
+        return Vec::new();
+    }
+    let mut known: HashSet<&str> = paths_in(old).filter_map(top_level_name).collect();
+    // `sitecustomize` and its like raise `startup-hook-added` instead.
+    known.extend(CUSTOMIZING_MODULES);
+    let mut alerts = Vec::new();
+    for file in added {
+        if let Some(name) = top_level_name(file.path())
+            && known.insert(name)
+        {
+            let wording = Wording::of_value(name).words(" is new at the top of site-packages");
+            let kind = AlertKind::TopLevelAdded;
+            alerts.push(Alert::new(kind, file.location(), wording));
+        }
+    }
+    alerts
+}
+
+fn all_code(removed: &[&FileDelta], kept: &[&str]) -> Option<Alert> {
+    let first = removed.iter().find(|it| module_stem(it.path()).is_some())?;
+    if kept.iter().any(|path| module_stem(path).is_some()) {
+        return None;
+    }
+    let wording = Wording::new("all code is gone: the wheel has no module left");
+    let kind = AlertKind::ContentRemoved;
+    Some(Alert::new(kind, first.location(), wording))
+}
+
+/// The alerts for packages that lost their `py.typed`. A marker also holds for the packages below it.
+fn typed_markers(removed: &[&FileDelta], kept: &[&str]) -> Vec<Alert> {
+    let is_marker = |path: &str| file_name(path) == TYPED_MARKER;
+    let still_there: HashSet<&str> = kept.iter().filter_map(|it| top_level_name(it)).collect();
+    let markers = kept.iter().filter(|path| is_marker(path));
+    let still_typed: HashSet<&str> = markers.map(|path| split_top(path).0).collect();
+    let mut alerts = Vec::new();
+    for file in removed.iter().filter(|file| is_marker(file.path())) {
+        let (top, _) = split_top(file.path());
+        if still_there.contains(top) && !still_typed.contains(top) {
+            let words = Wording::new("is gone, so type checkers will pass the package over");
+            let kind = AlertKind::ContentRemoved;
+            alerts.push(Alert::about(kind, file.location(), &words));
+        }
+    }
+    alerts
+}
+
+/// The alert for extension modules that are gone. A module that is only built for another Python has
+/// another suffix, and is still there.
+fn extension_modules(removed: &[&FileDelta], kept: &[&str]) -> Option<Alert> {
+    let still_there: HashSet<&str> = kept.iter().filter_map(|path| extension(path)).collect();
+    let is_gone =
+        |file: &&&FileDelta| extension(file.path()).is_some_and(|it| !still_there.contains(it));
+    let gone: Vec<_> = removed.iter().filter(is_gone).collect();
+    let subject = match gone.len() {
+        1 => "an extension module is".to_owned(),
+        count => format!("{} extension modules are", grouped(count as u64)),
+    };
+    let paths = gone.iter().map(|file| file.path());
+    let wording = Wording::new(&format!("{subject} gone: ")).values(paths);
+    let kind = AlertKind::ContentRemoved;
+    Some(Alert::new(kind, gone.first()?.location(), wording))
+}
+
+fn extension(path: &str) -> Option<&str> {
+    module_stem(path).filter(|_| has_native_suffix(path))
+}
+
+/// The alerts for suffixes, such as `.html`, that no file has any longer.
+fn whole_suffixes(removed: &[&FileDelta], kept: &[&str], files: &[FileDelta]) -> Vec<Alert> {
+    let renamed = files.iter().filter_map(FileDelta::old_path);
+    let surviving = kept.iter().copied().chain(renamed);
+    let surviving: HashSet<String> = surviving.filter_map(suffix).collect();
+    let mut gone: BTreeMap<String, Vec<&FileDelta>> = BTreeMap::new();
+    for file in removed {
+        if let Some(suffix) = suffix(file.path()).filter(|it| !surviving.contains(it)) {
+            gone.entry(suffix).or_default().push(file);
+        }
+    }
+    let mut alerts = Vec::new();
+    for (suffix, files) in gone {
+        let all = format!("all {} ", grouped(files.len() as u64));
+        let (start, end) = match files.len() {
+            1 => ("the only ", " file is gone: "),
+            _ => (all.as_str(), " files are gone, such as "),
+        };
+        let wording = Wording::new(start).value(&suffix).words(end);
+        let wording = wording.name(files[0].path());
+        let kind = AlertKind::ContentRemoved;
+        alerts.push(Alert::new(kind, files[0].location(), wording));
+    }
+    alerts
+}
+
+/// A file's suffix, in lower case and with its dot. Libraries and `py.typed` have alerts of their
+/// own, and `.gitignore` has no suffix.
+fn suffix(path: &str) -> Option<String> {
+    let name = file_name(path);
+    let dot = name.rfind('.').filter(|dot| *dot > 0)?;
+    let is_word = name[dot + 1..].starts_with(|c: char| c.is_ascii_alphabetic());
+    let has_own_alert = name == TYPED_MARKER || is_library(path);
+    (is_word && !has_own_alert).then(|| name[dot..].to_ascii_lowercase())
 }

@@ -13,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 
 /// The characters that are shown before the place where two lines start to differ.
 const LEAD_IN: usize = 30;
-/// A larger hook is only said to have changed.
+/// The largest hook whose changed line an alert quotes. A larger one is only said to have changed.
 const LARGEST_QUOTED_HOOK: u64 = 1 << 20;
 
 /// How each of a wheel's start-up hooks runs, by its member's index.
@@ -44,7 +44,7 @@ pub(super) fn alerts(files: &[FileDelta], wheels: &WheelPair<'_>) -> Result<Vec<
             alerts.push(changed_hook(file, wheels)?);
         }
     }
-    alerts.extend(woken_hooks(files, wheels));
+    alerts.extend(unchanged_hooks(files, wheels));
     Ok(alerts)
 }
 
@@ -56,8 +56,8 @@ fn changed_hook(file: &FileDelta, wheels: &WheelPair<'_>) -> Result<Alert> {
         texts = wheels.read(file, &mut ReadBuffers::default())?;
     }
     let texts = texts.as_ref().map(|text| String::from_utf8_lossy(text));
-    let gained = first_line_that_lacks(&texts.new, &texts.old);
-    let lost = first_line_that_lacks(&texts.old, &texts.new);
+    let gained = first_missing_line(&texts.new, &texts.old);
+    let lost = first_missing_line(&texts.old, &texts.new);
 
     let runs = Wording::of_name(file.path()).words(" runs whenever Python starts, and ");
     let wording = match (&lost, &gained) {
@@ -81,8 +81,9 @@ struct NumberedLine<'a> {
     text: &'a str,
 }
 
-/// The first line of `text` that `other` does not have. A comment is taken only if no other is.
-fn first_line_that_lacks<'a>(text: &'a str, other: &str) -> Option<NumberedLine<'a>> {
+/// The first line of `text` that `other` does not have. A comment is taken only if no other line
+/// qualifies.
+fn first_missing_line<'a>(text: &'a str, other: &str) -> Option<NumberedLine<'a>> {
     let known: HashSet<&str> = other.lines().map(str::trim).chain([""]).collect();
     let lines = text.lines().map(str::trim).zip(1..);
     let unknown = lines.filter(|(text, _)| !known.contains(text));
@@ -90,7 +91,8 @@ fn first_line_that_lacks<'a>(text: &'a str, other: &str) -> Option<NumberedLine<
     Some(NumberedLine { number, text })
 }
 
-/// A `.pth` file has all its code on one line, which a message cuts short.
+/// Both lines from shortly before their first difference. A `.pth` file has all its code on one
+/// line, and a message shows only the start of what it quotes.
 fn from_first_difference(old: &str, new: &str) -> Sides<String> {
     let pairs = old.chars().zip(new.chars());
     let equal = pairs.take_while(|(old, new)| old == new).count();
@@ -99,8 +101,9 @@ fn from_first_difference(old: &str, new: &str) -> Sides<String> {
     Sides { old, new }.map(|line| ellipsis.chars().chain(line.chars().skip(skipped)).collect())
 }
 
-/// A module that is the same on both sides starts to run when a `.pth` file adds its folder.
-fn woken_hooks(files: &[FileDelta], wheels: &WheelPair<'_>) -> Vec<Alert> {
+/// The alerts for modules that are the same on both sides, and start to run because a `.pth` file
+/// adds their folder.
+fn unchanged_hooks(files: &[FileDelta], wheels: &WheelPair<'_>) -> Vec<Alert> {
     let new_files = files.iter().filter_map(FileDelta::new_file);
     let changed: HashSet<usize> = new_files.filter_map(|file| file.member).collect();
     let old_hooks = wheels.old.hooks.iter();

@@ -1,29 +1,17 @@
-//! A file that differs, and its JSON.
+//! A file that differs, what each side has at its path, and its JSON.
 
-use super::state::{FileState, NamedFile};
 use crate::diff::change::Change;
 use crate::diff::location::Location;
 use crate::diff::text::Hunk;
-use crate::digest::Hash;
+use crate::digest::{Algorithm, Hash};
+use crate::examine::ExaminedFile;
+use crate::format::RecordEntry;
 use crate::format::layout::{DIST_INFO, split_top};
 use crate::limits::Limit;
 use crate::sides::Side;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// How the content of a file was compared.
-///
-/// ```
-/// use truewheel::diff::Comparison;
-/// use truewheel::{Differ, Limit, Limits, Verifier, Wheel};
-///
-/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// let new = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
-/// let verifier = Verifier::new().limits(Limits::new().with(Limit::TextLines, 1));
-/// let delta = Differ::new().verifier(verifier).diff(&old, &new)?;
-/// assert_eq!(delta.files()[0].comparison(), Comparison::TooLarge);
-/// assert_eq!(delta.files()[0].limit(), Some(Limit::TextLines));
-/// # Ok::<(), truewheel::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -32,7 +20,7 @@ pub enum Comparison {
     Text,
     /// By digest, since a side has a NUL in its first 8,000 bytes.
     Binary,
-    /// By digest, since it is past the limit that [`FileDelta::limit`] gives.
+    /// By digest, since the file is past the limit that [`FileDelta::limit`] gives.
     TooLarge,
     /// Not at all, since a side is corrupt or unsupported.
     Unreadable,
@@ -41,17 +29,6 @@ pub enum Comparison {
 }
 
 /// A file that differs.
-///
-/// ```
-/// use truewheel::Wheel;
-///
-/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// let new = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
-/// let delta = truewheel::diff(&old, &new)?;
-/// let file = &delta.files()[0];
-/// assert_eq!((file.path(), file.insertions(), file.deletions()), ("demo/core.py", 1, 1));
-/// # Ok::<(), truewheel::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileDelta {
     change: Change,
@@ -62,7 +39,7 @@ pub struct FileDelta {
     pub(super) comparison: Comparison,
     limit: Option<Limit>,
     pub(super) lines: ChangedLines,
-    /// `None` if no line is folded.
+    /// What folding took out, or `None` if no line is folded.
     pub(in crate::diff) folding: Option<Folding>,
 }
 
@@ -70,7 +47,7 @@ pub struct FileDelta {
 pub(super) struct ChangedLines {
     pub insertions: u64,
     pub deletions: u64,
-    /// Empty also if they are not kept.
+    /// The hunks, which are empty if they are not kept.
     pub hunks: Vec<Hunk>,
 }
 
@@ -127,18 +104,18 @@ impl FileDelta {
         self.lines.hunks = Vec::new();
     }
 
-    /// What happened to it. With the same content it is [`Change::Modified`] if it gained or lost
-    /// its executable bit, became a link, or stopped being one.
+    /// What happened to the file. A file with the same content is [`Change::Modified`] if it gained or
+    /// lost its executable bit, became a link, or stopped being one.
     pub fn change(&self) -> Change {
         self.change
     }
 
-    /// Its path in the new wheel, or in the old one if it was removed.
+    /// The path in the new wheel, or in the old one if the file was removed.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// Its old path, if that differs: it was renamed, or is in a versioned folder.
+    /// The old path, if it differs: the file was renamed, or is in a folder whose name has the version.
     pub fn old_path(&self) -> Option<&str> {
         self.old_path.as_deref()
     }
@@ -158,7 +135,7 @@ impl FileDelta {
         self.comparison
     }
 
-    /// For [`Comparison::TooLarge`], the limit that it is past: [`Limit::TextSize`],
+    /// For [`Comparison::TooLarge`], the limit that the file is past: [`Limit::TextSize`],
     /// [`Limit::TextLines`] or [`Limit::DiffSize`].
     pub fn limit(&self) -> Option<Limit> {
         self.limit
@@ -170,8 +147,8 @@ impl FileDelta {
         &self.lines.hunks
     }
 
-    /// The hunks without the lines that repeated edits wholly explain. They are for reading: they
-    /// cannot be applied, and their old ranges leave out folded lines at their ends.
+    /// The hunks without the lines that repeated edits wholly explain. These hunks are for reading:
+    /// they cannot be applied, and their old ranges leave out folded lines at their ends.
     pub fn remaining_hunks(&self) -> &[Hunk] {
         match &self.folding {
             Some(folding) => &folding.remaining_hunks,
@@ -191,10 +168,8 @@ impl FileDelta {
 
     /// How many added and removed lines are folded.
     pub fn folded_lines(&self) -> u64 {
-        match &self.folding {
-            Some(folding) => folding.insertions + folding.deletions,
-            None => 0,
-        }
+        let folding = self.folding.as_ref();
+        folding.map_or(0, |it| it.insertions + it.deletions)
     }
 
     /// The number of added lines that are not folded.
@@ -215,7 +190,7 @@ impl FileDelta {
         Location::new(side, &self.path)
     }
 
-    /// `None` if that side lacks it.
+    /// The path on one side, or `None` if that side lacks the file.
     pub(crate) fn path_on(&self, side: Side) -> Option<&str> {
         match side {
             Side::Old => self.old.and(self.old_path().or(Some(&self.path))),
@@ -223,7 +198,7 @@ impl FileDelta {
         }
     }
 
-    /// Whether it is the wheel's RECORD, whose hunks only repeat the list of files.
+    /// Whether the file is the wheel's RECORD, whose hunks only repeat the list of files.
     pub fn is_record(&self) -> bool {
         self.in_dist_info() == Some("RECORD")
     }
@@ -232,13 +207,13 @@ impl FileDelta {
         self.insertions() + self.deletions()
     }
 
-    /// Its path within dist-info, if it is there.
+    /// The path within dist-info, if the file is there.
     pub(crate) fn in_dist_info(&self) -> Option<&str> {
         let (top, rest) = split_top(&self.path);
         top.ends_with(DIST_INFO).then_some(rest)
     }
 
-    /// Whether repeated edits are looked for in it.
+    /// Whether repeated edits are looked for in this file.
     pub(in crate::diff) fn is_foldable(&self) -> bool {
         self.change == Change::Modified && self.in_dist_info().is_none()
     }
@@ -251,7 +226,7 @@ impl FileDelta {
         }
     }
 
-    /// Whether there is more to it than its path and executable bit.
+    /// Whether more has changed than the path and the executable bit.
     pub(crate) fn changes_content(&self) -> bool {
         let old_hash = self.old.and_then(|old| old.hash());
         let new_hash = self.new.and_then(|new| new.hash());
@@ -312,4 +287,105 @@ impl Serialize for FileDelta {
         };
         json.serialize(serializer)
     }
+}
+
+/// One side of a [`FileDelta`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileState {
+    size: Option<u64>,
+    hash: Option<Hash>,
+    mode: Mode,
+    /// The file's index in the wheel, if it is from one.
+    pub(in crate::diff) member: Option<usize>,
+    /// What the file starts with, once its first bytes have been read.
+    pub(in crate::diff) magic: Magic,
+}
+
+/// What a file's first bytes say that it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::diff) enum Magic {
+    MachineCode,
+    Shebang,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Plain,
+    Executable,
+    Link,
+}
+
+impl FileState {
+    fn plain(size: Option<u64>, hash: Option<Hash>) -> Self {
+        Self {
+            size,
+            hash,
+            mode: Mode::Plain,
+            member: None,
+            magic: Magic::Other,
+        }
+    }
+
+    pub(super) fn of_row(row: &RecordEntry) -> Self {
+        Self::plain(row.size(), row.hash().and_then(Result::ok))
+    }
+
+    pub(super) fn of_bytes(content: &[u8]) -> Self {
+        let hash = Hash::of_bytes(Algorithm::Sha256, content);
+        Self::plain(Some(content.len() as u64), Some(hash))
+    }
+
+    pub(super) fn of_member(file: ExaminedFile<'_>) -> Self {
+        let mut state = Self::plain(Some(file.member.size), file.hash());
+        state.member = Some(file.index);
+        if file.member.is_symlink() {
+            state.mode = Mode::Link;
+        } else if file.member.is_executable() {
+            state.mode = Mode::Executable;
+        }
+        state
+    }
+
+    pub(super) fn is_unreadable(&self) -> bool {
+        self.member.is_some() && self.hash.is_none()
+    }
+
+    /// Whether the file is unchanged. A file that cannot be read is never taken to be.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        if let (Some(ours), Some(theirs)) = (self.size, other.size)
+            && ours != theirs
+        {
+            return false;
+        }
+        self.hash == other.hash && self.mode == other.mode && !self.is_unreadable()
+    }
+
+    /// The size in bytes. Only a RECORD row can lack one.
+    pub fn size(&self) -> Option<u64> {
+        self.size
+    }
+
+    /// The hash, unless the member cannot be read or the RECORD row has none.
+    pub fn hash(&self) -> Option<Hash> {
+        self.hash
+    }
+
+    /// Whether the file has an executable bit.
+    pub fn is_executable(&self) -> bool {
+        self.mode == Mode::Executable
+    }
+
+    /// Whether the file is a symbolic link, whose content is the name of its target.
+    pub fn is_link(&self) -> bool {
+        self.mode == Mode::Link
+    }
+}
+
+/// A file of one side, with its path.
+#[derive(Clone, Copy)]
+pub(super) struct NamedFile<'a> {
+    pub path: &'a str,
+    pub state: FileState,
 }

@@ -1,17 +1,13 @@
 //! Which files differ, and in which lines.
 
-mod content;
 mod file_delta;
+mod lines;
 mod pairing;
-mod records;
-mod state;
-mod wheels;
+mod wheel_pair;
 
-pub use file_delta::{Comparison, FileDelta};
-pub use records::diff_records;
-pub use state::FileState;
+pub use file_delta::{Comparison, FileDelta, FileState};
+pub use pairing::diff_records;
 
-pub(super) use content::{KeptHunks, TextComparer, compare_in_memory};
-pub(super) use file_delta::Folding;
-pub(super) use state::Start;
-pub(super) use wheels::WheelPair;
+pub(super) use file_delta::{Folding, Magic};
+pub(super) use lines::{KeptHunks, TextComparer, compare_in_memory};
+pub(super) use wheel_pair::WheelPair;

@@ -1,26 +1,47 @@
 //! Deciding which old file became which new one.
 
-use super::file_delta::FileDelta;
-use super::state::NamedFile;
+use super::file_delta::{FileDelta, FileState, NamedFile};
 use crate::cancel::Interruption;
 use crate::diff::change::Change;
-use crate::digest::Hash;
+use crate::format::Record;
 use crate::format::layout::{DATA, DIST_INFO, file_name, split_top};
 use crate::sides::Sides;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Both lists are in the order of their paths.
+/// Compares what two RECORD files claim, without their wheels. The deltas have no hunks.
+///
+/// Rows with hashes of different algorithms count as modified, since nothing shows that they are
+/// the same.
+pub fn diff_records(old: &Record, new: &Record) -> Vec<FileDelta> {
+    let files = Sides { old, new }.map(listed_files);
+    pair(files.as_ref().map(Vec::as_slice), &Interruption::default()).changed
+}
+
+fn listed_files(record: &Record) -> Vec<NamedFile<'_>> {
+    let mut files = Vec::new();
+    for row in record.entries() {
+        if !row.path().ends_with('/') {
+            files.push(NamedFile {
+                path: row.path(),
+                state: FileState::of_row(row),
+            });
+        }
+    }
+    files
+}
+
+/// The files that differ between two sides. Both lists are sorted by path.
 #[derive(Default)]
 pub(in crate::diff) struct PairedFiles {
     pub changed: Vec<FileDelta>,
-    /// Unchanged files that only moved along with a versioned folder.
+    /// Unchanged files that only moved along with a folder whose name has the version.
     pub moved: Vec<FileDelta>,
 }
 
 type FilesByPath<'a> = BTreeMap<&'a str, &'a NamedFile<'a>>;
 
-/// The result is unfinished if the run is interrupted.
+/// Pairs files by path, and the others by content. The result is unfinished if the run is interrupted.
 pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) -> PairedFiles {
     let by_path = files.map(|files| index_by_path(files, interruption));
     let mut renamed_folders = Vec::new();
@@ -60,7 +81,7 @@ pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) 
     paired
 }
 
-/// Of files with one path the last is kept, which is the one that pip installs.
+/// Of several files with one path this keeps the last, which is the one that pip installs.
 fn index_by_path<'a>(files: &'a [NamedFile<'a>], interruption: &Interruption) -> FilesByPath<'a> {
     let mut by_path = BTreeMap::new();
     for file in interruption.until_due(files) {
@@ -69,7 +90,7 @@ fn index_by_path<'a>(files: &'a [NamedFile<'a>], interruption: &Interruption) ->
     by_path
 }
 
-/// The old and new name of a versioned folder, if each side has just one that the other lacks.
+/// The old and new name of a dist-info or data folder, if each side has just one that the other lacks.
 fn renamed_folder<'a>(files: &Sides<FilesByPath<'a>>, suffix: &str) -> Option<Sides<&'a str>> {
     let folders = files.as_ref().map(|files| top_folders(files, suffix));
     let only_old: Vec<_> = folders.old.difference(&folders.new).copied().collect();
@@ -92,20 +113,13 @@ fn top_folders<'a>(files: &FilesByPath<'a>, suffix: &str) -> BTreeSet<&'a str> {
     folders
 }
 
-/// Where the new wheel has a file that kept its role.
+/// The path at which the new wheel has an old file, unless that file was renamed or removed.
 fn expected_path<'a>(old_path: &'a str, renamed_folders: &[Sides<&str>]) -> Cow<'a, str> {
     let (top, rest) = split_top(old_path);
     match renamed_folders.iter().find(|folder| folder.old == top) {
         Some(folder) => Cow::Owned(format!("{}/{rest}", folder.new)),
         None => Cow::Borrowed(old_path),
     }
-}
-
-/// What a renamed file keeps.
-#[derive(PartialEq, Eq, Hash)]
-struct Content {
-    hash: Hash,
-    is_link: bool,
 }
 
 /// Pairs files with the same content, and first those that also have the same name.
@@ -118,10 +132,7 @@ fn take_renames<'a>(
         if file.state.size() == Some(0) || interruption.is_due() {
             return None;
         }
-        Some(Content {
-            hash: file.state.hash()?,
-            is_link: file.state.is_link(),
-        })
+        Some((file.state.hash()?, file.state.is_link()))
     };
     let mut renames =
         unpaired.take_partners(|file| Some((content_of(file)?, file_name(file.path))));

@@ -1,25 +1,29 @@
-//! Describing one changed line as edits.
+//! Describing changed lines as edits.
 
 use crate::diff::text::words::{changed_words, is_word, tokens};
 use crate::diff::text::{Effort, Replacement, Unit};
+use foldhash::HashMap;
+use std::ops::Range;
 
-/// An edit is shown in full, so a longer one is never folded.
+/// An edit is shown in full, so a longer edit is never folded.
 const LONGEST_EDIT: usize = 200;
-/// Each repeated edit keeps a copy of a few lines as its sample, so a longer one is never folded.
+/// Each repeated edit keeps a copy of a few lines as its sample, so a longer line is never folded.
 pub(super) const LONGEST_LINE: usize = 128 << 10;
+/// Of a line's literals, only the first few are tried.
+const MOST_LITERALS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Edit<'a> {
     pub old: &'a str,
     pub new: &'a str,
     pub whole_line: bool,
-    /// If it stands for lines that differ in one literal, what follows that. `old` or `new` is then
-    /// what comes before it, and is never empty.
+    /// For an edit that stands for lines that differ in one literal, the text after that literal.
+    /// `old` or `new` is then the text before the literal, and is never empty.
     pub after_literal: Option<&'a str>,
 }
 
 impl<'a> Edit<'a> {
-    /// `None` if it could not be shown as it is.
+    /// Gives `None` for an edit that is too long to show in full, or is not UTF-8.
     fn new(old: &'a [u8], new: &'a [u8], whole_line: bool) -> Option<Self> {
         if old.len().max(new.len()) > LONGEST_EDIT {
             return None;
@@ -32,7 +36,7 @@ impl<'a> Edit<'a> {
         })
     }
 
-    /// The line that it inserts or removes, or that up to its literal.
+    /// The line that the edit inserts or removes, up to its literal if it has one.
     pub fn line(self) -> &'a str {
         if self.old.is_empty() {
             self.new
@@ -41,8 +45,8 @@ impl<'a> Edit<'a> {
         }
     }
 
-    /// The same insertion or removal, of any line that has a literal between these.
-    pub fn around_literal(self, before: &'a str, after: &'a str) -> Self {
+    /// The same insertion or removal, of any line that has a literal between `before` and `after`.
+    fn around_literal(self, before: &'a str, after: &'a str) -> Self {
         let side = |text: &str| if text.is_empty() { "" } else { before };
         Self {
             old: side(self.old),
@@ -68,7 +72,7 @@ pub(super) type EditId = u32;
 #[derive(Default)]
 pub(super) struct EditTable<'a> {
     pub edits: Vec<Edit<'a>>,
-    ids: foldhash::HashMap<Edit<'a>, EditId>,
+    ids: HashMap<Edit<'a>, EditId>,
 }
 
 impl<'a> EditTable<'a> {
@@ -126,4 +130,68 @@ fn with_neighbour(mut words: Replacement, old_line: &[u8]) -> Option<Replacement
         }
     }
     Some(words)
+}
+
+/// Makes one edit of inserted or removed lines that differ only in one string or number. Gives the
+/// new id of each edit. An edit that repeats often enough by itself keeps its own id.
+pub(super) fn merge_by_literal(
+    counts: &[u64],
+    least_count: u64,
+    table: &mut EditTable<'_>,
+) -> Vec<EditId> {
+    let is_rare = |id: usize| (1..least_count).contains(&counts[id]);
+    let rare: Vec<usize> = (0..counts.len()).filter(|id| is_rare(*id)).collect();
+    let mut sizes: HashMap<Edit<'_>, u64> = HashMap::default();
+    for &id in &rare {
+        for template in templates(table.edits[id]) {
+            *sizes.entry(template).or_default() += counts[id];
+        }
+    }
+
+    let mut ids: Vec<EditId> = (0..counts.len() as EditId).collect();
+    for id in rare {
+        let largest = templates(table.edits[id]).max_by_key(|template| sizes[template]);
+        if let Some(template) = largest.filter(|template| sizes[template] >= least_count) {
+            ids[id] = table.add(template);
+        }
+    }
+    ids
+}
+
+/// The edit with each of its literals left open in turn. A line that is nothing but its literal, as in
+/// a list of data, has no such template, since that would say nothing.
+fn templates(edit: Edit<'_>) -> impl Iterator<Item = Edit<'_>> {
+    let line = if edit.whole_line { edit.line() } else { "" };
+    let has_name =
+        |text: &str| tokens(text.as_bytes()).any(|it| is_word(it) && !it[0].is_ascii_digit());
+    let around = literals(line)
+        .into_iter()
+        .map(|it| (&line[..it.start], &line[it.end..]));
+    let with_names = around
+        .filter(move |(before, after)| !before.is_empty() && (has_name(before) || has_name(after)));
+    with_names.map(move |(before, after)| edit.around_literal(before, after))
+}
+
+/// The places of a line's numbers, and of its strings without their quotes.
+fn literals(line: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut open: Option<(&[u8], usize)> = None;
+    let mut is_escaped = false;
+    let mut end = 0;
+    for token in tokens(line.as_bytes()) {
+        let start = end;
+        end += token.len();
+        match open {
+            Some((quote, inside)) if token == quote && !is_escaped => {
+                found.extend((inside < start).then_some(inside..start));
+                open = None;
+            }
+            None if matches!(token, b"\"" | b"'") => open = Some((token, end)),
+            None if token[0].is_ascii_digit() => found.push(start..end),
+            _ => {}
+        }
+        is_escaped = token == b"\\" && !is_escaped;
+    }
+    found.truncate(MOST_LITERALS);
+    found
 }

@@ -1,38 +1,79 @@
 //! The edits of a file's changed lines, and which of those lines still count as folded.
 
 use super::edit::{Edit, EditId, EditTable, edits_of};
-use super::pins::FilePins;
+use crate::diff::files::FileDelta;
+use crate::diff::location::Location;
 use crate::diff::text::{Alignment, Effort, Hunk, LineKind, Role, Unit};
-use crate::sides::Sides;
+use crate::sides::{Side, Sides};
+use foldhash::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
-/// Remembering an edit takes memory, which is bounded by charging for it as for time.
+/// The steps that a distinct edit is charged, which bounds the memory that the edits take.
 const STEPS_PER_DISTINCT_EDIT: u64 = 1024;
 
+/// The lines that alerts and API changes point to, by side and path. These lines are never folded.
+pub(in crate::diff) struct ProtectedLines(HashMap<(Side, Arc<str>), HashSet<usize>>);
+
+/// The numbers of the protected lines on each side of one file.
+type ProtectedInFile<'a> = Sides<Option<&'a HashSet<usize>>>;
+
+impl ProtectedLines {
+    pub fn at<'a>(locations: impl Iterator<Item = &'a Location>) -> Self {
+        let mut protected = Self(HashMap::default());
+        for Location { side, path, line } in locations {
+            let lines = protected.0.entry((*side, Arc::clone(path))).or_default();
+            lines.extend(*line);
+        }
+        protected
+    }
+
+    pub(super) fn in_file(&self, file: &FileDelta) -> ProtectedInFile<'_> {
+        let on = |side| self.0.get(&(side, file.path_on(side)?.into()));
+        Sides {
+            old: on(Side::Old),
+            new: on(Side::New),
+        }
+    }
+}
+
+fn is_protected(unit: Unit<'_>, protected: ProtectedInFile<'_>) -> bool {
+    let (old, new) = match unit {
+        Unit::Unchanged(_) => return false,
+        Unit::Pair { old, new } => (old.old_number(), new.new_number()),
+        Unit::Removed(line) | Unit::Added(line) => (line.old_number(), line.new_number()),
+    };
+    let has = |lines: Option<&HashSet<_>>, number: Option<usize>| {
+        number.is_some_and(|number| lines.is_some_and(|lines| lines.contains(&number)))
+    };
+    has(protected.old, old) || has(protected.new, new)
+}
+
+/// The hunks of a file, with the edits that explain their changed lines.
 pub(super) struct ExplainedFile<'a> {
-    /// What the ids in the hunks stand for, until they are renumbered.
+    /// The edits that the ids in the hunks stand for, until `renumber` moves them.
     own_edits: Vec<Edit<'a>>,
     pub hunks: Vec<ExplainedHunk<'a>>,
 }
 
 impl<'a> ExplainedFile<'a> {
-    pub fn of(hunks: &'a [Hunk], pins: FilePins<'_>, effort: &mut Effort) -> Self {
+    pub fn of(hunks: &'a [Hunk], protected: ProtectedInFile<'_>, effort: &mut Effort) -> Self {
         let mut table = EditTable::default();
-        let explain = |hunk| ExplainedHunk::of(hunk, pins, &mut table, effort);
+        let explain = |hunk| ExplainedHunk::of(hunk, protected, &mut table, effort);
         Self {
             hunks: hunks.iter().map(explain).collect(),
             own_edits: table.edits,
         }
     }
 
-    /// Moves its edits into the table that all files share.
+    /// Moves the file's edits into the table that all files share.
     pub fn renumber(&mut self, shared: &mut EditTable<'a>) {
         let own_edits = std::mem::take(&mut self.own_edits);
         let shared_ids: Vec<EditId> = own_edits.into_iter().map(|edit| shared.add(edit)).collect();
         self.replace_ids(&shared_ids);
     }
 
-    /// `new_ids` has one for each of the present ones.
+    /// Renumbers the edits. `new_ids` is indexed by the present ids.
     pub fn replace_ids(&mut self, new_ids: &[EditId]) {
         for hunk in &mut self.hunks {
             for id in &mut hunk.edit_ids {
@@ -55,9 +96,10 @@ pub(super) struct ExplainedHunk<'a> {
     alignment: Alignment<'a>,
     /// The edits of all units, one after the other.
     edit_ids: Vec<EditId>,
-    /// For each unit, its part of `edit_ids`. It is empty unless the unit counts as folded.
+    /// For each unit, its part of `edit_ids`. The part is empty unless the unit counts as folded.
     unit_edits: Vec<Range<u32>>,
-    /// git's search gives up on some lines that both sides have. They need no edit to be folded.
+    /// The number of pairs of equal lines, which git's search sometimes reports as changed. Such a
+    /// pair is folded without an edit.
     equal_pairs: u64,
 }
 
@@ -71,7 +113,7 @@ pub(super) struct ExplainedUnit<'a> {
 impl<'a> ExplainedHunk<'a> {
     fn of(
         hunk: &'a Hunk,
-        pins: FilePins<'_>,
+        protected: ProtectedInFile<'_>,
         table: &mut EditTable<'a>,
         effort: &mut Effort,
     ) -> Self {
@@ -85,7 +127,7 @@ impl<'a> ExplainedHunk<'a> {
             }
             if matches!(unit, Unit::Pair { old, new } if old.text() == new.text()) {
                 equal_pairs += 1;
-            } else if !pins.hold(unit)
+            } else if !is_protected(unit, protected)
                 && let Some(ids) = ids_of_unit(unit, table, effort)
             {
                 range.start = edit_ids.len() as u32;
@@ -99,7 +141,7 @@ impl<'a> ExplainedHunk<'a> {
             unit_edits,
             equal_pairs,
         };
-        explained.unfold_broken_runs();
+        explained.unfold_partial_runs();
         explained
     }
 
@@ -143,12 +185,12 @@ impl<'a> ExplainedHunk<'a> {
                 *range = 0..0;
             }
         }
-        self.unfold_broken_runs();
+        self.unfold_partial_runs();
     }
 
-    /// A run of lines without partners is folded whole or not at all: without its `)` and `else:`,
-    /// new code cannot be read.
-    fn unfold_broken_runs(&mut self) {
+    /// Unfolds each run of added or removed lines that is only partly folded. Without its `)` and
+    /// `else:`, new code cannot be read.
+    fn unfold_partial_runs(&mut self) {
         let is_single = |role: &Role| matches!(role, Role::Removed | Role::Added);
         let roles = self.alignment.roles();
         let mut start = 0;

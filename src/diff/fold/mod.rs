@@ -1,16 +1,193 @@
 //! Folding: edits that repeat across a wheel are shown once, and the lines that they wholly explain
-//! are taken out.
+//! are taken out. This file chooses the edits that repeat often enough.
 
-mod describe;
 mod edit;
 mod explain;
-mod literals;
-mod pins;
 mod remainder;
 mod repeated_edit;
-mod select;
 
 pub use repeated_edit::RepeatedEdit;
 
-pub(super) use pins::ProtectedLines;
-pub(super) use select::{fold, foldable_lines};
+pub(super) use explain::ProtectedLines;
+
+use super::files::{FileDelta, Folding, KeptHunks};
+use super::text::{Effort, Hunk};
+use crate::cancel::Interruption;
+use crate::source::Engine;
+use edit::{EditId, EditTable};
+use explain::ExplainedFile;
+use std::cmp::Reverse;
+
+/// An edit must recur this often in folded lines.
+const LEAST_COUNT: u64 = 10;
+/// An edit must also recur once for every so many changed lines, since in a huge diff even one new
+/// parameter recurs dozens of times.
+const LINES_PER_COUNT: u64 = 500;
+/// The most edits that are folded. A person must be able to read them all.
+const MOST_EDITS: usize = 40;
+/// Folding is done only if it takes out this many lines, and one changed line in so many.
+const LEAST_FOLDED_LINES: u64 = 40;
+const MOST_LINES_PER_FOLDED_LINE: u64 = 5;
+/// Each file gets `STEPS_PER_FILE`, and a share by size of the stage's steps, which is at least
+/// `LEAST_STEPS_PER_BYTE`.
+const STEPS_PER_FILE: u64 = 1 << 15;
+const LEAST_STEPS_PER_BYTE: u64 = 8;
+
+#[derive(Clone, Copy)]
+struct CountedEdit {
+    id: EditId,
+    count: u64,
+}
+
+/// The number of changed lines in the files that repeated edits are looked for in.
+pub(super) fn foldable_lines(files: &[FileDelta]) -> u64 {
+    let foldable = files.iter().filter(|file| file.is_foldable());
+    foldable.map(FileDelta::changed_lines).sum()
+}
+
+/// Finds the repeated edits, and folds the files that have some. The result is unfinished if the
+/// run is interrupted.
+pub(super) fn fold(
+    files: &mut [FileDelta],
+    protected: &ProtectedLines,
+    kept: KeptHunks,
+    engine: &Engine,
+) -> Vec<RepeatedEdit> {
+    let interruption = &engine.interruption;
+    let changed_lines = foldable_lines(files);
+    if changed_lines < LEAST_FOLDED_LINES {
+        return Vec::new();
+    }
+    let mut files: Vec<_> = files.iter_mut().filter(|file| file.is_foldable()).collect();
+
+    let mut explained = explain(&files, protected, engine);
+    let mut table = EditTable::default();
+    for file in interruption.until_due(&mut explained) {
+        file.renumber(&mut table);
+    }
+    let least_count = LEAST_COUNT.max(changed_lines / LINES_PER_COUNT);
+    let counts = count_edits(&explained, &table);
+    let merged_ids = edit::merge_by_literal(&counts, least_count, &mut table);
+    for file in &mut explained {
+        file.replace_ids(&merged_ids);
+    }
+    let repeated = drop_rare_edits(&mut explained, &table, least_count, interruption);
+
+    let folded = explained.iter().map(ExplainedFile::folded_lines);
+    let folded_lines: u64 = folded.map(|lines| lines.old + lines.new).sum();
+    let is_worth_it = !repeated.is_empty()
+        && folded_lines >= LEAST_FOLDED_LINES
+        && folded_lines * MOST_LINES_PER_FOLDED_LINE >= changed_lines;
+    if !is_worth_it || interruption.is_due() {
+        return Vec::new();
+    }
+
+    let mut edits = Vec::new();
+    for edit in interruption.until_due(repeated) {
+        edits.extend(RepeatedEdit::new(
+            edit.id, edit.count, &table, &files, &explained,
+        ));
+    }
+    let foldings = engine
+        .threads
+        .map(&explained, |file| folding(file, kept, interruption));
+    for (file, folding) in files.iter_mut().zip(foldings) {
+        file.folding = folding;
+    }
+    edits
+}
+
+fn explain<'a>(
+    files: &'a [&mut FileDelta],
+    protected: &ProtectedLines,
+    engine: &Engine,
+) -> Vec<ExplainedFile<'a>> {
+    let size_of = |file: &FileDelta| file.hunks().iter().map(Hunk::size).sum::<u64>();
+    let total_size: u64 = files.iter().map(|file| size_of(file)).sum();
+    let steps_per_byte = LEAST_STEPS_PER_BYTE.max(Effort::FOR_A_STAGE / total_size.max(1));
+    engine.threads.map(files, |file| {
+        let steps = STEPS_PER_FILE + steps_per_byte * size_of(file);
+        let effort = &mut Effort::new(steps, &engine.interruption);
+        ExplainedFile::of(file.hunks(), protected.in_file(file), effort)
+    })
+}
+
+/// Leaves only the lines of repeated edits folded, and gives those edits, the most frequent first.
+///
+/// Dropping a rare edit unfolds lines, which can make another edit rare, so this repeats until
+/// nothing changes.
+fn drop_rare_edits(
+    files: &mut [ExplainedFile<'_>],
+    table: &EditTable<'_>,
+    least_count: u64,
+    interruption: &Interruption,
+) -> Vec<CountedEdit> {
+    while !interruption.is_due() {
+        let counts = count_edits(files, table);
+        let repeated = most_repeated(&counts, table, least_count);
+        if repeated.len() == counts.iter().filter(|count| **count > 0).count() {
+            return repeated;
+        }
+
+        let mut is_repeated = vec![false; counts.len()];
+        for edit in repeated {
+            is_repeated[edit.id as usize] = true;
+        }
+        for hunk in files.iter_mut().flat_map(|file| &mut file.hunks) {
+            hunk.keep_folded(|id| is_repeated[id as usize]);
+        }
+    }
+    Vec::new()
+}
+
+/// How often each edit occurs in folded lines, by its id.
+fn count_edits(files: &[ExplainedFile<'_>], table: &EditTable<'_>) -> Vec<u64> {
+    let mut counts = vec![0; table.edits.len()];
+    for hunk in files.iter().flat_map(|file| &file.hunks) {
+        for id in hunk.folded_edits() {
+            counts[id as usize] += 1;
+        }
+    }
+    counts
+}
+
+fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec<CountedEdit> {
+    let mut repeated = Vec::new();
+    for (index, &count) in counts.iter().enumerate() {
+        if count < least_count {
+            continue;
+        }
+        // An edit that is undone about as often is noise between unrelated texts, or moved code.
+        let reverse = table.id_of(table.edits[index].reversed());
+        let undone = reverse.map_or(0, |id| counts[id as usize]);
+        if count > 2 * undone {
+            let id = index as EditId;
+            repeated.push(CountedEdit { id, count });
+        }
+    }
+    repeated.sort_unstable_by_key(|edit| (Reverse(edit.count), table.edits[edit.id as usize]));
+    repeated.truncate(MOST_EDITS);
+    repeated
+}
+
+fn folding(
+    file: &ExplainedFile<'_>,
+    kept: KeptHunks,
+    interruption: &Interruption,
+) -> Option<Folding> {
+    let folded = file.folded_lines();
+    if folded.old + folded.new == 0 {
+        return None;
+    }
+    let mut remaining_hunks = Vec::new();
+    if kept == KeptHunks::All {
+        for hunk in interruption.until_due(&file.hunks) {
+            remaining_hunks.extend(remainder::remaining_hunks(hunk));
+        }
+    }
+    Some(Folding {
+        insertions: folded.new,
+        deletions: folded.old,
+        remaining_hunks,
+    })
+}

@@ -37,7 +37,7 @@ fn changes_with_context(lines: &[Line<'_>]) -> Vec<Range<usize>> {
     ranges
 }
 
-/// The first line that has an edit, between its neighbours.
+/// The first line that has this edit, between its neighbours.
 pub(super) fn sample(explained: &ExplainedHunk<'_>, edit: EditId) -> Option<Hunk> {
     let mut units = explained.units();
     let mut previous = None;
@@ -56,7 +56,8 @@ pub(super) fn sample(explained: &ExplainedHunk<'_>, edit: EditId) -> Option<Hunk
     Some(explained.hunk().with_lines(&lines))
 }
 
-/// Of a folded unit only the new line stays, as context. Each run of changes is in git's order.
+/// The lines to show. Of a folded unit only the new line stays, as context. Each run of changes has
+/// its removed lines first, as in git.
 fn lines_of<'a>(units: impl Iterator<Item = ExplainedUnit<'a>>) -> Vec<Line<'a>> {
     let mut lines = Vec::new();
     for ExplainedUnit { unit, edit_ids } in units {
@@ -73,7 +74,7 @@ fn lines_of<'a>(units: impl Iterator<Item = ExplainedUnit<'a>>) -> Vec<Line<'a>>
             Unit::Removed(old) => lines.push(old),
             Unit::Added(new) => lines.push(as_shown(new)),
             Unit::Pair { mut old, mut new } => {
-                // Either may become the first line of a hunk, which says where both sides start.
+                // Either line may become the first line of a hunk, which says where both sides start.
                 old.position.new = new.position.new;
                 new.position.old = old.position.old;
                 if !is_folded {

@@ -1,72 +1,89 @@
-//! An edit that was folded, and its JSON.
+//! A folded edit as users get it, with its sample and its literals.
 
-use crate::diff::text::Hunk;
+use super::edit::{Edit, EditId, EditTable};
+use super::explain::ExplainedFile;
+use super::remainder;
+use crate::diff::files::FileDelta;
+use crate::diff::text::{Hunk, Unit};
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// A substitution of tokens, or a whole inserted or removed line, that repeats across a wheel.
 ///
 /// Repeated does not mean safe: read each one.
-///
-/// ```
-/// # let folder = tempfile::tempdir()?;
-/// # let unpacked = |word: &str| -> Result<_, Box<dyn std::error::Error>> {
-/// #     let path = folder.path().join(word);
-/// #     std::fs::create_dir_all(path.join("demo-1.0.dist-info"))?;
-/// #     std::fs::write(path.join("demo-1.0.dist-info/METADATA"), "")?;
-/// #     let lines = (0..50).map(|number| format!("field_{number}: {word}\n"));
-/// #     std::fs::write(path.join("demo.py"), lines.collect::<String>())?;
-/// #     Ok(truewheel::Wheel::open(path)?)
-/// # };
-/// # let (old, new) = (unpacked("str")?, unpacked("bytes")?);
-/// // Fifty fields have changed their type.
-/// let delta = truewheel::diff(&old, &new)?;
-/// let edit = &delta.repeated_edits()[0];
-/// assert_eq!((edit.old_text(), edit.new_text(), edit.count()), ("str", "bytes", 50));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RepeatedEdit {
-    pub(super) old: String,
-    pub(super) new: String,
-    pub(super) whole_line: bool,
-    pub(super) count: u64,
-    pub(super) files: u64,
+    old: String,
+    new: String,
+    whole_line: bool,
+    count: u64,
+    files: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) literals: Vec<String>,
+    literals: Vec<String>,
     #[serde(skip)]
-    pub(super) sample_path: String,
+    sample_path: String,
     #[serde(skip)]
-    pub(super) sample: Hunk,
+    sample: Hunk,
 }
 
 impl RepeatedEdit {
-    /// The text that is replaced. It is empty for an inserted line.
+    pub(super) fn new(
+        id: EditId,
+        count: u64,
+        table: &EditTable<'_>,
+        files: &[&mut FileDelta],
+        explained: &[ExplainedFile<'_>],
+    ) -> Option<Self> {
+        let mut places = files.iter().zip(explained).filter_map(|(file, explained)| {
+            let mut hunks = explained.hunks.iter();
+            let hunk = hunks.find(|hunk| hunk.folded_edits().any(|other| other == id))?;
+            Some((file, hunk))
+        });
+        let (first_file, first_hunk) = places.next()?;
+        let edit = table.edits[id as usize];
+        let spell = |text: &str| match edit.after_literal {
+            Some(after) if !text.is_empty() => format!("{text}…{after}"),
+            _ => text.to_owned(),
+        };
+        Some(Self {
+            old: spell(edit.old),
+            new: spell(edit.new),
+            literals: literals_of(edit, id, explained),
+            whole_line: edit.whole_line,
+            count,
+            files: 1 + places.count() as u64,
+            sample_path: first_file.path().to_owned(),
+            sample: remainder::sample(first_hunk, id)?,
+        })
+    }
+
+    /// The text that is replaced, which is empty for an inserted line.
     pub fn old_text(&self) -> &str {
         &self.old
     }
 
-    /// The text that replaces it. It is empty for a removed line.
+    /// The text that takes its place, which is empty for a removed line.
     pub fn new_text(&self) -> &str {
         &self.new
     }
 
-    /// Whether it inserts or removes a whole line, whose text then includes its line end.
+    /// Whether the edit inserts or removes a whole line, whose text then includes its line end.
     pub fn is_whole_line(&self) -> bool {
         self.whole_line
     }
 
-    /// If its lines differ in one string or number, each of those once, the rarest first. The text
-    /// of the line then has `…` in their place.
+    /// If the edit's lines differ in one string or number, each of those once, the rarest first. The
+    /// text of the line then has `…` in their place.
     pub fn literals(&self) -> &[String] {
         &self.literals
     }
 
-    /// How often it occurs in folded lines.
+    /// How often the edit occurs in folded lines.
     pub fn count(&self) -> u64 {
         self.count
     }
 
-    /// In how many files it is folded.
+    /// The number of files in which the edit is folded.
     pub fn files(&self) -> u64 {
         self.files
     }
@@ -80,4 +97,27 @@ impl RepeatedEdit {
     pub fn sample(&self) -> &Hunk {
         &self.sample
     }
+}
+
+/// The literals in an edit's lines. The rarest come first, since an odd one would be among them.
+fn literals_of(edit: Edit<'_>, id: EditId, files: &[ExplainedFile<'_>]) -> Vec<String> {
+    let Some(after) = edit.after_literal else {
+        return Vec::new();
+    };
+    let mut counts: BTreeMap<&[u8], u64> = BTreeMap::new();
+    let hunks = files.iter().flat_map(|file| &file.hunks);
+    for explained in hunks.flat_map(|hunk| hunk.units()) {
+        if let Unit::Added(line) | Unit::Removed(line) = explained.unit
+            && explained.edit_ids == [id]
+        {
+            let literal = &line.text()[edit.line().len()..line.text().len() - after.len()];
+            *counts.entry(literal).or_default() += 1;
+        }
+    }
+    let mut literals = Vec::from_iter(counts);
+    literals.sort_by_key(|(_, count)| *count);
+    let texts = literals
+        .into_iter()
+        .map(|(text, _)| String::from_utf8_lossy(text));
+    texts.map(String::from).collect()
 }

@@ -20,17 +20,17 @@ impl EntryPointDelta {
         self.new.as_ref().or(self.old.as_ref())
     }
 
-    /// Its group.
+    /// The entry point's group.
     pub fn group(&self) -> &str {
         self.either_entry().map_or("", EntryPoint::group)
     }
 
-    /// Its name.
+    /// The entry point's name.
     pub fn name(&self) -> &str {
         self.either_entry().map_or("", EntryPoint::name)
     }
 
-    /// [`Change::Added`], [`Change::Removed`] or [`Change::Modified`].
+    /// What happened: [`Change::Added`], [`Change::Removed`] or [`Change::Modified`].
     pub fn change(&self) -> Change {
         Change::between(self.old.as_ref(), self.new.as_ref())
     }
@@ -89,7 +89,7 @@ impl<'a> Target<'a> {
     }
 }
 
-/// The result is unfinished if the run is interrupted.
+/// Of entries with one name, the last counts. The result is unfinished if the run is interrupted.
 pub(in crate::diff) fn compare_entry_points(
     files: Sides<Option<&EntryPoints>>,
     interruption: &Interruption,

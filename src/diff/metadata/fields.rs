@@ -1,18 +1,69 @@
-//! Comparing the fields of METADATA and WHEEL.
+//! The fields of METADATA and WHEEL whose values differ.
 
-use super::field_delta::FieldDelta;
 use crate::cancel::Interruption;
 use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, Header, Metadata, TagSet, WheelFile};
 use crate::sides::Sides;
+use serde::Serialize;
 use std::cmp::Ordering;
 
-/// A link may move between these without changing.
+/// A link may move between these fields without changing.
 const LINK_FIELDS: [Field; 3] = [Field::ProjectUrl, Field::HomePage, Field::DownloadUrl];
 /// Dotted tags multiply, so they are expanded only up to this many bytes.
 const MOST_EXPANDED_TAG_BYTES: usize = 1 << 20;
 
-/// All fields but Requires-Dist: the known ones in their order, and then the others by name.
+/// The values of one field that only one side has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct FieldDelta {
+    file: &'static str,
+    field: String,
+    removed: Vec<String>,
+    added: Vec<String>,
+}
+
+impl FieldDelta {
+    /// Gives `None` if nothing was removed or added.
+    fn new(
+        file: &'static str,
+        field: &str,
+        mut removed: Vec<String>,
+        mut added: Vec<String>,
+    ) -> Option<Self> {
+        if removed.is_empty() && added.is_empty() {
+            return None;
+        }
+        removed.shrink_to_fit();
+        added.shrink_to_fit();
+        Some(Self {
+            file,
+            field: field.to_owned(),
+            removed,
+            added,
+        })
+    }
+
+    /// The file that has the field: `METADATA` or `WHEEL`.
+    pub fn file(&self) -> &str {
+        self.file
+    }
+
+    /// The field's name; for a known one, as [`Field::name`](crate::Field::name) spells it.
+    pub fn field(&self) -> &str {
+        &self.field
+    }
+
+    /// The values that only the old side has, unfolded.
+    pub fn removed(&self) -> &[String] {
+        &self.removed
+    }
+
+    /// The values that only the new side has, unfolded.
+    pub fn added(&self) -> &[String] {
+        &self.added
+    }
+}
+
+/// Compares all fields but Requires-Dist: the known ones in their order, and then the others by name.
 pub(super) fn compare_metadata(
     metadata: Sides<&Metadata>,
     interruption: &Interruption,

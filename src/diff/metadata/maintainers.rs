@@ -5,8 +5,9 @@ use crate::sides::Sides;
 use std::collections::BTreeSet;
 
 pub(super) const ADDRESS_FIELDS: [Field; 2] = [Field::MaintainerEmail, Field::AuthorEmail];
-/// On these, any link that has an owner and a name in it leads into a repository.
+/// On these hosts, any link that has an owner and a name in it leads into a repository.
 const FORGES: [&str; 4] = ["bitbucket.org", "codeberg.org", "github.com", "gitlab.com"];
+/// First segments of a path on a forge that are not the names of owners.
 const NO_OWNERS: [&str; 3] = ["orgs", "sponsors", "users"];
 
 pub(super) fn other_addresses(metadata: Sides<&Metadata>) -> Option<Sides<Vec<String>>> {
@@ -20,7 +21,8 @@ pub(super) fn other_repositories(metadata: Sides<&Metadata>) -> Option<Sides<Vec
     if_disjoint(metadata.map(repositories))
 }
 
-/// A side that names nothing says nothing about who has the project.
+/// Both sets, if they have nothing in common. A side that names nothing says nothing about who has
+/// the project.
 fn if_disjoint(sets: Sides<BTreeSet<String>>) -> Option<Sides<Vec<String>>> {
     let differ = !sets.old.is_empty() && !sets.new.is_empty() && sets.old.is_disjoint(&sets.new);
     differ.then(|| sets.map(Vec::from_iter))
@@ -37,7 +39,7 @@ fn repositories(metadata: &Metadata) -> BTreeSet<String> {
     repositories
 }
 
-/// The host, the owner and the name.
+/// The repository that a URL leads into, as `host/owner/name`.
 fn repository(url: &str, is_labelled_source: bool) -> Option<String> {
     let url = url.to_lowercase();
     let (_, place) = url.split_once("://")?;

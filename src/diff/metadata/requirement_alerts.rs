@@ -1,17 +1,20 @@
-//! The alerts that Requires-Dist raises.
+//! The alerts that Requires-Dist raises. Markers are compared by evaluating them on the usual systems
+//! and Pythons.
 
-use super::environments::Environments;
-use super::requirement_delta::{Declared, RequirementDelta};
+use super::requirements::{Declared, RequirementDelta};
 use crate::cancel::Interruption;
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::location::Location;
-use crate::format::{Field, Marker, Metadata, Requirement};
+use crate::diff::text::Effort;
+use crate::format::{
+    Field, Marker, MarkerEnvironment, MarkerVariable, Metadata, Requirement, Specifiers, Version,
+};
 use crate::sides::Sides;
 use crate::wording::Wording;
 use std::collections::{HashMap, HashSet};
 
-/// `file` is the new one. The result is unfinished if the run is interrupted.
-pub(super) fn of_requirements(
+/// `file` is the new METADATA. The result is unfinished if the run is interrupted.
+pub(super) fn find(
     metadata: Sides<&Metadata>,
     declared: Sides<&[Declared]>,
     deltas: &[RequirementDelta],
@@ -52,7 +55,7 @@ pub(super) fn of_requirements(
             continue;
         }
         let wording = match required_before.get(new.name()) {
-            Some(before) => widening(new, before, &mut environments),
+            Some(before) => applies_more_widely(new, before, &mut environments),
             None => Some(Wording::of_value(new.text()).words(" is now required")),
         };
         if let Some(wording) = wording {
@@ -66,13 +69,14 @@ pub(super) fn of_requirements(
     alerts
 }
 
-fn widening(
+/// Describes a requirement that now applies in an environment where it did not before.
+fn applies_more_widely(
     new: &Declared,
     before: &[&Declared],
     environments: &mut Environments<'_>,
 ) -> Option<Wording> {
     let first = before.first()?.marker()?;
-    if Some(first) == new.marker() || !environments.have_only(new, before) {
+    if Some(first) == new.marker() || !environments.only_applies_somewhere(new, before) {
         return None;
     }
     let markers = before.iter().filter_map(|old| old.marker());
@@ -82,20 +86,18 @@ fn widening(
         Some(marker) => wording.words("where ").value(marker.as_str()),
         None => wording.words("everywhere"),
     };
-    Some(
-        wording
-            .words(", and was only where ")
-            .values(markers.into_iter()),
-    )
+    let wording = wording.words(", and was only where ");
+    Some(wording.values(markers.into_iter()))
 }
 
+/// The alert for a new version that has no required dependencies left.
 fn all_removed(
     old: &[Declared],
     environments: &mut Environments<'_>,
     file: &Location,
 ) -> Option<Alert> {
     let needed = old.iter().filter(|one| !one.is_extra_only());
-    let needed = needed.filter(|one| !environments.never_have(one));
+    let needed = needed.filter(|one| !environments.never_applies(one));
     let mut names: Vec<&str> = needed.map(Declared::name).collect();
     names.dedup();
     if names.is_empty() {
@@ -103,9 +105,133 @@ fn all_removed(
     }
     let wording = Wording::new("nothing is required any more, where the old version required ");
     let wording = wording.values(names.into_iter());
-    Some(Alert::new(
-        AlertKind::DependencyRemoved,
-        file.clone(),
-        wording,
-    ))
+    let kind = AlertKind::DependencyRemoved;
+    Some(Alert::new(kind, file.clone(), wording))
+}
+
+/// Markers are evaluated for the first and a late patch release of each of these minor versions of
+/// Python 3, and of 2.7.
+const MINORS: std::ops::RangeInclusive<u8> = 0..=20;
+const PATCHES: [u8; 2] = [0, 99];
+/// The values of `implementation_name` and `platform_python_implementation`.
+const IMPLEMENTATIONS: [(&str, &str); 2] = [("cpython", "CPython"), ("pypy", "PyPy")];
+const STEPS_PER_MARKER_BYTE: u64 = 16;
+
+struct System {
+    os_name: &'static str,
+    sys_platform: &'static str,
+    platform_system: &'static str,
+    machines: &'static [&'static str],
+}
+
+const SYSTEMS: [System; 3] = [
+    System {
+        os_name: "posix",
+        sys_platform: "linux",
+        platform_system: "Linux",
+        machines: &["x86_64", "aarch64", "s390x"],
+    },
+    System {
+        os_name: "posix",
+        sys_platform: "darwin",
+        platform_system: "Darwin",
+        machines: &["x86_64", "arm64"],
+    },
+    System {
+        os_name: "nt",
+        sys_platform: "win32",
+        platform_system: "Windows",
+        machines: &["AMD64", "ARM64"],
+    },
+];
+
+/// The usual environments in which both releases can be installed, without extras.
+struct Environments<'a> {
+    metadata: Sides<&'a Metadata>,
+    /// The environments, which are made only if a marker has to be evaluated.
+    all: Option<Vec<MarkerEnvironment>>,
+    effort: Effort,
+}
+
+impl<'a> Environments<'a> {
+    fn of(metadata: Sides<&'a Metadata>, interruption: &Interruption) -> Self {
+        Self {
+            metadata,
+            all: None,
+            effort: Effort::new(Effort::FOR_A_STAGE, interruption),
+        }
+    }
+
+    /// Whether there surely is an environment in which `requirement` applies and none of `others` does.
+    fn only_applies_somewhere(&mut self, requirement: &Declared, others: &[&Declared]) -> bool {
+        if self.effort.ran_short() {
+            return false;
+        }
+        let all = others.iter().copied().chain([requirement]);
+        let bytes = all.map(|one| one.text().len()).sum();
+        self.within_budget(bytes).iter().any(|environment| {
+            let fails = |other: &&Declared| applies(other, environment) == Some(false);
+            others.iter().all(fails) && applies(requirement, environment) == Some(true)
+        })
+    }
+
+    /// Whether a requirement surely applies nowhere, like a backport for a Python that is not admitted.
+    fn never_applies(&mut self, requirement: &Declared) -> bool {
+        let all = self.within_budget(requirement.text().len());
+        let fails = |environment| applies(requirement, environment) == Some(false);
+        !all.is_empty() && all.iter().all(fails)
+    }
+
+    /// All environments, or none if evaluating markers of this length in each would take too long.
+    fn within_budget(&mut self, bytes: usize) -> &[MarkerEnvironment] {
+        let all = self
+            .all
+            .get_or_insert_with(|| admitted_environments(self.metadata));
+        let steps = (bytes * all.len()) as u64 * STEPS_PER_MARKER_BYTE;
+        if self.effort.spend(steps) { all } else { &[] }
+    }
+}
+
+fn admitted_environments(metadata: Sides<&Metadata>) -> Vec<MarkerEnvironment> {
+    let required = [metadata.old, metadata.new].map(Metadata::requires_python);
+    let required: Vec<Specifiers> = required.into_iter().flatten().flatten().collect();
+    let minors = MINORS.map(|minor| format!("3.{minor}"));
+    let mut all = Vec::new();
+    for minor in minors.chain(["2.7".to_owned()]) {
+        for patch in PATCHES {
+            let full = format!("{minor}.{patch}");
+            let is_admitted = |python: Version| required.iter().all(|it| it.contains(&python));
+            if full.parse().is_ok_and(is_admitted) {
+                add_systems(&minor, &full, &mut all);
+            }
+        }
+    }
+    all
+}
+
+/// Whether a requirement applies, or `None` if that depends on more than is known.
+fn applies(requirement: &Declared, environment: &MarkerEnvironment) -> Option<bool> {
+    match requirement.requirement()?.marker() {
+        Some(marker) => marker.evaluate(environment).ok(),
+        None => Some(true),
+    }
+}
+
+fn add_systems(minor: &str, full: &str, all: &mut Vec<MarkerEnvironment>) {
+    for system in SYSTEMS {
+        for machine in system.machines {
+            for (name, implementation) in IMPLEMENTATIONS {
+                let environment = MarkerEnvironment::new()
+                    .with(MarkerVariable::PythonVersion, minor)
+                    .with(MarkerVariable::PythonFullVersion, full)
+                    .with(MarkerVariable::OsName, system.os_name)
+                    .with(MarkerVariable::SysPlatform, system.sys_platform)
+                    .with(MarkerVariable::PlatformSystem, system.platform_system)
+                    .with(MarkerVariable::PlatformMachine, *machine)
+                    .with(MarkerVariable::ImplementationName, name)
+                    .with(MarkerVariable::PlatformPythonImplementation, implementation);
+                all.push(environment);
+            }
+        }
+    }
 }

@@ -1,14 +1,13 @@
 //! Pairing each removed line with the added line that it became.
 
 use super::effort::Effort;
-use super::hunk::{Hunk, Run, count_in};
-use super::line::{Line, LineKind};
+use super::hunk::{Hunk, Line, LineKind, Run, count_in};
 use super::words::{is_word, tokens};
 use std::iter::repeat_n;
 
-/// Lines that share less of their words are no pair.
-const LEAST_LIKENESS: f32 = 0.4;
-/// A larger block is paired by position.
+/// Two lines that share less than this part of their words are not paired.
+const LEAST_SIMILARITY: f32 = 0.4;
+/// The lines of a block that would need more comparisons than this are paired by position.
 const MOST_COMPARISONS: usize = 1 << 20;
 const STEPS_PER_COMPARISON: u64 = 4;
 
@@ -54,7 +53,7 @@ impl<'a> Alignment<'a> {
         self.hunk
     }
 
-    /// One for each unit.
+    /// The role of each unit.
     pub fn roles(&self) -> &[Role] {
         &self.roles
     }
@@ -98,13 +97,13 @@ fn align_block(hunk: &Hunk, block: &[Run], effort: &mut Effort, roles: &mut Vec<
         return;
     }
 
-    let sketches = |is_wanted| {
+    let word_sets = |is_wanted| {
         let lines = lines_where(hunk, block, is_wanted);
-        lines.map(|line| Sketch::of(line.text())).collect()
+        lines.map(|line| WordSet::of(line.text())).collect()
     };
-    let table = LikenessTable::new(
-        sketches(|kind| kind == LineKind::Removed),
-        sketches(|kind| kind == LineKind::Added),
+    let table = SimilarityTable::new(
+        word_sets(|kind| kind == LineKind::Removed),
+        word_sets(|kind| kind == LineKind::Added),
     );
     let mut next = Cell { old: 0, new: 0 };
     for pair in table.best_pairs() {
@@ -115,7 +114,7 @@ fn align_block(hunk: &Hunk, block: &[Run], effort: &mut Effort, roles: &mut Vec<
     add_gap(removed - next.old, added - next.new, roles);
 }
 
-/// Lines that resemble no other are still paired if both sides have as many.
+/// Adds the roles for lines that resemble no other. They are still paired if both sides have as many.
 fn add_gap(removed: usize, added: usize, roles: &mut Vec<Role>) {
     if removed == added {
         roles.extend(repeat_n(Role::Pair, removed));
@@ -126,12 +125,12 @@ fn add_gap(removed: usize, added: usize, roles: &mut Vec<Role>) {
 }
 
 /// The set of a line's words, hashed into 256 bits. The hash is fixed, so that every run pairs alike.
-struct Sketch {
+struct WordSet {
     bits: [u64; 4],
     bit_count: u32,
 }
 
-impl Sketch {
+impl WordSet {
     fn of(line: &[u8]) -> Self {
         let mut bits = [0u64; 4];
         for word in tokens(line).filter(|token| is_word(token)) {
@@ -148,8 +147,8 @@ impl Sketch {
         }
     }
 
-    /// The share of all words that both have. The halves make two lines without words alike.
-    fn likeness(&self, other: &Self) -> f32 {
+    /// The share of all words that both lines have. Adding 0.5 makes two lines without words alike.
+    fn similarity(&self, other: &Self) -> f32 {
         let mut in_both = 0;
         for (ours, theirs) in self.bits.iter().zip(other.bits) {
             in_both += (ours & theirs).count_ones();
@@ -182,15 +181,15 @@ impl Cell {
     }
 }
 
-/// For each cell, the greatest total likeness of pairs from there to the end of the block.
-struct LikenessTable {
-    old: Vec<Sketch>,
-    new: Vec<Sketch>,
+/// For each cell, the greatest total similarity of pairs from there to the end of the block.
+struct SimilarityTable {
+    old: Vec<WordSet>,
+    new: Vec<WordSet>,
     totals: Vec<f32>,
 }
 
-impl LikenessTable {
-    fn new(old: Vec<Sketch>, new: Vec<Sketch>) -> Self {
+impl SimilarityTable {
+    fn new(old: Vec<WordSet>, new: Vec<WordSet>) -> Self {
         let totals = vec![0.0; (old.len() + 1) * (new.len() + 1)];
         let mut table = Self { old, new, totals };
         for old in (0..table.old.len()).rev() {
@@ -215,13 +214,13 @@ impl LikenessTable {
         self.totals[self.index(cell)]
     }
 
-    /// `None` if the two lines are too unlike.
+    /// The total if these two lines are paired, or `None` if they are too different.
     fn total_if_paired(&self, cell: Cell) -> Option<f32> {
-        let likeness = self.old[cell.old].likeness(&self.new[cell.new]);
-        if likeness < LEAST_LIKENESS {
+        let similarity = self.old[cell.old].similarity(&self.new[cell.new]);
+        if similarity < LEAST_SIMILARITY {
             return None;
         }
-        Some(likeness + self.total(cell.past_both()))
+        Some(similarity + self.total(cell.past_both()))
     }
 
     fn best_pairs(&self) -> Vec<Cell> {

@@ -8,7 +8,7 @@ use crate::cancel::Interruption;
 /// Myers' search gives up on the best answer after this many edits, at the earliest.
 const LEAST_SEARCH_DEPTH: usize = 256;
 
-/// The steps that are left. One takes a few nanoseconds.
+/// A budget of steps. One step takes a few nanoseconds.
 pub(crate) struct Effort {
     steps_left: u64,
     ran_short: bool,
@@ -27,7 +27,7 @@ impl Effort {
         }
     }
 
-    /// For work that nothing can interrupt.
+    /// One stage's budget, for work that nothing can interrupt.
     pub fn for_a_stage() -> Self {
         Self::new(Self::FOR_A_STAGE, &Interruption::default())
     }
@@ -51,7 +51,7 @@ impl Effort {
         self.ran_short
     }
 
-    /// If so, the result will be thrown away, and may be left unfinished.
+    /// Whether the run is interrupted. The result will then be thrown away, and may be left unfinished.
     pub fn is_interrupted(&self) -> bool {
         self.interruption.is_due()
     }
@@ -59,7 +59,7 @@ impl Effort {
 
 /// The most steps that Myers' search takes for each item of two sequences with these lengths.
 pub(super) fn search_depth(old_length: usize, new_length: usize) -> u64 {
-    // As in git, it settles for a good path after about as many edits as the root of the length.
+    // As in git, the search settles for a good path after about as many edits as the root of the length.
     let give_up_at = (old_length + new_length).isqrt().next_power_of_two();
     let shorter = old_length.min(new_length);
     give_up_at.max(LEAST_SEARCH_DEPTH).min(shorter) as u64

@@ -1,6 +1,7 @@
-//! A hunk, stored as runs of lines, so that a line takes no memory beyond its text.
+//! A hunk and its lines. A hunk stores runs of lines, so that a line takes no memory beyond its text.
 
-use super::line::{Line, LineKind, Position, split_lines};
+use crate::sides::Side;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// The unchanged lines on each side of a change, as in git.
@@ -9,12 +10,6 @@ pub(crate) const CONTEXT_LINES: usize = 3;
 const LINE_OVERHEAD: u64 = 16;
 
 /// A run of changed lines with their context.
-///
-/// ```
-/// let hunks = truewheel::diff::diff_text(b"def f():\n a\n b\n c\n d\n", b"def f():\n a\n b\n c\n");
-/// assert_eq!(hunks[0].header(), "@@ -2,4 +2,3 @@ def f():");
-/// assert_eq!(hunks[0].old_range(), 1..5);
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hunk {
     function: String,
@@ -31,7 +26,7 @@ pub(super) struct Run {
     pub kind: LineKind,
     pub start: Position,
     pub line_count: u32,
-    /// Where they are in the old text if they were removed, or else in the new one.
+    /// Where the lines are: in the old text if they were removed, or else in the new one.
     pub bytes: Range<u32>,
 }
 
@@ -46,8 +41,8 @@ impl Run {
 }
 
 impl Hunk {
-    /// A hunk whose runs still point into the whole files. It has no lines until it has copied
-    /// its text from both.
+    /// A hunk whose runs still point into the whole files. The hunk has no lines until it has
+    /// copied its text from both.
     pub(super) fn without_text(function: &str, runs: Vec<Run>) -> Self {
         Self {
             function: function.to_owned(),
@@ -122,7 +117,7 @@ impl Hunk {
         Some(self.with_lines(&Vec::from_iter(lines)))
     }
 
-    /// Its lines in order.
+    /// The hunk's lines in order.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         self.runs.iter().flat_map(|run| self.lines_of(run))
     }
@@ -143,7 +138,7 @@ impl Hunk {
         })
     }
 
-    /// The lines of the old file that it covers, counted from 0.
+    /// The lines of the old file that the hunk covers, counted from 0.
     pub fn old_range(&self) -> Range<usize> {
         let start = self.start().old;
         let last = self.runs.iter().rfind(|run| run.kind.has_old_number());
@@ -151,7 +146,7 @@ impl Hunk {
         start as usize..end as usize
     }
 
-    /// The lines of the new file that it covers, counted from 0.
+    /// The lines of the new file that the hunk covers, counted from 0.
     pub fn new_range(&self) -> Range<usize> {
         let start = self.start().new;
         let last = self.runs.iter().rfind(|run| run.kind.has_new_number());
@@ -163,10 +158,10 @@ impl Hunk {
         self.runs.first().map(|run| run.start).unwrap_or_default()
     }
 
-    /// Its first line as git writes it, such as `@@ -1,7 +1,8 @@ def main():`.
+    /// The hunk's first line as git writes it, such as `@@ -1,7 +1,8 @@ def main():`.
     pub fn header(&self) -> String {
-        let old = spell_range(self.old_range());
-        let new = spell_range(self.new_range());
+        let old = format_range(self.old_range());
+        let new = format_range(self.new_range());
         if self.function.is_empty() {
             format!("@@ -{old} +{new} @@")
         } else {
@@ -178,7 +173,7 @@ impl Hunk {
         count_in(&self.runs, kind) as u64
     }
 
-    /// What it counts for under [`Limit::DiffSize`](crate::Limit::DiffSize).
+    /// What the hunk counts for under [`Limit::DiffSize`](crate::Limit::DiffSize).
     pub(crate) fn size(&self) -> u64 {
         let size_of =
             |run: &Run| run.bytes.len() as u64 + LINE_OVERHEAD * u64::from(run.line_count);
@@ -203,10 +198,127 @@ fn copy_runs(runs: &mut [Run], file: &[u8], is_in_file: fn(LineKind) -> bool) ->
     copy
 }
 
-fn spell_range(range: Range<usize>) -> String {
+fn format_range(range: Range<usize>) -> String {
     match range.len() {
         0 => format!("{},0", range.start),
         1 => range.end.to_string(),
         length => format!("{},{length}", range.start + 1),
     }
+}
+
+/// The role of a line in a hunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum LineKind {
+    /// The line is on both sides.
+    Context,
+    /// The line is on the old side only.
+    Removed,
+    /// The line is on the new side only.
+    Added,
+    /// A new line that repeated edits explain, shown as context. The old line that it replaces is
+    /// left out.
+    Folded,
+}
+
+impl LineKind {
+    /// The character that stands before such a line.
+    pub const fn marker(self) -> char {
+        match self {
+            Self::Context => ' ',
+            Self::Removed => '-',
+            Self::Added => '+',
+            Self::Folded => '~',
+        }
+    }
+
+    pub(crate) fn is_change(self) -> bool {
+        matches!(self, Self::Removed | Self::Added)
+    }
+
+    fn has_old_number(self) -> bool {
+        matches!(self, Self::Context | Self::Removed)
+    }
+
+    fn has_new_number(self) -> bool {
+        self != Self::Removed
+    }
+}
+
+/// A place in both texts, as the number of lines before it in each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::diff) struct Position {
+    pub old: u32,
+    pub new: u32,
+}
+
+impl Position {
+    /// The place after some lines of one kind.
+    fn after(mut self, count: u32, kind: LineKind) -> Self {
+        if kind != LineKind::Added {
+            self.old += count;
+        }
+        if kind != LineKind::Removed {
+            self.new += count;
+        }
+        self
+    }
+}
+
+/// A line of a [`Hunk`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line<'a> {
+    pub(in crate::diff) kind: LineKind,
+    pub(in crate::diff) text: &'a [u8],
+    pub(in crate::diff) position: Position,
+}
+
+impl<'a> Line<'a> {
+    /// Whether the line is context, removed, added or folded.
+    pub fn kind(&self) -> LineKind {
+        self.kind
+    }
+
+    /// The line's bytes, which need not be UTF-8, with the final LF unless the file ends without one.
+    pub fn text(&self) -> &'a [u8] {
+        self.text
+    }
+
+    /// The line's number in the old file, from 1.
+    pub fn old_number(&self) -> Option<usize> {
+        let number = self.position.old as usize + 1;
+        self.kind.has_old_number().then_some(number)
+    }
+
+    /// The line's number in the new file, from 1.
+    pub fn new_number(&self) -> Option<usize> {
+        let number = self.position.new as usize + 1;
+        self.kind.has_new_number().then_some(number)
+    }
+
+    pub(crate) fn number(&self, side: Side) -> Option<usize> {
+        match side {
+            Side::Old => self.old_number(),
+            Side::New => self.new_number(),
+        }
+    }
+}
+
+/// The lines of a text, with their ends. As for git, only LF ends a line.
+pub(super) fn split_lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
+        let length = memchr::memchr(b'\n', text).map_or(text.len(), |end| end + 1);
+        let (line, rest) = text.split_at(length);
+        text = rest;
+        Some(line)
+    })
+}
+
+pub(crate) fn count_lines(text: &[u8]) -> usize {
+    let has_open_line = text.last().is_some_and(|last| *last != b'\n');
+    memchr::memchr_iter(b'\n', text).count() + usize::from(has_open_line)
 }

@@ -1,9 +1,9 @@
-//! The words that differ between two lines.
+//! Finding the words that differ between two lines.
 
-use super::anchors::{self, is_word_byte};
 use super::effort::{Effort, search_depth};
-use super::rough::Replacement;
+use super::search::{Replacement, common_prefix, common_suffix};
 use gix_imara_diff::{Algorithm, Diff, InternedInput};
+use memchr::memmem;
 
 /// A longer difference, as in minified code, is first cut into pieces.
 const LONGEST_COMPARED: usize = 4096;
@@ -14,12 +14,23 @@ const STEPS_PER_TOKEN: u64 = 10;
 /// lines of noise reach it.
 const DEEPEST_FOR_CODE: u64 = 64;
 const SURCHARGE_FOR_NOISE: u64 = 4;
+/// An anchor is a stretch of this many bytes that both lines have.
+const ANCHOR_LENGTH: usize = 48;
+/// How far ahead the first anchor is taken. Each next try goes `GROWTH` times as far.
+const FIRST_REACH: usize = 64;
+const GROWTH: usize = 4;
+/// A piece is widened by at most this many bytes, so as not to start or end inside a word.
+const LONGEST_WORD: usize = 64;
+
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
 
 pub(in crate::diff) fn is_word(token: &[u8]) -> bool {
     token.first().copied().is_some_and(is_word_byte)
 }
 
-/// Words, runs of white space, and single other bytes.
+/// Splits a text into words, runs of white space, and single other bytes.
 pub(in crate::diff) fn tokens(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.chunk_by(are_joined)
 }
@@ -42,7 +53,7 @@ pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<
     if middle.old.len().max(middle.new.len()) <= LONGEST_COMPARED {
         return words_in(middle, old, new, effort);
     }
-    let pieces = anchors::pieces(old, new, middle, effort).into_iter();
+    let pieces = pieces(old, new, middle, effort).into_iter();
     pieces
         .flat_map(|piece| words_in(piece, old, new, effort))
         .collect()
@@ -73,47 +84,27 @@ fn search_steps(old_tokens: usize, new_tokens: usize) -> u64 {
     STEPS_TO_START + (old_tokens + new_tokens) as u64 * (STEPS_PER_TOKEN + depth)
 }
 
-/// The bytes in the tokens that both sides start with.
+/// The number of bytes in the whole tokens that both sides start with.
 fn equal_start(old: &[u8], new: &[u8]) -> usize {
-    let equal = old
-        .iter()
-        .zip(new)
-        .take_while(|(old, new)| old == new)
-        .count();
-    let is_inside_a_token = |text: &[u8]| {
-        equal > 0
-            && text
-                .get(equal)
-                .is_some_and(|next| are_joined(&text[equal - 1], next))
-    };
-    if is_inside_a_token(old) || is_inside_a_token(new) {
+    let equal = common_prefix(old, new);
+    if splits_a_token(old, equal) || splits_a_token(new, equal) {
         return equal - tokens(&old[..equal]).next_back().map_or(0, <[u8]>::len);
     }
     equal
 }
 
-/// Likewise for their ends.
+/// The number of bytes in the whole tokens that both sides end with.
 fn equal_end(old: &[u8], new: &[u8]) -> usize {
-    let equal = old
-        .iter()
-        .rev()
-        .zip(new.iter().rev())
-        .take_while(|(old, new)| old == new)
-        .count();
-    let is_inside_a_token = |text: &[u8]| {
-        let (before, end) = text.split_at(text.len() - equal);
-        before
-            .last()
-            .zip(end.first())
-            .is_some_and(|(last, first)| are_joined(last, first))
-    };
-    if is_inside_a_token(old) || is_inside_a_token(new) {
-        return equal
-            - tokens(&old[old.len() - equal..])
-                .next()
-                .map_or(0, <[u8]>::len);
+    let equal = common_suffix(old, new);
+    let (old_start, new_start) = (old.len() - equal, new.len() - equal);
+    if splits_a_token(old, old_start) || splits_a_token(new, new_start) {
+        return equal - tokens(&old[old_start..]).next().map_or(0, <[u8]>::len);
     }
     equal
+}
+
+fn splits_a_token(text: &[u8], offset: usize) -> bool {
+    offset > 0 && offset < text.len() && are_joined(&text[offset - 1], &text[offset])
 }
 
 /// Compares two texts that stand at `place` in their lines.
@@ -144,7 +135,7 @@ fn token_offsets(text: &[u8], start: usize) -> Vec<usize> {
     offsets
 }
 
-/// Changed words with only a space between them are one phrase.
+/// Joins changed words that have only a space between them into one phrase.
 fn join_phrases(words: Vec<Replacement>, old_line: &[u8]) -> Vec<Replacement> {
     let mut phrases: Vec<Replacement> = Vec::new();
     for word in words {
@@ -157,4 +148,77 @@ fn join_phrases(words: Vec<Replacement>, old_line: &[u8]) -> Vec<Replacement> {
         }
     }
     phrases
+}
+
+/// Cuts the difference between two very long lines into short ones, at anchors. The pieces are in
+/// order, and together do what `whole` does.
+fn pieces(old: &[u8], new: &[u8], whole: Replacement, effort: &mut Effort) -> Vec<Replacement> {
+    let mut pieces = Vec::new();
+    let mut rest = whole;
+    while let Some((old_end, new_end)) = next_anchor(old, new, &rest, effort) {
+        let piece = Replacement {
+            old: rest.old.start..old_end,
+            new: rest.new.start..new_end,
+        };
+        pieces.push(trimmed(old, new, piece));
+        rest.old.start = old_end;
+        rest.new.start = new_end;
+        rest = trimmed(old, new, rest);
+    }
+    pieces.push(rest);
+    pieces.retain(|piece| piece.length() > 0);
+    pieces
+}
+
+/// The offsets of the next anchor in the old and in the new line.
+fn next_anchor(
+    old: &[u8],
+    new: &[u8],
+    rest: &Replacement,
+    effort: &mut Effort,
+) -> Option<(usize, usize)> {
+    let old_rest = &old[rest.old.clone()];
+    let new_rest = &new[rest.new.clone()];
+    let mut reach = FIRST_REACH;
+    loop {
+        let anchor = old_rest.get(reach..reach + ANCHOR_LENGTH)?;
+        let window = &new_rest[..new_rest.len().min(GROWTH * reach + ANCHOR_LENGTH)];
+        if !effort.spend(window.len() as u64) {
+            return None;
+        }
+        if let Some(found) = memmem::find(window, anchor) {
+            let word = word_length(anchor.iter());
+            return Some((rest.old.start + reach + word, rest.new.start + found + word));
+        }
+        reach *= GROWTH;
+    }
+}
+
+/// A piece without what both of its sides start and end with.
+fn trimmed(old: &[u8], new: &[u8], mut piece: Replacement) -> Replacement {
+    let sides = |piece: &Replacement| (&old[piece.old.clone()], &new[piece.new.clone()]);
+    let (old_part, new_part) = sides(&piece);
+    if old_part == new_part {
+        piece.old.start = piece.old.end;
+        piece.new.start = piece.new.end;
+        return piece;
+    }
+    let equal = common_prefix(old_part, new_part);
+    let start = equal - word_length(old_part[..equal].iter().rev());
+    piece.old.start += start;
+    piece.new.start += start;
+
+    let (old_part, new_part) = sides(&piece);
+    let equal = common_suffix(old_part, new_part);
+    let end = equal - word_length(old_part[old_part.len() - equal..].iter());
+    piece.old.end -= end;
+    piece.new.end -= end;
+    piece
+}
+
+fn word_length<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
+    bytes
+        .take(LONGEST_WORD)
+        .take_while(|byte| is_word_byte(**byte))
+        .count()
 }

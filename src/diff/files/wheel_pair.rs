@@ -1,8 +1,7 @@
-//! Two examined wheels, and reading their files again.
+//! Verifying two wheels, finding the files that differ, and reading those again.
 
-use super::file_delta::{Comparison, FileDelta};
+use super::file_delta::{Comparison, FileDelta, FileState, Magic, NamedFile};
 use super::pairing::{self, PairedFiles};
-use super::state::{FileState, NamedFile, Start};
 use crate::diff::text::BINARY_PROBE;
 use crate::error::{Error, ErrorKind, Result};
 use crate::examine::{ExaminedFile, ExaminedWheel};
@@ -15,7 +14,7 @@ use crate::verify::{VerifiedWheel, Verifier};
 use std::path::Path;
 
 /// How ELF, Mach-O and WebAssembly start. Java classes share the first four bytes of universal
-/// Mach-O, so only one with two architectures is known by its content.
+/// Mach-O, so a universal binary is known by its content only if it has two architectures.
 const MACHINE_CODE_MAGIC: [&[u8]; 5] = [
     b"\x7fELF",
     b"\xcf\xfa\xed\xfe",
@@ -34,24 +33,24 @@ pub(in crate::diff) struct WheelPair<'a> {
 #[derive(Clone, Copy, Default)]
 struct Probe {
     is_binary: bool,
-    start: Start,
+    magic: Magic,
 }
 
 impl Probe {
     fn of(head: &[u8]) -> Self {
         let is_binary = head.contains(&0);
         let is_windows_program = is_binary && head.starts_with(b"MZ");
-        let has_magic = MACHINE_CODE_MAGIC
+        let is_machine_code = MACHINE_CODE_MAGIC
             .iter()
             .any(|magic| head.starts_with(magic));
-        let start = if has_magic || is_windows_program {
-            Start::MachineCode
+        let magic = if is_machine_code || is_windows_program {
+            Magic::MachineCode
         } else if head.starts_with(b"#!") {
-            Start::Shebang
+            Magic::Shebang
         } else {
-            Start::Other
+            Magic::Other
         };
-        Self { is_binary, start }
+        Self { is_binary, magic }
     }
 }
 
@@ -65,15 +64,10 @@ impl<'a> WheelPair<'a> {
     ) -> Result<(Self, Sides<Report>)> {
         let verify_old = || match old {
             Some(old) => verify(verifier, old),
-            None => {
-                static EMPTY: std::sync::OnceLock<Wheel> = std::sync::OnceLock::new();
-                let bytes = b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
-                let empty = Wheel::from_bytes("nothing", bytes)?;
-                Ok(VerifiedWheel {
-                    report: Report::new(Path::new("nothing"), TargetKind::Wheel),
-                    wheel: verify(verifier, EMPTY.get_or_init(|| empty))?.wheel,
-                })
-            }
+            None => Ok(VerifiedWheel {
+                report: Report::new(Path::new("nothing"), TargetKind::Wheel),
+                wheel: ExaminedWheel::empty(new, &verifier.engine),
+            }),
         };
         let threads = &verifier.engine.threads;
         let (old, new) = threads.join(verify_old, || verify(verifier, new));
@@ -101,7 +95,7 @@ impl<'a> WheelPair<'a> {
         &self.verifier.engine
     }
 
-    /// Steps that are interrupted leave their results unfinished, so this has to follow them.
+    /// Fails if the run is interrupted. Call this after any step that may leave its result unfinished.
     pub fn check_interruption(&self) -> Result<()> {
         self.new.contents.check_interruption()
     }
@@ -129,10 +123,10 @@ impl<'a> WheelPair<'a> {
 
     fn choose_comparison(&self, file: &mut FileDelta, probes: Sides<Probe>) {
         if let Some(old) = &mut file.old {
-            old.start = probes.old.start;
+            old.magic = probes.old.magic;
         }
         if let Some(new) = &mut file.new {
-            new.start = probes.new.start;
+            new.magic = probes.new.magic;
         }
         let sides = || file.old.iter().chain(&file.new);
         let largest = sides().filter_map(FileState::size).max().unwrap_or(0);
@@ -159,7 +153,7 @@ impl<'a> WheelPair<'a> {
         })
     }
 
-    /// Does work that reads files on all threads.
+    /// Maps items on all threads, each of which has buffers for reading files.
     pub fn map<T: Sync, R: Send>(
         &self,
         items: &[T],

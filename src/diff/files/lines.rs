@@ -3,9 +3,8 @@
 //! Files are read a batch at a time. What depends on earlier files, such as the room that is left,
 //! is decided between batches and in order, so that the result does not depend on threads.
 
-use super::file_delta::{ChangedLines, Comparison, FileDelta};
-use super::state::{FileState, NamedFile};
-use super::wheels::WheelPair;
+use super::file_delta::{ChangedLines, Comparison, FileDelta, FileState, NamedFile};
+use super::wheel_pair::WheelPair;
 use crate::diff::change::Change;
 use crate::diff::text::{Effort, LineKind, Outline, count_lines};
 use crate::error::Result;
@@ -17,7 +16,8 @@ use crate::source::{Engine, ReadBuffers};
 const BATCH_BYTES: u64 = 16 << 20;
 /// What a file counts for in a batch beside its text.
 const FILE_OVERHEAD: u64 = 1 << 10;
-/// The effort that each file has of its own. Source code needs no more even if it is all reordered.
+/// The steps of search that each file has of its own. Source code needs no more even if it is all
+/// reordered.
 const STEPS_PER_FILE: u64 = 1 << 16;
 const STEPS_PER_BYTE: u64 = 16;
 
@@ -29,37 +29,37 @@ pub(in crate::diff) enum KeptHunks {
     None,
 }
 
-/// What holds for the files of one batch.
+/// The limits for the files of one batch.
 #[derive(Clone, Copy)]
-struct Terms {
+struct BatchLimits {
     most_lines: u64,
     /// What is left of [`Limit::DiffSize`].
-    room: u64,
+    bytes_left: u64,
     kept: KeptHunks,
 }
 
-impl Terms {
+impl BatchLimits {
     const UNLIMITED: Self = Self {
         most_lines: u64::MAX,
-        room: u64::MAX,
+        bytes_left: u64::MAX,
         kept: KeptHunks::All,
     };
 
     fn new(limits: &Limits, kept: KeptHunks) -> Self {
         Self {
             most_lines: limits.get(Limit::TextLines),
-            room: limits.get(Limit::DiffSize),
+            bytes_left: limits.get(Limit::DiffSize),
             kept,
         }
     }
 }
 
-enum Outcome {
+enum LineResult {
     Compared { lines: ChangedLines, size: u64 },
     PastLimit(Limit),
 }
 
-impl Outcome {
+impl LineResult {
     fn apply_to(self, file: &mut FileDelta) {
         match self {
             Self::Compared { lines, .. } => file.lines = lines,
@@ -68,14 +68,9 @@ impl Outcome {
     }
 }
 
-struct FirstTry {
-    outcome: Outcome,
-    needs_more_effort: bool,
-}
-
 pub(in crate::diff) struct TextComparer<'a> {
     wheels: &'a WheelPair<'a>,
-    /// For the files that need more than their own effort, until it runs short.
+    /// The steps that are shared by the files that need more than their own.
     spare_effort: Effort,
 }
 
@@ -87,25 +82,27 @@ impl<'a> TextComparer<'a> {
         }
     }
 
-    /// Gives text files their lines, the smallest first, until one does not fit in the diff. So a
+    /// Compares the text files, the smallest first, until one does not fit in the diff. So a
     /// large data file cannot crowd out the code.
     pub fn compare_within_limits(mut self, files: &mut [FileDelta], kept: KeptHunks) -> Result<()> {
         let mut waiting: Vec<_> = files.iter_mut().filter(|file| has_lines(file)).collect();
         waiting.sort_by_key(|file| text_size(file));
 
-        let mut terms = Terms::new(&self.wheels.engine().limits, kept);
+        let mut limits = BatchLimits::new(&self.wheels.engine().limits, kept);
         let mut done = 0;
         'batches: while done < waiting.len() {
             let batch = next_batch(waiting[done..].iter().map(|file| &**file));
-            for outcome in self.compare_batch(&batch, terms)? {
-                match outcome {
-                    Outcome::Compared { size, .. } if size <= terms.room => terms.room -= size,
-                    Outcome::Compared { .. } | Outcome::PastLimit(Limit::DiffSize) => {
+            for result in self.compare_batch(&batch, limits)? {
+                match result {
+                    LineResult::Compared { size, .. } if size <= limits.bytes_left => {
+                        limits.bytes_left -= size
+                    }
+                    LineResult::Compared { .. } | LineResult::PastLimit(Limit::DiffSize) => {
                         break 'batches;
                     }
-                    Outcome::PastLimit(_) => {}
+                    LineResult::PastLimit(_) => {}
                 }
-                outcome.apply_to(waiting[done]);
+                result.apply_to(waiting[done]);
                 done += 1;
             }
         }
@@ -115,41 +112,45 @@ impl<'a> TextComparer<'a> {
         Ok(())
     }
 
-    /// Copies of the first few files, at least one, with all their hunks.
+    /// Compares the first few files, at least one, and gives copies of them with all their hunks.
     pub fn compare_next(&mut self, files: &[FileDelta]) -> Result<Vec<FileDelta>> {
         let batch = next_batch(files.iter());
-        let outcomes = self.compare_batch(&batch, Terms::UNLIMITED)?;
+        let results = self.compare_batch(&batch, BatchLimits::UNLIMITED)?;
         let mut compared: Vec<FileDelta> = batch.into_iter().cloned().collect();
-        for (file, outcome) in compared.iter_mut().zip(outcomes) {
-            outcome.apply_to(file);
+        for (file, result) in compared.iter_mut().zip(results) {
+            result.apply_to(file);
         }
         Ok(compared)
     }
 
-    fn compare_batch(&mut self, batch: &[&FileDelta], terms: Terms) -> Result<Vec<Outcome>> {
+    /// Compares the files on all threads, each with its own steps. The files that need more are then
+    /// compared again, one after the other.
+    fn compare_batch(
+        &mut self,
+        batch: &[&FileDelta],
+        limits: BatchLimits,
+    ) -> Result<Vec<LineResult>> {
         let wheels = self.wheels;
         let first_tries = wheels.map(batch, |buffers, file| {
             let steps = STEPS_PER_FILE + STEPS_PER_BYTE * text_size(file);
             let mut effort = Effort::new(steps, &wheels.engine().interruption);
-            Ok(FirstTry {
-                outcome: read_and_compare(wheels, file, terms, &mut effort, buffers)?,
-                needs_more_effort: effort.ran_short(),
-            })
+            let result = read_and_compare(wheels, file, limits, &mut effort, buffers)?;
+            Ok((result, effort.ran_short()))
         })?;
 
         let buffers = &mut ReadBuffers::default();
-        let mut outcomes = Vec::new();
-        for (file, first_try) in batch.iter().zip(first_tries) {
+        let mut results = Vec::new();
+        for (file, (first_try, needs_more_effort)) in batch.iter().zip(first_tries) {
             let effort = &mut self.spare_effort;
-            if first_try.needs_more_effort && !effort.ran_short() {
+            if needs_more_effort && !effort.ran_short() {
                 drop(first_try);
-                outcomes.push(read_and_compare(wheels, file, terms, effort, buffers)?);
+                results.push(read_and_compare(wheels, file, limits, effort, buffers)?);
             } else {
-                outcomes.push(first_try.outcome);
+                results.push(first_try);
             }
         }
         wheels.check_interruption()?;
-        Ok(outcomes)
+        Ok(results)
     }
 }
 
@@ -174,7 +175,7 @@ pub(in crate::diff) fn compare_in_memory(
     }
     file.comparison = Comparison::Text;
     let effort = &mut Effort::new(Effort::FOR_A_STAGE, &engine.interruption);
-    compare(&file, texts, Terms::new(&engine.limits, kept), effort).apply_to(&mut file);
+    compare(&file, texts, BatchLimits::new(&engine.limits, kept), effort).apply_to(&mut file);
     Some(file)
 }
 
@@ -207,28 +208,28 @@ fn next_batch<'a>(files: impl Iterator<Item = &'a FileDelta>) -> Vec<&'a FileDel
 fn read_and_compare(
     wheels: &WheelPair<'_>,
     file: &FileDelta,
-    terms: Terms,
+    limits: BatchLimits,
     effort: &mut Effort,
     buffers: &mut ReadBuffers,
-) -> Result<Outcome> {
+) -> Result<LineResult> {
     let texts = if has_lines(file) {
         wheels.read(file, buffers)?
     } else {
         Sides::default()
     };
-    Ok(compare(file, texts, terms, effort))
+    Ok(compare(file, texts, limits, effort))
 }
 
 fn compare(
     file: &FileDelta,
     texts: Sides<impl AsRef<[u8]>>,
-    terms: Terms,
+    limits: BatchLimits,
     effort: &mut Effort,
-) -> Outcome {
+) -> LineResult {
     let old = texts.old.as_ref();
     let new = texts.new.as_ref();
-    if count_lines(old).max(count_lines(new)) as u64 > terms.most_lines {
-        return Outcome::PastLimit(Limit::TextLines);
+    if count_lines(old).max(count_lines(new)) as u64 > limits.most_lines {
+        return LineResult::PastLimit(Limit::TextLines);
     }
     // As for git, a link and a file have no line in common.
     let outline = if file.changes_type() {
@@ -237,8 +238,8 @@ fn compare(
         Outline::of(old, new, effort)
     };
     let size = outline.size();
-    if size > terms.room {
-        return Outcome::PastLimit(Limit::DiffSize);
+    if size > limits.bytes_left {
+        return LineResult::PastLimit(Limit::DiffSize);
     }
 
     let mut lines = ChangedLines {
@@ -246,7 +247,7 @@ fn compare(
         deletions: outline.count(LineKind::Removed),
         hunks: Vec::new(),
     };
-    let is_kept = match terms.kept {
+    let is_kept = match limits.kept {
         KeptHunks::All => true,
         KeptHunks::Foldable => file.is_foldable(),
         KeptHunks::None => false,
@@ -254,5 +255,5 @@ fn compare(
     if is_kept {
         lines.hunks = outline.into_hunks(texts.old, texts.new);
     }
-    Outcome::Compared { lines, size }
+    LineResult::Compared { lines, size }
 }

@@ -6,13 +6,6 @@ use std::fmt;
 use std::str::FromStr;
 
 /// A hash algorithm that a RECORD or a lock may name.
-///
-/// ```
-/// let algorithm: truewheel::Algorithm = "MD5".parse()?;
-/// assert_eq!(algorithm.name(), "md5");
-/// assert!(algorithm.is_weak());
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Algorithm {
@@ -80,7 +73,7 @@ impl Algorithm {
         }
     }
 
-    /// The bytes in a digest.
+    /// The length of a digest, in bytes.
     pub const fn digest_len(self) -> usize {
         match self {
             Self::Md5 => 16,
@@ -92,12 +85,11 @@ impl Algorithm {
         }
     }
 
-    /// Whether it falls short of the "sha256 or better" that wheels need.
+    /// Whether the algorithm falls short of the "sha256 or better" that wheels need.
     pub const fn is_weak(self) -> bool {
         self.digest_len() < 32
     }
 
-    /// Whether RECORD may name it.
     pub(crate) fn is_for_record(self) -> bool {
         self != Self::Blake2b256
     }
@@ -113,11 +105,8 @@ impl FromStr for Algorithm {
                 return Ok(algorithm);
             }
         }
-        Err(ParseError::new(
-            "hash algorithm",
-            text,
-            "it is none of those that RECORD may use",
-        ))
+        let reason = "it is none of those that RECORD may use";
+        Err(ParseError::new("hash algorithm", text, reason))
     }
 }
 

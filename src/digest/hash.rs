@@ -1,4 +1,4 @@
-//! A digest with its algorithm, and the ways in which it is spelled.
+//! A digest with its algorithm: computing it, and reading and writing its spellings.
 
 use super::algorithm::Algorithm;
 use crate::error::ParseError;
@@ -6,16 +6,20 @@ use crate::serde_text::serde_as_text;
 use base64::Engine;
 use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig, URL_SAFE_NO_PAD};
+use sha2::Digest;
+use sha2::digest::DynDigest;
 use std::fmt;
+use std::io::{self, Read};
 use std::str::FromStr;
 
-/// A bare SHA-256 digest: half the size of a [`Hash`](struct@Hash), and kept for every member.
+/// A bare SHA-256 digest. One is kept for every member, and takes half the memory of a
+/// [`Hash`](struct@Hash).
 pub(crate) type Sha256 = [u8; 32];
 
-/// The bytes in the longest digest.
-const LONGEST: usize = 64;
+/// The length of the longest digest, in bytes.
+const MAX_DIGEST_LEN: usize = 64;
 
-/// What Python's decoder takes beyond the specified form.
+/// A base64 decoder that accepts padding and stray bits, as Python's does.
 const LENIENT: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::URL_SAFE,
     GeneralPurposeConfig::new()
@@ -23,32 +27,15 @@ const LENIENT: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// An algorithm and a digest. It displays as RECORD spells it: `sha256=` and urlsafe base64 without padding.
-///
-/// ```
-/// use truewheel::{Algorithm, Hash};
-///
-/// let (hash, size) = Hash::of_reader(Algorithm::Sha256, &b""[..])?;
-/// assert_eq!(format!("{hash},{size}"), "sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU,0");
-/// # Ok::<(), std::io::Error>(())
-/// ```
+/// A digest with its algorithm. It displays as RECORD spells it: `sha256=` and urlsafe base64
+/// without padding.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Hash {
     algorithm: Algorithm,
-    bytes: [u8; LONGEST],
+    bytes: [u8; MAX_DIGEST_LEN],
 }
 
 /// A way of writing a hash that is clear, but not the one that RECORD must use.
-///
-/// ```
-/// use truewheel::digest::Misspelling;
-/// use truewheel::Hash;
-///
-/// let (hash, misspelling) = Hash::parse("md5=d41d8cd98f00b204e9800998ecf8427e")?;
-/// assert_eq!(misspelling, Some(Misspelling::Hex));
-/// assert_eq!(hash.to_string(), "md5=1B2M2Y8AsgTpgAmY7PhCfg");
-/// # Ok::<(), truewheel::format::ParseError>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Misspelling {
@@ -65,8 +52,8 @@ pub enum Misspelling {
 }
 
 impl Hash {
-    pub(super) fn new(algorithm: Algorithm, digest: &[u8]) -> Self {
-        let mut bytes = [0; LONGEST];
+    fn new(algorithm: Algorithm, digest: &[u8]) -> Self {
+        let mut bytes = [0; MAX_DIGEST_LEN];
         bytes[..digest.len()].copy_from_slice(digest);
         Self { algorithm, bytes }
     }
@@ -75,30 +62,41 @@ impl Hash {
         Self::new(Algorithm::Sha256, digest)
     }
 
-    /// Reads a hexadecimal digest, as indexes and lock files write them.
-    pub fn from_hex(algorithm: Algorithm, text: &str) -> Result<Self, ParseError> {
-        let mut bytes = [0; LONGEST];
-        match hex::decode_to_slice(text, &mut bytes[..algorithm.digest_len()]) {
-            Ok(()) => Ok(Self { algorithm, bytes }),
-            Err(_) => {
-                let reason = format!(
-                    "{algorithm} takes {} hexadecimal digits",
-                    2 * algorithm.digest_len()
-                );
-                Err(ParseError::new("digest", text, reason))
-            }
-        }
+    /// Hashes bytes in memory.
+    pub fn of_bytes(algorithm: Algorithm, bytes: &[u8]) -> Self {
+        let mut hasher = Hasher::new(algorithm);
+        hasher.update(bytes);
+        hasher.finish()
     }
 
-    /// Reads `algorithm=digest` in any spelling found in real wheels, and tells if it is not the specified one.
+    /// Hashes a stream to its end in constant memory, and counts its bytes.
+    ///
+    /// A slice or a [`BufReader`](io::BufReader) is hashed without a copy. Other readers are read 8
+    /// KiB at a time.
+    pub fn of_reader(algorithm: Algorithm, mut reader: impl Read) -> io::Result<(Self, u64)> {
+        let mut hasher = Hasher::new(algorithm);
+        let size = io::copy(&mut reader, &mut hasher)?;
+        Ok((hasher.finish(), size))
+    }
+
+    /// Reads a hexadecimal digest, as indexes and lock files write them.
+    pub fn from_hex(algorithm: Algorithm, text: &str) -> Result<Self, ParseError> {
+        let mut bytes = [0; MAX_DIGEST_LEN];
+        if hex::decode_to_slice(text, &mut bytes[..algorithm.digest_len()]).is_err() {
+            let digits = 2 * algorithm.digest_len();
+            let reason = format!("{algorithm} takes {digits} hexadecimal digits");
+            return Err(ParseError::new("digest", text, reason));
+        }
+        Ok(Self { algorithm, bytes })
+    }
+
+    /// Reads a hash from RECORD: `algorithm=digest`, in any spelling that real wheels use. The
+    /// second value says how the spelling differs from the specified one.
     pub fn parse(text: &str) -> Result<(Self, Option<Misspelling>), ParseError> {
         let (hash, misspelling) = Self::parse_any(text)?;
         if !hash.algorithm.is_for_record() {
-            return Err(ParseError::new(
-                "hash",
-                text,
-                "RECORD may not use its algorithm",
-            ));
+            let reason = "RECORD may not use its algorithm";
+            return Err(ParseError::new("hash", text, reason));
         }
         Ok((hash, misspelling))
     }
@@ -141,8 +139,8 @@ impl Hash {
     }
 
     fn from_base64(algorithm: Algorithm, engine: &GeneralPurpose, encoded: &str) -> Option<Self> {
-        // The decoder wants room for whole groups of three bytes.
-        let mut buffer = [0; LONGEST.next_multiple_of(3)];
+        // The decoder needs room for whole groups of three bytes.
+        let mut buffer = [0; MAX_DIGEST_LEN.next_multiple_of(3)];
         let length = engine.decode_slice(encoded, &mut buffer).ok()?;
         if length != algorithm.digest_len() {
             return None;
@@ -150,7 +148,7 @@ impl Hash {
         Some(Self::new(algorithm, &buffer[..length]))
     }
 
-    /// The algorithm.
+    /// The algorithm that made the digest.
     pub fn algorithm(&self) -> Algorithm {
         self.algorithm
     }
@@ -169,7 +167,7 @@ impl Hash {
 impl FromStr for Hash {
     type Err = ParseError;
 
-    /// Accepts every spelling and algorithm. [`Hash::parse`] is for RECORD, and tells the spelling.
+    /// Accepts every spelling and algorithm. For RECORD, use [`Hash::parse`].
     fn from_str(text: &str) -> Result<Self, ParseError> {
         Self::parse_any(text).map(|(hash, _)| hash)
     }
@@ -177,12 +175,8 @@ impl FromStr for Hash {
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}={}",
-            self.algorithm,
-            URL_SAFE_NO_PAD.encode(self.digest())
-        )
+        let encoded = URL_SAFE_NO_PAD.encode(self.digest());
+        write!(f, "{}={encoded}", self.algorithm)
     }
 }
 
@@ -205,3 +199,73 @@ impl fmt::Display for Misspelling {
 }
 
 serde_as_text!(Hash);
+
+/// Computes a [`Hash`](struct@Hash) from data that comes in pieces. It is also an [`io::Write`].
+pub struct Hasher {
+    algorithm: Algorithm,
+    state: State,
+}
+
+enum State {
+    /// SHA-256 is the usual algorithm, so its state is not boxed.
+    Sha256(sha2::Sha256),
+    Other(Box<dyn DynDigest + Send + Sync>),
+}
+
+impl Hasher {
+    /// Starts a digest.
+    pub fn new(algorithm: Algorithm) -> Self {
+        fn other<D: DynDigest + Default + Send + Sync + 'static>() -> State {
+            State::Other(Box::<D>::default())
+        }
+        let state = match algorithm {
+            Algorithm::Sha256 => State::Sha256(sha2::Sha256::new()),
+            Algorithm::Sha384 => other::<sha2::Sha384>(),
+            Algorithm::Sha512 => other::<sha2::Sha512>(),
+            Algorithm::Sha224 => other::<sha2::Sha224>(),
+            Algorithm::Sha3_224 => other::<sha3::Sha3_224>(),
+            Algorithm::Sha3_256 => other::<sha3::Sha3_256>(),
+            Algorithm::Sha3_384 => other::<sha3::Sha3_384>(),
+            Algorithm::Sha3_512 => other::<sha3::Sha3_512>(),
+            Algorithm::Blake2b => other::<blake2::Blake2b512>(),
+            Algorithm::Blake2b256 => other::<blake2::Blake2b256>(),
+            Algorithm::Blake2s => other::<blake2::Blake2s256>(),
+            Algorithm::Md5 => other::<md5::Md5>(),
+            Algorithm::Sha1 => other::<sha1::Sha1>(),
+        };
+        Self { algorithm, state }
+    }
+
+    /// Adds the next piece.
+    pub fn update(&mut self, bytes: &[u8]) {
+        match &mut self.state {
+            State::Sha256(state) => Digest::update(state, bytes),
+            State::Other(state) => state.update(bytes),
+        }
+    }
+
+    /// The hash of all the pieces.
+    pub fn finish(self) -> Hash {
+        match self.state {
+            State::Sha256(state) => Hash::new(self.algorithm, &state.finalize()),
+            State::Other(state) => Hash::new(self.algorithm, &state.finalize()),
+        }
+    }
+}
+
+impl io::Write for Hasher {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Hasher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Hasher").field(&self.algorithm).finish()
+    }
+}

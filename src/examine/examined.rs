@@ -1,18 +1,35 @@
-//! A wheel after the pass: each file with its digest, and the way to read it again.
+//! A wheel after the pass: each member with its digest, and ways to read it again.
 
-use super::hooks::StartupHook;
 use super::layout::Layout;
-use super::row::RecordStatus;
 use crate::digest::{Hash, Sha256};
 use crate::error::Result;
 use crate::source::{Contents, Engine, Member, ReadBuffers, Wheel};
+use crate::wording::Wording;
 
 pub(crate) struct ExaminedWheel<'a> {
     pub contents: Contents<'a>,
     pub layout: Layout,
     pub hooks: Vec<StartupHook>,
-    /// One for each member, in their order.
+    /// One result for each member, in the same order.
     pub(super) results: Vec<MemberResult>,
+}
+
+/// A member that runs at start-up.
+pub(crate) struct StartupHook {
+    /// The member's index in the wheel.
+    pub member: usize,
+    /// How the member runs. The text follows its name in a finding.
+    pub description: Wording,
+}
+
+/// How a member compares with RECORD. If it has several rows, the greatest status counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RecordStatus {
+    Unlisted,
+    /// The member has a row without a digest, or could not be read.
+    Unhashed,
+    Matches,
+    Differs,
 }
 
 /// What the pass found out about one member.
@@ -29,13 +46,13 @@ impl MemberResult {
     };
 }
 
-/// A member with what is known of it.
+/// A member with its digest and its status in RECORD.
 #[derive(Clone, Copy)]
 pub(crate) struct ExaminedFile<'a> {
-    /// Its place in the wheel.
+    /// The member's index in the wheel.
     pub index: usize,
     pub member: &'a Member,
-    /// `None` if it could not be read, which is then a finding.
+    /// The digest is `None` if the member could not be read, and a finding then says why.
     pub sha256: Option<&'a Sha256>,
     pub record_status: RecordStatus,
 }
@@ -48,7 +65,6 @@ impl ExaminedFile<'_> {
 
 impl<'a> ExaminedWheel<'a> {
     /// A wheel without members, which stands for the old side of a package that is new.
-    #[allow(dead_code)]
     pub fn empty(wheel: &'a Wheel, engine: &'a Engine) -> Self {
         Self {
             contents: Contents {
@@ -82,7 +98,8 @@ impl<'a> ExaminedWheel<'a> {
         self.members().filter(|file| !file.member.is_folder())
     }
 
-    /// The content of a file that has a digest, which it must still have. The caller bounds its size.
+    /// Reads a hashed file again, and fails if its digest has changed. The caller must limit its
+    /// size.
     pub fn read(&self, file: ExaminedFile<'_>, buffers: &mut ReadBuffers) -> Result<Vec<u8>> {
         match self.contents.read(file.member, buffers, &mut Vec::new())? {
             Some(content) if file.sha256 == Some(&self.contents.sha256(&content)?) => Ok(content),
@@ -90,13 +107,13 @@ impl<'a> ExaminedWheel<'a> {
         }
     }
 
-    /// The first bytes of a file that has a digest.
+    /// Reads the first bytes of a hashed file again.
     pub fn head(
         &self,
         file: ExaminedFile<'_>,
         length: usize,
         buffers: &mut ReadBuffers,
     ) -> Result<Vec<u8>> {
-        self.contents.head_again(file.member, length, buffers)
+        self.contents.reread_head(file.member, length, buffers)
     }
 }

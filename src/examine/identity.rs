@@ -1,4 +1,4 @@
-//! The file name, the dist-info folder and METADATA must name one release.
+//! Checking that the file name, the dist-info folder and METADATA name the same release.
 
 use super::layout::Layout;
 use crate::format::layout::{INSTALLER_FILES, Stem, split_top};
@@ -16,7 +16,7 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
-    /// Each from METADATA, or else from a file or folder name.
+    /// Takes the name and the version from METADATA, or else from a file or folder name.
     pub fn of(metadata: Option<&Metadata>, fallback: Option<Stem>) -> Self {
         let mut identity = Self::default();
         if let Some(metadata) = metadata {
@@ -48,11 +48,8 @@ pub(super) fn check_file_name(text: &str, findings: &mut Findings) -> Option<Whe
 }
 
 fn normal_stem(name: &PackageName, version: &Version) -> String {
-    format!(
-        "{}-{}",
-        name.normalized().replace('-', "_"),
-        version.normalized()
-    )
+    let name = name.normalized().replace('-', "_");
+    format!("{name}-{}", version.normalized())
 }
 
 /// Checks that there is one dist-info folder, with the files that it must and may have.
@@ -72,23 +69,16 @@ pub(super) fn check_dist_info(members: &[Member], layout: &Layout, findings: &mu
     ];
     for (file, member) in required {
         if member.is_none() {
-            findings.push(Finding::about(
-                Rule::RequiredFileMissing,
-                &layout.path(file),
-                "is missing",
-            ));
+            let path = layout.path(file);
+            let fault = "is missing";
+            findings.push(Finding::about(Rule::RequiredFileMissing, &path, fault));
         }
     }
     for Member { name, .. } in members {
-        if INSTALLER_FILES
-            .iter()
-            .any(|file| layout.is_own_file(name, file))
-        {
-            findings.push(Finding::about(
-                Rule::InstallerFileShipped,
-                name,
-                "is for installers to write",
-            ));
+        let is_this_member = |file: &&str| layout.is_own_file(name, file);
+        if INSTALLER_FILES.iter().any(is_this_member) {
+            let fault = "is for installers to write";
+            findings.push(Finding::about(Rule::InstallerFileShipped, name, fault));
         } else if layout.is_signature(name) {
             let fault = "is a deprecated signature, and is not verified";
             findings.push(Finding::about(Rule::SignatureDeprecated, name, fault));
@@ -97,10 +87,8 @@ pub(super) fn check_dist_info(members: &[Member], layout: &Layout, findings: &mu
 }
 
 fn dist_info_missing(members: &[Member]) -> Finding {
-    let finding = Finding::new(
-        Rule::DistInfoMissing,
-        "there is no top-level `*.dist-info` folder",
-    );
+    let message = "there is no top-level `*.dist-info` folder";
+    let finding = Finding::new(Rule::DistInfoMissing, message);
     let is_pkg_info = |member: &Member| matches!(split_top(&member.name), (_, "PKG-INFO"));
     if members.iter().any(is_pkg_info) {
         return finding.with_remark("; with its PKG-INFO it looks like an sdist");
@@ -108,7 +96,7 @@ fn dist_info_missing(members: &[Member]) -> Finding {
     finding
 }
 
-/// Compares the name and the version in the three places.
+/// Compares the name and the version in the file name, the dist-info folder and METADATA.
 pub(super) fn check_agreement(
     file_name: Option<&WheelName>,
     folder: &str,
@@ -117,18 +105,18 @@ pub(super) fn check_agreement(
 ) {
     let stem = Stem::parse(folder);
     let declared = Identity::of(metadata, None);
-    let names = Spellings {
-        in_file_name: file_name.map(WheelName::name),
-        in_folder: Some(&stem.name),
-        in_metadata: declared.name.as_ref(),
-    };
-    findings.extend(names.disagreement(Rule::NameMismatch, "name"));
-    let versions = Spellings {
-        in_file_name: file_name.map(WheelName::version),
-        in_folder: stem.version.as_ref(),
-        in_metadata: declared.version.as_ref(),
-    };
-    findings.extend(versions.disagreement(Rule::VersionMismatch, "version"));
+    let names = [
+        file_name.map(WheelName::name),
+        Some(&stem.name),
+        declared.name.as_ref(),
+    ];
+    findings.extend(disagreement(Rule::NameMismatch, "name", names));
+    let versions = [
+        file_name.map(WheelName::version),
+        stem.version.as_ref(),
+        declared.version.as_ref(),
+    ];
+    findings.extend(disagreement(Rule::VersionMismatch, "version", versions));
 
     if let Some(version) = &stem.version {
         let normal = normal_stem(&stem.name, version) + ".dist-info";
@@ -137,40 +125,29 @@ pub(super) fn check_agreement(
             findings.push(Finding::about(Rule::NameUnnormalized, folder, fault));
         }
     } else if file_name.is_some() || declared.version.is_some() {
-        // An invalid version that is everywhere is one fault, and has its finding.
-        findings.push(Finding::about(
-            Rule::VersionMismatch,
-            folder,
-            "has no valid version in its name",
-        ));
+        // A version that is invalid in all three places is one fault, which is reported elsewhere.
+        let fault = "has no valid version in its name";
+        findings.push(Finding::about(Rule::VersionMismatch, folder, fault));
     }
 }
 
-/// One value in each place that has a valid one.
-struct Spellings<'a, T> {
-    in_file_name: Option<&'a T>,
-    in_folder: Option<&'a T>,
-    in_metadata: Option<&'a T>,
-}
+/// Compares the valid values in the file name, the dist-info folder and METADATA, in that order.
+fn disagreement<T: PartialEq + Display>(
+    rule: Rule,
+    what: &str,
+    values: [Option<&T>; 3],
+) -> Option<Finding> {
+    let mut valid = values.into_iter().flatten();
+    let first = valid.next()?;
+    let other = valid.find(|value| *value != first)?;
 
-impl<T: PartialEq + Display> Spellings<'_, T> {
-    fn disagreement(&self, rule: Rule, what: &str) -> Option<Finding> {
-        let places = [
-            ("the file name", self.in_file_name),
-            ("the dist-info folder", self.in_folder),
-            ("METADATA", self.in_metadata),
-        ];
-        let mut values = places.iter().filter_map(|(_, value)| *value);
-        let first = values.next()?;
-        let other = values.find(|value| *value != first)?;
-
-        let mut listed = Vec::new();
-        for (place, value) in places {
-            if let Some(value) = value {
-                listed.push(format!("{} in {place}", quote(&value.to_string())));
-            }
+    let places = ["the file name", "the dist-info folder", "METADATA"];
+    let mut listed = Vec::new();
+    for (place, value) in places.into_iter().zip(values) {
+        if let Some(value) = value {
+            listed.push(format!("{} in {place}", quote(&value.to_string())));
         }
-        let message = format!("the {what} is {}", listed.join(", "));
-        Some(Finding::new(rule, message).with_values(first, other))
     }
+    let message = format!("the {what} is {}", listed.join(", "));
+    Some(Finding::new(rule, message).with_values(first, other))
 }

@@ -9,28 +9,29 @@ use crate::source::Member;
 use crate::text::quote;
 use std::collections::BTreeSet;
 
-/// Members are given by index. Of several with one name it is the last, as for Python.
+/// The special members of a wheel, by index. If several have the same name, the last one counts, as
+/// in Python.
 #[derive(Default)]
 pub(crate) struct Layout {
-    /// The top-level dist-info folder that counts.
+    /// The wheel's own top-level dist-info folder.
     pub dist_info: Option<String>,
     pub other_dist_infos: Vec<String>,
     pub record: Option<usize>,
     pub metadata: Option<usize>,
     pub wheel_file: Option<usize>,
     pub entry_points: Option<usize>,
-    /// In the order of the members.
+    /// The possible hooks, sorted by member.
     pub possible_hooks: Vec<PossibleHook>,
 }
 
-/// A member that runs at start-up, or whose content decides that.
+/// A member that runs when Python starts, or that may run, depending on its content.
 pub(crate) struct PossibleHook {
     pub member: usize,
     pub kind: Hook,
 }
 
 impl Layout {
-    /// The error is a dist-info name that is past the limit. Every finding would repeat it.
+    /// Fails if a dist-info name is past the length limit, since every finding would repeat it.
     pub fn of(
         members: &[Member],
         file_name: Option<&WheelName>,
@@ -42,10 +43,8 @@ impl Layout {
             let (top, _) = layout::split_top(member.name.trim_start_matches("./"));
             if top.ends_with(DIST_INFO) {
                 if let Err(excess) = limits.check(Limit::NameSize, top.len() as u64) {
-                    return Err(Finding::excess(
-                        format_args!("the dist-info name {}", quote(top)),
-                        excess,
-                    ));
+                    let subject = format!("the dist-info name {}", quote(top));
+                    return Err(Finding::excess(subject, excess));
                 }
                 folders.insert(top);
             } else if let Some(kind) = Hook::in_wheel(&member.name) {
@@ -86,24 +85,19 @@ impl Layout {
             .any(|file| self.is_own_file(member_name, file))
     }
 
-    /// Whether a member is parsed, and hashed as it is read for that, so that the scan leaves it out.
-    pub fn is_document(&self, index: usize) -> bool {
-        if [
+    /// Whether a member is parsed. Such a member is hashed when it is read for that, so the scan
+    /// skips it.
+    pub fn is_parsed(&self, index: usize) -> bool {
+        let metadata_files = [
             self.record,
             self.metadata,
             self.wheel_file,
             self.entry_points,
-        ]
-        .contains(&Some(index))
-        {
-            return true;
-        }
-        match self
-            .possible_hooks
-            .binary_search_by_key(&index, |hook| hook.member)
-        {
-            Ok(found) => self.possible_hooks[found].kind != Hook::Module,
-            Err(_) => false,
+        ];
+        let hooks = &self.possible_hooks;
+        match hooks.binary_search_by_key(&index, |hook| hook.member) {
+            Ok(found) => hooks[found].kind != Hook::Module,
+            Err(_) => metadata_files.contains(&Some(index)),
         }
     }
 
@@ -113,9 +107,9 @@ impl Layout {
     }
 }
 
-/// How well a dist-info folder fits the file name. The project counts for more than the version.
+/// How well a dist-info folder matches the file name. The name counts for more than the version.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Fit {
+struct NameMatch {
     has_name: bool,
     has_version: bool,
 }
@@ -128,10 +122,10 @@ fn choose_dist_info<'a>(
     let Some(file_name) = file_name else {
         return folders.first().copied();
     };
-    // Of equal ones, `max_by_key` gives the last.
+    // `max_by_key` returns the last of equal items, hence the reversal.
     folders.iter().copied().rev().max_by_key(|folder| {
         let stem = Stem::parse(folder);
-        Fit {
+        NameMatch {
             has_name: stem.name == *file_name.name(),
             has_version: stem.version.as_ref() == Some(file_name.version()),
         }

@@ -9,9 +9,9 @@ use std::sync::OnceLock;
 pub(crate) struct NameIndex<'a> {
     pub members: &'a [Member],
     first_of_name: HashMap<&'a str, usize>,
-    /// For the first of several members with one name, all of them.
+    /// All members of each name that occurs several times, keyed by the first of them.
     duplicates: BTreeMap<usize, Vec<usize>>,
-    /// The members in the order of their names. Needed only for faulty rows.
+    /// The members sorted by name. Only faulty rows of RECORD need this, so it is built on demand.
     by_name: OnceLock<Vec<usize>>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> NameIndex<'a> {
         self.duplicates.is_empty() || self.get(&self.members[index].name) == Some(index)
     }
 
-    /// The members of each name that several have, in order.
+    /// The members of each name that occurs several times, in order.
     pub fn duplicates(&self) -> impl Iterator<Item = &[usize]> {
         self.duplicates.values().map(Vec::as_slice)
     }

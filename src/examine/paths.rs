@@ -1,4 +1,4 @@
-//! The names of members: their safety, and where they would install.
+//! Checking that the paths of members are safe and portable, and do not collide when installed.
 
 use super::layout::Layout;
 use super::names::NameIndex;
@@ -19,11 +19,8 @@ pub(super) fn check(
     let safe_names = check_names(contents, names, findings)?;
     for copies in names.duplicates() {
         let fault = format!("occurs {} times in the archive", copies.len());
-        findings.push(Finding::about(
-            Rule::MemberDuplicate,
-            &names.members[copies[0]].name,
-            fault,
-        ));
+        let name = &names.members[copies[0]].name;
+        findings.push(Finding::about(Rule::MemberDuplicate, name, fault));
     }
     let installed = destinations(&safe_names, layout, findings);
     contents.check_interruption()?;
@@ -35,11 +32,12 @@ pub(super) fn check(
 
 /// The name of a member that can be written without leaving the target folder.
 struct SafeName<'a> {
-    as_written: &'a str,
+    name: &'a str,
+    /// The name without `.` and empty segments.
     tidy: Cow<'a, str>,
 }
 
-/// Checks each name by itself, and gives the safe ones.
+/// Checks each name by itself, and returns the safe ones.
 fn check_names<'a>(
     contents: &Contents<'_>,
     names: &NameIndex<'a>,
@@ -53,11 +51,8 @@ fn check_names<'a>(
         }
         let name = &*member.name;
         if member.is_symlink() {
-            findings.push(Finding::about(
-                Rule::MemberSymlink,
-                name,
-                "is a symbolic link",
-            ));
+            let fault = "is a symbolic link";
+            findings.push(Finding::about(Rule::MemberSymlink, name, fault));
         }
         if let Some(fault) = layout::unsafe_because(name) {
             findings.push(Finding::about(Rule::PathUnsafe, name, fault));
@@ -65,21 +60,15 @@ fn check_names<'a>(
         }
         let tidy = layout::tidy(name);
         if tidy != name {
-            findings.push(Finding::about(
-                Rule::PathUnportable,
-                name,
-                "has a `.` or empty segment",
-            ));
+            let fault = "has a `.` or empty segment";
+            findings.push(Finding::about(Rule::PathUnportable, name, fault));
         }
-        safe_names.push(SafeName {
-            as_written: name,
-            tidy,
-        });
+        safe_names.push(SafeName { name, tidy });
     }
     Ok(safe_names)
 }
 
-/// A place in an environment.
+/// Where a member is installed in an environment.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Destination<'a> {
     scheme: Scheme,
@@ -103,7 +92,7 @@ impl InstalledMember<'_> {
     }
 }
 
-/// Where the members install. pip passes over folder entries, but uv makes them.
+/// Works out where the members are installed. pip skips folder entries, but uv creates them.
 fn destinations<'a>(
     names: &'a [SafeName<'_>],
     layout: &Layout,
@@ -117,18 +106,14 @@ fn destinations<'a>(
     };
     let mut seen_data_folders = HashSet::new();
     let mut installed = Vec::with_capacity(names.len());
-    for SafeName {
-        as_written: name,
-        tidy,
-    } in names
-    {
+    for SafeName { name, tidy } in names {
         let (top, inside) = layout::split_top(tidy);
         if top.ends_with(DATA) {
             let is_the_folder_itself = name.ends_with('/') && inside.is_empty();
             if is_the_folder_itself {
                 continue;
             }
-            // A foreign folder is one fault, however much it holds.
+            // The `.data` folder of another release is one fault, however much it holds.
             if seen_data_folders.insert(top) && is_foreign(top) {
                 let fault = format!(
                     "is in {}, which does not match the dist-info folder",
@@ -183,8 +168,8 @@ fn lower_case(path: &str) -> Cow<'_, str> {
     }
 }
 
-/// Sorting finds both kinds of conflict. Looking up every parent would take quadratic time on a
-/// deep path.
+/// Reports two files with one destination, and a file where another member needs a folder. Sorting
+/// finds both, while looking up every parent would take quadratic time on a deep path.
 fn check_conflicts(mut installed: Vec<InstalledMember<'_>>, findings: &mut Findings) {
     installed.sort_by_key(|member| member.destination);
     for (position, file) in installed.iter().enumerate() {
@@ -196,7 +181,7 @@ fn check_conflicts(mut installed: Vec<InstalledMember<'_>>, findings: &mut Findi
     }
 }
 
-/// Words for how a file is in the way of one of the members that sort after it.
+/// Describes how a file conflicts with one of the members that sort after it.
 fn conflict(file: Destination<'_>, later: &[InstalledMember<'_>]) -> Option<String> {
     let next = later.first()?;
     if next.destination == file {

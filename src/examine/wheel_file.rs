@@ -1,7 +1,7 @@
 //! The rules for WHEEL.
 
-use super::documents::passed_limit;
-use crate::format::{DefectKind, FormatVersion, WheelFile, WheelName};
+use super::parsed_files::passed_limit;
+use crate::format::{DefectKind, FormatVersion, Header, WheelFile, WheelName};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::{quote, some_of};
 use std::fmt::Display;
@@ -49,10 +49,14 @@ struct WheelFileCheck<'a> {
 }
 
 impl WheelFileCheck<'_> {
-    /// A finding at the first line of a field, or else for its absence.
+    fn at_header(&self, rule: Rule, header: &Header, fault: impl Display) -> Finding {
+        Finding::inside(rule, self.path, header.line(), fault)
+    }
+
+    /// A finding at the first line of a field, or about its absence if there is none.
     fn at_field(&self, rule: Rule, field: &str, fault: impl Display) -> Finding {
         match self.file.headers().get(field) {
-            Some(header) => Finding::inside(rule, self.path, header.line(), fault),
+            Some(header) => self.at_header(rule, header, fault),
             None => self.absence(rule, field),
         }
     }
@@ -66,7 +70,7 @@ impl WheelFileCheck<'_> {
         Finding::about(rule, self.path, fault)
     }
 
-    /// Whether a fault that has its own finding keeps a field from being read.
+    /// Whether a syntax error, which is reported by itself, keeps a field from being read.
     fn is_hidden(&self, field: &str) -> bool {
         self.file.headers().is_hidden(field)
     }
@@ -105,12 +109,7 @@ impl WheelFileCheck<'_> {
     fn repetition(&self, field: &str) -> Option<Finding> {
         let second = self.file.headers().get_all(field).nth(1)?;
         let fault = format!("repeats {field}");
-        Some(Finding::inside(
-            Rule::WheelNonconforming,
-            self.path,
-            second.line(),
-            fault,
-        ))
+        Some(self.at_header(Rule::WheelNonconforming, second, fault))
     }
 
     fn dotted_tag(&self) -> Option<Finding> {
@@ -120,12 +119,7 @@ impl WheelFileCheck<'_> {
             "the Tag {} is dotted; each tag needs a line of its own",
             quote(dotted.value().trim())
         );
-        Some(Finding::inside(
-            Rule::WheelNonconforming,
-            self.path,
-            dotted.line(),
-            fault,
-        ))
+        Some(self.at_header(Rule::WheelNonconforming, dotted, fault))
     }
 
     fn build(&self) -> Option<Finding> {
@@ -134,11 +128,8 @@ impl WheelFileCheck<'_> {
         if named == declared || self.is_hidden(BUILD) {
             return None;
         }
-        let finding = self.at_field(
-            Rule::WheelNonconforming,
-            BUILD,
-            "Build is not the file name's",
-        );
+        let fault = "Build is not the file name's";
+        let finding = self.at_field(Rule::WheelNonconforming, BUILD, fault);
         Some(finding.with_values(named.unwrap_or("none"), declared.unwrap_or("none")))
     }
 
@@ -163,11 +154,8 @@ impl WheelFileCheck<'_> {
         } else {
             some_of(declared.iter())
         };
-        let finding = self.at_field(
-            Rule::TagMismatch,
-            TAG,
-            "the Tag lines are not the file name's tags",
-        );
+        let fault = "the Tag lines are not the file name's tags";
+        let finding = self.at_field(Rule::TagMismatch, TAG, fault);
         Some(finding.with_values(named.dotted(), listed))
     }
 }

@@ -2,9 +2,8 @@
 
 use super::archive;
 use super::engine::Engine;
-use super::listing::ListFailure;
-use super::member::{Member, Place};
-use super::stream::{ReadBuffers, Sink, Stream, StreamError};
+use super::inflate::{ReadBuffers, Sink, Stream, StreamError};
+use super::member::{ListFailure, Location, Member};
 use super::wheel::Wheel;
 use super::{files, folder};
 use crate::digest::{Sha256, Sha256Stream};
@@ -16,10 +15,10 @@ use std::path::Path;
 
 /// The most compressed bytes that are read at a time.
 const READ_AHEAD: u64 = 512 << 10;
-/// A declared size is only a claim, so no more than this is set aside on its word.
-const TRUSTED_SIZE: u64 = 4 << 20;
+/// A declared size may be false, so no more than this is allocated in advance.
+const MAX_PREALLOCATION: u64 = 4 << 20;
 
-/// The one view of a wheel that every check shares.
+/// A wheel with its list of members. All checks share one, so that they see the same archive.
 pub(crate) struct Contents<'a> {
     pub wheel: &'a Wheel,
     pub engine: &'a Engine,
@@ -29,13 +28,13 @@ pub(crate) struct Contents<'a> {
 /// What reading a member to its end showed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Integrity {
-    Sound,
-    /// It is corrupt or cannot be read, and a finding says so.
+    Intact,
+    /// The member is corrupt or cannot be read, and a finding says so.
     Faulty,
 }
 
 impl<'a> Contents<'a> {
-    /// Lists a wheel, and adds the faults of its directory to `findings`.
+    /// Lists a wheel's members, and adds the faults of the listing to `findings`.
     pub fn list(
         wheel: &'a Wheel,
         engine: &'a Engine,
@@ -47,10 +46,7 @@ impl<'a> Contents<'a> {
             None => folder::list(wheel.path(), engine)?,
         };
         if let Err(excess) = engine.limits.check(Limit::TotalSize, listing.total_size()) {
-            return Err(ListFailure::Refused(Finding::excess(
-                "unpacked, the wheel",
-                excess,
-            )));
+            return Err(Finding::excess("unpacked, the wheel", excess).into());
         }
         findings.append(listing.findings);
         Ok(Self {
@@ -69,7 +65,7 @@ impl<'a> Contents<'a> {
         self.engine.interruption.check(self.path())
     }
 
-    /// The digest of a member's content. It can be large, so the run may end between its pieces.
+    /// Hashes a member's content in pieces, so that a large one does not delay a cancellation.
     pub fn sha256(&self, content: &[u8]) -> Result<Sha256> {
         let mut hasher = Sha256Stream::new();
         for piece in content.chunks(READ_AHEAD as usize) {
@@ -94,26 +90,27 @@ impl<'a> Contents<'a> {
         Ok(())
     }
 
-    /// A member's whole content, or `None` with a finding. The caller bounds its size.
+    /// Reads a whole member into memory, so the caller must limit its size. For a corrupt member it
+    /// adds a finding and returns `None`.
     pub fn read(
         &self,
         member: &Member,
         buffers: &mut ReadBuffers,
         findings: &mut Vec<Finding>,
     ) -> Result<Option<Vec<u8>>> {
-        let mut content = Vec::with_capacity(member.size.min(TRUSTED_SIZE) as usize);
+        let mut content = Vec::with_capacity(member.size.min(MAX_PREALLOCATION) as usize);
         let mut keep = |piece: &[u8]| {
             content.extend_from_slice(piece);
             Ok(())
         };
-        match self.drain(member, buffers, findings, &mut keep)? {
-            Integrity::Sound => Ok(Some(content)),
+        match self.read_chunks(member, buffers, findings, &mut keep)? {
+            Integrity::Intact => Ok(Some(content)),
             Integrity::Faulty => Ok(None),
         }
     }
 
-    /// The first bytes of a member that was found sound before.
-    pub fn head_again(
+    /// Reads the first bytes of a member that was intact when it was hashed.
+    pub fn reread_head(
         &self,
         member: &Member,
         length: usize,
@@ -126,21 +123,21 @@ impl<'a> Contents<'a> {
         match stream.head(length, buffers) {
             Ok(head) => Ok(head),
             Err(error) => {
-                self.judge(member, error, &mut Vec::new())?;
+                self.report_stream_error(member, error, &mut Vec::new())?;
                 Err(self.changed())
             }
         }
     }
 
-    /// Hands the content of a member that was found sound before to `sink`.
-    pub fn drain_again(
+    /// Like `read_chunks`, for a member that was intact when it was hashed.
+    pub fn reread_chunks(
         &self,
         member: &Member,
         buffers: &mut ReadBuffers,
         sink: &mut Sink<'_>,
     ) -> Result<()> {
-        match self.drain(member, buffers, &mut Vec::new(), sink)? {
-            Integrity::Sound => Ok(()),
+        match self.read_chunks(member, buffers, &mut Vec::new(), sink)? {
+            Integrity::Intact => Ok(()),
             Integrity::Faulty => Err(self.changed()),
         }
     }
@@ -150,8 +147,8 @@ impl<'a> Contents<'a> {
         Error::io(self.path(), files::changed_while_read())
     }
 
-    /// Hands a member's content to `sink`.
-    pub(super) fn drain(
+    /// Passes a member's content to `sink` in chunks.
+    pub(super) fn read_chunks(
         &self,
         member: &Member,
         buffers: &mut ReadBuffers,
@@ -166,28 +163,29 @@ impl<'a> Contents<'a> {
             self.check_interruption()?;
             sink(piece)
         };
-        match stream.drain(buffers, &self.engine.threads, &mut unless_interrupted) {
-            Ok(()) => Ok(Integrity::Sound),
+        match stream.read_chunks(buffers, &self.engine.threads, &mut unless_interrupted) {
+            Ok(()) => Ok(Integrity::Intact),
             Err(error) => {
-                self.judge(member, error, findings)?;
+                self.report_stream_error(member, error, findings)?;
                 Ok(Integrity::Faulty)
             }
         }
     }
 
-    /// Bad data in an archive is a finding. A file that cannot be read, or changes, is an error.
-    pub(super) fn judge(
+    /// Turns corrupt data in an archive into a finding. A file that cannot be read, or that changes
+    /// while it is read, is an error.
+    pub(super) fn report_stream_error(
         &self,
         member: &Member,
         error: StreamError,
         findings: &mut Vec<Finding>,
     ) -> Result<()> {
         let interruption = &self.engine.interruption;
-        match (error, &member.place) {
+        match (error, &member.location) {
             (StreamError::Sink(error), _) => Err(error),
-            (StreamError::Input(error), Place::File(path)) => Err(Error::io(path, error)),
+            (StreamError::Input(error), Location::File(path)) => Err(Error::io(path, error)),
             (StreamError::Input(error), _) => interruption.explain(Err(error), self.path()),
-            (StreamError::Corrupt(_), Place::File(path)) => {
+            (StreamError::Corrupt(_), Location::File(path)) => {
                 Err(Error::io(path, files::changed_while_read()))
             }
             (StreamError::Corrupt(fault), _) => {
@@ -197,15 +195,15 @@ impl<'a> Contents<'a> {
         }
     }
 
-    /// `None` if the member cannot be read, which is then a finding.
+    /// Opens a member's content. Returns `None` if a finding says that it cannot be read.
     fn open<'s>(
         &'s self,
         member: &'s Member,
         read_ahead: u64,
         findings: &mut Vec<Finding>,
     ) -> Result<Option<Stream<'s>>> {
-        match &member.place {
-            Place::Archive(entry) => {
+        match &member.location {
+            Location::Archive(entry) => {
                 let storage = self.wheel.archive()?;
                 let Some(data) = archive::locate_data(storage, member, findings).at(self.path())?
                 else {
@@ -217,14 +215,14 @@ impl<'a> Contents<'a> {
                 let data = BufReader::with_capacity(capacity, reader);
                 Ok(Some(Stream::of_entry(entry, member.size, data)))
             }
-            Place::File(path) => {
+            Location::File(path) => {
                 let (file, _) = files::open(path).at(path)?;
-                // It is read straight into the chunks, and one byte more shows that it has grown.
+                // The file is read straight into the chunks. One extra byte shows if it has grown.
                 let content = BufReader::with_capacity(1, file.take(member.size + 1));
                 Ok(Some(Stream::of_file(member.size, content)))
             }
-            Place::Link(target) => Ok(Some(Stream::of_file(member.size, target.as_slice()))),
-            Place::Nowhere => Ok(None),
+            Location::Link(target) => Ok(Some(Stream::of_file(member.size, target.as_slice()))),
+            Location::Unreadable => Ok(None),
         }
     }
 }

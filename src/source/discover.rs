@@ -13,7 +13,7 @@ const WHEEL_SUFFIX: &str = ".whl";
 
 #[derive(Default)]
 pub(crate) struct Found {
-    /// In order of their paths, with the parts of a folder that could not be searched.
+    /// The wheels, sorted by path, with an error for each folder that could not be searched.
     pub wheels: Vec<Result<PathBuf>>,
     pub sdists: Vec<PathBuf>,
 }
@@ -27,10 +27,10 @@ impl Found {
     }
 }
 
-/// A file or an unpacked wheel stands for itself. Any other folder is searched, and must hold a
-/// wheel.
+/// Finds the wheels that a path stands for. A file or an unpacked wheel stands for itself. Any
+/// other folder is searched, and must hold a wheel.
 pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
-    match is_searched(path) {
+    match is_folder_to_search(path) {
         Ok(true) => {}
         Ok(false) => return Found::only(Ok(path.to_owned())),
         Err(error) => return Found::only(Err(error)),
@@ -51,9 +51,9 @@ pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
     found
 }
 
-/// Like [`wheels`], where there must be only one. Subfolders are not searched.
+/// Like [`wheels`], for a path that must stand for exactly one. Subfolders are not searched.
 pub(super) fn only_wheel(path: &Path) -> Result<PathBuf> {
-    if !is_searched(path)? {
+    if !is_folder_to_search(path)? {
         return Ok(path.to_owned());
     }
     let mut wheels = files::children(path)?;
@@ -70,8 +70,8 @@ pub(super) fn only_wheel(path: &Path) -> Result<PathBuf> {
     Err(Error::new(ErrorKind::NotAWheel, path, cause))
 }
 
-/// Whether a path is a folder that is no unpacked wheel.
-fn is_searched(path: &Path) -> Result<bool> {
+/// Whether a path is a folder to search for wheels, and not itself an unpacked wheel.
+fn is_folder_to_search(path: &Path) -> Result<bool> {
     if !path.is_dir() {
         return Ok(false);
     }
@@ -119,7 +119,8 @@ fn is_first_visit(entry: &DirEntry, visited: &mut HashSet<PathBuf>) -> bool {
     }
 }
 
-/// A link that leads nowhere, or back up, hides no wheel unless it is named like one.
+/// Whether an error is about a broken link or a loop. Such a link hides no wheel, unless it is
+/// named like one.
 fn is_harmless_link(error: &walkdir::Error) -> bool {
     let Some(link) = error.path() else {
         return false;

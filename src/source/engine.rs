@@ -1,4 +1,4 @@
-//! The settings for reading input, as opposed to judging it.
+//! The settings for reading input: threads, limits, cancellation and progress.
 
 use crate::cancel::Interruption;
 use crate::limits::Limits;
@@ -6,7 +6,8 @@ use crate::threads::Threads;
 use std::fmt;
 use std::sync::Arc;
 
-/// A step of long work. It is reported from any thread.
+/// A step of long work, for [`Verifier::progress`](crate::Verifier::progress). Any thread may
+/// report one.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -31,25 +32,25 @@ pub enum Progress {
     /// This many more bytes are to be hashed.
     #[non_exhaustive]
     Planned {
-        /// Their number.
+        /// The number of bytes.
         bytes: u64,
     },
     /// This many more bytes were hashed.
     #[non_exhaustive]
     Hashed {
-        /// Their number.
+        /// The number of bytes.
         bytes: u64,
     },
     /// This many more bytes are to be downloaded.
     #[non_exhaustive]
     ToDownload {
-        /// Their number.
+        /// The number of bytes.
         bytes: u64,
     },
     /// This many more bytes were downloaded.
     #[non_exhaustive]
     Downloaded {
-        /// Their number.
+        /// The number of bytes.
         bytes: u64,
     },
 }

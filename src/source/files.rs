@@ -1,4 +1,4 @@
-//! Opening and listing files without being led astray by what they turn out to be.
+//! Helpers for files and paths. Only regular files are opened, whatever a path turns out to be.
 
 use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, ErrorKind, Result};
@@ -16,17 +16,17 @@ pub(crate) fn hash(path: &Path, algorithm: Algorithm) -> Result<Hash> {
     Ok(hash)
 }
 
-/// Opens a regular file, through links. A FIFO could block for ever, and a device act on being
-/// opened.
+/// Opens a regular file, following links. Anything else is refused, since a FIFO could block for
+/// ever and a device can act on being opened.
 pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
     require_regular(&fs::metadata(path)?)?;
     open_listed(path)
 }
 
-/// Opens what a listing of its folder has already shown to be a regular file.
+/// Opens a path that a listing of its folder has already shown to be a regular file.
 pub(crate) fn open_listed(path: &Path) -> io::Result<(File, Metadata)> {
     let mut options = OpenOptions::new();
-    // In case a FIFO has taken the file's place by now.
+    // A FIFO may have replaced the file since, and must not block.
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
     let file = options.read(true).open(path)?;
@@ -112,7 +112,8 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-/// A path that was joined to `folder`, without its dots, unless by its text it leaves that folder.
+/// Resolves `.` and `..` in a path that was joined to `folder`, from its text alone. Returns `None`
+/// if the path leaves the folder.
 pub(crate) fn kept_under(folder: &Path, path: &Path) -> Option<PathBuf> {
     let mut inside = PathBuf::new();
     for segment in path.strip_prefix(folder).ok()?.components() {
@@ -132,7 +133,7 @@ pub(crate) fn without_root(path: &Path) -> &Path {
     path.strip_prefix(root).unwrap_or(path)
 }
 
-/// Whether a folder has this entry, even as a link that leads nowhere.
+/// Whether anything is at a path, even a broken link.
 pub(crate) fn is_there(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }

@@ -2,8 +2,7 @@
 
 use super::engine::Engine;
 use super::files;
-use super::listing::{ListFailure, Listing};
-use super::member::{Member, Place};
+use super::member::{ListFailure, Listing, Location, Member};
 use crate::error::{AtPath, Result};
 use crate::report::{Finding, Findings, Rule};
 use std::fs::{self, Metadata};
@@ -33,47 +32,29 @@ fn member_at(
     findings: &mut Findings,
 ) -> Result<Member> {
     let name: Box<str> = files::relative(&path, root).into();
-    if path
-        .strip_prefix(root)
-        .is_ok_and(|inside| inside.to_str().is_none())
-    {
-        findings.push(Finding::about(
-            Rule::PathUnsafe,
-            &name,
-            "has a name that is not UTF-8",
-        ));
+    let inside = path.strip_prefix(root);
+    if inside.is_ok_and(|inside| inside.to_str().is_none()) {
+        let fault = "has a name that is not UTF-8";
+        findings.push(Finding::about(Rule::PathUnsafe, &name, fault));
     }
-    if metadata.is_symlink() {
-        let target = fs::read_link(&path)
-            .at(&path)?
-            .into_os_string()
-            .into_encoded_bytes();
-        Ok(Member {
-            name,
-            size: target.len() as u64,
-            mode: Member::SYMLINK_MODE,
-            place: Place::Link(target),
-        })
+    let (size, mode, location) = if metadata.is_symlink() {
+        let target = fs::read_link(&path).at(&path)?;
+        let target = target.into_os_string().into_encoded_bytes();
+        let size = target.len() as u64;
+        (size, Member::SYMLINK_MODE, Location::Link(target))
     } else if metadata.is_file() {
-        Ok(Member {
-            name,
-            size: metadata.len(),
-            mode: mode(metadata),
-            place: Place::File(path),
-        })
+        (metadata.len(), mode(metadata), Location::File(path))
     } else {
-        findings.push(Finding::about(
-            Rule::MemberUnsupported,
-            &name,
-            "is not a regular file",
-        ));
-        Ok(Member {
-            name,
-            size: 0,
-            mode: 0,
-            place: Place::Nowhere,
-        })
-    }
+        let fault = "is not a regular file";
+        findings.push(Finding::about(Rule::MemberUnsupported, &name, fault));
+        (0, 0, Location::Unreadable)
+    };
+    Ok(Member {
+        name,
+        size,
+        mode,
+        location,
+    })
 }
 
 #[cfg(unix)]

@@ -1,27 +1,32 @@
-//! One entry of a wheel, as its directory declares it.
+//! The members of a wheel, as its archive or folder lists them.
 
 use super::archive::Entry;
-use std::path::PathBuf;
+use crate::error::Error;
+use crate::limits::{Limit, Limits};
+use crate::report::{Finding, Findings};
+use std::path::{Path, PathBuf};
 
 const FILE_TYPE_BITS: u32 = 0o170_000;
 const EXECUTE_BITS: u32 = 0o111;
 
+/// A file, folder or link in a wheel.
 pub(crate) struct Member {
     pub name: Box<str>,
     pub size: u64,
     /// Unix type and permission bits, or 0.
     pub mode: u32,
-    pub(super) place: Place,
+    pub(super) location: Location,
 }
 
 /// Where a member's content is.
-pub(super) enum Place {
+pub(super) enum Location {
     Archive(Entry),
     File(PathBuf),
-    /// A link in a folder. It is not followed: its content is its target's name, as in an archive.
+    /// A symbolic link in an unpacked wheel. Links are not followed: as in an archive, the content
+    /// is the name of the target.
     Link(Vec<u8>),
-    /// It cannot be read, for a reason that is already a finding.
-    Nowhere,
+    /// The member cannot be read, and a finding already says why.
+    Unreadable,
 }
 
 impl Member {
@@ -39,7 +44,7 @@ impl Member {
         self.mode & EXECUTE_BITS != 0 && !self.is_symlink()
     }
 
-    /// The bytes that it takes in its archive or folder.
+    /// The size of the member as it is stored: compressed, if it is in an archive.
     #[cfg(feature = "code")]
     pub fn stored_size(&self) -> u64 {
         self.entry()
@@ -47,8 +52,8 @@ impl Member {
     }
 
     pub(super) fn entry(&self) -> Option<&Entry> {
-        match &self.place {
-            Place::Archive(entry) => Some(entry),
+        match &self.location {
+            Location::Archive(entry) => Some(entry),
             _ => None,
         }
     }
@@ -57,5 +62,68 @@ impl Member {
     pub(super) fn name_bytes(&self) -> &[u8] {
         let raw_name = self.entry().and_then(|entry| entry.raw_name.as_deref());
         raw_name.unwrap_or(self.name.as_bytes())
+    }
+}
+
+/// A wheel's members in the order of its central directory or folder, and the faults found there.
+pub(super) struct Listing {
+    pub members: Vec<Member>,
+    pub findings: Findings,
+    limits: Limits,
+}
+
+/// Why a wheel's members could not be listed.
+pub(crate) enum ListFailure {
+    /// Reading the wheel failed, or the run was interrupted.
+    Unreadable(Error),
+    /// The wheel has a fault that leaves nothing to examine.
+    Refused(Finding),
+}
+
+impl Listing {
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            members: Vec::new(),
+            findings: Findings::new(limits),
+            limits: *limits,
+        }
+    }
+
+    pub fn add(&mut self, member: Member) -> Result<(), ListFailure> {
+        self.members.push(member);
+        if let Err(excess) = self.limits.check(Limit::Members, self.members.len() as u64) {
+            return Err(Finding::excess("the wheel", excess).into());
+        }
+        Ok(())
+    }
+
+    /// The sum of the uncompressed sizes that the members declare.
+    pub fn total_size(&self) -> u64 {
+        self.members
+            .iter()
+            .map(|member| member.size)
+            .fold(0, u64::saturating_add)
+    }
+}
+
+impl ListFailure {
+    /// The failure as an error, for callers that have no report to put a finding in.
+    pub fn into_error(self, wheel: &Path) -> Error {
+        match self {
+            Self::Unreadable(error) => error,
+            Self::Refused(finding) => finding.to_error(wheel),
+        }
+    }
+}
+
+impl From<Finding> for ListFailure {
+    fn from(finding: Finding) -> Self {
+        Self::Refused(finding)
+    }
+}
+
+impl From<Error> for ListFailure {
+    fn from(error: Error) -> Self {
+        Self::Unreadable(error)
     }
 }

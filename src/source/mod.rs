@@ -1,4 +1,4 @@
-//! Where a wheel's bytes come from: archives and unpacked folders, and the parallel scan of members.
+//! Reading wheels from archives and unpacked folders, and the parallel scan of their members.
 
 pub(crate) mod archive;
 mod contents;
@@ -6,7 +6,7 @@ pub(crate) mod discover;
 mod engine;
 pub(crate) mod files;
 mod folder;
-mod listing;
+mod inflate;
 mod member;
 #[cfg(feature = "code")]
 mod project;
@@ -14,7 +14,6 @@ pub(crate) mod scan;
 #[cfg(feature = "code")]
 pub(crate) mod sdist;
 mod storage;
-mod stream;
 mod target;
 mod wheel;
 
@@ -24,8 +23,7 @@ pub use wheel::Wheel;
 
 pub(crate) use contents::Contents;
 pub(crate) use engine::Engine;
-pub(crate) use listing::ListFailure;
-pub(crate) use member::Member;
+pub(crate) use inflate::ReadBuffers;
+pub(crate) use member::{ListFailure, Member};
 #[cfg(feature = "code")]
 pub(crate) use project::ProjectFiles;
-pub(crate) use stream::ReadBuffers;

@@ -1,4 +1,4 @@
-//! The files in a project's folder that are its own.
+//! Listing the source files in a project's folder.
 
 use super::engine::Engine;
 use super::files;
@@ -8,18 +8,18 @@ use ignore::{DirEntry, WalkBuilder};
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// At the top of a project, these hold copies and no sources, whether or not git ignores them.
+/// Folders at the top of a project that hold copies and no sources, even if git tracks them.
 const OUTPUT_FOLDERS: [&str; 4] = ["build", "dist", "node_modules", "target"];
 
 pub(crate) struct ProjectFiles {
     /// The folder's real path.
     pub root: PathBuf,
-    /// From there, with `/`, and sorted.
+    /// The paths of the files, sorted, relative to `root` and separated by `/`.
     pub paths: Vec<String>,
 }
 
 impl ProjectFiles {
-    /// Without dot files, virtual environments, and what git ignores.
+    /// Lists a project's files, except dot files, virtual environments and what git ignores.
     pub fn find(folder: &Path, engine: &Engine) -> Result<Self> {
         let root = folder.canonicalize().at(folder)?;
         if !root.is_dir() {

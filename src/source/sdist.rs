@@ -2,19 +2,18 @@
 
 use super::contents::{Contents, Integrity};
 use super::engine::Engine;
-use super::listing::ListFailure;
-use super::stream::ReadBuffers;
+use super::inflate::ReadBuffers;
+use super::member::ListFailure;
 use super::wheel::Wheel;
 use crate::error::Error;
 use crate::limits::{Excess, Limit};
 use crate::report::{Finding, Findings, Level};
 use flate2::bufread::GzDecoder;
 use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
-/// For the headers before a member, with their long names. The tar crate holds those in memory.
+/// The most bytes of headers and long names before a member. The tar crate holds them in memory.
 const ROOM_FOR_HEADERS: u64 = 1 << 20;
-const READ_AHEAD: usize = 32 << 10;
 
 pub(crate) struct SdistMember<'a> {
     pub path: &'a str,
@@ -28,18 +27,18 @@ pub(crate) enum MemberKind<'a> {
     Link {
         target: &'a str,
     },
-    /// Such as a device.
+    /// Any other entry, such as a device.
     Special,
 }
 
 pub(crate) trait SdistVisitor {
-    /// Tells whether it wants the member's content, which is then held in memory.
+    /// Returns whether the visitor wants the member's content, which is then held in memory.
     fn member(&mut self, member: &SdistMember<'_>) -> Result<bool, Excess>;
     fn content(&mut self, path: &str, content: Vec<u8>);
 }
 
 pub(crate) enum SdistFailure {
-    /// Why it cannot be read to its end.
+    /// The sdist cannot be read to its end, for this reason.
     Invalid(String),
     PastLimit(Excess),
     Unreadable(Error),
@@ -88,7 +87,7 @@ fn read_zip(
         }
         Err(failure) => return Err(failure.into_error(archive.path()).into()),
     };
-    refuse_errors(directory_faults.iter())?;
+    fail_on_error(directory_faults.iter())?;
     let mut buffers = ReadBuffers::default();
     for member in &contents.members {
         let kind = if member.is_folder() {
@@ -106,9 +105,9 @@ fn read_zip(
             Ok(())
         };
         let mut faults = Vec::new();
-        let integrity = contents.drain(member, &mut buffers, &mut faults, &mut keep)?;
-        refuse_errors(&faults)?;
-        if integrity != Integrity::Sound {
+        let integrity = contents.read_chunks(member, &mut buffers, &mut faults, &mut keep)?;
+        fail_on_error(&faults)?;
+        if integrity != Integrity::Intact {
             return Err(SdistFailure::Invalid("a member is damaged".to_owned()));
         }
         if is_wanted {
@@ -118,12 +117,11 @@ fn read_zip(
     Ok(())
 }
 
-/// A fault of the archive that fails a wheel keeps an installer from unpacking an sdist too.
-fn refuse_errors<'a>(faults: impl IntoIterator<Item = &'a Finding>) -> Result<(), SdistFailure> {
-    match faults
-        .into_iter()
-        .find(|fault| fault.level() == Level::Error)
-    {
+/// Fails on the first error. An archive fault that fails a wheel also keeps an installer from
+/// unpacking an sdist.
+fn fail_on_error<'a>(faults: impl IntoIterator<Item = &'a Finding>) -> Result<(), SdistFailure> {
+    let is_error = |fault: &&Finding| fault.level() == Level::Error;
+    match faults.into_iter().find(is_error) {
         Some(fault) => Err(SdistFailure::Invalid(fault.message().to_owned())),
         None => Ok(()),
     }
@@ -140,11 +138,8 @@ struct Tarball<'a> {
 impl Tarball<'_> {
     fn read(&self, visitor: &mut dyn SdistVisitor) -> Result<(), SdistFailure> {
         let limits = &self.engine.limits;
-        let compressed = self.archive.whole_archive(self.engine)?;
-        let inflated = OneGzipStream(GzDecoder::new(BufReader::with_capacity(
-            READ_AHEAD, compressed,
-        )));
-        let mut tar = tar::Archive::new(Bounded {
+        let inflated = OneGzipStream(GzDecoder::new(self.archive.whole_archive(self.engine)?));
+        let mut tar = tar::Archive::new(BoundedReader {
             inner: inflated,
             tarball: self,
         });
@@ -196,7 +191,8 @@ impl Tarball<'_> {
     }
 }
 
-/// Python reads every gzip stream of a file and uv only the first, so nothing but padding may follow it.
+/// A gzip reader that allows only padding after the first stream. Python reads every stream of a
+/// file, but uv only the first.
 struct OneGzipStream<R>(GzDecoder<R>);
 
 impl<R: BufRead> Read for OneGzipStream<R> {
@@ -215,18 +211,16 @@ impl<R: BufRead> Read for OneGzipStream<R> {
     }
 }
 
-struct Bounded<'a, R> {
+/// Counts the inflated bytes of a tarball, and fails once they pass its allowance.
+struct BoundedReader<'a, R> {
     inner: R,
     tarball: &'a Tarball<'a>,
 }
 
-impl<R: Read> Read for Bounded<'_, R> {
+impl<R: Read> Read for BoundedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Tarball {
-            allowance,
-            total_size,
-            ..
-        } = self.tarball;
+        let allowance = &self.tarball.allowance;
+        let total_size = &self.tarball.total_size;
         let length = self.inner.read(buffer)?;
         let Some(left) = allowance.get().checked_sub(length as u64) else {
             return Err(io::Error::other("more than 1 MiB of it is in no member"));

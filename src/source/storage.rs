@@ -10,15 +10,15 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 pub(super) struct Storage {
-    medium: Medium,
-    /// As it was when the archive was opened.
+    backend: Backend,
+    /// The length when the archive was opened.
     length: u64,
 }
 
-enum Medium {
+enum Backend {
     File(File),
     Memory(Box<dyn AsRef<[u8]> + Send + Sync>),
-    /// It has one cursor, so threads take turns to read. They still inflate and hash side by side.
+    /// A reader has one cursor, so threads take turns to read. Inflating and hashing stay parallel.
     Reader(Mutex<Box<dyn ReadAndSeek>>),
 }
 
@@ -29,7 +29,7 @@ impl<R: Read + Seek + Send> ReadAndSeek for R {}
 impl Storage {
     pub fn of_file(file: File, length: u64) -> Self {
         Self {
-            medium: Medium::File(file),
+            backend: Backend::File(file),
             length,
         }
     }
@@ -37,14 +37,14 @@ impl Storage {
     pub fn of_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
         Self {
             length: bytes.as_ref().len() as u64,
-            medium: Medium::Memory(Box::new(bytes)),
+            backend: Backend::Memory(Box::new(bytes)),
         }
     }
 
     pub fn of_reader(mut reader: impl Read + Seek + Send + 'static) -> io::Result<Self> {
         let length = reader.seek(SeekFrom::End(0))?;
         Ok(Self {
-            medium: Medium::Reader(Mutex::new(Box::new(reader))),
+            backend: Backend::Reader(Mutex::new(Box::new(reader))),
             length,
         })
     }
@@ -54,13 +54,13 @@ impl Storage {
     }
 
     pub fn file(&self) -> Option<&File> {
-        match &self.medium {
-            Medium::File(file) => Some(file),
+        match &self.backend {
+            Backend::File(file) => Some(file),
             _ => None,
         }
     }
 
-    /// A reader of part of the archive, to which that part is the whole.
+    /// A reader for a range of the archive. Its positions count from the start of the range.
     pub fn section(&self, range: Range<u64>) -> Section<'_> {
         Section {
             storage: self,
@@ -78,15 +78,15 @@ impl Storage {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        match &self.medium {
-            Medium::File(file) => read_file_at(file, offset, buffer),
-            Medium::Memory(bytes) => {
+        match &self.backend {
+            Backend::File(file) => read_file_at(file, offset, buffer),
+            Backend::Memory(bytes) => {
                 let start = usize::try_from(offset).unwrap_or(usize::MAX);
                 let mut rest = (**bytes).as_ref().get(start..).unwrap_or_default();
                 rest.read(buffer)
             }
-            Medium::Reader(reader) => {
-                // Every read seeks first, so a panic in an earlier one has left nothing to trust.
+            Backend::Reader(reader) => {
+                // Every read seeks first, so a panic in an earlier read leaves no bad state.
                 let mut reader = reader.lock().unwrap_or_else(PoisonError::into_inner);
                 reader.seek(SeekFrom::Start(offset))?;
                 reader.read(buffer)
@@ -110,11 +110,11 @@ fn read_file_at(_: &File, _: u64, _: &mut [u8]) -> io::Result<usize> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// Gives small pieces of an archive.
+/// Reads small pieces of an archive by position.
 pub(super) trait ReadAt {
     fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>>;
 
-    /// The first bytes of a range: all of it, or `most`.
+    /// Reads the first `most` bytes of a range, or all of a shorter one.
     fn start_of(&self, range: Range<u64>, most: usize) -> io::Result<Cow<'_, [u8]>> {
         let length = (range.end - range.start).min(most as u64);
         self.bytes(range.start, length as usize)

@@ -1,4 +1,4 @@
-//! Where a wheel is, and what it is called if its path does not say.
+//! The targets of a run over many wheels.
 
 use super::files;
 use super::wheel::Wheel;
@@ -6,14 +6,14 @@ use crate::error::{AtPath, Error, Result};
 use crate::format::WheelName;
 use std::path::{Path, PathBuf};
 
-/// Something for [`Verifier::verify_all`](crate::Verifier::verify_all) to look at. Any path converts
-/// to a target: that of a wheel, an unpacked wheel, or a folder to search for wheels.
+/// A wheel, an unpacked wheel or a folder of wheels, for
+/// [`Verifier::verify_all`](crate::Verifier::verify_all). Any path converts to a target.
 #[derive(Clone, Debug)]
 pub struct Target {
     path: PathBuf,
     /// The wheel's name, if it is stored under another one, as in a cache.
     file_name: Option<String>,
-    /// Why the wheel could not be had.
+    /// Why the wheel is unavailable.
     failure: Option<Error>,
 }
 
@@ -28,7 +28,7 @@ impl<P: AsRef<Path>> From<P> for Target {
 }
 
 impl Target {
-    /// The file at `path`, as the wheel of this name.
+    /// A wheel that is stored at `path` under another name than `file_name`, as in a cache.
     pub fn stored(file_name: &WheelName, path: impl AsRef<Path>) -> Self {
         Self {
             file_name: Some(file_name.to_string()),
@@ -36,7 +36,7 @@ impl Target {
         }
     }
 
-    /// A wheel that could not be had, as after a failed download. It gets an incomplete report.
+    /// A wheel that is unavailable, as after a failed download. Its report will be incomplete.
     pub fn failed(error: Error) -> Self {
         Self {
             path: error.path().to_owned(),
@@ -55,6 +55,7 @@ impl Target {
         (&self.path, self.file_name.as_deref())
     }
 
+    #[cfg(feature = "code")]
     pub(crate) fn into_result(self) -> Result<Self> {
         match self.failure {
             Some(error) => Err(error),
@@ -62,7 +63,7 @@ impl Target {
         }
     }
 
-    /// Like [`Wheel::open`].
+    /// Opens the target as [`Wheel::open`] does. A [failed](Self::failed) target returns its error.
     pub fn open(&self) -> Result<Wheel> {
         if let Some(error) = &self.failure {
             return Err(error.clone());
@@ -74,13 +75,13 @@ impl Target {
         Wheel::from_file(file_name, file)
     }
 
-    /// What reports call it.
+    /// The name or path by which reports refer to the target.
     pub(crate) fn shown(&self) -> &Path {
         self.file_name.as_deref().map_or(&self.path, Path::new)
     }
 
-    /// `None` if it is stored under another name, and so can only be one wheel file.
+    /// The path to search for wheels. A stored or a failed target stands for just one wheel.
     pub(crate) fn plain_path(&self) -> Option<&Path> {
-        self.file_name.is_none().then_some(&self.path)
+        (self.file_name.is_none() && self.failure.is_none()).then_some(&self.path)
     }
 }

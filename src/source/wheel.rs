@@ -1,4 +1,4 @@
-//! A wheel before anything is known of it: a name, and a way to its bytes.
+//! Opening a wheel from a path, a file, a reader or bytes.
 
 use super::discover;
 use super::engine::Engine;
@@ -13,7 +13,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-/// For reading a whole archive in order.
+/// The size of the buffer for reading a whole archive in order.
 const READ_BUFFER: usize = 128 << 10;
 
 /// A wheel to examine: a path, an open file, any reader that can seek, or bytes in memory.
@@ -56,11 +56,8 @@ impl Wheel {
         }
         if path.as_os_str() == "-" && !files::is_there(&path) {
             let cause = "a wheel cannot come from standard input, since a ZIP is read from its end; save it under its file name, and name that";
-            return Err(Error::new(
-                ErrorKind::Io(io::ErrorKind::NotFound),
-                &path,
-                cause,
-            ));
+            let kind = ErrorKind::Io(io::ErrorKind::NotFound);
+            return Err(Error::new(kind, &path, cause));
         }
         let (file, metadata) = files::open(&path).at(&path)?;
         Ok(Self {
@@ -70,7 +67,7 @@ impl Wheel {
     }
 
     /// Like [`open`](Self::open), but a folder such as `dist` stands for the one wheel file in it.
-    /// It is an error if there are none, or several.
+    /// A folder with no wheel, or with several, is an error.
     pub fn find(path: impl AsRef<Path>) -> Result<Self> {
         Self::open(discover::only_wheel(path.as_ref())?)
     }
@@ -78,8 +75,8 @@ impl Wheel {
     /// Takes a wheel that is in memory, such as an upload. The bytes are not copied; pass an
     /// `Arc<[u8]>` or `Bytes` to keep them for storing afterwards.
     ///
-    /// The name is checked against the content. It is an error only if it has a folder in it: such
-    /// a name must not be used to store the wheel.
+    /// Verifying checks the name against the content. A name with a folder in it is an error here,
+    /// and must not be used to store the wheel.
     pub fn from_bytes(
         file_name: impl AsRef<str>,
         bytes: impl AsRef<[u8]> + Send + Sync + 'static,
@@ -133,12 +130,12 @@ impl Wheel {
         })
     }
 
-    /// The path that it was opened from, or the name that it was given.
+    /// The path that the wheel was opened from, or the name that it was given.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// `None` for a folder, whose name says nothing about its content.
+    /// The wheel's file name. An unpacked wheel has none, since its folder can have any name.
     pub(crate) fn file_name(&self) -> Option<String> {
         if self.is_folder() {
             return None;
@@ -146,7 +143,7 @@ impl Wheel {
         Some(files::name_of(&self.path).into_owned())
     }
 
-    /// The bytes of the archive, or 0 for a folder.
+    /// The size of the archive in bytes, or 0 for a folder.
     pub(crate) fn size(&self) -> u64 {
         self.storage().map_or(0, Storage::len)
     }
@@ -155,7 +152,8 @@ impl Wheel {
         matches!(self.origin, Origin::Folder)
     }
 
-    /// Whether it is a file that was opened by its path, so that other files can lie beside it.
+    /// Whether the wheel is a file that was opened by its path, so that a sidecar can lie beside
+    /// it.
     pub(crate) fn is_at_its_path(&self) -> bool {
         matches!(self.origin, Origin::Path(_))
     }
@@ -168,7 +166,7 @@ impl Wheel {
         }
     }
 
-    /// Whether it is read from the very file that is at `path`.
+    /// Whether the wheel is read from the same file that `path` leads to.
     pub(crate) fn is_same_file_as(&self, path: &Path) -> io::Result<bool> {
         let Some(file) = self.storage().and_then(Storage::file) else {
             return Ok(false);
@@ -183,7 +181,7 @@ impl Wheel {
         Ok(hash)
     }
 
-    /// Copies the whole archive. `output_path` is for errors.
+    /// Copies the whole archive. Errors name `output_path`.
     pub(crate) fn copy_to(
         &self,
         mut output: impl Write,
@@ -212,14 +210,9 @@ impl Wheel {
 
     /// Like `storage`, for work that cannot be done on a folder.
     pub(super) fn archive(&self) -> Result<&Storage> {
-        let not_a_file = || {
-            Error::new(
-                ErrorKind::NotAWheel,
-                &self.path,
-                "this is a folder, not a wheel file",
-            )
-        };
-        self.storage().ok_or_else(not_a_file)
+        let cause = "this is a folder, not a wheel file";
+        self.storage()
+            .ok_or_else(|| Error::new(ErrorKind::NotAWheel, &self.path, cause))
     }
 }
 

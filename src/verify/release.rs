@@ -1,4 +1,4 @@
-//! The wheels of one release must agree on their dependencies.
+//! Checking that the wheels of one release agree on their dependencies.
 
 use crate::format::meaning::{self, Meaning};
 use crate::format::{Field, Metadata, PackageName, Version};
@@ -25,7 +25,7 @@ pub(super) struct Releases {
 
 struct FirstWheel {
     file_name: String,
-    fields: Vec<FieldValues>,
+    fields: [FieldValues; COMPARED_FIELDS.len()],
 }
 
 impl Releases {
@@ -43,11 +43,11 @@ impl Releases {
         else {
             return Vec::new();
         };
-        // Some of its values may be unread, and would seem to be missing.
+        // A wheel past a limit may have unread values, which would seem to be missing.
         if report.unchecked().is_some() {
             return Vec::new();
         }
-        let fields = FieldValues::all_of(metadata);
+        let fields = COMPARED_FIELDS.map(|field| FieldValues::of(field, metadata));
         let first = match self.first_wheels.entry((name.clone(), version.clone())) {
             Entry::Occupied(first) => first.into_mut(),
             Entry::Vacant(place) => {
@@ -69,8 +69,8 @@ impl Releases {
     }
 }
 
-/// The values of one field. They are parsed only if their text differs from another wheel's, and
-/// then once, so that a sweep of a mirror stays small and quick.
+/// The values of one METADATA field. Values are parsed only if their text differs from another
+/// wheel's, and then once, so that verifying a whole mirror stays quick and takes little memory.
 struct FieldValues {
     field: Field,
     texts: Vec<String>,
@@ -78,10 +78,6 @@ struct FieldValues {
 }
 
 impl FieldValues {
-    fn all_of(metadata: &Metadata) -> Vec<Self> {
-        Vec::from(COMPARED_FIELDS.map(|field| Self::of(field, metadata)))
-    }
-
     fn of(field: Field, metadata: &Metadata) -> Self {
         Self {
             field,
@@ -98,8 +94,8 @@ impl FieldValues {
         let here = here.by_meaning(limits);
         let shared = here.meanings.intersection(&there.meanings).count();
         (shared < there.meanings.len() || shared < here.meanings.len()).then(|| Difference {
-            only_there: there.describe_own(here, shared),
-            only_here: here.describe_own(there, shared),
+            only_there: there.list_missing_from(here, shared),
+            only_here: here.list_missing_from(there, shared),
         })
     }
 
@@ -130,9 +126,9 @@ struct Value {
 }
 
 impl ValueSet {
-    /// Words for the values that `other` lacks. It takes time for the smaller set only, since one
-    /// wheel with many values can have many siblings.
-    fn describe_own(&self, other: &Self, shared: usize) -> String {
+    /// Lists the values that `other` lacks, for a message. The time depends only on the smaller
+    /// set, since a wheel with many values can be compared with many other wheels.
+    fn list_missing_from(&self, other: &Self, shared: usize) -> String {
         let count = self.in_order.len() - shared;
         if count == 0 {
             return "nothing".to_owned();
@@ -145,13 +141,13 @@ impl ValueSet {
     }
 }
 
-/// The values of a field that only one of two files has, in words.
+/// The values of a field that only one of two METADATA files has, as text for a finding.
 pub(crate) struct Difference {
     pub only_there: String,
     pub only_here: String,
 }
 
-/// `None` if the field means the same in both.
+/// Compares a field of two METADATA files. Returns `None` if it means the same in both.
 #[cfg(feature = "code")]
 pub(crate) fn difference(
     field: Field,

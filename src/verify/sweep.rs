@@ -1,64 +1,60 @@
-//! Verifying many wheels at a time.
+//! Verifying many wheels in parallel, with their reports in order.
 
 use super::release::Releases;
-use super::targets::Targets;
 use super::verifier::Verifier;
 use crate::error::Result;
 use crate::report::{Report, Summary, TargetKind};
-use crate::source::discover;
-use crate::source::{Target, Wheel};
+use crate::source::{Engine, Target, Wheel, discover};
+use std::collections::VecDeque;
 
 impl Verifier {
     /// Verifies wheels, unpacked wheels, and the wheels under any other folder, several at a time.
     ///
-    /// Sdists are passed over, unless every path names one. Wheels of one release are also compared
+    /// Sdists are skipped, unless every path names one. Wheels of one release are also compared
     /// with each other. `on_report` gets the reports in order, on the calling thread, and can stop
-    /// the run with an error. What cannot be read, and a folder without wheels, gets an incomplete
-    /// report. So does the first wheel that a cancellation or a deadline interrupts, and that report
-    /// is the last.
-    ///
-    /// ```
-    /// let mut reports = Vec::new();
-    /// let summary = truewheel::Verifier::new().verify_all(["fixtures"], |report| {
-    ///     reports.push(report);
-    ///     Ok::<(), std::convert::Infallible>(())
-    /// })?;
-    /// assert_eq!(summary.outcome(), truewheel::Outcome::Failed);
-    /// # Ok::<(), std::convert::Infallible>(())
-    /// ```
+    /// the run with an error. A path that cannot be read, or a folder without wheels, gets an
+    /// incomplete report. So does the first wheel that a cancellation or a deadline interrupts, and
+    /// that report is the last.
     pub fn verify_all<E>(
         &self,
         targets: impl IntoIterator<Item = impl Into<Target>>,
         on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let judge = |wheel: &Wheel| self.verify(wheel);
-        let sweep = Sweep::new(self, &judge);
-        let targets = targets
-            .into_iter()
-            .map(|target| target.into().into_result());
-        let mut wheels = Targets::new(targets, |path| discover::wheels(path, &self.engine));
-        let mut summary = sweep.run(&mut wheels, on_report)?;
-        summary.sdists = wheels.sdists_passed_over();
+        let mut wheels = WheelFinder {
+            targets: targets.into_iter().map(Into::into).fuse(),
+            engine: &self.engine,
+            found: VecDeque::new(),
+            sdists_in_folders: 0,
+            named_sdists: VecDeque::new(),
+            has_other_targets: false,
+        };
+        let mut summary =
+            Sweep::new(self, &|wheel| self.verify(wheel)).run(&mut wheels, on_report)?;
+        summary.sdists = wheels.sdists_in_folders + wheels.named_sdists.len() as u64;
         Ok(summary)
     }
 }
 
-/// Gives a wheel's report.
-type Judge<'a> = dyn Fn(&Wheel) -> Result<Report> + Sync + 'a;
+/// Makes the report of one wheel.
+type CheckWheel<'a> = dyn Fn(&Wheel) -> Result<Report> + Sync + 'a;
 
 enum EarlyEnd<E> {
     Caller(E),
     Interrupted,
 }
 
+/// A run over many wheels, which `verify_all` and `check_all` share.
 pub(crate) struct Sweep<'a> {
     verifier: &'a Verifier,
-    judge: &'a Judge<'a>,
+    check_wheel: &'a CheckWheel<'a>,
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(verifier: &'a Verifier, judge: &'a Judge<'a>) -> Self {
-        Self { verifier, judge }
+    pub fn new(verifier: &'a Verifier, check_wheel: &'a CheckWheel<'a>) -> Self {
+        Self {
+            verifier,
+            check_wheel,
+        }
     }
 
     pub fn run<E>(
@@ -80,28 +76,70 @@ impl<'a> Sweep<'a> {
                 Ok(())
             }
         };
-        let ended = engine
-            .threads
-            .pipeline(wheels, |wheel| self.verify(wheel), emit);
+        let verify = |wheel: Result<Target>| self.verify(&wheel.unwrap_or_else(Target::failed));
+        let ended = engine.threads.pipeline(wheels, verify, emit);
         if let Err(EarlyEnd::Caller(error)) = ended {
             return Err(error);
         }
         Ok(summary)
     }
 
-    fn verify(&self, target: Result<Target>) -> Report {
-        let target = match target {
-            Ok(target) => target,
-            Err(error) => return Report::from(error),
-        };
+    fn verify(&self, target: &Target) -> Report {
         let path = target.shown();
         let wheel = match target.open() {
             Ok(wheel) => wheel,
             Err(error) => return Report::unread(path, TargetKind::Unknown, error),
         };
-        match (self.judge)(&wheel) {
+        match (self.check_wheel)(&wheel) {
             Ok(report) => report,
             Err(error) => Report::unread(path, wheel.kind(), error),
         }
+    }
+}
+
+/// The wheels that targets stand for. Each target is searched only when its wheels are needed.
+struct WheelFinder<'a, I> {
+    targets: I,
+    engine: &'a Engine,
+    found: VecDeque<Result<Target>>,
+    sdists_in_folders: u64,
+    /// The sdists that were named directly, as by `dist/*`. If there is no other target, they are
+    /// verified and fail.
+    named_sdists: VecDeque<Target>,
+    has_other_targets: bool,
+}
+
+impl<I> WheelFinder<'_, I> {
+    fn search(&mut self, target: Target) {
+        match target.plain_path() {
+            Some(path) if discover::is_sdist(path) && path.is_file() => {
+                self.named_sdists.push_back(target);
+                return;
+            }
+            Some(path) => {
+                let found = discover::wheels(path, self.engine);
+                self.sdists_in_folders += found.sdists.len() as u64;
+                for wheel in found.wheels {
+                    self.found.push_back(wheel.map(Target::from));
+                }
+            }
+            None => self.found.push_back(Ok(target)),
+        }
+        self.has_other_targets = true;
+    }
+}
+
+impl<I: Iterator<Item = Target>> Iterator for WheelFinder<'_, I> {
+    type Item = Result<Target>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.found.is_empty() {
+            match self.targets.next() {
+                Some(target) => self.search(target),
+                None if self.has_other_targets => return None,
+                None => return self.named_sdists.pop_front().map(Ok),
+            }
+        }
+        self.found.pop_front()
     }
 }

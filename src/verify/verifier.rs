@@ -33,7 +33,8 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// The defaults: only errors fail, all cores work, and the default [`Limits`] hold.
+    /// A verifier with the defaults: only errors fail, all cores are used, and the default
+    /// [`Limits`] apply.
     pub fn new() -> Self {
         Self::default()
     }
@@ -44,10 +45,10 @@ impl Verifier {
         self
     }
 
-    /// Turns a rule's findings into notes. Of several settings that fit a finding, the last one
+    /// Turns a rule's findings into notes. If several settings match a finding, the last one
     /// counts.
     ///
-    /// An exceeded limit leaves the outcome incomplete even so.
+    /// An exceeded limit still leaves the outcome incomplete.
     pub fn allow(mut self, rule: Rule) -> Self {
         self.policy.set_level(rule, None, Level::Note);
         self
@@ -65,14 +66,14 @@ impl Verifier {
         self
     }
 
-    /// The number of threads. With 1, none is started. With 0, the default, there is one for each
-    /// core.
+    /// Sets the number of threads. With 1, no thread is started. With 0, the default, there is one
+    /// for each core.
     pub fn jobs(mut self, jobs: usize) -> Self {
         self.engine.threads = Threads::new(jobs);
         self.apart_if_interruptible()
     }
 
-    /// Sets the bounds on input.
+    /// Sets the limits on input.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.engine.limits = limits;
         self
@@ -122,7 +123,8 @@ impl Verifier {
         self.apart_if_interruptible()
     }
 
-    /// A run that waits in a shared pool for other runs to end cannot notice that it is to stop.
+    /// Gives a run that can be interrupted threads of its own. While it waited in a shared pool for
+    /// other runs, it could not notice a cancellation or a deadline.
     fn apart_if_interruptible(mut self) -> Self {
         if self.engine.interruption.is_possible() {
             self.engine.threads = self.engine.threads.apart();

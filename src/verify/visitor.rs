@@ -1,6 +1,6 @@
 //! Giving each file's bytes to the caller during the pass, as an installer needs them.
 
-use super::listed_file::ListedFile;
+use super::inspect::ListedFile;
 use super::verifier::Verifier;
 use crate::digest::{Hash, Sha256};
 use crate::error::{Error, ErrorKind, Result};
@@ -13,8 +13,8 @@ use std::path::Path;
 
 /// Takes the files of a wheel while it is verified. See [`Verifier::verify_with`].
 ///
-/// It is called from several threads at once, and in no particular order. An error ends the run
-/// with [`ErrorKind::Visitor`].
+/// A visitor is called from several threads at once, and in no particular order. An error ends the
+/// run with [`ErrorKind::Visitor`].
 ///
 /// ```
 /// use std::collections::HashMap;
@@ -48,11 +48,11 @@ pub trait Visitor: Sync {
     /// Where the content of one file goes.
     type Writer: Write + Send;
 
-    /// A writer for a file, or `None` to pass over it. The file is verified either way.
+    /// Returns a writer for a file, or `None` to skip it. The file is verified either way.
     fn open(&self, file: &ListedFile) -> io::Result<Option<Self::Writer>>;
 
-    /// Takes back a writer that has got the whole file, with the SHA-256 of what it got. By default
-    /// it flushes the writer.
+    /// Takes back a writer once the whole file is written, with the SHA-256 of the bytes. The
+    /// default flushes the writer.
     ///
     /// The file is not yet compared with RECORD. The writer of a corrupt file is dropped instead.
     fn close(&self, file: &ListedFile, mut writer: Self::Writer, sha256: Hash) -> io::Result<()> {
@@ -88,7 +88,7 @@ impl Verifier {
     }
 }
 
-/// The caller's visitor, as the scan takes it.
+/// Adapts the caller's [`Visitor`] to the scan.
 struct FileVisitor<'a, V>(&'a V);
 
 struct OpenFile<'a, V: Visitor> {
@@ -103,15 +103,15 @@ impl<V: Visitor> MemberVisitor for FileVisitor<'_, V> {
             return Ok(None);
         }
         let file = ListedFile::of(member);
-        match self.0.open(&file) {
-            Ok(Some(writer)) => Ok(Some(Box::new(OpenFile {
-                visitor: self.0,
-                file,
-                writer,
-            }))),
-            Ok(None) => Ok(None),
-            Err(cause) => Err(visitor_error(&file, cause)),
-        }
+        let opened = self.0.open(&file);
+        let Some(writer) = opened.map_err(|cause| visitor_error(&file, cause))? else {
+            return Ok(None);
+        };
+        Ok(Some(Box::new(OpenFile {
+            visitor: self.0,
+            file,
+            writer,
+        })))
     }
 }
 
@@ -123,14 +123,9 @@ impl<V: Visitor> MemberSink for OpenFile<'_, V> {
     }
 
     fn finish(self: Box<Self>, sha256: &Sha256) -> Result<()> {
-        let Self {
-            visitor,
-            file,
-            writer,
-        } = *self;
-        visitor
-            .close(&file, writer, Hash::from_sha256(sha256))
-            .map_err(|cause| visitor_error(&file, cause))
+        self.visitor
+            .close(&self.file, self.writer, Hash::from_sha256(sha256))
+            .map_err(|cause| visitor_error(&self.file, cause))
     }
 }
 

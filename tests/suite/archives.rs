@@ -216,3 +216,21 @@ fn extra_fields_that_uv_refuses_are_one_finding_for_all_members() {
     });
     assert_eq!(two_ids.verify().findings(), []);
 }
+
+#[test]
+fn different_faults_that_uv_refuses_are_separate_findings() {
+    let repeated_id: fn(&mut zip::Header) = |header| header.extra = vec![0; 8];
+    let short_comment: fn(&mut zip::Header) =
+        |header| header.extra = b"\x75\x63\x03\0\x01ab".into();
+    let in_local_headers = demo()
+        .build()
+        .edit("", |entry| entry.local = repeated_id)
+        .edit(CORE, |entry| entry.local = short_comment);
+    let report = in_local_headers.verify();
+    let [repeated, short] = report.findings() else {
+        panic!("{:?}", report.findings());
+    };
+    assert!(repeated.message().ends_with("likewise 3 other members"));
+    assert_eq!(short.path(), Some(CORE));
+    assert!(short.message().ends_with("in a local header"));
+}

@@ -1,22 +1,19 @@
 //! One record of the central directory, and the member that it declares.
 
-use super::entry::Entry;
-use super::extra::ExtraFields;
-use super::fields::Fields;
-use super::header::{DEFLATED, Header, STORED, UTF8_FLAG};
-use super::refusals::UvRefusals;
+use super::header::{DEFLATED, Entry, ExtraFields, FieldReader, Header, STORED, UTF8_FLAG};
+use super::uv_refusals::UvRefusals;
 use crate::report::{Finding, Findings, Rule};
-use crate::source::member::{Member, Place};
+use crate::source::member::{Location, Member};
 use crate::text::{counted, shorten_path};
 use std::sync::LazyLock;
 
 pub(super) const SIGNATURE: &[u8] = b"PK\x01\x02";
-/// The bytes before the name.
+/// The length of a record up to its name.
 pub(super) const FIXED_LENGTH: usize = 46;
 /// Where the time and date are in the record.
 pub(super) const MODIFIED_OFFSET: u64 = 12;
 
-/// Ordinary and strong encryption, and that of the directory.
+/// The flags for ordinary encryption, strong encryption and an encrypted directory.
 const ENCRYPTED_FLAGS: u16 = 1 | 1 << 6 | 1 << 13;
 const PATCH_FLAG: u16 = 1 << 5;
 /// Python reads up to version 6.3 of the format.
@@ -30,9 +27,9 @@ pub(super) struct CentralRecord {
 }
 
 impl CentralRecord {
-    /// `None` if the bytes lack the signature.
+    /// Returns `None` if the bytes do not start with the signature.
     pub fn parse(fixed: &[u8; FIXED_LENGTH]) -> Option<Self> {
-        let mut fields = Fields::new(fixed.strip_prefix(SIGNATURE)?);
+        let mut fields = FieldReader::new(fixed.strip_prefix(SIGNATURE)?);
         let _version_made_by = fields.u16();
         let header = Header::read(&mut fields);
         let comment_length = fields.u16().into();
@@ -47,7 +44,7 @@ impl CentralRecord {
         })
     }
 
-    /// The bytes of the name, the extra fields and the comment.
+    /// The combined length of the name, the extra fields and the comment.
     pub fn variable_length(&self) -> usize {
         self.header.name_length + self.header.extra_length + self.comment_length
     }
@@ -56,34 +53,32 @@ impl CentralRecord {
         self.comment_length > 0
     }
 
-    /// The member has no space in the archive yet: that depends on the others.
+    /// Checks the record and builds its member. Where the member's bytes end depends on the other
+    /// members, and is set later.
     pub fn into_member(
         self,
         variable: &[u8],
         refusals: &mut UvRefusals,
         findings: &mut Findings,
     ) -> Member {
-        let Self {
-            mut header,
-            mode,
-            mut offset,
-            ..
-        } = self;
+        let mut header = self.header;
+        let mut offset = self.offset;
         let (name_bytes, rest) = variable.split_at(header.name_length);
         let name = decode_name(name_bytes, &header, findings);
-        let mut report =
-            |rule: Rule, fault: &str| findings.push(Finding::about(rule, &name, fault));
+        let mut report = |rule: Rule, fault: &str| {
+            refusals.add_or_report(Finding::about(rule, &name, fault), findings);
+        };
 
         let mut extra = ExtraFields::parse(&rest[..header.extra_length], &name);
-        extra.widen([&mut header.size, &mut header.compressed_size, &mut offset]);
+        extra.apply_zip64([&mut header.size, &mut header.compressed_size, &mut offset]);
         if let Some(fault) = extra.fault {
             report(Rule::ArchiveInconsistent, fault);
         } else if extra.has_needless_value {
             let fault =
                 "has a ZIP64 value that its central record does not call for, which uv refuses";
-            refusals.add(&name, fault);
+            report(Rule::InstallersDiffer, fault);
         } else if let Some(fault) = extra.uv_fault {
-            refusals.add(&name, fault);
+            report(Rule::InstallersDiffer, fault);
         }
         let unsupported = unsupported_because(&header);
         if let Some(fault) = &unsupported {
@@ -97,7 +92,7 @@ impl CentralRecord {
         if header.method == DEFLATED && header.compressed_size == 0 && header.size == 0 {
             if is_folder {
                 let fault = "is marked as deflated and has no compressed data, which uv refuses where it checks hashes";
-                refusals.add(&name, fault);
+                report(Rule::InstallersDiffer, fault);
             } else {
                 let fault = "is marked as deflated, and has no compressed data";
                 report(Rule::MemberCorrupt, fault);
@@ -118,8 +113,8 @@ impl CentralRecord {
         Member {
             name,
             size: header.size,
-            mode: mode.into(),
-            place: Place::Archive(entry),
+            mode: self.mode.into(),
+            location: Location::Archive(entry),
         }
     }
 }
@@ -127,11 +122,8 @@ impl CentralRecord {
 fn decode_name(bytes: &[u8], header: &Header, findings: &mut Findings) -> Box<str> {
     let Ok(name) = str::from_utf8(bytes) else {
         let name = decode_cp437(bytes);
-        findings.push(Finding::about(
-            Rule::PathUnsafe,
-            &name,
-            "has a name that is not UTF-8",
-        ));
+        let fault = "has a name that is not UTF-8";
+        findings.push(Finding::about(Rule::PathUnsafe, &name, fault));
         return name.into();
     };
     if header.flags & UTF8_FLAG == 0 && !name.is_ascii() {
@@ -145,7 +137,7 @@ fn decode_name(bytes: &[u8], header: &Header, findings: &mut Findings) -> Box<st
     name.into()
 }
 
-/// How Python reads a name that is not flagged as UTF-8.
+/// Decodes a name as Python does when the UTF-8 flag is not set.
 fn decode_cp437(bytes: &[u8]) -> String {
     const UPPER_HALF: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
                               └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";

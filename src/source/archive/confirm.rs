@@ -1,4 +1,4 @@
-//! A second opinion on the listing of every archive, from the zip crate.
+//! Confirming the listing of an archive with the zip crate.
 
 use crate::error::{Error, Result};
 use crate::report::{Finding, Rule};
@@ -13,13 +13,13 @@ use zip::result::ZipResult;
 
 const READ_BUFFER: usize = 32 << 10;
 
-/// A finding if zip refuses the archive or lists it differently, as installers built on it then
-/// would.
+/// Returns a finding if the zip crate refuses the archive or lists it differently, as installers
+/// that use the crate then would.
 pub(crate) fn confirm_listing(contents: &Contents<'_>) -> Result<Option<Finding>> {
     let Some(storage) = contents.wheel.storage() else {
         return Ok(None);
     };
-    let mut reader = WatchedReader {
+    let mut reader = ErrorKeepingReader {
         inner: buffered(storage, contents.engine),
         error: None,
     };
@@ -31,8 +31,8 @@ pub(crate) fn confirm_listing(contents: &Contents<'_>) -> Result<Option<Finding>
     if let Some(error) = reader.error {
         return Err(Error::io(contents.path(), error));
     }
-    Ok(disagreement.map(|words| {
-        let message = format!("ZIP readers disagree on the archive: the zip crate {words}");
+    Ok(disagreement.map(|difference| {
+        let message = format!("ZIP readers disagree on the archive: the zip crate {difference}");
         Finding::new(Rule::ArchiveInconsistent, message)
     }))
 }
@@ -48,17 +48,15 @@ fn buffered<'a>(storage: &'a Storage, engine: &'a Engine) -> impl Read + Seek + 
     BufReader::with_capacity(READ_BUFFER, engine.interruption.reader(storage.whole()))
 }
 
-/// Words for the first difference between zip's listing and ours.
+/// Describes the first difference between the zip crate's listing and ours.
 fn compare<R: Read + Seek>(archive: &ZipArchive<R>, members: &[Member]) -> Option<String> {
     if archive.len() != members.len() {
         return Some(format!("finds {} members", archive.len()));
     }
     for (index, member) in members.iter().enumerate() {
         if !agrees(archive, index, member) {
-            return Some(format!(
-                "reads the entry {} differently",
-                quote(&member.name)
-            ));
+            let name = quote(&member.name);
+            return Some(format!("reads the entry {name} differently"));
         }
     }
     None
@@ -75,27 +73,24 @@ fn agrees<R: Read + Seek>(archive: &ZipArchive<R>, index: usize, member: &Member
         && theirs.crc32() == ours.crc
 }
 
-/// Keeps the error of a failed read. zip reports it like a fault of the archive, and a disk or a
-/// network that fails is no finding.
-struct WatchedReader<R> {
+/// A reader that keeps its I/O error. The zip crate reports one like a fault of the archive, but a
+/// failing disk or network must not become a finding.
+struct ErrorKeepingReader<R> {
     inner: R,
     error: Option<io::Error>,
 }
 
-impl<R: Read> Read for WatchedReader<R> {
+impl<R: Read> Read for ErrorKeepingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.inner.read(buffer) {
-            Ok(count) => Ok(count),
-            Err(error) => {
-                let kind = error.kind();
-                self.error = Some(error);
-                Err(kind.into())
-            }
-        }
+        self.inner.read(buffer).map_err(|error| {
+            let kind = error.kind();
+            self.error = Some(error);
+            kind.into()
+        })
     }
 }
 
-impl<R: Seek> Seek for WatchedReader<R> {
+impl<R: Seek> Seek for ErrorKeepingReader<R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.inner.seek(to)
     }

@@ -1,6 +1,6 @@
 //! The records at the end of an archive, which lead to its central directory.
 
-use super::fields::Fields;
+use super::header::FieldReader;
 use crate::report::{Finding, Findings, Rule};
 use crate::source::storage::{ReadAt, Storage};
 use crate::text::counted;
@@ -12,14 +12,14 @@ const LONGEST_COMMENT: usize = u16::MAX as usize;
 
 const ZIP64_END_SIGNATURE: &[u8] = b"PK\x06\x06";
 const ZIP64_END_LENGTH: usize = 56;
-/// The record gives its own length without its signature and that field.
+/// The length that the record declares for itself, which omits its signature and that field.
 const ZIP64_END_DECLARED_LENGTH: u64 = 44;
 const LOCATOR_SIGNATURE: &[u8] = b"PK\x06\x07";
 const LOCATOR_LENGTH: usize = 20;
 
-/// What the end records declare of the central directory.
-pub(super) struct End {
-    /// Where they start, and so where the directory should stop.
+/// What the end records declare about the central directory.
+pub(super) struct EndRecord {
+    /// Where the end records start, and so where the directory should stop.
     pub position: u64,
     disk: u64,
     directory_disk: u64,
@@ -29,16 +29,16 @@ pub(super) struct End {
     pub directory_offset: u64,
 }
 
-/// Takes the last end record, as Python does. `None` if there is none.
-pub(super) fn find(storage: &Storage, findings: &mut Findings) -> io::Result<Option<End>> {
+/// Reads the last end record in the file, as Python does. Returns `None` if there is none.
+pub(super) fn find(storage: &Storage, findings: &mut Findings) -> io::Result<Option<EndRecord>> {
     let Some(tail) = from_last_signature(storage)? else {
         return Ok(None);
     };
     if tail.len() < END_LENGTH {
         return Ok(None);
     }
-    let mut fields = Fields::after_signature(&tail);
-    let mut end = End {
+    let mut fields = FieldReader::after_signature(&tail);
+    let mut end = EndRecord {
         position: storage.len() - tail.len() as u64,
         disk: fields.u16().into(),
         directory_disk: fields.u16().into(),
@@ -63,9 +63,8 @@ pub(super) fn find(storage: &Storage, findings: &mut Findings) -> io::Result<Opt
     }
 
     if end.disk != 0 || end.directory_disk != 0 || end.count_on_disk != end.count {
-        findings.push(inconsistent(
-            "the end record speaks of several disks, or gives two member counts",
-        ));
+        let message = "the end record speaks of several disks, or gives two member counts";
+        findings.push(inconsistent(message));
     }
     Ok(Some(end))
 }
@@ -90,13 +89,13 @@ fn read_zip64(
     position: u64,
     record: &[u8],
     locator: &[u8],
-    ordinary: &End,
+    ordinary: &EndRecord,
     findings: &mut Findings,
-) -> End {
-    let mut fields = Fields::after_signature(record);
+) -> EndRecord {
+    let mut fields = FieldReader::after_signature(record);
     let declared_length = fields.u64();
     let _versions = fields.u32();
-    let end = End {
+    let end = EndRecord {
         position,
         disk: fields.u32().into(),
         directory_disk: fields.u32().into(),
@@ -106,7 +105,7 @@ fn read_zip64(
         directory_offset: fields.u64(),
     };
 
-    let mut fields = Fields::after_signature(locator);
+    let mut fields = FieldReader::after_signature(locator);
     let record_disk = fields.u32();
     let record_offset = fields.u64();
     let disks = fields.u32();
@@ -126,8 +125,8 @@ fn read_zip64(
     end
 }
 
-impl End {
-    /// Each field must have the same value, or its largest one, which defers to ZIP64.
+impl EndRecord {
+    /// Whether each field equals that of the ZIP64 record, or has the maximum that refers to it.
     fn agrees_with_zip64(&self, wide: &Self) -> bool {
         let agrees_16 = |ours: u64, theirs: u64| ours == theirs || ours == u64::from(u16::MAX);
         let agrees_32 = |ours: u64, theirs: u64| ours == theirs || ours == u64::from(u32::MAX);
@@ -153,7 +152,7 @@ fn check_comment(declared_length: usize, after_record: &[u8]) -> Option<Finding>
         );
         return Some(Finding::new(Rule::ArchiveExtraData, message));
     }
-    // Every record's signature has such a byte, so uv refuses them.
+    // Every ZIP signature has a byte from 1 to 8, so uv refuses a comment with one.
     if comment.iter().any(|byte| (1..=8).contains(byte)) {
         let message = "the archive's comment is binary, and could hide ZIP records";
         return Some(Finding::new(Rule::ArchiveExtraData, message));

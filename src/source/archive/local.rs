@@ -1,10 +1,7 @@
-//! A member's local header and data descriptor, which streaming installers read in place of the
-//! directory.
+//! Checking a member's local header and data descriptor, which streaming installers read in place
+//! of the central directory.
 
-use super::entry::Entry;
-use super::extra::ExtraFields;
-use super::fields::Fields;
-use super::header::{DEFERRED, Header, LEVEL_FLAGS};
+use super::header::{Entry, ExtraFields, FieldReader, Header, LEVEL_FLAGS, ZIP64_MARKER};
 use crate::report::{Finding, Rule};
 use crate::source::member::Member;
 use crate::source::storage::ReadAt;
@@ -13,17 +10,19 @@ use std::io;
 use std::ops::Range;
 
 pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
-/// The bytes before the name.
+/// The length of a header up to its name.
 pub(super) const FIXED_LENGTH: usize = 30;
 /// Where the time and date are in the header.
 pub(super) const MODIFIED_OFFSET: u64 = 10;
 
 const DESCRIPTOR_SIGNATURE: &[u8] = b"PK\x07\x08";
-/// Enough of a gap to show the name of an entry that is hidden in it.
+/// The length of a data descriptor with a signature, a CRC and two 64-bit sizes.
+const LONGEST_DESCRIPTOR: usize = 24;
+/// How much of a gap between members is read, to show the name of an entry that is hidden there.
 const GAP_PROBE: usize = 512;
 
-/// Checks what surrounds a member's data against the central directory, and tells where the data
-/// is if it can be read. It reads nothing outside the member's own space.
+/// Checks a member's local header and data descriptor against the central directory. Returns the
+/// range of its data, unless that cannot be read. Nothing outside the member's own bytes is read.
 pub(in crate::source) fn locate_data(
     archive: &impl ReadAt,
     member: &Member,
@@ -33,10 +32,8 @@ pub(in crate::source) fn locate_data(
         return Ok(None);
     };
     let Some(header) = parse_header(&archive.bytes(entry.offset, FIXED_LENGTH)?) else {
-        findings.push(inconsistent(
-            member,
-            "has no local header at its declared offset",
-        ));
+        let fault = "has no local header at its declared offset";
+        findings.push(inconsistent(member, fault));
         return Ok(None);
     };
     let name_start = entry.offset + FIXED_LENGTH as u64;
@@ -54,35 +51,28 @@ pub(in crate::source) fn locate_data(
 
     let mut used_up_to = data.end;
     if has_descriptor {
-        let after_data = archive.start_of(data.end..entry.end, DescriptorForm::LONGEST)?;
-        let length = match descriptor_length(&after_data, member, entry) {
-            Some(length) => length,
-            None => {
-                findings.push(inconsistent(
-                    member,
-                    "has a data descriptor with another CRC or size, or none",
-                ));
-                after_data.len()
-            }
-        };
+        let after_data = archive.start_of(data.end..entry.end, LONGEST_DESCRIPTOR)?;
+        let length = descriptor_length(&after_data, member, entry).unwrap_or_else(|| {
+            let fault = "has a data descriptor with another CRC or size, or none";
+            findings.push(inconsistent(member, fault));
+            after_data.len()
+        });
         used_up_to += length as u64;
     }
     if used_up_to < entry.end {
-        let fault = format!(
-            "is followed by {}",
-            describe_gap(archive, used_up_to..entry.end)?
-        );
+        let gap = describe_gap(archive, used_up_to..entry.end)?;
+        let fault = format!("is followed by {gap}");
         findings.push(Finding::about(Rule::ArchiveExtraData, &member.name, fault));
     }
     Ok(entry.is_supported.then_some(data))
 }
 
-/// `None` if the bytes do not start with a local header.
+/// Returns `None` if the bytes do not start with a local header.
 fn parse_header(bytes: &[u8]) -> Option<Header> {
     if bytes.len() < FIXED_LENGTH || !bytes.starts_with(SIGNATURE) {
         return None;
     }
-    Some(Header::read(&mut Fields::after_signature(bytes)))
+    Some(Header::read(&mut FieldReader::after_signature(bytes)))
 }
 
 fn check_header(
@@ -95,9 +85,9 @@ fn check_header(
     let (name, extra) = variable.split_at(header.name_length);
     let mut extra = ExtraFields::parse(extra, &member.name);
     let uv_fault = uv_refuses_because(&header, &extra);
-    let wide_sizes = WideSizes::of(&extra);
-    if wide_sizes.is_none() {
-        extra.widen([&mut header.size, &mut header.compressed_size]);
+    let zip64_sizes = Zip64Sizes::of(&extra);
+    if zip64_sizes.is_none() {
+        extra.apply_zip64([&mut header.size, &mut header.compressed_size]);
     }
 
     let mut differing = Vec::new();
@@ -110,20 +100,20 @@ fn check_header(
     if (header.flags ^ entry.flags) & !LEVEL_FLAGS != 0 {
         differing.push("set of flags".to_owned());
     }
-    // With a descriptor, the values may be left at zero.
+    // With a data descriptor, the header may leave these values at zero.
     let agrees =
         |local: u64, central: u64| local == central || (header.has_descriptor() && local == 0);
     let size_agrees = |narrow: u64, wide: Option<u64>, central: u64| match wide {
-        Some(wide) => agrees(wide, central) && (narrow == DEFERRED || agrees(narrow, central)),
+        Some(wide) => agrees(wide, central) && (narrow == ZIP64_MARKER || agrees(narrow, central)),
         None => agrees(narrow, central),
     };
     if !agrees(header.crc.into(), entry.crc.into()) {
         differing.push("CRC".to_owned());
     }
-    if !size_agrees(header.size, wide_sizes.map(|wide| wide.size), member.size) {
+    if !size_agrees(header.size, zip64_sizes.map(|wide| wide.size), member.size) {
         differing.push("size".to_owned());
     }
-    let wide_compressed_size = wide_sizes.map(|wide| wide.compressed_size);
+    let wide_compressed_size = zip64_sizes.map(|wide| wide.compressed_size);
     if !size_agrees(
         header.compressed_size,
         wide_compressed_size,
@@ -147,14 +137,15 @@ fn check_header(
     }
 }
 
-/// uv takes a ZIP64 field that has just the deferred sizes, or both sizes if neither is deferred.
+/// Why uv refuses a header's extra fields. It accepts a ZIP64 field with exactly the sizes that the
+/// header marks, or with both sizes if the header marks neither.
 fn uv_refuses_because(header: &Header, extra: &ExtraFields<'_>) -> Option<&'static str> {
-    let is_one_deferred = (header.size == DEFERRED) != (header.compressed_size == DEFERRED);
-    let is_deferred = header.size == DEFERRED || header.compressed_size == DEFERRED;
+    let is_one_marked = (header.size == ZIP64_MARKER) != (header.compressed_size == ZIP64_MARKER);
+    let is_any_marked = header.size == ZIP64_MARKER || header.compressed_size == ZIP64_MARKER;
     let fits = match extra.zip64.map_or(0, <[u8]>::len) {
         0 => true,
-        8 => is_deferred,
-        16 => !is_one_deferred,
+        8 => is_any_marked,
+        16 => !is_one_marked,
         _ => false,
     };
     if fits {
@@ -163,17 +154,17 @@ fn uv_refuses_because(header: &Header, extra: &ExtraFields<'_>) -> Option<&'stat
     Some("has a needless ZIP64 value, which uv refuses")
 }
 
-/// A local ZIP64 field has both sizes, and PyPI and uv use them even where the header does not
-/// defer to it.
+/// The two sizes in a local ZIP64 field. PyPI and uv use them even if the header does not refer to
+/// them.
 #[derive(Clone, Copy)]
-struct WideSizes {
+struct Zip64Sizes {
     size: u64,
     compressed_size: u64,
 }
 
-impl WideSizes {
+impl Zip64Sizes {
     fn of(extra: &ExtraFields<'_>) -> Option<Self> {
-        let mut fields = Fields::new(extra.zip64?.get(..size_of::<Self>())?);
+        let mut fields = FieldReader::new(extra.zip64?.get(..size_of::<Self>())?);
         Some(Self {
             size: fields.u64(),
             compressed_size: fields.u64(),
@@ -181,65 +172,31 @@ impl WideSizes {
     }
 }
 
-/// A descriptor's signature is optional, and its sizes have either width.
-struct DescriptorForm {
-    signature: &'static [u8],
-    is_wide: bool,
-    length: usize,
-}
-
-impl DescriptorForm {
-    const LONGEST: usize = 24;
-    /// The longest first, since a shorter form can be the start of a longer one.
-    const ALL: [Self; 4] = [
-        Self {
-            signature: DESCRIPTOR_SIGNATURE,
-            is_wide: true,
-            length: 24,
-        },
-        Self {
-            signature: b"",
-            is_wide: true,
-            length: 20,
-        },
-        Self {
-            signature: DESCRIPTOR_SIGNATURE,
-            is_wide: false,
-            length: 16,
-        },
-        Self {
-            signature: b"",
-            is_wide: false,
-            length: 12,
-        },
-    ];
-
-    fn has_right_values(&self, bytes: &[u8], member: &Member, entry: &Entry) -> bool {
-        if bytes.len() < self.length || !bytes.starts_with(self.signature) {
-            return false;
-        }
-        let mut fields = Fields::new(&bytes[self.signature.len()..]);
-        let crc = fields.u32();
-        let mut next_size = || {
-            if self.is_wide {
-                fields.u64()
-            } else {
-                fields.u32().into()
-            }
-        };
-        let compressed_size = next_size();
-        let size = next_size();
-        crc == entry.crc && compressed_size == entry.compressed_size && size == member.size
-    }
-}
-
+/// The length of the data descriptor at the start of `bytes`, if it has the member's CRC and sizes.
+/// A descriptor's signature is optional, and its sizes have 8 or 4 bytes.
 fn descriptor_length(bytes: &[u8], member: &Member, entry: &Entry) -> Option<usize> {
-    let mut forms = DescriptorForm::ALL.iter();
-    let form = forms.find(|form| form.has_right_values(bytes, member, entry))?;
-    Some(form.length)
+    // Longer forms are tried first, since a shorter form can be the start of a longer one.
+    for size_width in [8, 4] {
+        for signature in [DESCRIPTOR_SIGNATURE, b""] {
+            let length = signature.len() + size_of::<u32>() + 2 * size_width;
+            if bytes.len() < length || !bytes.starts_with(signature) {
+                continue;
+            }
+            let mut fields = FieldReader::new(&bytes[signature.len()..]);
+            let crc = fields.u32();
+            let sizes = match size_width {
+                8 => [fields.u64(), fields.u64()],
+                _ => [fields.u32().into(), fields.u32().into()],
+            };
+            if crc == entry.crc && sizes == [entry.compressed_size, member.size] {
+                return Some(length);
+            }
+        }
+    }
+    None
 }
 
-/// Words for bytes that belong to no member, naming the entry that they hide if they start with one.
+/// Describes bytes that belong to no member, with the name of a hidden entry that they start with.
 pub(super) fn describe_gap(archive: &impl ReadAt, gap: Range<u64>) -> io::Result<String> {
     let amount = counted(gap.end - gap.start, "byte");
     let start = archive.start_of(gap, GAP_PROBE)?;

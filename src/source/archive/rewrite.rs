@@ -1,13 +1,14 @@
-//! Copying an archive with one member replaced, with the zip crate.
+//! Copying an archive with one member replaced, using the zip crate.
 
-use super::output::{KeptError, QuietOutput};
-use super::{central, confirm, directory, local};
+use super::{central, confirm, local};
 use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::report::Findings;
 use crate::source::contents::Contents;
-use crate::source::storage::Storage;
+use crate::source::wheel::Wheel;
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use zip::result::{ZipError, ZipResult};
 use zip::write::SimpleFileOptions;
@@ -21,10 +22,10 @@ pub(crate) struct Replacement<'a> {
     pub content: &'a [u8],
 }
 
-/// Writes a sound archive to `output`, which is empty. `output_path` is for errors.
+/// Copies an archive without faults to `output`, which must be empty. Errors name `output_path`.
 ///
-/// The other members keep their compressed bytes, order, times and modes. Of members with one name,
-/// one is written.
+/// The other members keep their compressed bytes, order, times and modes. If several members have
+/// the same name, only one is written.
 pub(crate) fn write_replacing(
     contents: &Contents<'_>,
     replacement: &Replacement<'_>,
@@ -43,13 +44,13 @@ pub(crate) fn write_replacing(
     let mut source = confirm::open(contents.wheel.archive()?, contents.engine).map_err(failed)?;
     copy_replacing(&mut source, replacement, output).map_err(failed)?;
 
-    let length = output.metadata().at(output_path)?.len();
-    let written = Storage::of_file(output.try_clone().at(output_path)?, length);
-    let times = lost_times(contents, &written, output_path)?;
+    let copy = output.try_clone().at(output_path)?;
+    let copy = Wheel::from_file_at(output_path.to_owned(), copy)?;
+    let times = lost_times(contents, &copy)?;
     if times.is_empty() {
         return Ok(());
     }
-    let archive = confirm::open(&written, contents.engine).map_err(failed)?;
+    let archive = confirm::open(copy.archive()?, contents.engine).map_err(failed)?;
     restore_times(&times, &archive, output).map_err(failed)
 }
 
@@ -59,10 +60,12 @@ fn copy_replacing<R: Read + Seek>(
     output: &File,
 ) -> ZipResult<()> {
     let output_error = KeptError::default();
-    let output = QuietOutput::new(
-        BufWriter::with_capacity(WRITE_BUFFER, output),
-        &output_error,
-    );
+    let output = ErrorKeepingWriter {
+        inner: Some(BufWriter::with_capacity(WRITE_BUFFER, output)),
+        error: &output_error,
+        position: 0,
+        length: 0,
+    };
     let mut writer = ZipWriter::new(output).set_auto_large_file();
     writer.set_raw_comment(source.comment().into())?;
 
@@ -93,33 +96,29 @@ fn add<W: Write + Seek>(
     replacement: &Replacement<'_>,
     options: SimpleFileOptions,
 ) -> ZipResult<()> {
-    writer.start_file(
-        replacement.name,
-        options.compression_method(CompressionMethod::Deflated),
-    )?;
+    let options = options.compression_method(CompressionMethod::Deflated);
+    writer.start_file(replacement.name, options)?;
     Ok(writer.write_all(replacement.content)?)
 }
 
-/// zip replaces a time that is no real date, such as the zero of some reproducible builds.
+/// A modification time that the zip crate replaced because it is no real date, such as the zero of
+/// some reproducible builds.
 struct LostTime {
     /// The member's index in the written archive.
     member: usize,
     modified: u32,
 }
 
-fn lost_times(
-    original: &Contents<'_>,
-    written: &Storage,
-    written_path: &Path,
-) -> Result<Vec<LostTime>> {
+fn lost_times(original: &Contents<'_>, copy: &Wheel) -> Result<Vec<LostTime>> {
     let mut original_times = HashMap::new();
     for member in &original.members {
         if let Some(entry) = member.entry() {
             original_times.insert(&member.name, entry.modified);
         }
     }
-    let listing = directory::list(written, written_path, original.engine)
-        .map_err(|failure| failure.into_error(written_path))?;
+    let engine = original.engine;
+    let listing = Contents::list(copy, engine, &mut Findings::new(&engine.limits))
+        .map_err(|failure| failure.into_error(copy.path()))?;
     let mut lost = Vec::new();
     for (index, member) in listing.members.iter().enumerate() {
         if let Some(entry) = member.entry()
@@ -150,4 +149,69 @@ fn restore_times<R: Read + Seek>(
         }
     }
     Ok(())
+}
+
+/// The first error of a [`ErrorKeepingWriter`], until it is taken.
+#[derive(Default)]
+struct KeptError(Cell<Option<io::Error>>);
+
+impl KeptError {
+    fn check(&self) -> io::Result<()> {
+        match self.0.take() {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
+    }
+}
+
+/// An output that never returns an error to the zip crate. A `ZipWriter` that has failed tries to
+/// finish the archive when it is dropped, and prints to standard error if that fails too, as on a
+/// full disk. So the first error is kept for the caller, and everything after it is discarded.
+struct ErrorKeepingWriter<'a, W> {
+    /// The real output, until it fails.
+    inner: Option<W>,
+    error: &'a KeptError,
+    /// The position and length are counted as if nothing had failed, since zip computes with them.
+    position: u64,
+    length: u64,
+}
+
+impl<W> ErrorKeepingWriter<'_, W> {
+    fn attempt<T>(&mut self, operation: impl FnOnce(&mut W) -> io::Result<T>) {
+        if let Some(inner) = &mut self.inner
+            && let Err(error) = operation(inner)
+        {
+            self.error.0.set(Some(error));
+            self.inner = None;
+        }
+    }
+}
+
+impl<W: Write> Write for ErrorKeepingWriter<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.attempt(|inner| inner.write_all(bytes));
+        self.position += bytes.len() as u64;
+        self.length = self.length.max(self.position);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt(Write::flush);
+        Ok(())
+    }
+}
+
+impl<W: Seek> Seek for ErrorKeepingWriter<'_, W> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let target = match to {
+            SeekFrom::Start(offset) => offset,
+            SeekFrom::Current(offset) => self.position.saturating_add_signed(offset),
+            SeekFrom::End(offset) => self.length.saturating_add_signed(offset),
+        };
+        if target != self.position {
+            self.attempt(|inner| inner.seek(SeekFrom::Start(target)));
+            self.position = target;
+        }
+        Ok(target)
+    }
 }

@@ -1,20 +1,20 @@
 //! Running a task in memory: its members are read with few system calls, inflated in one piece and
 //! hashed side by side.
 
+use super::output::{MemberVisitor, ScannedMember};
 use super::plan::Task;
-use super::scanned::ScannedMember;
-use super::visitor::MemberVisitor;
 use crate::digest::sha256_side_by_side;
 use crate::error::{AtPath, Result};
 use crate::report::Finding;
 use crate::source::archive::{self, Entry};
 use crate::source::contents::Contents;
+use crate::source::inflate::{self, OUTPUT_MARGIN, ReadBuffers, Stream};
 use crate::source::member::Member;
 use crate::source::storage::Window;
-use crate::source::stream::{self, OUTPUT_MARGIN, ReadBuffers, Stream};
 use std::ops::Range;
 
-/// Runs a task of an archive. `memory` grows to the task's weight, and is reused for the next task.
+/// Runs a task whose members are in an archive. `memory` grows to the task's weight, and is reused
+/// for the next task.
 pub(super) fn run(
     contents: &Contents<'_>,
     task: &Task,
@@ -23,7 +23,7 @@ pub(super) fn run(
     visitor: &dyn MemberVisitor,
 ) -> Result<Vec<ScannedMember>> {
     let slots = Slot::for_task(contents, task);
-    let memory = stream::sized(memory, task.weight() + OUTPUT_MARGIN);
+    let memory = inflate::resized_buffer(memory, task.weight() + OUTPUT_MARGIN);
     let (input, output) = memory.split_at_mut(task.input as usize);
     let mut batch = Batch {
         contents,
@@ -34,26 +34,26 @@ pub(super) fn run(
     batch.read_input(&slots)?;
 
     let mut scanned = Vec::with_capacity(slots.len());
-    let mut sound = Vec::with_capacity(slots.len());
+    let mut intact = Vec::with_capacity(slots.len());
     for (position, slot) in slots.iter().enumerate() {
         let mut result = ScannedMember::unread(slot.index);
-        if let Some(location) = batch.unpack(slot, &mut result.findings)? {
-            sound.push(SoundMember { position, location });
+        if let Some(range) = batch.unpack(slot, &mut result.findings)? {
+            intact.push(IntactMember { position, range });
         }
         scanned.push(result);
     }
 
-    let messages: Vec<&[u8]> = sound
+    let messages: Vec<&[u8]> = intact
         .iter()
-        .map(|member| batch.content(&member.location))
+        .map(|member| batch.content(&member.range))
         .collect();
     let digests = match messages[..] {
         // One message would leave the other lanes empty.
         [only] => vec![contents.sha256(only)?],
         _ => sha256_side_by_side(&messages),
     };
-    for (member, sha256) in sound.iter().zip(digests) {
-        let content = batch.content(&member.location);
+    for (member, sha256) in intact.iter().zip(digests) {
+        let content = batch.content(&member.range);
         visitor.visit_whole(slots[member.position].member, content, &sha256)?;
         scanned[member.position].sha256 = Some(sha256);
     }
@@ -62,13 +62,13 @@ pub(super) fn run(
 
 /// A member of a task, and its parts of the buffer.
 struct Slot<'a> {
-    /// Its index in the wheel.
+    /// The member's index in the wheel.
     index: usize,
     member: &'a Member,
     entry: &'a Entry,
-    /// For its bytes in the archive, headers included.
+    /// Where the member's stored bytes go in the input, headers included.
     input: Range<usize>,
-    /// For its content.
+    /// Where the member's content goes in the output.
     output: Range<usize>,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Slot<'a> {
             let Some(entry) = member.entry() else {
                 continue;
             };
-            let input = input_used..input_used + entry.space() as usize;
+            let input = input_used..input_used + entry.size_in_archive() as usize;
             let output = output_used..output_used + member.size as usize;
             input_used = input.end;
             output_used = output.end;
@@ -97,22 +97,22 @@ impl<'a> Slot<'a> {
         slots
     }
 
-    /// Where an offset in the archive is in the input.
-    fn place_in_input(&self, offset: u64) -> usize {
+    /// Converts an offset in the archive to a position in the input.
+    fn position_in_input(&self, offset: u64) -> usize {
         self.input.start + (offset - self.entry.offset) as usize
     }
 }
 
 /// A member whose length and CRC are as declared.
-struct SoundMember {
-    /// Its place in the task.
+struct IntactMember {
+    /// The member's position in the task.
     position: usize,
-    location: Location,
+    range: ContentRange,
 }
 
 /// Where a member's content is in the buffer.
-enum Location {
-    /// It is stored, and is hashed where it was read.
+enum ContentRange {
+    /// A member without compression is hashed where it was read.
     Input(Range<usize>),
     Output(Range<usize>),
 }
@@ -125,7 +125,7 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// Members that follow each other in the archive take one read.
+    /// Reads the stored bytes, with one read for members that follow each other in the archive.
     fn read_input(&mut self, slots: &[Slot<'_>]) -> Result<()> {
         let storage = self.contents.wheel.archive()?;
         for neighbours in slots.chunk_by(|earlier, later| earlier.entry.end == later.entry.offset) {
@@ -139,8 +139,13 @@ impl Batch<'_> {
         Ok(())
     }
 
-    /// Checks a member's headers and inflates it. `None` if it is faulty, which is then a finding.
-    fn unpack(&mut self, slot: &Slot<'_>, findings: &mut Vec<Finding>) -> Result<Option<Location>> {
+    /// Checks a member's headers and inflates it. For a corrupt member it adds a finding and
+    /// returns `None`.
+    fn unpack(
+        &mut self,
+        slot: &Slot<'_>,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Option<ContentRange>> {
         let window = Window {
             start: slot.entry.offset,
             bytes: &self.input[slot.input.clone()],
@@ -150,31 +155,32 @@ impl Batch<'_> {
         else {
             return Ok(None);
         };
-        let data = slot.place_in_input(data.start)..slot.place_in_input(data.end);
-        if self.is_stored_soundly(slot, &data) {
-            return Ok(Some(Location::Input(data)));
+        let data = slot.position_in_input(data.start)..slot.position_in_input(data.end);
+        if self.is_stored_intact(slot, &data) {
+            return Ok(Some(ContentRange::Input(data)));
         }
         let stream = Stream::of_entry(slot.entry, slot.member.size, &self.input[data]);
-        // The margin overlaps the next members' places, which are filled later.
+        // The margin overlaps the output of the next members, which is written later.
         match stream.read_into(&mut self.output[slot.output.start..], self.buffers) {
-            Ok(()) => Ok(Some(Location::Output(slot.output.clone()))),
+            Ok(()) => Ok(Some(ContentRange::Output(slot.output.clone()))),
             Err(error) => {
-                self.contents.judge(slot.member, error, findings)?;
+                self.contents
+                    .report_stream_error(slot.member, error, findings)?;
                 Ok(None)
             }
         }
     }
 
-    fn is_stored_soundly(&self, slot: &Slot<'_>, data: &Range<usize>) -> bool {
+    fn is_stored_intact(&self, slot: &Slot<'_>, data: &Range<usize>) -> bool {
         !slot.entry.is_deflated()
             && data.len() == slot.output.len()
             && crc32fast::hash(&self.input[data.clone()]) == slot.entry.crc
     }
 
-    fn content(&self, location: &Location) -> &[u8] {
-        match location {
-            Location::Input(range) => &self.input[range.clone()],
-            Location::Output(range) => &self.output[range.clone()],
+    fn content(&self, range: &ContentRange) -> &[u8] {
+        match range {
+            ContentRange::Input(range) => &self.input[range.clone()],
+            ContentRange::Output(range) => &self.output[range.clone()],
         }
     }
 }

@@ -1,31 +1,32 @@
-//! Dividing a wheel's members into tasks.
+//! Dividing a wheel's members into tasks. The weight of a member or a task is its stored size plus
+//! its inflated size: the memory that it needs, and a measure of its time.
 
-use super::visitor::MemberVisitor;
+use super::output::MemberVisitor;
 use crate::digest::sha256_lanes;
 use crate::source::archive::Entry;
 use crate::source::contents::Contents;
-use crate::source::member::{Member, Place};
+use crate::source::member::{Location, Member};
 use std::cmp::Reverse;
 
 /// Members up to this weight are read along with their neighbours.
 const SMALL_MEMBER: u64 = 96 << 10;
-/// A run of neighbours, whose input and output stay in a core's L2 cache.
-const RUN: Capacity = Capacity {
+/// The capacity of a task of small members, whose input and output fit in a core's L2 cache.
+const SMALL_MEMBERS_TASK: Capacity = Capacity {
     members: 256,
     weight: 384 << 10,
 };
 /// The most weight that a thread holds in memory. A heavier member is streamed.
 pub(super) const LARGEST_BATCH: u64 = 2 << 20;
 
-/// A thread's start and its fresh memory cost a tenth of the time that this weight takes.
-const LEAST_WEIGHT_PER_THREAD: u64 = 10 << 20;
-/// What a member costs whatever its size, as a weight.
+/// The least work for a thread. Starting one, with fresh memory, takes a tenth of this work's time.
+const MIN_WEIGHT_PER_THREAD: u64 = 10 << 20;
+/// The fixed cost of a member, expressed as a weight.
 const WEIGHT_PER_MEMBER: u64 = 8 << 10;
 
 pub(super) struct Plan {
-    /// The largest come first, so that the threads finish together.
+    /// The heaviest tasks come first, so that the threads finish together.
     pub tasks: Vec<Task>,
-    /// How many threads are to work on them.
+    /// The number of threads that will run the tasks.
     pub threads: usize,
 }
 
@@ -39,16 +40,15 @@ struct Capacity {
 /// A run of small neighbours, a few members of about one size, or one large member.
 #[derive(Default)]
 pub(super) struct Task {
-    /// Their indexes in the wheel.
+    /// The indexes of the members in the wheel.
     pub members: Vec<usize>,
-    /// Their bytes in the archive, headers included.
+    /// The size of the members in the archive, headers included.
     pub input: u64,
-    /// Their uncompressed size.
+    /// The uncompressed size of the members.
     pub output: u64,
 }
 
 impl Task {
-    /// The memory that it takes in one piece, which also stands for its time.
     pub fn weight(&self) -> u64 {
         self.input.saturating_add(self.output)
     }
@@ -75,7 +75,7 @@ pub(super) fn make(
     let mut large = Vec::new();
     let mut total_weight: u64 = 0;
     for (index, member) in members.iter().enumerate() {
-        if !is_wanted(index) || matches!(member.place, Place::Nowhere) {
+        if !is_wanted(index) || matches!(member.location, Location::Unreadable) {
             continue;
         }
         total_weight = total_weight.saturating_add(weight(member));
@@ -92,7 +92,7 @@ pub(super) fn make(
     if visitor.is_quick() {
         let heaviest = large.first().map_or(0, |index| weight(&members[*index]));
         let count = small.len() + large.len();
-        threads = threads.min(threads_that_pay(total_weight, count, heaviest));
+        threads = threads.min(useful_threads(total_weight, count, heaviest));
     }
     let share_of_one_thread = total_weight / threads as u64;
     let side_by_side = Capacity {
@@ -100,15 +100,15 @@ pub(super) fn make(
         weight: LARGEST_BATCH.min(share_of_one_thread / 2),
     };
     let mut tasks = group(members, &large, side_by_side);
-    tasks.extend(group(members, &small, RUN));
+    tasks.extend(group(members, &small, SMALL_MEMBERS_TASK));
     tasks.sort_by_key(|task| Reverse(task.weight()));
     Plan { tasks, threads }
 }
 
-fn threads_that_pay(total_weight: u64, members: usize, heaviest: u64) -> usize {
+fn useful_threads(total_weight: u64, members: usize, heaviest: u64) -> usize {
     let work = total_weight.saturating_add(members as u64 * WEIGHT_PER_MEMBER);
     // No scan ends before its largest member, so more threads would only take more memory.
-    let threads = work.div_ceil(heaviest.max(LEAST_WEIGHT_PER_THREAD));
+    let threads = work.div_ceil(heaviest.max(MIN_WEIGHT_PER_THREAD));
     usize::try_from(threads).unwrap_or(usize::MAX).max(2)
 }
 
@@ -130,7 +130,7 @@ fn group(members: &[Member], indexes: &[usize], capacity: Capacity) -> Vec<Task>
 }
 
 fn input_size(member: &Member) -> u64 {
-    member.entry().map_or(0, Entry::space)
+    member.entry().map_or(0, Entry::size_in_archive)
 }
 
 fn weight(member: &Member) -> u64 {
@@ -139,13 +139,13 @@ fn weight(member: &Member) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::threads_that_pay;
+    use super::useful_threads;
 
     #[test]
     fn threads_follow_the_work_that_can_be_shared() {
-        assert_eq!(threads_that_pay(1 << 20, 20, 1 << 10), 2);
-        assert_eq!(threads_that_pay(999 << 20, 100, 1 << 20), 100);
-        assert_eq!(threads_that_pay(999 << 20, 100, 250 << 20), 4);
-        assert_eq!(threads_that_pay(0, 12_800, 0), 10);
+        assert_eq!(useful_threads(1 << 20, 20, 1 << 10), 2);
+        assert_eq!(useful_threads(999 << 20, 100, 1 << 20), 100);
+        assert_eq!(useful_threads(999 << 20, 100, 250 << 20), 4);
+        assert_eq!(useful_threads(0, 12_800, 0), 10);
     }
 }

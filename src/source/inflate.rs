@@ -1,4 +1,4 @@
-//! Reading a member's content, and checking its length and CRC.
+//! Inflating a member, and checking its length and CRC.
 //!
 //! Every member is inflated by zlib-rs, which refuses the same streams as the zlib in Python and
 //! pip. A more tolerant inflater, such as libdeflate, would pass wheels that cannot be installed.
@@ -10,9 +10,9 @@ use crate::threads::Threads;
 use std::io::{self, BufRead};
 use zlib_rs::{Inflate, InflateFlush, Status};
 
-/// A chunk and its input stay in a core's L2 cache.
+/// The size of a chunk. A chunk and its compressed input fit in a core's L2 cache.
 const CHUNK: u64 = 128 << 10;
-/// Large enough that handing a chunk to another thread costs next to nothing.
+/// The size of a chunk that another thread hashes, large enough to make the handover cheap.
 const SHARED_CHUNK: u64 = 1 << 20;
 /// Room past a member's declared size. Output that reaches it shows that the member is too long.
 /// zlib-rs also leaves its fast loop when it has less room than this.
@@ -26,13 +26,13 @@ pub(crate) type Sink<'a> = dyn FnMut(&[u8]) -> Result<()> + Send + 'a;
 
 pub(super) enum StreamError {
     Input(io::Error),
-    /// What is wrong, as said of the member.
+    /// The data is corrupt. The text follows the member's name in a finding.
     Corrupt(String),
     Sink(Error),
 }
 
-/// What a thread keeps from one member to the next. An inflater for each would cost more than
-/// inflating a small file does.
+/// The buffers that a thread reuses from one member to the next. Making an inflater costs more than
+/// inflating a small file.
 #[derive(Default)]
 pub(crate) struct ReadBuffers {
     inflater: Option<Inflate>,
@@ -40,7 +40,7 @@ pub(crate) struct ReadBuffers {
     second_chunk: Vec<u8>,
 }
 
-/// A member's stored bytes, and what they should turn out to be.
+/// A member's stored bytes, with the size and CRC that its content must have.
 pub(super) struct Stream<'a> {
     input: Box<dyn BufRead + Send + 'a>,
     is_deflated: bool,
@@ -58,7 +58,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// A file in a folder, which has no CRC.
+    /// The stream of a file in an unpacked wheel, which has no CRC.
     pub fn of_file(size: u64, content: impl BufRead + Send + 'a) -> Self {
         Self {
             input: Box::new(content),
@@ -68,8 +68,8 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Hands the content to `sink` in pieces.
-    pub fn drain(
+    /// Passes the content to `sink` in chunks.
+    pub fn read_chunks(
         self,
         buffers: &mut ReadBuffers,
         threads: &Threads,
@@ -87,19 +87,20 @@ impl<'a> Stream<'a> {
 
         let mut decoder = self.decoder(&mut buffers.inflater);
         if threads.count() > 1 && size > 2 * SHARED_CHUNK {
-            let first = sized(&mut buffers.chunk, SHARED_CHUNK);
-            let second = sized(&mut buffers.second_chunk, SHARED_CHUNK);
-            decoder.drain_on_two_threads(first, second, threads, &mut consume)?;
+            let first = resized_buffer(&mut buffers.chunk, SHARED_CHUNK);
+            let second = resized_buffer(&mut buffers.second_chunk, SHARED_CHUNK);
+            decoder.read_chunks_on_two_threads(first, second, threads, &mut consume)?;
         } else {
             let length = size.saturating_add(OUTPUT_MARGIN).min(CHUNK);
-            let chunk = sized(&mut buffers.chunk, length);
-            decoder.drain(chunk, &mut consume)?;
+            let chunk = resized_buffer(&mut buffers.chunk, length);
+            decoder.read_chunks(chunk, &mut consume)?;
         }
         decoder.finish()?;
         check_crc(declared_crc, crc.finalize())
     }
 
-    /// Writes the content to the start of `output`, which has room for it and the margin.
+    /// Writes the content to the start of `output`, which must have room for [`OUTPUT_MARGIN`]
+    /// more.
     pub fn read_into(
         self,
         output: &mut [u8],
@@ -113,7 +114,7 @@ impl<'a> Stream<'a> {
         check_crc(declared_crc, crc32fast::hash(&output[..filled]))
     }
 
-    /// The first bytes of the content, unchecked.
+    /// Reads the first bytes of the content, without checking its length or CRC.
     pub fn head(self, length: usize, buffers: &mut ReadBuffers) -> Result<Vec<u8>, StreamError> {
         let mut head = vec![0; self.size.min(length as u64) as usize];
         let filled = self.decoder(&mut buffers.inflater).fill(&mut head)?;
@@ -147,11 +148,11 @@ fn check_crc(declared: Option<u32>, actual: u32) -> Result<(), StreamError> {
     }
 }
 
-/// The start of a buffer, which grows if it has to.
-pub(super) fn sized(buffer: &mut Vec<u8>, length: u64) -> &mut [u8] {
+/// The first `length` bytes of a buffer, which is replaced if it is too short.
+pub(super) fn resized_buffer(buffer: &mut Vec<u8>, length: u64) -> &mut [u8] {
     let length = length as usize;
     if buffer.len() < length {
-        // The old one is freed first, and a new allocation is zeroed by the system only when touched.
+        // The old buffer is freed first. The system zeroes new pages only when they are touched.
         *buffer = Vec::new();
         *buffer = vec![0; length];
     }
@@ -160,7 +161,7 @@ pub(super) fn sized(buffer: &mut Vec<u8>, length: u64) -> &mut [u8] {
 
 struct Decoder<'a, 'b> {
     input: Box<dyn BufRead + Send + 'a>,
-    /// `None` if the content is stored as it is.
+    /// A member that is stored without compression has no inflater.
     inflater: Option<&'b mut Inflate>,
     size: u64,
     produced: u64,
@@ -174,14 +175,14 @@ struct Step {
 }
 
 enum StreamState {
-    GoesOn,
+    Continues,
     Ended,
     Invalid,
-    CutShort,
+    Truncated,
 }
 
 impl Decoder<'_, '_> {
-    fn drain(&mut self, chunk: &mut [u8], consume: &mut Sink<'_>) -> Result<(), StreamError> {
+    fn read_chunks(&mut self, chunk: &mut [u8], consume: &mut Sink<'_>) -> Result<(), StreamError> {
         loop {
             let filled = self.fill(chunk)?;
             if filled == 0 {
@@ -191,8 +192,8 @@ impl Decoder<'_, '_> {
         }
     }
 
-    /// An idle thread consumes one chunk while this one fills the other.
-    fn drain_on_two_threads<'c>(
+    /// Like `read_chunks`, where an idle thread consumes one chunk while this one fills the other.
+    fn read_chunks_on_two_threads<'c>(
         &mut self,
         mut current: &'c mut [u8],
         mut next: &'c mut [u8],
@@ -210,8 +211,8 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
-    /// Fills `output` unless the content ends first, and gives the count. It never inflates more
-    /// than the margin past the declared size.
+    /// Fills `output` unless the content ends first, and returns the number of bytes. At most
+    /// [`OUTPUT_MARGIN`] bytes past the declared size are inflated.
     fn fill(&mut self, output: &mut [u8]) -> Result<usize, StreamError> {
         let allowed = (self.size - self.produced).saturating_add(OUTPUT_MARGIN);
         let room = allowed.min(output.len() as u64) as usize;
@@ -229,10 +230,10 @@ impl Decoder<'_, '_> {
                 )));
             }
             match step.state {
-                StreamState::GoesOn => {}
+                StreamState::Continues => {}
                 StreamState::Ended => self.has_ended = true,
                 StreamState::Invalid => return Err(does_not_inflate("is invalid")),
-                StreamState::CutShort => return Err(does_not_inflate("ends early")),
+                StreamState::Truncated => return Err(does_not_inflate("ends early")),
             }
         }
         Ok(filled)
@@ -244,7 +245,7 @@ impl Decoder<'_, '_> {
             let state = if produced == 0 {
                 StreamState::Ended
             } else {
-                StreamState::GoesOn
+                StreamState::Continues
             };
             return Ok(Step { produced, state });
         };
@@ -257,8 +258,8 @@ impl Decoder<'_, '_> {
         let state = match status {
             Err(_) => StreamState::Invalid,
             Ok(Status::StreamEnd) => StreamState::Ended,
-            Ok(_) if used == 0 && produced == 0 => StreamState::CutShort,
-            Ok(_) => StreamState::GoesOn,
+            Ok(_) if used == 0 && produced == 0 => StreamState::Truncated,
+            Ok(_) => StreamState::Continues,
         };
         Ok(Step { produced, state })
     }

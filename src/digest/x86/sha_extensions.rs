@@ -1,10 +1,9 @@
 //! SHA-256 of two messages at once, with the x86 SHA extensions.
 //!
-//! Each round of one message waits for the round before it, which leaves the SHA unit idle half of the time.
-//! A second message fills those gaps.
+//! Each round of one message waits for the round before it, which leaves the SHA unit idle half of
+//! the time. A second message fills those gaps.
 
-use super::lanes::{Run, in_lanes};
-use super::standard::{Block, ROUND_CONSTANTS, State};
+use super::lanes::{Block, ROUND_CONSTANTS, Run, State, in_lanes};
 use crate::digest::hash::Sha256;
 use std::arch::x86_64::{
     __m128i, _mm_add_epi32, _mm_alignr_epi8, _mm_extract_epi32, _mm_set_epi32, _mm_set_epi64x,
@@ -26,7 +25,7 @@ pub(super) fn sha256_each(messages: &[&[u8]]) -> Vec<Sha256> {
     })
 }
 
-/// Compresses as many blocks as both runs have, and gives that number.
+/// Compresses as many blocks as both runs have, and returns that number.
 #[target_feature(enable = "sha,sse4.1")]
 fn compress_both(first: Run<'_>, second: Run<'_>) -> usize {
     let mut first_variables = Variables::load(first.state);
@@ -36,7 +35,8 @@ fn compress_both(first: Run<'_>, second: Run<'_>) -> usize {
         let second_before = second_variables;
         let mut first_schedule = Schedule::new(first_block);
         let mut second_schedule = Schedule::new(second_block);
-        // The steps are written out so that every index is a constant, and the schedules stay in registers.
+        // The steps are written out so that every index is a constant, and the schedules stay in
+        // registers.
         macro_rules! steps {
             ($($step:literal)*) => {$(
                 first_variables.four_rounds(first_schedule.input::<$step>());
@@ -146,7 +146,7 @@ fn big_endian_words(bytes: [u8; 16]) -> __m128i {
     )
 }
 
-/// The first word becomes the highest.
+/// Packs four words into a vector, with the first word in the highest position.
 #[inline]
 #[target_feature(enable = "sha,sse4.1")]
 fn to_vector(words: [u32; 4]) -> __m128i {

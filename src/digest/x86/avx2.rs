@@ -1,14 +1,13 @@
 //! SHA-256 with AVX2, for x86 processors that lack the SHA extensions.
 //!
-//! It is plain arithmetic on arrays of eight words, which the compiler turns into vectors.
+//! The code is plain arithmetic on arrays of eight words, which the compiler turns into vectors.
 
-use super::lanes::{Run, in_lanes};
-use super::standard::{Block, ROUND_CONSTANTS, State};
+use super::lanes::{Block, ROUND_CONSTANTS, Run, State, in_lanes};
 use crate::digest::hash::Sha256;
 use std::array::from_fn;
 
 pub(super) const LANES: usize = 8;
-/// Fewer messages are faster one after the other.
+/// With fewer messages than this, hashing one after the other is faster.
 const LEAST_BUSY_LANES: usize = 3;
 
 /// One word for each lane.
@@ -30,7 +29,8 @@ pub(super) fn sha256_each(messages: &[&[u8]]) -> Vec<Sha256> {
     })
 }
 
-/// Within one message the rounds wait for each other, but the schedules of its blocks do not.
+/// Compresses blocks of one message. Each round depends on the last, but the message schedules of
+/// eight blocks can be computed at once.
 #[target_feature(enable = "avx2,bmi1,bmi2")]
 pub(super) fn compress(state: &mut State, blocks: &[Block]) {
     let (groups, rest) = blocks.as_chunks::<LANES>();
@@ -75,8 +75,9 @@ fn compress_side_by_side(runs: &mut [Option<Run<'_>>; LANES], length: usize) {
     }
 }
 
-/// The message schedule of each block, with the rounds' constants added (section 6.2.2). With two
-/// callers, a closure in here would not be inlined, and so would not become vector code.
+/// The message schedule of each block, with the round constants added (FIPS 180-4, section 6.2.2).
+/// This uses loops because a closure would not be inlined into both callers, and so would not
+/// become vector code.
 #[inline(always)]
 fn schedules(blocks: [&Block; LANES]) -> [Words; 64] {
     let mut words = [[0; LANES]; 64];

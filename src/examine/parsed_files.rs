@@ -1,8 +1,8 @@
-//! The small files of a wheel that are parsed as well as hashed.
+//! Reading the small files of a wheel that are parsed as well as hashed.
 
-use super::hooks::{StartupHook, describe_hook};
+use super::examined::StartupHook;
 use super::layout::{Layout, PossibleHook};
-use super::search_path::SearchPath;
+use super::startup_hooks::{SearchPath, describe_hook};
 use crate::error::Result;
 use crate::format::startup::{Hook, StartupFile};
 use crate::format::{Defect, DefectKind, EntryPoints, Metadata, Record, WheelFile};
@@ -11,21 +11,21 @@ use crate::report::Finding;
 use crate::source::scan::{MemberVisitor, ScannedMember};
 use crate::source::{Contents, ReadBuffers};
 
-/// The documents that are there and could be read.
+/// The metadata files that exist and could be read, and what the `.pth` and `.start` files do.
 #[derive(Default)]
-pub(crate) struct Documents {
+pub(crate) struct ParsedFiles {
     pub record: Option<Record>,
     pub metadata: Option<Metadata>,
     pub wheel_file: Option<WheelFile>,
     pub entry_points: Option<EntryPoints>,
     pub hooks: Vec<StartupHook>,
     pub search_path: SearchPath,
-    /// The digests and the faults of the members that were read for all this.
+    /// The digests and findings of the members that were read here, which the scan skips.
     pub scanned: Vec<ScannedMember>,
 }
 
-impl Documents {
-    /// Reads each document once, so that the bytes that are parsed are the bytes that are hashed.
+impl ParsedFiles {
+    /// Reads each file once, so that the bytes that are parsed are the bytes that are hashed.
     pub fn read(
         contents: &Contents<'_>,
         layout: &Layout,
@@ -40,17 +40,10 @@ impl Documents {
         let record = reader.parse(layout.record, Limit::RecordSize, |bytes, limits| {
             Record::parse_owned(bytes, limits, &contents.engine.interruption)
         })?;
-        let metadata = reader.parse(layout.metadata, Limit::MetadataSize, Metadata::parse_owned)?;
-        let wheel_file = reader.parse(
-            layout.wheel_file,
-            Limit::MetadataSize,
-            WheelFile::parse_owned,
-        )?;
-        let entry_points = reader.parse(
-            layout.entry_points,
-            Limit::MetadataSize,
-            EntryPoints::parse_owned,
-        )?;
+        let max_size = Limit::MetadataSize;
+        let metadata = reader.parse(layout.metadata, max_size, Metadata::parse_owned)?;
+        let wheel_file = reader.parse(layout.wheel_file, max_size, WheelFile::parse_owned)?;
+        let entry_points = reader.parse(layout.entry_points, max_size, EntryPoints::parse_owned)?;
 
         let mut hooks = Vec::new();
         let mut search_path = SearchPath::default();
@@ -69,8 +62,8 @@ impl Documents {
     }
 }
 
-/// The defect for a limit at which a parser left some of a file unread. What seems to be missing from
-/// such a file may well be there, so only its defects are reported.
+/// The defect that says that a parser stopped at a limit. What seems to be missing from such a file
+/// may be in the unread part, so callers report only its defects.
 pub(crate) fn passed_limit(defects: &[Defect]) -> Option<&Defect> {
     defects
         .iter()
@@ -95,12 +88,13 @@ impl Reader<'_> {
             return Ok(None);
         };
         let content = self.read(index, limit)?;
-        let document = content.map(|bytes| parser(bytes, &self.contents.engine.limits));
+        let parsed = content.map(|bytes| parser(bytes, &self.contents.engine.limits));
         self.contents.check_interruption()?;
-        Ok(document)
+        Ok(parsed)
     }
 
-    /// `None` if the member does not run. What a `.pth` file adds goes into `search_path`.
+    /// Returns the member's hook if it runs at start-up, and adds the paths in a `.pth` file to
+    /// `search_path`.
     fn hook(
         &mut self,
         hook: &PossibleHook,
@@ -125,21 +119,19 @@ impl Reader<'_> {
         }))
     }
 
-    /// `None` if the member is faulty or past the limit, which is then a finding.
+    /// Reads and hashes a member. For one that is corrupt or past the limit, it keeps a finding and
+    /// returns `None`.
     fn read(&mut self, index: usize, limit: Limit) -> Result<Option<Vec<u8>>> {
         let member = &self.contents.members[index];
         let mut scanned = ScannedMember::unread(index);
-        let mut content = None;
-        match self.contents.engine.limits.check(limit, member.size) {
-            Ok(()) => {
-                content = self
-                    .contents
-                    .read(member, &mut self.buffers, &mut scanned.findings)?
+        let findings = &mut scanned.findings;
+        let content = match self.contents.engine.limits.check(limit, member.size) {
+            Ok(()) => self.contents.read(member, &mut self.buffers, findings)?,
+            Err(excess) => {
+                findings.push(Finding::excess_at(&member.name, excess));
+                None
             }
-            Err(excess) => scanned
-                .findings
-                .push(Finding::excess_at(&member.name, excess)),
-        }
+        };
         if let Some(bytes) = &content {
             let sha256 = self.contents.sha256(bytes)?;
             self.visitor.visit_whole(member, bytes, &sha256)?;

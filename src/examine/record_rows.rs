@@ -1,25 +1,20 @@
-//! The checks of RECORD that need no digest: each row by itself, and rows against members by name.
+//! The checks of RECORD that need no digest: each row by itself, and which member it names, even
+//! if the two spell the path differently.
 
-use super::documents::passed_limit;
 use super::layout::Layout;
 use super::names::NameIndex;
-use super::row::{RecordRow, row_finding};
-use super::spelling::{Spelling, Spellings, respell};
+use super::parsed_files::passed_limit;
+use super::record_digests::{MemberRow, RecordRow, row_finding};
 use crate::digest::Hash;
 use crate::error::Result;
+use crate::format::layout::{self, DATA, DIST_INFO};
 use crate::format::{Record, RecordEntry};
 use crate::report::{Finding, Findings, Help, Rule};
 use crate::source::Contents;
 use crate::text::{counted, quote};
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
-
-/// A row that is to be compared with a member.
-pub(super) struct MemberRow {
-    /// The first member of the row's name.
-    pub member: usize,
-    pub row: RecordRow,
-}
 
 pub(super) fn check(
     record: &Record,
@@ -42,59 +37,45 @@ pub(super) fn check(
         record_member: layout
             .record
             .and_then(|index| names.get(&names.members[index].name)),
-        rows_of_member: vec![Rows::None; names.members.len()],
+        rows_of_member: vec![0; names.members.len()],
         rows_of_absent: HashMap::new(),
         repeated_rows: HashSet::new(),
         member_rows: Vec::with_capacity(record.entries().len()),
     };
-    let spellings = Spellings::new(record, names, layout);
+    let finder = MemberFinder {
+        record,
+        names,
+        layout,
+        untidy_members: OnceCell::new(),
+        wrong_folders: OnceCell::new(),
+    };
     for entry in record.entries() {
         contents.check_interruption()?;
         if check.findings.is_full() {
             return Ok(Vec::new());
         }
-        match spellings.member_of(entry.path()) {
+        match finder.member_of(entry.path()) {
             Some((member, spelling)) if !names.members[member].is_folder() => {
                 check.row_of_member(entry, member, spelling);
             }
             _ => check.row_without_member(entry),
         }
     }
-    check.findings.extend(spellings.folder_finding());
+    check.findings.extend(finder.folder_finding());
     check.members_without_row(record);
     Ok(check.member_rows)
-}
-
-/// How many rows have named a path so far.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Rows {
-    #[default]
-    None,
-    One,
-    Two,
-    More,
-}
-
-impl Rows {
-    /// Counts one more, and gives the new count.
-    fn add_one(&mut self) -> Self {
-        *self = match self {
-            Self::None => Self::One,
-            Self::One => Self::Two,
-            Self::Two | Self::More => Self::More,
-        };
-        *self
-    }
 }
 
 struct RowCheck<'a> {
     names: &'a NameIndex<'a>,
     layout: &'a Layout,
     findings: &'a mut Findings,
-    /// RECORD itself.
+    /// The member that is RECORD itself.
     record_member: Option<usize>,
-    rows_of_member: Vec<Rows>,
-    rows_of_absent: HashMap<&'a str, Rows>,
+    /// How many rows have named each member so far.
+    rows_of_member: Vec<usize>,
+    /// How many rows have named each path that is not in the wheel.
+    rows_of_absent: HashMap<&'a str, usize>,
     /// The path, hash and size of the third and later rows of members.
     repeated_rows: HashSet<[&'a str; 3]>,
     member_rows: Vec<MemberRow>,
@@ -108,11 +89,12 @@ impl<'a> RowCheck<'a> {
 
     fn row_of_member(&mut self, entry: &'a RecordEntry, member: usize, spelling: Spelling) {
         let path = &*self.names.members[member].name;
-        let rows = self.rows_of_member[member].add_one();
+        self.rows_of_member[member] += 1;
+        let rows = self.rows_of_member[member];
         self.check_repetition(path, entry, rows);
         // Millions of copies of a row deflate to nearly nothing, and tell nothing new.
         let fields = [entry.path(), entry.hash_text(), entry.size_text()];
-        if rows == Rows::More && !entry.is_damaged() && !self.repeated_rows.insert(fields) {
+        if rows > 2 && !entry.is_damaged() && !self.repeated_rows.insert(fields) {
             return;
         }
         if let Spelling::Wrong = spelling {
@@ -127,61 +109,48 @@ impl<'a> RowCheck<'a> {
             };
             self.member_rows.push(MemberRow { member, row });
         } else if !entry.hash_text().is_empty() || !entry.size_text().is_empty() {
-            self.report(
-                Rule::RecordSelf,
-                path,
-                entry,
-                "gives a hash or size for itself",
-            );
+            let fault = "gives a hash or size for itself";
+            self.report(Rule::RecordSelf, path, entry, fault);
         }
     }
 
     fn row_without_member(&mut self, entry: &'a RecordEntry) {
         let path = entry.path();
-        let rows = self.rows_of_absent.entry(path).or_default().add_one();
+        *self.rows_of_absent.entry(path).or_default() += 1;
+        let rows = self.rows_of_absent[path];
         self.check_repetition(path, entry, rows);
         if path.ends_with(['/', '\\']) || self.names.is_folder(&respell(path)) {
             self.report(Rule::RecordDirectory, path, entry, "is a folder");
-        } else if rows == Rows::One && !entry.is_damaged() {
+        } else if rows == 1 && !entry.is_damaged() {
             self.report(Rule::FileMissing, path, entry, "is not in the wheel");
         }
     }
 
-    fn check_repetition(&mut self, path: &str, entry: &RecordEntry, rows: Rows) {
-        if rows == Rows::Two && !entry.is_damaged() {
-            self.report(
-                Rule::RecordDuplicate,
-                path,
-                entry,
-                "is listed more than once",
-            );
+    fn check_repetition(&mut self, path: &str, entry: &RecordEntry, rows: usize) {
+        if rows == 2 && !entry.is_damaged() {
+            let fault = "is listed more than once";
+            self.report(Rule::RecordDuplicate, path, entry, fault);
         }
     }
 
     fn checked_hash(&mut self, path: &str, entry: &RecordEntry) -> Option<Hash> {
         let (hash, misspelling) = match Hash::parse(entry.hash_text()) {
             Ok(parsed) => parsed,
-            // The damage has its finding.
+            // The row's syntax error is reported by itself.
             Err(_) if entry.is_damaged() => return None,
             Err(_) if entry.hash_text().is_empty() => {
                 self.report(Rule::HashMissing, path, entry, "has no hash");
                 return None;
             }
             Err(error) => {
-                self.report(
-                    Rule::HashInvalid,
-                    path,
-                    entry,
-                    format!("cannot be checked: {error}"),
-                );
+                let fault = format!("cannot be checked: {error}");
+                self.report(Rule::HashInvalid, path, entry, fault);
                 return None;
             }
         };
         if hash.algorithm().is_weak() {
-            let fault = format!(
-                "is hashed with {}, which is weaker than sha256",
-                hash.algorithm()
-            );
+            let algorithm = hash.algorithm();
+            let fault = format!("is hashed with {algorithm}, which is weaker than sha256");
             self.report(Rule::HashWeak, path, entry, fault);
         }
         if let Some(misspelling) = misspelling {
@@ -196,7 +165,7 @@ impl<'a> RowCheck<'a> {
 
     fn lacks_row(&self, index: usize) -> bool {
         let member = &self.names.members[index];
-        self.rows_of_member[index] == Rows::None
+        self.rows_of_member[index] == 0
             && !member.is_folder()
             && self.names.is_first_of_name(index)
             && !self.layout.is_signature(&member.name)
@@ -231,8 +200,8 @@ impl<'a> RowCheck<'a> {
     }
 }
 
-/// An unclosed quote, another encoding or another separator takes many rows with it, which is one
-/// fault. This is the line where it starts.
+/// The line from which RECORD is unreadable. An unclosed quote, another encoding or another
+/// separator spoils many rows, and is reported as one fault.
 fn unreadable_from(record: &Record) -> Option<usize> {
     let entries = record.entries();
     if let Some(entry) = entries.iter().find(|entry| has_swallowed_rows(entry)) {
@@ -250,4 +219,105 @@ fn has_swallowed_rows(entry: &RecordEntry) -> bool {
         && fields
             .iter()
             .any(|field| field.contains(['\0', '\r', '\n']))
+}
+
+/// Normalizes a path from RECORD as PyPI and uv do. selenium 4.1.2 starts every row with a slash.
+pub(crate) fn respell(path: &str) -> String {
+    layout::tidy(&path.replace('\\', "/")).into_owned()
+}
+
+/// How a row spells its member.
+enum Spelling {
+    Right,
+    Wrong,
+    /// Only the `.dist-info` or `.data` folder is misspelled, as in all the rows for that folder.
+    WrongFolder,
+}
+
+/// Finds the member that a row means.
+struct MemberFinder<'a> {
+    record: &'a Record,
+    names: &'a NameIndex<'a>,
+    layout: &'a Layout,
+    /// These two are built for the first row that names no member.
+    untidy_members: OnceCell<HashMap<String, usize>>,
+    wrong_folders: OnceCell<Vec<WrongFolder<'a>>>,
+}
+
+/// A `.dist-info` or `.data` folder that all of its rows misspell in the same way.
+struct WrongFolder<'a> {
+    in_archive: String,
+    in_record: &'a str,
+    first_line: usize,
+}
+
+impl<'a> MemberFinder<'a> {
+    /// The first member that a row's path clearly means.
+    fn member_of(&self, path: &str) -> Option<(usize, Spelling)> {
+        if let Some(member) = self.names.get(path) {
+            return Some((member, Spelling::Right));
+        }
+        let respelled = respell(path);
+        let untidy = || self.untidy_members().get(&respelled).copied();
+        if let Some(member) = self.names.get(&respelled).or_else(untidy) {
+            return Some((member, Spelling::Wrong));
+        }
+        let (top, inside) = layout::split_top(path);
+        let mut folders = self.wrong_folders().iter();
+        let folder = folders.find(|folder| folder.in_record == top)?;
+        let member = self.names.get(&format!("{}/{inside}", folder.in_archive))?;
+        Some((member, Spelling::WrongFolder))
+    }
+
+    /// The one finding for all the rows that misspell a folder.
+    fn folder_finding(&self) -> Option<Finding> {
+        let folder = self.wrong_folders.get()?.first()?;
+        let fault = format!(
+            "every row spells the folder {} as {}",
+            quote(&folder.in_archive),
+            quote(folder.in_record)
+        );
+        let path = self.layout.path("RECORD");
+        let rule = Rule::RecordPathSpelling;
+        Some(Finding::inside(rule, &path, folder.first_line, fault))
+    }
+
+    fn untidy_members(&self) -> &HashMap<String, usize> {
+        self.untidy_members.get_or_init(|| {
+            let mut by_tidy_name = HashMap::new();
+            for (index, member) in self.names.members.iter().enumerate() {
+                let tidy = layout::tidy(&member.name);
+                if tidy != *member.name {
+                    by_tidy_name.entry(tidy.into_owned()).or_insert(index);
+                }
+            }
+            by_tidy_name
+        })
+    }
+
+    fn wrong_folders(&self) -> &[WrongFolder<'a>] {
+        self.wrong_folders.get_or_init(|| {
+            let suffixes = [DIST_INFO, DATA].into_iter();
+            suffixes
+                .filter_map(|suffix| self.wrong_folder(suffix))
+                .collect()
+        })
+    }
+
+    fn wrong_folder(&self, suffix: &str) -> Option<WrongFolder<'a>> {
+        let stem = self.layout.dist_info.as_ref()?.strip_suffix(DIST_INFO)?;
+        let top_of = |path: &'a str| layout::split_top(path).0;
+        let rows = self.record.entries().iter();
+        let mut rows = rows.filter(|row| top_of(row.path()).ends_with(suffix));
+        let first = rows.next()?;
+        let folder = WrongFolder {
+            in_archive: format!("{stem}{suffix}"),
+            in_record: top_of(first.path()),
+            first_line: first.line(),
+        };
+        let is_wrong_throughout = self.names.is_folder(&folder.in_archive)
+            && !self.names.is_folder(&respell(folder.in_record))
+            && rows.all(|row| top_of(row.path()) == folder.in_record);
+        is_wrong_throughout.then_some(folder)
+    }
 }

@@ -1,18 +1,74 @@
-//! The rows of RECORD against the digests and sizes of the members.
+//! Comparing the rows of RECORD with the digests and sizes of the members.
 
-use super::examined::MemberResult;
+use super::examined::{MemberResult, RecordStatus};
 use super::names::NameIndex;
-use super::row::{RecordRow, RecordStatus, row_finding};
-use super::rows::MemberRow;
 use crate::digest::{Algorithm, Hash, Hasher, Sha256};
 use crate::error::Result;
 use crate::report::{Finding, Findings, Rule};
 use crate::source::{Contents, ReadBuffers};
+use crate::text::{counted, grouped};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Display;
 
-/// Each algorithm costs as much as inflating the member again, or more, and a row that asks for it
-/// takes only a few bytes.
-const MOST_OTHER_ALGORITHMS: usize = 2;
+/// The values of a RECORD row that could be parsed. An audit uses this for installed files too.
+#[derive(Clone, Copy)]
+pub(crate) struct RecordRow {
+    pub hash: Option<Hash>,
+    pub size: Option<u64>,
+    pub line: usize,
+}
+
+impl RecordRow {
+    /// Returns a finding if a file differs from the row. `hash` must use the row's algorithm.
+    pub fn compare(&self, path: &str, hash: Option<Hash>, size: u64) -> Option<Finding> {
+        let line = self.line;
+        if let (Some(recorded), Some(actual)) = (self.hash, hash)
+            && recorded != actual
+        {
+            let sizes = self.describe_size(size);
+            let fault = format!("differs from RECORD, line {line} ({sizes})");
+            let finding = Finding::about(Rule::HashMismatch, path, fault);
+            return Some(finding.with_values(recorded, actual).with_line(line));
+        }
+        if let Some(recorded) = self.size
+            && recorded != size
+        {
+            let fault = format!(
+                "has {}, but RECORD, line {line}, says {}",
+                counted(size, "byte"),
+                grouped(recorded)
+            );
+            let finding = Finding::about(Rule::SizeMismatch, path, fault);
+            return Some(finding.with_values(recorded, size).with_line(line));
+        }
+        None
+    }
+
+    fn describe_size(&self, size: u64) -> String {
+        let actual = counted(size, "byte");
+        match self.size {
+            Some(recorded) if recorded == size => format!("same size, {actual}"),
+            Some(recorded) => format!("{actual}, recorded as {}", grouped(recorded)),
+            None => actual,
+        }
+    }
+}
+
+/// A finding about a row, under the path of its file.
+pub(crate) fn row_finding(rule: Rule, path: &str, line: usize, fault: impl Display) -> Finding {
+    Finding::about(rule, path, format_args!("(RECORD, line {line}) {fault}")).with_line(line)
+}
+
+/// The most algorithms besides SHA-256 that one member is hashed with. Each costs at least as much
+/// as inflating the member again, while a row that asks for it takes only a few bytes.
+const MAX_OTHER_ALGORITHMS: usize = 2;
+
+/// A row that is to be compared with a member.
+pub(super) struct MemberRow {
+    /// The first member of the row's name.
+    pub member: usize,
+    pub row: RecordRow,
+}
 
 /// Compares every row with every copy of its member, and sets each member's status.
 pub(super) fn compare(
@@ -23,7 +79,7 @@ pub(super) fn compare(
     findings: &mut Findings,
 ) -> Result<()> {
     let copies = Copies::of(names, results);
-    let other_hashes = hash_again(rows, &copies, contents, results)?;
+    let other_hashes = hash_with_other_algorithms(rows, &copies, contents, results)?;
     for MemberRow { member, row } in rows {
         contents.check_interruption()?;
         let mut finding = None;
@@ -45,9 +101,8 @@ pub(super) fn compare(
             }
         }
         let result = &mut results[*member];
-        result.record_status = result
-            .record_status
-            .max(status(row, result, finding.as_ref()));
+        let status = status(row, result, finding.as_ref());
+        result.record_status = result.record_status.max(status);
         findings.extend(finding);
     }
     for duplicates in names.duplicates() {
@@ -67,10 +122,11 @@ fn status(row: &RecordRow, result: &MemberResult, finding: Option<&Finding>) -> 
     }
 }
 
-/// For the first member of each name that several have, up to two readable copies that differ.
+/// For each name that several members have, up to two readable copies with different content. The
+/// key is the first member of the name.
 ///
-/// A row can agree with only one of the two, so it meets a copy that contradicts it within two
-/// steps, however many rows and copies there are.
+/// A row can match only one of the two, so two comparisons find a copy that contradicts it, however
+/// many rows and copies there are.
 struct Copies(HashMap<usize, Vec<usize>>);
 
 impl Copies {
@@ -98,8 +154,8 @@ impl Copies {
     }
 }
 
-/// Reads the members whose rows name another algorithm than SHA-256 once more. Few wheels have any.
-fn hash_again(
+/// Reads again the members whose rows name another algorithm than SHA-256. Few wheels have any.
+fn hash_with_other_algorithms(
     rows: &[MemberRow],
     copies: &Copies,
     contents: &Contents<'_>,
@@ -112,25 +168,18 @@ fn hash_again(
         {
             for &copy in copies.to_compare(member, results) {
                 let algorithms = wanted.entry(copy).or_default();
-                if algorithms.len() < MOST_OTHER_ALGORITHMS {
+                if algorithms.len() < MAX_OTHER_ALGORITHMS {
                     algorithms.insert(hash.algorithm());
                 }
             }
         }
     }
     let members: Vec<usize> = wanted.keys().copied().collect();
-    let hashed = contents
-        .engine
-        .threads
-        .try_map_with(&members, |buffers, &member| {
-            hash_member(
-                contents,
-                member,
-                &results[member],
-                &wanted[&member],
-                buffers,
-            )
-        })?;
+    let threads = &contents.engine.threads;
+    let hashed = threads.try_map_with(&members, |buffers, &member| {
+        let algorithms = &wanted[&member];
+        hash_member(contents, member, &results[member], algorithms, buffers)
+    })?;
 
     let mut hashes = HashMap::new();
     for (member, of_member) in members.into_iter().zip(hashed) {
@@ -151,7 +200,7 @@ fn hash_member(
     // SHA-256 shows that these are still the bytes that were checked.
     let mut sha256 = Hasher::new(Algorithm::Sha256);
     let mut hashers: Vec<Hasher> = algorithms.iter().copied().map(Hasher::new).collect();
-    contents.drain_again(&contents.members[member], buffers, &mut |piece| {
+    contents.reread_chunks(&contents.members[member], buffers, &mut |piece| {
         sha256.update(piece);
         for hasher in &mut hashers {
             hasher.update(piece);

@@ -1,25 +1,69 @@
-//! What a wheel's `.pth` files add to Python's path, and the hooks that this brings into reach.
+//! The files that run whenever Python starts, including those that run only because a `.pth` file
+//! adds their folder or archive to Python's path.
 
-use super::examined::{ExaminedFile, ExaminedWheel};
-use super::hooks::{StartupHook, describe_added_archive, describe_added_module};
+use super::examined::{ExaminedFile, ExaminedWheel, StartupHook};
 use crate::error::Result;
 use crate::format::layout::{self, Scheme};
-use crate::format::startup::{StartupFile, folder_that_would_run};
+use crate::format::startup::{Hook, StartupFile, folder_that_would_run};
 use crate::limits::{Excess, Limit, Limits};
 use crate::report::{Finding, Findings};
-use crate::source::{ReadBuffers, Wheel};
+use crate::source::{Contents, Engine, ListFailure, ReadBuffers, Wheel};
 use crate::wording::Wording;
 use std::collections::HashMap;
 
+const RUNS: &str = "runs whenever Python starts";
+
+/// Describes how a file runs at start-up, or returns `None` if it does not run. The content of a
+/// module does not matter.
+pub(crate) fn describe_hook(kind: Hook, content: &StartupFile<'_>) -> Option<Wording> {
+    let runs = Wording::new(RUNS);
+    match kind {
+        Hook::Module => Some(runs),
+        Hook::PathFile => Some(runs.words(": ").value(content.import_line()?)),
+        Hook::StartFile => Some(runs.words(", from 3.15 on: ").value(content.entry_point()?)),
+    }
+}
+
+/// Describes a sitecustomize or usercustomize module in a folder that a `.pth` file adds.
+pub(crate) fn describe_added_module(path_file: &str) -> Wording {
+    Wording::new(&format!("{RUNS}, since "))
+        .name(path_file)
+        .words(" adds its folder to the path")
+}
+
+/// Describes a file that a `.pth` file adds to the path, if it is a ZIP archive that holds a
+/// sitecustomize or usercustomize module.
+pub(crate) fn describe_added_archive(
+    archive: &Wheel,
+    path_file: &str,
+    engine: &Engine,
+) -> Result<Option<Wording>> {
+    let contents = match Contents::list(archive, engine, &mut Findings::new(&engine.limits)) {
+        Ok(contents) => contents,
+        Err(ListFailure::Refused(finding)) if finding.limit().is_none() => return Ok(None),
+        Err(failure) => return Err(failure.into_error(archive.path())),
+    };
+    let mut names = contents.members.iter().map(|member| &*member.name);
+    let Some(module) = names.find(|name| Hook::at(name) == Some(Hook::Module)) else {
+        return Ok(None);
+    };
+    let description = Wording::new("holds ")
+        .value(module)
+        .words(&format!(", which {RUNS}, since "))
+        .name(path_file)
+        .words(" adds the archive to the path");
+    Ok(Some(description))
+}
+
 /// A folder or an archive in an environment.
 #[derive(PartialEq, Eq, Hash)]
-struct Place {
+struct PathEntry {
     scheme: Scheme,
-    /// It ends in a slash, or is empty.
+    /// The path ends in a slash, or is empty.
     path: String,
 }
 
-impl Place {
+impl PathEntry {
     fn new(scheme: Scheme, path: &str) -> Self {
         let (scheme, path) = match scheme {
             Scheme::Data => layout::in_prefix(path),
@@ -55,10 +99,11 @@ impl Place {
     }
 }
 
+/// What the `.pth` files of a wheel add to `sys.path`.
 #[derive(Default)]
 pub(crate) struct SearchPath {
-    /// For each place, the first member that adds it.
-    added_by: HashMap<Place, usize>,
+    /// The first `.pth` member that adds each entry.
+    added_by: HashMap<PathEntry, usize>,
     line_count: u64,
 }
 
@@ -73,14 +118,14 @@ impl SearchPath {
             // A long line is charged as the many short ones that would take its memory.
             self.line_count += 1 + line.len() as u64 / 256;
             limits.check(Limit::Entries, self.line_count)?;
-            if let Some(place) = Place::of_line(line) {
-                self.added_by.entry(place).or_insert(member);
+            if let Some(entry) = PathEntry::of_line(line) {
+                self.added_by.entry(entry).or_insert(member);
             }
         }
         Ok(())
     }
 
-    /// The hooks that run only because of what was added.
+    /// Finds the hooks that run only because a `.pth` file adds their folder or archive.
     pub(super) fn hooks(
         &self,
         wheel: &ExaminedWheel<'_>,
@@ -112,19 +157,19 @@ impl SearchPath {
         let Some((scheme, path)) = layout::destination(&name) else {
             return Ok(None);
         };
-        let path_file_for = |place: &Place| {
-            let member = self.added_by.get(place)?;
+        let path_file_for = |entry: &PathEntry| {
+            let member = self.added_by.get(entry)?;
             Some(&*wheel.file(*member).member.name)
         };
 
         if let Some(folder) = folder_that_would_run(path) {
-            let place = Place::new(scheme, folder);
-            let runs_anyway = place == Place::new(Scheme::Site, "");
+            let entry = PathEntry::new(scheme, folder);
+            let runs_anyway = entry == PathEntry::new(Scheme::Site, "");
             if !runs_anyway {
-                return Ok(path_file_for(&place).map(describe_added_module));
+                return Ok(path_file_for(&entry).map(describe_added_module));
             }
         }
-        match path_file_for(&Place::new(scheme, &format!("{path}/"))) {
+        match path_file_for(&PathEntry::new(scheme, &format!("{path}/"))) {
             Some(path_file) if file.sha256.is_some() => {
                 describe_archive(file, path_file, wheel, findings)
             }

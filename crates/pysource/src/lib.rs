@@ -1,1 +1,47 @@
-//! Reads Python source into one model, without running it.
+//! A model of Python source: what each module defines, imports and calls. No code is run, and no
+//! file is read.
+//!
+//! 1. [`Text`] decodes a file and measures what parsing it will cost.
+//! 2. [`Text::parse`] walks the syntax tree once, drops it, and gives a [`Module`].
+//! 3. The caller keeps modules behind the trait [`Sources`], and names them in a [`ModuleIndex`].
+//! 4. A [`Resolver`] says whether a module or a name is present, absent or unknown.
+//!
+//! All of this work is charged to a [`Budget`], so that a small input cannot be a costly one.
+//!
+//! ```
+//! use pysource::{Budget, Capability, Identity, ParseLimits, Text};
+//!
+//! let bytes = b"from os import system as run\ndef build():\n    run('make')\n";
+//! let limits = ParseLimits { tokens: 1_000, nesting: 100 };
+//! let budget = Budget::new(10_000);
+//! let module = Text::read(bytes, &Identity::of_path("demo/tools.py"), limits, &budget)?.parse()?;
+//! assert!(module.definitions.names.contains_key("build"));
+//! assert_eq!(module.capabilities[&Capability::Processes].function, "os.system");
+//! # Ok::<(), pysource::Unparsed>(())
+//! ```
+
+#![allow(missing_docs, reason = "many items say all in their names")]
+
+mod budget;
+mod decode;
+mod hierarchy;
+mod index;
+mod module;
+mod parse;
+mod reach;
+mod resolve;
+mod syntax;
+mod walk;
+
+pub use budget::Budget;
+pub use hierarchy::{ClassDefinition, Hierarchy};
+pub use index::{FileId, Identity, ModuleIndex, Sources, is_public_module, with_parents};
+pub use module::{
+    Assignment, Binding, Call, Capability, Class, Constructor, Definitions, DunderAll, Function,
+    HiddenCode, Hiding, Import, Intent, Module, NewSyntax, Parameter, ParameterKind, Parsed,
+    Reference, SyntaxError, Timing, Unparsed, Value,
+};
+pub use parse::{ParseLimits, Text};
+pub use reach::Reach;
+pub use resolve::{Absence, Definition, Lookup, Name, Namespace, Resolver, Target};
+pub use syntax::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library};

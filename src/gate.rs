@@ -82,10 +82,11 @@ impl Gate {
         let mut result = GateResult::default();
         let is_covered = |alert: &&Alert| self.covers(alert.kind());
         result.alerts = alerts.into_iter().filter(is_covered).collect();
-        if self.needs_code() {
-            let modules = unexamined.into_iter();
-            result.unexamined = modules.filter(|module| module.could_run()).collect();
-        }
+        let could_hide_one = |module: &&Unexamined| {
+            let mut kinds = AlertKind::ALL.iter();
+            kinds.any(|kind| self.covers(*kind) && module.could_raise(*kind))
+        };
+        result.unexamined = unexamined.into_iter().filter(could_hide_one).collect();
         result
     }
 }

@@ -75,7 +75,6 @@ mod limits;
 pub mod lock;
 #[cfg(feature = "code")]
 mod native;
-#[cfg(feature = "code")]
 mod python;
 pub mod render;
 pub mod repair;
@@ -95,7 +94,7 @@ pub use audit::{Auditor, audit};
 pub use cancel::CancellationToken;
 #[cfg(feature = "code")]
 pub use check::Checker;
-pub use diff::{AlertFilter, AlertGroup, Delta, Differ, MetadataDelta, diff, diff_records};
+pub use diff::{AlertFilter, AlertGroup, Delta, Differ, diff, diff_records};
 pub use digest::{Algorithm, Hash, Hasher};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "index")]
@@ -106,7 +105,7 @@ pub use format::{
     Requirement, RowError, Specifiers, SupportedTags, Version, WheelName,
 };
 pub use gate::{Gate, GateResult};
-pub use limits::{Limit, Limits};
+pub use limits::{Limit, LimitTooHigh, Limits};
 pub use lock::Lock;
 pub use repair::{Repair, Repairer};
 pub use report::{Finding, Outcome, Report, Rule, Summary};

@@ -40,7 +40,8 @@ pub enum Limit {
     /// Findings for one target, and bytes that are not UTF-8 in one of its metadata files: 100,000.
     Findings,
 
-    /// Bytes of a Python module that is parsed or compared: 1 MiB. A larger module is not examined.
+    /// Bytes of a Python module that is parsed or compared: 16 MiB. A larger module is not examined.
+    /// The tokens of one module, and the least budget for parsing a wheel, grow with this limit.
     /// The ceiling is 1 GiB.
     SourceSize,
     /// The depth of brackets, blocks and chained operators in a Python module: 1,000. A deeper module
@@ -134,7 +135,7 @@ impl Limit {
             Self::Nesting => Definition::new("nesting", Count("levels"), 100).at_most(200),
             Self::Findings => Definition::new("findings", Count("findings"), 100_000),
             // The parser counts bytes in 32 bits.
-            Self::SourceSize => Definition::new("source-size", Bytes, MIB).at_most(GIB),
+            Self::SourceSize => Definition::new("source-size", Bytes, 16 * MIB).at_most(GIB),
             Self::SourceNesting => {
                 Definition::new("source-nesting", Count("levels"), 1_000).at_most(2_000)
             }

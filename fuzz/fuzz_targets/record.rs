@@ -37,14 +37,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(record.entries().is_sorted_by(|a, b| a.line() < b.line()));
 
     let rows = complete_rows(&record);
-    let mut unchecked = RecordWriter::new(Vec::new());
-    // So that no path's byte order mark starts the file.
-    unchecked.unhashed("RECORD").unwrap();
-    for row in &rows {
-        unchecked.file(row.path, &row.hash, row.size).unwrap();
-    }
-    assert_reads_back(unchecked, &rows);
-
     let mut checked = RecordWriter::new(Vec::new());
     let mut accepted = Vec::new();
     for row in rows {

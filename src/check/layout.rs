@@ -1,31 +1,13 @@
 //! Files that should not be in a wheel, or not at the top of site-packages.
 
-use super::paths::{folders_above, is_in_test_folder};
 use super::subject::Subject;
 use crate::error::Result;
 use crate::format::layout::{self, DIST_INFO};
-use crate::python::{NEWEST_MINOR, is_standard_library};
+use crate::python::{folders_above, is_hidden_by_python, is_in_test_folder, is_stray_module};
 use crate::report::{Finding, Findings, Rule};
 use foldhash::HashSet;
 
-/// Many projects have these beside their package.
-const COMMON_FOLDERS: [&str; 14] = [
-    "bench",
-    "benchmark",
-    "benchmarks",
-    "build",
-    "dist",
-    "doc",
-    "docs",
-    "example",
-    "examples",
-    "scripts",
-    "src",
-    "test",
-    "testing",
-    "tests",
-];
-/// In lower case, without a suffix.
+/// The names of a project's documents, in lower case and without a suffix.
 const DOCUMENTS: [&str; 11] = [
     "authors",
     "changelog",
@@ -39,16 +21,7 @@ const DOCUMENTS: [&str; 11] = [
     "notice",
     "readme",
 ];
-const PROJECT_FILES: [&str; 8] = [
-    "__init__.py",
-    "conftest.py",
-    "MANIFEST.in",
-    "noxfile.py",
-    "pyproject.toml",
-    "setup.cfg",
-    "setup.py",
-    "tox.ini",
-];
+const PROJECT_FILES: [&str; 4] = ["MANIFEST.in", "pyproject.toml", "setup.cfg", "tox.ini"];
 
 pub(super) fn emptiness(subject: &Subject<'_>) -> Option<Finding> {
     let mut tops = subject
@@ -89,7 +62,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()
 }
 
 /// `top` is the name of a file or folder at the top of site-packages.
-pub(super) fn fault_at_top(top: &str, subject: &Subject<'_>) -> Option<&'static str> {
+fn fault_at_top(top: &str, subject: &Subject<'_>) -> Option<&'static str> {
     const SHARED: &str = "is installed at the top of site-packages, where other projects' files of that name clash with it";
     let is_file = subject.site.contains_key(top);
     let module = if is_file {
@@ -102,20 +75,12 @@ pub(super) fn fault_at_top(top: &str, subject: &Subject<'_>) -> Option<&'static 
         let stem = name.split(['.', '-', '_']).next().unwrap_or_default();
         return (DOCUMENTS.contains(&stem) || PROJECT_FILES.contains(&top)).then_some(SHARED);
     };
-    // As for `build`, or a backport such as `dataclasses`.
-    let project = subject
-        .report
-        .name()
-        .map(|name| name.normalized().replace('-', "_"));
-    if project.is_some_and(|project| project.eq_ignore_ascii_case(module)) {
-        return None;
-    }
-    if COMMON_FOLDERS.contains(&module) || PROJECT_FILES.contains(&top) {
+    let project = subject.report.name();
+    if is_stray_module(module, project) {
         return Some(SHARED);
     }
-    let is_always_taken = is_standard_library(subject.pythons.oldest_minor()?, module)
-        && is_standard_library(NEWEST_MINOR, module);
-    is_always_taken.then_some("has the name of a module of the standard library, which hides it")
+    is_hidden_by_python(module, project, subject.pythons.oldest_minor()?)
+        .then_some("has the name of a module of the standard library, which hides it")
 }
 
 /// The path, or the folder above it, that does not belong in a wheel.

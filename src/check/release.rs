@@ -2,7 +2,7 @@
 
 use super::sdist::CheckedSdist;
 use super::sources::{Project, SourceTree};
-use super::steps::{self, Sources};
+use super::wheel::{self, Sources};
 use crate::error::Result;
 use crate::format::{PackageName, Version, WheelName};
 use crate::report::{Report, Summary};
@@ -56,7 +56,7 @@ impl Release {
     }
 
     pub fn check_wheel(&self, wheel: &Wheel, verifier: &Verifier) -> Result<Report> {
-        steps::run(wheel, verifier, |report| self.sources_of(report))
+        wheel::check(wheel, verifier, |report| self.sources_of(report))
     }
 
     fn sources_of(&self, report: &Report) -> Sources<'_> {

@@ -23,7 +23,7 @@ pub use change::{Change, Direction};
 pub use delta::Delta;
 pub use files::{Comparison, FileDelta, FileState, diff_records};
 pub use fold::RepeatedEdit;
-pub use metadata::{EntryPointDelta, FieldDelta, MetadataDelta, RequirementDelta, RequirementPart};
+pub use metadata::{EntryPointDelta, FieldDelta, RequirementDelta, RequirementPart};
 pub use stream::DeltaStream;
 pub use text::{Hunk, Line, LineKind, diff_text};
 pub use unexamined::Unexamined;

@@ -1,45 +1,71 @@
-//! Python source that a comparison had to pass over, and its JSON.
+//! Python source that a comparison or a review could not examine, and its JSON.
 
+use super::alert::AlertKind;
 use super::location::{Location, LocationJson};
 use crate::limits::Limit;
+#[cfg(feature = "code")]
+use crate::python::{Code, Skipped};
 use crate::sides::Side;
 use crate::text::{inert, shorten_path};
+#[cfg(feature = "code")]
+use pysource::FileId;
 use serde::{Serialize, Serializer};
 use std::fmt::{self, Display};
 
-/// A changed module of which the API deltas and the alerts about code know nothing. Its lines are
-/// compared all the same. Its `Display` is one line that is safe to print.
-///
-/// ```
-/// use truewheel::{Differ, Limit, Limits, Verifier, Wheel};
-///
-/// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// let new = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
-/// let verifier = Verifier::new().limits(Limits::new().with(Limit::SourceSize, 1));
-/// for module in Differ::new().verifier(verifier).diff(&old, &new)?.unexamined() {
-///     assert_eq!((module.path(), module.limit()), ("demo/core.py", Some(Limit::SourceSize)));
-/// }
-/// # Ok::<(), truewheel::Error>(())
-/// ```
+/// A Python file of which the API deltas and the alerts about code may know nothing. The lines of a
+/// changed file are compared all the same. `Display` gives one line that is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unexamined {
     pub(crate) location: Location,
-    pub(super) reason: String,
-    pub(super) limit: Option<Limit>,
+    reason: String,
+    limit: Option<Limit>,
+    could_run: bool,
+    /// Whether only the search for broken imports needed the file.
+    pub(crate) is_for_imports: bool,
 }
 
 impl Unexamined {
-    /// Its path.
+    #[cfg(feature = "code")]
+    pub(crate) fn new(side: Side, path: &str, skipped: Skipped) -> Self {
+        Self {
+            location: Location::new(side, path)
+                .at_line(skipped.syntax_error.as_ref().map(|it| it.line)),
+            could_run: skipped.syntax_error.is_none(),
+            is_for_imports: false,
+            reason: skipped.reason,
+            limit: skipped.limit,
+        }
+    }
+
+    /// Those of some files that were not examined, or else a spent budget.
+    #[cfg(feature = "code")]
+    pub(crate) fn among(
+        files: impl IntoIterator<Item = FileId>,
+        code: &Code<'_>,
+        side: Side,
+    ) -> Vec<Self> {
+        let files = files.into_iter();
+        let mut all = Vec::from_iter(files.filter_map(|file| Some((file, code.skipped(file)?))));
+        if let Some((file, skipped)) = code.over_budget()
+            && !all.iter().any(|(_, it)| it.reason == skipped.reason)
+        {
+            all.push((file, skipped));
+        }
+        let unexamined = |(file, skipped)| Self::new(side, code.path(file), skipped);
+        all.into_iter().map(unexamined).collect()
+    }
+
+    /// The file's path in its wheel, or in the project's folder.
     pub fn path(&self) -> &str {
         &self.location.path
     }
 
-    /// The wheel that it is in. It is the new one if both are passed over.
+    /// The wheel that the file is in. A file that is not examined on either side counts for the new one.
     pub fn side(&self) -> Side {
         self.location.side
     }
 
-    /// Why, in words that follow its path.
+    /// Why the file was not examined, in words that follow its path.
     pub fn reason(&self) -> &str {
         &self.reason
     }
@@ -47,7 +73,13 @@ impl Unexamined {
     /// Whether Python could run the file, so that it could hide something. A file that no Python 3
     /// compiles, such as a template, cannot.
     pub fn could_run(&self) -> bool {
-        self.limit.is_some()
+        self.could_run
+    }
+
+    /// Whether examining the file could have raised an alert of this kind.
+    pub fn could_raise(&self, kind: AlertKind) -> bool {
+        let is_relevant = !self.is_for_imports || kind == AlertKind::ImportBroken;
+        self.could_run && kind.needs_code() && is_relevant
     }
 
     /// The limit that the file is past, if that is the reason.
@@ -62,6 +94,7 @@ struct UnexaminedJson<'a> {
     location: LocationJson<'a>,
     reason: &'a str,
     limit: Option<Limit>,
+    could_run: bool,
 }
 
 impl Serialize for Unexamined {
@@ -70,6 +103,7 @@ impl Serialize for Unexamined {
             location: LocationJson::of(Some(&self.location)),
             reason: &self.reason,
             limit: self.limit,
+            could_run: self.could_run,
         };
         json.serialize(serializer)
     }

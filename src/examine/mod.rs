@@ -6,8 +6,6 @@ mod identity;
 mod installers;
 mod layout;
 mod metadata;
-#[cfg(feature = "code")]
-mod modules;
 mod names;
 mod parsed_files;
 mod paths;

@@ -1,28 +1,20 @@
-//! Python source to a small model of what each module defines, imports and does. Nothing is run,
-//! and nothing here reads a file or judges.
+//! The Python source in wheels and projects. The crate `pysource` has the model, and this module
+//! gives it the files, the threads and the limits.
 
-mod collect;
-mod conduct;
-mod depth;
-mod index;
-mod lineage;
-mod model;
-mod module;
-mod outline;
-mod parse;
-mod reach;
-mod resolve;
-mod skeleton;
-mod standard_library;
-mod syntax;
+#[cfg(feature = "code")]
+mod loader;
+#[cfg(feature = "code")]
+mod roots;
+mod test_paths;
 
-pub(crate) use conduct::{Capability, FirstCall, Hiding};
-pub(crate) use index::{ModuleIndex, Source, with_parents};
-pub(crate) use lineage::{Ancestor, Lineage};
-pub(crate) use model::{Lookup, Model};
-pub(crate) use module::{Import, Module, Parsed, Unparsed};
-pub(crate) use outline::{Binding, Function, Intent, Meaning, Parameter, Passing, Reference};
-pub(crate) use parse::{Purpose, parse};
-pub(crate) use reach::Reach;
-pub(crate) use resolve::{Definition, Name, Namespace, Resolver, Target, is_public_module};
-pub(crate) use standard_library::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library};
+pub(crate) use test_paths::TestPaths;
+#[cfg(feature = "code")]
+pub(crate) use {
+    loader::{Code, Loader, Skipped},
+    pysource::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library},
+    roots::{Tests, is_hidden_by_python, is_stray_module, reach},
+    test_paths::{folders_above, is_in_test_folder, is_test_or_test_data},
+};
+
+#[cfg(feature = "code")]
+const _: () = assert!(NEWEST_MINOR == crate::format::NEWEST_MINOR);

@@ -215,7 +215,7 @@ rules! {
         LimitExceeded {
             id: "limit-exceeded",
             level: Error,
-            meaning: "The input passes a limit, so some of it is not checked and the outcome is `incomplete`.",
+            meaning: "The input passes a limit, or `check` cannot decode a module, so some of it is not checked and the outcome is `incomplete`.",
             help: "if the input is honest, the limit can be raised",
             command_help: Some("if the input is honest, raise the limit with its `--max-…` option"),
             bars_extraction: true,
@@ -566,6 +566,12 @@ rules! {
             meaning: "A module that is sure to run imports a module or name of the wheel's own packages that is not there, or Import-Name names one.",
             help: "if it is in your sources, add it to the build's packages; else correct the import",
         }
+        SyntaxInvalid {
+            id: "syntax-invalid",
+            level: Error,
+            meaning: "No Python 3 compiles a module that is sure to run: its syntax, its encoding, a late `__future__` import, a `return` outside a function or the like.",
+            help: "correct the module; `python -m compileall` shows the same error",
+        }
         EntryPointUnresolved {
             id: "entry-point-unresolved",
             level: Error,
@@ -581,7 +587,7 @@ rules! {
         PythonTooNew {
             id: "python-too-new",
             level: Warning,
-            meaning: "A module that is sure to run has syntax that the oldest allowed Python lacks, or that no Python 3 has; or Requires-Python allows no Python, or none that the tags name.",
+            meaning: "A module that is sure to run has syntax that the oldest allowed Python lacks; or Requires-Python allows no Python, or none that the tags name.",
             help: "correct Requires-Python, or the code",
         }
         BinaryPlatformMismatch {
@@ -654,7 +660,7 @@ rules! {
         NotExamined {
             id: "not-examined",
             level: Note,
-            meaning: "A module that is sure to run, or a binary, is past a limit or cannot be parsed.",
+            meaning: "A binary, or a module of a wheel for Python 2, cannot be parsed.",
             help: "the rules about code say nothing of this file",
         }
     }

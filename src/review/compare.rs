@@ -15,9 +15,6 @@ use crate::sides::Sides;
 use crate::wording::Wording;
 use std::cmp::Reverse;
 
-// The name that `imports` still uses.
-pub(super) use super::fetching::FetchedPackage as Obtained;
-
 /// This number stands for the last patch release of a Python.
 const LATE_MICRO: u8 = 99;
 /// The number of clauses of a Requires-Python whose versions are tried.

@@ -18,9 +18,6 @@ mod yanking;
 pub use result::{PackageChange, PackageOutcome, PackageReview, Review};
 pub use side::Packages;
 
-// The paths that `imports` still uses.
-use {result as package, result as words, side as supply};
-
 use crate::diff::Differ;
 use crate::error::Result;
 use crate::fetch::{Fetched, Provider, SharedProvider, WheelChoice};
@@ -116,7 +113,7 @@ impl Reviewer {
         let Self { differ, choice, .. } = self;
         let engine = &differ.verifier.engine;
         // The project's code is read first, so that a mistyped folder fails before any download.
-        let own_code = imports::OwnCode::read(&self.code, engine)?;
+        let own_code = imports::Importer::of_project(&self.code, engine)?;
 
         // Pair the releases of both sides.
         let known_servers = side::known_servers(old);
@@ -150,12 +147,13 @@ impl Reviewer {
 
         // Look for imports of what is gone, in the other packages and in the project's own code.
         let side = imports::NewSide {
-            obtained: &fetched,
-            supply: &sides.new,
+            packages: &fetched,
+            side: &sides.new,
             choice,
             verifier: &differ.verifier,
         };
-        let mut notes = imports::search(&side, &own_code, &mut reviews, &mut project);
+        let imports_note = imports::search(&side, own_code, &mut reviews, &mut project);
+        let mut notes = Vec::from_iter(imports_note);
         notes.extend(yanking_note);
         notes.extend(fetching::note_on_missing_digests(&fetched));
         notes.extend(local_files_note);

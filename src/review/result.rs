@@ -32,7 +32,8 @@ impl Review {
         let unchanged = packages.iter().filter(|it| is_unchanged(it)).count();
         packages.push(project);
         packages.retain(|it| {
-            !is_unchanged(it) || !it.alerts.is_empty() || it.outcome() != PackageOutcome::Compared
+            let has_news = !it.alerts.is_empty() || !it.unexamined.is_empty();
+            !is_unchanged(it) || has_news || it.outcome() != PackageOutcome::Compared
         });
         for package in &mut packages {
             package.alerts.sort_by_key(Alert::kind);
@@ -45,8 +46,8 @@ impl Review {
         }
     }
 
-    /// Each package that changed, has an alert or is incomplete, by name and then by version. The
-    /// project itself comes last, if it has alerts.
+    /// Each package that changed, has an alert or an unexamined file, or is incomplete, by name and
+    /// then by version. The project itself comes last, if it has alerts or unexamined files.
     pub fn packages(&self) -> &[PackageReview] {
         &self.packages
     }
@@ -63,8 +64,7 @@ impl Review {
 
     /// The Python files that the review had to pass over.
     pub fn unexamined(&self) -> impl Iterator<Item = &Unexamined> {
-        let deltas = self.packages.iter().filter_map(PackageReview::delta);
-        deltas.flat_map(Delta::unexamined)
+        self.packages.iter().flat_map(PackageReview::unexamined)
     }
 
     /// Whether no package is incomplete.
@@ -93,6 +93,8 @@ pub struct PackageReview {
     pub(super) new: Option<Version>,
     pub(super) alerts: Vec<Alert>,
     pub(super) delta: Option<Delta>,
+    /// The files that the search for broken imports could not examine, and that the delta does not list.
+    pub(super) unexamined: Vec<Unexamined>,
     pub(super) reason: Option<String>,
     pub(super) error: Option<Error>,
     pub(super) status_error: Option<Error>,
@@ -109,6 +111,7 @@ impl PackageReview {
             new: None,
             alerts: Vec::new(),
             delta: None,
+            unexamined: Vec::new(),
             reason: None,
             error: None,
             status_error: None,
@@ -180,6 +183,13 @@ impl PackageReview {
         self.delta.as_ref()
     }
 
+    /// The package's Python files that were not examined: those of its delta, and then those that the
+    /// search for broken imports needed.
+    pub fn unexamined(&self) -> impl Iterator<Item = &Unexamined> {
+        let of_delta = self.delta.iter().flat_map(Delta::unexamined);
+        of_delta.chain(&self.unexamined)
+    }
+
     /// When the new file was uploaded, as its lock or index spells it.
     pub fn upload_time(&self) -> Option<&str> {
         self.upload_time.as_deref()
@@ -205,6 +215,7 @@ struct PackageJson<'a> {
     upload_time: Option<&'a str>,
     age_days: Option<u64>,
     alerts: &'a [Alert],
+    unexamined: &'a [Unexamined],
     delta: Option<&'a Delta>,
 }
 
@@ -223,6 +234,7 @@ impl Serialize for PackageReview {
             upload_time: self.upload_time(),
             age_days: self.age.map(|age| age.as_secs() / SECONDS_PER_DAY),
             alerts: &self.alerts,
+            unexamined: &self.unexamined,
             delta: self.delta(),
         };
         json.serialize(serializer)

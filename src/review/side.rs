@@ -14,9 +14,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-// The name that `imports` still uses.
-pub(super) use ReviewSide as Supply;
-
 /// The packages before or after an upgrade: a lock, or a folder of wheels.
 #[derive(Clone, Debug)]
 pub struct Packages(Form);

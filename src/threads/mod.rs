@@ -20,9 +20,9 @@ const MOST_THREADS: usize = 256;
 const FILES_FOR_A_THREAD: usize = 12;
 /// The standard streams, the cache's lock, pipes to child processes, and the caller's own files.
 const FILES_FOR_THE_REST: usize = 12;
-/// The tree of a dense source takes over a hundred times its size.
+/// A syntax tree takes up to about 100 bytes for each token.
 #[cfg(feature = "code")]
-const SOURCE_BYTES_AT_A_TIME: usize = 1 << 20;
+const TOKENS_AT_A_TIME: usize = 1 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Threads {
@@ -84,11 +84,11 @@ impl Threads {
         self.count
     }
 
-    /// Runs `parse` once there is room for the tree of a source of this size. It must not use the pool.
+    /// Runs `parse` once there is room for a tree of so many tokens. `parse` must not use the pool.
     #[cfg(feature = "code")]
-    pub fn parse<T>(&self, source_bytes: usize, parse: impl FnOnce() -> T) -> T {
+    pub fn parse<T>(&self, tokens: usize, parse: impl FnOnce() -> T) -> T {
         let quota = self.parsing.get(Quota::default);
-        let _share = quota.wait_for(source_bytes, SOURCE_BYTES_AT_A_TIME);
+        let _share = quota.wait_for(tokens, TOKENS_AT_A_TIME);
         parse()
     }
 

@@ -398,11 +398,11 @@ fn a_module_that_is_not_parsed_is_named_and_loses_no_names() {
 
 #[test]
 fn source_far_beyond_a_wheel_s_size_is_not_parsed() {
-    let modules = (0..40).map(|number| (format!("demo/m{number}.py"), "x = 1\n".repeat(3_000)));
+    let modules = (0..40).map(|number| (format!("demo/m{number}.py"), "f(1)\n".repeat(1_000)));
     let verifier = Verifier::new().limits(Limits::new().with(Limit::SourceSize, 20_000));
     let new = later().files(modules).build().wheel();
     let delta = Differ::new()
-        .verifier(verifier)
+        .verifier(verifier.clone())
         .diff(&demo().build().wheel(), &new)
         .unwrap();
     assert!(
@@ -410,6 +410,11 @@ fn source_far_beyond_a_wheel_s_size_is_not_parsed() {
         "{:?}",
         delta.unexamined()
     );
+    assert!(delta.unexamined().iter().all(|it| it.could_run()));
+
+    let one_thread = Differ::new().verifier(verifier.jobs(1));
+    let again = one_thread.diff(&demo().build().wheel(), &new).unwrap();
+    assert_eq!(again.unexamined(), delta.unexamined());
 }
 
 #[test]
@@ -430,8 +435,76 @@ fn a_stream_parses_only_when_asked() {
     let differ = Differ::new().code(false);
     assert!(differ.diff(&old, &new).unwrap().api().is_none());
     let stream = differ.stream(&old, &new).unwrap();
-    assert!(stream.delta().api().is_none());
+    assert!(stream.api().is_none());
     let stream = stream.with_code().unwrap().with_code().unwrap();
-    let kinds = Vec::from_iter(stream.delta().alerts().iter().map(|alert| alert.kind()));
+    let kinds = Vec::from_iter(stream.alerts().iter().map(|alert| alert.kind()));
     assert_eq!(kinds, [AlertKind::ApiRemoved]);
+}
+
+#[test]
+fn the_source_beside_an_extension_stands_for_it() {
+    let extension = ("m.cpython-311-x86_64-linux-gnu.so", "");
+    let (old, new) = (("m.py", "def f(): ..."), ("m.py", ""));
+    expect(&[old, extension], &[new, extension], &["removed m.f"]);
+    expect(
+        &[old],
+        &[extension, new, ("m.pyi", old.1)],
+        &["removed m.f"],
+    );
+    let package = |text| [("a/__init__.abi3.so", ""), ("a/__init__.py", text)];
+    expect(&package("x = 1"), &package(""), &["removed a.x"]);
+}
+
+#[test]
+fn a_module_named_like_a_test_counts_if_the_package_imports_it() {
+    let (old, new) = (
+        ("ab_test.py", "def f(a): ..."),
+        ("ab_test.py", "def f(): ..."),
+    );
+    expect(&[old], &[new], &[]);
+    let user = ("api.py", "def g():\n from . import ab_test");
+    expect(
+        &[old, user],
+        &[new, user],
+        &["parameter-removed ab_test.f a"],
+    );
+}
+
+#[test]
+fn a_name_that_another_module_now_sets_is_only_possibly_removed() {
+    let setter = ("_setup.py", "from . import m\nm.x = 1");
+    expect(
+        &[("m.py", "x = y = 1")],
+        &[("m.py", ""), setter],
+        &["possibly-removed m.x", "removed m.y"],
+    );
+}
+
+#[test]
+fn a_module_of_several_mebibytes_of_docstrings_is_compared() {
+    let text = format!("'''{}'''\n", "Words of a manual. ".repeat(200_000));
+    let found = delta(&[("m.py", &format!("{text}x = 1"))], &[("m.py", &text)]);
+    assert_eq!(changes(&found), ["removed m.x"]);
+    assert!(found.unexamined().is_empty());
+}
+
+#[test]
+fn a_module_is_read_in_its_encoding_or_else_listed_as_able_to_run() {
+    let latin_1 = demo().file("demo/m.py", b"# coding: latin-1\ncaf\xe9 = 1");
+    let found = compare(latin_1, later().file("demo/m.py", ""));
+    assert_eq!(changes(&found), ["removed m.caf\u{e9}"]);
+
+    for (source, could_run) in [
+        ("# coding: utf-7", true),
+        ("{{ name }} = 1", false),
+        ("return", false),
+    ] {
+        let found = delta(&[], &[("m.py", source)]);
+        let module = &found.unexamined()[0];
+        assert_eq!(
+            (module.could_run(), module.limit()),
+            (could_run, None),
+            "{source}"
+        );
+    }
 }

@@ -17,9 +17,9 @@ mod audit_layouts;
 mod audit_originals;
 mod bytecode;
 #[cfg(feature = "code")]
-mod check;
+mod capabilities;
 #[cfg(feature = "code")]
-mod conduct;
+mod check;
 mod delta_bounds;
 #[cfg(feature = "code")]
 mod delta_views;

@@ -5,8 +5,6 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use std::borrow::Cow;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-/// The name of an unknown encoding is cut to this length for a message.
-const LONGEST_NAME: usize = 40;
 
 pub(crate) struct Decoded<'a> {
     pub text: Cow<'a, str>,
@@ -31,15 +29,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Unparsed> {
     let after_mark = bytes.strip_prefix(BYTE_ORDER_MARK);
     let bytes = after_mark.unwrap_or(bytes);
     let name = declared_encoding(bytes).unwrap_or("utf-8");
-    let unknown = || Unparsed::Encoding(name.chars().take(LONGEST_NAME).collect());
-    let codec = codec_named(name).ok_or_else(unknown)?;
+    let codec = codec_named(name).ok_or(Unparsed::Encoding)?;
 
     let mut not_utf8 = None;
     let text = match codec {
         Codec::Latin1 => encoding_rs::mem::decode_latin1(bytes),
         Codec::Other(encoding) => encoding
             .decode_without_bom_handling_and_without_replacement(bytes)
-            .ok_or_else(unknown)?,
+            .ok_or(Unparsed::Encoding)?,
         Codec::Default | Codec::Utf8 | Codec::Ascii => match str::from_utf8(bytes) {
             Ok(text) => Cow::Borrowed(text),
             Err(_) => {

@@ -75,12 +75,12 @@ impl<'m> Hierarchy<'m> {
             let Some(next) = pending.pop() else {
                 return hierarchy;
             };
-            if resolver.sources.budget().is_spent() {
-                break;
-            }
             // A base that several classes share comes after them all.
             hierarchy.classes.retain(|earlier| !earlier.is(&next));
             hierarchy.classes.push(next);
+            if resolver.sources.budget().is_spent() {
+                break;
+            }
             for base in next.class.bases.iter().take(MOST_CLASSES).rev() {
                 let found = match resolver.evaluate(next.definition.module, base) {
                     Target::Defined(definition) => ClassDefinition::of(definition),

@@ -44,4 +44,4 @@ pub use module::{
 pub use parse::{ParseLimits, Text};
 pub use reach::Reach;
 pub use resolve::{Absence, Definition, Lookup, Name, Namespace, Resolver, Target};
-pub use syntax::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library};
+pub use syntax::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library, top_level_name};

@@ -11,8 +11,8 @@ pub type Parsed = Result<Arc<Module>, Unparsed>;
 pub enum Unparsed {
     /// The grammar of no Python 3 accepts the module, so it cannot run.
     Syntax(SyntaxError),
-    /// The module declares this encoding, and cannot be decoded by it here. Python may be able to.
-    Encoding(String),
+    /// The module declares an encoding by which it cannot be decoded here. Python may be able to.
+    Encoding,
     /// A script has NUL bytes and is no Python as a whole. Python may run it all the same, since it
     /// also takes a ZIP file, and before 3.12 skipped the rest of a line after a NUL.
     BinaryScript,

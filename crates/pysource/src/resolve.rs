@@ -81,6 +81,9 @@ pub struct Namespace<'m> {
     possible: BTreeSet<&'m str>,
     /// The modules whose submodules and assigned attributes a star import may have brought.
     starred_modules: BTreeSet<&'m str>,
+    /// The modules that a circle of star imports leads back to. Which of their names it brings depends
+    /// on the order of the imports.
+    circular: BTreeSet<&'m str>,
     /// What a star import of this module brings. In generated code, hundreds of modules have one.
     exports: OnceCell<Box<Namespace<'m>>>,
 }
@@ -130,6 +133,7 @@ impl<'m> Namespace<'m> {
             exports.is_dynamic = self.is_dynamic;
             exports.possible.extend(&self.possible);
             exports.starred_modules.extend(&self.starred_modules);
+            exports.circular.extend(&self.circular);
         }
         exports.starred_modules.insert(module);
         exports
@@ -149,6 +153,7 @@ impl<'m> Namespace<'m> {
         self.is_dynamic |= exports.is_dynamic || exports.binds("__getattr__");
         self.possible.extend(&exports.possible);
         self.starred_modules.extend(&exports.starred_modules);
+        self.circular.extend(&exports.circular);
     }
 
     fn add_own_names(&mut self, module: &'m str, definitions: &'m Definitions) {
@@ -247,22 +252,33 @@ impl<'m> Resolver<'m> {
         if namespace.binds(name) || IMPLICIT_NAMES.contains(&name) || index.contains(&dotted) {
             return Lookup::Present;
         }
-        if namespace.is_dynamic || namespace.possible.contains(name) {
-            return Lookup::Unknown;
-        }
-        for owner in namespace.starred_modules.iter().copied().chain([module]) {
-            if !self.sources.budget().scan(owner.len() + name.len())
-                || index.contains(&format!("{owner}.{name}"))
-                || self.is_assigned(owner, Some(name))
-                || self.is_assigned(owner, None)
-                || self.is_replaced(owner)
-            {
+        let mut seen = HashSet::from_iter([module]);
+        let mut pending = vec![module];
+        while let Some(next) = pending.pop() {
+            let namespace = self.namespace(next);
+            if self.may_have(&namespace, next, name) {
                 return Lookup::Unknown;
             }
+            pending.extend(namespace.circular.iter().filter(|it| seen.insert(it)));
         }
         let may_be_elsewhere = index.is_namespace(module)
             || (index.is_package(module) && self.may_add_modules(module));
         self.absent(dotted, may_be_elsewhere)
+    }
+
+    /// Whether a module may have a name in any way, leaving circles of star imports aside.
+    fn may_have(&mut self, namespace: &Namespace<'m>, module: &str, name: &str) -> bool {
+        if namespace.binds(name) || namespace.is_dynamic || namespace.possible.contains(name) {
+            return true;
+        }
+        let mut owners = namespace.starred_modules.iter().copied().chain([module]);
+        owners.any(|owner| {
+            !self.sources.budget().scan(owner.len() + name.len())
+                || self.sources.index().contains(&format!("{owner}.{name}"))
+                || self.is_assigned(owner, Some(name))
+                || self.is_assigned(owner, None)
+                || self.is_replaced(owner)
+        })
     }
 
     fn absent(&self, name: String, may_be_elsewhere: bool) -> Lookup {
@@ -362,12 +378,16 @@ impl<'m> Resolver<'m> {
             Some((name, entry)) if depth_left > 0 && is_paid => (name, entry.is_package),
             _ => return Rc::clone(&self.unknown),
         };
-        // A circle of star imports finds this entry.
-        self.namespaces.insert(module, Rc::clone(&self.unknown));
         let Some(Module { definitions, .. }) = sources.module(module) else {
             return Rc::clone(&self.unknown);
         };
 
+        // A circle of star imports finds this entry.
+        let unfinished = Namespace {
+            circular: BTreeSet::from([module]),
+            ..Namespace::default()
+        };
+        self.namespaces.insert(module, Rc::new(unfinished));
         let mut namespace = Namespace {
             is_dynamic: definitions.is_dynamic,
             definitions: Some(definitions),
@@ -380,9 +400,10 @@ impl<'m> Resolver<'m> {
             let other = self.namespace_within(star, depth_left - 1);
             let exports = other.exports.get_or_init(|| Box::new(other.exports(star)));
             let copied = exports.names.len() + exports.possible.len();
-            let copied = (copied + exports.starred_modules.len()) as u64;
+            let copied = (copied + exports.starred_modules.len() + exports.circular.len()) as u64;
             if !budget.spend(copied * UNITS_PER_COPIED_NAME) {
-                return Rc::clone(&self.unknown);
+                namespace.is_dynamic = true;
+                break;
             }
             let are_passed_on = is_package || defines_nothing || !is_public_module(star);
             namespace.add_exports(exports, are_passed_on);

@@ -79,7 +79,7 @@ pub(crate) fn last_name(expression: &Expr) -> &str {
 }
 
 /// The `a` of `a.b.c`.
-pub(crate) fn top_level_name(dotted: &str) -> &str {
+pub fn top_level_name(dotted: &str) -> &str {
     dotted.split('.').next().unwrap_or_default()
 }
 

@@ -1,9 +1,9 @@
 //! Compares the tags with extension modules whose file names tie them to one CPython.
 
-use crate::check::paths::is_in_test_folder;
 use crate::check::pythons::{Series, is_for_later_ones, series_of};
 use crate::check::subject::Subject;
 use crate::format::{TagSet, layout};
+use crate::python::is_in_test_folder;
 use crate::report::{Finding, Rule};
 use std::collections::BTreeMap;
 

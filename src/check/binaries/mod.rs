@@ -9,12 +9,12 @@ pub(super) use sniffer::Sniffer;
 use platform_tags::TaggedPlatform;
 use sniffer::Binary;
 
-use crate::check::paths::is_in_test_folder;
 use crate::check::subject::Subject;
 use crate::error::Result;
 use crate::format::Tag;
 use crate::format::layout::{self, Scheme};
 use crate::native::{Role, System};
+use crate::python::is_in_test_folder;
 use crate::report::{Finding, Findings, Rule};
 use std::collections::BTreeSet;
 

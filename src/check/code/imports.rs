@@ -1,109 +1,171 @@
-//! Imports of the wheel's own modules and names that are not there.
+//! Imports, Import-Name fields and entry points that name what the wheel lacks.
 
-use super::wheel_model::{Reached, WheelModel};
+use super::reached::Reached;
 use crate::check::subject::Subject;
 use crate::error::Result;
-use crate::format::{Field, ImportName};
-use crate::python::{Import, Lookup, Module};
+use crate::format::{EntryPoint, EntryPoints, Field, ImportName};
+use crate::python::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
 use foldhash::HashSet;
+use pysource::{Import, Lookup, Module, Resolver, top_level_name};
 
-/// An Import-Name.
-pub(super) struct Declared {
-    pub name: String,
-    line: usize,
-}
+/// Groups with these names were meant for commands. The names are in lower case, without punctuation.
+const MISTAKEN_GROUPS: [&str; 7] = [
+    "scripts",
+    "script",
+    "consolescripts",
+    "consolescript",
+    "guiscripts",
+    "guiscript",
+    "projectscripts",
+];
 
-pub(super) fn declared(subject: &Subject<'_>) -> Vec<Declared> {
-    let metadata = subject.report.metadata().into_iter();
-    let mut all = Vec::new();
-    for header in metadata.flat_map(|metadata| metadata.all(Field::ImportName)) {
-        if let Ok(import) = header.value().parse::<ImportName>()
-            && !import.name().is_empty()
-        {
-            all.push(Declared {
-                name: import.name().to_owned(),
-                line: header.line(),
-            });
-        }
-    }
-    all
-}
-
-/// Reports each absent thing once, and gives their dotted names.
-pub(super) fn check(
-    reached: &[Reached<'_>],
-    declared: &[Declared],
-    model: &WheelModel<'_, '_>,
+pub(super) fn check<'a>(
+    reached: &Reached<'a>,
+    resolver: &mut Resolver<'a>,
     subject: &Subject<'_>,
     findings: &mut Findings,
-) -> Result<HashSet<String>> {
-    let mut reported = HashSet::default();
-    for importer in reached {
-        let Ok(module) = importer.parsed else {
-            continue;
-        };
-        for import in &module.imports {
+) -> Result<()> {
+    let mut checker = ImportChecker {
+        resolver,
+        subject,
+        findings,
+        reported: HashSet::default(),
+    };
+    for (name, module) in reached.modules() {
+        let imports = module.imports.iter();
+        for import in imports.filter(|import| import.is_sure_in(reached.minor)) {
             subject.wheel.contents.check_interruption()?;
-            if findings.is_full() {
-                return Ok(reported);
+            if checker.findings.is_full() {
+                return Ok(());
             }
-            for Absence { dotted, fault } in absences(import, module, importer.name, model) {
-                if reported.insert(dotted) {
-                    findings.push(importer.finding(Rule::ImportBroken, import.line, fault));
-                }
+            for fault in checker.faults_of(import, name, module) {
+                let finding = reached.finding(Rule::ImportBroken, name, import.line, fault);
+                checker.findings.push(finding);
             }
         }
     }
-
-    for Declared { name, line } in declared {
-        let absent = match model.find_module(name) {
-            Lookup::Possible => continue,
-            Lookup::Foreign => name.clone(),
-            Lookup::Absent(absent) => absent,
-        };
-        if reported.insert(absent) {
-            let fault = format!("Import-Name has {}, which is not in the wheel", quote(name));
-            let path = subject.wheel.layout.path("METADATA");
-            findings.push(Finding::inside(Rule::ImportBroken, &path, *line, fault));
-        }
-    }
-    Ok(reported)
+    checker.check_import_names();
+    checker.check_entry_points();
+    Ok(())
 }
 
-struct Absence {
-    dotted: String,
-    fault: String,
+struct ImportChecker<'c, 'a> {
+    resolver: &'c mut Resolver<'a>,
+    subject: &'c Subject<'c>,
+    findings: &'c mut Findings,
+    /// The dotted names that have an `import-broken` finding. Each absent thing is reported once.
+    reported: HashSet<String>,
 }
 
-fn absences(
-    import: &Import,
-    importer: &Module,
-    importer_name: &str,
-    model: &WheelModel<'_, '_>,
-) -> Vec<Absence> {
-    match model.find_module(&import.module) {
-        Lookup::Possible => {}
-        // It may have made that module itself.
-        Lookup::Absent(_) if importer.may_have_any_module => return Vec::new(),
-        Lookup::Foreign => return Vec::new(),
-        Lookup::Absent(dotted) => {
-            let fault = format!("imports {}, which is not in the wheel", quote(&dotted));
-            return vec![Absence { dotted, fault }];
+impl ImportChecker<'_, '_> {
+    fn faults_of(
+        &mut self,
+        import: &Import,
+        importer_name: &str,
+        importer: &Module,
+    ) -> Vec<String> {
+        let not_in_wheel = |name| format!("imports {}, which is not in the wheel", quote(name));
+        if let Lookup::Absent(absence) = self.resolver.find_module(&import.module) {
+            // The importer may have made that module itself.
+            let is_sure = !absence.may_be_elsewhere && !importer.definitions.adds_modules;
+            let is_new = is_sure && self.reported.insert(absence.name.clone());
+            return Vec::from_iter(is_new.then(|| not_in_wheel(&absence.name)));
         }
-    }
-    let mut absences = Vec::new();
-    for name in &import.names {
-        if let Lookup::Absent(dotted) = model.find_name(&import.module, name) {
-            let fault = if import.module == importer_name {
+        let mut faults = Vec::new();
+        for name in import.named() {
+            let absent = self.absent_name(&import.module, name);
+            let Some(dotted) = absent.filter(|dotted| self.reported.insert(dotted.clone())) else {
+                continue;
+            };
+            faults.push(if *import.module == *importer_name {
                 format!("imports {}, which is not in the wheel", quote(&dotted))
             } else {
                 let (name, module) = (quote(name), quote(&import.module));
                 format!("imports {name} from {module}, which has no such name")
-            };
-            absences.push(Absence { dotted, fault });
+            });
+        }
+        faults
+    }
+
+    /// The dotted name, if the module surely lacks this name.
+    fn absent_name(&mut self, module: &str, name: &str) -> Option<String> {
+        match self.resolver.find_name(module, name) {
+            Lookup::Absent(absence) if !absence.may_be_elsewhere => Some(absence.name),
+            _ => None,
         }
     }
-    absences
+
+    fn check_import_names(&mut self) {
+        let metadata = self.subject.report.metadata().into_iter();
+        for header in metadata.flat_map(|metadata| metadata.all(Field::ImportName)) {
+            if let Ok(import) = header.value().parse::<ImportName>()
+                && !import.name().is_empty()
+                && let Lookup::Absent(absence) = self.resolver.find_module(import.name())
+                && self.reported.insert(absence.name)
+            {
+                let name = quote(import.name());
+                let fault = format!("Import-Name has {name}, which is not in the wheel");
+                let path = self.subject.wheel.layout.path("METADATA");
+                let finding = Finding::inside(Rule::ImportBroken, &path, header.line(), fault);
+                self.findings.push(finding);
+            }
+        }
+    }
+
+    /// An invalid entry has its finding from `verify`.
+    fn check_entry_points(&mut self) {
+        let path = self.subject.wheel.layout.path("entry_points.txt");
+        let report = self.subject.report;
+        let metadata = report.metadata();
+        let stands_alone = metadata.is_some_and(|it| it.all(Field::RequiresDist).next().is_none());
+        let mut misfiled_groups = HashSet::default();
+        let files = report.entry_points().into_iter();
+        for entry in files.flat_map(EntryPoints::valid_entries) {
+            let finding = |rule, fault| Finding::inside(rule, &path, entry.line(), fault);
+            let (name, group) = (quote(entry.name()), quote(entry.group()));
+            if is_misfiled(entry) && misfiled_groups.insert(entry.group()) {
+                let fault =
+                    format!("{name} is in the group {group}, from which no command is installed");
+                self.findings.push(finding(Rule::EntryPointMisfiled, fault));
+            }
+            if let Some(target) = self.absent_target(entry, stands_alone) {
+                let kind = if entry.is_script() {
+                    "command"
+                } else {
+                    "plugin"
+                };
+                let fault = format!("the {kind} {name} names {target}");
+                self.findings
+                    .push(finding(Rule::EntryPointUnresolved, fault));
+            }
+        }
+    }
+
+    /// Words for what an entry point names, if that is absent. `stands_alone` says that the wheel has
+    /// no dependencies.
+    fn absent_target(&mut self, entry: &EntryPoint, stands_alone: bool) -> Option<String> {
+        let module = quote(entry.module());
+        let Lookup::Absent(absence) = self.resolver.find_module(entry.module()) else {
+            let attribute = top_level_name(entry.attribute()?);
+            let dotted = self.absent_name(entry.module(), attribute)?;
+            let words = format!("{} in {module}, which has no such name", quote(attribute));
+            return (!self.reported.contains(&dotted)).then_some(words);
+        };
+        let words = format!("the module {module}, which is not in the wheel");
+        if !absence.may_be_elsewhere {
+            return (!self.reported.contains(&absence.name)).then_some(words);
+        }
+        let top = top_level_name(entry.module());
+        let comes_with_python =
+            (OLDEST_MINOR..=NEWEST_MINOR).any(|it| is_standard_library(it, top));
+        (stands_alone && !comes_with_python).then(|| words + ", and there are no dependencies")
+    }
+}
+
+fn is_misfiled(entry: &EntryPoint) -> bool {
+    let mut group = entry.group().to_ascii_lowercase();
+    group.retain(|c| c.is_ascii_alphanumeric());
+    !entry.is_script() && MISTAKEN_GROUPS.contains(&&*group)
 }

@@ -1,9 +1,35 @@
-//! The rules about a wheel's Python code. Only the modules that are sure to run are parsed.
+//! The rules about a wheel's Python code. They look at the modules that are sure to run.
 
-mod entry_points;
 mod imports;
-mod steps;
+mod reached;
 mod syntax;
-mod wheel_model;
 
-pub(super) use steps::check;
+use super::subject::Subject;
+use crate::error::Result;
+use crate::python::{self, Code, Loader, NEWEST_MINOR, Tests};
+use crate::report::Findings;
+use pysource::Resolver;
+use reached::Reached;
+
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()> {
+    let report = subject.report;
+    let loader = Loader::new(subject.wheel.contents.engine);
+    // No file stands in for an extension here, since only the extension itself is sure to run.
+    let code = Code::of_examined(subject.wheel, &loader);
+    let tests = Tests::of(&code, report.entry_points());
+    let is_assigner = |file: &usize| code.path(*file).ends_with(".py") && !tests.may_contain(*file);
+    let assigners = code.files().filter(is_assigner).collect();
+    let mut resolver = Resolver::new(&code, assigners);
+
+    let minor = subject.pythons.oldest_minor().unwrap_or(NEWEST_MINOR);
+    let entry_points = report.entry_points();
+    let reach = python::reach(&code, &mut resolver, report.name(), entry_points, minor);
+    let reached = Reached {
+        code: &code,
+        reach,
+        minor,
+    };
+    imports::check(&reached, &mut resolver, subject, findings)?;
+    syntax::check(&reached, subject, findings);
+    code.check()
+}

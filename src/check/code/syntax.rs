@@ -1,31 +1,83 @@
-//! Syntax that an allowed Python lacks, and a Requires-Python that allows none.
+//! Modules that do not compile or were not examined, syntax that an allowed Python lacks, and a
+//! Requires-Python that allows none.
 
-use super::wheel_model::Reached;
+use super::reached::Reached;
 use crate::check::subject::Subject;
-use crate::format::Field;
-use crate::python::Unparsed;
-use crate::report::{Finding, Findings, Rule};
+use crate::format::{EntryPoints, Field};
+use crate::python::Skipped;
+use crate::report::{Finding, Findings, Help, Rule};
 use crate::text::{quote, shorten};
+use foldhash::HashSet;
+use pysource::{FileId, Sources};
 
 const LONGEST_MESSAGE: usize = 160;
 
-pub(super) fn check(reached: &[Reached<'_>], subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(reached: &Reached<'_>, subject: &Subject<'_>, findings: &mut Findings) {
     findings.extend(no_python_fits(subject));
-    let oldest_minor = subject.pythons.oldest_minor();
-    for module in reached {
-        if let Err(cause) = module.parsed {
-            findings.extend(unparsed(module, cause, oldest_minor.is_some()));
+    let code = reached.code;
+    let is_for_python_3 = subject.pythons.oldest_minor().is_some();
+    let entries = subject.report.entry_points().into_iter();
+    let entries = entries.flat_map(EntryPoints::valid_entries);
+    let entry_modules: HashSet<&str> = entries.map(|entry| entry.module()).collect();
+
+    // A lookup of a plugin or of an imported name also depends on modules that are not reached.
+    let mut needed = Vec::from_iter(entry_modules.iter().filter_map(|it| code.index().file(it)));
+    for (name, file) in reached.files() {
+        needed.push(file);
+        let Some(error) = code.skipped(file).and_then(|it| it.syntax_error) else {
+            continue;
+        };
+        if findings.is_full() {
+            return;
+        } else if !is_for_python_3 {
+            let why = "is not in the syntax of Python 3.7 or later";
+            findings.push(Finding::about(Rule::NotExamined, code.path(file), why));
+        } else if entry_modules.contains(name) || !may_be_data(name, reached) {
+            let message = shorten(&error.message, LONGEST_MESSAGE);
+            let fault = format!("no Python 3 compiles this: {message}");
+            findings.push(reached.finding(Rule::SyntaxInvalid, name, error.line, fault));
         }
     }
-    findings.extend(oldest_minor.and_then(|minor| newest_syntax(reached, minor)));
+
+    needed.sort_unstable();
+    needed.dedup();
+    let skipped = |file: FileId| Some((file, code.skipped(file)?));
+    let mut unexamined = Vec::from_iter(needed.into_iter().filter_map(skipped));
+    unexamined.retain(|(_, skipped)| skipped.syntax_error.is_none());
+    if unexamined.is_empty() {
+        unexamined.extend(code.over_budget());
+    }
+    for (file, skipped) in unexamined {
+        findings.push(incomplete(code.path(file), &skipped));
+    }
+    if is_for_python_3 {
+        findings.extend(newest_syntax(reached));
+    }
+}
+
+/// A file that nothing imports, in a folder that is no package, may be a template.
+fn may_be_data<'a>(module: &'a str, reached: &Reached<'a>) -> bool {
+    let index = reached.code.index();
+    let (folder, _) = module.rsplit_once('.').unwrap_or_default();
+    index.is_namespace(folder)
+        && !index.is_package(module)
+        && reached.reach.chain(module).len() == 1
+}
+
+/// A finding that makes the outcome incomplete.
+fn incomplete(path: &str, skipped: &Skipped) -> Finding {
+    let finding = Finding::about(Rule::LimitExceeded, path, &skipped.reason);
+    match skipped.limit {
+        Some(limit) => finding.with_limit(limit),
+        None => finding
+            .with_remark("; save it as UTF-8")
+            .with_help(Help::OfRule(Rule::NotExamined)),
+    }
 }
 
 fn no_python_fits(subject: &Subject<'_>) -> Option<Finding> {
-    let header = subject
-        .report
-        .metadata()?
-        .all(Field::RequiresPython)
-        .next()?;
+    let metadata = subject.report.metadata()?;
+    let header = metadata.all(Field::RequiresPython).next()?;
     let value = quote(header.value().trim());
     let fault = if subject.pythons.required.is_empty() {
         format!("no version of Python meets {value}")
@@ -34,47 +86,26 @@ fn no_python_fits(subject: &Subject<'_>) -> Option<Finding> {
     } else {
         return None;
     };
-    let path = subject.wheel.layout.path("METADATA");
-    Some(Finding::inside(
-        Rule::PythonTooNew,
-        &path,
-        header.line(),
-        fault,
-    ))
+    let (path, line) = (subject.wheel.layout.path("METADATA"), header.line());
+    Some(Finding::inside(Rule::PythonTooNew, &path, line, fault))
 }
 
-fn unparsed(module: &Reached<'_>, cause: &Unparsed, is_for_python_3: bool) -> Option<Finding> {
-    let passed_over = |why: &str| Finding::about(Rule::NotExamined, module.path, why);
-    Some(match cause {
-        Unparsed::Damaged | Unparsed::PastAllowance => return None,
-        Unparsed::NotUtf8 => passed_over("is not UTF-8"),
-        Unparsed::PastLimit(excess) => passed_over(&excess.to_string()).with_limit(excess.limit),
-        Unparsed::Syntax { message, line } if is_for_python_3 => {
-            let message = shorten(message, LONGEST_MESSAGE);
-            let fault = format!("no Python 3 accepts this: {message}");
-            module.finding(Rule::PythonTooNew, *line, fault)
-        }
-        Unparsed::Syntax { .. } => passed_over("is not in the syntax of Python 3.7 or later"),
-    })
-}
-
-/// One finding, since one line of metadata mends them all.
-fn newest_syntax(reached: &[Reached<'_>], oldest_minor: u8) -> Option<Finding> {
+/// All modules share one finding, since one line of metadata mends them all.
+fn newest_syntax(reached: &Reached<'_>) -> Option<Finding> {
     let mut uses = Vec::new();
-    for module in reached {
-        if let Ok(parsed) = module.parsed {
-            uses.extend(parsed.new_syntax.as_ref().map(|syntax| (module, syntax)));
-        }
+    for (name, module) in reached.modules() {
+        let syntax = module.newest_syntax.as_ref();
+        let too_new = syntax.filter(|syntax| syntax.since_minor > reached.minor);
+        uses.extend(too_new.map(|syntax| (name, syntax)));
     }
-    let (module, syntax) = uses
-        .iter()
-        .rev()
-        .max_by_key(|(_, syntax)| syntax.since_minor)?;
+    // `max_by_key` gives the last of equal items, and the first is wanted.
+    let (name, syntax) = uses.iter().rev().max_by_key(|(_, it)| it.since_minor)?;
     let fault = format!(
-        "Python 3.{oldest_minor} is allowed, but this came with 3.{}: {}",
+        "Python 3.{} is allowed, but this came with 3.{}: {}",
+        reached.minor,
         syntax.since_minor,
         shorten(&syntax.what, LONGEST_MESSAGE)
     );
-    let finding = module.finding(Rule::PythonTooNew, syntax.line, fault);
+    let finding = reached.finding(Rule::PythonTooNew, name, syntax.line, fault);
     Some(finding.likewise(uses.len() - 1, "module"))
 }

@@ -8,12 +8,12 @@ pub(super) use tree::{SourceTree, TextDigest};
 
 use tree::Counterpart;
 
-use crate::check::paths::{folders_above, is_of_tests};
 use crate::check::subject::Subject;
 use crate::error::Result;
 use crate::examine::ExaminedFile;
 use crate::format::layout;
 use crate::limits::Limit;
+use crate::python::{folders_above, is_test_or_test_data};
 use crate::report::{Finding, Findings, Rule};
 use crate::source::ReadBuffers;
 use foldhash::{HashMap, HashSet};
@@ -122,7 +122,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
                         .tree
                         .files
                         .contains_key(&format!("{prefix}__init__.py"));
-                if packages.contains_key(package) && !is_nested && !is_of_tests(prefix) {
+                if packages.contains_key(package) && !is_nested && !is_test_or_test_data(prefix) {
                     let prefixes = candidates.entry(package).or_default();
                     if prefixes.len() < MOST_CANDIDATES {
                         prefixes.push(prefix);
@@ -205,7 +205,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
 
 fn should_be_installed(path: &str) -> bool {
     let file = layout::file_name(path);
-    if is_of_tests(path) || path.contains("/.") || BUILD_SCRIPTS.contains(&file) {
+    if is_test_or_test_data(path) || path.contains("/.") || BUILD_SCRIPTS.contains(&file) {
         return false;
     }
     file == "py.typed"

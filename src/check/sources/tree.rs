@@ -1,9 +1,9 @@
 //! The files of an sdist or of a project's folder, with the digests by which modules are compared.
 
-use crate::check::paths::folders_above;
 use crate::digest::{self, Algorithm, Hash, Hasher};
 use crate::error::Result;
 use crate::limits::Limit;
+use crate::python::folders_above;
 use crate::source::{Engine, ProjectFiles, files};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -4,10 +4,11 @@
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::change::Change;
 use crate::diff::files::{FileDelta, FileState, Magic, WheelPair};
-use crate::diff::paths::{self, Tests, has_native_suffix, is_bytecode, is_library, module_stem};
+use crate::diff::paths::{self, has_native_suffix, is_bytecode, is_library, module_stem};
 use crate::examine::ExaminedWheel;
 use crate::format::layout::{file_name, split_top};
 use crate::format::startup::CUSTOMIZING_MODULES;
+use crate::python::TestPaths;
 use crate::text::grouped;
 use crate::wording::Wording;
 use std::collections::{BTreeMap, HashSet};
@@ -61,8 +62,8 @@ pub(super) fn removed_content(files: &[FileDelta], wheels: &WheelPair<'_>) -> Ve
     if removed.is_empty() {
         return Vec::new();
     }
-    let tests = wheels.sides().map(Tests::of);
-    let counts = |path: &str, tests: &Tests<'_>| !is_bytecode(path) && !tests.contain(path);
+    let tests = wheels.sides().map(TestPaths::of);
+    let counts = |path: &str, tests: &TestPaths<'_>| !is_bytecode(path) && !tests.contain(path);
     removed.retain(|file| file.in_dist_info().is_none() && counts(file.path(), &tests.old));
     let mut kept: Vec<&str> = paths_in(&wheels.new).collect();
     kept.retain(|path| counts(path, &tests.new));

@@ -49,7 +49,7 @@ impl Attention {
 
 /// The modules of a package that were not examined. Every view of a review gets them from here.
 pub(super) fn unexamined(package: &PackageReview) -> impl Iterator<Item = &Unexamined> {
-    package.delta().into_iter().flat_map(|it| it.unexamined())
+    package.unexamined()
 }
 
 fn is_incomplete(package: &PackageReview) -> bool {

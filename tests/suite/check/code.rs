@@ -5,7 +5,7 @@ use crate::rules::{Case, case};
 use crate::seeded;
 use crate::support::{Project, demo, project};
 use proptest::prelude::*;
-use truewheel::{Checker, Limit, Limits, Rule, Verifier};
+use truewheel::{Checker, Limit, Limits, Outcome, Rule, Verifier};
 
 const INIT: &str = "demo/__init__.py";
 const BROKEN: &str = "import-broken:demo/__init__.py";
@@ -17,6 +17,7 @@ fn init(text: &str) -> Project {
 
 fn imports() -> Vec<Case> {
     let x_from = |text: &str| init("from .a import x").file("demo/a.py", text);
+    let lazy = || init("__lazy_modules__ = ['demo.gone']\nimport demo.gone");
     let mut cases = vec![
         case(
             init("import os, other.a\nfrom . import core\nfrom demo.core import answer, __doc__"),
@@ -45,6 +46,31 @@ fn imports() -> Vec<Case> {
         ),
         case(x_from("def f():\n x = 1\nclass C:\n x = 1"), BROKEN),
         case(x_from("from .core import *"), BROKEN),
+        case(
+            x_from("class C:\n def m(self): setattr(self, a, 1)"),
+            BROKEN,
+        ),
+        case(x_from("").file("demo/a.abi3.so", ""), ""),
+        case(x_from("").file("demo/b.py", "from . import a\na.x = 1"), ""),
+        case(lazy().fields("Requires-Python: >=3.15\n"), ""),
+        case(lazy().fields("Requires-Python: >=3.14\n"), BROKEN),
+        case(
+            demo().file(
+                "space/part/__init__.py",
+                "from .gone import x\nimport space.other",
+            ),
+            "import-broken:space/part/__init__.py",
+        ),
+        case(
+            demo()
+                .file("space/a.py", "from .b import x")
+                .file("space/b.py", ""),
+            "import-broken:space/a.py",
+        ),
+        case(
+            demo().file("space/tests/__init__.py", "from . import gone"),
+            "",
+        ),
         case(x_from("from .a import *"), BROKEN),
         case(
             demo().fields("Import-Name: domo\n"),
@@ -92,6 +118,7 @@ fn entry_points() -> Vec<Case> {
 
 fn syntax() -> Vec<Case> {
     const TOO_NEW: &str = "python-too-new:demo/__init__.py";
+    const INVALID: &str = "syntax-invalid:demo/__init__.py";
     let python =
         |clauses: &str, text: &str| init(text).fields(format!("Requires-Python: {clauses}\n"));
     let for_312 = |project: Project| project.build().named("demo-1.0-cp312-none-any.whl");
@@ -99,7 +126,20 @@ fn syntax() -> Vec<Case> {
         case(python(">=3.9", "match 1:\n case _: pass"), TOO_NEW),
         case(python(">3.9.2,!=3.9.*", "match 1:\n case _: pass"), ""),
         case(for_312(python(">=3.8", "type A = int")), ""),
-        case(init("print 'x'"), TOO_NEW),
+        case(init("print 'x'"), INVALID),
+        case(init("return 1"), INVALID),
+        case(init("x = 1\nfrom __future__ import annotations"), INVALID),
+        case(demo().file(INIT, b"x = '\xe9'"), INVALID),
+        case(init("# coding: utf-7"), "limit-exceeded:demo/__init__.py"),
+        case(
+            demo().file("space/part/__init__.py", "return"),
+            "syntax-invalid:space/part/__init__.py",
+        ),
+        case(demo().file("data/skeleton.py", "{{ name }} = 1"), ""),
+        case(
+            init("import data.m").file("data/m.py", "return"),
+            "syntax-invalid:data/m.py",
+        ),
         case(
             python("<3", "print 'x'")
                 .build()
@@ -107,8 +147,8 @@ fn syntax() -> Vec<Case> {
             "not-examined:demo/__init__.py",
         ),
         case(
-            demo().file(INIT, b"# coding: latin-1\n'\xe9'"),
-            "not-examined:demo/__init__.py",
+            demo().file(INIT, b"# coding: latin-1\n'\xe9'\nimport demo.gone"),
+            BROKEN,
         ),
         case(python(">=3.12,<3.9", ""), "python-too-new:METADATA"),
         case(python("==3.11.4", ""), ""),
@@ -169,7 +209,7 @@ fn a_finding_gives_the_file_the_line_and_the_chain() {
 }
 
 #[test]
-fn a_deep_source_is_passed_over_and_a_long_one_is_not() {
+fn a_deep_source_leaves_the_check_incomplete_and_a_long_one_does_not() {
     for link in [
         "1+",
         "a.",
@@ -184,10 +224,10 @@ fn a_deep_source_is_passed_over_and_a_long_one_is_not() {
         let finding = &report.findings()[0];
         assert_eq!(
             (finding.rule(), finding.limit()),
-            (Rule::NotExamined, Some(Limit::SourceNesting)),
+            (Rule::LimitExceeded, Some(Limit::SourceNesting)),
             "{link}"
         );
-        assert!(report.passed());
+        assert_eq!(report.outcome(), Outcome::Incomplete);
     }
     let long = format!(
         "x = [{}]\ny = {}1\nimport demo.gone",
@@ -230,4 +270,21 @@ fn the_limit_on_findings_counts_those_of_verify_too() {
     let report = checker.check(&wheel.build().wheel()).unwrap();
     let found = report.findings().iter();
     assert_eq!(found.filter(|one| one.limit().is_none()).count(), 2);
+}
+
+#[test]
+fn a_spent_budget_leaves_the_check_incomplete() {
+    let limits = Limits::new().with(Limit::SourceSize, 20_000);
+    let checker = Checker::new().verifier(Verifier::new().limits(limits));
+    let names: String = (0..500).map(|number| format!("n{number} = 1\n")).collect();
+    for wheel in [
+        init(&format!("import a{}", ",a".repeat(9_000))),
+        init("from .hub import gone")
+            .file("demo/hub.py", "from .names import *\n".repeat(100))
+            .file("demo/names.py", names),
+    ] {
+        let report = checker.check(&wheel.build().wheel()).unwrap();
+        let found = Vec::from_iter(report.findings().iter().map(|it| (it.rule(), it.limit())));
+        assert_eq!(found, [(Rule::LimitExceeded, Some(Limit::SourceSize))]);
+    }
 }

@@ -4,7 +4,7 @@ use super::{Store, entry, facts, lock, of_folders, package, plain, uv_lock};
 use crate::scratch;
 use crate::support::{Built, Project, put};
 use truewheel::diff::AlertKind;
-use truewheel::{Review, Reviewer};
+use truewheel::{Gate, Outcome, Review, Reviewer};
 
 fn old_tools() -> Built {
     let code = "from os import sep\ndef quote(): pass\ndef kept(): pass\n_private = 1\n";
@@ -94,6 +94,7 @@ fn what_is_not_sure_is_not_raised() {
         web("if old:\n    from tools import quote"),
         web("def f():\n    from tools import quote"),
         web("import sys\nsys.modules['tools.urls'] = sys\nimport tools.urls"),
+        web("import tools\ntools.quote = 1\nfrom tools import quote"),
         web("").file("web/for_old_tools.py", "from tools import quote"),
         web("").file("tests/__init__.py", "from tools import quote"),
     ] {
@@ -206,10 +207,74 @@ fn the_projects_own_code_is_searched() {
     assert!(
         messages(&review)[0].ends_with("jobs.py:2 imports `tools.quote`, which tools 2 removes")
     );
-    assert!(review.notes()[0].contains("old.py"));
+    let unexamined = Vec::from_iter(review.unexamined());
+    assert!(unexamined.len() == 1 && unexamined[0].path().ends_with("old.py"));
+    assert!(!unexamined[0].could_run());
 
     let without_python = Reviewer::new()
         .code(scratch().path())
         .review(&lock(""), &lock(""));
     assert!(without_python.is_err());
+}
+
+#[test]
+fn an_import_of_each_name_that_is_listed_as_removed_is_raised() {
+    let importer = || web("from tools import quote");
+    for new in [
+        package("tools", "2", "class A:\n def m(self): setattr(self, a, b)"),
+        package("tools", "2", "if TYPE_CHECKING:\n from a import quote"),
+        package(
+            "tools",
+            "2",
+            "def __getattr__(name):\n if name == 'a': return 1\n raise E",
+        ),
+        package("tools", "2", "__path__ = extend_path(__path__)"),
+        package("tools", "2", "from ._a import *").file("tools/_a.py", "__all__ = []\nquote = 1"),
+        new_tools().file("tools/__init__.abi3.so", ""),
+    ] {
+        let importer = importer().build();
+        let (old, new) = ([old_tools(), importer.clone()], [new.build(), importer]);
+        let review = of_folders(&old, &new, &Reviewer::new());
+        let api = review.packages()[0].delta().unwrap().api().unwrap();
+        let quote = api.changes().iter().find(|it| it.name() == "tools.quote");
+        assert_eq!(quote.unwrap().kind().id(), "removed");
+        assert_eq!(messages(&review).len(), 1, "{api:?}");
+    }
+    let sets_it = new_tools().file("tools/_compat.py", "import tools\ntools.quote = 1");
+    assert!(broken(importer(), &[sets_it.build()]).is_empty());
+}
+
+#[test]
+fn an_importer_that_is_not_read_stops_a_gate_on_imports() {
+    let outcomes = |review: &Review| {
+        ["import-broken", "risk"].map(|id| {
+            Gate::new([id.parse().unwrap()])
+                .check_review(review)
+                .outcome()
+        })
+    };
+    for (source, expected) in [
+        (
+            &b"# coding: latin-1\n'\xe9'\nfrom tools import quote"[..],
+            Outcome::Failed,
+        ),
+        (
+            b"# coding: utf-7\nfrom tools import quote",
+            Outcome::Incomplete,
+        ),
+        (b"from tools import {{ name }}", Outcome::Passed),
+    ] {
+        let importer = web("").file("web/__init__.py", source).build();
+        let (old, new) = (
+            [old_tools(), importer.clone()],
+            [new_tools().build(), importer],
+        );
+        let review = of_folders(&old, &new, &Reviewer::new());
+        assert_eq!(outcomes(&review), [expected, Outcome::Passed]);
+
+        let code = scratch();
+        put(code.path(), "app.py", source);
+        let review = of_folders(&old[..1], &new[..1], &Reviewer::new().code(code.path()));
+        assert_eq!(outcomes(&review), [expected, Outcome::Passed]);
+    }
 }

@@ -86,7 +86,7 @@ fn a_star_import_brings_what_dunder_all_lists() {
         ("__all__ = []\n@public\ndef x(): pass", "unknown"),
         ("__all__ = []\nadd_to(__all__)\nx = 1", "unknown"),
         ("if a:\n __all__ = []\nx = 1", "unknown"),
-        ("from .a import *", "unknown"),
+        ("from .a import *", "absent"),
     ] {
         assert_eq!(x_in_a("from .b import *", source), expected, "{source}");
     }
@@ -113,4 +113,19 @@ fn a_module_is_absent_only_where_nothing_can_add_it() {
     assert_eq!(find("__path__ += a", "", "p.other.m"), "unknown");
     assert_eq!(find("from .fast import *", "", "p.gone"), "unknown");
     assert_eq!(find("", "sys.modules['p.gone'] = a", "p.gone"), "unknown");
+}
+
+#[test]
+fn a_circle_of_star_imports_may_bring_any_name_that_is_in_it() {
+    let files = [
+        ("a.py", "from b import *\nx = 1"),
+        ("b.py", "from c import *\nfrom d import *"),
+        ("c.py", "from b import *"),
+        ("d.py", "from a import *"),
+    ];
+    let package = Package::new(&files, 100_000);
+    let mut resolver = package.resolver();
+    assert_eq!(word(resolver.find_name("a", "x")), "present");
+    assert_eq!(word(resolver.find_name("c", "x")), "unknown");
+    assert_eq!(word(resolver.find_name("c", "y")), "absent");
 }

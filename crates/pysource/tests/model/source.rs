@@ -121,7 +121,7 @@ fn an_encoding_that_could_hide_code_is_not_guessed() {
         "future_fstrings",
     ] {
         let found = parse(format!("# coding: {name}\n")).unwrap_err();
-        assert_eq!(found, Unparsed::Encoding(name.to_owned()));
+        assert_eq!(found, Unparsed::Encoding, "{name}");
     }
 }
 

@@ -1,16 +1,111 @@
-//! Finding the public names and signatures that changed.
+//! Finding the public names and signatures that changed. Only the modules that the result depends
+//! on are parsed.
 
-mod alert;
-mod classes;
 mod comparer;
-mod entries;
-mod kinds;
-mod modules;
+mod definitions;
 mod names;
 mod scope;
 mod signatures;
-mod steps;
-mod word_finder;
 
-pub(super) use alert::alert;
-pub(super) use steps::compare;
+use crate::diff::alert::{Alert, AlertKind};
+use crate::diff::api::{ApiChange, ApiDelta};
+use crate::diff::change::Direction;
+use crate::diff::delta::Delta;
+use crate::diff::location::Location;
+use crate::diff::paths::{is_bytecode, module_stem};
+use crate::python::{Code, Tests};
+use crate::sides::{Side, Sides};
+use crate::text::counted;
+use crate::wording::Wording;
+use comparer::{Cause, Comparer, Entry, brevity, removal};
+use foldhash::HashSet;
+use pysource::{FileId, Lookup, Sources, is_public_module, with_parents};
+use scope::{Scope, is_api};
+use std::collections::BTreeMap;
+
+/// `changed` has the new wheel's changed modules.
+pub(super) fn compare<'m>(
+    code: &'m Sides<Code<'m>>,
+    tests: &Sides<Tests<'_>>,
+    changed: Vec<FileId>,
+) -> ApiDelta {
+    let mut comparer = Comparer::new(code.as_ref(), changed);
+    add_removed_modules(&tests.old, &mut comparer);
+    for (module, file) in public_modules(&code.new) {
+        let mut names = with_parents(&module);
+        if let Some(top) = names.find(|name| !code.old.index().contains(name))
+            && !tests.new.may_contain(file)
+        {
+            comparer.count_as_added(Cause::Module(top.to_owned()));
+        }
+    }
+    let scope = Scope::find(&tests.old, &mut comparer);
+    names::compare(&scope, &mut comparer);
+    comparer.finish()
+}
+
+/// The file of each module with a public name. A module's source comes before its extension.
+fn public_modules(code: &Code<'_>) -> BTreeMap<String, FileId> {
+    let mut modules = BTreeMap::new();
+    for file in code.files().filter(|file| !is_bytecode(code.path(*file))) {
+        if let Some(stem) = module_stem(code.path(file)) {
+            let name = stem.trim_end_matches("/__init__").replace('/', ".");
+            if is_public_module(&name) && (!modules.contains_key(&name) || code.is_python(file)) {
+                modules.insert(name, file);
+            }
+        }
+    }
+    modules
+}
+
+/// A removed package is one entry.
+fn add_removed_modules(old_tests: &Tests<'_>, comparer: &mut Comparer<'_>) {
+    let code = comparer.code;
+    let mut seen = HashSet::default();
+    for (module, file) in &public_modules(code.old) {
+        let top = with_parents(module).find(|name| !code.new.index().contains(name));
+        let Some(top) = top.filter(|top| is_api(*file, old_tests) && seen.insert(*top)) else {
+            continue;
+        };
+        // `from package import module` also works if the package has a name in its place.
+        let resolver = &mut comparer.resolvers.new;
+        let is_served = resolver.find_module(top) == Lookup::Unknown
+            || top.rsplit_once('.').is_some_and(|(package, name)| {
+                !matches!(resolver.find_name(package, name), Lookup::Absent(_))
+            });
+        let location = Location::new(Side::Old, code.old.path(*file));
+        let cause = Cause::Module(top.to_owned());
+        let entry = Entry::new(cause, removal(is_served), top, location);
+        comparer.add(entry.with_detail("a module"));
+    }
+}
+
+/// The one alert for all that surely breaks a caller.
+pub(super) fn alert(api: &ApiDelta, delta: &Delta) -> Option<Alert> {
+    let sure: Vec<&ApiChange> = api.changes().iter().filter(|it| it.is_sure()).collect();
+    let example = sure.iter().min_by_key(|change| brevity(change.name()).0)?;
+    let changes = counted(sure.len(), "change");
+    let release = small_release(delta).unwrap_or_default();
+    let link = if sure.len() == 1 { ":" } else { ", such as" };
+    let wording = Wording::new(&format!("{changes} can break a caller{release}{link} "))
+        .value(&example.subject())
+        .words(&format!(" ({})", example.kind()));
+    let location = example.location.clone();
+    Some(Alert::new(AlertKind::ApiRemoved, location, wording))
+}
+
+/// Words for a release whose number promises that nothing breaks.
+fn small_release(delta: &Delta) -> Option<&'static str> {
+    let old = delta.old_report().version()?;
+    let new = delta.new_report().version()?;
+    if delta.direction()? != Direction::Upgrade || old.is_prerelease() {
+        return None;
+    }
+    if old.major() != new.major() {
+        None
+    } else if old.minor() != new.minor() {
+        Some(" in a minor release")
+    } else {
+        Some(" in a patch release")
+    }
+}

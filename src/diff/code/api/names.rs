@@ -1,99 +1,113 @@
-//! Comparing the names that one module offers.
+//! Comparing the names that modules offer.
 
-use super::comparer::Comparer;
-use super::entries::{Cause, Entry, Identity};
-use super::kinds::{self, removal};
+use super::comparer::{BindingId, Cause, Comparer, Entry, brevity, removal};
+use super::definitions::{compare_definitions, describe};
 use super::scope::Scope;
-use crate::python::{Definition, Namespace, Target};
 use crate::sides::{Side, Sides};
+use foldhash::HashSet;
+use pysource::{Definition, Lookup, Namespace, Sources, Target, is_public_module};
 
 /// A name that both wheels have, with what it leads to.
-pub(super) struct Kept<'m> {
-    pub path: String,
-    pub is_alias: bool,
-    pub name: &'m str,
-    pub definitions: Sides<Definition<'m>>,
+struct Kept<'m> {
+    path: String,
+    is_alias: bool,
+    name: &'m str,
+    definitions: Sides<Definition<'m>>,
 }
 
-/// Adds the names that are gone to the entries, and the touched ones that are not to `kept`.
-pub(super) fn compare_names<'m>(
+/// Compares the public modules in the scope that both wheels have.
+pub(super) fn compare<'m>(scope: &Scope<'_>, comparer: &mut Comparer<'m>) {
+    let mut kept = Vec::new();
+    for module in &scope.modules {
+        if is_public_module(module) && comparer.code.new.index().contains(module) {
+            compare_module(module, scope, comparer, &mut kept);
+        }
+    }
+    // Each pair of definitions is compared once, under its shortest path.
+    kept.sort_by(|a, b| (a.is_alias, brevity(&a.path)).cmp(&(b.is_alias, brevity(&b.path))));
+    let mut seen = HashSet::default();
+    for pair in kept {
+        let Sides { old, new } = pair.definitions.map(BindingId::of);
+        if seen.insert((old, new)) {
+            compare_definitions(&pair.path, pair.name, pair.definitions, comparer);
+        }
+    }
+}
+
+/// Adds entries for the names that are gone, and puts the other touched names in `kept`.
+fn compare_module<'m>(
     module: &str,
-    scope: &Scope,
-    comparer: &mut Comparer<'m, '_>,
+    scope: &Scope<'_>,
+    comparer: &mut Comparer<'m>,
     kept: &mut Vec<Kept<'m>>,
 ) {
-    let old = comparer.resolvers.old.namespace(module);
-    let new = comparer.resolvers.new.namespace(module);
-    // Of a module that is compiled or does not parse, nothing can be said.
-    if new.outline.is_none() && new.is_open {
+    let old = &*comparer.resolvers.old.namespace(module);
+    let new = &*comparer.resolvers.new.namespace(module);
+    // Nothing can be said of a module that is compiled or does not parse.
+    let is_unknown = |names: &Namespace<'_>| names.definitions.is_none() && names.is_dynamic;
+    if is_unknown(new) {
         return;
     }
-    let is_stub = |side| {
-        let source = comparer.resolvers.get(side).model.index.source(module);
-        source.is_some_and(|source| source.is_stub)
-    };
     // A stub often leaves out what the source had.
-    let shows_all_names = is_stub(Side::Old) || !is_stub(Side::New);
+    let is_stub = comparer.code.map(|code| code.index().is_stub(module));
+    let shows_all_names = is_stub.old || !is_stub.new;
 
     for (name, found) in &old.names {
-        if !found.is_public || !scope.touched.contains(*name) || !comparer.spend_on(name) {
+        let before = found.definition;
+        if !found.is_public || !scope.touched.contains(name) {
             continue;
         }
-        let path = format!("{module}.{name}");
-        let was_for_type_checkers = found.definition.binding.is_for_type_checkers;
-        let now = new.names.get(name).map(|found| found.definition);
-        match now {
-            Some(now)
-                if now.binding.is_for_type_checkers
-                    && !was_for_type_checkers
-                    && !new.may_serve(name) =>
-            {
-                removed_name(&path, name, found.definition, &new, comparer);
+        if !comparer.budget().keep(module.len() + name.len()) {
+            return;
+        }
+        let Some(now) = new.names.get(name).map(|found| found.definition) else {
+            if shows_all_names {
+                add_removal(module, name, before, comparer);
             }
-            Some(now) => kept.extend(follow_both(path, name, found.definition, now, comparer)),
-            None if shows_all_names => removed_name(&path, name, found.definition, &new, comparer),
-            None => {}
+            continue;
+        };
+        if now.binding.is_for_type_checkers
+            && !before.binding.is_for_type_checkers
+            && matches!(
+                comparer.resolvers.new.find_name(module, name),
+                Lookup::Absent(_)
+            )
+        {
+            add_removal(module, name, before, comparer);
+        } else {
+            let path = format!("{module}.{name}");
+            kept.extend(follow_both(path, name, before, now, comparer));
         }
     }
-    no_longer_served(
-        module,
-        Sides {
-            old: &old,
-            new: &new,
-        },
-        comparer,
-    );
-    if old.outline.is_some() || !old.is_open {
-        count_added_names(
-            Sides {
-                old: &old,
-                new: &new,
-            },
-            comparer,
-        );
+    add_no_longer_served(module, Sides { old, new }, comparer);
+    if !is_unknown(old) {
+        count_added_names(Sides { old, new }, comparer);
     }
 }
 
 /// A deprecated name often spends its last releases in `__getattr__`.
-fn no_longer_served<'m>(
+fn add_no_longer_served<'m>(
     module: &str,
     namespaces: Sides<&Namespace<'m>>,
-    comparer: &mut Comparer<'m, '_>,
+    comparer: &mut Comparer<'m>,
 ) {
     let Sides { old, new } = namespaces;
-    let (Some(outline), Some(server)) = (old.outline, old.names.get("__getattr__")) else {
+    let (Some(definitions), Some(getattr)) = (old.definitions, old.names.get("__getattr__")) else {
         return;
     };
-    for name in outline.served.iter().map(|name| &**name) {
-        let path = format!("{module}.{name}");
+    for name in definitions.served.iter().map(|name| &**name) {
         let is_public = !name.starts_with('_') || name == "__version__";
-        let is_kept = new.names.contains_key(name)
-            || new.outline.is_some_and(|it| it.served.contains(name))
-            || comparer.resolvers.new.model.index.contains(&path);
-        if comparer.spend_on(&path) && is_public && !is_kept && !old.names.contains_key(name) {
-            let cause = Cause::Name(Identity::of(server.definition), name);
-            let location = comparer.locate(Side::Old, server.definition);
-            let entry = Entry::new(cause, removal(new.is_open), &path, location);
+        let is_still_served = new.definitions.is_some_and(|it| it.served.contains(name));
+        let is_defined = old.names.contains_key(name) || new.names.contains_key(name);
+        if !is_public || is_still_served || is_defined {
+            continue;
+        }
+        let lookup = comparer.resolvers.new.find_name(module, name);
+        if lookup != Lookup::Present {
+            let cause = Cause::Name(BindingId::of(getattr.definition), name);
+            let location = comparer.locate(Side::Old, getattr.definition);
+            let kind = removal(lookup == Lookup::Unknown);
+            let entry = Entry::new(cause, kind, &format!("{module}.{name}"), location);
             comparer.add(entry.with_detail("it was served on demand"));
         }
     }
@@ -104,67 +118,54 @@ fn follow_both<'m>(
     name: &'m str,
     old: Definition<'m>,
     new: Definition<'m>,
-    comparer: &mut Comparer<'m, '_>,
+    comparer: &mut Comparer<'m>,
 ) -> Option<Kept<'m>> {
-    let Target::Defined(old_end) = comparer.resolvers.old.follow(old) else {
+    let Target::Defined(old) = comparer.resolvers.old.follow(old) else {
         return None;
     };
-    let Target::Defined(new_end) = comparer.resolvers.new.follow(new) else {
+    let Target::Defined(new) = comparer.resolvers.new.follow(new) else {
         return None;
     };
-    let outline = &comparer.resolvers.new.model.module(new_end.module)?.outline;
-    let under_own_name = outline.bindings.get(name);
+    let defining_module = comparer.code.new.module(new.module)?;
+    let under_own_name = defining_module.definitions.names.get(name);
     Some(Kept {
         path,
-        is_alias: !under_own_name.is_some_and(|it| std::ptr::eq(it, new_end.binding)),
+        is_alias: !under_own_name.is_some_and(|it| std::ptr::eq(it, new.binding)),
         name,
-        definitions: Sides {
-            old: old_end,
-            new: new_end,
-        },
+        definitions: Sides { old, new },
     })
 }
 
-fn removed_name<'m>(
-    path: &str,
-    name: &'m str,
-    old: Definition<'m>,
-    new: &Namespace<'_>,
-    comparer: &mut Comparer<'m, '_>,
-) {
+fn add_removal<'m>(module: &str, name: &'m str, old: Definition<'m>, comparer: &mut Comparer<'m>) {
+    let path = format!("{module}.{name}");
     let target = comparer.resolvers.old.follow(old);
-    let is_own_module = matches!(&target, Target::Module(module) if module == path);
-    let is_module_now = comparer.resolvers.new.model.index.contains(path);
-    // The module says that it has the name, and has the means to make it.
-    let is_made_at_run_time = new.lists(name) && new.may_serve(name);
-    if is_own_module || is_module_now || is_made_at_run_time {
+    // A removed submodule has an entry of its own.
+    if matches!(&target, Target::Module(submodule) if *submodule == path) {
         return;
     }
+    let resolver = &mut comparer.resolvers.new;
+    let kind = match resolver.find_name(module, name) {
+        Lookup::Present => return,
+        // The module says that it has the name, and has the means to make it.
+        Lookup::Unknown if resolver.namespace(module).lists(name) => return,
+        lookup => removal(lookup == Lookup::Unknown),
+    };
 
     let (origin, detail) = match target {
-        Target::Defined(origin) => (origin, kinds::describe(&origin.binding.meaning, false)),
+        Target::Defined(origin) => (origin, describe(&origin.binding.value, false)),
         Target::Module(_) => (old, "a module"),
         Target::Unknown => (old, ""),
     };
-    let cause = Cause::Name(Identity::of(origin), name);
-    let shown = if is_gone(origin, name, comparer) {
-        origin
-    } else {
-        old
-    };
-    let location = comparer.locate(Side::Old, shown);
-    let entry = Entry::new(cause, removal(new.may_serve(name)), path, location);
-    comparer.add(entry.with_detail(detail));
+    // If the definition is still there, the entry points at the import that is gone.
+    let before = comparer.resolvers.old.namespace(origin.module);
+    let after = comparer.resolvers.new.namespace(origin.module);
+    let is_gone = before.names.contains_key(name) && !after.names.contains_key(name);
+    let location = comparer.locate(Side::Old, if is_gone { origin } else { old });
+    let cause = Cause::Name(BindingId::of(origin), name);
+    comparer.add(Entry::new(cause, kind, &path, location).with_detail(detail));
 }
 
-/// Otherwise it is only an import of it that is gone.
-fn is_gone(origin: Definition<'_>, name: &str, comparer: &mut Comparer<'_, '_>) -> bool {
-    let old = comparer.resolvers.old.namespace(origin.module);
-    let new = comparer.resolvers.new.namespace(origin.module);
-    old.names.contains_key(name) && !new.names.contains_key(name)
-}
-
-fn count_added_names<'m>(namespaces: Sides<&Namespace<'m>>, comparer: &mut Comparer<'m, '_>) {
+fn count_added_names<'m>(namespaces: Sides<&Namespace<'m>>, comparer: &mut Comparer<'m>) {
     for (name, found) in &namespaces.new.names {
         if !found.is_public || namespaces.old.names.contains_key(name) {
             continue;
@@ -174,8 +175,6 @@ fn count_added_names<'m>(namespaces: Sides<&Namespace<'m>>, comparer: &mut Compa
             Target::Unknown => found.definition,
             Target::Module(_) => continue,
         };
-        comparer
-            .entries
-            .count_as_added(Cause::Name(Identity::of(origin), name));
+        comparer.count_as_added(Cause::Name(BindingId::of(origin), name));
     }
 }

@@ -1,116 +1,108 @@
 //! Which modules and names a comparison has to look at.
 //!
-//! It starts from the modules whose outlines differ, with their packages. If what changed in them is
-//! offered by none of these, as with a private base class, the rest are searched for its name.
+//! The search starts from the modules whose definitions differ, and their packages. If none of these
+//! offers what changed, as with a private base class, the other modules are searched for its name.
 
-use super::word_finder::WordFinder;
-use crate::diff::code::parser::{Parser, Request, WheelSource};
-use crate::error::Result;
-use crate::examine::ExaminedFile;
-use crate::limits::Limit;
-use crate::python::{
-    Binding, Intent, Meaning, Model, Name, Reference, Resolver, is_public_module, with_parents,
-};
-use crate::sides::{Side, Sides};
+use super::comparer::Comparer;
+use crate::diff::text::is_word_byte;
+use crate::format::field_grammar::is_identifier;
+use crate::python::{Code, Tests};
+use crate::sides::Sides;
 use foldhash::HashSet;
 use memchr::memmem;
+use pysource::{
+    Binding, FileId, Intent, Name, Reference, Sources, Value, is_public_module, with_parents,
+};
 use std::collections::BTreeSet;
 
 /// The longest chain of unchanged modules that is followed from a private change to a public name.
 const MOST_SEARCHES: usize = 4;
-/// Likewise for aliases and subclasses in the modules that are loaded.
+/// The longest chain of aliases and subclasses that is followed in the modules that are loaded.
 const MOST_LINKS: usize = 20;
-/// The work that a comparison may do, for each byte that a module may have. So one setting raises both.
-const STEPS_PER_SOURCE_BYTE: u64 = 2;
 
-pub(super) type WheelModel<'m, 'a> = Model<'m, ExaminedFile<'a>>;
-
-pub(super) struct Scope {
-    /// The old wheel's modules that are gone or have another outline.
-    pub changed: BTreeSet<String>,
-    /// Those, and the unchanged ones that may pass a change on.
-    pub modules: BTreeSet<String>,
-    /// The names, without their modules, that may mean something else now.
-    pub touched: HashSet<String>,
-    pub most_steps: usize,
-    /// There were too many names to find all that are touched.
-    pub is_partial: bool,
-}
-
-/// What to search the unchanged modules for.
 #[derive(Default)]
-struct Needles {
-    names: HashSet<String>,
-    /// The last parts of the names of their modules, which is all that a star import shows.
-    modules: HashSet<String>,
+pub(super) struct Scope<'m> {
+    /// The old wheel's modules that are gone or have other definitions, their packages, and the
+    /// unchanged modules that may pass a change on.
+    pub modules: BTreeSet<&'m str>,
+    /// The names, without their modules, that may mean something else now.
+    pub touched: HashSet<&'m str>,
+    /// The modules above, and all that they star-import.
+    loaded: BTreeSet<&'m str>,
 }
 
-impl Scope {
-    /// Loads the modules that it finds.
-    pub fn find<'a>(models: &mut Sides<WheelModel<'_, 'a>>, parser: &Parser<'a>) -> Result<Self> {
-        let limits = &parser.wheels.engine().limits;
-        let most_steps = STEPS_PER_SOURCE_BYTE * limits.get(Limit::SourceSize).max(1 << 20);
-        let mut scope = Self {
-            changed: changed_modules(models, parser)?,
-            modules: BTreeSet::new(),
-            touched: HashSet::default(),
-            most_steps: usize::try_from(most_steps).unwrap_or(usize::MAX),
-            is_partial: false,
-        };
-        scope.add(scope.changed.iter().cloned().collect(), models)?;
-        scope.touch_changed_names(models);
+/// What the unchanged modules are searched for.
+#[derive(Default)]
+struct Needles<'m> {
+    names: HashSet<&'m str>,
+    /// The last parts of the names of the defining modules, which is all that a star import shows.
+    modules: HashSet<&'m str>,
+}
+
+impl<'m> Scope<'m> {
+    pub fn find(old_tests: &Tests<'_>, comparer: &mut Comparer<'m>) -> Self {
+        let code = comparer.code;
+        let mut scope = Self::default();
+        let changed = changed_modules(code, old_tests);
+        scope.add(&changed, code);
+        for module in changed {
+            scope.touch_changed_names(module, comparer);
+        }
+        scope.touch_dependent_names(code.old);
 
         let mut searched = HashSet::default();
-        scope.touch_dependent_names(&models.old);
         for _ in 0..MOST_SEARCHES {
-            let needles = scope.unoffered_names(&models.old, &searched);
+            let needles = scope.unoffered_names(&searched, comparer);
             if needles.names.is_empty() {
                 break;
             }
-            let found = scope.search(&needles, &models.old, parser)?;
+            scope.add(&scope.search(&needles, code.old, old_tests), code);
+            scope.touch_dependent_names(code.old);
             searched.extend(needles.names);
-            scope.add(found, models)?;
-            scope.touch_dependent_names(&models.old);
         }
-        Ok(scope)
+        scope
     }
 
-    fn add(&mut self, names: Vec<String>, models: &mut Sides<WheelModel<'_, '_>>) -> Result<()> {
-        let with_packages = names.iter().flat_map(|name| with_parents(name));
-        self.modules.extend(with_packages.map(str::to_owned));
-        models.old.load(names.clone())?;
-        models.new.load(names)
+    fn add(&mut self, modules: &[&'m str], code: Sides<&'m Code<'m>>) {
+        let mut pending = Vec::from_iter(modules.iter().flat_map(|name| with_parents(name)));
+        self.modules.extend(&pending);
+        while !pending.is_empty() {
+            pending.retain(|name| self.loaded.insert(name));
+            code.old.load_modules(&mut pending.iter().copied());
+            code.new.load_modules(&mut pending.iter().copied());
+            let modules = pending.iter().filter_map(|name| code.old.module(name));
+            let stars = modules.flat_map(|module| &module.definitions.star_imports);
+            pending = stars.map(|star| &**star).collect();
+        }
     }
 
-    fn touch_changed_names(&mut self, models: &Sides<WheelModel<'_, '_>>) {
-        let mut resolvers = models.as_ref().map(|it| Resolver::new(it, self.most_steps));
-        for module in &self.changed {
-            let old = resolvers.old.namespace(module);
-            let new = resolvers.new.namespace(module);
-            let names = Sides {
-                old: &Vec::from_iter(&old.names)[..],
-                new: &Vec::from_iter(&new.names)[..],
-            };
-            for group in names.groups(|(a, _), (b, _)| a.cmp(b)) {
-                match (group.old, group.new) {
-                    ([(_, old)], [(_, new)]) if is_same(old, new, module) => {}
-                    ([(name, _)], _) | (_, [(name, _)]) => {
-                        self.touched.insert((**name).to_owned());
-                    }
-                    _ => {}
-                }
+    fn touch_changed_names(&mut self, module: &str, comparer: &mut Comparer<'m>) {
+        let old = comparer.resolvers.old.namespace(module);
+        let new = comparer.resolvers.new.namespace(module);
+        let names = Sides {
+            old: &Vec::from_iter(&old.names)[..],
+            new: &Vec::from_iter(&new.names)[..],
+        };
+        for group in names.groups(|(a, _), (b, _)| a.cmp(b)) {
+            match (group.old, group.new) {
+                ([(_, old)], [(_, new)]) if is_same(old, new, module) => {}
+                ([(name, _)], _) | (_, [(name, _)]) => drop(self.touched.insert(name)),
+                _ => {}
             }
         }
-        self.is_partial = resolvers.old.is_exhausted() || resolvers.new.is_exhausted();
     }
 
     /// Adds the aliases and subclasses of what is touched.
-    fn touch_dependent_names(&mut self, model: &WheelModel<'_, '_>) {
+    fn touch_dependent_names(&mut self, old: &'m Code<'m>) {
         for _ in 0..MOST_LINKS {
             let before = self.touched.len();
-            for (name, binding) in model.modules().flat_map(|it| &it.outline.bindings) {
-                if !self.touched.contains(&**name) && self.depends_on_touched(binding) {
-                    self.touched.insert(name.to_string());
+            let modules = self.loaded.iter().filter_map(|name| old.module(name));
+            for (name, binding) in modules.flat_map(|module| &module.definitions.names) {
+                if !old.budget().scan(name.len()) {
+                    return;
+                }
+                if depends_on(&self.touched, binding) {
+                    self.touched.insert(name);
                 }
             }
             if self.touched.len() == before {
@@ -119,41 +111,30 @@ impl Scope {
         }
     }
 
-    fn depends_on_touched(&self, binding: &Binding) -> bool {
-        let has_touched = |dotted: &str| dotted.split('.').any(|it| self.touched.contains(it));
-        match &binding.meaning {
-            Meaning::Reference(Reference::Local(name) | Reference::Imported { name, .. }) => {
-                has_touched(name)
-            }
-            Meaning::Class(class) => class.bases.iter().any(|base| has_touched(base)),
-            _ => false,
-        }
-    }
-
     /// The touched names that the old wheel defines, and that no module in the scope offers.
-    fn unoffered_names(&self, model: &WheelModel<'_, '_>, searched: &HashSet<String>) -> Needles {
-        let mut resolver = Resolver::new(model, self.most_steps);
+    fn unoffered_names(
+        &self,
+        searched: &HashSet<&str>,
+        comparer: &mut Comparer<'m>,
+    ) -> Needles<'m> {
         let mut offered = HashSet::default();
         for module in self.modules.iter().filter(|name| is_public_module(name)) {
-            let namespace = resolver.namespace(module);
+            let namespace = comparer.resolvers.old.namespace(module);
             let public = namespace.names.iter().filter(|(_, found)| found.is_public);
             offered.extend(public.map(|(name, _)| *name));
         }
 
         let mut needles = Needles::default();
         for module in &self.modules {
-            let bindings = model.module(module).map(|it| &it.outline.bindings);
-            for (name, binding) in bindings.into_iter().flatten() {
-                let may_be_passed_on = matches!(binding.meaning, Meaning::Class(_))
+            let parsed = comparer.code.old.module(module).into_iter();
+            for (name, binding) in parsed.flat_map(|it| &it.definitions.names) {
+                let name = &**name;
+                let may_be_passed_on = matches!(binding.value, Value::Class(_))
                     || (binding.intent != Intent::Incidental && !name.starts_with('_'));
-                let is_wanted = self.touched.contains(&**name)
-                    && !offered.contains(&**name)
-                    && !searched.contains(&**name);
-                if may_be_passed_on && is_wanted {
-                    needles.names.insert(name.to_string());
-                    needles
-                        .modules
-                        .extend(module.rsplit('.').next().map(str::to_owned));
+                let is_new = !offered.contains(name) && !searched.contains(name);
+                if may_be_passed_on && is_new && self.touched.contains(name) {
+                    needles.names.insert(name);
+                    needles.modules.extend(module.rsplit('.').next());
                 }
             }
         }
@@ -161,28 +142,44 @@ impl Scope {
     }
 
     /// The modules outside the scope that mention a needle.
-    fn search(
-        &self,
-        needles: &Needles,
-        model: &WheelModel<'_, '_>,
-        parser: &Parser<'_>,
-    ) -> Result<Vec<String>> {
-        let others = model.index.names().filter(|it| !self.modules.contains(*it));
-        let mut sources: Vec<_> = others.filter_map(|name| model.index.source(name)).collect();
-        sources.sort_by_key(|source| &source.name);
-        let wheels = parser.wheels;
-        let largest = wheels.engine().limits.get(Limit::SourceSize);
-        sources.retain(|it| it.place.sha256.is_some() && it.place.member.size <= largest);
+    fn search(&self, needles: &Needles<'_>, old: &'m Code<'m>, tests: &Tests<'_>) -> Vec<&'m str> {
+        let index = old.index();
+        let mut others = importable_names(old);
+        others.retain(|name| !self.modules.contains(name));
+        let mut files = Vec::from_iter(others.iter().filter_map(|name| index.file(name)));
+        files.retain(|file| !tests.may_contain(*file));
 
         let names = WordFinder::new(&needles.names);
         let modules = WordFinder::new(&needles.modules);
-        let answers = wheels.map(&sources, |buffers, source| {
-            let text = wheels.old.read(source.place, buffers)?;
-            let has_star_import = memmem::find(&text, b"import *").is_some();
-            Ok(names.finds_one_in(&text) || (has_star_import && modules.finds_one_in(&text)))
-        })?;
-        let found = sources.iter().zip(answers).filter(|(_, is_in)| *is_in);
-        Ok(found.map(|(source, _)| source.name.clone()).collect())
+        let found = HashSet::from_iter(old.search(&files, |text| {
+            let has_star_import = memmem::find(text, b"import *").is_some();
+            names.finds_one_in(text) || (has_star_import && modules.finds_one_in(text))
+        }));
+        others.retain(|name| index.file(name).is_some_and(|file| found.contains(&file)));
+        others
+    }
+}
+
+/// Whether a module's file can be a part of the API, which a test is not.
+pub(super) fn is_api(file: FileId, tests: &Tests<'_>) -> bool {
+    !tests.is_in_their_folder(file) && !tests.contain(file)
+}
+
+/// The modules that an import statement can name.
+fn importable_names<'m>(code: &'m Code<'m>) -> Vec<&'m str> {
+    let mut names = code.index().names();
+    names.retain(|name| name.split('.').all(is_identifier));
+    names
+}
+
+fn depends_on(touched: &HashSet<&str>, binding: &Binding) -> bool {
+    let has_touched = |dotted: &str| dotted.split('.').any(|part| touched.contains(part));
+    match &binding.value {
+        Value::Reference(Reference::Local(name) | Reference::Imported { name, .. }) => {
+            has_touched(name)
+        }
+        Value::Class(class) => class.bases.iter().any(|base| has_touched(base)),
+        _ => false,
     }
 }
 
@@ -193,36 +190,54 @@ fn is_same(old: &Name<'_>, new: &Name<'_>, module: &str) -> bool {
         && (old.definition.module != module || old.definition.binding == new.definition.binding)
 }
 
-fn changed_modules<'a>(
-    models: &Sides<WheelModel<'_, 'a>>,
-    parser: &Parser<'a>,
-) -> Result<BTreeSet<String>> {
-    let mut changed = BTreeSet::new();
-    let mut edited: Vec<Sides<&WheelSource<'a>>> = Vec::new();
-    for name in models.old.index.names() {
-        match (models.old.index.source(name), models.new.index.source(name)) {
-            (Some(old), Some(new)) if old.is_package == new.is_package => {
-                if old.place.sha256 != new.place.sha256 {
-                    edited.push(Sides { old, new });
-                }
-            }
-            (Some(_), _) => drop(changed.insert(name.to_owned())),
-            (None, _) => {}
-        }
-    }
-    edited.sort_by_key(|sources| &sources.old.name);
+/// The old wheel's modules that are gone or have other definitions.
+fn changed_modules<'m>(code: Sides<&'m Code<'m>>, old_tests: &Tests<'_>) -> Vec<&'m str> {
+    let index = code.map(Code::index);
+    let has_same_file = |name: &str| {
+        let digests = code.map(|code| code.sha256(code.index().file(name)?));
+        digests.old == digests.new && index.old.is_package(name) == index.new.is_package(name)
+    };
+    let mut names = importable_names(code.old);
+    names.retain(|name| {
+        let file = index.old.file(name).filter(|_| !has_same_file(name));
+        file.is_some_and(|file| !old_tests.is_in_their_folder(file))
+    });
+    code.old.load_modules(&mut names.iter().copied());
+    code.new.load_modules(&mut names.iter().copied());
+    names.retain(|name| {
+        let definitions = code.map(|code| Some(&code.module(name)?.definitions));
+        let is_same = definitions.old == definitions.new
+            && index.old.is_package(name) == index.new.is_package(name);
+        !is_same && index.old.file(name).is_some_and(|it| is_api(it, old_tests))
+    });
+    names
+}
 
-    let mut requests = Vec::new();
-    for sources in &edited {
-        for side in [Side::Old, Side::New] {
-            let source = *sources.get(side);
-            requests.push(Request { side, source });
+/// Finds whether a text has any of some words.
+struct WordFinder<'a> {
+    words: HashSet<&'a [u8]>,
+    /// This table rules out most words of a text without hashing them.
+    is_first_byte: [bool; 256],
+}
+
+impl<'a> WordFinder<'a> {
+    fn new(words: &HashSet<&'a str>) -> Self {
+        let mut is_first_byte = [false; 256];
+        for first in words.iter().filter_map(|word| word.bytes().next()) {
+            is_first_byte[usize::from(first)] = true;
+        }
+        Self {
+            words: words.iter().map(|word| word.as_bytes()).collect(),
+            is_first_byte,
         }
     }
-    for (sources, results) in edited.iter().zip(parser.parse(&requests)?.chunks(2)) {
-        if !matches!(results, [Ok(old), Ok(new)] if old.outline == new.outline) {
-            changed.insert(sources.old.name.clone());
-        }
+
+    fn finds_one_in(&self, text: &[u8]) -> bool {
+        let starts_a_word = |start: usize| start == 0 || !is_word_byte(text[start - 1]);
+        let starts = (0..text.len()).filter(|start| self.is_first_byte[usize::from(text[*start])]);
+        starts.filter(|start| starts_a_word(*start)).any(|start| {
+            let length = text[start..].iter().take_while(|byte| is_word_byte(**byte));
+            self.words.contains(&text[start..start + length.count()])
+        })
     }
-    Ok(changed)
 }

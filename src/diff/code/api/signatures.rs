@@ -1,9 +1,9 @@
 //! The calls that one signature took and another refuses.
 
 use crate::diff::api::ApiChangeKind;
-use crate::python::{Function, Parameter, Passing};
 use crate::sides::{Side, Sides};
 use foldhash::HashMap;
+use pysource::{Function, Parameter, ParameterKind};
 
 /// With a decorator that has one of these in its name, the parameters are not what callers give: a
 /// framework makes the call, or old spellings are still taken.
@@ -22,9 +22,9 @@ pub(super) struct Break {
 
 impl Break {
     fn new(kind: ApiChangeKind, side: Side, parameter: &Parameter, detail: &str) -> Self {
-        let stars = match parameter.passing {
-            Passing::OtherPositions => "*",
-            Passing::OtherKeywords => "**",
+        let stars = match parameter.kind {
+            ParameterKind::VarPositional => "*",
+            ParameterKind::VarKeyword => "**",
             _ => "",
         };
         Self {
@@ -37,40 +37,38 @@ impl Break {
     }
 }
 
-/// A function's parameters, to look up. The index of a positional one is its position.
+/// A function's parameters by name. The index of a positional parameter is its position.
 struct Signature<'a> {
     parameters: &'a [Parameter],
     indices: HashMap<&'a str, usize>,
-    other_positions: Option<&'a Parameter>,
-    other_keywords: Option<&'a Parameter>,
+    var_positional: Option<&'a Parameter>,
+    var_keyword: Option<&'a Parameter>,
 }
 
 impl<'a> Signature<'a> {
     fn of(function: &'a Function) -> Self {
         let parameters = &function.parameters[..];
         let named = parameters.iter().enumerate().filter(|(_, it)| is_named(it));
-        let with_passing = |passing| parameters.iter().find(|it| it.passing == passing);
+        let of_kind = |kind| parameters.iter().find(|it| it.kind == kind);
         Self {
             parameters,
             indices: named.map(|(index, it)| (&*it.name, index)).collect(),
-            other_positions: with_passing(Passing::OtherPositions),
-            other_keywords: with_passing(Passing::OtherKeywords),
+            var_positional: of_kind(ParameterKind::VarPositional),
+            var_keyword: of_kind(ParameterKind::VarKeyword),
         }
     }
 
     fn named(&self) -> impl Iterator<Item = (usize, &'a Parameter)> {
-        self.parameters
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| is_named(it))
+        let numbered = self.parameters.iter().enumerate();
+        numbered.filter(|(_, it)| is_named(it))
     }
 
     fn has(&self, parameter: &Parameter) -> bool {
         self.indices.contains_key(&*parameter.name)
     }
 
-    /// What stands at a position, if the other signature has nothing of that name.
-    fn stranger_at(&self, position: usize, other: &Self) -> Option<&'a Parameter> {
+    /// The parameter at a position, if the other signature has none of that name.
+    fn unmatched_at(&self, position: usize, other: &Self) -> Option<&'a Parameter> {
         let parameter = self.parameters.get(position)?;
         (is_positional(parameter) && !other.has(parameter)).then_some(parameter)
     }
@@ -78,17 +76,23 @@ impl<'a> Signature<'a> {
 
 fn is_named(parameter: &Parameter) -> bool {
     !matches!(
-        parameter.passing,
-        Passing::OtherPositions | Passing::OtherKeywords
+        parameter.kind,
+        ParameterKind::VarPositional | ParameterKind::VarKeyword
     )
 }
 
 fn is_positional(parameter: &Parameter) -> bool {
-    matches!(parameter.passing, Passing::ByPosition | Passing::EitherWay)
+    matches!(
+        parameter.kind,
+        ParameterKind::PositionalOnly | ParameterKind::PositionalOrKeyword
+    )
 }
 
 fn takes_keyword(parameter: &Parameter) -> bool {
-    matches!(parameter.passing, Passing::EitherWay | Passing::ByKeyword)
+    matches!(
+        parameter.kind,
+        ParameterKind::PositionalOrKeyword | ParameterKind::KeywordOnly
+    )
 }
 
 pub(super) fn breaks(functions: Sides<&Function>) -> Vec<Break> {
@@ -136,7 +140,7 @@ fn changed(old: &Parameter, new: &Parameter) -> Vec<Break> {
     breaks
 }
 
-/// For a parameter whose name the new signature lacks.
+/// What breaks for a parameter whose name the new signature lacks.
 fn missing(
     index: usize,
     parameter: &Parameter,
@@ -144,26 +148,21 @@ fn missing(
     new: &Signature<'_>,
 ) -> Option<Break> {
     let successor = new
-        .stranger_at(index, old)
+        .unmatched_at(index, old)
         .filter(|_| is_positional(parameter));
     let position_works =
-        !is_positional(parameter) || successor.is_some() || new.other_positions.is_some();
+        !is_positional(parameter) || successor.is_some() || new.var_positional.is_some();
     let is_private = parameter.name.starts_with('_');
-    let keyword_works = !takes_keyword(parameter) || is_private || new.other_keywords.is_some();
+    let keyword_works = !takes_keyword(parameter) || is_private || new.var_keyword.is_some();
     if is_private && !parameter.is_required {
         return None;
     }
     if position_works && keyword_works {
         let successor = successor.filter(|it| it.is_required && !parameter.is_required)?;
-        let detail = "it lost its default";
-        return Some(Break::new(
-            ApiChangeKind::ParameterRequired,
-            Side::New,
-            successor,
-            detail,
-        ));
+        let (kind, detail) = (ApiChangeKind::ParameterRequired, "it lost its default");
+        return Some(Break::new(kind, Side::New, successor, detail));
     }
-    let (kind, detail) = if takes_keyword(parameter) && new.other_keywords.is_some() {
+    let (kind, detail) = if takes_keyword(parameter) && new.var_keyword.is_some() {
         (ApiChangeKind::ParameterKind, "now only by keyword")
     } else if successor.is_some() {
         (ApiChangeKind::ParameterRemoved, "another has its position")
@@ -173,14 +172,14 @@ fn missing(
     Some(Break::new(kind, Side::Old, parameter, detail))
 }
 
-/// Callers may have given it all along through `*args` or `**kwargs`, or under its old name.
+/// Callers may have given a new parameter all along, through `*args` or `**kwargs`, or under its old name.
 fn newly_required(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     let mut breaks = Vec::new();
     for (index, parameter) in new.named() {
         let was_given = old.has(parameter)
-            || (takes_keyword(parameter) && old.other_keywords.is_some())
+            || (takes_keyword(parameter) && old.var_keyword.is_some())
             || (is_positional(parameter)
-                && (old.other_positions.is_some() || old.stranger_at(index, new).is_some()));
+                && (old.var_positional.is_some() || old.unmatched_at(index, new).is_some()));
         if parameter.is_required && !was_given {
             let kind = ApiChangeKind::ParameterRequired;
             breaks.push(Break::new(kind, Side::New, parameter, "it is new"));
@@ -189,10 +188,11 @@ fn newly_required(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     breaks
 }
 
-/// Those after it move for the same cause, as do those after one that is reported otherwise.
+/// Only the first parameter that moved is reported, since the later ones move for the same cause. So
+/// do those after a parameter that has another change.
 fn first_moved(old: &Signature<'_>, new: &Signature<'_>) -> Option<Break> {
     for (position, parameter) in old.named().take_while(|(_, it)| is_positional(it)) {
-        let newcomer = new.stranger_at(position, old);
+        let newcomer = new.unmatched_at(position, old);
         let Some(&now) = new.indices.get(&*parameter.name) else {
             newcomer?;
             continue;
@@ -206,26 +206,22 @@ fn first_moved(old: &Signature<'_>, new: &Signature<'_>) -> Option<Break> {
             return None;
         }
         let detail = format!("from position {} to {}", position + 1, now + 1);
-        return Some(Break::new(
-            ApiChangeKind::ParameterMoved,
-            Side::New,
-            moved,
-            &detail,
-        ));
+        let kind = ApiChangeKind::ParameterMoved;
+        return Some(Break::new(kind, Side::New, moved, &detail));
     }
     None
 }
 
-/// If there are new parameters, they may be all that callers ever gave through one.
+/// New parameters may be all that callers ever gave through `*args` or `**kwargs`.
 fn lost_variadics(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     let gains =
         |takes: fn(&Parameter) -> bool| new.named().any(|(_, it)| takes(it) && !old.has(it));
     let mut lost = Vec::new();
-    if new.other_positions.is_none() && !gains(is_positional) {
-        lost.extend(old.other_positions);
+    if new.var_positional.is_none() && !gains(is_positional) {
+        lost.extend(old.var_positional);
     }
-    if new.other_keywords.is_none() && !gains(takes_keyword) {
-        lost.extend(old.other_keywords);
+    if new.var_keyword.is_none() && !gains(takes_keyword) {
+        lost.extend(old.var_keyword);
     }
     let removed = |parameter| Break::new(ApiChangeKind::ParameterRemoved, Side::Old, parameter, "");
     lost.into_iter().map(removed).collect()

@@ -42,7 +42,7 @@ pub struct LimitArgs {
     /// Findings for one wheel or distribution [default: 100000]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::Findings))]
     max_findings: Option<LimitValue>,
-    /// Bytes of a Python module that is parsed or compared, up to 1G [default: 1M]
+    /// Bytes of a Python module that is parsed or compared, up to 1G; more also raises the budget for parsing [default: 16M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::SourceSize))]
     max_source_size: Option<LimitValue>,
     /// Depth of brackets, blocks and chained operators in a Python module, up to 2000 [default: 1000]

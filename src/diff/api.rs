@@ -1,4 +1,4 @@
-//! One change that can break a caller, and its JSON.
+//! The changes to a package's public names and signatures, and their JSON.
 
 use crate::diff::location::{Location, LocationJson};
 use crate::sides::Side;
@@ -6,11 +6,41 @@ use crate::text::inert;
 use serde::{Deserialize, Serialize, Serializer};
 use std::fmt::{self, Display};
 
-/// How a public name changed.
+/// How the public names of two wheels differ, going by their Python source and stubs.
 ///
 /// ```
-/// assert_eq!(truewheel::diff::ApiChangeKind::ParameterMoved.to_string(), "parameter-moved");
+/// use truewheel::Wheel;
+///
+/// let old = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
+/// let new = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
+/// // `api` gives `None` without the feature `code`.
+/// if let Some(api) = truewheel::diff(&old, &new)?.api() {
+///     for change in api.changes() {
+///         println!("{change}");
+///     }
+///     assert_eq!(api.changes()[0].to_string(), "removed: demo.cli (a module)");
+/// }
+/// # Ok::<(), truewheel::Error>(())
 /// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ApiDelta {
+    pub(super) changes: Vec<ApiChange>,
+    pub(super) added: u64,
+}
+
+impl ApiDelta {
+    /// The changes that can break a caller, by name. One cause is one change.
+    pub fn changes(&self) -> &[ApiChange] {
+        &self.changes
+    }
+
+    /// The number of new public names. A new module or class counts once, without its members.
+    pub fn added(&self) -> u64 {
+        self.added
+    }
+}
+
+/// How a public name changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -20,7 +50,7 @@ pub enum ApiChangeKind {
     /// The source no longer shows the name, but a `__getattr__`, a base class from another package
     /// or the like may still serve it.
     PossiblyRemoved,
-    /// It no longer takes the parameter.
+    /// The function no longer takes the parameter.
     ParameterRemoved,
     /// The parameter is new or has lost its default, and must be given.
     ParameterRequired,
@@ -28,7 +58,7 @@ pub enum ApiChangeKind {
     ParameterMoved,
     /// The parameter can no longer be given by position, or no longer by keyword.
     ParameterKind,
-    /// It is another sort of thing, such as a property where a method was.
+    /// The name means another sort of thing, such as a property where a method was.
     KindChanged,
 }
 
@@ -53,35 +83,24 @@ impl Display for ApiChangeKind {
     }
 }
 
-/// A change that can break a caller. Its `Display` is one line that is safe to print.
-///
-/// ```
-/// use truewheel::Wheel;
-///
-/// let old = Wheel::open("fixtures/later/demo-1.1-py3-none-any.whl")?;
-/// let new = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
-/// if let Some(api) = truewheel::diff(&old, &new)?.api() {
-///     assert_eq!(api.changes()[0].to_string(), "removed: demo.cli (a module)");
-/// }
-/// # Ok::<(), truewheel::Error>(())
-/// ```
+/// A change that can break a caller. `Display` gives one line that is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ApiChange {
-    pub(in crate::diff) kind: ApiChangeKind,
-    pub(in crate::diff) name: String,
-    pub(in crate::diff) parameter: Option<String>,
-    pub(in crate::diff) detail: String,
-    pub(in crate::diff) also: Vec<String>,
+    pub(super) kind: ApiChangeKind,
+    pub(super) name: String,
+    pub(super) parameter: Option<String>,
+    pub(super) detail: String,
+    pub(super) also: Vec<String>,
     pub(crate) location: Location,
 }
 
 impl ApiChange {
-    /// What happened.
+    /// What happened to the name.
     pub fn kind(&self) -> ApiChangeKind {
         self.kind
     }
 
-    /// The shortest dotted path by which users reach it. A constructor goes by its class.
+    /// The shortest dotted path by which users reach the name. A constructor goes by its class.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -91,7 +110,7 @@ impl ApiChange {
         self.parameter.as_deref()
     }
 
-    /// A few words for people, such as `a class` or `now only by keyword`. They may be none.
+    /// A few words for people, such as `a class` or `now only by keyword`. The text may be empty.
     pub fn detail(&self) -> &str {
         &self.detail
     }
@@ -111,12 +130,12 @@ impl ApiChange {
         self.location.line
     }
 
-    /// The wheel that the path and the line are in. It is the old one for what is gone.
+    /// The wheel that the path and the line are in. For what is gone, this is the old wheel.
     pub fn side(&self) -> Side {
         self.location.side
     }
 
-    /// `demo.Client(proxies)`, or the name alone.
+    /// The name with the parameter, if there is one, as in `demo.Client(proxies)`.
     pub(crate) fn subject(&self) -> String {
         match &self.parameter {
             Some(parameter) => format!("{}({parameter})", self.name),

@@ -1,4 +1,4 @@
-//! The steps of the check of one wheel, in their order.
+//! Checking one wheel: verifying it, and then applying each group of rules.
 
 use super::binaries::{self, Sniffer};
 use super::sdist::SdistContent;
@@ -17,7 +17,7 @@ pub(super) struct Sources<'a> {
     pub tree: Option<&'a SourceTree>,
 }
 
-pub(super) fn run<'a>(
+pub(super) fn check<'a>(
     wheel: &Wheel,
     verifier: &Verifier,
     sources_of: impl Fn(&Report) -> Sources<'a>,

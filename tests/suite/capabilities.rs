@@ -118,3 +118,64 @@ fn a_capability_is_the_whole_package_s_but_for_its_tests() {
         ["demo/_m.py:2"]
     );
 }
+
+const STARTS_A_PROCESS: &str = "import os\nos.system(a)";
+
+#[test]
+fn a_module_that_the_package_imports_is_no_test() {
+    let added = |old: Project, new: Project| places(AlertKind::CapabilityAdded, old, new);
+    let test = "demo/tests/speed_test.py";
+    for import in [
+        "from .tests import speed_test",
+        "def f():\n import demo.tests.speed_test",
+        "importlib.import_module('.tests.speed_test', __package__)",
+        "from .tests import helper",
+    ] {
+        let with = |project: Project, importer, source| {
+            let project = project.file("demo/tests/helper.py", "from . import speed_test");
+            project.file(MODULE, importer).file(test, source)
+        };
+        let both = || with(later(), import, STARTS_A_PROCESS);
+        // Either the import or the call may be what is new.
+        assert_eq!(
+            added(with(demo(), import, ""), both()),
+            [format!("{test}:2")],
+            "{import}"
+        );
+        assert_eq!(
+            added(with(demo(), "", STARTS_A_PROCESS), both()),
+            [format!("{test}:2")],
+            "{import}"
+        );
+        let edited = with(demo(), import, "import os\nos.system(b)");
+        assert!(added(edited, both()).is_empty(), "{import}");
+    }
+    let plugin = "[pytest11]\ndemo = demo.tests.speed_test\n";
+    let new = later()
+        .file(test, STARTS_A_PROCESS)
+        .info("entry_points.txt", plugin);
+    assert_eq!(added(demo().file(test, STARTS_A_PROCESS), new).len(), 1);
+}
+
+#[test]
+fn a_script_is_examined_whatever_its_name() {
+    let count = |path: &str, first_line: &str| {
+        let new = later().file(path, format!("{first_line}\n{STARTS_A_PROCESS}"));
+        places(AlertKind::CapabilityAdded, demo(), new).len()
+    };
+    assert_eq!(count("demo-1.1.data/scripts/tool", "#!python"), 1);
+    assert_eq!(count("demo-1.1.data/scripts/tool-3.x", "#!pythonw"), 1);
+    assert_eq!(count("demo/bin/tool", "#!/usr/bin/env python3"), 1);
+    assert_eq!(count("demo/window.pyw", ""), 1);
+    assert_eq!(count("demo-1.1.data/scripts/tool", "#!/bin/sh"), 0);
+}
+
+#[test]
+fn a_file_that_did_not_compile_before_had_no_capability() {
+    let old = demo().file(MODULE, "print 'x'");
+    let new = later().file(MODULE, STARTS_A_PROCESS);
+    assert_eq!(
+        places(AlertKind::CapabilityAdded, old, new),
+        ["demo/_m.py:2"]
+    );
+}

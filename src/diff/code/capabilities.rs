@@ -1,0 +1,136 @@
+//! The alerts about hidden code and new capabilities.
+
+use crate::diff::alert::{Alert, AlertKind};
+use crate::diff::location::Location;
+use crate::python::{Code, Tests};
+use crate::sides::{Side, Sides};
+use crate::text::counted;
+use crate::wording::Wording;
+use pysource::{Call, Capability, FileId, Hiding, Module, Sources};
+use std::collections::{BTreeMap, HashMap};
+
+/// The old wheel is searched this many modules at a time, until it has shown each capability.
+const MODULES_AT_A_TIME: usize = 64;
+
+/// For each capability, the files that have it, each with its first call.
+type Gains<'a> = BTreeMap<Capability, Vec<(FileId, &'a Call)>>;
+
+/// `changed` has the modules and scripts that differ.
+pub(super) fn alerts(
+    changed: &Sides<Vec<FileId>>,
+    code: &Sides<Code<'_>>,
+    tests: &Sides<Tests<'_>>,
+) -> Vec<Alert> {
+    let mut alerts = hidden_code(changed, code);
+    for (capability, calls) in gains(changed, code, tests) {
+        let (file, call) = calls[0];
+        alerts.push(capability_alert(capability, code.new.path(file), call));
+    }
+    alerts
+}
+
+fn modules<'a>(code: &'a Code<'_>, files: &[FileId]) -> impl Iterator<Item = (FileId, &'a Module)> {
+    code.load(files);
+    let files = files.iter();
+    files.filter_map(|file| Some((*file, code.parsed(*file).as_deref().ok()?)))
+}
+
+/// One alert for each file and way of hiding. Code that only moved is not new.
+fn hidden_code(changed: &Sides<Vec<FileId>>, code: &Sides<Code<'_>>) -> Vec<Alert> {
+    let mut known: HashMap<&str, usize> = HashMap::new();
+    for hidden in modules(&code.old, &changed.old).flat_map(|(_, it)| &it.hidden_code) {
+        *known.entry(&hidden.text).or_default() += 1;
+    }
+
+    let mut alerts = Vec::new();
+    for (file, module) in modules(&code.new, &changed.new) {
+        let mut lines: BTreeMap<Hiding, Vec<usize>> = BTreeMap::new();
+        for hidden in &module.hidden_code {
+            match known.get_mut(&*hidden.text) {
+                Some(count) if *count > 0 => *count -= 1,
+                _ => lines.entry(hidden.hiding).or_default().push(hidden.line),
+            }
+        }
+        for (hiding, lines) in lines {
+            alerts.push(hiding_alert(code.new.path(file), hiding, &lines));
+        }
+    }
+    alerts
+}
+
+fn hiding_alert(path: &str, hiding: Hiding, lines: &[usize]) -> Alert {
+    let mut words = Wording::new(match hiding {
+        Hiding::Encoded => "runs data that it decodes or decompresses",
+        Hiding::BehindBlanks => "has code behind 200 or more blanks",
+        Hiding::BehindBidirectionalControl => {
+            "has code behind a bidirectional control, which can show it in another order"
+        }
+    });
+    if lines.len() > 1 {
+        let others = counted(lines.len() - 1, "more place");
+        words = words.words(&format!(" (and {others})"));
+    }
+    let location = Location::new(Side::New, path).at_line(lines[0]);
+    Alert::about(AlertKind::CodeHidden, location, &words)
+}
+
+/// The capabilities that the new wheel has outside its tests, and the old one lacks there. The cheap
+/// ways to rule one out come first, so that most comparisons parse only the changed modules.
+fn gains<'a>(
+    changed: &Sides<Vec<FileId>>,
+    code: &'a Sides<Code<'_>>,
+    tests: &Sides<Tests<'_>>,
+) -> Gains<'a> {
+    // An unchanged test can come into use through a changed import or entry point.
+    let mut files = [changed.new.clone(), tests.new.named_by_entry_points()].concat();
+    files.extend(tests.new.imported_by(files.clone()));
+    files.sort_by_key(|file| tests.new.may_contain(*file));
+    let mut gains = Gains::new();
+    for (file, module) in modules(&code.new, &files) {
+        for (capability, call) in &module.capabilities {
+            gains.entry(*capability).or_default().push((file, call));
+        }
+    }
+
+    let mut changed_old = changed.old.clone();
+    changed_old.retain(|file| !tests.old.may_contain(*file));
+    forget_those_of(&changed_old, &code.old, &mut gains);
+    gains.retain(|_, calls| {
+        let first = calls.iter().position(|(file, _)| !tests.new.contain(*file));
+        calls.drain(..first.unwrap_or(calls.len()));
+        !calls.is_empty()
+    });
+    if !gains.is_empty() {
+        forget_those_of(&tests.old.others(), &code.old, &mut gains);
+    }
+    if !gains.is_empty() {
+        let imported = Vec::from_iter(tests.old.imported().iter().copied());
+        forget_those_of(&imported, &code.old, &mut gains);
+    }
+    gains
+}
+
+fn forget_those_of(files: &[FileId], old: &Code<'_>, gains: &mut Gains<'_>) {
+    for batch in files.chunks(MODULES_AT_A_TIME) {
+        if gains.is_empty() {
+            return;
+        }
+        for (_, module) in modules(old, batch) {
+            gains.retain(|capability, _| !module.capabilities.contains_key(capability));
+        }
+    }
+}
+
+fn capability_alert(capability: Capability, path: &str, call: &Call) -> Alert {
+    let action = match capability {
+        Capability::Processes => "starts a process",
+        Capability::Network => "opens a network connection",
+        Capability::DynamicCode => "runs or unpickles dynamic code",
+        Capability::NativeLibraries => "loads a native library",
+    };
+    let words = Wording::new(&format!("{action} with "))
+        .value(&call.function)
+        .words(", which the package did not do before");
+    let location = Location::new(Side::New, path).at_line(call.line);
+    Alert::about(AlertKind::CapabilityAdded, location, &words)
+}

@@ -6,11 +6,12 @@ use crate::report::{Level, Report};
 use crate::text::{counted, grouped, inert};
 use std::io::{self, Write};
 
-/// How many annotations of each level GitHub shows for a step. The others are only in the step's log.
+/// How many annotations of each level GitHub shows for a step. The others are only in the step's
+/// log.
 const SHOWN_BY_GITHUB: usize = 10;
 
-/// Writes a report's findings as workflow commands, cut short as [`report_text`](super::report_text)
-/// does. For the reports of a whole step, use [`Annotations`].
+/// Writes a report's findings as workflow commands, cut short as
+/// [`report_text`](super::report_text) does. For the reports of a whole step, use [`Annotations`].
 pub fn report_github(out: &mut dyn Write, report: &Report, options: &Options) -> io::Result<()> {
     for annotation in annotations_of(report, options) {
         annotation.write(out)?;

@@ -1,6 +1,8 @@
-//! Reports as text, JSON, GitHub annotations, Markdown, HTML and patches: what the command line prints.
+//! Reports as text, JSON, GitHub annotations, Markdown, HTML and patches: what the command line
+//! prints.
 //!
-//! Text from a wheel is escaped for each format. JSON keys are stable; other layouts and wording may change.
+//! Text from a wheel is escaped for each format. JSON keys are stable; other layouts and wording
+//! may change.
 //!
 //! ```
 //! use truewheel::render::{self, Options};

@@ -132,8 +132,8 @@ impl Options {
         }
     }
 
-    /// Returns the items to show and the number left out. A list of more than `longest` items is cut
-    /// to `shown`, unless the output is verbose.
+    /// Returns the items to show and the number left out. A list of more than `longest` items is
+    /// cut to `shown`, unless the output is verbose.
     pub(super) fn abridge<'a, T>(
         &self,
         items: &'a [T],

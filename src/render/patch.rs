@@ -24,7 +24,8 @@ use std::io::{self, Write};
 /// let old = Wheel::open("fixtures/good/demo-1.0-py3-none-any.whl")?;
 /// let new = Wheel::open("fixtures/tampered/demo-1.0-py3-none-any.whl")?;
 /// let mut patch = Vec::new();
-/// let left_out = render::stream_patch(&mut patch, &Differ::new().stream(&old, &new)?, &Options::new())?;
+/// let differ = Differ::new();
+/// let left_out = render::stream_patch(&mut patch, &differ.stream(&old, &new)?, &Options::new())?;
 /// assert!(left_out.is_empty() && patch.starts_with(b"diff --git a/demo/core.py"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

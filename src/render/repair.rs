@@ -6,7 +6,8 @@ use crate::report::Finding;
 use crate::text::{counted, inert};
 use std::io::{self, Write};
 
-/// The longest run of one rule that is shown whole, and how many findings of a longer run are shown.
+/// The longest run of one rule that is shown whole, and how many findings of a longer run are
+/// shown.
 const MOST_FINDINGS: usize = 4;
 const SAMPLE: usize = 3;
 

@@ -16,8 +16,8 @@ const MOST_API_CHANGES: usize = 200;
 /// The most literals of an edit that a summary shows.
 const MOST_LITERALS: usize = 20;
 
-/// Writes alerts, API and metadata changes, files and repeated edits, and then every hunk that is not
-/// folded.
+/// Writes alerts, API and metadata changes, files and repeated edits, and then every hunk that is
+/// not folded.
 pub fn delta_text(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
     writeln!(out, "{}", options.paint(BOLD, words::title(delta)))?;
     write_blocks(out, delta::blocks(delta, options), options)?;

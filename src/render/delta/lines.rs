@@ -39,7 +39,8 @@ impl ShownLine<'_> {
         self.pieces.iter().map(|piece| &*piece.bytes)
     }
 
-    /// The marker and up to `width` characters of the text, for a line that is known not to be huge.
+    /// The marker and up to `width` characters of the text, for a line that is known not to be
+    /// huge.
     pub fn marked_text(&self, width: usize) -> String {
         let mut text = String::new();
         for bytes in self.texts() {

@@ -1,4 +1,5 @@
-//! The changed files of a page with their hunks, the repeated edits, and the toolbar above the files.
+//! The changed files of a page with their hunks, the repeated edits, and the toolbar above the
+//! files.
 
 use super::links::{Links, file_id, line_id};
 use super::markup::{Html, Page, html};
@@ -16,8 +17,8 @@ const MOST_OPEN_BYTES: usize = 15_000;
 const MOST_OPEN_FILES: usize = 20;
 /// The bytes that each line adds to the length of a hunk, beside its text.
 const LINE_OVERHEAD: usize = 20;
-/// The length in bytes of the digest that a read mark is stored under. It is long enough that nobody
-/// can make two changes share a mark.
+/// The length in bytes of the digest that a read mark is stored under. It is long enough that
+/// nobody can make two changes share a mark.
 const KEY_LENGTH: usize = 16;
 
 /// Writes the repeated edits and the files of one comparison.

@@ -44,7 +44,8 @@ impl<'a> FileHunks<'a> {
         format!("\n{} {path}\n\n", self.file.change())
     }
 
-    /// Keeps the lines around a location if they fit in `room`, and returns the bytes that they take.
+    /// Keeps the lines around a location if they fit in `room`, and returns the bytes that they
+    /// take.
     fn keep_excerpt(
         &mut self,
         location: &Location,

@@ -1,6 +1,7 @@
 //! The verdict on a review, and how much attention each package needs.
 //!
-//! No verdict is an all-clear if anything that a [`Gate`](crate::Gate) depends on was not looked at.
+//! No verdict is an all-clear if anything that a [`Gate`](crate::Gate) depends on was not looked
+//! at.
 
 use crate::diff::{Alert, AlertGroup, AlertKind, Unexamined};
 use crate::review::{PackageChange, PackageOutcome, PackageReview, Review};
@@ -15,7 +16,8 @@ pub(super) enum Attention {
     BrokenImport,
     Risk,
     Breaking,
-    /// An index fails for all its packages at once, so this must not hide the order of their alerts.
+    /// An index fails for all its packages at once, so this must not hide the order of their
+    /// alerts.
     YankingUnchecked,
     Skipped,
     Info,

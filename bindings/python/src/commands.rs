@@ -13,7 +13,7 @@ use truewheel::diff::Sides;
 use truewheel::{Outcome, Report, Summary, render};
 use truewheel_cli::{
     AuditOptions, Bytecode, CheckOptions, FetchSettings, Format, Notice, RepairOptions,
-    ReviewOptions,
+    ReviewOptions, Written,
 };
 
 #[pyfunction]
@@ -134,7 +134,11 @@ pub fn diff(old: PyWheel, new: PyWheel, options: &Bound<'_, PyDict>) -> PyResult
     let wheels = Sides { old, new }.map(PyWheel::into_input).transpose()?;
     run(options, fetching, move |runner, _| {
         let mut text = Vec::new();
-        let delta = runner.diff(wheels, !no_fold, &comparison, &mut text)?;
+        let diff = runner.diff(wheels, !no_fold)?;
+        let delta = match diff.write(&comparison, &mut text)? {
+            Written::Whole(delta) => delta,
+            Written::Streamed(_) => diff.delta(false)?,
+        };
         let passed = comparison.gate.check_delta(&delta).outcome() == Outcome::Passed;
         Ok((Output::new(&delta, text)?, passed))
     })

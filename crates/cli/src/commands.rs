@@ -7,7 +7,7 @@ use crate::rules::{Allowance, RuleChoices, RuleOptions};
 use crate::runner::{Argument, Runner, WheelInput};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use truewheel::diff::{Comparison, FileDelta, Sides};
+use truewheel::diff::{Comparison, DeltaStream, FileDelta, Sides};
 use truewheel::report::Glob;
 use truewheel::{
     Auditor, Checker, Delta, Differ, ErrorKind, Gate, Inspection, Repair, Repairer, Report, Review,
@@ -107,11 +107,6 @@ impl Format {
             Some("json") => Ok(Self::Json),
             _ => Err(format!("the format must be one of {}", known.join(", "))),
         }
-    }
-
-    /// Whether the format is written file by file, so that no limit on the size of a diff cuts it short.
-    pub fn is_streamed(self) -> bool {
-        matches!(self, Self::Listing | Self::Patch)
     }
 }
 
@@ -236,65 +231,13 @@ impl Runner {
         Ok(repairer.repair(&wheel, options.out_dir)?)
     }
 
-    /// Compares two wheels, and writes the comparison to `out`.
-    pub fn diff(
-        mut self,
-        inputs: Sides<WheelInput>,
-        fold: bool,
-        options: &CompareOptions,
-        out: &mut dyn Write,
-    ) -> Result<Delta, Error> {
-        let wheels = self.wheel_pair(inputs)?;
-        let has_hunks = matches!(
-            options.format,
-            Format::Text | Format::Markdown | Format::Html
-        );
-        let differ = Differ::new()
-            .verifier(self.verifier.clone())
-            .fold(fold)
-            .hunks(has_hunks && !options.summary);
-        if options.format.is_streamed() {
-            return self.stream_diff(&differ, &wheels, options, out);
-        }
-        let delta = differ.diff(&wheels.old, &wheels.new)?;
-        self.frontend.end_progress();
-        let view = &options.view.summary(options.summary);
-        match options.format {
-            Format::Markdown => render::delta_markdown(out, &delta, view)?,
-            Format::Html => render::delta_html(out, &delta, view)?,
-            Format::Json => render::delta_json(out, &delta)?,
-            _ => render::delta_text(out, &delta, view)?,
-        }
-        Ok(delta)
-    }
-
-    fn stream_diff(
-        &self,
-        differ: &Differ,
-        wheels: &Sides<Wheel>,
-        options: &CompareOptions,
-        out: &mut dyn Write,
-    ) -> Result<Delta, Error> {
-        let mut stream = differ.stream(&wheels.old, &wheels.new)?;
-        // A listing and a patch show nothing of the Python source's meaning, so only a gate has it parsed.
-        if options.gate.needs_code() && !options.full_result {
-            stream = stream.with_code()?;
-        }
-        self.frontend.end_progress();
-        if options.format == Format::Patch {
-            let left_out = render::stream_patch(out, &stream, &options.view)?;
-            out.flush()?;
-            for file in &left_out {
-                self.frontend
-                    .notify(Notice::LeftOutOfPatch, &why_left_out(file));
-            }
-        } else {
-            render::stream_listing(out, &stream, &options.view)?;
-        }
-        if options.full_result {
-            return Ok(differ.diff(&wheels.old, &wheels.new)?);
-        }
-        Ok(stream.delta().clone())
+    /// Opens or fetches two wheels for a comparison.
+    pub fn diff(mut self, inputs: Sides<WheelInput>, fold: bool) -> Result<Diff, Error> {
+        Ok(Diff {
+            wheels: self.wheel_pair(inputs)?,
+            differ: Differ::new().verifier(self.verifier.clone()).fold(fold),
+            runner: self,
+        })
     }
 
     /// Reviews an upgrade, and writes the review to `out`.
@@ -346,6 +289,71 @@ impl Runner {
             _ => render::review_text(out, &result, view)?,
         }
         Ok(result)
+    }
+}
+
+/// Two wheels that are ready to be compared.
+pub struct Diff {
+    wheels: Sides<Wheel>,
+    differ: Differ,
+    runner: Runner,
+}
+
+/// The comparison that [`Diff::write`] has written.
+pub enum Written<'a> {
+    Whole(Delta),
+    /// A listing or a patch. These are written file by file, so no limit on the size of a diff cuts them short.
+    Streamed(DeltaStream<'a>),
+}
+
+impl Diff {
+    /// Compares the wheels, and writes the comparison to `out`.
+    pub fn write(
+        &self,
+        options: &CompareOptions,
+        out: &mut dyn Write,
+    ) -> Result<Written<'_>, Error> {
+        let write_delta = match options.format {
+            Format::Text => render::delta_text,
+            Format::Markdown => render::delta_markdown,
+            Format::Html => render::delta_html,
+            Format::Json => |out: &mut dyn Write, delta: &Delta, _: &render::Options| {
+                render::delta_json(out, delta)
+            },
+            Format::Listing | Format::Patch => return self.stream(options, out),
+        };
+        let delta = self.delta(!options.summary && options.format != Format::Json)?;
+        self.runner.frontend.end_progress();
+        write_delta(out, &delta, &options.view.summary(options.summary))?;
+        Ok(Written::Whole(delta))
+    }
+
+    /// Compares the wheels in full, which a stream does not do.
+    pub fn delta(&self, hunks: bool) -> truewheel::Result<Delta> {
+        self.differ
+            .clone()
+            .hunks(hunks)
+            .diff(&self.wheels.old, &self.wheels.new)
+    }
+
+    fn stream(&self, options: &CompareOptions, out: &mut dyn Write) -> Result<Written<'_>, Error> {
+        let mut stream = self.differ.stream(&self.wheels.old, &self.wheels.new)?;
+        // A listing and a patch show nothing of the Python source's meaning, so only a gate has it parsed.
+        if options.gate.needs_code() && !options.full_result {
+            stream = stream.with_code()?;
+        }
+        let frontend = &self.runner.frontend;
+        frontend.end_progress();
+        if options.format == Format::Patch {
+            let left_out = render::stream_patch(out, &stream, &options.view)?;
+            out.flush()?;
+            for file in &left_out {
+                frontend.notify(Notice::LeftOutOfPatch, &why_left_out(file));
+            }
+        } else {
+            render::stream_listing(out, &stream, &options.view)?;
+        }
+        Ok(Written::Streamed(stream))
     }
 }
 

@@ -14,8 +14,8 @@ mod rules;
 mod runner;
 
 pub use commands::{
-    AuditOptions, Bytecode, CheckOptions, CompareOptions, Format, Release, RepairOptions,
-    ReviewOptions,
+    AuditOptions, Bytecode, CheckOptions, CompareOptions, Diff, Format, Release, RepairOptions,
+    ReviewOptions, Written,
 };
 pub use fetch::{FetchSettings, cache, wheel_choice};
 pub use frontend::{Error, Frontend, Notice};

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use truewheel::Outcome;
 use truewheel::diff::{AlertKind, Sides};
-use truewheel_cli::{Argument, CompareOptions, Error, Format, WheelInput};
+use truewheel_cli::{Argument, CompareOptions, Error, Format, WheelInput, Written};
 
 #[derive(Args)]
 pub struct DiffArgs {
@@ -55,22 +55,26 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Error> {
     };
     let runner = args.engine.runner_with(&args.text_limits, console);
     let runner = runner.fetch_settings(args.fetching.into_settings()?);
-    let delta = runner.diff(inputs, !args.no_fold, &options, console)?;
+    let diff = runner.diff(inputs, !args.no_fold)?;
+    let written = diff.write(&options, console)?;
     console.flush()?;
+    let (alerts, is_empty, result) = match &written {
+        Written::Whole(it) => (it.alerts(), it.is_empty(), options.gate.check_delta(it)),
+        Written::Streamed(it) => (it.alerts(), it.is_empty(), options.gate.check_stream(it)),
+    };
 
     // The output may be in a file by now, so standard error says why the run fails.
-    for alert in delta.alerts() {
+    let shows_alerts = matches!(written, Written::Whole(_));
+    for alert in alerts {
         if options.gate.covers(alert.kind()) {
             console.message("failed on", &alert.to_string());
-        } else if alert.kind() == AlertKind::IntegrityFailed && args.format.is_streamed() {
-            // A listing and a patch show no alerts.
+        } else if alert.kind() == AlertKind::IntegrityFailed && !shows_alerts {
             console.message("warning", &alert.to_string());
         }
     }
-    let result = options.gate.check_delta(&delta);
     console.list_unexamined(&result);
     Ok(match result.outcome() {
-        Outcome::Passed if args.exit_code && !delta.is_empty() => Outcome::Failed,
+        Outcome::Passed if args.exit_code && !is_empty => Outcome::Failed,
         outcome => outcome,
     })
 }

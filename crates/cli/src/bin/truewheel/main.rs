@@ -107,7 +107,7 @@ Examples:
   truewheel audit .venv --wheels wheelhouse/ --show-changes
   truewheel audit rootfs/ --format json
 
-Without --lock, --fetch or --wheels, files are compared with the installed RECORD files, which whoever
+Without --lock, --fetch or --wheels, files are compared with the installed RECORD files, which whoever \
 edits a file can edit too. --lock compares them with the locked wheels, and fetches those that --wheels lacks.")]
     Audit(audit::AuditArgs),
     /// Write a copy of a wheel in which only RECORD differs, and is right

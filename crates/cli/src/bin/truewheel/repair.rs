@@ -11,7 +11,7 @@ use truewheel_cli::{Allowance, Argument, Error, RepairOptions, WheelInput};
 
 #[derive(Args)]
 pub struct RepairArgs {
-    /// The wheel, which is never changed
+    /// The wheel, or a folder that holds only one. The wheel is never changed
     wheel: PathBuf,
     /// Where to write the repaired wheel, under the same name
     #[arg(long, value_name = "DIR")]

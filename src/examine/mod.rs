@@ -120,9 +120,8 @@ impl<'a> Pass<'a> {
             }
         }
 
-        let Self {
-            contents, layout, ..
-        } = *self;
+        let contents = self.contents;
+        let layout = self.layout;
         let hash_members = || scan::scan(contents, |index| !layout.is_parsed(index), visitor);
         let check_without_digests = || -> Result<_> {
             let structure = match early_structure {

@@ -28,7 +28,7 @@ impl<P: AsRef<Path>> From<P> for Target {
 }
 
 impl Target {
-    /// A wheel that is stored at `path` under another name than `file_name`, as in a cache.
+    /// The wheel `file_name`, whose file at `path` may have another name, as in a cache.
     pub fn stored(file_name: &WheelName, path: impl AsRef<Path>) -> Self {
         Self {
             file_name: Some(file_name.to_string()),

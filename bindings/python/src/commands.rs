@@ -136,7 +136,7 @@ pub fn diff(old: PyWheel, new: PyWheel, options: &Bound<'_, PyDict>) -> PyResult
         let mut text = Vec::new();
         let diff = runner.diff(wheels, !no_fold)?;
         let delta = match diff.write(&comparison, &mut text)? {
-            Written::Whole(delta) => delta,
+            Written::Whole(delta) => *delta,
             Written::Streamed(_) => diff.delta(false)?,
         };
         let passed = comparison.gate.check_delta(&delta).outcome() == Outcome::Passed;

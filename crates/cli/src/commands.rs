@@ -301,9 +301,9 @@ pub struct Diff {
 
 /// The comparison that [`Diff::write`] has written.
 pub enum Written<'a> {
-    Whole(Delta),
+    Whole(Box<Delta>),
     /// A listing or a patch. These are written file by file, so no limit on the size of a diff cuts them short.
-    Streamed(DeltaStream<'a>),
+    Streamed(Box<DeltaStream<'a>>),
 }
 
 impl Diff {
@@ -325,7 +325,7 @@ impl Diff {
         let delta = self.delta(!options.summary && options.format != Format::Json)?;
         self.runner.frontend.end_progress();
         write_delta(out, &delta, &options.view.summary(options.summary))?;
-        Ok(Written::Whole(delta))
+        Ok(Written::Whole(Box::new(delta)))
     }
 
     /// Compares the wheels in full, which a stream does not do.
@@ -353,7 +353,7 @@ impl Diff {
         } else {
             render::stream_listing(out, &stream, &options.view)?;
         }
-        Ok(Written::Streamed(stream))
+        Ok(Written::Streamed(Box::new(stream)))
     }
 }
 

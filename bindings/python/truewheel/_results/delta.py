@@ -159,6 +159,8 @@ class PackageReview(Value):
     """Why its index has failed to say whether the new file is yanked."""
     upload_time: str | None = field(repr=False)
     age_days: int | None = field(repr=False)
+    unexamined: tuple[Unexamined, ...] = field(repr=False)
+    """Importers that could not be read. The changed modules that were not examined are in `delta`."""
     delta: Changes | None = field(repr=False)
 
 

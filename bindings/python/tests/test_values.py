@@ -101,6 +101,7 @@ def all_results():
         truewheel.verify_all(GOOD, TAMPERED),
         truewheel.inspect(LATER),
         truewheel.diff(GOOD, LATER),
+        truewheel.diff(GOOD, LATER, max_source_size=1),
         truewheel.review(GOOD.parent, LATER.parent),
         truewheel.repair(TAMPERED, out_dir="fixed", dry_run=True),
         truewheel.parse_record(b"a.py,,\nb.py\n"),

@@ -43,6 +43,8 @@ class Unexamined(Value):
     side: Side
     reason: str
     limit: str | None
+    could_run: bool
+    """False if no Python 3 compiles the file."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,8 @@ use std::path::PathBuf;
 use truewheel::diff::Sides;
 use truewheel::{Outcome, Report, Summary, render};
 use truewheel_cli::{
-    AuditOptions, Bytecode, CheckOptions, FetchSettings, Format, Notice, RepairOptions,
-    ReviewOptions, Written,
+    AuditOptions, CheckOptions, FetchSettings, Format, Notice, RepairOptions, ReviewOptions,
+    Written,
 };
 
 #[pyfunction]
@@ -66,26 +66,20 @@ fn collect_into(reports: &mut Vec<Report>) -> impl FnMut(Report) -> io::Result<(
 #[pyfunction]
 pub fn audit(environments: Vec<PathBuf>, options: &Bound<'_, PyDict>) -> PyResult<Reports> {
     let options = Options::new("audit", options)?;
-    let bytecode = match (options.take("bytecode")?, options.flag("no_bytecode")?) {
-        (Some(_), true) => {
-            return Err(value_error(
-                "audit() takes `bytecode` or `no_bytecode`, not both",
-            ));
-        }
-        (Some(program), false) => Bytecode::Program(program),
-        (None, true) => Bytecode::Skip,
-        (None, false) => Bytecode::Search {
-            first: own_folder(),
-        },
-    };
     let audit = AuditOptions {
         rules: options.rules()?,
         wheels: options.take("wheels")?,
         fetch: options.flag("fetch")?,
-        bytecode,
+        bytecode: options.take("bytecode")?,
+        no_bytecode: options.flag("no_bytecode")?,
         show_changes: options.flag("show_changes")?,
+        first_python_folder: own_folder(),
         error_as_report: false,
     };
+    if audit.bytecode.is_some() && audit.no_bytecode {
+        let conflict = "audit() takes `bytecode` or `no_bytecode`, not both";
+        return Err(value_error(conflict));
+    }
     let (fetching, view) = (options.fetching()?, options.view()?);
     run(options, fetching, move |runner, _| {
         let reports = runner.audit(&environments, audit)?;

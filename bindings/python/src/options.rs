@@ -8,7 +8,7 @@ use pyo3::types::{PyDict, PyString};
 use std::str::FromStr;
 use truewheel::format::ParseError;
 use truewheel::{Gate, Limit, Limits, render};
-use truewheel_cli::{CompareOptions, FetchSettings, Format, RuleChoices, RuleOptions};
+use truewheel_cli::{CompareOptions, FetchSettings, Format, RuleOptions};
 
 pub fn option_for(limit: Limit) -> String {
     format!("max_{}", limit.id().replace('-', "_"))
@@ -79,12 +79,12 @@ impl<'py> Options<'py> {
     }
 
     pub fn rules(&self) -> PyResult<RuleOptions> {
+        let strict: Option<bool> = self.take("strict")?;
         Ok(RuleOptions {
-            choices: RuleChoices {
-                strict: self.take("strict")?,
-                allow: self.parsed("allow")?,
-                deny: self.parsed("deny")?,
-            },
+            strict: strict == Some(true),
+            no_strict: strict == Some(false),
+            allow: self.parsed("allow")?,
+            deny: self.parsed("deny")?,
             no_config: self.flag("no_config")?,
             lock: self.take("lock")?,
         })

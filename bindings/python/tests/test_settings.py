@@ -43,7 +43,7 @@ def test_strict_comes_from_pyproject_unless_it_is_given():
 
 def test_a_mistake_in_pyproject_is_an_error():
     configure("alow = []")
-    with pytest.raises(truewheel.Error, match="line 2: unknown key `alow`") as caught:
+    with pytest.raises(truewheel.Error, match="line 2: unknown field `alow`") as caught:
         truewheel.verify(GOOD)
     assert caught.value.kind == "usage" and truewheel.verify(GOOD, no_config=True)
 

@@ -1,16 +1,18 @@
-//! The commands: the options of each, and how they become calls of the library.
+//! The commands: how the options of each become calls of the library.
 
 use crate::environment::python_folders;
 use crate::frontend::{Error, Notice};
+use crate::options::{
+    AuditOptions, CheckOptions, CompareOptions, Format, RepairOptions, ReviewOptions,
+};
 use crate::review_side;
-use crate::rules::{Allowance, RuleChoices, RuleOptions};
+use crate::rules::{RuleChoices, RuleOptions};
 use crate::runner::{Argument, Runner, WheelInput};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use truewheel::diff::{Comparison, DeltaStream, FileDelta, Sides};
-use truewheel::report::Glob;
 use truewheel::{
-    Auditor, Checker, Delta, Differ, ErrorKind, Gate, Inspection, Repair, Repairer, Report, Review,
+    Auditor, Checker, Delta, Differ, ErrorKind, Inspection, Repair, Repairer, Report, Review,
     Reviewer, Summary, Wheel, render,
 };
 
@@ -20,94 +22,6 @@ pub enum Release {
     Arguments(Vec<Argument>),
     /// A wheel that the caller gives as bytes or as an open file.
     Upload(Wheel),
-}
-
-pub struct CheckOptions {
-    pub rules: RuleOptions,
-    /// The project's tree. The default is the current folder, if its pyproject.toml names the wheels.
-    pub source: Option<PathBuf>,
-    pub no_source: bool,
-}
-
-pub struct AuditOptions {
-    pub rules: RuleOptions,
-    /// A folder of original wheels.
-    pub wheels: Option<PathBuf>,
-    /// Whether originals that are not locked are fetched too.
-    pub fetch: bool,
-    pub bytecode: Bytecode,
-    pub show_changes: bool,
-    /// Whether an environment that cannot be audited gives an incomplete report, and not an error.
-    pub error_as_report: bool,
-}
-
-/// Which interpreter checks cached bytecode.
-pub enum Bytecode {
-    Skip,
-    /// The program of this name, as a shell would find it.
-    Program(PathBuf),
-    /// A Python of the environment's version, from the folder `first` or else from this machine's.
-    Search {
-        first: Option<PathBuf>,
-    },
-}
-
-pub struct RepairOptions {
-    pub out_dir: PathBuf,
-    pub accept: Vec<Glob>,
-    pub accept_all: bool,
-    pub dry_run: bool,
-    pub allow: Vec<Allowance>,
-}
-
-/// The options that `diff` and `review` share.
-pub struct CompareOptions {
-    pub format: Format,
-    /// Whether the output leaves the hunks out.
-    pub summary: bool,
-    pub gate: Gate,
-    pub view: render::Options,
-    /// Whether the caller reads the whole result. Otherwise only what the output and the gate need is computed.
-    pub full_result: bool,
-}
-
-pub struct ReviewOptions {
-    /// A lock, `REV:PATH` or a folder of wheels. With fewer than two sides, a lock is compared with its past.
-    pub old: Option<PathBuf>,
-    pub new: Option<PathBuf>,
-    /// The revision of git that holds that past.
-    pub base: Option<String>,
-    /// Folders of the project's own code.
-    pub code: Vec<PathBuf>,
-}
-
-/// The output format of `diff` or `review`.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Format {
-    Text,
-    Listing,
-    Patch,
-    Markdown,
-    Html,
-    Json,
-}
-
-impl Format {
-    pub const OF_DIFF: &[&str] = &["text", "listing", "patch", "markdown", "html", "json"];
-    pub const OF_REVIEW: &[&str] = &["text", "markdown", "html", "json"];
-
-    /// Parses one of the `known` names, which are `OF_DIFF` or `OF_REVIEW`.
-    pub fn parse(name: &str, known: &[&str]) -> Result<Self, String> {
-        match known.iter().copied().find(|it| *it == name) {
-            Some("text") => Ok(Self::Text),
-            Some("listing") => Ok(Self::Listing),
-            Some("patch") => Ok(Self::Patch),
-            Some("markdown") => Ok(Self::Markdown),
-            Some("html") => Ok(Self::Html),
-            Some("json") => Ok(Self::Json),
-            _ => Err(format!("the format must be one of {}", known.join(", "))),
-        }
-    }
 }
 
 impl Runner {
@@ -195,10 +109,11 @@ impl Runner {
             auditor = auditor.wheels(folder);
         }
         auditor = match options.bytecode {
-            Bytecode::Skip => auditor,
-            Bytecode::Program(name) => auditor.bytecode(find_interpreter(&name)?),
-            Bytecode::Search { first } => {
-                auditor.bytecode_from(first.into_iter().chain(python_folders()))
+            Some(name) => auditor.bytecode(find_interpreter(&name)?),
+            None if options.no_bytecode => auditor,
+            None => {
+                let first = options.first_python_folder.into_iter();
+                auditor.bytecode_from(first.chain(python_folders()))
             }
         };
         let audited = auditor.audit_all(environments);

@@ -9,15 +9,16 @@ mod environment;
 mod fetch;
 mod frontend;
 mod git;
+mod options;
 mod review_side;
 mod rules;
 mod runner;
 
-pub use commands::{
-    AuditOptions, Bytecode, CheckOptions, CompareOptions, Diff, Format, Release, RepairOptions,
-    ReviewOptions, Written,
-};
+pub use commands::{Diff, Release, Written};
 pub use fetch::{FetchSettings, cache, wheel_choice};
 pub use frontend::{Error, Frontend, Notice};
-pub use rules::{Allowance, RuleChoices, RuleOptions};
+pub use options::{
+    AuditOptions, CheckOptions, CompareOptions, Format, RepairOptions, ReviewOptions,
+};
+pub use rules::RuleOptions;
 pub use runner::{Argument, Runner, WheelInput};

@@ -1,29 +1,42 @@
 //! Which rules fail a run, as the options and `[tool.truewheel]` in pyproject.toml choose them.
 
 use crate::frontend::{Error, Frontend, Notice};
-use std::ops::Range;
+use clap::Args;
+use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use toml::Spanned;
-use toml::de::{DeString, DeTable, DeValue};
 use truewheel::format::ParseError;
 use truewheel::report::Glob;
 use truewheel::{Rule, Verifier};
 
 pub const PYPROJECT: &str = "pyproject.toml";
-const KEYS: [&str; 3] = ["strict", "allow", "deny"];
 
-/// The options that decide the verdict of `verify`, `check` and `audit`.
+// These options decide the verdict of `verify`, `check` and `audit`, and win over pyproject.toml.
+#[derive(Args)]
 pub struct RuleOptions {
-    /// These choices win over those of pyproject.toml.
-    pub choices: RuleChoices,
-    /// Whether pyproject.toml is ignored.
-    pub no_config: bool,
+    /// Compare with a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or Pipfile.lock
+    #[arg(long, value_name = "FILE")]
     pub lock: Option<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long, help_heading = "Rules", overrides_with = "no_strict")]
+    pub strict: bool,
+    /// Do not fail on warnings, whatever pyproject.toml says
+    #[arg(long, help_heading = "Rules")]
+    pub no_strict: bool,
+    /// Make a rule's findings notes, everywhere or at matching paths
+    #[arg(long, help_heading = "Rules", value_name = "RULE[:GLOB]")]
+    pub allow: Vec<Allowance>,
+    /// Make a rule's findings errors
+    #[arg(long, help_heading = "Rules", value_name = "RULE")]
+    pub deny: Vec<Rule>,
+    /// Ignore the settings in the current folder's pyproject.toml
+    #[arg(long, help_heading = "Rules")]
+    pub no_config: bool,
 }
 
 /// `RULE` or `RULE:GLOB`.
-#[derive(Clone)]
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Allowance {
     rule: Rule,
     /// Without a glob, the rule is allowed everywhere.
@@ -42,9 +55,18 @@ impl FromStr for Allowance {
     }
 }
 
+impl TryFrom<String> for Allowance {
+    type Error = ParseError;
+
+    fn try_from(text: String) -> Result<Self, ParseError> {
+        text.parse()
+    }
+}
+
 /// The choices of one source: the options, or pyproject.toml.
-#[derive(Default)]
-pub struct RuleChoices {
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub(crate) struct RuleChoices {
     pub strict: Option<bool>,
     pub allow: Vec<Allowance>,
     pub deny: Vec<Rule>,
@@ -75,7 +97,10 @@ impl RuleChoices {
 
 /// Reads the current folder's pyproject.toml, unless it lies in one of the `checked` folders. What is being
 /// checked could otherwise allow its own faults.
-pub fn read_config(checked: &[&Path], frontend: &dyn Frontend) -> Result<RuleChoices, Error> {
+pub(crate) fn read_config(
+    checked: &[&Path],
+    frontend: &dyn Frontend,
+) -> Result<RuleChoices, Error> {
     let Some(choices) = load().transpose() else {
         return Ok(RuleChoices::default());
     };
@@ -95,11 +120,12 @@ fn load() -> Result<Option<RuleChoices>, Error> {
     }
     let text = std::fs::read_to_string(PYPROJECT)
         .map_err(|error| Error::Usage(format!("{PYPROJECT}: {error}")))?;
-    parse(&text).map_err(|mistake| {
-        let before = text.bytes().take(mistake.offset);
+    let pyproject: Pyproject = toml::from_str(&text).map_err(|error| {
+        let before = text.bytes().take(error.span().unwrap_or_default().start);
         let line = 1 + before.filter(|byte| *byte == b'\n').count();
-        Error::Usage(format!("{PYPROJECT}, line {line}: {}", mistake.message))
-    })
+        Error::Usage(format!("{PYPROJECT}, line {line}: {}", error.message()))
+    })?;
+    Ok(pyproject.tool.and_then(|tools| tools.truewheel))
 }
 
 /// Whether the current folder, or the file that pyproject.toml links to, is in a folder among `checked`.
@@ -118,86 +144,12 @@ fn is_config_inside(checked: &[&Path]) -> bool {
     false
 }
 
-/// What is wrong in the file, and where.
-struct Mistake {
-    offset: usize,
-    message: String,
+#[derive(Deserialize)]
+struct Pyproject {
+    tool: Option<Tools>,
 }
 
-impl Mistake {
-    fn new(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self {
-            offset: span.start,
-            message: message.into(),
-        }
-    }
-}
-
-type Key<'a> = Spanned<DeString<'a>>;
-
-fn parse(text: &str) -> Result<Option<RuleChoices>, Mistake> {
-    let document = DeTable::parse(text)
-        .map_err(|error| Mistake::new(error.span().unwrap_or_default(), error.message()))?;
-    let Some(tool) = document.get_ref().get("tool") else {
-        return Ok(None);
-    };
-    let Some(section) = tool.get_ref().get("truewheel") else {
-        return Ok(None);
-    };
-    let Some(table) = section.get_ref().as_table() else {
-        return Err(Mistake::new(
-            section.span(),
-            "tool.truewheel must be a table",
-        ));
-    };
-    let mut choices = RuleChoices::default();
-    for (key, value) in table {
-        let value = value.get_ref();
-        match key.get_ref().as_ref() {
-            "strict" => choices.strict = Some(boolean(key, value)?),
-            "allow" => choices.allow = list(key, value)?,
-            "deny" => choices.deny = list(key, value)?,
-            _ => return Err(unknown_key(key)),
-        }
-    }
-    Ok(Some(choices))
-}
-
-fn boolean(key: &Key<'_>, value: &DeValue<'_>) -> Result<bool, Mistake> {
-    let message = || format!("`{}` must be true or false", key.get_ref());
-    value
-        .as_bool()
-        .ok_or_else(|| Mistake::new(key.span(), message()))
-}
-
-fn list<T: FromStr<Err = ParseError>>(
-    key: &Key<'_>,
-    value: &DeValue<'_>,
-) -> Result<Vec<T>, Mistake> {
-    let not_a_list = || {
-        let name = key.get_ref();
-        Mistake::new(
-            key.span(),
-            format!("`{name}` must be a list of strings, such as [\"tag-mismatch\"]"),
-        )
-    };
-    let mut values = Vec::new();
-    for item in value.as_array().ok_or_else(not_a_list)? {
-        let text = item.get_ref().as_str().ok_or_else(not_a_list)?;
-        match text.parse::<T>() {
-            Ok(value) => values.push(value),
-            Err(error) => return Err(Mistake::new(item.span(), error.to_string())),
-        }
-    }
-    Ok(values)
-}
-
-fn unknown_key(key: &Key<'_>) -> Mistake {
-    let name = key.get_ref();
-    let distance = |known: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), known);
-    let nearest = KEYS.into_iter().min_by_key(distance).unwrap_or_default();
-    Mistake::new(
-        key.span(),
-        format!("unknown key `{name}` in [tool.truewheel]; did you mean `{nearest}`?"),
-    )
+#[derive(Deserialize)]
+struct Tools {
+    truewheel: Option<RuleChoices>,
 }

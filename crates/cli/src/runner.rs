@@ -2,7 +2,7 @@
 
 use crate::fetch::{FetchSettings, LoggingFetcher};
 use crate::frontend::{Error, Frontend};
-use crate::rules::{self, RuleOptions};
+use crate::rules::{self, RuleChoices, RuleOptions};
 use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 use truewheel::diff::Sides;
@@ -100,8 +100,16 @@ impl Runner {
         if !options.no_config {
             verifier = rules::read_config(checked, &*self.frontend)?.apply(verifier);
         }
-        verifier = options.choices.apply(verifier);
-        if let Some(path) = options.lock {
+        let choices = RuleChoices {
+            strict: (options.strict || options.no_strict).then_some(options.strict),
+            allow: options.allow,
+            deny: options.deny,
+        };
+        verifier = choices.apply(verifier);
+        if let Some(mut path) = options.lock {
+            if cfg!(unix) && path.as_os_str() == "-" {
+                path = PathBuf::from("/dev/stdin");
+            }
             // The user has named this lock, so the files that it includes may be anywhere.
             verifier = verifier.lock(Lock::open_with(path, &self.limits, Includes::Anywhere)?);
         }

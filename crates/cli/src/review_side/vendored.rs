@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 use tempfile::TempDir;
+use truewheel::fetch::is_html_path;
 use truewheel::format::{LockedFile, PackageSource};
 use truewheel::{Algorithm, Hash, Limit, Limits, Lock};
 
@@ -24,10 +25,10 @@ pub(super) fn copy(
     }
     for place in places {
         paths.extend(linked_files(revision, folder, &place)?);
-        paths.extend(is_page(&place).then_some(place));
+        paths.extend(is_html_path(&place).then_some(place));
     }
     // A page can link to a file anywhere under the lock's folder.
-    if paths.iter().any(|path| is_page(path)) {
+    if paths.iter().any(|path| is_html_path(path)) {
         paths.extend(linked_files(revision, folder, Path::new(""))?);
     }
 
@@ -56,7 +57,7 @@ fn linked_files(revision: &Revision, folder: &Path, place: &Path) -> io::Result<
         let is_near = path.components().count() <= 2;
         let path = place.join(path);
         let text = path.to_string_lossy();
-        if is_archive(&text) || (is_near && is_page(&path)) {
+        if is_archive(&text) || (is_near && is_html_path(&path)) {
             // A crafted tree can have an entry that is named `..`.
             paths.extend(under_the_lock(&text));
         }
@@ -66,11 +67,6 @@ fn linked_files(revision: &Revision, folder: &Path, place: &Path) -> io::Result<
 
 fn is_archive(location: &str) -> bool {
     ARCHIVE_SUFFIXES.iter().any(|it| location.ends_with(it))
-}
-
-fn is_page(path: &Path) -> bool {
-    let ending = path.extension().unwrap_or_default();
-    ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
 }
 
 /// git has only a pointer for a file in Git LFS. The working tree, or the store of LFS, may have the

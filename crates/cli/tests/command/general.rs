@@ -198,7 +198,7 @@ fn pyproject_sets_rules_and_flags_win() {
             "\nalow = []",
             "",
             2,
-            "line 3: unknown key `alow` in [tool.truewheel]; did you mean `allow`?",
+            "line 3: unknown field `alow`, expected one of `strict`, `allow`, `deny`",
         ),
         (
             "deny = ['tag-mismach']",
@@ -206,7 +206,7 @@ fn pyproject_sets_rules_and_flags_win() {
             2,
             "did you mean `tag-mismatch`?",
         ),
-        ("deny = 'tag-mismatch'", "", 2, "must be a list"),
+        ("deny = 'tag-mismatch'", "", 2, "line 2: invalid type"),
     ];
     for (table, flags, status, words) in cases {
         put(

@@ -5,50 +5,8 @@ use crate::limits::{LimitArgs, TextLimitArgs};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
-use truewheel::{AlertFilter, Gate, Rule};
-use truewheel_cli::{Allowance, Error, FetchSettings, Format, RuleChoices, RuleOptions, Runner};
-
-// The flags that decide the verdict of `verify`, `check` and `audit`.
-#[derive(Args)]
-pub struct RuleArgs {
-    /// Compare with a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or Pipfile.lock
-    #[arg(long, value_name = "FILE")]
-    lock: Option<PathBuf>,
-    /// Fail on warnings too
-    #[arg(long, help_heading = "Rules", overrides_with = "no_strict")]
-    strict: bool,
-    /// Do not fail on warnings, whatever pyproject.toml says
-    #[arg(long, help_heading = "Rules")]
-    no_strict: bool,
-    /// Make a rule's findings notes, everywhere or at matching paths
-    #[arg(long, help_heading = "Rules", value_name = "RULE[:GLOB]")]
-    allow: Vec<Allowance>,
-    /// Make a rule's findings errors
-    #[arg(long, help_heading = "Rules", value_name = "RULE")]
-    deny: Vec<Rule>,
-    /// Ignore the settings in the current folder's pyproject.toml
-    #[arg(long, help_heading = "Rules")]
-    no_config: bool,
-}
-
-impl RuleArgs {
-    pub fn into_options(self) -> RuleOptions {
-        let mut lock = self.lock;
-        if cfg!(unix) && lock.as_ref().is_some_and(|path| path.as_os_str() == "-") {
-            lock = Some(PathBuf::from("/dev/stdin"));
-        }
-        let choices = RuleChoices {
-            strict: (self.strict || self.no_strict).then_some(self.strict),
-            allow: self.allow,
-            deny: self.deny,
-        };
-        RuleOptions {
-            choices,
-            no_config: self.no_config,
-            lock,
-        }
-    }
-}
+use truewheel::{AlertFilter, Gate};
+use truewheel_cli::{Error, FetchSettings, Format, Runner};
 
 #[derive(Args)]
 #[command(next_help_heading = "Speed")]

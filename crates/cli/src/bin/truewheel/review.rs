@@ -5,23 +5,13 @@ use crate::flags::{EngineArgs, FetchWheelArgs, GateArgs, formats};
 use crate::limits::TextLimitArgs;
 use clap::Args;
 use std::io::Write;
-use std::path::PathBuf;
 use truewheel::{Outcome, Review};
 use truewheel_cli::{CompareOptions, Error, Format, ReviewOptions};
 
 #[derive(Args)]
 pub struct ReviewArgs {
-    /// A lock, REV:PATH for one in git, or a folder of wheels. Alone, it is a lock to compare with itself at
-    /// `--base` [default: the lock in the current folder]
-    old: Option<PathBuf>,
-    /// The new side, likewise
-    new: Option<PathBuf>,
-    /// The revision of git to compare with [default: HEAD]
-    #[arg(long, value_name = "REV", conflicts_with = "new")]
-    base: Option<String>,
-    /// Look for imports that the upgrade breaks in this folder too
-    #[arg(long, value_name = "DIR")]
-    code: Vec<PathBuf>,
+    #[command(flatten)]
+    options: ReviewOptions,
     /// The form of the output
     #[arg(long, value_parser = formats(Format::OF_REVIEW), default_value = "text")]
     format: Format,
@@ -42,12 +32,6 @@ pub struct ReviewArgs {
 }
 
 pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Error> {
-    let upgrade = ReviewOptions {
-        old: args.old,
-        new: args.new,
-        base: args.base,
-        code: args.code,
-    };
     let options = CompareOptions {
         format: args.format,
         summary: args.summary,
@@ -57,7 +41,7 @@ pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Error>
     };
     let runner = args.engine.runner_with(&args.text_limits, console);
     let runner = runner.fetch_settings(args.fetching.into_settings()?);
-    let review = runner.review(&upgrade, &options, console)?;
+    let review = runner.review(&args.options, &options, console)?;
     console.flush()?;
     Ok(apply_gate(&review, &options, console))
 }

@@ -1,13 +1,13 @@
 //! The commands `verify` and `check`, which take any number of paths.
 
 use crate::console::Console;
-use crate::flags::{EngineArgs, FetchWheelArgs, RuleArgs};
+use crate::flags::{EngineArgs, FetchWheelArgs};
 use crate::reporter::{OutputArgs, Reporter};
 use clap::Args;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use truewheel::Outcome;
-use truewheel_cli::{Argument, CheckOptions, Error, Release};
+use truewheel_cli::{Argument, CheckOptions, Error, Release, RuleOptions};
 
 const DEFAULT_RELEASE: &str = "dist";
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
@@ -24,7 +24,7 @@ pub struct VerifyArgs {
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
-    rules: RuleArgs,
+    rules: RuleOptions,
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
@@ -39,16 +39,10 @@ pub struct CheckArgs {
     /// Read more paths from a file, one on each line; `-` is standard input
     #[arg(long, value_name = "FILE")]
     files_from: Option<PathBuf>,
-    /// Compare the wheels with the project's tree [default: `.`, if its pyproject.toml names them]
-    #[arg(long, value_name = "DIR")]
-    source: Option<PathBuf>,
-    /// Do not compare with the current folder
-    #[arg(long, conflicts_with = "source")]
-    no_source: bool,
+    #[command(flatten)]
+    options: CheckOptions,
     #[command(flatten)]
     output: OutputArgs,
-    #[command(flatten)]
-    rules: RuleArgs,
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
@@ -63,7 +57,7 @@ pub fn verify(args: VerifyArgs, console: &mut Console) -> Result<Outcome, Error>
         .fetch_settings(args.fetching.into_settings()?);
     let mut reporter = Reporter::new(&args.output, console);
     let on_report = |report| reporter.report_while_read(&report);
-    let summary = runner.verify_all(arguments, args.rules.into_options(), on_report)?;
+    let summary = runner.verify_all(arguments, args.rules, on_report)?;
     reporter.finish(&summary)
 }
 
@@ -77,18 +71,13 @@ pub fn check(args: CheckArgs, console: &mut Console) -> Result<Outcome, Error> {
         }
         arguments.push(Argument::Path(DEFAULT_RELEASE.into()));
     }
-    let options = CheckOptions {
-        rules: args.rules.into_options(),
-        source: args.source,
-        no_source: args.no_source,
-    };
     let runner = args
         .engine
         .runner(console)
         .fetch_settings(args.fetching.into_settings()?);
     let mut reporter = Reporter::new(&args.output, console);
     let on_report = |report| reporter.report_while_read(&report);
-    let summary = runner.check(Release::Arguments(arguments), options, on_report)?;
+    let summary = runner.check(Release::Arguments(arguments), args.options, on_report)?;
     reporter.finish(&summary)
 }
 

@@ -1,7 +1,7 @@
 //! Why something could not be examined.
 
 use crate::limits::{Excess, Limit};
-use crate::text::{grouped, inert, nearest, quote, without_logins};
+use crate::text::{grouped, hosts_only, inert, nearest, quote, without_logins};
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,9 +13,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// A file or folder could not be examined. A wheel that can be read and is faulty gives findings
 /// instead.
 ///
-/// The error displays as the file and the cause, escaped so that it is safe to print.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {}", .0.place(), inert(&.0.message))]
+/// The error displays as the file and the cause, escaped so that it is safe to print. Its `source`
+/// is the [`io_error`](Self::io_error), if it has one.
+#[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug)]
@@ -25,18 +25,23 @@ struct Details {
     line: Option<usize>,
     message: String,
     limit: Option<Limit>,
-    /// The cause is never changed, so a panic cannot leave it broken. It is not the error's
-    /// `source`, since the message has its text already.
+    /// The cause is never changed, so a panic cannot leave it broken.
     io_error: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
-impl Details {
-    fn place(&self) -> String {
-        let path = self.path.to_string_lossy();
-        match self.line {
-            Some(line) => format!("{}, line {line}", inert(&path)),
-            None => inert(&path).into_owned(),
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&inert(&self.path().to_string_lossy()))?;
+        if let Some(line) = self.line() {
+            write!(f, ", line {line}")?;
         }
+        write!(f, ": {}", inert(self.message()))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.io_error()?)
     }
 }
 
@@ -104,14 +109,15 @@ impl Error {
     }
 
     /// Makes the error of a [`Provider`](crate::Provider) that cannot give a wheel. `subject` is
-    /// what was asked for. Credentials are removed from any URL in the two texts.
+    /// what was asked for. Any URL in the two texts is cut down to its scheme, host and port, since
+    /// its other parts can hold a token.
     pub fn of_provider(
         kind: ErrorKind,
         subject: impl fmt::Display,
         message: impl fmt::Display,
     ) -> Self {
-        let subject = without_logins(&subject.to_string());
-        let message = without_logins(&message.to_string());
+        let subject = without_logins(&hosts_only(&subject.to_string()));
+        let message = without_logins(&hosts_only(&message.to_string()));
         Self::new(kind, Path::new(&subject), message)
     }
 

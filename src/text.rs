@@ -1,4 +1,5 @@
-//! Helpers for messages: escaping and shortening untrusted text, and writing numbers and lists.
+//! Helpers for messages: escaping and shortening untrusted text, hiding the secrets in URLs, and
+//! writing numbers and lists.
 
 use std::borrow::Cow;
 
@@ -7,6 +8,8 @@ const LONGEST_VALUE: usize = 120;
 const LONGEST_PATH: usize = 300;
 /// A message shows at most this many items of a list.
 pub(crate) const LONGEST_LIST: usize = 8;
+/// The first of these after a URL's `://` ends its credentials, host and port.
+pub(crate) const AUTHORITY_ENDS: [char; 4] = ['/', '\\', '?', '#'];
 
 /// Makes text safe to print on one line of a terminal or a CI log.
 ///
@@ -98,6 +101,37 @@ pub(crate) fn without_logins(text: &str) -> String {
 /// Removes a URL's query, which is often a token or a signature.
 pub(crate) fn without_query(url: &str) -> &str {
     url.split_once('?').map_or(url, |(start, _)| start)
+}
+
+/// Cuts a URL down to its scheme, host and port. A local path stays, also in a `file:` URL.
+pub(crate) fn host_only(location: &str) -> String {
+    let Some((scheme, rest)) = location.split_once("://") else {
+        return location.to_owned();
+    };
+    if scheme.ends_with("file") {
+        return without_query(location).to_owned();
+    }
+    let host_of = |text: &str| {
+        let authority = text.split(AUTHORITY_ENDS).next().unwrap_or_default();
+        authority.rsplit('@').next().unwrap_or_default().to_owned()
+    };
+    let mut host = host_of(rest);
+    let port = host.rsplit(']').next().and_then(|it| it.split_once(':'));
+    // A port that is no number is really the start of a password that contains `/`, `?` or `#`.
+    if port.is_some_and(|(_, port)| port.parse::<u16>().is_err()) {
+        let (_, after_credentials) = rest.rsplit_once('@').unwrap_or_default();
+        host = host_of(after_credentials);
+    }
+    format!("{scheme}://{host}")
+}
+
+/// Applies [`host_only`] to each word of a message.
+pub(crate) fn hosts_only(message: &str) -> String {
+    let shown = |word: &str| {
+        let url = word.trim_end_matches(['`', '"', ',', ':']);
+        host_only(url) + &word[url.len()..]
+    };
+    Vec::from_iter(message.split(' ').map(shown)).join(" ")
 }
 
 /// The length of the credentials and their `@` at the start of a URL that has lost its scheme.

@@ -4,9 +4,7 @@ use super::choice::{CPython, WheelChoice};
 use super::tag_match::{TagMatch, is_pure, tie_break};
 use crate::digest::Hash;
 use crate::error::ParseError;
-#[cfg(feature = "index")]
-use crate::format::lock::SearchPlaces;
-use crate::format::lock::wheel_at;
+use crate::format::lock::{SearchPlaces, wheel_at};
 use crate::format::{LockedPackage, PackageName, Specifiers, TagSet, Version, WheelName};
 use crate::lock::Lock;
 use std::cmp::Reverse;
@@ -61,7 +59,6 @@ struct LockContext {
     entry: LockedPackage,
     folder: PathBuf,
     requires_python: Option<Specifiers>,
-    #[cfg(feature = "index")]
     search_places: SearchPlaces,
 }
 
@@ -100,7 +97,6 @@ impl WheelRequest {
             entry: entry.clone(),
             folder: lock.folder(),
             requires_python: lock.requires_python().cloned(),
-            #[cfg(feature = "index")]
             search_places: lock.search_places().clone(),
         });
         self
@@ -229,7 +225,6 @@ impl WheelRequest {
         self.choice.pythons(locked)
     }
 
-    #[cfg(feature = "index")]
     pub(super) fn search_places(&self) -> Option<&SearchPlaces> {
         Some(&self.lock.as_ref()?.search_places)
     }

@@ -2,9 +2,7 @@
 
 use super::read::{self, Includes};
 use crate::error::{AtPath, Result};
-#[cfg(any(feature = "code", feature = "index"))]
-use crate::format::lock::SearchPlaces;
-use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat};
+use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat, SearchPlaces};
 use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
@@ -28,10 +26,6 @@ pub struct Lock {
     format: LockFormat,
     /// The edges of the dependency graph, sorted.
     graph: Option<Vec<Edge>>,
-    #[cfg_attr(
-        not(feature = "code"),
-        expect(dead_code, reason = "only a review reads it")
-    )]
     is_graph_whole: bool,
     requires_python: Option<Specifiers>,
     pub(crate) options: InstallOptions,
@@ -154,7 +148,6 @@ impl Lock {
     }
 
     /// Where the installer searches for a package whose entry names no source of its own.
-    #[cfg(any(feature = "code", feature = "index"))]
     pub(crate) fn search_places(&self) -> &SearchPlaces {
         &self.options.places
     }
@@ -176,7 +169,6 @@ impl Lock {
     }
 
     /// The dependency graph, if the installer takes only the packages that it leads to.
-    #[cfg(feature = "code")]
     pub(super) fn whole_graph(&self) -> Option<&[Edge]> {
         self.graph.as_deref().filter(|_| self.is_graph_whole)
     }

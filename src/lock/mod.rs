@@ -13,6 +13,11 @@
 //! # Ok::<(), truewheel::Error>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "code"),
+    allow(dead_code, reason = "some parts serve only `Reviewer`")
+)]
+
 mod check;
 mod lock_file;
 #[cfg(feature = "code")]

@@ -1,13 +1,12 @@
 //! Reads a lock file, and the files that it includes.
 
 use crate::error::{AtPath, Error, ErrorKind, Result};
-use crate::format::lock::source::host_only;
 use crate::format::lock::{
     self, Directive, Include, LockContent, LockError, LockFormat, OptionOrigin, local_path,
 };
 use crate::limits::{Limit, Limits};
 use crate::source::files;
-use crate::text::shorten_path;
+use crate::text::{host_only, shorten_path};
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
@@ -17,10 +16,6 @@ use std::rc::Rc;
 
 /// A line that is followed a second time counts as this many bytes, beside those of its values.
 const SIZE_OF_REPEATED_LINE: u64 = 8;
-
-/// The advice in the error for a file outside the lock's folder.
-const HOW_TO_READ_IT: &str = "move the file there (a Rust program can read a lock that it trusts \
-                              with `Lock::open_with` and `Includes::Anywhere`)";
 
 /// Which files a lock may include with `-r` and `-c`.
 ///
@@ -71,8 +66,8 @@ pub(super) fn from_disk(path: &Path, limits: &Limits, includes: Includes) -> Res
         if includes == Includes::UnderItsFolder {
             let real_file = file.canonicalize().at(file)?;
             if !real_file.starts_with(real_folder_of(path)?) {
-                let cause = "this is a link that leads out of the lock's folder";
-                let message = format!("{cause}; {HOW_TO_READ_IT}");
+                let message =
+                    "this is a link that leads out of the lock's folder; move the file there";
                 return Err(Error::new(ErrorKind::InvalidLock, file, message));
             }
         }
@@ -268,7 +263,7 @@ fn locate(
     let path = local_path(&include.file).map(|path| including.folder.join(path));
     match (path, includes) {
         (Some(path), Includes::UnderItsFolder) => files::kept_under(top_folder, &path)
-            .ok_or_else(|| refuse(&format!("is not under the lock's folder; {HOW_TO_READ_IT}"))),
+            .ok_or_else(|| refuse("is not under the lock's folder; move the file there")),
         (Some(path), Includes::Anywhere) if path.is_file() => Ok(path),
         _ => Err(refuse("is not a local file")),
     }

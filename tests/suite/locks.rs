@@ -201,7 +201,7 @@ fn only_a_trusted_lock_may_lead_out_of_its_folder() {
         let message = error.to_string();
         assert_eq!(error.kind(), ErrorKind::InvalidLock, "{message}");
         assert!(message.contains("the lock's folder"), "{message}");
-        assert!(message.contains("`Includes::Anywhere`"), "{message}");
+        assert!(message.ends_with("; move the file there"), "{message}");
         assert!(!message.contains("s3cret"), "{message}");
 
         let lock = Lock::open_with(&path, &Limits::new(), Includes::Anywhere).unwrap();
@@ -629,4 +629,19 @@ fn toml_that_is_little_but_tables_is_refused() {
     let error = Lock::from_bytes("lock", text.as_bytes()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidLock);
     assert!(error.message().contains("limit"), "{error}");
+}
+
+#[test]
+fn the_source_of_an_error_is_its_io_error() {
+    use std::error::Error;
+    use std::io;
+
+    let refuse = |_: &_| Err(io::Error::new(io::ErrorKind::TimedOut, "too slow"));
+    let error = Lock::from_files("lock", &Limits::new(), refuse).unwrap_err();
+    let source = error.source().unwrap().downcast_ref::<io::Error>();
+    assert_eq!(source.unwrap().kind(), io::ErrorKind::TimedOut);
+    assert_eq!(error.to_string(), "lock: too slow");
+
+    let invalid = Lock::from_bytes("lock", b"a==").unwrap_err();
+    assert!(invalid.source().is_none());
 }

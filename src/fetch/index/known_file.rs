@@ -5,11 +5,10 @@ use super::errors::{fetch_error, forbidden, no_fitting_wheel, only_sdist, parse_
 use super::listing::parse_wheel_names;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::request::WheelRequest;
-use crate::format::lock::source::host_only;
 use crate::format::lock::{digests_in_fragment, sdist_release, wheel_at};
 use crate::format::{LockedPackage, PackageSource, WheelName};
 use crate::source::files;
-use crate::text::quote;
+use crate::text::{host_only, quote};
 use std::path::PathBuf;
 use url::Url;
 

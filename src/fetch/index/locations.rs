@@ -6,7 +6,7 @@ use crate::fetch::request::WheelRequest;
 use crate::format::lock::local_path;
 use crate::format::{LockedPackage, PackageSource};
 use crate::source::files;
-use crate::text::{shorten_path, without_logins};
+use crate::text::without_logins;
 use std::path::{Path, PathBuf};
 use url::{Position, Url};
 
@@ -162,7 +162,7 @@ impl Location {
 /// signature. Any change to this form makes the listings in existing caches unreachable.
 pub(super) fn url_for_cache_key(url: &Url) -> String {
     let rest = &url[Position::BeforeHost..Position::AfterPath];
-    shorten_path(&format!("{}://{rest}", url.scheme())).into_owned()
+    format!("{}://{rest}", url.scheme())
 }
 
 fn file_url(path: &Path) -> Result<Url> {

@@ -1,9 +1,8 @@
 //! Why a lock file cannot be read.
 
-use super::source::hosts_only;
 use crate::error::ParseError;
 use crate::limits::Limit;
-use crate::text::quote;
+use crate::text::{hosts_only, quote};
 
 /// What is wrong with a line of a lock file.
 pub(crate) struct LockError {

@@ -144,7 +144,7 @@ pub(crate) fn digest(algorithm: &str, hex: &str) -> Result<Option<Hash>, ParseEr
 }
 
 /// The keys and values after a URL's `#`.
-pub(super) fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(crate) fn fragment(url: &str) -> impl Iterator<Item = (&str, &str)> {
     let (_, fragment) = url.split_once('#').unwrap_or_default();
     fragment.split('&').filter_map(|pair| pair.split_once('='))
 }

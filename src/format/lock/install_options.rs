@@ -23,7 +23,6 @@ pub(crate) struct SearchPlaces {
 
 impl SearchPlaces {
     /// The extra indexes and the `--find-links`.
-    #[cfg(feature = "code")]
     pub fn others(&self) -> impl Iterator<Item = &String> {
         self.extra_indexes.iter().chain(&self.find_links)
     }
@@ -113,7 +112,6 @@ impl InstallOptions {
     }
 
     /// Whether uv would search in other places than pip.
-    #[cfg(feature = "code")]
     pub fn is_read_otherwise_by_uv(&self) -> bool {
         let (pip, uv) = (&self.places, &self.places_of_uv);
         pip.no_index != uv.no_index
@@ -192,14 +190,12 @@ impl Builds {
         self.no_binary.insert(normalized_name);
     }
 
-    #[cfg(feature = "code")]
     pub fn includes(&self, normalized_name: &str) -> bool {
         self.no_binary.contains(normalized_name)
             || (self.no_binary.contains(ALL) && !self.only_binary.contains(normalized_name))
     }
 
     /// The names, or `:all:`, that are built now and were not under `old`.
-    #[cfg(feature = "code")]
     pub fn beyond<'a>(&'a self, old: &'a Self) -> BTreeSet<&'a str> {
         let names = self.no_binary.iter().chain(&old.only_binary);
         let is_new = |name: &&str| self.includes(name) && !old.includes(name);

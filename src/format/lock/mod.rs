@@ -1,6 +1,15 @@
 //! The formats of lock files: which versions and digests they allow, where their files are, and
 //! what depends on what.
 
+#![cfg_attr(
+    not(all(feature = "code", feature = "index")),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some parts serve only `Reviewer` or `Fetcher`"
+    )
+)]
+
 mod content;
 mod error;
 mod file_reference;
@@ -16,14 +25,10 @@ mod toml_tables;
 
 pub(crate) use content::{Directive, Edge, Include, LockContent};
 pub(crate) use error::LockError;
-#[cfg(any(feature = "code", feature = "index"))]
-pub(crate) use file_reference::sdist_release;
-#[cfg(feature = "index")]
-pub(crate) use file_reference::{digest, digests_in_fragment, file_name_at};
-pub(crate) use file_reference::{local_path, wheel_at};
-#[cfg(any(feature = "code", feature = "index"))]
-pub(crate) use install_options::SearchPlaces;
-pub(crate) use install_options::{InstallOptions, OptionOrigin};
+pub(crate) use file_reference::{
+    digest, digests_in_fragment, file_name_at, fragment, local_path, sdist_release, wheel_at,
+};
+pub(crate) use install_options::{InstallOptions, OptionOrigin, SearchPlaces};
 pub(crate) use package::{LockFormat, Scope};
 
 use crate::format::syntax::lines::{BOM, line_at};

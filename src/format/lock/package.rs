@@ -211,7 +211,6 @@ impl LockedPackage {
     }
 
     /// The marker under which the package is installed, in the formats whose installers go by one.
-    #[cfg(feature = "code")]
     pub(crate) fn marker(&self) -> Option<&str> {
         match &self.scope {
             Scope::Where(marker) => Some(marker.as_str()),
@@ -231,7 +230,6 @@ impl LockedPackage {
     }
 
     /// The strong digests of each file, under the same names as in `weak_digests`.
-    #[cfg(feature = "code")]
     pub(crate) fn named_digests(&self) -> Vec<(&str, &[Hash])> {
         let mut files = Vec::new();
         for file in &self.files {
@@ -248,7 +246,6 @@ impl LockedPackage {
 
     /// Whether an installer checks the digests. None does for a repository, and Pipenv does only
     /// for an index.
-    #[cfg(feature = "code")]
     pub(crate) fn has_checked_digests(&self) -> bool {
         match self.source {
             PackageSource::DefaultIndex | PackageSource::Index(_) => true,

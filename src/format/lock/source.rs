@@ -1,12 +1,12 @@
-//! Where a lock says that a package comes from, how to show that location without its secrets, and
-//! how to recognize what it may hold in place of a wheel.
+//! Where a lock says that a package comes from, and how to recognize what that location may hold
+//! in place of a wheel.
 
-use crate::format::syntax::lines::before;
-use crate::text::without_query;
+use crate::text::AUTHORITY_ENDS;
 use std::fmt;
 use std::path::Path;
 
-const AUTHORITY_ENDS: [char; 4] = ['/', '\\', '?', '#'];
+pub(crate) use crate::text::{host_only, hosts_only};
+
 pub(super) const VERSION_CONTROL_SYSTEMS: [&str; 4] = ["git", "hg", "svn", "bzr"];
 
 /// Where a [`LockedPackage`](crate::LockedPackage) comes from, as its lock writes it. Any part
@@ -101,37 +101,6 @@ pub(crate) fn server_of(url: &str) -> Option<String> {
     split_at_path(url).map(|(server, _)| server)
 }
 
-/// Cuts a URL down to its scheme, host and port. A local path stays, also in a `file:` URL.
-pub(crate) fn host_only(location: &str) -> String {
-    let Some((scheme, rest)) = location.split_once("://") else {
-        return location.to_owned();
-    };
-    if scheme.ends_with("file") {
-        return without_query(location).to_owned();
-    }
-    let host_of = |text: &str| {
-        let authority = before(text, &AUTHORITY_ENDS);
-        authority.rsplit('@').next().unwrap_or_default().to_owned()
-    };
-    let mut host = host_of(rest);
-    let port = host.rsplit(']').next().and_then(|it| it.split_once(':'));
-    // A port that is no number is really the start of a password that contains `/`, `?` or `#`.
-    if port.is_some_and(|(_, port)| port.parse::<u16>().is_err()) {
-        let (_, after_credentials) = rest.rsplit_once('@').unwrap_or_default();
-        host = host_of(after_credentials);
-    }
-    format!("{scheme}://{host}")
-}
-
-/// Applies [`host_only`] to each word of a message.
-pub(crate) fn hosts_only(message: &str) -> String {
-    let shown = |word: &str| {
-        let url = word.trim_end_matches(['`', '"', ',', ':']);
-        host_only(url) + &word[url.len()..]
-    };
-    Vec::from_iter(message.split(' ').map(shown)).join(" ")
-}
-
 /// Whether pip reads the local file at this path as a page of links, as it may for `--find-links`.
 pub fn is_html_path(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -139,7 +108,6 @@ pub fn is_html_path(path: &Path) -> bool {
 }
 
 /// Whether a file that starts with these bytes is HTML or XML, such as a login page.
-#[cfg(feature = "index")]
 pub(crate) fn is_web_page(start: &[u8]) -> bool {
     let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
     text.trim_ascii_start().starts_with(b"<")

@@ -115,25 +115,40 @@ fn the_part_that_a_killed_run_left_is_removed_once_no_run_can_own_it() {
     assert!(in_progress.exists());
 }
 
-#[test]
-fn a_listing_in_the_format_of_the_first_release_is_read() {
-    let (cache, wheel) = (crate::scratch(), release("1.0"));
+/// Writes demo 1.0 and its listing at `location` into a cache, in the format of the first release.
+fn put_listing(cache: &Path, location: &str) {
+    let wheel = release("1.0");
     let digest = |bytes: &[u8]| Hash::of_bytes(Algorithm::Sha256, bytes);
     let sha256 = digest(&wheel.bytes());
-    let top = cache.path().join("truewheel-v1");
+    let top = cache.join("truewheel-v1");
     put(&top, &format!("wheels/{}", sha256.to_hex()), wheel.bytes());
     let json = format!(
         r#"[{{"file_name":"{FILE}","sha256":"{sha256}","yanked":null,"upload_time":null}}]"#
     );
+    let key = digest(format!("{location}\ndemo\n1").as_bytes()).to_hex();
+    let text = format!("{}\n{json}", digest(json.as_bytes()));
+    put(&top, &format!("answers/{key}"), text);
+}
+
+#[test]
+fn a_listing_in_the_format_of_the_first_release_is_read() {
     // What came through pip is found under whichever index pip is set to.
-    for place in ["http://index.test/simple", "pip"] {
-        let key = digest(format!("{place}\ndemo\n1").as_bytes()).to_hex();
-        let text = format!("{}\n{json}", digest(json.as_bytes()));
-        let answer = put(&top, &format!("answers/{key}"), text);
+    for location in ["http://index.test/simple", "pip"] {
+        let cache = crate::scratch();
+        put_listing(cache.path(), location);
         let fetcher = bare(&cache).index("http://index.test/simple/").unwrap();
         get(&fetcher.offline(true), "demo==1.0").unwrap();
-        std::fs::remove_file(answer).unwrap();
     }
+}
+
+#[test]
+fn long_index_urls_that_differ_only_at_their_end_share_no_listing() {
+    let cache = crate::scratch();
+    let url = |end: &str| format!("http://index.test/{}/{end}", "x".repeat(300));
+    put_listing(cache.path(), &url("a"));
+    let get_from = |url: &str| get(&bare(&cache).index(url).unwrap().offline(true), "demo==1.0");
+    get_from(&url("a")).unwrap();
+    assert_eq!(get_from(&url("b")).unwrap_err().kind(), ErrorKind::Offline);
 }
 
 #[test]

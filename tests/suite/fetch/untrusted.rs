@@ -212,3 +212,25 @@ fn the_debug_form_of_network_settings_has_no_credentials() {
         "{text}"
     );
 }
+
+#[test]
+fn a_review_shows_only_the_host_of_a_url_in_a_providers_error() {
+    use truewheel::{Error, Fetched, Lock, Provider, Result, Reviewer, WheelRequest};
+
+    struct Failing;
+
+    impl Provider for Failing {
+        fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>> {
+            let url = "https://me:s3cret@wheels.test:8443/s3cret/demo?key=s3cret";
+            let error = Error::of_provider(ErrorKind::Unavailable, url, format!("{url} is down"));
+            vec![Err(error); requests.len()]
+        }
+    }
+
+    let lock = |text: &str| Lock::from_bytes("lock", text.as_bytes()).unwrap().into();
+    let reviewer = Reviewer::new().provider(Failing);
+    let review = reviewer.review(&lock("demo==1"), &lock("demo==2")).unwrap();
+    let json = serde_json::to_string(&review).unwrap();
+    assert!(json.contains("https://wheels.test:8443 is down"), "{json}");
+    assert!(!json.contains("s3cret"), "{json}");
+}

@@ -157,6 +157,7 @@ impl Error {
         self
     }
 
+    /// Appends text to the message. The remark brings its own separator.
     pub(crate) fn with_remark(mut self, remark: &str) -> Self {
         self.0.message += remark;
         self

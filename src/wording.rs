@@ -51,6 +51,7 @@ impl Wording {
         self.literal(&shorten_path(name), false)
     }
 
+    /// Adds a value, shortened and in backticks.
     pub fn value(self, value: &str) -> Self {
         self.whole_value(&shorten_value(value))
     }
@@ -72,6 +73,7 @@ impl Wording {
         self
     }
 
+    /// Appends another message.
     pub fn then(mut self, other: &Self) -> Self {
         let offset = self.text.len();
         self.text += &other.text;

@@ -38,7 +38,7 @@ impl EntryPoints {
     /// Like `parse_with`, without a copy.
     pub(crate) fn parse_owned(bytes: Vec<u8>, limits: &Limits) -> Self {
         let mut log = DefectLog::new(limits);
-        let text = FileText::decode(bytes, Limit::MetadataSize, &mut log).text;
+        let (text, _) = FileText::decode(bytes, Limit::MetadataSize, &mut log);
         let mut parser = Parser {
             text: &text,
             log,
@@ -226,15 +226,8 @@ pub struct EntryPoint {
     line: u32,
 }
 
-shown_by_fields!(EntryPoint);
-
-/// The values by which an [`EntryPoint`] is compared, debugged and serialized.
-#[derive(Debug, PartialEq, Serialize)]
-struct EntryPointFields<'a> {
-    group: &'a str,
-    name: &'a str,
-    value: &'a str,
-    line: usize,
+shown_by_fields! {
+    EntryPoint { group: group(), name: name(), value: value(), line: line() }
 }
 
 impl EntryPoint {
@@ -286,14 +279,5 @@ impl EntryPoint {
     /// The value without its extras.
     fn reference(&self) -> &str {
         lines::before(self.value(), &['['])
-    }
-
-    fn fields(&self) -> EntryPointFields<'_> {
-        EntryPointFields {
-            group: self.group(),
-            name: self.name(),
-            value: self.value(),
-            line: self.line(),
-        }
     }
 }

@@ -57,7 +57,7 @@ pub use requirements::Requirement;
 pub use requirements::marker::{Marker, MarkerError};
 pub use requirements::marker_environment::{MarkerEnvironment, MarkerVariable};
 pub use requirements::name::PackageName;
-pub use requirements::specifier::{Operator, Specifier, Specifiers, SpecifiersIter};
+pub use requirements::specifier::{Operator, Specifier, Specifiers};
 pub use requirements::version::{PreRelease, Version};
 pub use requirements::version_parts::PreReleaseKind;
 pub use syntax::file::{Defect, DefectKind};

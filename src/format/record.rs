@@ -4,7 +4,7 @@ use crate::cancel::Interruption;
 use crate::digest::Hash;
 use crate::error::ParseError;
 use crate::format::record_rows::{Row, RowReader};
-use crate::format::syntax::file::{Decoded, DefectLog, FileText, Span, shown_by_fields};
+use crate::format::syntax::file::{DefectLog, FileText, Span, shown_by_fields};
 use crate::format::{Defect, DefectKind};
 use crate::limits::{Limit, Limits};
 use crate::text::{counted, quote};
@@ -44,30 +44,24 @@ impl Record {
         interruption: &Interruption,
     ) -> Self {
         let mut log = DefectLog::new(limits);
-        let Decoded { text, original } = FileText::decode(bytes, Limit::RecordSize, &mut log);
+        let (text, original) = FileText::decode(bytes, Limit::RecordSize, &mut log);
         let is_utf8 = original.is_none();
         drop(original);
-        let mut reader = RowReader::new(text.past_bom(), limits);
+        let mut reader = RowReader::new(text.past_bom());
         let mut entries = EntryList::new(&text);
-        while !log.is_stopped() && !interruption.is_due() {
-            match reader.next_row() {
-                Ok(Some(row)) if !is_utf8 && is_garbled(&row) => add_garbled(&row, &mut entries),
-                Ok(Some(row)) if row.fields.len() == FIELD_COUNT => {
-                    add_complete(&row, &mut entries, &mut log);
-                }
-                Ok(Some(row)) => add_guess(&row, &mut entries, &mut log),
-                Ok(None) => break,
-                Err(long) => {
-                    let message = format!("has a row that {}", long.excess);
-                    log.stop_because(long.line, Limit::RowSize, message);
-                }
+        while !log.is_stopped()
+            && !interruption.is_due()
+            && let Some(row) = reader.next_row(&mut log)
+        {
+            if !is_utf8 && is_garbled(&row) {
+                add_garbled(&row, &mut entries);
+            } else if row.fields.len() == FIELD_COUNT {
+                add_complete(&row, &mut entries, &mut log);
+            } else {
+                add_guess(&row, &mut entries, &mut log);
             }
         }
-        if let Some(empty) = reader.empty_lines() {
-            let lines = counted(empty.count, "empty line");
-            let message = format!("has {lines}, which pip and installer refuse");
-            log.add(DefectKind::EmptyLine, empty.first, message);
-        }
+        reader.log_empty_lines(&mut log);
         Self {
             entries: entries.finish(),
             defects: log.finish(),
@@ -192,10 +186,13 @@ pub struct RecordEntry {
     damaged: bool,
 }
 
-shown_by_fields!(RecordEntry);
+shown_by_fields! {
+    RecordEntry {
+        path: path(), hash: hash_text(), size: size_text(), line: line(), damaged: is_damaged(),
+    }
+}
 
-/// The values by which a [`RecordEntry`] is compared, debugged and serialized.
-#[derive(Debug, PartialEq, Serialize)]
+/// What a [`RecordEntry`] is made from.
 struct RowFields<'a> {
     path: &'a str,
     hash: &'a str,
@@ -219,16 +216,6 @@ impl RecordEntry {
             size_end: hash_end + 1 + fields.size.len() as u32,
             line: fields.line as u32,
             damaged: fields.damaged,
-        }
-    }
-
-    fn fields(&self) -> RowFields<'_> {
-        RowFields {
-            path: self.path(),
-            hash: self.hash_text(),
-            size: self.size_text(),
-            line: self.line(),
-            damaged: self.damaged,
         }
     }
 

@@ -1,7 +1,9 @@
 //! Splits RECORD into rows of CSV, with their lines, and never holds a row that is too long.
 
+use crate::format::syntax::file::{DefectKind, DefectLog};
 use crate::format::syntax::lines;
-use crate::limits::{Excess, Limit, Limits};
+use crate::limits::Limit;
+use crate::text::counted;
 use csv::StringRecord;
 use std::io::{self, Read};
 
@@ -16,33 +18,21 @@ pub(super) struct Row<'a> {
     pub line: usize,
 }
 
-/// A row past [`Limit::RowSize`].
-pub(super) struct LongRow {
-    pub line: usize,
-    pub excess: Excess,
-}
-
-/// The empty lines between rows, which csv skips.
-#[derive(Clone, Copy)]
-pub(super) struct EmptyLines {
-    pub first: usize,
-    pub count: usize,
-}
-
 pub(super) struct RowReader<'a> {
     text: &'a str,
-    limits: &'a Limits,
     csv: csv::Reader<BoundedText<'a>>,
     fields: StringRecord,
     /// Where the last row ended, before its line end.
     offset: usize,
     /// The line at `offset`. csv's own count is wrong after CRLF.
     line: usize,
-    empty_lines: Option<EmptyLines>,
+    /// The number of empty lines between rows, which csv skips.
+    empty_lines: usize,
+    first_empty_line: Option<usize>,
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(text: &'a str, limits: &'a Limits) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let input = BoundedText {
             text,
             position: 0,
@@ -54,29 +44,29 @@ impl<'a> RowReader<'a> {
             .from_reader(input);
         Self {
             text,
-            limits,
             csv,
             fields: StringRecord::new(),
             offset: 0,
             line: 1,
-            empty_lines: None,
+            empty_lines: 0,
+            first_empty_line: None,
         }
     }
 
-    /// The next row, or `None` at the end. No row can be read after one that is too long.
-    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, LongRow> {
+    /// The next row, or `None` at the end. A row past [`Limit::RowSize`] stops the log.
+    pub fn next_row(&mut self, log: &mut DefectLog<'_>) -> Option<Row<'_>> {
         self.skip_line_ends();
         if self.offset == self.text.len() {
-            return Ok(None);
+            return None;
         }
         let start = self.offset;
         let line = self.line;
-        let longest = usize::try_from(self.limits.get(Limit::RowSize)).unwrap_or(usize::MAX);
+        let longest = usize::try_from(log.limits().get(Limit::RowSize)).unwrap_or(usize::MAX);
         let end = start.saturating_add(longest).saturating_add(OVERRUN);
         self.csv.get_mut().move_end(end);
         // Reading valid UTF-8 from memory, with any number of fields, has no error to give.
         if !self.csv.read_record(&mut self.fields).unwrap_or(false) {
-            return Ok(None);
+            return None;
         }
 
         let read = &self.text[start..self.csv.position().byte() as usize];
@@ -88,23 +78,28 @@ impl<'a> RowReader<'a> {
         } else if source.len() > longest {
             let first_line = lines::without_ends(rest).next().unwrap_or_default();
             let size = source.len().max(first_line.len());
-            if let Err(excess) = self.limits.check(Limit::RowSize, size as u64) {
-                return Err(LongRow { line, excess });
+            if let Err(excess) = log.limits().check(Limit::RowSize, size as u64) {
+                log.stop_because(line, Limit::RowSize, format!("has a row that {excess}"));
+                return None;
             }
         } else {
             self.offset += source.len();
             self.line += lines::count_breaks(source.as_bytes());
         }
-        Ok(Some(Row {
+        Some(Row {
             fields: &self.fields,
             source,
             line,
-        }))
+        })
     }
 
-    /// The empty lines so far, if there are any.
-    pub fn empty_lines(&self) -> Option<EmptyLines> {
-        self.empty_lines
+    /// Adds one defect for all the empty lines so far, if there are any.
+    pub fn log_empty_lines(&self, log: &mut DefectLog<'_>) {
+        if let Some(first) = self.first_empty_line {
+            let lines = counted(self.empty_lines, "empty line");
+            let message = format!("has {lines}, which pip and installer refuse");
+            log.add(DefectKind::EmptyLine, first, message);
+        }
     }
 
     /// Moves to the start of the next row.
@@ -115,11 +110,9 @@ impl<'a> RowReader<'a> {
         // The first break after a row ends that row.
         let ending_a_row = usize::from(self.offset > 0);
         if breaks > ending_a_row {
-            let first = self.line + ending_a_row;
-            let empty = self
-                .empty_lines
-                .get_or_insert(EmptyLines { first, count: 0 });
-            empty.count += breaks - ending_a_row;
+            self.first_empty_line
+                .get_or_insert(self.line + ending_a_row);
+            self.empty_lines += breaks - ending_a_row;
         }
         self.offset += gap;
         self.line += breaks;

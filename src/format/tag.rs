@@ -3,7 +3,7 @@
 
 use crate::error::ParseError;
 use crate::serde_text::serde_as_text;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
@@ -230,6 +230,7 @@ fn is_word(text: &str) -> bool {
 
 /// The newest minor version of Python 3 that is released.
 pub(crate) const NEWEST_MINOR: u8 = 15;
+const FIRST_WITH_STABLE_ABI: (u8, u8) = (3, 2);
 
 /// The tags that an interpreter supports, the most preferred first.
 ///
@@ -245,9 +246,11 @@ pub(crate) const NEWEST_MINOR: u8 = 15;
 /// assert_eq!(supported.rank(&"cp313-abi3-win_amd64".parse()?), None);
 /// # Ok::<(), truewheel::format::ParseError>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
 pub struct SupportedTags {
     tags: Vec<Tag>,
+    #[serde(skip)]
     ranks: HashMap<Tag, usize>,
 }
 
@@ -262,7 +265,13 @@ impl SupportedTags {
         minor: u8,
         platforms: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, ParseError> {
-        let abi = PythonVersion { major, minor }.standard_abi();
+        // The ABI lost its flag for wide Unicode in 3.3, and that for pymalloc in 3.8.
+        let flags = match (major, minor) {
+            (..3, _) | (3, ..3) => "mu",
+            (3, ..8) => "m",
+            _ => "",
+        };
+        let abi = format!("cp{major}{minor}{flags}");
         Self::cpython_with_abi(major, minor, &abi, platforms)
     }
 
@@ -274,16 +283,15 @@ impl SupportedTags {
         abi: &str,
         platforms: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, ParseError> {
-        let version = PythonVersion { major, minor };
         let platforms = Vec::from_iter(platforms);
         let mut tags = Vec::new();
-        for python_and_abi in version.platform_specific(abi) {
+        for python_and_abi in platform_specific(major, minor, abi) {
             for platform in &platforms {
                 tags.push(format!("{python_and_abi}-{}", platform.as_ref()));
             }
         }
         tags.push(format!("cp{major}{minor}-none-any"));
-        for python in version.generic_pythons() {
+        for python in generic_pythons(major, minor) {
             tags.push(format!("{python}-none-any"));
         }
         tags.iter().map(|tag| tag.parse()).collect()
@@ -334,75 +342,44 @@ impl<'a> IntoIterator for &'a SupportedTags {
     }
 }
 
-impl Serialize for SupportedTags {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.tags.serialize(serializer)
-    }
-}
-
 impl<'de> Deserialize<'de> for SupportedTags {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self::from_iter(Vec::<Tag>::deserialize(deserializer)?))
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct PythonVersion {
-    major: u8,
-    minor: u8,
+/// Each `python-abi` that goes with every platform, the most preferred first.
+fn platform_specific(major: u8, minor: u8, abi: &str) -> Vec<String> {
+    let abi = abi.to_ascii_lowercase();
+    let is_free_threaded = abi == "abi3t" || (abi.starts_with("cp") && abi.contains('t'));
+    let stable_abi = if is_free_threaded { "abi3t" } else { "abi3" };
+    let has_stable_abi = (major, minor) >= FIRST_WITH_STABLE_ABI;
+
+    let mut pairs = Vec::new();
+    if abi != stable_abi && abi != "none" {
+        pairs.push(format!("cp{major}{minor}-{abi}"));
+    }
+    if has_stable_abi {
+        pairs.push(format!("cp{major}{minor}-{stable_abi}"));
+    }
+    pairs.push(format!("cp{major}{minor}-none"));
+    if has_stable_abi {
+        for earlier in (FIRST_WITH_STABLE_ABI.1..minor).rev() {
+            pairs.push(format!("cp{major}{earlier}-{stable_abi}"));
+        }
+    }
+    for python in generic_pythons(major, minor) {
+        pairs.push(format!("{python}-none"));
+    }
+    pairs
 }
 
-impl PythonVersion {
-    const FIRST_WITH_STABLE_ABI: Self = Self { major: 3, minor: 2 };
-    const FIRST_WITHOUT_UNICODE_FLAG: Self = Self { major: 3, minor: 3 };
-    const FIRST_WITHOUT_PYMALLOC_FLAG: Self = Self { major: 3, minor: 8 };
-
-    fn standard_abi(self) -> String {
-        let flags = if self < Self::FIRST_WITHOUT_UNICODE_FLAG {
-            "mu"
-        } else if self < Self::FIRST_WITHOUT_PYMALLOC_FLAG {
-            "m"
-        } else {
-            ""
-        };
-        format!("cp{}{}{flags}", self.major, self.minor)
+/// The generic Python tags, which for 3.12 are `py312`, `py3`, `py311` and so on down to
+/// `py30`.
+fn generic_pythons(major: u8, minor: u8) -> Vec<String> {
+    let mut pythons = vec![format!("py{major}{minor}"), format!("py{major}")];
+    for earlier in (0..minor).rev() {
+        pythons.push(format!("py{major}{earlier}"));
     }
-
-    /// Each `python-abi` that goes with every platform, the most preferred first.
-    fn platform_specific(self, abi: &str) -> Vec<String> {
-        let Self { major, minor } = self;
-        let abi = abi.to_ascii_lowercase();
-        let is_free_threaded = abi == "abi3t" || (abi.starts_with("cp") && abi.contains('t'));
-        let stable_abi = if is_free_threaded { "abi3t" } else { "abi3" };
-        let has_stable_abi = self >= Self::FIRST_WITH_STABLE_ABI;
-
-        let mut pairs = Vec::new();
-        if abi != stable_abi && abi != "none" {
-            pairs.push(format!("cp{major}{minor}-{abi}"));
-        }
-        if has_stable_abi {
-            pairs.push(format!("cp{major}{minor}-{stable_abi}"));
-        }
-        pairs.push(format!("cp{major}{minor}-none"));
-        if has_stable_abi {
-            for earlier in (Self::FIRST_WITH_STABLE_ABI.minor..minor).rev() {
-                pairs.push(format!("cp{major}{earlier}-{stable_abi}"));
-            }
-        }
-        for python in self.generic_pythons() {
-            pairs.push(format!("{python}-none"));
-        }
-        pairs
-    }
-
-    /// The generic Python tags, which for 3.12 are `py312`, `py3`, `py311` and so on down to
-    /// `py30`.
-    fn generic_pythons(self) -> Vec<String> {
-        let Self { major, minor } = self;
-        let mut pythons = vec![format!("py{major}{minor}"), format!("py{major}")];
-        for earlier in (0..minor).rev() {
-            pythons.push(format!("py{major}{earlier}"));
-        }
-        pythons
-    }
+    pythons
 }

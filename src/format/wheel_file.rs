@@ -30,7 +30,7 @@ impl WheelFile {
     /// Like `parse_with`, without a copy.
     pub(crate) fn parse_owned(bytes: Vec<u8>, limits: &Limits) -> Self {
         let mut log = DefectLog::new(limits);
-        let text = FileText::decode(bytes, Limit::MetadataSize, &mut log).text;
+        let (text, _) = FileText::decode(bytes, Limit::MetadataSize, &mut log);
         Self {
             headers: Headers::split(&text, text.past_bom(), log),
         }

@@ -2,7 +2,7 @@
 
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::lock::{
-    self, Directive, Include, LockContent, LockError, LockFormat, OptionOrigin, local_path,
+    self, Directive, Include, LockContent, LockError, LockFormat, local_path,
 };
 use crate::limits::{Limit, Limits};
 use crate::source::files;
@@ -144,11 +144,8 @@ pub(super) fn with_includes(
             Directive::Include(include) => include,
             Directive::Options(line) => {
                 let relative = file.folder.strip_prefix(&top_folder);
-                let origin = OptionOrigin {
-                    folder: relative.unwrap_or(&file.folder),
-                    is_under_constraints: file.is_under_constraints,
-                };
-                whole.options.apply(line, &origin);
+                let folder = relative.unwrap_or(&file.folder);
+                whole.options.apply(line, folder, file.is_under_constraints);
                 continue;
             }
         };
@@ -200,13 +197,9 @@ fn parse_included(
 /// Parses a lock in memory, which cannot include files. `name` is for messages.
 pub(super) fn from_bytes(name: &Path, bytes: &[u8], limits: &Limits) -> Result<LockContent> {
     let mut content = parse(name, bytes, limits)?;
-    let origin = OptionOrigin {
-        folder: Path::new(""),
-        is_under_constraints: false,
-    };
     for directive in mem::take(&mut content.directives) {
         match directive {
-            Directive::Options(line) => content.options.apply(&line, &origin),
+            Directive::Options(line) => content.options.apply(&line, Path::new(""), false),
             Directive::Include(include) => {
                 let error = LockError::new(include.line, "a lock in memory cannot include a file");
                 return Err(unreadable(name, error));

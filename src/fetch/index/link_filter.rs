@@ -76,15 +76,8 @@ impl<'a> LinkFilter<'a> {
             .is_some_and(|version| self.request.admits_version(&version))
     }
 
-    pub fn add(&mut self, link: Link, location: usize) {
-        self.add_if_wanted(link, location, false);
-    }
-
-    pub fn add_file_in_directory(&mut self, link: Link, location: usize) {
-        self.add_if_wanted(link, location, true);
-    }
-
-    fn add_if_wanted(&mut self, link: Link, location: usize, is_in_directory: bool) {
+    /// Keeps the link if it is wanted. The other arguments are as in [`FoundLink`].
+    pub fn add(&mut self, link: Link, location: usize, is_in_directory: bool) {
         if self.is_past_a_limit {
             return;
         }

@@ -13,6 +13,8 @@ use std::collections::HashSet;
 
 /// Real wheels have under 20 tags.
 const MAX_TAGS: usize = 100;
+/// The reason for yanking that is reported for every file of a quarantined project.
+pub(super) const QUARANTINED: &str = "its index has quarantined the project";
 
 pub(super) struct Listing {
     /// The names of the locations that were searched, for messages.

@@ -1,15 +1,14 @@
 //! Serving one request: from the cache, else by its URL, else from the locations that an installer
-//! would search, else through pip.
+//! would search, else through pip. The methods that ask for a file's status are in `status`.
 
 use super::cache::{Cache, CacheKey, HashedFile, WheelInfo};
 use super::download::{Download, ExpectedDigests};
 use super::errors::{fetch_error, not_asked_offline, not_cached, origin_of, parse_http_url};
 use super::known_file::{FileLocation, KnownFile};
-use super::listing::{ListedWheel, Listing, choose_wheel, release_files};
+use super::listing::{ListedWheel, Listing, QUARANTINED, choose_wheel, release_files};
 use super::locations::{Location, Locations, UserLocations, url_for_cache_key};
 use super::pip;
 use super::search::Search;
-use super::status::{QUARANTINED, StatusCheck};
 use crate::error::ErrorKind::{Forbidden, NotFound, Unauthorized, Unavailable, Withdrawn};
 use crate::error::{Error, Result};
 use crate::fetch::provider::{FetchSource, Fetched};
@@ -17,6 +16,7 @@ use crate::fetch::request::{Wanted, WheelRequest};
 use crate::format::WheelName;
 use url::Url;
 
+/// One request, with all that is needed to serve it.
 pub(super) struct Lookup<'a> {
     pub request: &'a WheelRequest,
     /// The locations to search. An error counts only if the request turns out to need a search.
@@ -30,7 +30,7 @@ impl Lookup<'_> {
     /// Returns `None` if the request is left to pip, which gets all such requests together.
     pub fn run(&self) -> Result<Option<Fetched>> {
         if self.request.wanted == Wanted::Status {
-            return Err(self.status().of_release_without_wheel());
+            return Err(self.status_without_wheel());
         }
         if let Some(file) = KnownFile::of(self.request)?
             && let Some(mut fetched) = self.get_known_file(&file)?
@@ -61,22 +61,12 @@ impl Lookup<'_> {
     /// Adds what pip does not report: the upload time, and the yank status of a file that pip may
     /// have found through `--find-links`.
     pub fn complete_status_from_pip(&self, mut fetched: Fetched) -> Fetched {
-        let with_status = self.status().add_to(fetched.clone());
+        let with_status = self.add_status(fetched.clone());
         if !self.user.find_links.is_empty() || self.user.indexes().is_empty() {
             return with_status;
         }
         fetched.upload_time = with_status.upload_time.or(fetched.upload_time);
         fetched
-    }
-
-    fn status(&self) -> StatusCheck<'_> {
-        StatusCheck {
-            request: self.request,
-            locations: &self.locations,
-            user: self.user,
-            cache: self.cache,
-            search: &self.search,
-        }
     }
 
     fn is_offline(&self) -> bool {
@@ -99,7 +89,7 @@ impl Lookup<'_> {
             expected: &known.expected,
             cache: self.cache,
         };
-        let with_status = |fetched| Ok(Some(self.status().add_to(fetched)));
+        let with_status = |fetched| Ok(Some(self.add_status(fetched)));
         let location = match known.checked_location(self.request) {
             // A forbidden location is an error whether or not the cache has the file.
             Err(error) if error.kind() == Forbidden => return Err(error),
@@ -169,7 +159,7 @@ impl Lookup<'_> {
             && !self.asks_an_index_for_status()
             && let Some(cached) = self.cached(pip::KEY_LOCATION)?
         {
-            return Ok(Some(self.status().add_to(cached)));
+            return Ok(Some(self.add_status(cached)));
         }
         if self.is_offline() {
             return Err(not_cached());
@@ -196,7 +186,7 @@ impl Lookup<'_> {
             Err(error) => error,
         };
         match (cached, error.kind()) {
-            (Some(cached), NotFound | Withdrawn) => Ok(self.status().add_to(cached)),
+            (Some(cached), NotFound | Withdrawn) => Ok(self.add_status(cached)),
             (Some(cached), Unauthorized | Unavailable) => {
                 Ok(cached.with_status_error(error.concerning(self.request)))
             }

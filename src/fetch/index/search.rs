@@ -171,7 +171,7 @@ impl LocationReader<'_, '_> {
             {
                 let path = location.checked_path(&url)?;
                 link.hashes = vec![files::hash(&path, Algorithm::Sha256)?];
-                self.filter.add_file_in_directory(link, self.position);
+                self.filter.add(link, self.position, true);
             }
         }
         Ok(Page::default())
@@ -187,7 +187,7 @@ impl LocationReader<'_, '_> {
     /// Adds the links of the page at `url`, and makes their URLs absolute.
     fn add_page(&mut self, bytes: &[u8], media_type: &str, url: &Url) -> Result<Page> {
         let is_local = self.location.is_local();
-        let mut on_link = |link| self.filter.add(link, self.position);
+        let mut on_link = |link| self.filter.add(link, self.position, false);
         let page = match index_page::parse(bytes, media_type, &mut on_link) {
             Ok(page) => page,
             Err(PageError::NoListing) if is_local => Page::default(),

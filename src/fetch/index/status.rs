@@ -1,31 +1,21 @@
 //! Asking an index for the status of a file that was obtained without it: whether the file is
 //! yanked, quarantined or no longer listed, and when it was uploaded.
 
-use super::cache::{Cache, CacheKey};
+use super::cache::CacheKey;
 use super::errors::{fetch_error, no_index, not_asked_offline, only_sdist};
-use super::listing::Listing;
-use super::locations::{Location, Locations, UserLocations};
-use super::search::Search;
+use super::listing::{Listing, QUARANTINED};
+use super::locations::{Location, Locations};
+use super::lookup::Lookup;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::provider::Fetched;
-use crate::fetch::request::WheelRequest;
 use crate::format::{LockedPackage, PackageSource};
 
-// These two cases are reported as reasons for yanking.
-pub(super) const QUARANTINED: &str = "its index has quarantined the project";
+/// The reason for yanking that is reported for a file that has gone from its index.
 pub(super) const UNLISTED: &str = "its index no longer lists it";
 
-pub(super) struct StatusCheck<'a> {
-    pub request: &'a WheelRequest,
-    pub locations: &'a Result<Locations>,
-    pub user: &'a UserLocations,
-    pub cache: &'a Cache,
-    pub search: &'a Search<'a>,
-}
-
-impl StatusCheck<'_> {
+impl Lookup<'_> {
     /// Adds the status, or the reason why it is unknown, if the request asks for it.
-    pub fn add_to(&self, fetched: Fetched) -> Fetched {
+    pub fn add_status(&self, fetched: Fetched) -> Fetched {
         if !self.request.wants_status() || !self.request.is_of_an_index() {
             return fetched;
         }
@@ -38,7 +28,7 @@ impl StatusCheck<'_> {
 
     /// A release without a wheel always gives an error: `Withdrawn` if it is yanked, `OnlySdist` if
     /// it is not, and otherwise the reason why that is unknown.
-    pub fn of_release_without_wheel(&self) -> Error {
+    pub fn status_without_wheel(&self) -> Error {
         match self.yank_reason_of_release() {
             Ok(Some(reason)) => {
                 let colon = if reason.is_empty() { "" } else { ": " };

@@ -1,8 +1,7 @@
 //! The JSON form of a project's page (PEP 691). Lists and maps have visitors of their own, because
 //! derived code would keep all their items in memory.
 
-use super::page::{Link, Page, PageError, QUARANTINED, add_digest, check_version};
-use crate::digest::Hash;
+use super::page::{Link, Page, PageError, QUARANTINED, check_version};
 use crate::format::lock::source::is_web_page;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -88,78 +87,9 @@ impl<'de> Visitor<'de> for FilesVisitor<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut files: A) -> Result<(), A::Error> {
-        while let Some(file) = files.next_element::<File>()? {
-            (self.0)(Link {
-                file_name: file.filename,
-                url: file.url,
-                hashes: file.hashes,
-                requires_python: file.requires_python,
-                yanked: file.yanked,
-                upload_time: file.upload_time,
-            });
+        while let Some(link) = files.next_element()? {
+            (self.0)(link);
         }
         Ok(())
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct File {
-    filename: String,
-    url: String,
-    #[serde(default, deserialize_with = "hashes")]
-    hashes: Vec<Hash>,
-    requires_python: Option<String>,
-    #[serde(default, deserialize_with = "yanked")]
-    yanked: Option<String>,
-    upload_time: Option<String>,
-}
-
-fn hashes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Hash>, D::Error> {
-    struct HashesVisitor;
-
-    impl<'de> Visitor<'de> for HashesVisitor {
-        type Value = Vec<Hash>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("digests by their algorithms")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Hash>, A::Error> {
-            let mut hashes = Vec::new();
-            while let Some((algorithm, hex)) = map.next_entry::<String, String>()? {
-                add_digest(&mut hashes, &algorithm, &hex);
-            }
-            Ok(hashes)
-        }
-    }
-
-    deserializer.deserialize_map(HashesVisitor)
-}
-
-/// The value of `yanked` is a boolean, or the reason as a string.
-fn yanked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    struct YankedVisitor;
-
-    impl Visitor<'_> for YankedVisitor {
-        type Value = Option<String>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a flag or a reason")
-        }
-
-        fn visit_unit<E>(self) -> Result<Self::Value, E> {
-            Ok(None)
-        }
-
-        fn visit_bool<E>(self, is_yanked: bool) -> Result<Self::Value, E> {
-            Ok(is_yanked.then(String::new))
-        }
-
-        fn visit_str<E>(self, reason: &str) -> Result<Self::Value, E> {
-            Ok((!reason.is_empty()).then(|| reason.to_owned()))
-        }
-    }
-
-    deserializer.deserialize_any(YankedVisitor)
 }

@@ -2,8 +2,11 @@
 
 use crate::digest::Hash;
 use crate::format::layout::SDIST_SUFFIXES;
-use crate::format::lock::{digest, file_name_at};
+use crate::format::lock::{digest, file_name_at, fragment};
 use crate::text::quote;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use std::fmt;
 
 /// The status of a project that its index holds to be malware (PEP 792).
 pub(super) const QUARANTINED: &str = "quarantined";
@@ -16,16 +19,20 @@ pub(crate) struct Page {
     pub is_quarantined: bool,
 }
 
-/// A link to one file of the project.
-#[derive(Clone, Default)]
+/// A link to one file of the project. Serde reads it from an item of `files` in the JSON form.
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) struct Link {
+    #[serde(rename = "filename")]
     pub file_name: String,
     /// The URL may be relative.
     pub url: String,
     /// Digests of weak or unknown algorithms are left out.
+    #[serde(default, deserialize_with = "hashes")]
     pub hashes: Vec<Hash>,
     pub requires_python: Option<String>,
     /// The reason for yanking, which may be empty.
+    #[serde(default, deserialize_with = "yanked")]
     pub yanked: Option<String>,
     pub upload_time: Option<String>,
 }
@@ -44,8 +51,7 @@ impl Link {
             url: url.to_owned(),
             ..Self::default()
         };
-        let (_, fragment) = url.split_once('#').unwrap_or_default();
-        for (algorithm, hex) in fragment.split('&').filter_map(|pair| pair.split_once('=')) {
+        for (algorithm, hex) in fragment(url) {
             add_digest(&mut link.hashes, algorithm, hex);
         }
         Some(link)
@@ -53,7 +59,7 @@ impl Link {
 }
 
 /// Keeps the first valid digest of each strong algorithm.
-pub(super) fn add_digest(hashes: &mut Vec<Hash>, algorithm: &str, hex: &str) {
+fn add_digest(hashes: &mut Vec<Hash>, algorithm: &str, hex: &str) {
     // No strong digest is shorter. Each failed parse allocates, and a page can have millions.
     const SHORTEST_DIGEST: usize = 64;
     if hex.len() >= SHORTEST_DIGEST
@@ -62,6 +68,56 @@ pub(super) fn add_digest(hashes: &mut Vec<Hash>, algorithm: &str, hex: &str) {
     {
         hashes.push(hash);
     }
+}
+
+/// Reads a map of digests one entry at a time, since it can have millions.
+fn hashes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Hash>, D::Error> {
+    struct HashesVisitor;
+
+    impl<'de> Visitor<'de> for HashesVisitor {
+        type Value = Vec<Hash>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("digests by their algorithms")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Hash>, A::Error> {
+            let mut hashes = Vec::new();
+            while let Some((algorithm, hex)) = map.next_entry::<String, String>()? {
+                add_digest(&mut hashes, &algorithm, &hex);
+            }
+            Ok(hashes)
+        }
+    }
+
+    deserializer.deserialize_map(HashesVisitor)
+}
+
+/// The value of `yanked` is a boolean, or the reason as a string.
+fn yanked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    struct YankedVisitor;
+
+    impl Visitor<'_> for YankedVisitor {
+        type Value = Option<String>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a flag or a reason")
+        }
+
+        fn visit_unit<E>(self) -> Result<Self::Value, E> {
+            Ok(None)
+        }
+
+        fn visit_bool<E>(self, is_yanked: bool) -> Result<Self::Value, E> {
+            Ok(is_yanked.then(String::new))
+        }
+
+        fn visit_str<E>(self, reason: &str) -> Result<Self::Value, E> {
+            Ok((!reason.is_empty()).then(|| reason.to_owned()))
+        }
+    }
+
+    deserializer.deserialize_any(YankedVisitor)
 }
 
 /// Why a page cannot be read. The message is meant to follow the server's name.

@@ -77,6 +77,7 @@ pub(super) fn is_sdist(location: &str) -> bool {
     BUILT_ARCHIVE_SUFFIXES.iter().any(|it| name.ends_with(it))
 }
 
+/// The last segment of a URL or a path, percent-decoded.
 pub(crate) fn file_name_at(location: &str) -> Option<Cow<'_, str>> {
     let path = before(location, &['#', '?']);
     let last_segment = path.rsplit(['/', '\\']).next()?;

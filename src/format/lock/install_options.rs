@@ -34,14 +34,6 @@ pub(crate) struct OptionLine {
     pub(super) is_skipped_by_uv: bool,
 }
 
-/// The file that a line of options is in.
-pub(crate) struct OptionOrigin<'a> {
-    /// The file's folder, relative to that of the top lock.
-    pub folder: &'a Path,
-    /// Whether the file was reached through a `-c`. uv ignores the options of such a file.
-    pub is_under_constraints: bool,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct InstallOptions {
     pub places: SearchPlaces,
@@ -70,14 +62,17 @@ impl InstallOptions {
 
     /// Applies a line as pip's `handle_option_line` does. Lines must come in the order in which pip
     /// reads them.
-    pub fn apply(&mut self, line: &OptionLine, origin: &OptionOrigin<'_>) {
-        let is_read_by_uv = !line.is_skipped_by_uv && !origin.is_under_constraints;
+    ///
+    /// `folder` is that of the line's file, relative to that of the top lock. If the file was
+    /// reached through a `-c`, it `is_under_constraints`, and uv ignores its options.
+    pub fn apply(&mut self, line: &OptionLine, folder: &Path, is_under_constraints: bool) {
+        let is_read_by_uv = !line.is_skipped_by_uv && !is_under_constraints;
         // On one line, pip takes the index before the extra indexes, whatever their order.
         let mut options = Vec::from_iter(&line.options);
         options.sort_by_key(|option| option.name != OptionName::Index);
         for LineOption { name, value } in options {
             let value = match name {
-                OptionName::FindLinks => from_top_folder(value, origin.folder),
+                OptionName::FindLinks => from_top_folder(value, folder),
                 _ => value.clone(),
             };
             match name {

@@ -69,6 +69,7 @@ impl PackageSource {
         matches!(self, Self::DefaultIndex | Self::Index(_))
     }
 
+    /// Classifies what a lock gives as an index. A local one counts as a directory of wheels.
     pub(super) fn index(location: &str) -> Self {
         if location.contains("://") {
             Self::Index(location.to_owned())
@@ -97,6 +98,7 @@ pub(crate) fn split_at_path(url: &str) -> Option<(String, &str)> {
     Some((format!("{scheme}://{host}").to_ascii_lowercase(), path))
 }
 
+/// The scheme, host and port of a URL, in lower case.
 pub(crate) fn server_of(url: &str) -> Option<String> {
     split_at_path(url).map(|(server, _)| server)
 }

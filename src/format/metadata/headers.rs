@@ -7,7 +7,6 @@ use crate::format::syntax::lines::{self, BOM};
 use crate::format::{Defect, DefectKind};
 use crate::limits::{Limit, Limits};
 use crate::text::{quote, size, some_of};
-use serde::Serialize;
 use std::slice;
 
 /// The first line of a message in a mailbox starts with this. Python skips such a line.
@@ -31,20 +30,13 @@ pub struct Headers {
     defects: Vec<Defect>,
 }
 
-shown_by_fields!(Headers);
+shown_by_fields! { Headers { headers: as_slice(), body: body(), defects: defects() } }
 
+/// The body has a text of its own, since it is not always one slice of the file.
 #[derive(Clone, Default)]
 struct Body {
     text: FileText,
     span: Span,
-}
-
-/// The values by which [`Headers`] are compared, debugged and serialized.
-#[derive(Debug, PartialEq, Serialize)]
-struct Message<'a> {
-    headers: &'a [Header],
-    body: &'a str,
-    defects: &'a [Defect],
 }
 
 impl Headers {
@@ -52,7 +44,7 @@ impl Headers {
     pub fn parse(bytes: &[u8]) -> Self {
         let limits = Limits::new();
         let mut log = DefectLog::new(&limits);
-        let text = FileText::decode(bytes.to_vec(), Limit::MetadataSize, &mut log).text;
+        let (text, _) = FileText::decode(bytes.to_vec(), Limit::MetadataSize, &mut log);
         Self::split(&text, text.as_str(), log)
     }
 
@@ -119,12 +111,8 @@ impl Headers {
         header_names(self.body()).any(|found| found.eq_ignore_ascii_case(name))
     }
 
-    fn fields(&self) -> Message<'_> {
-        Message {
-            headers: &self.headers,
-            body: self.body(),
-            defects: &self.defects,
-        }
+    fn as_slice(&self) -> &[Header] {
+        &self.headers
     }
 }
 
@@ -307,15 +295,7 @@ pub struct Header {
     line: u32,
 }
 
-shown_by_fields!(Header);
-
-/// The values by which a [`Header`] is compared, debugged and serialized.
-#[derive(Debug, PartialEq, Serialize)]
-struct HeaderFields<'a> {
-    name: &'a str,
-    value: &'a str,
-    line: usize,
-}
+shown_by_fields! { Header { name: name(), value: value(), line: line() } }
 
 impl Header {
     /// The name as written.
@@ -373,14 +353,6 @@ impl Header {
         // Each lookup visits every header, and the length alone rules out most.
         let length = (self.name.end - self.name.start) as usize;
         length == name.len() && self.name().eq_ignore_ascii_case(name)
-    }
-
-    fn fields(&self) -> HeaderFields<'_> {
-        HeaderFields {
-            name: self.name(),
-            value: self.value(),
-            line: self.line(),
-        }
     }
 }
 

@@ -6,7 +6,6 @@ use super::license::LicenseExpression;
 use crate::format::{PackageName, Requirement, Specifiers, Version};
 use crate::limits::Limits;
 use mailparse::{MailAddr, SingleInfo};
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 /// mailparse recurses on groups and comments, so it gets no text longer than a real address list.
@@ -78,6 +77,7 @@ fn link(label: &str, url: &str) -> Meaning {
     }
 }
 
+/// The words are not collected first, since a licence text can have millions.
 fn single_spaced(text: &str) -> String {
     let mut collapsed = String::new();
     for word in text.split_whitespace() {
@@ -123,39 +123,34 @@ fn address_list(text: &str) -> Option<Vec<SingleInfo>> {
 /// A set of values by meaning, which remembers the order and spelling in which each came first.
 #[derive(Default)]
 pub(crate) struct Values {
-    spellings: Vec<String>,
-    /// The index of each meaning in `spellings`.
-    indexes: HashMap<Meaning, usize>,
+    /// The position and the text of the first value that has each meaning.
+    by_meaning: HashMap<Meaning, (usize, String)>,
 }
 
 impl Values {
     /// The values whose meaning `other` lacks, as spelled here.
     pub fn without(&self, other: &Self) -> Vec<String> {
         let mut lacking = Vec::new();
-        for (meaning, &index) in &self.indexes {
-            if !other.indexes.contains_key(meaning) {
-                lacking.push(index);
+        for (meaning, first) in &self.by_meaning {
+            if !other.by_meaning.contains_key(meaning) {
+                lacking.push(first);
             }
         }
         lacking.sort_unstable();
-        let spelling = |index: usize| self.spellings[index].clone();
-        lacking.into_iter().map(spelling).collect()
+        lacking.into_iter().map(|(_, text)| text.clone()).collect()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.spellings.is_empty()
+        self.by_meaning.is_empty()
     }
 }
 
 impl FromIterator<(Meaning, String)> for Values {
     fn from_iter<I: IntoIterator<Item = (Meaning, String)>>(items: I) -> Self {
-        let mut values = Self::default();
-        for (meaning, text) in items {
-            if let Entry::Vacant(entry) = values.indexes.entry(meaning) {
-                entry.insert(values.spellings.len());
-                values.spellings.push(text);
-            }
+        let mut by_meaning = HashMap::new();
+        for (position, (meaning, text)) in items.into_iter().enumerate() {
+            by_meaning.entry(meaning).or_insert((position, text));
         }
-        values
+        Self { by_meaning }
     }
 }

@@ -7,7 +7,7 @@ pub(super) mod license;
 pub(crate) mod meaning;
 
 use crate::error::ParseError;
-use crate::format::syntax::file::{Decoded, DefectLog, FileText};
+use crate::format::syntax::file::{DefectLog, FileText};
 use crate::format::syntax::lines;
 use crate::format::syntax::value::check_size;
 use crate::format::{Defect, PackageName, Requirement, Specifiers, Version};
@@ -62,7 +62,7 @@ impl Metadata {
     /// Like `parse_with`, without a copy.
     pub(crate) fn parse_owned(bytes: Vec<u8>, limits: &Limits) -> Self {
         let mut log = DefectLog::new(limits);
-        let Decoded { text, original } = FileText::decode(bytes, Limit::MetadataSize, &mut log);
+        let (text, original) = FileText::decode(bytes, Limit::MetadataSize, &mut log);
         Self {
             headers: Headers::split(&text, text.past_bom(), log),
             undecoded: original.map(Arc::new),

@@ -168,33 +168,28 @@ enum Value<'a> {
     Names(&'a BTreeSet<PackageName>),
 }
 
-/// The side of a comparison that its variable is on.
-#[derive(Clone, Copy)]
-enum VariableSide {
-    Left,
-    Right,
-}
-
 fn evaluate_comparison(
     comparison: &Comparison<'_>,
     environment: &MarkerEnvironment,
 ) -> Result<bool, MarkerError> {
-    let Comparison { left, right, .. } = comparison;
+    let relation = comparison.relation;
     // Of two variables, `packaging` looks up the first and takes the name of the second for text.
-    let outcome = if let Some(value) = look_up(left, environment)? {
-        compare(
-            &value,
-            VariableSide::Left,
-            comparison.relation,
-            literal(right)?,
-        )
-    } else if let Some(value) = look_up(right, environment)? {
-        compare(
-            &value,
-            VariableSide::Right,
-            comparison.relation,
-            literal(left)?,
-        )
+    let outcome = if let Some(left) = look_up(&comparison.left, environment)? {
+        let right = literal(&comparison.right)?;
+        match left {
+            Value::Text(left) => compare_texts(left, relation, right),
+            Value::Version(left) => compare_versions(&left, relation, right),
+            Value::SeveralExtras(extras) => compare_extras(extras, relation, right),
+            Value::Names(_) => None,
+        }
+    } else if let Some(right) = look_up(&comparison.right, environment)? {
+        let left = literal(&comparison.left)?;
+        match right {
+            Value::Text(right) => compare_texts(left, relation, right),
+            Value::Version(right) => compare_versions(left, relation, &right),
+            Value::SeveralExtras(extras) => compare_extras(extras, relation, left),
+            Value::Names(names) => compare_with_set(left, relation, names),
+        }
     } else {
         None
     };
@@ -246,25 +241,21 @@ fn literal<'a>(operand: &'a Operand<'_>) -> Result<&'a str, MarkerError> {
     Ok(text)
 }
 
-/// Compares a variable's value with a string. The result is `None` where that is undefined.
-fn compare(value: &Value<'_>, side: VariableSide, relation: Relation, text: &str) -> Option<bool> {
-    match (value, side) {
-        (Value::Text(value), VariableSide::Left) => compare_texts(value, relation, text),
-        (Value::Text(value), VariableSide::Right) => compare_texts(text, relation, value),
-        (Value::Version(value), VariableSide::Left) => compare_versions(value, relation, text),
-        (Value::Version(value), VariableSide::Right) => compare_versions(text, relation, value),
-        (Value::SeveralExtras(extras), _) => match relation {
-            Relation::Sign(Operator::Equal) => Some(has_name(extras, text)),
-            Relation::Sign(Operator::NotEqual) => Some(!has_name(extras, text)),
-            _ => None,
-        },
-        (Value::Names(_), VariableSide::Left) => None,
-        (Value::Names(names), VariableSide::Right) => match relation {
-            Relation::In => Some(has_name(names, text)),
-            Relation::NotIn => Some(!has_name(names, text)),
-            // A name never equals a set.
-            Relation::Sign(operator) => compare_unordered(operator, false),
-        },
+/// This and the other comparisons give `None` for a relation that is undefined.
+fn compare_extras(extras: &BTreeSet<PackageName>, relation: Relation, name: &str) -> Option<bool> {
+    match relation {
+        Relation::Sign(Operator::Equal) => Some(has_name(extras, name)),
+        Relation::Sign(Operator::NotEqual) => Some(!has_name(extras, name)),
+        _ => None,
+    }
+}
+
+fn compare_with_set(name: &str, relation: Relation, names: &BTreeSet<PackageName>) -> Option<bool> {
+    match relation {
+        Relation::In => Some(has_name(names, name)),
+        Relation::NotIn => Some(!has_name(names, name)),
+        // A name never equals a set.
+        Relation::Sign(operator) => compare_unordered(operator, false),
     }
 }
 

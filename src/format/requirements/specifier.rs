@@ -11,7 +11,7 @@ use crate::limits::Limits;
 use crate::serde_text::serde_as_text;
 use crate::text::quote;
 use std::fmt;
-use std::str::{FromStr, Split};
+use std::str::FromStr;
 use std::sync::Arc;
 
 /// A PEP 440 set of version clauses, such as `>=3.8,<4`. It displays and is serialized as it was
@@ -66,11 +66,9 @@ impl Specifiers {
     }
 
     /// The clauses in the order in which they are written, repeated ones included.
-    pub fn iter(&self) -> SpecifiersIter<'_> {
-        SpecifiersIter {
-            source: &self.text,
-            pieces: self.text.split(','),
-        }
+    pub fn iter(&self) -> impl Iterator<Item = Specifier> {
+        let pieces = self.text.split(',').map(strip);
+        pieces.filter_map(|piece| Specifier::parse(self.text.part(piece)).ok())
     }
 
     /// The number of clauses that [`iter`](Self::iter) gives.
@@ -97,28 +95,12 @@ impl Specifiers {
     }
 }
 
-impl<'a> IntoIterator for &'a Specifiers {
+impl IntoIterator for &Specifiers {
     type Item = Specifier;
-    type IntoIter = SpecifiersIter<'a>;
+    type IntoIter = std::vec::IntoIter<Specifier>;
 
-    fn into_iter(self) -> SpecifiersIter<'a> {
-        self.iter()
-    }
-}
-
-/// An iterator over the clauses of [`Specifiers`].
-#[derive(Clone, Debug)]
-pub struct SpecifiersIter<'a> {
-    source: &'a SourceText,
-    pieces: Split<'a, char>,
-}
-
-impl Iterator for SpecifiersIter<'_> {
-    type Item = Specifier;
-
-    fn next(&mut self) -> Option<Specifier> {
-        let piece = self.pieces.find(|piece| !strip(piece).is_empty())?;
-        Specifier::parse(self.source.part(strip(piece))).ok()
+    fn into_iter(self) -> Self::IntoIter {
+        Vec::from_iter(self.iter()).into_iter()
     }
 }
 

@@ -155,41 +155,31 @@ pub(crate) struct Span {
     pub end: u32,
 }
 
-/// A file after it was read as UTF-8.
-pub(crate) struct Decoded {
-    pub text: FileText,
-    /// The file's bytes, if they differ from the text.
-    pub original: Option<Vec<u8>>,
-}
-
 impl FileText {
     /// Decodes UTF-8, and logs the first invalid byte and any byte order mark, which stays in the
     /// text. A file past a limit gives no text. If it has too many bytes, the defect names
     /// `size_limit`.
-    pub fn decode(bytes: Vec<u8>, size_limit: Limit, log: &mut DefectLog<'_>) -> Decoded {
+    ///
+    /// The file's bytes are given back too, if they differ from the text.
+    pub fn decode(
+        bytes: Vec<u8>,
+        size_limit: Limit,
+        log: &mut DefectLog<'_>,
+    ) -> (Self, Option<Vec<u8>>) {
         if let Err(excess) = check_length(&bytes, size_limit, log.limits()) {
             log.stop(1, excess);
-            return Decoded {
-                text: Self::default(),
-                original: Some(bytes),
-            };
+            return (Self::default(), Some(bytes));
         }
-        let decoded = match String::from_utf8(bytes) {
-            Ok(text) => Decoded {
-                text: Self::from(text),
-                original: None,
-            },
-            Err(error) => Decoded {
-                text: Self::from(replace_invalid_bytes(&error, log)),
-                original: Some(error.into_bytes()),
-            },
+        let (text, original) = match String::from_utf8(bytes) {
+            Ok(text) => (text, None),
+            Err(error) => (replace_invalid_bytes(&error, log), Some(error.into_bytes())),
         };
-        if decoded.text.as_str().starts_with(BOM) {
+        if text.starts_with(BOM) {
             let message =
                 "starts with a byte order mark (BOM), which Python reads as part of the first line";
             log.add(DefectKind::ByteOrderMark, 1, message);
         }
-        decoded
+        (Self::from(text), original)
     }
 
     pub fn as_str(&self) -> &str {
@@ -266,13 +256,13 @@ fn check_length(bytes: &[u8], size_limit: Limit, limits: &Limits) -> Result<(), 
     limits.check(Limit::Lines, count as u64)
 }
 
-/// Compares, debugs and serializes a type by what its method `fields` returns. A derive would show
-/// spans and the text of the whole file.
+/// Compares, debugs and serializes a type as if it had the given fields, each of which has the
+/// value of a method. A derive would show spans and the text of the whole file.
 macro_rules! shown_by_fields {
-    ($type:ty) => {
+    ($type:ident { $($field:ident: $method:ident()),+ $(,)? }) => {
         impl PartialEq for $type {
             fn eq(&self, other: &Self) -> bool {
-                self.fields() == other.fields()
+                $(self.$method() == other.$method())&&+
             }
         }
 
@@ -280,13 +270,19 @@ macro_rules! shown_by_fields {
 
         impl std::fmt::Debug for $type {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                std::fmt::Debug::fmt(&self.fields(), f)
+                let mut fields = f.debug_struct(stringify!($type));
+                $(fields.field(stringify!($field), &self.$method());)+
+                fields.finish()
             }
         }
 
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serde::Serialize::serialize(&self.fields(), serializer)
+                use serde::ser::SerializeStruct;
+                let count = [$(stringify!($field)),+].len();
+                let mut fields = serializer.serialize_struct(stringify!($type), count)?;
+                $(fields.serialize_field(stringify!($field), &self.$method())?;)+
+                fields.end()
             }
         }
     };

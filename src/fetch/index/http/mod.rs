@@ -47,6 +47,7 @@ pub(super) enum Content {
     Wheel,
 }
 
+/// A GET request.
 #[derive(Clone, Copy)]
 pub(super) struct Get<'a> {
     pub url: &'a Url,

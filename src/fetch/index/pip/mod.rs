@@ -17,7 +17,7 @@ use crate::format::index_page::Link;
 use crate::format::{Version, WheelName};
 use crate::source::{Engine, files};
 use options::Options;
-use process::PipRun;
+use process::{DOWNLOAD, LIST, PipRun};
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::process::Command;
@@ -49,12 +49,6 @@ struct Job<'a> {
     result: Result<Fetched>,
 }
 
-/// The jobs for one run of pip, by their positions.
-struct Batch {
-    options: Options,
-    positions: Vec<usize>,
-}
-
 impl Pip<'_> {
     /// Returns one result for each request, in order.
     pub fn download(&self, requests: &[&WheelRequest]) -> Vec<Result<Fetched>> {
@@ -66,7 +60,8 @@ impl Pip<'_> {
         let unsolved = Vec::from_iter(jobs.iter().filter(|job| job.needs_a_listing()));
         let listings = self.engine.threads.map(&unsolved, |job| {
             let options = options::for_listing(job.request);
-            PipRun::list((self.command)(), &options, job.request.name(), self.engine)?.links()
+            let project = [job.request.name().normalized().to_owned()];
+            PipRun::run((self.command)(), LIST, &options, &project, self.engine)?.links()
         });
         let unsolved = jobs.iter_mut().filter(|job| job.needs_a_listing());
         for (job, links) in unsolved.zip(listings) {
@@ -77,20 +72,20 @@ impl Pip<'_> {
     }
 
     fn run_all(&self, jobs: &mut [Job<'_>]) {
-        while let Some(batch) = next_batch(jobs) {
-            self.run_batch(batch, jobs);
+        while let Some((options, positions)) = next_batch(jobs) {
+            self.run_batch(&options, positions, jobs);
         }
     }
 
     /// When pip fails, the batch is run again without the job at fault. If pip's output does not
     /// name that job, the batch is split in half.
-    fn run_batch(&self, batch: Batch, jobs: &mut [Job<'_>]) {
-        let mut pending = vec![batch.positions];
+    fn run_batch(&self, options: &Options, positions: Vec<usize>, jobs: &mut [Job<'_>]) {
+        let mut pending = vec![positions];
         while let Some(mut positions) = pending.pop() {
             let asked = || positions.iter().map(|position| &jobs[*position]);
             let requirements = Vec::from_iter(asked().filter_map(Job::requirement));
             let command = (self.command)();
-            let run = match PipRun::download(command, &batch.options, &requirements, self.engine) {
+            let run = match PipRun::run(command, DOWNLOAD, options, &requirements, self.engine) {
                 Ok(run) => run,
                 Err(error) => return fail_all(jobs, &error),
             };
@@ -201,7 +196,7 @@ impl<'a> Job<'a> {
     fn plan_attempt(&mut self, links: Vec<Link>) -> Result<()> {
         let mut filter = LinkFilter::new(self.request);
         for link in &links {
-            filter.add(link.clone(), 0);
+            filter.add(link.clone(), 0, false);
         }
         self.links = Some(links);
         let listing = Listing::new("pip's index".into(), filter.finish()?, self.request)?;
@@ -236,8 +231,9 @@ impl<'a> Job<'a> {
     }
 }
 
-/// One run of pip takes one set of options, and one version of each project.
-fn next_batch(jobs: &mut [Job<'_>]) -> Option<Batch> {
+/// The options of the next run of pip, and the positions of its jobs. One run takes one set of
+/// options, and one version of each project.
+fn next_batch(jobs: &mut [Job<'_>]) -> Option<(Options, Vec<usize>)> {
     let options = jobs.iter().find_map(|job| job.attempts.front())?.clone();
     let mut names = Vec::new();
     let mut positions = Vec::new();
@@ -252,7 +248,7 @@ fn next_batch(jobs: &mut [Job<'_>]) -> Option<Batch> {
             positions.push(position);
         }
     }
-    Some(Batch { options, positions })
+    Some((options, positions))
 }
 
 /// Fails all unfinished jobs, for an error that any further run would meet too.

@@ -16,15 +16,15 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 /// With wheels only and no dependencies, pip runs no package's code.
-const DOWNLOAD: [&str; 5] = [
+pub(super) const DOWNLOAD: &[&str] = &[
     "download",
     "--no-deps",
     "--only-binary=:all:",
     "--progress-bar=off",
     "--dest=wheels",
 ];
-/// Only pip's debug output names the files, including those that pip skips.
-const LIST: [&str; 4] = ["index", "versions", "--pre", "-vv"];
+/// Asks which files a project has. Only pip's debug output names them, with those that it skips.
+pub(super) const LIST: &[&str] = &["index", "versions", "--pre", "-vv"];
 const COMMON_OPTIONS: [&str; 3] = ["--no-input", "--no-color", "--disable-pip-version-check"];
 
 /// This path resets a setting. An empty value would leave the configured one in force.
@@ -51,32 +51,19 @@ pub(super) struct PipRun {
 }
 
 impl PipRun {
-    pub fn download(
-        mut command: Command,
-        options: &[String],
-        requirements: &[String],
-        engine: &Engine,
-    ) -> Result<Self> {
-        command.args(DOWNLOAD).args(COMMON_OPTIONS).args(options);
-        command.arg("--").args(requirements);
-        Self::run(command, engine)
-    }
-
-    /// Asks which files a project has, and downloads none.
-    pub fn list(
-        mut command: Command,
-        options: &[String],
-        project: &PackageName,
-        engine: &Engine,
-    ) -> Result<Self> {
-        command.args(LIST).args(COMMON_OPTIONS).args(options);
-        command.arg("--").arg(project.normalized());
-        Self::run(command, engine)
-    }
-
+    /// Runs [`DOWNLOAD`] for requirements, or [`LIST`] for a project.
+    ///
     /// pip runs in an empty directory, so that no requirement is taken for a local path, and no
     /// local module replaces one of pip's.
-    fn run(mut command: Command, engine: &Engine) -> Result<Self> {
+    pub fn run(
+        mut command: Command,
+        action: &[&str],
+        options: &[String],
+        operands: &[String],
+        engine: &Engine,
+    ) -> Result<Self> {
+        command.args(action).args(COMMON_OPTIONS).args(options);
+        command.arg("--").args(operands);
         engine.interruption.check(Path::new(""))?;
         let dir = tempfile::tempdir().at(Path::new("a temporary folder"))?;
         let log_path = dir.path().join("output.txt");

@@ -4,11 +4,10 @@ use super::distribution::{Distribution, WheelMember};
 use super::report_builder::ReportBuilders;
 use crate::diff::Hunk;
 use crate::diff::text::{BINARY_PROBE, Effort, Outline, count_lines};
-use crate::digest::Hash;
 use crate::error::Result;
 use crate::installed::Reader;
 use crate::limits::Limit;
-use crate::report::{ChangedFile, Findings};
+use crate::report::ChangedFile;
 use crate::source::{Contents, ReadBuffers, Target};
 use std::path::Path;
 
@@ -51,15 +50,14 @@ impl FileDiffer<'_> {
     ) -> Result<Vec<ChangedFile>> {
         let engine = self.reader.engine;
         let wheel = wheel.open()?;
-        let contents = Contents::list(&wheel, engine, &mut Findings::new(&engine.limits))
-            .map_err(|failure| failure.into_error(wheel.path()))?;
+        let contents = Contents::list_unchecked(&wheel, engine)?;
         let mut changes = Vec::new();
         for &position in positions {
             let file = &distribution.files.all()[position];
             if let Some(member) = &file.member {
                 let hunks = self.hunks(&contents, member, file.path())?;
-                let label = distribution.site.label(file.path());
-                changes.push(ChangedFile::new(label, hunks));
+                let path = distribution.site.label(file.path());
+                changes.push(ChangedFile { path, hunks });
             }
         }
         Ok(changes)
@@ -97,15 +95,12 @@ impl FileDiffer<'_> {
 
 /// Reads a member again. The wheel was closed after it was verified, so the digest is checked anew.
 fn read_original(contents: &Contents<'_>, original: &WheelMember) -> Result<Vec<u8>> {
-    let member = contents.members.get(original.index);
-    if let Some(member) = member.filter(|member| member.size == original.size)
-        && let Some(content) =
-            contents.read(member, &mut ReadBuffers::default(), &mut Vec::new())?
-        && Hash::from_sha256(&contents.sha256(&content)?) == original.hash
-    {
-        return Ok(content);
+    match contents.members.get(original.index) {
+        Some(member) if member.size == original.size => {
+            contents.reread(member, Some(original.hash), &mut ReadBuffers::default())
+        }
+        _ => Err(contents.changed()),
     }
-    Err(contents.changed())
 }
 
 fn unified_diff(hunks: &[Hunk]) -> String {

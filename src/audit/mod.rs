@@ -23,7 +23,7 @@ mod unowned;
 
 use crate::error::Result;
 use crate::fetch::{Provider, SharedProvider};
-use crate::installed::{Environment, Reader, SiteListing, Sites, SystemFiles, venv};
+use crate::installed::{Environment, Reader, SiteListing, SystemFiles, venv};
 use crate::lock::Lock;
 use crate::report::{BytecodeStatus, Policy, Report, TargetKind};
 use crate::source::Engine;
@@ -219,7 +219,7 @@ impl Auditor {
         let sites = &environment.sites;
         let reader = &Reader::new(&verifier.engine, environment);
         reader.check()?;
-        let system = SystemFiles::read(sites, reader, |distributions| {
+        let system = SystemFiles::read(reader, |distributions| {
             originals.trusts_package_manager(distributions, self.lock())
         })?;
 
@@ -232,28 +232,28 @@ impl Auditor {
             }
         }
         let read_distributions = || -> Result<Vec<Distribution<'_>>> {
-            let mut distributions = distribution::read_all(sites, &system, reader)?;
+            let mut distributions = distribution::read_all(&system, reader)?;
             if let Some(lock) = self.lock() {
                 let not_installed = lock_check::check(&mut distributions, lock, reader)?;
                 let first_site = reports.of(&sites.all()[0].path);
                 first_site.findings.extend(not_installed);
             }
             if originals.are_wanted() {
-                originals::attach_wheels(&mut distributions, originals, sites, verifier, reader)?;
+                originals::attach_wheels(&mut distributions, originals, verifier, reader)?;
             }
             Ok(distributions)
         };
-        let list_sites = || SiteListing::all_of(sites, reader);
+        let list_sites = || SiteListing::all_of(reader);
         let (listings, distributions) = reader.engine.threads.join(list_sites, read_distributions);
         let listings = listings?;
         let distributions = distributions?;
 
-        let owners = Owners::new(&distributions, &system, sites, reader)?;
-        check_files(sites, &listings, &owners, pythons, &mut reports, reader)?;
+        let owners = Owners::new(&distributions, &system, reader)?;
+        check_files(&listings, &owners, pythons, &mut reports, reader)?;
         if self.keeps_changes {
             changes::add_diffs(&distributions, &mut reports, reader)?;
         }
-        finish_reports(sites, distributions, reports, &verifier.policy, reader)
+        finish_reports(distributions, reports, &verifier.policy, reader)
     }
 }
 
@@ -275,7 +275,6 @@ fn add_shared_sites(environments: &mut Vec<Result<Environment>>, engine: &Engine
 }
 
 fn check_files<'a>(
-    sites: &Sites,
     listings: &'a [SiteListing<'_>],
     owners: &Owners<'a>,
     pythons: Option<&Pythons>,
@@ -283,7 +282,7 @@ fn check_files<'a>(
     reader: &Reader<'_>,
 ) -> Result<()> {
     let threads = &reader.engine.threads;
-    let reported_hooks = startup_hooks::search_sys_path(sites, listings, owners, reports, reader)?;
+    let reported_hooks = startup_hooks::search_sys_path(listings, owners, reports, reader)?;
     let bytecode = match pythons {
         Some(pythons) => BytecodeResults::compare_all(pythons, listings, owners, reports, reader)?,
         None => BytecodeResults::default(),
@@ -320,7 +319,7 @@ fn check_files<'a>(
     for (distribution, report) in owners.distributions.iter().zip(compared?) {
         reports.of(&distribution.path).append(report);
     }
-    for site in sites.all() {
+    for site in reader.sites.all() {
         comparer.check_system_only(site, reports.of(&site.path))?;
     }
     Ok(())
@@ -328,7 +327,6 @@ fn check_files<'a>(
 
 /// Gives, for each site, the reports of its distributions and then the report of the site itself.
 fn finish_reports(
-    sites: &Sites,
     distributions: Vec<Distribution<'_>>,
     mut builders: ReportBuilders,
     policy: &Policy,
@@ -336,7 +334,7 @@ fn finish_reports(
 ) -> Result<Vec<Report>> {
     let mut reports = Vec::new();
     let mut remaining = distributions.into_iter().peekable();
-    for site in sites.all() {
+    for site in reader.sites.all() {
         while let Some(distribution) = remaining.next_if(|next| next.site.path == site.path) {
             reader.check()?;
             let builder = builders.take(&distribution.path);

@@ -2,7 +2,7 @@
 
 use super::distribution::{Distribution, ExpectedFile};
 use crate::error::Result;
-use crate::installed::{Reader, Site, Sites, SystemFiles};
+use crate::installed::{Reader, Site, SystemFiles};
 use foldhash::{HashMap, HashMapExt, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
@@ -47,8 +47,7 @@ impl<'a> Owners<'a> {
     pub fn new(
         distributions: &'a [Distribution<'a>],
         system: &'a SystemFiles,
-        sites: &'a Sites,
-        reader: &Reader<'_>,
+        reader: &Reader<'a>,
     ) -> Result<Self> {
         let count = distributions.iter().map(|one| one.files.all().len()).sum();
         let mut owners = Self {
@@ -75,7 +74,7 @@ impl<'a> Owners<'a> {
         for path in system.paths() {
             reader.check()?;
             if owners.of(path).is_empty()
-                && let Some(site) = sites.containing(path)
+                && let Some(site) = reader.sites.containing(path)
             {
                 owners.system_only.entry(&site.path).or_default().push(path);
             }

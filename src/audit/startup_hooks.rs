@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::examine::{describe_added_archive, describe_added_module, describe_hook};
 use crate::format::layout::module_name;
 use crate::format::startup::{CUSTOMIZING_MODULES, Hook, StartupFile};
-use crate::installed::{Reader, Site, SiteListing, Sites, python};
+use crate::installed::{Reader, Site, SiteListing, python};
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
 use crate::source::{Wheel, files};
@@ -69,12 +69,12 @@ fn kind_by_name(label: &str) -> Option<Hook> {
 
 /// Reports the hooks on `sys.path` outside the top of the sites, and returns their paths.
 pub(super) fn search_sys_path(
-    sites: &Sites,
     listings: &[SiteListing<'_>],
     owners: &Owners<'_>,
     reports: &mut ReportBuilders,
     reader: &Reader<'_>,
 ) -> Result<HashSet<PathBuf>> {
+    let sites = reader.sites;
     let mut search = Search {
         owners,
         reports,
@@ -94,7 +94,8 @@ pub(super) fn search_sys_path(
     }
     for listing in listings {
         for entry in &listing.entries {
-            if entry.is_top_level && Hook::at(&files::name_of(&entry.path)) == Some(Hook::PathFile)
+            if entry.is_directly_in(&listing.site.path)
+                && Hook::at(&files::name_of(&entry.path)) == Some(Hook::PathFile)
             {
                 search.follow_path_file(listing.site, &entry.path)?;
             }

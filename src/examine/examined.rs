@@ -101,10 +101,7 @@ impl<'a> ExaminedWheel<'a> {
     /// Reads a hashed file again, and fails if its digest has changed. The caller must limit its
     /// size.
     pub fn read(&self, file: ExaminedFile<'_>, buffers: &mut ReadBuffers) -> Result<Vec<u8>> {
-        match self.contents.read(file.member, buffers, &mut Vec::new())? {
-            Some(content) if file.sha256 == Some(&self.contents.sha256(&content)?) => Ok(content),
-            _ => Err(self.contents.changed()),
-        }
+        self.contents.reread(file.member, file.hash(), buffers)
     }
 
     /// Reads the first bytes of a hashed file again.

@@ -8,26 +8,17 @@ use crate::source::Member;
 use crate::text::{quote, some_of};
 use std::fmt::Display;
 
-/// A project's name and version, as far as they are known and valid.
-#[derive(Default)]
-pub(crate) struct Identity {
-    pub name: Option<PackageName>,
-    pub version: Option<Version>,
-}
-
-impl Identity {
-    /// Takes the name and the version from METADATA, or else from a file or folder name.
-    pub fn of(metadata: Option<&Metadata>, fallback: Option<Stem>) -> Self {
-        let mut identity = Self::default();
-        if let Some(metadata) = metadata {
-            identity.name = metadata.name().and_then(Result::ok);
-            identity.version = metadata.version().and_then(Result::ok);
-        }
-        if let Some(stem) = fallback {
-            identity.name = identity.name.or(Some(stem.name));
-            identity.version = identity.version.or(stem.version);
-        }
-        identity
+/// A project's name and version, each from METADATA if it is valid there, or else from a file or
+/// folder name.
+pub(crate) fn name_and_version(
+    metadata: Option<&Metadata>,
+    fallback: Option<Stem>,
+) -> (Option<PackageName>, Option<Version>) {
+    let name = metadata.and_then(Metadata::name).and_then(Result::ok);
+    let version = metadata.and_then(Metadata::version).and_then(Result::ok);
+    match fallback {
+        Some(stem) => (name.or(Some(stem.name)), version.or(stem.version)),
+        None => (name, version),
     }
 }
 
@@ -104,17 +95,17 @@ pub(super) fn check_agreement(
     findings: &mut Findings,
 ) {
     let stem = Stem::parse(folder);
-    let declared = Identity::of(metadata, None);
+    let (declared_name, declared_version) = name_and_version(metadata, None);
     let names = [
         file_name.map(WheelName::name),
         Some(&stem.name),
-        declared.name.as_ref(),
+        declared_name.as_ref(),
     ];
     findings.extend(disagreement(Rule::NameMismatch, "name", names));
     let versions = [
         file_name.map(WheelName::version),
         stem.version.as_ref(),
-        declared.version.as_ref(),
+        declared_version.as_ref(),
     ];
     findings.extend(disagreement(Rule::VersionMismatch, "version", versions));
 
@@ -124,7 +115,7 @@ pub(super) fn check_agreement(
             let fault = format!("would normally be {}", quote(&normal));
             findings.push(Finding::about(Rule::NameUnnormalized, folder, fault));
         }
-    } else if file_name.is_some() || declared.version.is_some() {
+    } else if file_name.is_some() || declared_version.is_some() {
         // A version that is invalid in all three places is one fault, which is reported elsewhere.
         let fault = "has no valid version in its name";
         findings.push(Finding::about(Rule::VersionMismatch, folder, fault));

@@ -7,7 +7,7 @@ use crate::limits::{Limit, Limits};
 use crate::report::Finding;
 use crate::source::Member;
 use crate::text::quote;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The special members of a wheel, by index. If several have the same name, the last one counts, as
 /// in Python.
@@ -20,14 +20,8 @@ pub(crate) struct Layout {
     pub metadata: Option<usize>,
     pub wheel_file: Option<usize>,
     pub entry_points: Option<usize>,
-    /// The possible hooks, sorted by member.
-    pub possible_hooks: Vec<PossibleHook>,
-}
-
-/// A member that runs when Python starts, or that may run, depending on its content.
-pub(crate) struct PossibleHook {
-    pub member: usize,
-    pub kind: Hook,
+    /// The members that run when Python starts, or that may run, depending on their content.
+    pub possible_hooks: BTreeMap<usize, Hook>,
 }
 
 impl Layout {
@@ -48,10 +42,7 @@ impl Layout {
                 }
                 folders.insert(top);
             } else if let Some(kind) = Hook::in_wheel(&member.name) {
-                layout.possible_hooks.push(PossibleHook {
-                    member: index,
-                    kind,
-                });
+                layout.possible_hooks.insert(index, kind);
             }
         }
         let Some(own_folder) = choose_dist_info(&folders, file_name) else {
@@ -94,10 +85,9 @@ impl Layout {
             self.wheel_file,
             self.entry_points,
         ];
-        let hooks = &self.possible_hooks;
-        match hooks.binary_search_by_key(&index, |hook| hook.member) {
-            Ok(found) => hooks[found].kind != Hook::Module,
-            Err(_) => metadata_files.contains(&Some(index)),
+        match self.possible_hooks.get(&index) {
+            Some(kind) => *kind != Hook::Module,
+            None => metadata_files.contains(&Some(index)),
         }
     }
 
@@ -107,14 +97,7 @@ impl Layout {
     }
 }
 
-/// How well a dist-info folder matches the file name. The name counts for more than the version.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct NameMatch {
-    has_name: bool,
-    has_version: bool,
-}
-
-/// The first of the folders that fit the file name best.
+/// The first of the folders that fit the file name best. The name counts for more than the version.
 fn choose_dist_info<'a>(
     folders: &BTreeSet<&'a str>,
     file_name: Option<&WheelName>,
@@ -125,9 +108,8 @@ fn choose_dist_info<'a>(
     // `max_by_key` returns the last of equal items, hence the reversal.
     folders.iter().copied().rev().max_by_key(|folder| {
         let stem = Stem::parse(folder);
-        NameMatch {
-            has_name: stem.name == *file_name.name(),
-            has_version: stem.version.as_ref() == Some(file_name.version()),
-        }
+        let has_name = stem.name == *file_name.name();
+        let has_version = stem.version.as_ref() == Some(file_name.version());
+        (has_name, has_version)
     })
 }

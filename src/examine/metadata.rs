@@ -44,9 +44,7 @@ pub(crate) fn check_metadata(
         Some(wheel) => wheel.layout.path("METADATA"),
         None => "METADATA".to_owned(),
     };
-    let defects = metadata.defects().iter();
-    findings
-        .extend(defects.map(|defect| Finding::from_defect(Rule::MetadataSyntax, &path, defect)));
+    findings.add_defects(Rule::MetadataSyntax, &path, metadata.defects());
     if passed_limit(metadata.defects()).is_some() {
         return Ok(());
     }
@@ -124,13 +122,8 @@ struct FieldCheck<'a> {
     known_extras: Option<HashSet<String>>,
     urls_by_label: HashMap<String, ProjectUrl>,
     import_names: HashSet<String>,
-    namespaces: Vec<Namespace<'a>>,
-}
-
-/// An Import-Namespace field, which can be checked only after the last Import-Name.
-struct Namespace<'a> {
-    header: &'a Header,
-    import: ImportName,
+    /// The Import-Namespace fields, which can be checked only after the last Import-Name.
+    namespaces: Vec<(&'a Header, ImportName)>,
 }
 
 impl<'a> FieldCheck<'a> {
@@ -251,7 +244,7 @@ impl<'a> FieldCheck<'a> {
             }
             self.parsed(Rule::FieldNonconforming, header, result);
         }
-        for Namespace { header, import } in std::mem::take(&mut self.namespaces) {
+        for (header, import) in std::mem::take(&mut self.namespaces) {
             if import.name().is_empty() || self.import_names.contains(import.name()) {
                 let fault = "an Import-Namespace cannot be empty, or an Import-Name too";
                 self.report(Rule::FieldNonconforming, header, fault);
@@ -389,7 +382,7 @@ impl<'a> FieldCheck<'a> {
         if field == Field::ImportName {
             self.import_names.insert(import.name().to_owned());
         } else {
-            self.namespaces.push(Namespace { header, import });
+            self.namespaces.push((header, import));
         }
     }
 

@@ -15,7 +15,7 @@ mod startup_hooks;
 mod wheel_file;
 
 pub(crate) use examined::{ExaminedFile, ExaminedWheel, RecordStatus};
-pub(crate) use identity::Identity;
+pub(crate) use identity::name_and_version;
 pub(crate) use layout::Layout;
 pub(crate) use metadata::check_metadata;
 pub(crate) use parsed_files::{ParsedFiles, passed_limit};
@@ -192,11 +192,7 @@ impl<'a> Pass<'a> {
         names: &NameIndex<'_>,
         findings: &mut Findings,
     ) -> Result<()> {
-        let Self {
-            contents,
-            layout,
-            file_name,
-        } = *self;
+        let (contents, layout, file_name) = (self.contents, self.layout, self.file_name);
         identity::check_dist_info(&contents.members, layout, findings);
         if let Some(folder) = &layout.dist_info {
             identity::check_agreement(file_name, folder, parsed.metadata.as_ref(), findings);
@@ -211,10 +207,7 @@ impl<'a> Pass<'a> {
         }
         if let Some(file) = &parsed.entry_points {
             let path = layout.path("entry_points.txt");
-            let defects = file.defects().iter();
-            findings.extend(
-                defects.map(|defect| Finding::from_defect(Rule::EntryPointInvalid, &path, defect)),
-            );
+            findings.add_defects(Rule::EntryPointInvalid, &path, file.defects());
         }
         installers::check(contents, layout, file_name, parsed, findings)
     }

@@ -1,7 +1,7 @@
 //! Reading the small files of a wheel that are parsed as well as hashed.
 
 use super::examined::StartupHook;
-use super::layout::{Layout, PossibleHook};
+use super::layout::Layout;
 use super::startup_hooks::{SearchPath, describe_hook};
 use crate::error::Result;
 use crate::format::startup::{Hook, StartupFile};
@@ -35,7 +35,7 @@ impl ParsedFiles {
             contents,
             visitor,
             buffers: ReadBuffers::default(),
-            scanned: Vec::new(),
+            files: Self::default(),
         };
         let record = reader.parse(layout.record, Limit::RecordSize, |bytes, limits| {
             Record::parse_owned(bytes, limits, &contents.engine.interruption)
@@ -45,19 +45,15 @@ impl ParsedFiles {
         let wheel_file = reader.parse(layout.wheel_file, max_size, WheelFile::parse_owned)?;
         let entry_points = reader.parse(layout.entry_points, max_size, EntryPoints::parse_owned)?;
 
-        let mut hooks = Vec::new();
-        let mut search_path = SearchPath::default();
-        for hook in &layout.possible_hooks {
-            hooks.extend(reader.hook(hook, &mut search_path)?);
+        for (&member, &kind) in &layout.possible_hooks {
+            reader.add_hook(member, kind)?;
         }
         Ok(Self {
             record,
             metadata,
             wheel_file,
             entry_points,
-            hooks,
-            search_path,
-            scanned: reader.scanned,
+            ..reader.files
         })
     }
 }
@@ -74,7 +70,7 @@ struct Reader<'a> {
     contents: &'a Contents<'a>,
     visitor: &'a dyn MemberVisitor,
     buffers: ReadBuffers,
-    scanned: Vec<ScannedMember>,
+    files: ParsedFiles,
 }
 
 impl Reader<'_> {
@@ -93,30 +89,30 @@ impl Reader<'_> {
         Ok(parsed)
     }
 
-    /// Returns the member's hook if it runs at start-up, and adds the paths in a `.pth` file to
-    /// `search_path`.
-    fn hook(
-        &mut self,
-        hook: &PossibleHook,
-        search_path: &mut SearchPath,
-    ) -> Result<Option<StartupHook>> {
-        let PossibleHook { member, kind } = *hook;
+    /// Records a member as a hook if it runs at start-up, and what it adds to the path.
+    fn add_hook(&mut self, member: usize, kind: Hook) -> Result<()> {
         let content = match kind {
             Hook::Module => Vec::new(),
             _ => self.read(member, Limit::MetadataSize)?.unwrap_or_default(),
         };
         let file = StartupFile::parse(&content);
+        let files = &mut self.files;
         if kind == Hook::PathFile
-            && let Err(excess) = search_path.add(member, &file, &self.contents.engine.limits)
-            && let Some(scanned) = self.scanned.last_mut()
+            && let Err(excess) = files
+                .search_path
+                .add(member, &file, &self.contents.engine.limits)
+            && let Some(scanned) = files.scanned.last_mut()
         {
             let name = &self.contents.members[member].name;
             scanned.findings.push(Finding::excess_at(name, excess));
         }
-        Ok(describe_hook(kind, &file).map(|description| StartupHook {
-            member,
-            description,
-        }))
+        if let Some(description) = describe_hook(kind, &file) {
+            files.hooks.push(StartupHook {
+                member,
+                description,
+            });
+        }
+        Ok(())
     }
 
     /// Reads and hashes a member. For one that is corrupt or past the limit, it keeps a finding and
@@ -137,7 +133,7 @@ impl Reader<'_> {
             self.visitor.visit_whole(member, bytes, &sha256)?;
             scanned.sha256 = Some(sha256);
         }
-        self.scanned.push(scanned);
+        self.files.scanned.push(scanned);
         Ok(content)
     }
 }

@@ -174,15 +174,13 @@ fn hash_with_other_algorithms(
             }
         }
     }
-    let members: Vec<usize> = wanted.keys().copied().collect();
+    let wanted = Vec::from_iter(wanted);
     let threads = &contents.engine.threads;
-    let hashed = threads.try_map_with(&members, |buffers, &member| {
-        let algorithms = &wanted[&member];
-        hash_member(contents, member, &results[member], algorithms, buffers)
+    let hashed = threads.try_map_with(&wanted, |buffers, (member, algorithms)| {
+        hash_member(contents, *member, &results[*member], algorithms, buffers)
     })?;
-
     let mut hashes = HashMap::new();
-    for (member, of_member) in members.into_iter().zip(hashed) {
+    for ((member, _), of_member) in wanted.into_iter().zip(hashed) {
         for hash in of_member {
             hashes.insert((member, hash.algorithm()), hash);
         }
@@ -200,14 +198,16 @@ fn hash_member(
     // SHA-256 shows that these are still the bytes that were checked.
     let mut sha256 = Hasher::new(Algorithm::Sha256);
     let mut hashers: Vec<Hasher> = algorithms.iter().copied().map(Hasher::new).collect();
-    contents.reread_chunks(&contents.members[member], buffers, &mut |piece| {
+    let mut update = |piece: &[u8]| {
         sha256.update(piece);
         for hasher in &mut hashers {
             hasher.update(piece);
         }
         Ok(())
-    })?;
-    if Some(sha256.finish()) != first_reading.sha256.as_ref().map(Hash::from_sha256) {
+    };
+    let member = &contents.members[member];
+    let is_intact = contents.read_chunks(member, buffers, &mut Vec::new(), &mut update)?;
+    if !is_intact || Some(sha256.finish()) != first_reading.sha256.as_ref().map(Hash::from_sha256) {
         return Err(contents.changed());
     }
     Ok(hashers.into_iter().map(Hasher::finish).collect())

@@ -23,9 +23,7 @@ pub(super) fn check(
     layout: &Layout,
     findings: &mut Findings,
 ) -> Result<Vec<MemberRow>> {
-    let path = layout.path("RECORD");
-    let defects = record.defects().iter();
-    findings.extend(defects.map(|defect| Finding::from_defect(Rule::RecordSyntax, &path, defect)));
+    findings.add_defects(Rule::RecordSyntax, &layout.path("RECORD"), record.defects());
     if passed_limit(record.defects()).is_some() {
         return Ok(Vec::new());
     }

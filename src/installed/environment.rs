@@ -113,7 +113,8 @@ fn is_system_root(folder: &Path) -> bool {
     signs.any(|sign| files::is_there(&folder.join(sign)))
 }
 
-/// A wheel's data can put a `usr` into any environment.
+/// Whether a folder has `usr/lib` as a system's root does. That alone is no proof, since a wheel's data
+/// can put a `usr` into any environment.
 fn has_usr_and_is_no_environment(folder: &Path) -> bool {
     let has = |name: &str| files::is_there(&folder.join(name));
     has("usr/lib") && !has(VENV_CONFIG) && !has("conda-meta")
@@ -145,7 +146,8 @@ fn sites_in(shown: &Path, real: &Path, root: Option<&Path>) -> Result<Sites> {
     for candidate in possible_sites(real)? {
         // Python follows a link that leads out of the prefix, so the audit does too. An absolute
         // link in an image would lead to a site of this machine.
-        if let Some(path) = real_folder(&candidate)?
+        if let Some(path) = files::if_present(candidate.canonicalize().at(&candidate))?
+            && path.is_dir()
             && root.is_none_or(|root| path.starts_with(root))
             && let Ok(inside) = path.strip_prefix(real).or(candidate.strip_prefix(real))
         {
@@ -185,15 +187,6 @@ pub(super) fn possible_sites(prefix: &Path) -> Result<Vec<PathBuf>> {
     }
     let sites_under = |parent: &PathBuf| SITE_NAMES.map(|name| parent.join(name));
     Ok(parents.iter().flat_map(sites_under).collect())
-}
-
-fn real_folder(candidate: &Path) -> Result<Option<PathBuf>> {
-    match candidate.canonicalize() {
-        Ok(path) if path.is_dir() => Ok(Some(path)),
-        Ok(_) => Ok(None),
-        Err(error) if files::is_absent(error.kind()) => Ok(None),
-        Err(error) => Err(Error::io(candidate, error)),
-    }
 }
 
 #[derive(Default)]

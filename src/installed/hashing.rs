@@ -5,13 +5,12 @@ use super::reader::Reader;
 use crate::digest::{Algorithm, Hash, Hasher, sha256_side_by_side};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::source::files;
 use foldhash::HashMap;
 use std::cmp::Reverse;
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Files above this size are grouped by size, so that the parallel SHA-256 lanes finish together.
 const LARGE_BYTES: u64 = 128 << 10;
@@ -45,24 +44,34 @@ pub(crate) fn hash_files(
     let job = HashJob {
         requests,
         reader,
-        hashed_by: Mutex::default(),
+        sharers: Mutex::default(),
     };
     reader.engine.report_planned(job.likely_size(&order));
     let threads = &reader.engine.threads;
     let results = threads.try_map_with(&groups, |buffer, group| job.read_group(group, buffer))?;
 
     let mut states = vec![FileState::Absent; requests.len()];
-    let mut copies = Vec::new();
-    for (group, result) in groups.into_iter().zip(results) {
-        for (&request, state) in group.iter().zip(result.states) {
-            states[request] = state;
-        }
-        copies.extend(result.copies);
+    for (&request, state) in order.iter().zip(results.into_iter().flatten()) {
+        states[request] = state;
     }
-    for copy in copies {
-        copy.apply(&mut states);
+    for (&(_, algorithm), sharers) in job.sharers().iter() {
+        for &other in &sharers[1..] {
+            copy_digest(&mut states, sharers[0], other, algorithm);
+        }
     }
     Ok(states)
+}
+
+/// Gives one request the digest that another computed, since their paths lead to the same file.
+fn copy_digest(states: &mut [FileState], from: usize, to: usize, algorithm: Algorithm) {
+    let FileState::Present(source) = &states[from] else {
+        states[to] = states[from].clone();
+        return;
+    };
+    let hash = source.hash(algorithm);
+    if let FileState::Present(content) = &mut states[to] {
+        content.hashes.extend(hash);
+    }
 }
 
 /// Splits the requests into groups that fit in a thread's buffer. A larger file is a group alone.
@@ -87,58 +96,28 @@ fn groups_of<'a>(order: &'a [usize], requests: &[HashRequest<'_>]) -> Vec<&'a [u
 struct HashJob<'a> {
     requests: &'a [HashRequest<'a>],
     reader: &'a Reader<'a>,
-    /// For each digest, the request that computes it.
-    hashed_by: Mutex<HashMap<DigestId, usize>>,
+    sharers: Mutex<Sharers>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct DigestId {
-    file: FileId,
-    algorithm: Algorithm,
-}
-
-/// A digest that one request copies from another, whose path leads to the same file.
-struct DigestCopy {
-    to: usize,
-    from: usize,
-    algorithm: Algorithm,
-}
-
-impl DigestCopy {
-    fn apply(&self, states: &mut [FileState]) {
-        let FileState::Present(source) = &states[self.from] else {
-            states[self.to] = states[self.from].clone();
-            return;
-        };
-        let hash = source.hash(self.algorithm);
-        if let FileState::Present(content) = &mut states[self.to] {
-            content.hashes.extend(hash);
-        }
-    }
-}
-
-#[derive(Default)]
-struct GroupResult {
-    /// The state of each of the group's files, in their order.
-    states: Vec<FileState>,
-    copies: Vec<DigestCopy>,
-}
+/// The requests that need each digest of a linked file. The first computes it, and the others get a
+/// copy at the end.
+type Sharers = HashMap<(FileId, Algorithm), Vec<usize>>;
 
 /// The buffers of a group that is being read. Small files stay in memory to be hashed together.
 struct Group<'a> {
     chunk: &'a mut [u8],
     free: &'a mut [u8],
-    buffered: Vec<BufferedFile<'a>>,
-    result: GroupResult,
-}
-
-struct BufferedFile<'a> {
-    /// The index of the file in the group's results.
-    index: usize,
-    bytes: &'a [u8],
+    /// The files that are in memory, each with its index in `states`.
+    buffered: Vec<(usize, &'a [u8])>,
+    /// The state of each of the group's files so far, in their order.
+    states: Vec<FileState>,
 }
 
 impl HashJob<'_> {
+    fn sharers(&self) -> MutexGuard<'_, Sharers> {
+        self.sharers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn likely_size(&self, indices: &[usize]) -> u64 {
         let sizes = indices
             .iter()
@@ -146,7 +125,7 @@ impl HashJob<'_> {
         sizes.fold(0, u64::saturating_add)
     }
 
-    fn read_group(&self, indices: &[usize], buffer: &mut Vec<u8>) -> Result<GroupResult> {
+    fn read_group(&self, indices: &[usize], buffer: &mut Vec<u8>) -> Result<Vec<FileState>> {
         if buffer.is_empty() {
             *buffer = vec![0; BUFFER_BYTES];
         }
@@ -155,7 +134,7 @@ impl HashJob<'_> {
             chunk,
             free,
             buffered: Vec::new(),
-            result: GroupResult::default(),
+            states: Vec::new(),
         };
         for &request in indices {
             let path = self.requests[request].path;
@@ -164,27 +143,22 @@ impl HashJob<'_> {
                 Err(error) => self.reader.state_after_failure(path, error),
             };
             self.reader.check()?;
-            group.result.states.push(state);
+            group.states.push(state);
         }
 
-        let engine = self.reader.engine;
-        let messages: Vec<&[u8]> = group.buffered.iter().map(|file| file.bytes).collect();
-        for (file, digest) in group.buffered.iter().zip(sha256_side_by_side(&messages)) {
-            if let FileState::Present(content) = &mut group.result.states[file.index] {
+        let messages: Vec<&[u8]> = group.buffered.iter().map(|&(_, bytes)| bytes).collect();
+        for (&(index, _), digest) in group.buffered.iter().zip(sha256_side_by_side(&messages)) {
+            if let FileState::Present(content) = &mut group.states[index] {
                 content.hashes = vec![Hash::from_sha256(&digest)];
             }
         }
-        engine.report_hashed(self.likely_size(indices));
-        Ok(group.result)
+        self.reader.engine.report_hashed(self.likely_size(indices));
+        Ok(group.states)
     }
 
     fn read_file(&self, index: usize, group: &mut Group<'_>) -> io::Result<FileState> {
         let request = &self.requests[index];
-        let (mut file, metadata) = if request.is_known_regular {
-            files::open_listed(request.path)?
-        } else {
-            files::open(&self.reader.to_open(request.path)?)?
-        };
+        let (mut file, metadata) = self.reader.open(request.path, request.is_known_regular)?;
         // A sparse file takes no room, and could take days to hash.
         if !request.algorithms.is_empty()
             && let Err(excess) = self.reader.limits().check(Limit::TotalSize, metadata.len())
@@ -192,7 +166,7 @@ impl HashJob<'_> {
             return Ok(FileState::Unreadable(Error::excess(request.path, excess)));
         }
 
-        let algorithms = self.claim_digests(index, &metadata, &mut group.result.copies);
+        let algorithms = self.claim_digests(index, &metadata);
         if algorithms.is_empty() {
             return Ok(FileState::Present(Content::unhashed(file, &metadata)?));
         }
@@ -202,22 +176,16 @@ impl HashJob<'_> {
         {
             read_fully(&mut file, bytes)?;
             let content = Content::new(&metadata, bytes);
-            let index = group.result.states.len();
-            group.buffered.push(BufferedFile { index, bytes });
+            group.buffered.push((group.states.len(), bytes));
             return Ok(FileState::Present(content));
         }
         let content = self.stream(file, &metadata, &algorithms, group.chunk)?;
         Ok(FileState::Present(content))
     }
 
-    /// The algorithms that this request must compute itself. If another request has claimed one for
-    /// the same file, that digest is added to `copies`.
-    fn claim_digests(
-        &self,
-        index: usize,
-        metadata: &Metadata,
-        copies: &mut Vec<DigestCopy>,
-    ) -> Vec<Algorithm> {
+    /// The algorithms that this request must compute itself, since no other has claimed them for the
+    /// same file.
+    fn claim_digests(&self, index: usize, metadata: &Metadata) -> Vec<Algorithm> {
         let request = &self.requests[index];
         let wanted = &request.algorithms;
         // Nearly every file has only one path, and locking the map for each would slow all threads.
@@ -228,23 +196,13 @@ impl HashJob<'_> {
             return wanted.clone();
         };
         let mut claimed = Vec::new();
+        let mut all_sharers = self.sharers();
         for &algorithm in wanted {
-            let mut hashed_by = self
-                .hashed_by
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
-            let first = *hashed_by
-                .entry(DigestId { file, algorithm })
-                .or_insert(index);
-            if first == index {
+            let sharers = all_sharers.entry((file, algorithm)).or_default();
+            if sharers.is_empty() {
                 claimed.push(algorithm);
-            } else {
-                copies.push(DigestCopy {
-                    to: index,
-                    from: first,
-                    algorithm,
-                });
             }
+            sharers.push(index);
         }
         claimed
     }

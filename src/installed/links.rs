@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// Linux treats a longer chain of symlinks as a loop.
 const MAX_LINKS: usize = 40;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Resolved {
     /// The path with symlinks resolved, or `None` if nothing is there.
     pub path: Option<PathBuf>,
@@ -63,22 +63,15 @@ impl<'a> LinkResolver<'a> {
             match segment {
                 Component::CurDir => {}
                 Component::ParentDir if Some(&*folder) == self.root => {}
-                Component::ParentDir => {
-                    folder.pop();
-                }
+                Component::ParentDir => _ = folder.pop(),
                 Component::Prefix(_) | Component::RootDir => folder.push(segment),
                 Component::Normal(name) => {
                     let step = self.step(folder.join(name), links_left, on_look_up);
                     link_bytes = link_bytes.saturating_add(step.link_bytes);
-                    match step.path {
-                        Some(end) => folder = end,
-                        None => {
-                            return Resolved {
-                                path: None,
-                                link_bytes,
-                            };
-                        }
-                    }
+                    let Some(end) = step.path else {
+                        return Resolved { link_bytes, ..step };
+                    };
+                    folder = end;
                 }
             }
         }
@@ -92,10 +85,7 @@ impl<'a> LinkResolver<'a> {
             return resolved.clone();
         }
         on_look_up(&path);
-        let mut resolved = Resolved {
-            path: None,
-            link_bytes: 0,
-        };
+        let mut resolved = Resolved::default();
         let Ok(metadata) = path.symlink_metadata() else {
             return resolved;
         };

@@ -2,7 +2,7 @@
 
 use super::file_state::{Content, FileState};
 use super::reader::Reader;
-use super::site::{Site, Sites};
+use super::site::Site;
 use crate::error::{AtPath, Error, Result};
 use crate::source::files;
 use std::fs::{self, FileType};
@@ -11,20 +11,17 @@ use std::path::{Path, PathBuf};
 pub(crate) struct SiteEntry {
     pub path: PathBuf,
     pub kind: FileType,
-    /// Whether the entry is directly in the folder that was listed, and not in a subfolder.
-    pub is_top_level: bool,
 }
 
 impl SiteEntry {
+    /// Whether the entry is in this very folder, and not in a subfolder.
+    pub fn is_directly_in(&self, folder: &Path) -> bool {
+        self.path.parent() == Some(folder)
+    }
+
     /// The entry's state, for which only the head of the file is read.
     pub fn read_head(&self, reader: &Reader<'_>) -> FileState {
-        let opened = if self.kind.is_file() {
-            files::open_listed(&self.path)
-        } else {
-            reader
-                .to_open(&self.path)
-                .and_then(|path| files::open(&path))
-        };
+        let opened = reader.open(&self.path, self.kind.is_file());
         match opened.and_then(|(file, metadata)| Content::unhashed(file, &metadata)) {
             Ok(content) => FileState::Present(content),
             Err(error) => reader.state_after_failure(&self.path, error),
@@ -45,7 +42,8 @@ pub(crate) struct SiteListing<'a> {
 
 impl<'a> SiteListing<'a> {
     /// One listing for each site, in the order of the sites.
-    pub fn all_of(sites: &'a Sites, reader: &Reader<'_>) -> Result<Vec<Self>> {
+    pub fn all_of(reader: &Reader<'a>) -> Result<Vec<Self>> {
+        let sites = reader.sites;
         let mut first_sites = sites.first_of_each_prefix().peekable();
         let mut listings = Vec::new();
         for site in sites.all() {
@@ -55,12 +53,12 @@ impl<'a> SiteListing<'a> {
                 scripts: Vec::new(),
                 errors: Vec::new(),
             };
-            listing.entries = listing.walk(&site.path, sites, reader)?;
+            listing.entries = listing.walk(&site.path, reader)?;
             let is_first = first_sites
                 .next_if(|first| first.path == site.path)
                 .is_some();
             if is_first && site.is_virtual() {
-                listing.scripts = listing.walk(&site.scripts(), sites, reader)?;
+                listing.scripts = listing.walk(&site.scripts(), reader)?;
             }
             listings.push(listing);
         }
@@ -72,26 +70,22 @@ impl<'a> SiteListing<'a> {
     }
 
     /// Lists a tree, except for any site or environment inside it, which has its own listing.
-    fn walk(&mut self, top: &Path, sites: &Sites, reader: &Reader<'_>) -> Result<Vec<SiteEntry>> {
+    fn walk(&mut self, top: &Path, reader: &Reader<'_>) -> Result<Vec<SiteEntry>> {
         let mut entries = Vec::new();
         let mut pending = Vec::new();
         match top.symlink_metadata() {
             Ok(metadata) if !metadata.is_dir() => entries.push(SiteEntry {
                 path: top.to_owned(),
                 kind: metadata.file_type(),
-                is_top_level: false,
             }),
             Err(error) if files::is_absent(error.kind()) => {}
             _ => self.enter(top, &mut pending, reader),
-        }
-        for entry in &mut pending {
-            entry.is_top_level = true;
         }
         while let Some(entry) = pending.pop() {
             reader.check()?;
             if !entry.kind.is_dir() {
                 entries.push(entry);
-            } else if !sites.has_own_report(&entry.path) {
+            } else if !reader.sites.has_own_report(&entry.path) {
                 self.enter(&entry.path, &mut pending, reader);
             }
         }
@@ -117,11 +111,7 @@ pub(crate) fn list_folder(folder: &Path, reader: &Reader<'_>) -> Result<Vec<Site
         let entry = entry.at(folder)?;
         let path = entry.path();
         let kind = entry.file_type().at(&path)?;
-        entries.push(SiteEntry {
-            path,
-            kind,
-            is_top_level: false,
-        });
+        entries.push(SiteEntry { path, kind });
     }
     entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     Ok(entries)

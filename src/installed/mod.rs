@@ -22,5 +22,5 @@ pub(crate) use file_state::{Content, FileState, is_machine_code};
 pub(crate) use hashing::{HashRequest, hash_files};
 pub(crate) use listing::{SiteEntry, SiteListing, list_folder};
 pub(crate) use reader::Reader;
-pub(crate) use site::{Site, Sites, is_site_packages};
+pub(crate) use site::{Site, is_site_packages};
 pub(crate) use system_packages::{Manager, SystemFile, SystemFiles};

@@ -3,14 +3,15 @@
 use super::environment::Environment;
 use super::file_state::{FileId, FileState};
 use super::links::LinkResolver;
-use crate::error::{AtPath, Error, ErrorKind, Result};
+use super::site::Sites;
+use crate::error::{AtPath, Error, Result};
 use crate::format::lines;
 use crate::limits::{Limit, Limits};
 use crate::source::{Engine, files};
 use crate::text::size;
 use foldhash::HashMap;
 use std::borrow::Cow;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
@@ -22,12 +23,13 @@ const LINE_COST: u64 = 256;
 /// A path of up to this many bytes does not count as repeated work.
 const ORDINARY_PATH: u64 = 256;
 
-/// File access for all the threads that audit one environment.
+/// The sites of one environment and access to its files, for all the threads that audit it.
 ///
 /// Most errors concern one file, and the audit goes on. An error that would make later answers
 /// wrong is stored here, so that it ends the audit even if the caller that met it ignores it.
 pub(crate) struct Reader<'a> {
     pub engine: &'a Engine,
+    pub sites: &'a Sites,
     environment: &'a Path,
     fatal_error: OnceLock<Error>,
     /// The path by which each file was first read.
@@ -41,6 +43,7 @@ impl<'a> Reader<'a> {
     pub fn new(engine: &'a Engine, environment: &'a Environment) -> Self {
         Self {
             engine,
+            sites: &environment.sites,
             environment: &environment.shown,
             fatal_error: OnceLock::new(),
             first_paths: Mutex::default(),
@@ -103,15 +106,12 @@ impl<'a> Reader<'a> {
         Ok(bytes)
     }
 
-    /// Like [`read`](Self::read), for a file that need not exist.
-    pub fn read_if_present(&self, path: &Path, limit: Limit) -> Result<Option<Vec<u8>>> {
-        match self.read(path, limit) {
-            Ok(bytes) => Ok(Some(bytes)),
-            Err(error) => match error.kind() {
-                ErrorKind::Io(kind) if files::is_absent(kind) => Ok(None),
-                _ => Err(error),
-            },
+    /// Opens a regular file. If a listing has shown it to be one, that saves a `stat`.
+    pub(super) fn open(&self, path: &Path, is_known_regular: bool) -> io::Result<(File, Metadata)> {
+        if is_known_regular {
+            return files::open_listed(path);
         }
+        files::open(&self.to_open(path)?)
     }
 
     fn was_read_by_another_path(&self, path: &Path, metadata: &Metadata) -> bool {
@@ -143,7 +143,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The path to open. In an image, the system would resolve symlinks against the wrong root.
-    pub(super) fn to_open<'p>(&self, path: &'p Path) -> io::Result<Cow<'p, Path>> {
+    fn to_open<'p>(&self, path: &'p Path) -> io::Result<Cow<'p, Path>> {
         if self.links.has_own_root() {
             let real = self.real_path(path).ok_or(io::ErrorKind::NotFound)?;
             return Ok(Cow::Owned(real));

@@ -42,50 +42,38 @@ pub(crate) struct SystemFile {
     pub hash: Option<Hash>,
 }
 
-/// The files of one package, each with its digest if the package manager keeps one.
-struct Package {
-    manager: Manager,
-    files: HashMap<OsString, Option<Hash>>,
-}
-
-/// The files of all the packages whose lists are current. Paths are keyed by their bytes, which
-/// hash several times as fast as their components.
+/// The files of one package, or of all the packages whose lists are current. Paths are keyed by their
+/// bytes, which hash several times as fast as their components.
 #[derive(Default)]
 pub(crate) struct SystemFiles(HashMap<OsString, SystemFile>);
 
 impl SystemFiles {
     /// Reads the databases. `is_trusted` gets a package's distributions, and decides whether its
     /// list counts.
-    pub fn read(
-        sites: &Sites,
-        reader: &Reader<'_>,
-        is_trusted: impl Fn(&[PathBuf]) -> bool,
-    ) -> Result<Self> {
+    pub fn read(reader: &Reader<'_>, is_trusted: impl Fn(&[PathBuf]) -> bool) -> Result<Self> {
         let mut all = Self::default();
-        let mut add_if_current = |package: Package| {
-            let distributions = distributions_of(&package, sites);
+        let mut add_if_current = |package: Self| {
+            let distributions = distributions_of(&package, reader.sites);
             // pip may since have removed or replaced a package, which leaves its list stale.
             let is_current = distributions.iter().all(|folder| reader.exists(folder));
             if is_current && is_trusted(&distributions) {
-                all.add(package);
+                all.0.extend(package.0);
             }
         };
         let mut prefixes = HashSet::default();
-        for site in sites.all() {
+        for site in reader.sites.all() {
             read_dpkg(site, reader, &mut add_if_current)?;
             // conda installs nothing into a virtual environment, so a list there was planted.
             if prefixes.insert(&site.prefix) && !site.is_virtual() {
-                read_conda(site, sites, reader, &mut add_if_current)?;
+                read_conda(site, reader, &mut add_if_current)?;
             }
         }
         Ok(all)
     }
 
-    fn add(&mut self, package: Package) {
-        let manager = package.manager;
-        for (path, hash) in package.files {
-            self.0.insert(path, SystemFile { manager, hash });
-        }
+    fn add(&mut self, path: &Path, manager: Manager, hash: Option<Hash>) {
+        let file = SystemFile { manager, hash };
+        self.0.insert(files::tidy(path).into(), file);
     }
 
     pub fn get(&self, path: &Path) -> Option<&SystemFile> {
@@ -103,9 +91,9 @@ impl SystemFiles {
 }
 
 /// The dist-info folders and eggs that a package has files in.
-fn distributions_of(package: &Package, sites: &Sites) -> Vec<PathBuf> {
+fn distributions_of(package: &SystemFiles, sites: &Sites) -> Vec<PathBuf> {
     let mut folders = Vec::new();
-    for path in package.files.keys().map(Path::new) {
+    for path in package.paths() {
         if let Some(site) = sites.containing(path)
             && let Ok(inside) = path.strip_prefix(&site.path)
             && let Some(top) = inside.iter().next()
@@ -121,7 +109,7 @@ fn distributions_of(package: &Package, sites: &Sites) -> Vec<PathBuf> {
 
 /// Calls `add` for each dpkg package with files in the site, if the site is Debian's own. dpkg
 /// keeps a list of paths and a list of MD5 sums for each package.
-fn read_dpkg(site: &Site, reader: &Reader<'_>, add: &mut dyn FnMut(Package)) -> Result<()> {
+fn read_dpkg(site: &Site, reader: &Reader<'_>, add: &mut dyn FnMut(SystemFiles)) -> Result<()> {
     if !site.path.ends_with(DEBIAN_SITE) {
         return Ok(());
     }
@@ -139,28 +127,25 @@ fn read_dpkg(site: &Site, reader: &Reader<'_>, add: &mut dyn FnMut(Package)) -> 
 }
 
 fn read_text(path: &Path, reader: &Reader<'_>) -> Result<String> {
-    let bytes = reader.read_if_present(path, Limit::RecordSize)?;
+    let bytes = files::if_present(reader.read(path, Limit::RecordSize))?;
     Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
 }
 
-fn dpkg_package(root: &Path, paths: &str, sums: &str) -> Package {
+fn dpkg_package(root: &Path, paths: &str, sums: &str) -> SystemFiles {
     let mut sum_by_path = HashMap::default();
     for line in sums.lines() {
         if let Some((sum, path)) = line.split_once("  ") {
             sum_by_path.insert(path, sum);
         }
     }
-    let mut hashes = HashMap::default();
+    let mut package = SystemFiles::default();
     for line in paths.lines().filter(|line| !line.is_empty()) {
         let path = line.trim_start_matches('/');
         let sum = sum_by_path.get(path);
         let hash = sum.and_then(|hex| Hash::from_hex(Algorithm::Md5, hex).ok());
-        hashes.insert(files::tidy(&root.join(path)).into(), hash);
+        package.add(&root.join(path), Manager::Dpkg, hash);
     }
-    Package {
-        manager: Manager::Dpkg,
-        files: hashes,
-    }
+    package
 }
 
 #[derive(Deserialize)]
@@ -200,21 +185,20 @@ impl CondaPath {
 /// each package in `conda-meta`.
 fn read_conda(
     first_site: &Site,
-    sites: &Sites,
     reader: &Reader<'_>,
-    add: &mut dyn FnMut(Package),
+    add: &mut dyn FnMut(SystemFiles),
 ) -> Result<()> {
     for list in lists_in(&first_site.prefix.join("conda-meta"), "json", reader)? {
         let bytes = reader.read(&list, Limit::RecordSize)?;
         // A list that does not parse vouches for nothing, so its files are judged by RECORD alone.
         if let Ok(json) = serde_json::from_slice(&bytes) {
-            add(conda_package(&json, first_site, sites));
+            add(conda_package(&json, first_site, reader.sites));
         }
     }
     Ok(())
 }
 
-fn conda_package(json: &CondaPackage, first_site: &Site, sites: &Sites) -> Package {
+fn conda_package(json: &CondaPackage, first_site: &Site, sites: &Sites) -> SystemFiles {
     // An upgrade of Python can leave an old site behind, so the package's own files say which.
     let prefix = &first_site.prefix;
     let own_site = json
@@ -224,26 +208,20 @@ fn conda_package(json: &CondaPackage, first_site: &Site, sites: &Sites) -> Packa
         .find_map(|path| sites.containing(&files::tidy(&prefix.join(path))));
     let site = own_site.unwrap_or(first_site);
 
-    let mut hashes = HashMap::default();
-    for path in &json.files {
-        hashes.insert(conda_install_path(path, site).into(), None);
-    }
-    for entry in json.paths_data.iter().flat_map(|data| &data.paths) {
-        hashes.insert(conda_install_path(&entry.path, site).into(), entry.hash());
-    }
-    Package {
-        manager: Manager::Conda,
-        files: hashes,
-    }
-}
-
-/// Where a file is installed. A noarch package lists `site-packages/…` without the real folder.
-fn conda_install_path(path: &str, site: &Site) -> PathBuf {
-    let located = match path.strip_prefix("site-packages/") {
+    // A noarch package lists `site-packages/…` without the real folder.
+    let locate = |path: &str| match path.strip_prefix("site-packages/") {
         Some(inside) => site.path.join(inside),
         None => site.prefix.join(path),
     };
-    files::tidy(&located)
+
+    let mut package = SystemFiles::default();
+    for path in &json.files {
+        package.add(&locate(path), Manager::Conda, None);
+    }
+    for entry in json.paths_data.iter().flat_map(|data| &data.paths) {
+        package.add(&locate(&entry.path), Manager::Conda, entry.hash());
+    }
+    package
 }
 
 /// The files with this extension in a database folder, which need not exist.

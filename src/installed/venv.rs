@@ -53,11 +53,6 @@ impl Config {
         let (_, value) = settings.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
         Some(value.trim())
     }
-
-    /// The folder of the interpreter that the environment was made from.
-    pub fn home(&self) -> Option<PathBuf> {
-        self.get("home").map(PathBuf::from)
-    }
 }
 
 /// Whether a release of virtualenv or uv wrote this as `_virtualenv.py`.

@@ -29,10 +29,9 @@ use crate::report::{Finding, Glob, JSON_SCHEMA};
 use crate::source::Wheel;
 use crate::verify::{Verdict, Verifier};
 use plan::Plan;
+use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use write::WrittenWheel;
 
 /// Settings for repairing RECORD.
 ///
@@ -103,14 +102,16 @@ impl Repairer {
             target: wheel.path().to_owned(),
             plan,
             old_hash: old_hash?,
-            written: None,
+            output: None,
+            new_hash: None,
         };
         if let Verdict::Examined(verified) = &verdict
             && !repair.is_refused()
             && !self.dry_run
         {
-            let written = write::write(&verified.wheel, &repair.plan, &self.verifier, output)?;
-            repair.written = Some(written);
+            let new_hash = write::write(&verified.wheel, &repair.plan, &self.verifier, &output)?;
+            repair.new_hash = Some(new_hash);
+            repair.output = Some(output);
         }
         Ok(repair)
     }
@@ -139,7 +140,8 @@ pub struct Repair {
     target: PathBuf,
     plan: Plan,
     old_hash: Hash,
-    written: Option<WrittenWheel>,
+    output: Option<PathBuf>,
+    new_hash: Option<Hash>,
 }
 
 impl Repair {
@@ -150,7 +152,7 @@ impl Repair {
 
     /// Whether there is an obstacle, or a change that is not accepted. Nothing was written then.
     pub fn is_refused(&self) -> bool {
-        self.plan.is_refused()
+        !self.obstacles().is_empty() || self.changes().iter().any(|change| !change.accepted)
     }
 
     /// Whether RECORD was right already. The output is then a copy of the input.
@@ -175,7 +177,7 @@ impl Repair {
 
     /// The new wheel, if one was written.
     pub fn output(&self) -> Option<&Path> {
-        self.written.as_ref().map(|written| written.path.as_path())
+        self.output.as_deref()
     }
 
     /// The SHA-256 of the input.
@@ -185,36 +187,22 @@ impl Repair {
 
     /// The SHA-256 of the new wheel, if one was written.
     pub fn new_hash(&self) -> Option<Hash> {
-        self.written.as_ref().map(|written| written.hash)
+        self.new_hash
     }
-}
-
-#[derive(Serialize)]
-struct RepairJson<'a> {
-    schema: u32,
-    target: Cow<'a, str>,
-    refused: bool,
-    changes: &'a [Discrepancy],
-    mended: &'a [Finding],
-    obstacles: &'a [Finding],
-    output: Option<Cow<'a, str>>,
-    old_hash: Hash,
-    new_hash: Option<Hash>,
 }
 
 impl Serialize for Repair {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = RepairJson {
-            schema: JSON_SCHEMA,
-            target: self.target.to_string_lossy(),
-            refused: self.is_refused(),
-            changes: self.changes(),
-            mended: self.mended(),
-            obstacles: self.obstacles(),
-            output: self.output().map(Path::to_string_lossy),
-            old_hash: self.old_hash,
-            new_hash: self.new_hash(),
-        };
-        json.serialize(serializer)
+        let mut json = serializer.serialize_struct("Repair", 9)?;
+        json.serialize_field("schema", &JSON_SCHEMA)?;
+        json.serialize_field("target", &self.target.to_string_lossy())?;
+        json.serialize_field("refused", &self.is_refused())?;
+        json.serialize_field("changes", self.changes())?;
+        json.serialize_field("mended", self.mended())?;
+        json.serialize_field("obstacles", self.obstacles())?;
+        json.serialize_field("output", &self.output().map(Path::to_string_lossy))?;
+        json.serialize_field("old_hash", &self.old_hash)?;
+        json.serialize_field("new_hash", &self.new_hash)?;
+        json.end()
     }
 }

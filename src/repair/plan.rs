@@ -35,9 +35,13 @@ impl Plan {
             facts.record_path = Some(record_path(wheel));
             facts.names_of_differing_copies = names_of_differing_copies(wheel);
             for file in files_to_list(wheel) {
-                match discrepancy_kind(file.record_status) {
-                    Some(kind) => plan.changes.push(Discrepancy::new(&file.member.name, kind)),
-                    None => _ = facts.vouched_for.insert(&file.member.name),
+                let name = &*file.member.name;
+                let mut add_change = |kind| plan.changes.push(Discrepancy::new(name, kind));
+                match file.record_status {
+                    RecordStatus::Matches => _ = facts.vouched_for.insert(name),
+                    RecordStatus::Differs => add_change(DiscrepancyKind::Changed),
+                    RecordStatus::Unhashed => add_change(DiscrepancyKind::Unhashed),
+                    RecordStatus::Unlisted => add_change(DiscrepancyKind::Added),
                 }
             }
         }
@@ -81,22 +85,9 @@ impl Plan {
         }
     }
 
-    pub fn is_refused(&self) -> bool {
-        !self.obstacles.is_empty() || self.changes.iter().any(|change| !change.accepted)
-    }
-
     /// Whether there is nothing to do, and nothing in the way.
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty() && self.mended.is_empty() && self.obstacles.is_empty()
-    }
-}
-
-fn discrepancy_kind(status: RecordStatus) -> Option<DiscrepancyKind> {
-    match status {
-        RecordStatus::Matches => None,
-        RecordStatus::Differs => Some(DiscrepancyKind::Changed),
-        RecordStatus::Unhashed => Some(DiscrepancyKind::Unhashed),
-        RecordStatus::Unlisted => Some(DiscrepancyKind::Added),
     }
 }
 
@@ -188,11 +179,7 @@ impl Discrepancy {
 
 impl fmt::Display for DiscrepancyKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Changed => "changed",
-            Self::Added => "added",
-            Self::Missing => "missing",
-            Self::Unhashed => "unhashed",
-        })
+        // A formatter is a serializer too, so this writes the word that JSON has.
+        self.serialize(f)
     }
 }

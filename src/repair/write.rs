@@ -1,7 +1,7 @@
 //! Writes the repaired wheel so that it appears whole and verified, or not at all.
 
 use super::plan::{self, Plan};
-use crate::digest::{Algorithm, Hash, Sha256};
+use crate::digest::{Algorithm, Hash};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::examine::ExaminedWheel;
 use crate::format::RecordWriter;
@@ -9,47 +9,41 @@ use crate::source::Wheel;
 use crate::source::archive::{self, Replacement};
 use crate::verify::{Verdict, Verifier};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 use tempfile::NamedTempFile;
 
-#[derive(Clone, Debug)]
-pub(super) struct WrittenWheel {
-    pub path: PathBuf,
-    pub hash: Hash,
-}
-
-/// Writes `output` with a new RECORD, or as a copy if the plan has nothing to do.
+/// Writes `output` with a new RECORD, or as a copy if the plan has nothing to do. Returns its SHA-256.
 pub(super) fn write(
     original: &ExaminedWheel<'_>,
     plan: &Plan,
     verifier: &Verifier,
-    output: PathBuf,
-) -> Result<WrittenWheel> {
+    output: &Path,
+) -> Result<Hash> {
     let contents = &original.contents;
-    let temporary = temporary_beside(&output)?;
+    let temporary = temporary_beside(output)?;
     let file = temporary.as_file();
     if plan.is_empty() {
-        contents.wheel.copy_to(file, &output, contents.engine)?;
+        contents.wheel.copy_to(file, output, contents.engine)?;
     } else {
         let name = plan::record_path(original);
-        let content = new_record(original, &name).at(&output)?;
+        let content = new_record(original, &name).at(output)?;
         let record = Replacement {
             name: &name,
             content: &content,
         };
-        archive::write_replacing(contents, &record, file, &output)?;
+        archive::write_replacing(contents, &record, file, output)?;
     }
-    file.sync_all().at(&output)?;
+    file.sync_all().at(output)?;
 
-    let repaired = Wheel::from_file_at(contents.path().to_owned(), file.try_clone().at(&output)?)?;
+    let repaired = Wheel::from_file_at(contents.path().to_owned(), file.try_clone().at(output)?)?;
     confirm(original, &repaired, verifier)?;
     let hash = repaired.hash(Algorithm::Sha256, contents.engine)?;
     drop(repaired);
     temporary
-        .persist(&output)
-        .map_err(|failure| Error::io(&output, failure.error))?;
-    Ok(WrittenWheel { path: output, hash })
+        .persist(output)
+        .map_err(|failure| Error::io(output, failure.error))?;
+    Ok(hash)
 }
 
 fn temporary_beside(output: &Path) -> Result<NamedTempFile> {
@@ -113,23 +107,17 @@ fn fault_of_repaired(original: &ExaminedWheel<'_>, verdict: &Verdict<'_>) -> Opt
     None
 }
 
-/// The properties of a file that installers act on.
-#[derive(PartialEq)]
-struct InstalledAs<'a> {
-    sha256: Option<&'a Sha256>,
-    is_executable: bool,
-    is_symlink: bool,
-}
-
-fn files_but_record<'a>(wheel: &'a ExaminedWheel<'_>) -> HashMap<&'a str, InstalledAs<'a>> {
+/// What installers act on in each file but RECORD: its content, and whether it is a program or a link.
+fn files_but_record<'a>(wheel: &'a ExaminedWheel<'_>) -> HashMap<&'a str, impl PartialEq + use<>> {
     let mut files = HashMap::new();
     for file in wheel.files() {
-        let installed_as = InstalledAs {
-            sha256: file.sha256,
-            is_executable: file.member.is_executable(),
-            is_symlink: file.member.is_symlink(),
-        };
-        files.insert(&*file.member.name, installed_as);
+        let member = file.member;
+        let installed_as = (
+            file.sha256.copied(),
+            member.is_executable(),
+            member.is_symlink(),
+        );
+        files.insert(&*member.name, installed_as);
     }
     files.remove(plan::record_path(wheel).as_str());
     files

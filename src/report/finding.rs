@@ -18,22 +18,36 @@ use std::sync::Arc;
 ///
 /// Its `Display` is one line that is safe to print. The other methods give the wheel's text
 /// unescaped.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
 pub struct Finding(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 struct Details {
     rule: Rule,
     level: Level,
     allowed: bool,
+    #[serde(serialize_with = "serialize_shared")]
     path: Option<Arc<str>>,
     line: Option<usize>,
-    message: String,
     expected: Option<String>,
     actual: Option<String>,
+    message: String,
+    #[serde(serialize_with = "serialize_help")]
     help: Help,
+    #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<Limit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "serialize_shared")]
     wheel: Option<Arc<str>>,
+}
+
+fn serialize_shared<S: Serializer>(text: &Option<Arc<str>>, json: S) -> Result<S::Ok, S::Error> {
+    text.as_deref().serialize(json)
+}
+
+fn serialize_help<S: Serializer>(help: &Help, json: S) -> Result<S::Ok, S::Error> {
+    json.serialize_str(help.text())
 }
 
 impl Finding {
@@ -230,49 +244,8 @@ impl Finding {
 
 impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}[{}] {}",
-            self.level(),
-            self.rule(),
-            inert(self.message())
-        )
-    }
-}
-
-#[derive(Serialize)]
-struct FindingJson<'a> {
-    rule: Rule,
-    level: Level,
-    allowed: bool,
-    path: Option<&'a str>,
-    line: Option<usize>,
-    expected: Option<&'a str>,
-    actual: Option<&'a str>,
-    message: &'a str,
-    help: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    limit: Option<Limit>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    wheel: Option<&'a str>,
-}
-
-impl Serialize for Finding {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = FindingJson {
-            rule: self.rule(),
-            level: self.level(),
-            allowed: self.is_allowed(),
-            path: self.path(),
-            line: self.line(),
-            expected: self.expected(),
-            actual: self.actual(),
-            message: self.message(),
-            help: self.help(),
-            limit: self.limit(),
-            wheel: self.wheel(),
-        };
-        json.serialize(serializer)
+        let message = inert(self.message());
+        write!(f, "{}[{}] {message}", self.level(), self.rule())
     }
 }
 
@@ -324,6 +297,12 @@ impl Findings {
         }
         finding.share_path(&mut self.paths);
         self.list.push(finding);
+    }
+
+    /// Adds a finding for each defect that a parser found in the file at `path`.
+    pub fn add_defects(&mut self, rule: Rule, path: &str, defects: &[Defect]) {
+        let finding = |defect| Finding::from_defect(rule, path, defect);
+        self.extend(defects.iter().map(finding));
     }
 
     fn is_repetition(&mut self, finding: &Finding) -> bool {

@@ -1,6 +1,7 @@
 //! The parts of a report that only an audit fills: what files were compared with, and how they differ.
 
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// What a distribution's files were compared with, from the strongest evidence to none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,42 +53,30 @@ pub(crate) struct Interpreter {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct SiteBasis {
     pub bytecode: BytecodeStatus,
-    /// The interpreters that were used, sorted and without repeats.
-    pub interpreters: Vec<Interpreter>,
+    /// The interpreters that were used.
+    pub interpreters: BTreeSet<Interpreter>,
     /// Whether original wheels were looked for.
     #[serde(skip)]
     pub sought_wheels: bool,
 }
 
 impl SiteBasis {
-    pub fn add_interpreter(&mut self, interpreter: Interpreter) {
-        if let Err(position) = self.interpreters.binary_search(&interpreter) {
-            self.interpreters.insert(position, interpreter);
-        }
-    }
-
     /// Adds the facts of another site, for the summary of a run.
     pub fn merge(&mut self, other: &Self) {
         self.bytecode = self.bytecode.max(other.bytecode);
         self.sought_wheels |= other.sought_wheels;
-        for interpreter in &other.interpreters {
-            self.add_interpreter(interpreter.clone());
-        }
+        self.interpreters.extend(other.interpreters.iter().cloned());
     }
 }
 
 /// An installed file that differs from the one in its original wheel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ChangedFile {
-    path: String,
-    hunks: Option<String>,
+    pub(crate) path: String,
+    pub(crate) hunks: Option<String>,
 }
 
 impl ChangedFile {
-    pub(crate) fn new(path: String, hunks: Option<String>) -> Self {
-        Self { path, hunks }
-    }
-
     /// The file's path, relative to site-packages.
     pub fn path(&self) -> &str {
         &self.path

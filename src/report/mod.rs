@@ -26,8 +26,8 @@ pub(crate) use summary::InstalledCounts;
 
 use crate::error::Error;
 use crate::format::{EntryPoints, Metadata, PackageName, Version, WheelFile, WheelName};
+use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
-use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -45,11 +45,8 @@ pub enum Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Incomplete => "incomplete",
-        })
+        // A formatter is a serializer too, so this writes the word that JSON has.
+        self.serialize(f)
     }
 }
 
@@ -281,50 +278,35 @@ impl From<Error> for Report {
     }
 }
 
-#[derive(Serialize)]
-struct ReportJson<'a> {
-    schema: u32,
-    target: Cow<'a, str>,
-    kind: TargetKind,
-    name: Option<&'a str>,
-    version: Option<&'a str>,
-    outcome: Outcome,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
-    files: u64,
-    bytes: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unverified: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unverified_paths: Option<&'a [String]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    compared_with: Option<&'static str>,
-    #[serde(flatten)]
-    site_basis: Option<&'a SiteBasis>,
-    findings: &'a [Finding],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    changes: &'a [ChangedFile],
-}
-
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = ReportJson {
-            schema: JSON_SCHEMA,
-            target: self.target.to_string_lossy(),
-            kind: self.kind,
-            name: self.name().map(PackageName::as_str),
-            version: self.version().map(Version::as_str),
-            outcome: self.outcome(),
-            error: self.error().map(Error::to_string),
-            files: self.files,
-            bytes: self.bytes,
-            unverified: self.unverified(),
-            unverified_paths: self.kind.is_installed().then_some(&self.unverified_paths),
-            compared_with: self.compared_with(),
-            site_basis: self.site_basis.as_ref(),
-            findings: &self.findings,
-            changes: &self.changes,
-        };
-        json.serialize(serializer)
+        let mut json = serializer.serialize_map(None)?;
+        json.serialize_entry("schema", &JSON_SCHEMA)?;
+        json.serialize_entry("target", &self.target.to_string_lossy())?;
+        json.serialize_entry("kind", &self.kind)?;
+        json.serialize_entry("name", &self.name().map(PackageName::as_str))?;
+        json.serialize_entry("version", &self.version().map(Version::as_str))?;
+        json.serialize_entry("outcome", &self.outcome())?;
+        if let Some(error) = &self.error {
+            json.serialize_entry("error", &error.to_string())?;
+        }
+        json.serialize_entry("files", &self.files)?;
+        json.serialize_entry("bytes", &self.bytes)?;
+        if let Some(count) = self.unverified() {
+            json.serialize_entry("unverified", &count)?;
+            json.serialize_entry("unverified_paths", &self.unverified_paths)?;
+        }
+        if let Some(basis) = self.compared_with() {
+            json.serialize_entry("compared_with", basis)?;
+        }
+        if let Some(site) = &self.site_basis {
+            json.serialize_entry("bytecode", &site.bytecode)?;
+            json.serialize_entry("interpreters", &site.interpreters)?;
+        }
+        json.serialize_entry("findings", &self.findings)?;
+        if !self.changes.is_empty() {
+            json.serialize_entry("changes", &self.changes)?;
+        }
+        json.end()
     }
 }

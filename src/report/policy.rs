@@ -43,10 +43,8 @@ impl Policy {
     }
 
     fn overridden_level(&self, finding: &Finding) -> Option<Level> {
-        let last = self
-            .overrides
-            .iter()
-            .rfind(|setting| setting.matches(finding))?;
+        let mut overrides = self.overrides.iter();
+        let last = overrides.rfind(|setting| setting.matches(finding))?;
         Some(last.level)
     }
 

@@ -6,7 +6,7 @@ use super::inflate::{ReadBuffers, Sink, Stream, StreamError};
 use super::member::{ListFailure, Location, Member};
 use super::wheel::Wheel;
 use super::{files, folder};
-use crate::digest::{Sha256, Sha256Stream};
+use crate::digest::{Hash, Sha256, Sha256Stream};
 use crate::error::{AtPath, Error, Result};
 use crate::limits::Limit;
 use crate::report::{Finding, Findings, Rule};
@@ -23,14 +23,6 @@ pub(crate) struct Contents<'a> {
     pub wheel: &'a Wheel,
     pub engine: &'a Engine,
     pub members: Vec<Member>,
-}
-
-/// What reading a member to its end showed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Integrity {
-    Intact,
-    /// The member is corrupt or cannot be read, and a finding says so.
-    Faulty,
 }
 
 impl<'a> Contents<'a> {
@@ -54,6 +46,12 @@ impl<'a> Contents<'a> {
             engine,
             members: listing.members,
         })
+    }
+
+    /// Like `list`, for callers that have no report. Only a fault that prevents listing counts.
+    pub fn list_unchecked(wheel: &'a Wheel, engine: &'a Engine) -> Result<Self> {
+        Self::list(wheel, engine, &mut Findings::new(&engine.limits))
+            .map_err(|failure| failure.into_error(wheel.path()))
     }
 
     pub fn path(&self) -> &'a Path {
@@ -103,9 +101,23 @@ impl<'a> Contents<'a> {
             content.extend_from_slice(piece);
             Ok(())
         };
-        match self.read_chunks(member, buffers, findings, &mut keep)? {
-            Integrity::Intact => Ok(Some(content)),
-            Integrity::Faulty => Ok(None),
+        let is_intact = self.read_chunks(member, buffers, findings, &mut keep)?;
+        Ok(is_intact.then_some(content))
+    }
+
+    /// Reads a member that was hashed before, and fails if it no longer has that SHA-256. The caller
+    /// must limit its size.
+    pub fn reread(
+        &self,
+        member: &Member,
+        hash: Option<Hash>,
+        buffers: &mut ReadBuffers,
+    ) -> Result<Vec<u8>> {
+        match self.read(member, buffers, &mut Vec::new())? {
+            Some(content) if hash == Some(Hash::from_sha256(&self.sha256(&content)?)) => {
+                Ok(content)
+            }
+            _ => Err(self.changed()),
         }
     }
 
@@ -129,47 +141,35 @@ impl<'a> Contents<'a> {
         }
     }
 
-    /// Like `read_chunks`, for a member that was intact when it was hashed.
-    pub fn reread_chunks(
-        &self,
-        member: &Member,
-        buffers: &mut ReadBuffers,
-        sink: &mut Sink<'_>,
-    ) -> Result<()> {
-        match self.read_chunks(member, buffers, &mut Vec::new(), sink)? {
-            Integrity::Intact => Ok(()),
-            Integrity::Faulty => Err(self.changed()),
-        }
-    }
-
     /// The error for a member that is no longer what it was when it was hashed.
     pub fn changed(&self) -> Error {
         Error::io(self.path(), files::changed_while_read())
     }
 
-    /// Passes a member's content to `sink` in chunks.
-    pub(super) fn read_chunks(
+    /// Passes a member's content to `sink` in chunks, and returns whether the member is intact. If it
+    /// is not, a finding says why.
+    pub fn read_chunks(
         &self,
         member: &Member,
         buffers: &mut ReadBuffers,
         findings: &mut Vec<Finding>,
         sink: &mut Sink<'_>,
-    ) -> Result<Integrity> {
+    ) -> Result<bool> {
         self.check_interruption()?;
         let Some(stream) = self.open(member, READ_AHEAD, findings)? else {
-            return Ok(Integrity::Faulty);
+            return Ok(false);
         };
         let mut unless_interrupted = |piece: &[u8]| {
             self.check_interruption()?;
             sink(piece)
         };
-        match stream.read_chunks(buffers, &self.engine.threads, &mut unless_interrupted) {
-            Ok(()) => Ok(Integrity::Intact),
-            Err(error) => {
-                self.report_stream_error(member, error, findings)?;
-                Ok(Integrity::Faulty)
-            }
+        if let Err(error) =
+            stream.read_chunks(buffers, &self.engine.threads, &mut unless_interrupted)
+        {
+            self.report_stream_error(member, error, findings)?;
+            return Ok(false);
         }
+        Ok(true)
     }
 
     /// Turns corrupt data in an archive into a finding. A file that cannot be read, or that changes

@@ -51,6 +51,17 @@ fn require_regular(metadata: &Metadata) -> io::Result<()> {
     ))
 }
 
+/// A file's Unix type and permission bits, or 0 on other systems.
+#[cfg(unix)]
+pub(crate) fn mode(metadata: &Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(metadata)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn mode(_: &Metadata) -> u32 {
+    0
+}
+
 /// Reads a regular file whose size is within a limit.
 pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Vec<u8>> {
     let (file, metadata) = open(path).at(path)?;
@@ -63,19 +74,16 @@ pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Vec<u8>
     Ok(bytes)
 }
 
-/// Like [`read`], for a file that need not exist.
-pub(crate) fn read_if_present(
-    path: &Path,
-    limit: Limit,
-    limits: &Limits,
-) -> Result<Option<Vec<u8>>> {
-    match read(path, limit, limits) {
-        Ok(bytes) => Ok(Some(bytes)),
+/// Turns the error for a path that does not exist into `None`.
+pub(crate) fn if_present<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Ok(found) => Ok(Some(found)),
         Err(error) if matches!(error.kind(), ErrorKind::Io(kind) if is_absent(kind)) => Ok(None),
         Err(error) => Err(error),
     }
 }
 
+/// Whether an error means that nothing is at the path, or that nothing can be.
 pub(crate) fn is_absent(kind: io::ErrorKind) -> bool {
     matches!(
         kind,

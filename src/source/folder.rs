@@ -43,7 +43,7 @@ fn member_at(
         let size = target.len() as u64;
         (size, Member::SYMLINK_MODE, Location::Link(target))
     } else if metadata.is_file() {
-        (metadata.len(), mode(metadata), Location::File(path))
+        (metadata.len(), files::mode(metadata), Location::File(path))
     } else {
         let fault = "is not a regular file";
         findings.push(Finding::about(Rule::MemberUnsupported, &name, fault));
@@ -55,14 +55,4 @@ fn member_at(
         mode,
         location,
     })
-}
-
-#[cfg(unix)]
-fn mode(metadata: &Metadata) -> u32 {
-    std::os::unix::fs::MetadataExt::mode(metadata)
-}
-
-#[cfg(not(unix))]
-fn mode(_: &Metadata) -> u32 {
-    0
 }

@@ -1,6 +1,6 @@
 //! Reading a source distribution as a stream. Nothing is extracted or built.
 
-use super::contents::{Contents, Integrity};
+use super::contents::Contents;
 use super::engine::Engine;
 use super::inflate::ReadBuffers;
 use super::member::ListFailure;
@@ -105,9 +105,9 @@ fn read_zip(
             Ok(())
         };
         let mut faults = Vec::new();
-        let integrity = contents.read_chunks(member, &mut buffers, &mut faults, &mut keep)?;
+        let is_intact = contents.read_chunks(member, &mut buffers, &mut faults, &mut keep)?;
         fail_on_error(&faults)?;
-        if integrity != Integrity::Intact {
+        if !is_intact {
             return Err(SdistFailure::Invalid("a member is damaged".to_owned()));
         }
         if is_wanted {

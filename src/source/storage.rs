@@ -136,17 +136,15 @@ pub(super) struct Window<'a> {
     pub bytes: &'a [u8],
 }
 
-impl Window<'_> {
-    fn get(&self, offset: u64, length: usize) -> Option<&[u8]> {
-        let start = usize::try_from(offset.checked_sub(self.start)?).ok()?;
-        self.bytes.get(start..)?.get(..length)
-    }
-}
-
 impl ReadAt for Window<'_> {
     fn bytes(&self, offset: u64, length: usize) -> io::Result<Cow<'_, [u8]>> {
-        let piece = self.get(offset, length).ok_or_else(changed_while_read)?;
-        Ok(Cow::Borrowed(piece))
+        let start = offset.checked_sub(self.start);
+        let piece = start.and_then(|start| {
+            self.bytes
+                .get(usize::try_from(start).ok()?..)?
+                .get(..length)
+        });
+        piece.map(Cow::Borrowed).ok_or_else(changed_while_read)
     }
 }
 

@@ -50,11 +50,6 @@ impl Target {
         &self.path
     }
 
-    /// The path and the wheel's name, which together tell two targets apart.
-    pub(crate) fn key(&self) -> (&Path, Option<&str>) {
-        (&self.path, self.file_name.as_deref())
-    }
-
     #[cfg(feature = "code")]
     pub(crate) fn into_result(self) -> Result<Self> {
         match self.failure {

@@ -4,12 +4,11 @@ use super::verifier::Verifier;
 use crate::error::{Error, ErrorKind, Result};
 use crate::examine::{Layout, ParsedFiles, passed_limit};
 use crate::format::{EntryPoints, Field, Metadata, Record, TagSet, WheelFile, WheelName};
-use crate::report::{Finding, Findings, JSON_SCHEMA, Rule};
+use crate::report::{Finding, JSON_SCHEMA, Rule};
 use crate::source::scan::NoVisitor;
 use crate::source::{Contents, Member, Wheel};
-use serde::ser::SerializeMap;
+use serde::ser::{SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
@@ -28,8 +27,7 @@ impl Verifier {
     pub fn inspect(&self, wheel: &Wheel) -> Result<Inspection> {
         let path = wheel.path();
         let limits = &self.engine.limits;
-        let contents = Contents::list(wheel, &self.engine, &mut Findings::new(limits))
-            .map_err(|failure| failure.into_error(path))?;
+        let contents = Contents::list_unchecked(wheel, &self.engine)?;
         let file_name = wheel.file_name().and_then(|name| name.parse().ok());
         let layout = Layout::of(&contents.members, file_name.as_ref(), limits)
             .map_err(|finding| finding.to_error(path))?;
@@ -189,19 +187,6 @@ impl Inspection {
     }
 }
 
-#[derive(Serialize)]
-struct InspectionJson<'a> {
-    schema: u32,
-    target: Cow<'a, str>,
-    name: Option<String>,
-    version: Option<String>,
-    tags: Vec<String>,
-    metadata: FieldsJson<'a>,
-    wheel: Option<WheelFileJson<'a>>,
-    entry_points: Vec<EntryPointJson<'a>>,
-    files: Vec<&'a ListedFile>,
-}
-
 /// The fields of METADATA that have a value, in the order of the specification.
 struct FieldsJson<'a>(&'a Inspection);
 
@@ -237,18 +222,17 @@ impl Serialize for Inspection {
             name: entry.name(),
             value: entry.value(),
         });
-        let json = InspectionJson {
-            schema: JSON_SCHEMA,
-            target: self.target.to_string_lossy(),
-            name: self.metadata.text(Field::Name),
-            version: self.metadata.text(Field::Version),
-            tags: self.tags(),
-            metadata: FieldsJson(self),
-            wheel,
-            entry_points: entry_points.collect(),
-            files: self.largest_first(),
-        };
-        json.serialize(serializer)
+        let mut json = serializer.serialize_struct("Inspection", 9)?;
+        json.serialize_field("schema", &JSON_SCHEMA)?;
+        json.serialize_field("target", &self.target.to_string_lossy())?;
+        json.serialize_field("name", &self.metadata.text(Field::Name))?;
+        json.serialize_field("version", &self.metadata.text(Field::Version))?;
+        json.serialize_field("tags", &self.tags())?;
+        json.serialize_field("metadata", &FieldsJson(self))?;
+        json.serialize_field("wheel", &wheel)?;
+        json.serialize_field("entry_points", &Vec::from_iter(entry_points))?;
+        json.serialize_field("files", &self.largest_first())?;
+        json.end()
     }
 }
 

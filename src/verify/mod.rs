@@ -43,9 +43,9 @@ pub(crate) use sweep::Sweep;
 
 use crate::digest::{Algorithm, Hash};
 use crate::error::Result;
-use crate::examine::{self, Examination, ExaminedWheel, Identity, Visit, check_metadata};
+use crate::examine::{self, Examination, ExaminedWheel, Visit, check_metadata, name_and_version};
+use crate::format::Metadata;
 use crate::format::layout::Stem;
-use crate::format::{Metadata, WheelName};
 use crate::limits::Limit;
 use crate::lock;
 use crate::report::{Finding, Findings, Report, Rule, TargetKind};
@@ -141,9 +141,7 @@ impl Verifier {
         } else {
             let metadata = Metadata::parse_with(bytes, limits);
             check_metadata(&metadata, None, interruption, target, &mut findings)?;
-            let identity = Identity::of(Some(&metadata), None);
-            report.name = identity.name;
-            report.version = identity.version;
+            (report.name, report.version) = name_and_version(Some(&metadata), None);
             report.metadata = Some(metadata);
         }
         report.add(findings.into_vec(), &self.policy);
@@ -202,11 +200,9 @@ fn into_verified(examination: Examination<'_>) -> VerifiedWheel<'_> {
         Some(file_name) => Some(Stem::from(file_name)),
         None => wheel.layout.dist_info.as_deref().map(Stem::parse),
     };
-    let identity = Identity::of(parsed.metadata.as_ref(), stem);
 
     let mut report = Report::new(wheel.contents.path(), wheel.contents.wheel.kind());
-    report.name = identity.name;
-    report.version = identity.version;
+    (report.name, report.version) = name_and_version(parsed.metadata.as_ref(), stem);
     report.file_name = file_name;
     report.metadata = parsed.metadata;
     report.wheel_file = parsed.wheel_file;
@@ -221,11 +217,9 @@ fn into_verified(examination: Examination<'_>) -> VerifiedWheel<'_> {
 /// The report of a wheel of which only the file name is known.
 fn report_by_name(wheel: &Wheel) -> Report {
     let mut report = Report::new(wheel.path(), wheel.kind());
-    if let Some(Ok(file_name)) = wheel.file_name().map(|name| name.parse::<WheelName>()) {
-        report.name = Some(file_name.name().clone());
-        report.version = Some(file_name.version().clone());
-        report.file_name = Some(file_name);
-    }
+    report.file_name = wheel.file_name().and_then(|name| name.parse().ok());
+    (report.name, report.version) =
+        name_and_version(None, report.file_name.as_ref().map(Stem::from));
     report
 }
 
@@ -244,7 +238,7 @@ fn check_sidecar(examined: &ExaminedWheel<'_>) -> Result<Option<Finding>> {
     path.push(".metadata");
     let path = PathBuf::from(path);
     let limits = &contents.engine.limits;
-    let Some(sidecar) = files::read_if_present(&path, Limit::MetadataSize, limits)? else {
+    let Some(sidecar) = files::if_present(files::read(&path, Limit::MetadataSize, limits))? else {
         return Ok(None);
     };
     let sidecar_hash = Hash::of_bytes(Algorithm::Sha256, &sidecar);

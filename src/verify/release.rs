@@ -18,9 +18,9 @@ pub(crate) const COMPARED_FIELDS: [Field; 3] = [
 ];
 
 /// The first wheel that was seen of each release.
+#[derive(Default)]
 pub(super) struct Releases {
     first_wheels: HashMap<(PackageName, Version), FirstWheel>,
-    limits: Limits,
 }
 
 struct FirstWheel {
@@ -29,15 +29,8 @@ struct FirstWheel {
 }
 
 impl Releases {
-    pub fn new(limits: &Limits) -> Self {
-        Self {
-            first_wheels: HashMap::new(),
-            limits: *limits,
-        }
-    }
-
     /// Compares a wheel with the first of its release.
-    pub fn check(&mut self, report: &Report) -> Vec<Finding> {
+    pub fn check(&mut self, report: &Report, limits: &Limits) -> Vec<Finding> {
         let (Some(name), Some(version), Some(metadata)) =
             (report.name(), report.version(), report.metadata())
         else {
@@ -59,7 +52,7 @@ impl Releases {
 
         let mut findings = Vec::new();
         for (there, here) in first.fields.iter().zip(&fields) {
-            if let Some(values) = there.difference(here, &self.limits) {
+            if let Some(values) = there.difference(here, limits) {
                 let message = format!("{} differs from that of {}", here.field, first.file_name);
                 let finding = Finding::new(Rule::ReleaseInconsistent, message);
                 findings.push(finding.with_values(values.only_there, values.only_here));

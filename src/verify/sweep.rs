@@ -64,9 +64,9 @@ impl<'a> Sweep<'a> {
     ) -> Result<Summary, E> {
         let Verifier { engine, policy, .. } = self.verifier;
         let mut summary = Summary::default();
-        let mut releases = Releases::new(&engine.limits);
+        let mut releases = Releases::default();
         let emit = |mut report: Report| {
-            report.add(releases.check(&report), policy);
+            report.add(releases.check(&report, &engine.limits), policy);
             summary.add(&report);
             let is_interrupted = report.is_interrupted();
             on_report(report).map_err(EarlyEnd::Caller)?;

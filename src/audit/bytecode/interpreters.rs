@@ -1,7 +1,7 @@
 //! Finding an interpreter to compile sources with, without running anything that was planted.
 
 use super::pyc::CacheTag;
-use super::worker::{Identity, Worker};
+use super::worker::{Python, Worker};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::Version;
 use crate::installed::{Environment, Reader, is_machine_code, names, python};
@@ -19,21 +19,10 @@ pub(crate) enum PythonSource {
     Folders(Vec<PathBuf>),
 }
 
-pub(super) struct Python {
-    /// Symlinks are resolved, since Python would obey the pyvenv.cfg beside a link that started it.
-    pub real_path: PathBuf,
-    pub identity: Identity,
-}
-
-impl Python {
-    /// Starts the interpreter once, to learn which bytecode it writes.
-    fn start(real_path: &Path, engine: &Engine) -> Result<Arc<Self>> {
-        let (_, identity) = Worker::start(real_path, &engine.interruption)?;
-        Ok(Arc::new(Self {
-            real_path: real_path.to_owned(),
-            identity,
-        }))
-    }
+/// Starts an interpreter once, to learn which bytecode it writes.
+fn start(real_path: &Path, engine: &Engine) -> Result<Arc<Python>> {
+    let (_, python) = Worker::start(real_path, &engine.interruption)?;
+    Ok(Arc::new(python))
 }
 
 /// The interpreters that one run may use.
@@ -101,7 +90,7 @@ impl Pythons {
         engine: &Engine,
     ) -> Result<Option<Arc<Python>>> {
         if let Some(python) = &self.named {
-            return Ok((python.identity.cache_tag == tag.text).then(|| Arc::clone(python)));
+            return Ok((python.cache_tag == tag.text).then(|| Arc::clone(python)));
         }
         let mut programs = self.programs(tag);
         programs.sort_by_key(|program| is_in_any(program, &self.installations));
@@ -110,7 +99,7 @@ impl Pythons {
             let Some(python) = self.identify(&program, tag, engine)? else {
                 continue;
             };
-            if release.is_none_or(|release| *release == python.identity.release) {
+            if release.is_none_or(|release| *release == python.release) {
                 return Ok(Some(python));
             }
             of_other_release.get_or_insert(python);
@@ -125,13 +114,13 @@ impl Pythons {
         tried: &Python,
         engine: &Engine,
     ) -> Result<Vec<Arc<Python>>> {
-        let mut releases = vec![tried.identity.release.clone()];
+        let mut releases = vec![tried.release.clone()];
         let mut others = Vec::new();
         for program in self.programs(tag) {
             if let Some(python) = self.identify(&program, tag, engine)?
-                && !releases.contains(&python.identity.release)
+                && !releases.contains(&python.release)
             {
-                releases.push(python.identity.release.clone());
+                releases.push(python.release.clone());
                 others.push(python);
             }
         }
@@ -184,7 +173,7 @@ impl Pythons {
     ) -> Result<Option<Arc<Python>>> {
         let mut started = self.started.lock().unwrap_or_else(PoisonError::into_inner);
         if !started.contains_key(real_path) {
-            let python = match Python::start(real_path, engine) {
+            let python = match start(real_path, engine) {
                 Err(error) if error.is_interruption() || error.is_too_many_open_files() => {
                     return Err(error);
                 }
@@ -193,7 +182,7 @@ impl Pythons {
             started.insert(real_path.to_owned(), python);
         }
         let python = started[real_path].clone();
-        Ok(python.filter(|python| python.identity.cache_tag == tag.text))
+        Ok(python.filter(|python| python.cache_tag == tag.text))
     }
 }
 
@@ -205,7 +194,7 @@ fn start_named(path: &Path, audited: &[&Environment], engine: &Engine) -> Result
                      that it was made from";
         return Err(Error::new(ErrorKind::Interpreter, path, cause));
     }
-    Python::start(&real_path, engine)
+    start(&real_path, engine)
 }
 
 fn is_in_any(path: &Path, folders: &[PathBuf]) -> bool {

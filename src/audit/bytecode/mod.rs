@@ -16,13 +16,12 @@ use crate::limits::Limit;
 use crate::report::{BytecodeStatus, Finding, Interpreter, Rule};
 use crate::text::counted;
 use foldhash::{HashMap, HashSet};
-use interpreters::Python;
 use pyc::{CacheTag, CachedModule};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
-use worker::{Comparison, Request, Worker};
+use worker::{Comparison, Python, Worker};
 
 /// The verdict on each `.pyc` file that Python would load and that an interpreter has compared.
 #[derive(Default)]
@@ -81,7 +80,7 @@ impl<'a> BytecodeResults<'a> {
             return Ok(());
         };
         let mut used = vec![Arc::clone(&python)];
-        let other_release = release.filter(|release| *release != python.identity.release);
+        let other_release = release.filter(|release| *release != python.release);
         let mut unmatched = self.compare(group, &python, other_release.as_ref(), reader)?;
 
         // Another release may have written the file: before Python was upgraded in place, or into a
@@ -97,9 +96,9 @@ impl<'a> BytecodeResults<'a> {
             report.site_basis.bytecode = BytecodeStatus::Incomplete;
         }
         for python in used {
-            report.site_basis.add_interpreter(Interpreter {
+            report.site_basis.interpreters.insert(Interpreter {
                 path: python.real_path.to_string_lossy().into_owned(),
-                version: python.identity.release.to_string(),
+                version: python.release.to_string(),
                 own: pythons.is_own(&python, &site.prefix),
             });
         }
@@ -127,7 +126,7 @@ impl<'a> BytecodeResults<'a> {
                     let cause = format!(
                         "it is not what Python {} compiles its source to, but the environment uses \
                          {release}, which may compile it differently",
-                        python.identity.release
+                        python.release
                     );
                     let path = group.site.shown.join(group.site.label(module.path));
                     Verdict::Unknown(Error::new(ErrorKind::Interpreter, &path, cause))
@@ -283,22 +282,17 @@ fn compare_module(
     let Some(bytecode) = read_if_loadable(module, reader)? else {
         return Ok(Comparison::Stale);
     };
-    if !bytecode.starts_with(&python.identity.magic) {
+    if !bytecode.starts_with(&python.magic) {
         return Ok(Comparison::OtherMagic);
     }
 
-    let request = Request {
-        path: module.path,
-        optimization: module.optimization,
-        source: &reader.read_unparsed(&module.source, Limit::MetadataSize)?,
-        bytecode: &bytecode,
-    };
+    let source = reader.read_unparsed(&module.source, Limit::MetadataSize)?;
     let interruption = &reader.engine.interruption;
     let mut process = match worker.take() {
         Some(process) => process,
         None => Worker::start(&python.real_path, interruption)?.0,
     };
-    let comparison = process.compare(&request, interruption)?;
+    let comparison = process.compare(module, &source, &bytecode, interruption)?;
     if matches!(comparison, Comparison::Same | Comparison::Stale) {
         *worker = Some(process);
     }

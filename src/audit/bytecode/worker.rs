@@ -1,10 +1,11 @@
 //! One process of the trusted interpreter, which runs compare.py.
 
+use super::pyc::CachedModule;
 use crate::cancel::Interruption;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::Version;
 use std::io::{BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -21,21 +22,15 @@ const START_TIMEOUT: Duration = Duration::from_secs(20);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_IDENTITY_BYTES: usize = 64;
 
-/// What an interpreter says about itself when it starts.
-pub(super) struct Identity {
+/// An interpreter, with what it says about itself when it starts.
+pub(super) struct Python {
+    /// Symlinks are resolved, since Python would obey the pyvenv.cfg beside a link that started it.
+    pub real_path: PathBuf,
     /// The tag in the names of its `.pyc` files, such as `cpython-312`.
     pub cache_tag: String,
     pub magic: [u8; 4],
     /// The full version, such as 3.12.4.
     pub release: Version,
-}
-
-pub(super) struct Request<'a> {
-    /// The path of the `.pyc` file, which errors name.
-    pub path: &'a Path,
-    pub optimization: u8,
-    pub source: &'a [u8],
-    pub bytecode: &'a [u8],
 }
 
 /// How a `.pyc` file compares with its source.
@@ -56,7 +51,7 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn start(python: &Path, interruption: &Interruption) -> Result<(Self, Identity)> {
+    pub fn start(python: &Path, interruption: &Interruption) -> Result<(Self, Python)> {
         let mut command = Command::new(python);
         command.args(FLAGS).arg(SCRIPT);
         for variable in REDIRECTING_VARIABLES {
@@ -74,14 +69,14 @@ impl Worker {
             std::thread::Builder::new().spawn(forward).at(python)?;
         }
 
-        let identity = worker.read_identity(interruption);
+        let identity = worker.read_identity(python, interruption);
         interruption.check(python)?;
         let cause = "this does not answer as Python 3.7 or later does";
         let identity = identity.ok_or_else(|| Error::new(ErrorKind::Interpreter, python, cause))?;
         Ok((worker, identity))
     }
 
-    fn read_identity(&self, interruption: &Interruption) -> Option<Identity> {
+    fn read_identity(&self, python: &Path, interruption: &Interruption) -> Option<Python> {
         let bytes = std::iter::from_fn(|| self.next_byte(START_TIMEOUT, interruption));
         let line = bytes
             .take(MAX_IDENTITY_BYTES)
@@ -92,7 +87,8 @@ impl Worker {
         };
         let mut magic = [0; 4];
         hex::decode_to_slice(magic_in_hex, &mut magic).ok()?;
-        Some(Identity {
+        Some(Python {
+            real_path: python.to_owned(),
             cache_tag: cache_tag.to_owned(),
             magic,
             release: release.parse().ok()?,
@@ -103,11 +99,14 @@ impl Worker {
     /// `Stale`, since crafted bytecode may have corrupted the process.
     pub fn compare(
         &mut self,
-        request: &Request<'_>,
+        module: &CachedModule<'_>,
+        source: &[u8],
+        bytecode: &[u8],
         interruption: &Interruption,
     ) -> Result<Comparison> {
         let next = |worker: &Self| worker.next_byte(ANSWER_TIMEOUT, interruption);
-        let first = self.send(request).and_then(|()| next(self));
+        let sent = self.send(module.optimization, source, bytecode);
+        let first = sent.and_then(|()| next(self));
         let answer = match first {
             Some(b's') => Some(Comparison::Stale),
             Some(b'x') => Some(Comparison::Differs("has a source that does not compile")),
@@ -118,21 +117,16 @@ impl Worker {
             },
             _ => None,
         };
-        interruption.check(request.path)?;
+        interruption.check(module.path)?;
         let cause = "the interpreter failed while it compiled the source";
-        answer.ok_or_else(|| Error::new(ErrorKind::Interpreter, request.path, cause))
+        answer.ok_or_else(|| Error::new(ErrorKind::Interpreter, module.path, cause))
     }
 
     /// Returns `None` if the process has ended.
-    fn send(&mut self, request: &Request<'_>) -> Option<()> {
+    fn send(&mut self, optimization: u8, source: &[u8], bytecode: &[u8]) -> Option<()> {
         let input = self.child.stdin.as_mut()?;
-        let line = format!(
-            "{} {} {}\n",
-            request.optimization,
-            request.source.len(),
-            request.bytecode.len()
-        );
-        let message = [line.as_bytes(), request.source, request.bytecode].concat();
+        let line = format!("{optimization} {} {}\n", source.len(), bytecode.len());
+        let message = [line.as_bytes(), source, bytecode].concat();
         input.write_all(&message).ok()
     }
 

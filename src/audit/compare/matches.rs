@@ -24,6 +24,7 @@ impl RecordMatch {
         if is_as_recorded(owner, content) {
             return Self::Same;
         }
+        // Most rows without a hash have no size either, and then no label is needed.
         let rows = &owner.expected.rows;
         if rows
             .iter()
@@ -222,7 +223,7 @@ impl ScriptMatch {
                 None => false,
             };
             if !is_sound {
-                let entry_point = quote(&entry_point.to_string());
+                let entry_point = quote(entry_point);
                 return modified(format!("does more, or other, than call {entry_point}"));
             }
         }

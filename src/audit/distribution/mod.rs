@@ -10,68 +10,62 @@ pub(super) use model::{Distribution, FileList, LockStatus, Release, WheelFinding
 
 use crate::audit::report_builder::ReportBuilder;
 use crate::error::Result;
-use crate::examine::Identity;
+use crate::examine::name_and_version;
 use crate::format::layout::{self, Stem};
 use crate::format::{EntryPoints, Metadata, PackageName, Record, lines};
 use crate::installed::scripts::Commands;
-use crate::installed::{Manager, Reader, Site, Sites, SystemFiles, names};
+use crate::installed::{Manager, Reader, Site, SystemFiles, names};
 use crate::limits::Limit;
 use crate::report::{Finding, Rule};
 use crate::source::files;
 use direct_url::DirectUrl;
 use expected::ExpectedFiles;
 use foldhash::HashMap;
-use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 /// These installers always write RECORD. Debian and Fedora remove it to keep pip from uninstalling.
 const ALWAYS_WRITE_RECORD: [&str; 2] = ["pip", "uv"];
 
-/// A dist-info folder or an egg that is yet to be read.
-struct Place<'a> {
-    site: &'a Site,
-    path: PathBuf,
-}
-
 /// Reads every distribution, sorted by site and then by name.
 pub(crate) fn read_all<'a>(
-    sites: &'a Sites,
     system: &SystemFiles,
-    reader: &Reader<'_>,
+    reader: &Reader<'a>,
 ) -> Result<Vec<Distribution<'a>>> {
     let mut places = Vec::new();
-    for site in sites.all() {
+    for site in reader.sites.all() {
         reader.check()?;
         for path in files::children(&site.path)? {
             if names::is_distribution(&path) {
-                places.push(Place { site, path });
+                places.push((site, path));
             }
         }
     }
     let threads = &reader.engine.threads;
-    let mut distributions =
-        threads.try_map_with(&places, |(): &mut (), place| read(place, system, reader))?;
+    let mut distributions = threads.try_map_with(&places, |(): &mut (), (site, path)| {
+        read(site, path, system, reader)
+    })?;
     check_duplicates(&mut distributions);
     Ok(distributions)
 }
 
 fn read<'a>(
-    place: &Place<'a>,
+    site: &'a Site,
+    path: &Path,
     system: &SystemFiles,
     reader: &Reader<'_>,
 ) -> Result<Distribution<'a>> {
     reader.check()?;
     let mut distribution = Distribution {
-        site: place.site,
-        path: place.path.clone(),
-        folder: files::name_of(&place.path).into_owned(),
+        site,
+        path: path.to_owned(),
+        folder: files::name_of(path).into_owned(),
         linked_sources: None,
         linked_metadata: None,
         name: None,
         version: None,
         metadata: None,
-        manager: manager_of(&place.path, system),
+        manager: manager_of(path, system),
         direct_url: None,
         is_incomplete: false,
         commands: Arc::default(),
@@ -84,9 +78,8 @@ fn read<'a>(
     };
     follow_egg_link(&mut distribution, reader);
     distribution.metadata = read_metadata(&mut distribution, reader);
-    let identity = Identity::of(distribution.metadata.as_ref(), Some(stem(&distribution)));
-    distribution.name = identity.name;
-    distribution.version = identity.version;
+    (distribution.name, distribution.version) =
+        name_and_version(distribution.metadata.as_ref(), Some(stem(&distribution)));
 
     let record = read_record(&mut distribution, reader);
     if let Some(finding) = incomplete_finding(&mut distribution, record.as_ref(), reader) {
@@ -306,19 +299,14 @@ fn follow_egg_link(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> 
 fn check_duplicates(distributions: &mut [Distribution<'_>]) {
     for in_one_site in distributions.chunk_by_mut(|a, b| a.site.path == b.site.path) {
         let mut first_folders = HashMap::default();
-        for distribution in in_one_site {
-            if !distribution.is_dist_info() {
-                continue;
-            }
-            match first_folders.entry(&distribution.name) {
-                Entry::Vacant(slot) => {
-                    slot.insert(&distribution.folder);
-                }
-                Entry::Occupied(first) => distribution.report.add(Finding::about(
-                    Rule::DistributionDuplicate,
-                    &distribution.folder,
-                    format_args!("is of the same project as {}", first.get()),
-                )),
+        for distribution in in_one_site.iter_mut().filter(|one| one.is_dist_info()) {
+            let folder = &distribution.folder;
+            if let Some(first) = first_folders.get(&distribution.name) {
+                let fault = format!("is of the same project as {first}");
+                let finding = Finding::about(Rule::DistributionDuplicate, folder, fault);
+                distribution.report.add(finding);
+            } else {
+                first_folders.insert(&distribution.name, folder);
             }
         }
     }

@@ -156,7 +156,7 @@ impl Distribution<'_> {
         };
         let folder = self.linked_metadata.as_ref().unwrap_or(&self.path);
         let path = folder.join(file);
-        let content = reader.read_if_present(&path, limit);
+        let content = files::if_present(reader.read(&path, limit));
         let bytes = self.report.ok_or_fail(content)??;
         let line_count = lines::count_breaks(&bytes) as u64;
         if let Err(excess) = reader.limits().check(Limit::Lines, line_count) {
@@ -208,41 +208,21 @@ pub(crate) struct WheelFinding {
     pub installed_label: Option<String>,
 }
 
-/// Two findings with the same key report the same fault.
-#[derive(PartialEq, Eq, Hash)]
-struct FindingKey<'a> {
-    rule: Rule,
-    label: Option<&'a str>,
-    expected: Option<&'a str>,
-    actual: Option<&'a str>,
-}
-
-impl<'a> FindingKey<'a> {
-    fn of(finding: &'a Finding, label: Option<&'a str>) -> Self {
-        Self {
-            rule: finding.rule(),
-            label,
-            expected: finding.expected(),
-            actual: finding.actual(),
-        }
-    }
-}
-
 /// Drops the wheel's findings that are already reported for an installed file, such as a start-up
 /// hook or a wrong row that pip has copied.
 fn not_yet_reported(wheel_findings: Vec<WheelFinding>, report: &ReportBuilder) -> Vec<Finding> {
     if wheel_findings.is_empty() {
         return Vec::new();
     }
-    let reported: HashSet<FindingKey<'_>> = report
-        .findings
-        .iter()
-        .map(|finding| FindingKey::of(finding, finding.path()))
-        .collect();
+    // Two findings report the same fault if they agree in the rule, the installed file and both values.
+    let mut reported = HashSet::default();
+    for it in report.findings.iter() {
+        reported.insert((it.rule(), it.path(), it.expected(), it.actual()));
+    }
     let mut new_findings = Vec::new();
     for candidate in wheel_findings {
-        let label = candidate.installed_label.as_deref();
-        if label.is_none() || !reported.contains(&FindingKey::of(&candidate.finding, label)) {
+        let (it, label) = (&candidate.finding, candidate.installed_label.as_deref());
+        if label.is_none() || !reported.contains(&(it.rule(), label, it.expected(), it.actual())) {
             new_findings.push(candidate.finding);
         }
     }

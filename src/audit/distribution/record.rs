@@ -8,6 +8,7 @@ use crate::examine::{RecordRow, respell, row_finding};
 use crate::format::{Record, RecordEntry, layout};
 use crate::installed::{Reader, Site};
 use crate::report::{Finding, Help, Rule};
+use crate::source::files;
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
@@ -120,22 +121,16 @@ pub(super) fn resolve_row(row: &str, site: &Site, reader: &Reader<'_>) -> Option
         row = Cow::Owned(moved);
     }
 
-    let mut path = PathBuf::with_capacity(site.path.as_os_str().len() + 1 + row.len());
-    path.push(&site.path);
-    let mut only_descends = true;
-    for segment in Path::new(&*row).components() {
-        only_descends &= matches!(segment, Component::Normal(_));
-        match segment {
-            Component::CurDir => {}
-            Component::ParentDir => {
-                path.pop();
-            }
-            other => path.push(other),
-        }
-    }
+    let row = Path::new(&*row);
+    let only_descends = row
+        .components()
+        .all(|segment| matches!(segment, Component::Normal(_)));
     if only_descends {
+        let mut path = site.path.clone();
+        path.extend(row);
         return Some(path);
     }
+    let path = files::without_dots(&site.path.join(row));
 
     // A row with `..` may reach a site through lib64, or cross the prefix's edge by a symlink.
     let path = reader.in_real_folder(&path).unwrap_or(path);

@@ -11,27 +11,17 @@ pub(super) use sources::{OriginalSources, Wheelhouse};
 use crate::audit::distribution::{Distribution, WheelFinding};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::layout;
-use crate::installed::{Reader, Sites};
+use crate::installed::Reader;
 use crate::source::Target;
 use crate::verify::Verifier;
-use placement::{Destinations, Placement};
+use placement::{HeadersByBase, Placement};
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 use wheel::OriginalWheel;
 
 /// A real wheel is installed once for each Python in a prefix. Planted dist-info folders could name
 /// it thousands of times, and each would expect all of its files.
 const MAX_INSTALLS: usize = 16;
-
-/// Distributions with the same key share one verification of their wheel.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct WheelKey<'a> {
-    path: &'a Path,
-    /// The wheel's name, if it is stored under another one.
-    file_name: Option<&'a str>,
-    is_locked: bool,
-}
 
 /// One wheel, and the distributions that were installed from it.
 struct Installs<'a> {
@@ -45,18 +35,17 @@ struct Installs<'a> {
 pub(super) fn attach_wheels(
     distributions: &mut [Distribution<'_>],
     sources: &OriginalSources,
-    sites: &Sites,
     verifier: &Verifier,
     reader: &Reader<'_>,
 ) -> Result<()> {
     let wheels = sources.find(distributions, verifier.lock.as_deref(), reader)?;
     let all_installs = group_by_wheel(distributions, &wheels);
     let originals = verify_each(&all_installs, verifier, reader)?;
-    let mut destinations = Destinations::new(sites, reader);
+    let mut headers = HeadersByBase::default();
     for (installs, original) in all_installs.iter().zip(&originals) {
         for &position in &installs.positions {
             let distribution = &mut distributions[position];
-            attach(distribution, original, &mut destinations, reader)?;
+            attach(distribution, installs.wheel, original, &mut headers, reader)?;
         }
     }
     Ok(())
@@ -67,18 +56,14 @@ fn group_by_wheel<'a>(
     distributions: &mut [Distribution<'_>],
     wheels: &'a [Option<Target>],
 ) -> Vec<Installs<'a>> {
-    let mut by_wheel: BTreeMap<WheelKey<'_>, Installs<'_>> = BTreeMap::new();
+    let mut by_wheel = BTreeMap::new();
     for (position, distribution) in distributions.iter_mut().enumerate() {
         let Some(wheel) = &wheels[position] else {
             continue;
         };
-        let (path, file_name) = wheel.key();
         let is_locked = distribution.is_locked();
-        let key = WheelKey {
-            path,
-            file_name,
-            is_locked,
-        };
+        // Distributions with the same key share one verification of their wheel.
+        let key = (wheel.path(), wheel.shown(), is_locked);
         let installs = by_wheel.entry(key).or_insert(Installs {
             wheel,
             is_locked,
@@ -121,11 +106,12 @@ fn verify_each(
 /// Gives a distribution the files to expect, and the findings about its wheel.
 fn attach(
     distribution: &mut Distribution<'_>,
+    wheel: &Target,
     original: &OriginalWheel,
-    destinations: &mut Destinations<'_>,
+    headers: &mut HeadersByBase,
     reader: &Reader<'_>,
 ) -> Result<()> {
-    let mut placement = Placement::new(destinations);
+    let mut placement = Placement::new(headers, reader);
     match &original.contents {
         Ok(contents) => {
             for member in &contents.members {
@@ -135,7 +121,7 @@ fn attach(
                 }
             }
             distribution.commands = Arc::clone(&contents.commands);
-            distribution.wheel = Some(original.target.clone());
+            distribution.wheel = Some(wheel.clone());
         }
         Err(error) => distribution.report.fail(error),
     }
@@ -155,7 +141,7 @@ fn attach(
 fn installed_label(
     member: &str,
     distribution: &Distribution<'_>,
-    placement: &mut Placement<'_, '_>,
+    placement: &mut Placement<'_>,
 ) -> Option<String> {
     if layout::unsafe_because(member).is_some() {
         return None;

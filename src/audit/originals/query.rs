@@ -45,16 +45,11 @@ impl WheelQuery {
         }
     }
 
-    /// The query for any distribution. The error says why there is nothing to ask for.
-    pub fn of(
+    /// The query for a distribution that no lock has. The error says why there is nothing to ask for.
+    pub fn unlocked(
         distribution: &mut Distribution<'_>,
-        lock: Option<&Lock>,
         reader: &Reader<'_>,
     ) -> Result<Self, String> {
-        // Whoever edits a file can edit direct_url.json too, so the lock comes first.
-        if let Some(locked) = lock.and_then(|lock| Self::locked(distribution, lock, reader)) {
-            return Ok(locked);
-        }
         let Some(release) = distribution.claimed_releases().into_iter().next() else {
             return Err("it has no valid name and version".to_owned());
         };

@@ -4,8 +4,8 @@ use super::query::{Answer, WheelQuery, locked_entry};
 use crate::audit::distribution::{Distribution, LockStatus, Release};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::SharedProvider;
+use crate::format::WheelName;
 use crate::format::lock::source::hosts_only;
-use crate::format::{TagSet, WheelFile, WheelName};
 use crate::installed::Reader;
 use crate::lock::Lock;
 use crate::report::{Finding, Rule};
@@ -89,16 +89,16 @@ impl OriginalSources {
         lock: Option<&Lock>,
         reader: &Reader<'_>,
     ) -> Option<WheelQuery> {
-        if self.provider.is_some() && !self.fetches_only_locked {
-            return WheelQuery::of(distribution, lock, reader)
-                .inspect_err(|reason| report_no_wheel(distribution, Some(reason)))
-                .ok();
-        }
-        if self.provider.is_some()
-            && let Some(query) =
-                lock.and_then(|lock| WheelQuery::locked(distribution, lock, reader))
-        {
-            return Some(query);
+        if self.provider.is_some() {
+            // Whoever edits a file can edit direct_url.json too, so the lock comes first.
+            if let Some(query) = lock.and_then(|it| WheelQuery::locked(distribution, it, reader)) {
+                return Some(query);
+            }
+            if !self.fetches_only_locked {
+                return WheelQuery::unlocked(distribution, reader)
+                    .inspect_err(|reason| report_no_wheel(distribution, Some(reason)))
+                    .ok();
+            }
         }
         match distribution.lock_status {
             LockStatus::Unlisted => {}
@@ -130,38 +130,14 @@ fn report_no_wheel(distribution: &mut Distribution<'_>, reason: Option<&str>) {
     distribution.report.add(finding);
 }
 
-struct Candidate {
-    path: PathBuf,
-    file_name: WheelName,
-}
-
-/// How well a wheel's file name matches an installed WHEEL. Earlier fields weigh more.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct TagMatch {
-    has_same_tags: bool,
-    shares_a_tag: bool,
-    has_same_build: bool,
-}
-
-impl TagMatch {
-    fn of(file_name: &WheelName, installed: &WheelFile, installed_tags: &TagSet) -> Self {
-        let tags = file_name.tags();
-        Self {
-            has_same_tags: tags == installed_tags,
-            shares_a_tag: tags.iter().any(|tag| installed_tags.contains(tag)),
-            has_same_build: file_name.build() == installed.build(),
-        }
-    }
-}
-
 /// A folder of original wheels, by release.
-pub(crate) struct Wheelhouse(HashMap<Release, Vec<Candidate>>);
+pub(crate) struct Wheelhouse(HashMap<Release, Vec<(WheelName, PathBuf)>>);
 
 impl Wheelhouse {
     /// Lists the wheels under a folder. Finding none is an error, since nothing would be compared.
     pub fn find(folder: &Path, engine: &Engine) -> Result<Self> {
         folder.metadata().at(folder)?;
-        let mut wheels: HashMap<Release, Vec<Candidate>> = HashMap::new();
+        let mut wheels: HashMap<Release, Vec<_>> = HashMap::new();
         for path in discover::wheels(folder, engine).wheels {
             let path = path?;
             let Ok(file_name) = files::name_of(&path).parse::<WheelName>() else {
@@ -171,8 +147,7 @@ impl Wheelhouse {
                 name: file_name.name().clone(),
                 version: file_name.version().clone(),
             };
-            let candidate = Candidate { path, file_name };
-            wheels.entry(release).or_default().push(candidate);
+            wheels.entry(release).or_default().push((file_name, path));
         }
         if wheels.is_empty() {
             let cause = "there is no wheel file here to compare with";
@@ -189,10 +164,13 @@ impl Wheelhouse {
 
         let installed = distribution.read_wheel_file(reader);
         let tags = installed.tags().unwrap_or_default();
-        let best = candidates
-            .iter()
-            .rev()
-            .max_by_key(|candidate| TagMatch::of(&candidate.file_name, &installed, &tags))?;
-        Some(&best.path)
+        // Each test weighs more than those after it.
+        let (_, best) = candidates.iter().rev().max_by_key(|(file_name, _)| {
+            let has_same_tags = *file_name.tags() == tags;
+            let shares_a_tag = file_name.tags().iter().any(|tag| tags.contains(tag));
+            let has_same_build = file_name.build() == installed.build();
+            (has_same_tags, shares_a_tag, has_same_build)
+        })?;
+        Some(best)
     }
 }

@@ -14,8 +14,6 @@ use crate::verify::{Verdict, VerifiedWheel, Verifier};
 use std::sync::Arc;
 
 pub(super) struct OriginalWheel {
-    pub target: Target,
-
     /// All that `verify` finds in the wheel. Each finding names the wheel.
     pub findings: Vec<Finding>,
     /// This is an error if some of the wheel could not be read, since comparing with the rest would
@@ -34,7 +32,6 @@ pub(super) struct InstalledContents {
 impl OriginalWheel {
     pub fn verify(target: &Target, verifier: &Verifier) -> Self {
         Self::try_verify(target, verifier).unwrap_or_else(|error| Self {
-            target: target.clone(),
             findings: Vec::new(),
             contents: Err(error),
         })
@@ -46,7 +43,6 @@ impl OriginalWheel {
         let file_name: Arc<str> = files::name_of(target.shown()).into();
         let findings = verdict.report().findings().iter();
         Ok(Self {
-            target: target.clone(),
             findings: findings
                 .map(|finding| finding.clone().in_wheel(&file_name))
                 .collect(),
@@ -76,8 +72,7 @@ fn installed_contents(verified: &VerifiedWheel<'_>) -> Result<InstalledContents>
     let mut buffers = ReadBuffers::default();
     let mut members = Vec::new();
     for file in wheel.files() {
-        let engine = wheel.contents.engine;
-        engine.interruption.check(wheel.contents.path())?;
+        wheel.contents.check_interruption()?;
         let name = layout::tidy(&file.member.name);
         // A member with an unsafe path or an unknown scheme is not installed. `verify` reports it.
         if layout::unsafe_because(&file.member.name).is_some() {

@@ -70,16 +70,9 @@ fn is_command(site: &Site, entry: &SiteEntry, reader: &Reader<'_>) -> bool {
         || is_executable(&entry.path, reader)
 }
 
-#[cfg(unix)]
 fn is_executable(path: &Path, reader: &Reader<'_>) -> bool {
-    use std::os::unix::fs::MetadataExt;
     let metadata = reader.metadata(path);
-    metadata.is_some_and(|metadata| metadata.mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Path, _: &Reader<'_>) -> bool {
-    false
+    metadata.is_some_and(|metadata| files::mode(&metadata) & 0o111 != 0)
 }
 
 /// Whether a file adds a folder to `sys.path`, or declares plugins that programs load unasked.

@@ -39,7 +39,7 @@ impl<'a> ScriptsFolder<'a> {
     pub fn check(&self, entry: &SiteEntry, report: &mut ReportBuilder) {
         let label = self.site.label(&entry.path);
         let name = files::name_of(&entry.path);
-        let is_top_level = entry.path.parent() == Some(&self.path);
+        let is_top_level = entry.is_directly_in(&self.path);
 
         if is_top_level && entry.kind.is_symlink() && names::is_interpreter(&name) {
             report
@@ -110,9 +110,10 @@ impl<'a> ScriptsFolder<'a> {
         Some(Finding::about(Rule::FileUnowned, label, fault))
     }
 
-    /// Whether an interpreter is in `home`, or in `home/bin` as with old releases of virtualenv.
+    /// Whether an interpreter is in `home`, the folder of the Python that the environment was made from,
+    /// or in `home/bin` as with old releases of virtualenv.
     fn is_at_home(&self, interpreter: &Path) -> bool {
-        let Some(home) = self.config.home() else {
+        let Some(home) = self.config.get("home").map(PathBuf::from) else {
             return false;
         };
         // Python takes its standard library from beside the home, wherever the link leads.
@@ -131,8 +132,10 @@ impl<'a> ScriptsFolder<'a> {
 /// Whether all of the interpreter's names lead to the same bytes, as they do in a new environment.
 fn has_one_interpreter(listing: &SiteListing<'_>, reader: &Reader<'_>) -> Result<bool> {
     let mut entries = Vec::from_iter(&listing.scripts);
-    entries
-        .retain(|entry| entry.is_top_level && names::is_interpreter(&files::name_of(&entry.path)));
+    let folder = listing.site.scripts();
+    entries.retain(|entry| {
+        entry.is_directly_in(&folder) && names::is_interpreter(&files::name_of(&entry.path))
+    });
     if entries.iter().all(|entry| entry.kind.is_symlink()) {
         return Ok(true);
     }

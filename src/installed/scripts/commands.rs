@@ -3,7 +3,6 @@
 use crate::format::field_grammar::is_identifier;
 use crate::format::{EntryPoints, lines};
 use std::collections::HashMap;
-use std::fmt;
 
 const LAUNCHER_SUFFIXES: [&str; 3] = [".exe", "-script.py", "-script.pyw"];
 /// pip also installs these commands with the version of Python appended.
@@ -29,36 +28,25 @@ const BOILERPLATE: [&str; 15] = [
     "",
 ];
 
-/// The function that a command calls.
-#[derive(PartialEq, Eq)]
-pub(crate) struct Callable {
-    module: String,
-    function: String,
-}
+/// The function that a script's body calls, as `module:function`. Returns `None` unless the body only
+/// imports and calls it.
+pub(super) fn called_function(body: &[u8]) -> Option<String> {
+    let lines = lines::without_ends(str::from_utf8(body).ok()?);
+    let mut statements = lines
+        .map(|line| line.trim_matches([' ', '\t']))
+        .filter(|line| !is_boilerplate(line));
+    let import = statements.next()?.strip_prefix("from ")?;
+    let (module, imported) = import.split_once(" import ")?;
+    let call = statements.next()?.strip_prefix("sys.exit(")?;
+    let function = call.strip_suffix("())")?;
 
-impl Callable {
-    /// Parses a script's body. Returns `None` unless it only imports and calls one function.
-    pub(super) fn of_body(body: &[u8]) -> Option<Self> {
-        let lines = lines::without_ends(str::from_utf8(body).ok()?);
-        let mut statements = lines
-            .map(|line| line.trim_matches([' ', '\t']))
-            .filter(|line| !is_boilerplate(line));
-        let import = statements.next()?.strip_prefix("from ")?;
-        let (module, imported) = import.split_once(" import ")?;
-        let call = statements.next()?.strip_prefix("sys.exit(")?;
-        let function = call.strip_suffix("())")?;
-
-        // An entry point can be edited to hold code, which an installer would paste in.
-        let is_dotted_name = |text: &str| text.split('.').all(is_identifier);
-        let is_only_a_call = statements.next().is_none()
-            && is_dotted_name(module)
-            && is_dotted_name(function)
-            && imported == lines::before(function, &['.']);
-        is_only_a_call.then(|| Self {
-            module: module.to_owned(),
-            function: function.to_owned(),
-        })
-    }
+    // An entry point can be edited to hold code, which an installer would paste in.
+    let is_dotted_name = |text: &str| text.split('.').all(is_identifier);
+    let is_only_a_call = statements.next().is_none()
+        && is_dotted_name(module)
+        && is_dotted_name(function)
+        && imported == lines::before(function, &['.']);
+    is_only_a_call.then(|| format!("{module}:{function}"))
 }
 
 fn is_boilerplate(line: &str) -> bool {
@@ -66,23 +54,18 @@ fn is_boilerplate(line: &str) -> bool {
         || (!line.contains('\'') && BOILERPLATE.contains(&&*line.replace('"', "'")))
 }
 
-impl fmt::Display for Callable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.module, self.function)
-    }
-}
-
 /// A file that is generated for an entry point.
 #[derive(Clone, Copy)]
 pub(crate) enum Command<'a> {
-    Script(&'a Callable),
+    /// A script that calls this `module:function`.
+    Script(&'a str),
     /// A program for Windows, or the script that goes with one.
     Launcher,
 }
 
-/// The commands of one distribution, by name.
+/// The `module:function` that each of a distribution's commands calls, by the command's name.
 #[derive(Default)]
-pub(crate) struct Commands(HashMap<String, Callable>);
+pub(crate) struct Commands(HashMap<String, String>);
 
 impl Commands {
     pub fn of(entry_points: &EntryPoints) -> Self {
@@ -92,10 +75,8 @@ impl Commands {
             let is_overwritten =
                 entry.group() == "console_scripts" && commands.contains_key(entry.name());
             if entry.is_script() && !is_overwritten {
-                let callable = Callable {
-                    module: entry.module().to_owned(),
-                    function: entry.attribute().unwrap_or_default().to_owned(),
-                };
+                let function = entry.attribute().unwrap_or_default();
+                let callable = format!("{}:{function}", entry.module());
                 commands.insert(entry.name().to_owned(), callable);
             }
         }
@@ -117,7 +98,7 @@ impl Commands {
         Some(Command::Launcher)
     }
 
-    fn named(&self, name: &str) -> Option<&Callable> {
+    fn named(&self, name: &str) -> Option<&String> {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
         match self.0.get(name) {
             None if VERSIONED_COMMANDS.contains(&stem) => self.0.get(stem),

@@ -7,8 +7,7 @@ pub(crate) use commands::{Command, Commands};
 pub(crate) use shebang::{PLACEHOLDER, shipped_body};
 
 use crate::digest::{Algorithm, Hash, Hasher};
-use commands::Callable;
-use shebang::{Interpreter, Shebang};
+use shebang::Interpreter;
 
 /// The usual first lines of a script in a wheel. pip 22.0 replaces the line and keeps the old row.
 const SHIPPED_LINES: [&str; 4] = ["#!python\n", "#!python\r\n", "#!pythonw\n", "#!python3\n"];
@@ -20,8 +19,8 @@ pub(crate) struct Script {
     pub interpreter: Interpreter,
     /// The SHA-256 of what follows the shebang.
     pub body_hash: Hash,
-    /// The function that the script calls, if it has the form of a generated command.
-    pub callable: Option<Callable>,
+    /// The `module:function` that the script calls, if it has the form of a generated command.
+    pub callable: Option<String>,
     /// The SHA-256 digests that the script may have had before a tool rewrote its shebang without
     /// updating RECORD.
     pub earlier_hashes: Vec<Hash>,
@@ -29,16 +28,16 @@ pub(crate) struct Script {
 
 impl Script {
     pub fn parse(content: &[u8]) -> Option<Self> {
-        let shebang = Shebang::of(content)?;
-        let body = &content[shebang.text.len()..];
+        let (interpreter, shebang) = shebang::parse(content)?;
+        let body = &content[shebang.len()..];
         let mut earlier_hashes = Vec::from(SHIPPED_LINES.map(|line| hash_with_shebang(line, body)));
-        if let Some(line) = shebang.text.strip_suffix(PIPX_ENDING) {
+        if let Some(line) = shebang.strip_suffix(PIPX_ENDING) {
             earlier_hashes.push(hash_with_shebang(&format!("{line}\n"), body));
         }
         Some(Self {
-            interpreter: shebang.interpreter,
+            interpreter,
             body_hash: Hash::of_bytes(Algorithm::Sha256, body),
-            callable: Callable::of_body(body),
+            callable: commands::called_function(body),
             earlier_hashes,
         })
     }

@@ -28,26 +28,20 @@ pub(crate) fn shipped_body(script: &[u8]) -> &[u8] {
     after_lines(script, 1)
 }
 
-/// A `#!` line, or the shell lines that stand in for one, that only names an interpreter.
-pub(super) struct Shebang<'a> {
-    pub interpreter: Interpreter,
-    pub text: &'a str,
-}
-
-impl<'a> Shebang<'a> {
-    pub fn of(script: &'a [u8]) -> Option<Self> {
-        let body = after_lines(script, line_count(script));
-        let text = str::from_utf8(&script[..script.len() - body.len()]).ok()?;
-        // Python ends a line at a lone CR too, which would let code hide in the shebang.
-        let shebang_lines: Vec<&str> = lines::without_ends(text).take(4).collect();
-        let interpreter = match shebang_lines[..] {
-            [line] => parse_shebang_line(line)?,
-            [SHELL_START, exec, SHELL_END] => parse_exec_line(exec)?,
-            [SHELL_START, exec] => parse_exec_line(exec.strip_suffix(CONDA_END)?)?,
-            _ => return None,
-        };
-        Some(Self { interpreter, text })
-    }
+/// Reads a `#!` line, or the shell lines that stand in for one. Returns the interpreter and the text
+/// of those lines, or `None` if they do more than name an interpreter.
+pub(super) fn parse(script: &[u8]) -> Option<(Interpreter, &str)> {
+    let body = after_lines(script, line_count(script));
+    let text = str::from_utf8(&script[..script.len() - body.len()]).ok()?;
+    // Python ends a line at a lone CR too, which would let code hide in the shebang.
+    let shebang_lines: Vec<&str> = lines::without_ends(text).take(4).collect();
+    let interpreter = match shebang_lines[..] {
+        [line] => parse_shebang_line(line)?,
+        [SHELL_START, exec, SHELL_END] => parse_exec_line(exec)?,
+        [SHELL_START, exec] => parse_exec_line(exec.strip_suffix(CONDA_END)?)?,
+        _ => return None,
+    };
+    Some((interpreter, text))
 }
 
 fn line_count(script: &[u8]) -> usize {

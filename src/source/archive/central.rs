@@ -21,7 +21,7 @@ const NEWEST_VERSION: u8 = 63;
 
 pub(super) struct CentralRecord {
     header: Header,
-    comment_length: usize,
+    pub comment_length: usize,
     mode: u16,
     offset: u64,
 }
@@ -47,10 +47,6 @@ impl CentralRecord {
     /// The combined length of the name, the extra fields and the comment.
     pub fn variable_length(&self) -> usize {
         self.header.name_length + self.header.extra_length + self.comment_length
-    }
-
-    pub fn has_comment(&self) -> bool {
-        self.comment_length > 0
     }
 
     /// Checks the record and builds its member. Where the member's bytes end depends on the other

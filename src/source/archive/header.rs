@@ -165,9 +165,7 @@ impl<'a> ExtraFields<'a> {
     }
 
     fn add_fault(&mut self, fault: &'static str) {
-        if self.fault.is_none() {
-            self.fault = Some(fault);
-        }
+        self.fault.get_or_insert(fault);
     }
 
     /// Replaces each value that is [`ZIP64_MARKER`] with the next number in the ZIP64 field.

@@ -85,8 +85,14 @@ fn check_header(
     let (name, extra) = variable.split_at(header.name_length);
     let mut extra = ExtraFields::parse(extra, &member.name);
     let uv_fault = uv_refuses_because(&header, &extra);
-    let zip64_sizes = Zip64Sizes::of(&extra);
-    if zip64_sizes.is_none() {
+    // If the ZIP64 field has both sizes, PyPI and uv use them even if the header does not refer to them.
+    let both_sizes = extra
+        .zip64
+        .and_then(|field| field.get(..2 * size_of::<u64>()));
+    let mut wide_sizes = both_sizes.map(FieldReader::new);
+    let wide_size = wide_sizes.as_mut().map(FieldReader::u64);
+    let wide_compressed_size = wide_sizes.as_mut().map(FieldReader::u64);
+    if both_sizes.is_none() {
         extra.apply_zip64([&mut header.size, &mut header.compressed_size]);
     }
 
@@ -110,10 +116,9 @@ fn check_header(
     if !agrees(header.crc.into(), entry.crc.into()) {
         differing.push("CRC".to_owned());
     }
-    if !size_agrees(header.size, zip64_sizes.map(|wide| wide.size), member.size) {
+    if !size_agrees(header.size, wide_size, member.size) {
         differing.push("size".to_owned());
     }
-    let wide_compressed_size = zip64_sizes.map(|wide| wide.compressed_size);
     if !size_agrees(
         header.compressed_size,
         wide_compressed_size,
@@ -152,24 +157,6 @@ fn uv_refuses_because(header: &Header, extra: &ExtraFields<'_>) -> Option<&'stat
         return extra.uv_fault;
     }
     Some("has a needless ZIP64 value, which uv refuses")
-}
-
-/// The two sizes in a local ZIP64 field. PyPI and uv use them even if the header does not refer to
-/// them.
-#[derive(Clone, Copy)]
-struct Zip64Sizes {
-    size: u64,
-    compressed_size: u64,
-}
-
-impl Zip64Sizes {
-    fn of(extra: &ExtraFields<'_>) -> Option<Self> {
-        let mut fields = FieldReader::new(extra.zip64?.get(..size_of::<Self>())?);
-        Some(Self {
-            size: fields.u64(),
-            compressed_size: fields.u64(),
-        })
-    }
 }
 
 /// The length of the data descriptor at the start of `bytes`, if it has the member's CRC and sizes.

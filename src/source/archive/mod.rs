@@ -143,7 +143,7 @@ impl Archive<'_> {
             interruption.explain(reader.read_exact(&mut variable), self.path)?;
             left -= length;
             stats.bytes += length;
-            if record.has_comment() {
+            if record.comment_length > 0 {
                 stats.comments += 1;
             }
             let member = record.into_member(&variable, &mut stats.refusals, &mut listing.findings);
@@ -248,41 +248,31 @@ fn check_upload(storage: &Storage, stats: &DirectoryStats, listing: &mut Listing
     }
 }
 
-/// A member's declared offset. The derived order sorts by the offset.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Start {
-    offset: u64,
-    member: usize,
-}
-
 /// Gives each member the bytes up to the next one, after adding `prefix` to every declared offset.
 /// No byte belongs to two members, so none is inflated twice.
 fn assign_byte_ranges(prefix: u64, directory_start: u64, listing: &mut Listing) {
     let mut starts = Vec::with_capacity(listing.members.len());
     for (index, member) in listing.members.iter().enumerate() {
         if let Some(entry) = member.entry() {
-            starts.push(Start {
-                offset: entry.offset.saturating_add(prefix),
-                member: index,
-            });
+            starts.push((entry.offset.saturating_add(prefix), index));
         }
     }
     starts.sort_unstable();
 
     let mut next_record = directory_start;
-    for at_one_offset in starts.chunk_by(|a, b| a.offset == b.offset).rev() {
+    for at_one_offset in starts.chunk_by(|(a, _), (b, _)| a == b).rev() {
         // The first member at an offset takes the bytes, and the others overlap it.
-        for start in at_one_offset {
-            let member = &mut listing.members[start.member];
-            if let Some(fault) = offset_fault(start.offset, next_record, directory_start) {
+        for &(offset, index) in at_one_offset {
+            let member = &mut listing.members[index];
+            if let Some(fault) = offset_fault(offset, next_record, directory_start) {
                 let finding = Finding::about(Rule::ArchiveInconsistent, &member.name, fault);
                 listing.findings.push(finding);
                 member.location = Location::Unreadable;
             } else if let Location::Archive(entry) = &mut member.location {
-                entry.offset = start.offset;
+                entry.offset = offset;
                 entry.end = next_record;
             }
-            next_record = next_record.min(start.offset);
+            next_record = next_record.min(offset);
         }
     }
 }

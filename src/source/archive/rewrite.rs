@@ -2,7 +2,6 @@
 
 use super::{central, confirm, local};
 use crate::error::{AtPath, Error, ErrorKind, Result};
-use crate::report::Findings;
 use crate::source::contents::Contents;
 use crate::source::wheel::Wheel;
 use std::cell::Cell;
@@ -46,12 +45,9 @@ pub(crate) fn write_replacing(
 
     let copy = output.try_clone().at(output_path)?;
     let copy = Wheel::from_file_at(output_path.to_owned(), copy)?;
-    let times = lost_times(contents, &copy)?;
-    if times.is_empty() {
-        return Ok(());
-    }
+    let written = Contents::list_unchecked(&copy, contents.engine)?;
     let archive = confirm::open(copy.archive()?, contents.engine).map_err(failed)?;
-    restore_times(&times, &archive, output).map_err(failed)
+    restore_times(contents, &written, &archive, output).map_err(failed)
 }
 
 fn copy_replacing<R: Read + Seek>(
@@ -59,7 +55,8 @@ fn copy_replacing<R: Read + Seek>(
     replacement: &Replacement<'_>,
     output: &File,
 ) -> ZipResult<()> {
-    let output_error = KeptError::default();
+    let output_error = Cell::new(None);
+    let check_output = || output_error.take().map_or(Ok(()), Err);
     let output = ErrorKeepingWriter {
         inner: Some(BufWriter::with_capacity(WRITE_BUFFER, output)),
         error: &output_error,
@@ -78,7 +75,7 @@ fn copy_replacing<R: Read + Seek>(
         } else {
             writer.raw_copy_file(member)?;
         }
-        output_error.check()?;
+        check_output()?;
     }
     if !is_replaced {
         // A fixed time and system keep the output the same everywhere.
@@ -88,7 +85,7 @@ fn copy_replacing<R: Read + Seek>(
         add(&mut writer, replacement, options)?;
     }
     writer.finish()?.flush()?;
-    Ok(output_error.check()?)
+    Ok(check_output()?)
 }
 
 fn add<W: Write + Seek>(
@@ -101,67 +98,35 @@ fn add<W: Write + Seek>(
     Ok(writer.write_all(replacement.content)?)
 }
 
-/// A modification time that the zip crate replaced because it is no real date, such as the zero of
-/// some reproducible builds.
-struct LostTime {
-    /// The member's index in the written archive.
-    member: usize,
-    modified: u32,
-}
-
-fn lost_times(original: &Contents<'_>, copy: &Wheel) -> Result<Vec<LostTime>> {
+/// Puts back each modification time that the zip crate replaced because it is no real date, such as
+/// the zero of some reproducible builds. `written` and `archive` both list `output`.
+fn restore_times<R: Read + Seek>(
+    original: &Contents<'_>,
+    written: &Contents<'_>,
+    archive: &ZipArchive<R>,
+    mut output: &File,
+) -> ZipResult<()> {
     let mut original_times = HashMap::new();
     for member in &original.members {
         if let Some(entry) = member.entry() {
             original_times.insert(&member.name, entry.modified);
         }
     }
-    let engine = original.engine;
-    let listing = Contents::list(copy, engine, &mut Findings::new(&engine.limits))
-        .map_err(|failure| failure.into_error(copy.path()))?;
-    let mut lost = Vec::new();
-    for (index, member) in listing.members.iter().enumerate() {
+    for (index, member) in written.members.iter().enumerate() {
         if let Some(entry) = member.entry()
             && let Some(&modified) = original_times.get(&member.name)
             && entry.modified != modified
         {
-            lost.push(LostTime {
-                member: index,
-                modified,
-            });
-        }
-    }
-    Ok(lost)
-}
-
-fn restore_times<R: Read + Seek>(
-    times: &[LostTime],
-    archive: &ZipArchive<R>,
-    mut output: &File,
-) -> ZipResult<()> {
-    for time in times {
-        let member = archive.by_index_data(time.member)?;
-        let in_local_header = member.header_start() + local::MODIFIED_OFFSET;
-        let in_directory = member.central_header_start() + central::MODIFIED_OFFSET;
-        for position in [in_local_header, in_directory] {
-            output.seek(SeekFrom::Start(position))?;
-            output.write_all(&time.modified.to_le_bytes())?;
+            let headers = archive.by_index_data(index)?;
+            let in_local_header = headers.header_start() + local::MODIFIED_OFFSET;
+            let in_directory = headers.central_header_start() + central::MODIFIED_OFFSET;
+            for position in [in_local_header, in_directory] {
+                output.seek(SeekFrom::Start(position))?;
+                output.write_all(&modified.to_le_bytes())?;
+            }
         }
     }
     Ok(())
-}
-
-/// The first error of a [`ErrorKeepingWriter`], until it is taken.
-#[derive(Default)]
-struct KeptError(Cell<Option<io::Error>>);
-
-impl KeptError {
-    fn check(&self) -> io::Result<()> {
-        match self.0.take() {
-            Some(error) => Err(error),
-            None => Ok(()),
-        }
-    }
 }
 
 /// An output that never returns an error to the zip crate. A `ZipWriter` that has failed tries to
@@ -170,7 +135,8 @@ impl KeptError {
 struct ErrorKeepingWriter<'a, W> {
     /// The real output, until it fails.
     inner: Option<W>,
-    error: &'a KeptError,
+    /// The first error, until the caller takes it.
+    error: &'a Cell<Option<io::Error>>,
     /// The position and length are counted as if nothing had failed, since zip computes with them.
     position: u64,
     length: u64,
@@ -181,7 +147,7 @@ impl<W> ErrorKeepingWriter<'_, W> {
         if let Some(inner) = &mut self.inner
             && let Err(error) = operation(inner)
         {
-            self.error.0.set(Some(error));
+            self.error.set(Some(error));
             self.inner = None;
         }
     }

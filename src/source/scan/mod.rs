@@ -9,7 +9,7 @@ pub(crate) use output::{MemberSink, MemberVisitor, NoVisitor, ScannedMember};
 
 use crate::digest::Sha256Stream;
 use crate::error::Result;
-use crate::source::contents::{Contents, Integrity};
+use crate::source::contents::Contents;
 use crate::source::inflate::ReadBuffers;
 use plan::{LARGEST_BATCH, Plan, Task};
 
@@ -75,9 +75,8 @@ fn stream_member(
             None => Ok(()),
         }
     };
-    if contents.read_chunks(member, buffers, &mut scanned.findings, &mut consume)?
-        == Integrity::Intact
-    {
+    let is_intact = contents.read_chunks(member, buffers, &mut scanned.findings, &mut consume)?;
+    if is_intact {
         let sha256 = hasher.finish();
         if let Some(sink) = sink {
             sink.finish(&sha256)?;

@@ -72,7 +72,7 @@ impl Checker {
         self
     }
 
-    /// Checks one wheel. `Err` means that it, or the source folder, could not be looked at.
+    /// Checks one wheel. `Err` means that the wheel, or the source folder, could not be looked at.
     pub fn check(&self, wheel: &Wheel) -> Result<Report> {
         let release = Release::read(&[wheel.path()], &[], &self.source, &self.verifier)?;
         release.check_wheel(wheel, &self.verifier)

@@ -4,22 +4,22 @@ use crate::format::{Specifiers, Tag, TagSet, Version};
 use crate::python::{NEWEST_MINOR, OLDEST_MINOR};
 use std::collections::BTreeSet;
 
-/// Such as 3.12.
+/// A major and minor version of Python, such as 3.12.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Series {
     pub major: u64,
     pub minor: u64,
 }
 
-/// Beyond these, only the versions that a clause names are tried.
+/// Beyond these minor versions, only the versions that a clause names are tried.
 const TRIED_MINORS: u64 = 40;
 const TRIED_CLAUSES: usize = 100;
 const LATE_MICRO: u64 = 99;
 
 pub(super) struct Pythons {
-    /// Those of which Requires-Python admits a release.
+    /// The versions of which Requires-Python admits a release.
     pub required: BTreeSet<Series>,
-    /// Of those, the ones that a tag allows.
+    /// The required versions that a tag allows too.
     pub allowed: BTreeSet<Series>,
 }
 

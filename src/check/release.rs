@@ -13,14 +13,16 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug)]
 pub(super) enum SourceChoice {
     None,
+    /// Every wheel is compared with this folder.
     ForAll(PathBuf),
+    /// Only the wheels of the project that this folder's pyproject.toml names are compared with it.
     IfNamed(PathBuf),
 }
 
 pub(super) struct Release {
     sdists: Vec<CheckedSdist>,
     tree: Option<SourceTree>,
-    /// The only release that the tree is of. Without it, it is of all.
+    /// The only release whose wheels are compared with the tree. Without one, all wheels are.
     tree_release: Option<(PackageName, Version)>,
 }
 
@@ -61,14 +63,14 @@ impl Release {
 
     fn sources_of(&self, report: &Report) -> Sources<'_> {
         let release = (report.name(), report.version());
-        let is_its_own = |sdist: &&CheckedSdist| {
+        let is_of_release = |sdist: &&CheckedSdist| {
             sdist.content.is_some() && (sdist.report.name(), sdist.report.version()) == release
         };
         let tree_fits = match &self.tree_release {
             Some((name, version)) => (Some(name), Some(version)) == release,
             None => true,
         };
-        let sdist = self.sdists.iter().find(is_its_own);
+        let sdist = self.sdists.iter().find(is_of_release);
         Sources {
             sdist: sdist.and_then(|sdist| sdist.content.as_ref()),
             tree: self.tree.as_ref().filter(|_| tree_fits),

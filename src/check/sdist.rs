@@ -1,4 +1,4 @@
-//! An sdist by itself, and its metadata against a wheel's.
+//! Checking an sdist by itself, and comparing its metadata with a wheel's.
 
 use super::sources::{SourceTree, TextDigest};
 use super::subject::Subject;
@@ -22,7 +22,7 @@ const LONGEST_CAUSE: usize = 200;
 
 pub(super) struct CheckedSdist {
     pub report: Report,
-    /// `None` unless it is valid.
+    /// Only a valid sdist has content.
     pub content: Option<SdistContent>,
 }
 
@@ -120,10 +120,10 @@ struct Listing<'a> {
     findings: Findings,
     /// The folder of the first member.
     top: Option<String>,
-    /// The first member that is elsewhere.
+    /// The first member that is outside that folder.
     outsider: Option<String>,
     metadata: Option<Metadata>,
-    /// By their paths inside the top folder.
+    /// The files by their paths inside the top folder, with a digest for each module.
     files: BTreeMap<String, Option<TextDigest>>,
     size_of_paths: u64,
     hashed_files: u64,
@@ -145,7 +145,7 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// `stem` is from the file name.
+    /// The finding if the folder, PKG-INFO and the file name's `stem` do not name the same release.
     fn disagreement(&self, stem: &Stem) -> Option<Finding> {
         let top = self.top.as_deref().unwrap_or_default();
         let message = if let Some(outsider) = &self.outsider {
@@ -169,7 +169,7 @@ impl<'a> Listing<'a> {
 
 impl SdistVisitor for Listing<'_> {
     fn member(&mut self, member: &SdistMember<'_>) -> Result<bool, Excess> {
-        // They are all kept, and compress to nearly nothing.
+        // All paths are kept in memory, and long ones compress to nearly nothing.
         self.size_of_paths += member.path.len() as u64;
         self.limits.check(Limit::MetadataSize, self.size_of_paths)?;
 

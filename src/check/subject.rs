@@ -13,9 +13,9 @@ pub(super) struct Subject<'a> {
     pub wheel: &'a ExaminedWheel<'a>,
     /// The verdict of `verify`.
     pub report: &'a Report,
-    /// By their paths in site-packages, without dist-info.
+    /// The files by their paths in site-packages, without dist-info.
     pub site: BTreeMap<String, ExaminedFile<'a>>,
-    /// From the file name, or else from WHEEL.
+    /// The tags of the file name, or else those of WHEEL.
     pub tags: Option<TagSet>,
     pub pythons: Pythons,
 }

@@ -410,10 +410,9 @@ impl Sources for Code<'_> {
         files.sort_unstable_by_key(|file| (Reverse(self.files[*file].size), *file));
         files.dedup();
 
-        let weight = |file: &FileId| match self.is_too_large(*file) {
-            true => 1,
-            false => u128::from(self.files[*file].size + BYTES_PER_FILE),
-        };
+        // A file that is too large is not read, and so needs no share.
+        let size = |file| (!self.is_too_large(file)).then_some(self.files[file].size);
+        let weight = |file: &FileId| u128::from(size(*file).unwrap_or(0) + BYTES_PER_FILE);
         let total_weight: u128 = files.iter().map(weight).sum();
         let left = u128::from(self.budget.left());
         let threads = &self.loader.engine.threads;

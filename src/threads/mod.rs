@@ -27,7 +27,7 @@ const TOKENS_AT_A_TIME: usize = 1 << 20;
 #[derive(Debug)]
 pub(crate) struct Threads {
     count: usize,
-    /// `None` if the system gives no threads.
+    /// There is no pool if the system refuses to start threads.
     pool: PerProcess<Option<Pool>>,
     #[cfg(feature = "code")]
     parsing: Arc<PerProcess<Quota>>,
@@ -92,7 +92,7 @@ impl Threads {
         parse()
     }
 
-    /// `None` if the caller is to do all the work.
+    /// Without a pool, the calling thread does all the work.
     fn pool(&self) -> Option<&Pool> {
         if self.count == 1 {
             return None;

@@ -23,7 +23,7 @@ impl<T> Default for PerProcess<T> {
 }
 
 impl<T> PerProcess<T> {
-    /// It is made on first use.
+    /// This process's value, which is made on first use.
     pub fn get(&self, make: impl FnOnce() -> T) -> &T {
         let process_id = process::id();
         let mut link = self;

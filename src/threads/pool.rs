@@ -11,26 +11,26 @@ const STACK_BYTES: usize = 4 << 20;
 #[derive(Debug)]
 pub(super) struct Pool {
     rayon: ThreadPool,
-    crew: Mutex<Crew>,
+    workers: Mutex<Workers>,
 }
 
-/// To rayon, a thread that has not started is one that is busy.
+/// The pool's threads. rayon takes a thread that has not started for a busy one.
 #[derive(Debug)]
-struct Crew {
+struct Workers {
     unstarted: Vec<ThreadBuilder>,
     started: usize,
-    /// By all the work that is going on.
+    /// The number of threads that all current work asks for.
     wanted: usize,
 }
 
-/// Some work's need for threads, which ends when it is dropped. The threads stay for later work.
-struct Need<'a> {
+/// A request for threads, which ends when it is dropped. The threads stay for later work.
+struct Demand<'a> {
     pool: &'a Pool,
     threads: usize,
 }
 
 impl Pool {
-    /// `None` if the system gives no thread.
+    /// Returns `None` if the system refuses to start a thread.
     pub fn new(most_threads: usize) -> Option<Self> {
         let mut unstarted = Vec::with_capacity(most_threads);
         let builder = ThreadPoolBuilder::new().num_threads(most_threads);
@@ -39,17 +39,17 @@ impl Pool {
             Ok(())
         };
         let rayon = builder.spawn_handler(keep).build().ok()?;
-        let mut crew = Crew {
+        let mut workers = Workers {
             unstarted,
             started: 0,
             wanted: 0,
         };
-        if !crew.start_one() {
+        if !workers.start_one() {
             return None;
         }
         Some(Self {
             rayon,
-            crew: Mutex::new(crew),
+            workers: Mutex::new(workers),
         })
     }
 
@@ -58,39 +58,39 @@ impl Pool {
         first: impl FnOnce() -> A + Send,
         second: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        // A thread of the pool runs `first` itself. Any other only waits.
+        // A thread of the pool runs `first` itself. Any other thread only waits.
         let is_on_pool = self.rayon.current_thread_index().is_some();
-        let _need = self.need(if is_on_pool { 1 } else { 2 });
+        let _demand = self.demand(if is_on_pool { 1 } else { 2 });
         self.rayon.join(first, second)
     }
 
     /// Runs `work` on the calling thread. All threads are there for what it spawns.
     pub fn in_place_scope<'scope, R>(&self, work: impl FnOnce(&Scope<'scope>) -> R) -> R {
-        let _need = self.need(self.rayon.current_num_threads());
+        let _demand = self.demand(self.rayon.current_num_threads());
         self.rayon.in_place_scope(work)
     }
 
-    fn need(&self, threads: usize) -> Need<'_> {
-        let mut crew = self.crew();
-        crew.wanted += threads;
-        while crew.started < crew.wanted {
-            if !crew.start_one() {
+    fn demand(&self, threads: usize) -> Demand<'_> {
+        let mut workers = self.workers();
+        workers.wanted += threads;
+        while workers.started < workers.wanted {
+            if !workers.start_one() {
                 break;
             }
         }
-        Need {
+        Demand {
             pool: self,
             threads,
         }
     }
 
-    fn crew(&self) -> MutexGuard<'_, Crew> {
-        self.crew.lock().unwrap_or_else(PoisonError::into_inner)
+    fn workers(&self) -> MutexGuard<'_, Workers> {
+        self.workers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Crew {
-    /// Whether one was left, and the system gave it.
+impl Workers {
+    /// Starts a thread, and returns whether one was left and the system allowed it.
     fn start_one(&mut self) -> bool {
         let Some(thread) = self.unstarted.pop() else {
             return false;
@@ -104,9 +104,9 @@ impl Crew {
     }
 }
 
-impl Drop for Need<'_> {
+impl Drop for Demand<'_> {
     fn drop(&mut self) {
-        self.pool.crew().wanted -= self.threads;
+        self.pool.workers().wanted -= self.threads;
     }
 }
 
@@ -121,7 +121,7 @@ mod tests {
         for _ in 0..20 {
             assert_eq!(pool.join(|| 1, || 2), (1, 2));
         }
-        assert_eq!(pool.crew().started, 2);
+        assert_eq!(pool.workers().started, 2);
     }
 
     #[test]
@@ -134,7 +134,7 @@ mod tests {
                 scope.spawn(|| pool.join(meet, || pool.join(meet, meet)));
             }
         });
-        assert_eq!(pool.crew().started, 9);
-        assert_eq!(pool.crew().wanted, 0);
+        assert_eq!(pool.workers().started, 9);
+        assert_eq!(pool.workers().wanted, 0);
     }
 }

@@ -18,9 +18,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-/// A module may have one token for this many bytes of [`Limit::SourceSize`]. Large generated modules
-/// have one in 6 to 10, so only the densest come to this bound before that on bytes.
-const BYTES_PER_TOKEN: u64 = 12;
+/// A module may have one token for this many bytes of [`Limit::SourceSize`]. That makes a million by
+/// default, twice as many as the largest module of pulumi_gcp has in its 4.6 MiB.
+const BYTES_PER_TOKEN: u64 = 16;
 /// A lower limit on bytes leaves a module this many tokens, or one for each byte.
 const USUAL_TOKENS: u64 = (16 << 20) / BYTES_PER_TOKEN;
 /// The budget grows by this much for each compressed byte. Parsing all modules of a published wheel

@@ -20,7 +20,7 @@ const MOST_THREADS: usize = 256;
 const FILES_FOR_A_THREAD: usize = 12;
 /// The standard streams, the cache's lock, pipes to child processes, and the caller's own files.
 const FILES_FOR_THE_REST: usize = 12;
-/// A syntax tree takes up to about 100 bytes for each token.
+/// A syntax tree takes about 100 bytes for each token.
 #[cfg(feature = "code")]
 const TOKENS_AT_A_TIME: usize = 1 << 20;
 
@@ -69,8 +69,8 @@ impl Threads {
         })
     }
 
-    /// As many other threads. Their work never waits behind that of these, except for the parsing
-    /// of one module.
+    /// A separate set of as many threads. Its work never waits behind that of this set, except for
+    /// the parsing of one module.
     pub fn apart(&self) -> Arc<Self> {
         Arc::new(Self {
             count: self.count,

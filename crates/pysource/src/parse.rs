@@ -21,7 +21,7 @@ const STACK_PER_DROPPED_LEVEL: usize = 256;
 /// The bounds on one module.
 #[derive(Clone, Copy, Debug)]
 pub struct ParseLimits {
-    /// The syntax tree takes up to about 100 bytes for each token.
+    /// The syntax tree takes about 100 bytes for each token, and up to 250 in invalid code.
     pub tokens: u64,
     /// The depth of brackets, blocks and chained operators. A tree is walked and dropped by
     /// recursion, so a chain such as `1+1+…` could overflow the stack.
@@ -194,6 +194,8 @@ fn measure(text: &str, most_tokens: u64, most_depth: u64) -> Measure {
         // note is a quarter of a token's size.
         let backslashes = memchr::memchr_iter(b'\\', text.as_bytes()).count() as u64;
         tokens += (backslashes + comments) * most_open_strings / 4;
+        // Each level of nested f-strings scans its text again, and `{…=}` copies it.
+        tokens += text.len() as u64 * most_open_strings.saturating_sub(2) / 64;
         // The parser may close an unclosed f-string, and read as code what the lexer took for text.
         if open_strings > 0 {
             tokens = tokens.max(text.len() as u64);
@@ -218,8 +220,10 @@ struct Group {
     closer: Option<TokenKind>,
     /// The tokens since the last comma that may each add a level.
     operators: u64,
-    /// The operators that a comma does not end, as in `lambda a, b: lambda a, b: …`.
+    /// The operators that a comma does not end, as in `yield a, yield a, …`.
     lasting_operators: u64,
+    /// The lambdas whose parameters are being read. A comma between those ends no item.
+    open_lambdas: u64,
     /// The greatest depth of the groups that were closed since the last comma.
     deepest_inner: u64,
     /// The greatest depth of the items before the last comma.
@@ -244,8 +248,14 @@ impl Nesting {
             TokenKind::Newline | TokenKind::Semi if self.outer.is_empty() => {
                 *current = Group::default();
             }
+            TokenKind::Comma if current.open_lambdas > 0 => {}
             TokenKind::Comma => current.end_item(),
-            TokenKind::Lambda | TokenKind::Yield | TokenKind::For => current.lasting_operators += 1,
+            TokenKind::Lambda => {
+                current.open_lambdas += 1;
+                current.operators += 1;
+            }
+            TokenKind::Colon if current.open_lambdas > 0 => current.open_lambdas -= 1,
+            TokenKind::Yield | TokenKind::For => current.lasting_operators += 1,
             _ if Some(token) == current.closer => self.close_group(),
             // Adjacent strings form no chain.
             TokenKind::FStringStart => self.open_group(TokenKind::FStringEnd, 0),

@@ -107,8 +107,11 @@ impl<'m> Namespace<'m> {
     }
 
     fn insert(&mut self, name: &'m str, found: Name<'m>) {
-        if found.is_bound || !self.binds(name) {
-            self.names.insert(name, found);
+        let earlier = self.names.entry(name).or_insert(found);
+        if found.is_bound || !earlier.is_bound {
+            *earlier = found;
+        } else {
+            earlier.is_public |= found.is_public;
         }
     }
 

@@ -33,6 +33,13 @@ fn what_is_kept_or_gone_over_again_is_charged_beside_the_tokens() {
 }
 
 #[test]
+fn a_long_table_of_lambdas_is_not_deep() {
+    assert!(parse(format!("[{}]", "lambda a, b: a + b, ".repeat(2_000))).is_ok());
+    let chain = format!("{}1", "lambda a, b: ".repeat(2_000));
+    assert_eq!(parse(chain).unwrap_err(), Unparsed::TooDeep);
+}
+
+#[test]
 fn aliases_of_nested_classes_do_not_multiply() {
     let mut source = "class N:\n x = 1\n".to_owned();
     for _ in 0..40 {

@@ -23,8 +23,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 const BYTES_PER_TOKEN: u64 = 16;
 /// A lower limit on bytes leaves a module this many tokens, or one for each byte.
 const USUAL_TOKENS: u64 = (16 << 20) / BYTES_PER_TOKEN;
-/// The budget grows by this much for each compressed byte. Parsing all modules of a published wheel
-/// takes up to about half of that.
+/// The budget grows by this much for each compressed byte. The densest published modules, such as
+/// the tables of phonenumbers, have under 3 tokens for each.
 const UNITS_PER_STORED_BYTE: u64 = 6;
 /// The least and the greatest budget, as multiples of the tokens that one module may have.
 const SMALLEST_BUDGET: u64 = 2;

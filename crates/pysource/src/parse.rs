@@ -21,7 +21,7 @@ const STACK_PER_DROPPED_LEVEL: usize = 256;
 /// The bounds on one module.
 #[derive(Clone, Copy, Debug)]
 pub struct ParseLimits {
-    /// The syntax tree takes about 100 bytes for each token, and up to 250 in invalid code.
+    /// The syntax tree takes about 100 bytes for each token, and up to twice that in invalid code.
     pub tokens: u64,
     /// The depth of brackets, blocks and chained operators. A tree is walked and dropped by
     /// recursion, so a chain such as `1+1+…` could overflow the stack.
@@ -171,6 +171,7 @@ fn measure(text: &str, most_tokens: u64, most_depth: u64) -> Measure {
     let mut nesting = Nesting::default();
     let (mut tokens, mut depth) = (0, 0);
     let (mut comments, mut open_strings, mut most_open_strings) = (0, 0u64, 0);
+    let mut previous = TokenKind::Newline;
     while tokens <= most_tokens && depth <= most_depth {
         let token = lexer.next_token();
         match token {
@@ -185,7 +186,10 @@ fn measure(text: &str, most_tokens: u64, most_depth: u64) -> Measure {
             }
             _ => {}
         }
-        tokens += 1;
+        // In `a a a …`, the parser makes a statement and an error of each token.
+        let lacks_operator = is_operand(previous) && is_operand(token);
+        tokens += if lacks_operator { 2 } else { 1 };
+        previous = token;
         depth = depth.max(nesting.depth_after(token));
     }
 
@@ -202,6 +206,11 @@ fn measure(text: &str, most_tokens: u64, most_depth: u64) -> Measure {
         }
     }
     Measure { tokens, depth }
+}
+
+fn is_operand(token: TokenKind) -> bool {
+    use TokenKind::{Complex, Float, Int, Name, String};
+    matches!(token, Name | Int | Float | Complex | String)
 }
 
 /// Estimates the depth of the tree from the tokens so far.
@@ -234,12 +243,8 @@ impl Nesting {
     fn depth_after(&mut self, token: TokenKind) -> u64 {
         let current = &mut self.current;
         match token {
-            TokenKind::Name
-            | TokenKind::Int
-            | TokenKind::Float
-            | TokenKind::Complex
-            | TokenKind::String
-            | TokenKind::FStringMiddle
+            _ if is_operand(token) => {}
+            TokenKind::FStringMiddle
             | TokenKind::TStringMiddle
             | TokenKind::Comment
             | TokenKind::NonLogicalNewline => {}

@@ -9,7 +9,7 @@ mod support;
 
 use std::path::Path;
 use support::{CORE, CORE_TEXT, put};
-use truewheel::render::{self, Options};
+use truewheel::render::{self, Annotations, Options};
 use truewheel::{Auditor, Report, Verifier};
 
 const SITE: &str = "lib/python3.12/site-packages";
@@ -46,11 +46,13 @@ fn install(site: &Path, wheels: &Path, more_rows: &[u8]) {
 fn assert_inert(reports: &[Report]) {
     let options = Options::new().verbose(true);
     let mut text = Vec::new();
+    let mut annotations = Annotations::new();
     for report in reports {
         render::report_text(&mut text, report, &options).unwrap();
-        render::report_github(&mut text, report, &options).unwrap();
+        annotations.add(report, &options);
         render::report_json(&mut text, report).unwrap();
     }
+    annotations.write(&mut text).unwrap();
     let text = String::from_utf8(text).unwrap();
     assert!(!text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
 }

@@ -29,22 +29,14 @@ pub(super) fn groups<'a>(report: &'a Report, options: &Options) -> Vec<Group<'a>
     for findings in report.findings().chunk_by(belong_together) {
         let first = &findings[0];
         // RECORD can list a planted hook like a sound one, so a person has to see every hook.
-        if report.kind().is_installed() && first.is_startup_hook() {
-            groups.push(Group {
-                shown: findings,
-                left_out: 0,
-            });
-            continue;
-        }
+        let is_hook = report.kind().is_installed() && first.is_startup_hook();
         // A note that makes the outcome incomplete is shown, since it explains that outcome.
         let is_minor = first.level() == Level::Note && !first.rule().definition().leaves_unchecked;
-        if is_silenced || (is_minor && !options.verbose) {
-            continue;
-        }
-        let longest = if first.level() == Level::Error {
-            MOST_ERRORS
-        } else {
-            MOST_OTHERS
+        let longest = match first.level() {
+            _ if is_hook => usize::MAX,
+            _ if is_silenced || (is_minor && !options.verbose) => continue,
+            Level::Error => MOST_ERRORS,
+            Level::Warning | Level::Note => MOST_OTHERS,
         };
         let (shown, left_out) = options.abridge(findings, longest, SAMPLE);
         groups.push(Group { shown, left_out });
@@ -59,24 +51,16 @@ fn belong_together(a: &Finding, b: &Finding) -> bool {
         && a.limit() == b.limit()
 }
 
-pub(super) struct LabelledValue<'a> {
-    pub label: &'static str,
-    pub text: &'a str,
-}
-
-/// The expected and the actual value of a finding. The list is empty if its message gives them.
-pub(super) fn labelled_values(finding: &Finding) -> Vec<LabelledValue<'_>> {
+/// The expected and the actual value of a finding, each after its label. The list is empty if the
+/// message gives the values.
+pub(super) fn labelled_values(finding: &Finding) -> Vec<(&'static str, &str)> {
     let labels = finding.rule().definition().value_labels;
-    let (Some(labels), Some(expected), Some(actual)) =
-        (labels, finding.expected(), finding.actual())
-    else {
-        return Vec::new();
-    };
-    let labelled = |label, text| LabelledValue { label, text };
-    vec![
-        labelled(labels.expected, expected),
-        labelled(labels.actual, actual),
-    ]
+    match (labels, finding.expected(), finding.actual()) {
+        (Some(labels), Some(expected), Some(actual)) => {
+            vec![(labels.expected, expected), (labels.actual, actual)]
+        }
+        _ => Vec::new(),
+    }
 }
 
 pub(super) fn help(finding: &Finding, options: &Options) -> Cow<'static, str> {

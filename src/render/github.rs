@@ -10,15 +10,6 @@ use std::io::{self, Write};
 /// log.
 const SHOWN_BY_GITHUB: usize = 10;
 
-/// Writes a report's findings as workflow commands, cut short as
-/// [`report_text`](super::report_text) does. For the reports of a whole step, use [`Annotations`].
-pub fn report_github(out: &mut dyn Write, report: &Report, options: &Options) -> io::Result<()> {
-    for annotation in annotations_of(report, options) {
-        annotation.write(out)?;
-    }
-    Ok(())
-}
-
 /// The workflow commands for several reports, in the order that makes the most of the ten that
 /// GitHub shows of each level.
 ///
@@ -47,9 +38,38 @@ impl Annotations {
         Self::default()
     }
 
-    /// Adds a report's findings, as [`report_github`] would write them.
+    /// Adds a report's findings, cut short as [`report_text`](super::report_text) does.
     pub fn add(&mut self, report: &Report, options: &Options) {
-        self.all.extend(annotations_of(report, options));
+        let target = report.target().to_string_lossy();
+        let mut add = |level, title, lines: &[String], place_in_group, findings| {
+            self.all.push(Annotation {
+                level,
+                command: workflow_command(level, &target, title, lines),
+                place_in_group,
+                findings,
+            });
+        };
+        if let Some(error) = report.error() {
+            add(Level::Error, "incomplete", &[error.to_string()], 0, 1);
+        }
+        for group in groups(report, options) {
+            let level = group.first().level();
+            let title = group.first().rule().id();
+            for (place_in_group, finding) in group.shown.iter().enumerate() {
+                // The log shows the message alone, so it names the target too.
+                let mut lines = vec![format!("{target}: {}", finding.message())];
+                for (label, value) in labelled_values(finding) {
+                    lines.push(format!("{label} {value}"));
+                }
+                lines.push(format!("help: {}", help(finding, options)));
+                add(level, title, &lines, place_in_group, 1);
+            }
+            if group.left_out > 0 {
+                let count = grouped(group.left_out as u64);
+                let line = format!("{target}: and {count} more {title}");
+                add(level, title, &[line], group.shown.len(), group.left_out);
+            }
+        }
     }
 
     /// Writes all annotations that were added.
@@ -62,7 +82,7 @@ impl Annotations {
                 if place + 1 == SHOWN_BY_GITHUB && ordered.len() > SHOWN_BY_GITHUB {
                     write_count(out, level, &ordered[place..])?;
                 }
-                annotation.write(out)?;
+                writeln!(out, "{}", annotation.command)?;
             }
         }
         Ok(())
@@ -72,76 +92,27 @@ impl Annotations {
 #[derive(Clone, Debug)]
 struct Annotation {
     level: Level,
-    file: String,
-    title: &'static str,
-    lines: Vec<String>,
+    command: String,
     /// The position among the annotations with the same rule and target.
     place_in_group: usize,
     /// How many findings the annotation stands for.
     findings: usize,
 }
 
-impl Annotation {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let lines: Vec<String> = self.lines.iter().map(|line| escape_message(line)).collect();
-        writeln!(
-            out,
-            "::{} file={},title={}::{}",
-            command(self.level),
-            escape_property(&self.file),
-            self.title,
-            lines.join("%0A")
-        )
-    }
-}
-
-fn annotations_of(report: &Report, options: &Options) -> Vec<Annotation> {
-    let mut annotations = Vec::new();
-    let target = report.target().to_string_lossy();
-    let annotation = |level, title, lines, place_in_group| Annotation {
-        level,
-        file: target.to_string(),
-        title,
-        lines,
-        place_in_group,
-        findings: 1,
-    };
-    if let Some(error) = report.error() {
-        let lines = vec![error.to_string()];
-        annotations.push(annotation(Level::Error, "incomplete", lines, 0));
-    }
-    for group in groups(report, options) {
-        let level = group.first().level();
-        let title = group.first().rule().id();
-        for (place_in_group, finding) in group.shown.iter().enumerate() {
-            // The log shows the message alone, so it names the target too.
-            let mut lines = vec![format!("{target}: {}", finding.message())];
-            for value in labelled_values(finding) {
-                lines.push(format!("{} {}", value.label, value.text));
-            }
-            lines.push(format!("help: {}", help(finding, options)));
-            annotations.push(annotation(level, title, lines, place_in_group));
-        }
-        if group.left_out > 0 {
-            let count = grouped(group.left_out as u64);
-            let lines = vec![format!("{target}: and {count} more {title}")];
-            annotations.push(Annotation {
-                findings: group.left_out,
-                ..annotation(level, title, lines, group.shown.len())
-            });
-        }
-    }
-    annotations
+fn workflow_command(level: Level, file: &str, title: &str, lines: &[String]) -> String {
+    let (name, file) = (command_name(level), escape_property(file));
+    let lines: Vec<String> = lines.iter().map(|line| escape_message(line)).collect();
+    format!("::{name} file={file},title={title}::{}", lines.join("%0A"))
 }
 
 fn write_count(out: &mut dyn Write, level: Level, rest: &[&Annotation]) -> io::Result<()> {
     let findings: usize = rest.iter().map(|annotation| annotation.findings).sum();
     let more = counted(findings, &format!("more {}", level.id()));
-    let command = command(level);
-    writeln!(out, "::{command} title=truewheel::and {more}; see the log")
+    let name = command_name(level);
+    writeln!(out, "::{name} title=truewheel::and {more}; see the log")
 }
 
-fn command(level: Level) -> &'static str {
+fn command_name(level: Level) -> &'static str {
     match level {
         Level::Error => "error",
         Level::Warning => "warning",

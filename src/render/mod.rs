@@ -34,7 +34,7 @@ mod summary;
 mod text;
 
 pub use crate::text::inert;
-pub use github::{Annotations, report_github};
+pub use github::Annotations;
 pub use html::delta_html;
 pub use inspection::inspection_text;
 #[cfg(feature = "code")]

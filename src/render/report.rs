@@ -108,10 +108,10 @@ fn write_finding(out: &mut dyn Write, finding: &Finding, options: &Options) -> i
     writeln!(out, "  {label} {}{allowed}", inert(finding.message()))?;
 
     let values = labelled_values(finding);
-    let widths = values.iter().map(|value| value.label.len());
+    let widths = values.iter().map(|(label, _)| label.len());
     let width = widths.max().unwrap_or(0);
-    for value in values {
-        writeln!(out, "    {:width$} {}", value.label, inert(value.text))?;
+    for (label, value) in values {
+        writeln!(out, "    {label:width$} {}", inert(value))?;
     }
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! Blocks, hunks and a whole comparison as text for a terminal.
 
 use super::block::{Block, Body, Item, MetadataRow};
-use super::delta::lines::{LineSplitter, Marking, NO_NEWLINE, ShownLine, write_in_parts};
+use super::delta::lines::{LineSplitter, Marking, ShownLine, write_in_parts};
 use super::delta::{self, words};
 use super::options::{BOLD, CYAN, DIM, GREEN, Options, RED, YELLOW, group_style};
+use crate::diff::text::NO_NEWLINE;
 use crate::diff::{ApiChange, Change, Delta, Hunk, LineKind, RepeatedEdit};
 use crate::text::{counted, inert};
 use anstyle::Style;
@@ -189,7 +190,7 @@ fn write_edit(
     for shown in splitter.lines(edit.sample()) {
         let text = shown.marked_text(WIDEST_SAMPLE_LINE);
         writeln!(out, "    {}", options.paint(line_style(&shown), text))?;
-        if shown.lacks_newline() {
+        if shown.line.lacks_newline() {
             writeln!(out, "    {NO_NEWLINE}")?;
         }
     }
@@ -225,15 +226,8 @@ pub(super) fn write_raw_hunks(
     for hunk in hunks {
         if options.terminal {
             write_hunk(out, hunk, splitter, options)?;
-            continue;
-        }
-        writeln!(out, "{}", hunk.header())?;
-        for line in hunk.lines() {
-            out.write_all(&[line.kind().marker() as u8])?;
-            out.write_all(line.text())?;
-            if !line.text().ends_with(b"\n") {
-                writeln!(out, "\n{NO_NEWLINE}")?;
-            }
+        } else {
+            hunk.write_unified(out)?;
         }
     }
     Ok(())
@@ -253,7 +247,7 @@ fn write_hunk(
             out.write_all(options.paint(line_style(&shown), part).as_bytes())
         })?;
         writeln!(out)?;
-        if shown.lacks_newline() {
+        if shown.line.lacks_newline() {
             writeln!(out, "{NO_NEWLINE}")?;
         }
     }

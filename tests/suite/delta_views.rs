@@ -216,3 +216,20 @@ fn no_view_gives_an_all_clear_for_a_delta_that_a_gate_cannot_pass() {
         }
     }
 }
+
+#[test]
+fn why_a_module_was_not_examined_is_a_code_span_in_markdown() {
+    let old = demo()
+        .file("demo/a.py", "x = 1\n")
+        .file("demo/b.py", "x = 1\n");
+    let new = later()
+        .file("demo/a.py", "# coding: __bold__\nx = 2\n")
+        .file("demo/b.py", "x = <b>@someone</b>\n");
+    let delta = truewheel::diff(&old.build().wheel(), &new.build().wheel()).unwrap();
+    assert_eq!(delta.unexamined().len(), 2);
+    let comment = markdown(&delta);
+    for module in delta.unexamined() {
+        let span = Event::Code(module.reason().into());
+        assert!(Parser::new(&comment).any(|it| it == span), "{comment}");
+    }
+}

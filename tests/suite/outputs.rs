@@ -5,7 +5,7 @@ use crate::support::{Entry, demo, fixtures, source_like};
 use crate::written;
 use insta::assert_snapshot;
 use serde_json::Value;
-use truewheel::render::{self, Options};
+use truewheel::render::{self, Annotations, Options};
 use truewheel::{Differ, Repairer, Report, Summary};
 
 fn faulty() -> Report {
@@ -18,6 +18,12 @@ fn faulty() -> Report {
         .tampered()
         .with(Entry::new("stray.py", ""))
         .verify()
+}
+
+fn annotations(report: &Report, options: &Options) -> String {
+    let mut annotations = Annotations::new();
+    annotations.add(report, options);
+    written(|out| annotations.write(out))
 }
 
 #[test]
@@ -40,9 +46,8 @@ fn report_text() {
 #[test]
 fn report_for_machines() {
     let report = demo().build().tampered().verify();
-    assert_snapshot!(written(|out| render::report_json(out, &report).and_then(
-        |()| render::report_github(out, &report, &Options::new().command_line(true))
-    )));
+    let line = written(|out| render::report_json(out, &report));
+    assert_snapshot!(line + &annotations(&report, &Options::new().command_line(true)));
     let json: Value =
         serde_json::from_str(&written(|out| render::report_json(out, &faulty()))).unwrap();
     assert_eq!(json["findings"].as_array().unwrap().len(), 303);
@@ -199,10 +204,7 @@ fn hostile_outputs() -> Vec<(&'static str, String)> {
             written(|out| render::inspection_json(out, &inspection)),
         ),
         ("json", written(|out| render::delta_json(out, &delta))),
-        (
-            "github",
-            written(|out| render::report_github(out, &report, &options)),
-        ),
+        ("github", annotations(&report, &options)),
         (
             "markdown",
             written(|out| render::delta_markdown(out, &delta, &options)),

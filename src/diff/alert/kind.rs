@@ -5,6 +5,28 @@ use crate::serde_text::serde_as_text;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+/// Displays, parses and serializes a type as its id. `$noun` names the type in an error.
+macro_rules! text_is_id {
+    ($type:ty, $noun:literal, $all:expr) => {
+        impl Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.id())
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = ParseError;
+
+            /// Reads an id in any letter case. The error suggests the nearest one.
+            fn from_str(text: &str) -> Result<Self, ParseError> {
+                find_by_id($noun, text, $all, Self::id)
+            }
+        }
+
+        serde_as_text!($type);
+    };
+}
+
 macro_rules! alert_kinds {
     ($($variant:ident $id:literal $group:ident $meaning:literal $help:literal)*) => {
         /// A kind of [`Alert`](crate::diff::Alert). Ids are stable; [`str::parse`] reads them, and serde
@@ -136,7 +158,7 @@ alert_kinds! {
         "see that it still admits each Python that you run"
 }
 
-serde_as_text!(AlertKind);
+text_is_id!(AlertKind, "alert", Self::ALL);
 
 impl AlertKind {
     /// Whether this kind of alert is found by parsing Python source.
@@ -165,21 +187,6 @@ impl AlertKind {
     }
 }
 
-impl Display for AlertKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.id())
-    }
-}
-
-impl FromStr for AlertKind {
-    type Err = ParseError;
-
-    /// Reads an id in any letter case. The error suggests the nearest one.
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        find_by_id("alert", text, Self::ALL, Self::id)
-    }
-}
-
 /// Why a kind of alert deserves a look. The most urgent group sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -192,7 +199,7 @@ pub enum AlertGroup {
     Info,
 }
 
-serde_as_text!(AlertGroup);
+text_is_id!(AlertGroup, "group of alerts", Self::ALL);
 
 impl AlertGroup {
     /// Every group, the most urgent first.
@@ -205,20 +212,6 @@ impl AlertGroup {
             Self::Breaking => "breaking",
             Self::Info => "info",
         }
-    }
-}
-
-impl Display for AlertGroup {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.id())
-    }
-}
-
-impl FromStr for AlertGroup {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        find_by_id("group of alerts", text, Self::ALL, Self::id)
     }
 }
 
@@ -243,7 +236,7 @@ pub enum AlertFilter {
     Kind(AlertKind),
 }
 
-serde_as_text!(AlertFilter);
+text_is_id!(AlertFilter, "alert", &Self::all());
 
 impl AlertFilter {
     /// Every filter: `any`, the groups, and then the kinds.
@@ -276,19 +269,5 @@ impl AlertFilter {
     pub fn needs_code(self) -> bool {
         let mut kinds = AlertKind::ALL.iter();
         kinds.any(|kind| kind.needs_code() && self.matches(*kind))
-    }
-}
-
-impl Display for AlertFilter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.id())
-    }
-}
-
-impl FromStr for AlertFilter {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        find_by_id("alert", text, &Self::all(), Self::id)
     }
 }

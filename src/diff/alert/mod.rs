@@ -4,11 +4,11 @@ mod kind;
 
 pub use kind::{AlertFilter, AlertGroup, AlertKind};
 
-use super::location::{Location, LocationJson};
+use super::location::Location;
 use crate::sides::Side;
 use crate::text::inert;
 use crate::wording::Wording;
-use serde::{Serialize, Serializer};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 use std::fmt::{self, Display};
 
 /// A change that deserves a look. Its `Display` is one line that is safe to print.
@@ -72,24 +72,16 @@ impl Alert {
     }
 }
 
-#[derive(Serialize)]
-struct AlertJson<'a> {
-    alert: AlertKind,
-    group: AlertGroup,
-    #[serde(flatten)]
-    location: LocationJson<'a>,
-    message: &'a str,
-}
-
 impl Serialize for Alert {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = AlertJson {
-            alert: self.kind,
-            group: self.group(),
-            location: LocationJson::of(self.location.as_ref()),
-            message: self.message(),
-        };
-        json.serialize(serializer)
+        let mut json = serializer.serialize_struct("Alert", 6)?;
+        json.serialize_field("alert", &self.kind)?;
+        json.serialize_field("group", &self.group())?;
+        json.serialize_field("path", &self.path())?;
+        json.serialize_field("line", &self.line())?;
+        json.serialize_field("side", &self.side())?;
+        json.serialize_field("message", self.message())?;
+        json.end()
     }
 }
 

@@ -17,27 +17,20 @@ const LEAD_IN: usize = 30;
 const LARGEST_QUOTED_HOOK: u64 = 1 << 20;
 
 /// How each of a wheel's start-up hooks runs, by its member's index.
-struct Hooks<'a>(HashMap<usize, &'a Wording>);
-
-impl<'a> Hooks<'a> {
-    fn of(wheel: &'a ExaminedWheel<'_>) -> Self {
-        let hooks = wheel.hooks.iter();
-        Self(hooks.map(|hook| (hook.member, &hook.description)).collect())
-    }
-
-    fn description(&self, file: Option<&FileState>) -> Option<&'a Wording> {
-        self.0.get(&file?.member?).copied()
-    }
+fn hooks_of<'a>(wheel: &'a ExaminedWheel<'_>) -> HashMap<usize, &'a Wording> {
+    let hooks = wheel.hooks.iter();
+    hooks.map(|hook| (hook.member, &hook.description)).collect()
 }
 
 pub(super) fn alerts(files: &[FileDelta], wheels: &WheelPair<'_>) -> Result<Vec<Alert>> {
-    let hooks = wheels.sides().map(Hooks::of);
+    let hooks = wheels.sides().map(hooks_of);
+    let how_it_runs = |side, file: Option<&FileState>| hooks.get(side).get(&file?.member?);
     let mut alerts = Vec::new();
     for file in wheels.engine().interruption.until_due(files) {
-        let Some(description) = hooks.new.description(file.new_file()) else {
+        let Some(description) = how_it_runs(Side::New, file.new_file()) else {
             continue;
         };
-        if hooks.old.description(file.old_file()).is_none() {
+        if how_it_runs(Side::Old, file.old_file()).is_none() {
             let kind = AlertKind::StartupHookAdded;
             alerts.push(Alert::about(kind, file.location(), description));
         } else if file.changes_content() {

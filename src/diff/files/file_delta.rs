@@ -9,6 +9,7 @@ use crate::format::RecordEntry;
 use crate::format::layout::{DIST_INFO, split_top};
 use crate::limits::Limit;
 use crate::sides::Side;
+use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// How the content of a file was compared.
@@ -39,60 +40,38 @@ pub struct FileDelta {
     pub(super) comparison: Comparison,
     limit: Option<Limit>,
     pub(super) lines: ChangedLines,
-    /// What folding took out, or `None` if no line is folded.
-    pub(in crate::diff) folding: Option<Folding>,
+    /// The lines that folding left, or `None` if no line is folded.
+    pub(in crate::diff) remaining: Option<ChangedLines>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct ChangedLines {
+pub(in crate::diff) struct ChangedLines {
     pub insertions: u64,
     pub deletions: u64,
     /// The hunks, which are empty if they are not kept.
     pub hunks: Vec<Hunk>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::diff) struct Folding {
-    pub insertions: u64,
-    pub deletions: u64,
-    pub remaining_hunks: Vec<Hunk>,
-}
-
 impl FileDelta {
-    fn new(change: Change, path: &str) -> Self {
+    /// At least one side must have the file.
+    pub(super) fn new(change: Change, old: Option<&NamedFile>, new: Option<&NamedFile>) -> Self {
+        let path = new.or(old).map_or("", |file| file.path);
+        let old_path = old.map(|old| old.path).filter(|old_path| *old_path != path);
         Self {
             change,
             path: path.to_owned(),
-            old_path: None,
-            old: None,
-            new: None,
+            old_path: old_path.map(str::to_owned),
+            old: old.map(|old| old.state),
+            new: new.map(|new| new.state),
             comparison: Comparison::Recorded,
             limit: None,
             lines: ChangedLines::default(),
-            folding: None,
+            remaining: None,
         }
     }
 
-    pub(super) fn added(file: &NamedFile<'_>) -> Self {
-        let mut delta = Self::new(Change::Added, file.path);
-        delta.new = Some(file.state);
-        delta
-    }
-
-    pub(super) fn removed(file: &NamedFile<'_>) -> Self {
-        let mut delta = Self::new(Change::Removed, file.path);
-        delta.old = Some(file.state);
-        delta
-    }
-
-    pub(super) fn paired(change: Change, old: &NamedFile<'_>, new: &NamedFile<'_>) -> Self {
-        let mut delta = Self::new(change, new.path);
-        delta.old = Some(old.state);
-        delta.new = Some(new.state);
-        if old.path != new.path {
-            delta.old_path = Some(old.path.to_owned());
-        }
-        delta
+    fn remaining_lines(&self) -> &ChangedLines {
+        self.remaining.as_ref().unwrap_or(&self.lines)
     }
 
     pub(super) fn set_past_limit(&mut self, limit: Limit) {
@@ -150,10 +129,7 @@ impl FileDelta {
     /// The hunks without the lines that repeated edits wholly explain. These hunks are for reading:
     /// they cannot be applied, and their old ranges leave out folded lines at their ends.
     pub fn remaining_hunks(&self) -> &[Hunk] {
-        match &self.folding {
-            Some(folding) => &folding.remaining_hunks,
-            None => self.hunks(),
-        }
+        &self.remaining_lines().hunks
     }
 
     /// The number of added lines.
@@ -168,18 +144,17 @@ impl FileDelta {
 
     /// How many added and removed lines are folded.
     pub fn folded_lines(&self) -> u64 {
-        let folding = self.folding.as_ref();
-        folding.map_or(0, |it| it.insertions + it.deletions)
+        self.changed_lines() - self.remaining_insertions() - self.remaining_deletions()
     }
 
     /// The number of added lines that are not folded.
     pub fn remaining_insertions(&self) -> u64 {
-        self.insertions() - self.folding.as_ref().map_or(0, |it| it.insertions)
+        self.remaining_lines().insertions
     }
 
     /// The number of removed lines that are not folded.
     pub fn remaining_deletions(&self) -> u64 {
-        self.deletions() - self.folding.as_ref().map_or(0, |it| it.deletions)
+        self.remaining_lines().deletions
     }
 
     pub(in crate::diff) fn location(&self) -> Location {
@@ -234,58 +209,33 @@ impl FileDelta {
     }
 }
 
-#[derive(Serialize)]
-struct FileJson<'a> {
-    path: &'a str,
-    change: Change,
-    old_path: Option<&'a str>,
-    old_size: Option<u64>,
-    new_size: Option<u64>,
-    old_hash: Option<Hash>,
-    new_hash: Option<Hash>,
-    old_executable: Option<bool>,
-    new_executable: Option<bool>,
-    #[serde(skip_serializing_if = "is_false")]
-    old_link: bool,
-    #[serde(skip_serializing_if = "is_false")]
-    new_link: bool,
-    binary: bool,
-    comparison: Comparison,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    limit: Option<Limit>,
-    insertions: u64,
-    deletions: u64,
-    folded: u64,
-}
-
-fn is_false(value: &bool) -> bool {
-    !value
-}
-
 impl Serialize for FileDelta {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let old = self.old_file();
-        let new = self.new_file();
-        let json = FileJson {
-            path: &self.path,
-            change: self.change,
-            old_path: self.old_path(),
-            old_size: old.and_then(FileState::size),
-            new_size: new.and_then(FileState::size),
-            old_hash: old.and_then(FileState::hash),
-            new_hash: new.and_then(FileState::hash),
-            old_executable: old.map(FileState::is_executable),
-            new_executable: new.map(FileState::is_executable),
-            old_link: old.is_some_and(FileState::is_link),
-            new_link: new.is_some_and(FileState::is_link),
-            binary: self.comparison == Comparison::Binary,
-            comparison: self.comparison,
-            limit: self.limit,
-            insertions: self.insertions(),
-            deletions: self.deletions(),
-            folded: self.folded_lines(),
-        };
-        json.serialize(serializer)
+        let (old, new) = (self.old_file(), self.new_file());
+        let mut json = serializer.serialize_map(None)?;
+        json.serialize_entry("path", &self.path)?;
+        json.serialize_entry("change", &self.change)?;
+        json.serialize_entry("old_path", &self.old_path)?;
+        json.serialize_entry("old_size", &old.and_then(FileState::size))?;
+        json.serialize_entry("new_size", &new.and_then(FileState::size))?;
+        json.serialize_entry("old_hash", &old.and_then(FileState::hash))?;
+        json.serialize_entry("new_hash", &new.and_then(FileState::hash))?;
+        json.serialize_entry("old_executable", &old.map(FileState::is_executable))?;
+        json.serialize_entry("new_executable", &new.map(FileState::is_executable))?;
+        for (key, side) in [("old_link", old), ("new_link", new)] {
+            if side.is_some_and(FileState::is_link) {
+                json.serialize_entry(key, &true)?;
+            }
+        }
+        json.serialize_entry("binary", &(self.comparison == Comparison::Binary))?;
+        json.serialize_entry("comparison", &self.comparison)?;
+        if let Some(limit) = &self.limit {
+            json.serialize_entry("limit", limit)?;
+        }
+        json.serialize_entry("insertions", &self.insertions())?;
+        json.serialize_entry("deletions", &self.deletions())?;
+        json.serialize_entry("folded", &self.folded_lines())?;
+        json.end()
     }
 }
 
@@ -299,14 +249,15 @@ pub struct FileState {
     pub(in crate::diff) member: Option<usize>,
     /// What the file starts with, once its first bytes have been read.
     pub(in crate::diff) magic: Magic,
+    /// Whether those first bytes have a NUL.
+    pub(super) is_binary: bool,
 }
 
 /// What a file's first bytes say that it is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::diff) enum Magic {
     MachineCode,
     Shebang,
-    #[default]
     Other,
 }
 
@@ -325,6 +276,7 @@ impl FileState {
             mode: Mode::Plain,
             member: None,
             magic: Magic::Other,
+            is_binary: false,
         }
     }
 

@@ -168,7 +168,7 @@ pub(in crate::diff) fn compare_in_memory(
         path,
         state: FileState::of_bytes(text),
     });
-    let mut file = FileDelta::paired(Change::Modified, &files.old, &files.new);
+    let mut file = FileDelta::new(Change::Modified, Some(&files.old), Some(&files.new));
     if texts.old.len().max(texts.new.len()) as u64 > engine.limits.get(Limit::TextSize) {
         file.set_past_limit(Limit::TextSize);
         return Some(file);

@@ -8,6 +8,6 @@ mod wheel_pair;
 pub use file_delta::{Comparison, FileDelta, FileState};
 pub use pairing::diff_records;
 
-pub(super) use file_delta::{Folding, Magic};
+pub(super) use file_delta::{ChangedLines, Magic};
 pub(super) use lines::{KeptHunks, TextComparer, compare_in_memory};
 pub(super) use wheel_pair::WheelPair;

@@ -58,23 +58,25 @@ pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) 
             continue;
         };
         if !old.state.is_same(&new.state) {
-            let modified = FileDelta::paired(Change::Modified, old, new);
+            let modified = FileDelta::new(Change::Modified, Some(old), Some(new));
             paired.changed.push(modified);
         } else if old.path != new.path {
-            let moved = FileDelta::paired(Change::Renamed, old, new);
+            let moved = FileDelta::new(Change::Renamed, Some(old), Some(new));
             paired.moved.push(moved);
         }
     }
     unpaired.new.extend(new_files.into_values());
 
+    let mut add = |change, old, new| paired.changed.push(FileDelta::new(change, old, new));
     for rename in interruption.until_due(take_renames(&mut unpaired, interruption)) {
-        let renamed = FileDelta::paired(Change::Renamed, rename.old, rename.new);
-        paired.changed.push(renamed);
+        add(Change::Renamed, Some(rename.old), Some(rename.new));
     }
-    let removed = interruption.until_due(unpaired.old).map(FileDelta::removed);
-    paired.changed.extend(removed);
-    let added = interruption.until_due(unpaired.new).map(FileDelta::added);
-    paired.changed.extend(added);
+    for old in interruption.until_due(unpaired.old) {
+        add(Change::Removed, Some(old), None);
+    }
+    for new in interruption.until_due(unpaired.new) {
+        add(Change::Added, None, Some(new));
+    }
 
     paired.changed.sort_by(|a, b| a.path().cmp(b.path()));
     paired.moved.sort_by(|a, b| a.path().cmp(b.path()));
@@ -102,15 +104,10 @@ fn renamed_folder<'a>(files: &Sides<FilesByPath<'a>>, suffix: &str) -> Option<Si
 }
 
 fn top_folders<'a>(files: &FilesByPath<'a>, suffix: &str) -> BTreeSet<&'a str> {
-    let mut folders = BTreeSet::new();
-    for path in files.keys() {
-        if let Some((top, _)) = path.split_once('/')
-            && top.ends_with(suffix)
-        {
-            folders.insert(top);
-        }
-    }
-    folders
+    let tops = files
+        .keys()
+        .filter_map(|path| Some(path.split_once('/')?.0));
+    tops.filter(|top| top.ends_with(suffix)).collect()
 }
 
 /// The path at which the new wheel has an old file, unless that file was renamed or removed.

@@ -29,31 +29,6 @@ pub(in crate::diff) struct WheelPair<'a> {
     pub new: ExaminedWheel<'a>,
 }
 
-/// What the start of a file shows.
-#[derive(Clone, Copy, Default)]
-struct Probe {
-    is_binary: bool,
-    magic: Magic,
-}
-
-impl Probe {
-    fn of(head: &[u8]) -> Self {
-        let is_binary = head.contains(&0);
-        let is_windows_program = is_binary && head.starts_with(b"MZ");
-        let is_machine_code = MACHINE_CODE_MAGIC
-            .iter()
-            .any(|magic| head.starts_with(magic));
-        let magic = if is_machine_code || is_windows_program {
-            Magic::MachineCode
-        } else if head.starts_with(b"#!") {
-            Magic::Shebang
-        } else {
-            Magic::Other
-        };
-        Self { is_binary, magic }
-    }
-}
-
 impl<'a> WheelPair<'a> {
     /// Verifies both wheels at once, and also gives their reports. Without an old wheel, the old side
     /// has no files and an empty report.
@@ -102,37 +77,28 @@ impl<'a> WheelPair<'a> {
 
     /// The files that differ, each with the way to compare it, and without lines.
     pub fn pair_files(&self) -> Result<PairedFiles> {
-        let files = Sides {
-            old: &named_files(&self.old)[..],
-            new: &named_files(&self.new)[..],
-        };
+        let files = self.sides().map(named_files);
+        let files = files.as_ref().map(Vec::as_slice);
         let mut paired = pairing::pair(files, &self.engine().interruption);
         self.check_interruption()?;
 
-        let probes = self.map(&paired.changed, |buffers, file| {
-            Ok(Sides {
-                old: probe(&self.old, file.old_file(), buffers)?,
-                new: probe(&self.new, file.new_file(), buffers)?,
-            })
+        let probed = self.map(&paired.changed, |buffers, file| {
+            let old = probe(&self.old, file.old, buffers)?;
+            Ok((old, probe(&self.new, file.new, buffers)?))
         })?;
-        for (file, probes) in paired.changed.iter_mut().zip(probes) {
-            self.choose_comparison(file, probes);
+        for (file, states) in paired.changed.iter_mut().zip(probed) {
+            (file.old, file.new) = states;
+            self.choose_comparison(file);
         }
         Ok(paired)
     }
 
-    fn choose_comparison(&self, file: &mut FileDelta, probes: Sides<Probe>) {
-        if let Some(old) = &mut file.old {
-            old.magic = probes.old.magic;
-        }
-        if let Some(new) = &mut file.new {
-            new.magic = probes.new.magic;
-        }
+    fn choose_comparison(&self, file: &mut FileDelta) {
         let sides = || file.old.iter().chain(&file.new);
         let largest = sides().filter_map(FileState::size).max().unwrap_or(0);
         if sides().any(FileState::is_unreadable) {
             file.comparison = Comparison::Unreadable;
-        } else if probes.old.is_binary || probes.new.is_binary {
+        } else if sides().any(|side| side.is_binary) {
             file.comparison = Comparison::Binary;
         } else if largest > self.engine().limits.get(Limit::TextSize) {
             file.set_past_limit(Limit::TextSize);
@@ -193,13 +159,23 @@ fn readable_member<'a>(
     member.sha256.is_some().then_some(member)
 }
 
+/// Adds what a file's first bytes show to its state.
 fn probe(
     wheel: &ExaminedWheel<'_>,
-    state: Option<&FileState>,
+    mut state: Option<FileState>,
     buffers: &mut ReadBuffers,
-) -> Result<Probe> {
-    match readable_member(wheel, state) {
-        Some(member) => Ok(Probe::of(&wheel.head(member, BINARY_PROBE, buffers)?)),
-        None => Ok(Probe::default()),
+) -> Result<Option<FileState>> {
+    if let Some(member) = readable_member(wheel, state.as_ref())
+        && let Some(state) = &mut state
+    {
+        let head = wheel.head(member, BINARY_PROBE, buffers)?;
+        state.is_binary = head.contains(&0);
+        let is_windows_program = state.is_binary && head.starts_with(b"MZ");
+        if is_windows_program || MACHINE_CODE_MAGIC.iter().any(|it| head.starts_with(it)) {
+            state.magic = Magic::MachineCode;
+        } else if head.starts_with(b"#!") {
+            state.magic = Magic::Shebang;
+        }
     }
+    Ok(state)
 }

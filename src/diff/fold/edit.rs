@@ -1,7 +1,7 @@
 //! Describing changed lines as edits.
 
 use crate::diff::text::words::{changed_words, is_word, tokens};
-use crate::diff::text::{Effort, Replacement, Unit};
+use crate::diff::text::{AlignedLine, Effort, Replacement};
 use foldhash::HashMap;
 use std::ops::Range;
 
@@ -88,13 +88,13 @@ impl<'a> EditTable<'a> {
     }
 }
 
-/// The edits that make up all of a unit's change, or `None` if it cannot be folded.
-pub(super) fn edits_of<'a>(unit: Unit<'a>, effort: &mut Effort) -> Option<Vec<Edit<'a>>> {
-    match unit {
-        Unit::Unchanged(_) => None,
-        Unit::Added(line) => Some(vec![Edit::new(b"", line.text(), true)?]),
-        Unit::Removed(line) => Some(vec![Edit::new(line.text(), b"", true)?]),
-        Unit::Pair { old, new } => substitutions(old.text(), new.text(), effort),
+/// The edits that make up all of a line's change, or `None` if it cannot be folded.
+pub(super) fn edits_of<'a>(aligned: AlignedLine<'a>, effort: &mut Effort) -> Option<Vec<Edit<'a>>> {
+    match aligned {
+        AlignedLine::Unchanged(_) => None,
+        AlignedLine::Added(line) => Some(vec![Edit::new(b"", line.text(), true)?]),
+        AlignedLine::Removed(line) => Some(vec![Edit::new(line.text(), b"", true)?]),
+        AlignedLine::Pair { old, new } => substitutions(old.text(), new.text(), effort),
     }
 }
 

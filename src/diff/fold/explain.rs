@@ -3,7 +3,7 @@
 use super::edit::{Edit, EditId, EditTable, edits_of};
 use crate::diff::files::FileDelta;
 use crate::diff::location::Location;
-use crate::diff::text::{Alignment, Effort, Hunk, LineKind, Role, Unit};
+use crate::diff::text::{AlignedLine, Alignment, Effort, Hunk, Line, LineKind, Role};
 use crate::sides::{Side, Sides};
 use foldhash::{HashMap, HashSet};
 use std::ops::Range;
@@ -28,7 +28,7 @@ impl ProtectedLines {
         protected
     }
 
-    pub(super) fn in_file(&self, file: &FileDelta) -> ProtectedInFile<'_> {
+    fn in_file(&self, file: &FileDelta) -> ProtectedInFile<'_> {
         let on = |side| self.0.get(&(side, file.path_on(side)?.into()));
         Sides {
             old: on(Side::Old),
@@ -37,31 +37,34 @@ impl ProtectedLines {
     }
 }
 
-fn is_protected(unit: Unit<'_>, protected: ProtectedInFile<'_>) -> bool {
-    let (old, new) = match unit {
-        Unit::Unchanged(_) => return false,
-        Unit::Pair { old, new } => (old.old_number(), new.new_number()),
-        Unit::Removed(line) | Unit::Added(line) => (line.old_number(), line.new_number()),
+fn is_protected(aligned: AlignedLine<'_>, protected: ProtectedInFile<'_>) -> bool {
+    let has = |line: Line<'_>| {
+        let (side, number) = line.place();
+        protected.get(side).is_some_and(|it| it.contains(&number))
     };
-    let has = |lines: Option<&HashSet<_>>, number: Option<usize>| {
-        number.is_some_and(|number| lines.is_some_and(|lines| lines.contains(&number)))
-    };
-    has(protected.old, old) || has(protected.new, new)
+    match aligned {
+        AlignedLine::Unchanged(_) => false,
+        AlignedLine::Pair { old, new } => has(old) || has(new),
+        AlignedLine::Removed(line) | AlignedLine::Added(line) => has(line),
+    }
 }
 
 /// The hunks of a file, with the edits that explain their changed lines.
 pub(super) struct ExplainedFile<'a> {
+    pub delta: &'a FileDelta,
     /// The edits that the ids in the hunks stand for, until `renumber` moves them.
     own_edits: Vec<Edit<'a>>,
     pub hunks: Vec<ExplainedHunk<'a>>,
 }
 
 impl<'a> ExplainedFile<'a> {
-    pub fn of(hunks: &'a [Hunk], protected: ProtectedInFile<'_>, effort: &mut Effort) -> Self {
+    pub fn of(delta: &'a FileDelta, protected: &ProtectedLines, effort: &mut Effort) -> Self {
+        let protected = protected.in_file(delta);
         let mut table = EditTable::default();
         let explain = |hunk| ExplainedHunk::of(hunk, protected, &mut table, effort);
         Self {
-            hunks: hunks.iter().map(explain).collect(),
+            delta,
+            hunks: delta.hunks().iter().map(explain).collect(),
             own_edits: table.edits,
         }
     }
@@ -93,20 +96,20 @@ impl<'a> ExplainedFile<'a> {
 }
 
 pub(super) struct ExplainedHunk<'a> {
-    alignment: Alignment<'a>,
-    /// The edits of all units, one after the other.
+    pub alignment: Alignment<'a>,
+    /// The edits of all aligned lines, one after the other.
     edit_ids: Vec<EditId>,
-    /// For each unit, its part of `edit_ids`. The part is empty unless the unit counts as folded.
-    unit_edits: Vec<Range<u32>>,
+    /// For each aligned line, its part of `edit_ids`, which is empty unless the line is folded.
+    line_edits: Vec<Range<u32>>,
     /// The number of pairs of equal lines, which git's search sometimes reports as changed. Such a
     /// pair is folded without an edit.
     equal_pairs: u64,
 }
 
-/// A unit with the edits that fold it, if any do.
+/// An aligned line with the edits that fold it, if any do.
 #[derive(Clone, Copy)]
-pub(super) struct ExplainedUnit<'a> {
-    pub unit: Unit<'a>,
+pub(super) struct ExplainedLine<'a> {
+    pub aligned: AlignedLine<'a>,
     pub edit_ids: &'a [EditId],
 }
 
@@ -119,16 +122,16 @@ impl<'a> ExplainedHunk<'a> {
     ) -> Self {
         let alignment = Alignment::of(hunk, effort);
         let mut edit_ids = Vec::new();
-        let mut unit_edits = vec![0..0; alignment.roles().len()];
+        let mut line_edits = vec![0..0; alignment.roles.len()];
         let mut equal_pairs = 0;
-        for (unit, range) in alignment.units().zip(&mut unit_edits) {
+        for (aligned, range) in alignment.lines().zip(&mut line_edits) {
             if effort.is_interrupted() {
                 break;
             }
-            if matches!(unit, Unit::Pair { old, new } if old.text() == new.text()) {
+            if matches!(aligned, AlignedLine::Pair { old, new } if old.text() == new.text()) {
                 equal_pairs += 1;
-            } else if !is_protected(unit, protected)
-                && let Some(ids) = ids_of_unit(unit, table, effort)
+            } else if !is_protected(aligned, protected)
+                && let Some(ids) = ids_of_line(aligned, table, effort)
             {
                 range.start = edit_ids.len() as u32;
                 edit_ids.extend(ids);
@@ -138,29 +141,25 @@ impl<'a> ExplainedHunk<'a> {
         let mut explained = Self {
             alignment,
             edit_ids,
-            unit_edits,
+            line_edits,
             equal_pairs,
         };
         explained.unfold_partial_runs();
         explained
     }
 
-    pub fn hunk(&self) -> &'a Hunk {
-        self.alignment.hunk()
-    }
-
-    pub fn units(&self) -> impl Iterator<Item = ExplainedUnit<'_>> {
-        let units = self.alignment.units().zip(&self.unit_edits);
-        units.map(|(unit, range)| ExplainedUnit {
-            unit: equal_as_context(unit),
+    pub fn lines(&self) -> impl Iterator<Item = ExplainedLine<'_>> {
+        let lines = self.alignment.lines().zip(&self.line_edits);
+        lines.map(|(aligned, range)| ExplainedLine {
+            aligned: equal_as_context(aligned),
             edit_ids: ids_in(&self.edit_ids, range),
         })
     }
 
-    /// The edits of the folded units, as often as they occur.
+    /// The edits of the folded lines, as often as they occur.
     pub fn folded_edits(&self) -> impl Iterator<Item = EditId> {
         let ids = |range| ids_in(&self.edit_ids, range);
-        self.unit_edits.iter().flat_map(ids).copied()
+        self.line_edits.iter().flat_map(ids).copied()
     }
 
     pub fn folded_lines(&self) -> Sides<u64> {
@@ -168,7 +167,7 @@ impl<'a> ExplainedHunk<'a> {
             old: self.equal_pairs,
             new: self.equal_pairs,
         };
-        for (role, edits) in self.alignment.roles().iter().zip(&self.unit_edits) {
+        for (role, edits) in self.alignment.roles.iter().zip(&self.line_edits) {
             if !edits.is_empty() {
                 lines.old += u64::from(*role != Role::Added);
                 lines.new += u64::from(*role != Role::Removed);
@@ -177,9 +176,9 @@ impl<'a> ExplainedHunk<'a> {
         lines
     }
 
-    /// Unfolds every unit that has an edit which is not repeated.
+    /// Unfolds every line that has an edit which is not repeated.
     pub fn keep_folded(&mut self, is_repeated: impl Fn(EditId) -> bool) {
-        for range in &mut self.unit_edits {
+        for range in &mut self.line_edits {
             let ids = ids_in(&self.edit_ids, range);
             if !ids.iter().copied().all(&is_repeated) {
                 *range = 0..0;
@@ -192,10 +191,10 @@ impl<'a> ExplainedHunk<'a> {
     /// `else:`, new code cannot be read.
     fn unfold_partial_runs(&mut self) {
         let is_single = |role: &Role| matches!(role, Role::Removed | Role::Added);
-        let roles = self.alignment.roles();
+        let roles = &self.alignment.roles;
         let mut start = 0;
         for run in roles.chunk_by(|a, b| is_single(a) && is_single(b)) {
-            let edits = &mut self.unit_edits[start..start + run.len()];
+            let edits = &mut self.line_edits[start..start + run.len()];
             if edits.iter().any(Range::is_empty) {
                 edits.fill(0..0);
             }
@@ -204,14 +203,14 @@ impl<'a> ExplainedHunk<'a> {
     }
 }
 
-fn equal_as_context(unit: Unit<'_>) -> Unit<'_> {
-    match unit {
-        Unit::Pair { old, mut new } if old.text() == new.text() => {
+fn equal_as_context(aligned: AlignedLine<'_>) -> AlignedLine<'_> {
+    match aligned {
+        AlignedLine::Pair { old, mut new } if old.text() == new.text() => {
             new.kind = LineKind::Context;
             new.position.old = old.position.old;
-            Unit::Unchanged(new)
+            AlignedLine::Unchanged(new)
         }
-        _ => unit,
+        _ => aligned,
     }
 }
 
@@ -219,13 +218,13 @@ fn ids_in<'a>(edit_ids: &'a [EditId], range: &Range<u32>) -> &'a [EditId] {
     &edit_ids[range.start as usize..range.end as usize]
 }
 
-fn ids_of_unit<'a>(
-    unit: Unit<'a>,
+fn ids_of_line<'a>(
+    aligned: AlignedLine<'a>,
     table: &mut EditTable<'a>,
     effort: &mut Effort,
 ) -> Option<Vec<EditId>> {
     let mut ids = Vec::new();
-    for edit in edits_of(unit, effort)? {
+    for edit in edits_of(aligned, effort)? {
         match table.id_of(edit) {
             Some(id) => ids.push(id),
             None if effort.spend(STEPS_PER_DISTINCT_EDIT) => ids.push(table.add(edit)),

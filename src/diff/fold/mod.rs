@@ -10,7 +10,7 @@ pub use repeated_edit::RepeatedEdit;
 
 pub(super) use explain::ProtectedLines;
 
-use super::files::{FileDelta, Folding, KeptHunks};
+use super::files::{ChangedLines, FileDelta, KeptHunks};
 use super::text::{Effort, Hunk};
 use crate::cancel::Interruption;
 use crate::source::Engine;
@@ -32,12 +32,6 @@ const MOST_LINES_PER_FOLDED_LINE: u64 = 5;
 /// `LEAST_STEPS_PER_BYTE`.
 const STEPS_PER_FILE: u64 = 1 << 15;
 const LEAST_STEPS_PER_BYTE: u64 = 8;
-
-#[derive(Clone, Copy)]
-struct CountedEdit {
-    id: EditId,
-    count: u64,
-}
 
 /// The number of changed lines in the files that repeated edits are looked for in.
 pub(super) fn foldable_lines(files: &[FileDelta]) -> u64 {
@@ -82,17 +76,16 @@ pub(super) fn fold(
         return Vec::new();
     }
 
+    let counts = count_edits(&explained, &table);
     let mut edits = Vec::new();
-    for edit in interruption.until_due(repeated) {
-        edits.extend(RepeatedEdit::new(
-            edit.id, edit.count, &table, &files, &explained,
-        ));
+    for id in interruption.until_due(repeated) {
+        let count = counts[id as usize];
+        edits.extend(RepeatedEdit::new(id, count, &table, &explained));
     }
-    let foldings = engine
-        .threads
-        .map(&explained, |file| folding(file, kept, interruption));
-    for (file, folding) in files.iter_mut().zip(foldings) {
-        file.folding = folding;
+    let left_of = |file: &ExplainedFile<'_>| remaining_lines(file, kept, interruption);
+    let remainders = engine.threads.map(&explained, left_of);
+    for (file, remaining) in files.iter_mut().zip(remainders) {
+        file.remaining = remaining;
     }
     edits
 }
@@ -108,7 +101,7 @@ fn explain<'a>(
     engine.threads.map(files, |file| {
         let steps = STEPS_PER_FILE + steps_per_byte * size_of(file);
         let effort = &mut Effort::new(steps, &engine.interruption);
-        ExplainedFile::of(file.hunks(), protected.in_file(file), effort)
+        ExplainedFile::of(file, protected, effort)
     })
 }
 
@@ -121,7 +114,7 @@ fn drop_rare_edits(
     table: &EditTable<'_>,
     least_count: u64,
     interruption: &Interruption,
-) -> Vec<CountedEdit> {
+) -> Vec<EditId> {
     while !interruption.is_due() {
         let counts = count_edits(files, table);
         let repeated = most_repeated(&counts, table, least_count);
@@ -130,8 +123,8 @@ fn drop_rare_edits(
         }
 
         let mut is_repeated = vec![false; counts.len()];
-        for edit in repeated {
-            is_repeated[edit.id as usize] = true;
+        for id in repeated {
+            is_repeated[id as usize] = true;
         }
         for hunk in files.iter_mut().flat_map(|file| &mut file.hunks) {
             hunk.keep_folded(|id| is_repeated[id as usize]);
@@ -151,7 +144,7 @@ fn count_edits(files: &[ExplainedFile<'_>], table: &EditTable<'_>) -> Vec<u64> {
     counts
 }
 
-fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec<CountedEdit> {
+fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec<EditId> {
     let mut repeated = Vec::new();
     for (index, &count) in counts.iter().enumerate() {
         if count < least_count {
@@ -161,33 +154,33 @@ fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec
         let reverse = table.id_of(table.edits[index].reversed());
         let undone = reverse.map_or(0, |id| counts[id as usize]);
         if count > 2 * undone {
-            let id = index as EditId;
-            repeated.push(CountedEdit { id, count });
+            repeated.push(index as EditId);
         }
     }
-    repeated.sort_unstable_by_key(|edit| (Reverse(edit.count), table.edits[edit.id as usize]));
+    repeated.sort_unstable_by_key(|&id| (Reverse(counts[id as usize]), table.edits[id as usize]));
     repeated.truncate(MOST_EDITS);
     repeated
 }
 
-fn folding(
+/// What folding leaves of a file, or `None` if no line of the file is folded.
+fn remaining_lines(
     file: &ExplainedFile<'_>,
     kept: KeptHunks,
     interruption: &Interruption,
-) -> Option<Folding> {
+) -> Option<ChangedLines> {
     let folded = file.folded_lines();
     if folded.old + folded.new == 0 {
         return None;
     }
-    let mut remaining_hunks = Vec::new();
+    let mut hunks = Vec::new();
     if kept == KeptHunks::All {
         for hunk in interruption.until_due(&file.hunks) {
-            remaining_hunks.extend(remainder::remaining_hunks(hunk));
+            hunks.extend(remainder::remaining_hunks(hunk));
         }
     }
-    Some(Folding {
-        insertions: folded.new,
-        deletions: folded.old,
-        remaining_hunks,
+    Some(ChangedLines {
+        insertions: file.delta.insertions() - folded.new,
+        deletions: file.delta.deletions() - folded.old,
+        hunks,
     })
 }

@@ -1,13 +1,13 @@
 //! The hunks that are left after folding, and the samples of what was folded.
 
 use super::edit::{EditId, LONGEST_LINE};
-use super::explain::{ExplainedHunk, ExplainedUnit};
-use crate::diff::text::{CONTEXT_LINES, Hunk, Line, LineKind, Unit};
+use super::explain::{ExplainedHunk, ExplainedLine};
+use crate::diff::text::{AlignedLine, CONTEXT_LINES, Hunk, Line, LineKind};
 use std::ops::Range;
 
 /// The changes that are not folded, with context around them as in any hunk.
 pub(super) fn remaining_hunks(explained: &ExplainedHunk<'_>) -> Vec<Hunk> {
-    let hunk = explained.hunk();
+    let hunk = explained.alignment.hunk;
     let folded = explained.folded_lines();
     let folded_lines = folded.old + folded.new;
     if folded_lines == 0 {
@@ -16,7 +16,7 @@ pub(super) fn remaining_hunks(explained: &ExplainedHunk<'_>) -> Vec<Hunk> {
     if folded_lines == hunk.count(LineKind::Added) + hunk.count(LineKind::Removed) {
         return Vec::new();
     }
-    let lines = lines_of(explained.units());
+    let lines = lines_of(explained.lines());
     let ranges = changes_with_context(&lines).into_iter();
     ranges.map(|range| hunk.with_lines(&lines[range])).collect()
 }
@@ -39,28 +39,26 @@ fn changes_with_context(lines: &[Line<'_>]) -> Vec<Range<usize>> {
 
 /// The first line that has this edit, between its neighbours.
 pub(super) fn sample(explained: &ExplainedHunk<'_>, edit: EditId) -> Option<Hunk> {
-    let mut units = explained.units();
+    let mut rest = explained.lines();
     let mut previous = None;
-    let mut found = units.next()?;
+    let mut found = rest.next()?;
     while !found.edit_ids.contains(&edit) {
         previous = Some(found);
-        found = units.next()?;
+        found = rest.next()?;
     }
-    let unfolded = ExplainedUnit {
-        unit: found.unit,
-        edit_ids: &[],
-    };
-    let shown = [previous, Some(unfolded), units.next()];
+    // Without its edits, the line is shown as a change.
+    found.edit_ids = &[];
+    let shown = [previous, Some(found), rest.next()];
     let mut lines = lines_of(shown.into_iter().flatten());
     lines.retain(|line| line.text.len() <= LONGEST_LINE);
-    Some(explained.hunk().with_lines(&lines))
+    Some(explained.alignment.hunk.with_lines(&lines))
 }
 
-/// The lines to show. Of a folded unit only the new line stays, as context. Each run of changes has
+/// The lines to show. Of a folded pair only the new line stays, as context. Each run of changes has
 /// its removed lines first, as in git.
-fn lines_of<'a>(units: impl Iterator<Item = ExplainedUnit<'a>>) -> Vec<Line<'a>> {
+fn lines_of<'a>(explained: impl Iterator<Item = ExplainedLine<'a>>) -> Vec<Line<'a>> {
     let mut lines = Vec::new();
-    for ExplainedUnit { unit, edit_ids } in units {
+    for ExplainedLine { aligned, edit_ids } in explained {
         let is_folded = !edit_ids.is_empty();
         let as_shown = |mut new: Line<'a>| {
             if is_folded {
@@ -68,12 +66,12 @@ fn lines_of<'a>(units: impl Iterator<Item = ExplainedUnit<'a>>) -> Vec<Line<'a>>
             }
             new
         };
-        match unit {
-            Unit::Unchanged(line) => lines.push(line),
-            Unit::Removed(_) if is_folded => {}
-            Unit::Removed(old) => lines.push(old),
-            Unit::Added(new) => lines.push(as_shown(new)),
-            Unit::Pair { mut old, mut new } => {
+        match aligned {
+            AlignedLine::Unchanged(line) => lines.push(line),
+            AlignedLine::Removed(_) if is_folded => {}
+            AlignedLine::Removed(old) => lines.push(old),
+            AlignedLine::Added(new) => lines.push(as_shown(new)),
+            AlignedLine::Pair { mut old, mut new } => {
                 // Either line may become the first line of a hunk, which says where both sides start.
                 old.position.new = new.position.new;
                 new.position.old = old.position.old;

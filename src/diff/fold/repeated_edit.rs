@@ -3,8 +3,7 @@
 use super::edit::{Edit, EditId, EditTable};
 use super::explain::ExplainedFile;
 use super::remainder;
-use crate::diff::files::FileDelta;
-use crate::diff::text::{Hunk, Unit};
+use crate::diff::text::{AlignedLine, Hunk};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -31,13 +30,12 @@ impl RepeatedEdit {
         id: EditId,
         count: u64,
         table: &EditTable<'_>,
-        files: &[&mut FileDelta],
-        explained: &[ExplainedFile<'_>],
+        files: &[ExplainedFile<'_>],
     ) -> Option<Self> {
-        let mut places = files.iter().zip(explained).filter_map(|(file, explained)| {
-            let mut hunks = explained.hunks.iter();
+        let mut places = files.iter().filter_map(|file| {
+            let mut hunks = file.hunks.iter();
             let hunk = hunks.find(|hunk| hunk.folded_edits().any(|other| other == id))?;
-            Some((file, hunk))
+            Some((file.delta, hunk))
         });
         let (first_file, first_hunk) = places.next()?;
         let edit = table.edits[id as usize];
@@ -48,7 +46,7 @@ impl RepeatedEdit {
         Some(Self {
             old: spell(edit.old),
             new: spell(edit.new),
-            literals: literals_of(edit, id, explained),
+            literals: literals_of(edit, id, files),
             whole_line: edit.whole_line,
             count,
             files: 1 + places.count() as u64,
@@ -106,8 +104,8 @@ fn literals_of(edit: Edit<'_>, id: EditId, files: &[ExplainedFile<'_>]) -> Vec<S
     };
     let mut counts: BTreeMap<&[u8], u64> = BTreeMap::new();
     let hunks = files.iter().flat_map(|file| &file.hunks);
-    for explained in hunks.flat_map(|hunk| hunk.units()) {
-        if let Unit::Added(line) | Unit::Removed(line) = explained.unit
+    for explained in hunks.flat_map(|hunk| hunk.lines()) {
+        if let AlignedLine::Added(line) | AlignedLine::Removed(line) = explained.aligned
             && explained.edit_ids == [id]
         {
             let literal = &line.text()[edit.line().len()..line.text().len() - after.len()];

@@ -4,9 +4,9 @@ use crate::cancel::Interruption;
 use crate::diff::change::Change;
 use crate::format::{EntryPoint, EntryPoints};
 use crate::sides::Sides;
-use serde::{Serialize, Serializer};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// An entry point that was added, removed or given another target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,47 +46,21 @@ impl EntryPointDelta {
     }
 }
 
-#[derive(Serialize)]
-struct EntryPointJson<'a> {
-    group: &'a str,
-    name: &'a str,
-    change: &'static str,
-    old: Option<&'a str>,
-    new: Option<&'a str>,
-}
-
 impl Serialize for EntryPointDelta {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = EntryPointJson {
-            group: self.group(),
-            name: self.name(),
-            change: self.change().word_for_metadata(),
-            old: self.old_entry().map(EntryPoint::value),
-            new: self.new_entry().map(EntryPoint::value),
-        };
-        json.serialize(serializer)
+        let mut json = serializer.serialize_struct("EntryPointDelta", 5)?;
+        json.serialize_field("group", self.group())?;
+        json.serialize_field("name", self.name())?;
+        json.serialize_field("change", self.change().word_for_metadata())?;
+        json.serialize_field("old", &self.old_entry().map(EntryPoint::value))?;
+        json.serialize_field("new", &self.new_entry().map(EntryPoint::value))?;
+        json.end()
     }
 }
 
-/// What an entry point's value means.
-#[derive(PartialEq)]
-struct Target<'a> {
-    module: &'a str,
-    attribute: Option<&'a str>,
-    extras: BTreeSet<&'a str>,
-}
-
-impl<'a> Target<'a> {
-    fn of(entry: &'a EntryPoint) -> Self {
-        let mut extras = BTreeSet::new();
-        // Collecting would first list them all, repeats included.
-        extras.extend(entry.extras());
-        Self {
-            module: entry.module(),
-            attribute: entry.attribute(),
-            extras,
-        }
-    }
+/// What an entry point's value means: its module, its attribute and its extras.
+fn target(entry: &EntryPoint) -> (&str, Option<&str>, HashSet<&str>) {
+    (entry.module(), entry.attribute(), entry.extras().collect())
 }
 
 /// Of entries with one name, the last counts. The result is unfinished if the run is interrupted.
@@ -99,14 +73,11 @@ pub(in crate::diff) fn compare_entry_points(
         entries.sort_by(by_group_and_name);
         entries
     });
-    let groups = entries
-        .as_ref()
-        .map(Vec::as_slice)
-        .groups(by_group_and_name);
+    let entries = entries.as_ref().map(Vec::as_slice);
     let mut deltas = Vec::new();
-    for with_one_name in interruption.until_due(groups) {
+    for with_one_name in interruption.until_due(entries.groups(by_group_and_name)) {
         let Sides { old, new } = with_one_name.map(|entries| entries.last().copied());
-        if old.map(Target::of) != new.map(Target::of) {
+        if old.map(target) != new.map(target) {
             deltas.push(EntryPointDelta {
                 old: old.cloned(),
                 new: new.cloned(),
@@ -117,6 +88,5 @@ pub(in crate::diff) fn compare_entry_points(
 }
 
 fn by_group_and_name(a: &&EntryPoint, b: &&EntryPoint) -> Ordering {
-    let by_group = a.group().cmp(b.group());
-    by_group.then_with(|| a.name().cmp(b.name()))
+    (a.group(), a.name()).cmp(&(b.group(), b.name()))
 }

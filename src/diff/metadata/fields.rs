@@ -22,18 +22,18 @@ pub struct FieldDelta {
 }
 
 impl FieldDelta {
-    /// Gives `None` if nothing was removed or added.
+    /// A value is removed or added if the other side of `kept` lacks it. Gives `None` if no value is.
     fn new(
         file: &'static str,
         field: &str,
-        mut removed: Vec<String>,
-        mut added: Vec<String>,
+        values: &Sides<Values>,
+        kept: &Sides<Values>,
     ) -> Option<Self> {
+        let removed = values.old.without(&kept.new);
+        let added = values.new.without(&kept.old);
         if removed.is_empty() && added.is_empty() {
             return None;
         }
-        removed.shrink_to_fit();
-        added.shrink_to_fit();
         Some(Self {
             file,
             field: field.to_owned(),
@@ -81,9 +81,7 @@ pub(super) fn compare_metadata(
         } else {
             &own
         };
-        let removed = own.old.without(&kept.new);
-        let added = own.new.without(&kept.old);
-        deltas.extend(FieldDelta::new("METADATA", field.name(), removed, added));
+        deltas.extend(FieldDelta::new("METADATA", field.name(), &own, kept));
     }
 
     let unknown = metadata.map(|side| {
@@ -163,9 +161,7 @@ fn compare_headers(
         });
         let first = group.old.first().or(group.new.first());
         let name = first.map_or("", |header| header.name());
-        let removed = values.old.without(&values.new);
-        let added = values.new.without(&values.old);
-        deltas.extend(FieldDelta::new(file, name, removed, added));
+        deltas.extend(FieldDelta::new(file, name, &values, &values));
     }
     deltas
 }

@@ -16,6 +16,7 @@ pub(super) fn change(metadata: Sides<&Metadata>) -> Option<Sides<Vec<String>>> {
         if lines.old != lines.new {
             return Some(lines);
         }
+        // The texts differ only in years or layout, so only the classifiers can show a change.
         stated.new = stated_license(metadata.old);
     }
     let classified = metadata.map(license_classifiers);
@@ -123,14 +124,8 @@ fn stated_license(metadata: &Metadata) -> Values {
 }
 
 fn hyphenated(text: &str) -> String {
-    let mut joined = String::new();
-    for word in text.split_whitespace() {
-        if !joined.is_empty() {
-            joined.push('-');
-        }
-        joined.push_str(word);
-    }
-    joined
+    let each_after_a_hyphen = text.split_whitespace().flat_map(|word| ["-", word]);
+    each_after_a_hyphen.skip(1).collect()
 }
 
 fn classifier_texts(metadata: &Metadata) -> impl Iterator<Item = String> {

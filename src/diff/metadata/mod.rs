@@ -22,8 +22,7 @@ use crate::sides::Sides;
 use crate::wording::Wording;
 
 /// What differs between two METADATA files, as a [`Delta`](crate::Delta) is built from it.
-#[derive(Debug)]
-pub struct MetadataDelta {
+pub(super) struct MetadataDelta {
     pub(super) alerts: Vec<Alert>,
     pub(super) fields: Vec<FieldDelta>,
     pub(super) requirements: Vec<RequirementDelta>,

@@ -5,6 +5,7 @@ use crate::diff::change::Change;
 use crate::format::{Field, Marker, Metadata, PackageName, Requirement};
 use crate::limits::Limits;
 use crate::sides::Sides;
+use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -167,27 +168,16 @@ impl fmt::Display for RequirementPart {
     }
 }
 
-#[derive(Serialize)]
-struct RequirementJson<'a> {
-    name: &'a str,
-    change: &'static str,
-    old: Option<&'a str>,
-    new: Option<&'a str>,
-    parts: Vec<RequirementPart>,
-    extra_only: bool,
-}
-
 impl Serialize for RequirementDelta {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = RequirementJson {
-            name: self.name(),
-            change: self.change().word_for_metadata(),
-            old: self.old_text(),
-            new: self.new_text(),
-            parts: self.parts(),
-            extra_only: self.is_extra_only(),
-        };
-        json.serialize(serializer)
+        let mut json = serializer.serialize_struct("RequirementDelta", 6)?;
+        json.serialize_field("name", self.name())?;
+        json.serialize_field("change", self.change().word_for_metadata())?;
+        json.serialize_field("old", &self.old_text())?;
+        json.serialize_field("new", &self.new_text())?;
+        json.serialize_field("parts", &self.parts())?;
+        json.serialize_field("extra_only", &self.is_extra_only())?;
+        json.end()
     }
 }
 

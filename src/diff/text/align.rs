@@ -3,6 +3,7 @@
 use super::effort::Effort;
 use super::hunk::{Hunk, Line, LineKind, Run, count_in};
 use super::words::{is_word, tokens};
+use crate::sides::Sides;
 use std::iter::repeat_n;
 
 /// Two lines that share less than this part of their words are not paired.
@@ -13,14 +14,14 @@ const STEPS_PER_COMPARISON: u64 = 4;
 
 /// A line of context, or a changed line with its partner.
 #[derive(Clone, Copy)]
-pub(crate) enum Unit<'a> {
+pub(crate) enum AlignedLine<'a> {
     Unchanged(Line<'a>),
     Pair { old: Line<'a>, new: Line<'a> },
     Removed(Line<'a>),
     Added(Line<'a>),
 }
 
-/// A [`Unit`] without its lines, in one byte.
+/// The variant of an [`AlignedLine`], which takes one byte to store.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Unchanged,
@@ -31,8 +32,9 @@ pub(crate) enum Role {
 
 /// A hunk's lines with removed and added ones paired. Each side keeps its order.
 pub(crate) struct Alignment<'a> {
-    hunk: &'a Hunk,
-    roles: Vec<Role>,
+    pub hunk: &'a Hunk,
+    /// The role of each aligned line.
+    pub roles: Vec<Role>,
 }
 
 impl<'a> Alignment<'a> {
@@ -49,25 +51,16 @@ impl<'a> Alignment<'a> {
         Self { hunk, roles }
     }
 
-    pub fn hunk(&self) -> &'a Hunk {
-        self.hunk
-    }
-
-    /// The role of each unit.
-    pub fn roles(&self) -> &[Role] {
-        &self.roles
-    }
-
-    pub fn units(&self) -> impl Iterator<Item = Unit<'a>> {
+    pub fn lines(&self) -> impl Iterator<Item = AlignedLine<'a>> {
         let runs = self.hunk.runs();
         let mut unchanged = lines_where(self.hunk, runs, |kind| !kind.is_change());
         let mut removed = lines_where(self.hunk, runs, |kind| kind == LineKind::Removed);
         let mut added = lines_where(self.hunk, runs, |kind| kind == LineKind::Added);
         self.roles.iter().map_while(move |role| match role {
-            Role::Unchanged => unchanged.next().map(Unit::Unchanged),
-            Role::Removed => removed.next().map(Unit::Removed),
-            Role::Added => added.next().map(Unit::Added),
-            Role::Pair => Some(Unit::Pair {
+            Role::Unchanged => unchanged.next().map(AlignedLine::Unchanged),
+            Role::Removed => removed.next().map(AlignedLine::Removed),
+            Role::Added => added.next().map(AlignedLine::Added),
+            Role::Pair => Some(AlignedLine::Pair {
                 old: removed.next()?,
                 new: added.next()?,
             }),
@@ -101,17 +94,15 @@ fn align_block(hunk: &Hunk, block: &[Run], effort: &mut Effort, roles: &mut Vec<
         let lines = lines_where(hunk, block, is_wanted);
         lines.map(|line| WordSet::of(line.text())).collect()
     };
-    let table = SimilarityTable::new(
-        word_sets(|kind| kind == LineKind::Removed),
-        word_sets(|kind| kind == LineKind::Added),
-    );
-    let mut next = Cell { old: 0, new: 0 };
-    for pair in table.best_pairs() {
-        add_gap(pair.old - next.old, pair.new - next.new, roles);
+    let old_lines: Vec<WordSet> = word_sets(|kind| kind == LineKind::Removed);
+    let new_lines: Vec<WordSet> = word_sets(|kind| kind == LineKind::Added);
+    let (mut next_old, mut next_new) = (0, 0);
+    for Sides { old, new } in best_pairs(&old_lines, &new_lines) {
+        add_gap(old - next_old, new - next_new, roles);
         roles.push(Role::Pair);
-        next = pair.past_both();
+        (next_old, next_new) = (old + 1, new + 1);
     }
-    add_gap(removed - next.old, added - next.new, roles);
+    add_gap(removed - next_old, added - next_new, roles);
 }
 
 /// Adds the roles for lines that resemble no other. They are still paired if both sides have as many.
@@ -158,85 +149,35 @@ impl WordSet {
     }
 }
 
-/// A removed and an added line, by their places in a block.
-#[derive(Clone, Copy)]
-struct Cell {
-    old: usize,
-    new: usize,
-}
-
-impl Cell {
-    fn past_old(mut self) -> Self {
-        self.old += 1;
-        self
-    }
-
-    fn past_new(mut self) -> Self {
-        self.new += 1;
-        self
-    }
-
-    fn past_both(self) -> Self {
-        self.past_old().past_new()
-    }
-}
-
-/// For each cell, the greatest total similarity of pairs from there to the end of the block.
-struct SimilarityTable {
-    old: Vec<WordSet>,
-    new: Vec<WordSet>,
-    totals: Vec<f32>,
-}
-
-impl SimilarityTable {
-    fn new(old: Vec<WordSet>, new: Vec<WordSet>) -> Self {
-        let totals = vec![0.0; (old.len() + 1) * (new.len() + 1)];
-        let mut table = Self { old, new, totals };
-        for old in (0..table.old.len()).rev() {
-            for new in (0..table.new.len()).rev() {
-                let cell = Cell { old, new };
-                let unpaired = table
-                    .total(cell.past_old())
-                    .max(table.total(cell.past_new()));
-                let paired = table.total_if_paired(cell).unwrap_or(0.0);
-                let index = table.index(cell);
-                table.totals[index] = paired.max(unpaired);
-            }
+/// The indexes of the lines to pair, in order, so that the pairs have the greatest total similarity.
+fn best_pairs(removed: &[WordSet], added: &[WordSet]) -> Vec<Sides<usize>> {
+    // The cell for two lines holds the greatest total from those lines to the end of the block.
+    let cell = |old: usize, new: usize| old * (added.len() + 1) + new;
+    let mut totals = vec![0.0f32; (removed.len() + 1) * (added.len() + 1)];
+    let total_if_paired = |totals: &[f32], old: usize, new: usize| {
+        let similarity = removed[old].similarity(&added[new]);
+        (similarity >= LEAST_SIMILARITY).then(|| similarity + totals[cell(old + 1, new + 1)])
+    };
+    for old in (0..removed.len()).rev() {
+        for new in (0..added.len()).rev() {
+            let unpaired = totals[cell(old + 1, new)].max(totals[cell(old, new + 1)]);
+            let paired = total_if_paired(&totals, old, new).unwrap_or(0.0);
+            totals[cell(old, new)] = paired.max(unpaired);
         }
-        table
     }
 
-    fn index(&self, cell: Cell) -> usize {
-        cell.old * (self.new.len() + 1) + cell.new
-    }
-
-    fn total(&self, cell: Cell) -> f32 {
-        self.totals[self.index(cell)]
-    }
-
-    /// The total if these two lines are paired, or `None` if they are too different.
-    fn total_if_paired(&self, cell: Cell) -> Option<f32> {
-        let similarity = self.old[cell.old].similarity(&self.new[cell.new]);
-        if similarity < LEAST_SIMILARITY {
-            return None;
+    let mut pairs = Vec::new();
+    let (mut old, mut new) = (0, 0);
+    while old < removed.len() && new < added.len() {
+        let paired = total_if_paired(&totals, old, new);
+        if paired.is_some_and(|total| total >= totals[cell(old, new)]) {
+            pairs.push(Sides { old, new });
+            (old, new) = (old + 1, new + 1);
+        } else if totals[cell(old + 1, new)] >= totals[cell(old, new + 1)] {
+            old += 1;
+        } else {
+            new += 1;
         }
-        Some(similarity + self.total(cell.past_both()))
     }
-
-    fn best_pairs(&self) -> Vec<Cell> {
-        let mut pairs = Vec::new();
-        let mut cell = Cell { old: 0, new: 0 };
-        while cell.old < self.old.len() && cell.new < self.new.len() {
-            let paired = self.total_if_paired(cell);
-            if paired.is_some_and(|total| total >= self.total(cell)) {
-                pairs.push(cell);
-                cell = cell.past_both();
-            } else if self.total(cell.past_old()) >= self.total(cell.past_new()) {
-                cell = cell.past_old();
-            } else {
-                cell = cell.past_new();
-            }
-        }
-        pairs
-    }
+    pairs
 }

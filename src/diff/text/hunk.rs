@@ -1,11 +1,14 @@
 //! A hunk and its lines. A hunk stores runs of lines, so that a line takes no memory beyond its text.
 
-use crate::sides::Side;
+use crate::sides::{Side, Sides};
 use serde::{Deserialize, Serialize};
+use std::io::{self, Write};
 use std::ops::Range;
 
 /// The unchanged lines on each side of a change, as in git.
 pub(crate) const CONTEXT_LINES: usize = 3;
+/// git writes this under a last line that has no LF.
+pub(crate) const NO_NEWLINE: &str = "\\ No newline at end of file";
 /// What a line adds to the size of a diff beside its text. Folding and showing it are not free.
 const LINE_OVERHEAD: u64 = 16;
 
@@ -31,8 +34,20 @@ pub(super) struct Run {
 }
 
 impl Run {
+    /// The place after the run's first `count` lines.
+    fn after(&self, count: u32) -> Position {
+        let mut position = self.start;
+        if self.kind != LineKind::Added {
+            position.old += count;
+        }
+        if self.kind != LineKind::Removed {
+            position.new += count;
+        }
+        position
+    }
+
     fn end(&self) -> Position {
-        self.start.after(self.line_count, self.kind)
+        self.after(self.line_count)
     }
 
     fn text<'a>(&self, side: &'a [u8]) -> &'a [u8] {
@@ -134,7 +149,7 @@ impl Hunk {
         split_lines(text).enumerate().map(|(index, text)| Line {
             kind: run.kind,
             text,
-            position: run.start.after(index as u32, run.kind),
+            position: run.after(index as u32),
         })
     }
 
@@ -167,6 +182,19 @@ impl Hunk {
         } else {
             format!("@@ -{old} +{new} @@ {}", self.function)
         }
+    }
+
+    /// Writes the hunk byte for byte as git does.
+    pub(crate) fn write_unified(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}", self.header())?;
+        for line in self.lines() {
+            out.write_all(&[line.kind.marker() as u8])?;
+            out.write_all(line.text)?;
+            if line.lacks_newline() {
+                writeln!(out, "\n{NO_NEWLINE}")?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn count(&self, kind: LineKind) -> u64 {
@@ -247,24 +275,7 @@ impl LineKind {
 }
 
 /// A place in both texts, as the number of lines before it in each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::diff) struct Position {
-    pub old: u32,
-    pub new: u32,
-}
-
-impl Position {
-    /// The place after some lines of one kind.
-    fn after(mut self, count: u32, kind: LineKind) -> Self {
-        if kind != LineKind::Added {
-            self.old += count;
-        }
-        if kind != LineKind::Removed {
-            self.new += count;
-        }
-        self
-    }
-}
+pub(super) type Position = Sides<u32>;
 
 /// A line of a [`Hunk`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -295,6 +306,18 @@ impl<'a> Line<'a> {
     pub fn new_number(&self) -> Option<usize> {
         let number = self.position.new as usize + 1;
         self.kind.has_new_number().then_some(number)
+    }
+
+    /// The side and number that the line goes by: its new ones, unless it was removed.
+    pub(crate) fn place(&self) -> (Side, usize) {
+        match self.kind {
+            LineKind::Removed => (Side::Old, self.position.old as usize + 1),
+            _ => (Side::New, self.position.new as usize + 1),
+        }
+    }
+
+    pub(crate) fn lacks_newline(&self) -> bool {
+        !self.text.ends_with(b"\n")
     }
 
     pub(crate) fn number(&self, side: Side) -> Option<usize> {

@@ -8,9 +8,9 @@ pub(crate) mod words;
 
 pub use hunk::{Hunk, Line, LineKind};
 
-pub(crate) use align::{Alignment, Role, Unit};
+pub(crate) use align::{AlignedLine, Alignment, Role};
 pub(crate) use effort::Effort;
-pub(crate) use hunk::{CONTEXT_LINES, count_lines};
+pub(crate) use hunk::{CONTEXT_LINES, NO_NEWLINE, count_lines};
 pub(crate) use search::Replacement;
 #[cfg(feature = "code")]
 pub(crate) use words::is_word_byte;

@@ -2,6 +2,7 @@
 
 use super::effort::{Effort, search_depth};
 use super::hunk::{count_lines, split_lines};
+use crate::sides::Sides;
 use gix_imara_diff::{
     Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner, Token,
 };
@@ -38,21 +39,24 @@ impl Replacement {
         self.old.len() + self.new.len()
     }
 
-    /// Leaves out the items that both sides start and end with.
-    fn trimmed(mut self, old: &[Token], new: &[Token]) -> Self {
-        while self.has_both_sides() && old[self.old.start] == new[self.new.start] {
-            self.old.start += 1;
-            self.new.start += 1;
-        }
-        while self.has_both_sides() && old[self.old.end - 1] == new[self.new.end - 1] {
-            self.old.end -= 1;
-            self.new.end -= 1;
-        }
-        self
+    /// The items that are replaced, and those that take their place.
+    pub(super) fn items<'a, T>(&self, old: &'a [T], new: &'a [T]) -> (&'a [T], &'a [T]) {
+        (&old[self.old.clone()], &new[self.new.clone()])
     }
 
-    fn has_both_sides(&self) -> bool {
-        !self.old.is_empty() && !self.new.is_empty()
+    /// Leaves out as many items of each side at the start and at the end.
+    pub(super) fn without_ends(self, start: usize, end: usize) -> Self {
+        Self {
+            old: self.old.start + start..self.old.end - end,
+            new: self.new.start + start..self.new.end - end,
+        }
+    }
+
+    /// Leaves out the lines that both sides start and end with.
+    fn trimmed(self, input: &InternedInput<&[u8]>) -> Self {
+        let (old, new) = self.items(&input.before, &input.after);
+        let start = common_prefix(old, new);
+        self.without_ends(start, common_suffix(&old[start..], &new[start..]))
     }
 }
 
@@ -79,16 +83,17 @@ pub(super) fn changed_lines(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<
         return Vec::new();
     }
 
-    let mut cost = SearchCost::of(&input);
-    if effort.can_afford(cost.steps()) {
-        effort.spend(cost.steps());
+    let Sides { old, new } = searched_lines(&input);
+    let worst_cost = |depth| (old + new) as u64 * (PREPARING_STEPS_PER_LINE + depth);
+    let depth = search_depth(old, new);
+    if effort.can_afford(worst_cost(depth)) {
+        effort.spend(worst_cost(depth));
         return myers_diff(&input, effort);
     }
     // The search goes no deeper than the changes that a rough diff needs.
     let rough = between_unique_lines(&input);
     let rough_changes: usize = rough.iter().map(Replacement::length).sum();
-    cost.depth = cost.depth.min(rough_changes as u64);
-    if effort.spend(cost.steps()) {
+    if effort.spend(worst_cost(depth.min(rough_changes as u64))) {
         myers_diff(&input, effort)
     } else {
         rough
@@ -111,29 +116,14 @@ fn intern<'a>(
     tokens
 }
 
-/// What Myers' search costs at worst.
-struct SearchCost {
-    lines: u64,
-    depth: u64,
-}
-
-impl SearchCost {
-    /// Counts only the lines that take part in the search: not the equal ends, nor the lines that the
-    /// other side lacks.
-    fn of(input: &InternedInput<&[u8]>) -> Self {
-        let all = Replacement::of_all(input.before.len(), input.after.len());
-        let middle = all.trimmed(&input.before, &input.after);
-        let distinct_lines = input.interner.num_tokens() as usize;
-        let old = count_shared(&input.before[middle.old], &input.after, distinct_lines);
-        let new = count_shared(&input.after[middle.new], &input.before, distinct_lines);
-        Self {
-            lines: (old + new) as u64,
-            depth: search_depth(old, new),
-        }
-    }
-
-    fn steps(&self) -> u64 {
-        self.lines * (PREPARING_STEPS_PER_LINE + self.depth)
+/// Counts the lines that take part in Myers' search: not the equal ends, nor the lines that the other
+/// side lacks.
+fn searched_lines(input: &InternedInput<&[u8]>) -> Sides<usize> {
+    let middle = Replacement::of_all(input.before.len(), input.after.len()).trimmed(input);
+    let distinct_lines = input.interner.num_tokens() as usize;
+    Sides {
+        old: count_shared(&input.before[middle.old], &input.after, distinct_lines),
+        new: count_shared(&input.after[middle.new], &input.before, distinct_lines),
     }
 }
 
@@ -175,30 +165,22 @@ fn between_equal_ends(old: &[u8], new: &[u8], all: Replacement) -> Replacement {
     let equal_end = common_suffix(&old[equal_start..], &new[equal_start..]);
     // The first line of the equal end may start differently.
     let last_lines = count_lines(&old[old.len() - equal_end..]).saturating_sub(1);
-
-    Replacement {
-        old: first_lines..all.old.end - last_lines,
-        new: first_lines..all.new.end - last_lines,
-    }
+    all.without_ends(first_lines, last_lines)
 }
 
-/// The number of bytes that both texts start with.
-pub(super) fn common_prefix(old: &[u8], new: &[u8]) -> usize {
+/// The number of items that both sides start with.
+pub(super) fn common_prefix<T: Eq>(old: &[T], new: &[T]) -> usize {
     old.iter().zip(new).take_while(|(a, b)| a == b).count()
 }
 
-/// The number of bytes that both texts end with.
-pub(super) fn common_suffix(old: &[u8], new: &[u8]) -> usize {
+/// The number of items that both sides end with.
+pub(super) fn common_suffix<T: Eq>(old: &[T], new: &[T]) -> usize {
     let from_end = old.iter().rev().zip(new.iter().rev());
     from_end.take_while(|(a, b)| a == b).count()
 }
 
 /// A line that each side has exactly once, by its index on each.
-#[derive(Clone, Copy)]
-struct Anchor {
-    old: usize,
-    new: usize,
-}
+type Anchor = Sides<usize>;
 
 #[derive(Clone, Copy)]
 enum Occurrence {
@@ -220,7 +202,7 @@ fn between_unique_lines(input: &InternedInput<&[u8]>) -> Vec<Replacement> {
     for anchor in longest_chain(&anchors(input)).into_iter().chain([end]) {
         gap.old.end = anchor.old;
         gap.new.end = anchor.new;
-        let changed = gap.clone().trimmed(&input.before, &input.after);
+        let changed = gap.clone().trimmed(input);
         if changed.length() > 0 {
             replacements.push(changed);
         }
@@ -274,12 +256,8 @@ fn longest_chain(anchors: &[Anchor]) -> Vec<Anchor> {
             None => ends.push(index),
         }
     }
-    let mut chain = Vec::with_capacity(ends.len());
-    let mut next = ends.last().copied();
-    while let Some(index) = next {
-        chain.push(anchors[index]);
-        next = predecessors[index];
-    }
+    let from_end = std::iter::successors(ends.last().copied(), |index| predecessors[*index]);
+    let mut chain: Vec<Anchor> = from_end.map(|index| anchors[index]).collect();
     chain.reverse();
     chain
 }

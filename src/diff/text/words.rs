@@ -43,10 +43,7 @@ fn are_joined(a: &u8, b: &u8) -> bool {
 pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<Replacement> {
     let equal_start = equal_start(old, new);
     let equal_end = equal_end(&old[equal_start..], &new[equal_start..]);
-    let middle = Replacement {
-        old: equal_start..old.len() - equal_end,
-        new: equal_start..new.len() - equal_end,
-    };
+    let middle = Replacement::of_all(old.len(), new.len()).without_ends(equal_start, equal_end);
     if middle.length() == 0 {
         return Vec::new();
     }
@@ -65,8 +62,7 @@ fn words_in(middle: Replacement, old: &[u8], new: &[u8], effort: &mut Effort) ->
         return vec![middle];
     }
 
-    let old_middle = &old[middle.old.clone()];
-    let new_middle = &new[middle.new.clone()];
+    let (old_middle, new_middle) = middle.items(old, new);
     let old_count = tokens(old_middle).count();
     let new_count = tokens(new_middle).count();
     let is_one_for_one = old_count == 1 && new_count == 1;
@@ -177,8 +173,7 @@ fn next_anchor(
     rest: &Replacement,
     effort: &mut Effort,
 ) -> Option<(usize, usize)> {
-    let old_rest = &old[rest.old.clone()];
-    let new_rest = &new[rest.new.clone()];
+    let (old_rest, new_rest) = rest.items(old, new);
     let mut reach = FIRST_REACH;
     loop {
         let anchor = old_rest.get(reach..reach + ANCHOR_LENGTH)?;
@@ -195,25 +190,16 @@ fn next_anchor(
 }
 
 /// A piece without what both of its sides start and end with.
-fn trimmed(old: &[u8], new: &[u8], mut piece: Replacement) -> Replacement {
-    let sides = |piece: &Replacement| (&old[piece.old.clone()], &new[piece.new.clone()]);
-    let (old_part, new_part) = sides(&piece);
-    if old_part == new_part {
-        piece.old.start = piece.old.end;
-        piece.new.start = piece.new.end;
-        return piece;
+fn trimmed(old: &[u8], new: &[u8], piece: Replacement) -> Replacement {
+    let (old, new) = piece.items(old, new);
+    if old == new {
+        return piece.without_ends(old.len(), 0);
     }
-    let equal = common_prefix(old_part, new_part);
-    let start = equal - word_length(old_part[..equal].iter().rev());
-    piece.old.start += start;
-    piece.new.start += start;
-
-    let (old_part, new_part) = sides(&piece);
-    let equal = common_suffix(old_part, new_part);
-    let end = equal - word_length(old_part[old_part.len() - equal..].iter());
-    piece.old.end -= end;
-    piece.new.end -= end;
-    piece
+    let equal = common_prefix(old, new);
+    let start = equal - word_length(old[..equal].iter().rev());
+    let equal = common_suffix(&old[start..], &new[start..]);
+    let end = equal - word_length(old[old.len() - equal..].iter());
+    piece.without_ends(start, end)
 }
 
 fn word_length<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {

@@ -1,15 +1,14 @@
 //! A hunk's lines as people are shown them. Nothing here is escaped yet.
 
 use crate::diff::text::words::changed_words;
-use crate::diff::text::{Alignment, Effort, Replacement, Unit};
-use crate::diff::{Hunk, Line, LineKind};
+use crate::diff::text::{AlignedLine, Alignment, Effort, Replacement};
+use crate::diff::{Hunk, Line, Sides};
 use crate::text::{counted, shorten};
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 
-pub(crate) const NO_NEWLINE: &str = "\\ No newline at end of file";
 /// An unchanged stretch of a line that is longer than this, as in minified code, is shown only by
 /// its ends.
 const LONGEST_STRETCH: usize = 1000;
@@ -31,10 +30,6 @@ pub(crate) struct Piece<'a> {
 }
 
 impl ShownLine<'_> {
-    pub fn lacks_newline(&self) -> bool {
-        !self.line.text().ends_with(b"\n")
-    }
-
     pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
         self.pieces.iter().map(|piece| &*piece.bytes)
     }
@@ -64,18 +59,9 @@ pub(crate) struct LineSplitter {
     effort: Effort,
 }
 
-/// A run of changed words in one line.
-struct Mark {
-    line_number: Option<usize>,
-    bytes: Range<usize>,
-}
-
-/// The changed words of a hunk, in the order of its lines.
-#[derive(Default)]
-struct Marks {
-    in_removed: VecDeque<Mark>,
-    in_added: VecDeque<Mark>,
-}
+/// The bytes of the changed words in a hunk's lines, by side and line number. Only a line that
+/// resembles its partner has an entry.
+type Marks = Sides<BTreeMap<usize, Box<[Range<usize>]>>>;
 
 impl LineSplitter {
     pub fn new(marking: Marking) -> Self {
@@ -86,19 +72,15 @@ impl LineSplitter {
     }
 
     pub fn lines<'a>(&mut self, hunk: &'a Hunk) -> impl Iterator<Item = ShownLine<'a>> + use<'a> {
-        let mut marks = self.marks(hunk);
+        let marks = self.marks(hunk);
         hunk.lines().map(move |line| {
             let body = line.text().strip_suffix(b"\n").unwrap_or(line.text());
-            let changed = match line.kind() {
-                LineKind::Removed => take_marks(&mut marks.in_removed, line.old_number()),
-                LineKind::Added => take_marks(&mut marks.in_added, line.new_number()),
-                LineKind::Context | LineKind::Folded => Vec::new(),
-            };
-            let pieces = if line.kind().is_change() && changed.is_empty() {
+            let (side, number) = line.place();
+            let pieces = match marks.get(side).get(&number) {
+                Some(changed) => split(body, changed),
                 // A line without a partner is all change, so none of it is cut.
-                vec![Piece::plain(body)]
-            } else {
-                split(body, &changed)
+                None if line.kind().is_change() => vec![Piece::new(body, false)],
+                None => split(body, &[]),
             };
             ShownLine { line, pieces }
         })
@@ -114,52 +96,29 @@ impl LineSplitter {
         if !hunk.lines().any(|line| self.needs_marks(line)) {
             return marks;
         }
-        for unit in Alignment::of(hunk, &mut self.effort).units() {
-            if let Unit::Pair { old, new } = unit
+        for aligned in Alignment::of(hunk, &mut self.effort).lines() {
+            if let AlignedLine::Pair { old, new } = aligned
                 && (self.needs_marks(old) || self.needs_marks(new))
             {
                 let words = changed_words(old.text(), new.text(), &mut self.effort);
-                marks.add(old, new, words);
+                add_marks(&mut marks, old, new, &words);
             }
         }
         marks
     }
 }
 
-impl Marks {
-    fn add(&mut self, old: Line<'_>, new: Line<'_>, mut words: Vec<Replacement>) {
-        // Marks on three quarters of both lines would show nothing.
-        let marked: usize = words.iter().map(Replacement::length).sum();
-        let visible = old.text().trim_ascii().len() + new.text().trim_ascii().len();
-        if 4 * marked >= 3 * visible {
-            return;
-        }
-        // Equal lines get an empty mark, which tells them from lines without a partner.
-        if words.is_empty() {
-            words.push(Replacement {
-                old: 0..0,
-                new: 0..0,
-            });
-        }
-        for word in words {
-            self.in_removed.push_back(Mark {
-                line_number: old.old_number(),
-                bytes: word.old,
-            });
-            self.in_added.push_back(Mark {
-                line_number: new.new_number(),
-                bytes: word.new,
-            });
-        }
+fn add_marks(marks: &mut Marks, old: Line<'_>, new: Line<'_>, words: &[Replacement]) {
+    // Marks on three quarters of both lines would show nothing.
+    let marked: usize = words.iter().map(Replacement::length).sum();
+    let visible = old.text().trim_ascii().len() + new.text().trim_ascii().len();
+    if 4 * marked < 3 * visible {
+        let ((_, old_number), (_, new_number)) = (old.place(), new.place());
+        let in_old = words.iter().map(|word| word.old.clone());
+        let in_new = words.iter().map(|word| word.new.clone());
+        marks.old.insert(old_number, in_old.collect());
+        marks.new.insert(new_number, in_new.collect());
     }
-}
-
-fn take_marks(marks: &mut VecDeque<Mark>, line_number: Option<usize>) -> Vec<Range<usize>> {
-    let of_line = marks
-        .iter()
-        .take_while(|mark| mark.line_number == line_number);
-    let count = of_line.count();
-    marks.drain(..count).map(|mark| mark.bytes).collect()
 }
 
 /// Whether a hunk is longer than `bytes` however it is abridged. This is cheap, since it aligns
@@ -176,23 +135,16 @@ pub(crate) fn is_surely_longer(hunk: &Hunk, bytes: usize) -> bool {
 }
 
 impl<'a> Piece<'a> {
-    fn plain(bytes: &'a [u8]) -> Self {
+    fn new(bytes: &'a [u8], is_changed_word: bool) -> Self {
         Self {
             bytes: without_long_blanks(bytes),
-            is_changed_word: false,
-        }
-    }
-
-    fn changed(bytes: &'a [u8]) -> Self {
-        Self {
-            is_changed_word: true,
-            ..Self::plain(bytes)
+            is_changed_word,
         }
     }
 
     fn abridged(bytes: &'a [u8]) -> Self {
         if bytes.len() <= LONGEST_STRETCH {
-            return Self::plain(bytes);
+            return Self::new(bytes, false);
         }
         let start = next_character(bytes, KEPT_OF_STRETCH);
         let end = next_character(bytes, bytes.len() - KEPT_OF_STRETCH);
@@ -229,7 +181,7 @@ fn split<'a>(body: &'a [u8], changed: &[Range<usize>]) -> Vec<Piece<'a>> {
         let start = range.start.min(body.len());
         let end = range.end.min(body.len());
         pieces.push(Piece::abridged(&body[done..start]));
-        pieces.push(Piece::changed(&body[start..end]));
+        pieces.push(Piece::new(&body[start..end], true));
         done = end;
     }
     pieces.push(Piece::abridged(&body[done..]));

@@ -1,11 +1,12 @@
 //! The changes of metadata as blocks: requirements, fields and entry points.
 
+use super::words::plus_minus;
 use crate::diff::text::{Effort, Outline};
 use crate::diff::{Delta, EntryPointDelta, FieldDelta, LineKind, RequirementDelta};
 use crate::format::{EntryPoint, Field};
 use crate::render::block::{Block, Body, MetadataRow};
 use crate::render::options::Options;
-use crate::text::{grouped, shorten};
+use crate::text::shorten;
 use std::borrow::Cow;
 
 /// The most characters in a label, and in a value.
@@ -76,11 +77,13 @@ fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> MetadataRow<'a> 
     let mut values = field.removed().iter().chain(field.added());
     if values.any(|value| value.contains('\n')) {
         let outline = Outline::of(&as_lines(field.removed()), &as_lines(field.added()), effort);
-        let added = grouped(outline.count(LineKind::Added));
-        let removed = grouped(outline.count(LineKind::Removed));
+        let lines = plus_minus(
+            outline.count(LineKind::Added),
+            outline.count(LineKind::Removed),
+        );
         return MetadataRow {
             label,
-            remark: format!("text changed, +{added} -{removed} lines"),
+            remark: format!("text changed, {lines} lines"),
             ..MetadataRow::default()
         };
     }
@@ -96,9 +99,8 @@ fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> MetadataRow<'a> 
 /// One row for all routine fields, such as `Classifier +2 -1, Generator +1 -1`.
 fn routine_row<'a>(fields: &[&FieldDelta]) -> Option<MetadataRow<'a>> {
     let counts = fields.iter().map(|field| {
-        let added = grouped(field.added().len() as u64);
-        let removed = grouped(field.removed().len() as u64);
-        format!("{} +{added} -{removed}", field.field())
+        let values = plus_minus(field.added().len() as u64, field.removed().len() as u64);
+        format!("{} {values}", field.field())
     });
     let label = Vec::from_iter(counts).join(", ");
     (!label.is_empty()).then(|| MetadataRow {
@@ -108,10 +110,6 @@ fn routine_row<'a>(fields: &[&FieldDelta]) -> Option<MetadataRow<'a>> {
 }
 
 fn as_lines(values: &[String]) -> Vec<u8> {
-    let mut text = Vec::new();
-    for value in values {
-        text.extend_from_slice(value.as_bytes());
-        text.push(b'\n');
-    }
-    text
+    let lines = values.iter().flat_map(|value| [value.as_str(), "\n"]);
+    String::from_iter(lines).into_bytes()
 }

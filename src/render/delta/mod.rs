@@ -120,12 +120,13 @@ pub(crate) fn add_unexamined<'a>(
     // A comment may have room only for the start of the list.
     modules.sort_by_key(|(_, module)| !module.could_run());
     let could_run = modules.iter().any(|(_, module)| module.could_run());
+    // The reason is set apart like the path, so that it can safely quote the module.
     let items = modules.into_iter().map(|(package, module)| Item {
         package,
         kind: None,
         wording: Wording::of_name(module.path())
             .words(" ")
-            .words(module.reason())
+            .name(module.reason())
             .words(&words::limit_advice(module.limit(), options)),
         location: Some(&module.location),
     });

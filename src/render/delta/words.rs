@@ -11,6 +11,7 @@ use crate::render::options::Options;
 use crate::report::Report;
 use crate::text::{counted, grouped, shorten, shorten_path};
 use crate::wording::Wording;
+use std::fmt::Display;
 
 pub(crate) const FOLDED_LEGEND: &str = "In hunks, ~ marks a line that only these edits changed.";
 /// The most characters in a title.
@@ -49,20 +50,10 @@ pub(crate) fn version(report: &Report) -> &str {
 pub(crate) fn file_totals(delta: &Delta) -> String {
     use Change::{Added, Modified, Removed, Renamed};
     let files = delta.files();
-    let mut kinds = Vec::new();
-    for change in [Added, Removed, Modified, Renamed] {
-        let count = files.iter().filter(|file| file.change() == change).count();
-        if count > 0 {
-            kinds.push(format!("{} {change}", grouped(count as u64)));
-        }
-    }
-    let mut totals = format!(
-        "{}: {}; +{} -{} lines",
-        counted(files.len(), "file"),
-        kinds.join(", "),
-        grouped(files.iter().map(FileDelta::insertions).sum()),
-        grouped(files.iter().map(FileDelta::deletions).sum()),
-    );
+    let count = |change| files.iter().filter(|file| file.change() == change).count();
+    let kinds = tally([Added, Removed, Modified, Renamed], count).join(", ");
+    let all = counted(files.len(), "file");
+    let mut totals = format!("{all}: {kinds}; {} lines", line_totals(files));
 
     // The list of files says so too, but Markdown may have to cut that.
     let past_limits = files.iter().filter(|it| has_uncounted_lines(it)).count();
@@ -71,6 +62,28 @@ pub(crate) fn file_totals(delta: &Delta) -> String {
         totals += &format!("; {count} past a limit, so compared by digest");
     }
     totals
+}
+
+/// A phrase such as `3 added` for each kind whose count is not zero.
+pub(crate) fn tally<Kind: Copy + Display>(
+    kinds: impl IntoIterator<Item = Kind>,
+    count: impl Fn(Kind) -> usize,
+) -> Vec<String> {
+    let phrase = |kind| match count(kind) {
+        0 => None,
+        count => Some(format!("{} {kind}", grouped(count as u64))),
+    };
+    kinds.into_iter().filter_map(phrase).collect()
+}
+
+pub(crate) fn plus_minus(added: u64, removed: u64) -> String {
+    format!("+{} -{}", grouped(added), grouped(removed))
+}
+
+/// The added and removed lines of all files, such as `+10 -4`.
+pub(crate) fn line_totals(files: &[FileDelta]) -> String {
+    let added = files.iter().map(FileDelta::insertions).sum();
+    plus_minus(added, files.iter().map(FileDelta::deletions).sum())
 }
 
 /// Whether a file is past a limit, so that the totals lack its changed lines.
@@ -233,7 +246,7 @@ fn mode_remark(file: &FileDelta) -> Option<&'static str> {
 pub(crate) fn line_counts(file: &FileDelta) -> String {
     match (file.remaining_insertions(), file.remaining_deletions()) {
         (0, 0) => String::new(),
-        (added, removed) => format!("+{} -{}", grouped(added), grouped(removed)),
+        (added, removed) => plus_minus(added, removed),
     }
 }
 
@@ -308,12 +321,9 @@ pub(crate) fn edit(edit: &RepeatedEdit) -> Wording {
 
 /// The line that an edit's sample is about: the new one, unless there is none.
 pub(crate) fn sample_line(edit: &RepeatedEdit) -> (Side, usize) {
-    let first = |kind, side| {
-        let line = edit.sample().lines().find(|line| line.kind() == kind)?;
-        Some((side, line.number(side)?))
-    };
-    let changed = first(LineKind::Added, Side::New).or_else(|| first(LineKind::Removed, Side::Old));
-    changed.unwrap_or((Side::New, 1))
+    let first = |kind| edit.sample().lines().find(|line| line.kind() == kind);
+    let changed = first(LineKind::Added).or_else(|| first(LineKind::Removed));
+    changed.map_or((Side::New, 1), |line| line.place())
 }
 
 pub(crate) fn sample_place(edit: &RepeatedEdit) -> String {

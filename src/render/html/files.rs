@@ -1,11 +1,12 @@
 //! The changed files of a page with their hunks, the repeated edits, and the toolbar above the
 //! files.
 
-use super::links::{Links, file_id, line_id};
+use super::links::{Links, Place, file_id};
 use super::markup::{Html, Page, html};
+use crate::diff::text::NO_NEWLINE;
 use crate::diff::{Comparison, Delta, FileDelta, FileState, Hunk, Line, LineKind};
 use crate::digest::{Algorithm, Hash};
-use crate::render::delta::lines::{LineSplitter, Marking, NO_NEWLINE, ShownLine, write_in_parts};
+use crate::render::delta::lines::{LineSplitter, Marking, ShownLine, write_in_parts};
 use crate::render::delta::words;
 use crate::render::options::Options;
 use crate::text::grouped;
@@ -110,14 +111,19 @@ impl<'a> FileWriter<'a> {
         ))?;
         self.write_row(page, index, file, None)?;
         page.line(html!("</summary><div class=hunks>"))?;
+        let place_of = |line: &Line<'_>| Some(Place::of(index, line));
         for hunk in hunks {
-            let id_of = |line: &Line<'_>| Some(line_id(index, line));
-            self.write_hunk(page, Html::text(&hunk.header()), hunk, id_of)?;
+            self.write_hunk(page, Html::text(&hunk.header()), hunk, place_of)?;
         }
-        for excerpt in excerpts {
-            let id_of = |line: &Line<'_>| Some(line_id(index, line)).filter(|id| *id == excerpt.id);
-            let header = html!("The sample of a repeated edit");
-            self.write_hunk(page, header, excerpt.hunk, id_of)?;
+        for (hunk, place) in excerpts {
+            // Only the folded line gets an id, since a hunk may show the lines around it too.
+            let if_folded = |line: &Line<'_>| place_of(line).filter(|it| it == place);
+            self.write_hunk(
+                page,
+                html!("The sample of a repeated edit"),
+                hunk,
+                if_folded,
+            )?;
         }
         page.line(html!("</div></details>"))
     }
@@ -178,17 +184,17 @@ impl<'a> FileWriter<'a> {
         )
     }
 
-    /// Writes a hunk. `id_of` gives the id of each line that a link can lead to.
+    /// Writes a hunk. `place_of` gives the place of each line that a link can lead to.
     fn write_hunk(
         &mut self,
         page: &mut Page<'_>,
         header: Html,
         hunk: &Hunk,
-        id_of: impl Fn(&Line<'_>) -> Option<String>,
+        place_of: impl Fn(&Line<'_>) -> Option<Place>,
     ) -> io::Result<()> {
         page.line(html!("<h3>{}</h3>", header))?;
         for shown in self.splitter.lines(hunk) {
-            write_line(page, id_of(&shown.line), &shown)?;
+            write_line(page, place_of(&shown.line).map(Place::id), &shown)?;
         }
         Ok(())
     }
@@ -222,7 +228,7 @@ fn write_line(page: &mut Page<'_>, id: Option<String>, shown: &ShownLine<'_>) ->
         }
     }
     page.line(html!("</p>"))?;
-    if shown.lacks_newline() {
+    if shown.line.lacks_newline() {
         page.line(html!("<p class=dim>{}</p>", NO_NEWLINE))?;
     }
     Ok(())

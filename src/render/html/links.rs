@@ -4,21 +4,28 @@
 use crate::diff::{Delta, Hunk, Line, Location, RepeatedEdit, Side};
 use crate::render::delta::words;
 use crate::render::options::Options;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 /// A line of the file with this index on the page.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Place {
+pub(super) struct Place {
     file: usize,
     side: Side,
     line: usize,
 }
 
-/// A folded line that is shown in its file all the same, so that a link can lead there.
-pub(crate) struct Excerpt<'a> {
-    pub hunk: &'a Hunk,
-    /// The id of the folded line. The lines around it get none, since a hunk may show them too.
-    pub id: String,
+impl Place {
+    pub fn of(file: usize, line: &Line<'_>) -> Self {
+        let (side, line) = line.place();
+        Self { file, side, line }
+    }
+
+    pub fn id(self) -> String {
+        match self.side {
+            Side::Old => format!("f{}L{}", self.file, self.line),
+            Side::New => format!("f{}R{}", self.file, self.line),
+        }
+    }
 }
 
 /// Finds the ids that links into one comparison lead to. The default finds none.
@@ -27,27 +34,14 @@ pub(crate) struct Links<'a> {
     /// How many files of other comparisons the page has before those of this one.
     pub files_before: usize,
     files: HashMap<(Side, &'a str), usize>,
-    /// The lines that something links to, with their ids if the page has them.
-    lines: HashMap<Place, Option<String>>,
-    excerpts: BTreeMap<usize, Vec<Excerpt<'a>>>,
+    /// The lines that something links to, each with the place at which the page shows it, if any.
+    lines: HashMap<Place, Option<Place>>,
+    /// By file, the samples whose folded line is shown all the same, so that a link can lead there.
+    excerpts: HashMap<usize, Vec<(&'a Hunk, Place)>>,
 }
 
 pub(super) fn file_id(file: usize) -> String {
     format!("f{file}")
-}
-
-pub(super) fn line_id(file: usize, line: &Line<'_>) -> String {
-    match line.new_number() {
-        Some(number) => id_on(file, Side::New, number),
-        None => id_on(file, Side::Old, line.old_number().unwrap_or(0)),
-    }
-}
-
-fn id_on(file: usize, side: Side, line: usize) -> String {
-    match side {
-        Side::Old => format!("f{file}L{line}"),
-        Side::New => format!("f{file}R{line}"),
-    }
 }
 
 impl<'a> Links<'a> {
@@ -99,18 +93,16 @@ impl<'a> Links<'a> {
     }
 
     fn find_shown_lines(&mut self, delta: &Delta, options: &Options) {
-        let mut files: Vec<usize> = self.lines.keys().map(|place| place.file).collect();
-        files.sort_unstable();
-        files.dedup();
+        let files: BTreeSet<usize> = self.lines.keys().map(|place| place.file).collect();
         for file in files {
             let hunks =
                 words::shown_hunks(delta, &delta.files()[file - self.files_before], options);
             for shown in hunks.iter().flat_map(Hunk::lines) {
                 for side in [Side::Old, Side::New] {
                     if let Some(line) = shown.number(side)
-                        && let Some(id) = self.lines.get_mut(&Place { file, side, line })
+                        && let Some(shown_at) = self.lines.get_mut(&Place { file, side, line })
                     {
-                        *id = Some(line_id(file, &shown));
+                        *shown_at = Some(Place::of(file, &shown));
                     }
                 }
             }
@@ -118,19 +110,16 @@ impl<'a> Links<'a> {
     }
 
     fn add_excerpt(&mut self, edit: &'a RepeatedEdit) {
-        let Some(place) = self.sample_place(edit) else {
-            return;
-        };
-        if let Some(known @ None) = self.lines.get_mut(&place) {
-            let id = id_on(place.file, place.side, place.line);
-            *known = Some(id.clone());
-            let hunk = edit.sample();
+        if let Some(place) = self.sample_place(edit)
+            && let Some(shown_at @ None) = self.lines.get_mut(&place)
+        {
+            *shown_at = Some(place);
             let excerpts = self.excerpts.entry(place.file).or_default();
-            excerpts.push(Excerpt { hunk, id });
+            excerpts.push((edit.sample(), place));
         }
     }
 
-    pub fn excerpts_in(&self, file: usize) -> &[Excerpt<'a>] {
+    pub(super) fn excerpts_in(&self, file: usize) -> &[(&'a Hunk, Place)] {
         self.excerpts.get(&file).map_or(&[], Vec::as_slice)
     }
 
@@ -138,7 +127,7 @@ impl<'a> Links<'a> {
     /// has none.
     pub fn to(&self, location: &Location) -> Option<String> {
         let place = self.place(location);
-        let line = place.and_then(|place| self.lines.get(&place)?.clone());
+        let line = place.and_then(|place| self.lines.get(&place)?.map(Place::id));
         line.or_else(|| self.file(location.side, &location.path).map(file_id))
     }
 
@@ -149,7 +138,7 @@ impl<'a> Links<'a> {
 
     pub fn to_sample(&self, edit: &RepeatedEdit) -> Option<String> {
         let place = self.sample_place(edit)?;
-        let line = self.lines.get(&place)?.clone();
-        Some(line.unwrap_or_else(|| file_id(place.file)))
+        let shown_at = self.lines.get(&place)?;
+        Some(shown_at.map_or_else(|| file_id(place.file), Place::id))
     }
 }

@@ -1,24 +1,29 @@
-//! A comparison as one HTML page that loads nothing.
+//! A comparison as one HTML page that loads nothing. This file writes the blocks, with links to the
+//! files and lines that they mention.
 
-pub(crate) mod blocks;
 pub(crate) mod files;
 pub(crate) mod links;
 pub(crate) mod markup;
 
+use super::block::{Block, Body, Entries, Item, MetadataRow};
 use super::delta::{self, words};
 use super::options::Options;
-use crate::diff::Delta;
+use crate::diff::{ApiChange, Delta};
+use crate::text::counted;
 use files::FileWriter;
 use links::Links;
-use markup::{Page, html};
+use markup::{Html, Page, html};
 use std::io::{self, Write};
+
+/// Further API changes would bury what follows them, so they start closed.
+const MOST_OPEN_API_CHANGES: usize = 25;
 
 /// Writes a self-contained page. Its alerts, API and metadata changes and repeated edits link into
 /// a list of files that can be filtered and marked as read.
 pub fn delta_html(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
     let mut page = Page::start(out, &words::title(delta))?;
     let links = Links::new(delta, 0, options);
-    blocks::write_blocks(&mut page, delta::blocks(delta, options), &links, options)?;
+    write_blocks(&mut page, delta::blocks(delta, options), &links, options)?;
     let mut writer = FileWriter::new(delta, &links, options);
     writer.write_edits(&mut page)?;
     writer.write_heading(&mut page)?;
@@ -29,4 +34,110 @@ pub fn delta_html(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
         page.line(html!("</div>"))?;
     }
     page.finish()
+}
+
+pub(crate) fn write_blocks(
+    page: &mut Page<'_>,
+    blocks: Vec<Block<'_>>,
+    links: &Links<'_>,
+    options: &Options,
+) -> io::Result<()> {
+    for block in blocks {
+        page.line(html!("<h2>{}</h2>", block.heading))?;
+        match block.body {
+            Body::Empty => {}
+            Body::Alerts(group, items) => write_items(page, group.id(), items, links)?,
+            Body::List { items, .. } => write_items(page, "info", items, links)?,
+            Body::Api(changes) => {
+                let (first, rest) = changes.split_at(changes.len().min(MOST_OPEN_API_CHANGES));
+                write_api_changes(page, first, links, options)?;
+                if !rest.is_empty() {
+                    let more = counted(rest.len(), "more change");
+                    page.line(html!("<details class=more><summary>{}</summary>", more))?;
+                    write_api_changes(page, rest, links, options)?;
+                    page.line(html!("</details>"))?;
+                }
+            }
+            Body::Metadata(rows) => {
+                page.line(html!("<table class=metadata>\n<tr><th>Name<th>Old<th>New"))?;
+                for row in rows {
+                    write_metadata_row(page, &row)?;
+                }
+                page.line(html!("</table>"))?;
+            }
+            Body::Notes(notes) => {
+                for note in notes {
+                    page.line(html!("<p>{}</p>", note))?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn write_items(
+    page: &mut Page<'_>,
+    class: &str,
+    items: Entries<'_, Item<'_>>,
+    links: &Links<'_>,
+) -> io::Result<()> {
+    page.line(html!("<ul class=\"alerts {}\">", class))?;
+    for item in items {
+        page.write(html!("<li>"))?;
+        if let Some(package) = item.package {
+            page.write(html!("<b>{}</b>: ", package))?;
+        }
+        if let Some(kind) = item.kind {
+            let target = item.location.and_then(|location| links.to(location));
+            page.write(html!("{} ", html!("<b>{}</b>", kind.id()).link_to(target)))?;
+        }
+        // Each path of a changed file in the sentence is a link.
+        page.line(Html::wording(&item.wording, |literal| {
+            let target = match item.location {
+                Some(location) if *location.path == *literal => links.to(location),
+                _ => links.to_path(literal),
+            };
+            Html::code(literal).link_to(target)
+        }))?;
+    }
+    page.line(html!("</ul>"))
+}
+
+fn write_api_changes(
+    page: &mut Page<'_>,
+    changes: &[&ApiChange],
+    links: &Links<'_>,
+    options: &Options,
+) -> io::Result<()> {
+    page.line(html!("<ul class=api>"))?;
+    for change in changes {
+        let class = if change.is_sure() {
+            "removed"
+        } else {
+            "modified"
+        };
+        let subject = Html::code(&words::api_subject(change)).link_to(links.to(&change.location));
+        let remark = Html::wording(&words::api_remark(change, options), Html::text);
+        let place = words::api_place(change);
+        page.write(html!("<li><b class={}>{}</b> ", class, change.kind().id()))?;
+        page.write(html!("<span>{} <span class=dim>{}</span>", subject, remark))?;
+        page.line(html!("</span> <span class=dim>{}</span>", place))?;
+    }
+    page.line(html!("</ul>"))
+}
+
+fn write_metadata_row(page: &mut Page<'_>, row: &MetadataRow<'_>) -> io::Result<()> {
+    let heading = html!("{} <span class=dim>{}</span>", row.label, row.remark);
+    if row.removed.is_empty() && row.added.is_empty() {
+        return page.line(html!("<tr><td colspan=3>{}", heading));
+    }
+    page.write(html!("<tr><td>{}<td>", heading))?;
+    for value in &row.removed {
+        page.write(html!("<del>{}</del>", value))?;
+    }
+    page.write(html!("<td>"))?;
+    for value in &row.added {
+        page.write(html!("<ins>{}</ins>", value))?;
+    }
+    page.write(html!("\n"))
 }

@@ -1,8 +1,9 @@
 //! Fitting hunks into a comment. The lines that alerts point to get their room first.
 
 use super::comment::{Comment, code, longest_backticks};
+use crate::diff::text::NO_NEWLINE;
 use crate::diff::{Delta, FileDelta, Hunk, Line, Location};
-use crate::render::delta::lines::{LineSplitter, NO_NEWLINE, ShownLine, is_surely_longer};
+use crate::render::delta::lines::{LineSplitter, ShownLine, is_surely_longer};
 use crate::render::delta::words;
 use crate::text::{counted, inert};
 use std::collections::BTreeMap;
@@ -185,7 +186,7 @@ pub(super) fn cut_lines(hunk: &Hunk, width: usize, splitter: &mut LineSplitter) 
 fn push_line(body: &mut String, shown: &ShownLine<'_>, width: usize) {
     *body += &inert(&shown.marked_text(width));
     body.push('\n');
-    if shown.lacks_newline() {
+    if shown.line.lacks_newline() {
         *body += NO_NEWLINE;
         body.push('\n');
     }

@@ -5,10 +5,10 @@ mod verdict;
 
 use super::block::{Block, Body, Item};
 use super::delta::{self, words};
-use super::html::blocks::write_blocks;
 use super::html::files::{FileWriter, write_toolbar};
 use super::html::links::Links;
 use super::html::markup::{Page, html};
+use super::html::write_blocks;
 use super::markdown::comment::Comment;
 use super::options::{BOLD, DIM, Options};
 use super::text;
@@ -17,7 +17,7 @@ use crate::review::{PackageReview, Review};
 use crate::wording::Wording;
 use std::io::{self, Write};
 use table::Row;
-use verdict::{Attention, package_gaps, totals, unexamined, verdict};
+use verdict::{Attention, package_gaps, totals, verdict};
 
 /// The most alerts of one kind that a list shows of one package, so that no package crowds out the
 /// others.
@@ -93,7 +93,11 @@ fn blocks<'a>(review: &'a Review, rows: &'a [Row<'_>], options: &'a Options) -> 
     blocks.extend(alerts(rows, AlertGroup::Breaking, options));
     let mut modules = Vec::new();
     for row in rows {
-        modules.extend(unexamined(row.package).map(|module| (Some(row.name.as_str()), module)));
+        modules.extend(
+            row.package
+                .unexamined()
+                .map(|module| (Some(row.name.as_str()), module)),
+        );
     }
     delta::add_unexamined(&mut blocks, modules, options);
     if !review.notes().is_empty() {
@@ -163,7 +167,7 @@ fn write_package(
     if blocks.is_empty() && package.delta().is_some() {
         blocks.push(delta::no_alerts(package_gaps(package).is_empty()));
     }
-    let modules = unexamined(package).map(|module| (None, module));
+    let modules = package.unexamined().map(|module| (None, module));
     delta::add_unexamined(&mut blocks, modules.collect(), options);
     let Some(delta) = package.delta() else {
         return write_blocks(page, blocks, &Links::default(), options);

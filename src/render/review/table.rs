@@ -1,9 +1,9 @@
 //! The table of a review's packages, with the most urgent first, as text, Markdown and HTML.
 
 use super::verdict::{Attention, package_gaps};
-use crate::diff::{AlertGroup, Delta, FileDelta};
+use crate::diff::{AlertGroup, Delta};
 use crate::format::Version;
-use crate::render::delta::words::has_uncounted_lines;
+use crate::render::delta::words::{has_uncounted_lines, line_totals};
 use crate::render::html::markup::{Html, Page, html};
 use crate::render::markdown::comment::{Comment, code};
 use crate::render::options::{DIM, Options, RED, YELLOW};
@@ -88,14 +88,10 @@ fn age(age: Duration) -> String {
 /// The number of changed files and lines, such as `12 (+340 -56)`.
 fn files(delta: &Delta) -> String {
     let files = delta.files();
-    let added = grouped(files.iter().map(FileDelta::insertions).sum());
-    let removed = grouped(files.iter().map(FileDelta::deletions).sum());
+    let is_partial = files.iter().any(has_uncounted_lines);
+    let or_more = if is_partial { " or more" } else { "" };
     let count = grouped(files.len() as u64);
-    if files.iter().any(has_uncounted_lines) {
-        format!("{count} (+{added} -{removed} or more)")
-    } else {
-        format!("{count} (+{added} -{removed})")
-    }
+    format!("{count} ({}{or_more})", line_totals(files))
 }
 
 /// What was not looked at, the urgent alerts by their ids, and the number of other alerts.

@@ -4,6 +4,7 @@
 //! at.
 
 use crate::diff::{Alert, AlertGroup, AlertKind, Unexamined};
+use crate::render::delta::words::tally;
 use crate::review::{PackageChange, PackageOutcome, PackageReview, Review};
 use crate::text::{counted, grouped};
 
@@ -30,7 +31,7 @@ impl Attention {
         let alerts = package.alerts();
         match alerts.iter().map(Alert::group).min() {
             _ if is_incomplete(package) => Self::Incomplete,
-            _ if lacks_code(package) || unexamined(package).any(Unexamined::could_run) => {
+            _ if lacks_code(package) || package.unexamined().any(Unexamined::could_run) => {
                 Self::UnexaminedCode
             }
             _ if alerts.iter().any(is_broken_import) => Self::BrokenImport,
@@ -47,11 +48,6 @@ impl Attention {
     pub fn is_needed(self) -> bool {
         self < Self::Skipped
     }
-}
-
-/// The modules of a package that were not examined. Every view of a review gets them from here.
-pub(super) fn unexamined(package: &PackageReview) -> impl Iterator<Item = &Unexamined> {
-    package.unexamined()
 }
 
 fn is_incomplete(package: &PackageReview) -> bool {
@@ -76,7 +72,7 @@ pub(super) fn package_gaps(package: &PackageReview) -> Vec<String> {
     if lacks_code(package) {
         gaps.push("code not examined".to_owned());
     }
-    gaps.extend(module_gap(unexamined(package)));
+    gaps.extend(module_gap(package.unexamined()));
     if package.status_error().is_some() {
         gaps.push("yanking not checked".to_owned());
     }
@@ -159,14 +155,9 @@ fn packages_needing_attention(review: &Review) -> Option<String> {
 /// The line under the verdict, such as `42 upgraded, 2 added, 12 unchanged`.
 pub(super) fn totals(review: &Review) -> String {
     use PackageChange::{Added, Downgraded, Rebuilt, Removed, Upgraded};
-    let mut parts = Vec::new();
-    for change in [Upgraded, Downgraded, Rebuilt, Added, Removed] {
-        let packages = review.packages().iter();
-        let count = packages.filter(|it| it.change() == change).count();
-        if count > 0 {
-            parts.push(format!("{} {change}", grouped(count as u64)));
-        }
-    }
+    let packages = review.packages();
+    let count = |change| packages.iter().filter(|it| it.change() == change).count();
+    let mut parts = tally([Upgraded, Downgraded, Rebuilt, Added, Removed], count);
     parts.push(format!("{} unchanged", grouped(review.unchanged() as u64)));
     parts.join(", ")
 }

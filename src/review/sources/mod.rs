@@ -22,6 +22,7 @@ pub(super) struct Sources<'a> {
     new: &'a Lock,
     old_places: HashSet<Place>,
     old_servers: BTreeSet<String>,
+    /// Whether uv would search other places than pip under the options of the new lock.
     is_read_otherwise_by_uv: bool,
 }
 
@@ -68,7 +69,7 @@ impl<'a> Sources<'a> {
     /// Describes how the source of a package that both locks have has changed.
     fn changed_source(&self, old: &LockedPackage, new: &LockedPackage) -> Option<Wording> {
         let places = [place(old), place(new)];
-        // Some formats describe out the default index, and others leave it out.
+        // Some formats name the default index, and others leave it out.
         let may_be_same = matches!(
             places,
             [Place::DefaultIndex, Place::Index(_)] | [Place::Index(_), Place::DefaultIndex]
@@ -126,7 +127,7 @@ impl<'a> Sources<'a> {
         Some(start.words(", which no package used before"))
     }
 
-    /// Says so if uv may install another wheel than the compared one, which is the one that pip takes.
+    /// Warns that uv may install another wheel than the compared one, which is the one that pip takes.
     fn other_search_of_uv(&self, new: &LockedPackage) -> Option<Wording> {
         let words = "it has no digest, and uv would search other places for it than pip; \
                      put `--index-url` first, and each option on its own line outside constraints files";

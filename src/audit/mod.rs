@@ -133,12 +133,12 @@ impl Auditor {
         self
     }
 
-    /// Like [`bytecode`](Self::bytecode), but takes each environment's interpreter from folders that
-    /// you trust, such as those of PATH. A site's report is incomplete if it has bytecode that
+    /// Like [`bytecode`](Self::bytecode), but takes each environment's interpreter from folders
+    /// that you trust, such as those of PATH. A site's report is incomplete if it has bytecode that
     /// Python would load, and no folder has that minor version.
     ///
-    /// The environment's own patch release is preferred. Scripts are passed over, and so is all that
-    /// lies in an audited virtual environment or `--target` folder, or is linked through one.
+    /// The environment's own patch release is preferred. Scripts are passed over, and so is all
+    /// that lies in an audited virtual environment or `--target` folder, or is linked through one.
     pub fn bytecode_from(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let folders = folders.into_iter().map(Into::into).collect();
         self.python = Some(PythonSource::Folders(folders));
@@ -152,8 +152,8 @@ impl Auditor {
     }
 
     /// Audits a virtual environment, a prefix, or a site-packages or `--target` folder. Any other
-    /// folder, such as an unpacked image, is searched for those. It opens only regular files, writes
-    /// nothing, and starts no Python but those for [`bytecode`](Self::bytecode).
+    /// folder, such as an unpacked image, is searched for those. It opens only regular files,
+    /// writes nothing, and starts no Python but those for [`bytecode`](Self::bytecode).
     ///
     /// For each site-packages there is a report for each distribution, and then one without a name
     /// for the files that belong to none. A file that cannot be read makes its report incomplete,

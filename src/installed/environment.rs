@@ -113,8 +113,8 @@ fn is_system_root(folder: &Path) -> bool {
     signs.any(|sign| files::is_there(&folder.join(sign)))
 }
 
-/// Whether a folder has `usr/lib` as a system's root does. That alone is no proof, since a wheel's data
-/// can put a `usr` into any environment.
+/// Whether a folder has `usr/lib` as a system's root does. That alone is no proof, since a wheel's
+/// data can put a `usr` into any environment.
 fn has_usr_and_is_no_environment(folder: &Path) -> bool {
     let has = |name: &str| files::is_there(&folder.join(name));
     has("usr/lib") && !has(VENV_CONFIG) && !has("conda-meta")

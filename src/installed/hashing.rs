@@ -183,8 +183,8 @@ impl HashJob<'_> {
         Ok(FileState::Present(content))
     }
 
-    /// The algorithms that this request must compute itself, since no other has claimed them for the
-    /// same file.
+    /// The algorithms that this request must compute itself, since no other has claimed them for
+    /// the same file.
     fn claim_digests(&self, index: usize, metadata: &Metadata) -> Vec<Algorithm> {
         let request = &self.requests[index];
         let wanted = &request.algorithms;

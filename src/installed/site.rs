@@ -115,8 +115,9 @@ impl Site {
         }
     }
 
-    /// The site that Python looks for at `place` in a prefix, and finds at the real `path`. It stays
-    /// a site of that prefix even if a link leads out of it, so that its commands are still checked.
+    /// The site that Python looks for at `place` in a prefix, and finds at the real `path`. It
+    /// stays a site of that prefix even if a link leads out of it, so that its commands are still
+    /// checked.
     pub(super) fn at_place(
         shown: PathBuf,
         place: PathBuf,
@@ -155,7 +156,8 @@ impl Site {
         self.layout == Layout::Target
     }
 
-    /// Whether the user's own code may lie beside the distributions, as in a package for AWS Lambda.
+    /// Whether the user's own code may lie beside the distributions, as in a package for AWS
+    /// Lambda.
     pub fn may_hold_own_code(&self) -> bool {
         self.is_target_folder() && !is_named(&self.path, &SITE_NAMES)
     }

@@ -42,8 +42,8 @@ pub(crate) struct SystemFile {
     pub hash: Option<Hash>,
 }
 
-/// The files of one package, or of all the packages whose lists are current. Paths are keyed by their
-/// bytes, which hash several times as fast as their components.
+/// The files of one package, or of all the packages whose lists are current. Paths are keyed by
+/// their bytes, which hash several times as fast as their components.
 #[derive(Default)]
 pub(crate) struct SystemFiles(HashMap<OsString, SystemFile>);
 

@@ -13,7 +13,8 @@ use std::path::Path;
 use std::{fs, io};
 use tempfile::NamedTempFile;
 
-/// Writes `output` with a new RECORD, or as a copy if the plan has nothing to do. Returns its SHA-256.
+/// Writes `output` with a new RECORD, or as a copy if the plan has nothing to do. Returns its
+/// SHA-256.
 pub(super) fn write(
     original: &ExaminedWheel<'_>,
     plan: &Plan,
@@ -107,7 +108,8 @@ fn fault_of_repaired(original: &ExaminedWheel<'_>, verdict: &Verdict<'_>) -> Opt
     None
 }
 
-/// What installers act on in each file but RECORD: its content, and whether it is a program or a link.
+/// What installers act on in each file but RECORD: its content, and whether it is a program or a
+/// link.
 fn files_but_record<'a>(wheel: &'a ExaminedWheel<'_>) -> HashMap<&'a str, impl PartialEq + use<>> {
     let mut files = HashMap::new();
     for file in wheel.files() {

@@ -14,7 +14,8 @@ pub(crate) struct Definition {
     /// The help for those who have the command line at hand, where they can do more.
     pub command_help: Option<&'static str>,
     pub repair: Remedy,
-    /// The labels of the expected and the actual value. Without labels, the message gives the values.
+    /// The labels of the expected and the actual value. Without labels, the message gives the
+    /// values.
     pub value_labels: Option<ValueLabels>,
     /// Whether extracting such a wheel would be unsafe, ambiguous or partial.
     pub bars_extraction: bool,
@@ -66,7 +67,8 @@ pub(crate) enum Remedy {
     AskForAcceptance,
     /// A new RECORD would hide that a file is gone.
     AskToDropRow,
-    /// Copying the archive would pick one reading of it, or lose data. Allowing the rule does not help.
+    /// Copying the archive would pick one reading of it, or lose data. Allowing the rule does not
+    /// help.
     Refuse,
 }
 

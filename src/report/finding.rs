@@ -231,7 +231,8 @@ impl Finding {
         self.0.actual.as_deref()
     }
 
-    /// What to do about the fault. The text names no command-line flag, so an index can show it to its users.
+    /// What to do about the fault. The text names no command-line flag, so an index can show it to
+    /// its users.
     pub fn help(&self) -> &'static str {
         self.0.help.text()
     }

@@ -2,7 +2,8 @@
 
 use super::rule::Rule;
 
-/// The advice that goes with a finding. Findings of one rule are grouped by their help, in this order.
+/// The advice that goes with a finding. Findings of one rule are grouped by their help, in this
+/// order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Help {
     /// The general help of a rule, which is nearly always the finding's own rule.
@@ -22,7 +23,8 @@ pub(crate) enum Help {
 }
 
 impl Help {
-    /// The text for any reader, such as someone who uploads to an index. It names no truewheel command.
+    /// The text for any reader, such as someone who uploads to an index. It names no truewheel
+    /// command.
     pub fn text(self) -> &'static str {
         match self {
             Self::OfRule(rule) => rule.help(),

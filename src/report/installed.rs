@@ -1,10 +1,12 @@
-//! The parts of a report that only an audit fills: what files were compared with, and how they differ.
+//! The parts of a report that only an audit fills: what files were compared with, and how they
+//! differ.
 
 use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// What a distribution's files were compared with, from the strongest evidence to none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Basis {
     LockedWheel,
     Wheel,

@@ -7,7 +7,8 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
-    /// The content cannot be trusted, or an installer refuses or misreads the wheel. It fails the check.
+    /// The content cannot be trusted, or an installer refuses or misreads the wheel. It fails the
+    /// check.
     Error,
     /// It installs, but breaks a specification or PyPI's upload checks. It fails a strict check.
     Warning,

@@ -1,5 +1,5 @@
-//! What a check returns: a [`Report`] with its [`Finding`]s, each under a [`Rule`] and at a [`Level`],
-//! and a [`Summary`] of several reports.
+//! What a check returns: a [`Report`] with its [`Finding`]s, each under a [`Rule`] and at a
+//! [`Level`], and a [`Summary`] of several reports.
 
 mod definition;
 mod finding;
@@ -173,7 +173,8 @@ impl Report {
 
     /// The project's name, from METADATA or else from a file or folder name.
     ///
-    /// Only in a report that has [`passed`](Self::passed) do those places agree, so check that first.
+    /// Only in a report that has [`passed`](Self::passed) do those places agree, so check that
+    /// first.
     pub fn name(&self) -> Option<&PackageName> {
         self.name.as_ref()
     }
@@ -188,7 +189,8 @@ impl Report {
         self.metadata.as_ref()
     }
 
-    /// The wheel's file name, if it is valid. An unpacked wheel and an installed distribution have none.
+    /// The wheel's file name, if it is valid. An unpacked wheel and an installed distribution have
+    /// none.
     pub fn file_name(&self) -> Option<&WheelName> {
         self.file_name.as_ref()
     }
@@ -252,13 +254,14 @@ impl Report {
         self.kind.is_installed().then_some(count)
     }
 
-    /// The paths of the [unverified](Self::unverified) files, sorted, and relative to site-packages.
+    /// The paths of the [unverified](Self::unverified) files, sorted, and relative to
+    /// site-packages.
     pub fn unverified_paths(&self) -> &[String] {
         &self.unverified_paths
     }
 
-    /// What an installed distribution's files were compared with: `locked-wheel`, `wheel`, `record`,
-    /// `package-manager` or `nothing`.
+    /// What an installed distribution's files were compared with: `locked-wheel`, `wheel`,
+    /// `record`, `package-manager` or `nothing`.
     pub fn compared_with(&self) -> Option<&'static str> {
         self.basis.map(Basis::id)
     }

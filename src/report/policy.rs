@@ -25,26 +25,16 @@ struct Override {
     level: Level,
 }
 
-impl Override {
-    fn matches(&self, finding: &Finding) -> bool {
-        if self.rule != finding.rule() {
-            return false;
-        }
-        match &self.paths {
-            Some(glob) => finding.path().is_some_and(|path| glob.matches(path)),
-            None => true,
-        }
-    }
-}
-
 impl Policy {
     pub fn set_level(&mut self, rule: Rule, paths: Option<Glob>, level: Level) {
         self.overrides.push(Override { rule, paths, level });
     }
 
     fn overridden_level(&self, finding: &Finding) -> Option<Level> {
-        let mut overrides = self.overrides.iter();
-        let last = overrides.rfind(|setting| setting.matches(finding))?;
+        let is_at = |glob: &Glob| finding.path().is_some_and(|path| glob.matches(path));
+        let last = self.overrides.iter().rfind(|setting| {
+            setting.rule == finding.rule() && setting.paths.as_ref().is_none_or(is_at)
+        })?;
         Some(last.level)
     }
 

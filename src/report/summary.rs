@@ -60,7 +60,6 @@ pub(crate) struct InstalledCounts {
     pub incomplete: u64,
     pub startup_hooks: u64,
     /// The number of distributions for each basis.
-    #[serde(serialize_with = "serialize_by_id")]
     pub compared_with: BTreeMap<Basis, u64>,
     #[serde(flatten)]
     pub sites: SiteBasis,
@@ -90,13 +89,6 @@ impl InstalledCounts {
     }
 }
 
-fn serialize_by_id<S: Serializer>(
-    counts: &BTreeMap<Basis, u64>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(counts.iter().map(|(basis, count)| (basis.id(), count)))
-}
-
 impl Summary {
     /// Counts one more report.
     pub fn add(&mut self, report: &Report) {
@@ -114,14 +106,11 @@ impl Summary {
         }
         self.files += report.files();
         self.bytes += report.bytes();
-        if report.kind() == TargetKind::Metadata {
-            self.metadata_files += 1;
-        }
-        if report.kind() == TargetKind::Sdist {
-            self.checked_sdists += 1;
-        }
-        if report.kind().is_installed() {
-            self.installed.get_or_insert_default().add(report);
+        match report.kind() {
+            TargetKind::Metadata => self.metadata_files += 1,
+            TargetKind::Sdist => self.checked_sdists += 1,
+            kind if kind.is_installed() => self.installed.get_or_insert_default().add(report),
+            _ => {}
         }
     }
 

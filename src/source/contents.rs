@@ -105,8 +105,8 @@ impl<'a> Contents<'a> {
         Ok(is_intact.then_some(content))
     }
 
-    /// Reads a member that was hashed before, and fails if it no longer has that SHA-256. The caller
-    /// must limit its size.
+    /// Reads a member that was hashed before, and fails if it no longer has that SHA-256. The
+    /// caller must limit its size.
     pub fn reread(
         &self,
         member: &Member,
@@ -146,8 +146,8 @@ impl<'a> Contents<'a> {
         Error::io(self.path(), files::changed_while_read())
     }
 
-    /// Passes a member's content to `sink` in chunks, and returns whether the member is intact. If it
-    /// is not, a finding says why.
+    /// Passes a member's content to `sink` in chunks, and returns whether the member is intact. If
+    /// it is not, a finding says why.
     pub fn read_chunks(
         &self,
         member: &Member,

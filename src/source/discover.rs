@@ -18,27 +18,18 @@ pub(crate) struct Found {
     pub sdists: Vec<PathBuf>,
 }
 
-impl Found {
-    fn only(wheel: Result<PathBuf>) -> Self {
-        Self {
-            wheels: vec![wheel],
-            sdists: Vec::new(),
-        }
-    }
-}
-
 /// Finds the wheels that a path stands for. A file or an unpacked wheel stands for itself. Any
 /// other folder is searched, and must hold a wheel.
 pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
+    let mut found = Found::default();
     match is_folder_to_search(path) {
-        Ok(true) => {}
-        Ok(false) => return Found::only(Ok(path.to_owned())),
-        Err(error) => return Found::only(Err(error)),
+        Ok(true) => match search(path, engine) {
+            Ok(in_folder) => found = in_folder,
+            Err(interruption) => found.wheels.push(Err(interruption)),
+        },
+        Ok(false) => found.wheels.push(Ok(path.to_owned())),
+        Err(error) => found.wheels.push(Err(error)),
     }
-    let mut found = match search(path, engine) {
-        Ok(found) => found,
-        Err(interruption) => return Found::only(Err(interruption)),
-    };
     if found.wheels.is_empty() {
         let mut cause = "the folder holds no wheel".to_owned();
         if !found.sdists.is_empty() {

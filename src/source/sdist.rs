@@ -11,6 +11,7 @@ use crate::report::{Finding, Findings, Level};
 use flate2::bufread::GzDecoder;
 use std::cell::Cell;
 use std::io::{self, BufRead, Read};
+use std::path::Path;
 
 /// The most bytes of headers and long names before a member. The tar crate holds them in memory.
 const ROOM_FOR_HEADERS: u64 = 1 << 20;
@@ -63,15 +64,10 @@ pub(crate) fn read(
 ) -> Result<(), SdistFailure> {
     let suffix = archive.path().extension().unwrap_or_default();
     if suffix.eq_ignore_ascii_case("zip") {
-        return read_zip(archive, engine, visitor);
+        read_zip(archive, engine, visitor)
+    } else {
+        read_tarball(archive, engine, visitor)
     }
-    let tarball = Tarball {
-        archive,
-        engine,
-        allowance: Cell::new(ROOM_FOR_HEADERS),
-        total_size: Cell::new(0),
-    };
-    tarball.read(visitor)
 }
 
 fn read_zip(
@@ -127,68 +123,61 @@ fn fail_on_error<'a>(faults: impl IntoIterator<Item = &'a Finding>) -> Result<()
     }
 }
 
-struct Tarball<'a> {
-    archive: &'a Wheel,
-    engine: &'a Engine,
-    /// How much more may be inflated before the next member is known.
-    allowance: Cell<u64>,
-    total_size: Cell<u64>,
+fn read_tarball(
+    archive: &Wheel,
+    engine: &Engine,
+    visitor: &mut dyn SdistVisitor,
+) -> Result<(), SdistFailure> {
+    let limits = &engine.limits;
+    let allowance = Cell::new(ROOM_FOR_HEADERS);
+    let total_size = Cell::new(0);
+    let mut tar = tar::Archive::new(BoundedReader {
+        inner: OneGzipStream(GzDecoder::new(archive.whole_archive(engine)?)),
+        allowance: &allowance,
+        total_size: &total_size,
+    });
+    let fail = |error| tarball_failure(error, archive.path(), engine);
+
+    for (count, entry) in (1..).zip(tar.entries().map_err(fail)?) {
+        let mut entry = entry.map_err(fail)?;
+        let size = entry.size();
+        limits.check(Limit::Members, count)?;
+        limits.check(Limit::TotalSize, total_size.get().saturating_add(size))?;
+        allowance.set(size.saturating_add(ROOM_FOR_HEADERS));
+
+        let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let target =
+            String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+        let kind = match entry.header().entry_type() {
+            tar::EntryType::XGlobalHeader => continue,
+            tar::EntryType::Directory => MemberKind::Folder,
+            tar::EntryType::Regular | tar::EntryType::Continuous => MemberKind::File,
+            tar::EntryType::Symlink | tar::EntryType::Link => MemberKind::Link { target: &target },
+            _ => MemberKind::Special,
+        };
+        if visitor.member(&SdistMember {
+            path: &path,
+            kind,
+            size,
+        })? {
+            let mut content = Vec::new();
+            entry.read_to_end(&mut content).map_err(fail)?;
+            visitor.content(&path, content);
+        }
+    }
+    // The checksum comes after the padding.
+    io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(fail)?;
+    Ok(())
 }
 
-impl Tarball<'_> {
-    fn read(&self, visitor: &mut dyn SdistVisitor) -> Result<(), SdistFailure> {
-        let limits = &self.engine.limits;
-        let inflated = OneGzipStream(GzDecoder::new(self.archive.whole_archive(self.engine)?));
-        let mut tar = tar::Archive::new(BoundedReader {
-            inner: inflated,
-            tarball: self,
-        });
-        let fail = |error| self.failure(error);
-
-        for (count, entry) in (1..).zip(tar.entries().map_err(fail)?) {
-            let mut entry = entry.map_err(fail)?;
-            let size = entry.size();
-            limits.check(Limit::Members, count)?;
-            limits.check(Limit::TotalSize, self.total_size.get().saturating_add(size))?;
-            self.allowance.set(size.saturating_add(ROOM_FOR_HEADERS));
-
-            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            let target =
-                String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
-            let kind = match entry.header().entry_type() {
-                tar::EntryType::XGlobalHeader => continue,
-                tar::EntryType::Directory => MemberKind::Folder,
-                tar::EntryType::Regular | tar::EntryType::Continuous => MemberKind::File,
-                tar::EntryType::Symlink | tar::EntryType::Link => {
-                    MemberKind::Link { target: &target }
-                }
-                _ => MemberKind::Special,
-            };
-            if visitor.member(&SdistMember {
-                path: &path,
-                kind,
-                size,
-            })? {
-                let mut content = Vec::new();
-                entry.read_to_end(&mut content).map_err(fail)?;
-                visitor.content(&path, content);
-            }
-        }
-        // The checksum comes after the padding.
-        io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(fail)?;
-        Ok(())
+fn tarball_failure(error: io::Error, path: &Path, engine: &Engine) -> SdistFailure {
+    if let Err(interruption) = engine.interruption.check(path) {
+        return interruption.into();
     }
-
-    fn failure(&self, error: io::Error) -> SdistFailure {
-        let path = self.archive.path();
-        if let Err(interruption) = self.engine.interruption.check(path) {
-            return interruption.into();
-        }
-        if error.raw_os_error().is_some() {
-            return Error::io(path, error).into();
-        }
-        SdistFailure::Invalid(error.to_string())
+    if error.raw_os_error().is_some() {
+        return Error::io(path, error).into();
     }
+    SdistFailure::Invalid(error.to_string())
 }
 
 /// A gzip reader that allows only padding after the first stream. Python reads every stream of a
@@ -214,19 +203,19 @@ impl<R: BufRead> Read for OneGzipStream<R> {
 /// Counts the inflated bytes of a tarball, and fails once they pass its allowance.
 struct BoundedReader<'a, R> {
     inner: R,
-    tarball: &'a Tarball<'a>,
+    /// How much more may be inflated before the next member is known.
+    allowance: &'a Cell<u64>,
+    total_size: &'a Cell<u64>,
 }
 
 impl<R: Read> Read for BoundedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let allowance = &self.tarball.allowance;
-        let total_size = &self.tarball.total_size;
         let length = self.inner.read(buffer)?;
-        let Some(left) = allowance.get().checked_sub(length as u64) else {
+        let Some(left) = self.allowance.get().checked_sub(length as u64) else {
             return Err(io::Error::other("more than 1 MiB of it is in no member"));
         };
-        allowance.set(left);
-        total_size.set(total_size.get() + length as u64);
+        self.allowance.set(left);
+        self.total_size.set(self.total_size.get() + length as u64);
         Ok(length)
     }
 }

@@ -65,8 +65,8 @@ impl Verifier {
     /// Verifies one wheel, and gives the very bytes that it hashes to a visitor.
     ///
     /// The visitor gets nothing unless the checks of the archive and its paths pass first. So every
-    /// path is relative, has no `..`, and is opened once. Folder entries are left out, and a link is
-    /// a file that holds its target's name, as installers write it.
+    /// path is relative, has no `..`, and is opened once. Folder entries are left out, and a link
+    /// is a file that holds its target's name, as installers write it.
     ///
     /// The verdict comes at the end: write to a temporary place, and discard it unless the report
     /// has [`passed`](Report::passed). If it has, the visitor was offered every file. For that to

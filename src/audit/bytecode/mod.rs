@@ -167,7 +167,14 @@ impl<'a> BytecodeResults<'a> {
     /// Counts and reports a `.pyc` file. If it was not compared, only its flags are checked.
     pub fn report(&self, site: &Site, path: &Path, content: &Content, report: &mut ReportBuilder) {
         match self.0.get(path.as_os_str()) {
-            None => report_unverified(site, path, content, report),
+            None => {
+                let label = site.label(path);
+                if pyc::is_unchecked(&content.head) {
+                    let fault = "runs without being compared with its source";
+                    report.add(Finding::about(Rule::BytecodeUnchecked, &label, fault));
+                }
+                report.count_unverified(label);
+            }
             Some(Verdict::Unknown(error)) => report.fail(error),
             Some(Verdict::Same) => report.count_compared(content),
             Some(Verdict::Differs(fault)) => {
@@ -233,15 +240,6 @@ fn is_as_packaged(path: &Path, owners: &Owners<'_>, reader: &Reader<'_>) -> bool
     };
     let content = reader.read_shared(path, Limit::MetadataSize);
     content.is_ok_and(|content| Hash::of_bytes(expected.algorithm(), &content) == expected)
-}
-
-fn report_unverified(site: &Site, path: &Path, content: &Content, report: &mut ReportBuilder) {
-    let label = site.label(path);
-    if pyc::is_unchecked(&content.head) {
-        let fault = "runs without being compared with its source";
-        report.add(Finding::about(Rule::BytecodeUnchecked, &label, fault));
-    }
-    report.count_unverified(label);
 }
 
 /// Compares each module, on all threads. An error in the list concerns only that module.

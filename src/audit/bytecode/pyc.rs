@@ -23,7 +23,8 @@ pub(crate) fn is_cached(path: &Path) -> bool {
             .is_some_and(|folder| folder.ends_with(CACHE_FOLDER))
 }
 
-/// Each `STEM.py` that `__pycache__/STEM.*.pyc` could be compiled from. A stem may have dots itself.
+/// Each `STEM.py` that `__pycache__/STEM.*.pyc` could be compiled from. A stem may have dots
+/// itself.
 pub(crate) fn possible_sources(path: &Path) -> Vec<PathBuf> {
     if !is_cached(path) {
         return Vec::new();
@@ -109,7 +110,8 @@ pub(super) fn is_unchecked(head: &[u8; 8]) -> bool {
     head.ends_with(&HASH_BASED.to_le_bytes())
 }
 
-/// False if Python 3.`minor` is sure to ignore this bytecode. Only Python can check a source's hash.
+/// False if Python 3.`minor` is sure to ignore this bytecode. Only Python can check a source's
+/// hash.
 pub(super) fn may_be_loaded(bytecode: &[u8], minor: u64, source: &Metadata) -> bool {
     let (words, _) = bytecode.as_chunks();
     let header = match *words {

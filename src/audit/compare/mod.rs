@@ -38,13 +38,11 @@ impl<'a> Comparer<'a, '_> {
         for (position, expected) in distribution.files.all().iter().enumerate() {
             self.reader.check()?;
             if expected.path().as_os_str() != record.as_os_str() {
-                check.file(
-                    Owner {
-                        distribution,
-                        expected,
-                    },
-                    position,
-                );
+                let owner = Owner {
+                    distribution,
+                    expected,
+                };
+                check.file(owner, position);
             }
         }
 

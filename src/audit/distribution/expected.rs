@@ -28,14 +28,6 @@ impl ExpectedFile {
         let recorded = self.rows.iter().filter_map(|row| row.hash);
         recorded.chain(self.member.as_ref().map(|member| member.hash))
     }
-
-    pub fn add_row(&mut self, row: RecordRow) {
-        // Nearly every file has one row, and a first push would make room for four.
-        if self.rows.is_empty() {
-            self.rows.reserve_exact(1);
-        }
-        self.rows.push(row);
-    }
 }
 
 /// A file in an original wheel.
@@ -83,7 +75,8 @@ impl ExpectedFiles {
         self.positions.insert(Arc::clone(&path), position);
         self.list.push(ExpectedFile {
             path,
-            rows: Vec::new(),
+            // Nearly every file has one row, and a first push would make room for four.
+            rows: Vec::with_capacity(1),
             member: None,
             is_folder: false,
         });

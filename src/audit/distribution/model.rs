@@ -214,7 +214,8 @@ fn not_yet_reported(wheel_findings: Vec<WheelFinding>, report: &ReportBuilder) -
     if wheel_findings.is_empty() {
         return Vec::new();
     }
-    // Two findings report the same fault if they agree in the rule, the installed file and both values.
+    // Two findings report the same fault if they agree in the rule, the installed file and both
+    // values.
     let mut reported = HashSet::default();
     for it in report.findings.iter() {
         reported.insert((it.rule(), it.path(), it.expected(), it.actual()));

@@ -91,7 +91,7 @@ fn add_row(distribution: &mut Distribution<'_>, entry: &RecordEntry, path: &Path
     };
     let file = distribution.files.entry(path);
     file.is_folder |= entry.path().ends_with('/');
-    file.add_row(row);
+    file.rows.push(row);
 }
 
 /// The row's hash. A hash that cannot be parsed is reported.

@@ -40,11 +40,8 @@ impl<'a> Placement<'a> {
         let mut folders = match scheme {
             Scheme::Site => {
                 let others = self.reader.sites.of_same_python(site);
-                return [site]
-                    .into_iter()
-                    .chain(others)
-                    .map(|site| site.path.clone())
-                    .collect();
+                let sites = [site].into_iter().chain(others);
+                return sites.map(|site| site.path.clone()).collect();
             }
             Scheme::Scripts => vec![site.scripts()],
             Scheme::Data => vec![site.prefix.clone()],
@@ -60,14 +57,13 @@ impl<'a> Placement<'a> {
         folders
     }
 
-    /// The folders under `include` that are named for a project in any spelling, and last `include` itself.
+    /// The folders under `include` that are named for a project in any spelling, and last `include`
+    /// itself.
     fn headers(&mut self, base: &Path, distribution: &Distribution<'_>) -> Vec<PathBuf> {
         let entry = self.headers_by_base.entry(base.to_owned());
         let by_project = entry.or_insert_with(|| find_header_folders(base, self.reader));
-        let named = distribution
-            .name
-            .as_ref()
-            .and_then(|name| by_project.get(name));
+        let project = distribution.name.as_ref();
+        let named = project.and_then(|name| by_project.get(name));
         let mut folders = named.cloned().unwrap_or_default();
         folders.push(base.join("include"));
         folders

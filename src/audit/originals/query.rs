@@ -20,7 +20,7 @@ pub(super) struct WheelQuery {
 
 /// What a fetched wheel must meet to be the original.
 enum Condition {
-    None,
+    AnyWheel,
     /// The wheel has the digest of the local file that was installed. A project's own build often
     /// has the name and version of a published wheel, and other contents.
     Digest(Hash),
@@ -40,12 +40,13 @@ impl WheelQuery {
     fn new(request: WheelRequest) -> Self {
         Self {
             request,
-            condition: Condition::None,
+            condition: Condition::AnyWheel,
             fallback: None,
         }
     }
 
-    /// The query for a distribution that no lock has. The error says why there is nothing to ask for.
+    /// The query for a distribution that no lock has. The error says why there is nothing to ask
+    /// for.
     pub fn unlocked(
         distribution: &mut Distribution<'_>,
         reader: &Reader<'_>,

@@ -110,8 +110,8 @@ impl<'a> ScriptsFolder<'a> {
         Some(Finding::about(Rule::FileUnowned, label, fault))
     }
 
-    /// Whether an interpreter is in `home`, the folder of the Python that the environment was made from,
-    /// or in `home/bin` as with old releases of virtualenv.
+    /// Whether an interpreter is in `home`, the folder of the Python that the environment was made
+    /// from, or in `home/bin` as with old releases of virtualenv.
     fn is_at_home(&self, interpreter: &Path) -> bool {
         let Some(home) = self.config.get("home").map(PathBuf::from) else {
             return false;

@@ -28,8 +28,8 @@ const BOILERPLATE: [&str; 15] = [
     "",
 ];
 
-/// The function that a script's body calls, as `module:function`. Returns `None` unless the body only
-/// imports and calls it.
+/// The function that a script's body calls, as `module:function`. Returns `None` unless the body
+/// only imports and calls it.
 pub(super) fn called_function(body: &[u8]) -> Option<String> {
     let lines = lines::without_ends(str::from_utf8(body).ok()?);
     let mut statements = lines

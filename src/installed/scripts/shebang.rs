@@ -28,8 +28,8 @@ pub(crate) fn shipped_body(script: &[u8]) -> &[u8] {
     after_lines(script, 1)
 }
 
-/// Reads a `#!` line, or the shell lines that stand in for one. Returns the interpreter and the text
-/// of those lines, or `None` if they do more than name an interpreter.
+/// Reads a `#!` line, or the shell lines that stand in for one. Returns the interpreter and the
+/// text of those lines, or `None` if they do more than name an interpreter.
 pub(super) fn parse(script: &[u8]) -> Option<(Interpreter, &str)> {
     let body = after_lines(script, line_count(script));
     let text = str::from_utf8(&script[..script.len() - body.len()]).ok()?;
@@ -117,6 +117,7 @@ fn unquote(word: &str) -> Option<String> {
     literal(word)
 }
 
+/// The text itself, unless it has a character that the shell acts on inside double quotes.
 fn literal(text: &str) -> Option<String> {
     (!text.contains(['$', '`', '\\', '"'])).then(|| text.to_owned())
 }

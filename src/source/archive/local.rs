@@ -85,7 +85,8 @@ fn check_header(
     let (name, extra) = variable.split_at(header.name_length);
     let mut extra = ExtraFields::parse(extra, &member.name);
     let uv_fault = uv_refuses_because(&header, &extra);
-    // If the ZIP64 field has both sizes, PyPI and uv use them even if the header does not refer to them.
+    // If the ZIP64 field has both sizes, PyPI and uv use them even if the header does not refer to
+    // them.
     let both_sizes = extra
         .zip64
         .and_then(|field| field.get(..2 * size_of::<u64>()));

@@ -20,6 +20,7 @@ pub(super) use header::Entry;
 pub(super) use local::locate_data;
 
 use crate::error::{AtPath, Result};
+use crate::format::lock::source::{is_lfs_pointer, is_web_page};
 use crate::report::{Finding, Help, Rule};
 use crate::source::engine::Engine;
 use crate::source::member::{ListFailure, Listing, Location, Member};
@@ -292,11 +293,9 @@ fn not_an_archive(storage: &Storage) -> io::Result<Finding> {
     const PROBE: usize = 512;
     const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
     const TAR_MAGIC_PLACE: Range<usize> = 257..262;
-    const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
     let start = storage.start_of(0..storage.len(), PROBE)?;
     let text = start.trim_ascii_start();
-    let after_bom = text.strip_prefix(UTF8_BOM).unwrap_or(text);
     let invalid = |message: &str| Finding::new(Rule::ArchiveInvalid, message);
     let finding = if start.is_empty() {
         invalid("the file is empty")
@@ -308,9 +307,9 @@ fn not_an_archive(storage: &Storage) -> io::Result<Finding> {
     } else if start.get(TAR_MAGIC_PLACE) == Some(b"ustar") {
         invalid("this is a tar archive, probably an sdist, not a ZIP archive")
             .with_help(Help::BuildFromSdist)
-    } else if after_bom.starts_with(b"<") {
+    } else if is_web_page(text) {
         invalid("this is an HTML or XML page, not a ZIP archive").with_help(Help::CheckUrl)
-    } else if text.starts_with(b"version https://git-lfs") {
+    } else if is_lfs_pointer(text) {
         invalid("this is a Git LFS pointer, not a ZIP archive").with_help(Help::PullFromLfs)
     } else {
         invalid("this is not a ZIP archive")

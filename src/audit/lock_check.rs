@@ -5,12 +5,11 @@ use crate::audit::bytecode::pyc;
 use crate::error::Result;
 use crate::format::PackageName;
 use crate::format::layout::split_top;
-use crate::format::lock::source::host_only;
 use crate::installed::Reader;
 use crate::lock::{self, Admission, Lock, Sources};
 use crate::report::{Finding, Help, Rule};
 use crate::source::files;
-use crate::text::{counted, shorten_path, without_logins};
+use crate::text::{counted, host_only, shorten_path, without_logins};
 use foldhash::HashSet;
 
 /// The most names in the note on packages that are locked and not installed.

@@ -1,9 +1,8 @@
 //! direct_url.json (PEP 610): where a distribution came from, if not from an index.
 
 use crate::digest::{Algorithm, Hash};
-use crate::format::lock::source::host_only;
 use crate::format::lock::wheel_at;
-use crate::text::without_logins;
+use crate::text::{host_only, without_logins};
 use serde::Deserialize;
 use std::collections::HashMap;
 

@@ -5,11 +5,11 @@ use crate::audit::distribution::{Distribution, LockStatus, Release};
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::SharedProvider;
 use crate::format::WheelName;
-use crate::format::lock::source::hosts_only;
 use crate::installed::Reader;
 use crate::lock::Lock;
 use crate::report::{Finding, Rule};
 use crate::source::{Engine, Target, discover, files};
+use crate::text::hosts_only;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -117,8 +117,7 @@ fn without_url_paths(error: Error) -> Error {
     if error.limit().is_some() || !error.to_string().contains("://") {
         return error;
     }
-    let subject = hosts_only(&error.path().to_string_lossy());
-    Error::of_provider(error.kind(), subject, hosts_only(error.message()))
+    Error::of_provider(error.kind(), error.path().display(), error.message())
 }
 
 fn report_no_wheel(distribution: &mut Distribution<'_>, reason: Option<&str>) {

@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let report = |bytes| Verifier::new().verify_metadata("METADATA", bytes).unwrap();
     let differ = Differ::new();
     if let Ok(delta) = differ.diff_metadata(report(bytes), report(bytes)) {
-        assert!(delta.metadata().is_empty());
+        assert!(delta.fields().is_empty() && delta.requirements().is_empty());
     }
     let second_half = report(&bytes[bytes.len() / 2..]);
     black_box(&differ.diff_metadata(report(bytes), second_half));

@@ -28,7 +28,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         for (bound, found) in &resolver.namespace(name).names {
             let binding = found.definition.binding;
             if !binding.is_for_type_checkers && !matches!(binding.value, Value::Reference(_)) {
-                assert!(!matches!(resolver.find_name(name, bound), Lookup::Absent(_)));
+                assert!(!matches!(
+                    resolver.find_name(name, bound),
+                    Lookup::Absent(_)
+                ));
             }
             if let Target::Defined(definition) = resolver.follow(found.definition)
                 && let Some(class) = ClassDefinition::of(definition)

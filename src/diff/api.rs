@@ -1,9 +1,9 @@
 //! The changes to a package's public names and signatures, and their JSON.
 
-use crate::diff::location::{Location, LocationJson};
+use crate::diff::location::Location;
 use crate::sides::Side;
 use crate::text::inert;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display};
 
 /// How the public names of two wheels differ, going by their Python source and stubs.
@@ -84,14 +84,16 @@ impl Display for ApiChangeKind {
 }
 
 /// A change that can break a caller. `Display` gives one line that is safe to print.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ApiChange {
-    pub(super) kind: ApiChangeKind,
     pub(super) name: String,
+    #[serde(rename = "change")]
+    pub(super) kind: ApiChangeKind,
     pub(super) parameter: Option<String>,
+    #[serde(flatten)]
+    pub(crate) location: Location,
     pub(super) detail: String,
     pub(super) also: Vec<String>,
-    pub(crate) location: Location,
 }
 
 impl ApiChange {
@@ -145,31 +147,6 @@ impl ApiChange {
 
     pub(crate) fn is_sure(&self) -> bool {
         self.kind != ApiChangeKind::PossiblyRemoved
-    }
-}
-
-#[derive(Serialize)]
-struct ChangeJson<'a> {
-    name: &'a str,
-    change: ApiChangeKind,
-    parameter: Option<&'a str>,
-    #[serde(flatten)]
-    location: LocationJson<'a>,
-    detail: &'a str,
-    also: &'a [String],
-}
-
-impl Serialize for ApiChange {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = ChangeJson {
-            name: &self.name,
-            change: self.kind,
-            parameter: self.parameter(),
-            location: LocationJson::of(Some(&self.location)),
-            detail: &self.detail,
-            also: &self.also,
-        };
-        json.serialize(serializer)
     }
 }
 

@@ -1,15 +1,16 @@
 //! A file and a line in the old or the new wheel.
 
 use crate::sides::Side;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Location {
-    pub side: Side,
     /// The path is shared, since one METADATA can cause any number of alerts.
+    #[serde(serialize_with = "as_text")]
     pub path: Arc<str>,
     pub line: Option<usize>,
+    pub side: Side,
 }
 
 impl Location {
@@ -29,20 +30,6 @@ impl Location {
     }
 }
 
-/// The JSON keys that say where an alert or a change of the API is.
-#[derive(Serialize)]
-pub(super) struct LocationJson<'a> {
-    path: Option<&'a str>,
-    line: Option<usize>,
-    side: Option<Side>,
-}
-
-impl<'a> LocationJson<'a> {
-    pub fn of(location: Option<&'a Location>) -> Self {
-        Self {
-            path: location.map(|location| &*location.path),
-            line: location.and_then(|location| location.line),
-            side: location.map(|location| location.side),
-        }
-    }
+fn as_text<S: Serializer>(path: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(path)
 }

@@ -44,7 +44,7 @@ impl DeltaStream<'_> {
 
     /// The delta before any line is compared. Its counts of lines are 0 because nothing has been
     /// counted, so users must not get it.
-    pub fn delta(&self) -> &Delta {
+    pub(crate) fn delta(&self) -> &Delta {
         &self.delta
     }
 

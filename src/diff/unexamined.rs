@@ -1,7 +1,7 @@
 //! Python source that a comparison or a review could not examine, and its JSON.
 
 use super::alert::AlertKind;
-use super::location::{Location, LocationJson};
+use super::location::Location;
 use crate::limits::Limit;
 #[cfg(feature = "code")]
 use crate::python::{Code, Skipped};
@@ -9,18 +9,20 @@ use crate::sides::Side;
 use crate::text::{inert, shorten_path};
 #[cfg(feature = "code")]
 use pysource::FileId;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use std::fmt::{self, Display};
 
 /// A Python file of which the API deltas and the alerts about code may know nothing. The lines of a
 /// changed file are compared all the same. `Display` gives one line that is safe to print.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Unexamined {
+    #[serde(flatten)]
     pub(crate) location: Location,
     reason: String,
     limit: Option<Limit>,
     could_run: bool,
     /// Whether only the search for broken imports needed the file.
+    #[serde(skip)]
     pub(crate) is_for_imports: bool,
 }
 
@@ -85,27 +87,6 @@ impl Unexamined {
     /// The limit that the file is past, if that is the reason.
     pub fn limit(&self) -> Option<Limit> {
         self.limit
-    }
-}
-
-#[derive(Serialize)]
-struct UnexaminedJson<'a> {
-    #[serde(flatten)]
-    location: LocationJson<'a>,
-    reason: &'a str,
-    limit: Option<Limit>,
-    could_run: bool,
-}
-
-impl Serialize for Unexamined {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let json = UnexaminedJson {
-            location: LocationJson::of(Some(&self.location)),
-            reason: &self.reason,
-            limit: self.limit,
-            could_run: self.could_run,
-        };
-        json.serialize(serializer)
     }
 }
 

@@ -54,10 +54,8 @@ fn the_rules_page_is_the_table() {
 
 #[test]
 fn the_diff_page_has_every_alert() {
-    let mut kinds = AlertKind::ALL.to_vec();
-    kinds.sort_by_key(|kind| kind.group());
     let row = |kind: &AlertKind| format!("| `{kind}` | {} | {} |\n", kind.group(), kind.meaning());
-    let rows = String::from_iter(kinds.iter().map(row));
+    let rows = String::from_iter(AlertKind::ALL.iter().map(row));
     assert_section_current(
         "docs/diff.md",
         &format!("\n| Alert | Group | Raised when |\n|---|---|---|\n{rows}\n"),

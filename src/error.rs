@@ -1,7 +1,7 @@
 //! Why something could not be examined.
 
 use crate::limits::{Excess, Limit};
-use crate::text::{grouped, hosts_only, inert, nearest, quote, without_logins};
+use crate::text::{grouped, hosts_only, inert, nearest, quote, without_credentials};
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -116,8 +116,8 @@ impl Error {
         subject: impl fmt::Display,
         message: impl fmt::Display,
     ) -> Self {
-        let subject = without_logins(&hosts_only(&subject.to_string()));
-        let message = without_logins(&hosts_only(&message.to_string()));
+        let subject = without_credentials(&hosts_only(&subject.to_string()));
+        let message = without_credentials(&hosts_only(&message.to_string()));
         Self::new(kind, Path::new(&subject), message)
     }
 

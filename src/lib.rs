@@ -60,11 +60,11 @@
 //! - `index` (default, likewise): `Fetcher`, the provider that downloads. It needs a C compiler.
 
 mod audit;
-mod cancel;
 #[cfg(feature = "code")]
 mod check;
 pub mod diff;
 pub mod digest;
+mod engine;
 mod error;
 mod examine;
 pub mod fetch;
@@ -85,17 +85,16 @@ mod serde_text;
 mod sides;
 mod source;
 mod text;
-mod threads;
 pub mod verify;
 mod wording;
 
 // The names that the manual and the examples show. All others are in the public modules.
 pub use audit::{Auditor, audit};
-pub use cancel::CancellationToken;
 #[cfg(feature = "code")]
 pub use check::Checker;
 pub use diff::{AlertFilter, AlertGroup, Delta, Differ, diff, diff_records};
 pub use digest::{Algorithm, Hash, Hasher};
+pub use engine::CancellationToken;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "index")]
 pub use fetch::{Cache, Fetcher, Network};

@@ -83,11 +83,11 @@ pub(crate) fn shorten_value(value: &str) -> Cow<'_, str> {
 
 /// Puts a value in backticks for a message, shortened and without the credentials of any URL.
 pub(crate) fn quote(text: &str) -> String {
-    format!("`{}`", shorten_value(&without_logins(text)))
+    format!("`{}`", shorten_value(&without_credentials(text)))
 }
 
 /// Removes the user name and password from every URL in a text.
-pub(crate) fn without_logins(text: &str) -> String {
+pub(crate) fn without_credentials(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;
     while let Some(scheme_end) = rest.find("://") {

@@ -3,7 +3,7 @@
 use super::distribution::{Distribution, WheelMember};
 use super::report_builder::ReportBuilders;
 use crate::diff::Hunk;
-use crate::diff::text::{BINARY_PROBE, Effort, Outline, count_lines};
+use crate::diff::text::{BINARY_PROBE_BYTES, HunkOutline, StepBudget, count_lines};
 use crate::error::Result;
 use crate::installed::Reader;
 use crate::limits::Limit;
@@ -18,7 +18,7 @@ pub(super) fn add_diffs(
 ) -> Result<()> {
     let mut differ = FileDiffer {
         reader,
-        effort: Effort::new(Effort::FOR_A_STAGE, &reader.engine.interruption),
+        budget: StepBudget::new(StepBudget::FOR_A_STAGE, &reader.engine.interruption),
         bytes_left: reader.limits().get(Limit::DiffSize),
     };
     for distribution in distributions {
@@ -37,7 +37,7 @@ pub(super) fn add_diffs(
 /// All the files of an environment share the limits of one diff.
 struct FileDiffer<'a> {
     reader: &'a Reader<'a>,
-    effort: Effort,
+    budget: StepBudget,
     bytes_left: u64,
 }
 
@@ -78,13 +78,13 @@ impl FileDiffer<'_> {
         let old = read_original(contents, member)?;
         let new = self.reader.read_unparsed(installed, Limit::TextSize)?;
         let is_text = |content: &[u8]| {
-            !content[..content.len().min(BINARY_PROBE)].contains(&0)
+            !content[..content.len().min(BINARY_PROBE_BYTES)].contains(&0)
                 && count_lines(content) as u64 <= limits.get(Limit::TextLines)
         };
         if !is_text(&old) || !is_text(&new) {
             return Ok(None);
         }
-        let outline = Outline::of(&old, &new, &mut self.effort);
+        let outline = HunkOutline::of(&old, &new, &mut self.budget);
         let Some(bytes_left) = self.bytes_left.checked_sub(outline.size()) else {
             return Ok(None);
         };
@@ -104,17 +104,10 @@ fn read_original(contents: &Contents<'_>, original: &WheelMember) -> Result<Vec<
 }
 
 fn unified_diff(hunks: &[Hunk]) -> String {
-    let mut text = String::new();
+    let mut text = Vec::new();
     for hunk in hunks {
-        text += &hunk.header();
-        text.push('\n');
-        for line in hunk.lines() {
-            text.push(line.kind().marker());
-            text += &String::from_utf8_lossy(line.text());
-            if !line.text().ends_with(b"\n") {
-                text += "\n\\ No newline at end of file\n";
-            }
-        }
+        // Writing to memory cannot fail.
+        let _ = hunk.write_unified(&mut text);
     }
-    text
+    String::from_utf8_lossy(&text).into_owned()
 }

@@ -6,10 +6,10 @@ use crate::error::Result;
 use crate::format::PackageName;
 use crate::format::layout::split_top;
 use crate::installed::Reader;
-use crate::lock::{self, Admission, Lock, Sources};
+use crate::lock::{self, AdmittingEntries, Lock, UnnamedSources};
 use crate::report::{Finding, Help, Rule};
 use crate::source::files;
-use crate::text::{counted, host_only, shorten_path, without_logins};
+use crate::text::{counted, host_only, shorten_path, without_credentials};
 use foldhash::HashSet;
 
 /// The most names in the note on packages that are locked and not installed.
@@ -22,7 +22,7 @@ pub(super) fn check(
     lock: &Lock,
     reader: &Reader<'_>,
 ) -> Result<Option<Finding>> {
-    let sources = Sources::of(lock);
+    let sources = UnnamedSources::of(lock);
     let mut installed_sources = HashSet::default();
     for distribution in distributions.iter_mut() {
         reader.check()?;
@@ -54,7 +54,7 @@ fn unlisted_finding(distribution: &Distribution<'_>, lock: &Lock) -> Option<Find
             "has no valid name and version to look up in the lock",
         ));
     };
-    let unlisted = Admission::of(lock, name, version).err()?;
+    let unlisted = AdmittingEntries::of(lock, name, version).err()?;
     if let Some(project) = Preinstalled::named(name)
         && lock::leaves_open(lock, name, version)
     {
@@ -72,7 +72,7 @@ fn unlisted_finding(distribution: &Distribution<'_>, lock: &Lock) -> Option<Find
 fn unnamed_source<'a>(
     distribution: &Distribution<'_>,
     lock: &Lock,
-    sources: &Sources<'a>,
+    sources: &UnnamedSources<'a>,
 ) -> Option<&'a str> {
     let name = distribution.name.as_ref()?;
     if !lock::leaves_open(lock, name, distribution.version.as_ref()?) {
@@ -103,7 +103,7 @@ fn not_installed_note(lock: &Lock, absent: &[&str]) -> Option<Finding> {
     let mut listed = Vec::new();
     for name_or_url in absent.iter().take(MAX_LISTED) {
         // The credentials, path or query of a URL can hold a token.
-        listed.push(shorten_path(&without_logins(&host_only(name_or_url))).into_owned());
+        listed.push(shorten_path(&without_credentials(&host_only(name_or_url))).into_owned());
     }
     let mut message = format!(
         "the environment lacks {} of {}: {}",

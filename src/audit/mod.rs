@@ -21,12 +21,12 @@ mod shadowed_modules;
 mod startup_hooks;
 mod unowned;
 
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::fetch::{Provider, SharedProvider};
 use crate::installed::{Environment, Reader, SiteListing, SystemFiles, venv};
 use crate::lock::Lock;
 use crate::report::{BytecodeStatus, Policy, Report, TargetKind};
-use crate::source::Engine;
 use crate::verify::Verifier;
 use bytecode::{BytecodeResults, PythonSource, Pythons};
 use compare::Comparer;

@@ -136,7 +136,7 @@ impl Search<'_, '_> {
         };
         for line in StartupFile::parse(&content).added_paths() {
             self.reader.check()?;
-            for place in site.possible_paths(&files::without_dots(&site.path.join(line))) {
+            for place in site.possible_paths(&files::normalize_path(&site.path.join(line))) {
                 self.search_entry(&place, &added_by);
             }
         }

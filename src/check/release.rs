@@ -2,7 +2,7 @@
 
 use super::sdist::CheckedSdist;
 use super::sources::{Project, SourceTree};
-use super::wheel::{self, Sources};
+use super::wheel::{self, BuiltFrom};
 use crate::error::Result;
 use crate::format::{PackageName, Version, WheelName};
 use crate::report::{Report, Summary};
@@ -61,7 +61,7 @@ impl Release {
         wheel::check(wheel, verifier, |report| self.sources_of(report))
     }
 
-    fn sources_of(&self, report: &Report) -> Sources<'_> {
+    fn sources_of(&self, report: &Report) -> BuiltFrom<'_> {
         let release = (report.name(), report.version());
         let is_of_release = |sdist: &&CheckedSdist| {
             sdist.content.is_some() && (sdist.report.name(), sdist.report.version()) == release
@@ -71,7 +71,7 @@ impl Release {
             None => true,
         };
         let sdist = self.sdists.iter().find(is_of_release);
-        Sources {
+        BuiltFrom {
             sdist: sdist.and_then(|sdist| sdist.content.as_ref()),
             tree: self.tree.as_ref().filter(|_| tree_fits),
         }
@@ -87,7 +87,7 @@ pub(super) fn check_all<E>(
     let mut wheels = Vec::new();
     let mut sdists = Vec::new();
     for target in targets {
-        match target.as_ref().ok().and_then(Target::plain_path) {
+        match target.as_ref().ok().and_then(Target::searchable_path) {
             None => wheels.push(target),
             Some(path) if discover::is_sdist(path) && !path.is_dir() => {
                 sdists.push(path.to_owned())

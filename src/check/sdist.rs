@@ -4,7 +4,7 @@ use super::sources::{SourceTree, TextDigest};
 use super::subject::Subject;
 use super::upload;
 use crate::error::Result;
-use crate::format::layout::{self, Stem};
+use crate::format::layout::{self, NameAndVersion};
 use crate::format::{FormatVersion, Metadata};
 use crate::limits::{Excess, Limit, Limits};
 use crate::report::{Finding, Findings, Report, Rule, TargetKind};
@@ -44,7 +44,7 @@ impl CheckedSdist {
         let limits = &verifier.engine.limits;
         let archive = Wheel::open(path)?;
         let file_name = files::name_of(path).into_owned();
-        let stem = Stem::parse(file_name.strip_suffix(".gz").unwrap_or(&file_name));
+        let stem = NameAndVersion::parse(file_name.strip_suffix(".gz").unwrap_or(&file_name));
         let mut listing = Listing::new(limits);
         let failure = match sdist::read(&archive, &verifier.engine, &mut listing) {
             Ok(()) => listing.disagreement(&stem),
@@ -104,7 +104,7 @@ impl SdistContent {
                     self.file_name
                 );
                 let finding = Finding::new(Rule::SdistMismatch, message);
-                findings.push(finding.with_values(values.only_there, values.only_here));
+                findings.push(finding.with_values(values.only_first, values.only_second));
             }
         }
         findings
@@ -146,7 +146,7 @@ impl<'a> Listing<'a> {
     }
 
     /// The finding if the folder, PKG-INFO and the file name's `stem` do not name the same release.
-    fn disagreement(&self, stem: &Stem) -> Option<Finding> {
+    fn disagreement(&self, stem: &NameAndVersion) -> Option<Finding> {
         let top = self.top.as_deref().unwrap_or_default();
         let message = if let Some(outsider) = &self.outsider {
             format!("{} is outside the folder {}", quote(outsider), quote(top))
@@ -155,7 +155,7 @@ impl<'a> Listing<'a> {
             let version = metadata.version().and_then(Result::ok);
             if version.is_none() || (name.as_ref(), &version) != (Some(&stem.name), &stem.version) {
                 format!("{PKG_INFO} does not have the name and version of the file name")
-            } else if Stem::parse(&format!("{top}.")) != *stem {
+            } else if NameAndVersion::parse(&format!("{top}.")) != *stem {
                 format!("the folder {} is not named like the file", quote(top))
             } else {
                 return None;

@@ -12,7 +12,7 @@ use crate::source::Wheel;
 use crate::verify::{Verdict, Verifier};
 
 /// What a wheel was built from.
-pub(super) struct Sources<'a> {
+pub(super) struct BuiltFrom<'a> {
     pub sdist: Option<&'a SdistContent>,
     pub tree: Option<&'a SourceTree>,
 }
@@ -20,7 +20,7 @@ pub(super) struct Sources<'a> {
 pub(super) fn check<'a>(
     wheel: &Wheel,
     verifier: &Verifier,
-    sources_of: impl Fn(&Report) -> Sources<'a>,
+    sources_of: impl Fn(&Report) -> BuiltFrom<'a>,
 ) -> Result<Report> {
     let sniffer = Sniffer::default();
     let visit = Visit {
@@ -47,7 +47,7 @@ pub(super) fn check<'a>(
         code_checked?;
         findings.append(of_code);
         binaries::check(&subject, sniffer, &mut findings)?;
-        let Sources { sdist, tree } = sources_of(subject.report);
+        let BuiltFrom { sdist, tree } = sources_of(subject.report);
         if let Some(sdist) = sdist {
             findings.extend(sdist.mismatches(&subject));
         }

@@ -11,7 +11,7 @@ use super::metadata::{
     compare_wheel_files,
 };
 use super::unexamined::Unexamined;
-use crate::cancel::Interruption;
+use crate::engine::Interruption;
 use crate::format::{Metadata, PackageName, Version};
 use crate::report::{JSON_SCHEMA, Outcome, Report};
 use crate::sides::Sides;

@@ -2,8 +2,9 @@
 
 use super::layout::Layout;
 use crate::digest::{Hash, Sha256};
+use crate::engine::Engine;
 use crate::error::Result;
-use crate::source::{Contents, Engine, Member, ReadBuffers, Wheel};
+use crate::source::{Contents, Member, ReadBuffers, Wheel};
 use crate::wording::Wording;
 
 pub(crate) struct ExaminedWheel<'a> {

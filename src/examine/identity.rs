@@ -1,7 +1,7 @@
 //! Checking that the file name, the dist-info folder and METADATA name the same release.
 
 use super::layout::Layout;
-use crate::format::layout::{INSTALLER_FILES, Stem, split_top};
+use crate::format::layout::{INSTALLER_FILES, NameAndVersion, split_top};
 use crate::format::{Metadata, PackageName, Version, WheelName};
 use crate::report::{Finding, Findings, Rule};
 use crate::source::Member;
@@ -12,7 +12,7 @@ use std::fmt::Display;
 /// folder name.
 pub(crate) fn name_and_version(
     metadata: Option<&Metadata>,
-    fallback: Option<Stem>,
+    fallback: Option<NameAndVersion>,
 ) -> (Option<PackageName>, Option<Version>) {
     let name = metadata.and_then(Metadata::name).and_then(Result::ok);
     let version = metadata.and_then(Metadata::version).and_then(Result::ok);
@@ -94,7 +94,7 @@ pub(super) fn check_agreement(
     metadata: Option<&Metadata>,
     findings: &mut Findings,
 ) {
-    let stem = Stem::parse(folder);
+    let stem = NameAndVersion::parse(folder);
     let (declared_name, declared_version) = name_and_version(metadata, None);
     let names = [
         file_name.map(WheelName::name),

@@ -7,7 +7,7 @@
 use super::layout::Layout;
 use super::parsed_files::ParsedFiles;
 use crate::error::Result;
-use crate::format::layout::{self, DATA, DIST_INFO, LONGEST_FILE_NAME, Scheme, Stem};
+use crate::format::layout::{self, DATA, DIST_INFO, LONGEST_FILE_NAME, NameAndVersion, Scheme};
 use crate::format::lines::before;
 use crate::format::{EntryPoint, EntryPoints, WheelFile, WheelName};
 use crate::report::{Finding, Findings, Rule};
@@ -214,7 +214,7 @@ impl<'a> MemberCheck<'a> {
         // The folder of another release is reported by the check of paths.
         if folder.strip_suffix(DATA) != dist_info.strip_suffix(DIST_INFO)
             && self.seen_folders.insert(folder)
-            && Stem::parse(folder) == Stem::parse(dist_info)
+            && NameAndVersion::parse(folder) == NameAndVersion::parse(dist_info)
         {
             let fault = format!(
                 "is in a folder that is not spelled like {}: pip installs its files, and uv copies \

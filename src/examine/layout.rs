@@ -1,7 +1,7 @@
 //! Which members of a wheel have a special role.
 
 use crate::format::WheelName;
-use crate::format::layout::{self, DIST_INFO, SIGNATURES, Stem};
+use crate::format::layout::{self, DIST_INFO, NameAndVersion, SIGNATURES};
 use crate::format::startup::Hook;
 use crate::limits::{Limit, Limits};
 use crate::report::Finding;
@@ -107,7 +107,7 @@ fn choose_dist_info<'a>(
     };
     // `max_by_key` returns the last of equal items, hence the reversal.
     folders.iter().copied().rev().max_by_key(|folder| {
-        let stem = Stem::parse(folder);
+        let stem = NameAndVersion::parse(folder);
         let has_name = stem.name == *file_name.name();
         let has_version = stem.version.as_ref() == Some(file_name.version());
         (has_name, has_version)

@@ -3,11 +3,11 @@
 
 use super::layout::Layout;
 use super::names::NameIndex;
-use super::parsed_files::passed_limit;
-use crate::cancel::Interruption;
+use super::parsed_files::limit_defect;
+use crate::engine::Interruption;
 use crate::error::{ParseError, Result};
 use crate::format::divergence::{self, Divergence};
-use crate::format::field_grammar::{content_type_with, has_encoded_word};
+use crate::format::field_grammar::{has_encoded_word, parse_content_type};
 use crate::format::{
     DefectKind, Field, FormatVersion, Header, ImportName, LicenseExpression, Metadata, PackageName,
     ProjectUrl, Requirement, Specifiers, Version,
@@ -45,7 +45,7 @@ pub(crate) fn check_metadata(
         None => "METADATA".to_owned(),
     };
     findings.add_defects(Rule::MetadataSyntax, &path, metadata.defects());
-    if passed_limit(metadata.defects()).is_some() {
+    if limit_defect(metadata.defects()).is_some() {
         return Ok(());
     }
     for field in REQUIRED_FIELDS {
@@ -223,7 +223,7 @@ impl<'a> FieldCheck<'a> {
             }
             // setuptools 38 to 40 wrote UNKNOWN for no value.
             Field::DescriptionContentType if value.trim() != "UNKNOWN" => {
-                let content_type = content_type_with(value, limits);
+                let content_type = parse_content_type(value, limits);
                 self.parsed(Rule::FieldNonconforming, header, content_type);
             }
             Field::ProjectUrl => self.project_url(header),

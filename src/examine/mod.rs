@@ -18,17 +18,18 @@ pub(crate) use examined::{ExaminedFile, ExaminedWheel, RecordStatus};
 pub(crate) use identity::name_and_version;
 pub(crate) use layout::Layout;
 pub(crate) use metadata::check_metadata;
-pub(crate) use parsed_files::{ParsedFiles, passed_limit};
+pub(crate) use parsed_files::{ParsedFiles, limit_defect};
 pub(crate) use record_digests::{RecordRow, row_finding};
-pub(crate) use record_rows::respell;
+pub(crate) use record_rows::normalize_record_path;
 pub(crate) use startup_hooks::{describe_added_archive, describe_added_module, describe_hook};
 
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::format::WheelName;
 use crate::report::{Finding, Findings, Policy, Rule};
 use crate::source::archive::{self, UvRefusals};
 use crate::source::scan::{self, MemberVisitor, NoVisitor, ScannedMember};
-use crate::source::{Contents, Engine, ListFailure, Wheel};
+use crate::source::{Contents, ListFailure, Wheel};
 use examined::MemberResult;
 use metadata::WheelFiles;
 use names::NameIndex;
@@ -145,7 +146,7 @@ impl<'a> Pass<'a> {
 
         let is_explained = findings
             .iter()
-            .any(|finding| finding.rule().definition().divides_zip_readers);
+            .any(|finding| finding.rule().definition().zip_readers_disagree);
         if !is_explained {
             findings.extend(structure.disagreement);
         }

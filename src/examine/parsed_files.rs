@@ -60,7 +60,7 @@ impl ParsedFiles {
 
 /// The defect that says that a parser stopped at a limit. What seems to be missing from such a file
 /// may be in the unread part, so callers report only its defects.
-pub(crate) fn passed_limit(defects: &[Defect]) -> Option<&Defect> {
+pub(crate) fn limit_defect(defects: &[Defect]) -> Option<&Defect> {
     defects
         .iter()
         .find(|defect| matches!(defect.kind(), DefectKind::LimitExceeded(_)))

@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use super::names::NameIndex;
 use crate::error::Result;
-use crate::format::layout::{self, DATA, Scheme, Stem};
+use crate::format::layout::{self, DATA, NameAndVersion, Scheme};
 use crate::report::{Finding, Findings, Rule};
 use crate::source::Contents;
 use crate::text::shorten_path;
@@ -98,11 +98,11 @@ fn destinations<'a>(
     layout: &Layout,
     findings: &mut Findings,
 ) -> Vec<InstalledMember<'a>> {
-    let own_stem = layout.dist_info.as_deref().map(Stem::parse);
+    let own_stem = layout.dist_info.as_deref().map(NameAndVersion::parse);
     let is_foreign = |folder: &str| {
         own_stem
             .as_ref()
-            .is_some_and(|own| *own != Stem::parse(folder))
+            .is_some_and(|own| *own != NameAndVersion::parse(folder))
     };
     let mut seen_data_folders = HashSet::new();
     let mut installed = Vec::with_capacity(names.len());

@@ -3,7 +3,7 @@
 
 use super::layout::Layout;
 use super::names::NameIndex;
-use super::parsed_files::passed_limit;
+use super::parsed_files::limit_defect;
 use super::record_digests::{MemberRow, RecordRow, row_finding};
 use crate::digest::Hash;
 use crate::error::Result;
@@ -24,7 +24,7 @@ pub(super) fn check(
     findings: &mut Findings,
 ) -> Result<Vec<MemberRow>> {
     findings.add_defects(Rule::RecordSyntax, &layout.path("RECORD"), record.defects());
-    if passed_limit(record.defects()).is_some() {
+    if limit_defect(record.defects()).is_some() {
         return Ok(Vec::new());
     }
 
@@ -117,7 +117,7 @@ impl<'a> RowCheck<'a> {
         *self.rows_of_absent.entry(path).or_default() += 1;
         let rows = self.rows_of_absent[path];
         self.check_repetition(path, entry, rows);
-        if path.ends_with(['/', '\\']) || self.names.is_folder(&respell(path)) {
+        if path.ends_with(['/', '\\']) || self.names.is_folder(&normalize_record_path(path)) {
             self.report(Rule::RecordDirectory, path, entry, "is a folder");
         } else if rows == 1 && !entry.is_damaged() {
             self.report(Rule::FileMissing, path, entry, "is not in the wheel");
@@ -220,7 +220,7 @@ fn has_swallowed_rows(entry: &RecordEntry) -> bool {
 }
 
 /// Normalizes a path from RECORD as PyPI and uv do. selenium 4.1.2 starts every row with a slash.
-pub(crate) fn respell(path: &str) -> String {
+pub(crate) fn normalize_record_path(path: &str) -> String {
     layout::tidy(&path.replace('\\', "/")).into_owned()
 }
 
@@ -255,7 +255,7 @@ impl<'a> MemberFinder<'a> {
         if let Some(member) = self.names.get(path) {
             return Some((member, Spelling::Right));
         }
-        let respelled = respell(path);
+        let respelled = normalize_record_path(path);
         let untidy = || self.untidy_members().get(&respelled).copied();
         if let Some(member) = self.names.get(&respelled).or_else(untidy) {
             return Some((member, Spelling::Wrong));
@@ -314,7 +314,9 @@ impl<'a> MemberFinder<'a> {
             first_line: first.line(),
         };
         let is_wrong_throughout = self.names.is_folder(&folder.in_archive)
-            && !self.names.is_folder(&respell(folder.in_record))
+            && !self
+                .names
+                .is_folder(&normalize_record_path(folder.in_record))
             && rows.all(|row| top_of(row.path()) == folder.in_record);
         is_wrong_throughout.then_some(folder)
     }

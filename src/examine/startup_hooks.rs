@@ -2,12 +2,13 @@
 //! adds their folder or archive to Python's path.
 
 use super::examined::{ExaminedFile, ExaminedWheel, StartupHook};
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::format::layout::{self, Scheme};
 use crate::format::startup::{Hook, StartupFile, folder_that_would_run};
 use crate::limits::{Excess, Limit, Limits};
 use crate::report::{Finding, Findings};
-use crate::source::{Contents, Engine, ListFailure, ReadBuffers, Wheel};
+use crate::source::{Contents, ListFailure, ReadBuffers, Wheel};
 use crate::wording::Wording;
 use std::collections::HashMap;
 

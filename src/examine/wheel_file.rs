@@ -1,6 +1,6 @@
 //! The rules for WHEEL.
 
-use super::parsed_files::passed_limit;
+use super::parsed_files::limit_defect;
 use crate::format::{DefectKind, FormatVersion, Header, WheelFile, WheelName};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::{quote, some_of};
@@ -24,7 +24,7 @@ pub(super) fn check(
         };
         Finding::from_defect(rule, path, defect)
     }));
-    if passed_limit(file.defects()).is_some() {
+    if limit_defect(file.defects()).is_some() {
         return;
     }
     let check = WheelFileCheck {

@@ -96,7 +96,7 @@ impl WheelChoice {
 
     /// This choice on each common platform, with that platform's name. The list is empty if a
     /// platform is already chosen.
-    pub(crate) fn on_usual_systems(&self) -> Vec<(&'static str, Self)> {
+    pub(crate) fn on_common_platforms(&self) -> Vec<(&'static str, Self)> {
         let mut choices = Vec::new();
         if self.platform.is_none() {
             for (name, platform) in platforms::common() {
@@ -156,7 +156,10 @@ impl WheelChoice {
     }
 
     /// The marker environment of each target Python on the target platform.
-    pub(crate) fn machines(&self, locked: Option<&Specifiers>) -> Vec<MarkerEnvironment> {
+    pub(crate) fn marker_environments(
+        &self,
+        locked: Option<&Specifiers>,
+    ) -> Vec<MarkerEnvironment> {
         use MarkerVariable::{ImplementationName, PlatformPythonImplementation, PythonVersion};
         let machine = platforms::marker_environment(&self.target_platform())
             .with(ImplementationName, "cpython")

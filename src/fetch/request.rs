@@ -4,7 +4,7 @@ use super::choice::{CPython, WheelChoice};
 use super::tag_match::{TagMatch, is_pure, tie_break};
 use crate::digest::Hash;
 use crate::error::ParseError;
-use crate::format::lock::{SearchPlaces, wheel_at};
+use crate::format::lock::{SearchLocations, wheel_at};
 use crate::format::{LockedPackage, PackageName, Specifiers, TagSet, Version, WheelName};
 use crate::lock::Lock;
 use std::cmp::Reverse;
@@ -59,7 +59,7 @@ struct LockContext {
     entry: LockedPackage,
     folder: PathBuf,
     requires_python: Option<Specifiers>,
-    search_places: SearchPlaces,
+    search_locations: SearchLocations,
 }
 
 impl WheelRequest {
@@ -97,7 +97,7 @@ impl WheelRequest {
             entry: entry.clone(),
             folder: lock.folder(),
             requires_python: lock.requires_python().cloned(),
-            search_places: lock.search_places().clone(),
+            search_locations: lock.search_locations().clone(),
         });
         self
     }
@@ -147,7 +147,7 @@ impl WheelRequest {
     }
 
     /// Whether the package comes from an index, and not from a URL, a path or a repository.
-    pub(crate) fn is_of_an_index(&self) -> bool {
+    pub(crate) fn is_from_index(&self) -> bool {
         self.url.is_none() && self.locked().is_none_or(|entry| entry.source().is_index())
     }
 
@@ -225,8 +225,8 @@ impl WheelRequest {
         self.choice.pythons(locked)
     }
 
-    pub(super) fn search_places(&self) -> Option<&SearchPlaces> {
-        Some(&self.lock.as_ref()?.search_places)
+    pub(super) fn search_locations(&self) -> Option<&SearchLocations> {
+        Some(&self.lock.as_ref()?.search_locations)
     }
 
     pub(super) fn locked_digests(&self) -> impl Iterator<Item = &Hash> {

@@ -18,12 +18,12 @@ pub(crate) const LONGEST_FILE_NAME: usize = 255;
 
 /// The name and version in a folder name such as `demo-1.0.dist-info`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Stem {
+pub(crate) struct NameAndVersion {
     pub name: PackageName,
     pub version: Option<Version>,
 }
 
-impl Stem {
+impl NameAndVersion {
     /// Splits a folder name. Old tools left hyphens in both parts, so the split is at the first
     /// hyphen that is followed by a valid version.
     pub fn parse(folder: &str) -> Self {
@@ -46,7 +46,7 @@ impl Stem {
     }
 }
 
-impl From<&WheelName> for Stem {
+impl From<&WheelName> for NameAndVersion {
     fn from(file: &WheelName) -> Self {
         Self {
             name: file.name().clone(),

@@ -1,7 +1,7 @@
 //! RECORD: the list of a distribution's files, with their hashes and sizes.
 
-use crate::cancel::Interruption;
 use crate::digest::Hash;
+use crate::engine::Interruption;
 use crate::error::ParseError;
 use crate::format::record_rows::{Row, RowReader};
 use crate::format::syntax::file::{DefectLog, FileText, Span, shown_by_fields};

@@ -1,7 +1,9 @@
 //! Writes RECORD, and checks each row against the rows before it.
 
 use crate::digest::{Algorithm, Hash};
-use crate::format::layout::{self, DATA, DIST_INFO, INSTALLER_FILES, SIGNATURES, Scheme, Stem};
+use crate::format::layout::{
+    self, DATA, DIST_INFO, INSTALLER_FILES, NameAndVersion, SIGNATURES, Scheme,
+};
 use crate::format::syntax::lines::BOM;
 use crate::limits::{Limit, Limits};
 use crate::text::{inert, quote};
@@ -35,7 +37,7 @@ pub struct RecordWriter<W: Write> {
     paths_ignoring_case: HashMap<Destination, String>,
     dist_info: Option<String>,
     /// The name and version of the first `.data` or `.dist-info` folder.
-    release: Option<Stem>,
+    release: Option<NameAndVersion>,
 }
 
 impl<W: Write> RecordWriter<W> {
@@ -161,7 +163,7 @@ impl<W: Write> RecordWriter<W> {
     }
 
     /// Checks a path in a `.data` or `.dist-info` folder, and gives the release that it names.
-    fn check_top_folder(&self, path: &str) -> Result<Option<Stem>, RowError> {
+    fn check_top_folder(&self, path: &str) -> Result<Option<NameAndVersion>, RowError> {
         let (top, inside) = layout::split_top(path);
         if top.ends_with(DIST_INFO) {
             self.check_limit(Limit::NameSize, top.len() as u64)?;
@@ -177,7 +179,7 @@ impl<W: Write> RecordWriter<W> {
         } else if !top.ends_with(DATA) {
             return Ok(None);
         }
-        let release = Stem::parse(top);
+        let release = NameAndVersion::parse(top);
         if self.release.as_ref().is_some_and(|first| *first != release) {
             let reason = "is in a folder of another name or version than an earlier row";
             return Err(RowError::Misplaced(reason));

@@ -110,7 +110,7 @@ impl Gap {
                 path.has_root() && site.possible_paths(path).any(|path| is_prefix(&path))
             }
             Self::Sites => value.split(':').all(|relative| {
-                let path = files::without_dots(&site.scripts().join(relative));
+                let path = files::normalize_path(&site.scripts().join(relative));
                 Site::has_layout(&path) && path.ancestors().nth(3) == Some(&site.prefix)
             }),
         }

@@ -7,9 +7,10 @@ use super::names;
 use super::site::{
     LIB_NAMES, SITE_NAMES, Site, Sites, VENV_CONFIG, is_named, is_windows_user_folder,
 };
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::layout::DIST_INFO;
-use crate::source::{Engine, files};
+use crate::source::files;
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -68,7 +69,7 @@ impl Environment {
         let found = search_tree(root, engine)?;
         let show = |path: &Path| shown.join(path.strip_prefix(root).unwrap_or(path));
         // What is planted in a virtual environment must not change where its links lead.
-        let is_link_root = root.parent().is_some() && !files::is_there(&root.join(VENV_CONFIG));
+        let is_link_root = root.parent().is_some() && !files::entry_exists(&root.join(VENV_CONFIG));
 
         // The search follows no link, but Python reaches an environment's site through one.
         let links = LinkResolver::new(is_link_root.then_some(root));
@@ -110,13 +111,13 @@ impl Environment {
 
 fn is_system_root(folder: &Path) -> bool {
     let mut signs = SYSTEM_ROOT_FILES.iter();
-    signs.any(|sign| files::is_there(&folder.join(sign)))
+    signs.any(|sign| files::entry_exists(&folder.join(sign)))
 }
 
 /// Whether a folder has `usr/lib` as a system's root does. That alone is no proof, since a wheel's
 /// data can put a `usr` into any environment.
 fn has_usr_and_is_no_environment(folder: &Path) -> bool {
-    let has = |name: &str| files::is_there(&folder.join(name));
+    let has = |name: &str| files::entry_exists(&folder.join(name));
     has("usr/lib") && !has(VENV_CONFIG) && !has("conda-meta")
 }
 
@@ -248,7 +249,8 @@ fn is_site(folder: &Path) -> bool {
 /// The `--target` folder that a dist-info folder was installed into. A cache of unpacked wheels is
 /// not one, since it has no INSTALLER files.
 fn target_folder_of(folder: &Path) -> Option<&Path> {
-    if files::name_of(folder).ends_with(DIST_INFO) && files::is_there(&folder.join("INSTALLER")) {
+    if files::name_of(folder).ends_with(DIST_INFO) && files::entry_exists(&folder.join("INSTALLER"))
+    {
         return folder.parent();
     }
     None
@@ -256,7 +258,7 @@ fn target_folder_of(folder: &Path) -> Option<&Path> {
 
 /// Whether this is the folder in which conda keeps unpacked packages that are not installed.
 fn is_conda_cache(folder: &Path) -> bool {
-    is_named(folder, &["pkgs"]) && files::is_there(&folder.with_file_name("conda-meta"))
+    is_named(folder, &["pkgs"]) && files::entry_exists(&folder.with_file_name("conda-meta"))
 }
 
 /// Drops each `--target` folder inside another, since it only holds a distribution's vendored

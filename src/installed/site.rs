@@ -73,7 +73,7 @@ fn is_virtual_environment(prefix: &Path) -> bool {
     let folders = ["", "bin", "Scripts"].map(|folder| prefix.join(folder));
     folders
         .iter()
-        .any(|folder| files::is_there(&folder.join(VENV_CONFIG)))
+        .any(|folder| files::entry_exists(&folder.join(VENV_CONFIG)))
 }
 
 pub(super) fn is_named(path: &Path, names: &[&str]) -> bool {
@@ -100,7 +100,7 @@ impl Site {
             PrefixKind::Bare
         } else if is_virtual_environment(prefix) {
             PrefixKind::Virtual
-        } else if files::is_there(&path.with_file_name("os.py")) {
+        } else if files::entry_exists(&path.with_file_name("os.py")) {
             PrefixKind::Installation
         } else {
             PrefixKind::Bare
@@ -220,7 +220,7 @@ pub(crate) fn is_site_packages(folder: &Path) -> Result<bool> {
     dist_infos.retain(|child| files::name_of(child).ends_with(DIST_INFO));
     Ok(match &dist_infos[..] {
         [] => false,
-        [only] => files::is_there(&only.join("INSTALLER")),
+        [only] => files::entry_exists(&only.join("INSTALLER")),
         _ => true,
     })
 }

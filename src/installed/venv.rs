@@ -81,7 +81,7 @@ pub(crate) fn pipx_shared_sites(site: &Site, reader: &Reader<'_>) -> Option<Vec<
     }
     let mut sites = Vec::new();
     for line in file.added_paths() {
-        let added = files::without_dots(&site.path.join(line));
+        let added = files::normalize_path(&site.path.join(line));
         let existing = site
             .possible_paths(&added)
             .filter_map(|path| reader.real_path(&path));

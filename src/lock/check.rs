@@ -3,12 +3,13 @@
 
 use super::lock_file::Lock;
 use crate::digest::Hash;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::format::lock::Scope;
 use crate::format::pinned::Candidate;
 use crate::format::{LockedFile, LockedPackage, PackageName, Version, WheelName};
 use crate::report::{Finding, Help, Rule};
-use crate::source::{Engine, Wheel, files};
+use crate::source::{Wheel, files};
 use crate::text::{counted, some_of, some_of_total};
 use std::collections::{BTreeSet, HashMap};
 
@@ -18,7 +19,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
     let Some(Ok(file_name)) = wheel.file_name().map(|name| name.parse::<WheelName>()) else {
         return Ok(Some(unnamed(lock)));
     };
-    let locked = match Admission::of(lock, file_name.name(), file_name.version()) {
+    let locked = match AdmittingEntries::of(lock, file_name.name(), file_name.version()) {
         Ok(admission) => LockedFiles::new(admission, &file_name),
         Err(finding) => return Ok(Some(finding)),
     };
@@ -53,14 +54,14 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
 
 /// The locked files that one wheel may be.
 struct LockedFiles<'a> {
-    admission: Admission<'a>,
+    admission: AdmittingEntries<'a>,
     /// The wheel's canonical name, if the lock names this very file. Another wheel of the release
     /// then does not count.
     required_name: Option<String>,
 }
 
 impl<'a> LockedFiles<'a> {
-    fn new(admission: Admission<'a>, file_name: &WheelName) -> Self {
+    fn new(admission: AdmittingEntries<'a>, file_name: &WheelName) -> Self {
         let mut files = Self {
             admission,
             required_name: None,
@@ -149,13 +150,13 @@ fn as_in_lock(hash: &Hash) -> String {
 pub(super) type Entries<'a> = Vec<&'a LockedPackage>;
 
 /// The entries that admit one version. A wheel must meet the common ones, and one alternative.
-pub(crate) struct Admission<'a> {
+pub(crate) struct AdmittingEntries<'a> {
     pub(super) common: Entries<'a>,
     /// There is at least one alternative, which may be empty.
     pub(super) alternatives: Vec<Entries<'a>>,
 }
 
-impl<'a> Admission<'a> {
+impl<'a> AdmittingEntries<'a> {
     /// Finds the entries that admit a version. If the lock does not admit it, the error is the
     /// finding.
     pub fn of(lock: &'a Lock, name: &PackageName, version: &Version) -> Result<Self, Finding> {

@@ -2,7 +2,7 @@
 
 use super::read::{self, Includes};
 use crate::error::{AtPath, Result};
-use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat, SearchPlaces};
+use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat, SearchLocations};
 use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
@@ -148,7 +148,7 @@ impl Lock {
     }
 
     /// Where the installer searches for a package whose entry names no source of its own.
-    pub(crate) fn search_places(&self) -> &SearchPlaces {
+    pub(crate) fn search_locations(&self) -> &SearchLocations {
         &self.options.places
     }
 

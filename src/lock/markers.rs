@@ -16,7 +16,7 @@ const MOST_MARKERS: usize = 500;
 /// No series of Python has had a later patch release.
 const LAST_MICRO: u8 = 30;
 
-pub(crate) struct Markers<'a> {
+pub(crate) struct MarkerFilter<'a> {
     lock: &'a Lock,
     machines: Vec<MarkerEnvironment>,
     /// Whether each marker that was evaluated may hold.
@@ -26,7 +26,7 @@ pub(crate) struct Markers<'a> {
     reached: Option<HashSet<(&'a PackageName, Option<&'a Version>)>>,
 }
 
-impl<'a> Markers<'a> {
+impl<'a> MarkerFilter<'a> {
     /// Each of `machines` has a `python_version`, and stands for all its patch releases.
     pub fn new(lock: &'a Lock, machines: Vec<MarkerEnvironment>) -> Self {
         let mut markers = Self {

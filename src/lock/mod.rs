@@ -25,9 +25,9 @@ mod markers;
 mod read;
 mod unnamed_sources;
 
-pub(crate) use check::{Admission, check_wheel, leaves_open};
+pub(crate) use check::{AdmittingEntries, check_wheel, leaves_open};
 pub use lock_file::Lock;
 #[cfg(feature = "code")]
-pub(crate) use markers::Markers;
+pub(crate) use markers::MarkerFilter;
 pub use read::Includes;
-pub(crate) use unnamed_sources::Sources;
+pub(crate) use unnamed_sources::UnnamedSources;

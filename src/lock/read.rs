@@ -255,7 +255,7 @@ fn locate(
     };
     let path = local_path(&include.file).map(|path| including.folder.join(path));
     match (path, includes) {
-        (Some(path), Includes::UnderItsFolder) => files::kept_under(top_folder, &path)
+        (Some(path), Includes::UnderItsFolder) => files::normalize_within(top_folder, &path)
             .ok_or_else(|| refuse("is not under the lock's folder; move the file there")),
         (Some(path), Includes::Anywhere) if path.is_file() => Ok(path),
         _ => Err(refuse("is not a local file")),

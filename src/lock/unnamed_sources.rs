@@ -9,12 +9,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// The text of each such line, by the path or URL that it leads to.
-pub(crate) struct Sources<'a> {
+pub(crate) struct UnnamedSources<'a> {
     local: HashMap<PathBuf, &'a str>,
     remote: HashMap<&'a str, &'a str>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> UnnamedSources<'a> {
     pub fn of(lock: &'a Lock) -> Self {
         // pip starts from the current folder, which is usually the lock's.
         let mut starts = vec![PathBuf::from(".")];

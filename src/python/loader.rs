@@ -1,11 +1,12 @@
 //! Parsing the modules of wheels and projects on demand, in parallel, and within a budget for each.
 
 use crate::digest::Sha256;
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, Result};
 use crate::examine::ExaminedWheel;
 use crate::format::layout::{self, Scheme};
 use crate::limits::{Limit, Limits};
-use crate::source::{Contents, Engine, Member, ReadBuffers, files};
+use crate::source::{Contents, Member, ReadBuffers, files};
 use crate::text::grouped;
 use foldhash::HashMap;
 use pysource::{

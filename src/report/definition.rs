@@ -18,14 +18,14 @@ pub(crate) struct Definition {
     /// values.
     pub value_labels: Option<ValueLabels>,
     /// Whether extracting such a wheel would be unsafe, ambiguous or partial.
-    pub bars_extraction: bool,
+    pub prevents_extraction: bool,
     /// Whether this fault makes the zip crate list the archive differently, so that the difference
     /// needs no finding of its own.
-    pub divides_zip_readers: bool,
+    pub zip_readers_disagree: bool,
     /// Whether part of the target stays unchecked, which makes the outcome incomplete at any level.
     pub leaves_unchecked: bool,
     /// Whether identical findings, as from a repeated header, are reported only once.
-    pub is_said_once: bool,
+    pub is_reported_once: bool,
 }
 
 impl Definition {
@@ -44,10 +44,10 @@ impl Definition {
             command_help: None,
             repair: Remedy::Leave,
             value_labels: None,
-            bars_extraction: false,
-            divides_zip_readers: false,
+            prevents_extraction: false,
+            zip_readers_disagree: false,
             leaves_unchecked: false,
-            is_said_once: false,
+            is_reported_once: false,
         }
     }
 }

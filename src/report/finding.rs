@@ -307,7 +307,7 @@ impl Findings {
     }
 
     fn is_repetition(&mut self, finding: &Finding) -> bool {
-        if !finding.rule().definition().is_said_once {
+        if !finding.rule().definition().is_reported_once {
             return false;
         }
         let path = finding.path().map(str::to_owned);

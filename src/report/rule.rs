@@ -122,7 +122,7 @@ rules! {
             meaning: "The file cannot be read as a ZIP archive: it is cut short, or is something else, such as an sdist, a web page or a Git LFS pointer.",
             help: "download or build the wheel again",
             repair: Remedy::Refuse,
-            bars_extraction: true,
+            prevents_extraction: true,
         }
         ArchiveExtraData {
             id: "archive-extra-data",
@@ -130,8 +130,8 @@ rules! {
             meaning: "The file has bytes that belong to no listed member, such as a prefix, a tail or a hidden entry.",
             help: "do not install it, since installers may see different files; rebuild it",
             repair: Remedy::Refuse,
-            bars_extraction: true,
-            divides_zip_readers: true,
+            prevents_extraction: true,
+            zip_readers_disagree: true,
         }
         ArchiveInconsistent {
             id: "archive-inconsistent",
@@ -139,16 +139,16 @@ rules! {
             meaning: "The archive's records contradict each other about a member's name, method, flags, CRC or sizes, or about the directory; or members overlap.",
             help: "do not install it, since installers may see different files; rebuild it",
             repair: Remedy::Refuse,
-            bars_extraction: true,
-            divides_zip_readers: true,
-            is_said_once: true,
+            prevents_extraction: true,
+            zip_readers_disagree: true,
+            is_reported_once: true,
         }
         ArchiveNotUploadable {
             id: "archive-not-uploadable",
             level: Warning,
             meaning: "The archive uses something that PyPI refuses: data descriptors, entry comments, padded extra fields or an extreme compression ratio.",
             help: "write the archive to a seekable file, without comments or padding; `wheel pack` does",
-            is_said_once: true,
+            is_reported_once: true,
         }
         MemberDuplicate {
             id: "member-duplicate",
@@ -157,8 +157,8 @@ rules! {
             help: "rebuild with one member of each name",
             command_help: Some("rebuild; `truewheel repair` drops copies that are identical"),
             repair: Remedy::MendIfCopiesAgree,
-            bars_extraction: true,
-            divides_zip_readers: true,
+            prevents_extraction: true,
+            zip_readers_disagree: true,
         }
         MemberCorrupt {
             id: "member-corrupt",
@@ -166,7 +166,7 @@ rules! {
             meaning: "A member cannot be inflated, or has another length or CRC than its header gives.",
             help: "download or build the wheel again",
             repair: Remedy::Refuse,
-            bars_extraction: true,
+            prevents_extraction: true,
         }
         MemberUnsupported {
             id: "member-unsupported",
@@ -174,8 +174,8 @@ rules! {
             meaning: "A member is encrypted, uses a method other than store and deflate, or is a special file. It is not hashed.",
             help: "rebuild with regular files, deflate and no encryption",
             repair: Remedy::Refuse,
-            bars_extraction: true,
-            divides_zip_readers: true,
+            prevents_extraction: true,
+            zip_readers_disagree: true,
         }
         MemberSymlink {
             id: "member-symlink",
@@ -189,8 +189,8 @@ rules! {
             meaning: "A member's name is absolute or not UTF-8, or has a drive letter, `..`, a backslash, or a control or bidirectional character.",
             help: "do not install it; rebuild with relative UTF-8 paths that use `/`",
             repair: Remedy::Refuse,
-            bars_extraction: true,
-            divides_zip_readers: true,
+            prevents_extraction: true,
+            zip_readers_disagree: true,
         }
         PathUnportable {
             id: "path-unportable",
@@ -203,14 +203,14 @@ rules! {
             level: Error,
             meaning: "Two members install to one path, or one installs as a file where another needs a folder.",
             help: "remove or rename one of them",
-            bars_extraction: true,
+            prevents_extraction: true,
         }
         DataDirInvalid {
             id: "data-dir-invalid",
             level: Error,
             meaning: "A top-level `*.data` belongs to another name or version, or has a member outside purelib, platlib, headers, scripts and data.",
             help: "name the folder like the dist-info folder, and use only the five scheme folders in it",
-            bars_extraction: true,
+            prevents_extraction: true,
         }
         LimitExceeded {
             id: "limit-exceeded",
@@ -218,7 +218,7 @@ rules! {
             meaning: "The input passes a limit, or `check` cannot decode a module, so some of it is not checked and the outcome is `incomplete`.",
             help: "if the input is honest, the limit can be raised",
             command_help: Some("if the input is honest, raise the limit with its `--max-…` option"),
-            bars_extraction: true,
+            prevents_extraction: true,
             leaves_unchecked: true,
         }
     }

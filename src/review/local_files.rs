@@ -99,7 +99,7 @@ struct LocalFiles {
 
 impl LocalFiles {
     fn of(lock: &Lock) -> Self {
-        let places = lock.search_places();
+        let places = lock.search_locations();
         let mut side = Self {
             folder: lock.folder(),
             linked: None,

@@ -24,7 +24,7 @@ use crate::fetch::{Fetched, Provider, SharedProvider, WheelChoice};
 use crate::sides::Sides;
 use fetching::FetchedPackage;
 use side::ReviewSide;
-use sources::Sources;
+use sources::SourceChanges;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -131,7 +131,7 @@ impl Reviewer {
         // Add what the locks and the indexes say.
         let mut project = PackageReview::new(None, PackageChange::Unchanged);
         if let Some((old, new)) = old.lock().zip(new.lock()) {
-            let sources = Sources::new(old, new);
+            let sources = SourceChanges::new(old, new);
             for (review, fetched) in reviews.iter_mut().zip(&fetched) {
                 sources.add_package_alerts(review, &fetched.package);
             }

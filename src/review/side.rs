@@ -2,13 +2,14 @@
 
 use super::release::{Release, file_locations};
 use super::wheel_dir::WheelDir;
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::{Fetched, ONLY_AN_SDIST, SharedProvider, WheelRequest};
 use crate::format::lock::source::server_of;
 use crate::format::{PackageName, PackageSource, Version};
 use crate::limits::Limits;
 use crate::lock::{self, Includes, Lock};
-use crate::source::{Engine, Wheel};
+use crate::source::Wheel;
 use crate::text::quote;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -129,7 +130,7 @@ impl<'a> ReviewSide<'a> {
     /// the release is pinned on an index.
     pub fn status_request(&self, release: &Release<'_>) -> Option<WheelRequest> {
         let request = self.request_for(release, release.version.clone()?);
-        request.is_of_an_index().then(|| request.only_status())
+        request.is_from_index().then(|| request.only_status())
     }
 
     fn request_for(&self, release: &Release<'_>, version: Version) -> WheelRequest {
@@ -192,7 +193,7 @@ pub(super) fn known_servers(old: &Packages) -> Arc<[String]> {
     let Some(lock) = old.lock() else {
         return Arc::default();
     };
-    let mut urls = Vec::from_iter(lock.search_places().index.as_deref());
+    let mut urls = Vec::from_iter(lock.search_locations().index.as_deref());
     urls.extend(lock.other_indexes().iter().map(String::as_str));
     for entry in lock.iter() {
         urls.extend(file_locations(entry));

@@ -2,11 +2,12 @@
 
 use super::release::{Identity, Release, ReleaseFile};
 use crate::digest::{Algorithm, Hash};
+use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{Fetched, WheelRequest};
 use crate::format::lock::sdist_release;
 use crate::format::{PackageName, Version, WheelName};
-use crate::source::{Engine, Wheel, discover, files};
+use crate::source::{Wheel, discover, files};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

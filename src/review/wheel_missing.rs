@@ -8,7 +8,7 @@ use crate::diff::AlertKind;
 use crate::error::{ErrorKind, Result};
 use crate::fetch::{Fetched, ONLY_AN_SDIST, ReleaseFiles, WheelChoice};
 use crate::format::PackageSource;
-use crate::lock::Markers;
+use crate::lock::MarkerFilter;
 use crate::sides::Sides;
 use crate::wording::Wording;
 
@@ -38,7 +38,7 @@ pub(super) fn add_alerts<'a>(
         "this machine"
     };
     let mut machines = vec![Machine::new(own, choice.clone(), true, sides)];
-    for (name, choice) in choice.on_usual_systems() {
+    for (name, choice) in choice.on_common_platforms() {
         machines.push(Machine::new(name, choice, false, sides));
     }
     for (review, fetched) in reviews.iter_mut().zip(fetched) {
@@ -152,7 +152,7 @@ struct Installer<'a> {
     /// Whether the wheels were fetched for this machine. Only then does a failure tell what fits here.
     is_reviewed: bool,
     /// The lock's markers, which are evaluated only once a release is found to have no wheel.
-    markers: Option<Markers<'a>>,
+    markers: Option<MarkerFilter<'a>>,
 }
 
 impl<'a> Installer<'a> {
@@ -178,7 +178,12 @@ impl<'a> Installer<'a> {
         let Some(lock) = self.side.lock() else {
             return false;
         };
-        let new = || Markers::new(lock, self.choice.machines(lock.requires_python()));
+        let new = || {
+            MarkerFilter::new(
+                lock,
+                self.choice.marker_environments(lock.requires_python()),
+            )
+        };
         let markers = self.markers.get_or_insert_with(new);
         markers.leave_out(&release.name, release.version.as_ref())
     }

@@ -1,12 +1,12 @@
 //! A listed wheel, and the reading of its members one at a time.
 
 use super::archive;
-use super::engine::Engine;
 use super::inflate::{ReadBuffers, Sink, Stream, StreamError};
 use super::member::{ListFailure, Location, Member};
 use super::wheel::Wheel;
 use super::{files, folder};
 use crate::digest::{Hash, Sha256, Sha256Stream};
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, Result};
 use crate::limits::Limit;
 use crate::report::{Finding, Findings, Rule};

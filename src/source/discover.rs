@@ -1,7 +1,7 @@
 //! Finding the wheels that a path stands for.
 
-use super::engine::Engine;
 use super::files;
+use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::layout::{DIST_INFO, SDIST_SUFFIXES};
 use crate::text::counted;

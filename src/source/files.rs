@@ -108,7 +108,7 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
 }
 
 /// A path with `.` and `..` worked out from its text alone, as by Python's `abspath`.
-pub(crate) fn without_dots(path: &Path) -> PathBuf {
+pub(crate) fn normalize_path(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for segment in path.components() {
         match segment {
@@ -122,7 +122,7 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
 
 /// Resolves `.` and `..` in a path that was joined to `folder`, from its text alone. Returns `None`
 /// if the path leaves the folder.
-pub(crate) fn kept_under(folder: &Path, path: &Path) -> Option<PathBuf> {
+pub(crate) fn normalize_within(folder: &Path, path: &Path) -> Option<PathBuf> {
     let mut inside = PathBuf::new();
     for segment in path.strip_prefix(folder).ok()?.components() {
         match segment {
@@ -142,7 +142,7 @@ pub(crate) fn without_root(path: &Path) -> &Path {
 }
 
 /// Whether anything is at a path, even a broken link.
-pub(crate) fn is_there(path: &Path) -> bool {
+pub(crate) fn entry_exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 

@@ -1,8 +1,8 @@
 //! Listing an unpacked wheel.
 
-use super::engine::Engine;
 use super::files;
 use super::member::{ListFailure, Listing, Location, Member};
+use crate::engine::Engine;
 use crate::error::{AtPath, Result};
 use crate::report::{Finding, Findings, Rule};
 use std::fs::{self, Metadata};

@@ -4,9 +4,9 @@
 //! pip. A more tolerant inflater, such as libdeflate, would pass wheels that cannot be installed.
 
 use super::archive::Entry;
+use crate::engine::Threads;
 use crate::error::{Error, Result};
 use crate::text::grouped;
-use crate::threads::Threads;
 use std::io::{self, BufRead};
 use zlib_rs::{Inflate, InflateFlush, Status};
 

@@ -3,7 +3,6 @@
 pub(crate) mod archive;
 mod contents;
 pub(crate) mod discover;
-mod engine;
 pub(crate) mod files;
 mod folder;
 mod inflate;
@@ -17,12 +16,10 @@ mod storage;
 mod target;
 mod wheel;
 
-pub use engine::Progress;
 pub use target::Target;
 pub use wheel::Wheel;
 
 pub(crate) use contents::Contents;
-pub(crate) use engine::Engine;
 pub(crate) use inflate::ReadBuffers;
 pub(crate) use member::{ListFailure, Member};
 #[cfg(feature = "code")]

@@ -1,7 +1,7 @@
 //! Listing the source files in a project's folder.
 
-use super::engine::Engine;
 use super::files;
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::limits::Limit;
 use ignore::{DirEntry, WalkBuilder};

@@ -1,10 +1,10 @@
 //! Reading a source distribution as a stream. Nothing is extracted or built.
 
 use super::contents::Contents;
-use super::engine::Engine;
 use super::inflate::ReadBuffers;
 use super::member::ListFailure;
 use super::wheel::Wheel;
+use crate::engine::Engine;
 use crate::error::Error;
 use crate::limits::{Excess, Limit};
 use crate::report::{Finding, Findings, Level};

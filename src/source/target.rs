@@ -76,7 +76,7 @@ impl Target {
     }
 
     /// The path to search for wheels. A stored or a failed target stands for just one wheel.
-    pub(crate) fn plain_path(&self) -> Option<&Path> {
+    pub(crate) fn searchable_path(&self) -> Option<&Path> {
         (self.file_name.is_none() && self.failure.is_none()).then_some(&self.path)
     }
 }

@@ -1,10 +1,10 @@
 //! Opening a wheel from a path, a file, a reader or bytes.
 
 use super::discover;
-use super::engine::Engine;
 use super::files;
 use super::storage::Storage;
 use crate::digest::{Algorithm, Hash};
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::report::TargetKind;
 use same_file::Handle;
@@ -54,7 +54,7 @@ impl Wheel {
                 origin: Origin::Folder,
             });
         }
-        if path.as_os_str() == "-" && !files::is_there(&path) {
+        if path.as_os_str() == "-" && !files::entry_exists(&path) {
             let cause = "a wheel cannot come from standard input, since a ZIP is read from its end; save it under its file name, and name that";
             let kind = ErrorKind::Io(io::ErrorKind::NotFound);
             return Err(Error::new(kind, &path, cause));

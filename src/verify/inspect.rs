@@ -2,7 +2,7 @@
 
 use super::verifier::Verifier;
 use crate::error::{Error, ErrorKind, Result};
-use crate::examine::{Layout, ParsedFiles, passed_limit};
+use crate::examine::{Layout, ParsedFiles, limit_defect};
 use crate::format::{EntryPoints, Field, Metadata, Record, TagSet, WheelFile, WheelName};
 use crate::report::{Finding, JSON_SCHEMA, Rule};
 use crate::source::scan::NoVisitor;
@@ -71,7 +71,7 @@ fn unread_because(parsed: &ParsedFiles, layout: &Layout) -> Option<Finding> {
         ("WHEEL", wheel_file),
         ("entry_points.txt", entry_points),
     ] {
-        if let Some(defect) = defects.and_then(passed_limit) {
+        if let Some(defect) = defects.and_then(limit_defect) {
             let path = layout.path(file);
             return Some(Finding::from_defect(Rule::LimitExceeded, &path, defect));
         }

@@ -31,7 +31,8 @@ mod sweep;
 mod verifier;
 mod visitor;
 
-pub use crate::source::{Progress, Target};
+pub use crate::engine::Progress;
+pub use crate::source::Target;
 pub use inspect::{Inspection, ListedFile};
 pub use verifier::Verifier;
 pub use visitor::Visitor;
@@ -45,7 +46,7 @@ use crate::digest::{Algorithm, Hash};
 use crate::error::Result;
 use crate::examine::{self, Examination, ExaminedWheel, Visit, check_metadata, name_and_version};
 use crate::format::Metadata;
-use crate::format::layout::Stem;
+use crate::format::layout::NameAndVersion;
 use crate::limits::Limit;
 use crate::lock;
 use crate::report::{Finding, Findings, Report, Rule, TargetKind};
@@ -197,8 +198,8 @@ fn into_verified(examination: Examination<'_>) -> VerifiedWheel<'_> {
         parsed,
     } = examination;
     let stem = match &file_name {
-        Some(file_name) => Some(Stem::from(file_name)),
-        None => wheel.layout.dist_info.as_deref().map(Stem::parse),
+        Some(file_name) => Some(NameAndVersion::from(file_name)),
+        None => wheel.layout.dist_info.as_deref().map(NameAndVersion::parse),
     };
 
     let mut report = Report::new(wheel.contents.path(), wheel.contents.wheel.kind());
@@ -219,7 +220,7 @@ fn report_by_name(wheel: &Wheel) -> Report {
     let mut report = Report::new(wheel.path(), wheel.kind());
     report.file_name = wheel.file_name().and_then(|name| name.parse().ok());
     (report.name, report.version) =
-        name_and_version(None, report.file_name.as_ref().map(Stem::from));
+        name_and_version(None, report.file_name.as_ref().map(NameAndVersion::from));
     report
 }
 

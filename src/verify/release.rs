@@ -55,7 +55,7 @@ impl Releases {
             if let Some(values) = there.difference(here, limits) {
                 let message = format!("{} differs from that of {}", here.field, first.file_name);
                 let finding = Finding::new(Rule::ReleaseInconsistent, message);
-                findings.push(finding.with_values(values.only_there, values.only_here));
+                findings.push(finding.with_values(values.only_first, values.only_second));
             }
         }
         findings
@@ -87,8 +87,8 @@ impl FieldValues {
         let here = here.by_meaning(limits);
         let shared = here.meanings.intersection(&there.meanings).count();
         (shared < there.meanings.len() || shared < here.meanings.len()).then(|| Difference {
-            only_there: there.list_missing_from(here, shared),
-            only_here: here.list_missing_from(there, shared),
+            only_first: there.list_missing_from(here, shared),
+            only_second: here.list_missing_from(there, shared),
         })
     }
 
@@ -136,8 +136,8 @@ impl ValueSet {
 
 /// The values of a field that only one of two METADATA files has, as text for a finding.
 pub(crate) struct Difference {
-    pub only_there: String,
-    pub only_here: String,
+    pub only_first: String,
+    pub only_second: String,
 }
 
 /// Compares a field of two METADATA files. Returns `None` if it means the same in both.

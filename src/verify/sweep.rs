@@ -2,9 +2,10 @@
 
 use super::release::Releases;
 use super::verifier::Verifier;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::report::{Report, Summary, TargetKind};
-use crate::source::{Engine, Target, Wheel, discover};
+use crate::source::{Target, Wheel, discover};
 use std::collections::VecDeque;
 
 impl Verifier {
@@ -111,7 +112,7 @@ struct WheelFinder<'a, I> {
 
 impl<I> WheelFinder<'_, I> {
     fn search(&mut self, target: Target) {
-        match target.plain_path() {
+        match target.searchable_path() {
             Some(path) if discover::is_sdist(path) && path.is_file() => {
                 self.named_sdists.push_back(target);
                 return;

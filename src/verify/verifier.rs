@@ -1,11 +1,9 @@
 //! The settings that every command shares.
 
-use crate::cancel::CancellationToken;
+use crate::engine::{CancellationToken, Engine, Progress, Threads};
 use crate::limits::Limits;
 use crate::lock::Lock;
 use crate::report::{Glob, Level, Policy, Rule};
-use crate::source::{Engine, Progress};
-use crate::threads::Threads;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -70,7 +68,7 @@ impl Verifier {
     /// for each core.
     pub fn jobs(mut self, jobs: usize) -> Self {
         self.engine.threads = Threads::new(jobs);
-        self.apart_if_interruptible()
+        self.with_own_threads_if_interruptible()
     }
 
     /// Sets the limits on input.
@@ -95,15 +93,16 @@ impl Verifier {
     /// cancelled, as [`deadline`](Self::deadline) does at its time.
     pub fn cancellation(mut self, token: CancellationToken) -> Self {
         self.engine.interruption.token = Some(token);
-        self.apart_if_interruptible()
+        self.with_own_threads_if_interruptible()
     }
 
     /// Ends every run with [`ErrorKind::DeadlinePassed`](crate::ErrorKind::DeadlinePassed) from
     /// this time on.
     ///
     /// Set it on a clone for each request; the verifier that was cloned is not affected. The clone
-    /// gets threads of its own, so that it never waits behind another request. The run returns
-    /// within about 100 ms, unless a reader or a visitor blocks, and all of its work has then stopped.
+    /// never waits behind another request: up to four clones at a time have threads of their own,
+    /// and any more work on the calling thread. The run returns within about 100 ms, unless a reader
+    /// or a visitor blocks, and all of its work has then stopped.
     ///
     /// ```
     /// use std::time::{Duration, Instant};
@@ -120,14 +119,14 @@ impl Verifier {
     /// ```
     pub fn deadline(mut self, deadline: Instant) -> Self {
         self.engine.interruption.deadline = Some(deadline);
-        self.apart_if_interruptible()
+        self.with_own_threads_if_interruptible()
     }
 
     /// Gives a run that can be interrupted threads of its own. While it waited in a shared pool for
     /// other runs, it could not notice a cancellation or a deadline.
-    fn apart_if_interruptible(mut self) -> Self {
+    fn with_own_threads_if_interruptible(mut self) -> Self {
         if self.engine.interruption.is_possible() {
-            self.engine.threads = self.engine.threads.apart();
+            self.engine.threads = self.engine.threads.separate();
         }
         self
     }

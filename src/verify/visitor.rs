@@ -75,7 +75,7 @@ impl Verifier {
     pub fn verify_with(&self, wheel: &Wheel, visitor: &impl Visitor) -> Result<Report> {
         let mut verifier = self.clone();
         for &rule in Rule::ALL {
-            if rule.definition().bars_extraction {
+            if rule.definition().prevents_extraction {
                 verifier = verifier.deny(rule);
             }
         }

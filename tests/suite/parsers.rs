@@ -159,7 +159,7 @@ fn entry_points_have_parts_and_lines() {
 }
 
 /// The limit at which a parser stopped, and the line.
-fn passed_limit(defects: &[Defect]) -> Option<(Limit, usize)> {
+fn limit_defect(defects: &[Defect]) -> Option<(Limit, usize)> {
     defects.iter().find_map(|defect| match defect.kind() {
         DefectKind::LimitExceeded(limit) => Some((limit, defect.line())),
         _ => None,
@@ -170,14 +170,14 @@ fn passed_limit(defects: &[Defect]) -> Option<(Limit, usize)> {
 fn headers_entry_points_and_groups_stop_at_the_limit() {
     let limits = Limits::new().with(Limit::Entries, 2);
     let metadata = Metadata::parse_with(b"A: 1\nB: 2\n 2\nC: 3\n", &limits);
-    assert_eq!(passed_limit(metadata.defects()), Some((Limit::Entries, 4)));
+    assert_eq!(limit_defect(metadata.defects()), Some((Limit::Entries, 4)));
     assert_eq!(metadata.headers().iter().count(), 2);
     let wheel_file = WheelFile::parse_with(b"A: 1\nB: 2\n", &limits);
     assert_eq!(wheel_file.defects(), []);
 
     for (text, line) in [("[g]\na=m\n[h]\na=m\nb=m\n", 5), ("[g]\n[h]\n[i]\n", 3)] {
         let file = EntryPoints::parse_with(text.as_bytes(), &limits);
-        assert_eq!(passed_limit(file.defects()), Some((Limit::Entries, line)));
+        assert_eq!(limit_defect(file.defects()), Some((Limit::Entries, line)));
     }
 }
 
@@ -192,7 +192,7 @@ fn the_values_of_a_file_are_bounded_together_but_its_long_texts_are_not() {
     let past = within + "Requires-Dist: a" + &" ".repeat(64 << 10);
     let metadata = Metadata::parse(past.as_bytes());
     assert_eq!(
-        passed_limit(metadata.defects()),
+        limit_defect(metadata.defects()),
         Some((Limit::ValueSize, 34))
     );
     let raised = Limits::new().with(Limit::ValueSize, 128 << 10);
@@ -218,7 +218,7 @@ fn bytes_that_are_not_utf8_are_replaced_only_up_to_the_limit() {
 
     let bytes = b"A: 1\nB: \xff\xff\xff\xff\n";
     let metadata = Metadata::parse_with(bytes, &limits);
-    assert_eq!(passed_limit(metadata.defects()), Some((Limit::Findings, 2)));
+    assert_eq!(limit_defect(metadata.defects()), Some((Limit::Findings, 2)));
     assert_eq!(metadata.as_bytes(), bytes);
 }
 
@@ -233,7 +233,7 @@ fn a_row_is_read_up_to_the_limit_and_ends_the_file_past_it() {
             .map(|row| row.path())
             .eq(["a", "bbbb"])
     );
-    assert_eq!(passed_limit(record.defects()), Some((Limit::RowSize, 3)));
+    assert_eq!(limit_defect(record.defects()), Some((Limit::RowSize, 3)));
 }
 
 #[test]

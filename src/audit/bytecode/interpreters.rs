@@ -2,10 +2,11 @@
 
 use super::pyc::CacheTag;
 use super::worker::{Python, Worker};
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::Version;
 use crate::installed::{Environment, Reader, is_machine_code, names, python};
-use crate::source::{Engine, files};
+use crate::source::files;
 use foldhash::HashMap;
 use std::env::consts::EXE_SUFFIX;
 use std::io::Read;

@@ -1,7 +1,7 @@
 //! One process of the trusted interpreter, which runs compare.py.
 
 use super::pyc::CachedModule;
-use crate::cancel::Interruption;
+use crate::engine::Interruption;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::format::Version;
 use std::io::{BufReader, Read, Write};

@@ -2,7 +2,7 @@
 
 use crate::digest::{Algorithm, Hash};
 use crate::format::lock::wheel_at;
-use crate::text::{host_only, without_logins};
+use crate::text::{host_only, without_credentials};
 use serde::Deserialize;
 use std::collections::HashMap;
 
@@ -49,7 +49,7 @@ impl DirectUrl {
         match &self.url {
             // Other text, such as `git@host:path`, cannot be split into a host and the rest.
             Some(url) if url.contains("://") || self.dir_info.is_some() => {
-                without_logins(&host_only(url))
+                without_credentials(&host_only(url))
             }
             _ => "an unknown place".to_owned(),
         }

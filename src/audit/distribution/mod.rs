@@ -11,7 +11,7 @@ pub(super) use model::{Distribution, FileList, LockStatus, Release, WheelFinding
 use crate::audit::report_builder::ReportBuilder;
 use crate::error::Result;
 use crate::examine::name_and_version;
-use crate::format::layout::{self, Stem};
+use crate::format::layout::{self, NameAndVersion};
 use crate::format::{EntryPoints, Metadata, PackageName, Record, lines};
 use crate::installed::scripts::Commands;
 use crate::installed::{Manager, Reader, Site, SystemFiles, names};
@@ -134,14 +134,14 @@ fn read_metadata(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Op
 }
 
 /// The name and version that the name of the folder gives.
-fn stem(distribution: &Distribution<'_>) -> Stem {
+fn stem(distribution: &Distribution<'_>) -> NameAndVersion {
     // An egg's name goes on after the version: demo-1.0-py3.11.egg-info.
     if !distribution.is_dist_info()
         && let Some((release, _)) = distribution.folder.split_once("-py")
     {
-        return Stem::parse(&format!("{release}.egg-info"));
+        return NameAndVersion::parse(&format!("{release}.egg-info"));
     }
-    Stem::parse(&distribution.folder)
+    NameAndVersion::parse(&distribution.folder)
 }
 
 fn read_record(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Option<Record> {
@@ -277,8 +277,8 @@ fn follow_egg_link(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> 
     let content = reader.read(&distribution.path, Limit::MetadataSize).ok()?;
     // The first line is the folder for `sys.path`. The second leads from there to setup.py.
     let mut lines = str::from_utf8(&content).ok()?.lines();
-    let sources = files::without_dots(&distribution.site.path.join(lines.next()?));
-    let project = files::without_dots(&sources.join(lines.next().unwrap_or_default()));
+    let sources = files::normalize_path(&distribution.site.path.join(lines.next()?));
+    let project = files::normalize_path(&sources.join(lines.next().unwrap_or_default()));
     distribution.direct_url = Some(DirectUrl::editable(project.to_string_lossy().into_owned()));
 
     let is_its_metadata = |path: &Path| {

@@ -4,8 +4,8 @@ use super::direct_url::DirectUrl;
 use super::expected::ExpectedFiles;
 use crate::audit::report_builder::ReportBuilder;
 use crate::error::Error;
-use crate::examine::passed_limit;
-use crate::format::layout::{DIST_INFO, Stem};
+use crate::examine::limit_defect;
+use crate::format::layout::{DIST_INFO, NameAndVersion};
 use crate::format::{Defect, Metadata, PackageName, Version, WheelFile, lines};
 use crate::installed::scripts::{Command, Commands};
 use crate::installed::{Manager, Reader, Site, names};
@@ -78,7 +78,7 @@ pub(crate) struct Release {
 impl Release {
     /// The release in the name of a dist-info folder.
     pub fn of_folder(folder: &str) -> Option<Self> {
-        let stem = Stem::parse(folder);
+        let stem = NameAndVersion::parse(folder);
         Some(Self {
             name: stem.name,
             version: stem.version?,
@@ -176,7 +176,7 @@ impl Distribution<'_> {
 
     /// Makes the report incomplete if a limit stopped the parser of a metadata file.
     pub fn check_parsed_whole(&mut self, file: &str, defects: &[Defect]) {
-        if let Some(defect) = passed_limit(defects) {
+        if let Some(defect) = limit_defect(defects) {
             let label = format!("{}/{file}", self.folder);
             self.report
                 .add(Finding::from_defect(Rule::LimitExceeded, &label, defect));

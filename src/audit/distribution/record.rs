@@ -4,7 +4,7 @@ use super::model::Distribution;
 use crate::audit::report_builder::ReportBuilder;
 use crate::digest::Hash;
 use crate::error::Result;
-use crate::examine::{RecordRow, respell, row_finding};
+use crate::examine::{RecordRow, normalize_record_path, row_finding};
 use crate::format::{Record, RecordEntry, layout};
 use crate::installed::{Reader, Site};
 use crate::report::{Finding, Help, Rule};
@@ -73,7 +73,7 @@ fn locate(row: &str, distribution: &Distribution<'_>, reader: &Reader<'_>) -> Op
 fn alternative_path(row: &str, distribution: &Distribution<'_>) -> Option<String> {
     let (top, inside) = layout::split_top(row);
     if row.starts_with('/') || row.contains('\\') {
-        Some(respell(row))
+        Some(normalize_record_path(row))
     } else if top.ends_with(layout::DIST_INFO) && top != distribution.folder {
         Some(format!("{}/{inside}", distribution.folder))
     } else if distribution.site.may_be_target_folder() {
@@ -130,7 +130,7 @@ pub(super) fn resolve_row(row: &str, site: &Site, reader: &Reader<'_>) -> Option
         path.extend(row);
         return Some(path);
     }
-    let path = files::without_dots(&site.path.join(row));
+    let path = files::normalize_path(&site.path.join(row));
 
     // A row with `..` may reach a site through lib64, or cross the prefix's edge by a symlink.
     let path = reader.in_real_folder(&path).unwrap_or(path);

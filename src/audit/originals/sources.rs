@@ -2,13 +2,14 @@
 
 use super::query::{Answer, WheelQuery, locked_entry};
 use crate::audit::distribution::{Distribution, LockStatus, Release};
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::SharedProvider;
 use crate::format::WheelName;
 use crate::installed::Reader;
 use crate::lock::Lock;
 use crate::report::{Finding, Rule};
-use crate::source::{Engine, Target, discover, files};
+use crate::source::{Target, discover, files};
 use crate::text::hosts_only;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

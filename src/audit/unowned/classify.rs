@@ -124,6 +124,6 @@ fn adds_only_eggs(path_file: &[u8], site: &Site, distributions: &[Distribution<'
         }
     }
     let file = StartupFile::parse(path_file);
-    let is_an_egg = |line: &str| folders.contains(&files::without_dots(&site.path.join(line)));
+    let is_an_egg = |line: &str| folders.contains(&files::normalize_path(&site.path.join(line)));
     file.import_line().is_none() && file.added_paths().all(is_an_egg)
 }

@@ -4,14 +4,13 @@ use super::classify;
 use crate::audit::report_builder::ReportBuilder;
 use crate::digest::Algorithm;
 use crate::error::Result;
-use crate::format::lock::source::hosts_only;
 use crate::installed::{
     FileState, HashRequest, Reader, Site, SiteEntry, SiteListing, activation, hash_files,
     is_machine_code, names, venv,
 };
 use crate::report::{Finding, Rule};
 use crate::source::files;
-use crate::text::{quote, shorten_path};
+use crate::text::{hosts_only, quote, shorten_path};
 use std::path::{Path, PathBuf};
 
 pub(super) struct ScriptsFolder<'a> {
@@ -98,7 +97,7 @@ impl<'a> ScriptsFolder<'a> {
     /// pyvenv.cfg, or to another of the interpreter's names in this folder.
     fn check_interpreter_link(&self, link: &Path, label: &str) -> Option<Finding> {
         let target = link.read_link().unwrap_or_default();
-        let place = files::without_dots(&self.path.join(&target));
+        let place = files::normalize_path(&self.path.join(&target));
         let is_own = place.parent() == Some(&self.path) || self.is_at_home(&place);
         if is_own && names::is_interpreter(&files::name_of(&place)) {
             return None;

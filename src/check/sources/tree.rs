@@ -1,10 +1,11 @@
 //! The files of an sdist or of a project's folder, with the digests by which modules are compared.
 
 use crate::digest::{self, Algorithm, Hash, Hasher};
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::limits::Limit;
 use crate::python::folders_above;
-use crate::source::{Engine, ProjectFiles, files};
+use crate::source::{ProjectFiles, files};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -54,7 +55,9 @@ impl SourceTree {
                     Err(error) => return Err(error),
                 }
             }
-            (None, Some(folder)) if files::is_there(&folder.join(path)) => Counterpart::NotCompared,
+            (None, Some(folder)) if files::entry_exists(&folder.join(path)) => {
+                Counterpart::NotCompared
+            }
             (None, _) if folders_above(path).any(|link| self.files.contains_key(link)) => {
                 Counterpart::NotCompared
             }

@@ -6,11 +6,12 @@
 use super::file_delta::{ChangedLines, Comparison, FileDelta, FileState, NamedFile};
 use super::wheel_pair::WheelPair;
 use crate::diff::change::Change;
-use crate::diff::text::{Effort, LineKind, Outline, count_lines};
+use crate::diff::text::{HunkOutline, LineKind, StepBudget, count_lines};
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::limits::{Limit, Limits};
 use crate::sides::Sides;
-use crate::source::{Engine, ReadBuffers};
+use crate::source::ReadBuffers;
 
 /// The text that all threads together read at a time. A larger file is a batch by itself.
 const BATCH_BYTES: u64 = 16 << 20;
@@ -71,14 +72,14 @@ impl LineResult {
 pub(in crate::diff) struct TextComparer<'a> {
     wheels: &'a WheelPair<'a>,
     /// The steps that are shared by the files that need more than their own.
-    spare_effort: Effort,
+    spare_effort: StepBudget,
 }
 
 impl<'a> TextComparer<'a> {
     pub fn new(wheels: &'a WheelPair<'a>) -> Self {
         Self {
             wheels,
-            spare_effort: Effort::new(Effort::FOR_A_STAGE, &wheels.engine().interruption),
+            spare_effort: StepBudget::new(StepBudget::FOR_A_STAGE, &wheels.engine().interruption),
         }
     }
 
@@ -133,18 +134,18 @@ impl<'a> TextComparer<'a> {
         let wheels = self.wheels;
         let first_tries = wheels.map(batch, |buffers, file| {
             let steps = STEPS_PER_FILE + STEPS_PER_BYTE * text_size(file);
-            let mut effort = Effort::new(steps, &wheels.engine().interruption);
-            let result = read_and_compare(wheels, file, limits, &mut effort, buffers)?;
-            Ok((result, effort.ran_short()))
+            let mut budget = StepBudget::new(steps, &wheels.engine().interruption);
+            let result = read_and_compare(wheels, file, limits, &mut budget, buffers)?;
+            Ok((result, budget.ran_short()))
         })?;
 
         let buffers = &mut ReadBuffers::default();
         let mut results = Vec::new();
         for (file, (first_try, needs_more_effort)) in batch.iter().zip(first_tries) {
-            let effort = &mut self.spare_effort;
-            if needs_more_effort && !effort.ran_short() {
+            let budget = &mut self.spare_effort;
+            if needs_more_effort && !budget.ran_short() {
                 drop(first_try);
-                results.push(read_and_compare(wheels, file, limits, effort, buffers)?);
+                results.push(read_and_compare(wheels, file, limits, budget, buffers)?);
             } else {
                 results.push(first_try);
             }
@@ -174,8 +175,8 @@ pub(in crate::diff) fn compare_in_memory(
         return Some(file);
     }
     file.comparison = Comparison::Text;
-    let effort = &mut Effort::new(Effort::FOR_A_STAGE, &engine.interruption);
-    compare(&file, texts, BatchLimits::new(&engine.limits, kept), effort).apply_to(&mut file);
+    let budget = &mut StepBudget::new(StepBudget::FOR_A_STAGE, &engine.interruption);
+    compare(&file, texts, BatchLimits::new(&engine.limits, kept), budget).apply_to(&mut file);
     Some(file)
 }
 
@@ -209,7 +210,7 @@ fn read_and_compare(
     wheels: &WheelPair<'_>,
     file: &FileDelta,
     limits: BatchLimits,
-    effort: &mut Effort,
+    budget: &mut StepBudget,
     buffers: &mut ReadBuffers,
 ) -> Result<LineResult> {
     let texts = if has_lines(file) {
@@ -217,14 +218,14 @@ fn read_and_compare(
     } else {
         Sides::default()
     };
-    Ok(compare(file, texts, limits, effort))
+    Ok(compare(file, texts, limits, budget))
 }
 
 fn compare(
     file: &FileDelta,
     texts: Sides<impl AsRef<[u8]>>,
     limits: BatchLimits,
-    effort: &mut Effort,
+    budget: &mut StepBudget,
 ) -> LineResult {
     let old = texts.old.as_ref();
     let new = texts.new.as_ref();
@@ -233,9 +234,9 @@ fn compare(
     }
     // As for git, a link and a file have no line in common.
     let outline = if file.changes_type() {
-        Outline::replacing_all(old, new)
+        HunkOutline::replacing_all(old, new)
     } else {
-        Outline::of(old, new, effort)
+        HunkOutline::of(old, new, budget)
     };
     let size = outline.size();
     if size > limits.bytes_left {

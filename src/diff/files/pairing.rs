@@ -1,8 +1,8 @@
 //! Deciding which old file became which new one.
 
 use super::file_delta::{FileDelta, FileState, NamedFile};
-use crate::cancel::Interruption;
 use crate::diff::change::Change;
+use crate::engine::Interruption;
 use crate::format::Record;
 use crate::format::layout::{DATA, DIST_INFO, file_name, split_top};
 use crate::sides::Sides;

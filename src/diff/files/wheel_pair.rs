@@ -2,14 +2,15 @@
 
 use super::file_delta::{Comparison, FileDelta, FileState, Magic, NamedFile};
 use super::pairing::{self, PairedFiles};
-use crate::diff::text::BINARY_PROBE;
+use crate::diff::text::BINARY_PROBE_BYTES;
+use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::installed;
 use crate::limits::Limit;
 use crate::report::{Report, TargetKind};
 use crate::sides::Sides;
-use crate::source::{Engine, ReadBuffers, Wheel};
+use crate::source::{ReadBuffers, Wheel};
 use crate::verify::{VerifiedWheel, Verifier};
 use std::path::Path;
 
@@ -168,7 +169,7 @@ fn probe(
     if let Some(member) = readable_member(wheel, state.as_ref())
         && let Some(state) = &mut state
     {
-        let head = wheel.head(member, BINARY_PROBE, buffers)?;
+        let head = wheel.head(member, BINARY_PROBE_BYTES, buffers)?;
         state.is_binary = head.contains(&0);
         let is_windows_program = state.is_binary && head.starts_with(b"MZ");
         if is_windows_program || MACHINE_CODE_MAGIC.iter().any(|it| head.starts_with(it)) {

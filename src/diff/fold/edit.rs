@@ -1,7 +1,7 @@
 //! Describing changed lines as edits.
 
 use crate::diff::text::words::{changed_words, is_word, tokens};
-use crate::diff::text::{AlignedLine, Effort, Replacement};
+use crate::diff::text::{AlignedLine, Replacement, StepBudget};
 use foldhash::HashMap;
 use std::ops::Range;
 
@@ -89,21 +89,28 @@ impl<'a> EditTable<'a> {
 }
 
 /// The edits that make up all of a line's change, or `None` if it cannot be folded.
-pub(super) fn edits_of<'a>(aligned: AlignedLine<'a>, effort: &mut Effort) -> Option<Vec<Edit<'a>>> {
+pub(super) fn edits_of<'a>(
+    aligned: AlignedLine<'a>,
+    budget: &mut StepBudget,
+) -> Option<Vec<Edit<'a>>> {
     match aligned {
         AlignedLine::Unchanged(_) => None,
         AlignedLine::Added(line) => Some(vec![Edit::new(b"", line.text(), true)?]),
         AlignedLine::Removed(line) => Some(vec![Edit::new(line.text(), b"", true)?]),
-        AlignedLine::Pair { old, new } => substitutions(old.text(), new.text(), effort),
+        AlignedLine::Pair { old, new } => substitutions(old.text(), new.text(), budget),
     }
 }
 
-fn substitutions<'a>(old: &'a [u8], new: &'a [u8], effort: &mut Effort) -> Option<Vec<Edit<'a>>> {
+fn substitutions<'a>(
+    old: &'a [u8],
+    new: &'a [u8],
+    budget: &mut StepBudget,
+) -> Option<Vec<Edit<'a>>> {
     if old.len().max(new.len()) > LONGEST_LINE {
         return None;
     }
     let mut edits = Vec::new();
-    for mut words in changed_words(old, new, effort) {
+    for mut words in changed_words(old, new, budget) {
         if words.old.is_empty() || words.new.is_empty() {
             words = with_neighbour(words, old)?;
         }

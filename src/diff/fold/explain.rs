@@ -3,7 +3,7 @@
 use super::edit::{Edit, EditId, EditTable, edits_of};
 use crate::diff::files::FileDelta;
 use crate::diff::location::Location;
-use crate::diff::text::{AlignedLine, Alignment, Effort, Hunk, Line, LineKind, Role};
+use crate::diff::text::{AlignedLine, Alignment, Hunk, Line, LineKind, Role, StepBudget};
 use crate::sides::{Side, Sides};
 use foldhash::{HashMap, HashSet};
 use std::ops::Range;
@@ -58,10 +58,10 @@ pub(super) struct ExplainedFile<'a> {
 }
 
 impl<'a> ExplainedFile<'a> {
-    pub fn of(delta: &'a FileDelta, protected: &ProtectedLines, effort: &mut Effort) -> Self {
+    pub fn of(delta: &'a FileDelta, protected: &ProtectedLines, budget: &mut StepBudget) -> Self {
         let protected = protected.in_file(delta);
         let mut table = EditTable::default();
-        let explain = |hunk| ExplainedHunk::of(hunk, protected, &mut table, effort);
+        let explain = |hunk| ExplainedHunk::of(hunk, protected, &mut table, budget);
         Self {
             delta,
             hunks: delta.hunks().iter().map(explain).collect(),
@@ -118,20 +118,20 @@ impl<'a> ExplainedHunk<'a> {
         hunk: &'a Hunk,
         protected: ProtectedInFile<'_>,
         table: &mut EditTable<'a>,
-        effort: &mut Effort,
+        budget: &mut StepBudget,
     ) -> Self {
-        let alignment = Alignment::of(hunk, effort);
+        let alignment = Alignment::of(hunk, budget);
         let mut edit_ids = Vec::new();
         let mut line_edits = vec![0..0; alignment.roles.len()];
         let mut equal_pairs = 0;
         for (aligned, range) in alignment.lines().zip(&mut line_edits) {
-            if effort.is_interrupted() {
+            if budget.is_interrupted() {
                 break;
             }
             if matches!(aligned, AlignedLine::Pair { old, new } if old.text() == new.text()) {
                 equal_pairs += 1;
             } else if !is_protected(aligned, protected)
-                && let Some(ids) = ids_of_line(aligned, table, effort)
+                && let Some(ids) = ids_of_line(aligned, table, budget)
             {
                 range.start = edit_ids.len() as u32;
                 edit_ids.extend(ids);
@@ -221,13 +221,13 @@ fn ids_in<'a>(edit_ids: &'a [EditId], range: &Range<u32>) -> &'a [EditId] {
 fn ids_of_line<'a>(
     aligned: AlignedLine<'a>,
     table: &mut EditTable<'a>,
-    effort: &mut Effort,
+    budget: &mut StepBudget,
 ) -> Option<Vec<EditId>> {
     let mut ids = Vec::new();
-    for edit in edits_of(aligned, effort)? {
+    for edit in edits_of(aligned, budget)? {
         match table.id_of(edit) {
             Some(id) => ids.push(id),
-            None if effort.spend(STEPS_PER_DISTINCT_EDIT) => ids.push(table.add(edit)),
+            None if budget.spend(STEPS_PER_DISTINCT_EDIT) => ids.push(table.add(edit)),
             None => return None,
         }
     }

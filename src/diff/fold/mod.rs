@@ -11,9 +11,8 @@ pub use repeated_edit::RepeatedEdit;
 pub(super) use explain::ProtectedLines;
 
 use super::files::{ChangedLines, FileDelta, KeptHunks};
-use super::text::{Effort, Hunk};
-use crate::cancel::Interruption;
-use crate::source::Engine;
+use super::text::{Hunk, StepBudget};
+use crate::engine::{Engine, Interruption};
 use edit::{EditId, EditTable};
 use explain::ExplainedFile;
 use std::cmp::Reverse;
@@ -97,11 +96,11 @@ fn explain<'a>(
 ) -> Vec<ExplainedFile<'a>> {
     let size_of = |file: &FileDelta| file.hunks().iter().map(Hunk::size).sum::<u64>();
     let total_size: u64 = files.iter().map(|file| size_of(file)).sum();
-    let steps_per_byte = LEAST_STEPS_PER_BYTE.max(Effort::FOR_A_STAGE / total_size.max(1));
+    let steps_per_byte = LEAST_STEPS_PER_BYTE.max(StepBudget::FOR_A_STAGE / total_size.max(1));
     engine.threads.map(files, |file| {
         let steps = STEPS_PER_FILE + steps_per_byte * size_of(file);
-        let effort = &mut Effort::new(steps, &engine.interruption);
-        ExplainedFile::of(file, protected, effort)
+        let budget = &mut StepBudget::new(steps, &engine.interruption);
+        ExplainedFile::of(file, protected, budget)
     })
 }
 

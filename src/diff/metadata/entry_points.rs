@@ -1,7 +1,7 @@
 //! Entry points that differ, and their JSON.
 
-use crate::cancel::Interruption;
 use crate::diff::change::Change;
+use crate::engine::Interruption;
 use crate::format::{EntryPoint, EntryPoints};
 use crate::sides::Sides;
 use serde::ser::{Serialize, SerializeStruct, Serializer};

@@ -1,6 +1,6 @@
 //! The fields of METADATA and WHEEL whose values differ.
 
-use crate::cancel::Interruption;
+use crate::engine::Interruption;
 use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, Header, Metadata, TagSet, WheelFile};
 use crate::sides::Sides;

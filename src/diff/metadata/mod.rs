@@ -16,7 +16,7 @@ pub(super) use fields::compare_wheel_files;
 
 use super::alert::{Alert, AlertKind};
 use super::location::Location;
-use crate::cancel::Interruption;
+use crate::engine::Interruption;
 use crate::format::{Field, Metadata};
 use crate::sides::Sides;
 use crate::wording::Wording;

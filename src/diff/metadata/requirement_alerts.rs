@@ -2,10 +2,10 @@
 //! and Pythons.
 
 use super::requirements::{Declared, RequirementDelta};
-use crate::cancel::Interruption;
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::location::Location;
-use crate::diff::text::Effort;
+use crate::diff::text::StepBudget;
+use crate::engine::Interruption;
 use crate::format::{
     Field, Marker, MarkerEnvironment, MarkerVariable, Metadata, Requirement, Specifiers, Version,
 };
@@ -150,7 +150,7 @@ struct Environments<'a> {
     metadata: Sides<&'a Metadata>,
     /// The environments, which are made only if a marker has to be evaluated.
     all: Option<Vec<MarkerEnvironment>>,
-    effort: Effort,
+    budget: StepBudget,
 }
 
 impl<'a> Environments<'a> {
@@ -158,13 +158,13 @@ impl<'a> Environments<'a> {
         Self {
             metadata,
             all: None,
-            effort: Effort::new(Effort::FOR_A_STAGE, interruption),
+            budget: StepBudget::new(StepBudget::FOR_A_STAGE, interruption),
         }
     }
 
     /// Whether there surely is an environment in which `requirement` applies and none of `others` does.
     fn only_applies_somewhere(&mut self, requirement: &Declared, others: &[&Declared]) -> bool {
-        if self.effort.ran_short() {
+        if self.budget.ran_short() {
             return false;
         }
         let all = others.iter().copied().chain([requirement]);
@@ -188,7 +188,7 @@ impl<'a> Environments<'a> {
             .all
             .get_or_insert_with(|| admitted_environments(self.metadata));
         let steps = (bytes * all.len()) as u64 * STEPS_PER_MARKER_BYTE;
-        if self.effort.spend(steps) { all } else { &[] }
+        if self.budget.spend(steps) { all } else { &[] }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The requirements that differ, and which old requirement became which new one.
 
-use crate::cancel::Interruption;
 use crate::diff::change::Change;
+use crate::engine::Interruption;
 use crate::format::{Field, Marker, Metadata, PackageName, Requirement};
 use crate::limits::Limits;
 use crate::sides::Sides;

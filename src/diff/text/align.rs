@@ -1,7 +1,7 @@
 //! Pairing each removed line with the added line that it became.
 
-use super::effort::Effort;
 use super::hunk::{Hunk, Line, LineKind, Run, count_in};
+use super::step_budget::StepBudget;
 use super::words::{is_word, tokens};
 use crate::sides::Sides;
 use std::iter::repeat_n;
@@ -38,12 +38,12 @@ pub(crate) struct Alignment<'a> {
 }
 
 impl<'a> Alignment<'a> {
-    pub fn of(hunk: &'a Hunk, effort: &mut Effort) -> Self {
+    pub fn of(hunk: &'a Hunk, budget: &mut StepBudget) -> Self {
         let mut roles = Vec::new();
         let both_change = |a: &Run, b: &Run| a.kind.is_change() && b.kind.is_change();
         for block in hunk.runs().chunk_by(both_change) {
             if block[0].kind.is_change() {
-                align_block(hunk, block, effort, &mut roles);
+                align_block(hunk, block, budget, &mut roles);
             } else {
                 roles.extend(repeat_n(Role::Unchanged, block[0].line_count as usize));
             }
@@ -78,12 +78,12 @@ fn lines_where<'a>(
 }
 
 /// Adds the roles for changed lines that have no context between them.
-fn align_block(hunk: &Hunk, block: &[Run], effort: &mut Effort, roles: &mut Vec<Role>) {
+fn align_block(hunk: &Hunk, block: &[Run], budget: &mut StepBudget, roles: &mut Vec<Role>) {
     let removed = count_in(block, LineKind::Removed);
     let added = count_in(block, LineKind::Added);
     let comparisons = removed.saturating_mul(added);
     let has_choice = (2..=MOST_COMPARISONS).contains(&comparisons);
-    if !has_choice || !effort.spend(comparisons as u64 * STEPS_PER_COMPARISON) {
+    if !has_choice || !budget.spend(comparisons as u64 * STEPS_PER_COMPARISON) {
         let pairs = removed.min(added);
         roles.extend(repeat_n(Role::Pair, pairs));
         add_gap(removed - pairs, added - pairs, roles);

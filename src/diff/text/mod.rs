@@ -1,17 +1,17 @@
 //! Comparing two texts, by lines and then by words. This file groups changed lines into git's hunks.
 
 mod align;
-mod effort;
 mod hunk;
 mod search;
+mod step_budget;
 pub(crate) mod words;
 
 pub use hunk::{Hunk, Line, LineKind};
 
 pub(crate) use align::{AlignedLine, Alignment, Role};
-pub(crate) use effort::Effort;
 pub(crate) use hunk::{CONTEXT_LINES, NO_NEWLINE, count_lines};
 pub(crate) use search::Replacement;
+pub(crate) use step_budget::StepBudget;
 #[cfg(feature = "code")]
 pub(crate) use words::is_word_byte;
 
@@ -19,7 +19,7 @@ use hunk::{Position, Run};
 use std::ops::Range;
 
 /// git calls a file binary if it has a NUL among this many first bytes.
-pub(crate) const BINARY_PROBE: usize = 8000;
+pub(crate) const BINARY_PROBE_BYTES: usize = 8000;
 /// git cuts the function in the header of a hunk to this many bytes.
 const LONGEST_FUNCTION_NAME: usize = 80;
 
@@ -42,23 +42,23 @@ pub fn diff_text(old: &[u8], new: &[u8]) -> Vec<Hunk> {
         old.len().max(new.len()) < i32::MAX as usize,
         "a text to diff must be under 2 GiB"
     );
-    Outline::of(old, new, &mut Effort::for_a_stage()).into_hunks(old, new)
+    HunkOutline::of(old, new, &mut StepBudget::for_a_stage()).into_hunks(old, new)
 }
 
 /// Hunks that have not copied their text yet, so that they can be counted and measured first.
-pub(crate) struct Outline {
+pub(crate) struct HunkOutline {
     hunks: Vec<Hunk>,
 }
 
-impl Outline {
-    pub fn of(old: &[u8], new: &[u8], effort: &mut Effort) -> Self {
-        let replacements = search::changed_lines(old, new, effort);
+impl HunkOutline {
+    pub fn of(old: &[u8], new: &[u8], budget: &mut StepBudget) -> Self {
+        let replacements = search::changed_lines(old, new, budget);
         let share_context =
             |a: &Replacement, b: &Replacement| b.old.start - a.old.end <= 2 * CONTEXT_LINES;
         let mut builder = HunkBuilder::new(old, new);
         let mut hunks = Vec::new();
         for group in replacements.chunk_by(share_context) {
-            if effort.is_interrupted() {
+            if budget.is_interrupted() {
                 break;
             }
             hunks.push(builder.hunk(group));

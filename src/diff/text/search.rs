@@ -1,7 +1,7 @@
 //! Finding the lines that changed: as git does wherever that can be afforded, and otherwise roughly.
 
-use super::effort::{Effort, search_depth};
 use super::hunk::{count_lines, split_lines};
+use super::step_budget::{StepBudget, search_depth};
 use crate::sides::Sides;
 use gix_imara_diff::{
     Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, Interner, Token,
@@ -61,7 +61,7 @@ impl Replacement {
 }
 
 /// The replacements of lines that turn one text into the other, in order.
-pub(super) fn changed_lines(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<Replacement> {
+pub(super) fn changed_lines(old: &[u8], new: &[u8], budget: &mut StepBudget) -> Vec<Replacement> {
     if old == new {
         return Vec::new();
     }
@@ -75,26 +75,26 @@ pub(super) fn changed_lines(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<
 
     let mut interner = Interner::new(all.length().min(MOST_EXPECTED_LINES));
     let input = InternedInput {
-        before: intern(old, all.old.len(), &mut interner, effort),
-        after: intern(new, all.new.len(), &mut interner, effort),
+        before: intern(old, all.old.len(), &mut interner, budget),
+        after: intern(new, all.new.len(), &mut interner, budget),
         interner,
     };
-    if effort.is_interrupted() {
+    if budget.is_interrupted() {
         return Vec::new();
     }
 
     let Sides { old, new } = searched_lines(&input);
     let worst_cost = |depth| (old + new) as u64 * (PREPARING_STEPS_PER_LINE + depth);
     let depth = search_depth(old, new);
-    if effort.can_afford(worst_cost(depth)) {
-        effort.spend(worst_cost(depth));
-        return myers_diff(&input, effort);
+    if budget.can_afford(worst_cost(depth)) {
+        budget.spend(worst_cost(depth));
+        return myers_diff(&input, budget);
     }
     // The search goes no deeper than the changes that a rough diff needs.
     let rough = between_unique_lines(&input);
     let rough_changes: usize = rough.iter().map(Replacement::length).sum();
-    if effort.spend(worst_cost(depth.min(rough_changes as u64))) {
-        myers_diff(&input, effort)
+    if budget.spend(worst_cost(depth.min(rough_changes as u64))) {
+        myers_diff(&input, budget)
     } else {
         rough
     }
@@ -104,11 +104,11 @@ fn intern<'a>(
     text: &'a [u8],
     line_count: usize,
     interner: &mut Interner<&'a [u8]>,
-    effort: &Effort,
+    budget: &StepBudget,
 ) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(line_count);
     for line in split_lines(text) {
-        if tokens.len() % LINES_BETWEEN_CHECKS == 0 && effort.is_interrupted() {
+        if tokens.len() % LINES_BETWEEN_CHECKS == 0 && budget.is_interrupted() {
             break;
         }
         tokens.push(interner.intern(line));
@@ -136,12 +136,12 @@ fn count_shared(lines: &[Token], other_side: &[Token], distinct_lines: usize) ->
     lines.iter().filter(is_shared).count()
 }
 
-fn myers_diff(input: &InternedInput<&[u8]>, effort: &mut Effort) -> Vec<Replacement> {
+fn myers_diff(input: &InternedInput<&[u8]>, budget: &mut StepBudget) -> Vec<Replacement> {
     let mut diff = Diff::compute(Algorithm::Myers, input);
 
     // A change between equal lines has several places, of which git picks one by indentation.
     let lines = (input.before.len() + input.after.len()) as u64;
-    if effort.spend(diff.hunks().count() as u64 * lines / SCANNED_LINES_PER_STEP) {
+    if budget.spend(diff.hunks().count() as u64 * lines / SCANNED_LINES_PER_STEP) {
         let mut indents = Vec::new();
         for token in 0..input.interner.num_tokens() {
             let line = input.interner[Token(token)];

@@ -1,7 +1,7 @@
 //! Finding the words that differ between two lines.
 
-use super::effort::{Effort, search_depth};
 use super::search::{Replacement, common_prefix, common_suffix};
+use super::step_budget::{StepBudget, search_depth};
 use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use memchr::memmem;
 
@@ -40,7 +40,7 @@ fn are_joined(a: &u8, b: &u8) -> bool {
 }
 
 /// The replacements of bytes, in whole tokens and in order, that turn one line into the other.
-pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<Replacement> {
+pub(crate) fn changed_words(old: &[u8], new: &[u8], budget: &mut StepBudget) -> Vec<Replacement> {
     let equal_start = equal_start(old, new);
     let equal_end = equal_end(&old[equal_start..], &new[equal_start..]);
     let middle = Replacement::of_all(old.len(), new.len()).without_ends(equal_start, equal_end);
@@ -48,15 +48,20 @@ pub(crate) fn changed_words(old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<
         return Vec::new();
     }
     if middle.old.len().max(middle.new.len()) <= LONGEST_COMPARED {
-        return words_in(middle, old, new, effort);
+        return words_in(middle, old, new, budget);
     }
-    let pieces = pieces(old, new, middle, effort).into_iter();
+    let pieces = pieces(old, new, middle, budget).into_iter();
     pieces
-        .flat_map(|piece| words_in(piece, old, new, effort))
+        .flat_map(|piece| words_in(piece, old, new, budget))
         .collect()
 }
 
-fn words_in(middle: Replacement, old: &[u8], new: &[u8], effort: &mut Effort) -> Vec<Replacement> {
+fn words_in(
+    middle: Replacement,
+    old: &[u8],
+    new: &[u8],
+    budget: &mut StepBudget,
+) -> Vec<Replacement> {
     let comparable = 1..=LONGEST_COMPARED;
     if !comparable.contains(&middle.old.len()) || !comparable.contains(&middle.new.len()) {
         return vec![middle];
@@ -66,7 +71,7 @@ fn words_in(middle: Replacement, old: &[u8], new: &[u8], effort: &mut Effort) ->
     let old_count = tokens(old_middle).count();
     let new_count = tokens(new_middle).count();
     let is_one_for_one = old_count == 1 && new_count == 1;
-    if is_one_for_one || !effort.spend(search_steps(old_count, new_count)) {
+    if is_one_for_one || !budget.spend(search_steps(old_count, new_count)) {
         return vec![middle];
     }
     join_phrases(search(old_middle, new_middle, &middle), old)
@@ -148,10 +153,10 @@ fn join_phrases(words: Vec<Replacement>, old_line: &[u8]) -> Vec<Replacement> {
 
 /// Cuts the difference between two very long lines into short ones, at anchors. The pieces are in
 /// order, and together do what `whole` does.
-fn pieces(old: &[u8], new: &[u8], whole: Replacement, effort: &mut Effort) -> Vec<Replacement> {
+fn pieces(old: &[u8], new: &[u8], whole: Replacement, budget: &mut StepBudget) -> Vec<Replacement> {
     let mut pieces = Vec::new();
     let mut rest = whole;
-    while let Some((old_end, new_end)) = next_anchor(old, new, &rest, effort) {
+    while let Some((old_end, new_end)) = next_anchor(old, new, &rest, budget) {
         let piece = Replacement {
             old: rest.old.start..old_end,
             new: rest.new.start..new_end,
@@ -171,14 +176,14 @@ fn next_anchor(
     old: &[u8],
     new: &[u8],
     rest: &Replacement,
-    effort: &mut Effort,
+    budget: &mut StepBudget,
 ) -> Option<(usize, usize)> {
     let (old_rest, new_rest) = rest.items(old, new);
     let mut reach = FIRST_REACH;
     loop {
         let anchor = old_rest.get(reach..reach + ANCHOR_LENGTH)?;
         let window = &new_rest[..new_rest.len().min(GROWTH * reach + ANCHOR_LENGTH)];
-        if !effort.spend(window.len() as u64) {
+        if !budget.spend(window.len() as u64) {
             return None;
         }
         if let Some(found) = memmem::find(window, anchor) {

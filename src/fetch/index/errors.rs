@@ -7,14 +7,18 @@ use crate::error::{Error, ErrorKind};
 use crate::fetch::provider::ONLY_AN_SDIST;
 use crate::format::WheelName;
 use crate::format::lock::wheel_at;
-use crate::text::{host_only, quote, shorten_path, some_of, without_logins};
+use crate::text::{host_only, quote, shorten_path, some_of, without_credentials};
 use std::fmt::Display;
 use std::path::Path;
 use url::Url;
 
 /// Unlike [`Error::of_provider`], this keeps the file name that [`redacted`] leaves in a URL.
 pub(super) fn fetch_error(kind: ErrorKind, message: impl Display) -> Error {
-    Error::new(kind, Path::new(""), without_logins(&message.to_string()))
+    Error::new(
+        kind,
+        Path::new(""),
+        without_credentials(&message.to_string()),
+    )
 }
 
 /// The error for a URL or a path that must not be used. `why` follows the word "is".

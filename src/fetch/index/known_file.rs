@@ -100,7 +100,7 @@ impl KnownFile {
             return Ok(Some(FileLocation::Url(url)));
         };
         let outside = || forbidden(location, "not under the lock's folder");
-        let path = files::kept_under(dir, &dir.join(location)).ok_or_else(outside)?;
+        let path = files::normalize_within(dir, &dir.join(location)).ok_or_else(outside)?;
         let real_path = path.canonicalize().at(&path)?;
         if !real_path.starts_with(dir.canonicalize().at(dir)?) {
             return Err(outside());

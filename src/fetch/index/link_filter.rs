@@ -6,7 +6,7 @@ use crate::fetch::request::WheelRequest;
 use crate::format::index_page::Link;
 use crate::format::lock::{sdist_release, wheel_at};
 use crate::format::{PackageName, Specifiers, Version};
-use crate::text::{shorten, shorten_value, size, without_logins};
+use crate::text::{shorten, shorten_value, size, without_credentials};
 use std::cmp::Ordering;
 
 /// Real releases have up to about 200 wheels.
@@ -134,7 +134,7 @@ impl<'a> LinkFilter<'a> {
 }
 
 fn shortened(link: Link) -> Link {
-    let reason = |text: String| shorten(&without_logins(&text), MAX_YANK_REASON).into_owned();
+    let reason = |text: String| shorten(&without_credentials(&text), MAX_YANK_REASON).into_owned();
     let is_short = |text: &String| text.len() <= MAX_REQUIRES_PYTHON;
     Link {
         yanked: link.yanked.map(reason),

@@ -6,7 +6,7 @@ use crate::fetch::request::WheelRequest;
 use crate::format::lock::local_path;
 use crate::format::{LockedPackage, PackageSource};
 use crate::source::files;
-use crate::text::without_logins;
+use crate::text::without_credentials;
 use std::path::{Path, PathBuf};
 use url::{Position, Url};
 
@@ -44,7 +44,7 @@ impl UserLocations {
     }
 
     fn index_on_same_server(&self, url: &str) -> Option<&Url> {
-        let origin = Url::parse(&without_logins(url)).ok()?.origin();
+        let origin = Url::parse(&without_credentials(url)).ok()?.origin();
         self.indexes().into_iter().find(|it| it.origin() == origin)
     }
 
@@ -96,7 +96,7 @@ impl Location {
     ) -> Result<Self> {
         // Variables are never expanded for a lock. The user's settings can supply the credentials.
         let plain = if text.contains("${") {
-            without_logins(text)
+            without_credentials(text)
         } else {
             text.to_owned()
         };
@@ -111,7 +111,7 @@ impl Location {
             return Ok(Self::new(url, kind));
         };
         let dir = dir.canonicalize().at(dir)?;
-        match files::kept_under(&dir, &dir.join(path)) {
+        match files::normalize_within(&dir, &dir.join(path)) {
             Some(path) if !text.starts_with('~') => Ok(Self {
                 url: file_url(&path)?,
                 kind,
@@ -136,7 +136,7 @@ impl Location {
         let Some(dir) = &self.lock_dir else {
             return Ok(path);
         };
-        let inside = files::kept_under(dir, &path).ok_or_else(outside)?;
+        let inside = files::normalize_within(dir, &path).ok_or_else(outside)?;
         let shown = inside.strip_prefix(dir).unwrap_or(&inside);
         let real_path = inside.canonicalize().at(shown)?;
         if !real_path.starts_with(dir) {
@@ -186,7 +186,7 @@ impl Locations {
     /// Combines the locations of the request's lock with the user's. The error is `NoIndex` if the
     /// lock adds to user settings that are not known.
     pub fn of(request: &WheelRequest, user: &UserLocations) -> Result<Self> {
-        let locked = request.search_places().cloned().unwrap_or_default();
+        let locked = request.search_locations().cloned().unwrap_or_default();
         let added = locked.find_links.len() + locked.extra_indexes.len();
         if added > MAX_ADDED_BY_LOCK {
             let message = format!(

@@ -132,7 +132,7 @@ impl Lookup<'_> {
         let was_tried = |index: &Url| tried.usable().any(|location| location.url == *index);
         if matches!(error.kind(), Unavailable | Unauthorized | Forbidden)
             && self.request.has_locked_digest()
-            && self.request.is_of_an_index()
+            && self.request.is_from_index()
             && !self.user.index.as_ref().is_some_and(was_tried)
             && let Some(mirror) = self.user.mirror()
             && let Ok(listing) = self.search.run(&mirror)

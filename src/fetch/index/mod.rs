@@ -20,9 +20,8 @@ pub use http::Network;
 
 use super::provider::{FetchSource, Fetched, Provider};
 use super::request::WheelRequest;
+use crate::engine::{Engine, Threads, within_open_file_limit};
 use crate::error::{ErrorKind, ParseError, Result};
-use crate::source::Engine;
-use crate::threads::{Threads, within_open_file_limit};
 use crate::verify::Verifier;
 use http::{Client, ConnectionPools, Outages, parse_index_url};
 use locations::{Locations, UserLocations};

@@ -16,7 +16,7 @@ pub(super) const UNLISTED: &str = "its index no longer lists it";
 impl Lookup<'_> {
     /// Adds the status, or the reason why it is unknown, if the request asks for it.
     pub fn add_status(&self, fetched: Fetched) -> Fetched {
-        if !self.request.wants_status() || !self.request.is_of_an_index() {
+        if !self.request.wants_status() || !self.request.is_from_index() {
             return fetched;
         }
         self.ask_about_wheel(fetched.clone())

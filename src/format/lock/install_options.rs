@@ -11,7 +11,7 @@ const NONE: &str = ":none:";
 
 /// Where pip searches for a package once it has read all of a lock's options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct SearchPlaces {
+pub(crate) struct SearchLocations {
     /// The index that replaces the index and the extra indexes that the user has configured.
     pub index: Option<String>,
     pub extra_indexes: Vec<String>,
@@ -21,7 +21,7 @@ pub(crate) struct SearchPlaces {
     pub no_index: bool,
 }
 
-impl SearchPlaces {
+impl SearchLocations {
     /// The extra indexes and the `--find-links`.
     pub fn others(&self) -> impl Iterator<Item = &String> {
         self.extra_indexes.iter().chain(&self.find_links)
@@ -36,10 +36,10 @@ pub(crate) struct OptionLine {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct InstallOptions {
-    pub places: SearchPlaces,
+    pub places: SearchLocations,
     /// Where uv searches. It keeps extra indexes after an `--index-url`, and ignores some lines
     /// that pip obeys.
-    pub places_of_uv: SearchPlaces,
+    pub places_of_uv: SearchLocations,
     /// Every extra index and `--find-links`, and any index that only uv would ask.
     pub other_indexes: Vec<String>,
     pub trusted_hosts: Vec<String>,
@@ -49,9 +49,9 @@ pub(crate) struct InstallOptions {
 impl InstallOptions {
     /// The options of a lock whose installer asks only this index, unless a package names its own.
     pub(super) fn of_index(index: &str) -> Self {
-        let places = SearchPlaces {
+        let places = SearchLocations {
             index: Some(index.to_owned()),
-            ..SearchPlaces::default()
+            ..SearchLocations::default()
         };
         Self {
             places_of_uv: places.clone(),
@@ -115,7 +115,7 @@ impl InstallOptions {
     }
 }
 
-fn add_place(places: &mut SearchPlaces, name: OptionName, value: String) {
+fn add_place(places: &mut SearchLocations, name: OptionName, value: String) {
     match name {
         OptionName::NoIndex => {
             places.no_index = true;

@@ -28,7 +28,7 @@ pub(crate) use error::LockError;
 pub(crate) use file_reference::{
     digest, digests_in_fragment, file_name_at, fragment, local_path, sdist_release, wheel_at,
 };
-pub(crate) use install_options::{InstallOptions, SearchPlaces};
+pub(crate) use install_options::{InstallOptions, SearchLocations};
 pub(crate) use package::{LockFormat, Scope};
 
 use crate::format::syntax::lines::{BOM, line_at};

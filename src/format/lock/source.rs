@@ -5,7 +5,7 @@ use crate::text::AUTHORITY_ENDS;
 use std::fmt;
 use std::path::Path;
 
-pub(crate) use crate::text::{host_only, hosts_only};
+use crate::text::host_only;
 
 pub(super) const VERSION_CONTROL_SYSTEMS: [&str; 4] = ["git", "hg", "svn", "bzr"];
 

@@ -154,7 +154,7 @@ pub(crate) fn has_encoded_word(value: &str) -> bool {
 
 /// Parses a `Description-Content-Type` and fills in its defaults, so that equal types have equal
 /// text.
-pub(crate) fn content_type_with(text: &str, limits: &Limits) -> Result<String, ParseError> {
+pub(crate) fn parse_content_type(text: &str, limits: &Limits) -> Result<String, ParseError> {
     check_size(text, limits)?;
     let invalid = |reason: &str| Err(ParseError::new("content type", text, reason));
     let parsed = mailparse::parse_content_type(text);

@@ -1,7 +1,7 @@
 //! What a METADATA value means, apart from how it is spelled.
 
 use super::field::Field;
-use super::field_grammar::{ImportName, ProjectUrl, content_type_with};
+use super::field_grammar::{ImportName, ProjectUrl, parse_content_type};
 use super::license::LicenseExpression;
 use crate::format::{PackageName, Requirement, Specifiers, Version};
 use crate::limits::Limits;
@@ -63,7 +63,7 @@ fn parse(field: Field, text: &str, limits: &Limits) -> Option<Meaning> {
         Field::HomePage => link("homepage", text),
         Field::DownloadUrl => link("download", text),
         Field::Dynamic => Meaning::Text(text.to_lowercase()),
-        Field::DescriptionContentType => Meaning::Text(content_type_with(text, limits).ok()?),
+        Field::DescriptionContentType => Meaning::Text(parse_content_type(text, limits).ok()?),
         Field::AuthorEmail | Field::MaintainerEmail => Meaning::Addresses(addresses(text)?),
         _ => return None,
     };

@@ -1,7 +1,7 @@
 //! A hunk's lines as people are shown them. Nothing here is escaped yet.
 
 use crate::diff::text::words::changed_words;
-use crate::diff::text::{AlignedLine, Alignment, Effort, Replacement};
+use crate::diff::text::{AlignedLine, Alignment, Replacement, StepBudget};
 use crate::diff::{Hunk, Line, Sides};
 use crate::text::{counted, shorten};
 use std::borrow::Cow;
@@ -56,7 +56,7 @@ pub(crate) enum Marking {
 /// Splits the lines of one output into changed and unchanged pieces, with bounded effort.
 pub(crate) struct LineSplitter {
     marking: Marking,
-    effort: Effort,
+    budget: StepBudget,
 }
 
 /// The bytes of the changed words in a hunk's lines, by side and line number. Only a line that
@@ -67,7 +67,7 @@ impl LineSplitter {
     pub fn new(marking: Marking) -> Self {
         Self {
             marking,
-            effort: Effort::for_a_stage(),
+            budget: StepBudget::for_a_stage(),
         }
     }
 
@@ -96,11 +96,11 @@ impl LineSplitter {
         if !hunk.lines().any(|line| self.needs_marks(line)) {
             return marks;
         }
-        for aligned in Alignment::of(hunk, &mut self.effort).lines() {
+        for aligned in Alignment::of(hunk, &mut self.budget).lines() {
             if let AlignedLine::Pair { old, new } = aligned
                 && (self.needs_marks(old) || self.needs_marks(new))
             {
-                let words = changed_words(old.text(), new.text(), &mut self.effort);
+                let words = changed_words(old.text(), new.text(), &mut self.budget);
                 add_marks(&mut marks, old, new, &words);
             }
         }

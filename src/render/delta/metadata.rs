@@ -1,7 +1,7 @@
 //! The changes of metadata as blocks: requirements, fields and entry points.
 
 use super::words::plus_minus;
-use crate::diff::text::{Effort, Outline};
+use crate::diff::text::{HunkOutline, StepBudget};
 use crate::diff::{Delta, EntryPointDelta, FieldDelta, LineKind, RequirementDelta};
 use crate::format::{EntryPoint, Field};
 use crate::render::block::{Block, Body, MetadataRow};
@@ -26,10 +26,10 @@ pub(super) fn blocks<'a>(delta: &'a Delta, options: &Options) -> Vec<Block<'a>> 
     let fields = delta.fields().iter().filter(|one| !is_version(one));
     let is_routine = |one: &&FieldDelta| !options.verbose && ROUTINE_FIELDS.contains(&one.field());
     let (routine, fields): (Vec<_>, Vec<_>) = fields.partition(is_routine);
-    let mut effort = Effort::for_a_stage();
+    let mut budget = StepBudget::for_a_stage();
     let field_rows = fields
         .into_iter()
-        .map(move |field| field_row(field, &mut effort));
+        .map(move |field| field_row(field, &mut budget));
 
     let no_change = match delta.requirements() {
         [] => "Dependencies: no change",
@@ -71,12 +71,12 @@ fn entry_point_row(entry_point: &EntryPointDelta) -> MetadataRow<'_> {
     }
 }
 
-fn field_row<'a>(field: &'a FieldDelta, effort: &mut Effort) -> MetadataRow<'a> {
+fn field_row<'a>(field: &'a FieldDelta, budget: &mut StepBudget) -> MetadataRow<'a> {
     let label = shorten(field.field(), LONGEST_LABEL);
     // A description or a whole licence is read in METADATA's own hunks.
     let mut values = field.removed().iter().chain(field.added());
     if values.any(|value| value.contains('\n')) {
-        let outline = Outline::of(&as_lines(field.removed()), &as_lines(field.added()), effort);
+        let outline = HunkOutline::of(&as_lines(field.removed()), &as_lines(field.added()), budget);
         let lines = plus_minus(
             outline.count(LineKind::Added),
             outline.count(LineKind::Removed),

@@ -3,13 +3,14 @@
 use super::new_side::NewSide;
 use super::upgrade::Upgrade;
 use crate::diff::Unexamined;
+use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::Fetched;
 use crate::format::Requirement;
 use crate::python::{self, Code, Loader, OLDEST_MINOR, folders_above};
 use crate::review::result::PackageChange;
 use crate::sides::Side;
-use crate::source::{Engine, ProjectFiles, files};
+use crate::source::{ProjectFiles, files};
 use pysource::{Import, Module, Resolver, Sources, top_level_name, with_parents};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -10,14 +10,15 @@ use super::pairing::Package;
 use super::release::{Release, file_locations};
 use super::result::{PackageChange, PackageReview};
 use crate::diff::AlertKind;
-use crate::format::lock::source::{host_only, server_of};
+use crate::format::lock::source::server_of;
 use crate::format::{LockedPackage, PackageSource};
 use crate::lock::Lock;
+use crate::text::host_only;
 use crate::wording::Wording;
 use place::{Place, is_searched_for, place};
 use std::collections::{BTreeSet, HashSet};
 
-pub(super) struct Sources<'a> {
+pub(super) struct SourceChanges<'a> {
     old: &'a Lock,
     new: &'a Lock,
     old_places: HashSet<Place>,
@@ -26,7 +27,7 @@ pub(super) struct Sources<'a> {
     is_read_otherwise_by_uv: bool,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> SourceChanges<'a> {
     pub fn new(old: &'a Lock, new: &'a Lock) -> Self {
         Self {
             old,

@@ -3,10 +3,10 @@
 use super::place::{index_key, is_searched_for};
 use crate::diff::AlertKind;
 use crate::format::PackageSource;
-use crate::format::lock::source::host_only;
-use crate::format::lock::{Scope, SearchPlaces};
+use crate::format::lock::{Scope, SearchLocations};
 use crate::lock::Lock;
 use crate::review::result::PackageReview;
+use crate::text::host_only;
 use crate::wording::Wording;
 use std::collections::{BTreeSet, HashSet};
 
@@ -59,8 +59,8 @@ pub(super) fn add_alerts(project: &mut PackageReview, old_lock: &Lock, new_lock:
 /// Another `--index-url` does not count here, since each package has an alert for that.
 fn searches_otherwise(old_lock: &Lock, new_lock: &Lock) -> bool {
     let (old, new) = (&old_lock.options, &new_lock.options);
-    let index = |places: &SearchPlaces| places.index.as_deref().map(index_key);
-    let search = |places: &SearchPlaces| {
+    let index = |places: &SearchLocations| places.index.as_deref().map(index_key);
+    let search = |places: &SearchLocations| {
         let others = Vec::from_iter(places.others().map(|place| index_key(place)));
         (places.no_index, index(places), others)
     };

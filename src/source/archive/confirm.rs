@@ -1,9 +1,9 @@
 //! Confirming the listing of an archive with the zip crate.
 
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::report::{Finding, Rule};
 use crate::source::contents::Contents;
-use crate::source::engine::Engine;
 use crate::source::member::Member;
 use crate::source::storage::Storage;
 use crate::text::quote;

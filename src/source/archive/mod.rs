@@ -19,10 +19,10 @@ pub(crate) use uv_refusals::UvRefusals;
 pub(super) use header::Entry;
 pub(super) use local::locate_data;
 
+use crate::engine::Engine;
 use crate::error::{AtPath, Result};
 use crate::format::lock::source::{is_lfs_pointer, is_web_page};
 use crate::report::{Finding, Help, Rule};
-use crate::source::engine::Engine;
 use crate::source::member::{ListFailure, Listing, Location, Member};
 use crate::source::storage::{ReadAt, Storage};
 use crate::text::{counted, grouped, size};

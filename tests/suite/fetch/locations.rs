@@ -277,7 +277,11 @@ fn an_index_that_hides_a_project_is_asked_again_with_a_login() {
          source = {{type = 'legacy', url = '{index}', reference = 'own'}}\n[metadata]\nlock-version = '2.1'\n"
     );
     let fetcher = bare(&cache).configure_when_needed(move |fetcher| {
-        Ok(fetcher.network(Network::new().login_at(&index, "me", "key").unwrap()))
+        Ok(fetcher.network(
+            Network::new()
+                .index_credentials(&index, "me", "key")
+                .unwrap(),
+        ))
     });
     get_locked(&fetcher, cache.path(), &text).unwrap();
     assert!(server.state().log.last().unwrap().1);

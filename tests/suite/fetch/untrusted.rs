@@ -60,7 +60,8 @@ fn a_login_for_a_host_goes_to_a_locks_server_only_if_it_asks() {
     for login in [None, Some("me:key")] {
         let cache = scratch();
         server.state().login = login;
-        let fetcher = bare(&cache).network(Network::new().login("127.0.0.1", "me", "key"));
+        let fetcher =
+            bare(&cache).network(Network::new().netrc_credentials("127.0.0.1", "me", "key"));
         of_lock(
             &fetcher,
             cache.path(),
@@ -160,7 +161,10 @@ fn a_user_without_a_password_is_a_token_unless_netrc_has_the_host() {
     let server = Server::of([&release("1.0")]);
     for (login, network) in [
         ("me:", Network::new()),
-        ("me:key", Network::new().login("127.0.0.1", "me", "key")),
+        (
+            "me:key",
+            Network::new().netrc_credentials("127.0.0.1", "me", "key"),
+        ),
     ] {
         server.state().login = Some(login);
         let cache = scratch();
@@ -205,7 +209,7 @@ fn no_message_has_the_path_of_an_index() {
 fn the_debug_form_of_network_settings_has_no_credentials() {
     let network = Network::new()
         .proxy_for_https("http://me:secret@proxy.test")
-        .login("wheels.test", "me", "secret");
+        .netrc_credentials("wheels.test", "me", "secret");
     let text = format!("{network:?}");
     assert!(
         !text.contains("secret") && !text.contains("Basic"),

@@ -19,7 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["text", "serde_text", "sides"],
     &["limits", "wording"],
     &["error"],
-    &["cancel", "threads", "digest"],
+    &["engine", "digest"],
     &["format"],
     &["report", "native"],
     &["source"],

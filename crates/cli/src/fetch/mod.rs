@@ -208,8 +208,10 @@ impl InstallerSetup {
         // An index that is a folder, or no URL at all, has no credentials.
         for index in indexes.iter().chain(&self.project_indexes) {
             let with_login = match index.credentials() {
-                Some((user, password)) => network.clone().login_at(&index.url, &user, &password),
-                None => network.clone().login_in(&index.url),
+                Some((user, password)) => network
+                    .clone()
+                    .index_credentials(&index.url, &user, &password),
+                None => network.clone().credentials_in_url(&index.url),
             };
             network = with_login.unwrap_or(network);
         }

@@ -46,7 +46,7 @@ fn with_netrc(mut network: Network) -> (Network, Option<String>) {
     };
     // A lock can name any host, and `default` would give it credentials.
     for (host, entry) in netrc.hosts.iter().filter(|(host, _)| *host != "default") {
-        network = network.login(host, &entry.login, &entry.password);
+        network = network.netrc_credentials(host, &entry.login, &entry.password);
     }
     (network, None)
 }

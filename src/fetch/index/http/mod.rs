@@ -14,10 +14,10 @@ pub(super) use failure::Failure;
 pub(super) use network::parse_index_url;
 
 use super::errors::{parse_http_url, redacted};
+use crate::engine::{Engine, Progress};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::index_page::ACCEPTED_TYPES;
 use crate::limits::Limit;
-use crate::source::{Engine, Progress};
 use crate::text::size;
 use credentials::Auth;
 use failure::Retry;

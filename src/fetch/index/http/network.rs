@@ -72,7 +72,7 @@ impl Network {
 
     /// Adds the credentials for a host, as netrc has them. They are sent to the configured indexes
     /// and to https on its default port. Other https ports, and loopback, get them if they ask.
-    pub fn login(mut self, host: &str, user: &str, password: &str) -> Self {
+    pub fn netrc_credentials(mut self, host: &str, user: &str, password: &str) -> Self {
         let credentials = Credentials::new(user.as_bytes(), password.as_bytes());
         let host = host.to_ascii_lowercase();
         self.credentials.by_host.insert(host, credentials);
@@ -81,7 +81,7 @@ impl Network {
 
     /// Adds any credentials in a URL such as `https://user:password@host/simple`. They are sent only
     /// to that scheme, host and port. Among several URLs on one server, the nearest path wins.
-    pub fn login_in(mut self, url: &str) -> Result<Self, ParseError> {
+    pub fn credentials_in_url(mut self, url: &str) -> Result<Self, ParseError> {
         let url = parse_index_url(url)?;
         if let Some(credentials) = Credentials::in_url(&url) {
             self.credentials.by_index.push((url, credentials));
@@ -89,8 +89,13 @@ impl Network {
         Ok(self)
     }
 
-    /// Works like [`login_in`](Self::login_in), for credentials that are not in the URL.
-    pub fn login_at(mut self, url: &str, user: &str, password: &str) -> Result<Self, ParseError> {
+    /// Works like [`credentials_in_url`](Self::credentials_in_url), for credentials that are not in the URL.
+    pub fn index_credentials(
+        mut self,
+        url: &str,
+        user: &str,
+        password: &str,
+    ) -> Result<Self, ParseError> {
         let url = parse_index_url(url)?;
         let credentials = Credentials::new(user.as_bytes(), password.as_bytes());
         self.credentials.by_index.push((url, credentials));

@@ -1,13 +1,14 @@
 //! Running pip once, and reading its output.
 
+use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::index::errors::fetch_error;
 use crate::fetch::index::link_filter::MAX_YANK_REASON;
 use crate::format::PackageName;
 use crate::format::index_page::Link;
 use crate::limits::Limit;
-use crate::source::{Engine, files};
-use crate::text::{hosts_only, shorten, shorten_path, without_logins};
+use crate::source::files;
+use crate::text::{hosts_only, shorten, shorten_path, without_credentials};
 use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -94,7 +95,7 @@ impl PipRun {
         Ok(Self {
             dir,
             has_succeeded: status.success(),
-            output: without_logins(&String::from_utf8_lossy(&output)),
+            output: without_credentials(&String::from_utf8_lossy(&output)),
         })
     }
 

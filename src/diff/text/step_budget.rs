@@ -3,19 +3,19 @@
 //! A search says beforehand what it may cost, and one that cannot be afforded gives way to a coarser
 //! answer. Steps are counted, not timed, so that the output is the same on every machine.
 
-use crate::cancel::Interruption;
+use crate::engine::Interruption;
 
 /// Myers' search gives up on the best answer after this many edits, at the earliest.
 const LEAST_SEARCH_DEPTH: usize = 256;
 
 /// A budget of steps. One step takes a few nanoseconds.
-pub(crate) struct Effort {
+pub(crate) struct StepBudget {
     steps_left: u64,
     ran_short: bool,
     interruption: Interruption,
 }
 
-impl Effort {
+impl StepBudget {
     /// A second or two: what one stage of a diff may spend on its hard cases.
     pub const FOR_A_STAGE: u64 = 1 << 29;
 

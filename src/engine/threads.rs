@@ -1,21 +1,18 @@
 //! The threads that all work of one [`Verifier`](crate::Verifier) shares, and ways to use them.
 
-mod per_process;
-mod pool;
+use super::per_process::PerProcess;
+use super::pool::Pool;
 #[cfg(feature = "code")]
-mod quota;
-
-use per_process::PerProcess;
-use pool::Pool;
-#[cfg(feature = "code")]
-use quota::Quota;
+use super::quota::Quota;
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak, mpsc};
 
 const MOST_THREADS: usize = 256;
+/// This many sets that were split off one set have threads at a time. The cores are busy by then.
+const MOST_SEPARATE_POOLS: usize = 4;
 /// A thread can be in the middle of three wheels, each with a member or a few folders open.
 const FILES_FOR_A_THREAD: usize = 12;
 /// The standard streams, the cache's lock, pipes to child processes, and the caller's own files.
@@ -27,8 +24,11 @@ const TOKENS_AT_A_TIME: usize = 1 << 20;
 #[derive(Debug)]
 pub(crate) struct Threads {
     count: usize,
-    /// There is no pool if the system refuses to start threads.
-    pool: PerProcess<Option<Pool>>,
+    /// There is no pool if the system refuses to start threads, or if too many separate ones exist.
+    pool: PerProcess<Option<Arc<Pool>>>,
+    is_separate: bool,
+    /// The pools of all sets that were split off the same first set.
+    separate_pools: Arc<PerProcess<Mutex<Vec<Weak<Pool>>>>>,
     #[cfg(feature = "code")]
     parsing: Arc<PerProcess<Quota>>,
 }
@@ -64,6 +64,8 @@ impl Threads {
         Arc::new(Self {
             count: count.min(within_open_file_limit(MOST_THREADS, FILES_FOR_A_THREAD)),
             pool: PerProcess::default(),
+            is_separate: false,
+            separate_pools: Arc::default(),
             #[cfg(feature = "code")]
             parsing: Arc::default(),
         })
@@ -71,10 +73,12 @@ impl Threads {
 
     /// A separate set of as many threads. Its work never waits behind that of this set, except for
     /// the parsing of one module.
-    pub fn apart(&self) -> Arc<Self> {
+    pub fn separate(&self) -> Arc<Self> {
         Arc::new(Self {
             count: self.count,
             pool: PerProcess::default(),
+            is_separate: true,
+            separate_pools: Arc::clone(&self.separate_pools),
             #[cfg(feature = "code")]
             parsing: Arc::clone(&self.parsing),
         })
@@ -97,7 +101,22 @@ impl Threads {
         if self.count == 1 {
             return None;
         }
-        self.pool.get(|| Pool::new(self.count)).as_ref()
+        self.pool.get(|| self.start_pool()).as_deref()
+    }
+
+    fn start_pool(&self) -> Option<Arc<Pool>> {
+        if !self.is_separate {
+            return Pool::new(self.count).map(Arc::new);
+        }
+        let pools = self.separate_pools.get(Mutex::default);
+        let mut pools = pools.lock().unwrap_or_else(PoisonError::into_inner);
+        pools.retain(|pool| pool.strong_count() > 0);
+        if pools.len() == MOST_SEPARATE_POOLS {
+            return None;
+        }
+        let pool = Arc::new(Pool::new(self.count)?);
+        pools.push(Arc::downgrade(&pool));
+        Some(pool)
     }
 
     /// Runs `first`, and `second` beside it if a thread is idle, or else after it.
@@ -224,5 +243,27 @@ impl Threads {
                 emit(result)?;
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{MOST_SEPARATE_POOLS, Threads};
+    use std::thread;
+
+    fn uses_a_pool(threads: &Threads) -> bool {
+        let (worker, ()) = threads.join(|| thread::current().id(), || ());
+        worker != thread::current().id()
+    }
+
+    #[test]
+    fn separate_sets_past_the_bound_work_on_the_calling_thread() {
+        let shared = Threads::new(2);
+        let mut requests = Vec::from_iter((0..MOST_SEPARATE_POOLS).map(|_| shared.separate()));
+        assert!(requests.iter().all(|threads| uses_a_pool(threads)));
+        assert!(!uses_a_pool(&shared.separate()));
+        assert!(uses_a_pool(&shared));
+        requests.pop();
+        assert!(uses_a_pool(&shared.separate()));
     }
 }

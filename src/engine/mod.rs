@@ -1,8 +1,20 @@
-//! The settings for reading input: threads, limits, cancellation and progress.
+//! What every run works with: its threads, limits, cancellation and progress.
 
-use crate::cancel::Interruption;
+mod cancel;
+mod per_process;
+mod pool;
+#[cfg(feature = "code")]
+mod quota;
+mod threads;
+
+pub use cancel::CancellationToken;
+
+pub(crate) use cancel::Interruption;
+pub(crate) use threads::Threads;
+#[cfg(feature = "index")]
+pub(crate) use threads::within_open_file_limit;
+
 use crate::limits::Limits;
-use crate::threads::Threads;
 use std::fmt;
 use std::sync::Arc;
 

@@ -13,8 +13,9 @@
 //! |---|---|---|---|
 //! | verify a [`Wheel`] | [`verify()`] | [`Verifier`] | [`Report`] |
 //! | check a release before its upload | | `Checker` | [`Report`]s |
-//! | compare two | [`diff()`] | [`Differ`] | [`Delta`] |
+//! | compare two wheels | [`diff()`] | [`Differ`] | [`Delta`] |
 //! | review the upgrade between two [`Lock`]s | | `Reviewer` | `Review` |
+//! | decide whether a delta or a review passes | | [`Gate`] | [`GateResult`] |
 //! | fetch a wheel by name | | `Fetcher`, or any [`Provider`] | [`Fetched`] |
 //! | audit an environment | [`audit()`] | [`Auditor`] | [`Report`]s |
 //! | repair RECORD | | [`Repairer`] | [`Repair`] |
@@ -25,9 +26,8 @@
 //! [`render`] writes the results as the command line does, and their `Serialize` gives its JSON. A
 //! [`CancellationToken`] or a [deadline](Verifier::deadline) ends any of these early.
 //!
-//! Each parser can be used alone: [`Record`], [`Metadata`], [`WheelFile`] and [`EntryPoints`] for files, and
-//! [`WheelName`], [`TagSet`], [`PackageName`], [`Version`], [`Specifiers`], [`Requirement`], [`Marker`] and
-//! [`LicenseExpression`] for values. [`Hash`](struct@Hash) digests any reader.
+//! The names that most programs need are here at the root, and the others are in modules by job. Each
+//! parser in [`format`](mod@format) can be used alone, and [`Hash`](struct@Hash) digests any reader.
 //!
 //! # An upload gate
 //!
@@ -49,15 +49,16 @@
 //!
 //! - A faulty wheel is a [`Finding`]. An [`Error`] means that something could not be looked at.
 //! - The library prints nothing, reads no environment variable and runs no package's code.
-//! - It uses the network only through a [`Provider`] that you give it.
+//! - The library uses the network only through a [`Provider`] that you give it.
 //! - Methods give a wheel's text as it is. Pass it through [`render::inert`] before you print it.
 //!
 //! # Features
 //!
-//! - `cli` (default): the `truewheel` binary.
-//! - `code` (default, by way of `cli`): `Checker`, `Reviewer`, and in a diff the API deltas and the
-//!   alerts about code. It needs Rust 1.95 and a C compiler.
-//! - `index` (default, likewise): `Fetcher`, the provider that downloads. It needs a C compiler.
+//! No feature is on by default. The crate is then pure Rust, and needs Rust 1.89.
+//!
+//! - `code` adds `Checker`, `Reviewer`, and in a diff the API deltas and the alerts about code. It
+//!   needs Rust 1.95 and a C compiler.
+//! - `index` adds `Fetcher`, the provider that downloads. It needs a C compiler.
 
 mod audit;
 #[cfg(feature = "code")]

@@ -85,9 +85,7 @@ impl Checker {
         targets: impl IntoIterator<Item = impl Into<Target>>,
         on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let targets = targets
-            .into_iter()
-            .map(|target| target.into().into_result());
+        let targets = targets.into_iter().map(Into::into);
         release::check_all(targets, &self.source, &self.verifier, on_report)
     }
 }

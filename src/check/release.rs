@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::format::{PackageName, Version, WheelName};
 use crate::report::{Report, Summary};
 use crate::source::{Target, Wheel, discover, files};
-use crate::verify::{Sweep, Verifier};
+use crate::verify::Verifier;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ impl Release {
 }
 
 pub(super) fn check_all<E>(
-    targets: impl Iterator<Item = Result<Target>>,
+    targets: impl Iterator<Item = Target>,
     source: &SourceChoice,
     verifier: &Verifier,
     mut on_report: impl FnMut(Report) -> Result<(), E>,
@@ -87,20 +87,21 @@ pub(super) fn check_all<E>(
     let mut wheels = Vec::new();
     let mut sdists = Vec::new();
     for target in targets {
-        match target.as_ref().ok().and_then(Target::searchable_path) {
+        match target.searchable_path() {
             None => wheels.push(target),
             Some(path) if discover::is_sdist(path) && !path.is_dir() => {
                 sdists.push(path.to_owned())
             }
             Some(path) => {
                 let found = discover::wheels(path, &verifier.engine);
-                wheels.extend(found.wheels.into_iter().map(|it| it.map(Target::from)));
+                wheels.extend(found.wheels.into_iter().map(Target::of_found));
                 sdists.extend(found.sdists);
             }
         }
     }
 
-    let wheel_paths = Vec::from_iter(wheels.iter().flatten().map(Target::shown));
+    let available = wheels.iter().filter(|wheel| wheel.failure.is_none());
+    let wheel_paths = Vec::from_iter(available.map(Target::shown));
     let release = match Release::read(&wheel_paths, &sdists, source, verifier) {
         Ok(release) => release,
         Err(error) => {
@@ -111,9 +112,9 @@ pub(super) fn check_all<E>(
         }
     };
 
-    let judge = |wheel: &Wheel| release.check_wheel(wheel, verifier);
+    let check_wheel = |wheel: &Wheel| release.check_wheel(wheel, verifier);
     let mut is_interrupted = false;
-    let mut summary = Sweep::new(verifier, &judge).run(wheels.into_iter(), |report| {
+    let mut summary = verifier.sweep(wheels.into_iter(), check_wheel, |report| {
         is_interrupted = report.is_interrupted();
         on_report(report)
     })?;

@@ -39,7 +39,7 @@ impl Unexamined {
         }
     }
 
-    /// Those of some files that were not examined, or else a spent budget.
+    /// One entry for each of some files that was not examined, or else one for a spent budget.
     #[cfg(feature = "code")]
     pub(crate) fn among(
         files: impl IntoIterator<Item = FileId>,

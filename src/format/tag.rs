@@ -63,7 +63,7 @@ impl fmt::Display for Tag {
 /// A set of tags, parsed from the dotted form: `py2.py3-none-any` is two.
 ///
 /// A set displays in that form if it has one, and otherwise as its tags with commas between them.
-/// It is serialized as a list of tags. [`SupportedTags`] ranks it.
+/// A set is serialized as a list of tags. [`SupportedTags`] ranks sets as pip does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(transparent)]
 pub struct TagSet {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 /// One fault in a wheel or an environment.
 ///
-/// Its `Display` is one line that is safe to print. The other methods give the wheel's text
+/// A finding's `Display` is one line that is safe to print. The other methods give the wheel's text
 /// unescaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(transparent)]

@@ -10,7 +10,7 @@ pub enum Level {
     /// The content cannot be trusted, or an installer refuses or misreads the wheel. It fails the
     /// check.
     Error,
-    /// It installs, but breaks a specification or PyPI's upload checks. It fails a strict check.
+    /// The wheel installs, but breaks a specification or PyPI's upload checks. Only a strict check fails.
     Warning,
     /// Worth knowing. It never fails the check.
     Note,

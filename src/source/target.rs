@@ -14,7 +14,7 @@ pub struct Target {
     /// The wheel's name, if it is stored under another one, as in a cache.
     file_name: Option<String>,
     /// Why the wheel is unavailable.
-    failure: Option<Error>,
+    pub(crate) failure: Option<Error>,
 }
 
 impl<P: AsRef<Path>> From<P> for Target {
@@ -45,17 +45,14 @@ impl Target {
         }
     }
 
+    /// The target for one result of a search for wheels.
+    pub(crate) fn of_found(result: Result<PathBuf>) -> Self {
+        result.map_or_else(Self::failed, Self::from)
+    }
+
     /// Where the wheel or folder is.
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    #[cfg(feature = "code")]
-    pub(crate) fn into_result(self) -> Result<Self> {
-        match self.failure {
-            Some(error) => Err(error),
-            None => Ok(self),
-        }
     }
 
     /// Opens the target as [`Wheel::open`] does. A [failed](Self::failed) target returns its error.

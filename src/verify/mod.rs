@@ -39,8 +39,6 @@ pub use visitor::Visitor;
 
 #[cfg(feature = "code")]
 pub(crate) use release::{COMPARED_FIELDS, difference};
-#[cfg(feature = "code")]
-pub(crate) use sweep::Sweep;
 
 use crate::digest::{Algorithm, Hash};
 use crate::error::Result;

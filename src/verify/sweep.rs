@@ -29,41 +29,19 @@ impl Verifier {
             named_sdists: VecDeque::new(),
             has_other_targets: false,
         };
-        let mut summary =
-            Sweep::new(self, &|wheel| self.verify(wheel)).run(&mut wheels, on_report)?;
+        let mut summary = self.sweep(&mut wheels, |wheel| self.verify(wheel), on_report)?;
         summary.sdists = wheels.sdists_in_folders + wheels.named_sdists.len() as u64;
         Ok(summary)
     }
-}
 
-/// Makes the report of one wheel.
-type CheckWheel<'a> = dyn Fn(&Wheel) -> Result<Report> + Sync + 'a;
-
-enum EarlyEnd<E> {
-    Caller(E),
-    Interrupted,
-}
-
-/// A run over many wheels, which `verify_all` and `check_all` share.
-pub(crate) struct Sweep<'a> {
-    verifier: &'a Verifier,
-    check_wheel: &'a CheckWheel<'a>,
-}
-
-impl<'a> Sweep<'a> {
-    pub fn new(verifier: &'a Verifier, check_wheel: &'a CheckWheel<'a>) -> Self {
-        Self {
-            verifier,
-            check_wheel,
-        }
-    }
-
-    pub fn run<E>(
+    /// Checks many wheels in parallel, and compares those of one release. `check_all` uses this too.
+    pub(crate) fn sweep<E>(
         &self,
-        wheels: impl Iterator<Item = Result<Target>>,
+        wheels: impl Iterator<Item = Target>,
+        check_wheel: impl Fn(&Wheel) -> Result<Report> + Sync,
         mut on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        let Verifier { engine, policy, .. } = self.verifier;
+        let Verifier { engine, policy, .. } = self;
         let mut summary = Summary::default();
         let mut releases = Releases::default();
         let emit = |mut report: Report| {
@@ -77,32 +55,34 @@ impl<'a> Sweep<'a> {
                 Ok(())
             }
         };
-        let verify = |wheel: Result<Target>| self.verify(&wheel.unwrap_or_else(Target::failed));
+        let verify = |target: Target| report_on(&target, &check_wheel);
         let ended = engine.threads.pipeline(wheels, verify, emit);
         if let Err(EarlyEnd::Caller(error)) = ended {
             return Err(error);
         }
         Ok(summary)
     }
+}
 
-    fn verify(&self, target: &Target) -> Report {
-        let path = target.shown();
-        let wheel = match target.open() {
-            Ok(wheel) => wheel,
-            Err(error) => return Report::unread(path, TargetKind::Unknown, error),
-        };
-        match (self.check_wheel)(&wheel) {
-            Ok(report) => report,
-            Err(error) => Report::unread(path, wheel.kind(), error),
-        }
-    }
+enum EarlyEnd<E> {
+    Caller(E),
+    Interrupted,
+}
+
+fn report_on(target: &Target, check_wheel: impl Fn(&Wheel) -> Result<Report>) -> Report {
+    let path = target.shown();
+    let wheel = match target.open() {
+        Ok(wheel) => wheel,
+        Err(error) => return Report::unread(path, TargetKind::Unknown, error),
+    };
+    check_wheel(&wheel).unwrap_or_else(|error| Report::unread(path, wheel.kind(), error))
 }
 
 /// The wheels that targets stand for. Each target is searched only when its wheels are needed.
 struct WheelFinder<'a, I> {
     targets: I,
     engine: &'a Engine,
-    found: VecDeque<Result<Target>>,
+    found: VecDeque<Target>,
     sdists_in_folders: u64,
     /// The sdists that were named directly, as by `dist/*`. If there is no other target, they are
     /// verified and fail.
@@ -120,25 +100,24 @@ impl<I> WheelFinder<'_, I> {
             Some(path) => {
                 let found = discover::wheels(path, self.engine);
                 self.sdists_in_folders += found.sdists.len() as u64;
-                for wheel in found.wheels {
-                    self.found.push_back(wheel.map(Target::from));
-                }
+                self.found
+                    .extend(found.wheels.into_iter().map(Target::of_found));
             }
-            None => self.found.push_back(Ok(target)),
+            None => self.found.push_back(target),
         }
         self.has_other_targets = true;
     }
 }
 
 impl<I: Iterator<Item = Target>> Iterator for WheelFinder<'_, I> {
-    type Item = Result<Target>;
+    type Item = Target;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.found.is_empty() {
             match self.targets.next() {
                 Some(target) => self.search(target),
                 None if self.has_other_targets => return None,
-                None => return self.named_sdists.pop_front().map(Ok),
+                None => return self.named_sdists.pop_front(),
             }
         }
         self.found.pop_front()

@@ -25,7 +25,7 @@ struct Details {
     line: Option<usize>,
     message: String,
     limit: Option<Limit>,
-    /// The cause is never changed, so a panic cannot leave it broken.
+    /// `AssertUnwindSafe` is correct here, since the error is never mutated.
     io_error: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
@@ -51,7 +51,7 @@ impl std::error::Error for Error {
 pub enum ErrorKind {
     /// The system refused to read or write.
     Io(io::ErrorKind),
-    /// The path is not a wheel, where the operation has no report to say so in.
+    /// The path is not a wheel, and the operation returns no report that could hold that as a finding.
     NotAWheel,
     /// A folder holds no wheel.
     NoWheels,
@@ -59,7 +59,7 @@ pub enum ErrorKind {
     NotAnEnvironment,
     /// A lock file cannot be parsed.
     InvalidLock,
-    /// The input passes one of the [`Limits`](crate::Limits).
+    /// The input exceeds one of the [`Limits`](crate::Limits).
     LimitExceeded,
     /// A repaired wheel would replace its input, or could not be written faithfully.
     NotWritten,
@@ -207,7 +207,7 @@ impl Error {
         self.0.io_error.as_ref().map(|cause| &cause.0)
     }
 
-    /// The limit that the input passes, for [`ErrorKind::LimitExceeded`].
+    /// The limit that the input exceeds, for [`ErrorKind::LimitExceeded`].
     pub fn limit(&self) -> Option<Limit> {
         self.0.limit
     }
@@ -256,7 +256,7 @@ impl ParseError {
         }
     }
 
-    /// The limit that the text passes, if it was refused for that. Such text may be valid.
+    /// The limit that the text exceeds, if that is why it was rejected. Such text may otherwise be valid.
     pub fn limit(&self) -> Option<Limit> {
         self.limit
     }

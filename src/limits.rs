@@ -40,9 +40,9 @@ pub enum Limit {
     /// Findings for one target, and bytes that are not UTF-8 in one of its metadata files: 100,000.
     Findings,
 
-    /// Bytes of a Python module that is parsed or compared: 16 MiB. A larger module is not examined.
-    /// The tokens of one module, and the least budget for parsing a wheel, grow with this limit.
-    /// The ceiling is 1 GiB.
+    /// Bytes of a Python module that is parsed or compared: 16 MiB. A larger module is not examined. Raising
+    /// this also raises the token limit for a module and the minimum parsing budget for a wheel. The ceiling
+    /// is 1 GiB.
     SourceSize,
     /// The depth of brackets, blocks and chained operators in a Python module: 1,000. A deeper module
     /// is not examined. The ceiling is 2,000.
@@ -134,7 +134,7 @@ impl Limit {
             Self::ValueSize => Definition::new("value-size", Bytes, 64 * KIB),
             Self::Nesting => Definition::new("nesting", Count("levels"), 100).at_most(200),
             Self::Findings => Definition::new("findings", Count("findings"), 100_000),
-            // The parser counts bytes in 32 bits.
+            // The parser's byte offsets are 32-bit.
             Self::SourceSize => Definition::new("source-size", Bytes, 16 * MIB).at_most(GIB),
             Self::SourceNesting => {
                 Definition::new("source-nesting", Count("levels"), 1_000).at_most(2_000)
@@ -276,7 +276,7 @@ pub(crate) struct Excess {
 impl fmt::Display for Excess {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.limit.definition().unit {
-            // Counting stops at the limit, so the amount is not the whole.
+            // Counting stops at the limit, so `amount` is not the real total and is not shown.
             Unit::Count(things) => write!(
                 f,
                 "has more {things} than the limit of {}",

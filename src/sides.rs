@@ -61,8 +61,7 @@ impl<T, E> Sides<Result<T, E>> {
 }
 
 impl<'a, T> Sides<&'a [T]> {
-    /// Goes through two lists that are sorted by `order`, and gives the items that are equal by it.
-    /// One side of a group may be empty.
+    /// Merges two lists sorted by `order`, and yields each group of equal items. One side may be empty.
     pub(crate) fn groups(mut self, order: fn(&T, &T) -> Ordering) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let firsts = self.old.first().into_iter().chain(self.new.first());
@@ -82,8 +81,8 @@ impl<'a, T> Sides<&'a [T]> {
 }
 
 impl<T: Copy> Sides<Vec<T>> {
-    /// Takes out the items that have a partner with an equal key, and leaves the others in order.
-    /// An item without a key has no partner.
+    /// Removes and returns the old and new items that pair up by key. The rest, including items without a
+    /// key, stay in order.
     pub(crate) fn take_partners<K: Hash + Eq>(
         &mut self,
         key_of: impl Fn(T) -> Option<K>,

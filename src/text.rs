@@ -187,7 +187,7 @@ pub(crate) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     format!("{} {noun}{ending}", grouped(number))
 }
 
-/// A size for people, in binary units.
+/// A human-readable size, in binary units.
 pub(crate) fn size(bytes: u64) -> String {
     for (unit, name) in [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")] {
         if bytes >= unit {

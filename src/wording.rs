@@ -1,5 +1,4 @@
-//! A message that knows which of its parts come from a wheel, so that each view can set them apart
-//! in its own way.
+//! A message that tracks which parts are quoted from a wheel, so that each output format can mark them up.
 
 use crate::text::{LONGEST_LIST, shorten_path, shorten_value};
 use std::fmt;

@@ -1,4 +1,4 @@
-//! Ending a run early: when another thread says so, or when its time is up.
+//! Stopping a run early, by cancellation from another thread or at a deadline.
 
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -69,13 +69,13 @@ impl Interruption {
         self.is_cancelled() || self.is_late()
     }
 
-    /// Cuts a loop short once the run is to end. A [`check`](Self::check) has to follow before its
-    /// result is used.
+    /// Stops iterating on cancellation or at the deadline. Call [`check`](Self::check) afterwards, since the
+    /// loop's result may be incomplete.
     pub fn until_due<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
         items.into_iter().take_while(|_| !self.is_due())
     }
 
-    /// Fails if the work on `target` is to end. Every loop whose length the input decides calls it.
+    /// Fails if the run is cancelled or past its deadline. Every loop over unbounded input calls this.
     pub fn check(&self, target: &Path) -> Result<()> {
         if self.is_cancelled() {
             return Err(Error::new(
@@ -94,7 +94,7 @@ impl Interruption {
         Ok(())
     }
 
-    /// Waits for `pause`, or fails as soon as the run is to end.
+    /// Sleeps for `pause`, but fails early on cancellation or at the deadline.
     #[cfg(feature = "index")]
     pub fn sleep(&self, pause: std::time::Duration) -> Result<()> {
         let step = std::time::Duration::from_millis(20);
@@ -105,7 +105,7 @@ impl Interruption {
         self.check(Path::new(""))
     }
 
-    /// A reader that fails once the run is to end, for loops that are inside another crate.
+    /// Wraps a reader so that it fails on cancellation or at the deadline, for loops inside another crate.
     pub fn reader<R>(&self, inner: R) -> InterruptibleReader<'_, R> {
         InterruptibleReader {
             inner,
@@ -130,7 +130,7 @@ pub(crate) struct InterruptibleReader<'a, R> {
 impl<R: Read> Read for InterruptibleReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.interruption.is_due() {
-            // Readers would try again after `ErrorKind::Interrupted`.
+            // Not `ErrorKind::Interrupted`, which callers of `read` would retry.
             return Err(io::Error::other("the run was ended early"));
         }
         self.inner.read(buffer)

@@ -1,10 +1,10 @@
-//! A value that a forked child makes anew.
+//! A lazily created value that is created again in a forked child.
 
 use std::process;
 use std::sync::OnceLock;
 
-/// A fork copies a value without the threads that were using it. The values form a chain, and are
-/// not behind a lock, because another thread could hold that lock at the time of the fork.
+/// One value for each process, since a fork copies a value but not the threads that use it. The values form a
+/// linked list without a mutex, which another thread could be holding at the fork.
 #[derive(Debug)]
 pub(super) struct PerProcess<T> {
     process_id: u32,
@@ -36,7 +36,7 @@ impl<T> PerProcess<T> {
 
 impl<T> Drop for PerProcess<T> {
     fn drop(&mut self) {
-        // Stopping the parent's threads would take locks that they may have held at the fork.
+        // Leak a parent's value: dropping it could deadlock on locks that were held at the fork.
         if self.process_id != process::id() {
             std::mem::forget(self.value.take());
         }

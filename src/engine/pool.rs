@@ -14,7 +14,7 @@ pub(super) struct Pool {
     workers: Mutex<Workers>,
 }
 
-/// The pool's threads. rayon takes a thread that has not started for a busy one.
+/// The pool's threads. rayon treats a thread that has not been started as busy.
 #[derive(Debug)]
 struct Workers {
     unstarted: Vec<ThreadBuilder>,
@@ -58,13 +58,13 @@ impl Pool {
         first: impl FnOnce() -> A + Send,
         second: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        // A thread of the pool runs `first` itself. Any other thread only waits.
+        // A pool thread runs `first` itself and needs one more. Any other caller blocks, and needs two.
         let is_on_pool = self.rayon.current_thread_index().is_some();
         let _demand = self.demand(if is_on_pool { 1 } else { 2 });
         self.rayon.join(first, second)
     }
 
-    /// Runs `work` on the calling thread. All threads are there for what it spawns.
+    /// Runs `work` on the calling thread, and starts all the pool's threads for the tasks that it spawns.
     pub fn in_place_scope<'scope, R>(&self, work: impl FnOnce(&Scope<'scope>) -> R) -> R {
         let _demand = self.demand(self.rayon.current_num_threads());
         self.rayon.in_place_scope(work)

@@ -2,8 +2,7 @@
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// A thread that has a share must not wait for another, nor use the pool, where it could take up a
-/// task that does.
+/// While holding a `Share`, do not request another or use the thread pool. Either can deadlock.
 #[derive(Debug, Default)]
 pub(super) struct Quota {
     in_use: Mutex<usize>,
@@ -17,7 +16,7 @@ pub(super) struct Share<'a> {
 }
 
 impl Quota {
-    /// Waits until the amount fits in the total, or is the only one in use.
+    /// Blocks until `amount` fits within `total`, or until no other share is held.
     pub fn wait_for(&self, amount: usize, total: usize) -> Share<'_> {
         let must_wait = |in_use: &mut usize| amount > 0 && *in_use > 0 && *in_use + amount > total;
         let waited = self.freed.wait_while(self.in_use(), must_wait);

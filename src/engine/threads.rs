@@ -11,13 +11,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak, mpsc};
 
 const MOST_THREADS: usize = 256;
-/// This many sets that were split off one set have threads at a time. The cores are busy by then.
+/// At most this many sets from `Threads::separate` have a pool at once. More would not find idle cores.
 const MOST_SEPARATE_POOLS: usize = 4;
-/// A thread can be in the middle of three wheels, each with a member or a few folders open.
+/// File descriptors for each thread, which may be in three wheels at once, each with a few files open.
 const FILES_FOR_A_THREAD: usize = 12;
-/// The standard streams, the cache's lock, pipes to child processes, and the caller's own files.
-const FILES_FOR_THE_REST: usize = 12;
-/// A syntax tree takes about 100 bytes for each token.
+/// File descriptors reserved for the standard streams, the cache lock, pipes, and the caller's own files.
+const RESERVED_FILES: usize = 12;
+/// The most tokens being parsed at once, across threads. A syntax tree takes about 100 bytes a token.
 #[cfg(feature = "code")]
 const TOKENS_AT_A_TIME: usize = 1 << 20;
 
@@ -27,7 +27,7 @@ pub(crate) struct Threads {
     /// There is no pool if the system refuses to start threads, or if too many separate ones exist.
     pool: PerProcess<Option<Arc<Pool>>>,
     is_separate: bool,
-    /// The pools of all sets that were split off the same first set.
+    /// The pools of all the sets that `separate` has derived from one original set.
     separate_pools: Arc<PerProcess<Mutex<Vec<Weak<Pool>>>>>,
     #[cfg(feature = "code")]
     parsing: Arc<PerProcess<Quota>>,
@@ -46,9 +46,7 @@ pub(crate) fn within_open_file_limit(wanted: usize, files_for_each: usize) -> us
     #[cfg(not(unix))]
     let limit: Option<u64> = None;
     let limit = limit.and_then(|limit| usize::try_from(limit).ok());
-    let spare = limit
-        .unwrap_or(usize::MAX)
-        .saturating_sub(FILES_FOR_THE_REST);
+    let spare = limit.unwrap_or(usize::MAX).saturating_sub(RESERVED_FILES);
     (spare / files_for_each).clamp(1, wanted)
 }
 
@@ -71,8 +69,7 @@ impl Threads {
         })
     }
 
-    /// A separate set of as many threads. Its work never waits behind that of this set, except for
-    /// the parsing of one module.
+    /// A new set with as many threads and its own pool. The two share only the memory quota for parsing.
     pub fn separate(&self) -> Arc<Self> {
         Arc::new(Self {
             count: self.count,
@@ -88,7 +85,7 @@ impl Threads {
         self.count
     }
 
-    /// Runs `parse` once there is room for a tree of so many tokens. `parse` must not use the pool.
+    /// Runs `parse` once the memory quota has room for `tokens`. Using the pool in `parse` can deadlock.
     #[cfg(feature = "code")]
     pub fn parse<T>(&self, tokens: usize, parse: impl FnOnce() -> T) -> T {
         let quota = self.parsing.get(Quota::default);
@@ -151,7 +148,7 @@ impl Threads {
         results
     }
 
-    /// Like `map_with`, and starts no item after one has failed. The error is the first by order.
+    /// Like `map_with`, but starts no more items after an error. Returns the error of the earliest item.
     pub fn try_map_with<'a, T: Sync, S: Default, R: Send, E: Send>(
         &self,
         items: &'a [T],
@@ -160,7 +157,7 @@ impl Threads {
         self.try_map_on(self.count, items, work)
     }
 
-    /// Like `try_map_with`, for work that does not pay for more than `most_threads`.
+    /// Like `try_map_with`, but uses at most `most_threads`, for work that gains nothing from more.
     pub fn try_map_on<'a, T: Sync, S: Default, R: Send, E: Send>(
         &self,
         most_threads: usize,
@@ -211,7 +208,7 @@ impl Threads {
         mut emit: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
         let first_two: Vec<T> = items.by_ref().take(2).collect();
-        // A lone item starts at once on this thread, while the others are still waking up.
+        // A single item runs on this thread, without waiting for a pool thread to wake up.
         let pool = if first_two.len() == 2 {
             self.pool()
         } else {

@@ -14,8 +14,8 @@ use std::collections::{BTreeSet, HashSet};
 const OLDEST_CURRENT_MINOR: u8 = 8;
 const FIRST_FREE_THREADED: (u8, u8) = (3, 13);
 
-/// The platform and the CPython to choose wheels for. If only one is set, the other is this
-/// machine, or the newest CPython that has a wheel.
+/// The platform and the CPython to choose wheels for. If only one is set, the platform defaults to this
+/// machine's, and the Python to the newest CPython that has a wheel.
 ///
 /// ```
 /// use truewheel::fetch::WheelChoice;
@@ -227,7 +227,7 @@ impl CPython {
         tags.unwrap_or_default()
     }
 
-    /// Whether a Requires-Python admits the first patch release, or the last, for which 99 stands.
+    /// Whether a Requires-Python admits this minor version, tested at patch releases 0 and 99.
     pub fn satisfies(self, required: &Specifiers) -> bool {
         [0, 99].iter().any(|patch| {
             let version = format!("{}.{patch}", self.version()).parse::<Version>();

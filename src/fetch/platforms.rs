@@ -141,7 +141,7 @@ fn macos_versions(major: u8, minor: u8) -> Vec<String> {
     later.chain(tens).collect()
 }
 
-/// The formats for several processors that include this one.
+/// The macOS multi-architecture (fat) formats that include this processor.
 fn macos_fat_formats(processor: &str) -> &'static [&'static str] {
     match processor {
         "arm64" => &["universal2"],

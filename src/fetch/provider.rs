@@ -69,7 +69,7 @@ fn missing_result(request: &WheelRequest) -> Error {
     Error::of_provider(ErrorKind::Unavailable, request, cause)
 }
 
-/// A caller's provider, which settings can clone and whose results are checked.
+/// A cloneable handle to the caller's `Provider`, which also validates its results.
 #[derive(Clone)]
 pub(crate) struct SharedProvider(Arc<dyn Provider>);
 
@@ -143,7 +143,7 @@ pub(crate) fn fetch_pairs(
     results
 }
 
-/// Fetches the requests that are present in one call, and keeps the gaps between them.
+/// Fetches all the `Some` requests in one call. Each `None` gives `None` at the same index.
 fn fetch_present(
     requests: impl Iterator<Item = Option<WheelRequest>>,
     fetch: FetchFn<'_>,
@@ -158,7 +158,7 @@ fn tags_of(result: &Option<Result<Fetched>>) -> Option<&TagSet> {
     Some(result.as_ref()?.as_ref().ok()?.file_name().tags())
 }
 
-/// Wheels compare badly if only one has extension modules, or if theirs are named for other ABIs.
+/// Whether a diff is useful: both wheels are pure or neither is, and they share an ABI tag.
 fn are_comparable(old: &TagSet, new: &TagSet) -> bool {
     let has_abi_of_new = |tag: &Tag| new.iter().any(|other| other.abi() == tag.abi());
     is_pure(old) == is_pure(new) && old.iter().any(has_abi_of_new)

@@ -39,7 +39,7 @@ impl TagMatch {
     fn score(&self, file: &WheelName) -> Option<Score> {
         let tags = file.tags();
         let shares_a_tag = tags.iter().any(|tag| self.tags.contains(tag));
-        // The tags of one wheel are so alike that the last, with the newest Python, stands for all.
+        // A wheel's tags are nearly identical, so only the last, with the newest Python, is compared.
         let own = self.tags.iter().last()?;
         let is_related = |tag: &Tag| is_same_family(tag.platform(), own.platform());
         if !shares_a_tag && (self.is_required || !tags.iter().any(is_related)) {

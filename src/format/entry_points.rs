@@ -12,8 +12,8 @@ use std::slice;
 
 /// An entry_points.txt file.
 ///
-/// Installers read the file with `configparser` or with `importlib.metadata`. What the first
-/// refuses, or the two read differently, is a [`Defect`].
+/// Installers read the file with `configparser` or with `importlib.metadata`. Anything that `configparser`
+/// rejects, or that the two read differently, is a [`Defect`].
 ///
 /// Serde writes the fields `entries` and `defects`.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -98,7 +98,7 @@ struct Parser<'a> {
     group: Option<&'a str>,
     groups: HashSet<&'a str>,
     names_in_group: HashSet<&'a str>,
-    /// `configparser` joins a line to an entry right above it that is indented less.
+    /// Tracked because `configparser` treats a more deeply indented line as a continuation of that entry.
     indent_of_entry_above: Option<usize>,
 }
 
@@ -149,7 +149,7 @@ impl<'a> Parser<'a> {
             self.log.add(DefectKind::Duplicate, self.line, message);
         }
         self.group = Some(name);
-        // `clear` takes time by the set's capacity, and would do so again for each group.
+        // Not `clear`, which costs O(capacity) and would be paid again for every group.
         self.names_in_group = HashSet::new();
     }
 

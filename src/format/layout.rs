@@ -28,7 +28,7 @@ impl NameAndVersion {
     /// hyphen that is followed by a valid version.
     pub fn parse(folder: &str) -> Self {
         let stem = folder.rsplit_once('.').map_or(folder, |(stem, _)| stem);
-        // Each attempt parses the rest of the text, so a name too long for a folder is not tried.
+        // The search is quadratic, so it is skipped for a name longer than any file system allows.
         if stem.len() <= LONGEST_FILE_NAME {
             for (hyphen, _) in stem.match_indices('-') {
                 if let Ok(version) = stem[hyphen + 1..].parse() {
@@ -57,7 +57,7 @@ impl From<&WheelName> for NameAndVersion {
 
 /// The first segment of a path, and the rest after its slash.
 pub(crate) fn split_top(path: &str) -> (&str, &str) {
-    // This runs several times for each member, and `split_once` is slow to start.
+    // This runs several times for each member, and `split_once` has a high setup cost.
     match path.bytes().position(|byte| byte == b'/') {
         Some(slash) => (&path[..slash], &path[slash + 1..]),
         None => (path, ""),
@@ -99,7 +99,7 @@ pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
 }
 
 fn is_printable_ascii(text: &str) -> bool {
-    // Without an early exit, the compiler tests many bytes at once.
+    // With no early exit, the compiler can vectorize this loop.
     let mut printable = true;
     for byte in text.bytes() {
         printable &= matches!(byte, b' '..=b'~');

@@ -7,7 +7,7 @@ use crate::text::counted;
 use csv::StringRecord;
 use std::io::{self, Read};
 
-/// csv may read this far past the longest row: a CRLF, and a byte to show that the row goes on.
+/// How far csv may read past the row size limit: a CRLF, plus one byte to detect a longer row.
 const OVERRUN: usize = 3;
 
 /// One row, which is not empty.
@@ -64,7 +64,7 @@ impl<'a> RowReader<'a> {
         let longest = usize::try_from(log.limits().get(Limit::RowSize)).unwrap_or(usize::MAX);
         let end = start.saturating_add(longest).saturating_add(OVERRUN);
         self.csv.get_mut().move_end(end);
-        // Reading valid UTF-8 from memory, with any number of fields, has no error to give.
+        // This cannot fail: the input is valid UTF-8 in memory, and any number of fields is allowed.
         if !self.csv.read_record(&mut self.fields).unwrap_or(false) {
             return None;
         }
@@ -133,8 +133,8 @@ fn has_unclosed_quote(row: &str, rest: &str) -> bool {
     }
 }
 
-/// Text that ends, for csv, at an offset that is moved for each row. csv has no limit of its own,
-/// and keeps eight bytes for each comma of a row.
+/// A reader that reports EOF at `end`, which is moved for each row. This bounds memory: csv has no row size
+/// limit, and allocates eight bytes for each comma.
 struct BoundedText<'a> {
     text: &'a str,
     position: usize,

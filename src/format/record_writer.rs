@@ -59,8 +59,8 @@ impl<W: Write> RecordWriter<W> {
         }
     }
 
-    /// Adds the row of a file, unless it is faulty alone or beside an earlier row. A refused row
-    /// leaves no trace, so writing can go on.
+    /// Adds a file's row, unless it is invalid or conflicts with an earlier row. A rejected row changes no
+    /// state, so writing can continue.
     pub fn checked_file(&mut self, path: &str, hash: &Hash, size: u64) -> Result<(), RowError> {
         if is_record(path) {
             return Err(RowError::OwnHash);
@@ -242,10 +242,10 @@ pub enum RowError {
     /// The algorithm is one that only locks use.
     #[error("RECORD may not use {0}")]
     UnknownHash(Algorithm),
-    /// The row, or the wheel with it, would pass this limit.
+    /// The row, or the wheel with it, would exceed this limit.
     #[error("the row would pass the limit {}", .0.id())]
     LimitExceeded(Limit),
-    /// The row is sound, and the output failed.
+    /// The row is valid, but writing it failed.
     #[error(transparent)]
     Io(#[from] io::Error),
 }

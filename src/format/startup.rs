@@ -37,7 +37,7 @@ impl Hook {
 
     /// The kind of hook that a member of a wheel could be once it is installed.
     pub fn in_wheel(path: &str) -> Option<Self> {
-        // Hashing waits for this, so nearly all members are ruled out at once.
+        // Fast path for nearly all members, since hashing cannot start until this has run.
         if !path.ends_with(".pth") && !path.ends_with(".start") && !path.contains("customize") {
             return None;
         }

@@ -104,7 +104,7 @@ impl WheelNameParts {
         })
     }
 
-    /// A form that equal names share.
+    /// The canonical form, which is the same for all equal names.
     pub fn canonical(&self) -> String {
         let name = self.name.normalized();
         let version = self.version.canonical();

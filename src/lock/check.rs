@@ -86,8 +86,8 @@ impl<'a> LockedFiles<'a> {
         entries.flat_map(|entry| self.of(entry))
     }
 
-    /// Whether the entries accept these digests. As in pip, a line without digests has no say, and
-    /// all others must agree.
+    /// Whether the entries accept these digests. As in pip, a line without digests is ignored, and all other
+    /// lines must match.
     fn accept(&self, actual: &[Hash]) -> bool {
         let accepts =
             |entry: &&'a LockedPackage| self.of(entry).any(|file| has_digests(file, actual));
@@ -206,7 +206,8 @@ impl<'a> AdmittingEntries<'a> {
                 }
             }
         }
-        // Where no marker holds, the common lines stand alone, unless they only constrain others.
+        // The empty alternative is a platform where no marker holds. It is left out if only lines with
+        // markers request the package, and the common lines are just constraints.
         let is_wanted = |entry: &&LockedPackage| entry.is_wanted;
         if common.iter().any(is_wanted) || !alternatives.iter().flatten().any(is_wanted) {
             alternatives.push(Vec::new());
@@ -218,8 +219,7 @@ impl<'a> AdmittingEntries<'a> {
     }
 }
 
-/// Whether a lock says nothing of a project, or only constrains it to ranges with this version in
-/// them.
+/// Whether the lock has no entry for the project, or only range constraints that this version satisfies.
 pub(crate) fn leaves_open(lock: &Lock, name: &PackageName, version: &Version) -> bool {
     let mut entries = lock.entries(name).iter();
     entries.all(|entry| !entry.is_wanted && entry.has_in_range(version))

@@ -131,8 +131,7 @@ impl Lock {
         self.packages.iter()
     }
 
-    /// The paths and URLs in a requirements file that do not tell their project, such as the `.` of
-    /// `-e .`.
+    /// The paths and URLs in a requirements file that have no project name, such as the `.` of `-e .`.
     pub fn unnamed_sources(&self) -> &[String] {
         &self.unnamed_sources
     }

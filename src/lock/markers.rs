@@ -1,7 +1,7 @@
 //! Which of a lock's packages its markers leave out on some machines.
 //!
-//! A package is left out only where that is sure. Poetry and PDM can work the markers out anew when
-//! they install, so theirs are not used.
+//! A package is excluded only if it is certain not to be installed. Poetry and PDM can recompute markers at
+//! install time, so their markers are ignored.
 
 use super::lock_file::Lock;
 use crate::format::lock::Edge;
@@ -13,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 /// A marker past these bounds is assumed to hold.
 const LONGEST_MARKER: usize = 2_000;
 const MOST_MARKERS: usize = 500;
-/// No series of Python has had a later patch release.
+/// No minor version of Python has had a higher patch number.
 const LAST_MICRO: u8 = 30;
 
 pub(crate) struct MarkerFilter<'a> {
@@ -21,8 +21,7 @@ pub(crate) struct MarkerFilter<'a> {
     machines: Vec<MarkerEnvironment>,
     /// Whether each marker that was evaluated may hold.
     results: HashMap<&'a str, bool>,
-    /// The packages that the graph of a uv.lock leads to, each with the version if its edge has
-    /// one.
+    /// The packages reachable in the graph of a uv.lock, each with the version if its edge has one.
     reached: Option<HashSet<(&'a PackageName, Option<&'a Version>)>>,
 }
 

@@ -14,7 +14,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-/// A line that is followed a second time counts as this many bytes, beside those of its values.
+/// When a file is included again, each directive adds this many bytes, plus its values, to the total size.
 const SIZE_OF_REPEATED_LINE: u64 = 8;
 
 /// Which files a lock may include with `-r` and `-c`.
@@ -31,7 +31,7 @@ pub enum Includes {
 }
 
 impl Includes {
-    /// The key of a file, which all spellings of its path share.
+    /// The key that identifies a file, however its path is spelled.
     fn key(self, path: &Path, is_constraints: bool) -> FileKey {
         let path = match self {
             Self::UnderItsFolder => path.to_owned(),
@@ -46,9 +46,9 @@ impl Includes {
     /// The folder that a file's relative paths start from.
     fn folder_of(self, path: &Path) -> Result<PathBuf> {
         match self {
-            // The files need not be on disk, so the path is taken by its text.
+            // The files may not be on disk, so the parent is computed lexically.
             Self::UnderItsFolder => Ok(path.parent().unwrap_or(path).to_owned()),
-            // From the real folder, paths do not grow longer with each file of a chain.
+            // Canonicalizing keeps paths from growing along a chain of includes.
             Self::Anywhere => real_folder_of(path),
         }
     }

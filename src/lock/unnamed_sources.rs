@@ -16,7 +16,7 @@ pub(crate) struct UnnamedSources<'a> {
 
 impl<'a> UnnamedSources<'a> {
     pub fn of(lock: &'a Lock) -> Self {
-        // pip starts from the current folder, which is usually the lock's.
+        // pip resolves relative paths from the current directory, which is usually the lock's. Try both.
         let mut starts = vec![PathBuf::from(".")];
         starts.extend(real_folder_of(lock.path()));
 

@@ -87,7 +87,7 @@ pub fn audit(environments: Vec<PathBuf>, options: &Bound<'_, PyDict>) -> PyResul
     })
 }
 
-/// The folder of the interpreter that runs this code, which the caller therefore trusts already.
+/// The directory of the running interpreter, which the caller already trusts.
 fn own_folder() -> Option<PathBuf> {
     let program = std::env::current_exe().ok()?.canonicalize().ok()?;
     Some(program.parent()?.to_owned())

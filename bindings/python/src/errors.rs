@@ -38,7 +38,7 @@ pub fn input_error(error: truewheel::Error) -> PyErr {
     let Some(code) = error.io_error().and_then(io::Error::raw_os_error) else {
         return io::Error::new(kind, text).into();
     };
-    // From the number, Python picks the subclass, such as `FileNotFoundError`.
+    // Python picks the `OSError` subclass, such as `FileNotFoundError`, from the error code.
     let cause = error.message().replace(&format!(" (os error {code})"), "");
     let windows_code = cfg!(windows).then_some(code);
     PyOSError::new_err((code, cause, path, windows_code))

@@ -14,7 +14,7 @@ pub fn option_for(limit: Limit) -> String {
     format!("max_{}", limit.id().replace('-', "_"))
 }
 
-/// Each option is taken out as it is read, so that what is left is unknown.
+/// Keyword options. Each is removed as it is read, so any that remain are unknown options.
 pub struct Options<'py> {
     function: &'static str,
     rest: Bound<'py, PyDict>,
@@ -122,7 +122,7 @@ impl<'py> Options<'py> {
         })
     }
 
-    /// Fails if an option is left.
+    /// Fails if any option was never read, which means that it is unknown.
     pub fn finish(self) -> PyResult<()> {
         match self.rest.keys().iter().next() {
             Some(name) => Err(PyTypeError::new_err(format!(

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use truewheel::{Report, Summary, Wheel, render};
 use truewheel_cli::{Argument, Error, Release, WheelInput};
 
-/// A path, or for a `str` perhaps a release or a URL.
+/// A path argument. If Python passed a `str`, it may also be a release or a URL to fetch.
 #[derive(FromPyObject)]
 pub struct Named {
     path: PathBuf,

@@ -13,7 +13,7 @@ use truewheel::{CancellationToken, Verifier, render};
 use truewheel_cli::{Error, FetchSettings, Frontend, Notice, Runner};
 
 const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
-/// Cancelled work ends well within this time. Only a wait for a server is left to end by itself.
+/// How long to wait for cancelled work. Only a thread blocked on a server takes longer; it is left running.
 const LONGEST_CLEAN_UP: Duration = Duration::from_secs(1);
 /// The worker gets as much stack as a program's main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -56,14 +56,14 @@ impl Call {
     }
 }
 
-/// Takes `jobs` and the limits from the options, of which no other may be left, and waits for the work.
+/// Runs `work` on a new thread and waits. Reads `jobs` and the limits; any other unread option is an error.
 pub fn run<T: Send + 'static>(
     options: Options<'_>,
     fetch_settings: FetchSettings,
     work: impl FnOnce(Runner, &Call) -> Result<T, Error> + Send + 'static,
 ) -> PyResult<T> {
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-    // With a number of jobs, a call shares no threads with other calls, which a fork could cut off midway.
+    // An explicit job count gives each call its own pool. A fork could copy a shared pool in mid-use.
     let jobs = options.take("jobs")?.filter(|jobs| *jobs > 0);
     let (py, limits) = (options.py(), options.limits()?);
     options.finish()?;
@@ -76,7 +76,7 @@ pub fn run<T: Send + 'static>(
     let (sender, mut receiver) = mpsc::sync_channel(1);
     let call_of_worker = Arc::clone(&call);
     let work = move || work(runner, &call_of_worker).map_err(command_error);
-    // Nobody receives the result of work that was interrupted.
+    // After an interrupt the receiver may be gone, so a failed send is ignored.
     let worker = move || drop(sender.send(without_panic(work)));
     thread::Builder::new()
         .stack_size(STACK_BYTES)

@@ -243,7 +243,7 @@ impl Diff {
         Ok(Written::Whole(Box::new(delta)))
     }
 
-    /// Compares the wheels in full, which a stream does not do.
+    /// Computes the full `Delta`, which a streamed listing or patch does not provide.
     pub fn delta(&self, hunks: bool) -> truewheel::Result<Delta> {
         self.differ
             .clone()
@@ -253,7 +253,7 @@ impl Diff {
 
     fn stream(&self, options: &CompareOptions, out: &mut dyn Write) -> Result<Written<'_>, Error> {
         let mut stream = self.differ.stream(&self.wheels.old, &self.wheels.new)?;
-        // A listing and a patch show nothing of the Python source's meaning, so only a gate has it parsed.
+        // Listings and patches show no code analysis, so Python is parsed only if the gate needs it.
         if options.gate.needs_code() && !options.full_result {
             stream = stream.with_code()?;
         }
@@ -272,8 +272,8 @@ impl Diff {
     }
 }
 
-/// An upload has no path that could show whether pyproject.toml came with it, and the folder in which a server
-/// happens to run must not loosen its verdicts. So only the options count.
+/// Ignores pyproject.toml for an upload. Without a path there is no telling whether that file came with the
+/// upload, and a server's working directory must not relax its rules.
 fn for_upload(rules: RuleOptions) -> RuleOptions {
     RuleOptions {
         no_config: true,

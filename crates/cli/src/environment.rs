@@ -30,15 +30,15 @@ pub fn python_folders() -> Vec<PathBuf> {
             });
         }
     }
-    // The active environment could be made to look like a whole Python, which may check itself. A
-    // relative entry would find a program in whatever is checked out here.
+    // Skip the active environment, which could pose as a base install and so verify itself. Skip relative
+    // entries too, which would find programs in the current checkout.
     let active = path_variable("VIRTUAL_ENV");
     let is_active = |folder: &Path| active.as_ref().is_some_and(|it| folder.starts_with(it));
     folders.retain(|folder| folder.is_absolute() && !is_active(folder));
     folders
 }
 
-/// The folders that have one install of Python in each child.
+/// The directories whose subdirectories are each one Python install.
 fn install_roots(on_path: &[PathBuf]) -> Vec<PathBuf> {
     let in_home = |path: &str| dirs::home_dir().map(|home| home.join(path));
     let uv_data = if cfg!(windows) {

@@ -45,7 +45,7 @@ impl Revision {
         Ok(String::from_utf8_lossy(&output.stdout).trim().into())
     }
 
-    /// git's name for what is at a path from the current folder.
+    /// The git object name, `TREE:./PATH`, for a path relative to the current directory.
     fn name_of(&self, path: &Path) -> String {
         let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
         format!("{}:./{}", self.tree, parts.join("/").replace('\n', " "))
@@ -75,8 +75,7 @@ impl Revision {
         }
     }
 
-    /// The files under a folder at any depth, by their paths from that folder. There are none if
-    /// the revision lacks it.
+    /// Lists a directory recursively, with paths relative to it. Empty if the revision has no such directory.
     pub fn files_under(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         let list = ["ls-tree", "-r", "-z", "--name-only", "--full-tree"];
         let output = git().args(list).arg(self.name_of(folder)).output()?;

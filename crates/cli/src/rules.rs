@@ -73,7 +73,7 @@ pub(crate) struct RuleChoices {
 }
 
 impl RuleChoices {
-    /// A denial beats a blanket allowance, and an allowance for certain paths beats both.
+    /// Precedence, from lowest to highest: `allow` without a glob, `deny`, `allow` with a glob.
     pub fn apply(self, mut verifier: Verifier) -> Verifier {
         if let Some(strict) = self.strict {
             verifier = verifier.strict(strict);

@@ -16,12 +16,12 @@ pub enum Argument {
     Path(PathBuf),
     /// A release or a URL to fetch.
     Request(Box<WheelRequest>),
-    /// Text that is no path, and only looks like a release or a URL.
+    /// Text that is not an existing path, and looks like a release or a URL but does not parse.
     Invalid(truewheel::Error),
 }
 
 impl Argument {
-    /// A bare name is a path, so that a mistyped folder does not become someone else's package.
+    /// A bare name is treated as a path, so that a mistyped directory never downloads a package of that name.
     pub fn parse(argument: PathBuf) -> Self {
         let text = argument.to_str().unwrap_or_default();
         let is_release =
@@ -57,7 +57,7 @@ pub enum WheelInput {
     Upload(Wheel),
 }
 
-/// A wheel whose local file, if it has one, is open.
+/// A wheel input: an opened local wheel, or a request that is not fetched yet.
 enum Opened {
     Local(Wheel),
     Remote(Box<WheelRequest>),
@@ -69,7 +69,7 @@ pub struct Runner {
     pub(crate) verifier: Verifier,
     pub(crate) limits: Limits,
     pub(crate) fetch_settings: FetchSettings,
-    /// The runner keeps its fetcher, since `cache clean` leaves the wheels of a live fetcher alone.
+    /// Kept alive because its cache lock stops `cache clean` from deleting the fetched wheels.
     fetcher: Option<Arc<LoggingFetcher>>,
 }
 
@@ -117,7 +117,7 @@ impl Runner {
         Ok(())
     }
 
-    /// Sets up fetching, which a run on local files never does. Nothing of the `audited` environments is run.
+    /// Sets up fetching, which a run on local files skips. No pip or uv from an `audited` environment is run.
     pub(crate) fn start_fetcher(
         &mut self,
         audited: &[PathBuf],

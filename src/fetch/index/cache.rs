@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-/// Another format must get another name, so that no release misreads the entries of another.
+/// Change this name whenever the cache format changes, so that no version misreads another's entries.
 const FORMAT_DIR: &str = "truewheel-v1";
 const WHEELS_DIR: &str = "wheels";
 const LISTINGS_DIR: &str = "answers";

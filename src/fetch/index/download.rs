@@ -16,10 +16,10 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use url::Url;
 
-/// This many bytes tell a web page or a Git LFS pointer from a wheel.
+/// Enough bytes to distinguish a web page or a Git LFS pointer from a wheel.
 const SNIFFED_BYTES: u64 = 4096;
 
-/// The digests that one party gives for a file. If there are none, every file passes.
+/// The digests that one source (lock, index or URL) gives for a file. If there are none, every file passes.
 pub(super) struct ExpectedDigests {
     /// The lock, the index or the URL, as a message names it.
     given_by: &'static str,

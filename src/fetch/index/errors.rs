@@ -1,7 +1,7 @@
 //! The errors of fetching, and how they show URLs.
 //!
-//! An error gets its request only at the end, from the fetcher. Messages name a server by its
-//! origin alone, since a URL's path or query can hold a token.
+//! The fetcher adds the request to an error last. Messages name a server by its origin alone, since a URL's
+//! path or query can hold a token.
 
 use crate::error::{Error, ErrorKind};
 use crate::fetch::provider::ONLY_AN_SDIST;

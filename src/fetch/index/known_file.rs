@@ -88,8 +88,8 @@ impl KnownFile {
         })
     }
 
-    /// A pull request controls its lock, so the location must be an http or https URL, or a path
-    /// that leaves the lock's directory neither by its text nor through a symbolic link.
+    /// A pull request controls its lock, so the location must be an http or https URL, or a path that does
+    /// not escape the lock's directory through `..` or a symlink.
     pub fn checked_location(&self, request: &WheelRequest) -> Result<Option<FileLocation>> {
         let Some(location) = &self.location else {
             return Ok(None);

@@ -26,7 +26,7 @@ pub(super) struct FoundLink {
     pub version: Version,
     /// The position of the link's location among those that were searched.
     pub location: usize,
-    /// Whether the file was found in a directory, so that its digest is from no page.
+    /// Whether the file was found in a local directory, so its digest was computed and not read from a page.
     pub is_in_directory: bool,
 }
 

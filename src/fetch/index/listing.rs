@@ -37,7 +37,7 @@ impl Listing {
         mut found: Vec<FoundLink>,
         request: &WheelRequest,
     ) -> Result<Self> {
-        // pip takes the last of equally good files. The tools whose locks name files take the first.
+        // On a tie, pip takes the last file, and the tools whose locks list file names take the first.
         if !request.lock_names_files() {
             // pip sees the files in directories before those on any page.
             found.sort_by_key(|it| !it.is_in_directory);
@@ -251,7 +251,7 @@ impl Listing {
             let message = format!("no wheel of it on {searched} has a digest that the lock gives");
             return fetch_error(ErrorKind::DigestMismatch, message);
         }
-        // A wheel that fits has been excluded by the caller, but an installer can still take it.
+        // A wheel fits but the request rejects its digest. This is not `OnlySdist`: an installer can use it.
         if request.choose(admitted.iter().copied()).is_some() {
             return no_fitting_wheel(searched, &[]);
         }
@@ -284,7 +284,7 @@ pub(super) fn choose_wheel(wheels: &[&WheelInfo], request: &WheelRequest) -> Opt
     let chosen = request
         .choose_fitting(&Vec::from_iter(preferred.iter().map(|it| &it.file_name)))
         .or_else(|| request.choose(candidates.iter().map(|it| &it.file_name)))?;
-    // Two locations can list the same name, so only the address identifies the wheel.
+    // Two locations can list the same file name, so the wheel is found by pointer equality.
     let is_chosen = |wheel: &&WheelInfo| std::ptr::eq(&wheel.file_name, chosen);
     wheels.iter().position(is_chosen)
 }

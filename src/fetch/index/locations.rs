@@ -195,7 +195,7 @@ impl Locations {
             return Err(fetch_error(ErrorKind::LimitExceeded, message));
         }
         let replaces_indexes = locked.no_index || locked.index.is_some();
-        // Without the user's credentials, a location that hides its files would be skipped unnoticed.
+        // Wait for the user's credentials: without them, a private location may look empty and be skipped.
         if user.is_incomplete && (added > 0 || replaces_indexes) {
             return Err(no_index());
         }

@@ -19,7 +19,7 @@ use url::Url;
 /// One request, with all that is needed to serve it.
 pub(super) struct Lookup<'a> {
     pub request: &'a WheelRequest,
-    /// The locations to search. An error counts only if the request turns out to need a search.
+    /// The locations to search. An error here is reported only if the request needs a search.
     pub locations: Result<Locations>,
     pub user: &'a UserLocations,
     pub cache: &'a Cache,
@@ -144,7 +144,7 @@ impl Lookup<'_> {
         Err(error)
     }
 
-    /// A mirror that lacks some files of the release could lead to another wheel than is installed.
+    /// Whether a mirror's listing is usable. A partial mirror could yield a wheel that is not installed.
     fn has_the_file_to_install(&self, listing: &Listing) -> bool {
         match KnownFile::of(self.request) {
             Ok(Some(file)) => listing.find(&file.file_name).is_some(),
@@ -171,7 +171,7 @@ impl Lookup<'_> {
         if self.is_offline() {
             return self.get_by_name_offline(locations);
         }
-        // Without a digest from a lock, only the index knows which file the name stands for today.
+        // Use the cache only with a locked digest. Without one, the index may now serve a different file.
         let mut cached = None;
         if self.request.has_locked_digest() {
             cached = self.cached(&locations.for_cache_key())?;
@@ -195,7 +195,7 @@ impl Lookup<'_> {
     }
 
     fn get_by_name_offline(&self, locations: &Locations) -> Result<Fetched> {
-        // A local file competes with those of an index, so a cached listing cannot decide alone.
+        // A local file may be a better match than the index's, so check it before the cached listing.
         let local = self.search.run(&locations.filtered(Location::is_local));
         let has_local_files = local.is_ok_and(|listing| !listing.is_empty());
         if has_local_files || locations.usable().all(Location::is_local) {

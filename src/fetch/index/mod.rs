@@ -106,14 +106,14 @@ impl Fetcher {
         Ok(self)
     }
 
-    /// Sets the index to ask if no [other](Self::index) is set. This one is never a fallback, so
-    /// it does not learn the names of private packages.
+    /// Sets the index to ask if no [other](Self::index) is set. It is never used as a fallback for a lock's
+    /// own server, so the names of private packages do not leak to it.
     pub fn default_index(mut self, url: &str) -> Result<Self, ParseError> {
         self.locations.default_index = Some(parse_index_url(url)?);
         Ok(self)
     }
 
-    /// Adds an index whose files compete with those of the main one, like pip's `--extra-index-url`.
+    /// Adds an index, like pip's `--extra-index-url`. By default the best file is chosen across all indexes.
     pub fn extra_index(mut self, url: &str) -> Result<Self, ParseError> {
         self.locations.extra_indexes.push(parse_index_url(url)?);
         Ok(self)
@@ -232,7 +232,7 @@ impl Fetcher {
     }
 
     fn run_pip(&self, lookups: &[&Lookup<'_>]) -> Vec<Result<Fetched>> {
-        // pip waits for the deferred settings, which may have an index to ask directly.
+        // pip is not run until the deferred settings are read, since they may name an index to ask directly.
         let (Some(command), None) = (&self.pip, &self.deferred) else {
             let message = "no index is set for it, and there is no pip to ask";
             return vec![Err(errors::fetch_error(ErrorKind::NoIndex, message)); lookups.len()];
@@ -255,7 +255,7 @@ impl Fetcher {
         let has_other_mirror = self.locations.index != earlier.locations.index;
         let is_worth_retrying = |position: &usize| match FixableFailure::of(&results[*position]) {
             Some(FixableFailure::NoIndex | FixableFailure::Refused) => true,
-            // A server that keeps failing is not worth a second wait under the same settings.
+            // Retrying a failing server with the same settings would only repeat the wait.
             Some(FixableFailure::Unavailable) => has_other_network || has_other_mirror,
             Some(FixableFailure::Absent) => has_other_network,
             None => false,
@@ -326,7 +326,7 @@ impl fmt::Debug for Fetcher {
 
 /// A failure to get a file or its status that the deferred settings could fix.
 enum FixableFailure {
-    /// No index is known. Offline too, the index decides which cached listing counts.
+    /// No index is known. This matters offline too, since the index is part of the cache key.
     NoIndex,
     /// A server wants credentials, or its host is not allowed.
     Refused,

@@ -21,8 +21,7 @@ impl Lookup<'_> {
         }
         self.ask_about_wheel(fetched.clone())
             .unwrap_or_else(|error| {
-                fetched
-                    .with_status_error(self.excuse_pip_credentials(error).concerning(self.request))
+                fetched.with_status_error(self.no_index_if_pip_only(error).concerning(self.request))
             })
     }
 
@@ -36,7 +35,7 @@ impl Lookup<'_> {
                 fetch_error(ErrorKind::Withdrawn, message)
             }
             Ok(None) => only_sdist(),
-            Err(error) => self.excuse_pip_credentials(error),
+            Err(error) => self.no_index_if_pip_only(error),
         }
     }
 
@@ -66,7 +65,7 @@ impl Lookup<'_> {
 
         let has_the_wheel = |listing: &Listing| listing.find(fetched.file_name()).is_some();
         let mut result = self.listing(&locations, has_the_wheel);
-        // A machine that can reach only its mirror installs from there too.
+        // If the index is unreachable, ask the user's mirror, which is where this machine installs from.
         if locations.usable().any(|it| client.cannot_reach(&it.url))
             && let Some(mirror) = self.user.mirror()
             && let Ok(listing) = self.search.run(&mirror)
@@ -87,8 +86,8 @@ impl Lookup<'_> {
         Ok(fetched.with_yanked(self.reason_for_absence(&locations)?))
     }
 
-    /// An index has not failed if it refuses a request for which only pip has the credentials.
-    fn excuse_pip_credentials(&self, error: Error) -> Error {
+    /// Turns `Unauthorized` into `NoIndex` if only pip has the credentials, since the index is not at fault.
+    fn no_index_if_pip_only(&self, error: Error) -> Error {
         let is_left_to_pip = self.user.always_uses_pip && !self.lock_names_index();
         if is_left_to_pip && error.kind() == ErrorKind::Unauthorized {
             return fetch_error(ErrorKind::NoIndex, "only pip can log in to its index");
@@ -117,7 +116,7 @@ impl Lookup<'_> {
             Ok(listing) => return Ok(Some(listing)),
             Err(error) => error,
         };
-        // uv.lock writes a `--find-links` page just as it writes an index.
+        // Retry as `--find-links`, since uv.lock records such a page the same way as an index.
         if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Unauthorized)
             && self.lock_names_index()
             && let Ok(listing) = self.search.run(&locations.as_find_links())

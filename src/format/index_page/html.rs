@@ -81,7 +81,7 @@ impl Reader<'_> {
                 }
             }
             CallbackEvent::CloseStartTag { .. } => return self.close_tag(),
-            // Only the heading tells a project without files from some other web page.
+            // Only this heading distinguishes a project page with no files from an unrelated web page.
             CallbackEvent::String { value } if value.trim_ascii().starts_with(b"Links for") => {
                 self.is_listing = true;
             }

@@ -60,7 +60,7 @@ impl Link {
 
 /// Keeps the first valid digest of each strong algorithm.
 fn add_digest(hashes: &mut Vec<Hash>, algorithm: &str, hex: &str) {
-    // No strong digest is shorter. Each failed parse allocates, and a page can have millions.
+    // Skip text too short for a strong digest: a failed parse allocates, and a page can have millions.
     const SHORTEST_DIGEST: usize = 64;
     if hex.len() >= SHORTEST_DIGEST
         && let Ok(Some(hash)) = digest(algorithm, hex)

@@ -7,14 +7,14 @@ use crate::format::{PackageName, Specifiers, Version};
 #[derive(Default)]
 pub(crate) struct LockContent {
     pub packages: Vec<LockedPackage>,
-    /// Paths and URLs that do not tell their project, such as the `.` of `-e .`.
+    /// Paths and URLs with no project name in them, such as the `.` of `-e .`.
     pub unnamed_sources: Vec<String>,
     /// The directives in the order of the file, which decides their combined effect.
     pub directives: Vec<Directive>,
     pub format: LockFormat,
     /// The dependency graph, or `None` if the lock has none.
     pub graph: Option<Vec<Edge>>,
-    /// Whether the installer takes only what the graph leads to, as with the uv.lock of a project.
+    /// Whether the installer installs only packages reachable in the graph, as with a project's uv.lock.
     pub is_graph_whole: bool,
     pub requires_python: Option<Specifiers>,
     pub options: InstallOptions,

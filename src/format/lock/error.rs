@@ -10,7 +10,7 @@ pub(crate) struct LockError {
     /// The message may quote the line. A URL in it is cut down to its host, since a path can hold a
     /// token.
     pub message: String,
-    /// The limit that the line passes, if that is the only fault.
+    /// The limit that the line exceeds, if that is the only fault.
     pub limit: Option<Limit>,
 }
 

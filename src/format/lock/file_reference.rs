@@ -34,8 +34,7 @@ pub(crate) struct WheelReference {
 }
 
 impl WheelReference {
-    /// Whether this is a wheel of that release. A local version such as `+cpu` may be on one side
-    /// only.
+    /// Whether this is a wheel of that release, ignoring any local version such as `+cpu`.
     pub(super) fn is_of(&self, name: &PackageName, version: Option<&Version>) -> bool {
         let is_same = |locked: &Version| locked.public() == self.version.public();
         self.name == *name && version.is_some_and(is_same)

@@ -1,4 +1,4 @@
-//! What the options of a lock add up to: where the installer searches, and what it builds.
+//! The combined effect of a lock's options: where the installer searches, and what it builds from source.
 
 use super::pip_syntax::{LineOption, OptionName};
 use crate::format::PackageName;
@@ -63,8 +63,8 @@ impl InstallOptions {
     /// Applies a line as pip's `handle_option_line` does. Lines must come in the order in which pip
     /// reads them.
     ///
-    /// `folder` is that of the line's file, relative to that of the top lock. If the file was
-    /// reached through a `-c`, it `is_under_constraints`, and uv ignores its options.
+    /// `folder` is the directory of the line's file, relative to the top-level lock. `is_under_constraints`
+    /// means that the file was included through a `-c`, so uv ignores its options.
     pub fn apply(&mut self, line: &OptionLine, folder: &Path, is_under_constraints: bool) {
         let is_read_by_uv = !line.is_skipped_by_uv && !is_under_constraints;
         // On one line, pip takes the index before the extra indexes, whatever their order.

@@ -32,7 +32,7 @@ pub struct LockedPackage {
     pub(crate) subdirectory: Option<Box<str>>,
     /// The name by which Poetry looks its index up. It ignores the URL in the lock.
     pub(crate) index_name: Option<Box<str>>,
-    /// A weak digest vouches for nothing, but a change in one shows that the file has changed.
+    /// Weak digests cannot verify a file, but a change in one shows that the file has changed.
     pub(crate) weak_digests: Vec<FileDigest>,
     /// The compressed copies of the wheels, which some versions of uv install in their place.
     pub(crate) zstd_copies: Vec<FileDigest>,
@@ -78,11 +78,11 @@ pub(crate) struct LockedSdist {
 /// How an entry combines with the other entries of the same project.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scope {
-    /// An entry of a TOML or JSON lock. A wheel may meet it or any other.
+    /// An entry of a TOML or JSON lock. A wheel needs to match only one such entry.
     Alternative,
     /// A line of a requirements file. A wheel must meet all of these.
     Everywhere,
-    /// A line with a marker. A wheel must meet all the lines of one of the markers.
+    /// A line with a marker. For at least one marker, a wheel must match all the lines that have it.
     Where(Box<Marker>),
 }
 
@@ -140,7 +140,7 @@ impl LockedPackage {
         }
     }
 
-    /// Makes an entry whose digests stand for any file of the release.
+    /// Makes an entry whose digests are not tied to file names, and may match any file of the release.
     pub(super) fn with_digests(name: PackageName, pin: Pin, digests: Digests) -> Self {
         let mut package = Self::new(name, pin);
         if !digests.strong.is_empty() {
@@ -181,8 +181,7 @@ impl LockedPackage {
         }
     }
 
-    /// Whether the entry locks this version. A range locks none, and a source of unknown version
-    /// stands for any.
+    /// Whether the entry locks this version. A range locks none, and a source of unknown version matches any.
     pub fn admits(&self, version: &Version) -> bool {
         self.admits_candidate(&Candidate::new(version))
     }
@@ -244,8 +243,7 @@ impl LockedPackage {
         files
     }
 
-    /// Whether an installer checks the digests. None does for a repository, and Pipenv does only
-    /// for an index.
+    /// Whether the installer checks the digests: never for a repository, and in Pipenv only for an index.
     pub(crate) fn has_checked_digests(&self) -> bool {
         match self.source {
             PackageSource::DefaultIndex | PackageSource::Index(_) => true,
@@ -324,7 +322,7 @@ impl LockedFile {
         &self.hashes
     }
 
-    /// A form of the name that all its spellings share.
+    /// The normalized file name, for comparing different spellings.
     pub(crate) fn canonical_name(&self) -> Option<&str> {
         self.canonical_name.as_deref()
     }

@@ -75,8 +75,7 @@ fn split_at_options(line: &str) -> (&str, &str) {
     (strip(text), options)
 }
 
-/// The target of `-e`, if it has a marker or a name as uv writes them. pip reads only its first
-/// word.
+/// The target of `-e`, if it has a marker or a `name @` as uv writes them. pip reads only its first word.
 fn editable_of_several_words(line: &str) -> Option<&str> {
     let mut spellings = ["-e ", "--editable ", "--editable="].iter();
     let target = strip(spellings.find_map(|option| line.strip_prefix(option))?);
@@ -103,7 +102,7 @@ impl Parser<'_> {
         let mut options = parse_options(options).map_err(|reason| self.error(reason))?;
         if !text.is_empty() {
             self.add_requirement_line(text, &options)?;
-            // pip obeys these two as it parses them, wherever they stand.
+            // pip applies these two options globally, even on a requirement's line.
             options.retain(|it| matches!(it.name, OptionName::NoBinary | OptionName::OnlyBinary));
         } else if options.iter().any(names_a_file) {
             return self.add_file_line(options);
@@ -208,7 +207,7 @@ impl Parser<'_> {
     }
 
     fn add_requirement(&mut self, text: &str, digests: Digests) -> Result<(), ParseError> {
-        // The bare name of a wheel or an sdist also reads as that of a project, so it is tried first.
+        // A bare wheel or sdist file name is also a valid project name, so test for a file first.
         let (location, _) = split_marker(text);
         let file = without_extras(location);
         if !location.contains('@') && (wheel_at(file).is_some() || is_sdist(file)) {

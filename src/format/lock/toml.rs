@@ -102,7 +102,7 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
         let files = metadata_files.take(&name, version.as_ref());
         let package = reader.package(&table, name, version, &files)?;
 
-        // PDM repeats an entry for each set of extras, and the first has taken their files.
+        // PDM repeats an entry for each set of extras. Skip repeats: the first entry got all the files.
         if table.files.is_none() && matches!(format, LockFormat::Pdm | LockFormat::Poetry) {
             let (source, folder) = (package.source.clone(), package.subdirectory.clone());
             let release = (package.to_string(), source, folder);

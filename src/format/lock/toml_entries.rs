@@ -42,10 +42,10 @@ pub(super) struct EntryFile<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FileKind {
-    /// A file that the installer takes for a wheel of this release, on the lock's word.
+    /// A file that the lock declares to be a wheel of this release. The installer trusts that.
     Wheel,
     Sdist,
-    /// A file on an index, which is whatever its name says.
+    /// A file on an index, whose kind follows from its file name.
     Listed,
 }
 
@@ -165,7 +165,7 @@ fn uv_file<'a>(
 ) -> Result<EntryFile<'a>, String> {
     let (name, location) = match (&table.url, &table.path, source) {
         (Some(text), _, _) => (url(text)?, Some(text.clone())),
-        // The path starts from the folder that stands for an index.
+        // For a local index, the path is relative to the index's directory.
         (None, Some(path), PackageSource::Path(folder)) if !Path::new(path).has_root() => {
             (file_path(path)?, Some(format!("{folder}/{path}")))
         }
@@ -220,7 +220,7 @@ fn read_pylock(table: &PackageTable) -> Result<Entry<'_>, String> {
     for (kind, file) in wheels_and_sdist(table) {
         let location = pylock_location(file)?;
         let name = file.name.as_deref().or(location).unwrap_or_default();
-        // uv goes by the name, and pip treats the file as its location says.
+        // uv decides the file's kind by its `name`, and pip by its location.
         if kind == FileKind::Wheel && location.is_some_and(is_sdist) {
             return Err("one of its `wheels` leads to an sdist".to_owned());
         }
@@ -333,13 +333,12 @@ fn listed_file(table: &FileTable) -> EntryFile<'_> {
     }
 }
 
-/// The table of a file, if there is exactly one. Several digests of one file are alternatives, so
-/// none of them vouches for it.
+/// The file's table, if there is exactly one. Several digests would be alternatives, so none is binding.
 fn only_table<'a>(mut tables: impl Iterator<Item = &'a FileTable>) -> Option<&'a FileTable> {
     tables.next().filter(|_| tables.next().is_none())
 }
 
-/// Refuses a URL that would pass for a path, such as `https:host/file`, which uv completes.
+/// Rejects a URL that could be mistaken for a path, such as `https:host/file`, which uv reads as a URL.
 fn url(location: &str) -> Result<&str, String> {
     let is_misspelled = match location.split_once(':') {
         // A scheme of one letter is a Windows drive.
@@ -354,7 +353,7 @@ fn url(location: &str) -> Result<&str, String> {
     Ok(location)
 }
 
-/// Refuses a path that would pass for a URL.
+/// Rejects a path that could be mistaken for a URL.
 fn file_path(location: &str) -> Result<&str, String> {
     if location.contains("://") || location.starts_with("file:") || location.contains(['#', '?']) {
         return Err("one of its paths is written like a URL".to_owned());

@@ -56,8 +56,7 @@ impl Document {
         self.lock_version.is_none() || packages.any(|package| package.dependencies.is_some())
     }
 
-    /// Whether the lock asks for packages apart from those of any project, as that of a script
-    /// does.
+    /// Whether the lock's `manifest` has requirements that belong to no project, as in a script's lock.
     pub fn has_requirements_of_its_own(&self) -> bool {
         let manifest = self.manifest.as_ref();
         let has = |key| manifest.is_some_and(|table| table.get(key).is_some());

@@ -134,7 +134,7 @@ impl FromStr for FormatVersion {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        // Rust would read a number with a sign.
+        // `u32::from_str` would accept a leading `+`.
         if !text.contains('+')
             && let Some((major, minor)) = text.trim().split_once('.')
             && let (Ok(major), Ok(minor)) = (major.parse(), minor.parse())

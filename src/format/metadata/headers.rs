@@ -12,8 +12,8 @@ use std::slice;
 /// The first line of a message in a mailbox starts with this. Python skips such a line.
 const ENVELOPE: &str = "From ";
 
-/// The values of a file may together be this many times the limit on one value.
-const LARGEST_VALUES_IN_A_FILE: u64 = 32;
+/// The total size of a file's header values may be at most this many times `Limit::ValueSize`.
+const TOTAL_VALUE_SIZE_FACTOR: u64 = 32;
 
 /// Headers and a body, split exactly as Python's `email` parser splits them under its compat32
 /// policy.
@@ -192,7 +192,7 @@ impl<'a> Splitter<'a, '_> {
         self.value_bytes += length;
         let allowed = largest
             .max(Limits::new().get(Limit::ValueSize))
-            .saturating_mul(LARGEST_VALUES_IN_A_FILE);
+            .saturating_mul(TOTAL_VALUE_SIZE_FACTOR);
         if self.value_bytes > allowed {
             let allowed = size(allowed);
             let message = format!("has values that together hold more than the limit of {allowed}");

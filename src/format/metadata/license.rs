@@ -22,7 +22,7 @@ type LicenseId = Cow<'static, str>;
 #[derive(Clone, Debug)]
 pub struct LicenseExpression {
     text: Box<str>,
-    /// A form that equal expressions share.
+    /// The canonical form, used for equality and hashing.
     canonical: String,
     ids: Vec<LicenseId>,
 }
@@ -132,7 +132,7 @@ fn custom_id(name: &str) -> Option<String> {
 fn listed_id(name: &str) -> Option<LicenseId> {
     let base = name.strip_suffix('+').unwrap_or(name);
     let id = look_up(base)?;
-    // The spdx crate's list has a few entries of its own.
+    // The spdx crate lists a few ids that are not SPDX licences.
     if id == "NOASSERTION" || (id.starts_with("GFDL-") && id.ends_with("invariants")) {
         return None;
     }

@@ -8,7 +8,7 @@ use crate::limits::Limits;
 use mailparse::{MailAddr, SingleInfo};
 use std::collections::{BTreeSet, HashMap};
 
-/// mailparse recurses on groups and comments, so it gets no text longer than a real address list.
+/// mailparse recurses on groups and comments, so longer text is not parsed, to avoid a stack overflow.
 const LONGEST_ADDRESS_LIST: usize = 4096;
 
 /// Two values of a field mean the same if these are equal.
@@ -77,7 +77,7 @@ fn link(label: &str, url: &str) -> Meaning {
     }
 }
 
-/// The words are not collected first, since a licence text can have millions.
+/// Collapses white space without collecting the words, since a licence text can have millions.
 fn single_spaced(text: &str) -> String {
     let mut collapsed = String::new();
     for word in text.split_whitespace() {

@@ -179,8 +179,8 @@ fn of_operand(expression: &BoolExpr<Comparison<'_>>, joined_by: Connective) -> O
     }
 }
 
-/// Whether pip finds a comparison true that uv ignores. pip compares text, so `not in` some odd
-/// text holds, and so does finding the empty `extra` in other text.
+/// Whether pip evaluates a comparison that uv ignores as true. pip does a substring test, so `not in` is
+/// assumed true. With `extra` on the left it is `in` that is true, since `extra` is empty.
 fn holds_for_pip(comparison: &Comparison<'_>) -> bool {
     let has_extra_first = comparison.left == Operand::Extra;
     match comparison.relation {
@@ -214,8 +214,8 @@ fn of_comparison(comparison: &Comparison<'_>) -> Option<Divergence> {
     }
 }
 
-/// uv reads `platform_release` as text, and pip as a version if it is one. Whether they agree
-/// depends on the machine, so nothing is said of its order.
+/// Excludes `platform_release`, which uv reads as text, and pip as a version if it parses. Whether they agree
+/// depends on the machine, so no divergence is reported for ordering it.
 fn is_python_version(variable: MarkerVariable) -> bool {
     variable.is_version() && variable != MarkerVariable::PlatformRelease
 }

@@ -35,7 +35,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Marker {
     text: SourceText,
-    /// A form that equal markers share.
+    /// The canonical form, used for equality and hashing.
     canonical: Arc<str>,
     /// The names of the extras, each followed by [`STRING_END`].
     extras: Box<str>,

@@ -30,7 +30,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Specifiers {
     text: SourceText,
-    /// A form that equal sets share.
+    /// The canonical form, used for equality and hashing.
     canonical: Arc<str>,
 }
 
@@ -87,8 +87,7 @@ impl Specifiers {
         self.clauses().all(|clause| clause.admits(candidate))
     }
 
-    /// The clauses without a copy of their text. Only the empty pieces between commas fail to
-    /// parse.
+    /// The clauses, borrowed from the text. Only the empty pieces between commas fail to parse.
     pub(super) fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
         let pieces = self.text.split(',');
         pieces.filter_map(|piece| Clause::parse(strip(piece)).ok())

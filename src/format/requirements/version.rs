@@ -68,7 +68,7 @@ impl Version {
         self.parts().normalized()
     }
 
-    /// A form that equal versions share.
+    /// The normal form without trailing zeros, which is the same for all equal versions.
     pub(crate) fn canonical(&self) -> String {
         self.parts().without_trailing_zeros().normalized()
     }

@@ -83,7 +83,7 @@ impl<T> VersionParts<T> {
 
 impl<'a> VersionParts<&'a str> {
     pub fn release_numbers(&self) -> impl Iterator<Item = Number<'a>> + use<'a> {
-        // Every comparison runs this, and `split` is slow to start on so few bytes.
+        // Every comparison runs this, and the setup cost of `split` dominates on so few bytes.
         let mut rest = Some(self.release);
         iter::from_fn(move || {
             let text = rest?;

@@ -46,7 +46,7 @@ pub(crate) enum BoolExprError {
 }
 
 impl BoolExprError {
-    /// The error for `text`, which should have been a `what`, and is the expression or ends in it.
+    /// Converts to a `ParseError`. `text` is the whole value being parsed, and `what` names its kind.
     pub fn about(self, what: &str, text: &str) -> ParseError {
         match self {
             Self::Syntax(reason) => ParseError::new(what, text, reason),
@@ -136,8 +136,8 @@ impl<T: Ord> BoolExpr<T> {
         Self::Group(connective, operands)
     }
 
-    /// Adds the operands of a group, normalized. A group within it that has the same connective is
-    /// opened first, or each level of parentheses would sort all that it holds.
+    /// Adds a group's operands, normalized. Nested groups with the same connective are flattened first, so
+    /// that their operands are not sorted again at every level.
     fn flatten_into(connective: Connective, written: Vec<Self>, operands: &mut Vec<Self>) {
         for operand in written {
             match operand {
@@ -145,7 +145,7 @@ impl<T: Ord> BoolExpr<T> {
                     Self::flatten_into(connective, inner, operands);
                 }
                 other => match other.normalized() {
-                    // `(a and b) or (a and b)` turns out to be a group of the other kind.
+                    // Normalizing can change the connective: `(a and b) or (a and b)` becomes `a and b`.
                     Self::Group(own, inner) if own == connective => operands.extend(inner),
                     normalized => operands.push(normalized),
                 },

@@ -44,7 +44,7 @@ pub enum DefectKind {
     InvalidLine,
     /// A name that must be unique and is not.
     Duplicate,
-    /// The file passes a limit, so some of it was not read.
+    /// The file exceeds a limit, so some of it was not read.
     LimitExceeded(Limit),
 }
 
@@ -71,7 +71,7 @@ impl fmt::Display for Defect {
     }
 }
 
-/// The defects of one file so far. The first limit that the file passes ends the parsing.
+/// The defects of one file so far. Parsing stops at the first limit that is exceeded.
 pub(crate) struct DefectLog<'a> {
     limits: &'a Limits,
     defects: Vec<Defect>,
@@ -141,7 +141,7 @@ impl<'a> DefectLog<'a> {
     }
 }
 
-/// No limit can allow a larger file: offsets have 32 bits, and an invalid byte is read as three.
+/// A hard cap on file size: offsets are `u32`, and each invalid byte decodes to three (U+FFFD).
 const LARGEST_FILE: u64 = 1 << 30;
 
 /// The text of a file. A clone shares it.

@@ -10,8 +10,7 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// The highest limits that a caller can set, for text that was accepted under limits that are no
-/// longer known.
+/// The highest possible limits, for parsing text again that was accepted under unknown limits.
 pub(crate) const WIDEST_LIMITS: Limits = Limits::new()
     .with(Limit::ValueSize, u64::MAX)
     .with(Limit::Nesting, u64::MAX);

@@ -20,8 +20,8 @@ impl Indexes {
         main.into_iter().chain(&self.extra_indexes)
     }
 
-    /// Adds the extra indexes of the other installer. The user may run either installer, so the
-    /// files of all indexes compete.
+    /// Adds the extra indexes of the other installer. The user may run either installer, so the best file is
+    /// then chosen across all indexes.
     pub fn add_competing(&mut self, extra_indexes: Vec<String>) {
         for url in extra_indexes {
             if self.urls().next().is_some() && !self.urls().any(|own| *own == url) {

@@ -17,7 +17,7 @@ pub struct LoggingFetcher {
 
 #[derive(Default)]
 struct Log {
-    /// The first source of each file name. A second request is served by the cache, which says nothing new.
+    /// Where each file was first fetched from. Later requests are cache hits, and are not recorded.
     sources: BTreeMap<String, FetchSource>,
     note: Option<String>,
     yanked: BTreeSet<String>,

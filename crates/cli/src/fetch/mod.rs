@@ -40,8 +40,8 @@ pub struct FetchSettings {
 }
 
 impl FetchSettings {
-    /// uv's variables give credentials by an index's name, and only pyproject.toml has that index's URL. The
-    /// URL counts only if the `trusted` lock has it too, or a pull request could have credentials sent anywhere.
+    /// Records the named indexes of pyproject.toml, since uv's variables give credentials by index name. A
+    /// URL must also be in the `trusted` lock, or a pull request could send the credentials anywhere.
     pub(crate) fn add_project(&mut self, pyproject: &str, trusted: &Lock) {
         let is_locked = |index: &Index| {
             let is_same =
@@ -56,7 +56,7 @@ impl FetchSettings {
     /// Calls `add_project` with the pyproject.toml that lies beside the lock.
     pub(crate) fn add_project_beside(&mut self, trusted: &Lock) {
         let path = trusted.path().with_file_name(PYPROJECT);
-        // Reading a FIFO would never end.
+        // Reading a FIFO could block forever.
         if path.is_file()
             && let Ok(pyproject) = fs::read_to_string(path)
         {
@@ -64,7 +64,7 @@ impl FetchSettings {
         }
     }
 
-    /// Makes a fetcher that runs nothing of the `audited` environments.
+    /// Makes a fetcher that never runs a pip or uv from one of the `audited` environments.
     pub(crate) fn fetcher(
         &self,
         verifier: &Verifier,
@@ -129,7 +129,7 @@ pub fn wheel_choice(
 /// Gives a fetcher the settings of the user's pip and uv. Asking pip is slow, so this waits until the fetcher
 /// needs them.
 struct InstallerSetup {
-    /// Nothing of these environments is run.
+    /// No pip or uv from these environments is run.
     audited: Vec<PathBuf>,
     network: Network,
     /// An option has named the index, so the installers only add credentials, certificates and a proxy.

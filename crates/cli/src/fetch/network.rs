@@ -34,7 +34,7 @@ pub(super) fn with_bundle(network: Network, path: &str) -> Network {
     network.roots(rustls_native_certs::load_certs_from_paths(Some(Path::new(path)), None).certs)
 }
 
-/// Mail programs write words into netrc that Python does not know. pip then goes on without the file.
+/// Adds netrc credentials. As in pip, an unparsable file is ignored: mail programs add their own keywords.
 fn with_netrc(mut network: Network) -> (Network, Option<String>) {
     let Some(path) = Netrc::get_file() else {
         return (network, None);
@@ -44,7 +44,7 @@ fn with_netrc(mut network: Network) -> (Network, Option<String>) {
         let note = format!("{path} cannot be read as a netrc file, so its logins are not used");
         return (network, Some(note));
     };
-    // A lock can name any host, and `default` would give it credentials.
+    // The `default` entry is skipped: it would send credentials to any host that a lock names.
     for (host, entry) in netrc.hosts.iter().filter(|(host, _)| *host != "default") {
         network = network.netrc_credentials(host, &entry.login, &entry.password);
     }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
-/// A later section overrides an earlier one. `install` is last, since what counts is where pip installs from.
+/// A later section overrides an earlier one. `install` is last, to match the indexes that pip installs from.
 const SECTIONS: [&str; 3] = ["global", "download", "install"];
 
 pub(super) struct PipSettings {
@@ -106,8 +106,8 @@ impl PipSettings {
         proxy.is_some_and(|url| url.starts_with("socks"))
     }
 
-    /// `pip download` does not read the section `[install]`, and runs in another folder, where a
-    /// relative path would lead nowhere. So it gets the indexes and links in its variables.
+    /// Passes the indexes and links to pip as environment variables. `pip download` ignores the `[install]`
+    /// section, and runs in another directory, where relative paths would break.
     pub fn pass_to(&self, command: &mut Command) {
         for option in ["index-url", "extra-index-url", "find-links"] {
             let places = Vec::from_iter(self.list(option).iter().map(|it| absolute_location(it)));

@@ -1,4 +1,4 @@
-//! Finding and starting pip or uv, so that nothing of an environment under audit is run.
+//! Finding and starting pip or uv, without running any code from an audited environment.
 
 use crate::environment::python_folders;
 use std::env;
@@ -24,7 +24,7 @@ pub(super) struct Program {
 }
 
 impl Program {
-    /// Finds the first program of these names that runs nothing of the `audited` environments.
+    /// Finds the first of these programs that would run no code from the `audited` environments.
     pub fn find(names: &[&str], audited: &[PathBuf]) -> Option<Self> {
         let untrusted = AuditedFolders(audited.iter().filter_map(|it| prefix_of(it)).collect());
         // A relative entry would find a `pip` in the pull request that is checked out here.
@@ -53,7 +53,7 @@ impl Program {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
         command.env("PATH", &self.search_path);
-        // The program runs in another folder, where a relative path would lead nowhere.
+        // The program runs in another directory, so relative paths are made absolute.
         for name in PATH_VARIABLES {
             let path = env::var_os(name)
                 .map(PathBuf::from)
@@ -79,7 +79,7 @@ impl Program {
         command
             .args(arguments)
             .current_dir(&folder)
-            // With these, the help is neither wrapped nor coloured, and the list is not silenced.
+            // Turn off wrapping and colour in `--help`, and keep `pip config list` from being silenced.
             .envs([("COLUMNS", "1000"), ("NO_COLOR", "1"), ("PIP_QUIET", "0")])
             .env_remove("FORCE_COLOR")
             .stdin(Stdio::null())
@@ -103,7 +103,7 @@ impl Running {
         Some(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    /// Reads the output as help. pip and uv both give their built-in index in the help for `--index-url`.
+    /// Parses the built-in index URL from `--help`, where pip and uv list it under `--index-url`.
     pub fn default_index(self) -> Option<String> {
         let help = self.output()?;
         let (_, entry) = help.split_once("-i, --index-url")?;
@@ -114,7 +114,7 @@ impl Running {
     }
 }
 
-/// The folder of all the programs that would load this environment.
+/// The install prefix of an environment. Any program under it may load the environment's packages.
 fn prefix_of(environment: &Path) -> Option<PathBuf> {
     let mut prefix = environment.canonicalize().ok()?;
     let is_lib = |folder: &&Path| {
@@ -125,7 +125,7 @@ fn prefix_of(environment: &Path) -> Option<PathBuf> {
     if let Some(lib) = prefix.ancestors().take(3).find(is_lib) {
         prefix = lib.parent()?.to_owned();
     }
-    // The system's Python loads what is installed there.
+    // The system Python in `/usr` also loads the packages in `/usr/local`.
     if prefix == Path::new("/usr/local") {
         prefix.pop();
     }
@@ -141,8 +141,8 @@ impl AuditedFolders {
         path.canonicalize().is_ok_and(is_inside)
     }
 
-    /// Whether starting the program may run something in these folders. A script outside them can still name
-    /// an interpreter inside them, which is often a link that leads out.
+    /// Whether starting the program may run code from these directories. A script elsewhere can name an
+    /// interpreter inside them. That is often a symlink to the outside, so its parent directory is checked.
     fn may_run_for(&self, program: &Path) -> bool {
         let mut head = Vec::new();
         let read =

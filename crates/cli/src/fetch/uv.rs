@@ -1,7 +1,6 @@
 //! The settings of the user's uv: its indexes, and the credentials that its variables have for them.
 //!
-//! A project's own uv.toml and pyproject.toml name no index to ask, since a pull request controls
-//! them.
+//! Indexes are never chosen from a project's uv.toml or pyproject.toml, which a pull request controls.
 
 use super::indexes::Indexes;
 use crate::environment::{path_variable, variable};
@@ -51,7 +50,7 @@ impl UvSettings {
     pub fn read() -> Result<Self, String> {
         let mut settings = Self::of_variables();
         for path in config_files().into_iter().filter(|path| path.is_file()) {
-            // The parser's message could quote a password.
+            // The parser's message is dropped, since it could quote a password.
             let unreadable = || format!("{} cannot be read as uv's settings", path.display());
             let text = fs::read_to_string(&path).map_err(|_| unreadable())?;
             let mut of_file: Self = toml::from_str(&text).map_err(|_| unreadable())?;

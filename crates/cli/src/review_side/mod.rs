@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use truewheel::diff::Sides;
 use truewheel::{Limit, Limits, Lock, Packages};
 
-/// A requirements file counts only if there is none of these, since it is often exported from one.
+/// requirements.txt is used only if none of these exists, since it is often exported from one of them.
 const LOCK_NAMES: [&str; 5] = [
     "uv.lock",
     "poetry.lock",
@@ -32,7 +32,7 @@ pub struct Side {
 }
 
 impl Side {
-    /// Lets the indexes of this side get the credentials in uv's variables. Only the old side is trusted with that.
+    /// Lets this side's indexes use the credentials in uv's variables. Only the old side is trusted for this.
     pub fn add_project_to(&self, settings: &mut FetchSettings) {
         match (self.packages.lock(), &self.pyproject) {
             (Some(lock), Some(pyproject)) => settings.add_project(pyproject, lock),
@@ -52,7 +52,7 @@ impl From<Packages> for Side {
     }
 }
 
-/// With fewer than two sides, one lock is compared with itself at the base.
+/// Reads both sides. If fewer than two are given, one lock is compared with its version at `base`.
 pub fn read(
     old: Option<&Path>,
     new: Option<&Path>,

@@ -35,7 +35,7 @@ pub(super) fn copy(
     let copies = tempfile::tempdir()?;
     for path in paths {
         let in_tree = folder.join(&path);
-        // A file that git lacks is named by the review, if that needs it.
+        // Skip a file that is not in git. The review reports it later if it is needed.
         let Ok(Some(blob)) = revision.find_file(&in_tree) else {
             continue;
         };
@@ -69,8 +69,7 @@ fn is_archive(location: &str) -> bool {
     ARCHIVE_SUFFIXES.iter().any(|it| location.ends_with(it))
 }
 
-/// git has only a pointer for a file in Git LFS. The working tree, or the store of LFS, may have the
-/// file with the pointer's digest.
+/// Resolves a Git LFS pointer to the file with its SHA-256, in the working tree or in the LFS store.
 fn file_for_lfs_pointer(bytes: &[u8], in_tree: &Path) -> Option<PathBuf> {
     let pointer = str::from_utf8(bytes.strip_prefix(b"version https://git-lfs")?).ok()?;
     let hex = pointer

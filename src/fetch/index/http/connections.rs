@@ -99,7 +99,7 @@ impl<'a> ConnectionPools<'a> {
     }
 }
 
-/// No error quotes the text, since a password could be anywhere in it.
+/// Errors omit the proxy URL, which may contain a password.
 fn parse_proxy(text: &str) -> Result<Proxy> {
     let unusable = |why: &str| {
         let message = format!("the proxy that is set is {why}");
@@ -204,7 +204,7 @@ fn is_private_v4(address: Ipv4Addr) -> bool {
 
 fn is_private_v6(address: Ipv6Addr) -> bool {
     match address.segments() {
-        // NAT64 and the old compatible form stand for the IPv4 address at their end.
+        // NAT64 and IPv4-compatible addresses embed an IPv4 address in their last 32 bits.
         [0x64, 0xff9b, ..] | [0, 0, 0, 0, 0, 0, ..] => {
             is_private_v4(Ipv4Addr::from_bits(address.to_bits() as u32))
         }

@@ -58,7 +58,7 @@ impl CredentialStore {
         trail.retain(|it| is_same_origin(it));
         let mut candidates = Vec::from_iter(trail.iter().filter_map(|it| Credentials::in_url(it)));
 
-        // One server can have several indexes with different credentials. The nearest path wins.
+        // One server can have several indexes with different credentials. The longest common path wins.
         let mut indexes = Vec::new();
         for index in user_indexes {
             indexes.extend(Credentials::in_url(index).map(|it| (*index, it)));
@@ -83,7 +83,7 @@ impl CredentialStore {
         let Some(credentials) = url.host_str().and_then(|host| self.by_host.get(host)) else {
             return Auth::None;
         };
-        // A netrc entry names no scheme or port, and a lock can name any.
+        // netrc matches by host alone, and an untrusted lock can choose any scheme and port.
         let is_https = url.scheme() == "https";
         if is_user_index || (is_https && url.port().is_none()) {
             Auth::Always(credentials.clone())

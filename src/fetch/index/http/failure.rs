@@ -104,7 +104,7 @@ impl Failure {
             ureq::Error::ConnectProxyFailed(why) => {
                 unreachable(&format!("the proxy failed ({why})"))
             }
-            // The messages of these errors could quote a URL.
+            // The messages of these errors are dropped, since they could quote a URL with a token.
             ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
                 Self::permanent(ErrorKind::Forbidden, url, "is no URL that can be asked for")
             }

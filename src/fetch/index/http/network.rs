@@ -70,8 +70,8 @@ impl Network {
         self
     }
 
-    /// Adds the credentials for a host, as netrc has them. They are sent to the configured indexes
-    /// and to https on its default port. Other https ports, and loopback, get them if they ask.
+    /// Adds netrc credentials for a host. They are always sent to the configured indexes and to https on its
+    /// default port. Other https ports and loopback addresses get them only after a 401 response.
     pub fn netrc_credentials(mut self, host: &str, user: &str, password: &str) -> Self {
         let credentials = Credentials::new(user.as_bytes(), password.as_bytes());
         let host = host.to_ascii_lowercase();
@@ -79,8 +79,8 @@ impl Network {
         self
     }
 
-    /// Adds any credentials in a URL such as `https://user:password@host/simple`. They are sent only
-    /// to that scheme, host and port. Among several URLs on one server, the nearest path wins.
+    /// Adds any credentials in a URL such as `https://user:password@host/simple`. They are sent only to that
+    /// scheme, host and port. Among several URLs on one server, the longest common path wins.
     pub fn credentials_in_url(mut self, url: &str) -> Result<Self, ParseError> {
         let url = parse_index_url(url)?;
         if let Some(credentials) = Credentials::in_url(&url) {
@@ -111,8 +111,8 @@ impl Network {
         Ok(self)
     }
 
-    /// Sets the longest wait for a connection, and for the next bytes on it. After that time, a
-    /// response must also have averaged at least 1 KiB/s.
+    /// Sets the timeout for connecting and for each read. A response that takes longer than this in total
+    /// must also average at least 1 KiB/s.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
         self
@@ -124,7 +124,7 @@ impl Network {
         self
     }
 
-    /// Whether a server that is unreachable with these settings is so with the others too.
+    /// Whether both have the same proxies and timeout, so that a server unreachable for one is so for both.
     pub(crate) fn connects_like(&self, other: &Self) -> bool {
         self.http_proxy == other.http_proxy
             && self.https_proxy == other.https_proxy
@@ -133,7 +133,7 @@ impl Network {
     }
 }
 
-/// The error quotes none of the text, since a token could be anywhere in an invalid URL.
+/// Errors omit the URL, since a token could be anywhere in an invalid one.
 pub(crate) fn parse_index_url(url: &str) -> Result<Url, ParseError> {
     parse_http_url(url, None).map_err(|why| {
         let hint = if url.contains('@') {

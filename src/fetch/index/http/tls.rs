@@ -150,8 +150,8 @@ impl ServerCertVerifier for SelfSignedVerifier {
             .standard
             .verify_server_cert(leaf, chain, name, ocsp, now)
         {
-            // A leaf that is an authority gives `Other`. Its validity dates are checked before that,
-            // and give errors of their own.
+            // A leaf that is a CA certificate gives `Other`. Its validity dates were checked earlier, and
+            // give different errors.
             Err(rustls::Error::InvalidCertificate(CertificateError::Other(_)))
                 if self.roots.iter().any(|root| root == leaf.as_ref()) =>
             {

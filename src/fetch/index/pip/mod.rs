@@ -56,8 +56,8 @@ impl Pip<'_> {
         let mut jobs = Vec::from_iter(requests.iter().map(|request| Job::new(request)));
         self.run_all(&mut jobs);
 
-        // `pip download` does not tell why it finds nothing, and for `@latest` it would quietly go
-        // back to a release that it can use. A listing tells, at the cost of a run for each project.
+        // `pip download` does not say why it finds nothing, and for `@latest` it silently falls back to an
+        // older release. So list the files of those projects, at the cost of one pip run each.
         let unsolved = Vec::from_iter(jobs.iter().filter(|job| job.needs_a_listing()));
         let listings = self.engine.threads.map(&unsolved, |job| {
             let options = options::for_listing(job.request);
@@ -173,7 +173,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// A normalized name starts with a letter or a digit, so pip cannot take it for an option. The
+    /// The requirement to pass to pip. A normalized name cannot be mistaken for an option, and the
     /// parentheses keep a version such as `1+a.zip` from looking like a file.
     fn requirement(&self) -> Option<String> {
         let version = self.version.as_ref()?.normalized();
@@ -210,7 +210,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// Moves `@latest` past a release whose Requires-Python showed only in the downloaded wheel.
+    /// For `@latest`, tries an earlier release after pip has rejected this one's Requires-Python.
     fn go_to_earlier_release(&mut self) {
         let (Some(mut links), Some(refused)) = (self.links.take(), self.version.take()) else {
             return self.record(Err(not_found()));

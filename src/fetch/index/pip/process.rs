@@ -24,14 +24,14 @@ pub(super) const DOWNLOAD: &[&str] = &[
     "--progress-bar=off",
     "--dest=wheels",
 ];
-/// Asks which files a project has. Only pip's debug output names them, with those that it skips.
+/// Lists a project's files. Only pip's debug output (`-vv`) names them all, including the skipped ones.
 pub(super) const LIST: &[&str] = &["index", "versions", "--pre", "-vv"];
 const COMMON_OPTIONS: [&str; 3] = ["--no-input", "--no-color", "--disable-pip-version-check"];
 
 /// This path resets a setting. An empty value would leave the configured one in force.
 const EMPTY_FILE: &str = if cfg!(windows) { "nul" } else { "/dev/null" };
-/// These settings are meant for installing, or hide the output that is read here. A variable
-/// overrides pip's configuration files.
+/// Overrides for user settings that would break the download or change the output that is parsed here.
+/// Environment variables take precedence over pip's configuration files.
 const OVERRIDES: [(&str, &str); 7] = [
     ("PIP_REQUIRE_VIRTUALENV", "0"),
     ("PIP_REQUIRE_VENV", "0"),
@@ -165,7 +165,7 @@ impl PipRun {
             return Some(quote_output(ErrorKind::Unauthorized, summary, line));
         }
         let line = self.line_with(&["Retrying (Retry(total=0", "Could not fetch URL"])?;
-        // In debug output, pip says the same about an index that only lacks the project.
+        // pip's debug output also says "Could not fetch URL" if the index only lacks the project.
         if line.contains(" Client Error") {
             return None;
         }
@@ -173,7 +173,7 @@ impl PipRun {
         Some(quote_output(ErrorKind::Unavailable, summary, line))
     }
 
-    /// pip stops at the first project that it finds no wheel for.
+    /// The project that pip found no wheel for. pip stops at the first such project.
     pub fn unmatched_project(&self) -> Option<PackageName> {
         let (_, after) = self.output.split_once(NO_MATCH)?;
         let name = after.split(|c| !PackageName::allows(c)).next()?;

@@ -30,7 +30,7 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Error> {
         environments.push(default_environment()?);
     }
     let options = AuditOptions {
-        // A program that reads the output learns of the error there.
+        // In machine-readable formats, an error is written to the output as a report.
         error_as_report: args.output.format != ReportFormat::Text,
         ..args.options
     };

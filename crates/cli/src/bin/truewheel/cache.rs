@@ -36,15 +36,15 @@ pub fn cache(command: CacheCommand, console: &mut Console) -> Result<Outcome, Er
 }
 
 fn clean_once_unused(cache: &Cache, console: &Console) -> truewheel::Result<u64> {
-    let mut has_said_so = false;
+    let mut has_notified = false;
     loop {
         match cache.clean() {
             Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::WouldBlock) => {}
             result => return result,
         }
-        if !has_said_so {
+        if !has_notified {
             console.message("note", "waiting for the runs that are using the cache");
-            has_said_so = true;
+            has_notified = true;
         }
         std::thread::sleep(RETRY_DELAY);
     }

@@ -79,7 +79,7 @@ impl Console {
             .terminal(io::stdout().is_terminal())
     }
 
-    /// Whether the reader of standard output has gone.
+    /// Whether a write to standard output has failed with a broken pipe.
     pub fn is_closed(&self) -> bool {
         self.closed
     }
@@ -102,7 +102,7 @@ impl Console {
         self.stderr.write_line(label, message);
     }
 
-    /// Says why the command stopped, unless the reader of standard output has only stopped reading.
+    /// Prints the error that stopped the command, unless it is a broken pipe on standard output.
     pub fn error(&self, error: &Error) {
         if matches!(error, Error::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe) {
             return;
@@ -137,7 +137,7 @@ impl Console {
         bar.suspend(|| write(self).and_then(|()| self.flush()))
     }
 
-    /// A closed pipe swallows the rest, so that a verdict that is already known stays the exit status.
+    /// Discards all output after a broken pipe, so that the exit status still reflects the verdict.
     fn unless_closed(
         &mut self,
         write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,

@@ -63,7 +63,7 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Error> {
         Written::Streamed(it) => (it.alerts(), it.is_empty(), options.gate.check_stream(it)),
     };
 
-    // The output may be in a file by now, so standard error says why the run fails.
+    // Standard output may be redirected, so the reasons for failing also go to standard error.
     let shows_alerts = matches!(written, Written::Whole(_));
     for alert in alerts {
         if options.gate.covers(alert.kind()) {

@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use truewheel::Outcome;
 use truewheel_cli::Error;
 
-/// Trees of Python source are many small blocks, which glibc is slow to hand out and take back.
+/// Parsing makes many small allocations, which glibc's malloc handles slowly.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -56,8 +56,8 @@ struct Cli {
     color: ColorChoice,
 }
 
-// Only the command that is run builds its arguments. A doc comment on one of their structs would then
-// replace its description.
+// `defer` builds the arguments of only the subcommand that runs. A doc comment on an arguments struct would
+// then replace that subcommand's description in `--help`.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

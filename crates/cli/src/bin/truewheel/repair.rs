@@ -22,7 +22,7 @@ pub struct RepairArgs {
 }
 
 pub fn repair(args: RepairArgs, console: &mut Console) -> Result<Outcome, Error> {
-    // A cancelled repair removes its temporary file, and one that has written its wheel must say so.
+    // Delay exit on a signal, so that the repair can remove its temporary file or report the written wheel.
     std::mem::forget(ExitGuard::new());
     let wheel = WheelInput::Argument(Argument::Path(args.wheel));
     let repair = args.engine.runner(console).repair(wheel, args.options)?;

@@ -55,7 +55,7 @@ impl<'a> Reporter<'a> {
         })
     }
 
-    /// Like `report`, but fails once nobody reads, since the remaining files are not worth checking.
+    /// Like `report`, but fails after a broken pipe, so that the remaining files are not checked.
     pub fn report_while_read(&mut self, report: &Report) -> io::Result<()> {
         if self.console.is_closed() {
             return Err(io::ErrorKind::BrokenPipe.into());

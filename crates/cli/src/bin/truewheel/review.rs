@@ -46,7 +46,7 @@ pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Error>
     Ok(apply_gate(&review, &options, console))
 }
 
-/// The output may be in a file by now, so standard error says why the run fails.
+/// Standard output may be redirected, so the reasons for failing also go to standard error.
 fn apply_gate(review: &Review, options: &CompareOptions, console: &Console) -> Outcome {
     let result = options.gate.check_review(review);
     for package in review.packages() {

@@ -12,7 +12,7 @@ const LONGEST_CLEAN_UP: Duration = Duration::from_secs(2);
 const INCOMPLETE: i32 = 2;
 
 static TOKEN: LazyLock<CancellationToken> = LazyLock::new(|| {
-    // Without a handler, the work itself is not harmed.
+    // A failure to install the handler is ignored: the command still works without one.
     let _ = ctrlc::set_handler(on_signal);
     CancellationToken::new()
 });
@@ -23,7 +23,7 @@ pub fn token() -> CancellationToken {
     TOKEN.clone()
 }
 
-/// A signal waits for every guard to be dropped before it ends the process.
+/// Delays the exit after a signal until every guard is dropped, for at most `LONGEST_CLEAN_UP`.
 pub struct ExitGuard(());
 
 impl ExitGuard {
@@ -37,7 +37,7 @@ impl Drop for ExitGuard {
     fn drop(&mut self) {
         let mut live_guards = live_guards();
         *live_guards -= 1;
-        // Going on would print a verdict on work that was cut short.
+        // Exit now, or the command would print a verdict on incomplete work.
         if *live_guards == 0 && TOKEN.is_cancelled() {
             exit();
         }
@@ -51,7 +51,7 @@ fn live_guards() -> MutexGuard<'static, usize> {
 fn on_signal() {
     TOKEN.cancel();
     if *live_guards() > 0 {
-        // The last `ExitGuard` ends the process sooner.
+        // This is only a timeout: dropping the last `ExitGuard` exits sooner.
         std::thread::sleep(LONGEST_CLEAN_UP);
     }
     exit();

@@ -34,7 +34,7 @@ pub(super) fn add_diffs(
     Ok(())
 }
 
-/// All the files of an environment share the limits of one diff.
+/// Diffs the changed files of an environment. They all share one step budget and one byte budget.
 struct FileDiffer<'a> {
     reader: &'a Reader<'a>,
     budget: StepBudget,

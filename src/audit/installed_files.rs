@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 pub(super) struct InstalledFile<'a> {
     pub path: &'a Path,
     pub state: FileState,
-    /// The details are boxed, since most files need nothing but their digests.
+    /// Boxed to save memory, since most files need nothing but their hashes.
     details: OnceLock<Box<Details<'a>>>,
 }
 

@@ -68,7 +68,7 @@ fn unlisted_finding(distribution: &Distribution<'_>, lock: &Lock) -> Option<Find
     Some(unlisted)
 }
 
-/// The lock's path or URL without a project name that a distribution says it was installed from.
+/// The unnamed lock entry (a path or URL, as in `-e .`) that a distribution says it was installed from.
 fn unnamed_source<'a>(
     distribution: &Distribution<'_>,
     lock: &Lock,
@@ -117,7 +117,7 @@ fn not_installed_note(lock: &Lock, absent: &[&str]) -> Option<Finding> {
     Some(Finding::new(Rule::LockMissing, message))
 }
 
-/// A project that a new environment comes with, and that locks leave out.
+/// A project such as pip that is preinstalled in new environments, and that locks leave out.
 struct Preinstalled {
     name: &'static str,
     /// The names that any release installs at the top of a site, without `.py`.
@@ -157,8 +157,8 @@ impl Preinstalled {
             .find(|project| project.name == name.normalized())
     }
 
-    /// Whether a distribution lists only files that this project comes with. It is excused from the
-    /// lock, so it must not vouch for files that were added to its RECORD.
+    /// Whether a distribution lists only files that this project ships. It is exempt from the lock,
+    /// so an attacker must not be able to get other files accepted by adding them to its RECORD.
     pub fn has_all_files_of(&self, distribution: &Distribution<'_>) -> bool {
         if let FileList::NoRecord { top_level } = &distribution.file_list
             && !top_level.iter().all(|name| self.has_at_top(name))

@@ -6,7 +6,7 @@
 //! 2. Check the releases against the lock, and add what the original wheels say.
 //! 3. Look for start-up hooks wherever Python would, and compare bytecode with its sources.
 //! 4. Hash every listed file, and meanwhile look at the unlisted ones.
-//! 5. Compare each file with all that is said of it, and write the reports.
+//! 5. Compare each file with its RECORD rows, package list and original wheel, and write the reports.
 
 mod bytecode;
 mod changes;
@@ -137,8 +137,8 @@ impl Auditor {
     /// that you trust, such as those of PATH. A site's report is incomplete if it has bytecode that
     /// Python would load, and no folder has that minor version.
     ///
-    /// The environment's own patch release is preferred. Scripts are passed over, and so is all
-    /// that lies in an audited virtual environment or `--target` folder, or is linked through one.
+    /// The environment's own patch release is preferred. Scripts are skipped, as is any program
+    /// inside an audited virtual environment or `--target` folder, or reached by a symlink in one.
     pub fn bytecode_from(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let folders = folders.into_iter().map(Into::into).collect();
         self.python = Some(PythonSource::Folders(folders));
@@ -155,16 +155,15 @@ impl Auditor {
     /// folder, such as an unpacked image, is searched for those. It opens only regular files,
     /// writes nothing, and starts no Python but those for [`bytecode`](Self::bytecode).
     ///
-    /// For each site-packages there is a report for each distribution, and then one without a name
-    /// for the files that belong to none. A file that cannot be read makes its report incomplete,
-    /// and so does one of several environments. `Err` means that nothing could be audited, or that
-    /// the run was cancelled or out of time.
+    /// Each site-packages gets a report for each distribution, and then an unnamed one for unowned files. An
+    /// unreadable file makes its report incomplete, and so does an unreadable environment if there are
+    /// several. `Err` means that nothing could be audited, or that the run was cancelled or timed out.
     pub fn audit(&self, environment: impl AsRef<Path>) -> Result<Vec<Report>> {
         self.audit_all([environment])
     }
 
-    /// Audits several paths in one run, in their order. Unlike separate calls of
-    /// [`audit`](Self::audit), this takes no interpreter from any of them, and audits a site that
+    /// Audits several paths in one run, in order. Unlike separate calls of [`audit`](Self::audit),
+    /// this treats all of them as audited when it chooses an interpreter, and audits a site that
     /// pipx shares only once.
     pub fn audit_all(
         &self,
@@ -257,7 +256,7 @@ impl Auditor {
     }
 }
 
-/// Adds the site that pipx shares, since what is planted there runs in every application.
+/// Adds pipx's shared site to the audit, since code planted there runs in every pipx application.
 fn add_shared_sites(environments: &mut Vec<Result<Environment>>, engine: &Engine) {
     let mut shared = BTreeSet::new();
     for environment in environments.iter().flatten() {

@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::OnceLock;
 
-/// A distribution, with what it says of one file.
+/// A distribution that lists a file, with its entry for that file.
 #[derive(Clone, Copy)]
 pub(super) struct Owner<'a> {
     pub distribution: &'a Distribution<'a>,

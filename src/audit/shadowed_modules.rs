@@ -56,7 +56,7 @@ fn report_shadowed(module: &OwnedFile<'_>, package: &OwnedFile<'_>, reports: &mu
     let (Some(hidden), Some(hiding)) = (module.owners.first(), package.owners.first()) else {
         return;
     };
-    // If one distribution has both the module and the package, its authors meant it so.
+    // If one distribution has both the module and the package, the shadowing is intentional.
     if hidden.distribution.files.contains(package.path) {
         return;
     }

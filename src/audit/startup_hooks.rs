@@ -26,7 +26,7 @@ const DEBIAN_SITECUSTOMIZE: &str =
 
 /// The label of a regular file, if its name and folder are those of a hook.
 pub(super) fn label_if_hook_name(site: &Site, path: &Path) -> Option<String> {
-    // A hook is at most one folder deep, and few files are.
+    // Fast path: a hook is at most one folder below the site, which rules out most files.
     let mut folders = path.ancestors().skip(1).take(2);
     if !folders.any(|folder| folder.as_os_str() == site.path.as_os_str()) {
         return None;
@@ -109,7 +109,7 @@ struct AddedBy<'a> {
     site: &'a Site,
     /// The name of the `.pth` file, or `None` for the standard library.
     path_file: Option<String>,
-    /// The editable install that lists that file, and whose sources no RECORD can list.
+    /// The editable install that owns the `.pth` file, if any. Its sources are in no RECORD.
     editable: Option<&'a Distribution<'a>>,
 }
 

@@ -35,7 +35,7 @@ pub struct Hash {
     bytes: [u8; MAX_DIGEST_LEN],
 }
 
-/// A way of writing a hash that is clear, but not the one that RECORD must use.
+/// A hash encoding that is unambiguous, but not the one that RECORD must use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Misspelling {

@@ -1,4 +1,4 @@
-//! A wheel after the pass: each member with its digest, and ways to read it again.
+//! A wheel after `examine`: each member with its hash, and methods to read it again.
 
 use super::layout::Layout;
 use crate::digest::{Hash, Sha256};

@@ -43,7 +43,7 @@ fn normal_stem(name: &PackageName, version: &Version) -> String {
     format!("{name}-{}", version.normalized())
 }
 
-/// Checks that there is one dist-info folder, with the files that it must and may have.
+/// Checks that there is exactly one dist-info folder, with the required files and no forbidden ones.
 pub(super) fn check_dist_info(members: &[Member], layout: &Layout, findings: &mut Findings) {
     let Some(folder) = &layout.dist_info else {
         findings.push(dist_info_missing(members));

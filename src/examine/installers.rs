@@ -1,5 +1,5 @@
-//! The `installers-differ` rule: what breaks no other rule, but pip or uv refuses, or the two
-//! install differently.
+//! The `installers-differ` rule: wheels that break no other rule, but that pip or uv rejects, or
+//! that the two install differently.
 //!
 //! The checks of this rule for requirements are in `format`, and those for ZIP records in
 //! `source/archive`. `tests/differential/installers.py` tries them all on pip and uv themselves.
@@ -285,8 +285,8 @@ fn fault_of_segment(segment: &str) -> Option<String> {
     ))
 }
 
-/// Whether a character is in Unicode's category C. After a text's first character, `escape_debug`
-/// escapes only that category and separators, which spares us a table.
+/// Whether a character is in Unicode's category C. Except at the start of a string, `escape_debug`
+/// escapes only that category and separators, so no lookup table is needed.
 fn is_in_category_c(character: char) -> bool {
     if character.is_ascii() || character.is_whitespace() {
         return false;

@@ -76,8 +76,7 @@ impl Layout {
             .any(|file| self.is_own_file(member_name, file))
     }
 
-    /// Whether a member is parsed. Such a member is hashed when it is read for that, so the scan
-    /// skips it.
+    /// Whether a member is parsed. Such a member is hashed when it is read for parsing, so the scan skips it.
     pub fn is_parsed(&self, index: usize) -> bool {
         let metadata_files = [
             self.record,

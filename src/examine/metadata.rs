@@ -25,7 +25,7 @@ const LICENSE_FOLDER_SINCE: FormatVersion = FormatVersion::new(2, 4);
 /// From this version on, an extra must be declared in its normal form.
 const NORMAL_EXTRAS_SINCE: FormatVersion = FormatVersion::new(2, 3);
 
-/// The wheel around a METADATA file, in which its licence files are looked for.
+/// The wheel that contains a METADATA file, for looking up its licence files.
 #[derive(Clone, Copy)]
 pub(crate) struct WheelFiles<'a> {
     pub(super) layout: &'a Layout,
@@ -82,7 +82,7 @@ pub(crate) fn check_metadata(
 
 fn check_presence(metadata: &Metadata, field: Field, path: &str) -> Option<Finding> {
     let headers = metadata.headers();
-    // A syntax error can hide a field, and is reported by itself.
+    // A syntax error can hide a field, and gets its own finding.
     if headers.get(field.name()).is_some() || headers.is_hidden(field.name()) {
         return None;
     }
@@ -139,7 +139,7 @@ impl<'a> FieldCheck<'a> {
     }
 
     fn first_use(&mut self, field: Field, header: &Header) {
-        // A metadata version that does not exist is reported by itself.
+        // An unknown metadata version gets its own finding.
         if let Some(version) = self.version
             && is_specified(version)
             && version < field.since()
@@ -183,7 +183,7 @@ impl<'a> FieldCheck<'a> {
             return;
         }
         let path = layout.path(&format!("licenses/{}", header.value().trim()));
-        // A member whose name starts with `./` counts too. The spelling is reported by itself.
+        // A member whose name starts with `./` counts too. That spelling gets its own finding.
         if names.get(&path).is_none() && names.get(&format!("./{path}")).is_none() {
             let fault = format!("the wheel has no {}", quote(&path));
             self.report(Rule::LicenseFileMissing, header, fault);
@@ -270,7 +270,7 @@ impl<'a> FieldCheck<'a> {
         } else if Field::from_name(header.name())
             .is_some_and(|field| decodes_differently(field, value))
         {
-            // The encoded word is reported by itself.
+            // An RFC 2047 encoded word gets its own finding.
         } else if value.contains('\n') {
             let fault = format!("{error}; a line that starts with a space continues the field");
             self.report(rule, header, fault);

@@ -45,8 +45,8 @@ pub(crate) struct Examination<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Visit<'a> {
     pub visitor: &'a dyn MemberVisitor,
-    /// With a policy, the visitor gets nothing if a finding about the archive or its paths fails
-    /// under that policy. Without one, it gets the members of a faulty archive too.
+    /// If set, the visitor is skipped when a finding about the archive or its paths fails this
+    /// policy. If `None`, it also gets the members of a faulty archive.
     pub gate: Option<&'a Policy>,
 }
 
@@ -169,7 +169,7 @@ impl<'a> Pass<'a> {
         policy: &Policy,
         findings: &mut Findings,
     ) -> Result<(Structure<'a>, bool)> {
-        // The scan finds these again, so they are not kept.
+        // The scan reports these faults again, so this list is discarded.
         let mut header_findings = Findings::new(&self.contents.engine.limits);
         let (structure, headers_read) = self.contents.engine.threads.join(
             || self.check_structure(findings),

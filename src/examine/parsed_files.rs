@@ -58,8 +58,8 @@ impl ParsedFiles {
     }
 }
 
-/// The defect that says that a parser stopped at a limit. What seems to be missing from such a file
-/// may be in the unread part, so callers report only its defects.
+/// The defect, if any, for a limit that stopped a parser. Fields or rows may then be in the unread
+/// part of the file, so callers report only its defects, and nothing as missing.
 pub(crate) fn limit_defect(defects: &[Defect]) -> Option<&Defect> {
     defects
         .iter()

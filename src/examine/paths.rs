@@ -113,7 +113,7 @@ fn destinations<'a>(
             if is_the_folder_itself {
                 continue;
             }
-            // The `.data` folder of another release is one fault, however much it holds.
+            // Another release's `.data` folder is reported once, not once for each member.
             if seen_data_folders.insert(top) && is_foreign(top) {
                 let fault = format!(
                     "is in {}, which does not match the dist-info folder",
@@ -154,9 +154,9 @@ fn check_case(installed: &[InstalledMember<'_>], findings: &mut Findings) {
     }
 }
 
-/// Most paths are in lower case already, and need no copy.
+/// Lowercases a path, without allocating if it is lower-case ASCII already.
 fn lower_case(path: &str) -> Cow<'_, str> {
-    // Without an early exit, the compiler checks many bytes at a time.
+    // The loop has no early exit, so that the compiler can vectorize it.
     let mut may_change = false;
     for byte in path.bytes() {
         may_change |= byte.is_ascii_uppercase() | !byte.is_ascii();

@@ -65,7 +65,7 @@ const MAX_OTHER_ALGORITHMS: usize = 2;
 
 /// A row that is to be compared with a member.
 pub(super) struct MemberRow {
-    /// The first member of the row's name.
+    /// The index of the first member with the row's path.
     pub member: usize,
     pub row: RecordRow,
 }
@@ -195,7 +195,7 @@ fn hash_member(
     algorithms: &BTreeSet<Algorithm>,
     buffers: &mut ReadBuffers,
 ) -> Result<Vec<Hash>> {
-    // SHA-256 shows that these are still the bytes that were checked.
+    // Recompute SHA-256 too, to detect a change since the first read.
     let mut sha256 = Hasher::new(Algorithm::Sha256);
     let mut hashers: Vec<Hasher> = algorithms.iter().copied().map(Hasher::new).collect();
     let mut update = |piece: &[u8]| {

@@ -90,7 +90,7 @@ impl<'a> RowCheck<'a> {
         self.rows_of_member[member] += 1;
         let rows = self.rows_of_member[member];
         self.check_repetition(path, entry, rows);
-        // Millions of copies of a row deflate to nearly nothing, and tell nothing new.
+        // Skip duplicate rows: millions of them compress to almost nothing, and add no information.
         let fields = [entry.path(), entry.hash_text(), entry.size_text()];
         if rows > 2 && !entry.is_damaged() && !self.repeated_rows.insert(fields) {
             return;
@@ -134,7 +134,7 @@ impl<'a> RowCheck<'a> {
     fn checked_hash(&mut self, path: &str, entry: &RecordEntry) -> Option<Hash> {
         let (hash, misspelling) = match Hash::parse(entry.hash_text()) {
             Ok(parsed) => parsed,
-            // The row's syntax error is reported by itself.
+            // The row's syntax error gets its own finding.
             Err(_) if entry.is_damaged() => return None,
             Err(_) if entry.hash_text().is_empty() => {
                 self.report(Rule::HashMissing, path, entry, "has no hash");
@@ -237,7 +237,7 @@ struct MemberFinder<'a> {
     record: &'a Record,
     names: &'a NameIndex<'a>,
     layout: &'a Layout,
-    /// These two are built for the first row that names no member.
+    /// This field and the next are built lazily, when a row first fails to match a member.
     untidy_members: OnceCell<HashMap<String, usize>>,
     wrong_folders: OnceCell<Vec<WrongFolder<'a>>>,
 }

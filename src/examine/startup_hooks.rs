@@ -116,7 +116,7 @@ impl SearchPath {
         limits: &Limits,
     ) -> Result<(), Excess> {
         for line in path_file.added_paths() {
-            // A long line is charged as the many short ones that would take its memory.
+            // A long line counts as several, in proportion to the memory that it uses.
             self.line_count += 1 + line.len() as u64 / 256;
             limits.check(Limit::Entries, self.line_count)?;
             if let Some(entry) = PathEntry::of_line(line) {

@@ -70,7 +70,7 @@ impl WheelFileCheck<'_> {
         Finding::about(rule, self.path, fault)
     }
 
-    /// Whether a syntax error, which is reported by itself, keeps a field from being read.
+    /// Whether a syntax error, which gets its own finding, keeps a field from being read.
     fn is_hidden(&self, field: &str) -> bool {
         self.file.headers().is_hidden(field)
     }

@@ -35,7 +35,7 @@ struct Releases {
     versions: RangeInclusive<Version>,
 }
 
-/// A line with a gap that the tool fills in, such as the path of the environment.
+/// A line with a placeholder (the gap) that the tool fills in, such as the path of the environment.
 struct Template {
     gap: Gap,
     is_quoted: bool,
@@ -117,7 +117,7 @@ impl Gap {
     }
 }
 
-/// Whether no shell, and not Python either, gives any character of the value a special meaning.
+/// Whether the value has no character that is special to any shell or to Python.
 fn is_literal(value: &str, is_quoted: bool) -> bool {
     value.chars().all(|character| {
         character.is_alphanumeric()
@@ -167,8 +167,8 @@ pub(crate) fn first_unknown_line(
     Ok(None)
 }
 
-/// Whether the table has every line that was written for this environment, so that any other line
-/// was put there later. That takes a known release, and a path and prompt that need no escapes.
+/// Whether the table has every line that the tool wrote for this environment, so that an unknown line must be
+/// a later edit. This requires a known release, and a path and prompt that need no escaping.
 pub(crate) fn are_all_lines_known(site: &Site, config: &venv::Config) -> bool {
     let needs_no_escape = |value: &str| value.is_ascii() && is_literal(value, true);
     let prompt = config.get("prompt").unwrap_or_default();

@@ -68,14 +68,14 @@ impl Environment {
     fn all_under(shown: &Path, root: &Path, engine: &Engine) -> Result<Vec<Result<Self>>> {
         let found = search_tree(root, engine)?;
         let show = |path: &Path| shown.join(path.strip_prefix(root).unwrap_or(path));
-        // What is planted in a virtual environment must not change where its links lead.
+        // A virtual environment is never treated as `/`, or planted files could redirect its symlinks.
         let is_link_root = root.parent().is_some() && !files::entry_exists(&root.join(VENV_CONFIG));
 
-        // The search follows no link, but Python reaches an environment's site through one.
+        // The search does not follow symlinks, but Python may reach an environment's site through one.
         let links = LinkResolver::new(is_link_root.then_some(root));
         let mut by_path = BTreeMap::new();
         for prefix in &found.virtual_environments {
-            // A folder that cannot be listed is among the errors of the search.
+            // The search has already recorded an error for a folder that cannot be listed.
             for candidate in possible_sites(prefix).unwrap_or_default() {
                 engine.interruption.check(root)?;
                 if let Some(path) = links.resolve(&candidate, &|_| ()).path
@@ -157,8 +157,8 @@ fn sites_in(shown: &Path, real: &Path, root: Option<&Path>) -> Result<Sites> {
         }
     }
 
-    // Neither a planted layout nor a stray egg-info may draw the audit away from what is
-    // installed.
+    // A planted `lib/…/site-packages` must not hide dist-info folders here. Eggs make this folder a
+    // site only if it has no other, since a stray egg-info is no proof.
     let has_dist_info = children
         .iter()
         .any(|child| files::name_of(child).ends_with(DIST_INFO));

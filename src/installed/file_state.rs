@@ -86,7 +86,7 @@ pub(super) fn read_fully(file: &mut impl Read, buffer: &mut [u8]) -> io::Result<
 pub(super) struct FileId {
     device: u64,
     inode: u64,
-    /// Some network and FUSE file systems repeat inode numbers, so more must agree.
+    /// Some network and FUSE file systems reuse inode numbers, so the size and ctime must match too.
     size: u64,
     changed_nanoseconds: i64,
 }

@@ -99,8 +99,8 @@ struct HashJob<'a> {
     sharers: Mutex<Sharers>,
 }
 
-/// The requests that need each digest of a linked file. The first computes it, and the others get a
-/// copy at the end.
+/// For each linked file and algorithm, the indices of the requests that need that hash. The first
+/// computes it, and the others get a copy at the end.
 type Sharers = HashMap<(FileId, Algorithm), Vec<usize>>;
 
 /// The buffers of a group that is being read. Small files stay in memory to be hashed together.
@@ -159,7 +159,7 @@ impl HashJob<'_> {
     fn read_file(&self, index: usize, group: &mut Group<'_>) -> io::Result<FileState> {
         let request = &self.requests[index];
         let (mut file, metadata) = self.reader.open(request.path, request.is_known_regular)?;
-        // A sparse file takes no room, and could take days to hash.
+        // A huge sparse file uses no disk space, but could take days to hash.
         if !request.algorithms.is_empty()
             && let Err(excess) = self.reader.limits().check(Limit::TotalSize, metadata.len())
         {

@@ -24,7 +24,7 @@ pub(crate) fn is_python(path: &Path) -> bool {
 
 /// Whether a program is named as an interpreter is: `python3.13t`, `pythonw.exe`, `pypy3`.
 pub(crate) fn is_interpreter(name: &str) -> bool {
-    // Red Hat has the first for its own tools, and venv links the second since Python 3.14.
+    // Red Hat's own tools use `platform-python`, and venv creates `𝜋thon` since Python 3.14.
     if matches!(name, "platform-python" | "𝜋thon") {
         return true;
     }

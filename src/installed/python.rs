@@ -101,9 +101,9 @@ pub(crate) fn library_paths(site: &Site, reader: &Reader<'_>) -> Vec<PathBuf> {
         return Vec::from(["Lib", "DLLs"].map(|name| site.prefix.join(name)));
     }
     let mut paths = Vec::new();
-    // Where letter case does not count, `Lib` would be `lib` again.
+    // `Lib` is left out, since on a case-insensitive file system it would duplicate `lib`.
     for lib in ["lib", "lib64"] {
-        // A `lib` that cannot be listed has ended the search for sites already.
+        // If `lib` could not be listed, the search for sites would have failed already.
         for child in reader.children(&site.prefix.join(lib)).unwrap_or_default() {
             if names::is_python(&child) {
                 paths.push(child.join("lib-dynload"));

@@ -26,8 +26,8 @@ const ORDINARY_PATH: u64 = 256;
 
 /// The sites of one environment and access to its files, for all the threads that audit it.
 ///
-/// Most errors concern one file, and the audit goes on. An error that would make later answers
-/// wrong is stored here, so that it ends the audit even if the caller that met it ignores it.
+/// Most errors concern one file, and the audit continues. A fatal error, which would make later
+/// results wrong, is stored here so that it ends the audit even if the caller ignores it.
 pub(crate) struct Reader<'a> {
     pub engine: &'a Engine,
     pub sites: &'a Sites,
@@ -57,8 +57,8 @@ impl<'a> Reader<'a> {
         &self.engine.limits
     }
 
-    /// Fails after cancellation, the deadline or a fatal error. Every loop whose length the input
-    /// decides must call this.
+    /// Fails after cancellation, the deadline or a fatal error. Every loop whose length depends on
+    /// the input must call this.
     pub fn check(&self) -> Result<()> {
         self.engine.interruption.check(self.environment)?;
         match self.fatal_error.get() {
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
         self.read_counting_repeats(path, limit, LINE_COST)
     }
 
-    /// Reads a file whose lines take no memory of their own, such as a script.
+    /// Reads a file that is not parsed into per-line allocations, such as a script.
     pub fn read_unparsed(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
         self.read_counting_repeats(path, limit, 0)
     }
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The path with the symlinks in its folder resolved, if that folder exists. Call this before
-    /// asking the system about a path that no listing has shown.
+    /// any system call on a path that did not come from a directory listing.
     pub fn in_real_folder(&self, path: &Path) -> Option<PathBuf> {
         Some(self.real_path(path.parent()?)?.join(path.file_name()?))
     }
@@ -200,15 +200,15 @@ impl<'a> Reader<'a> {
         Ok(names.map(|name| folder.join(name)).collect())
     }
 
-    /// Counts work, in bytes, that no file's size accounts for: a thousand links to one RECORD take
-    /// no room, and would be parsed a thousand times.
+    /// Charges work, in bytes, that the file size limits do not bound: a thousand links to one
+    /// RECORD use no disk space, but would be parsed a thousand times.
     ///
-    /// Passing the limit ends the whole audit, since it is chance which thread and file pass it.
+    /// Exceeding the limit ends the whole audit, since which thread and file exceed it is nondeterministic.
     pub fn count_repeated_work(&self, bytes: u64) {
         if bytes == 0 {
             return;
         }
-        // A lower limit on single files is no reason to refuse an environment's ordinary links.
+        // Use at least the default limit, so that lowering it does not reject ordinary links.
         let limit = Limit::MetadataSize;
         let allowed = self.limits().get(limit).max(Limits::new().get(limit));
         let before = self.repeated_bytes.fetch_add(bytes, Relaxed);

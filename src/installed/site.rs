@@ -36,7 +36,7 @@ pub(crate) enum PrefixKind {
     Bare,
 }
 
-/// The layout is told from the path, so a Windows environment can be audited on Linux.
+/// The layout is inferred from the path, so a Windows environment can be audited on Linux.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
     /// `lib/python3.12/site-packages`
@@ -115,9 +115,8 @@ impl Site {
         }
     }
 
-    /// The site that Python looks for at `place` in a prefix, and finds at the real `path`. It
-    /// stays a site of that prefix even if a link leads out of it, so that its commands are still
-    /// checked.
+    /// The site at `place` in a prefix, which resolves to the real `path`. It belongs to that
+    /// prefix even if a symlink leads out of it, so that its commands are still checked.
     pub(super) fn at_place(
         shown: PathBuf,
         place: PathBuf,
@@ -134,7 +133,7 @@ impl Site {
         }
     }
 
-    /// Whether a path ends as that of a site in a prefix does.
+    /// Whether a path has a known site layout, such as `lib/python3.12/site-packages`.
     pub(super) fn has_layout(path: &Path) -> bool {
         Layout::of(path).is_some()
     }
@@ -210,7 +209,7 @@ impl Site {
     }
 }
 
-/// Whether an installer has been at work in a folder, which an unpacked wheel otherwise resembles.
+/// Whether a folder holds installed distributions, as opposed to being an unpacked wheel.
 pub(crate) fn is_site_packages(folder: &Path) -> Result<bool> {
     let real = folder.canonicalize().at(folder)?;
     if is_named(&real, &SITE_NAMES) {

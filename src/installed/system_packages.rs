@@ -1,7 +1,7 @@
 //! The files that dpkg and conda say they installed.
 //!
 //! Both patch, strip and move files after RECORD is written, and Debian often drops RECORD. Their
-//! own lists tell such packaging from a later edit.
+//! own file lists distinguish those changes from a later edit.
 
 use super::names;
 use super::reader::Reader;
@@ -190,7 +190,7 @@ fn read_conda(
 ) -> Result<()> {
     for list in lists_in(&first_site.prefix.join("conda-meta"), "json", reader)? {
         let bytes = reader.read(&list, Limit::RecordSize)?;
-        // A list that does not parse vouches for nothing, so its files are judged by RECORD alone.
+        // A list that does not parse is ignored, so its files are compared with RECORD alone.
         if let Ok(json) = serde_json::from_slice(&bytes) {
             add(conda_package(&json, first_site, reader.sites));
         }
@@ -199,7 +199,7 @@ fn read_conda(
 }
 
 fn conda_package(json: &CondaPackage, first_site: &Site, sites: &Sites) -> SystemFiles {
-    // An upgrade of Python can leave an old site behind, so the package's own files say which.
+    // Upgrading Python can leave an old site behind, so find the site from the package's own files.
     let prefix = &first_site.prefix;
     let own_site = json
         .files

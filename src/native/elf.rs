@@ -12,8 +12,8 @@ use std::ops::Range;
 const KEPT_OF_START: u64 = 1 << 20;
 const KEPT_OF_LAST_SEGMENT: u64 = 16 << 20;
 const LARGEST_DYNAMIC_SEGMENT: u64 = 64 << 10;
-/// Real files need a few dozen versions.
-const MOST_NEEDS: usize = 1000;
+/// A limit on the symbol versions that are read. Real files require a few dozen.
+const MAX_VERSION_NEEDS: usize = 1000;
 const LONGEST_VERSION_NAME: u64 = 32;
 const CLASS_OFFSET: usize = 4;
 
@@ -184,7 +184,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
     /// The offset in the string table of the name of each required symbol version.
     fn needed_names(&self, mut offset: u64, kept: &KeptRanges) -> Result<Vec<u64>, ReadError> {
         let mut names = Vec::new();
-        let mut steps = 0..MOST_NEEDS;
+        let mut steps = 0..MAX_VERSION_NEEDS;
         loop {
             let library: &Verneed<Endianness> = record_at(offset, kept)?;
             let mut version_offset = offset + u64::from(library.vn_aux.get(self.endian));

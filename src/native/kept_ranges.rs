@@ -1,4 +1,4 @@
-//! The ranges of a file that are kept while it streams by.
+//! The byte ranges of a file that are buffered while it is streamed.
 
 use super::image::ReadError;
 use std::ops::Range;

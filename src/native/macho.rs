@@ -9,7 +9,7 @@ use object::read::macho::{
 };
 use std::ops::Range;
 
-/// A header with its load commands is rarely longer.
+/// The bytes kept from the start of each slice. A header with its load commands is rarely longer.
 const KEPT_OF_EACH_SLICE: u64 = 64 << 10;
 const MAGIC_64: [u8; 4] = macho::MH_MAGIC_64.to_le_bytes();
 const MAGIC_32: [u8; 4] = macho::MH_MAGIC.to_le_bytes();

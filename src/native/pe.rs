@@ -17,7 +17,7 @@ pub(super) fn read(head: &[u8]) -> Option<Image> {
 fn image<Headers: ImageNtHeaders>(head: &[u8]) -> Option<Image> {
     let mut offset = ImageDosHeader::parse(head).ok()?.nt_headers_offset().into();
     let (headers, directories) = Headers::parse(head, &mut offset).ok()?;
-    // A .NET assembly runs on any system, and says x86 for any processor.
+    // Skip .NET assemblies: they run on any system, and declare x86 even if built for any CPU.
     if directories
         .get(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR)
         .is_some()

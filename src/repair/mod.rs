@@ -35,8 +35,8 @@ use std::path::{Path, PathBuf};
 
 /// Settings for repairing RECORD.
 ///
-/// A fault of spelling is mended without asking. A file that RECORD does not vouch for must be
-/// accepted, or nothing is written, so that a repair never hides a change.
+/// Formatting faults in RECORD are fixed automatically. Every changed, added or missing file must
+/// be accepted, or nothing is written, so that a repair never hides a change.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Repairer {
@@ -52,9 +52,9 @@ impl Repairer {
         Self::default()
     }
 
-    /// Judges the input with this verifier. Any error that a new RECORD does not mend stops the
-    /// repair, such as a wheel that is not the one in the verifier's lock. An error that the
-    /// verifier allows does not, unless the archive itself is at fault.
+    /// Checks the input with this verifier. An error that a new RECORD cannot fix, such as a
+    /// mismatch with the verifier's lock, stops the repair. Allowing the rule lets the repair
+    /// proceed, unless the fault is in the ZIP archive itself.
     pub fn verifier(self, verifier: Verifier) -> Self {
         Self { verifier, ..self }
     }
@@ -165,7 +165,7 @@ impl Repair {
         &self.plan.changes
     }
 
-    /// The faults that are mended without asking.
+    /// The faults that are fixed automatically, without having to be accepted.
     pub fn mended(&self) -> &[Finding] {
         &self.plan.mended
     }

@@ -1,5 +1,5 @@
-//! The plan of a repair: what a new RECORD mends, which changed files it would accept, and what it
-//! cannot help.
+//! The plan of a repair: the faults that a new RECORD fixes, the changed files that must be
+//! accepted, and the errors that it cannot fix.
 
 use crate::examine::{ExaminedFile, ExaminedWheel, RecordStatus};
 use crate::report::{Finding, Level, Remedy};
@@ -85,7 +85,7 @@ impl Plan {
         }
     }
 
-    /// Whether there is nothing to do, and nothing in the way.
+    /// Whether the plan has no changes, fixes or obstacles.
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty() && self.mended.is_empty() && self.obstacles.is_empty()
     }
@@ -179,7 +179,7 @@ impl Discrepancy {
 
 impl fmt::Display for DiscrepancyKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A formatter is a serializer too, so this writes the word that JSON has.
+        // `Formatter` implements `Serializer`, so this writes the same name as in JSON.
         self.serialize(f)
     }
 }

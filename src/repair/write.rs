@@ -1,4 +1,4 @@
-//! Writes the repaired wheel so that it appears whole and verified, or not at all.
+//! Writes the repaired wheel atomically, and verifies it before it gets its final name.
 
 use super::plan::{self, Plan};
 use crate::digest::{Algorithm, Hash};
@@ -54,9 +54,9 @@ fn temporary_beside(output: &Path) -> Result<NamedTempFile> {
     };
     fs::create_dir_all(folder).at(folder)?;
     let mut builder = tempfile::Builder::new();
-    // If the process is killed, the file that stays behind is not named like a wheel.
+    // If the process is killed, the leftover temporary file must not look like a wheel.
     builder.prefix(".truewheel-").suffix(".tmp");
-    // The user's umask decides, as for any new file.
+    // Request mode 0o666, so that the umask sets the permissions as for any new file.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     builder.tempfile_in(folder).at(folder)
@@ -73,8 +73,7 @@ fn new_record(wheel: &ExaminedWheel<'_>, own_path: &str) -> io::Result<Vec<u8>> 
     writer.finish()
 }
 
-/// Verifies the new wheel, which must leave a second repair nothing to do, and hold exactly the
-/// files that were accepted.
+/// Verifies the new wheel. It must need no further repair, and contain exactly the files that were accepted.
 fn confirm(original: &ExaminedWheel<'_>, repaired: &Wheel, verifier: &Verifier) -> Result<()> {
     // No lock can have the digest of a file that was just written.
     let verifier = Verifier {

@@ -9,9 +9,9 @@ pub(crate) struct Definition {
     /// The heading in the docs. Nothing else may depend on it.
     pub topic: &'static str,
     pub meaning: &'static str,
-    /// What to do. An index shows it to its users, so it names none of our commands, and no flag.
+    /// How to fix the fault. An index may show it to uploaders, so it names no command or flag of ours.
     pub help: &'static str,
-    /// The help for those who have the command line at hand, where they can do more.
+    /// Replaces `help` on the command line, and may name commands and flags.
     pub command_help: Option<&'static str>,
     pub repair: Remedy,
     /// The labels of the expected and the actual value. Without labels, the message gives the
@@ -57,18 +57,18 @@ impl Definition {
 pub(crate) enum Remedy {
     /// The fault stays. If it is an error that is not allowed, nothing is written.
     Leave,
-    /// A new RECORD mends the fault, and vouches for no new content.
+    /// A new RECORD fixes the fault without accepting any new content.
     Mend,
-    /// Copies of a member that are all the same are written once. Others are refused.
+    /// Identical duplicates of a member are written once. If they differ, the repair is refused.
     MendIfCopiesAgree,
-    /// A missing RECORD is written. Any other missing file is left.
+    /// A missing RECORD is created. Any other missing file is treated as `Leave`.
     MendIfRecord,
-    /// A new RECORD would vouch for content that the old one does not.
+    /// The user must accept the file, since the old RECORD has no matching hash for it.
     AskForAcceptance,
-    /// A new RECORD would hide that a file is gone.
+    /// The user must accept dropping the row, since that would hide that a file is gone.
     AskToDropRow,
-    /// Copying the archive would pick one reading of it, or lose data. Allowing the rule does not
-    /// help.
+    /// Repair is refused: ZIP readers disagree on the archive, or copying would lose data. Allowing
+    /// the rule does not change that.
     Refuse,
 }
 

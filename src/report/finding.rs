@@ -210,8 +210,8 @@ impl Finding {
         self.0.wheel.as_deref()
     }
 
-    /// The line, from 1: in the file at [`path`](Self::path) for a fault inside it, and otherwise
-    /// of its row in RECORD.
+    /// The 1-based line number: in the file at [`path`](Self::path) if the fault is inside that
+    /// file, and otherwise of the file's row in RECORD.
     pub fn line(&self) -> Option<usize> {
         self.0.line
     }
@@ -231,13 +231,13 @@ impl Finding {
         self.0.actual.as_deref()
     }
 
-    /// What to do about the fault. The text names no command-line flag, so an index can show it to
-    /// its users.
+    /// How to fix the fault. The text names no command-line flag, so a package index can show it to
+    /// uploaders.
     pub fn help(&self) -> &'static str {
         self.0.help.text()
     }
 
-    /// For [`Rule::LimitExceeded`], the limit that was passed.
+    /// For [`Rule::LimitExceeded`], the limit that was exceeded.
     pub fn limit(&self) -> Option<Limit> {
         self.0.limit
     }
@@ -261,7 +261,7 @@ pub(crate) struct Findings {
     excess: Option<Excess>,
     /// One copy of each path. Thousands of findings can be about one file with a long name.
     paths: HashSet<Arc<str>>,
-    /// The path and message of each finding so far whose rule is reported without repeats.
+    /// The path and message of each finding so far whose rule has `is_reported_once`, for deduplication.
     seen: HashSet<(Option<String>, String)>,
 }
 
@@ -286,7 +286,7 @@ impl Findings {
         }
     }
 
-    /// Adds a finding, unless that would pass the limit.
+    /// Adds a finding, unless that would exceed the limit.
     pub fn push(&mut self, mut finding: Finding) {
         if self.is_full() || self.is_repetition(&finding) {
             return;
@@ -320,7 +320,7 @@ impl Findings {
         self.excess = self.excess.or(other.excess);
     }
 
-    /// Whether the limit is passed, so that the caller can stop looking for more.
+    /// Whether the limit was exceeded, so that the caller can stop looking for more.
     pub fn is_full(&self) -> bool {
         self.excess.is_some()
     }
@@ -329,7 +329,7 @@ impl Findings {
         self.list.iter()
     }
 
-    /// The findings, and one for the limit if it was passed.
+    /// The findings, and one for the limit if it was exceeded.
     pub fn into_vec(mut self) -> Vec<Finding> {
         if let Some(excess) = self.excess {
             self.list.push(Finding::excess("the report", excess));

@@ -58,7 +58,7 @@ impl Help {
         }
     }
 
-    /// The text for those who have a command line at hand.
+    /// The text for command-line users, which may name commands and flags.
     pub fn command_text(self) -> &'static str {
         match self {
             Self::OfRule(rule) => rule.definition().command_help.unwrap_or(rule.help()),

@@ -28,8 +28,7 @@ impl Basis {
     }
 }
 
-/// Whether the bytecode that Python would load was compared with its sources. The worse state is
-/// the greater.
+/// Whether the bytecode that Python would load was compared with its sources. Ordered from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum BytecodeStatus {
@@ -84,8 +83,8 @@ impl ChangedFile {
         &self.path
     }
 
-    /// The hunks from the wheel's file to the installed one, as git writes them and unescaped.
-    /// There are none if a side is binary, or past a limit of a diff.
+    /// The unescaped diff hunks from the wheel's file to the installed one, in git's format.
+    /// Returns `None` if either file is binary or a diff limit was exceeded.
     pub fn hunks(&self) -> Option<&str> {
         self.hunks.as_deref()
     }

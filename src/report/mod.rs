@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// The verdict on one target. The worse outcome is the greater.
+/// The verdict on one target. Outcomes are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
@@ -45,7 +45,7 @@ pub enum Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A formatter is a serializer too, so this writes the word that JSON has.
+        // `Formatter` implements `Serializer`, so this writes the same name as in JSON.
         self.serialize(f)
     }
 }
@@ -78,7 +78,7 @@ impl TargetKind {
     }
 }
 
-/// The `schema` of every JSON object. Keys may be added under one number, and never changed.
+/// The `schema` version in every JSON object. Within a version, keys may be added but never changed.
 pub(crate) const JSON_SCHEMA: u32 = 1;
 
 /// All that was found in one wheel, one installed distribution, or the rest of an environment.
@@ -173,8 +173,7 @@ impl Report {
 
     /// The project's name, from METADATA or else from a file or folder name.
     ///
-    /// Only in a report that has [`passed`](Self::passed) do those places agree, so check that
-    /// first.
+    /// These sources are sure to agree only if the report has [`passed`](Self::passed), so check that first.
     pub fn name(&self) -> Option<&PackageName> {
         self.name.as_ref()
     }

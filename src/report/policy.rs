@@ -65,7 +65,7 @@ impl Policy {
 pub struct Glob(glob::Pattern);
 
 impl Glob {
-    /// Whether the pattern matches the whole path, or is that path to the letter.
+    /// Whether the pattern matches the whole path, or equals it literally.
     pub fn matches(&self, path: &str) -> bool {
         self.0.as_str() == path || self.0.matches(path)
     }

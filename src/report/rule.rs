@@ -687,7 +687,7 @@ impl Rule {
         self.definition().meaning
     }
 
-    /// What to do about it, as a rule. [`Finding::help`](crate::Finding::help) can be more exact.
+    /// General advice on fixing the fault. [`Finding::help`](crate::Finding::help) can be more specific.
     pub const fn help(self) -> &'static str {
         self.definition().help
     }

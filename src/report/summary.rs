@@ -25,7 +25,7 @@ pub struct Summary {
     findings: FindingCounts,
     pub(crate) files: u64,
     pub(crate) bytes: u64,
-    /// How many sdists were passed over without a report.
+    /// How many sdists were skipped without a report.
     pub(crate) sdists: u64,
     /// How many of the reports are of METADATA alone.
     pub(crate) metadata_files: u64,
@@ -142,7 +142,7 @@ impl Summary {
         }
     }
 
-    /// How many sdists were passed over in folders.
+    /// How many sdists were skipped in folders.
     pub fn sdists(&self) -> u64 {
         self.sdists
     }

@@ -48,7 +48,7 @@ impl<'a> Contents<'a> {
         })
     }
 
-    /// Like `list`, for callers that have no report. Only a fault that prevents listing counts.
+    /// Like `list`, for callers that have no report. Faults are ignored unless they prevent listing.
     pub fn list_unchecked(wheel: &'a Wheel, engine: &'a Engine) -> Result<Self> {
         Self::list(wheel, engine, &mut Findings::new(&engine.limits))
             .map_err(|failure| failure.into_error(wheel.path()))
@@ -209,7 +209,7 @@ impl<'a> Contents<'a> {
                 else {
                     return Ok(None);
                 };
-                // Empty blocks can go on for long without giving the sink a piece.
+                // A long run of empty deflate blocks never calls the sink, so check for cancellation here.
                 let reader = self.engine.interruption.reader(storage.section(data));
                 let capacity = entry.compressed_size.min(read_ahead).max(1) as usize;
                 let data = BufReader::with_capacity(capacity, reader);

@@ -1,4 +1,4 @@
-//! Finding the wheels that a path stands for.
+//! Expanding a path into a list of wheels.
 
 use super::files;
 use crate::engine::Engine;
@@ -18,8 +18,8 @@ pub(crate) struct Found {
     pub sdists: Vec<PathBuf>,
 }
 
-/// Finds the wheels that a path stands for. A file or an unpacked wheel stands for itself. Any
-/// other folder is searched, and must hold a wheel.
+/// Expands a path into wheels. A file or an unpacked wheel is returned as is. Any other folder is
+/// searched, and must contain a wheel.
 pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
     let mut found = Found::default();
     match is_folder_to_search(path) {
@@ -42,7 +42,7 @@ pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
     found
 }
 
-/// Like [`wheels`], for a path that must stand for exactly one. Subfolders are not searched.
+/// Like [`wheels`], for a path that must expand to exactly one. Subfolders are not searched.
 pub(super) fn only_wheel(path: &Path) -> Result<PathBuf> {
     if !is_folder_to_search(path)? {
         return Ok(path.to_owned());

@@ -16,8 +16,8 @@ pub(crate) fn hash(path: &Path, algorithm: Algorithm) -> Result<Hash> {
     Ok(hash)
 }
 
-/// Opens a regular file, following links. Anything else is refused, since a FIFO could block for
-/// ever and a device can act on being opened.
+/// Opens a regular file, following links. Anything else is rejected, since a FIFO could block
+/// forever and opening a device can have side effects.
 pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
     require_regular(&fs::metadata(path)?)?;
     open_listed(path)
@@ -26,7 +26,7 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
 /// Opens a path that a listing of its folder has already shown to be a regular file.
 pub(crate) fn open_listed(path: &Path) -> io::Result<(File, Metadata)> {
     let mut options = OpenOptions::new();
-    // A FIFO may have replaced the file since, and must not block.
+    // A FIFO may have replaced the file since the listing, so open without blocking.
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
     let file = options.read(true).open(path)?;
@@ -107,7 +107,7 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
     path.components().collect()
 }
 
-/// A path with `.` and `..` worked out from its text alone, as by Python's `abspath`.
+/// Resolves `.` and `..` lexically, as Python's `abspath` does.
 pub(crate) fn normalize_path(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for segment in path.components() {
@@ -120,8 +120,8 @@ pub(crate) fn normalize_path(path: &Path) -> PathBuf {
     plain
 }
 
-/// Resolves `.` and `..` in a path that was joined to `folder`, from its text alone. Returns `None`
-/// if the path leaves the folder.
+/// Resolves `.` and `..` lexically in a path that was joined to `folder`. Returns `None` if the
+/// path leaves the folder.
 pub(crate) fn normalize_within(folder: &Path, path: &Path) -> Option<PathBuf> {
     let mut inside = PathBuf::new();
     for segment in path.strip_prefix(folder).ok()?.components() {

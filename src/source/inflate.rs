@@ -21,7 +21,7 @@ pub(super) const OUTPUT_MARGIN: u64 = 260;
 const HAS_ZLIB_HEADER: bool = false;
 const WINDOW_BITS: u8 = 15;
 
-/// Takes a member's content in pieces, and can stop the reading with an error.
+/// A callback that receives a member's content in chunks. An error stops the read.
 pub(crate) type Sink<'a> = dyn FnMut(&[u8]) -> Result<()> + Send + 'a;
 
 pub(super) enum StreamError {
@@ -152,7 +152,7 @@ fn check_crc(declared: Option<u32>, actual: u32) -> Result<(), StreamError> {
 pub(super) fn resized_buffer(buffer: &mut Vec<u8>, length: u64) -> &mut [u8] {
     let length = length as usize;
     if buffer.len() < length {
-        // The old buffer is freed first. The system zeroes new pages only when they are touched.
+        // Free the old buffer first, to lower peak memory. The OS zeroes the new pages lazily.
         *buffer = Vec::new();
         *buffer = vec![0; length];
     }
@@ -275,7 +275,7 @@ impl Decoder<'_, '_> {
         if self.inflater.is_none() {
             return Ok(());
         }
-        // A streaming installer would go on to read such bytes as the next entry.
+        // A streaming installer would parse trailing bytes as the next entry.
         let left_over = self.input.fill_buf().map_err(StreamError::Input)?;
         if !left_over.is_empty() {
             let fault = "has more bytes after the end of its compressed data";

@@ -113,8 +113,8 @@ fn read_zip(
     Ok(())
 }
 
-/// Fails on the first error. An archive fault that fails a wheel also keeps an installer from
-/// unpacking an sdist.
+/// Fails on the first error-level finding. A ZIP fault that is an error in a wheel also keeps an
+/// installer from unpacking an sdist.
 fn fail_on_error<'a>(faults: impl IntoIterator<Item = &'a Finding>) -> Result<(), SdistFailure> {
     let is_error = |fault: &&Finding| fault.level() == Level::Error;
     match faults.into_iter().find(is_error) {
@@ -165,7 +165,7 @@ fn read_tarball(
             visitor.content(&path, content);
         }
     }
-    // The checksum comes after the padding.
+    // Read past the tar padding, so that the gzip checksum at the end is verified.
     io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(fail)?;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The bytes of an archive, read by position so that threads share no cursor.
 //!
-//! A memory map would count toward memory, and crash the process if the file shrank.
+//! The file is not memory-mapped: that would count as memory use, and crash the process if the file shrank.
 
 use super::files::changed_while_read;
 use std::borrow::Cow;
@@ -18,7 +18,7 @@ pub(super) struct Storage {
 enum Backend {
     File(File),
     Memory(Box<dyn AsRef<[u8]> + Send + Sync>),
-    /// A reader has one cursor, so threads take turns to read. Inflating and hashing stay parallel.
+    /// A reader has one cursor, so reads are serialized by a mutex. Inflating and hashing stay parallel.
     Reader(Mutex<Box<dyn ReadAndSeek>>),
 }
 
@@ -167,7 +167,7 @@ impl Read for Section<'_> {
                 result => break result?,
             }
         };
-        // Ranges lie within the length that the file had when it was opened.
+        // Ranges lie within the file's original length, so an early EOF means that it shrank.
         if count == 0 {
             return Err(changed_while_read());
         }

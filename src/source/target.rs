@@ -72,7 +72,7 @@ impl Target {
         self.file_name.as_deref().map_or(&self.path, Path::new)
     }
 
-    /// The path to search for wheels. A stored or a failed target stands for just one wheel.
+    /// The path to search for wheels, or `None` for a stored or failed target, which is a single wheel.
     pub(crate) fn searchable_path(&self) -> Option<&Path> {
         (self.file_name.is_none() && self.failure.is_none()).then_some(&self.path)
     }

@@ -152,8 +152,7 @@ impl Wheel {
         matches!(self.origin, Origin::Folder)
     }
 
-    /// Whether the wheel is a file that was opened by its path, so that a sidecar can lie beside
-    /// it.
+    /// Whether the wheel is a file that was opened by its path, so that a `.metadata` file may be next to it.
     pub(crate) fn is_at_its_path(&self) -> bool {
         matches!(self.origin, Origin::Path(_))
     }

@@ -119,8 +119,8 @@ struct Value {
 }
 
 impl ValueSet {
-    /// Lists the values that `other` lacks, for a message. The time depends only on the smaller
-    /// set, since a wheel with many values can be compared with many other wheels.
+    /// Lists the values that `other` lacks, for a message. The running time is bounded by the
+    /// smaller set, since a wheel with many values can be compared with many other wheels.
     fn list_missing_from(&self, other: &Self, shared: usize) -> String {
         let count = self.in_order.len() - shared;
         if count == 0 {

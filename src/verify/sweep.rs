@@ -78,7 +78,7 @@ fn report_on(target: &Target, check_wheel: impl Fn(&Wheel) -> Result<Report>) ->
     check_wheel(&wheel).unwrap_or_else(|error| Report::unread(path, wheel.kind(), error))
 }
 
-/// The wheels that targets stand for. Each target is searched only when its wheels are needed.
+/// An iterator that expands targets into wheels. Each target is searched lazily.
 struct WheelFinder<'a, I> {
     targets: I,
     engine: &'a Engine,

@@ -90,7 +90,7 @@ impl Verifier {
     }
 
     /// Ends every run with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) once the token is
-    /// cancelled, as [`deadline`](Self::deadline) does at its time.
+    /// cancelled. Runs stop in the same way as at a [`deadline`](Self::deadline).
     pub fn cancellation(mut self, token: CancellationToken) -> Self {
         self.engine.interruption.token = Some(token);
         self.with_own_threads_if_interruptible()
@@ -99,10 +99,10 @@ impl Verifier {
     /// Ends every run with [`ErrorKind::DeadlinePassed`](crate::ErrorKind::DeadlinePassed) from
     /// this time on.
     ///
-    /// Set it on a clone for each request; the verifier that was cloned is not affected. The clone
-    /// never waits behind another request: up to four clones at a time have threads of their own,
-    /// and any more work on the calling thread. The run returns within about 100 ms, unless a reader
-    /// or a visitor blocks, and all of its work has then stopped.
+    /// Set it on a clone for each request; the original verifier is not affected. A clone never
+    /// queues behind another request: up to four clones at a time get their own threads, and
+    /// further ones run on the calling thread. The run returns within about 100 ms of the deadline,
+    /// unless a reader or a visitor blocks, and all of its work has then stopped.
     ///
     /// ```
     /// use std::time::{Duration, Instant};
@@ -122,8 +122,8 @@ impl Verifier {
         self.with_own_threads_if_interruptible()
     }
 
-    /// Gives a run that can be interrupted threads of its own. While it waited in a shared pool for
-    /// other runs, it could not notice a cancellation or a deadline.
+    /// Gives an interruptible run its own thread pool. While queued behind other runs in a shared
+    /// pool, it could not notice a cancellation or a deadline.
     fn with_own_threads_if_interruptible(mut self) -> Self {
         if self.engine.interruption.is_possible() {
             self.engine.threads = self.engine.threads.separate();

@@ -68,10 +68,10 @@ impl Verifier {
     /// path is relative, has no `..`, and is opened once. Folder entries are left out, and a link
     /// is a file that holds its target's name, as installers write it.
     ///
-    /// The verdict comes at the end: write to a temporary place, and discard it unless the report
-    /// has [`passed`](Report::passed). If it has, the visitor was offered every file. For that to
-    /// hold, the errors that make extraction unsafe or partial, such as [`Rule::PathUnsafe`] and
-    /// [`Rule::MemberCorrupt`], cannot be allowed here.
+    /// The verdict comes at the end: write to a temporary location, and discard it unless the
+    /// report has [`passed`](Report::passed). If it has, the visitor was offered every file. To
+    /// guarantee that, errors that make extraction unsafe or partial, such as [`Rule::PathUnsafe`]
+    /// and [`Rule::MemberCorrupt`], stay errors here even if the verifier allows them.
     pub fn verify_with(&self, wheel: &Wheel, visitor: &impl Visitor) -> Result<Report> {
         let mut verifier = self.clone();
         for &rule in Rule::ALL {

@@ -1,4 +1,4 @@
-//! Finding an interpreter to compile sources with, without running anything that was planted.
+//! Finding an interpreter to compile sources with, without running a program that an attacker planted.
 
 use super::pyc::CacheTag;
 use super::worker::{Python, Worker};
@@ -146,8 +146,8 @@ impl Pythons {
         programs
     }
 
-    /// The real path of a program, unless a symlink on the way there is in an untrusted folder.
-    /// Whoever controls such a link controls which program runs.
+    /// The real path of a program, or `None` if it or any symlink that leads to it is in an
+    /// untrusted folder. Whoever controls such a link controls which program runs.
     fn resolve(&self, program: &Path) -> Option<PathBuf> {
         // This also refuses a loop of links, so the walk below ends.
         let real_path = program.canonicalize().ok()?;
@@ -202,8 +202,8 @@ fn is_in_any(path: &Path, folders: &[PathBuf]) -> bool {
     folders.iter().any(|folder| path.starts_with(folder))
 }
 
-/// A version manager's shim is a script, or a link to the manager. It could start the environment's
-/// own Python, so only a native program with an interpreter's name will do.
+/// Whether a program is a native executable named like Python 3.`minor`. This rules out version managers'
+/// shims (scripts, or links to the manager), which could start the audited environment's own Python.
 fn may_be_python(real_path: &Path, minor: u64) -> bool {
     let name = files::name_of(real_path);
     let named_minor = python::minor_in_name(&name);

@@ -83,8 +83,8 @@ impl<'a> BytecodeResults<'a> {
         let other_release = release.filter(|release| *release != python.release);
         let mut unmatched = self.compare(group, &python, other_release.as_ref(), reader)?;
 
-        // Another release may have written the file: before Python was upgraded in place, or into a
-        // `--target` folder. What any trusted interpreter compiles the source to is sound.
+        // Another release may have written the file, before an in-place upgrade or in a `--target`
+        // folder. A match under any trusted interpreter is accepted.
         if !unmatched.is_empty() {
             for other in pythons.other_releases(tag, &python, reader.engine)? {
                 if self.compare_again(&mut unmatched, &other, reader)? {
@@ -223,7 +223,7 @@ fn groups<'a>(
             add(listing.site, &entry.path);
         }
     }
-    // A row can also lead through a linked folder, or elsewhere in the prefix.
+    // A RECORD row can also name a file behind a symlinked folder, or elsewhere in the prefix.
     for file in owners.files() {
         if !seen.contains(file.path.as_os_str()) {
             add(file.owners[0].distribution.site, file.path);
@@ -232,7 +232,7 @@ fn groups<'a>(
     groups.into_values().collect()
 }
 
-/// Whether bytecode matches a package manager's digest, which is trusted as far as that of the
+/// Whether bytecode matches a package manager's hash, which is as trustworthy as its hash of the
 /// source. conda ships bytecode that was often compiled with another patch release.
 fn is_as_packaged(path: &Path, owners: &Owners<'_>, reader: &Reader<'_>) -> bool {
     let Some(expected) = owners.system.get(path).and_then(|file| file.hash) else {

@@ -105,7 +105,7 @@ impl<'a> CachedModule<'a> {
     }
 }
 
-/// Whether a file that starts with these bytes is loaded whatever its source says.
+/// Whether this header is that of an unchecked hash-based `.pyc`, which loads even if its source changed.
 pub(super) fn is_unchecked(head: &[u8; 8]) -> bool {
     head.ends_with(&HASH_BASED.to_le_bytes())
 }
@@ -125,13 +125,12 @@ pub(super) fn may_be_loaded(bytecode: &[u8], minor: u64, source: &Metadata) -> b
     }
     // The header has the size and the time modulo 2^32.
     flags & HASH_BASED != 0
-        || (source_size == source.len() as u32
-            && Some(source_time) == modified_as_python_sees_it(source))
+        || (source_size == source.len() as u32 && Some(source_time) == python_mtime(source))
 }
 
 /// A file's modification time. Python rounds it to a float, so the last nanoseconds of a second
 /// count as the next second.
-fn modified_as_python_sees_it(source: &Metadata) -> Option<u32> {
+fn python_mtime(source: &Metadata) -> Option<u32> {
     let seconds = match source.modified().ok()?.duration_since(UNIX_EPOCH) {
         Ok(after) => after.as_secs_f64(),
         Err(before) => -before.duration().as_secs_f64(),

@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const SCRIPT: &str = include_str!("compare.py");
-/// Python ignores the user's variables and folders, skips `site`, and writes no bytecode.
+/// With these flags, Python ignores `PYTHON*` variables and the user site, skips `site` and writes no `.pyc`.
 const FLAGS: [&str; 4] = ["-I", "-S", "-B", "-c"];
 /// Even in isolated mode, these tell Python to act as if it were another executable.
 const REDIRECTING_VARIABLES: [&str; 2] = ["__PYVENV_LAUNCHER__", "PYTHONEXECUTABLE"];
@@ -40,7 +40,7 @@ pub(super) enum Comparison {
     /// The header fits the source, and has the magic number of another release of Python.
     OtherMagic,
     Same,
-    /// The text ends a sentence about the file, and says how it differs.
+    /// How the file differs, worded to follow its path in a finding.
     Differs(&'static str),
 }
 

@@ -15,7 +15,7 @@ use std::path::Path;
 pub(super) enum RecordMatch {
     Same,
     Differs(Finding),
-    /// No row has a digest, and none gives another size.
+    /// No row has a hash, and no recorded size differs from the file's.
     Unknown,
 }
 
@@ -57,7 +57,7 @@ fn row_matches(row: &RecordRow, content: &Content) -> bool {
         && row.size.is_none_or(|size| size == content.size)
 }
 
-/// When an installer overwrites a file of the wheel, such as INSTALLER, it keeps the old row too.
+/// Whether RECORD may have an outdated row too: installers keep it when they overwrite, say, INSTALLER.
 fn may_have_a_stale_row(owner: Owner<'_>) -> bool {
     let distribution = owner.distribution;
     let path = owner.expected.path();
@@ -230,7 +230,7 @@ impl ScriptMatch {
         if !script.interpreter.belongs_to(distribution.site, reader) {
             let interpreter = quote(script.interpreter.as_written());
             let fault = format!("names {interpreter}, which is not this environment's interpreter");
-            // A copied environment names another Python, but no installer writes any other program.
+            // A copied environment names another Python, but no installer writes a non-Python shebang.
             if has_new_shebang && !script.interpreter.is_some_python() {
                 return Self::Modified(Finding::about(Rule::OriginMismatch, &owner.label(), fault));
             }

@@ -1,4 +1,4 @@
-//! Comparing listed files with all that describes them, and deciding which mismatch to report.
+//! Comparing each listed file with RECORD, package lists and its wheel, and choosing the mismatch to report.
 
 mod matches;
 mod overwritten;
@@ -98,7 +98,7 @@ impl<'a> Comparer<'a, '_> {
         }
     }
 
-    /// Whether a path is Python's cache of a source that someone lists.
+    /// Whether a path is the cached bytecode of a source that a distribution or package manager lists.
     fn is_cache_of_listed_source(&self, path: &Path) -> bool {
         let sources = pyc::possible_sources(path);
         sources.iter().any(|source| self.owners.is_listed(source))
@@ -162,7 +162,7 @@ impl<'a> DistributionCheck<'a, '_> {
         }
 
         let is_as_recorded = matches!(by_record, RecordMatch::Same);
-        // If there is an original wheel, nothing else can vouch for a file.
+        // If there is an original wheel, RECORD and package managers cannot make a file count as verified.
         let is_verified = match by_wheel {
             WheelMatch::NoWheel => match by_manager {
                 ManagerMatch::Same => true,
@@ -173,7 +173,7 @@ impl<'a> DistributionCheck<'a, '_> {
             WheelMatch::Generated => matches!(by_script, ScriptMatch::Sound),
             WheelMatch::Differs(_) | WheelMatch::Extra => false,
         };
-        // Whoever plants bytecode can give it a row, so a comparison with its source comes first.
+        // An attacker can add planted bytecode to RECORD, so the comparison with its source takes priority.
         if comparer.bytecode.has(file.path)
             || (!is_verified && comparer.is_cache_of_listed_source(file.path))
         {
@@ -214,8 +214,8 @@ impl<'a> DistributionCheck<'a, '_> {
         ManagerMatch::Unknown
     }
 
-    /// The finding if a file differs from RECORD or from the package manager's list. That list
-    /// excuses a wrong row, and stands in for an absent one.
+    /// The finding if a file differs from RECORD or from the package manager's list. A match with that list
+    /// overrides a mismatch with RECORD, and the list is the fallback if RECORD has no hash.
     fn listed_mismatch(
         &mut self,
         by_record: RecordMatch,

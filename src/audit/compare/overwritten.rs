@@ -20,7 +20,7 @@ pub(super) fn finding<'a>(
         return None;
     }
     let writers = file.writers(|| find_writers(file, content, owners, reader));
-    // If the owner is compared with a wheel, another distribution's RECORD is no excuse.
+    // If the owner has an original wheel, only a match with another wheel counts, not with a RECORD.
     let writer = if owner.distribution.has_wheel() {
         writers.by_wheel?
     } else {

@@ -44,7 +44,7 @@ impl DirectUrl {
         }
     }
 
-    /// The source as a message may name it: a local path, or only the scheme, host and port.
+    /// The source, redacted for messages: a local path, or only the scheme, host and port.
     pub fn shown(&self) -> String {
         match &self.url {
             // Other text, such as `git@host:path`, cannot be split into a host and the rest.

@@ -75,7 +75,7 @@ impl ExpectedFiles {
         self.positions.insert(Arc::clone(&path), position);
         self.list.push(ExpectedFile {
             path,
-            // Nearly every file has one row, and a first push would make room for four.
+            // Nearly every file has one row, and the first push to an empty `Vec` would allocate four.
             rows: Vec::with_capacity(1),
             member: None,
             is_folder: false,

@@ -152,8 +152,8 @@ fn read_record(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Opti
     Some(Record::parse_with(&bytes, reader.limits()))
 }
 
-/// Reads what a distribution without RECORD says of its files. They cannot be verified, but
-/// recognizing them keeps them from being reported as unowned.
+/// Reads installed-files.txt and top_level.txt of a distribution without RECORD. Its files cannot
+/// be verified, but recognizing them keeps them from being reported as unowned.
 fn read_egg_lists(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Result<()> {
     let installed_files = read_text(distribution, "installed-files.txt", reader);
     for line in non_empty_lines(&installed_files) {
@@ -168,8 +168,8 @@ fn read_egg_lists(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> R
 
     let declared = read_text(distribution, "top_level.txt", reader);
     let mut top_level = Vec::new();
-    // Where there is a list, a file that is not in it has no owner. An editable install has its
-    // modules elsewhere, and a bare folder with an egg's name installed nothing.
+    // Guess ownership from top-level names only if there is no file list. Editable installs have
+    // their modules elsewhere, and an egg without metadata installed nothing.
     let has_list = distribution.manager.is_some() || !distribution.files.all().is_empty();
     let is_installed_here = distribution.editable_sources().is_none()
         && (distribution.is_dist_info() || distribution.metadata.is_some());
@@ -207,10 +207,10 @@ fn read_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Co
     Commands::of(&entry_points)
 }
 
-/// Expects the commands of a distribution without RECORD, which only its entry points reveal.
+/// Adds the commands of a distribution without RECORD to its expected files, going by its entry points.
 fn expect_commands(distribution: &mut Distribution<'_>, reader: &Reader<'_>) -> Result<()> {
     let scripts = distribution.site.scripts();
-    // `setup.py develop` also wraps the project's plain scripts, which only its sources name.
+    // `setup.py develop` also wraps the project's plain scripts, which only SOURCES.txt lists.
     let mut sources = String::new();
     if distribution.linked_metadata.is_some() {
         sources = read_text(distribution, "SOURCES.txt", reader);

@@ -39,7 +39,7 @@ pub(crate) struct Distribution<'a> {
     pub commands: Arc<Commands>,
     pub lock_status: LockStatus,
     pub file_list: FileList,
-    /// The original wheel. If there is one, it overrules RECORD and any package manager.
+    /// The original wheel. If there is one, it takes precedence over RECORD and any package manager.
     pub wheel: Option<Target>,
     pub files: ExpectedFiles,
     pub wheel_findings: Vec<WheelFinding>,

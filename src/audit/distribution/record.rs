@@ -33,7 +33,7 @@ pub(super) fn add_rows(
             // The path of a damaged row is a guess, and the row is reported already.
             Some(path) if entry.is_damaged() && !reader.exists(&path) => {}
             Some(path) => add_row(distribution, entry, &path),
-            // Debian's rows lead to where the scripts were when the package was built.
+            // Debian's rows point to where the scripts were at build time, so they are not reported.
             None if distribution.manager.is_some() => {}
             None => distribution.report.add(row_finding(
                 Rule::PathOutsideEnvironment,
@@ -68,8 +68,8 @@ fn locate(row: &str, distribution: &Distribution<'_>, reader: &Reader<'_>) -> Op
     literal
 }
 
-/// Another path that a row may mean if nothing is at its own. pip keeps a wheel's misspelled rows,
-/// and installs their files where they belong.
+/// The fallback path for a row whose literal path does not exist. pip keeps a wheel's misspelled
+/// rows in RECORD, but installs the files at their correct paths.
 fn alternative_path(row: &str, distribution: &Distribution<'_>) -> Option<String> {
     let (top, inside) = layout::split_top(row);
     if row.starts_with('/') || row.contains('\\') {
@@ -132,7 +132,7 @@ pub(super) fn resolve_row(row: &str, site: &Site, reader: &Reader<'_>) -> Option
     }
     let path = files::normalize_path(&site.path.join(row));
 
-    // A row with `..` may reach a site through lib64, or cross the prefix's edge by a symlink.
+    // A row with `..` may reach a site through lib64, or enter or leave the prefix through a symlink.
     let path = reader.in_real_folder(&path).unwrap_or(path);
     path.starts_with(&site.prefix).then_some(path)
 }

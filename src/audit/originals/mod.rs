@@ -19,14 +19,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use wheel::OriginalWheel;
 
-/// A real wheel is installed once for each Python in a prefix. Planted dist-info folders could name
-/// it thousands of times, and each would expect all of its files.
+/// The most distributions compared with one wheel. A real wheel is installed once per Python in a prefix, but
+/// thousands of planted dist-info folders could name it, and each would expect all of its files.
 const MAX_INSTALLS: usize = 16;
 
 /// One wheel, and the distributions that were installed from it.
 struct Installs<'a> {
     wheel: &'a Target,
-    /// If the lock lacks the release, that is reported or excused already, and not again here.
+    /// Whether the lock has the release. If not, the lock check has handled that, so it is not repeated here.
     is_locked: bool,
     /// The indices of the distributions.
     positions: Vec<usize>,

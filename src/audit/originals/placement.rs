@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 /// The depth under `include` of a folder such as `include/site/python3.12/demo`.
 const MAX_HEADER_DEPTH: usize = 3;
-/// Each header is looked for in every folder, and a real project has one for each Python.
+/// The most header folders kept per project. Each header is looked for in all; real ones have one per Python.
 const MAX_HEADER_FOLDERS: usize = 16;
 
 /// The folders under a prefix's `include`, by the project that each may be named for.

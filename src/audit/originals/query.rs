@@ -45,8 +45,8 @@ impl WheelQuery {
         }
     }
 
-    /// The query for a distribution that no lock has. The error says why there is nothing to ask
-    /// for.
+    /// The query for a distribution that is not in the lock. `Err` is the reason why no wheel can
+    /// be requested.
     pub fn unlocked(
         distribution: &mut Distribution<'_>,
         reader: &Reader<'_>,
@@ -88,8 +88,8 @@ impl WheelQuery {
         }
     }
 
-    /// The query for a locked release, or `None` if the lock lacks it. An edit to WHEEL must not
-    /// avoid the comparison, so the fallback is the wheel that an installer would have taken.
+    /// The query for a locked release, or `None` if the lock lacks it. It falls back to the wheel that an
+    /// installer would choose, so that editing the tags in WHEEL cannot bypass the comparison.
     pub fn locked(
         distribution: &mut Distribution<'_>,
         lock: &Lock,
@@ -113,7 +113,7 @@ impl WheelQuery {
 
     /// Asks for the wheel that an installer on this machine would take for a site.
     fn for_site(request: WheelRequest, site: &Site, reader: &Reader<'_>) -> Self {
-        // No tool makes one site for several Pythons, so planted symlinks must not excuse a wheel.
+        // Only planted symlinks give a site several Pythons. They must not bypass the comparison.
         if python::minors_of(site, reader).is_some_and(|minors| minors.len() > 1) {
             return Self::new(request);
         }
@@ -126,8 +126,7 @@ impl WheelQuery {
         }
     }
 
-    /// Evaluates a provider's result. A wheel that does not exist is an answer, and one that could
-    /// not be fetched is an error.
+    /// Evaluates a provider's result. If no such wheel exists, that is `Ok`. A failure to fetch it is `Err`.
     pub fn evaluate(mut self, result: Result<Fetched>) -> Result<Answer> {
         let error = match result {
             Ok(fetched) => return self.evaluate_wheel(&fetched),

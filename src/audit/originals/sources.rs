@@ -26,8 +26,8 @@ impl OriginalSources {
         self.wheelhouse.is_some() || self.provider.is_some()
     }
 
-    /// Whether to trust the file list of a system package that has these distributions. The list is
-    /// as easy to edit as RECORD, so it counts only if they are reported as having no wheel.
+    /// Whether to trust the file list of a system package that contains these distributions. The list is as
+    /// easy to edit as RECORD, so if wheels are wanted, it is trusted only when none of them has one.
     pub fn trusts_package_manager(&self, distributions: &[PathBuf], lock: Option<&Lock>) -> bool {
         let has_wheel = |release: Release| {
             let is_locked = lock.is_some_and(|lock| locked_entry(&release, lock).is_some());
@@ -91,7 +91,7 @@ impl OriginalSources {
         reader: &Reader<'_>,
     ) -> Option<WheelQuery> {
         if self.provider.is_some() {
-            // Whoever edits a file can edit direct_url.json too, so the lock comes first.
+            // An attacker can edit direct_url.json too, so the lock takes priority.
             if let Some(query) = lock.and_then(|it| WheelQuery::locked(distribution, it, reader)) {
                 return Some(query);
             }
@@ -112,7 +112,7 @@ impl OriginalSources {
     }
 }
 
-/// A provider's error may quote the URL from direct_url.json, whose path or query can hold a token.
+/// Redacts URLs in a provider's error. The one from direct_url.json can have a token in its path or query.
 fn without_url_paths(error: Error) -> Error {
     // Only the built-in fetcher reports a limit, and it hides the paths itself.
     if error.limit().is_some() || !error.to_string().contains("://") {
@@ -164,7 +164,7 @@ impl Wheelhouse {
 
         let installed = distribution.read_wheel_file(reader);
         let tags = installed.tags().unwrap_or_default();
-        // Each test weighs more than those after it.
+        // Tuples compare in order, so earlier criteria take priority.
         let (_, best) = candidates.iter().rev().max_by_key(|(file_name, _)| {
             let has_same_tags = *file_name.tags() == tags;
             let shares_a_tag = file_name.tags().iter().any(|tag| tags.contains(tag));

@@ -16,14 +16,14 @@ use std::sync::Arc;
 pub(super) struct OriginalWheel {
     /// All that `verify` finds in the wheel. Each finding names the wheel.
     pub findings: Vec<Finding>,
-    /// This is an error if some of the wheel could not be read, since comparing with the rest would
-    /// pass or blame files by chance.
+    /// `Err` if part of the wheel could not be read, since comparing with a partial wheel would
+    /// give false passes and false findings.
     pub contents: Result<InstalledContents>,
 }
 
 /// What installing a wheel puts into an environment.
 pub(super) struct InstalledContents {
-    /// The members that are copied, with at most a new first line.
+    /// The members that installers copy unchanged, except perhaps for the shebang.
     pub members: Vec<Arc<WheelMember>>,
     /// The commands that installers generate from the entry points.
     pub commands: Arc<Commands>,

@@ -58,7 +58,7 @@ fn has_code(entry: &SiteEntry, reader: &Reader<'_>) -> bool {
     }
 }
 
-/// A shell runs any executable file on its PATH, and `source` needs not even that.
+/// Whether a file in the scripts folder can run, or affect Python. `source` needs no executable bit.
 fn is_command(site: &Site, entry: &SiteEntry, reader: &Reader<'_>) -> bool {
     if !site.is_script(&entry.path) {
         return false;
@@ -75,7 +75,7 @@ fn is_executable(path: &Path, reader: &Reader<'_>) -> bool {
     metadata.is_some_and(|metadata| files::mode(&metadata) & 0o111 != 0)
 }
 
-/// Whether a file adds a folder to `sys.path`, or declares plugins that programs load unasked.
+/// Whether a file adds a folder to `sys.path`, or declares entry points that programs load as plugins.
 fn leads_to_code(entry: &SiteEntry, label: &str, reader: &Reader<'_>) -> bool {
     if Hook::at(label) == Some(Hook::PathFile) {
         return match reader.read(&entry.path, Limit::MetadataSize) {

@@ -47,7 +47,7 @@ impl<'a> Search<'a, '_> {
                 continue;
             }
             let label = site.label(&entry.path);
-            // This comes before any guess, so that a planted egg cannot excuse a hook.
+            // Check for hooks before guessing an owner, so that a planted egg cannot hide a hook.
             if self.report_tool_file_or_hook(site, entry, &label, &mut report) {
                 continue;
             }

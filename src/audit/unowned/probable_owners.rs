@@ -26,7 +26,7 @@ impl<'a> ProbableOwners<'a> {
             let FileList::NoRecord { top_level } = &distribution.file_list else {
                 continue;
             };
-            // A wheel tells which files are its own, so nothing is left to guess.
+            // With an original wheel the file list is exact, so ownership is not guessed.
             if !distribution.has_wheel() {
                 for name in top_level {
                     by_name.insert(name.as_str(), distribution);
@@ -52,7 +52,7 @@ impl<'a> ProbableOwners<'a> {
         }
 
         let owner = self.0.get(top.trim_end_matches(LIBRARIES_SUFFIX))?;
-        // A planted egg-info must not excuse a file that is planted among listed ones.
+        // A planted egg-info must not claim a file in a folder that holds listed files.
         let depth = label.matches('/').count();
         let mut folders = path.ancestors().skip(1).take(depth);
         if folders.any(|folder| owners.has_file_in(folder)) {

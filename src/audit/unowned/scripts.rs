@@ -115,7 +115,7 @@ impl<'a> ScriptsFolder<'a> {
         let Some(home) = self.config.get("home").map(PathBuf::from) else {
             return false;
         };
-        // Python takes its standard library from beside the home, wherever the link leads.
+        // Python finds its standard library through `home`, whatever the symlink's target is.
         let real_home = self.reader.real_path(&home).unwrap_or_else(|| home.clone());
         if interpreter.starts_with(&self.site.prefix) || real_home.starts_with(&self.site.prefix) {
             return false;

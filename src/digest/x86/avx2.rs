@@ -8,7 +8,7 @@ use std::array::from_fn;
 
 pub(super) const LANES: usize = 8;
 /// With fewer messages than this, hashing one after the other is faster.
-const LEAST_BUSY_LANES: usize = 3;
+const MIN_BUSY_LANES: usize = 3;
 
 /// One word for each lane.
 type Words = [u32; LANES];
@@ -18,7 +18,7 @@ pub(super) fn sha256_each(messages: &[&[u8]]) -> Vec<Sha256> {
     in_lanes::<LANES>(messages, |mut runs| {
         let lengths = runs.iter().flatten().map(|run| run.blocks.len());
         let length = lengths.min().unwrap_or(0);
-        if runs.iter().flatten().count() >= LEAST_BUSY_LANES {
+        if runs.iter().flatten().count() >= MIN_BUSY_LANES {
             compress_side_by_side(&mut runs, length);
         } else {
             for run in runs.into_iter().flatten() {

@@ -76,7 +76,7 @@ pub(super) fn in_lanes<const LANES: usize>(
     messages: &[&[u8]],
     compress: impl Fn([Option<Run<'_>>; LANES]) -> usize,
 ) -> Vec<Sha256> {
-    // With the longest first, little is left to be hashed alone at the end.
+    // Longest first, so that few blocks are left to hash with idle lanes at the end.
     let mut order: Vec<usize> = (0..messages.len()).collect();
     order.sort_unstable_by_key(|index| Reverse(messages[*index].len()));
     let mut waiting = order

@@ -8,8 +8,8 @@ const LAUNCHER_SUFFIXES: [&str; 3] = [".exe", "-script.py", "-script.pyw"];
 /// pip also installs these commands with the version of Python appended.
 const VERSIONED_COMMANDS: [&str; 2] = ["pip", "easy_install"];
 
-/// Every line that a release of pip, uv or installer writes around the import and the call. In
-/// whatever order they stand, they run nothing else. Each may also have double quotes.
+/// Every line that a release of pip, uv or installer writes around the import and the call. They
+/// are harmless in any order. Each may also be written with double quotes.
 const BOILERPLATE: [&str; 15] = [
     "# -*- coding: utf-8 -*-",
     "import re",
@@ -40,7 +40,7 @@ pub(super) fn called_function(body: &[u8]) -> Option<String> {
     let call = statements.next()?.strip_prefix("sys.exit(")?;
     let function = call.strip_suffix("())")?;
 
-    // An entry point can be edited to hold code, which an installer would paste in.
+    // An entry point can be edited to inject code, which an installer would copy into the script.
     let is_dotted_name = |text: &str| text.split('.').all(is_identifier);
     let is_only_a_call = statements.next().is_none()
         && is_dotted_name(module)

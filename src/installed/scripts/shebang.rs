@@ -10,10 +10,10 @@ use std::path::Path;
 /// How a script starts in a wheel if installers are to replace its first line.
 pub(crate) const PLACEHOLDER: &[u8] = b"#!python";
 
-/// For a long or spaced path, installers write three lines that are both shell and a Python string.
+/// If the path is long or has spaces, installers write three lines that are both shell and a Python string.
 const SHELL_START: &str = "#!/bin/sh";
 const SHELL_END: &str = "' '''";
-/// conda writes two lines, and ends the string in a comment of the shell.
+/// conda writes two lines, and closes the Python string inside a shell comment.
 const CONDA_END: &str = " #'''";
 /// The shell expressions for the script's own folder, which a relocatable environment uses.
 const OWN_FOLDERS: [&str; 2] = [
@@ -123,7 +123,7 @@ fn literal(text: &str) -> Option<String> {
 }
 
 pub(crate) enum Interpreter {
-    /// All that follows `#!`, in which a space may be in the path or start the arguments.
+    /// Everything after `#!`. A space may be part of the path, or may start the arguments.
     At(String),
     /// A path in the shell's quotes.
     Quoted(String),

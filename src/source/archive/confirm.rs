@@ -73,8 +73,8 @@ fn agrees<R: Read + Seek>(archive: &ZipArchive<R>, index: usize, member: &Member
         && theirs.crc32() == ours.crc
 }
 
-/// A reader that keeps its I/O error. The zip crate reports one like a fault of the archive, but a
-/// failing disk or network must not become a finding.
+/// A reader that records its I/O error. The zip crate reports I/O errors like archive corruption,
+/// but a failing disk or network must not become a finding.
 struct ErrorKeepingReader<R> {
     inner: R,
     error: Option<io::Error>,
@@ -95,7 +95,7 @@ impl<R: Seek> Seek for ErrorKeepingReader<R> {
         self.inner.seek(to)
     }
 
-    /// The default would seek, which empties the buffer for every record.
+    /// The default implementation seeks, which would discard the read buffer for every record.
     fn stream_position(&mut self) -> io::Result<u64> {
         self.inner.stream_position()
     }

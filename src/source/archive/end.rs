@@ -126,7 +126,7 @@ fn read_zip64(
 }
 
 impl EndRecord {
-    /// Whether each field equals that of the ZIP64 record, or has the maximum that refers to it.
+    /// Whether each field equals that of the ZIP64 record, or is the all-ones marker that defers to it.
     fn agrees_with_zip64(&self, wide: &Self) -> bool {
         let agrees_16 = |ours: u64, theirs: u64| ours == theirs || ours == u64::from(u16::MAX);
         let agrees_32 = |ours: u64, theirs: u64| ours == theirs || ours == u64::from(u32::MAX);

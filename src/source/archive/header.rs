@@ -86,7 +86,7 @@ impl Entry {
 const ZIP64_ID: u16 = 0x0001;
 const UNICODE_COMMENT_ID: u16 = 0x6375;
 const UNICODE_PATH_ID: u16 = 0x7075;
-/// The length of the id and the length that start each extra field.
+/// The size of an extra field's header: a 16-bit id and a 16-bit length.
 const FIELD_HEADER_LENGTH: usize = 4;
 /// The version and the CRC that come before the text in a Unicode Path or Comment field.
 const UNICODE_PREFIX: usize = 5;

@@ -143,8 +143,8 @@ fn check_header(
     }
 }
 
-/// Why uv refuses a header's extra fields. It accepts a ZIP64 field with exactly the sizes that the
-/// header marks, or with both sizes if the header marks neither.
+/// Why uv rejects a header's extra fields, if it does. The ZIP64 field must hold exactly the sizes
+/// that are `ZIP64_MARKER` in the header, or both sizes if neither is.
 fn uv_refuses_because(header: &Header, extra: &ExtraFields<'_>) -> Option<&'static str> {
     let is_one_marked = (header.size == ZIP64_MARKER) != (header.compressed_size == ZIP64_MARKER);
     let is_any_marked = header.size == ZIP64_MARKER || header.compressed_size == ZIP64_MARKER;
@@ -184,7 +184,7 @@ fn descriptor_length(bytes: &[u8], member: &Member, entry: &Entry) -> Option<usi
     None
 }
 
-/// Describes bytes that belong to no member, with the name of a hidden entry that they start with.
+/// Describes bytes that belong to no member. If they start with a local header, it names that hidden entry.
 pub(super) fn describe_gap(archive: &impl ReadAt, gap: Range<u64>) -> io::Result<String> {
     let amount = counted(gap.end - gap.start, "byte");
     let start = archive.start_of(gap, GAP_PROBE)?;

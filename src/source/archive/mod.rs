@@ -1,8 +1,8 @@
 //! Listing a ZIP archive as Python's `zipfile` does, and finding the faults of its structure.
 //!
-//! The zip crate merges members of one name, trusts the declared count and hides the bytes between
-//! records, and those are faults to report. So the records are read here. The zip crate reads every
-//! archive as well, to confirm the result, and writes repaired wheels.
+//! The zip crate merges members with the same name, trusts the declared count and ignores bytes
+//! between records. All of those can hide faults, so this module parses the records itself. The zip
+//! crate also reads every archive, as a cross-check, and writes repaired wheels.
 
 mod central;
 mod confirm;
@@ -36,7 +36,7 @@ const READ_BUFFER: u64 = 64 << 10;
 /// A declared count may be false, so room for no more members than this is allocated in advance.
 const MAX_PREALLOCATED_MEMBERS: u64 = 1 << 16;
 
-/// PyPI refuses an archive that unpacks to more than this size and to more than the ratio below.
+/// PyPI rejects an archive that exceeds both this unpacked size and the compression ratio below.
 const LARGE_UPLOAD: u64 = 64 << 20;
 const HIGHEST_UPLOAD_RATIO: u64 = 50;
 

@@ -137,7 +137,7 @@ struct ErrorKeepingWriter<'a, W> {
     inner: Option<W>,
     /// The first error, until the caller takes it.
     error: &'a Cell<Option<io::Error>>,
-    /// The position and length are counted as if nothing had failed, since zip computes with them.
+    /// The position and length keep advancing after an error, since the zip crate computes offsets from them.
     position: u64,
     length: u64,
 }

@@ -14,7 +14,7 @@ struct Group {
 }
 
 impl UvRefusals {
-    /// Holds back a finding about a header if it is a refusal of uv, and reports any other at once.
+    /// Groups an `installers-differ` finding for `report` to emit later. Any other is reported at once.
     pub fn add_or_report(&mut self, finding: Finding, findings: &mut Findings) {
         if finding.rule() != Rule::InstallersDiffer {
             return findings.push(finding);

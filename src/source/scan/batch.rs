@@ -48,7 +48,7 @@ pub(super) fn run(
         .map(|member| batch.content(&member.range))
         .collect();
     let digests = match messages[..] {
-        // One message would leave the other lanes empty.
+        // A single message gains nothing from parallel SHA-256 lanes.
         [only] => vec![contents.sha256(only)?],
         _ => sha256_side_by_side(&messages),
     };
@@ -160,7 +160,7 @@ impl Batch<'_> {
             return Ok(Some(ContentRange::Input(data)));
         }
         let stream = Stream::of_entry(slot.entry, slot.member.size, &self.input[data]);
-        // The margin overlaps the output of the next members, which is written later.
+        // `OUTPUT_MARGIN` may spill into the next members' output, which is safe as they are written later.
         match stream.read_into(&mut self.output[slot.output.start..], self.buffers) {
             Ok(()) => Ok(Some(ContentRange::Output(slot.output.clone()))),
             Err(error) => {

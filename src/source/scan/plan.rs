@@ -18,7 +18,7 @@ const SMALL_MEMBERS_TASK: Capacity = Capacity {
 /// The most weight that a thread holds in memory. A heavier member is streamed.
 pub(super) const LARGEST_BATCH: u64 = 2 << 20;
 
-/// The least work for a thread. Starting one, with fresh memory, takes a tenth of this work's time.
+/// The minimum weight per thread. Starting a thread and its buffers costs a tenth of that work.
 const MIN_WEIGHT_PER_THREAD: u64 = 10 << 20;
 /// The fixed cost of a member, expressed as a weight.
 const WEIGHT_PER_MEMBER: u64 = 8 << 10;
@@ -107,7 +107,7 @@ pub(super) fn make(
 
 fn useful_threads(total_weight: u64, members: usize, heaviest: u64) -> usize {
     let work = total_weight.saturating_add(members as u64 * WEIGHT_PER_MEMBER);
-    // No scan ends before its largest member, so more threads would only take more memory.
+    // A scan takes at least as long as its largest member, so more threads would only use more memory.
     let threads = work.div_ceil(heaviest.max(MIN_WEIGHT_PER_THREAD));
     usize::try_from(threads).unwrap_or(usize::MAX).max(2)
 }

@@ -1,4 +1,4 @@
-//! Deciding whether a delta or a review passes, as `--fail-on` does.
+//! Decides whether a delta or a review passes, as `--fail-on` does.
 
 use crate::diff::{Alert, AlertFilter, AlertKind, Delta, DeltaStream, Unexamined};
 use crate::error::Error;
@@ -6,8 +6,8 @@ use crate::report::Outcome;
 #[cfg(feature = "code")]
 use crate::review::{PackageReview, Review};
 
-/// The alerts that fail a comparison. A gate never passes what was not examined, since padding a
-/// module or blocking an index would otherwise get anything through.
+/// A choice of alerts that fail a comparison. A gate never passes what was not examined, since an attacker could
+/// otherwise get anything through by padding a module past a limit or by blocking an index.
 ///
 /// ```
 /// use truewheel::{Gate, Outcome, Wheel};
@@ -30,7 +30,7 @@ pub struct Gate {
 }
 
 impl Gate {
-    /// A gate that fails on the alerts that any of these filters chooses.
+    /// Creates a gate that fails on the alerts that match any of these filters.
     pub fn new(filters: impl IntoIterator<Item = AlertFilter>) -> Self {
         Self {
             filters: Vec::from_iter(filters),
@@ -54,13 +54,13 @@ impl Gate {
         result
     }
 
-    /// Applies the gate to a stream. A gate that [needs code](Self::needs_code) passes a stream only
-    /// after its `with_code`.
+    /// Applies the gate to a stream. If the gate [needs code](Self::needs_code), call `with_code` on the stream first,
+    /// or the outcome is incomplete.
     pub fn check_stream<'a>(&self, stream: &'a DeltaStream<'_>) -> GateResult<'a> {
         self.check_delta(stream.delta())
     }
 
-    /// Applies the gate to a review. A package that is incomplete passes no gate.
+    /// Applies the gate to a review. An incomplete package makes the outcome incomplete, whatever the filters are.
     #[cfg(feature = "code")]
     pub fn check_review<'a>(&self, review: &'a Review) -> GateResult<'a> {
         let packages = review.packages();
@@ -103,8 +103,8 @@ pub struct GateResult<'a> {
 }
 
 impl<'a> GateResult<'a> {
-    /// The outcome is `Incomplete` if something that the gate depends on was not looked at, and
-    /// otherwise `Failed` if there is an alert that the gate covers.
+    /// The outcome is `Incomplete` if something that the gate depends on was not examined, and otherwise `Failed` if
+    /// there is an alert that the gate covers.
     pub fn outcome(&self) -> Outcome {
         let has_error = !self.errors.is_empty() || self.yanking_error.is_some();
         if has_error || self.lacks_code || !self.unexamined.is_empty() {
@@ -131,13 +131,13 @@ impl<'a> GateResult<'a> {
         &self.errors
     }
 
-    /// The first failure of an index to say whether a release is yanked, if the gate covers `yanked`.
+    /// The first error from asking an index whether a release is yanked, if the gate covers `yanked`.
     pub fn yanking_error(&self) -> Option<&'a Error> {
         self.yanking_error
     }
 
-    /// Whether the gate needs Python source to be parsed, and the comparison was made without that:
-    /// from METADATA alone, with `Differ::code(false)`, or without the feature `code`.
+    /// Whether the gate needs parsed Python source, but the comparison parsed none: it was made from METADATA alone,
+    /// with `Differ::code(false)`, or without the feature `code`.
     pub fn lacks_code(&self) -> bool {
         self.lacks_code
     }

@@ -42,7 +42,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()
     let mut strays = HashSet::default();
     for (path, file) in &subject.site {
         subject.wheel.contents.check_interruption()?;
-        // In a `.data` folder, the member's name is longer than its path.
+        // A member under `.data` has a prefix that its installed path lacks, and findings use the name in the archive.
         let name = &*file.member.name;
         let in_archive = |part: &str| &name[..name.len() - path.len() + part.len()];
 
@@ -61,7 +61,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()
     Ok(())
 }
 
-/// `top` is the name of a file or folder at the top of site-packages.
+/// Says why `top`, a file or directory at the top of site-packages, should not be there.
 fn fault_at_top(top: &str, subject: &Subject<'_>) -> Option<&'static str> {
     const SHARED: &str = "is installed at the top of site-packages, where other projects' files of that name clash with it";
     let is_file = subject.site.contains_key(top);
@@ -83,7 +83,7 @@ fn fault_at_top(top: &str, subject: &Subject<'_>) -> Option<&'static str> {
         .then_some("has the name of a module of the standard library, which hides it")
 }
 
-/// The path, or the folder above it, that does not belong in a wheel.
+/// Returns the path or parent directory that does not belong in a wheel, and the reason.
 fn stray_part<'a>(path: &'a str, subject: &Subject<'_>) -> Option<(&'a str, &'static str)> {
     for part in folders_above(path).chain([path]) {
         let is_file = part.len() == path.len();

@@ -1,5 +1,4 @@
-//! Is a release's code what its name, tags and metadata say, and is it fit to publish? This file has
-//! the settings of a check.
+//! Checks that a release is fit to publish, and that its code matches its name, tags and metadata.
 
 mod binaries;
 mod code;
@@ -19,8 +18,8 @@ use crate::verify::Verifier;
 use release::{Release, SourceChoice};
 use std::path::PathBuf;
 
-/// Settings for checking a release before its upload: all that a [`Verifier`] does, and whether the
-/// code is what the name, tags and metadata say. No code is run or built.
+/// Settings for checking a release before it is uploaded. A checker does all that a [`Verifier`] does, and also checks
+/// that the code matches the name, tags and metadata. No code is run or built.
 ///
 /// ```
 /// use truewheel::{Checker, Wheel};
@@ -43,7 +42,7 @@ impl Default for Checker {
 }
 
 impl Checker {
-    /// The defaults, by which warnings fail too.
+    /// Creates a checker with the default settings, under which warnings also fail the check.
     pub fn new() -> Self {
         Self {
             verifier: Verifier::new().strict(true),
@@ -51,35 +50,35 @@ impl Checker {
         }
     }
 
-    /// Takes rules, threads, limits and all else from a verifier. Warnings still fail, unless the
-    /// verifier was given [`strict(false)`](Verifier::strict).
+    /// Takes rules, threads, limits and all other settings from a verifier. Warnings still fail, unless the verifier
+    /// was given [`strict(false)`](Verifier::strict).
     pub fn verifier(mut self, mut verifier: Verifier) -> Self {
         verifier.policy.strict.get_or_insert(true);
         self.verifier = verifier;
         self
     }
 
-    /// Compares every wheel with the project's own tree, but for what git ignores there.
+    /// Compares every wheel with the project's source directory, except for the files that git ignores.
     pub fn source(mut self, folder: impl Into<PathBuf>) -> Self {
         self.source = SourceChoice::ForAll(folder.into());
         self
     }
 
-    /// Like [`source`](Self::source), but only for the wheels of the project that the folder's
-    /// pyproject.toml names, if any: those of its version, or else of the newest one in the run.
+    /// Like [`source`](Self::source), but only for the wheels of the project named in the directory's pyproject.toml.
+    /// The wheels must have the version in that file or, if it states none, the newest version being checked.
     pub fn source_if_named(mut self, folder: impl Into<PathBuf>) -> Self {
         self.source = SourceChoice::IfNamed(folder.into());
         self
     }
 
-    /// Checks one wheel. `Err` means that the wheel, or the source folder, could not be looked at.
+    /// Checks one wheel. `Err` means that the wheel or the source directory could not be read.
     pub fn check(&self, wheel: &Wheel) -> Result<Report> {
         let release = Release::read(&[wheel.path()], &[], &self.source, &self.verifier)?;
         release.check_wheel(wheel, &self.verifier)
     }
 
-    /// Like [`Verifier::verify_all`], but sdists are read too. Each gets a report after those of
-    /// the wheels, and the wheels of its release are compared with it.
+    /// Like [`Verifier::verify_all`], but also checks sdists and compares each wheel with the sdist of its release. The
+    /// reports for sdists come after those for wheels.
     pub fn check_all<E>(
         &self,
         targets: impl IntoIterator<Item = impl Into<Target>>,

@@ -11,15 +11,15 @@ pub(super) struct Series {
     pub minor: u64,
 }
 
-/// Beyond these minor versions, only the versions that a clause names are tried.
+/// Minor versions below this are always tested. A later one is tested only if a Requires-Python clause names it.
 const TRIED_MINORS: u64 = 40;
 const TRIED_CLAUSES: usize = 100;
 const LATE_MICRO: u64 = 99;
 
 pub(super) struct Pythons {
-    /// The versions of which Requires-Python admits a release.
+    /// The versions with at least one patch release that Requires-Python allows.
     pub required: BTreeSet<Series>,
-    /// The required versions that a tag allows too.
+    /// The subset of `required` that the wheel's tags also allow.
     pub allowed: BTreeSet<Series>,
 }
 
@@ -64,7 +64,7 @@ impl Pythons {
         }
     }
 
-    /// The minor version of the oldest Python 3 that is allowed, among those that can be parsed for.
+    /// The minor version of the oldest allowed Python 3 that the parser supports.
     pub fn oldest_minor(&self) -> Option<u8> {
         (OLDEST_MINOR..=NEWEST_MINOR).find(|minor| {
             self.allowed.contains(&Series {
@@ -85,7 +85,7 @@ pub(super) fn series_of(python_tag: &str) -> Option<Series> {
     })
 }
 
-/// Whether a tag is also for the versions after the one that it names.
+/// Whether a tag also covers later Python versions than the one it names, as `py38` and `abi3` do.
 pub(super) fn is_for_later_ones(tag: &Tag) -> bool {
     tag.python().starts_with("py") || tag.abi().starts_with("abi3")
 }

@@ -1,4 +1,4 @@
-//! A run over many files, and what its wheels are compared with: sdists and the project's tree.
+//! Checks many files in one run, and finds the sdist and source directory to compare each wheel with.
 
 use super::sdist::CheckedSdist;
 use super::sources::{Project, SourceTree};
@@ -13,16 +13,16 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug)]
 pub(super) enum SourceChoice {
     None,
-    /// Every wheel is compared with this folder.
+    /// Every wheel is compared with this directory.
     ForAll(PathBuf),
-    /// Only the wheels of the project that this folder's pyproject.toml names are compared with it.
+    /// Only the wheels of the project that this directory's pyproject.toml names are compared with it.
     IfNamed(PathBuf),
 }
 
 pub(super) struct Release {
     sdists: Vec<CheckedSdist>,
     tree: Option<SourceTree>,
-    /// The only release whose wheels are compared with the tree. Without one, all wheels are.
+    /// The only release whose wheels are compared with `tree`. `None` means that all wheels are compared.
     tree_release: Option<(PackageName, Version)>,
 }
 

@@ -15,14 +15,14 @@ use crate::verify::{COMPARED_FIELDS, Verifier, difference};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// From this version on, a field that is not Dynamic binds the wheels (PEP 643).
+/// From this metadata version on, wheels must match every sdist field that is not Dynamic (PEP 643).
 const BINDING_SINCE: FormatVersion = FormatVersion::new(2, 2);
 const PKG_INFO: &str = "PKG-INFO";
 const LONGEST_CAUSE: usize = 200;
 
 pub(super) struct CheckedSdist {
     pub report: Report,
-    /// Only a valid sdist has content.
+    /// The content, or `None` if the sdist is invalid or could not be read.
     pub content: Option<SdistContent>,
 }
 
@@ -118,12 +118,12 @@ fn invalid(message: String) -> Finding {
 struct Listing<'a> {
     limits: &'a Limits,
     findings: Findings,
-    /// The folder of the first member.
+    /// The top-level directory of the first member.
     top: Option<String>,
-    /// The first member that is outside that folder.
+    /// The first member that is outside `top`.
     outsider: Option<String>,
     metadata: Option<Metadata>,
-    /// The files by their paths inside the top folder, with a digest for each module.
+    /// The files by their paths inside the top directory, with a digest for each module.
     files: BTreeMap<String, Option<TextDigest>>,
     size_of_paths: u64,
     hashed_files: u64,
@@ -145,7 +145,7 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// The finding if the folder, PKG-INFO and the file name's `stem` do not name the same release.
+    /// Reports a member outside the top directory, a missing PKG-INFO, or a name or version unlike `stem`.
     fn disagreement(&self, stem: &NameAndVersion) -> Option<Finding> {
         let top = self.top.as_deref().unwrap_or_default();
         let message = if let Some(outsider) = &self.outsider {
@@ -169,7 +169,7 @@ impl<'a> Listing<'a> {
 
 impl SdistVisitor for Listing<'_> {
     fn member(&mut self, member: &SdistMember<'_>) -> Result<bool, Excess> {
-        // All paths are kept in memory, and long ones compress to nearly nothing.
+        // Paths count toward a limit, because all are kept in memory and long ones compress to almost nothing.
         self.size_of_paths += member.path.len() as u64;
         self.limits.check(Limit::MetadataSize, self.size_of_paths)?;
 

@@ -1,4 +1,4 @@
-//! A verified wheel as the checks look at it.
+//! A verified wheel, with the derived data that the checks share.
 
 use super::pythons::Pythons;
 use crate::examine::{ExaminedFile, ExaminedWheel};
@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 pub(super) struct Subject<'a> {
     pub wheel: &'a ExaminedWheel<'a>,
-    /// The verdict of `verify`.
+    /// The report from `verify`.
     pub report: &'a Report,
     /// The files by their paths in site-packages, without dist-info.
     pub site: BTreeMap<String, ExaminedFile<'a>>,
@@ -50,7 +50,7 @@ impl<'a> Subject<'a> {
         &self.wheel.contents.engine.limits
     }
 
-    /// Whether site-packages gets a module of this path, in any form. `stem` has no suffix.
+    /// Whether the wheel installs this module, as source or compiled. `stem` is its path without a suffix.
     pub fn has_module(&self, stem: &str) -> bool {
         let start = format!("{stem}.");
         let paths = self.site.range(start.clone()..).map(|(path, _)| path);

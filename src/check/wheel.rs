@@ -1,4 +1,4 @@
-//! Checking one wheel: verifying it, and then applying each group of rules.
+//! Checks one wheel: verifies it, and then applies each group of rules.
 
 use super::binaries::{self, Sniffer};
 use super::sdist::SdistContent;
@@ -11,7 +11,7 @@ use crate::report::{Findings, Report};
 use crate::source::Wheel;
 use crate::verify::{Verdict, Verifier};
 
-/// What a wheel was built from.
+/// The sdist and the source directory that a wheel is compared with.
 pub(super) struct BuiltFrom<'a> {
     pub sdist: Option<&'a SdistContent>,
     pub tree: Option<&'a SourceTree>,

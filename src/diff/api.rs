@@ -29,7 +29,7 @@ pub struct ApiDelta {
 }
 
 impl ApiDelta {
-    /// The changes that can break a caller, by name. One cause is one change.
+    /// The changes that can break a caller, sorted by name. Names that break for the same cause share one change.
     pub fn changes(&self) -> &[ApiChange] {
         &self.changes
     }
@@ -47,8 +47,8 @@ impl ApiDelta {
 pub enum ApiChangeKind {
     /// The name is gone.
     Removed,
-    /// The source no longer shows the name, but a `__getattr__`, a base class from another package
-    /// or the like may still serve it.
+    /// The source no longer defines the name, but a `__getattr__`, a base class from another package or something
+    /// similar may still provide it.
     PossiblyRemoved,
     /// The function no longer takes the parameter.
     ParameterRemoved,
@@ -58,7 +58,7 @@ pub enum ApiChangeKind {
     ParameterMoved,
     /// The parameter can no longer be given by position, or no longer by keyword.
     ParameterKind,
-    /// The name means another sort of thing, such as a property where a method was.
+    /// The name refers to a different kind of object, such as a property where a method was.
     KindChanged,
 }
 
@@ -102,7 +102,7 @@ impl ApiChange {
         self.kind
     }
 
-    /// The shortest dotted path by which users reach the name. A constructor goes by its class.
+    /// The shortest dotted path by which users reach the name. A constructor is reported under its class's name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -112,7 +112,7 @@ impl ApiChange {
         self.parameter.as_deref()
     }
 
-    /// A few words for people, such as `a class` or `now only by keyword`. The text may be empty.
+    /// A short human-readable note, such as `a class` or `now only by keyword`. The text may be empty.
     pub fn detail(&self) -> &str {
         &self.detail
     }
@@ -127,12 +127,12 @@ impl ApiChange {
         &self.location.path
     }
 
-    /// The line of that file, from 1. A whole module has none.
+    /// The line in that file, counted from 1, or `None` if the change is about a whole module.
     pub fn line(&self) -> Option<usize> {
         self.location.line
     }
 
-    /// The wheel that the path and the line are in. For what is gone, this is the old wheel.
+    /// The wheel that the path and line refer to. For something that was removed, this is the old wheel.
     pub fn side(&self) -> Side {
         self.location.side
     }

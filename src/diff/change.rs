@@ -46,8 +46,8 @@ pub enum Change {
     Added,
     /// Only the old side has the item.
     Removed,
-    /// Both sides have the item, and it differs. The JSON of a requirement or an entry point calls
-    /// this `changed`, which is deserialized too.
+    /// Both sides have the item, and it differs. JSON spells this `changed` for a requirement or an entry point, so
+    /// deserializing accepts that spelling too.
     #[serde(alias = "changed")]
     Modified,
     /// A file has the same bytes at a new path.

@@ -20,7 +20,7 @@ use std::borrow::Cow;
 
 /// Everything that differs between two wheels.
 ///
-/// A delta serializes as the JSON of the command line, which has everything but the hunks.
+/// A delta serializes to the JSON that the command line prints, which has everything but the hunks.
 #[derive(Clone, Debug)]
 pub struct Delta {
     reports: Sides<Report>,
@@ -77,12 +77,12 @@ impl Delta {
         self.alerts.sort_by_key(Alert::kind);
     }
 
-    /// The old wheel's verification, with its name, version and metadata.
+    /// The report from verifying the old wheel, with its name, version and metadata.
     pub fn old_report(&self) -> &Report {
         &self.reports.old
     }
 
-    /// The new wheel's verification.
+    /// The report from verifying the new wheel.
     pub fn new_report(&self) -> &Report {
         &self.reports.new
     }
@@ -97,18 +97,17 @@ impl Delta {
         self.files.is_empty() && self.moved.is_empty()
     }
 
-    /// The changes that deserve a look, in the order of their kinds: the most serious first.
+    /// The changes that a reviewer should look at, sorted by kind with the most serious first.
     pub fn alerts(&self) -> &[Alert] {
         &self.alerts
     }
 
-    /// The public names that changed, or `None` if the Python source was not compared. Comparing
-    /// it needs the feature `code`.
+    /// The public names that changed, or `None` if the Python source was not compared. This needs the feature `code`.
     pub fn api(&self) -> Option<&ApiDelta> {
         self.api.as_ref()
     }
 
-    /// The changed modules that could not be parsed.
+    /// The Python files that could not be examined: changed ones, and others that the results depend on.
     pub fn unexamined(&self) -> &[Unexamined] {
         &self.unexamined
     }
@@ -139,7 +138,7 @@ impl Delta {
     }
 
     /// The files that changed, by path. Files in `.dist-info` and `.data` are paired by their path
-    /// inside those folders.
+    /// inside those directories.
     pub fn files(&self) -> &[FileDelta] {
         &self.files
     }
@@ -154,13 +153,12 @@ impl Delta {
         self.changed_lines
     }
 
-    /// How many of [`changed_lines`](Self::changed_lines) the repeated edits wholly explain.
+    /// How many of [`changed_lines`](Self::changed_lines) are folded, because only repeated edits changed them.
     pub fn folded_lines(&self) -> u64 {
         self.files.iter().map(FileDelta::folded_lines).sum()
     }
 
-    /// The unchanged files in a folder whose name has the version, by path. Only a patch has to
-    /// mention them.
+    /// The unchanged files whose `.dist-info` or `.data` directory was renamed, by path. Only a patch needs them.
     pub(crate) fn moved_files(&self) -> &[FileDelta] {
         &self.moved
     }

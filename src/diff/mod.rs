@@ -1,4 +1,4 @@
-//! What changed between two wheels? This file has the settings of a comparison and its steps.
+//! Finds what changed between two wheels. This file has the settings and the main steps of a comparison.
 
 mod alert;
 mod api;
@@ -72,7 +72,7 @@ impl Default for Differ {
 }
 
 impl Differ {
-    /// The defaults, with folding, hunks and the comparison of code on.
+    /// Creates a differ with the default settings, which fold edits, keep hunks and compare code.
     pub fn new() -> Self {
         Self {
             verifier: Verifier::new(),
@@ -85,15 +85,14 @@ impl Differ {
 
     /// Takes threads, limits, progress, cancellation and the deadline from a verifier.
     ///
-    /// A side that does not pass this verifier raises `integrity-failed`. That includes its rules
-    /// and its [lock](Verifier::lock), which applies to both wheels and so has to list both.
+    /// A wheel that does not pass this verifier raises `integrity-failed`. The verifier's rules and
+    /// [lock](Verifier::lock) apply to both wheels, so a lock has to list both.
     pub fn verifier(mut self, verifier: Verifier) -> Self {
         self.verifier = verifier;
         self
     }
 
-    /// Whether to look for [`RepeatedEdit`]s.
-    /// [`FileDelta::hunks`] is the same either way.
+    /// Whether to look for [`RepeatedEdit`]s. [`FileDelta::hunks`] is the same either way.
     pub fn fold(mut self, fold: bool) -> Self {
         self.folds = fold;
         self
@@ -114,17 +113,16 @@ impl Differ {
         self
     }
 
-    /// Verifies both wheels and compares their real bytes.
+    /// Verifies both wheels and compares their actual content, whatever RECORD claims.
     ///
-    /// A wheel that fails is still compared, under an alert. `Err` means that a wheel cannot be read,
-    /// is neither an archive nor an unpacked wheel, or is past a limit of verification. A file that
-    /// is past a limit on text is compared by digest.
+    /// A wheel that fails verification is still compared, and raises an alert. `Err` means that a wheel cannot be read,
+    /// is neither an archive nor an unpacked wheel, or exceeds a verification limit. A file that exceeds a limit on
+    /// text is compared by digest.
     pub fn diff(&self, old: &Wheel, new: &Wheel) -> Result<Delta> {
         self.compare_content(self.compare_listings(Some(old), new)?)
     }
 
-    /// Examines the wheel of a package that has no old wheel. Each file is added, and the old report
-    /// is empty.
+    /// Examines the wheel of a newly added package. Every file counts as added, and the old report is empty.
     #[cfg(feature = "code")]
     pub(crate) fn diff_added(&self, new: &Wheel) -> Result<Delta> {
         let mut delta = self.compare_content(self.compare_listings(None, new)?)?;
@@ -141,8 +139,8 @@ impl Differ {
     /// Compares two METADATA files without their wheels, from the reports that
     /// [`Verifier::verify_metadata`] gave for them.
     ///
-    /// The delta has the alerts that need no other file, and at most the one file `METADATA`. `Err`
-    /// means that a report is about something else or is past a limit.
+    /// The delta has only the alerts that METADATA alone can raise, and lists no file but `METADATA`. `Err` means that
+    /// a report is not about a METADATA file, or that the file exceeds a limit.
     ///
     /// ```
     /// use truewheel::diff::AlertKind;

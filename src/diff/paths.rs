@@ -1,4 +1,4 @@
-//! What a file is, going by its path alone.
+//! Classifies files by their path alone.
 
 use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::format::field_grammar::is_identifier;
@@ -26,7 +26,7 @@ pub(super) fn module_stem(path: &str) -> Option<&str> {
     let file = file_name(path);
     let name = layout::module_name(file)?;
     let is_plain_library = name.starts_with("lib") && file[name.len()..] == *".so";
-    // mypyc puts a new digest into the name of this module with each build.
+    // Skip `lib*.so` libraries, cached bytecode, and mypyc's helper module, whose name changes with each build.
     if is_plain_library || name.ends_with("__mypyc") || path.contains("__pycache__/") {
         return None;
     }

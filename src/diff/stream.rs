@@ -1,4 +1,4 @@
-//! A comparison whose hunks are computed as they are asked for.
+//! A comparison whose hunks are computed on demand.
 
 use super::alert::Alert;
 use super::api::ApiDelta;
@@ -42,18 +42,17 @@ impl DeltaStream<'_> {
         Ok(self)
     }
 
-    /// The delta before any line is compared. Its counts of lines are 0 because nothing has been
-    /// counted, so users must not get it.
+    /// The delta before any lines are compared. Its line counts are all 0, so it must not be exposed to users.
     pub(crate) fn delta(&self) -> &Delta {
         &self.delta
     }
 
-    /// The old wheel's verification, with its name, version and metadata.
+    /// The report from verifying the old wheel, with its name, version and metadata.
     pub fn old_report(&self) -> &Report {
         self.delta.old_report()
     }
 
-    /// The new wheel's verification.
+    /// The report from verifying the new wheel.
     pub fn new_report(&self) -> &Report {
         self.delta.new_report()
     }
@@ -63,7 +62,7 @@ impl DeltaStream<'_> {
         self.delta.is_empty()
     }
 
-    /// The changes that deserve a look, as in [`Delta::alerts`].
+    /// The changes that a reviewer should look at, as in [`Delta::alerts`].
     pub fn alerts(&self) -> &[Alert] {
         self.delta.alerts()
     }
@@ -73,13 +72,12 @@ impl DeltaStream<'_> {
         self.delta.api()
     }
 
-    /// The changed modules that `with_code` could not parse.
+    /// The Python files that `with_code` could not examine.
     pub fn unexamined(&self) -> &[Unexamined] {
         self.delta.unexamined()
     }
 
-    /// Reads the files that changed, and gives each with its hunks, by path. The iterator ends after
-    /// an error.
+    /// Reads the changed files in path order, and yields each with its hunks. The iterator ends after an error.
     pub fn files(&self) -> impl Iterator<Item = Result<FileDelta>> {
         let mut comparer = TextComparer::new(&self.wheels);
         let mut unread = self.delta.files();

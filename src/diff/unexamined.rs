@@ -12,8 +12,8 @@ use pysource::FileId;
 use serde::Serialize;
 use std::fmt::{self, Display};
 
-/// A Python file of which the API deltas and the alerts about code may know nothing. The lines of a
-/// changed file are compared all the same. `Display` gives one line that is safe to print.
+/// A Python file that was not examined, so API changes and alerts about its code may be missing. The lines of a changed
+/// file are still compared. `Display` gives one line that is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Unexamined {
     #[serde(flatten)]
@@ -39,7 +39,7 @@ impl Unexamined {
         }
     }
 
-    /// One entry for each of some files that was not examined, or else one for a spent budget.
+    /// One entry for each of `files` that was skipped, and one for a spent budget unless an entry has that reason.
     #[cfg(feature = "code")]
     pub(crate) fn among(
         files: impl IntoIterator<Item = FileId>,
@@ -57,23 +57,23 @@ impl Unexamined {
         all.into_iter().map(unexamined).collect()
     }
 
-    /// The file's path in its wheel, or in the project's folder.
+    /// The file's path in its wheel, or in the project's directory.
     pub fn path(&self) -> &str {
         &self.location.path
     }
 
-    /// The wheel that the file is in. A file that is not examined on either side counts for the new one.
+    /// The wheel that the file is in. If both sides are unexamined, this is the new one, unless only the old could run.
     pub fn side(&self) -> Side {
         self.location.side
     }
 
-    /// Why the file was not examined, in words that follow its path.
+    /// Why the file was not examined, as a phrase to put after its path.
     pub fn reason(&self) -> &str {
         &self.reason
     }
 
-    /// Whether Python could run the file, so that it could hide something. A file that no Python 3
-    /// compiles, such as a template, cannot.
+    /// Whether Python could run the file, which could then hide something. This is false for a file that no Python 3
+    /// compiles, such as a template.
     pub fn could_run(&self) -> bool {
         self.could_run
     }

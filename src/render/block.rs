@@ -13,24 +13,24 @@ pub(crate) struct Block<'a> {
     pub body: Body<'a>,
 }
 
-/// What stands under a heading. A list is never empty.
+/// The content under a heading. A list is never empty.
 pub(crate) enum Body<'a> {
-    /// The heading says all that there is to say.
+    /// The block has only a heading.
     Empty,
     Alerts(AlertGroup, Entries<'a, Item<'a>>),
     List {
-        /// What one item is called when a comment has to leave some out.
+        /// The noun for one item, which a Markdown comment uses to say how many did not fit.
         noun: &'static str,
         items: Entries<'a, Item<'a>>,
     },
     Api(Vec<&'a ApiChange>),
     Metadata(Entries<'a, MetadataRow<'a>>),
-    /// Sentences that may quote a lock anywhere.
+    /// Sentences that may contain text from a lock file at any point, so each is escaped as a whole.
     #[cfg_attr(not(feature = "code"), expect(dead_code))]
     Notes(&'a [String]),
 }
 
-/// The entries of a list are made as they are written, since a wheel can cause very many.
+/// The entries of a list. They are produced lazily, since one wheel can cause very many.
 pub(crate) type Entries<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
 
 /// One sentence in a list.
@@ -40,7 +40,7 @@ pub(crate) struct Item<'a> {
     pub package: Option<&'a str>,
     pub kind: Option<AlertKind>,
     pub wording: Wording,
-    /// The place that the item links to on a page.
+    /// The file and line that the item links to in HTML.
     pub location: Option<&'a Location>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct MetadataRow<'a> {
     pub label: Cow<'a, str>,
     pub removed: Vec<Cow<'a, str>>,
     pub added: Vec<Cow<'a, str>>,
-    /// The remark may be empty.
+    /// A note that is shown beside the label, and may be empty.
     pub remark: String,
 }
 

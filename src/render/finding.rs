@@ -1,4 +1,4 @@
-//! Which findings of a report to show, and the parts of one that text and annotations share.
+//! Chooses which findings of a report to show, and formats the parts that text and annotations share.
 
 use super::options::Options;
 use crate::report::{Finding, Level, Report};
@@ -12,7 +12,7 @@ const SAMPLE: usize = 3;
 
 /// Findings with one level, rule and help.
 pub(super) struct Group<'a> {
-    /// There is always at least one finding to show.
+    /// The findings to show. There is always at least one.
     pub shown: &'a [Finding],
     pub left_out: usize,
 }
@@ -28,7 +28,7 @@ pub(super) fn groups<'a>(report: &'a Report, options: &Options) -> Vec<Group<'a>
     let mut groups = Vec::new();
     for findings in report.findings().chunk_by(belong_together) {
         let first = &findings[0];
-        // RECORD can list a planted hook like a sound one, so a person has to see every hook.
+        // Start-up hooks are always shown, since RECORD can list a malicious hook just like a legitimate one.
         let is_hook = report.kind().is_installed() && first.is_startup_hook();
         // A note that makes the outcome incomplete is shown, since it explains that outcome.
         let is_minor = first.level() == Level::Note && !first.rule().definition().leaves_unchecked;
@@ -51,8 +51,7 @@ fn belong_together(a: &Finding, b: &Finding) -> bool {
         && a.limit() == b.limit()
 }
 
-/// The expected and the actual value of a finding, each after its label. The list is empty if the
-/// message gives the values.
+/// The expected and actual value of a finding, each with its label. The list is empty if the message has the values.
 pub(super) fn labelled_values(finding: &Finding) -> Vec<(&'static str, &str)> {
     let labels = finding.rule().definition().value_labels;
     match (labels, finding.expected(), finding.actual()) {

@@ -6,15 +6,14 @@ use crate::report::{Level, Report};
 use crate::text::{counted, grouped, inert};
 use std::io::{self, Write};
 
-/// How many annotations of each level GitHub shows for a step. The others are only in the step's
-/// log.
+/// How many annotations of each level GitHub shows for a step. The others appear only in the step's log.
 const SHOWN_BY_GITHUB: usize = 10;
 
-/// The workflow commands for several reports, in the order that makes the most of the ten that
-/// GitHub shows of each level.
+/// The workflow commands for several reports. GitHub shows only ten annotations of each level, so the most useful ones
+/// are written first.
 ///
-/// Errors come first, and the first finding of each rule and target before any second. Where a
-/// level has more than ten, its tenth says how many follow in the log.
+/// Errors come first. The first finding of each rule and target comes before any second one. If a level has more than
+/// ten annotations, the tenth says how many more are in the log.
 ///
 /// ```
 /// use truewheel::render::{Annotations, Options};

@@ -7,7 +7,7 @@ use crate::verify::Inspection;
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-/// The longest list of files that is shown whole, and how much of a longer one is shown.
+/// A list of more than `MOST_FILES` files is cut to the `LARGEST_FILES` largest ones.
 const MOST_FILES: usize = 25;
 const LARGEST_FILES: usize = 20;
 const WIDEST_LABEL: usize = 32;

@@ -39,7 +39,7 @@ fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     writeln!(out)
 }
 
-/// Escapes what JSON allows raw but a display would act on. A parser gets the same strings.
+/// Escapes characters that JSON allows but a terminal or CI log would interpret. A parser gets the same strings.
 struct InertFormatter;
 
 impl serde_json::ser::Formatter for InertFormatter {

@@ -13,8 +13,8 @@ use std::io::{self, Write};
 /// Writes a title, and then each changed file's path and hunks, with empty lines between. The files
 /// are read as they are written, so the listing can have any size.
 ///
-/// The hunks are the wheel's own bytes, unless [`Options::terminal`] is set. If a wheel cannot be
-/// read, the error holds that [`Error`](crate::Error) for [`io::Error::downcast`].
+/// The hunks are the wheel's unescaped bytes, unless [`Options::terminal`] is set. If a wheel cannot be read, the
+/// returned error wraps an [`Error`](crate::Error), which [`io::Error::downcast`] recovers.
 pub fn stream_listing(
     out: &mut dyn Write,
     stream: &DeltaStream<'_>,
@@ -25,7 +25,7 @@ pub fn stream_listing(
     for file in stream.files() {
         let file = file.map_err(io::Error::other)?;
         writeln!(out, "\n{}\n", inert(&words::file_title(&file)))?;
-        // The hunk of a file that becomes a link does not show that it becomes one.
+        // Hunks alone do not show that a file became a link or the reverse, so the remark is added then too.
         if file.hunks().is_empty() || file.changes_type() {
             let remark = words::file_remark(&file, options);
             writeln!(out, "{}: {remark}", file.change())?;

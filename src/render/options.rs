@@ -1,4 +1,4 @@
-//! How much to write, for whom, and in which colours.
+//! The rendering options, such as verbosity and colour, and the terminal styles.
 
 use crate::diff::AlertGroup;
 use crate::limits::Limit;
@@ -37,7 +37,7 @@ pub(super) fn outcome_style(outcome: Outcome) -> Style {
     }
 }
 
-/// How much to write for people, and whether in colour. Every option is off by default.
+/// Options for human-readable output, such as verbosity and colour. Every option is off by default.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -60,7 +60,7 @@ impl Options {
         Self { color, ..self }
     }
 
-    /// Lists notes, and every item of a long run.
+    /// Shows notes, and does not abridge long lists.
     pub fn verbose(self, verbose: bool) -> Self {
         Self { verbose, ..self }
     }
@@ -80,7 +80,7 @@ impl Options {
         Self { terminal, ..self }
     }
 
-    /// Lets hints name truewheel's commands and flags, for a reader who has them at hand.
+    /// Lets hints name truewheel's commands and flags, for a reader who uses the command line.
     pub fn command_line(self, command_line: bool) -> Self {
         Self {
             command_line,
@@ -110,7 +110,7 @@ impl Options {
         }
     }
 
-    /// The words that stand for what [`abridge`](Self::abridge) left out. `things` may be empty.
+    /// The "… and 3 more" text for what [`abridge`](Self::abridge) left out. The noun `things` may be empty.
     pub(super) fn more(&self, count: usize, things: &str) -> String {
         let mut words = format!("… and {} more", grouped(count as u64));
         if !things.is_empty() {

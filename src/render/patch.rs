@@ -8,14 +8,14 @@ use crate::format::layout;
 use crate::format::lines::before;
 use std::io::{self, Write};
 
-/// Writes a patch that `git apply` takes in the unpacked old wheel. The files are read as they are
-/// written, so the patch can have any size.
+/// Writes a patch that `git apply` can apply to the unpacked old wheel. The files are read as they are written, so the
+/// patch can have any size.
 ///
 /// Returns the files that the patch leaves out, without their hunks: those that have no text diff,
 /// such as binary files, and those with a path that git refuses.
 ///
-/// The hunks are the wheel's own bytes, unless [`Options::terminal`] is set. If a wheel cannot be
-/// read, the error holds that [`Error`](crate::Error) for [`io::Error::downcast`].
+/// The hunks are the wheel's unescaped bytes, unless [`Options::terminal`] is set. If a wheel cannot be read, the
+/// returned error wraps an [`Error`](crate::Error), which [`io::Error::downcast`] recovers.
 ///
 /// ```
 /// use truewheel::render::{self, Options};
@@ -83,7 +83,7 @@ fn git_takes_path(path: &str) -> bool {
         && !path.split('/').any(is_git_folder)
 }
 
-/// On every system, git also refuses the names by which NTFS would find `.git`.
+/// Whether git refuses a path segment as `.git`. On every system, that includes the NTFS aliases of the name.
 fn is_git_folder(segment: &str) -> bool {
     let name = before(segment, &[':']).trim_end_matches([' ', '.']);
     name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
@@ -167,7 +167,7 @@ fn git_mode(side: &FileState) -> &'static str {
     }
 }
 
-/// The name that stands after `---` or `+++`. A tab ends a name that has spaces.
+/// The name after `---` or `+++`. As in git, a name with spaces is followed by a tab.
 fn label(side: Option<&FileState>, name: String) -> String {
     match side {
         None => "/dev/null".to_owned(),
@@ -176,7 +176,7 @@ fn label(side: Option<&FileState>, name: String) -> String {
     }
 }
 
-/// A path as git quotes it. Control characters and backslashes are refused before this.
+/// Quotes a path as git does. Paths with control characters or backslashes have already been left out.
 fn quoted(prefix: &str, path: &str) -> String {
     if path.is_ascii() && !path.contains('"') {
         return format!("{prefix}{path}");

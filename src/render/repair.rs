@@ -6,12 +6,11 @@ use crate::report::Finding;
 use crate::text::{counted, inert};
 use std::io::{self, Write};
 
-/// The longest run of one rule that is shown whole, and how many findings of a longer run are
-/// shown.
+/// When one rule has more than `MOST_FINDINGS` findings, only `SAMPLE` of them are shown.
 const MOST_FINDINGS: usize = 4;
 const SAMPLE: usize = 3;
 
-/// Writes what a repair changed, or what stands in its way.
+/// Writes what a repair changed, or what prevents the repair.
 pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> io::Result<()> {
     let target = repair.target().to_string_lossy();
     writeln!(out, "{}", options.paint(BOLD, target))?;

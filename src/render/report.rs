@@ -9,11 +9,11 @@ use anstyle::Style;
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-/// Writes a report for people. A long run of one rule is cut short and notes are left out, unless
-/// verbose. The start-up hooks of an environment are always listed.
+/// Writes a report as human-readable text. Unless the output is verbose, notes are left out and many findings of one
+/// rule are cut short. The start-up hooks of an environment are always listed.
 pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> io::Result<()> {
     let groups = groups(report, options);
-    // An environment has too many distributions to list the sound ones.
+    // An environment has too many distributions to list the ones that passed.
     let is_unremarkable =
         report.changes().is_empty() && report.kind().is_installed() && !options.verbose;
     if report.passed() && groups.is_empty() && (options.quiet || is_unremarkable) {

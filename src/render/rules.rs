@@ -31,7 +31,7 @@ pub fn rules_text(out: &mut dyn Write, options: &Options) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes what an alert means and what to do about it. For a group, it lists the alerts.
+/// Writes what an alert means and what to do about it. For a group or `any`, lists the matching alerts instead.
 pub fn alerts_text(out: &mut dyn Write, filter: AlertFilter, options: &Options) -> io::Result<()> {
     if let AlertFilter::Kind(kind) = filter {
         let title = format!("{}[{kind}]", kind.group());

@@ -5,7 +5,7 @@ use crate::report::{Basis, BytecodeStatus, InstalledCounts, Level, Outcome, Site
 use crate::text::{counted, grouped, inert, size};
 use std::io::{self, Write};
 
-/// Writes the one line that ends a run. After an audit, it says what the verdict trusted.
+/// Writes the line that ends a run. After an audit, the line also says what the files were compared with.
 pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::Result<()> {
     let files = counted(summary.files, "file");
     let mut parts = vec![

@@ -216,7 +216,7 @@ fn write_literals(out: &mut dyn Write, edit: &RepeatedEdit, options: &Options) -
     Ok(())
 }
 
-/// Writes hunks byte for byte as git does. A terminal gets them escaped, as in the text view.
+/// Writes hunks byte for byte as git does, or escaped as in the text view if the `terminal` option is set.
 pub(super) fn write_raw_hunks(
     out: &mut dyn Write,
     hunks: &[Hunk],

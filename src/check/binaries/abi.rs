@@ -1,4 +1,4 @@
-//! Compares the tags with extension modules whose file names tie them to one CPython.
+//! Reports extension modules whose file names allow only one CPython version, when the wheel's tags allow others.
 
 use crate::check::pythons::{Series, is_for_later_ones, series_of};
 use crate::check::subject::Subject;
@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 
 /// The files that provide one module.
 struct ModuleFiles<'a> {
-    /// The first of the files.
+    /// The archive path of the first of the files.
     member: &'a str,
-    /// The CPython release, if all the files are for the same one.
+    /// The CPython version, if all the files are built for the same one.
     only_for: Option<Series>,
 }
 

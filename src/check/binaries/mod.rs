@@ -54,7 +54,7 @@ pub(super) fn check(
 fn check_executable(binary: &Binary<'_>) -> Option<Finding> {
     let image = binary.images().first()?;
     let path = binary.path();
-    // Installers set the bit for scripts. Some libraries can also be run, and need not be.
+    // Installers make scripts executable. Some shared libraries look like programs, but need no executable bit.
     let is_script = matches!(layout::destination(path), Some((Scheme::Scripts, _)));
     let is_named_like_a_library = layout::file_name(path).contains(".so");
     if image.role != Role::Program

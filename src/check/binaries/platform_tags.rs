@@ -1,11 +1,11 @@
-//! Compares native code with the platforms that a wheel's tags name, and suggests the true tag.
+//! Compares native code with the platforms that a wheel's tags name, and suggests the correct tag.
 
 use super::sniffer::Binary;
 use crate::native::{Image, Processor, Role, System, SystemVersion};
 use crate::report::{Finding, Rule};
 use crate::text::quote;
 
-/// A library with one of these words in its path is meant for one processor, and is no mistake.
+/// A library with one of these words in its path targets one processor on purpose, so it is not reported.
 const PROCESSOR_WORDS: [&str; 12] = [
     "x86", "x64", "i386", "i686", "amd64", "intel", "arm", "aarch", "ppc", "s390", "riscv", "32",
 ];
@@ -16,7 +16,7 @@ fn images<'a>(binaries: &'a [&Binary<'a>]) -> impl Iterator<Item = (&'a str, &'a
     binaries.iter().flat_map(of_one)
 }
 
-/// Checks a wheel with the tag `any`. Launchers are sound there, and so are libraries for several systems.
+/// Checks a wheel tagged `any`. Such a wheel may hold launcher programs, or libraries for several systems.
 pub(super) fn check_pure(binaries: &[&Binary<'_>]) -> Option<Finding> {
     let libraries = || images(binaries).filter(|(_, image)| image.role == Role::Library);
     let (path, first) = libraries().max_by_key(|(_, image)| image.needs)?;
@@ -35,7 +35,7 @@ pub(super) fn check_platform(
     binaries: &[&Binary<'_>],
     platforms: &[TaggedPlatform<'_>],
 ) -> Option<Finding> {
-    // A binary that cannot be read may be the one that fits.
+    // An unreadable binary could be the one that matches the platform, so this check needs all of them.
     let are_all_read = binaries.iter().all(|binary| binary.images.is_some());
     let is_broken = |platform: &&TaggedPlatform<'_>| {
         !images(binaries).any(|(_, image)| platform.matches(image))
@@ -178,7 +178,7 @@ pub(super) struct TaggedPlatform<'a> {
     pub tag: &'a str,
     pub system: System,
     pub processor: Processor,
-    /// The oldest glibc or macOS that the tag admits.
+    /// The oldest glibc or macOS version that the tag allows.
     pub oldest: Option<SystemVersion>,
 }
 

@@ -1,4 +1,4 @@
-//! Reading the native code among a wheel's members while they are hashed.
+//! Reads the headers of native binaries while the wheel's members are being hashed.
 
 use crate::digest::Sha256;
 use crate::error::Result;
@@ -9,9 +9,9 @@ use crate::source::{Member, ReadBuffers};
 use foldhash::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-/// The most that is inflated again for a file whose tables were not where linkers put them.
+/// The most bytes that are inflated again when a binary's tables are not where linkers usually put them.
 const LONGEST_SECOND_READ: u64 = 64 << 20;
-/// The other tables usually follow closely on the first one that was missed.
+/// A second read takes this many extra bytes, since the other tables usually follow the missing one closely.
 const READ_AHEAD: u64 = 64 << 10;
 const MOST_SECOND_READS: usize = 3;
 
@@ -34,11 +34,11 @@ impl<'a> Binary<'a> {
 enum Sniffed {
     Read(Vec<Image>),
     Malformed,
-    /// The reader needs more of the file's start.
+    /// Parsing needs more bytes from the start of the file than were kept.
     Unfinished(KeptRanges),
 }
 
-/// Records, by name, what was read from each member that starts like native code.
+/// Records the parse result of each member that starts like native code, by member name.
 #[derive(Default)]
 pub(crate) struct Sniffer(Mutex<HashMap<Box<str>, Sniffed>>);
 

@@ -1,4 +1,4 @@
-//! Imports, Import-Name fields and entry points that name what the wheel lacks.
+//! Reports imports, Import-Name fields and entry points that refer to modules or names that the wheel lacks.
 
 use super::reached::Reached;
 use crate::check::subject::Subject;
@@ -10,7 +10,7 @@ use crate::text::quote;
 use foldhash::HashSet;
 use pysource::{Import, Lookup, Module, Resolver, top_level_name};
 
-/// Groups with these names were meant for commands. The names are in lower case, without punctuation.
+/// Entry point groups that are likely mistakes for `console_scripts` or `gui_scripts`, lowercased without punctuation.
 const MISTAKEN_GROUPS: [&str; 7] = [
     "scripts",
     "script",
@@ -68,7 +68,7 @@ impl ImportChecker<'_, '_> {
     ) -> Vec<String> {
         let not_in_wheel = |name| format!("imports {}, which is not in the wheel", quote(name));
         if let Lookup::Absent(absence) = self.resolver.find_module(&import.module) {
-            // The importer may have made that module itself.
+            // The importing module may create the missing module at run time.
             let is_sure = !absence.may_be_elsewhere && !importer.definitions.adds_modules;
             let is_new = is_sure && self.reported.insert(absence.name.clone());
             return Vec::from_iter(is_new.then(|| not_in_wheel(&absence.name)));
@@ -89,7 +89,7 @@ impl ImportChecker<'_, '_> {
         faults
     }
 
-    /// The dotted name, if the module surely lacks this name.
+    /// Returns `module.name` if the module certainly lacks that name.
     fn absent_name(&mut self, module: &str, name: &str) -> Option<String> {
         match self.resolver.find_name(module, name) {
             Lookup::Absent(absence) if !absence.may_be_elsewhere => Some(absence.name),
@@ -114,7 +114,7 @@ impl ImportChecker<'_, '_> {
         }
     }
 
-    /// An invalid entry has its finding from `verify`.
+    /// Skips invalid entries, because `verify` already reports them.
     fn check_entry_points(&mut self) {
         let path = self.subject.wheel.layout.path("entry_points.txt");
         let report = self.subject.report;
@@ -143,8 +143,7 @@ impl ImportChecker<'_, '_> {
         }
     }
 
-    /// Words for what an entry point names, if that is absent. `stands_alone` says that the wheel has
-    /// no dependencies.
+    /// Describes an entry point's target if the target is missing. `stands_alone` means that there are no dependencies.
     fn absent_target(&mut self, entry: &EntryPoint, stands_alone: bool) -> Option<String> {
         let module = quote(entry.module());
         let Lookup::Absent(absence) = self.resolver.find_module(entry.module()) else {

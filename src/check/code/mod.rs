@@ -1,4 +1,4 @@
-//! The rules about a wheel's Python code. They look at the modules that are sure to run.
+//! The rules about a wheel's Python code. Only the modules that are certain to be imported are checked.
 
 mod imports;
 mod reached;
@@ -14,7 +14,7 @@ use reached::Reached;
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()> {
     let report = subject.report;
     let loader = Loader::new(subject.wheel.contents.engine);
-    // No file stands in for an extension here, since only the extension itself is sure to run.
+    // A `.py` or `.pyi` file is not read in place of an extension module, since Python runs only the extension.
     let code = Code::of_examined(subject.wheel, &loader);
     let tests = Tests::of(&code, report.entry_points());
     let is_assigner = |file: &usize| code.path(*file).ends_with(".py") && !tests.may_contain(*file);

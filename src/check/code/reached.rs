@@ -6,7 +6,7 @@ use crate::text::{shorten, shorten_path};
 use pysource::{FileId, Module, Reach, Sources};
 use std::fmt::Display;
 
-/// Only the ends of a longer chain of imports are shown.
+/// An import chain with more modules than this is shown without its middle.
 const LONGEST_CHAIN: usize = 8;
 const LONGEST_CHAIN_TEXT: usize = 400;
 
@@ -18,13 +18,13 @@ pub(super) struct Reached<'a> {
 }
 
 impl<'a> Reached<'a> {
-    /// The modules that have source, by name.
+    /// The name and file of each reached module that has source.
     pub fn files(&self) -> impl Iterator<Item = (&'a str, FileId)> {
         let names = self.reach.modules().iter();
         names.filter_map(|name| Some((*name, self.code.index().file(name)?)))
     }
 
-    /// The modules that could be parsed, by name.
+    /// The name and parsed form of each reached module that could be parsed.
     pub fn modules(&self) -> impl Iterator<Item = (&'a str, &'a Module)> {
         let names = self.reach.modules().iter();
         names.filter_map(|name| Some((*name, self.code.module(name)?)))

@@ -1,5 +1,5 @@
-//! Modules that do not compile or were not examined, syntax that an allowed Python lacks, and a
-//! Requires-Python that allows none.
+//! Reports modules that do not compile or were not examined, syntax that is too new for an allowed Python, and a
+//! Requires-Python that allows no Python.
 
 use super::reached::Reached;
 use crate::check::subject::Subject;
@@ -20,7 +20,7 @@ pub(super) fn check(reached: &Reached<'_>, subject: &Subject<'_>, findings: &mut
     let entries = entries.flat_map(EntryPoints::valid_entries);
     let entry_modules: HashSet<&str> = entries.map(|entry| entry.module()).collect();
 
-    // A lookup of a plugin or of an imported name also depends on modules that are not reached.
+    // Entry point modules are needed even if they are not reached, since their targets are looked up in them.
     let mut needed = Vec::from_iter(entry_modules.iter().filter_map(|it| code.index().file(it)));
     for (name, file) in reached.files() {
         needed.push(file);
@@ -55,7 +55,7 @@ pub(super) fn check(reached: &Reached<'_>, subject: &Subject<'_>, findings: &mut
     }
 }
 
-/// A file that nothing imports, in a folder that is no package, may be a template.
+/// Whether a file may be a template rather than code: nothing imports it, and its directory has no `__init__.py`.
 fn may_be_data<'a>(module: &'a str, reached: &Reached<'a>) -> bool {
     let index = reached.code.index();
     let (folder, _) = module.rsplit_once('.').unwrap_or_default();
@@ -64,7 +64,7 @@ fn may_be_data<'a>(module: &'a str, reached: &Reached<'a>) -> bool {
         && reached.reach.chain(module).len() == 1
 }
 
-/// A finding that makes the outcome incomplete.
+/// The finding for a module that could not be examined, which makes the outcome incomplete.
 fn incomplete(path: &str, skipped: &Skipped) -> Finding {
     let finding = Finding::about(Rule::LimitExceeded, path, &skipped.reason);
     match skipped.limit {
@@ -90,7 +90,7 @@ fn no_python_fits(subject: &Subject<'_>) -> Option<Finding> {
     Some(Finding::inside(Rule::PythonTooNew, &path, line, fault))
 }
 
-/// All modules share one finding, since one line of metadata mends them all.
+/// Reports syntax that is too new in one finding for all modules, since raising Requires-Python fixes them all.
 fn newest_syntax(reached: &Reached<'_>) -> Option<Finding> {
     let mut uses = Vec::new();
     for (name, module) in reached.modules() {

@@ -1,4 +1,4 @@
-//! Compares a wheel with what it was built from, an sdist or the project's folder, in both directions.
+//! Compares a wheel with the sdist or source directory it was built from, to find extra, changed and missing files.
 
 mod pyproject;
 mod tree;
@@ -30,14 +30,14 @@ const GENERATED_NAMES: [&str; 6] = [
     "_pb2",
     "_distributor_init",
 ];
-/// Modules that only a build runs.
+/// Scripts that run only during a build, so a wheel need not include them.
 const BUILD_SCRIPTS: [&str; 3] = ["setup.py", "setup_package.py", "build.py"];
 const MOST_CANDIDATES: usize = 16;
 
-/// The modules of each topmost package, with their paths. A module outside any package stands for itself.
+/// The modules of each outermost package, with their paths. A module outside any package gets its own entry.
 type TopPackages<'a> = BTreeMap<&'a str, Vec<(&'a str, ExaminedFile<'a>)>>;
 
-/// Compares the wheel with each tree. A path is reported once, even if several trees show its fault.
+/// Compares the wheel with each tree. A path is reported once, even if it differs from several trees.
 pub(super) fn compare<'t>(
     subject: &Subject<'_>,
     trees: impl Iterator<Item = &'t SourceTree>,
@@ -59,7 +59,7 @@ pub(super) fn compare<'t>(
 fn top_packages<'a>(subject: &'a Subject<'_>) -> TopPackages<'a> {
     let mut packages = TopPackages::new();
     for (path, file) in &subject.site {
-        // An unsafe path has its finding, and must not be looked up in a folder.
+        // An unsafe path is already reported, and must not be looked up on disk.
         if path.ends_with(".py") && layout::unsafe_because(path).is_none() {
             let is_package =
                 |folder: &&str| subject.site.contains_key(&*format!("{folder}/__init__.py"));
@@ -92,7 +92,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
                     Reverse(prefix.len()),
                 )
             };
-            // A package that is renamed or made by the build has nothing to be compared with.
+            // A package that the build renames or generates has no source directory, so it is skipped.
             let prefixes = candidates.remove(package).unwrap_or_default();
             if let Some(prefix) = prefixes.into_iter().max_by_key(shared_modules) {
                 self.compare_modules(prefix, modules)?;
@@ -102,7 +102,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
         Ok(())
     }
 
-    /// For each package, the folders of the tree that have it, such as `src/`.
+    /// For each package, the directories of the source tree that contain it, such as `src/`.
     fn candidates(&self, packages: &TopPackages<'_>) -> HashMap<&'b str, Vec<&'b str>> {
         let mut candidates: HashMap<&str, Vec<&str>> = HashMap::default();
         for path in self.tree.files.keys() {
@@ -116,7 +116,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
                 .chain(starts)
                 .map(|start| place.split_at(start))
             {
-                // A folder inside another package only shares the name.
+                // A subpackage of another package is a different package that happens to have the same name.
                 let is_nested = !prefix.is_empty()
                     && self
                         .tree
@@ -182,7 +182,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
         }
     }
 
-    /// Whether the wheel has a source file, or for a module, an extension built from it.
+    /// Whether the wheel contains this source file. For a module, a compiled form also counts.
     fn is_installed(&self, path: &str) -> bool {
         match path.strip_suffix(".py") {
             Some(stem) => self.subject.has_module(stem),

@@ -1,4 +1,4 @@
-//! Finds which release a folder's pyproject.toml describes.
+//! Finds which release a directory's pyproject.toml describes.
 
 use crate::format::{PackageName, Version, WheelName};
 use crate::limits::{Limit, Limits};
@@ -24,7 +24,7 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    /// Reads the name and version. A pyproject.toml that cannot be read names no project.
+    /// Reads the name and version. Returns `None` if pyproject.toml cannot be read or describes no project.
     pub fn in_folder(folder: &Path, limits: &Limits) -> Option<Self> {
         let bytes =
             files::read(&folder.join("pyproject.toml"), Limit::MetadataSize, limits).ok()?;
@@ -34,7 +34,7 @@ impl Project {
             .or(document.tool.and_then(|tools| tools.poetry))
     }
 
-    /// Picks the project's own release, since `dist` often holds earlier ones from other sources.
+    /// Picks the release that matches the current source, since `dist` often still holds wheels of earlier versions.
     pub fn release_among(
         self,
         wheels: impl Iterator<Item = WheelName>,
@@ -42,7 +42,7 @@ impl Project {
         let name = self.name?;
         let own = wheels.filter(|wheel| *wheel.name() == name);
         let versions = own.map(|wheel| wheel.version().clone());
-        // Plugins that take the version from git leave a zero in the file.
+        // Build plugins that take the version from git leave a placeholder such as `0.0.0` in the file.
         let stated = self
             .version
             .filter(|version| version.release().iter().any(|number| *number > 0));

@@ -1,4 +1,4 @@
-//! The files of an sdist or of a project's folder, with the digests by which modules are compared.
+//! The files of an sdist or of a project's directory, with the digests by which modules are compared.
 
 use crate::digest::{self, Algorithm, Hash, Hasher};
 use crate::engine::Engine;
@@ -10,15 +10,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) struct SourceTree {
-    /// What messages call the tree.
+    /// The name of the tree in messages.
     pub(super) name: String,
     /// The files by their paths, with `/` as separator. Only an sdist's modules have digests.
     pub(super) files: BTreeMap<String, Option<TextDigest>>,
-    /// The folder to read files from, or `None` for an sdist.
+    /// The directory to read files from, or `None` for an sdist.
     folder: Option<PathBuf>,
 }
 
-/// What the tree has at the path of a wheel's module.
+/// The source file that corresponds to a module in the wheel.
 pub(super) enum Counterpart {
     Text(TextDigest),
     Absent,
@@ -66,10 +66,10 @@ impl SourceTree {
     }
 }
 
-/// Builds write the release's version into such lines.
+/// Lines that start with this are not compared, since builds write the release's version into them.
 const VERSION_LINE: &[u8] = b"__version";
 
-/// The digest of a module's text without what a build may change: line ends and version lines.
+/// The digest of a module's text, ignoring what a build may change: line endings and version lines.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct TextDigest(Hash);
 
@@ -89,7 +89,7 @@ impl TextDigest {
         Self(hasher.finish())
     }
 
-    /// Most files have nothing to leave out, so their SHA-256 matches and they need not be read again.
+    /// Whether this equals a file's plain SHA-256. Most files have nothing to ignore, so this saves reading them again.
     pub fn equals_file_digest(&self, sha256: &digest::Sha256) -> bool {
         self.0 == Hash::from_sha256(sha256)
     }

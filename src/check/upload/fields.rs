@@ -11,7 +11,7 @@ const LONGEST_SUMMARY: usize = 512;
 /// No address under these top-level domains can receive mail.
 const RESERVED_DOMAINS: [&str; 6] = ["arpa", "invalid", "local", "localhost", "onion", "test"];
 
-/// Checks each field, except on `faulty_lines`, which have an error or a warning already.
+/// Checks each field, skipping `faulty_lines`, which already have an error or a warning.
 pub(super) fn check(
     metadata: &Metadata,
     path: &str,
@@ -25,7 +25,7 @@ pub(super) fn check(
             continue;
         };
         let is_first_use = seen.insert(field);
-        // Old tools write this for no value, and PyPI drops it.
+        // Old tools write `UNKNOWN` for a missing value, and PyPI drops it.
         if faulty_lines.contains(&header.line()) || header.value().trim() == "UNKNOWN" {
             continue;
         }
@@ -91,7 +91,7 @@ fn refusal(field: Field, header: &Header, metadata: &Metadata) -> Option<String>
     Some(format!("{what} {}", quote(value)))
 }
 
-/// PyPI checks a single address, and does not look into a list of several.
+/// Whether PyPI rejects an email field. PyPI validates a single address, but not a list of several.
 fn is_invalid_address(value: &str) -> bool {
     let address = match value.rsplit_once('<') {
         Some((_, rest)) => rest.trim_end_matches('>').trim(),
@@ -118,7 +118,7 @@ fn has_misspelled_variant(content_type: &str) -> bool {
     variant.is_some_and(|variant| !matches!(variant.trim_matches('"'), "GFM" | "CommonMark"))
 }
 
-/// The classifiers that PyPI added after the crate's list was made, other than new version numbers.
+/// The classifiers that PyPI added after the list in `trove_classifiers` was made, except new version numbers.
 const NEWER_CLASSIFIERS: [&str; 17] = [
     "Environment :: Cygwin (MS Windows)",
     "Framework :: InvenTree",

@@ -1,4 +1,4 @@
-//! Reports what PyPI's upload code refuses, unless the fault has an error or a warning of its own.
+//! Reports what PyPI would reject on upload, unless another rule already gives an error or a warning for it.
 
 mod fields;
 mod platform_tags;
@@ -56,7 +56,7 @@ pub(super) fn check_wheel(subject: &Subject<'_>, findings: &mut Findings) {
     }
 }
 
-/// `path` is the path of the sdist's PKG-INFO.
+/// Checks an sdist's size, file name and metadata. `path` is the path of its PKG-INFO.
 pub(super) fn check_sdist(
     file_name: &str,
     file_size: u64,

@@ -31,7 +31,7 @@ const IOS: [&str; 4] = [
     "x86_64_iphonesimulator",
 ];
 const ANDROID: [&str; 4] = ["arm64_v8a", "armeabi_v7a", "x86", "x86_64"];
-/// macOS went from 15 to 26.
+/// These major versions do not exist, because macOS went from 15 to 26.
 const SKIPPED_MACOS: std::ops::Range<u32> = 16..26;
 
 pub(super) fn is_accepted(tag: &str) -> bool {

@@ -1,11 +1,11 @@
-//! The table of the kinds of alerts, their groups, and the filters that choose among them.
+//! The alert kinds, their groups, and the filters that select alerts.
 
 use crate::error::{ParseError, find_by_id};
 use crate::serde_text::serde_as_text;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-/// Displays, parses and serializes a type as its id. `$noun` names the type in an error.
+/// Implements `Display`, `FromStr` and serde for a type through its id. `$noun` names the type in parse errors.
 macro_rules! text_is_id {
     ($type:ty, $noun:literal, $all:expr) => {
         impl Display for $type {
@@ -17,7 +17,7 @@ macro_rules! text_is_id {
         impl FromStr for $type {
             type Err = ParseError;
 
-            /// Reads an id in any letter case. The error suggests the nearest one.
+            /// Parses an id, ignoring case. The error suggests the closest valid id.
             fn from_str(text: &str) -> Result<Self, ParseError> {
                 find_by_id($noun, text, $all, Self::id)
             }
@@ -29,8 +29,7 @@ macro_rules! text_is_id {
 
 macro_rules! alert_kinds {
     ($($variant:ident $id:literal $group:ident $meaning:literal $help:literal)*) => {
-        /// A kind of [`Alert`](crate::diff::Alert). Ids are stable; [`str::parse`] reads them, and serde
-        /// uses them.
+        /// A kind of [`Alert`](crate::diff::Alert). Each kind has a stable id, which [`str::parse`] and serde use.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum AlertKind {
@@ -114,7 +113,7 @@ alert_kinds! {
         "There is a new top-level module or package."
         "see that it does not overwrite or hide another project's"
 
-    // Breaking: from what is sure to fail to what only might.
+    // Breaking: ordered from certain breakage to possible breakage.
     ImportBroken "import-broken" Breaking
         "In `review`: a package, or your own code, is sure to import what another package's upgrade removes."
         "upgrade the importer too, or hold the other package back"
@@ -137,7 +136,7 @@ alert_kinds! {
         "The new version is the earlier one."
         "see whether the two are swapped, or what holds the version back"
 
-    // Info: from what brings in other people's code to what only changes the terms.
+    // Info: ordered from changes that bring in other people's code to changes in the terms of use.
     PackageAdded "package-added" Info
         "In `review`: a package is new. It is compared with nothing, so its hooks and native code are alerts."
         "see that it is the project that you take it for"
@@ -169,8 +168,8 @@ impl AlertKind {
         )
     }
 
-    /// Whether the alert is worth raising for a package that has no old wheel. The others would only
-    /// say that a new package has a new top-level name, a licence and the like.
+    /// Whether the alert is raised for a newly added package, which has no old wheel. The other kinds would only say
+    /// that a new package has a new top-level name, a licence and so on.
     #[cfg(feature = "code")]
     pub(in crate::diff) const fn applies_to_new_package(self) -> bool {
         matches!(
@@ -215,7 +214,7 @@ impl AlertGroup {
     }
 }
 
-/// Some kinds of alerts, as a gate names them: by an id, by a group, or as `any`.
+/// Selects alert kinds for a gate: one kind by its id, a whole group, or `any`.
 ///
 /// ```
 /// use truewheel::diff::AlertKind;
@@ -256,7 +255,7 @@ impl AlertFilter {
         }
     }
 
-    /// Whether the filter chooses alerts of this kind.
+    /// Whether the filter selects alerts of this kind.
     pub fn matches(self, kind: AlertKind) -> bool {
         match self {
             Self::Any => true,
@@ -265,7 +264,7 @@ impl AlertFilter {
         }
     }
 
-    /// Whether the filter chooses a kind that is [found by parsing](AlertKind::needs_code).
+    /// Whether the filter selects a kind that is [found by parsing](AlertKind::needs_code).
     pub fn needs_code(self) -> bool {
         let mut kinds = AlertKind::ALL.iter();
         kinds.any(|kind| kind.needs_code() && self.matches(*kind))

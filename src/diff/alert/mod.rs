@@ -1,4 +1,4 @@
-//! A change that deserves a look, and its JSON.
+//! Alerts, which point out the changes that a reviewer should look at.
 
 mod kind;
 
@@ -11,7 +11,7 @@ use crate::wording::Wording;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use std::fmt::{self, Display};
 
-/// A change that deserves a look. Its `Display` is one line that is safe to print.
+/// A change that a reviewer should look at. `Display` gives one line that is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Alert {
     kind: AlertKind,
@@ -61,12 +61,12 @@ impl Alert {
         self.location.as_ref()?.line
     }
 
-    /// The wheel that the path and the line are in. For something that is gone, that is the old wheel.
+    /// The wheel that the path and line refer to. For something that was removed, this is the old wheel.
     pub fn side(&self) -> Option<Side> {
         Some(self.location.as_ref()?.side)
     }
 
-    /// What changed, for people. The message may quote the wheel's text unescaped.
+    /// A human-readable description of the change. The message may quote text from the wheel unescaped.
     pub fn message(&self) -> &str {
         self.wording.as_str()
     }

@@ -9,13 +9,13 @@ use crate::wording::Wording;
 use pysource::{Call, Capability, FileId, Hiding, Module, Sources};
 use std::collections::{BTreeMap, HashMap};
 
-/// The old wheel is searched this many modules at a time, until it has shown each capability.
+/// The old wheel is parsed in batches of this many modules, so the search can stop once each capability is found.
 const MODULES_AT_A_TIME: usize = 64;
 
 /// For each capability, the files that have it, each with its first call.
 type Gains<'a> = BTreeMap<Capability, Vec<(FileId, &'a Call)>>;
 
-/// `changed` has the modules and scripts that differ.
+/// Raises the alerts for hidden code and new capabilities. `changed` lists the modules and scripts that differ.
 pub(super) fn alerts(
     changed: &Sides<Vec<FileId>>,
     code: &Sides<Code<'_>>,
@@ -35,7 +35,7 @@ fn modules<'a>(code: &'a Code<'_>, files: &[FileId]) -> impl Iterator<Item = (Fi
     files.filter_map(|file| Some((*file, code.parsed(*file).as_deref().ok()?)))
 }
 
-/// One alert for each file and way of hiding. Code that only moved is not new.
+/// Raises one alert for each file and hiding technique. Hidden code that only moved raises none.
 fn hidden_code(changed: &Sides<Vec<FileId>>, code: &Sides<Code<'_>>) -> Vec<Alert> {
     let mut known: HashMap<&str, usize> = HashMap::new();
     for hidden in modules(&code.old, &changed.old).flat_map(|(_, it)| &it.hidden_code) {
@@ -74,14 +74,14 @@ fn hiding_alert(path: &str, hiding: Hiding, lines: &[usize]) -> Alert {
     Alert::about(AlertKind::CodeHidden, location, &words)
 }
 
-/// The capabilities that the new wheel has outside its tests, and the old one lacks there. The cheap
-/// ways to rule one out come first, so that most comparisons parse only the changed modules.
+/// The capabilities that the new wheel has and the old one lacks, ignoring tests. The cheap ways to rule out a
+/// capability come first, so that most comparisons parse only the changed modules.
 fn gains<'a>(
     changed: &Sides<Vec<FileId>>,
     code: &'a Sides<Code<'_>>,
     tests: &Sides<Tests<'_>>,
 ) -> Gains<'a> {
-    // An unchanged test can come into use through a changed import or entry point.
+    // An unchanged test module can become part of the package through a changed import or entry point.
     let mut files = [changed.new.clone(), tests.new.named_by_entry_points()].concat();
     files.extend(tests.new.imported_by(files.clone()));
     files.sort_by_key(|file| tests.new.may_contain(*file));

@@ -1,4 +1,4 @@
-//! What the Python source of two wheels says: the API deltas, and what the code newly does.
+//! Compares the Python source of two wheels, to find API changes, hidden code and new capabilities.
 
 mod api;
 mod capabilities;
@@ -12,9 +12,9 @@ use crate::sides::{Side, Sides};
 use pysource::{FileId, Sources};
 use std::collections::HashSet;
 
-/// Adds the API deltas and the alerts about code to a delta that has its files.
+/// Adds the API changes and the alerts about code to a delta whose files are already paired.
 ///
-/// Following names takes only one thread, so `meanwhile` gets the files for other work.
+/// Resolving names uses only one thread, so `meanwhile` runs in parallel and is given the delta's files.
 pub(super) fn compare(
     delta: &mut Delta,
     wheels: &WheelPair<'_>,
@@ -71,14 +71,14 @@ fn changed_sources(files: &[FileDelta], code: &Sides<Code<'_>>) -> Vec<Sides<Opt
     sources.collect()
 }
 
-/// Parses the modules and scripts among some sources. A stub is parsed only if the API depends on it.
+/// Parses and returns the modules and scripts in `sources`. Stubs are parsed later, if the API depends on them.
 fn load_runnable(sources: impl Iterator<Item = FileId>, code: &Code<'_>) -> Vec<FileId> {
     let files = Vec::from_iter(sources.filter(|file| !code.path(*file).ends_with(".pyi")));
     code.load(&files);
     files
 }
 
-/// Lists each changed file once, and then the other files that the results depend on.
+/// Lists the files that were not examined: each changed file once, and then the others that the results depend on.
 fn unexamined(
     changed: &[Sides<Option<FileId>>],
     code: &Sides<Code<'_>>,
@@ -90,7 +90,7 @@ fn unexamined(
     };
     let mut all = Vec::new();
     let mut listed = HashSet::new();
-    // Nothing is lost with a removed module, nor with a test that cannot run.
+    // Removed modules and tests that do not compile are left out, since neither can hide new behaviour.
     for (old, new) in changed.iter().filter_map(|it| Some((it.old, it.new?))) {
         listed.insert(new);
         let old = old.filter(|old| !tests.old.may_contain(*old));

@@ -12,7 +12,7 @@ use crate::wording::Wording;
 use std::collections::HashSet;
 
 const ENTRY_POINTS: &str = "entry_points.txt";
-/// The groups of entry points that a tool loads without being asked to, each with that tool.
+/// The entry point groups that a tool loads automatically, each with the tool's name.
 const PLUGIN_GROUPS: [(&str, &str); 22] = [
     ("airflow.plugins", "Airflow"),
     ("apache_airflow_provider", "Airflow"),

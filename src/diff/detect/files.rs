@@ -1,5 +1,5 @@
-//! The alerts about kinds of files that come or go: native code, bytecode, programs, top-level
-//! modules, and whatever a broken build leaves out.
+//! The alerts about added and removed files: native code, bytecode, programs, top-level modules, and content that a
+//! broken build may have left out.
 
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::change::Change;
@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, HashSet};
 
 const TYPED_MARKER: &str = "py.typed";
 
-/// The alerts that one file raises by what it is.
+/// The alerts that depend on one file alone: new native code, new bytecode and a lost executable bit.
 pub(super) fn alerts_of_file(file: &FileDelta) -> Vec<Alert> {
     let Some(new) = file.new_file() else {
         return Vec::new();
@@ -92,7 +92,7 @@ pub(super) fn added_top_level(files: &[FileDelta], old: &ExaminedWheel<'_>) -> V
         return Vec::new();
     }
     let mut known: HashSet<&str> = paths_in(old).filter_map(top_level_name).collect();
-    // `sitecustomize` and its like raise `startup-hook-added` instead.
+    // `sitecustomize` and `usercustomize` raise `startup-hook-added` instead.
     known.extend(CUSTOMIZING_MODULES);
     let mut alerts = Vec::new();
     for file in added {
@@ -117,7 +117,7 @@ fn all_code(removed: &[&FileDelta], kept: &[&str]) -> Option<Alert> {
     Some(Alert::new(kind, first.location(), wording))
 }
 
-/// The alerts for packages that lost their `py.typed`. A marker also holds for the packages below it.
+/// The alerts for packages that lost their `py.typed`. Any remaining marker in the top-level package prevents one.
 fn typed_markers(removed: &[&FileDelta], kept: &[&str]) -> Vec<Alert> {
     let is_marker = |path: &str| file_name(path) == TYPED_MARKER;
     let still_there: HashSet<&str> = kept.iter().filter_map(|it| top_level_name(it)).collect();
@@ -135,8 +135,7 @@ fn typed_markers(removed: &[&FileDelta], kept: &[&str]) -> Vec<Alert> {
     alerts
 }
 
-/// The alert for extension modules that are gone. A module that is only built for another Python has
-/// another suffix, and is still there.
+/// The alert for removed extension modules. Suffixes are ignored, so a rebuild for another Python is no removal.
 fn extension_modules(removed: &[&FileDelta], kept: &[&str]) -> Option<Alert> {
     let still_there: HashSet<&str> = kept.iter().filter_map(|path| extension(path)).collect();
     let is_gone =

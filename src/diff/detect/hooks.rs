@@ -11,9 +11,9 @@ use crate::source::ReadBuffers;
 use crate::wording::Wording;
 use std::collections::{HashMap, HashSet};
 
-/// The characters that are shown before the place where two lines start to differ.
+/// The number of characters that are shown before the first difference between two lines.
 const LEAD_IN: usize = 30;
-/// The largest hook whose changed line an alert quotes. A larger one is only said to have changed.
+/// The largest hook, in bytes, whose changed line is quoted. For a larger one the alert only says that it changed.
 const LARGEST_QUOTED_HOOK: u64 = 1 << 20;
 
 /// How each of a wheel's start-up hooks runs, by its member's index.
@@ -74,8 +74,7 @@ struct NumberedLine<'a> {
     text: &'a str,
 }
 
-/// The first line of `text` that `other` does not have. A comment is taken only if no other line
-/// qualifies.
+/// The first line of `text` that `other` lacks. A comment is chosen only if no other line qualifies.
 fn first_missing_line<'a>(text: &'a str, other: &str) -> Option<NumberedLine<'a>> {
     let known: HashSet<&str> = other.lines().map(str::trim).chain([""]).collect();
     let lines = text.lines().map(str::trim).zip(1..);
@@ -84,8 +83,8 @@ fn first_missing_line<'a>(text: &'a str, other: &str) -> Option<NumberedLine<'a>
     Some(NumberedLine { number, text })
 }
 
-/// Both lines from shortly before their first difference. A `.pth` file has all its code on one
-/// line, and a message shows only the start of what it quotes.
+/// Cuts both lines to start shortly before their first difference. A `.pth` file has all its code on one line, and a
+/// message shows only the start of what it quotes.
 fn from_first_difference(old: &str, new: &str) -> Sides<String> {
     let pairs = old.chars().zip(new.chars());
     let equal = pairs.take_while(|(old, new)| old == new).count();
@@ -94,8 +93,7 @@ fn from_first_difference(old: &str, new: &str) -> Sides<String> {
     Sides { old, new }.map(|line| ellipsis.chars().chain(line.chars().skip(skipped)).collect())
 }
 
-/// The alerts for modules that are the same on both sides, and start to run because a `.pth` file
-/// adds their folder.
+/// The alerts for unchanged modules that now run at start-up, because a `.pth` file adds their directory to the path.
 fn unchanged_hooks(files: &[FileDelta], wheels: &WheelPair<'_>) -> Vec<Alert> {
     let new_files = files.iter().filter_map(FileDelta::new_file);
     let changed: HashSet<usize> = new_files.filter_map(|file| file.member).collect();

@@ -1,5 +1,5 @@
-//! Detecting the alerts that need no parsing of Python. This file has those about the two releases
-//! as such: their verdicts, names and versions.
+//! Detects the alerts that need no parsing of Python source. This file has the alerts about failed verification, names
+//! and versions.
 
 mod commands;
 mod files;
@@ -30,7 +30,7 @@ pub(super) fn content_alerts(delta: &Delta, wheels: &WheelPair<'_>) -> Result<Ve
     Ok(alerts)
 }
 
-/// The alerts about verdicts, names and versions. `metadata` is the new side's METADATA file.
+/// The alerts about failed verification, names and versions. `metadata` is the new side's METADATA file.
 pub(super) fn release_alerts(delta: &Delta, metadata: &Location) -> Vec<Alert> {
     let mut alerts = Vec::new();
     alerts.extend(failed_verification(Side::Old, delta.old_report()));

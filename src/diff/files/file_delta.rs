@@ -1,4 +1,4 @@
-//! A file that differs, what each side has at its path, and its JSON.
+//! A file that differs between two wheels, its old and new state, and its JSON.
 
 use crate::diff::change::Change;
 use crate::diff::location::Location;
@@ -40,7 +40,7 @@ pub struct FileDelta {
     pub(super) comparison: Comparison,
     limit: Option<Limit>,
     pub(super) lines: ChangedLines,
-    /// The lines that folding left, or `None` if no line is folded.
+    /// The changed lines that remain after folding, or `None` if no line is folded.
     pub(in crate::diff) remaining: Option<ChangedLines>,
 }
 
@@ -48,12 +48,12 @@ pub struct FileDelta {
 pub(in crate::diff) struct ChangedLines {
     pub insertions: u64,
     pub deletions: u64,
-    /// The hunks, which are empty if they are not kept.
+    /// The hunks, or an empty list if hunks are not kept.
     pub hunks: Vec<Hunk>,
 }
 
 impl FileDelta {
-    /// At least one side must have the file.
+    /// Creates a delta without lines. At least one of `old` and `new` must be given.
     pub(super) fn new(change: Change, old: Option<&NamedFile>, new: Option<&NamedFile>) -> Self {
         let path = new.or(old).map_or("", |file| file.path);
         let old_path = old.map(|old| old.path).filter(|old_path| *old_path != path);
@@ -94,7 +94,7 @@ impl FileDelta {
         &self.path
     }
 
-    /// The old path, if it differs: the file was renamed, or is in a folder whose name has the version.
+    /// The old path, if it differs: the file was renamed, or is in a directory whose name has the version.
     pub fn old_path(&self) -> Option<&str> {
         self.old_path.as_deref()
     }
@@ -126,8 +126,8 @@ impl FileDelta {
         &self.lines.hunks
     }
 
-    /// The hunks without the lines that repeated edits wholly explain. These hunks are for reading:
-    /// they cannot be applied, and their old ranges leave out folded lines at their ends.
+    /// The hunks without the lines that only repeated edits changed. These hunks are only for display: they cannot be
+    /// applied, and their old ranges leave out folded lines at their ends.
     pub fn remaining_hunks(&self) -> &[Hunk] {
         &self.remaining_lines().hunks
     }
@@ -193,7 +193,7 @@ impl FileDelta {
         self.change == Change::Modified && self.in_dist_info().is_none()
     }
 
-    /// Whether a file became a link, or a link a file.
+    /// Whether a regular file became a symbolic link, or the reverse.
     pub(crate) fn changes_type(&self) -> bool {
         match (&self.old, &self.new) {
             (Some(old), Some(new)) => old.is_link() != new.is_link(),
@@ -245,15 +245,15 @@ pub struct FileState {
     size: Option<u64>,
     hash: Option<Hash>,
     mode: Mode,
-    /// The file's index in the wheel, if it is from one.
+    /// The file's member index, or `None` if the file is not from a wheel.
     pub(in crate::diff) member: Option<usize>,
-    /// What the file starts with, once its first bytes have been read.
+    /// The file type according to its first bytes. This is `Other` until those bytes have been read.
     pub(in crate::diff) magic: Magic,
-    /// Whether those first bytes have a NUL.
+    /// Whether the file's first bytes contain a NUL.
     pub(super) is_binary: bool,
 }
 
-/// What a file's first bytes say that it is.
+/// A file's type according to its first bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::diff) enum Magic {
     MachineCode,
@@ -304,7 +304,7 @@ impl FileState {
         self.member.is_some() && self.hash.is_none()
     }
 
-    /// Whether the file is unchanged. A file that cannot be read is never taken to be.
+    /// Whether the file is unchanged. An unreadable file always counts as changed.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         if let (Some(ours), Some(theirs)) = (self.size, other.size)
             && ours != theirs

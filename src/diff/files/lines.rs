@@ -1,7 +1,7 @@
-//! Comparing text files line by line, within the limits.
+//! Compares text files line by line, within the size limits.
 //!
-//! Files are read a batch at a time. What depends on earlier files, such as the room that is left,
-//! is decided between batches and in order, so that the result does not depend on threads.
+//! Files are read in batches. Whatever depends on earlier files, such as how much of the diff size limit is left, is
+//! decided between batches and in order, so that the result does not depend on thread scheduling.
 
 use super::file_delta::{ChangedLines, Comparison, FileDelta, FileState, NamedFile};
 use super::wheel_pair::WheelPair;
@@ -13,16 +13,15 @@ use crate::limits::{Limit, Limits};
 use crate::sides::Sides;
 use crate::source::ReadBuffers;
 
-/// The text that all threads together read at a time. A larger file is a batch by itself.
+/// The bytes of text in one batch, across all threads. A larger file is a batch by itself.
 const BATCH_BYTES: u64 = 16 << 20;
-/// What a file counts for in a batch beside its text.
+/// The bytes that each file adds to a batch's size, on top of its text.
 const FILE_OVERHEAD: u64 = 1 << 10;
-/// The steps of search that each file has of its own. Source code needs no more even if it is all
-/// reordered.
+/// Each file's own step budget: a base, and more per byte. This is enough even for wholly reordered source code.
 const STEPS_PER_FILE: u64 = 1 << 16;
 const STEPS_PER_BYTE: u64 = 16;
 
-/// The files whose hunks stay in memory. The lines of the others are only counted.
+/// Which files keep their hunks in memory. For the other files, changed lines are only counted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::diff) enum KeptHunks {
     All,
@@ -71,7 +70,7 @@ impl LineResult {
 
 pub(in crate::diff) struct TextComparer<'a> {
     wheels: &'a WheelPair<'a>,
-    /// The steps that are shared by the files that need more than their own.
+    /// A shared step budget for the files that exhaust their own.
     spare_effort: StepBudget,
 }
 
@@ -83,8 +82,8 @@ impl<'a> TextComparer<'a> {
         }
     }
 
-    /// Compares the text files, the smallest first, until one does not fit in the diff. So a
-    /// large data file cannot crowd out the code.
+    /// Compares the text files, smallest first, until the diff size limit is reached. This order keeps a large data
+    /// file from crowding out the code.
     pub fn compare_within_limits(mut self, files: &mut [FileDelta], kept: KeptHunks) -> Result<()> {
         let mut waiting: Vec<_> = files.iter_mut().filter(|file| has_lines(file)).collect();
         waiting.sort_by_key(|file| text_size(file));
@@ -113,7 +112,7 @@ impl<'a> TextComparer<'a> {
         Ok(())
     }
 
-    /// Compares the first few files, at least one, and gives copies of them with all their hunks.
+    /// Compares the next batch, which has at least one file, and returns copies of its files with all their hunks.
     pub fn compare_next(&mut self, files: &[FileDelta]) -> Result<Vec<FileDelta>> {
         let batch = next_batch(files.iter());
         let results = self.compare_batch(&batch, BatchLimits::UNLIMITED)?;
@@ -124,8 +123,8 @@ impl<'a> TextComparer<'a> {
         Ok(compared)
     }
 
-    /// Compares the files on all threads, each with its own steps. The files that need more are then
-    /// compared again, one after the other.
+    /// Compares the files in parallel, each with its own step budget. Files that exhaust that budget are then retried
+    /// one at a time with the shared budget.
     fn compare_batch(
         &mut self,
         batch: &[&FileDelta],
@@ -232,7 +231,7 @@ fn compare(
     if count_lines(old).max(count_lines(new)) as u64 > limits.most_lines {
         return LineResult::PastLimit(Limit::TextLines);
     }
-    // As for git, a link and a file have no line in common.
+    // As in git, a symbolic link and a regular file have no line in common.
     let outline = if file.changes_type() {
         HunkOutline::replacing_all(old, new)
     } else {

@@ -1,4 +1,4 @@
-//! Which files differ, and in which lines.
+//! Finds which files differ between two wheels, and in which lines.
 
 mod file_delta;
 mod lines;

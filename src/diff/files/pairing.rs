@@ -1,4 +1,4 @@
-//! Deciding which old file became which new one.
+//! Pairs each old file with the new file that it became.
 
 use super::file_delta::{FileDelta, FileState, NamedFile};
 use crate::diff::change::Change;
@@ -11,8 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Compares what two RECORD files claim, without their wheels. The deltas have no hunks.
 ///
-/// Rows with hashes of different algorithms count as modified, since nothing shows that they are
-/// the same.
+/// Rows whose hashes use different algorithms count as modified, since their content cannot be shown to be equal.
 pub fn diff_records(old: &Record, new: &Record) -> Vec<FileDelta> {
     let files = Sides { old, new }.map(listed_files);
     pair(files.as_ref().map(Vec::as_slice), &Interruption::default()).changed
@@ -35,13 +34,13 @@ fn listed_files(record: &Record) -> Vec<NamedFile<'_>> {
 #[derive(Default)]
 pub(in crate::diff) struct PairedFiles {
     pub changed: Vec<FileDelta>,
-    /// Unchanged files that only moved along with a folder whose name has the version.
+    /// Unchanged files whose path differs only because their `.dist-info` or `.data` directory was renamed.
     pub moved: Vec<FileDelta>,
 }
 
 type FilesByPath<'a> = BTreeMap<&'a str, &'a NamedFile<'a>>;
 
-/// Pairs files by path, and the others by content. The result is unfinished if the run is interrupted.
+/// Pairs files by path, and then the remaining ones by content. The result is unfinished if the run is interrupted.
 pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) -> PairedFiles {
     let by_path = files.map(|files| index_by_path(files, interruption));
     let mut renamed_folders = Vec::new();
@@ -83,7 +82,7 @@ pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) 
     paired
 }
 
-/// Of several files with one path this keeps the last, which is the one that pip installs.
+/// Indexes files by path. If a path occurs twice, the last file wins, as it does when pip installs the wheel.
 fn index_by_path<'a>(files: &'a [NamedFile<'a>], interruption: &Interruption) -> FilesByPath<'a> {
     let mut by_path = BTreeMap::new();
     for file in interruption.until_due(files) {
@@ -92,7 +91,7 @@ fn index_by_path<'a>(files: &'a [NamedFile<'a>], interruption: &Interruption) ->
     by_path
 }
 
-/// The old and new name of a dist-info or data folder, if each side has just one that the other lacks.
+/// The old and new name of a dist-info or data directory, if each side has just one that the other lacks.
 fn renamed_folder<'a>(files: &Sides<FilesByPath<'a>>, suffix: &str) -> Option<Sides<&'a str>> {
     let folders = files.as_ref().map(|files| top_folders(files, suffix));
     let only_old: Vec<_> = folders.old.difference(&folders.new).copied().collect();
@@ -119,7 +118,7 @@ fn expected_path<'a>(old_path: &'a str, renamed_folders: &[Sides<&str>]) -> Cow<
     }
 }
 
-/// Pairs files with the same content, and first those that also have the same name.
+/// Removes and returns pairs of files with the same content, preferring those that also have the same file name.
 fn take_renames<'a>(
     unpaired: &mut Sides<Vec<&'a NamedFile<'a>>>,
     interruption: &Interruption,

@@ -1,4 +1,4 @@
-//! Verifying two wheels, finding the files that differ, and reading those again.
+//! Verifies two wheels, finds the files that differ, and reads those files for comparison.
 
 use super::file_delta::{Comparison, FileDelta, FileState, Magic, NamedFile};
 use super::pairing::{self, PairedFiles};
@@ -14,8 +14,8 @@ use crate::source::{ReadBuffers, Wheel};
 use crate::verify::{VerifiedWheel, Verifier};
 use std::path::Path;
 
-/// How ELF, Mach-O and WebAssembly start. Java classes share the first four bytes of universal
-/// Mach-O, so a universal binary is known by its content only if it has two architectures.
+/// The magic numbers of ELF, Mach-O and WebAssembly. Java class files start with the same four bytes as universal
+/// Mach-O, so a universal binary is recognized only if it has two architectures.
 const MACHINE_CODE_MAGIC: [&[u8]; 5] = [
     b"\x7fELF",
     b"\xcf\xfa\xed\xfe",
@@ -31,8 +31,8 @@ pub(in crate::diff) struct WheelPair<'a> {
 }
 
 impl<'a> WheelPair<'a> {
-    /// Verifies both wheels at once, and also gives their reports. Without an old wheel, the old side
-    /// has no files and an empty report.
+    /// Verifies both wheels in parallel, and also returns their reports. Without an old wheel, the old side has no
+    /// files and an empty report.
     pub fn verify(
         verifier: &'a Verifier,
         old: Option<&'a Wheel>,
@@ -76,7 +76,7 @@ impl<'a> WheelPair<'a> {
         self.new.contents.check_interruption()
     }
 
-    /// The files that differ, each with the way to compare it, and without lines.
+    /// Finds the files that differ, and chooses how to compare each. Lines are not compared yet.
     pub fn pair_files(&self) -> Result<PairedFiles> {
         let files = self.sides().map(named_files);
         let files = files.as_ref().map(Vec::as_slice);
@@ -120,7 +120,7 @@ impl<'a> WheelPair<'a> {
         })
     }
 
-    /// Maps items on all threads, each of which has buffers for reading files.
+    /// Maps items in parallel. Each thread has its own buffers for reading files.
     pub fn map<T: Sync, R: Send>(
         &self,
         items: &[T],
@@ -160,7 +160,7 @@ fn readable_member<'a>(
     member.sha256.is_some().then_some(member)
 }
 
-/// Adds what a file's first bytes show to its state.
+/// Reads a file's first bytes, and records in its state whether it is binary, machine code or a script.
 fn probe(
     wheel: &ExaminedWheel<'_>,
     mut state: Option<FileState>,

@@ -1,15 +1,15 @@
-//! Describing changed lines as edits.
+//! Describes changed lines as edits, so that identical edits can be counted across files.
 
 use crate::diff::text::words::{changed_words, is_word, tokens};
 use crate::diff::text::{AlignedLine, Replacement, StepBudget};
 use foldhash::HashMap;
 use std::ops::Range;
 
-/// An edit is shown in full, so a longer edit is never folded.
+/// An edit with more bytes than this is never folded, because a folded edit is always shown in full.
 const LONGEST_EDIT: usize = 200;
-/// Each repeated edit keeps a copy of a few lines as its sample, so a longer line is never folded.
+/// A line with more bytes than this is never folded, because each repeated edit copies a few lines as its sample.
 pub(super) const LONGEST_LINE: usize = 128 << 10;
-/// Of a line's literals, only the first few are tried.
+/// The most literals in one line that are tried as the variable part of a template.
 const MOST_LITERALS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,13 +17,13 @@ pub(super) struct Edit<'a> {
     pub old: &'a str,
     pub new: &'a str,
     pub whole_line: bool,
-    /// For an edit that stands for lines that differ in one literal, the text after that literal.
+    /// Set for a template, an edit that matches lines that differ in one literal. This is the text after the literal;
     /// `old` or `new` is then the text before the literal, and is never empty.
     pub after_literal: Option<&'a str>,
 }
 
 impl<'a> Edit<'a> {
-    /// Gives `None` for an edit that is too long to show in full, or is not UTF-8.
+    /// Returns `None` for an edit that is too long to show in full, or is not UTF-8.
     fn new(old: &'a [u8], new: &'a [u8], whole_line: bool) -> Option<Self> {
         if old.len().max(new.len()) > LONGEST_EDIT {
             return None;
@@ -45,7 +45,7 @@ impl<'a> Edit<'a> {
         }
     }
 
-    /// The same insertion or removal, of any line that has a literal between `before` and `after`.
+    /// Turns this insertion or removal into a template for any line with a literal between `before` and `after`.
     fn around_literal(self, before: &'a str, after: &'a str) -> Self {
         let side = |text: &str| if text.is_empty() { "" } else { before };
         Self {
@@ -65,10 +65,10 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// An edit's place in an [`EditTable`].
+/// An edit's index in an [`EditTable`].
 pub(super) type EditId = u32;
 
-/// Numbers the distinct edits, so that a line needs only four bytes for each of its own.
+/// Interns edits, so that a line stores only a four-byte id for each of its edits.
 #[derive(Default)]
 pub(super) struct EditTable<'a> {
     pub edits: Vec<Edit<'a>>,
@@ -119,8 +119,8 @@ fn substitutions<'a>(
     Some(edits)
 }
 
-/// Widens an insertion or a deletion by one token, so that it tells where it applies:
-/// `str` → `builtins.str` says more than nothing → `builtins.`.
+/// Widens an insertion or a deletion by one token, to show where it applies: `str` → `builtins.str` says more than an
+/// empty string → `builtins.`.
 fn with_neighbour(mut words: Replacement, old_line: &[u8]) -> Option<Replacement> {
     let previous = tokens(&old_line[..words.old.start]).next_back();
     let next = tokens(&old_line[words.old.end..])
@@ -139,8 +139,8 @@ fn with_neighbour(mut words: Replacement, old_line: &[u8]) -> Option<Replacement
     Some(words)
 }
 
-/// Makes one edit of inserted or removed lines that differ only in one string or number. Gives the
-/// new id of each edit. An edit that repeats often enough by itself keeps its own id.
+/// Merges inserted or removed lines that differ only in one string or number into one template edit. Returns the new id
+/// of each edit. An edit that repeats often enough by itself keeps its id.
 pub(super) fn merge_by_literal(
     counts: &[u64],
     least_count: u64,
@@ -165,8 +165,8 @@ pub(super) fn merge_by_literal(
     ids
 }
 
-/// The edit with each of its literals left open in turn. A line that is nothing but its literal, as in
-/// a list of data, has no such template, since that would say nothing.
+/// The templates of an edit, with each literal as the variable part in turn. A line that has only a literal, as in a
+/// list of data, gets no template, since such a template would tell the reader nothing.
 fn templates(edit: Edit<'_>) -> impl Iterator<Item = Edit<'_>> {
     let line = if edit.whole_line { edit.line() } else { "" };
     let has_name =
@@ -179,7 +179,7 @@ fn templates(edit: Edit<'_>) -> impl Iterator<Item = Edit<'_>> {
     with_names.map(move |(before, after)| edit.around_literal(before, after))
 }
 
-/// The places of a line's numbers, and of its strings without their quotes.
+/// The byte ranges of a line's numbers, and of its strings without their quotes.
 fn literals(line: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut open: Option<(&[u8], usize)> = None;

@@ -1,4 +1,4 @@
-//! The edits of a file's changed lines, and which of those lines still count as folded.
+//! Records the edits that make up each changed line of a file, and tracks which lines are folded.
 
 use super::edit::{Edit, EditId, EditTable, edits_of};
 use crate::diff::files::FileDelta;
@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// The steps that a distinct edit is charged, which bounds the memory that the edits take.
+/// Each new distinct edit costs this many steps, which bounds the memory that the edits take.
 const STEPS_PER_DISTINCT_EDIT: u64 = 1024;
 
 /// The lines that alerts and API changes point to, by side and path. These lines are never folded.
@@ -52,7 +52,7 @@ fn is_protected(aligned: AlignedLine<'_>, protected: ProtectedInFile<'_>) -> boo
 /// The hunks of a file, with the edits that explain their changed lines.
 pub(super) struct ExplainedFile<'a> {
     pub delta: &'a FileDelta,
-    /// The edits that the ids in the hunks stand for, until `renumber` moves them.
+    /// The edits that the ids in `hunks` refer to, until `renumber` moves them to the shared table.
     own_edits: Vec<Edit<'a>>,
     pub hunks: Vec<ExplainedHunk<'a>>,
 }
@@ -101,8 +101,8 @@ pub(super) struct ExplainedHunk<'a> {
     edit_ids: Vec<EditId>,
     /// For each aligned line, its part of `edit_ids`, which is empty unless the line is folded.
     line_edits: Vec<Range<u32>>,
-    /// The number of pairs of equal lines, which git's search sometimes reports as changed. Such a
-    /// pair is folded without an edit.
+    /// The number of pairs of equal lines, which git's diff algorithm sometimes reports as changed. Such a pair is
+    /// folded without an edit.
     equal_pairs: u64,
 }
 
@@ -156,7 +156,7 @@ impl<'a> ExplainedHunk<'a> {
         })
     }
 
-    /// The edits of the folded lines, as often as they occur.
+    /// The edits of the folded lines, once for each occurrence.
     pub fn folded_edits(&self) -> impl Iterator<Item = EditId> {
         let ids = |range| ids_in(&self.edit_ids, range);
         self.line_edits.iter().flat_map(ids).copied()
@@ -187,8 +187,8 @@ impl<'a> ExplainedHunk<'a> {
         self.unfold_partial_runs();
     }
 
-    /// Unfolds each run of added or removed lines that is only partly folded. Without its `)` and
-    /// `else:`, new code cannot be read.
+    /// Unfolds each run of added or removed lines that is only partly folded, since new code is unreadable without its
+    /// common lines, such as `)` and `else:`.
     fn unfold_partial_runs(&mut self) {
         let is_single = |role: &Role| matches!(role, Role::Removed | Role::Added);
         let roles = &self.alignment.roles;

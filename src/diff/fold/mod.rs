@@ -1,5 +1,5 @@
-//! Folding: edits that repeat across a wheel are shown once, and the lines that they wholly explain
-//! are taken out. This file chooses the edits that repeat often enough.
+//! Folding: an edit that repeats across a wheel is shown once, and the lines that only such edits changed are hidden.
+//! This file chooses the edits that repeat often enough.
 
 mod edit;
 mod explain;
@@ -17,18 +17,18 @@ use edit::{EditId, EditTable};
 use explain::ExplainedFile;
 use std::cmp::Reverse;
 
-/// An edit must recur this often in folded lines.
+/// An edit must occur at least this many times in folded lines.
 const LEAST_COUNT: u64 = 10;
-/// An edit must also recur once for every so many changed lines, since in a huge diff even one new
-/// parameter recurs dozens of times.
+/// An edit must also occur at least once per this many changed lines, since in a huge diff even one new parameter
+/// occurs dozens of times.
 const LINES_PER_COUNT: u64 = 500;
 /// The most edits that are folded. A person must be able to read them all.
 const MOST_EDITS: usize = 40;
-/// Folding is done only if it takes out this many lines, and one changed line in so many.
+/// Folding is done only if it hides at least this many lines, and at least a fifth of the changed lines.
 const LEAST_FOLDED_LINES: u64 = 40;
 const MOST_LINES_PER_FOLDED_LINE: u64 = 5;
-/// Each file gets `STEPS_PER_FILE`, and a share by size of the stage's steps, which is at least
-/// `LEAST_STEPS_PER_BYTE`.
+/// Each file's step budget is `STEPS_PER_FILE`, plus a share of the stage's budget in proportion to its size. That
+/// share is at least `LEAST_STEPS_PER_BYTE` steps per byte.
 const STEPS_PER_FILE: u64 = 1 << 15;
 const LEAST_STEPS_PER_BYTE: u64 = 8;
 
@@ -104,7 +104,7 @@ fn explain<'a>(
     })
 }
 
-/// Leaves only the lines of repeated edits folded, and gives those edits, the most frequent first.
+/// Unfolds the lines that have a rare edit, and returns the repeated edits, the most frequent first.
 ///
 /// Dropping a rare edit unfolds lines, which can make another edit rare, so this repeats until
 /// nothing changes.
@@ -149,7 +149,7 @@ fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec
         if count < least_count {
             continue;
         }
-        // An edit that is undone about as often is noise between unrelated texts, or moved code.
+        // An edit whose reverse occurs at least half as often is noise from pairing unrelated lines, or moved code.
         let reverse = table.id_of(table.edits[index].reversed());
         let undone = reverse.map_or(0, |id| counts[id as usize]);
         if count > 2 * undone {
@@ -161,7 +161,7 @@ fn most_repeated(counts: &[u64], table: &EditTable<'_>, least_count: u64) -> Vec
     repeated
 }
 
-/// What folding leaves of a file, or `None` if no line of the file is folded.
+/// The changed lines of a file that remain after folding, or `None` if none of its lines is folded.
 fn remaining_lines(
     file: &ExplainedFile<'_>,
     kept: KeptHunks,

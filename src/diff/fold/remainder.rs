@@ -37,7 +37,7 @@ fn changes_with_context(lines: &[Line<'_>]) -> Vec<Range<usize>> {
     ranges
 }
 
-/// The first line that has this edit, between its neighbours.
+/// The sample for an edit: the first line that has the edit, with the line before and the line after.
 pub(super) fn sample(explained: &ExplainedHunk<'_>, edit: EditId) -> Option<Hunk> {
     let mut rest = explained.lines();
     let mut previous = None;
@@ -46,7 +46,7 @@ pub(super) fn sample(explained: &ExplainedHunk<'_>, edit: EditId) -> Option<Hunk
         previous = Some(found);
         found = rest.next()?;
     }
-    // Without its edits, the line is shown as a change.
+    // Clearing the edits makes the line appear as a change instead of as folded.
     found.edit_ids = &[];
     let shown = [previous, Some(found), rest.next()];
     let mut lines = lines_of(shown.into_iter().flatten());
@@ -54,8 +54,8 @@ pub(super) fn sample(explained: &ExplainedHunk<'_>, edit: EditId) -> Option<Hunk
     Some(explained.alignment.hunk.with_lines(&lines))
 }
 
-/// The lines to show. Of a folded pair only the new line stays, as context. Each run of changes has
-/// its removed lines first, as in git.
+/// The lines to show. A folded pair keeps only its new line, as context. Each run of changes has its removed lines
+/// first, as in git.
 fn lines_of<'a>(explained: impl Iterator<Item = ExplainedLine<'a>>) -> Vec<Line<'a>> {
     let mut lines = Vec::new();
     for ExplainedLine { aligned, edit_ids } in explained {
@@ -72,7 +72,7 @@ fn lines_of<'a>(explained: impl Iterator<Item = ExplainedLine<'a>>) -> Vec<Line<
             AlignedLine::Removed(old) => lines.push(old),
             AlignedLine::Added(new) => lines.push(as_shown(new)),
             AlignedLine::Pair { mut old, mut new } => {
-                // Either line may become the first line of a hunk, which says where both sides start.
+                // Either line may become the first of a hunk, whose header needs the position on both sides.
                 old.position.new = new.position.new;
                 new.position.old = old.position.old;
                 if !is_folded {

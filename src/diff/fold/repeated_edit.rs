@@ -1,4 +1,4 @@
-//! A folded edit as users get it, with its sample and its literals.
+//! The public form of a folded edit, with its sample and its literals.
 
 use super::edit::{Edit, EditId, EditTable};
 use super::explain::ExplainedFile;
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 /// A substitution of tokens, or a whole inserted or removed line, that repeats across a wheel.
 ///
-/// Repeated does not mean safe: read each one.
+/// A repeated edit is not necessarily safe, so a reviewer should read each one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RepeatedEdit {
     old: String,
@@ -70,8 +70,8 @@ impl RepeatedEdit {
         self.whole_line
     }
 
-    /// If the edit's lines differ in one string or number, each of those once, the rarest first. The
-    /// text of the line then has `…` in their place.
+    /// The distinct values, rarest first, if the edit's lines differ in one string or number. The edit's text then has
+    /// `…` in place of the value.
     pub fn literals(&self) -> &[String] {
         &self.literals
     }
@@ -97,7 +97,7 @@ impl RepeatedEdit {
     }
 }
 
-/// The literals in an edit's lines. The rarest come first, since an odd one would be among them.
+/// The literals in an edit's lines. The rarest come first, since a suspicious value is likely to be rare.
 fn literals_of(edit: Edit<'_>, id: EditId, files: &[ExplainedFile<'_>]) -> Vec<String> {
     let Some(after) = edit.after_literal else {
         return Vec::new();

@@ -63,7 +63,7 @@ fn target(entry: &EntryPoint) -> (&str, Option<&str>, HashSet<&str>) {
     (entry.module(), entry.attribute(), entry.extras().collect())
 }
 
-/// Of entries with one name, the last counts. The result is unfinished if the run is interrupted.
+/// If a name repeats in a group, the last entry wins. The result is unfinished if the run is interrupted.
 pub(in crate::diff) fn compare_entry_points(
     files: Sides<Option<&EntryPoints>>,
     interruption: &Interruption,

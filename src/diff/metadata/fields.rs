@@ -7,9 +7,9 @@ use crate::sides::Sides;
 use serde::Serialize;
 use std::cmp::Ordering;
 
-/// A link may move between these fields without changing.
+/// A URL that only moves from one of these fields to another is not a change.
 const LINK_FIELDS: [Field; 3] = [Field::ProjectUrl, Field::HomePage, Field::DownloadUrl];
-/// Dotted tags multiply, so they are expanded only up to this many bytes.
+/// A compressed tag set such as `py2.py3-none-any` can expand to very many tags, so expansion stops at this size.
 const MOST_EXPANDED_TAG_BYTES: usize = 1 << 20;
 
 /// The values of one field that only one side has.
@@ -22,7 +22,7 @@ pub struct FieldDelta {
 }
 
 impl FieldDelta {
-    /// A value is removed or added if the other side of `kept` lacks it. Gives `None` if no value is.
+    /// A value counts as removed or added if the other side of `kept` lacks it. Returns `None` if nothing differs.
     fn new(
         file: &'static str,
         field: &str,
@@ -139,7 +139,7 @@ pub(in crate::diff) fn compare_wheel_files(
     compare_headers("WHEEL", headers, texts_of, interruption)
 }
 
-/// Compares headers as sets of text, under names in any letter case.
+/// Compares the values of each header as a set of strings. Header names are case-insensitive.
 fn compare_headers(
     file: &'static str,
     headers: Sides<Vec<&Header>>,

@@ -1,12 +1,11 @@
-//! Whether the licence changed, wherever and in whichever words METADATA states it.
+//! Decides whether the licence changed, regardless of which METADATA field states it and how it is spelled.
 
 use crate::format::meaning::{self, Meaning, Values};
 use crate::format::{Field, LicenseExpression, Metadata};
 use crate::sides::Sides;
 use std::collections::HashSet;
 
-/// What each side says of its licence, if they disagree. Moving the licence to License-Expression is
-/// no change.
+/// The old and new licence, if they differ. Moving the same licence to License-Expression is not a change.
 pub(super) fn change(metadata: Sides<&Metadata>) -> Option<Sides<Vec<String>>> {
     if is_only_respelled(metadata) {
         return None;
@@ -21,7 +20,7 @@ pub(super) fn change(metadata: Sides<&Metadata>) -> Option<Sides<Vec<String>>> {
     }
     let classified = metadata.map(license_classifiers);
 
-    // The stated licence or the classifiers of one side alone count only if both sides share neither.
+    // If neither the licence field nor the classifiers are on both sides, compare whatever each side has.
     if !is_on_both_sides(&stated) && !is_on_both_sides(&classified) {
         let all = Sides {
             old: [spellings(&stated.old), spellings(&classified.old)].concat(),
@@ -42,8 +41,8 @@ pub(super) fn change(metadata: Sides<&Metadata>) -> Option<Sides<Vec<String>>> {
     None
 }
 
-/// If both sides have a licence's whole text, the first line of each that the other lacks. A new year
-/// in a copyright line is no change.
+/// If both sides have a licence's full text, returns the first line of each that the other lacks. A new year in a
+/// copyright line is not a change.
 fn first_other_lines(metadata: Sides<&Metadata>) -> Option<Sides<Vec<String>>> {
     let whole_text = |side| stated_text(side).filter(|text| text.contains('\n'));
     let old = whole_text(metadata.old)?;
@@ -93,7 +92,7 @@ fn is_only_respelled(metadata: Sides<&Metadata>) -> bool {
     let last_parts = classifiers.iter().filter_map(|it| it.rsplit("::").next());
     let mut names: Vec<&str> = last_parts.map(str::trim).collect();
     names.retain(|name| *name != "OSI Approved");
-    // Many a License field holds the whole text, which starts with its name.
+    // A License field often holds the licence's full text, whose first line is its name.
     let text = stated_text(in_words).unwrap_or_default();
     if names.is_empty() {
         names.extend(text.lines().next());
@@ -108,7 +107,7 @@ fn stated_text(metadata: &Metadata) -> Option<String> {
 
 fn as_expression(text: &str, metadata: &Metadata) -> Option<LicenseExpression> {
     let parse = |text: &str| LicenseExpression::parse_with(text, metadata.limits()).ok();
-    // A space for a hyphen is no other licence: `Apache 2.0` becomes `Apache-2.0` in many an upgrade.
+    // Retry with hyphens for spaces, since many upgrades only respell `Apache 2.0` as `Apache-2.0`.
     parse(text).or_else(|| parse(&hyphenated(text)))
 }
 
@@ -139,7 +138,7 @@ fn license_classifiers(metadata: &Metadata) -> Values {
         .collect()
 }
 
-/// The words in the name of a licence that tell no licence from another.
+/// The words in a licence's name that do not help to tell licences apart.
 const FILLERS: [&str; 6] = ["gnu", "licence", "license", "software", "the", "version"];
 
 /// The SPDX ids that the normalized name of a licence, as in a classifier, may stand for. An id that
@@ -212,8 +211,7 @@ fn fits(patterns: &[&str], id: &str) -> bool {
     patterns.iter().any(fits)
 }
 
-/// The abbreviation in parentheses at the end of a name if it has one, or else its words without the
-/// fillers.
+/// Reduces a name to its final abbreviation in parentheses, or else to its words without `FILLERS`.
 fn normalize_name(name: &str) -> String {
     let name = name.trim().to_lowercase();
     let short = name.strip_suffix(')').and_then(|it| it.rsplit('(').next());

@@ -1,4 +1,4 @@
-//! Whether a release names other people or another repository than the last.
+//! Detects whether a release has different maintainers or a different source repository than the previous one.
 
 use crate::format::{Field, Metadata, meaning};
 use crate::sides::Sides;
@@ -21,8 +21,7 @@ pub(super) fn other_repositories(metadata: Sides<&Metadata>) -> Option<Sides<Vec
     if_disjoint(metadata.map(repositories))
 }
 
-/// Both sets, if they have nothing in common. A side that names nothing says nothing about who has
-/// the project.
+/// Returns both sets if they have nothing in common. An empty set is no evidence that the owner changed.
 fn if_disjoint(sets: Sides<BTreeSet<String>>) -> Option<Sides<Vec<String>>> {
     let differ = !sets.old.is_empty() && !sets.new.is_empty() && sets.old.is_disjoint(&sets.new);
     differ.then(|| sets.map(Vec::from_iter))

@@ -1,4 +1,4 @@
-//! Comparing METADATA, WHEEL and entry points by meaning, and the alerts that METADATA raises.
+//! Compares METADATA, WHEEL and entry points by meaning rather than spelling, and raises the alerts about METADATA.
 
 mod entry_points;
 mod fields;
@@ -21,7 +21,7 @@ use crate::format::{Field, Metadata};
 use crate::sides::Sides;
 use crate::wording::Wording;
 
-/// What differs between two METADATA files, as a [`Delta`](crate::Delta) is built from it.
+/// The differences between two METADATA files, which become part of a [`Delta`](crate::Delta).
 pub(super) struct MetadataDelta {
     pub(super) alerts: Vec<Alert>,
     pub(super) fields: Vec<FieldDelta>,
@@ -29,8 +29,7 @@ pub(super) struct MetadataDelta {
 }
 
 impl MetadataDelta {
-    /// `file` is the new METADATA, which alerts point to. The result is unfinished if the run is
-    /// interrupted.
+    /// `file` is the new METADATA, which alerts point to. The result is unfinished if the run is interrupted.
     pub(super) fn between(
         metadata: Sides<&Metadata>,
         file: &Location,

@@ -1,5 +1,4 @@
-//! The alerts that Requires-Dist raises. Markers are compared by evaluating them on the usual systems
-//! and Pythons.
+//! The alerts about Requires-Dist. Markers are compared by evaluating them on common systems and Python versions.
 
 use super::requirements::{Declared, RequirementDelta};
 use crate::diff::alert::{Alert, AlertKind};
@@ -109,8 +108,7 @@ fn all_removed(
     Some(Alert::new(kind, file.clone(), wording))
 }
 
-/// Markers are evaluated for the first and a late patch release of each of these minor versions of
-/// Python 3, and of 2.7.
+/// The Python 3 minor versions for which markers are evaluated, besides 2.7. Each is tried with both `PATCHES`.
 const MINORS: std::ops::RangeInclusive<u8> = 0..=20;
 const PATCHES: [u8; 2] = [0, 99];
 /// The values of `implementation_name` and `platform_python_implementation`.
@@ -145,10 +143,10 @@ const SYSTEMS: [System; 3] = [
     },
 ];
 
-/// The usual environments in which both releases can be installed, without extras.
+/// The common marker environments in which both releases can be installed, without extras.
 struct Environments<'a> {
     metadata: Sides<&'a Metadata>,
-    /// The environments, which are made only if a marker has to be evaluated.
+    /// The environments, which are built only when a marker first has to be evaluated.
     all: Option<Vec<MarkerEnvironment>>,
     budget: StepBudget,
 }
@@ -175,14 +173,14 @@ impl<'a> Environments<'a> {
         })
     }
 
-    /// Whether a requirement surely applies nowhere, like a backport for a Python that is not admitted.
+    /// Whether a requirement certainly applies nowhere, such as a backport for a Python that Requires-Python excludes.
     fn never_applies(&mut self, requirement: &Declared) -> bool {
         let all = self.within_budget(requirement.text().len());
         let fails = |environment| applies(requirement, environment) == Some(false);
         !all.is_empty() && all.iter().all(fails)
     }
 
-    /// All environments, or none if evaluating markers of this length in each would take too long.
+    /// All environments, or none if the step budget cannot pay for evaluating `bytes` of markers in each.
     fn within_budget(&mut self, bytes: usize) -> &[MarkerEnvironment] {
         let all = self
             .all
@@ -209,7 +207,7 @@ fn admitted_environments(metadata: Sides<&Metadata>) -> Vec<MarkerEnvironment> {
     all
 }
 
-/// Whether a requirement applies, or `None` if that depends on more than is known.
+/// Whether a requirement applies, or `None` if it is invalid or its marker cannot be evaluated.
 fn applies(requirement: &Declared, environment: &MarkerEnvironment) -> Option<bool> {
     match requirement.requirement()?.marker() {
         Some(marker) => marker.evaluate(environment).ok(),

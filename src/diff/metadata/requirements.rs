@@ -1,4 +1,4 @@
-//! The requirements that differ, and which old requirement became which new one.
+//! Finds the requirements that differ, and pairs each old requirement with the new one that it became.
 
 use crate::diff::change::Change;
 use crate::engine::Interruption;
@@ -62,7 +62,7 @@ impl Declared {
         self.requirement()?.marker()
     }
 
-    /// The extras of which one must be asked for if the requirement is to apply.
+    /// The extras that enable the requirement. The list is empty if the requirement can apply without an extra.
     fn needed_extras(&self) -> Vec<&str> {
         match self.marker() {
             Some(marker) if marker.needs_extra() => marker.extras(),
@@ -150,7 +150,7 @@ impl RequirementDelta {
         parts
     }
 
-    /// Whether the requirement matters only to those who ask for an extra, before and after.
+    /// Whether the requirement applies only with an extra, on both the old and the new side.
     pub fn is_extra_only(&self) -> bool {
         let mut sides = self.old.iter().chain(&self.new);
         sides.all(Declared::is_extra_only)
@@ -228,7 +228,7 @@ fn without_repeats(declared: &[Declared]) -> Vec<&Declared> {
     declared.iter().filter(|one| seen.insert(*one)).collect()
 }
 
-/// Drops the requirements that both sides have, and pairs the others from the surest match down.
+/// Drops unchanged requirements. Pairs the rest by marker, then by extras, and then if one is left on each side.
 fn take_changed<'a>(unpaired: &mut Sides<Vec<&'a Declared>>) -> Vec<Sides<&'a Declared>> {
     let _unchanged = unpaired.take_partners(Some);
     let mut pairs = unpaired.take_partners(|declared| Some(declared.marker()));

@@ -1,4 +1,4 @@
-//! Pairing each removed line with the added line that it became.
+//! Pairs each removed line with the added line that it became.
 
 use super::hunk::{Hunk, Line, LineKind, Run, count_in};
 use super::step_budget::StepBudget;
@@ -6,13 +6,13 @@ use super::words::{is_word, tokens};
 use crate::sides::Sides;
 use std::iter::repeat_n;
 
-/// Two lines that share less than this part of their words are not paired.
+/// Two lines that share less than this fraction of their words do not count as similar.
 const LEAST_SIMILARITY: f32 = 0.4;
 /// The lines of a block that would need more comparisons than this are paired by position.
 const MOST_COMPARISONS: usize = 1 << 20;
 const STEPS_PER_COMPARISON: u64 = 4;
 
-/// A line of context, or a changed line with its partner.
+/// A context line, a pair of a removed and an added line, or a changed line without a partner.
 #[derive(Clone, Copy)]
 pub(crate) enum AlignedLine<'a> {
     Unchanged(Line<'a>),
@@ -105,7 +105,7 @@ fn align_block(hunk: &Hunk, block: &[Run], budget: &mut StepBudget, roles: &mut 
     add_gap(removed - next_old, added - next_new, roles);
 }
 
-/// Adds the roles for lines that resemble no other. They are still paired if both sides have as many.
+/// Adds the roles for lines without a similar partner. Such lines are paired by position if their counts are equal.
 fn add_gap(removed: usize, added: usize, roles: &mut Vec<Role>) {
     if removed == added {
         roles.extend(repeat_n(Role::Pair, removed));
@@ -115,7 +115,7 @@ fn add_gap(removed: usize, added: usize, roles: &mut Vec<Role>) {
     }
 }
 
-/// The set of a line's words, hashed into 256 bits. The hash is fixed, so that every run pairs alike.
+/// The set of a line's words, hashed into 256 bits. The hash has no random seed, so the pairing is deterministic.
 struct WordSet {
     bits: [u64; 4],
     bit_count: u32,
@@ -138,7 +138,7 @@ impl WordSet {
         }
     }
 
-    /// The share of all words that both lines have. Adding 0.5 makes two lines without words alike.
+    /// The Jaccard similarity of two sets. Adding 0.5 makes two lines without words count as identical.
     fn similarity(&self, other: &Self) -> f32 {
         let mut in_both = 0;
         for (ours, theirs) in self.bits.iter().zip(other.bits) {

@@ -9,7 +9,7 @@ use std::ops::Range;
 pub(crate) const CONTEXT_LINES: usize = 3;
 /// git writes this under a last line that has no LF.
 pub(crate) const NO_NEWLINE: &str = "\\ No newline at end of file";
-/// What a line adds to the size of a diff beside its text. Folding and showing it are not free.
+/// The bytes that each line adds to a diff's size on top of its text, for the cost of folding and showing it.
 const LINE_OVERHEAD: u64 = 16;
 
 /// A run of changed lines with their context.
@@ -23,18 +23,18 @@ pub struct Hunk {
     new_text: Vec<u8>,
 }
 
-/// Lines of one kind that follow each other.
+/// Consecutive lines of one kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Run {
     pub kind: LineKind,
     pub start: Position,
     pub line_count: u32,
-    /// Where the lines are: in the old text if they were removed, or else in the new one.
+    /// The byte range of the lines: in the old text if they were removed, and otherwise in the new text.
     pub bytes: Range<u32>,
 }
 
 impl Run {
-    /// The place after the run's first `count` lines.
+    /// The position after the run's first `count` lines.
     fn after(&self, count: u32) -> Position {
         let mut position = self.start;
         if self.kind != LineKind::Added {
@@ -56,8 +56,8 @@ impl Run {
 }
 
 impl Hunk {
-    /// A hunk whose runs still point into the whole files. The hunk has no lines until it has
-    /// copied its text from both.
+    /// Creates a hunk whose runs still point into the whole files. Call `copy_old_text` and `copy_new_text` before
+    /// reading its lines.
     pub(super) fn without_text(function: &str, runs: Vec<Run>) -> Self {
         Self {
             function: function.to_owned(),
@@ -75,7 +75,7 @@ impl Hunk {
         self.new_text = copy_runs(&mut self.runs, file, |kind| kind != LineKind::Removed);
     }
 
-    /// A hunk of other lines, under the same function.
+    /// Creates a hunk from `lines`, with the same function name in its header as this one.
     pub(in crate::diff) fn with_lines(&self, lines: &[Line<'_>]) -> Self {
         let mut hunk = Self::without_text(&self.function, Vec::new());
         for line in lines {
@@ -112,7 +112,7 @@ impl Hunk {
         }
     }
 
-    /// Of a hunk that replaces a whole file, the half that removes it or the half that adds it.
+    /// Keeps only the removed or only the added lines of a hunk that replaces a whole file.
     pub(crate) fn only(&self, kind: LineKind) -> Option<Self> {
         let mut half = Self::without_text("", Vec::new());
         for mut line in self.lines().filter(|line| line.kind == kind) {
@@ -124,7 +124,7 @@ impl Hunk {
         (!half.runs.is_empty()).then_some(half)
     }
 
-    /// The first line that is wanted, with its context.
+    /// A hunk with the first line that matches `is_wanted`, and its context.
     pub(crate) fn excerpt(&self, is_wanted: impl Fn(&Line<'_>) -> bool) -> Option<Self> {
         let index = self.lines().position(|line| is_wanted(&line))?;
         let start = index.saturating_sub(CONTEXT_LINES);
@@ -201,7 +201,7 @@ impl Hunk {
         count_in(&self.runs, kind) as u64
     }
 
-    /// What the hunk counts for under [`Limit::DiffSize`](crate::Limit::DiffSize).
+    /// The hunk's size as counted against [`Limit::DiffSize`](crate::Limit::DiffSize).
     pub(crate) fn size(&self) -> u64 {
         let size_of =
             |run: &Run| run.bytes.len() as u64 + LINE_OVERHEAD * u64::from(run.line_count);
@@ -245,13 +245,12 @@ pub enum LineKind {
     Removed,
     /// The line is on the new side only.
     Added,
-    /// A new line that repeated edits explain, shown as context. The old line that it replaces is
-    /// left out.
+    /// A new line that only repeated edits changed, shown as context. The old line that it replaces is left out.
     Folded,
 }
 
 impl LineKind {
-    /// The character that stands before such a line.
+    /// The character that starts a line of this kind in a diff.
     pub const fn marker(self) -> char {
         match self {
             Self::Context => ' ',
@@ -274,7 +273,7 @@ impl LineKind {
     }
 }
 
-/// A place in both texts, as the number of lines before it in each.
+/// A position in both texts, as the number of lines before it in each.
 pub(super) type Position = Sides<u32>;
 
 /// A line of a [`Hunk`].
@@ -308,7 +307,7 @@ impl<'a> Line<'a> {
         self.kind.has_new_number().then_some(number)
     }
 
-    /// The side and number that the line goes by: its new ones, unless it was removed.
+    /// The side and number that identify the line: the old ones for a removed line, and otherwise the new ones.
     pub(crate) fn place(&self) -> (Side, usize) {
         match self.kind {
             LineKind::Removed => (Side::Old, self.position.old as usize + 1),
@@ -328,7 +327,7 @@ impl<'a> Line<'a> {
     }
 }
 
-/// The lines of a text, with their ends. As for git, only LF ends a line.
+/// Splits a text into lines, keeping their line endings. As in git, only LF ends a line.
 pub(super) fn split_lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         if text.is_empty() {

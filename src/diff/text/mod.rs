@@ -1,4 +1,4 @@
-//! Comparing two texts, by lines and then by words. This file groups changed lines into git's hunks.
+//! Compares two texts, by lines and then by words. This file groups changed lines into hunks as git does.
 
 mod align;
 mod hunk;
@@ -20,7 +20,7 @@ use std::ops::Range;
 
 /// git calls a file binary if it has a NUL among this many first bytes.
 pub(crate) const BINARY_PROBE_BYTES: usize = 8000;
-/// git cuts the function in the header of a hunk to this many bytes.
+/// git truncates the function name in a hunk header to this many bytes.
 const LONGEST_FUNCTION_NAME: usize = 80;
 
 /// The hunks that `git diff` gives for two texts. Only LF ends a line.
@@ -89,7 +89,7 @@ impl HunkOutline {
         for hunk in &mut self.hunks {
             hunk.copy_old_text(old.as_ref());
         }
-        // A large file and its copy need not be in memory for both sides at once.
+        // Free the old text first, so that both texts and both copies are never in memory at once.
         drop(old);
         for hunk in &mut self.hunks {
             hunk.copy_new_text(new.as_ref());
@@ -98,7 +98,7 @@ impl HunkOutline {
     }
 }
 
-/// A place in one text.
+/// A position in one text.
 struct Cursor<'a> {
     text: &'a [u8],
     line: usize,
@@ -114,7 +114,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Moves past some lines, and gives their bytes.
+    /// Moves past `line_count` lines, and returns their byte range.
     fn advance(&mut self, line_count: usize) -> Range<u32> {
         let start = self.offset;
         if line_count > 0 {
@@ -126,7 +126,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Goes through both texts once, from hunk to hunk.
+/// Builds hunks in order, in one pass over both texts.
 struct HunkBuilder<'a> {
     old: Cursor<'a>,
     new: Cursor<'a>,
@@ -202,7 +202,7 @@ impl<'a> HunkBuilder<'a> {
     }
 }
 
-/// The first line of a text as a hunk's header shows it, if git takes it for the start of a function.
+/// The first line of `text` as a hunk header shows it, if git would treat that line as the start of a function.
 fn function_name(text: &[u8]) -> Option<&str> {
     if !matches!(text.first()?, b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$') {
         return None;

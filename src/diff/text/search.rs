@@ -1,4 +1,4 @@
-//! Finding the lines that changed: as git does wherever that can be afforded, and otherwise roughly.
+//! Finds the changed lines: exactly as git does if the step budget allows, and otherwise approximately.
 
 use super::hunk::{count_lines, split_lines};
 use super::step_budget::{StepBudget, search_depth};
@@ -8,14 +8,14 @@ use gix_imara_diff::{
 };
 use std::ops::Range;
 
-/// The search takes some 20 bytes for each line. Longer texts are only compared at their ends.
+/// The search needs about 20 bytes per line. Beyond this many lines, only the common start and end are matched.
 const MOST_SEARCHED_LINES: usize = 4_000_000;
-/// Room for more distinct lines is made only when they turn up.
+/// The most distinct lines that the interner reserves room for in advance.
 const MOST_EXPECTED_LINES: usize = 1 << 18;
 const LINES_BETWEEN_CHECKS: usize = 4096;
-/// The steps for looking at each line's surroundings before the search.
+/// The steps per line for the preprocessing that comes before the search.
 const PREPARING_STEPS_PER_LINE: u64 = 32;
-/// Sliding a change may scan all lines after it. Scanning this many lines counts as one step.
+/// Sliding a change to its best position may scan all later lines. Scanning this many lines costs one step.
 const SCANNED_LINES_PER_STEP: u64 = 16;
 const TAB_WIDTH: u8 = 8;
 
@@ -44,7 +44,7 @@ impl Replacement {
         (&old[self.old.clone()], &new[self.new.clone()])
     }
 
-    /// Leaves out as many items of each side at the start and at the end.
+    /// Shrinks both ranges by `start` items at the front and `end` items at the back.
     pub(super) fn without_ends(self, start: usize, end: usize) -> Self {
         Self {
             old: self.old.start + start..self.old.end - end,
@@ -90,7 +90,7 @@ pub(super) fn changed_lines(old: &[u8], new: &[u8], budget: &mut StepBudget) -> 
         budget.spend(worst_cost(depth));
         return myers_diff(&input, budget);
     }
-    // The search goes no deeper than the changes that a rough diff needs.
+    // The size of a rough diff bounds the depth of the exact search, which may then fit the budget after all.
     let rough = between_unique_lines(&input);
     let rough_changes: usize = rough.iter().map(Replacement::length).sum();
     if budget.spend(worst_cost(depth.min(rough_changes as u64))) {
@@ -116,8 +116,7 @@ fn intern<'a>(
     tokens
 }
 
-/// Counts the lines that take part in Myers' search: not the equal ends, nor the lines that the other
-/// side lacks.
+/// Counts the lines that take part in Myers' search, which skips the common start and end, and lines on one side only.
 fn searched_lines(input: &InternedInput<&[u8]>) -> Sides<usize> {
     let middle = Replacement::of_all(input.before.len(), input.after.len()).trimmed(input);
     let distinct_lines = input.interner.num_tokens() as usize;
@@ -139,7 +138,7 @@ fn count_shared(lines: &[Token], other_side: &[Token], distinct_lines: usize) ->
 fn myers_diff(input: &InternedInput<&[u8]>, budget: &mut StepBudget) -> Vec<Replacement> {
     let mut diff = Diff::compute(Algorithm::Myers, input);
 
-    // A change between equal lines has several places, of which git picks one by indentation.
+    // A change among repeated lines can be placed in several ways, and git chooses by indentation.
     let lines = (input.before.len() + input.after.len()) as u64;
     if budget.spend(diff.hunks().count() as u64 * lines / SCANNED_LINES_PER_STEP) {
         let mut indents = Vec::new();
@@ -163,7 +162,7 @@ fn between_equal_ends(old: &[u8], new: &[u8], all: Replacement) -> Replacement {
     let equal_start = common_prefix(old, new);
     let first_lines = memchr::memchr_iter(b'\n', &old[..equal_start]).count();
     let equal_end = common_suffix(&old[equal_start..], &new[equal_start..]);
-    // The first line of the equal end may start differently.
+    // The common suffix may start in the middle of a line, so its first line does not count as equal.
     let last_lines = count_lines(&old[old.len() - equal_end..]).saturating_sub(1);
     all.without_ends(first_lines, last_lines)
 }
@@ -189,9 +188,8 @@ enum Occurrence {
     Often,
 }
 
-/// A line diff in nearly linear time, for texts on which git's search would take too long. It keeps the
-/// unique lines and the equal lines next to them, and replaces everything between. The result is right,
-/// but may show more lines as changed than it has to.
+/// A line diff in nearly linear time, for texts on which Myers' search would take too long. The diff keeps unique lines
+/// and the equal lines next to them, and replaces everything between. The result is correct, but may not be minimal.
 fn between_unique_lines(input: &InternedInput<&[u8]>) -> Vec<Replacement> {
     let end = Anchor {
         old: input.before.len(),
@@ -245,7 +243,7 @@ fn occurrences(lines: &[Token], distinct_lines: usize) -> Vec<Occurrence> {
 
 /// The most anchors that are in order on the new side too: a longest increasing subsequence.
 fn longest_chain(anchors: &[Anchor]) -> Vec<Anchor> {
-    // For each length of chain, the anchor that ends one earliest.
+    // `ends[n]` is the anchor that ends a chain of `n + 1` anchors at the earliest line on the new side.
     let mut ends: Vec<usize> = Vec::new();
     let mut predecessors = Vec::with_capacity(anchors.len());
     for (index, anchor) in anchors.iter().enumerate() {

@@ -1,11 +1,11 @@
 //! A bound on searches whose cost grows faster than their input.
 //!
-//! A search says beforehand what it may cost, and one that cannot be afforded gives way to a coarser
-//! answer. Steps are counted, not timed, so that the output is the same on every machine.
+//! A search states its worst-case cost in advance. If the budget cannot pay, the caller falls back to a coarser answer.
+//! Steps are counted, not timed, so that the output is the same on every machine.
 
 use crate::engine::Interruption;
 
-/// Myers' search gives up on the best answer after this many edits, at the earliest.
+/// Myers' search looks for a minimal diff for at least this many edits before it settles for a larger one.
 const LEAST_SEARCH_DEPTH: usize = 256;
 
 /// A budget of steps. One step takes a few nanoseconds.
@@ -16,7 +16,7 @@ pub(crate) struct StepBudget {
 }
 
 impl StepBudget {
-    /// A second or two: what one stage of a diff may spend on its hard cases.
+    /// The budget for the hard cases of one stage of a diff, which is a second or two of work.
     pub const FOR_A_STAGE: u64 = 1 << 29;
 
     pub fn new(steps: u64, interruption: &Interruption) -> Self {
@@ -36,7 +36,7 @@ impl StepBudget {
         steps <= self.steps_left
     }
 
-    /// Takes the steps if they are left and the run goes on, and says whether it did.
+    /// Deducts the steps and returns `true`, unless too few are left or the run is interrupted.
     pub fn spend(&mut self, steps: u64) -> bool {
         if !self.can_afford(steps) || self.is_interrupted() {
             self.ran_short = true;
@@ -46,7 +46,7 @@ impl StepBudget {
         true
     }
 
-    /// Whether some search was refused.
+    /// Whether any call to `spend` has failed.
     pub fn ran_short(&self) -> bool {
         self.ran_short
     }
@@ -59,7 +59,7 @@ impl StepBudget {
 
 /// The most steps that Myers' search takes for each item of two sequences with these lengths.
 pub(super) fn search_depth(old_length: usize, new_length: usize) -> u64 {
-    // As in git, the search settles for a good path after about as many edits as the root of the length.
+    // As in git, the search settles for a good path after a number of edits near the square root of the length.
     let give_up_at = (old_length + new_length).isqrt().next_power_of_two();
     let shorter = old_length.min(new_length);
     give_up_at.max(LEAST_SEARCH_DEPTH).min(shorter) as u64

@@ -1,22 +1,22 @@
-//! Finding the words that differ between two lines.
+//! Finds the words that differ between two lines.
 
 use super::search::{Replacement, common_prefix, common_suffix};
 use super::step_budget::{StepBudget, search_depth};
 use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use memchr::memmem;
 
-/// A longer difference, as in minified code, is first cut into pieces.
+/// A differing range with more bytes than this, as in minified code, is first cut into pieces.
 const LONGEST_COMPARED: usize = 4096;
-/// What a search costs however short the lines are, and what each token adds before it starts.
+/// The fixed cost of a search, and the preparation cost of each token.
 const STEPS_TO_START: u64 = 100;
 const STEPS_PER_TOKEN: u64 = 10;
-/// A deeper search is charged several times over: lines of code stay far below their worst case, and
-/// lines of noise reach it.
+/// A search deeper than this costs `SURCHARGE_FOR_NOISE` times as much, because lines of code stay far below their
+/// worst case while random data reaches it.
 const DEEPEST_FOR_CODE: u64 = 64;
 const SURCHARGE_FOR_NOISE: u64 = 4;
 /// An anchor is a stretch of this many bytes that both lines have.
 const ANCHOR_LENGTH: usize = 48;
-/// How far ahead the first anchor is taken. Each next try goes `GROWTH` times as far.
+/// The offset at which the first anchor is tried. Each retry looks `GROWTH` times as far ahead.
 const FIRST_REACH: usize = 64;
 const GROWTH: usize = 4;
 /// A piece is widened by at most this many bytes, so as not to start or end inside a word.
@@ -108,7 +108,7 @@ fn splits_a_token(text: &[u8], offset: usize) -> bool {
     offset > 0 && offset < text.len() && are_joined(&text[offset - 1], &text[offset])
 }
 
-/// Compares two texts that stand at `place` in their lines.
+/// Compares two texts token by token. `place` gives their byte ranges within their lines.
 fn search(old: &[u8], new: &[u8], place: &Replacement) -> Vec<Replacement> {
     let mut input = InternedInput::default();
     input.update_before(tokens(old));
@@ -151,8 +151,8 @@ fn join_phrases(words: Vec<Replacement>, old_line: &[u8]) -> Vec<Replacement> {
     phrases
 }
 
-/// Cuts the difference between two very long lines into short ones, at anchors. The pieces are in
-/// order, and together do what `whole` does.
+/// Cuts the difference between two very long lines into shorter pieces at anchors. The pieces are in order, and
+/// together are equivalent to `whole`.
 fn pieces(old: &[u8], new: &[u8], whole: Replacement, budget: &mut StepBudget) -> Vec<Replacement> {
     let mut pieces = Vec::new();
     let mut rest = whole;
@@ -194,7 +194,7 @@ fn next_anchor(
     }
 }
 
-/// A piece without what both of its sides start and end with.
+/// Removes the common prefix and suffix from a piece, without splitting a word.
 fn trimmed(old: &[u8], new: &[u8], piece: Replacement) -> Replacement {
     let (old, new) = piece.items(old, new);
     if old == new {

@@ -1,4 +1,4 @@
-//! A hunk's lines as people are shown them. Nothing here is escaped yet.
+//! Prepares a hunk's lines for display: marks changed words and abridges long lines. Nothing here is escaped yet.
 
 use crate::diff::text::words::changed_words;
 use crate::diff::text::{AlignedLine, Alignment, Replacement, StepBudget};
@@ -9,13 +9,12 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 
-/// An unchanged stretch of a line that is longer than this, as in minified code, is shown only by
-/// its ends.
+/// An unchanged part of a line with more bytes than this, as in minified code, is shown without its middle.
 const LONGEST_STRETCH: usize = 1000;
 const KEPT_OF_STRETCH: usize = 100;
-/// A longer run of blanks would push the code behind it out of sight.
+/// A longer run of blanks is replaced by its count, since it would push the code after it out of sight.
 const LONGEST_BLANKS: usize = 100;
-/// Escapes can make a line six times as long, so a longer one is escaped in parts.
+/// A line with more bytes than this is escaped in parts, since escaping can make it six times as long.
 const LONGEST_PART: usize = 1 << 20;
 
 pub(crate) struct ShownLine<'a> {
@@ -34,8 +33,7 @@ impl ShownLine<'_> {
         self.pieces.iter().map(|piece| &*piece.bytes)
     }
 
-    /// The marker and up to `width` characters of the text, for a line that is known not to be
-    /// huge.
+    /// The marker and up to `width` characters of the text. This copies the whole line, so the line must not be huge.
     pub fn marked_text(&self, width: usize) -> String {
         let mut text = String::new();
         for bytes in self.texts() {
@@ -45,7 +43,7 @@ impl ShownLine<'_> {
     }
 }
 
-/// The lines in which a view needs to know the changed words.
+/// Which lines a view needs the changed words of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Marking {
     AllLines,
@@ -59,8 +57,7 @@ pub(crate) struct LineSplitter {
     budget: StepBudget,
 }
 
-/// The bytes of the changed words in a hunk's lines, by side and line number. Only a line that
-/// resembles its partner has an entry.
+/// The byte ranges of the changed words, by side and line number. Only lines that resemble their partner have any.
 type Marks = Sides<BTreeMap<usize, Box<[Range<usize>]>>>;
 
 impl LineSplitter {
@@ -78,7 +75,7 @@ impl LineSplitter {
             let (side, number) = line.place();
             let pieces = match marks.get(side).get(&number) {
                 Some(changed) => split(body, changed),
-                // A line without a partner is all change, so none of it is cut.
+                // A changed line without marks counts as wholly changed, so it is not abridged.
                 None if line.kind().is_change() => vec![Piece::new(body, false)],
                 None => split(body, &[]),
             };
@@ -109,7 +106,7 @@ impl LineSplitter {
 }
 
 fn add_marks(marks: &mut Marks, old: Line<'_>, new: Line<'_>, words: &[Replacement]) {
-    // Marks on three quarters of both lines would show nothing.
+    // Marks that cover three quarters of both lines or more would not help the reader.
     let marked: usize = words.iter().map(Replacement::length).sum();
     let visible = old.text().trim_ascii().len() + new.text().trim_ascii().len();
     if 4 * marked < 3 * visible {
@@ -121,8 +118,7 @@ fn add_marks(marks: &mut Marks, old: Line<'_>, new: Line<'_>, words: &[Replaceme
     }
 }
 
-/// Whether a hunk is longer than `bytes` however it is abridged. This is cheap, since it aligns
-/// no lines.
+/// Whether a hunk is longer than `bytes` even when abridged. This is cheap, since it aligns no lines.
 pub(crate) fn is_surely_longer(hunk: &Hunk, bytes: usize) -> bool {
     let mut least = 0;
     hunk.lines().any(|line| {
@@ -196,8 +192,7 @@ fn next_character(bytes: &[u8], offset: usize) -> usize {
     offset + following.take_while(is_continuation).count()
 }
 
-/// Adds bytes as text. Those that are not UTF-8 become escapes, so that a change between two of
-/// them shows.
+/// Appends bytes as text. Invalid UTF-8 is escaped, so that a change from one invalid byte to another is visible.
 fn push_readable(text: &mut String, bytes: &[u8]) {
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
@@ -226,7 +221,7 @@ pub(crate) fn write_in_parts<'a>(
     write(&part)
 }
 
-/// The length of what may be the start of a workflow command, `##[` or `::`, at the end of a text.
+/// The length of a trailing `#`, `##` or `:`, which the next part could complete to a GitHub workflow command.
 fn unfinished_command(text: &str) -> usize {
     match text.as_bytes() {
         [.., b'#', b'#'] => 2,

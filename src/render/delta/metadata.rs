@@ -73,7 +73,7 @@ fn entry_point_row(entry_point: &EntryPointDelta) -> MetadataRow<'_> {
 
 fn field_row<'a>(field: &'a FieldDelta, budget: &mut StepBudget) -> MetadataRow<'a> {
     let label = shorten(field.field(), LONGEST_LABEL);
-    // A description or a whole licence is read in METADATA's own hunks.
+    // A multi-line value, such as a description, is only summarized here, since METADATA's hunks show it.
     let mut values = field.removed().iter().chain(field.added());
     if values.any(|value| value.contains('\n')) {
         let outline = HunkOutline::of(&as_lines(field.removed()), &as_lines(field.added()), budget);

@@ -1,5 +1,4 @@
-//! The blocks of a comparison: its alerts, the modules that were not examined, and the changes of
-//! its API and metadata.
+//! The blocks of a comparison: its alerts, unexamined modules, and API and metadata changes.
 
 pub(crate) mod lines;
 mod metadata;
@@ -11,7 +10,7 @@ use crate::diff::{Alert, AlertGroup, AlertKind, ApiDelta, Delta, Unexamined};
 use crate::text::{counted, grouped};
 use crate::wording::Wording;
 
-/// How many alerts are shown of a run that is too long.
+/// How many alerts of one kind are shown when there are too many to list.
 const SHOWN_OF_A_RUN: usize = 4;
 
 /// All that `diff` shows above the list of files.
@@ -26,8 +25,8 @@ pub(crate) fn blocks<'a>(delta: &'a Delta, options: &'a Options) -> Vec<Block<'a
     blocks
 }
 
-/// Whether all changed Python source that could run was parsed. No heading may be an all-clear
-/// otherwise, since a gate fails such a delta.
+/// Whether all changed Python source that could run was parsed. If not, no heading may suggest that all is well, since
+/// a gate would not pass the delta.
 fn is_fully_examined(delta: &Delta) -> bool {
     delta.api().is_some() && !delta.unexamined().iter().any(Unexamined::could_run)
 }
@@ -51,8 +50,7 @@ pub(crate) fn alert_blocks<'a>(alerts: &'a [Alert], options: &'a Options) -> Vec
     blocks
 }
 
-/// The items for the alerts of one group. A run of more than `longest_run` alerts of one kind is
-/// cut short.
+/// The items for the alerts of one group. More than `longest_run` alerts of one kind are cut short.
 pub(crate) fn alert_items<'a>(
     alerts: &'a [Alert],
     group: AlertGroup,
@@ -117,10 +115,10 @@ pub(crate) fn add_unexamined<'a>(
     mut modules: Vec<(Option<&'a str>, &'a Unexamined)>,
     options: &'a Options,
 ) {
-    // A comment may have room only for the start of the list.
+    // Modules that could run come first, since a Markdown comment may have room only for the start of the list.
     modules.sort_by_key(|(_, module)| !module.could_run());
     let could_run = modules.iter().any(|(_, module)| module.could_run());
-    // The reason is set apart like the path, so that it can safely quote the module.
+    // The reason may quote the module's source, so it is marked as untrusted text, like the path.
     let items = modules.into_iter().map(|(package, module)| Item {
         package,
         kind: None,

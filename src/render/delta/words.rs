@@ -1,5 +1,4 @@
-//! The words that all views use for a comparison, its API changes, its files and its repeated
-//! edits. Nothing here is escaped yet.
+//! The wording that all views share for titles, API changes, files and repeated edits. Nothing here is escaped yet.
 
 use crate::diff::{
     ApiChange, Change, Comparison, Delta, Direction, FileDelta, FileState, Hunk, LineKind,
@@ -16,7 +15,7 @@ use std::fmt::Display;
 pub(crate) const FOLDED_LEGEND: &str = "In hunks, ~ marks a line that only these edits changed.";
 /// The most characters in a title.
 const LONGEST_TITLE: usize = 300;
-/// The most other paths that are shown of a name whose API changed.
+/// The most alternative dotted paths that are shown for one API change.
 const MOST_OTHER_PATHS: usize = 2;
 
 /// The title of a comparison, such as `demo 1.0 → 1.1 (upgrade)`.
@@ -55,7 +54,7 @@ pub(crate) fn file_totals(delta: &Delta) -> String {
     let all = counted(files.len(), "file");
     let mut totals = format!("{all}: {kinds}; {} lines", line_totals(files));
 
-    // The list of files says so too, but Markdown may have to cut that.
+    // The list of files also says this, but Markdown may have to truncate the list.
     let past_limits = files.iter().filter(|it| has_uncounted_lines(it)).count();
     if past_limits > 0 {
         let count = grouped(past_limits as u64);
@@ -151,7 +150,7 @@ pub(crate) fn file_title(file: &FileDelta) -> String {
     segments.join("/")
 }
 
-/// The path for a list, where the change of version in a folder's name would be noise.
+/// The path for a list of files. The old path is shown only for a rename, not for a new version in a directory name.
 pub(crate) fn listed_path(file: &FileDelta) -> String {
     if file.change() == Change::Renamed {
         file_title(file)
@@ -191,7 +190,7 @@ fn limit_name(limit: Limit, options: &Options) -> String {
     }
 }
 
-/// The end of a sentence about something that may have gone past a limit.
+/// The advice to raise a limit, to append to a sentence. The text is empty if no limit was exceeded.
 pub(crate) fn limit_advice(limit: Option<Limit>, options: &Options) -> String {
     match limit {
         Some(limit) => format!("; raise {}", limit_name(limit, options)),
@@ -242,7 +241,7 @@ fn mode_remark(file: &FileDelta) -> Option<&'static str> {
     }
 }
 
-/// The lines that are left to read, such as `+3 -1`. The text is empty if there are none.
+/// The counts of changed lines that are not folded, such as `+3 -1`. The text is empty if there are none.
 pub(crate) fn line_counts(file: &FileDelta) -> String {
     match (file.remaining_insertions(), file.remaining_deletions()) {
         (0, 0) => String::new(),
@@ -280,8 +279,7 @@ pub(crate) fn listed_files(delta: &Delta, hides_folded: bool) -> Vec<&FileDelta>
     files.filter(|file| !is_hidden(file)).collect()
 }
 
-/// The hunks for a person to read. A folded view has none for RECORD, since they would only repeat
-/// the list of files.
+/// The hunks to display. A folded view has none for RECORD, since they would only repeat the list of files.
 pub(crate) fn shown_hunks<'a>(delta: &Delta, file: &'a FileDelta, options: &Options) -> &'a [Hunk] {
     if options.summary || (delta.is_folded() && file.is_record()) {
         &[]
@@ -319,7 +317,7 @@ pub(crate) fn edit(edit: &RepeatedEdit) -> Wording {
     action.words(&format!(": {times} in {}", counted(edit.files(), "file")))
 }
 
-/// The line that an edit's sample is about: the new one, unless there is none.
+/// The side and number of the line that an edit's sample shows: the added line, or else the removed one.
 pub(crate) fn sample_line(edit: &RepeatedEdit) -> (Side, usize) {
     let first = |kind| edit.sample().lines().find(|line| line.kind() == kind);
     let changed = first(LineKind::Added).or_else(|| first(LineKind::Removed));
@@ -331,7 +329,7 @@ pub(crate) fn sample_place(edit: &RepeatedEdit) -> String {
     format!("{}:{line}", shorten_path(edit.sample_path()))
 }
 
-/// The words before the values that stand for the `…` of an edit.
+/// The heading for the list of values that replace the `…` in an edit.
 pub(crate) fn literals_heading(edit: &RepeatedEdit) -> String {
     let values = counted(edit.literals().len(), "value");
     match edit.literals().len() {

@@ -1,5 +1,4 @@
-//! The changed files of a page with their hunks, the repeated edits, and the toolbar above the
-//! files.
+//! Writes a page's changed files with their hunks, the repeated edits, and the toolbar above the files.
 
 use super::links::{Links, Place, file_id};
 use super::markup::{Html, Page, html};
@@ -12,14 +11,13 @@ use crate::render::options::Options;
 use crate::text::grouped;
 use std::io;
 
-/// A file starts open only if its hunks are short, and the list is short enough not to be buried by
-/// hunks.
+/// A file starts expanded only if its hunks are short and the comparison has few files.
 const MOST_OPEN_BYTES: usize = 15_000;
 const MOST_OPEN_FILES: usize = 20;
-/// The bytes that each line adds to the length of a hunk, beside its text.
+/// The bytes that each line adds to the length of a hunk, on top of its text.
 const LINE_OVERHEAD: usize = 20;
-/// The length in bytes of the digest that a read mark is stored under. It is long enough that
-/// nobody can make two changes share a mark.
+/// The length in bytes of the key under which a file's "Read" checkbox is stored. The key is long enough that an
+/// attacker cannot make two changes collide.
 const KEY_LENGTH: usize = 16;
 
 /// Writes the repeated edits and the files of one comparison.
@@ -29,7 +27,7 @@ pub(crate) struct FileWriter<'a> {
     options: &'a Options,
     splitter: LineSplitter,
     has_few_files: bool,
-    /// The most lines that are left to read in one file.
+    /// The largest number of unfolded changed lines in any one file.
     most_lines: u64,
 }
 
@@ -128,7 +126,7 @@ impl<'a> FileWriter<'a> {
         page.line(html!("</div></details>"))
     }
 
-    /// Says why a file's row does not open, unless the file's remark already does.
+    /// Says why a file has no hunks to expand, unless the file's remark already does.
     fn why_without_hunks(&self, file: &FileDelta) -> Option<&'static str> {
         if file.comparison() != Comparison::Text || !file.changes_content() {
             None
@@ -170,9 +168,9 @@ impl<'a> FileWriter<'a> {
         ))
     }
 
-    /// A bar whose length shows how many lines of a file are left to read.
+    /// A bar whose length shows how many unfolded changed lines a file has.
     fn bar(&self, file: &FileDelta) -> Html {
-        // On a linear scale one generated file would leave every other bar empty.
+        // The scale is logarithmic, since on a linear one a single generated file would leave every other bar empty.
         let lines = lines_to_read(file) as f64;
         let percent = 100.0 * lines.ln_1p() / (self.most_lines.max(1) as f64).ln_1p();
         let percent_per_line = percent / lines.max(1.0);
@@ -249,8 +247,8 @@ fn attributes(index: usize, file: &FileDelta) -> Html {
     }
 }
 
-/// The key is a digest of the change itself, so a read mark holds on any page with that change,
-/// and on no other.
+/// The storage key for a file's "Read" checkbox. The key is a digest of the change, so the mark carries over to any
+/// page with the same change, and to no other.
 fn read_mark_key(file: &FileDelta) -> String {
     let side = |state: &FileState| {
         let hash = state.hash().map(|hash| hash.to_string());

@@ -1,12 +1,12 @@
-//! The addresses of files and lines: `f3` for a file, `f3R12` for a line of its new side, and
-//! `f3L10` for a line that was removed.
+//! The element ids of files and lines: `f3` for a file, `f3R12` for a line of its new side, and `f3L10` for a removed
+//! line.
 
 use crate::diff::{Delta, Hunk, Line, Location, RepeatedEdit, Side};
 use crate::render::delta::words;
 use crate::render::options::Options;
 use std::collections::{BTreeSet, HashMap};
 
-/// A line of the file with this index on the page.
+/// A line on the page, identified by its file's index, its side and its number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Place {
     file: usize,
@@ -28,7 +28,7 @@ impl Place {
     }
 }
 
-/// Finds the ids that links into one comparison lead to. The default finds none.
+/// Maps the locations of one comparison to element ids. The default value maps nothing.
 #[derive(Default)]
 pub(crate) struct Links<'a> {
     /// How many files of other comparisons the page has before those of this one.
@@ -36,7 +36,7 @@ pub(crate) struct Links<'a> {
     files: HashMap<(Side, &'a str), usize>,
     /// The lines that something links to, each with the place at which the page shows it, if any.
     lines: HashMap<Place, Option<Place>>,
-    /// By file, the samples whose folded line is shown all the same, so that a link can lead there.
+    /// By file, the samples of repeated edits that are shown only to give links to their folded line a target.
     excerpts: HashMap<usize, Vec<(&'a Hunk, Place)>>,
 }
 
@@ -123,8 +123,7 @@ impl<'a> Links<'a> {
         self.excerpts.get(&file).map_or(&[], Vec::as_slice)
     }
 
-    /// The id of a location's line if the page shows it, or else of its file. An unchanged file
-    /// has none.
+    /// The id of a location's line if the page shows it, or else of its file. Returns `None` for an unchanged file.
     pub fn to(&self, location: &Location) -> Option<String> {
         let place = self.place(location);
         let line = place.and_then(|place| self.lines.get(&place)?.map(Place::id));

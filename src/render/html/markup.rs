@@ -1,4 +1,4 @@
-//! Escaped HTML as a type, and a page that takes nothing else.
+//! A type for escaped HTML, and a page writer that accepts only that type.
 
 use crate::digest::{Algorithm, Hash};
 use crate::text::inert;
@@ -12,7 +12,7 @@ use std::io::{self, Write};
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
-/// Markup from our own source code, in which all other text is escaped.
+/// Safe HTML: the markup comes from this crate's source code, and all other text in it is escaped.
 #[derive(Default)]
 pub(crate) struct Html(Cow<'static, str>);
 
@@ -31,7 +31,7 @@ macro_rules! html {
 }
 pub(crate) use html;
 
-/// A value that can stand in a template of [`html!`].
+/// A value that can be inserted into a template of [`html!`].
 pub(crate) trait ToHtml {
     fn to_html(&self) -> impl Display;
 }
@@ -55,7 +55,7 @@ impl ToHtml for str {
 }
 
 impl Html {
-    /// Takes markup as it is. Only [`html!`] may call this.
+    /// Wraps markup without escaping it. Only [`html!`] may call this.
     pub fn from_macro(markup: Cow<'static, str>) -> Self {
         Self(markup)
     }
@@ -78,7 +78,7 @@ impl Html {
         html!("<code>{}</code>", text)
     }
 
-    /// A message, with each of its literals as `markup` shows it.
+    /// Escapes a message, and formats each of its literals, such as paths and values, with `markup`.
     pub fn wording(wording: &Wording, markup: impl Fn(&str) -> Self) -> Self {
         let parts = wording.parts().into_iter().map(|part| match part {
             Part::Words(words) => Self::text(words).0,
@@ -96,7 +96,7 @@ impl Html {
     }
 }
 
-/// A page that is being written. It loads nothing, and holds its own style and script.
+/// A page that is being written. The page embeds its style and script, and loads no other resource.
 pub(crate) struct Page<'a> {
     out: &'a mut dyn Write,
 }
@@ -104,9 +104,9 @@ pub(crate) struct Page<'a> {
 impl<'a> Page<'a> {
     pub fn start(out: &'a mut dyn Write, title: &str) -> io::Result<Self> {
         let Html(title) = Html::text(title);
-        // Each word is a box, so that no version breaks across lines.
+        // Each word gets its own `<span>`, so that no version number breaks across lines.
         let words = title.replace(' ', "</span> <span>");
-        // Should escaping ever fail, the policy still lets no other script run and nothing load.
+        // If escaping ever fails, the Content Security Policy still blocks all other scripts and all requests.
         let script = BASE64.encode(Hash::of_bytes(Algorithm::Sha256, SCRIPT.as_bytes()).digest());
         let policy =
             format!("default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{script}'");

@@ -1,5 +1,5 @@
-//! A comparison as one HTML page that loads nothing. This file writes the blocks, with links to the
-//! files and lines that they mention.
+//! Renders a comparison as one self-contained HTML page. This file writes the blocks, with links to the files and lines
+//! that they mention.
 
 pub(crate) mod files;
 pub(crate) mod links;
@@ -15,7 +15,7 @@ use links::Links;
 use markup::{Html, Page, html};
 use std::io::{self, Write};
 
-/// Further API changes would bury what follows them, so they start closed.
+/// API changes beyond this many start collapsed, so that they do not bury the rest of the page.
 const MOST_OPEN_API_CHANGES: usize = 25;
 
 /// Writes a self-contained page. Its alerts, API and metadata changes and repeated edits link into

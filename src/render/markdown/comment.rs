@@ -1,7 +1,7 @@
-//! A pull request comment that knows how much room it has, and what did not fit.
+//! Builds a pull request comment within GitHub's size limit, and records what did not fit.
 //!
-//! All text from a wheel or a lock stands in code spans and fences, where Markdown, HTML, links and
-//! mentions have no effect.
+//! All text from a wheel or a lock file goes in code spans and fences, where Markdown, HTML, links and mentions have no
+//! effect.
 
 use crate::diff::ApiChange;
 use crate::render::block::{Block, Body, Item, MetadataRow};
@@ -10,7 +10,7 @@ use crate::render::options::Options;
 use crate::text::{counted, inert, shorten};
 use std::borrow::Cow;
 
-/// GitHub's limit counts characters, and a text has no more of those than it has bytes.
+/// GitHub's limit, in characters. Counting bytes instead is safe, since each character has at least one byte.
 const COMMENT_LIMIT: usize = 65_536;
 /// The bytes that are kept free for headings and for saying what was left out.
 const ROOM_FOR_HEADINGS: usize = 2_500;

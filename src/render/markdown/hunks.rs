@@ -1,4 +1,4 @@
-//! Fitting hunks into a comment. The lines that alerts point to get their room first.
+//! Fits hunks into a comment. Room is reserved first for the lines that alerts point to.
 
 use super::comment::{Comment, code, longest_backticks};
 use crate::diff::text::NO_NEWLINE;
@@ -10,11 +10,11 @@ use std::collections::BTreeMap;
 
 const HEADING: &str = "\n### Hunks\n";
 const ROOM_FOR_EXCERPTS: usize = 14_000;
-/// More alerts than this leave no room for their hunks.
+/// Only this many alerts get an excerpt, since more would not fit anyway.
 const MOST_ALERTS: usize = 100;
 /// The most characters in a line of an excerpt.
 const WIDEST_EXCERPT_LINE: usize = 400;
-/// The most files that are named as having lost hunks, and the most bytes in each name.
+/// The most files that are named when hunks are left out, and the most bytes in each name.
 const MOST_CUT_NAMES: usize = 4;
 const LONGEST_CUT_NAME: usize = 200;
 /// The bytes that a code block takes beside its body and two fences, with some to spare.
@@ -24,7 +24,7 @@ const SHORTEST_FENCE: usize = 3;
 pub(super) struct FileHunks<'a> {
     file: &'a FileDelta,
     hunks: &'a [Hunk],
-    /// The excerpts that are shown of a hunk, by the hunk's index, if the whole hunk does not fit.
+    /// The excerpts to show if a whole hunk does not fit, by the hunk's index.
     excerpts: BTreeMap<usize, Vec<String>>,
     /// The bytes that are reserved for the file's title and fences.
     frame: usize,
@@ -45,8 +45,7 @@ impl<'a> FileHunks<'a> {
         format!("\n{} {path}\n\n", self.file.change())
     }
 
-    /// Keeps the lines around a location if they fit in `room`, and returns the bytes that they
-    /// take.
+    /// Keeps the lines around a location if they fit in `room`, and returns the bytes that they take.
     fn keep_excerpt(
         &mut self,
         location: &Location,

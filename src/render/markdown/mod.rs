@@ -1,4 +1,4 @@
-//! A comparison as a pull request comment, in which each part has its share of the room.
+//! Renders a comparison as a pull request comment. Each section has its own share of the size limit.
 
 pub(crate) mod comment;
 mod hunks;
@@ -20,13 +20,13 @@ const ROOM_FOR_LITERALS: usize = 8_000;
 /// The most characters in a line of an edit's sample.
 const WIDEST_SAMPLE_LINE: usize = 160;
 
-/// Writes what [`delta_text`](super::delta_text) does, in at most 65,536 characters, and says what
-/// did not fit.
+/// Writes the content of [`delta_text`](super::delta_text) as Markdown, in at most 65,536 characters, and says what did
+/// not fit.
 pub fn delta_markdown(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::Result<()> {
     let splitter = &mut LineSplitter::new(Marking::LongLines);
     let mut comment = Comment::new(&code(&words::title(delta)), ROOM_FOR_A_GROUP_OF_ALERTS);
 
-    // Nothing is folded unless its edit is shown, so the edits get their room first.
+    // Lines may be folded only if their edits are shown, so room for the edits is reserved first.
     let edits = fitting_edits(delta, &mut comment, splitter);
     let is_folded = edits.is_some();
     let edits = edits.unwrap_or_default();
@@ -46,7 +46,7 @@ pub fn delta_markdown(out: &mut dyn Write, delta: &Delta, options: &Options) -> 
     out.write_all(comment.finish(options).as_bytes())
 }
 
-/// Changes to existing code are the likeliest to be overlooked, so they come first.
+/// Orders the files for showing hunks. Modified code comes first, since changes there are the easiest to overlook.
 fn hunks_in_order<'a>(
     files: &[&'a FileDelta],
     delta: &Delta,
@@ -91,8 +91,7 @@ fn add_files(comment: &mut Comment, delta: &Delta, listed: &[&FileDelta], option
     }
 }
 
-/// The repeated edits with their samples, or else without them. Returns `None` if the edits do not
-/// fit even then.
+/// The repeated edits with their samples, or without them if that is too long. Returns `None` if neither fits.
 fn fitting_edits(
     delta: &Delta,
     comment: &mut Comment,

@@ -19,15 +19,12 @@ use std::io::{self, Write};
 use table::Row;
 use verdict::{Attention, package_gaps, totals, verdict};
 
-/// The most alerts of one kind that a list shows of one package, so that no package crowds out the
-/// others.
+/// The most alerts of one kind that are listed for one package, so that no package crowds out the others.
 const LONGEST_RUN: usize = 6;
-/// With the table and the lists before them, the risk alerts of a comment still leave room for
-/// breaking ones.
+/// The most bytes for one group of alerts, chosen so that risk alerts always leave room for breaking ones.
 const ROOM_FOR_A_GROUP_OF_ALERTS: usize = 22_000;
 
-/// Writes a verdict, a table with the packages that need attention first, what was not looked at,
-/// and the alerts by group.
+/// Writes a verdict, a table of packages with the most urgent first, what was not examined, and the alerts by group.
 pub fn review_text(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
     let rows = table::rows(review);
     writeln!(out, "{}", options.paint(BOLD, verdict(review)))?;
@@ -41,7 +38,7 @@ pub fn review_text(out: &mut dyn Write, review: &Review, options: &Options) -> i
     Ok(())
 }
 
-/// Writes what [`review_text`] does, in at most 65,536 characters. The verdict counts every package
+/// Writes the content of [`review_text`] as Markdown, in at most 65,536 characters. The verdict counts every package
 /// and alert, and the end says what did not fit.
 pub fn review_markdown(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
     let rows = table::rows(review);
@@ -57,15 +54,15 @@ pub fn review_markdown(out: &mut dyn Write, review: &Review, options: &Options) 
     out.write_all(comment.finish(options).as_bytes())
 }
 
-/// Writes a self-contained page: a verdict and a table, which links to what
-/// [`delta_html`](super::delta_html) shows of each package. One filter and one count of read files
-/// serve all packages.
+/// Writes a self-contained page with a verdict and a table. Each row links to a section with what
+/// [`delta_html`](super::delta_html) shows for that package. All packages share one file filter and one count of files
+/// marked as read.
 pub fn review_html(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
     let rows = table::rows(review);
     let mut page = Page::start(out, &verdict(review))?;
     page.line(html!("<p>{}.</p>", totals(review)))?;
     table::write_html(&mut page, &rows)?;
-    // Alerts stand with their package, where they can link to its lines.
+    // Alerts are shown in their package's section instead, where they can link to its lines.
     let mut blocks = blocks(review, &rows, options);
     blocks.retain(|block| !matches!(block.body, Body::Alerts(..)));
     write_blocks(&mut page, blocks, &Links::default(), options)?;
@@ -86,7 +83,7 @@ pub fn review_html(out: &mut dyn Write, review: &Review, options: &Options) -> i
     page.finish()
 }
 
-/// The lists that follow the table, in the order of every view.
+/// The lists that follow the table, in the order that every view uses.
 fn blocks<'a>(review: &'a Review, rows: &'a [Row<'_>], options: &'a Options) -> Vec<Block<'a>> {
     let mut blocks = Vec::from_iter(not_compared(rows, options));
     blocks.extend(alerts(rows, AlertGroup::Risk, options));
@@ -140,7 +137,7 @@ fn why_not_compared(package: &PackageReview, options: &Options) -> Option<Wordin
 }
 
 fn start_package(page: &mut Page<'_>, number: usize, row: &Row<'_>) -> io::Result<()> {
-    // A package without files cannot bury the others, and the page may have no script to open it.
+    // A package that was not compared starts expanded: its section is short, and scripts may be disabled.
     let is_open = row.attention.is_needed() || row.package.delta().is_none();
     page.line(html!(
         "<details class=package id=p{0} data-name=\"{1}\"{2}>\n\
@@ -153,7 +150,7 @@ fn start_package(page: &mut Page<'_>, number: usize, row: &Row<'_>) -> io::Resul
     ))
 }
 
-/// Writes a package's part of the page. Its files are numbered on from `files_before`.
+/// Writes a package's section of the page. Its files are numbered starting at `files_before`.
 fn write_package(
     page: &mut Page<'_>,
     package: &PackageReview,

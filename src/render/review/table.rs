@@ -15,12 +15,12 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 const HEADINGS: [&str; 5] = ["Package", "Change", "Age", "Files", "Alerts"];
-/// The name of the project's own row, which no package can have.
+/// The label of the row for the user's own project. The space keeps it from clashing with a package name.
 const OWN_PROJECT: &str = "this project";
 /// The most characters in a name, and in a version.
 const LONGEST_NAME: usize = 60;
 const LONGEST_VERSION: usize = 40;
-/// The most bytes of a comment for the table, and for the names of the packages that it lacks.
+/// The most bytes of a Markdown comment for the table, and for naming the packages that do not fit in the table.
 const ROOM_FOR_THE_TABLE: usize = 20_000;
 const ROOM_FOR_FURTHER_NAMES: usize = 8_000;
 
@@ -94,7 +94,7 @@ fn files(delta: &Delta) -> String {
     format!("{count} ({}{or_more})", line_totals(files))
 }
 
-/// What was not looked at, the urgent alerts by their ids, and the number of other alerts.
+/// The Alerts cell: what was not examined, the ids of risk and breaking alerts, and the number of info alerts.
 fn alerts(package: &PackageReview) -> String {
     let mut parts = package_gaps(package);
     let is_removed = Attention::of(package) == Attention::Removed;
@@ -180,7 +180,7 @@ pub(super) fn add_markdown(comment: &mut Comment, rows: &[Row<'_>]) {
     }
 }
 
-/// Writes the table, in which the row with the number 3 links to the element with the id `p3`.
+/// Writes the table. The row with index 3, for example, links to the element with the id `p3`.
 pub(super) fn write_html(page: &mut Page<'_>, rows: &[Row<'_>]) -> io::Result<()> {
     if rows.is_empty() {
         return Ok(());

@@ -1,7 +1,6 @@
 //! The verdict on a review, and how much attention each package needs.
 //!
-//! No verdict is an all-clear if anything that a [`Gate`](crate::Gate) depends on was not looked
-//! at.
+//! A verdict never suggests that all is well if anything that a [`Gate`](crate::Gate) depends on was not examined.
 
 use crate::diff::{Alert, AlertGroup, AlertKind, Unexamined};
 use crate::render::delta::words::tally;
@@ -17,8 +16,7 @@ pub(super) enum Attention {
     BrokenImport,
     Risk,
     Breaking,
-    /// An index fails for all its packages at once, so this must not hide the order of their
-    /// alerts.
+    /// This ranks below the alerts, since a failing index affects all its packages and would hide which have alerts.
     YankingUnchecked,
     Skipped,
     Info,
@@ -63,7 +61,7 @@ fn is_broken_import(alert: &Alert) -> bool {
     alert.kind() == AlertKind::ImportBroken
 }
 
-/// What was not looked at in one package, as short phrases.
+/// What was not examined in one package, as short phrases.
 pub(super) fn package_gaps(package: &PackageReview) -> Vec<String> {
     let mut gaps = Vec::new();
     if is_incomplete(package) {
@@ -84,7 +82,7 @@ fn module_gap<'a>(modules: impl Iterator<Item = &'a Unexamined>) -> Option<Strin
     (count > 0).then(|| format!("{} not examined", counted(count, "module")))
 }
 
-/// What was not looked at in a whole review, as clauses of its verdict.
+/// What was not examined in a whole review, as clauses of its verdict.
 fn review_gaps(review: &Review) -> Vec<String> {
     let mut gaps = Vec::new();
     if let Some(packages) = count_packages(review, |it| it.status_error().is_some()) {

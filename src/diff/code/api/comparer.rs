@@ -1,4 +1,4 @@
-//! The state of a comparison of names, which makes one change of all the entries with one cause.
+//! The state of an API comparison. Entries with the same cause are merged into one change.
 
 use crate::diff::api::{ApiChange, ApiChangeKind, ApiDelta};
 use crate::diff::location::Location;
@@ -7,7 +7,7 @@ use crate::sides::{Side, Sides};
 use foldhash::{HashMap, HashSet};
 use pysource::{Budget, Definition, FileId, Resolver, Sources};
 
-/// A binding by its address, which no other has for as long as its module is loaded.
+/// Identifies a binding by its memory address, which is unique for as long as its module is loaded.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct BindingId(usize);
 
@@ -17,11 +17,11 @@ impl BindingId {
     }
 }
 
-/// What a change happened to.
+/// The module or definition that changed. Entries are grouped by this.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Cause<'m> {
     Module(String),
-    /// A definition, under one of the names that it goes by.
+    /// A definition, and one of the names that it is bound to.
     Name(BindingId, &'m str),
     /// The constructor of a class, which its subclasses inherit.
     Constructor {
@@ -30,10 +30,10 @@ pub(super) enum Cause<'m> {
     },
 }
 
-/// One path by which a change breaks a caller.
+/// A change as seen through one dotted path. A name that is re-exported or inherited has several entries.
 pub(super) struct Entry<'m> {
     pub cause: Cause<'m>,
-    /// Whether the name is that of a subclass of the class that has the cause.
+    /// Whether the path goes through a subclass of the class that changed.
     pub is_inherited: bool,
     pub change: ApiChange,
 }
@@ -59,7 +59,7 @@ impl<'m> Entry<'m> {
         self
     }
 
-    /// The entry with the least rank gives the change its name.
+    /// The sort key within a group. The entry that sorts first gives the merged change its name.
     fn rank(&self) -> impl Ord {
         let (dots, length, name) = brevity(&self.change.name);
         let is_unsure = !self.change.is_sure();
@@ -67,7 +67,7 @@ impl<'m> Entry<'m> {
     }
 }
 
-/// An order of dotted paths in which the one that users most likely write comes first.
+/// A sort key for dotted paths that puts first the one that users most likely write.
 pub(super) fn brevity(name: &str) -> (usize, usize, &str) {
     (name.matches('.').count(), name.len(), name)
 }
@@ -87,8 +87,8 @@ pub(super) struct Comparer<'m> {
 }
 
 impl<'m> Comparer<'m> {
-    /// `changed` has the new wheel's changed modules. Only one of these can have begun to set a name
-    /// that another module no longer defines.
+    /// `changed` lists the new wheel's changed modules. Only those are searched for new assignments to a name that
+    /// another module no longer defines.
     pub fn new(code: Sides<&'m Code<'m>>, changed: Vec<FileId>) -> Self {
         Self {
             code,
@@ -101,12 +101,12 @@ impl<'m> Comparer<'m> {
         }
     }
 
-    /// The work of comparing is charged to the old wheel, whose names it goes through.
+    /// The old wheel's budget. The comparison is charged to it, because it iterates over the old wheel's names.
     pub fn budget(&self) -> &'m Budget {
         self.code.old.budget()
     }
 
-    /// Once a budget is spent, what is unknown could be taken for gone, so nothing more is added.
+    /// Adds an entry, unless a budget is spent. Lookups then return `Unknown`, which could be mistaken for a removal.
     pub fn add(&mut self, entry: Entry<'m>) {
         let change = &entry.change;
         let parameter = change.parameter().unwrap_or_default();
@@ -123,7 +123,7 @@ impl<'m> Comparer<'m> {
             },
             parameter: change.parameter.clone(),
         };
-        // Most causes have one entry, and a vector would make room for four.
+        // Most causes have one entry, and pushing to an empty vector would allocate room for four.
         let group = self.groups.entry(key);
         group.or_insert_with(|| Vec::with_capacity(1)).push(entry);
     }
@@ -159,7 +159,7 @@ fn merge(mut entries: Vec<Entry<'_>>) -> Option<ApiChange> {
     entries.sort_by(|a, b| a.rank().cmp(&b.rank()));
     let mut changes = entries.into_iter().map(|entry| entry.change);
     let mut first = changes.next()?;
-    // Where a name is sure to be gone, a path that may still serve it is not said to break.
+    // `also` lists only paths with the same kind of change, so a possible removal is not shown as a certain one.
     let others = changes.filter(|other| other.kind == first.kind && other.name != first.name);
     first.also = others.map(|other| other.name).collect();
     first.also.dedup();

@@ -1,4 +1,4 @@
-//! Comparing two definitions of a name, and the members that classes have or inherit.
+//! Compares the old and new definition of a name, including the members that a class defines or inherits.
 
 use super::comparer::{BindingId, Cause, Comparer, Entry, removal};
 use super::signatures;
@@ -7,7 +7,7 @@ use crate::sides::{Side, Sides};
 use foldhash::HashMap;
 use pysource::{ClassDefinition, Definition, Function, Hierarchy, Intent, Value};
 
-/// A class can inherit one that is nested in it, so this has to end somewhere.
+/// Nested classes are compared only to this depth, since inheritance can make the nesting cyclic.
 const DEEPEST_NESTING: usize = 3;
 /// If one of these methods is removed, an operator or a statement stops working.
 const PROTOCOL_METHODS: [&str; 11] = [
@@ -30,7 +30,7 @@ struct Subject<'p, 'm> {
     path: &'p str,
     cause: Cause<'m>,
     is_inherited: bool,
-    /// The number of classes around the name.
+    /// The number of classes that enclose the name.
     depth: usize,
 }
 
@@ -50,7 +50,7 @@ impl<'m> Subject<'_, 'm> {
     }
 }
 
-/// Compares what a module offers as `name` in both wheels.
+/// Compares the old and new definition of `name`, which users reach as `path`.
 pub(super) fn compare_definitions<'m>(
     path: &str,
     name: &'m str,
@@ -152,7 +152,7 @@ fn compare_members<'m>(
     let new_members = public_members(&hierarchies.new, comparer);
     for (name, member) in intended_in_order(&old_members) {
         let old = member.effective;
-        // An override changes along with the method that it overrides.
+        // Using the base class's definition as the cause merges an override's change with that of the base method.
         let original = member.original;
         let is_own = hierarchies.old.classes[0].class.members.get(name);
         let path = format!("{}.{name}", class.path);
@@ -163,7 +163,7 @@ fn compare_members<'m>(
             depth: class.depth + 1,
         };
         match new_members.get(name).map(|member| member.effective) {
-            // Python gives these their arguments by position, whatever they are called.
+            // Python calls special methods with positional arguments, so their parameter names do not matter.
             Some(_) if name.starts_with("__") && name != "__call__" => {}
             Some(new) => compare(&subject, Sides { old, new }, comparer),
             None => removed_member(&subject, old, hierarchies.new.may_serve(name), comparer),
@@ -190,14 +190,14 @@ fn removed_member<'m>(
     comparer.add(entry.with_detail(describe(&old.binding.value, true)));
 }
 
-/// What a class and its bases say of one name.
+/// The definitions of one member name in a class and its bases.
 #[derive(Clone, Copy)]
 struct Member<'m> {
-    /// The definition that Python finds.
+    /// The definition that attribute lookup finds.
     effective: Definition<'m>,
-    /// The definition in the most basic class, which the others override.
+    /// The definition in the most distant base class, which the others override.
     original: Definition<'m>,
-    /// Whether some definition is more than incidental.
+    /// Whether any of the definitions is meant as API, and so is not `Intent::Incidental`.
     is_intended: bool,
 }
 
@@ -231,7 +231,7 @@ fn intended_in_order<'m>(members: &HashMap<&'m str, Member<'m>>) -> Vec<(&'m str
     sorted
 }
 
-/// Words for the sort of a value. They are empty if the source does not show it.
+/// Describes the kind of a value, such as "a class". The text is empty if the source does not show the kind.
 pub(super) fn describe(value: &Value, is_member: bool) -> &'static str {
     match value {
         Value::Function(function) => match (function.is_async, is_member) {
@@ -248,15 +248,15 @@ pub(super) fn describe(value: &Value, is_member: bool) -> &'static str {
     }
 }
 
-/// A decorator can turn a function into anything, so only a plain one counts. A class can be called
-/// as the function was that it replaces.
+/// Whether the kind of a value changed incompatibly. Decorated functions are skipped, since a decorator can return
+/// anything. Replacing a function with a class is compatible, since a class is callable too.
 fn breaks_users(old: &Value, new: &Value) -> bool {
     let is_plain = |value: &Value| match value {
         Value::Function(function) => function.decorators.is_empty(),
         _ => true,
     };
     let differs = match (old, new) {
-        // The other way round, it may well return something to await.
+        // Dropping `async` is not reported, since the function may still return an awaitable.
         (Value::Function(old), Value::Function(new)) => !old.is_async && new.is_async,
         (Value::Function(_), Value::Property | Value::Constant)
         | (Value::Class(_), Value::Function(_) | Value::Constant)

@@ -1,5 +1,4 @@
-//! Finding the public names and signatures that changed. Only the modules that the result depends
-//! on are parsed.
+//! Finds the public names and signatures that changed. Only the modules that the result depends on are parsed.
 
 mod comparer;
 mod definitions;
@@ -23,7 +22,7 @@ use pysource::{FileId, Lookup, Sources, is_public_module, with_parents};
 use scope::{Scope, is_api};
 use std::collections::BTreeMap;
 
-/// `changed` has the new wheel's changed modules.
+/// Compares the public API of two wheels. `changed` lists the new wheel's changed modules.
 pub(super) fn compare<'m>(
     code: &'m Sides<Code<'m>>,
     tests: &Sides<Tests<'_>>,
@@ -44,7 +43,7 @@ pub(super) fn compare<'m>(
     comparer.finish()
 }
 
-/// The file of each module with a public name. A module's source comes before its extension.
+/// The file of each module with a public name. Python source is preferred to an extension module of the same name.
 fn public_modules(code: &Code<'_>) -> BTreeMap<String, FileId> {
     let mut modules = BTreeMap::new();
     for file in code.files().filter(|file| !is_bytecode(code.path(*file))) {
@@ -58,7 +57,7 @@ fn public_modules(code: &Code<'_>) -> BTreeMap<String, FileId> {
     modules
 }
 
-/// A removed package is one entry.
+/// Adds an entry for each removed module. A removed package gets one entry, without its submodules.
 fn add_removed_modules(old_tests: &Tests<'_>, comparer: &mut Comparer<'_>) {
     let code = comparer.code;
     let mut seen = HashSet::default();
@@ -67,7 +66,7 @@ fn add_removed_modules(old_tests: &Tests<'_>, comparer: &mut Comparer<'_>) {
         let Some(top) = top.filter(|top| is_api(*file, old_tests) && seen.insert(*top)) else {
             continue;
         };
-        // `from package import module` also works if the package has a name in its place.
+        // `from package import module` still works if the package now defines that name itself.
         let resolver = &mut comparer.resolvers.new;
         let is_served = resolver.find_module(top) == Lookup::Unknown
             || top.rsplit_once('.').is_some_and(|(package, name)| {
@@ -80,7 +79,7 @@ fn add_removed_modules(old_tests: &Tests<'_>, comparer: &mut Comparer<'_>) {
     }
 }
 
-/// The one alert for all that surely breaks a caller.
+/// The single `api-removed` alert, which sums up all changes that certainly break a caller.
 pub(super) fn alert(api: &ApiDelta, delta: &Delta) -> Option<Alert> {
     let sure: Vec<&ApiChange> = api.changes().iter().filter(|it| it.is_sure()).collect();
     let example = sure.iter().min_by_key(|change| brevity(change.name()).0)?;
@@ -94,7 +93,7 @@ pub(super) fn alert(api: &ApiDelta, delta: &Delta) -> Option<Alert> {
     Some(Alert::new(AlertKind::ApiRemoved, location, wording))
 }
 
-/// Words for a release whose number promises that nothing breaks.
+/// A phrase such as " in a minor release", if the version number suggests that nothing breaks.
 fn small_release(delta: &Delta) -> Option<&'static str> {
     let old = delta.old_report().version()?;
     let new = delta.new_report().version()?;

@@ -1,4 +1,4 @@
-//! Comparing the names that modules offer.
+//! Compares the public names of each module.
 
 use super::comparer::{BindingId, Cause, Comparer, Entry, brevity, removal};
 use super::definitions::{compare_definitions, describe};
@@ -7,7 +7,7 @@ use crate::sides::{Side, Sides};
 use foldhash::HashSet;
 use pysource::{Definition, Lookup, Namespace, Sources, Target, is_public_module};
 
-/// A name that both wheels have, with what it leads to.
+/// A name that both wheels have, with the definitions that it resolves to.
 struct Kept<'m> {
     path: String,
     is_alias: bool,
@@ -34,7 +34,7 @@ pub(super) fn compare<'m>(scope: &Scope<'_>, comparer: &mut Comparer<'m>) {
     }
 }
 
-/// Adds entries for the names that are gone, and puts the other touched names in `kept`.
+/// Adds entries for removed names, and puts the other names from `scope.touched` in `kept`.
 fn compare_module<'m>(
     module: &str,
     scope: &Scope<'_>,
@@ -43,12 +43,12 @@ fn compare_module<'m>(
 ) {
     let old = &*comparer.resolvers.old.namespace(module);
     let new = &*comparer.resolvers.new.namespace(module);
-    // Nothing can be said of a module that is compiled or does not parse.
+    // The names of a module that is compiled or does not parse are unknown, so no removal can be reported.
     let is_unknown = |names: &Namespace<'_>| names.definitions.is_none() && names.is_dynamic;
     if is_unknown(new) {
         return;
     }
-    // A stub often leaves out what the source had.
+    // A stub often omits names, so a module that now has only a stub is not checked for missing ones.
     let is_stub = comparer.code.map(|code| code.index().is_stub(module));
     let shows_all_names = is_stub.old || !is_stub.new;
 
@@ -85,7 +85,7 @@ fn compare_module<'m>(
     }
 }
 
-/// A deprecated name often spends its last releases in `__getattr__`.
+/// Adds entries for names that a module's `__getattr__` no longer provides. Deprecated names often end up there.
 fn add_no_longer_served<'m>(
     module: &str,
     namespaces: Sides<&Namespace<'m>>,
@@ -146,7 +146,7 @@ fn add_removal<'m>(module: &str, name: &'m str, old: Definition<'m>, comparer: &
     let resolver = &mut comparer.resolvers.new;
     let kind = match resolver.find_name(module, name) {
         Lookup::Present => return,
-        // The module says that it has the name, and has the means to make it.
+        // The name is still in `__all__`, and the module can create it dynamically.
         Lookup::Unknown if resolver.namespace(module).lists(name) => return,
         lookup => removal(lookup == Lookup::Unknown),
     };
@@ -156,7 +156,7 @@ fn add_removal<'m>(module: &str, name: &'m str, old: Definition<'m>, comparer: &
         Target::Module(_) => (old, "a module"),
         Target::Unknown => (old, ""),
     };
-    // If the definition is still there, the entry points at the import that is gone.
+    // If the definition still exists, the entry points to the removed import instead.
     let before = comparer.resolvers.old.namespace(origin.module);
     let after = comparer.resolvers.new.namespace(origin.module);
     let is_gone = before.names.contains_key(name) && !after.names.contains_key(name);

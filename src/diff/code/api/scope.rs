@@ -1,7 +1,7 @@
-//! Which modules and names a comparison has to look at.
+//! Finds the modules and names that an API comparison has to look at.
 //!
-//! The search starts from the modules whose definitions differ, and their packages. If none of these
-//! offers what changed, as with a private base class, the other modules are searched for its name.
+//! The search starts from the modules whose definitions differ, and their packages. If none of these exposes a changed
+//! name publicly, as with a private base class, the text of the other modules is searched for that name.
 
 use super::comparer::Comparer;
 use crate::diff::text::is_word_byte;
@@ -22,20 +22,20 @@ const MOST_LINKS: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Scope<'m> {
-    /// The old wheel's modules that are gone or have other definitions, their packages, and the
-    /// unchanged modules that may pass a change on.
+    /// The old wheel's modules that were removed or have changed definitions, their packages, and the unchanged modules
+    /// that may re-export or inherit a change.
     pub modules: BTreeSet<&'m str>,
-    /// The names, without their modules, that may mean something else now.
+    /// The unqualified names whose definitions may have changed.
     pub touched: HashSet<&'m str>,
-    /// The modules above, and all that they star-import.
+    /// `modules`, and every module that one of them star-imports.
     loaded: BTreeSet<&'m str>,
 }
 
-/// What the unchanged modules are searched for.
+/// The words to search the unchanged modules for.
 #[derive(Default)]
 struct Needles<'m> {
     names: HashSet<&'m str>,
-    /// The last parts of the names of the defining modules, which is all that a star import shows.
+    /// The last component of each defining module's name, since a star import does not spell out the imported names.
     modules: HashSet<&'m str>,
 }
 
@@ -92,7 +92,7 @@ impl<'m> Scope<'m> {
         }
     }
 
-    /// Adds the aliases and subclasses of what is touched.
+    /// Adds the aliases and subclasses of the names in `touched` to that set.
     fn touch_dependent_names(&mut self, old: &'m Code<'m>) {
         for _ in 0..MOST_LINKS {
             let before = self.touched.len();
@@ -111,7 +111,7 @@ impl<'m> Scope<'m> {
         }
     }
 
-    /// The touched names that the old wheel defines, and that no module in the scope offers.
+    /// The touched names that the old wheel defines, but that no public module in the scope exposes.
     fn unoffered_names(
         &self,
         searched: &HashSet<&str>,
@@ -141,7 +141,7 @@ impl<'m> Scope<'m> {
         needles
     }
 
-    /// The modules outside the scope that mention a needle.
+    /// The modules outside the scope that mention one of the names, or may star-import its module.
     fn search(&self, needles: &Needles<'_>, old: &'m Code<'m>, tests: &Tests<'_>) -> Vec<&'m str> {
         let index = old.index();
         let mut others = importable_names(old);
@@ -160,7 +160,7 @@ impl<'m> Scope<'m> {
     }
 }
 
-/// Whether a module's file can be a part of the API, which a test is not.
+/// Whether a module's file can be part of the API. Tests are excluded.
 pub(super) fn is_api(file: FileId, tests: &Tests<'_>) -> bool {
     !tests.is_in_their_folder(file) && !tests.contain(file)
 }
@@ -183,14 +183,14 @@ fn depends_on(touched: &HashSet<&str>, binding: &Binding) -> bool {
     }
 }
 
-/// What another module defines is compared in that module.
+/// Whether a name is unchanged in `module`. A definition from another module is compared in that module instead.
 fn is_same(old: &Name<'_>, new: &Name<'_>, module: &str) -> bool {
     old.is_public == new.is_public
         && old.definition.module == new.definition.module
         && (old.definition.module != module || old.definition.binding == new.definition.binding)
 }
 
-/// The old wheel's modules that are gone or have other definitions.
+/// The old wheel's modules that were removed or have changed definitions.
 fn changed_modules<'m>(code: Sides<&'m Code<'m>>, old_tests: &Tests<'_>) -> Vec<&'m str> {
     let index = code.map(Code::index);
     let has_same_file = |name: &str| {
@@ -213,7 +213,7 @@ fn changed_modules<'m>(code: Sides<&'m Code<'m>>, old_tests: &Tests<'_>) -> Vec<
     names
 }
 
-/// Finds whether a text has any of some words.
+/// Tests whether a text contains any word from a set.
 struct WordFinder<'a> {
     words: HashSet<&'a [u8]>,
     /// This table rules out most words of a text without hashing them.

@@ -1,12 +1,12 @@
-//! The calls that one signature took and another refuses.
+//! Finds the signature changes that make a previously valid call fail.
 
 use crate::diff::api::ApiChangeKind;
 use crate::sides::{Side, Sides};
 use foldhash::HashMap;
 use pysource::{Function, Parameter, ParameterKind};
 
-/// With a decorator that has one of these in its name, the parameters are not what callers give: a
-/// framework makes the call, or old spellings are still taken.
+/// A function is not compared if a decorator's name contains one of these. Such a decorator usually means that a
+/// framework makes the call, or that old parameter names are still accepted.
 const REWRITING_DECORATORS: [&str; 12] = [
     "alias", "argument", "callback", "command", "compat", "deprecat", "fixture", "group",
     "hookimpl", "legacy", "option", "renam",
@@ -111,7 +111,7 @@ pub(super) fn breaks(functions: Sides<&Function>) -> Vec<Break> {
     breaks.extend(first_moved(&old, &new));
     breaks.extend(lost_variadics(&old, &new));
 
-    // One `*` or `/` changes all the parameters on one side of it.
+    // Only the first change of kind is kept, since a single new `*` or `/` changes several parameters.
     let mut has_kind = false;
     breaks.retain(|it| {
         it.kind != ApiChangeKind::ParameterKind || !std::mem::replace(&mut has_kind, true)
@@ -119,7 +119,7 @@ pub(super) fn breaks(functions: Sides<&Function>) -> Vec<Break> {
     breaks
 }
 
-/// A new decorator may keep the old calls working.
+/// Whether the signatures show which calls work. They may not if a decorator is new or rewrites the arguments.
 fn is_called_as_written(functions: Sides<&Function>) -> bool {
     let Sides { old, new } = functions.map(|function| &function.decorators);
     let rewrites = |name: &str| REWRITING_DECORATORS.iter().any(|it| name.contains(it));
@@ -140,7 +140,7 @@ fn changed(old: &Parameter, new: &Parameter) -> Vec<Break> {
     breaks
 }
 
-/// What breaks for a parameter whose name the new signature lacks.
+/// The break, if any, caused by an old parameter whose name is not in the new signature.
 fn missing(
     index: usize,
     parameter: &Parameter,
@@ -172,7 +172,7 @@ fn missing(
     Some(Break::new(kind, Side::Old, parameter, detail))
 }
 
-/// Callers may have given a new parameter all along, through `*args` or `**kwargs`, or under its old name.
+/// Finds new required parameters, except those that callers could already pass by `*args`, `**kwargs` or position.
 fn newly_required(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     let mut breaks = Vec::new();
     for (index, parameter) in new.named() {
@@ -188,8 +188,8 @@ fn newly_required(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     breaks
 }
 
-/// Only the first parameter that moved is reported, since the later ones move for the same cause. So
-/// do those after a parameter that has another change.
+/// Reports only the first parameter that moved, since later ones move for the same cause. No move is reported after a
+/// parameter with another breaking change, which explains the move.
 fn first_moved(old: &Signature<'_>, new: &Signature<'_>) -> Option<Break> {
     for (position, parameter) in old.named().take_while(|(_, it)| is_positional(it)) {
         let newcomer = new.unmatched_at(position, old);
@@ -212,7 +212,7 @@ fn first_moved(old: &Signature<'_>, new: &Signature<'_>) -> Option<Break> {
     None
 }
 
-/// New parameters may be all that callers ever gave through `*args` or `**kwargs`.
+/// Reports a removed `*args` or `**kwargs`, unless new named parameters may have taken its place.
 fn lost_variadics(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     let gains =
         |takes: fn(&Parameter) -> bool| new.named().any(|(_, it)| takes(it) && !old.has(it));

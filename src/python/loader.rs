@@ -239,7 +239,7 @@ impl<'a> Code<'a> {
             return false;
         }
         let head = wheel.head(file, LONGEST_SHEBANG, &mut ReadBuffers::default());
-        let head = self.or_noted(head).unwrap_or_default();
+        let head = self.ok_or_record(head).unwrap_or_default();
         let head = String::from_utf8_lossy(&head);
         let line = head.lines().next().unwrap_or_default();
         line.starts_with("#!")
@@ -374,20 +374,20 @@ impl<'a> Code<'a> {
         match self.origin {
             Origin::Examined(wheel) => {
                 self.sha256(file)?;
-                self.or_noted(wheel.read(wheel.file(file), buffers))
+                self.ok_or_record(wheel.read(wheel.file(file), buffers))
             }
             Origin::Listed(contents) => {
-                self.or_noted(contents.read(&contents.members[file], buffers, &mut Vec::new()))?
+                self.ok_or_record(contents.read(&contents.members[file], buffers, &mut Vec::new()))?
             }
             Origin::Folder(root) => {
-                self.or_noted(engine.interruption.check(root))?;
+                self.ok_or_record(engine.interruption.check(root))?;
                 let path = root.join(self.path(file));
-                self.or_noted(files::read(&path, Limit::SourceSize, &engine.limits))
+                self.ok_or_record(files::read(&path, Limit::SourceSize, &engine.limits))
             }
         }
     }
 
-    fn or_noted<T>(&self, result: Result<T>) -> Option<T> {
+    fn ok_or_record<T>(&self, result: Result<T>) -> Option<T> {
         result
             .inspect_err(|error| drop(self.first_error.set(error.clone())))
             .ok()

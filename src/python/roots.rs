@@ -190,7 +190,9 @@ impl<'a> Tests<'a> {
     /// The files with the path of a test among a module and the packages above it.
     fn on_the_way_to(&self, module: &str) -> impl Iterator<Item = FileId> {
         let index = self.code.index();
-        let files = index.present_part(module).filter_map(|it| index.file(it));
+        let files = index
+            .existing_prefixes(module)
+            .filter_map(|it| index.file(it));
         files.filter(|file| self.may_contain(*file))
     }
 }

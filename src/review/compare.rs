@@ -15,7 +15,7 @@ use crate::sides::Sides;
 use crate::wording::Wording;
 use std::cmp::Reverse;
 
-/// This number stands for the last patch release of a Python.
+/// This patch number stands for the latest release of a minor version of Python.
 const LATE_MICRO: u8 = 99;
 /// The number of clauses of a Requires-Python whose versions are tried.
 const TRIED_CLAUSES: usize = 100;

@@ -71,7 +71,7 @@ fn pair_versions<'a>(
         }
         return;
     }
-    // A further version is an upgrade for those who get it.
+    // An additional version is an upgrade on the machines that now install it.
     let candidates = if removed.is_empty() {
         &versions.old
     } else {

@@ -93,7 +93,7 @@ impl<'a> ReviewSide<'a> {
     }
 
     /// Whether the lock has `--no-binary` for the project.
-    pub fn builds(&self, name: &PackageName) -> bool {
+    pub fn builds_from_source(&self, name: &PackageName) -> bool {
         let lock = self.lock();
         lock.is_some_and(|lock| lock.options.builds.includes(name.normalized()))
     }

@@ -77,8 +77,8 @@ impl WheelDir {
         releases
     }
 
-    /// The wheel that best fits a request. If none fits, any wheel of the release is better than none,
-    /// since someone has put it here.
+    /// The wheel that best fits a request. If none fits, any wheel of the release is taken, since the
+    /// folder may have been filled for another machine.
     pub fn find(&self, request: &WheelRequest) -> Result<Fetched> {
         let name = request.name();
         let release = request.version().map(|it| (name.clone(), it.clone()));

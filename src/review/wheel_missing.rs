@@ -46,7 +46,7 @@ pub(super) fn add_alerts<'a>(
         let Some((machine, now)) = machine_without_wheel(&mut machines, fetched) else {
             continue;
         };
-        let why = if sides.new.builds(package.name) {
+        let why = if sides.new.builds_from_source(package.name) {
             "the lock has `--no-binary` for it".to_owned()
         } else {
             format!("it has no wheel for {}", machine.name)
@@ -189,7 +189,7 @@ impl<'a> Installer<'a> {
     }
 
     fn takes(&self, release: &Release<'_>, wheel: &Option<Result<Fetched>>) -> Installed {
-        if wheel.is_some() && self.side.builds(&release.name) {
+        if wheel.is_some() && self.side.builds_from_source(&release.name) {
             return Installed::Sdist;
         }
         if names_its_files(release) {

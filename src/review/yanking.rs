@@ -78,7 +78,7 @@ impl Statuses {
         use ErrorKind::{NoIndex, NotFound, NotFoundByPip, Offline, Withdrawn};
         match error.kind() {
             Withdrawn => return review.raise(AlertKind::Yanked, Wording::of_name(error.message())),
-            // No index has failed: there is none to ask.
+            // This is no failure, since there is no index to ask.
             NoIndex | NotFound | NotFoundByPip | Offline => {}
             _ => review.status_error = Some(error.clone()),
         }

@@ -8,7 +8,7 @@ use ruff_python_stdlib::builtins::is_exception;
 
 /// The classes past this number in a hierarchy are unknown.
 const MOST_CLASSES: usize = 100;
-/// These bases have no public member, and no constructor that takes anything.
+/// These bases have no public member, and their constructors take no argument.
 const EMPTY_BASES: [&str; 4] = ["object", "ABC", "Generic", "Protocol"];
 /// These bases and the built-in exceptions have no public members but those in [`STANDARD_MEMBERS`].
 const SMALL_BASES: [&str; 4] = ["Enum", "Flag", "NamedTuple", "TypedDict"];
@@ -49,7 +49,7 @@ impl<'m> ClassDefinition<'m> {
     }
 }
 
-/// The most that the bases from outside the model may bring.
+/// The members that a class may inherit from bases whose source is not at hand.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Outside {
     Nothing,

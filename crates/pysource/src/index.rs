@@ -5,7 +5,7 @@ use crate::module::{Module, Parsed};
 use crate::syntax::LONGEST_NAME;
 use foldhash::HashMap;
 
-/// No file system takes a longer path, and each folder in one costs a copy of it.
+/// Longer paths are ignored: no file system takes them, and the index copies a path for each folder.
 const LONGEST_PATH: usize = 1024;
 
 /// The number by which the owner of some [`Sources`] knows a file.
@@ -33,12 +33,13 @@ pub trait Sources {
     /// Parses the modules of these dotted names, and the packages above them.
     fn load_modules(&self, names: &mut dyn Iterator<Item = &str>) {
         let index = self.index();
-        let present = names.flat_map(|name| index.present_part(name));
+        let present = names.flat_map(|name| index.existing_prefixes(name));
         self.load(&Vec::from_iter(present.filter_map(|name| index.file(name))));
     }
 }
 
-/// All that a module's meaning depends on beside its bytes.
+/// A module's name and kind. The same bytes mean something else under another name, since relative
+/// imports start from it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Identity {
     /// The dotted name. The default is a script, which has none.
@@ -214,7 +215,7 @@ impl ModuleIndex {
     }
 
     /// A module's packages and then the module itself, as far as they are in the index.
-    pub fn present_part<'i>(&'i self, name: &str) -> impl Iterator<Item = &'i str> {
+    pub fn existing_prefixes<'i>(&'i self, name: &str) -> impl Iterator<Item = &'i str> {
         with_parents(name).map_while(|name| Some(self.entry(name)?.0))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// A module is shared, since two versions of a package have most of their modules in common.
+/// The result of parsing. A module is shared, since two versions of a package have most of their modules in common.
 pub type Parsed = Result<Arc<Module>, Unparsed>;
 
 /// Why nothing is known of a module.

@@ -63,7 +63,7 @@ impl<'m> Reach<'m> {
     }
 
     fn add(&mut self, module: &str, importer: Option<&'m str>, sources: &'m dyn Sources) {
-        for name in sources.index().present_part(module) {
+        for name in sources.index().existing_prefixes(module) {
             if !self.importers.contains_key(name) {
                 self.importers.insert(name, importer);
                 self.modules.push(name);

@@ -177,7 +177,7 @@ impl<'m> Namespace<'m> {
         self.possible.extend(served);
     }
 
-    /// A package offers what it takes from its modules even if its `__all__` lacks that.
+    /// Applies `__all__` and underscores. What a package imports from its modules stays public.
     fn settle_public_names(&mut self, is_package: bool) {
         let offers_only_listed = self.has_complete_list() && !is_package;
         let list = self.dunder_all();
@@ -313,7 +313,7 @@ impl<'m> Resolver<'m> {
             .collect()
     }
 
-    /// What a package does to the import system reaches all the way down.
+    /// Whether a package, or any package above it, changes how its submodules are imported.
     fn may_add_modules(&self, package: &str) -> bool {
         let (index, budget) = (self.sources.index(), self.sources.budget());
         let adds_modules = |module: &Module| {

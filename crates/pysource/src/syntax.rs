@@ -8,7 +8,7 @@ pub const OLDEST_MINOR: u8 = 7;
 /// The newest minor version of Python 3 that the parser knows.
 pub const NEWEST_MINOR: u8 = 15;
 
-/// A longer dotted name is of no real module, and each use of one would cost a copy of it.
+/// Longer dotted names are ignored: no real module has one, and each use of a name copies it.
 pub(crate) const LONGEST_NAME: usize = 300;
 
 /// Whether Python 3.`minor` comes with this top-level module.

@@ -104,7 +104,7 @@ impl Search<'_> {
             return;
         }
         for (position, result) in side.fetch(self.dependents_at_risk(&upgrades).into_iter()) {
-            wheels.extend(self.or_noted(position, result).map(|it| (position, it)));
+            wheels.extend(self.ok_or_record(position, result).map(|it| (position, it)));
         }
 
         let threads = &side.verifier.engine.threads;
@@ -113,20 +113,20 @@ impl Search<'_> {
         });
         let mut importers = Vec::new();
         for ((position, _), result) in wheels.iter().zip(results) {
-            importers.extend(self.or_noted(*position, result).flatten());
+            importers.extend(self.ok_or_record(*position, result).flatten());
         }
         importers.push(own_code);
 
         let results = threads.map(&upgrades, |it| find_breaks(it, &importers, side, loader));
         for (upgrade, result) in upgrades.iter().zip(results) {
-            if let Some((breaks, unexamined)) = self.or_noted(upgrade.position, result) {
+            if let Some((breaks, unexamined)) = self.ok_or_record(upgrade.position, result) {
                 self.breaks.extend(breaks);
                 self.unexamined.push((Some(upgrade.position), unexamined));
             }
         }
         let unread = importers.into_iter().map(|it| (it.position, it.unexamined));
         self.unexamined.extend(unread);
-        self.forget_what_moved(&wheels);
+        self.drop_moved_modules(&wheels);
     }
 
     /// The unchanged packages that depend on one which loses names. No others are fetched.
@@ -144,7 +144,7 @@ impl Search<'_> {
                 continue;
             }
             let may_lose = upgrade.may_lose_any_name(side, self.loader);
-            if self.or_noted(upgrade.position, may_lose) == Some(true) {
+            if self.ok_or_record(upgrade.position, may_lose) == Some(true) {
                 at_risk.extend(dependents);
             }
         }
@@ -152,7 +152,7 @@ impl Search<'_> {
     }
 
     /// A project may have been split, so that another package now has the module.
-    fn forget_what_moved(&mut self, wheels: &[(usize, Fetched)]) {
+    fn drop_moved_modules(&mut self, wheels: &[(usize, Fetched)]) {
         let side = self.side;
         for (position, fetched) in wheels {
             if !self.breaks.is_empty()
@@ -170,7 +170,7 @@ impl Search<'_> {
         }
     }
 
-    fn or_noted<T>(&mut self, position: usize, result: Result<T>) -> Option<T> {
+    fn ok_or_record<T>(&mut self, position: usize, result: Result<T>) -> Option<T> {
         let note = |error| self.errors.push((position, error));
         result.map_err(note).ok()
     }

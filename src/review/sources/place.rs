@@ -6,7 +6,7 @@ use crate::format::lock::{sdist_release, wheel_at};
 use crate::format::{LockedPackage, PackageSource};
 use crate::text::without_query;
 
-/// A source without what an upgrade changes in any case: the file, the version and the revision.
+/// A source without the parts that every upgrade changes: the file, the version and the revision.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Place {
     DefaultIndex,

@@ -41,7 +41,8 @@ fn with_netrc(mut network: Network) -> (Network, Option<String>) {
     };
     let Ok(netrc) = Netrc::from_file(&path) else {
         let path = path.display();
-        let note = format!("{path} cannot be read as a netrc file, so its logins are not used");
+        let note =
+            format!("{path} cannot be read as a netrc file, so its credentials are not used");
         return (network, Some(note));
     };
     // The `default` entry is skipped: it would send credentials to any host that a lock names.

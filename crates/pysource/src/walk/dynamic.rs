@@ -113,7 +113,7 @@ impl<'a> DynamicNames<'a> {
             ("locals" | "vars", []) | ("exec", _) if !scope.is_in_function => {
                 self.binds_any_name = true;
             }
-            // The module gets hold of itself.
+            // A module that imports itself can set any name on itself.
             ("import_module" | "__import__", [name, ..]) if is_name(name, "__name__") => {
                 self.binds_any_name = true;
             }
@@ -158,7 +158,7 @@ impl<'a> DynamicNames<'a> {
         }
     }
 
-    /// Completes definitions that have their names.
+    /// Adds what was found to `definitions`, whose names must be complete.
     pub fn finish(mut self, definitions: &mut Definitions) {
         for name in self.patched {
             if let Some(binding) = definitions.names.get_mut(name)

@@ -88,7 +88,7 @@ struct Walker<'a> {
     compile: CompileChecker<'a>,
 }
 
-/// What holds for the statements of one block.
+/// The scope and the conditions that all statements of one block share.
 #[derive(Clone, Copy)]
 struct Context<'a> {
     position: Position,
@@ -174,7 +174,7 @@ impl<'a> Visitor<'a> for Walker<'a> {
             Stmt::Global(it) => self.declare(&it.names, true),
             Stmt::Nonlocal(it) => self.declare(&it.names, false),
             Stmt::If(it) => self.branches(it),
-            Stmt::Try(it) => self.attempt(it),
+            Stmt::Try(it) => self.try_statement(it),
             Stmt::While(it) => {
                 self.visit_expr(&it.test);
                 self.loop_bodies(&it.body, &it.orelse);
@@ -298,7 +298,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn attempt(&mut self, attempt: &'a ast::StmtTry) {
+    fn try_statement(&mut self, attempt: &'a ast::StmtTry) {
         let mut context = self.context;
         context.position.is_in_try = true;
         self.within(context.under(Condition::Sometimes), |walker| {

@@ -53,7 +53,7 @@ pub(super) struct Local<'a> {
     origins: Vec<Origin<'a>>,
 }
 
-/// A `global` or `nonlocal` statement's word on one name.
+/// One name in a `global` or `nonlocal` statement.
 #[derive(Clone, Copy)]
 pub(super) struct Declaration {
     pub is_global: bool,

@@ -31,7 +31,7 @@ const PLAIN_CLASS_DECORATORS: [&str; 6] = [
     "unique",
 ];
 const PROPERTY_PARTS: [&str; 3] = ["getter", "setter", "deleter"];
-/// The results of these functions are a module's own business.
+/// A name that is bound to the result of one of these functions is not part of the API.
 const INCIDENTAL_CALLS: [&str; 5] = [
     "TypeVar",
     "TypeVarTuple",

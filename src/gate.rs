@@ -1,6 +1,6 @@
 //! Decides whether a delta or a review passes, as `--fail-on` does.
 
-use crate::diff::{Alert, AlertFilter, AlertKind, Delta, DeltaStream, Unexamined};
+use crate::diff::{Alert, AlertFilter, AlertGroup, AlertKind, Delta, DeltaStream, Unexamined};
 use crate::error::Error;
 use crate::report::Outcome;
 #[cfg(feature = "code")]
@@ -37,9 +37,20 @@ impl Gate {
         }
     }
 
-    /// Whether alerts of this kind fail the gate.
+    /// Whether alerts of this kind fail the gate, as long as they are in the kind's usual group.
     pub fn covers(&self, kind: AlertKind) -> bool {
-        self.filters.iter().any(|filter| filter.matches(kind))
+        self.covers_in(kind, kind.group())
+    }
+
+    /// Whether an alert fails the gate.
+    pub fn stops(&self, alert: &Alert) -> bool {
+        self.covers_in(alert.kind(), alert.group())
+    }
+
+    fn covers_in(&self, kind: AlertKind, group: AlertGroup) -> bool {
+        self.filters
+            .iter()
+            .any(|filter| filter.matches_in(kind, group))
     }
 
     /// Whether the gate covers an alert that is found by parsing Python source.
@@ -49,7 +60,7 @@ impl Gate {
 
     /// Applies the gate to the comparison of two wheels.
     pub fn check_delta<'a>(&self, delta: &'a Delta) -> GateResult<'a> {
-        let mut result = self.check(delta.alerts(), delta.unexamined());
+        let mut result = self.check(delta.alerts(), delta.unexamined(), AlertKind::group);
         result.lacks_code = self.needs_code() && delta.api().is_none();
         result
     }
@@ -64,10 +75,19 @@ impl Gate {
     #[cfg(feature = "code")]
     pub fn check_review<'a>(&self, review: &'a Review) -> GateResult<'a> {
         let packages = review.packages();
-        let mut result = self.check(review.alerts(), review.unexamined());
+        let group_of = match review.searched_files() {
+            Some(_) => AlertKind::group_after_search,
+            None => AlertKind::group,
+        };
+        let mut result = self.check(review.alerts(), review.unexamined(), group_of);
         let mut deltas = packages.iter().filter_map(PackageReview::delta);
         result.lacks_code = self.needs_code() && deltas.any(|delta| delta.api().is_none());
         result.errors = packages.iter().filter_map(PackageReview::error).collect();
+        if self.covers(AlertKind::ImportBroken) || self.covers(AlertKind::UseUncertain) {
+            result
+                .errors
+                .extend(packages.iter().filter_map(PackageReview::search_error));
+        }
         if self.covers(AlertKind::Yanked) {
             result.yanking_error = packages.iter().find_map(PackageReview::status_error);
         }
@@ -78,13 +98,13 @@ impl Gate {
         &self,
         alerts: impl IntoIterator<Item = &'a Alert>,
         unexamined: impl IntoIterator<Item = &'a Unexamined>,
+        group_of: fn(AlertKind) -> AlertGroup,
     ) -> GateResult<'a> {
         let mut result = GateResult::default();
-        let is_covered = |alert: &&Alert| self.covers(alert.kind());
-        result.alerts = alerts.into_iter().filter(is_covered).collect();
+        result.alerts = alerts.into_iter().filter(|it| self.stops(it)).collect();
         let could_hide_one = |module: &&Unexamined| {
             let mut kinds = AlertKind::ALL.iter();
-            kinds.any(|kind| self.covers(*kind) && module.could_raise(*kind))
+            kinds.any(|kind| self.covers_in(*kind, group_of(*kind)) && module.could_raise(*kind))
         };
         result.unexamined = unexamined.into_iter().filter(could_hide_one).collect();
         result
@@ -126,7 +146,8 @@ impl<'a> GateResult<'a> {
         &self.unexamined
     }
 
-    /// The error of each package of a review that is incomplete.
+    /// The errors of a review's incomplete packages, and the [search errors](crate::review::PackageReview::search_error)
+    /// if the gate covers broken imports.
     pub fn errors(&self) -> &[&'a Error] {
         &self.errors
     }

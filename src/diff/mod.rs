@@ -17,7 +17,7 @@ pub(crate) mod text;
 mod unexamined;
 
 pub use crate::sides::{Side, Sides};
-pub use alert::{Alert, AlertFilter, AlertGroup, AlertKind};
+pub use alert::{Alert, AlertFilter, AlertGroup, AlertKind, BrokenUse, ReachedBy};
 pub use api::{ApiChange, ApiChangeKind, ApiDelta};
 pub use change::{Change, Direction};
 pub use delta::Delta;
@@ -28,6 +28,8 @@ pub use stream::DeltaStream;
 pub use text::{Hunk, Line, LineKind, diff_text};
 pub use unexamined::Unexamined;
 
+#[cfg(feature = "code")]
+pub(crate) use code::api_alert;
 pub(crate) use location::Location;
 
 use crate::error::{Error, ErrorKind, Result};

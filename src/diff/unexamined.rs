@@ -21,9 +21,9 @@ pub struct Unexamined {
     reason: String,
     limit: Option<Limit>,
     could_run: bool,
-    /// Whether only the search for broken imports needed the file.
+    /// Whether only the search for broken uses needed the file.
     #[serde(skip)]
-    pub(crate) is_for_imports: bool,
+    pub(crate) is_for_uses: bool,
 }
 
 impl Unexamined {
@@ -33,7 +33,7 @@ impl Unexamined {
             location: Location::new(side, path)
                 .at_line(skipped.syntax_error.as_ref().map(|it| it.line)),
             could_run: skipped.syntax_error.is_none(),
-            is_for_imports: false,
+            is_for_uses: false,
             reason: skipped.reason,
             limit: skipped.limit,
         }
@@ -80,7 +80,7 @@ impl Unexamined {
 
     /// Whether examining the file could have raised an alert of this kind.
     pub fn could_raise(&self, kind: AlertKind) -> bool {
-        let is_relevant = !self.is_for_imports || kind == AlertKind::ImportBroken;
+        let is_relevant = !self.is_for_uses || kind.is_about_a_use();
         self.could_run && kind.needs_code() && is_relevant
     }
 

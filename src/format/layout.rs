@@ -181,3 +181,11 @@ pub(crate) fn in_site_packages(path: &str) -> Option<&str> {
     };
     (scheme == Scheme::Site).then_some(inside)
 }
+
+/// The command that a file in `.data/scripts` is installed as.
+pub(crate) fn command_at(path: &str) -> Option<&str> {
+    match destination(path)? {
+        (Scheme::Scripts, command) => Some(command),
+        _ => None,
+    }
+}

@@ -29,6 +29,8 @@ pub struct Lock {
     is_graph_whole: bool,
     requires_python: Option<Specifiers>,
     pub(crate) options: InstallOptions,
+    /// Whether the lock was read from a file, so that its folder may have the project's code.
+    pub(crate) is_on_disk: bool,
 }
 
 impl Lock {
@@ -44,7 +46,9 @@ impl Lock {
     /// Like [`open`](Self::open), with a choice of limits and of what the lock may include.
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits, includes: Includes) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::new(path, read::from_disk(path, limits, includes)?))
+        let mut lock = Self::new(path, read::from_disk(path, limits, includes)?);
+        lock.is_on_disk = path.is_file();
+        Ok(lock)
     }
 
     /// Parses a lock that is in memory. `name` is for messages. No file is read, so `-r` and
@@ -113,6 +117,7 @@ impl Lock {
             is_graph_whole: content.is_graph_whole,
             requires_python: content.requires_python,
             options,
+            is_on_disk: false,
         }
     }
 

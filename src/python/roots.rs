@@ -1,6 +1,6 @@
 //! Which modules run: those that users import, all that they lead to, and the tests among these.
 
-use super::loader::Code;
+use super::code::Code;
 use super::test_paths::{TestPaths, is_in_test_folder};
 use crate::format::field_grammar::is_identifier;
 use crate::format::{EntryPoint, EntryPoints, PackageName};

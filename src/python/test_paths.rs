@@ -6,7 +6,6 @@ use std::collections::HashSet;
 
 const TEST_FOLDERS: [&str; 2] = ["tests", "_tests"];
 /// These folders hold tests, their data, or tools for writing them, as `numpy.testing` does.
-#[cfg(feature = "code")]
 const RELATED_FOLDERS: [&str; 6] = [
     "test",
     "testing",
@@ -46,7 +45,6 @@ impl<'a> TestPaths<'a> {
 
 /// Whether a path is in any folder that has to do with tests. Such folders hold all sorts of files
 /// on purpose, so the rules for publishers leave them alone.
-#[cfg(feature = "code")]
 pub(crate) fn is_in_test_folder(path: &str) -> bool {
     is_under(path, &TEST_FOLDERS) || is_under(path, &RELATED_FOLDERS)
 }

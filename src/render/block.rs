@@ -40,6 +40,8 @@ pub(crate) struct Item<'a> {
     pub package: Option<&'a str>,
     pub kind: Option<AlertKind>,
     pub wording: Wording,
+    /// Lines that stand under the sentence.
+    pub details: Vec<Wording>,
     /// The file and line that the item links to in HTML.
     pub location: Option<&'a Location>,
 }

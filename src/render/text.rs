@@ -61,9 +61,14 @@ pub(super) fn write_blocks(
         write_heading(out, &block.heading, options)?;
         match block.body {
             Body::Empty => {}
-            Body::Alerts(_, items) | Body::List { items, .. } => {
+            Body::Alerts(group, items) => {
                 for item in items {
-                    write_item(out, &item, options)?;
+                    write_item(out, &item, group_style(group), options)?;
+                }
+            }
+            Body::List { items, .. } => {
+                for item in items {
+                    write_item(out, &item, DIM, options)?;
                 }
             }
             Body::Api(changes) => write_api(out, &changes, options)?,
@@ -82,17 +87,31 @@ pub(super) fn write_blocks(
     Ok(())
 }
 
-fn write_item(out: &mut dyn Write, item: &Item<'_>, options: &Options) -> io::Result<()> {
+fn write_item(
+    out: &mut dyn Write,
+    item: &Item<'_>,
+    style: Style,
+    options: &Options,
+) -> io::Result<()> {
     write!(out, "  ")?;
     if let Some(package) = item.package {
         let colon = if item.kind.is_none() { ":" } else { "" };
         write!(out, "{}{colon} ", options.paint(BOLD, package))?;
     }
     if let Some(kind) = item.kind {
-        let style = group_style(kind.group());
         write!(out, "{} ", options.paint(style, format!("[{kind}]")))?;
     }
-    writeln!(out, "{}", inert(item.wording.as_str()))
+    writeln!(out, "{}", inert(item.wording.as_str()))?;
+    for detail in &item.details {
+        // The bar keeps a line of source from starting a line, where a CI runner looks for commands.
+        writeln!(
+            out,
+            "    {} {}",
+            options.paint(DIM, "|"),
+            inert(detail.as_str())
+        )?;
+    }
+    Ok(())
 }
 
 fn write_api(out: &mut dyn Write, changes: &[&ApiChange], options: &Options) -> io::Result<()> {

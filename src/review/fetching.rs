@@ -56,7 +56,9 @@ fn requests_for(
     sides: &Sides<ReviewSide<'_>>,
 ) -> Sides<Option<Result<WheelRequest>>> {
     let Some(new) = package.new else {
-        return Sides::default();
+        // Only its wheel tells which modules go with a removed package.
+        let old = package.old.map(|old| sides.old.request(old));
+        return Sides { old, new: None };
     };
     if package.change == PackageChange::Unchanged {
         let must_ask = package.old.is_some_and(|old| may_now_be_built(old, new));

@@ -3,7 +3,6 @@
 
 mod compare;
 mod fetching;
-mod imports;
 mod local_files;
 mod other_files;
 mod pairing;
@@ -11,6 +10,7 @@ mod release;
 mod result;
 mod side;
 mod sources;
+mod uses;
 mod wheel_dir;
 mod wheel_missing;
 mod yanking;
@@ -27,6 +27,7 @@ use side::ReviewSide;
 use sources::SourceChanges;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use uses::{Project, ProjectSearch};
 
 /// Settings for reviewing the upgrade between two locks, or two folders of wheels.
 ///
@@ -46,7 +47,7 @@ pub struct Reviewer {
     differ: Differ,
     provider: Option<SharedProvider>,
     choice: WheelChoice,
-    code: Vec<PathBuf>,
+    code: ProjectSearch,
     now: Option<SystemTime>,
 }
 
@@ -63,7 +64,7 @@ impl Reviewer {
             differ: Differ::new(),
             provider: None,
             choice: WheelChoice::new(),
-            code: Vec::new(),
+            code: ProjectSearch::BesideTheLock,
             now: None,
         }
     }
@@ -92,10 +93,21 @@ impl Reviewer {
         self
     }
 
-    /// Adds a folder of Python source, which is searched for imports that the upgrade breaks. What
-    /// git ignores is left out.
+    /// Adds a folder of the project's own code, which is searched for lines that the upgrade breaks.
+    /// What git ignores is left out.
+    ///
+    /// The default is the folder of the new lock, if that was opened from a file and has Python source.
     pub fn code(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.code.push(folder.into());
+        match &mut self.code {
+            ProjectSearch::Folders(folders) => folders.push(folder.into()),
+            default => *default = ProjectSearch::Folders(vec![folder.into()]),
+        }
+        self
+    }
+
+    /// Searches none of the project's own code. Every removal is then `breaking`.
+    pub fn no_code(mut self) -> Self {
+        self.code = ProjectSearch::Folders(Vec::new());
         self
     }
 
@@ -105,15 +117,16 @@ impl Reviewer {
         self
     }
 
-    /// Compares each package that changed, and looks for the imports that this breaks.
+    /// Compares each package that changed, and looks for the lines that this breaks.
     ///
     /// A package that fails is incomplete, and stops no other. `Err` means that a folder could not
     /// be read, or that the run was cancelled or out of time.
     pub fn review(&self, old: &Packages, new: &Packages) -> Result<Review> {
         let Self { differ, choice, .. } = self;
         let engine = &differ.verifier.engine;
-        // The project's code is read first, so that a mistyped folder fails before any download.
-        let own_code = imports::Importer::of_project(&self.code, engine)?;
+        // The project's code is listed first, so that a mistyped folder fails before any download.
+        let mut notes = Vec::new();
+        let own_code = Project::find(&self.code, new.lock(), engine, &mut notes)?;
 
         // Pair the releases of both sides.
         let known_servers = side::known_servers(old);
@@ -145,20 +158,29 @@ impl Reviewer {
         wheel_missing::add_alerts(&mut reviews, &fetched, &sides, choice);
         let yanking_note = yanking::add_alerts(&mut reviews, &fetched, &sides.new);
 
-        // Look for imports of what is gone, in the other packages and in the project's own code.
-        let side = imports::NewSide {
-            packages: &fetched,
-            side: &sides.new,
+        // Look for uses of what is gone, in the other packages and in the project's own code.
+        let packages = uses::Packages {
+            all: &fetched,
+            sides: &sides,
             choice,
             verifier: &differ.verifier,
         };
-        let imports_note = imports::search(&side, own_code, &mut reviews, &mut project);
-        let mut notes = Vec::from_iter(imports_note);
+        notes.extend(uses::search(
+            &packages,
+            own_code.as_ref(),
+            &mut reviews,
+            &mut project,
+        )?);
         notes.extend(yanking_note);
         notes.extend(fetching::note_on_missing_digests(&fetched));
         notes.extend(local_files_note);
         engine.interruption.check(Path::new("the review"))?;
-        Ok(Review::new(reviews, project, notes))
+        Ok(Review::new(
+            reviews,
+            project,
+            own_code.map(|it| it.file_count()),
+            notes,
+        ))
     }
 }
 

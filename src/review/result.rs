@@ -1,6 +1,6 @@
 //! The results of a review, for the whole upgrade and for each package, and their JSON.
 
-use crate::diff::{Alert, AlertKind, Delta, Unexamined};
+use crate::diff::{Alert, AlertKind, ApiChange, Delta, Unexamined};
 use crate::error::Error;
 use crate::format::{PackageName, Version};
 use crate::report::JSON_SCHEMA;
@@ -18,6 +18,7 @@ pub struct Review {
     schema: u32,
     packages: Vec<PackageReview>,
     unchanged: usize,
+    searched_files: Option<usize>,
     notes: Vec<String>,
 }
 
@@ -26,6 +27,7 @@ impl Review {
     pub(super) fn new(
         mut packages: Vec<PackageReview>,
         project: PackageReview,
+        searched_files: Option<usize>,
         notes: Vec<String>,
     ) -> Self {
         let is_unchanged = |package: &PackageReview| package.change == PackageChange::Unchanged;
@@ -36,12 +38,15 @@ impl Review {
             !is_unchanged(it) || has_news || it.outcome() != PackageOutcome::Compared
         });
         for package in &mut packages {
-            package.alerts.sort_by_key(Alert::kind);
+            package
+                .alerts
+                .sort_by_key(|alert| (alert.group(), alert.kind()));
         }
         Self {
             schema: JSON_SCHEMA,
             packages,
             unchanged,
+            searched_files,
             notes,
         }
     }
@@ -55,6 +60,11 @@ impl Review {
     /// How many packages have the same files as before, listed or not.
     pub fn unchanged(&self) -> usize {
         self.unchanged
+    }
+
+    /// How many files of the project's own code were searched, or `None` if there was no such search.
+    pub fn searched_files(&self) -> Option<usize> {
+        self.searched_files
     }
 
     /// The alerts of all packages.
@@ -93,11 +103,14 @@ pub struct PackageReview {
     pub(super) new: Option<Version>,
     pub(super) alerts: Vec<Alert>,
     pub(super) delta: Option<Delta>,
-    /// The files that the search for broken imports could not examine, and that the delta does not list.
+    /// Positions among the API changes of the delta.
+    pub(super) unused_changes: Vec<usize>,
+    /// The files that the search for broken uses could not examine, and that the delta does not list.
     pub(super) unexamined: Vec<Unexamined>,
     pub(super) reason: Option<String>,
     pub(super) error: Option<Error>,
     pub(super) status_error: Option<Error>,
+    pub(super) search_error: Option<Error>,
     pub(super) upload_time: Option<String>,
     pub(super) age: Option<Duration>,
 }
@@ -111,10 +124,12 @@ impl PackageReview {
             new: None,
             alerts: Vec::new(),
             delta: None,
+            unused_changes: Vec::new(),
             unexamined: Vec::new(),
             reason: None,
             error: None,
             status_error: None,
+            search_error: None,
             upload_time: None,
             age: None,
         }
@@ -173,6 +188,12 @@ impl PackageReview {
         self.status_error.as_ref()
     }
 
+    /// Why the wheel of a removed package could not be had, so that imports of it were not searched for.
+    /// A gate on broken uses must not pass such a package.
+    pub fn search_error(&self) -> Option<&Error> {
+        self.search_error.as_ref()
+    }
+
     /// The alerts of the delta that matter to this upgrade, and those that only a review can raise.
     pub fn alerts(&self) -> &[Alert] {
         &self.alerts
@@ -183,8 +204,17 @@ impl PackageReview {
         self.delta.as_ref()
     }
 
+    /// The breaking changes of the package's API that no searched line uses. There are none unless the
+    /// project's own code was searched.
+    pub fn unused_changes(&self) -> impl ExactSizeIterator<Item = &ApiChange> {
+        let changes = self.delta().map_or(&[][..], Delta::api_changes);
+        self.unused_changes
+            .iter()
+            .map(|position| &changes[*position])
+    }
+
     /// The package's Python files that were not examined: those of its delta, and then those that the
-    /// search for broken imports needed.
+    /// search for broken uses needed.
     pub fn unexamined(&self) -> impl Iterator<Item = &Unexamined> {
         let of_delta = self.delta.iter().flat_map(Delta::unexamined);
         of_delta.chain(&self.unexamined)
@@ -212,9 +242,11 @@ struct PackageJson<'a> {
     reason: Option<&'a str>,
     error: Option<String>,
     status_error: Option<String>,
+    search_error: Option<String>,
     upload_time: Option<&'a str>,
     age_days: Option<u64>,
     alerts: &'a [Alert],
+    unused_changes: Vec<String>,
     unexamined: &'a [Unexamined],
     delta: Option<&'a Delta>,
 }
@@ -231,9 +263,11 @@ impl Serialize for PackageReview {
             reason: self.reason(),
             error: self.error().map(Error::to_string),
             status_error: self.status_error().map(Error::to_string),
+            search_error: self.search_error().map(Error::to_string),
             upload_time: self.upload_time(),
             age_days: self.age.map(|age| age.as_secs() / SECONDS_PER_DAY),
             alerts: &self.alerts,
+            unused_changes: self.unused_changes().map(ApiChange::subject).collect(),
             unexamined: &self.unexamined,
             delta: self.delta(),
         };

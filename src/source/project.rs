@@ -9,7 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// Folders at the top of a project that hold copies and no sources, even if git tracks them.
-const OUTPUT_FOLDERS: [&str; 4] = ["build", "dist", "node_modules", "target"];
+const OUTPUT_FOLDERS: [&str; 3] = ["build", "dist", "target"];
 
 pub(crate) struct ProjectFiles {
     /// The folder's real path.
@@ -53,5 +53,8 @@ fn holds_no_sources(entry: &DirEntry) -> bool {
     let is_output =
         entry.depth() == 1 && OUTPUT_FOLDERS.iter().any(|name| entry.file_name() == *name);
     let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-    is_folder && (is_output || entry.path().join("pyvenv.cfg").exists())
+    let is_installed = ["site-packages", "node_modules"]
+        .iter()
+        .any(|name| entry.file_name() == *name);
+    is_folder && (is_output || is_installed || entry.path().join("pyvenv.cfg").exists())
 }

@@ -1,7 +1,7 @@
 //! The alerts about what comes and goes in a wheel, and about who publishes it on what terms.
 
 use crate::deltas::{compare, compare_metadata, later};
-use crate::support::{Built, CORE, demo};
+use crate::support::{Built, CORE, Project, demo};
 use truewheel::AlertFilter;
 use truewheel::diff::AlertKind;
 
@@ -76,6 +76,24 @@ fn a_sort_of_content_that_is_gone_is_breaking() {
         "extension module",
     );
     assert!(without(&["demo/tests/a.json", "demo/a.pyc", "demo/other.py"]).is_empty());
+    assert!(
+        without(&[
+            "demo/README.md",
+            "demo/docs/a.png",
+            "demo/testdata/a.csv",
+            "demo/LICENSE.txt"
+        ])
+        .is_empty()
+    );
+    let with_a_copy = |project: Project| project.file("demo/_vendor/a/py.typed", "");
+    assert_one(
+        alerts(
+            with_a_copy(demo().file("demo/py.typed", "")),
+            with_a_copy(later()),
+        ),
+        "content-removed",
+        "type checkers",
+    );
     let emptied = later().without(CORE).without("__init__.py");
     assert_one(alerts(demo(), emptied), "content-removed", "all code");
     assert!(

@@ -151,7 +151,11 @@ pub fn review(
         new,
         base: options.take("base")?,
         code: options.several("code")?,
+        no_code: options.flag("no_code")?,
     };
+    if upgrade.no_code && !upgrade.code.is_empty() {
+        return Err(value_error("`code` and `no_code` exclude each other"));
+    }
     if upgrade.base.is_some() && upgrade.old.is_some() && upgrade.new.is_some() {
         return Err(value_error("with two sides there is no base"));
     }

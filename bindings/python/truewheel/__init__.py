@@ -11,6 +11,7 @@ from ._parsers import parse_metadata, parse_record
 from ._results.delta import (
     Alert,
     ApiChange,
+    BrokenUse,
     Changes,
     ComparedWheel,
     Delta,
@@ -32,6 +33,7 @@ __version__: str = _native.VERSION
 __all__ = [
     "Alert",
     "ApiChange",
+    "BrokenUse",
     "ChangedFile",
     "Changes",
     "ComparedWheel",

@@ -89,14 +89,18 @@ def review(
     *,
     base: str | None = None,
     code: StrPath | Iterable[StrPath] = (),
+    no_code: bool = False,
     format: Literal["text", "markdown", "html", "json"] = "text",
     summary: bool = False,
     fail_on: str | Iterable[str] = (),
     **options: Unpack[Reviewing],
 ) -> Review:
-    """Compares two locks or folders of wheels, or one lock with itself at the revision `base` of git."""
-    settings = {"base": base, "code": code, "format": format, "summary": summary, "fail_on": fail_on, **options}
-    return build_result(Review, _native.review(old, new, settings))
+    """Compares two locks or folders of wheels, or one lock with itself at the revision `base` of git.
+
+    The folders in `code` are searched for lines that the upgrade breaks. The default is the new lock's folder.
+    """
+    settings = {"base": base, "format": format, "summary": summary, "fail_on": fail_on, **options}
+    return build_result(Review, _native.review(old, new, {"code": code, "no_code": no_code, **settings}))
 
 
 def audit(

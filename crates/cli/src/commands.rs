@@ -182,6 +182,9 @@ impl Runner {
         let mut reviewer = Reviewer::new()
             .differ(differ)
             .choice(self.fetch_settings.choice.clone());
+        if review.no_code {
+            reviewer = reviewer.no_code();
+        }
         for folder in &review.code {
             reviewer = reviewer.code(folder);
         }

@@ -77,9 +77,12 @@ pub struct ReviewOptions {
     /// The revision of git to compare with [default: HEAD]
     #[arg(long, value_name = "REV", conflicts_with = "new")]
     pub base: Option<String>,
-    /// Look for imports that the upgrade breaks in this folder too
+    /// Search this folder of your own code for lines that the upgrade breaks [default: the new lock's folder]
     #[arg(long, value_name = "DIR")]
     pub code: Vec<PathBuf>,
+    /// Do not search your own code, and count every removal as breaking
+    #[arg(long, conflicts_with = "code")]
+    pub no_code: bool,
 }
 
 /// The options that `diff` and `review` share.

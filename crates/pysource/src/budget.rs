@@ -39,6 +39,11 @@ impl Budget {
         self.spend(UNITS_PER_ITEM + bytes as u64 / KEPT_BYTES_PER_UNIT)
     }
 
+    /// Spends the cost of keeping this many bytes in a list that exists already.
+    pub(crate) fn spend_on_bytes(&self, bytes: usize) -> bool {
+        self.spend(bytes as u64 / KEPT_BYTES_PER_UNIT)
+    }
+
     pub fn used(&self) -> u64 {
         self.used.load(Relaxed)
     }

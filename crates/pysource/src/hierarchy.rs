@@ -1,8 +1,9 @@
 //! A class with all its bases, and what it inherits from them.
 
 use crate::budget::Budget;
-use crate::module::{Class, Constructor, Function, Value};
+use crate::definitions::{Class, Constructor, Value};
 use crate::resolve::{Definition, Resolver, Target};
+use crate::signature::Function;
 use crate::syntax::NEWEST_MINOR;
 use ruff_python_stdlib::builtins::is_exception;
 
@@ -44,7 +45,7 @@ impl<'m> ClassDefinition<'m> {
         }
     }
 
-    fn is(&self, other: &ClassDefinition<'_>) -> bool {
+    pub(crate) fn is(&self, other: &ClassDefinition<'_>) -> bool {
         std::ptr::eq(self.class, other.class)
     }
 }
@@ -66,6 +67,24 @@ pub struct Hierarchy<'m> {
 
 impl<'m> Hierarchy<'m> {
     pub fn of(class: ClassDefinition<'m>, resolver: &mut Resolver<'m>) -> Self {
+        Self::with_bases(
+            class,
+            resolver.sources.budget(),
+            |class, position| match resolver
+                .evaluate(class.definition.module, &class.class.bases[position])
+            {
+                Target::Defined(definition) => ClassDefinition::of(definition),
+                _ => None,
+            },
+        )
+    }
+
+    /// `find_base` gives the base that a class has at a position, if that has source.
+    pub(crate) fn with_bases(
+        class: ClassDefinition<'m>,
+        budget: &Budget,
+        mut find_base: impl FnMut(ClassDefinition<'m>, usize) -> Option<ClassDefinition<'m>>,
+    ) -> Self {
         let mut hierarchy = Self {
             classes: Vec::new(),
             outside: Outside::Nothing,
@@ -78,16 +97,12 @@ impl<'m> Hierarchy<'m> {
             // A base that several classes share comes after them all.
             hierarchy.classes.retain(|earlier| !earlier.is(&next));
             hierarchy.classes.push(next);
-            if resolver.sources.budget().is_spent() {
+            if !budget.scan(hierarchy.classes.len()) {
                 break;
             }
-            for base in next.class.bases.iter().take(MOST_CLASSES).rev() {
-                let found = match resolver.evaluate(next.definition.module, base) {
-                    Target::Defined(definition) => ClassDefinition::of(definition),
-                    _ => None,
-                };
+            for (position, base) in next.class.bases.iter().enumerate().take(MOST_CLASSES).rev() {
                 // `class Path(Path)` extends an import that it then replaces.
-                match found.filter(|found| !found.is(&next)) {
+                match find_base(next, position).filter(|found| !found.is(&next)) {
                     Some(found) => pending.push(found),
                     None => hierarchy.outside = hierarchy.outside.max(outside_base(base)),
                 }
@@ -116,16 +131,36 @@ impl<'m> Hierarchy<'m> {
         })
     }
 
+    /// The definition of a member that Python finds, if it leaves out the first `skipped` classes.
+    pub(crate) fn member(&self, name: &str, skipped: usize) -> Option<Definition<'m>> {
+        self.classes.iter().skip(skipped).find_map(|ancestor| {
+            let (module, binding) = (
+                ancestor.definition.module,
+                ancestor.class.members.get(name)?,
+            );
+            Some(Definition { module, binding })
+        })
+    }
+
     /// Whether the class may have a member that none of the definitions shows.
     pub fn may_serve(&self, member: &str) -> bool {
-        let is_from_outside = match self.outside {
+        self.may_inherit(member) || self.classes.iter().any(|it| it.class.is_dynamic)
+    }
+
+    /// Like `may_serve`, for a name that is known as a method.
+    pub(crate) fn may_serve_method(&self, name: &str) -> bool {
+        self.may_inherit(name) || self.classes.iter().any(|it| it.class.may_gain_methods)
+    }
+
+    /// Whether a base whose source is not at hand may have a member.
+    pub(crate) fn may_inherit(&self, member: &str) -> bool {
+        match self.outside {
             Outside::Nothing => false,
             Outside::StandardMembers => {
                 member.starts_with("__") || STANDARD_MEMBERS.contains(&member)
             }
             Outside::Anything => true,
-        };
-        is_from_outside || self.classes.iter().any(|it| it.class.is_dynamic)
+        }
     }
 
     /// The constructor and the class that defines it, if they are known.

@@ -4,9 +4,13 @@ use crate::budget::Budget;
 use crate::module::{Module, Parsed};
 use crate::syntax::LONGEST_NAME;
 use foldhash::HashMap;
+use std::sync::Arc;
 
 /// Longer paths are ignored: no file system takes them, and the index copies a path for each folder.
 const LONGEST_PATH: usize = 1024;
+
+/// A module's stub is in the index under the module's name with this ending, which no import can spell.
+const STUB: &str = ":stub";
 
 /// The number by which the owner of some [`Sources`] knows a file.
 pub type FileId = usize;
@@ -108,13 +112,70 @@ pub(crate) struct Entry {
     pub is_stub: bool,
 }
 
+impl Entry {
+    fn of_source(file: FileId, is_stub: bool) -> Self {
+        Self {
+            is_package: false,
+            form: Form::Source,
+            file: Some(file),
+            is_stub,
+        }
+    }
+}
+
 /// The modules of any number of distributions, by their dotted names.
 #[derive(Default)]
 pub struct ModuleIndex {
     entries: HashMap<String, Entry>,
+    /// The modules that show where this index has no file of their name.
+    below: Option<Arc<ModuleIndex>>,
 }
 
 impl ModuleIndex {
+    /// An empty index that lies over another, as a folder does that comes earlier in `sys.path`.
+    pub fn over(below: Arc<Self>) -> Self {
+        Self {
+            entries: HashMap::default(),
+            below: Some(below),
+        }
+    }
+
+    /// Adds the modules of another index, whose files are numbered from `first_file` here.
+    pub fn merge(&mut self, other: &Self, first_file: FileId) {
+        for (name, entry) in &other.entries {
+            let file = entry.file.map(|file| first_file + file);
+            self.insert(name.clone(), Entry { file, ..*entry });
+        }
+    }
+
+    fn insert(&mut self, name: String, entry: Entry) {
+        let known = self.entries.entry(name).or_insert(entry);
+        if (known.is_package, known.form) <= (entry.is_package, entry.form) {
+            *known = entry;
+        }
+    }
+
+    /// Adds a file that nothing can import, under a name that must have a character such as `/` in it.
+    pub fn add_script(&mut self, name: String, file: FileId) {
+        self.insert(name, Entry::of_source(file, false));
+    }
+
+    /// Adds a `.pyi` file beside its module, as evidence of names that the source does not show.
+    pub fn add_stub(&mut self, path: &str, file: FileId) {
+        let name = Identity::of_path(path).name + STUB;
+        self.insert(name, Entry::of_source(file, true));
+    }
+
+    /// The name under which a module's stub was added.
+    pub(crate) fn stub_of(&self, module: &str) -> Option<&str> {
+        Some(self.entry(&[module, STUB].concat())?.0)
+    }
+
+    /// The module that a name is the stub of, or else the name itself.
+    pub(crate) fn module_of_stub<'n>(&self, name: &'n str) -> &'n str {
+        name.strip_suffix(STUB).unwrap_or(name)
+    }
+
     /// Adds any file by its path in site-packages.
     pub fn add(&mut self, path: &str, file: FileId) {
         if path.len() > LONGEST_PATH {
@@ -140,10 +201,7 @@ impl ModuleIndex {
             file: (form == Form::Source).then_some(file),
             is_stub: false,
         };
-        let known = self.entries.entry(identity.name).or_insert(entry);
-        if (known.is_package, known.form) <= (entry.is_package, entry.form) {
-            *known = entry;
-        }
+        self.insert(identity.name, entry);
     }
 
     fn add_namespaces(&mut self, mut name: &str) {
@@ -174,26 +232,40 @@ impl ModuleIndex {
 
     /// The entry with the index's own copy of its name.
     pub(crate) fn entry(&self, name: &str) -> Option<(&str, Entry)> {
-        let (name, entry) = self.entries.get_key_value(name)?;
-        Some((name, *entry))
+        let own = self.entries.get_key_value(name);
+        let own = own.map(|(name, entry)| (name.as_str(), *entry));
+        match (&self.below, own) {
+            (
+                Some(below),
+                None
+                | Some((
+                    _,
+                    Entry {
+                        form: Form::Namespace,
+                        ..
+                    },
+                )),
+            ) => below.entry(name).or(own),
+            _ => own,
+        }
     }
 
     pub(crate) fn form(&self, name: &str) -> Option<Form> {
-        Some(self.entries.get(name)?.form)
+        Some(self.entry(name)?.1.form)
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        self.entries.contains_key(name)
+        self.entry(name).is_some()
     }
 
     /// The file from which a module's names are read.
     pub fn file(&self, name: &str) -> Option<FileId> {
-        self.entries.get(name)?.file
+        self.entry(name)?.1.file
     }
 
     /// Whether the module has an `__init__`.
     pub fn is_package(&self, name: &str) -> bool {
-        self.entries.get(name).is_some_and(|it| it.is_package)
+        self.entry(name).is_some_and(|(_, it)| it.is_package)
     }
 
     /// Whether the module is a folder without `__init__`.
@@ -202,10 +274,10 @@ impl ModuleIndex {
     }
 
     pub fn is_stub(&self, name: &str) -> bool {
-        self.entries.get(name).is_some_and(|it| it.is_stub)
+        self.entry(name).is_some_and(|(_, it)| it.is_stub)
     }
 
-    /// The names of all modules but the namespaces, sorted.
+    /// The names of all modules but the namespaces and those of an index below, sorted.
     pub fn names(&self) -> Vec<&str> {
         let entries = self.entries.iter();
         let with_files = entries.filter(|(_, entry)| entry.form != Form::Namespace);

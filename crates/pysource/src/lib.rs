@@ -5,16 +5,18 @@
 //! 2. [`Text::parse`] walks the syntax tree once, drops it, and gives a [`Module`].
 //! 3. The caller keeps modules behind the trait [`Sources`], and names them in a [`ModuleIndex`].
 //! 4. A [`Resolver`] says whether a module or a name is present, absent or unknown.
+//! 5. A [`BreakFinder`] tries the [`Uses`] of a module on two versions of its dependencies.
 //!
 //! All of this work is charged to a [`Budget`], so that a small input cannot be a costly one.
 //!
 //! ```
-//! use pysource::{Budget, Capability, Identity, ParseLimits, Text};
+//! use pysource::{Budget, Capability, Detail, Identity, ParseLimits, Text};
 //!
 //! let bytes = b"from os import system as run\ndef build():\n    run('make')\n";
 //! let limits = ParseLimits { tokens: 1_000, nesting: 100 };
 //! let budget = Budget::new(10_000);
-//! let module = Text::read(bytes, &Identity::of_path("demo/tools.py"), limits, &budget)?.parse()?;
+//! let identity = Identity::of_path("demo/tools.py");
+//! let module = Text::read(bytes, &identity, limits, &budget)?.parse(Detail::Definitions)?;
 //! assert!(module.definitions.names.contains_key("build"));
 //! assert_eq!(module.capabilities[&Capability::Processes].function, "os.system");
 //! # Ok::<(), pysource::Unparsed>(())
@@ -22,26 +24,36 @@
 
 #![allow(missing_docs, reason = "many items say all in their names")]
 
+mod breaks;
 mod budget;
 mod decode;
+mod definitions;
+mod evaluate;
 mod hierarchy;
 mod index;
 mod module;
 mod parse;
 mod reach;
 mod resolve;
+mod signature;
 mod syntax;
+mod uses;
 mod walk;
 
+pub use breaks::{Break, BreakFinder, Cause, Environment, Refusal, Running};
 pub use budget::Budget;
+pub use definitions::{
+    Binding, Class, Constructor, Definitions, DunderAll, Intent, Reference, Value,
+};
 pub use hierarchy::{ClassDefinition, Hierarchy};
 pub use index::{FileId, Identity, ModuleIndex, Sources, is_public_module, with_parents};
 pub use module::{
-    Assignment, Binding, Call, Capability, Class, Constructor, Definitions, DunderAll, Function,
-    HiddenCode, Hiding, Import, Intent, Module, NewSyntax, Parameter, ParameterKind, Parsed,
-    Reference, SyntaxError, Timing, Unparsed, Value,
+    Assignment, Call, Capability, Detail, HiddenCode, Hiding, Import, Module, NewSyntax, Parsed,
+    SyntaxError, Timing, Unparsed,
 };
 pub use parse::{ParseLimits, Text};
 pub use reach::Reach;
 pub use resolve::{Absence, Definition, Lookup, Name, Namespace, Resolver, Target};
+pub use signature::{Function, Mismatch, Parameter, ParameterKind};
 pub use syntax::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library, top_level_name};
+pub use uses::Uses;

@@ -1,10 +1,19 @@
 //! All that is known of one module from its source.
 
-use std::collections::{BTreeMap, BTreeSet};
+use crate::definitions::Definitions;
+use crate::uses::Uses;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The result of parsing. A module is shared, since two versions of a package have most of their modules in common.
 pub type Parsed = Result<Arc<Module>, Unparsed>;
+
+/// How much of a module is kept. Uses take about as much time and memory again as the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Definitions,
+    Uses,
+}
 
 /// Why nothing is known of a module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +47,8 @@ pub struct Module {
     pub imports: Vec<Import>,
     /// The attributes that the module sets on what it imports.
     pub assignments: Vec<Assignment>,
+    /// What the code does with names. The lists are empty unless [`Detail::Uses`] was asked for.
+    pub uses: Uses,
     /// The first call that gives the module each capability.
     pub capabilities: BTreeMap<Capability, Call>,
     pub hidden_code: Vec<HiddenCode>,
@@ -130,152 +141,4 @@ pub struct HiddenCode {
     pub line: usize,
     /// The text identifies the same code in another version.
     pub text: Box<str>,
-}
-
-/// What a module offers to those who import it. Lines do not count when two are compared.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Definitions {
-    pub names: BTreeMap<Box<str>, Binding>,
-    /// The modules of every `from … import *`, in order and under whatever condition. A name is
-    /// empty if the import's dots lead above the top.
-    pub star_imports: Vec<Arc<str>>,
-    pub dunder_all: Option<DunderAll>,
-    /// Whether the module makes or serves names that its source does not show.
-    pub is_dynamic: bool,
-    /// Whether the module may make modules that have no file.
-    pub adds_modules: bool,
-    /// The names that the module's `__getattr__` serves, if that serves no others.
-    pub served: BTreeSet<Box<str>>,
-}
-
-/// `__all__`.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct DunderAll {
-    pub names: BTreeSet<Box<str>>,
-    /// Whether the list has more names, which only running the module would show.
-    pub is_partial: bool,
-    /// Whether a star import may bring other names all the same, because the list is defined under
-    /// a condition or is handed to a function.
-    pub is_uncertain: bool,
-}
-
-#[derive(Clone, Debug, Eq)]
-pub struct Binding {
-    pub value: Value,
-    pub intent: Intent,
-    /// Whether the name is bound only under `if TYPE_CHECKING`.
-    pub is_for_type_checkers: bool,
-    pub line: usize,
-}
-
-impl PartialEq for Binding {
-    fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
-            && self.intent == other.intent
-            && self.is_for_type_checkers == other.is_for_type_checkers
-    }
-}
-
-/// Whether a name is there for others to use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intent {
-    /// The name is an import for the module's own use, a logger, a loop variable or the like.
-    Incidental,
-    Defined,
-    Reexported,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Value {
-    Function(Arc<Function>),
-    Class(Arc<Class>),
-    Property,
-    /// A literal other than `None`.
-    Constant,
-    Reference(Reference),
-    /// Any other value, or one of several.
-    Unknown,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reference {
-    /// A dotted name in the same module.
-    Local(Box<str>),
-    Module(Box<str>),
-    Imported {
-        module: Arc<str>,
-        name: Box<str>,
-    },
-}
-
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Function {
-    /// The parameters without `self`. The positional ones come first.
-    pub parameters: Vec<Parameter>,
-    pub is_async: bool,
-    /// The decorators that may change how the function is called.
-    pub decorators: Vec<Box<str>>,
-}
-
-impl Function {
-    /// The bytes that comparing this function with another may have to read.
-    pub fn size(&self) -> usize {
-        let parameters = self.parameters.iter().map(|parameter| &parameter.name);
-        let names = parameters.chain(&self.decorators);
-        names.map(|name| size_of::<Parameter>() + name.len()).sum()
-    }
-}
-
-#[derive(Debug, Eq)]
-pub struct Parameter {
-    pub name: Box<str>,
-    pub kind: ParameterKind,
-    pub is_required: bool,
-    pub line: usize,
-}
-
-impl PartialEq for Parameter {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.kind == other.kind && self.is_required == other.is_required
-    }
-}
-
-/// The kinds have the names that Python's `inspect` gives them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ParameterKind {
-    PositionalOnly,
-    PositionalOrKeyword,
-    KeywordOnly,
-    /// `*args`.
-    VarPositional,
-    /// `**kwargs`.
-    VarKeyword,
-}
-
-#[derive(Debug, Eq)]
-pub struct Class {
-    /// The dotted names of the bases, as written. A base that is no name is empty.
-    pub bases: Vec<Box<str>>,
-    pub members: BTreeMap<Box<str>, Binding>,
-    pub constructor: Constructor,
-    /// Whether the class makes or serves members that its body does not show.
-    pub is_dynamic: bool,
-    /// The units of budget that the class took to build, which bound the work of comparing it.
-    pub(crate) cost: u64,
-}
-
-impl PartialEq for Class {
-    fn eq(&self, other: &Self) -> bool {
-        self.bases == other.bases
-            && self.members == other.members
-            && self.constructor == other.constructor
-            && self.is_dynamic == other.is_dynamic
-    }
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Constructor {
-    Inherited,
-    Known(Arc<Function>),
-    Unknown,
 }

@@ -3,7 +3,7 @@
 use crate::budget::Budget;
 use crate::decode::{Decoded, decode};
 use crate::index::Identity;
-use crate::module::{NewSyntax, Parsed, SyntaxError, Unparsed};
+use crate::module::{Detail, NewSyntax, Parsed, SyntaxError, Unparsed};
 use crate::syntax::{Lines, OLDEST_MINOR};
 use crate::walk::walk;
 use foldhash::HashSet;
@@ -66,19 +66,24 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// The text of a source by its declared encoding, without measuring it.
+    pub fn decode(bytes: &[u8]) -> Result<String, Unparsed> {
+        Ok(decode(bytes)?.text.into_owned())
+    }
+
     /// The number of tokens, by which a caller can bound the memory of the trees that exist at once.
     pub fn tokens(&self) -> u64 {
         self.tokens
     }
 
     /// Builds the syntax tree, walks it and drops it.
-    pub fn parse(self) -> Parsed {
+    pub fn parse(self, detail: Detail) -> Parsed {
         // Nearly all modules are so shallow that they fit in the thread's own stack.
         let stack = LEAST_STACK_SIZE + self.depth as usize * STACK_PER_LEVEL;
-        stacker::maybe_grow(stack, stack, || self.parse_on_this_stack())
+        stacker::maybe_grow(stack, stack, || self.parse_on_this_stack(detail))
     }
 
-    fn parse_on_this_stack(self) -> Parsed {
+    fn parse_on_this_stack(self, detail: Detail) -> Parsed {
         let text = &*self.decoded.text;
         let lines = Lines::of(text);
         // The parser takes all syntax whatever its target, and notes what the target lacks.
@@ -110,6 +115,7 @@ impl<'a> Text<'a> {
             tree.tokens(),
             &lines,
             self.identity,
+            detail,
             self.budget,
         );
         module.newest_syntax = newest_syntax(tree.unsupported_syntax_errors(), &lines);

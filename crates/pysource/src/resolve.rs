@@ -1,7 +1,8 @@
 //! Looking up modules and names, through star imports, re-exports and aliases.
 
+use crate::definitions::{Binding, Definitions, DunderAll, Intent, Reference, Value};
 use crate::index::{FileId, Form, Sources, is_public_module, with_parents};
-use crate::module::{Binding, Definitions, DunderAll, Import, Intent, Module, Reference, Value};
+use crate::module::{Import, Module};
 use foldhash::{HashMap, HashSet};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,7 +60,7 @@ pub struct Name<'m> {
     pub is_public: bool,
     /// Whether the binding makes the name at run time. One under `TYPE_CHECKING` does not, and
     /// `from . import a` in `__init__.py` only finds an `a` that is there anyway.
-    is_bound: bool,
+    pub(crate) is_bound: bool,
 }
 
 /// What a chain of references ends in.
@@ -98,6 +99,11 @@ impl<'m> Namespace<'m> {
         self.names.get(name).is_some_and(|found| found.is_bound)
     }
 
+    /// Whether a star import of the module would bring a name that it has.
+    pub(crate) fn may_export(&self, name: &str) -> bool {
+        self.lists(name) || !(self.has_complete_list() || name.starts_with('_'))
+    }
+
     fn dunder_all(&self) -> Option<&'m DunderAll> {
         self.definitions?.dunder_all.as_ref()
     }
@@ -117,11 +123,14 @@ impl<'m> Namespace<'m> {
 
     fn exports(&self, module: &'m str) -> Namespace<'m> {
         let list = self.dunder_all();
-        let has_complete_list = self.has_complete_list();
         let may_list_more = list.is_some_and(|list| list.is_partial || list.is_uncertain);
         let mut exports = Namespace::default();
         for (&name, &found) in &self.names {
-            if self.lists(name) || !(has_complete_list || name.starts_with('_')) {
+            // A computed list is unlikely to have what the module imports for its own use.
+            let is_doubtful = list.is_some()
+                && !self.lists(name)
+                && found.definition.binding.intent == Intent::Incidental;
+            if self.may_export(name) && !is_doubtful {
                 exports.names.insert(name, found);
             } else if may_list_more || (list.is_some() && is_decorated(found.definition.binding)) {
                 // A decorator such as `@public` adds to `__all__`.
@@ -208,8 +217,10 @@ pub struct Resolver<'m> {
     pub sources: &'m dyn Sources,
     namespaces: HashMap<&'m str, Rc<Namespace<'m>>>,
     unknown: Rc<Namespace<'m>>,
+    /// The files whose assignments are not in `assigned` yet.
     assigners: Vec<FileId>,
-    assigned: Option<Assigned<'m>>,
+    read_assigners: HashSet<FileId>,
+    assigned: Assigned<'m>,
 }
 
 impl<'m> Resolver<'m> {
@@ -224,8 +235,13 @@ impl<'m> Resolver<'m> {
                 ..Namespace::default()
             }),
             assigners,
-            assigned: None,
+            read_assigners: HashSet::default(),
+            assigned: Assigned::default(),
         }
+    }
+
+    pub(crate) fn add_assigners(&mut self, files: impl Iterator<Item = FileId>) {
+        self.assigners.extend(files);
     }
 
     /// Says whether `import module` finds its module.
@@ -328,11 +344,11 @@ impl<'m> Resolver<'m> {
         })
     }
 
-    fn is_assigned(&mut self, module: &str, name: Option<&str>) -> bool {
-        if self.assigned.is_none() {
-            self.assigned = Some(self.read_assigners());
+    pub(crate) fn is_assigned(&mut self, module: &str, name: Option<&str>) -> bool {
+        if !self.assigners.is_empty() {
+            self.read_new_assigners();
         }
-        let names = self.assigned.as_ref().and_then(|all| all.get(module));
+        let names = self.assigned.get(module);
         names.is_some_and(|names| names.contains(&name))
     }
 
@@ -342,12 +358,12 @@ impl<'m> Resolver<'m> {
         parts.is_some_and(|(parent, name)| self.is_assigned(parent, Some(name)))
     }
 
-    fn read_assigners(&mut self) -> Assigned<'m> {
+    fn read_new_assigners(&mut self) {
         let sources = self.sources;
-        sources.load(&self.assigners);
-        let mut assigned = Assigned::default();
-        let files = std::mem::take(&mut self.assigners).into_iter();
-        for module in files.flat_map(|file| sources.parsed(file)) {
+        let mut files = std::mem::take(&mut self.assigners);
+        files.retain(|file| self.read_assigners.insert(*file));
+        sources.load(&files);
+        for module in files.into_iter().flat_map(|file| sources.parsed(file)) {
             for assignment in &module.assignments {
                 // The owner may be a module that another one re-exports.
                 let owner = &*assignment.owner;
@@ -358,12 +374,11 @@ impl<'m> Resolver<'m> {
                     _ => Target::Module(owner.to_owned()),
                 };
                 if let Target::Module(owner) = target {
-                    let names = assigned.entry(owner).or_default();
+                    let names = self.assigned.entry(owner).or_default();
                     names.insert(assignment.name.as_deref());
                 }
             }
         }
-        assigned
     }
 
     pub fn namespace(&mut self, module: &str) -> Rc<Namespace<'m>> {

@@ -1,7 +1,9 @@
 //! Small questions about a syntax tree, its text and the language.
 
+use foldhash::HashSet;
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
+use std::sync::LazyLock;
 
 /// The oldest minor version of Python 3 that the parser can tell from the later ones.
 pub const OLDEST_MINOR: u8 = 7;
@@ -14,6 +16,21 @@ pub(crate) const LONGEST_NAME: usize = 300;
 /// Whether Python 3.`minor` comes with this top-level module.
 pub fn is_standard_library(minor: u8, top_level_name: &str) -> bool {
     ruff_python_stdlib::sys::is_known_standard_library(minor, top_level_name)
+}
+
+/// Whether some class of the standard library has a member of this name. tools/standard_members.py
+/// makes the list.
+pub(crate) fn is_standard_member(name: &str) -> bool {
+    static NAMES: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| include_str!("standard_members.txt").lines().collect());
+    NAMES.contains(name)
+}
+
+/// Whether a top-level module comes with the oldest or the newest Python, or stands in for one that does.
+pub(crate) fn is_part_of_python(top_level_name: &str) -> bool {
+    matches!(top_level_name, "__future__" | "typing_extensions")
+        || is_standard_library(OLDEST_MINOR, top_level_name)
+        || is_standard_library(NEWEST_MINOR, top_level_name)
 }
 
 /// Finds the line numbers in a text. As in a diff, only LF ends a line.
@@ -81,6 +98,24 @@ pub(crate) fn last_name(expression: &Expr) -> &str {
 /// The `a` of `a.b.c`.
 pub fn top_level_name(dotted: &str) -> &str {
     dotted.split('.').next().unwrap_or_default()
+}
+
+/// The real name of a module. Much code reaches urllib3 through the alias that requests keeps for it.
+pub(crate) fn without_alias(module: &str) -> &str {
+    let rest = module.strip_prefix("requests.packages.");
+    rest.filter(|rest| top_level_name(rest) == "urllib3")
+        .unwrap_or(module)
+}
+
+/// Whether a string has the form `a.b` or `a.b:c`.
+pub(crate) fn is_dotted_path(text: &str) -> bool {
+    let is_identifier = |part: &str| {
+        part.starts_with(|first: char| !first.is_ascii_digit())
+            && part.chars().all(|it| it.is_alphanumeric() || it == '_')
+    };
+    text.len() < LONGEST_NAME
+        && text.contains(['.', ':'])
+        && text.split(['.', ':']).all(is_identifier)
 }
 
 pub(crate) fn is_name(expression: &Expr, name: &str) -> bool {

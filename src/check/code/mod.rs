@@ -8,12 +8,12 @@ use super::subject::Subject;
 use crate::error::Result;
 use crate::python::{self, Code, Loader, NEWEST_MINOR, Tests};
 use crate::report::Findings;
-use pysource::Resolver;
+use pysource::{Detail, Resolver};
 use reached::Reached;
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()> {
     let report = subject.report;
-    let loader = Loader::new(subject.wheel.contents.engine);
+    let loader = Loader::new(subject.wheel.contents.engine, Detail::Definitions);
     // A `.py` or `.pyi` file is not read in place of an extension module, since Python runs only the extension.
     let code = Code::of_examined(subject.wheel, &loader);
     let tests = Tests::of(&code, report.entry_points());

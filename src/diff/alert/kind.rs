@@ -115,13 +115,19 @@ alert_kinds! {
 
     // Breaking: ordered from certain breakage to possible breakage.
     ImportBroken "import-broken" Breaking
-        "In `review`: a package, or your own code, is sure to import what another package's upgrade removes."
-        "upgrade the importer too, or hold the other package back"
+        "In `review`: an import in your own code or in another package, or an entry point, names what the upgrade removes."
+        "change the import, upgrade the importer too, or hold the other package back"
+    UseBroken "use-broken" Breaking
+        "In `review`: an attribute, the arguments of a call, or a subclass worked with the old versions and fails with the new ones."
+        "change the line, upgrade the package that has it, or hold the other package back"
+    UseUncertain "use-uncertain" Breaking
+        "In `review`: a line uses a name that has left the source but may be served at run time, names a removed thing in a string, or calls a removed method on a value of unknown class."
+        "run that line with the new versions"
     ApiRemoved "api-removed" Breaking
         "A public name is surely gone, or no longer takes a call that it took."
         "search your code and your other dependencies for the names under API"
     ContentRemoved "content-removed" Breaking
-        "All code, a `py.typed`, an extension module, or every file with some suffix is gone and not renamed. Tests and bytecode do not count."
+        "All code, a `py.typed`, an extension module, or every file with some suffix is gone and not renamed. Tests, their data, documentation and bytecode do not count."
         "see whether the release notes mention it; if not, the build may have left it out"
     DependencyRemoved "dependency-removed" Breaking
         "The new version has no required dependencies left."
@@ -162,10 +168,30 @@ text_is_id!(AlertKind, "alert", Self::ALL);
 impl AlertKind {
     /// Whether this kind of alert is found by parsing Python source.
     pub const fn needs_code(self) -> bool {
+        self.is_about_a_use()
+            || matches!(
+                self,
+                Self::CodeHidden | Self::CapabilityAdded | Self::ApiRemoved
+            )
+    }
+
+    pub(crate) const fn is_about_a_use(self) -> bool {
         matches!(
             self,
-            Self::CodeHidden | Self::CapabilityAdded | Self::ApiRemoved | Self::ImportBroken
+            Self::ImportBroken | Self::UseBroken | Self::UseUncertain
         )
+    }
+
+    /// The group in a review that has searched the project's code for the uses of what is removed.
+    #[cfg(feature = "code")]
+    pub(crate) const fn group_after_search(self) -> AlertGroup {
+        match self {
+            Self::ApiRemoved
+            | Self::ContentRemoved
+            | Self::DependencyRemoved
+            | Self::ScriptRemoved => AlertGroup::Info,
+            _ => self.group(),
+        }
     }
 
     /// Whether the alert is raised for a newly added package, which has no old wheel. The other kinds would only say
@@ -256,10 +282,17 @@ impl AlertFilter {
     }
 
     /// Whether the filter selects alerts of this kind.
+    ///
+    /// A review can move an alert to [another group](crate::diff::Alert::group). [`Gate`](crate::Gate)
+    /// takes that into account.
     pub fn matches(self, kind: AlertKind) -> bool {
+        self.matches_in(kind, kind.group())
+    }
+
+    pub(crate) fn matches_in(self, kind: AlertKind, group: AlertGroup) -> bool {
         match self {
             Self::Any => true,
-            Self::Group(group) => group == kind.group(),
+            Self::Group(own) => own == group,
             Self::Kind(own) => own == kind,
         }
     }

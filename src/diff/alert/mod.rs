@@ -1,7 +1,9 @@
 //! Alerts, which point out the changes that a reviewer should look at.
 
+mod broken_use;
 mod kind;
 
+pub use broken_use::{BrokenUse, ReachedBy};
 pub use kind::{AlertFilter, AlertGroup, AlertKind};
 
 use super::location::Location;
@@ -15,8 +17,11 @@ use std::fmt::{self, Display};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Alert {
     kind: AlertKind,
+    group: AlertGroup,
     pub(crate) location: Option<Location>,
     pub(crate) wording: Wording,
+    pub(crate) name: Option<String>,
+    pub(crate) broken_use: Option<Box<BrokenUse>>,
 }
 
 impl Alert {
@@ -27,9 +32,29 @@ impl Alert {
     ) -> Self {
         Self {
             kind,
+            group: kind.group(),
             location: location.into(),
             wording,
+            name: None,
+            broken_use: None,
         }
+    }
+
+    pub(crate) fn named(mut self, name: &str) -> Self {
+        self.name = Some(name.to_owned());
+        self
+    }
+
+    #[cfg(feature = "code")]
+    pub(crate) fn with_use(mut self, broken_use: BrokenUse) -> Self {
+        self.broken_use = Some(Box::new(broken_use));
+        self
+    }
+
+    /// Moves an alert about a removal to the group that it has once the project's code has been searched.
+    #[cfg(feature = "code")]
+    pub(crate) fn demote_removal(&mut self) {
+        self.group = self.kind.group_after_search();
     }
 
     /// An alert whose message starts with the path and line, and goes on with `rest`.
@@ -46,9 +71,20 @@ impl Alert {
         self.kind
     }
 
-    /// The group that the alert's kind is in.
+    /// The alert's group, which is that of its kind with one exception. In a review that has searched the
+    /// project's code, a removal is only `info`, since each line that it breaks has an alert of its own.
     pub fn group(&self) -> AlertGroup {
-        self.kind.group()
+        self.group
+    }
+
+    /// The dotted name that a broken line uses, or the name of a removed command.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The details of an `import-broken`, `use-broken` or `use-uncertain` alert.
+    pub fn broken_use(&self) -> Option<&BrokenUse> {
+        self.broken_use.as_deref()
     }
 
     /// The file that causes the alert, if one does.
@@ -74,13 +110,15 @@ impl Alert {
 
 impl Serialize for Alert {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut json = serializer.serialize_struct("Alert", 6)?;
+        let mut json = serializer.serialize_struct("Alert", 8)?;
         json.serialize_field("alert", &self.kind)?;
         json.serialize_field("group", &self.group())?;
         json.serialize_field("path", &self.path())?;
         json.serialize_field("line", &self.line())?;
         json.serialize_field("side", &self.side())?;
         json.serialize_field("message", self.message())?;
+        json.serialize_field("name", &self.name)?;
+        json.serialize_field("use", &self.broken_use)?;
         json.end()
     }
 }

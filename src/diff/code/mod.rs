@@ -3,13 +3,15 @@
 mod api;
 mod capabilities;
 
+pub(crate) use api::api_alert;
+
 use super::delta::Delta;
 use super::files::{FileDelta, FileState, WheelPair};
 use super::unexamined::Unexamined;
 use crate::error::Result;
 use crate::python::{Code, Loader, Tests};
 use crate::sides::{Side, Sides};
-use pysource::{FileId, Sources};
+use pysource::{Detail, FileId, Sources};
 use std::collections::HashSet;
 
 /// Adds the API changes and the alerts about code to a delta whose files are already paired.
@@ -21,7 +23,7 @@ pub(super) fn compare(
     meanwhile: impl FnOnce(&mut [FileDelta]) -> Result<()> + Send,
 ) -> Result<()> {
     let threads = &wheels.engine().threads;
-    let loader = Loader::new(wheels.engine());
+    let loader = Loader::new(wheels.engine(), Detail::Definitions);
     let code = wheels.sides().map(|wheel| {
         let code = Code::of_examined(wheel, &loader);
         code.with_stand_ins(".py").with_stand_ins(".pyi")
@@ -49,7 +51,7 @@ pub(super) fn compare(
     code.new.check()?;
     wheels.check_interruption()?;
 
-    alerts.extend(api::alert(&api, delta));
+    alerts.extend(api_alert(api.changes(), delta));
     delta.add_alerts(alerts);
     delta.api = Some(api);
     delta.unexamined = unexamined(&changed, &code, &tests);

@@ -6,7 +6,7 @@ use crate::diff::delta::Delta;
 use crate::diff::files::{FileDelta, WheelPair};
 use crate::diff::location::Location;
 use crate::format::EntryPoint;
-use crate::format::layout::{self, Scheme};
+use crate::format::layout::command_at;
 use crate::sides::Side;
 use crate::wording::Wording;
 use std::collections::HashSet;
@@ -75,14 +75,6 @@ fn installed_commands<'a>(delta: &'a Delta, wheels: &'a WheelPair<'_>) -> HashSe
     scripts.map(EntryPoint::name).chain(files).collect()
 }
 
-/// The command that a file in `.data/scripts` is installed as.
-fn command_at(path: &str) -> Option<&str> {
-    match layout::destination(path)? {
-        (Scheme::Scripts, command) => Some(command),
-        _ => None,
-    }
-}
-
 fn added_file(file: &FileDelta) -> Option<Alert> {
     let command = command_at(file.path())?;
     let is_new = match file.old_path() {
@@ -114,5 +106,5 @@ fn removed(command: &str, location: Location) -> Alert {
     let wording = Wording::new("the command ")
         .value(command)
         .words(" is no longer installed");
-    Alert::new(AlertKind::ScriptRemoved, location, wording)
+    Alert::new(AlertKind::ScriptRemoved, location, wording).named(command)
 }

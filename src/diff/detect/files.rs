@@ -8,12 +8,33 @@ use crate::diff::paths::{self, has_native_suffix, is_bytecode, is_library, modul
 use crate::examine::ExaminedWheel;
 use crate::format::layout::{file_name, split_top};
 use crate::format::startup::CUSTOMIZING_MODULES;
-use crate::python::TestPaths;
+use crate::python::{TestPaths, is_in_test_folder};
 use crate::text::grouped;
 use crate::wording::Wording;
 use std::collections::{BTreeMap, HashSet};
 
 const TYPED_MARKER: &str = "py.typed";
+const DOCUMENTATION_FOLDERS: [&str; 7] = [
+    "doc",
+    "docs",
+    "documentation",
+    "example",
+    "examples",
+    "man",
+    "samples",
+];
+const DOCUMENTATION_SUFFIXES: [&str; 4] = [".adoc", ".markdown", ".md", ".rst"];
+const DOCUMENTATION_NAMES: [&str; 9] = [
+    "authors",
+    "changelog",
+    "changes.",
+    "copying",
+    "licence",
+    "license",
+    "notice",
+    "readme",
+    "todo.",
+];
 
 /// The alerts that depend on one file alone: new native code, new bytecode and a lost executable bit.
 pub(super) fn alerts_of_file(file: &FileDelta) -> Vec<Alert> {
@@ -55,7 +76,7 @@ fn is_program(path: &str, state: &FileState) -> bool {
     }
 }
 
-/// The `content-removed` alerts. Tests and bytecode do not count.
+/// The `content-removed` alerts. Tests, their data, documentation and bytecode do not count.
 pub(super) fn removed_content(files: &[FileDelta], wheels: &WheelPair<'_>) -> Vec<Alert> {
     let is_removed = |file: &&FileDelta| file.change() == Change::Removed;
     let mut removed: Vec<&FileDelta> = files.iter().filter(is_removed).collect();
@@ -65,6 +86,9 @@ pub(super) fn removed_content(files: &[FileDelta], wheels: &WheelPair<'_>) -> Ve
     let tests = wheels.sides().map(TestPaths::of);
     let counts = |path: &str, tests: &TestPaths<'_>| !is_bytecode(path) && !tests.contain(path);
     removed.retain(|file| file.in_dist_info().is_none() && counts(file.path(), &tests.old));
+    removed.retain(|file| {
+        module_stem(file.path()).is_some() || !is_documentation_or_test_data(file.path())
+    });
     let mut kept: Vec<&str> = paths_in(&wheels.new).collect();
     kept.retain(|path| counts(path, &tests.new));
 
@@ -77,8 +101,22 @@ pub(super) fn removed_content(files: &[FileDelta], wheels: &WheelPair<'_>) -> Ve
     alerts
 }
 
+fn is_documentation_or_test_data(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let mut parts = path.rsplit('/');
+    let name = parts.next().unwrap_or_default();
+    is_in_test_folder(&path)
+        || parts.any(|folder| DOCUMENTATION_FOLDERS.contains(&folder))
+        || DOCUMENTATION_SUFFIXES.iter().any(|it| name.ends_with(it))
+        || DOCUMENTATION_NAMES.iter().any(|it| name.starts_with(it))
+}
+
 fn paths_in<'a>(wheel: &'a ExaminedWheel<'_>) -> impl Iterator<Item = &'a str> {
     paths::content(wheel).map(|file| &*file.member.name)
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').unwrap_or_default().0
 }
 
 fn top_level_name(path: &str) -> Option<&str> {
@@ -117,16 +155,24 @@ fn all_code(removed: &[&FileDelta], kept: &[&str]) -> Option<Alert> {
     Some(Alert::new(kind, first.location(), wording))
 }
 
-/// The alerts for packages that lost their `py.typed`. Any remaining marker in the top-level package prevents one.
+/// The alerts for packages that lost their `py.typed`. A marker also holds for the packages below it.
 fn typed_markers(removed: &[&FileDelta], kept: &[&str]) -> Vec<Alert> {
     let is_marker = |path: &str| file_name(path) == TYPED_MARKER;
     let still_there: HashSet<&str> = kept.iter().filter_map(|it| top_level_name(it)).collect();
+    let packages: HashSet<&str> = kept.iter().map(|path| folder_of(path)).collect();
     let markers = kept.iter().filter(|path| is_marker(path));
-    let still_typed: HashSet<&str> = markers.map(|path| split_top(path).0).collect();
+    let still_typed: HashSet<&str> = markers.map(|path| folder_of(path)).collect();
     let mut alerts = Vec::new();
     for file in removed.iter().filter(|file| is_marker(file.path())) {
         let (top, _) = split_top(file.path());
-        if still_there.contains(top) && !still_typed.contains(top) {
+        let mut above = file
+            .path()
+            .match_indices('/')
+            .map(|(slash, _)| &file.path()[..slash]);
+        if still_there.contains(top)
+            && packages.contains(folder_of(file.path()))
+            && !above.any(|it| still_typed.contains(it))
+        {
             let words = Wording::new("is gone, so type checkers will pass the package over");
             let kind = AlertKind::ContentRemoved;
             alerts.push(Alert::about(kind, file.location(), &words));

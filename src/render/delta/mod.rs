@@ -6,8 +6,10 @@ pub(crate) mod words;
 
 use super::block::{Block, Body, Item};
 use super::options::Options;
-use crate::diff::{Alert, AlertGroup, AlertKind, ApiDelta, Delta, Unexamined};
-use crate::text::{counted, grouped};
+use crate::diff::{
+    Alert, AlertGroup, AlertKind, ApiDelta, BrokenUse, Delta, ReachedBy, Unexamined,
+};
+use crate::text::{counted, grouped, some_of};
 use crate::wording::Wording;
 
 /// How many alerts of one kind are shown when there are too many to list.
@@ -70,8 +72,39 @@ fn alert_item(alert: &Alert) -> Item<'_> {
         package: None,
         kind: Some(alert.kind()),
         wording: alert.wording.clone(),
+        details: alert.broken_use().map(use_details).unwrap_or_default(),
         location: alert.location.as_ref(),
     }
+}
+
+/// The line of source, the change of signature, and what runs the line.
+fn use_details(broken: &BrokenUse) -> Vec<Wording> {
+    let mut details = vec![Wording::of_name(broken.source())];
+    if let (Some(old), Some(new)) = (broken.old_signature(), broken.new_signature()) {
+        details.push(Wording::new("was ").name(old).words(", is ").name(new));
+    }
+    if !broken.other_lines().is_empty() {
+        let noun = if broken.other_lines().len() == 1 {
+            "line"
+        } else {
+            "lines"
+        };
+        details.push(Wording::new(&format!(
+            "also at {noun} {}",
+            some_of(broken.other_lines())
+        )));
+    }
+    details.extend(broken.reached_by().map(|start| {
+        match start {
+            ReachedBy::Import => Wording::new("importing the package runs this line"),
+            ReachedBy::Command(name) => Wording::new("the command ")
+                .value(name)
+                .words(" runs this line"),
+            ReachedBy::Project => Wording::new("a module that your code imports runs this line"),
+            ReachedBy::NothingKnown => Wording::new("importing the package may not run this line"),
+        }
+    }));
+    details
 }
 
 /// Splits alerts of one kind into those to show one by one, and an item that stands for the others.
@@ -82,6 +115,7 @@ fn shorten_run<'a>(
 ) -> (&'a [Alert], Option<Item<'a>>) {
     let item = |wording| Item {
         wording,
+        details: Vec::new(),
         ..alert_item(&run[0])
     };
     if let Some(wording) = joint_wording(run).filter(|_| !options.verbose) {
@@ -126,6 +160,7 @@ pub(crate) fn add_unexamined<'a>(
             .words(" ")
             .name(module.reason())
             .words(&words::limit_advice(module.limit(), options)),
+        details: Vec::new(),
         location: Some(&module.location),
     });
     let heading = "Not examined, so alerts about their code may be missing";

@@ -99,6 +99,12 @@ fn write_items(
             };
             Html::code(literal).link_to(target)
         }))?;
+        for detail in &item.details {
+            page.line(html!(
+                "<div class=detail>{}</div>",
+                Html::wording(detail, Html::code)
+            ))?;
+        }
     }
     page.line(html!("</ul>"))
 }

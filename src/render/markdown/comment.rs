@@ -131,7 +131,10 @@ impl Comment {
 }
 
 fn item_line(item: Item<'_>) -> String {
-    let sentence = item.wording.spell(code);
+    let mut sentence = item.wording.spell(code);
+    for detail in &item.details {
+        sentence += &format!("\n  - {}", detail.spell(code));
+    }
     match (item.package.map(code), item.kind) {
         (Some(package), Some(kind)) => format!("- {package} **{kind}** {sentence}\n"),
         (Some(package), None) => format!("- {package}: {sentence}\n"),

@@ -1,7 +1,7 @@
 //! The table of a review's packages, with the most urgent first, as text, Markdown and HTML.
 
-use super::verdict::{Attention, package_gaps};
-use crate::diff::{AlertGroup, Delta};
+use super::verdict::{Attention, is_a_removal, package_gaps};
+use crate::diff::{Alert, AlertGroup, AlertKind, Delta};
 use crate::format::Version;
 use crate::render::delta::words::{has_uncounted_lines, line_totals};
 use crate::render::html::markup::{Html, Page, html};
@@ -11,6 +11,7 @@ use crate::review::{PackageChange, PackageOutcome, PackageReview, Review};
 use crate::text::{counted, grouped, shorten};
 use crate::wording::Wording;
 use anstyle::Style;
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -36,17 +37,30 @@ pub(super) struct Row<'a> {
 }
 
 pub(super) fn rows(review: &Review) -> Vec<Row<'_>> {
-    let mut rows = Vec::from_iter(review.packages().iter().map(|package| Row {
-        package,
-        attention: Attention::of(package),
-        name: match package.name() {
-            Some(name) => shorten(name.normalized(), LONGEST_NAME).into_owned(),
-            None => OWN_PROJECT.to_owned(),
-        },
-        change: change(package),
-        age: package.age().map(age).unwrap_or_default(),
-        files: package.delta().map(files).unwrap_or_default(),
-        alerts: alerts(package),
+    let mut caused: HashMap<_, usize> = HashMap::new();
+    for broken in review.alerts().filter_map(Alert::broken_use) {
+        *caused
+            .entry((Some(broken.package()), broken.version()))
+            .or_default() += 1;
+    }
+    let mut rows = Vec::from_iter(review.packages().iter().map(|package| {
+        Row {
+            package,
+            attention: Attention::of(package),
+            name: match package.name() {
+                Some(name) => shorten(name.normalized(), LONGEST_NAME).into_owned(),
+                None => OWN_PROJECT.to_owned(),
+            },
+            change: change(package),
+            age: package.age().map(age).unwrap_or_default(),
+            files: package.delta().map(files).unwrap_or_default(),
+            alerts: alerts(
+                package,
+                caused
+                    .get(&(package.name(), package.new_version()))
+                    .copied(),
+            ),
+        }
     }));
     rows.sort_by_key(|row| row.attention);
     rows
@@ -94,20 +108,32 @@ fn files(delta: &Delta) -> String {
     format!("{count} ({}{or_more})", line_totals(files))
 }
 
-/// The Alerts cell: what was not examined, the ids of risk and breaking alerts, and the number of info alerts.
-fn alerts(package: &PackageReview) -> String {
+/// What was not examined, the number of places that the package breaks, its urgent alerts by their ids,
+/// and the numbers of the others.
+fn alerts(package: &PackageReview, broken_places: Option<usize>) -> String {
     let mut parts = package_gaps(package);
+    parts.extend(broken_places.map(|count| format!("breaks {}", counted(count, "place"))));
     let is_removed = Attention::of(package) == Attention::Removed;
     if package.outcome() == PackageOutcome::Skipped && !is_removed {
         parts.push("skipped".to_owned());
     }
-    let mut info = 0;
+    let (mut info, mut unused) = (0, package.unused_changes().len());
     for run in package.alerts().chunk_by(|a, b| a.kind() == b.kind()) {
         match run {
+            _ if run[0].group() == AlertGroup::Info && is_a_removal(&run[0]) => {
+                // The changes behind an `api-removed` are counted already.
+                unused += run
+                    .iter()
+                    .filter(|it| it.kind() != AlertKind::ApiRemoved)
+                    .count();
+            }
             _ if run[0].group() == AlertGroup::Info => info += run.len(),
             [only] => parts.push(only.kind().to_string()),
             _ => parts.push(format!("{} ×{}", run[0].kind(), grouped(run.len() as u64))),
         }
+    }
+    if unused > 0 {
+        parts.push(counted(unused, "unused removal"));
     }
     if info > 0 {
         parts.push(format!("{} info", grouped(info as u64)));

@@ -3,17 +3,26 @@
 //! A verdict never suggests that all is well if anything that a [`Gate`](crate::Gate) depends on was not examined.
 
 use crate::diff::{Alert, AlertGroup, AlertKind, Unexamined};
+use crate::format::{PackageName, Version};
 use crate::render::delta::words::tally;
 use crate::review::{PackageChange, PackageOutcome, PackageReview, Review};
-use crate::text::{counted, grouped};
+use crate::text::{counted, grouped, shorten};
+use crate::wording::Wording;
+use std::collections::BTreeMap;
+
+/// The most broken packages that a verdict names, and the most causes of each.
+const MOST_NAMED: usize = 2;
+/// The most characters of a name with its version.
+const LONGEST_RELEASE: usize = 80;
 
 /// Why a package needs attention, or does not. The most urgent comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Attention {
     Incomplete,
     UnexaminedCode,
-    /// Unlike the other breaking alerts, a broken import is sure to break something.
-    BrokenImport,
+    /// Unlike the other breaking alerts, these name lines that fail. The project's own come first.
+    BrokenProject,
+    BrokenUse,
     Risk,
     Breaking,
     /// This ranks below the alerts, since a failing index affects all its packages and would hide which have alerts.
@@ -32,9 +41,13 @@ impl Attention {
             _ if lacks_code(package) || package.unexamined().any(Unexamined::could_run) => {
                 Self::UnexaminedCode
             }
-            _ if alerts.iter().any(is_broken_import) => Self::BrokenImport,
+            _ if alerts.iter().any(is_about_a_use) && package.name().is_none() => {
+                Self::BrokenProject
+            }
+            _ if alerts.iter().any(is_about_a_use) => Self::BrokenUse,
             Some(AlertGroup::Risk) => Self::Risk,
             Some(AlertGroup::Breaking) => Self::Breaking,
+            _ if package.search_error().is_some() => Self::Breaking,
             _ if package.status_error().is_some() => Self::YankingUnchecked,
             _ if package.change() == PackageChange::Removed => Self::Removed,
             _ if package.outcome() == PackageOutcome::Skipped => Self::Skipped,
@@ -57,8 +70,13 @@ fn lacks_code(package: &PackageReview) -> bool {
     package.delta().is_some_and(|delta| delta.api().is_none())
 }
 
-fn is_broken_import(alert: &Alert) -> bool {
-    alert.kind() == AlertKind::ImportBroken
+fn is_about_a_use(alert: &Alert) -> bool {
+    alert.kind().is_about_a_use()
+}
+
+/// Whether an alert is of a kind that a search of the project's code makes `info`.
+pub(super) fn is_a_removal(alert: &Alert) -> bool {
+    alert.kind().group_after_search() != alert.kind().group()
 }
 
 /// What was not examined in one package, as short phrases.
@@ -73,6 +91,9 @@ pub(super) fn package_gaps(package: &PackageReview) -> Vec<String> {
     gaps.extend(module_gap(package.unexamined()));
     if package.status_error().is_some() {
         gaps.push("yanking not checked".to_owned());
+    }
+    if package.search_error().is_some() {
+        gaps.push("imports not searched for".to_owned());
     }
     gaps
 }
@@ -96,6 +117,9 @@ fn review_gaps(review: &Review) -> Vec<String> {
         gaps.push(format!("{packages} whose code was not examined"));
     }
     gaps.extend(module_gap(review.unexamined()));
+    if let Some(packages) = count_packages(review, |it| it.search_error().is_some()) {
+        gaps.push(format!("{packages} removed without a search for imports"));
+    }
     gaps
 }
 
@@ -105,14 +129,51 @@ fn count_packages(review: &Review, matches: impl Fn(&PackageReview) -> bool) -> 
     (count > 0).then(|| counted(count, "package"))
 }
 
-/// The first line of every view, which has no text from a wheel or a lock. It reads like
-/// `1 module not examined; 2 of 44 packages need attention: 3 risk alerts`.
-pub(super) fn verdict(review: &Review) -> String {
-    let mut clauses = review_gaps(review);
-    clauses.extend(packages_needing_attention(review));
-    if !clauses.is_empty() {
-        return clauses.join("; ");
+/// The first line of every view. It reads like `flask 2.2.2 breaks at 4 places with werkzeug 3.1.3;
+/// your code is not affected; 2 of 44 packages need attention: 3 risk alerts`.
+pub(super) fn verdict(review: &Review) -> Wording {
+    let gaps = review_gaps(review);
+    let is_skipped = |it: &PackageReview| {
+        it.outcome() == PackageOutcome::Skipped && it.change() != PackageChange::Removed
+    };
+    let is_whole = gaps.is_empty() && !review.packages().iter().any(is_skipped);
+    let mut clauses = Vec::from_iter(gaps.iter().map(|gap| Wording::new(gap)));
+    let (own, dependencies): (Vec<_>, Vec<_>) = (review.packages().iter())
+        .filter(|package| package.alerts().iter().any(is_about_a_use))
+        .partition(|package| package.name().is_none());
+    let broken = own.iter().chain(dependencies.iter().take(MOST_NAMED));
+    clauses.extend(broken.map(|package| what_breaks(package)));
+    if dependencies.len() > MOST_NAMED {
+        let more = counted(dependencies.len() - MOST_NAMED, "more package");
+        clauses.push(Wording::new(&format!("lines break in {more}")));
     }
+
+    let attention = packages_needing_attention(review);
+    if clauses.is_empty() && attention.is_none() {
+        clauses.push(Wording::new(&all_clear(review)));
+    }
+    if review.searched_files().is_some()
+        && own.is_empty()
+        && is_whole
+        && !review.packages().is_empty()
+    {
+        let your = if clauses.is_empty() { "Your" } else { "your" };
+        clauses.push(Wording::new(&format!("{your} code is not affected")));
+    }
+    clauses.extend(attention.map(|clause| Wording::new(&clause)));
+    joined(&clauses, "; ")
+}
+
+fn joined(parts: &[Wording], separator: &str) -> Wording {
+    let mut whole = Wording::default();
+    for part in parts {
+        let separator = if whole.is_empty() { "" } else { separator };
+        whole = whole.words(separator).then(part);
+    }
+    whole
+}
+
+fn all_clear(review: &Review) -> String {
     if review.packages().is_empty() {
         return "No package changes".to_owned();
     }
@@ -124,25 +185,76 @@ pub(super) fn verdict(review: &Review) -> String {
     }
 }
 
+/// A clause such as `flask 2.2.2 breaks at 4 places with werkzeug 3.1.3`.
+fn what_breaks(package: &PackageReview) -> Wording {
+    let release = |name: &PackageName, version: Option<&Version>| {
+        let version = version.map_or("", |it| it.as_str().trim());
+        Wording::of_name(
+            shorten(&format!("{} {version}", name.normalized()), LONGEST_RELEASE).trim_end(),
+        )
+    };
+    let alerts = Vec::from_iter(package.alerts().iter().filter(|it| is_about_a_use(it)));
+    let unsure = alerts
+        .iter()
+        .filter(|it| it.kind() == AlertKind::UseUncertain)
+        .count();
+    let (verb, places) = match alerts.len() - unsure {
+        0 => ("may break", unsure),
+        sure => ("breaks", sure),
+    };
+    let more = match alerts.len() - places {
+        0 => String::new(),
+        more => format!(", and perhaps at {} more,", grouped(more as u64)),
+    };
+
+    let causes = alerts.iter().filter_map(|it| it.broken_use());
+    let causes = BTreeMap::from_iter(causes.map(|it| (it.package(), it.version())));
+    let mut named = Vec::from_iter(causes.iter().take(MOST_NAMED).map(|(name, version)| {
+        let link = if version.is_some() {
+            "with "
+        } else {
+            "without "
+        };
+        Wording::new(link).then(&release(name, *version))
+    }));
+    if causes.len() > MOST_NAMED {
+        named = vec![Wording::new(&format!(
+            "with the changes of {} packages",
+            causes.len()
+        ))];
+    }
+    let subject = package.name().map_or(Wording::new("Your code"), |it| {
+        release(it, package.new_version())
+    });
+    let predicate = format!(" {verb} at {}{more} ", counted(places, "place"));
+    subject.words(&predicate).then(&joined(&named, " and "))
+}
+
+/// The clause on all that needs attention beside broken lines.
 fn packages_needing_attention(review: &Review) -> Option<String> {
-    let attentions = review.packages().iter().map(Attention::of);
-    let needing = attentions.filter(|it| it.is_needed()).count();
-    let all = counted(review.packages().len(), "package");
-    let clause = match needing {
+    let is_urgent = |alert: &Alert| alert.group() != AlertGroup::Info && !is_about_a_use(alert);
+    let needs_it =
+        |it: &&PackageReview| it.alerts().iter().any(is_urgent) || !package_gaps(it).is_empty();
+    // The project is no package, unless its lock has alerts of its own.
+    let counts = |it: &&PackageReview| it.name().is_some() || needs_it(it);
+    let all = counted(review.packages().iter().filter(counts).count(), "package");
+    let clause = match review.packages().iter().filter(needs_it).count() {
         0 => return None,
         1 => format!("1 of {all} needs attention"),
-        _ => format!("{} of {all} need attention", grouped(needing as u64)),
+        needing => format!("{} of {all} need attention", grouped(needing as u64)),
     };
     let mut causes = Vec::new();
     for group in [AlertGroup::Risk, AlertGroup::Breaking] {
-        let count = review.alerts().filter(|it| it.group() == group).count();
-        if count > 0 {
-            causes.push(counted(count, &format!("{group} alert")));
+        let alerts = review
+            .alerts()
+            .filter(|it| is_urgent(it) && it.group() == group);
+        match alerts.count() {
+            0 => {}
+            count if group == AlertGroup::Breaking && review.alerts().any(is_about_a_use) => {
+                causes.push(counted(count, "other breaking alert"));
+            }
+            count => causes.push(counted(count, &format!("{group} alert"))),
         }
-    }
-    let broken = review.alerts().filter(|it| is_broken_import(it)).count();
-    if broken > 0 {
-        causes.push(format!("among them {}", counted(broken, "broken import")));
     }
     if causes.is_empty() {
         return Some(clause);
@@ -157,5 +269,8 @@ pub(super) fn totals(review: &Review) -> String {
     let count = |change| packages.iter().filter(|it| it.change() == change).count();
     let mut parts = tally([Upgraded, Downgraded, Rebuilt, Added, Removed], count);
     parts.push(format!("{} unchanged", grouped(review.unchanged() as u64)));
-    parts.join(", ")
+    let searched = review
+        .searched_files()
+        .map(|it| format!("; {} of your code searched", counted(it, "file")));
+    parts.join(", ") + &searched.unwrap_or_default()
 }

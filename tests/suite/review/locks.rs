@@ -78,6 +78,7 @@ fn a_review_serializes_with_its_schema_packages_and_notes() {
         "schema": 1,
         "packages": [review.packages()[0]],
         "unchanged": 1,
+        "searched_files": null,
         "notes": ["a folder has no index, so none is asked whether a release is yanked"],
     });
     assert_eq!(serde_json::to_value(&review).unwrap(), expected);

@@ -1,12 +1,15 @@
 //! Reviewing whole upgrades.
 
 mod gate;
-mod imports;
+mod importers;
 #[cfg(feature = "index")]
 mod indexes;
 mod installed_file;
 mod locks;
 mod pairing;
+mod project;
+mod removals;
+mod uses;
 mod views;
 
 use crate::scratch;

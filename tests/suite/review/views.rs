@@ -144,7 +144,9 @@ fn no_view_gives_an_all_clear_for_a_review_that_a_gate_cannot_pass() {
 
 #[test]
 fn a_verdict_counts_skipped_packages_but_not_removed_ones() {
-    let review = Reviewer::new().review(&lock("gone==1\nloose>=1"), &lock("loose>=2"));
+    let review = Reviewer::new()
+        .provider(super::Store::of([]))
+        .review(&lock("gone==1\nloose>=1"), &lock("loose>=2"));
     for view in views(&review.unwrap()) {
         let verdict = "1 package skipped; no risk or breaking alert in 2 packages\n";
         assert!(view.starts_with(verdict), "{view}");

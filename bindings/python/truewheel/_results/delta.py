@@ -7,6 +7,23 @@ from .base import Json, Outcome, Result, Side, Value
 
 
 @dataclass(frozen=True, slots=True)
+class BrokenUse(Value):
+    """What a review knows of a broken line."""
+
+    package: str
+    """The package whose change breaks the line."""
+    version: str | None
+    source: str
+    other_lines: tuple[int, ...]
+    old_signature: str | None
+    new_signature: str | None
+    moved_to: str | None
+    reached_by: Literal["import", "command", "project", "unknown"] | None
+    """For a line of a dependency, what is sure to run it."""
+    command: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Alert(Value):
     alert: str
     group: Literal["risk", "breaking", "info"]
@@ -14,6 +31,8 @@ class Alert(Value):
     line: int | None
     side: Side | None = field(repr=False)
     message: str
+    name: str | None = field(repr=False)
+    use: BrokenUse | None = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,8 +178,12 @@ class PackageReview(Value):
     error: str | None = field(repr=False)
     status_error: str | None = field(repr=False)
     """Why its index has failed to say whether the new file is yanked."""
+    search_error: str | None = field(repr=False)
+    """Why the wheel of a removed package could not be had, so that imports of it were not searched for."""
     upload_time: str | None = field(repr=False)
     age_days: int | None = field(repr=False)
+    unused_changes: tuple[str, ...] = field(repr=False)
+    """The names in the API changes that no searched line uses."""
     unexamined: tuple[Unexamined, ...] = field(repr=False)
     """Importers that could not be read. The changed modules that were not examined are in `delta`."""
     delta: Changes | None = field(repr=False)
@@ -172,6 +195,8 @@ class Review(Result):
 
     packages: tuple[PackageReview, ...]
     unchanged: int
+    searched_files: int | None
+    """How many files of the project's own code were searched, or `None` if none was."""
     notes: tuple[str, ...]
     passed: bool
     """Whether no package is incomplete, and `fail_on` stops none."""

@@ -28,12 +28,14 @@ pub(super) fn add_calls(
             UseKind::Name(name) if name.ctx.is_load() && decoded_names.contains(&name.id) => {
                 last_decoded = Some(position);
             }
-            UseKind::Assignment { name, first_inner } if last_decoded >= Some(first_inner) => {
+            UseKind::Assignment {
+                name, first_inner, ..
+            } if last_decoded >= Some(first_inner) => {
                 decoded_names.insert(&name.id);
             }
             UseKind::Assignment { name, .. } => drop(decoded_names.remove(&name.id)),
             UseKind::Call { call, first_inner } => {
-                let functions = scopes.full_names(&call.func, usage.scope);
+                let functions = scopes.full_names(&call.func, usage.place.scope);
                 for function in &functions {
                     if let Some(capability) = capability_of(function) {
                         let first = module.capabilities.entry(capability);
@@ -57,7 +59,7 @@ pub(super) fn add_calls(
                     last_decoded = Some(position);
                 }
             }
-            UseKind::Name(_) | UseKind::SetAttribute { .. } => {}
+            _ => {}
         }
     }
 }

@@ -3,7 +3,8 @@
 //! ruff has the checks, and is told here where the walk is. Where versions of Python 3 differ, the
 //! answer is that of the most lenient one.
 
-use super::scopes::{Scope, ScopeId, ScopeKind, Scopes, UseKind};
+use super::blocks::ScopeId;
+use super::scopes::{Scope, ScopeKind, Scopes, UseKind};
 use crate::budget::Budget;
 use crate::module::SyntaxError;
 use crate::syntax::Lines;
@@ -108,7 +109,7 @@ impl<'a> CompileChecker<'a> {
     pub fn finish(self, scopes: &Scopes<'_>) -> Option<SyntaxError> {
         for usage in &scopes.uses {
             if let UseKind::Name(name) = usage.kind
-                && let Some(declaration) = scopes.all[usage.scope].declarations.get(&*name.id)
+                && let Some(declaration) = scopes.all[usage.place.scope].declarations.get(&*name.id)
                 && name.start() < declaration.range.start()
             {
                 let message = "a name is declared `global` or `nonlocal` after it is used";

@@ -1,14 +1,17 @@
 //! What decides a module's names beside its bindings: `__all__`, `__getattr__`, `globals()` and
 //! changes to the import system.
 
-use super::scopes::{Scope, ScopeKind};
+use super::blocks::ScopeId;
+use super::lazy::{Tables, answers};
+use super::scopes::{Scope, ScopeKind, Scopes};
 use super::values::Condition;
 use crate::budget::Budget;
-use crate::module::{Definitions, DunderAll, Value};
+use crate::definitions::{DunderAll, Value};
+use crate::module::Module;
 use crate::syntax::{is_name, items, last_name, string};
+use crate::uses::Hint;
 use foldhash::HashSet;
-use ruff_python_ast::{CmpOp, Expr, ExprCall, Stmt, StmtFunctionDef};
-use std::collections::BTreeSet;
+use ruff_python_ast::{Expr, ExprCall, Stmt, StmtFunctionDef};
 use std::sync::Arc;
 
 const ALL: &str = "__all__";
@@ -18,8 +21,10 @@ pub(super) struct DynamicNames<'a> {
     binds_any_name: bool,
     adds_modules: bool,
     dunder_all: Option<DunderAll>,
-    /// The names that each `def __getattr__` serves, where they are known.
-    served: Vec<Option<BTreeSet<Box<str>>>>,
+    /// Each `def __getattr__` at the top level, with its scope.
+    getattrs: Vec<(&'a StmtFunctionDef, ScopeId)>,
+    /// The inner functions that may become the `__getattr__` of other modules.
+    made_getattrs: Vec<&'a StmtFunctionDef>,
     /// The names on which code outside a function sets public attributes.
     patched: HashSet<&'a str>,
     budget: &'a Budget,
@@ -31,7 +36,8 @@ impl<'a> DynamicNames<'a> {
             binds_any_name: false,
             adds_modules: false,
             dunder_all: None,
-            served: Vec::new(),
+            getattrs: Vec::new(),
+            made_getattrs: Vec::new(),
             patched: HashSet::default(),
             budget,
         }
@@ -43,13 +49,6 @@ impl<'a> DynamicNames<'a> {
             Stmt::Assign(it) => (it.targets.first(), Some(&*it.value)),
             Stmt::AnnAssign(it) => (Some(&*it.target), it.value.as_deref()),
             Stmt::AugAssign(it) if is_name(&it.target, ALL) => return self.extend_all(&it.value),
-            Stmt::FunctionDef(function) if is_at_top && function.name.as_str() == GETATTR => {
-                let served = served_names(function);
-                for name in served.iter().flatten() {
-                    self.budget.keep(name.len());
-                }
-                return self.served.push(served);
-            }
             // A call such as `apipkg.initpkg(__name__, …)` replaces the module.
             Stmt::Expr(it) if !scope.is_in_function && has_argument(&it.value, "__name__") => {
                 self.binds_any_name = true;
@@ -69,6 +68,15 @@ impl<'a> DynamicNames<'a> {
             let list = self.dunder_all.get_or_insert_default();
             list.is_uncertain |= !is_at_top || condition != Condition::Always;
             self.extend_all(value);
+        }
+    }
+
+    /// Takes a `def` in the scope `outer`, whose body has the scope `body`.
+    pub fn function(&mut self, function: &'a StmtFunctionDef, outer: &Scope<'_>, body: ScopeId) {
+        if outer.kind == ScopeKind::Module && function.name.as_str() == GETATTR {
+            self.getattrs.push((function, body));
+        } else if outer.is_in_function && may_answer_for_modules(function) {
+            self.made_getattrs.push(function);
         }
     }
 
@@ -110,9 +118,10 @@ impl<'a> DynamicNames<'a> {
         let receiver = call.func.as_attribute_expr().map(|method| &*method.value);
         match (last_name(&call.func), arguments) {
             ("globals" | "_convert_", _) => self.binds_any_name = true,
-            ("locals" | "vars", []) | ("exec", _) if !scope.is_in_function => {
-                self.binds_any_name = true;
+            ("locals" | "vars", []) => {
+                self.binds_any_name |= !scope.is_in_function && scope.kind != ScopeKind::Class
             }
+            ("exec", _) => self.binds_any_name |= !scope.is_in_function,
             // A module that imports itself can set any name on itself.
             ("import_module" | "__import__", [name, ..]) if is_name(name, "__name__") => {
                 self.binds_any_name = true;
@@ -158,23 +167,69 @@ impl<'a> DynamicNames<'a> {
         }
     }
 
-    /// Adds what was found to `definitions`, whose names must be complete.
-    pub fn finish(mut self, definitions: &mut Definitions) {
+    /// Adds what the `__getattr__` functions serve. Returns whether the module's own serves nothing else.
+    fn add_served_names(&self, scopes: &Scopes<'a>, module: &mut Module) -> bool {
+        if self.getattrs.is_empty() && self.made_getattrs.is_empty() {
+            return false;
+        }
+        let tables = Tables::of(scopes, self.budget);
+        let kept = |names: Vec<&str>| {
+            let paid = names
+                .into_iter()
+                .filter(|name| self.budget.keep(name.len()));
+            Vec::from_iter(paid.map(Box::<str>::from))
+        };
+        let mut is_complete = false;
+        let definitions = &mut module.definitions;
+        for &(function, scope) in &self.getattrs {
+            let found = answers(function, &tables);
+            is_complete = found.is_complete && self.getattrs.len() == 1;
+            definitions.served.extend(kept(found.served));
+            definitions.refused.extend(kept(found.refused));
+            for delegate in found.delegates {
+                let names = scopes.full_names(delegate, scope);
+                definitions
+                    .delegates
+                    .extend(kept(names.iter().map(String::as_str).collect()));
+            }
+        }
+        for function in self.made_getattrs.iter().filter(|_| scopes.has_uses) {
+            let found = answers(function, &tables);
+            for (names, is_served) in [(found.refused, false), (found.served, true)] {
+                let dotted = kept(names)
+                    .into_iter()
+                    .map(|name| name.replace(':', ".").into());
+                module
+                    .uses
+                    .served_elsewhere
+                    .extend(dotted.map(|name| (name, is_served)));
+            }
+        }
+        is_complete
+    }
+
+    /// Adds what was found to a module, whose names must be complete.
+    pub fn finish(self, scopes: &Scopes<'a>, module: &mut Module) {
+        let serves_only_known = self.add_served_names(scopes, module);
+        let definitions = &mut module.definitions;
         for name in self.patched {
             if let Some(binding) = definitions.names.get_mut(name)
                 && let Value::Class(class) = &mut binding.value
-                && let Some(class) = Arc::get_mut(class)
             {
-                class.is_dynamic = true;
+                let class = Arc::make_mut(class);
+                (class.is_dynamic, class.may_gain_methods) = (true, true);
+                // The class's hint has a copy of the binding.
+                if let Some(Hint::Class(hint)) = binding.hint.map(|it| &mut module.uses.hints[it]) {
+                    hint.binding = binding.clone();
+                }
             }
         }
-        let served = match definitions.names.get(GETATTR).map(|it| &it.value) {
-            None => Some(BTreeSet::new()),
-            Some(Value::Function(_)) if self.served.len() == 1 => self.served.pop().flatten(),
-            Some(_) => None,
+        let serves_any_name = match definitions.names.get(GETATTR).map(|it| &it.value) {
+            None => false,
+            Some(Value::Function(_)) => !serves_only_known,
+            Some(_) => true,
         };
-        definitions.is_dynamic = self.binds_any_name || served.is_none();
-        definitions.served = served.unwrap_or_default();
+        definitions.is_dynamic = self.binds_any_name || serves_any_name;
         definitions.adds_modules = self.adds_modules;
         let is_bound_otherwise = definitions.names.contains_key(ALL);
         definitions.dunder_all = self.dunder_all.or(is_bound_otherwise.then(partial_list));
@@ -194,43 +249,11 @@ fn has_argument(call: &Expr, name: &str) -> bool {
     arguments.any(|argument| is_name(argument, name))
 }
 
-/// The names that a `__getattr__` serves, if it only tests for some and then raises.
-fn served_names(function: &StmtFunctionDef) -> Option<BTreeSet<Box<str>>> {
-    let parameter = function.parameters.iter().next()?.name();
-    let [before @ .., Stmt::Raise(_)] = &function.body[..] else {
-        return None;
+/// Whether a function could be the `__getattr__` that a factory makes for other modules.
+fn may_answer_for_modules(function: &StmtFunctionDef) -> bool {
+    let raises = |statement: &Stmt| {
+        let error = statement.as_raise_stmt().and_then(|it| it.exc.as_deref());
+        error.is_some_and(|error| last_name(error) == "AttributeError")
     };
-    let mut names = BTreeSet::new();
-    for statement in before.iter().filter(|it| !cannot_return(it)) {
-        let branches = statement.as_if_stmt()?;
-        names.extend(served_in_branch(&branches.test, &branches.body, parameter)?);
-        for clause in &branches.elif_else_clauses {
-            let test = clause.test.as_ref()?;
-            names.extend(served_in_branch(test, &clause.body, parameter)?);
-        }
-    }
-    Some(names)
-}
-
-fn cannot_return(statement: &Stmt) -> bool {
-    matches!(
-        statement,
-        Stmt::Import(_) | Stmt::ImportFrom(_) | Stmt::Expr(_) | Stmt::Assign(_) | Stmt::Raise(_)
-    )
-}
-
-/// The strings of the test `name == "a"` or `name in ("a", "b")`.
-fn served_in_branch(test: &Expr, body: &[Stmt], parameter: &str) -> Option<Vec<Box<str>>> {
-    let comparison = test.as_compare_expr()?;
-    let ([CmpOp::Eq | CmpOp::In], [right]) = (&*comparison.ops, &*comparison.comparators) else {
-        return None;
-    };
-    if !is_name(&comparison.left, parameter) {
-        return None;
-    }
-    let names = items(right).iter().map(|name| string(name).map(Box::from));
-    let names = names.collect::<Option<_>>()?;
-    // A branch may only be there to say that a name is gone.
-    let serves = !body.iter().all(cannot_return);
-    Some(if serves { names } else { Vec::new() })
+    function.parameters.len() == 1 && function.body.last().is_some_and(raises)
 }

@@ -3,12 +3,10 @@
 use super::scopes::{Scopes, UseKind};
 use super::values::Condition;
 use crate::budget::Budget;
+use crate::definitions::Intent;
 use crate::index::Identity;
-use crate::module::{Assignment, Import, Intent, Module, Timing};
-use crate::syntax::{
-    Lines, NEWEST_MINOR, OLDEST_MINOR, is_standard_library, items, last_name, string,
-    top_level_name,
-};
+use crate::module::{Assignment, Import, Module, Timing};
+use crate::syntax::{Lines, is_part_of_python, items, last_name, string, top_level_name};
 use foldhash::{HashMap, HashSet};
 use ruff_python_ast::{Alias, Expr};
 use std::sync::Arc;
@@ -132,21 +130,15 @@ impl<'a> Imports<'a> {
                     }
                 }
                 UseKind::SetAttribute { owner, name } => {
-                    for owner in scopes.full_names(owner, usage.scope) {
+                    for owner in scopes.full_names(owner, usage.place.scope) {
                         self.add_assignment(&owner, name);
                     }
                 }
-                UseKind::Name(_) | UseKind::Assignment { .. } => {}
+                _ => {}
             }
         }
         self.all.shrink_to_fit();
         module.imports = self.all;
         module.assignments = self.assignments;
     }
-}
-
-fn is_part_of_python(top_level_name: &str) -> bool {
-    matches!(top_level_name, "__future__" | "typing_extensions")
-        || is_standard_library(OLDEST_MINOR, top_level_name)
-        || is_standard_library(NEWEST_MINOR, top_level_name)
 }

@@ -1,12 +1,12 @@
 //! The values that `def`, `class` and assignments make, and the table of names that holds them.
 
 use crate::budget::Budget;
-use crate::module::{
-    Binding, Class, Constructor, Function, Intent, Parameter, ParameterKind, Reference, Value,
-};
+use crate::definitions::{Binding, Class, Constructor, Intent, Reference, Value};
+use crate::signature::{Function, Parameter, ParameterKind};
 use crate::syntax::{Lines, dotted, is_name, last_name};
+use crate::uses::{FunctionKind, HintId};
 use ruff_python_ast::{self as ast, Expr, Stmt, StmtAnnAssign, StmtClassDef, StmtFunctionDef};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// These decorators leave the parameters of a function as they are.
@@ -57,6 +57,8 @@ pub(super) struct Table {
     pub attributes: BTreeMap<Box<str>, Binding>,
     /// Whether a method may assign attributes that its source does not name.
     pub is_dynamic: bool,
+    /// Whether the body takes `locals()`, through which it can bind any name.
+    pub binds_any_name: bool,
 }
 
 impl Table {
@@ -69,8 +71,12 @@ impl Table {
             *earlier = binding;
             return;
         }
-        // Either binding may be the one that holds.
-        if earlier.value != binding.value {
+        // Either binding may be the one that holds, unless only type checkers see it.
+        if earlier.is_for_type_checkers && !binding.is_for_type_checkers {
+            (earlier.value, earlier.hint) = (binding.value, binding.hint);
+        } else if earlier.value != binding.value
+            && earlier.is_for_type_checkers == binding.is_for_type_checkers
+        {
             earlier.value = Value::Unknown;
         }
         // The fallback for an import, such as `ssl = None`, is as public as the import.
@@ -94,8 +100,8 @@ impl Table {
         if let Constructor::Known(function) = &constructor {
             budget.keep(function.size());
         }
-        let is_dynamic = self.is_dynamic
-            || is_customized
+        let may_gain_methods = is_customized
+            || self.binds_any_name
             || self.names.contains_key("__getattr__")
             || self.names.contains_key("__getattribute__");
         let bases = Vec::from_iter(definition.bases().iter().map(base_name));
@@ -106,7 +112,9 @@ impl Table {
             bases,
             members: self.attributes,
             constructor,
-            is_dynamic,
+            abstract_methods: abstract_methods(definition),
+            is_dynamic: self.is_dynamic || may_gain_methods,
+            may_gain_methods,
             cost: budget.used() - start,
         }
     }
@@ -213,6 +221,22 @@ pub(super) fn of_function(
     }))
 }
 
+/// How a function is called. `class` is the hint of the class in whose body it is.
+pub(super) fn kind_of(definition: &StmtFunctionDef, class: Option<HintId>) -> FunctionKind {
+    let has = |name| has_decorator(definition, name);
+    let takes_class = matches!(definition.name.as_str(), "__new__" | "__init_subclass__");
+    match class {
+        None => FunctionKind::Plain,
+        Some(class) if has("staticmethod") => FunctionKind::StaticMethod(class),
+        Some(class) if has("classmethod") || takes_class => FunctionKind::ClassMethod(class),
+        Some(class) => FunctionKind::Method(class),
+    }
+}
+
+pub(super) fn is_setter(definition: &StmtFunctionDef) -> bool {
+    has_decorator(definition, "setter") || has_decorator(definition, "deleter")
+}
+
 fn parameters(all: &ast::Parameters, lines: &Lines<'_>) -> Vec<Parameter> {
     let mut parameters = Vec::with_capacity(all.len());
     let mut add = |parameter: &ast::Parameter, kind, is_required| {
@@ -247,6 +271,20 @@ fn parameters(all: &ast::Parameters, lines: &Lines<'_>) -> Vec<Parameter> {
         add(rest, ParameterKind::VarKeyword, false);
     }
     parameters
+}
+
+fn abstract_methods(definition: &StmtClassDef) -> BTreeSet<Box<str>> {
+    let methods = definition
+        .body
+        .iter()
+        .filter_map(Stmt::as_function_def_stmt);
+    let methods = methods.filter(|method| has_decorator(method, "abstractmethod"));
+    methods.map(|method| method.name.as_str().into()).collect()
+}
+
+fn has_decorator(definition: &StmtFunctionDef, name: &str) -> bool {
+    let mut decorators = definition.decorator_list.iter();
+    decorators.any(|it| last_name(&it.expression) == name)
 }
 
 fn base_name(base: &Expr) -> Box<str> {

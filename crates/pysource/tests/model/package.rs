@@ -1,7 +1,8 @@
 //! Files in memory as a set of modules. The fuzz target uses this file too.
 
 use pysource::{
-    Budget, FileId, Identity, ModuleIndex, ParseLimits, Parsed, Resolver, Sources, Text,
+    Budget, Detail, Environment, FileId, Identity, ModuleIndex, ParseLimits, Parsed, Resolver,
+    Sources, Text,
 };
 use std::cell::OnceCell;
 
@@ -11,7 +12,11 @@ pub const LIMITS: ParseLimits = ParseLimits {
 };
 
 pub fn parse_within(path: &str, bytes: &[u8], budget: &Budget) -> Parsed {
-    Text::read(bytes, &Identity::of_path(path), LIMITS, budget)?.parse()
+    parse_in(Detail::Definitions, path, bytes, budget)
+}
+
+pub fn parse_in(detail: Detail, path: &str, bytes: &[u8], budget: &Budget) -> Parsed {
+    Text::read(bytes, &Identity::of_path(path), LIMITS, budget)?.parse(detail)
 }
 
 pub struct Package {
@@ -62,7 +67,17 @@ impl Sources for Package {
 
     fn parsed(&self, file: FileId) -> &Parsed {
         let file = &self.files[file];
-        let parse = || parse_within(&file.path, &file.bytes, &self.budget);
+        let parse = || parse_in(Detail::Uses, &file.path, &file.bytes, &self.budget);
         file.parsed.get_or_init(parse)
+    }
+}
+
+impl Environment for Package {
+    fn modules_with(&self, _: &str, _: &str) -> Vec<&str> {
+        self.index.names()
+    }
+
+    fn quotes(&self, _: &str, _: &str) -> bool {
+        false
     }
 }

@@ -80,8 +80,11 @@ fn add_removed_modules(old_tests: &Tests<'_>, comparer: &mut Comparer<'_>) {
 }
 
 /// The single `api-removed` alert, which sums up all changes that certainly break a caller.
-pub(super) fn alert(api: &ApiDelta, delta: &Delta) -> Option<Alert> {
-    let sure: Vec<&ApiChange> = api.changes().iter().filter(|it| it.is_sure()).collect();
+pub(crate) fn api_alert<'a>(
+    changes: impl IntoIterator<Item = &'a ApiChange>,
+    delta: &Delta,
+) -> Option<Alert> {
+    let sure = Vec::from_iter(changes.into_iter().filter(|it| it.is_sure()));
     let example = sure.iter().min_by_key(|change| brevity(change.name()).0)?;
     let changes = counted(sure.len(), "change");
     let release = small_release(delta).unwrap_or_default();

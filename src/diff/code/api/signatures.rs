@@ -5,13 +5,6 @@ use crate::sides::{Side, Sides};
 use foldhash::HashMap;
 use pysource::{Function, Parameter, ParameterKind};
 
-/// A function is not compared if a decorator's name contains one of these. Such a decorator usually means that a
-/// framework makes the call, or that old parameter names are still accepted.
-const REWRITING_DECORATORS: [&str; 12] = [
-    "alias", "argument", "callback", "command", "compat", "deprecat", "fixture", "group",
-    "hookimpl", "legacy", "option", "renam",
-];
-
 pub(super) struct Break {
     pub kind: ApiChangeKind,
     pub parameter: String,
@@ -70,7 +63,7 @@ impl<'a> Signature<'a> {
     /// The parameter at a position, if the other signature has none of that name.
     fn unmatched_at(&self, position: usize, other: &Self) -> Option<&'a Parameter> {
         let parameter = self.parameters.get(position)?;
-        (is_positional(parameter) && !other.has(parameter)).then_some(parameter)
+        (parameter.is_positional() && !other.has(parameter)).then_some(parameter)
     }
 }
 
@@ -81,22 +74,10 @@ fn is_named(parameter: &Parameter) -> bool {
     )
 }
 
-fn is_positional(parameter: &Parameter) -> bool {
-    matches!(
-        parameter.kind,
-        ParameterKind::PositionalOnly | ParameterKind::PositionalOrKeyword
-    )
-}
-
-fn takes_keyword(parameter: &Parameter) -> bool {
-    matches!(
-        parameter.kind,
-        ParameterKind::PositionalOrKeyword | ParameterKind::KeywordOnly
-    )
-}
-
 pub(super) fn breaks(functions: Sides<&Function>) -> Vec<Break> {
-    if functions.old.parameters == functions.new.parameters || !is_called_as_written(functions) {
+    if functions.old.parameters == functions.new.parameters
+        || !functions.new.is_called_as_written(functions.old)
+    {
         return Vec::new();
     }
     let Sides { old, new } = functions.map(Signature::of);
@@ -119,22 +100,15 @@ pub(super) fn breaks(functions: Sides<&Function>) -> Vec<Break> {
     breaks
 }
 
-/// Whether the signatures show which calls work. They may not if a decorator is new or rewrites the arguments.
-fn is_called_as_written(functions: Sides<&Function>) -> bool {
-    let Sides { old, new } = functions.map(|function| &function.decorators);
-    let rewrites = |name: &str| REWRITING_DECORATORS.iter().any(|it| name.contains(it));
-    new.is_empty() || (old == new && !new.iter().any(|name| rewrites(name)))
-}
-
 fn changed(old: &Parameter, new: &Parameter) -> Vec<Break> {
     let mut breaks = Vec::new();
     let mut add = |kind, detail| breaks.push(Break::new(kind, Side::New, new, detail));
     if new.is_required && !old.is_required {
         add(ApiChangeKind::ParameterRequired, "it lost its default");
     }
-    if is_positional(old) && !is_positional(new) {
+    if old.is_positional() && !new.is_positional() {
         add(ApiChangeKind::ParameterKind, "now only by keyword");
-    } else if takes_keyword(old) && !takes_keyword(new) {
+    } else if old.takes_keyword() && !new.takes_keyword() {
         add(ApiChangeKind::ParameterKind, "now only by position");
     }
     breaks
@@ -149,11 +123,11 @@ fn missing(
 ) -> Option<Break> {
     let successor = new
         .unmatched_at(index, old)
-        .filter(|_| is_positional(parameter));
+        .filter(|_| parameter.is_positional());
     let position_works =
-        !is_positional(parameter) || successor.is_some() || new.var_positional.is_some();
+        !parameter.is_positional() || successor.is_some() || new.var_positional.is_some();
     let is_private = parameter.name.starts_with('_');
-    let keyword_works = !takes_keyword(parameter) || is_private || new.var_keyword.is_some();
+    let keyword_works = !parameter.takes_keyword() || is_private || new.var_keyword.is_some();
     if is_private && !parameter.is_required {
         return None;
     }
@@ -162,7 +136,7 @@ fn missing(
         let (kind, detail) = (ApiChangeKind::ParameterRequired, "it lost its default");
         return Some(Break::new(kind, Side::New, successor, detail));
     }
-    let (kind, detail) = if takes_keyword(parameter) && new.var_keyword.is_some() {
+    let (kind, detail) = if parameter.takes_keyword() && new.var_keyword.is_some() {
         (ApiChangeKind::ParameterKind, "now only by keyword")
     } else if successor.is_some() {
         (ApiChangeKind::ParameterRemoved, "another has its position")
@@ -177,8 +151,8 @@ fn newly_required(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     let mut breaks = Vec::new();
     for (index, parameter) in new.named() {
         let was_given = old.has(parameter)
-            || (takes_keyword(parameter) && old.var_keyword.is_some())
-            || (is_positional(parameter)
+            || (parameter.takes_keyword() && old.var_keyword.is_some())
+            || (parameter.is_positional()
                 && (old.var_positional.is_some() || old.unmatched_at(index, new).is_some()));
         if parameter.is_required && !was_given {
             let kind = ApiChangeKind::ParameterRequired;
@@ -191,7 +165,7 @@ fn newly_required(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
 /// Reports only the first parameter that moved, since later ones move for the same cause. No move is reported after a
 /// parameter with another breaking change, which explains the move.
 fn first_moved(old: &Signature<'_>, new: &Signature<'_>) -> Option<Break> {
-    for (position, parameter) in old.named().take_while(|(_, it)| is_positional(it)) {
+    for (position, parameter) in old.named().take_while(|(_, it)| it.is_positional()) {
         let newcomer = new.unmatched_at(position, old);
         let Some(&now) = new.indices.get(&*parameter.name) else {
             newcomer?;
@@ -202,7 +176,7 @@ fn first_moved(old: &Signature<'_>, new: &Signature<'_>) -> Option<Break> {
         }
         let moved = &new.parameters[now];
         let is_private = moved.name.starts_with('_');
-        if !is_positional(moved) || is_private || newcomer.is_some_and(|it| it.is_required) {
+        if !moved.is_positional() || is_private || newcomer.is_some_and(|it| it.is_required) {
             return None;
         }
         let detail = format!("from position {} to {}", position + 1, now + 1);
@@ -217,10 +191,10 @@ fn lost_variadics(old: &Signature<'_>, new: &Signature<'_>) -> Vec<Break> {
     let gains =
         |takes: fn(&Parameter) -> bool| new.named().any(|(_, it)| takes(it) && !old.has(it));
     let mut lost = Vec::new();
-    if new.var_positional.is_none() && !gains(is_positional) {
+    if new.var_positional.is_none() && !gains(Parameter::is_positional) {
         lost.extend(old.var_positional);
     }
-    if new.var_keyword.is_none() && !gains(takes_keyword) {
+    if new.var_keyword.is_none() && !gains(Parameter::takes_keyword) {
         lost.extend(old.var_keyword);
     }
     let removed = |parameter| Break::new(ApiChangeKind::ParameterRemoved, Side::Old, parameter, "");

@@ -66,7 +66,7 @@ pub fn diff(args: DiffArgs, console: &mut Console) -> Result<Outcome, Error> {
     // Standard output may be redirected, so the reasons for failing also go to standard error.
     let shows_alerts = matches!(written, Written::Whole(_));
     for alert in alerts {
-        if options.gate.covers(alert.kind()) {
+        if options.gate.stops(alert) {
             console.message("failed on", &alert.to_string());
         } else if alert.kind() == AlertKind::IntegrityFailed && !shows_alerts {
             console.message("warning", &alert.to_string());

@@ -18,7 +18,7 @@ pub struct ReviewArgs {
     /// Leave the hunks out of HTML
     #[arg(long)]
     summary: bool,
-    /// List every alert by itself
+    /// List every alert by itself, and the removals that nothing uses
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
@@ -53,8 +53,8 @@ fn apply_gate(review: &Review, options: &CompareOptions, console: &Console) -> O
         let name = package
             .name()
             .map_or("this project", |name| name.normalized());
-        let mut kinds = Vec::from_iter(package.alerts().iter().map(|alert| alert.kind()));
-        kinds.retain(|kind| options.gate.covers(*kind));
+        let failing = package.alerts().iter().filter(|it| options.gate.stops(it));
+        let mut kinds = Vec::from_iter(failing.map(|alert| alert.kind()));
         kinds.dedup();
         for kind in kinds {
             console.message("failed on", &format!("{kind} in {name}"));

@@ -1,9 +1,9 @@
-//! The imports that an upgrade breaks, and those that only seem so.
+//! Which packages are searched for broken uses, and which of their lines count.
 
 use super::{Store, entry, facts, lock, of_folders, package, plain, uv_lock};
 use crate::scratch;
 use crate::support::{Built, Project, put};
-use truewheel::diff::AlertKind;
+use truewheel::diff::{AlertKind, ReachedBy};
 use truewheel::{Gate, Outcome, Review, Reviewer};
 
 fn old_tools() -> Built {
@@ -56,7 +56,7 @@ fn a_sure_import_of_what_is_gone_is_raised_on_the_importer() {
         ("from tools import sep", "`tools.sep`"),
         ("from tools import urls", "`tools.urls`"),
         ("import tools.urls", "`tools.urls`"),
-        ("from tools.urls import anything", "`tools.urls`"),
+        ("from tools.urls import *", "`tools.urls`"),
         ("import extra", "`extra`"),
         (
             "import sys\nfrom tools import quote\nsys.modules['__main__']",
@@ -85,17 +85,14 @@ fn a_sure_import_of_what_is_gone_is_raised_on_the_importer() {
 }
 
 #[test]
-fn what_is_not_sure_is_not_raised() {
+fn guarded_imports_shims_and_tests_raise_nothing() {
     let new = [new_tools().build()];
     for importer in [
         web("from tools import kept"),
         web("from tools import never_there\nimport tools.nor_this"),
         web("try:\n    from tools import quote\nexcept ImportError:\n    pass"),
-        web("if old:\n    from tools import quote"),
-        web("def f():\n    from tools import quote"),
         web("import sys\nsys.modules['tools.urls'] = sys\nimport tools.urls"),
         web("import tools\ntools.quote = 1\nfrom tools import quote"),
-        web("").file("web/for_old_tools.py", "from tools import quote"),
         web("").file("tests/__init__.py", "from tools import quote"),
     ] {
         assert_eq!(broken(importer, &new), [""; 0]);
@@ -175,49 +172,6 @@ fn an_old_importer_that_stays_with_the_old_version_is_not_broken() {
 }
 
 #[test]
-fn the_projects_own_code_is_searched() {
-    let code = scratch();
-    for path in [
-        "app/jobs.py",
-        "ignored/a.py",
-        ".hidden/a.py",
-        "env/a.py",
-        "scripts/run.py",
-    ] {
-        put(
-            code.path(),
-            path,
-            "import os\r\nfrom tools import quote\r\n",
-        );
-    }
-    for (path, text) in [
-        (".gitignore", "ignored\n"),
-        ("env/pyvenv.cfg", ""),
-        ("scripts/tools.py", ""),
-        ("old.py", "print 1"),
-    ] {
-        put(code.path(), path, text);
-    }
-    let review = of_folders(
-        &[old_tools()],
-        &[new_tools().build()],
-        &Reviewer::new().code(code.path()),
-    );
-    assert_eq!(facts(&review)[1], "- - - unchanged compared import-broken");
-    assert!(
-        messages(&review)[0].ends_with("jobs.py:2 imports `tools.quote`, which tools 2 removes")
-    );
-    let unexamined = Vec::from_iter(review.unexamined());
-    assert!(unexamined.len() == 1 && unexamined[0].path().ends_with("old.py"));
-    assert!(!unexamined[0].could_run());
-
-    let without_python = Reviewer::new()
-        .code(scratch().path())
-        .review(&lock(""), &lock(""));
-    assert!(without_python.is_err());
-}
-
-#[test]
 fn an_import_of_each_name_that_is_listed_as_removed_is_raised() {
     let importer = || web("from tools import quote");
     for new in [
@@ -277,4 +231,170 @@ fn an_importer_that_is_not_read_stops_a_gate_on_imports() {
         let review = of_folders(&old[..1], &new[..1], &Reviewer::new().code(code.path()));
         assert_eq!(outcomes(&review), [expected, Outcome::Passed]);
     }
+}
+
+#[test]
+fn an_alert_says_what_runs_its_line() {
+    let lazy = "def load():\n    from tools import quote\n";
+    let importer = web("from . import top\nfrom .called import load\nload()")
+        .file("web/top.py", "from tools import quote")
+        .file("web/called.py", lazy)
+        .file("web/cli.py", format!("{lazy}def main():\n    load()"))
+        .file(
+            "web/rare.py",
+            "import os\nif os.sep:\n    from tools import quote",
+        )
+        .info(
+            "entry_points.txt",
+            "[console_scripts]\nweb = web.cli:main\n[web.plugins]\nq = tools:quote\n",
+        )
+        .build();
+    let (old, new) = (
+        [old_tools(), importer.clone()],
+        [new_tools().build(), importer],
+    );
+    let review = of_folders(&old, &new, &Reviewer::new());
+    let found = review
+        .alerts()
+        .filter_map(|it| Some((it.path()?, it.broken_use()?.reached_by()?)));
+    assert_eq!(
+        Vec::from_iter(found),
+        [
+            ("web-1.dist-info/entry_points.txt", &ReachedBy::NothingKnown),
+            ("web/called.py", &ReachedBy::Import),
+            ("web/cli.py", &ReachedBy::Command("web".to_owned())),
+            ("web/rare.py", &ReachedBy::NothingKnown),
+            ("web/top.py", &ReachedBy::Import),
+        ]
+    );
+}
+
+#[test]
+fn an_import_of_a_dropped_package_counts_unless_the_importer_can_do_without() {
+    let optional =
+        "try:\n    import tools\nexcept ImportError:\n    raise RuntimeError('install it')";
+    let for_an_extra = |code| {
+        package("web", "1", code).fields("Provides-Extra: t\nRequires-Dist: tools; extra == 't'\n")
+    };
+    assert_eq!(
+        broken(web("").file("web/a.py", "import tools"), &[]),
+        ["web 1 imports `tools` (web/a.py:1), and tools is no longer installed"]
+    );
+    assert_eq!(broken(web(optional), &[]).len(), 1);
+    assert_eq!(broken(for_an_extra("import tools"), &[]).len(), 1);
+    for importer in [
+        web("").file("web/a.py", optional),
+        for_an_extra("").file("web/a.py", "import tools"),
+        web("def _for_bundlers():\n    import tools"),
+        package("web", "1", "NAMES = ['tools.quote']"),
+        web("import tools").file("web/_vendor/tools/__init__.py", ""),
+        web("import importlib.util\nif importlib.util.find_spec('tools'):\n    import tools"),
+    ] {
+        assert_eq!(broken(importer, &[]), [""; 0]);
+    }
+}
+
+#[test]
+fn a_class_is_followed_through_the_packages_between() {
+    let [old, new] = [("1", "def gone(self): pass"), ("2", "pass")].map(|(version, body)| {
+        package("tools", version, &format!("class Base:\n    {body}")).build()
+    });
+    let middle = package(
+        "middle",
+        "1",
+        "from tools import Base\nclass Middle(Base): pass",
+    )
+    .build();
+    let top = package("top", "1", "import middle\nmiddle.Middle().gone()").build();
+    let with_graph = |tools| {
+        uv_lock(&[
+            entry(&[&top], &["middle"]),
+            entry(&[&middle], &["tools"]),
+            entry(&[tools], &[]),
+        ])
+    };
+    let reviewer = Reviewer::new().provider(Store::of([&old, &new, &middle, &top]));
+    let review = reviewer
+        .review(&with_graph(&old), &with_graph(&new))
+        .unwrap();
+    assert_eq!(
+        facts(&review)[1..],
+        ["top 1 1 unchanged compared use-broken"]
+    );
+}
+
+#[test]
+fn a_related_package_may_have_the_modules_of_a_dropped_one() {
+    let twin =
+        plain("tools_headless", "1").with(crate::support::Entry::new("tools/__init__.py", ""));
+    let (web, tools) = (web("import tools").build(), old_tools());
+    let old = uv_lock(&[
+        entry(&[&web], &["tools"]),
+        entry(&[&tools], &[]),
+        entry(&[&twin], &[]),
+    ]);
+    let new = uv_lock(&[entry(&[&web], &[]), entry(&[&twin], &[])]);
+    let review = Reviewer::new()
+        .provider(Store::of([&web, &tools, &twin]))
+        .review(&old, &new);
+    assert_eq!(facts(&review.unwrap()), ["tools 1 - removed skipped"]);
+}
+
+#[test]
+fn an_older_version_in_the_lock_is_searched_too() {
+    let importer = web("from tools import quote").build();
+    let newest = package("tools", "3", "def quote(): pass").build();
+    let old = [old_tools(), newest.clone(), importer.clone()];
+    let review = of_folders(
+        &old,
+        &[new_tools().build(), newest, importer],
+        &Reviewer::new(),
+    );
+    assert_eq!(messages(&review).len(), 1);
+}
+
+#[test]
+fn a_removed_package_that_cannot_be_had_stops_only_a_gate_on_imports() {
+    let review = Reviewer::new()
+        .review(&lock("tools==1"), &lock(""))
+        .unwrap();
+    let outcome = |id: &str| {
+        Gate::new([id.parse().unwrap()])
+            .check_review(&review)
+            .outcome()
+    };
+    assert_eq!(
+        ["breaking", "risk"].map(outcome),
+        [Outcome::Incomplete, Outcome::Passed]
+    );
+
+    let deleted = Reviewer::new()
+        .provider(Store::of([]))
+        .review(&lock("tools==1"), &lock(""))
+        .unwrap();
+    assert!(deleted.packages()[0].search_error().is_none());
+    assert!(
+        deleted.notes()[0].ends_with("tools"),
+        "{:?}",
+        deleted.notes()
+    );
+}
+
+#[test]
+fn a_name_that_moved_to_an_added_package_is_shown_there() {
+    let importer = web("from tools import quote\n\nfrom tools import quote as q").build();
+    let split_off = package("tools_text", "1", "def quote(): pass").build();
+    let review = of_folders(
+        &[old_tools(), importer.clone()],
+        &[new_tools().build(), split_off, importer],
+        &Reviewer::new(),
+    );
+    let broken = review
+        .alerts()
+        .find_map(|alert| alert.broken_use())
+        .unwrap();
+    assert_eq!(
+        (broken.moved_to(), broken.other_lines()),
+        (Some("tools_text.quote"), &[3][..])
+    );
 }

@@ -30,9 +30,9 @@ jobs:
       - name: Review
         run: |
           # Name the Python that you deploy on, so that its wheels are the ones that are compared.
-          review() { truewheel review --base HEAD^1 --code . --python-version 3.13 "$@"; }
+          review() { truewheel review --base HEAD^1 --python-version 3.13 "$@"; }
           review --format html > "$RUNNER_TEMP/review.html" || true
-          review --format markdown --fail-on risk > "$RUNNER_TEMP/comment.md"
+          review --format markdown --fail-on risk,breaking > "$RUNNER_TEMP/comment.md"
 
       - name: Attach the page
         if: ${{ !cancelled() }}

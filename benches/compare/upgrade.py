@@ -1,4 +1,4 @@
-"""Times `review` of a real upgrade beside `pip download` of its two locks, from a slow index on loopback."""
+"""Times `review` of a real upgrade from a slow index on loopback, beside `pip download` and the type checker ty."""
 
 import hashlib
 import json
@@ -7,6 +7,8 @@ import re
 import tempfile
 import threading
 import time
+import venv
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -90,7 +92,40 @@ def write_lock(path: Path, wheels: list[Path]) -> Path:
     return path
 
 
-def measure(locks: list[Path], index: str, warm_cache: Path) -> None:
+def unpack(wheels: list[Path], folder: Path) -> Path:
+    for wheel in wheels:
+        zipfile.ZipFile(wheel).extractall(folder)
+    return folder
+
+
+def ty_seconds(wheels: list[Path]) -> float:
+    """Checks all packages of one side. To learn what an upgrade breaks, one runs this on both and compares."""
+    with tempfile.TemporaryDirectory() as name:
+        site, environment = unpack(wheels, Path(name, "site")), Path(name, "empty")
+        venv.create(environment)
+        options = ["--project", site, "--python", environment, "--output-format", "concise", "--exit-zero"]
+        return best_seconds(lambda _: [tool("ty"), "check", *options, site], rounds=2)
+
+
+def measure_growth(command: Command, application: Path) -> None:
+    """The project is made of copies of one package's source, so that each tenth has the same uses."""
+
+    def seconds(copies: int) -> float:
+        with tempfile.TemporaryDirectory() as name:
+            for copy in range(copies):
+                unpack([application], Path(name, f"part{copy}"))
+            return best_seconds(lambda _: [*command, "--code", name], rounds=3)
+
+    table = medians(["review"], lambda _: milliseconds(seconds(2), seconds(20)))
+    print_figures(["Command", "A project of 2 copies of celery", "Of 20 copies"], table)
+
+
+def measure(wheels: tuple[list[Path], list[Path]], index: str, folder: Path) -> None:
+    locks = [write_lock(folder / name, side) for name, side in zip(("old.txt", "new.txt"), wheels, strict=True)]
+    warm_cache = folder / "cache"
+    # With code beside the lock, removals that nothing uses are counted as in a real project.
+    (folder / "app.py").write_text("import flask\n")
+
     def review_with(cache: Path) -> Command:
         return [TRUEWHEEL, "review", *locks, "--index-url", index, "--cache-dir", cache]
 
@@ -105,12 +140,13 @@ def measure(locks: list[Path], index: str, warm_cache: Path) -> None:
         for form in ("text", "html"):
             with tempfile.TemporaryDirectory() as cache:
                 peaks.append(peak_mebibytes(*review_with(Path(cache))[1:], "--format", form))
-        return [*milliseconds(cold, warm, sum(map(pip, locks))), *peaks]
+        return [*milliseconds(cold, warm, sum(map(pip, locks)), sum(map(ty_seconds, wheels))), *peaks]
 
     (ROOT / "target/review.txt").write_text(run(review_with(warm_cache)))
     table = medians(["review"], row)
-    print_figures(["Command", "Empty cache", "Warm cache", "`pip download`", "Peak MiB", "As HTML"], table)
+    print_figures(["Command", "Empty cache", "Warm cache", "`pip download`", "ty", "Peak MiB", "As HTML"], table)
     print(f"{ratios(table, 2, to=0)[0]:.1f} times as fast; the review is in target/review.txt\n")
+    measure_growth(review_with(warm_cache), next(wheel for wheel in wheels[1] if project_of(wheel) == "celery"))
 
 
 def review() -> None:
@@ -121,5 +157,4 @@ def review() -> None:
         tempfile.TemporaryDirectory() as name,
         mock.patch.dict(os.environ, without_settings | {"PIP_CONFIG_FILE": os.devnull}, clear=True),
     ):
-        folder = Path(name)
-        measure([write_lock(folder / "old.txt", old), write_lock(folder / "new.txt", new)], index, folder / "cache")
+        measure((old, new), index, Path(name))

@@ -99,6 +99,10 @@ def test_review(tmp_path):
     assert [alert.alert for alert in review.alerts] == ["api-removed", "import-broken"] and not review.passed
     assert review.packages[0].delta.api[0].name == "tools.quote" and str(review).startswith("## ")
     assert review.to_list() == command_json("review", "old", "new", "--code", ".")
+    removal, broken = review.alerts
+    assert (removal.group, broken.name, broken.use.source) == ("info", "tools.quote", "from tools import quote")
+    unsearched = truewheel.review("old", "new", no_code=True)
+    assert (review.searched_files, unsearched.searched_files, unsearched.alerts[0].group) == (1, None, "breaking")
 
 
 def test_audit(tmp_path):

@@ -65,6 +65,9 @@ pub struct Differ {
     pub(crate) keeps_hunks: bool,
     #[cfg(feature = "code")]
     compares_code: bool,
+    /// A review sets this, so that it need not parse the new wheels again.
+    #[cfg(feature = "code")]
+    pub(crate) module_cache: Option<std::sync::Arc<crate::python::ModuleCache>>,
 }
 
 impl Default for Differ {
@@ -82,6 +85,8 @@ impl Differ {
             keeps_hunks: true,
             #[cfg(feature = "code")]
             compares_code: true,
+            #[cfg(feature = "code")]
+            module_cache: None,
         }
     }
 
@@ -216,7 +221,7 @@ impl Differ {
         };
         #[cfg(feature = "code")]
         if self.compares_code {
-            return code::compare(delta, wheels, compare_lines);
+            return code::compare(delta, wheels, self.module_cache.as_deref(), compare_lines);
         }
         compare_lines(&mut delta.files)
     }

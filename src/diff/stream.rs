@@ -37,7 +37,7 @@ impl DeltaStream<'_> {
     #[cfg(feature = "code")]
     pub fn with_code(mut self) -> Result<Self> {
         if self.delta.api().is_none() {
-            super::code::compare(&mut self.delta, &self.wheels, |_| Ok(()))?;
+            super::code::compare(&mut self.delta, &self.wheels, None, |_| Ok(()))?;
         }
         Ok(self)
     }

@@ -35,7 +35,7 @@ const LONGEST_SHEBANG: usize = 256;
 ///
 /// A file that cannot be read counts as unparsed, and [`Code::check`] gives the error afterwards.
 pub(crate) struct Code<'a> {
-    loader: &'a Loader<'a>,
+    loader: Loader<'a>,
     origin: Origin<'a>,
     files: Vec<File<'a>>,
     index: ModuleIndex,
@@ -62,17 +62,17 @@ pub(crate) struct Skipped {
 }
 
 impl<'a> Code<'a> {
-    pub fn of_examined(wheel: &'a ExaminedWheel<'a>, loader: &'a Loader<'a>) -> Self {
+    pub fn of_examined(wheel: &'a ExaminedWheel<'a>, loader: Loader<'a>) -> Self {
         Self::of_members(&wheel.contents.members, Origin::Examined(wheel), loader)
     }
 
     /// The code of a wheel of which only the directory has been read. Source stands for the extension
     /// beside it.
-    pub fn of_listed(listing: &'a Listing, loader: &'a Loader<'a>) -> Self {
+    pub fn of_listed(listing: &'a Listing, loader: Loader<'a>) -> Self {
         Self::of_members(&listing.members, Origin::Listed(listing), loader).with_stand_ins(".py")
     }
 
-    fn of_members(members: &'a [Member], origin: Origin<'a>, loader: &'a Loader<'a>) -> Self {
+    fn of_members(members: &'a [Member], origin: Origin<'a>, loader: Loader<'a>) -> Self {
         let files = members.iter().map(|member| (&*member.name, member.size));
         let stored_size = members.iter().map(Member::stored_size).sum();
         let mut code = Self::new(files.collect(), stored_size, origin, loader);
@@ -84,7 +84,7 @@ impl<'a> Code<'a> {
         code
     }
 
-    pub fn of_project(files: &'a [ProjectFile], loader: &'a Loader<'a>) -> Self {
+    pub fn of_project(files: &'a [ProjectFile], loader: Loader<'a>) -> Self {
         let sized = Vec::from_iter(files.iter().map(|file| (file.shown.as_str(), file.size)));
         let size = files.iter().map(|file| file.size).sum();
         let mut code = Self::new(sized, size, Origin::Project(files), loader);
@@ -98,14 +98,14 @@ impl<'a> Code<'a> {
         files: Vec<(&'a str, u64)>,
         stored_size: u64,
         origin: Origin<'a>,
-        loader: &'a Loader<'a>,
+        loader: Loader<'a>,
     ) -> Self {
         let tokens = most_tokens(&loader.engine.limits);
         let size = stored_size.saturating_add(files.len() as u64 * BYTES_PER_FILE);
         let earned = size.saturating_mul(UNITS_PER_STORED_BYTE);
         let budget = earned.saturating_add(tokens * SMALLEST_BUDGET);
         let budget = budget.min(tokens.max(USUAL_TOKENS) * LARGEST_BUDGET);
-        let factor = match loader.detail {
+        let factor = match loader.cache.detail {
             Detail::Definitions => 1,
             Detail::Uses => FACTOR_FOR_USES,
         };

@@ -106,7 +106,7 @@ impl Environment for View<'_> {
         let Some((code, _)) = files.last().map(|file| self.locate(file)) else {
             return Vec::new();
         };
-        if self.budget().spend(code.files().len() as u64 / 8) {
+        if self.budget().spend(code.files().len() as u64) {
             code.modules_with(word)
         } else {
             Vec::new()

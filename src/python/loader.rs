@@ -5,23 +5,32 @@ use crate::engine::Engine;
 use crate::limits::{Limit, Limits};
 use foldhash::HashMap;
 use pysource::{Budget, Detail, Identity, ParseLimits, Parsed, Text, Unparsed};
-use std::sync::{Mutex, PoisonError};
+use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A module may have one token for this many bytes of [`Limit::SourceSize`]. That makes a million by
 /// default, twice as many as the largest module of pulumi_gcp has in its 4.6 MiB.
 const BYTES_PER_TOKEN: u64 = 16;
 /// A lower limit on bytes leaves a module this many tokens, or one for each byte.
 pub(super) const USUAL_TOKENS: u64 = (16 << 20) / BYTES_PER_TOKEN;
+/// This is enough for about 25 MB of source, whose modules take about 100 MiB.
+const CAPACITY_FOR_USES: u64 = 24_000_000;
 /// The budget for telling whether a text is Python.
 const UNITS_FOR_A_CHECK: u64 = 1_000;
 const UNITS_PER_CHECKED_BYTE: u64 = 4;
 
-/// Parses modules for any number of wheels, each content once. Two versions of a package have most
-/// of their modules in common.
-pub(crate) struct Loader<'a> {
-    pub(super) engine: &'a Engine,
+/// Parsed modules by their content. Two versions of a package have most of their modules in common.
+pub(crate) struct ModuleCache {
     pub(super) detail: Detail,
-    cache: Mutex<HashMap<(Identity, Sha256), Cached>>,
+    /// The total cost of the modules that are kept. A module past that is parsed again when it is needed.
+    capacity: u64,
+    state: Mutex<CacheState>,
+}
+
+#[derive(Default)]
+struct CacheState {
+    modules: HashMap<(Identity, Sha256), Cached>,
+    total_cost: u64,
 }
 
 #[derive(Clone)]
@@ -31,18 +40,47 @@ struct Cached {
     cost: u64,
 }
 
-impl<'a> Loader<'a> {
-    pub fn new(engine: &'a Engine, detail: Detail) -> Self {
+impl ModuleCache {
+    /// A cache for one wheel or one pair, whose budgets bound its size.
+    pub fn for_definitions() -> Self {
+        Self::new(Detail::Definitions, u64::MAX)
+    }
+
+    /// A cache through which the comparisons of a review hand their modules to the search for uses.
+    pub fn for_uses() -> Self {
+        Self::new(Detail::Uses, CAPACITY_FOR_USES)
+    }
+
+    fn new(detail: Detail, capacity: u64) -> Self {
+        let state = Mutex::default();
         Self {
-            engine,
             detail,
-            cache: Mutex::default(),
+            capacity,
+            state,
         }
     }
 
+    fn state(&self) -> MutexGuard<'_, CacheState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for ModuleCache {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ModuleCache").finish_non_exhaustive()
+    }
+}
+
+/// Parses modules for any number of wheels.
+#[derive(Clone, Copy)]
+pub(crate) struct Loader<'a> {
+    pub engine: &'a Engine,
+    pub cache: &'a ModuleCache,
+}
+
+impl Loader<'_> {
     pub(super) fn cached(&self, key: &(Identity, Sha256), budget: &Budget) -> Option<Parsed> {
-        let cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let Cached { parsed, cost } = cache.get(key)?.clone();
+        let Cached { parsed, cost } = self.cache.state().modules.get(key)?.clone();
         // Parsing would stop at the end of the budget, so no more than that is spent.
         if budget.spend(cost.min(budget.left() + 1)) {
             Some(parsed)
@@ -56,14 +94,13 @@ impl<'a> Loader<'a> {
             return parsed;
         }
         let start = budget.used();
-        let parsed = parse(bytes, &key.0, self.detail, budget, self.engine);
-        if !budget.is_spent() {
-            let cached = Cached {
-                parsed: parsed.clone(),
-                cost: budget.used() - start,
-            };
-            let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-            cache.insert(key, cached);
+        let parsed = parse(bytes, &key.0, self.cache.detail, budget, self.engine);
+        let cost = budget.used() - start;
+        let mut state = self.cache.state();
+        if !budget.is_spent() && state.total_cost + cost <= self.cache.capacity {
+            state.total_cost += cost;
+            let parsed = parsed.clone();
+            state.modules.insert(key, Cached { parsed, cost });
         }
         parsed
     }

@@ -22,7 +22,7 @@ pub(crate) use test_paths::{TestPaths, is_in_test_folder};
 pub(crate) use {
     code::{Code, Skipped},
     environment::Installed,
-    loader::{Loader, may_be_python},
+    loader::{Loader, ModuleCache, may_be_python},
     notebook::Notebook,
     origin::{Listing, ProjectFile},
     pysource::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library},

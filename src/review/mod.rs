@@ -21,11 +21,13 @@ pub use side::Packages;
 use crate::diff::Differ;
 use crate::error::Result;
 use crate::fetch::{Fetched, Provider, SharedProvider, WheelChoice};
+use crate::python::{Loader, ModuleCache};
 use crate::sides::Sides;
 use fetching::FetchedPackage;
 use side::ReviewSide;
 use sources::SourceChanges;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 use uses::{Project, ProjectSearch};
 
@@ -138,7 +140,10 @@ impl Reviewer {
 
         // Fetch the wheels of the packages that changed, and compare each pair.
         let fetched = fetching::fetch_wheels(packages, &sides, choice);
-        let mut reviews = compare::compare_all(&fetched, &sides, differ);
+        let cache = Arc::new(ModuleCache::for_uses());
+        let mut differ = differ.clone();
+        differ.module_cache = Some(Arc::clone(&cache));
+        let mut reviews = compare::compare_all(&fetched, &sides, &differ);
         engine.interruption.check(Path::new("the review"))?;
 
         // Add what the locks and the indexes say.
@@ -164,6 +169,10 @@ impl Reviewer {
             sides: &sides,
             choice,
             verifier: &differ.verifier,
+            loader: Loader {
+                engine,
+                cache: &cache,
+            },
         };
         notes.extend(uses::search(
             &packages,

@@ -6,16 +6,19 @@ mod syntax;
 
 use super::subject::Subject;
 use crate::error::Result;
-use crate::python::{self, Code, Loader, NEWEST_MINOR, Tests};
+use crate::python::{self, Code, Loader, ModuleCache, NEWEST_MINOR, Tests};
 use crate::report::Findings;
-use pysource::{Detail, Resolver};
+use pysource::Resolver;
 use reached::Reached;
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()> {
     let report = subject.report;
-    let loader = Loader::new(subject.wheel.contents.engine, Detail::Definitions);
+    let (engine, cache) = (
+        subject.wheel.contents.engine,
+        &ModuleCache::for_definitions(),
+    );
     // A `.py` or `.pyi` file is not read in place of an extension module, since Python runs only the extension.
-    let code = Code::of_examined(subject.wheel, &loader);
+    let code = Code::of_examined(subject.wheel, Loader { engine, cache });
     let tests = Tests::of(&code, report.entry_points());
     let is_assigner = |file: &usize| code.path(*file).ends_with(".py") && !tests.may_contain(*file);
     let assigners = code.files().filter(is_assigner).collect();

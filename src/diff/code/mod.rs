@@ -9,25 +9,32 @@ use super::delta::Delta;
 use super::files::{FileDelta, FileState, WheelPair};
 use super::unexamined::Unexamined;
 use crate::error::Result;
-use crate::python::{Code, Loader, Tests};
+use crate::python::{Code, Loader, ModuleCache, Tests};
 use crate::sides::{Side, Sides};
-use pysource::{Detail, FileId, Sources};
+use pysource::{FileId, Sources};
 use std::collections::HashSet;
 
 /// Adds the API changes and the alerts about code to a delta whose files are already paired.
 ///
 /// Resolving names uses only one thread, so `meanwhile` runs in parallel and is given the delta's files.
+/// The new wheel's modules go into `shared_cache`, if there is one.
 pub(super) fn compare(
     delta: &mut Delta,
     wheels: &WheelPair<'_>,
+    shared_cache: Option<&ModuleCache>,
     meanwhile: impl FnOnce(&mut [FileDelta]) -> Result<()> + Send,
 ) -> Result<()> {
     let threads = &wheels.engine().threads;
-    let loader = Loader::new(wheels.engine(), Detail::Definitions);
-    let code = wheels.sides().map(|wheel| {
-        let code = Code::of_examined(wheel, &loader);
+    let own_cache = ModuleCache::for_definitions();
+    let code_of = |wheel, cache| {
+        let engine = wheels.engine();
+        let code = Code::of_examined(wheel, Loader { engine, cache });
         code.with_stand_ins(".py").with_stand_ins(".pyi")
-    });
+    };
+    let code = Sides {
+        old: code_of(&wheels.old, &own_cache),
+        new: code_of(&wheels.new, shared_cache.unwrap_or(&own_cache)),
+    };
     let tests = Sides {
         old: Tests::of(&code.old, delta.old_report().entry_points()),
         new: Tests::of(&code.new, delta.new_report().entry_points()),

@@ -7,13 +7,11 @@ use super::wheels::Wheels;
 use crate::diff::{Alert, ApiChangeKind, Delta, ReachedBy, Unexamined};
 use crate::error::Result;
 use crate::format::{EntryPoints, Marker, Requirement};
-use crate::python::{self, Code, Installed, Loader, OLDEST_MINOR, Tests};
+use crate::python::{self, Code, Installed, OLDEST_MINOR, Tests};
 use crate::review::result::PackageChange;
 use crate::sides::{Side, Sides};
 use crate::verify::Inspection;
-use pysource::{
-    Break, BreakFinder, Cause, Detail, FileId, Resolver, Running, Sources, top_level_name,
-};
+use pysource::{Break, BreakFinder, Cause, FileId, Resolver, Running, Sources, top_level_name};
 use std::collections::{BTreeSet, HashMap};
 
 /// A package with one of these words in a folder's name has copies of other packages there.
@@ -158,7 +156,7 @@ impl<'a> Search<'a> {
         methods
     }
 
-    /// The package gets a loader of its own, so that its modules are dropped when it is done.
+    /// The package gets a `Code` of its own, so that the modules which no cache has are dropped when it is done.
     fn search_package(&self, position: usize) -> Result<Found> {
         let verifier = self.packages.verifier;
         let Some(listing) = self.wheels.listing(position) else {
@@ -173,8 +171,7 @@ impl<'a> Search<'a> {
             inspection => Some(inspection?),
         };
         let entry_points = inspection.as_ref().map(Inspection::entry_points);
-        let loader = Loader::new(&verifier.engine, Detail::Uses);
-        let code = &Code::of_listed(listing, &loader).with_scripts();
+        let code = &Code::of_listed(listing, self.packages.loader).with_scripts();
         let tests = Tests::of(code, entry_points);
         let mut modules = code.modules();
         code.load(&tests.others());

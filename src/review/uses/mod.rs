@@ -19,12 +19,10 @@ use super::side::has_no_wheel;
 use crate::diff::{Alert, AlertKind, Unexamined};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limit;
-use crate::python::Loader;
 use crate::sides::Side;
 use crate::text::some_of;
 use importer::{Found, Search};
 use project::{NamedFiles, ParsedProject};
-use pysource::Detail;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use wheels::{Listings, Wheels};
@@ -38,16 +36,16 @@ pub(super) fn search(
     own: &mut PackageReview,
 ) -> Result<Option<String>> {
     let engine = &packages.verifier.engine;
-    let loader = Loader::new(engine, Detail::Uses);
+    let loader = packages.loader;
     let mut errors = Vec::new();
 
     // Only the packages that lose something make others worth fetching.
     let changed = Listings::of_changed(packages, reviews, &mut errors);
-    let changed = changed.code(&loader);
+    let changed = changed.code(loader);
     let losing = losses::losing_packages(&changed, reviews, engine);
     let unchanged = packages.at_risk(&losing, &losses::vacating_packages(&changed));
     let unchanged = Listings::of_unchanged(packages, &unchanged, &mut errors);
-    let unchanged = unchanged.code(&loader);
+    let unchanged = unchanged.code(loader);
     let wheels = Wheels::new(packages, changed.iter().chain(&unchanged));
 
     let mut found = Vec::new();
@@ -55,10 +53,9 @@ pub(super) fn search(
         let named = project
             .map(|it| NamedFiles::of(it, &wheels, engine))
             .transpose()?;
-        let project_loader = Loader::new(engine, Detail::Uses);
         let project = named
             .as_ref()
-            .map(|it| ParsedProject::of(it, &project_loader))
+            .map(|it| ParsedProject::of(it, loader))
             .transpose()?;
         own.unexamined = project.iter().flat_map(ParsedProject::unexamined).collect();
         let deltas = Vec::from_iter(reviews.iter().map(PackageReview::delta));

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::fetch::{Fetched, WheelChoice};
 use crate::format::{PackageName, Version};
+use crate::python::Loader;
 use crate::review::fetching::FetchedPackage;
 use crate::review::pairing::Package;
 use crate::review::result::PackageChange;
@@ -26,6 +27,7 @@ pub(in crate::review) struct Packages<'a> {
     pub sides: &'a Sides<ReviewSide<'a>>,
     pub choice: &'a WheelChoice,
     pub verifier: &'a Verifier,
+    pub loader: Loader<'a>,
 }
 
 impl<'a> Packages<'a> {

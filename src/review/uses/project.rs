@@ -327,7 +327,7 @@ pub(super) struct ParsedProject<'a> {
 }
 
 impl<'a> ParsedProject<'a> {
-    pub fn of(named: &'a NamedFiles<'a>, loader: &'a Loader<'a>) -> Result<Self> {
+    pub fn of(named: &'a NamedFiles<'a>, loader: Loader<'a>) -> Result<Self> {
         let code = Code::of_project(&named.files, loader);
         code.load(&Vec::from_iter(code.files()));
         code.check()?;

@@ -90,7 +90,7 @@ impl Listings {
         Self(listings)
     }
 
-    pub fn code<'a>(&'a self, loader: &'a Loader<'a>) -> Vec<PackageCode<'a>> {
+    pub fn code<'a>(&'a self, loader: Loader<'a>) -> Vec<PackageCode<'a>> {
         let code_of = |listing: &'a Listing| Code::of_listed(listing, loader).with_stubs();
         let packages = self.0.iter().map(|(position, listings)| PackageCode {
             position: *position,

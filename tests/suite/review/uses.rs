@@ -208,6 +208,7 @@ const BROKEN: &[&str] = &[
     "try:\n from lib import never\nexcept ImportError:\n from lib import quote #!",
     "try:\n from lib import quote #!\nexcept ImportError:\n from lib import never",
     "import typing\nif typing.TYPE_CHECKING: pass\nelse:\n from lib import quote #!",
+    "import lib\ntry: int(None)\nexcept TypeError: lib.LIMIT #!",
     // Attributes of modules.
     "import lib as l\nalias = l\ndef f():\n return alias.LIMIT #!\nf()",
     "import lib\ngetattr(lib, 'LIMIT') #!",
@@ -287,6 +288,7 @@ const SOUND: &[&str] = &[
     "import lib\ndef f():\n try: return lib.keep\n except AttributeError: pass\n return lib.quote\nf()",
     "import lib\ndef f():\n try: from lib import quote\n except ImportError: return\n lib.LIMIT\nf()",
     "import lib\ndef _old(): lib.LIMIT\ntry: _old()\nexcept AttributeError: pass",
+    "import lib\nc = lib.Client()\ntry: c.close()\nexcept Exception: c.getsize('a')",
     // Conditions.
     "import lib\nhasattr(lib, 'quote') and lib.quote('a'); getattr(lib, 'LIMIT', 1)",
     "import lib\nlib.LIMIT if lib.__version__ < '2' else 0",

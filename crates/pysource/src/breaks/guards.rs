@@ -12,6 +12,8 @@ use foldhash::{HashMap, HashSet};
 
 /// The most importers in a row that are asked whether a module is imported only under a condition.
 const LONGEST_IMPORT_CHAIN: usize = 3;
+/// A use under more blocks than this is not what a `try` is there for.
+const DEEPEST_PROBE: usize = 4;
 
 /// The `try` statements of one module that do not get through with the new modules.
 #[derive(Default)]
@@ -20,6 +22,8 @@ struct FailingTries {
     bodies: HashSet<BlockId>,
     /// The `Try` blocks with an import that nothing at hand shows to work.
     doubtful_bodies: HashSet<BlockId>,
+    /// The `Try` blocks that use another package themselves, and so may be trying one of its versions.
+    probing_bodies: HashSet<BlockId>,
     /// The `Try` blocks whose handler fails too.
     handlers: HashSet<BlockId>,
 }
@@ -51,8 +55,8 @@ impl<'m> Guards<'m> {
         unit.uses
             .outward(block)
             .any(|(_, kind)| match (kind, failing) {
-                (BlockKind::Fallback { of, caught }, Some(failing)) => {
-                    *caught != Failures::NONE && !failing.bodies.contains(of)
+                (BlockKind::Fallback { of, .. }, Some(failing)) => {
+                    failing.doubtful_bodies.contains(of) && !failing.bodies.contains(of)
                 }
                 _ => false,
             })
@@ -86,7 +90,11 @@ impl<'m> Guards<'m> {
                 is_in_same_call && caught.overlaps(failure) && !failing.handlers.contains(&id)
             }
             BlockKind::Fallback { of, caught } => {
+                let is_an_import = failure.overlaps(Failures::MODULE | Failures::IMPORTED_NAME);
+                let is_for_old_versions =
+                    caught.overlaps(Failures::IMPORTED_NAME) && *caught != Failures::ALL;
                 *caught != Failures::NONE
+                    && (is_an_import || is_for_old_versions || failing.probing_bodies.contains(of))
                     && !failing.bodies.contains(of)
                     && !failing.doubtful_bodies.contains(of)
             }
@@ -222,6 +230,12 @@ fn own_imports<'m>(upgrade: &Upgrade<'m>) -> HashMap<&'m str, Vec<(Unit<'m>, Blo
 fn failing_tries<'m>(upgrade: &mut Upgrade<'m>, unit: Unit<'m>) -> FailingTries {
     let mut failing = FailingTries::default();
     for usage in unit.uses.all.iter().filter(|it| it.block != MODULE_BLOCK) {
+        let mut around = unit.uses.outward(usage.block).take(DEEPEST_PROBE);
+        if let Some((body, _)) = around.find(|(_, kind)| matches!(kind, BlockKind::Try { .. }))
+            && is_of_another_package(upgrade, unit, usage)
+        {
+            failing.probing_bodies.insert(body);
+        }
         match unit.uses.blocks[usage.block].kind {
             BlockKind::Try { caught, .. }
                 if caught.overlaps(sure_failure(upgrade, unit, usage)) =>
@@ -243,6 +257,26 @@ fn failing_tries<'m>(upgrade: &mut Upgrade<'m>, unit: Unit<'m>) -> FailingTries 
         }
     }
     failing
+}
+
+fn is_of_another_package<'m>(upgrade: &mut Upgrade<'m>, unit: Unit<'m>, usage: &Use) -> bool {
+    let term = match usage.kind {
+        UseKind::Import { .. } => return true,
+        UseKind::Attribute { owner: term, .. } | UseKind::Call { callee: term, .. } => term,
+        UseKind::Subclass(_) | UseKind::Path(_) => return false,
+    };
+    upgrade
+        .new
+        .evaluator
+        .value(unit, term)
+        .iter()
+        .any(|object| match object {
+            Object::Module(module) => !upgrade.is_own(module),
+            Object::Function(function) => !upgrade.is_own(function.unit.module),
+            _ => object
+                .class()
+                .is_some_and(|class| !upgrade.is_own(class.definition.module)),
+        })
 }
 
 /// Whether an import names what a package at hand could only make at run time.

@@ -20,7 +20,7 @@ use crate::hierarchy::ClassDefinition;
 use crate::syntax::{is_standard_member, top_level_name};
 use crate::uses::{Failures, Term, Use, UseKind};
 use guards::Guards;
-use names::Loss;
+use names::{Loss, LossKey};
 use std::collections::{BTreeSet, HashMap};
 use upgrade::Upgrade;
 
@@ -28,6 +28,8 @@ use upgrade::Upgrade;
 pub struct BreakFinder<'m> {
     upgrade: Upgrade<'m>,
     guards: Guards<'m>,
+    /// Confirming a loss reads much code, and many lines have the same one.
+    confirmed: HashMap<LossKey, Option<Break>>,
 }
 
 impl<'m> BreakFinder<'m> {
@@ -42,6 +44,7 @@ impl<'m> BreakFinder<'m> {
         Self {
             upgrade: Upgrade::new(old, new, own_modules),
             guards: Guards::default(),
+            confirmed: HashMap::new(),
         }
     }
 
@@ -83,7 +86,9 @@ impl<'m> BreakFinder<'m> {
     }
 
     fn break_of(&mut self, unit: Unit<'m>, usage: &'m Use) -> Option<Break> {
-        let Self { upgrade, guards } = self;
+        let Self {
+            upgrade, guards, ..
+        } = self;
         let (loss, cause, failure) = match &usage.kind {
             UseKind::Import { module, name } => {
                 match names::of_import(upgrade, module, name.as_deref())? {
@@ -115,9 +120,16 @@ impl<'m> BreakFinder<'m> {
         if guards.protect(upgrade, unit, usage.block, failure) {
             return None;
         }
-        let mut found = loss.confirm(upgrade, cause)?;
-        found.is_sure &= found.cause != Cause::Path;
-        Some(found)
+        let known = self.confirmed.entry(loss.key());
+        let found = known
+            .or_insert_with(|| loss.confirm(upgrade, cause.clone()))
+            .clone()?;
+        let is_sure = found.is_sure && cause != Cause::Path;
+        Some(Break {
+            cause,
+            is_sure,
+            ..found
+        })
     }
 
     /// The break of an entry point such as `a.b:c`, without a line.
@@ -134,7 +146,9 @@ impl<'m> BreakFinder<'m> {
         module: &str,
         removed: &HashMap<&str, Vec<&str>>,
     ) -> Vec<Break> {
-        let Self { upgrade, guards } = self;
+        let Self {
+            upgrade, guards, ..
+        } = self;
         let Some(unit) = upgrade.new.evaluator.unit(module) else {
             return Vec::new();
         };

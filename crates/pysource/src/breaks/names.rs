@@ -240,7 +240,34 @@ pub(super) fn of_path<'m>(upgrade: &mut Upgrade<'m>, path: &str) -> Option<Loss<
     loss
 }
 
+/// What tells one loss from another: the address of the module's name or of the class, if any, the name, and
+/// whether the owner's class is exact.
+pub(super) type LossKey = (usize, String, bool);
+
 impl<'m> Loss<'m> {
+    pub fn key(&self) -> LossKey {
+        match self {
+            Self::Module { name, .. } => (0, name.clone(), false),
+            Self::Name { module, name, .. } => (module.as_ptr().addr(), name.clone(), false),
+            Self::Member { owner, name, .. } => {
+                let class = owner
+                    .class()
+                    .map_or(0, |it| std::ptr::from_ref(it.class).addr());
+                (
+                    class,
+                    name.clone(),
+                    !matches!(
+                        owner,
+                        Object::Instance {
+                            is_exact: false,
+                            ..
+                        }
+                    ),
+                )
+            }
+        }
+    }
+
     /// Searches the new code for other ways in which it provides the name, and gives the break if
     /// there is none.
     pub fn confirm(self, upgrade: &mut Upgrade<'m>, cause: Cause) -> Option<Break> {

@@ -58,7 +58,8 @@ impl<'m> Upgrade<'m> {
 impl<'m> Side<'m> {
     /// The parsed modules that have a word, in the distribution of `beside`.
     pub fn units_with(&self, word: &str, beside: &str) -> Vec<Unit<'m>> {
-        let modules = self.environment.modules_with(word, beside);
+        let mut modules = self.environment.modules_with(word, beside);
+        modules.retain(|module| self.environment.budget().keep(module.len()));
         self.environment.load_modules(&mut modules.iter().copied());
         let units = modules.into_iter().map(|name| self.evaluator.unit(name));
         units.flatten().collect()

@@ -44,8 +44,9 @@ const PASSING_FUNCTIONS: [&str; 11] = [
 pub(super) struct Terms<'s, 'a> {
     pub all: Vec<Term>,
     ids: HashMap<Term, TermId>,
-    /// The terms and guards of bindings, by their clocks.
+    /// What each binding gives as a value, as a type and as a condition, by its clock.
     values: HashMap<usize, TermId>,
+    aliases: HashMap<usize, TermId>,
     flags: HashMap<usize, Guard>,
     conditions: HashMap<BlockId, Guard>,
     depth: usize,
@@ -59,6 +60,7 @@ impl<'s, 'a> Terms<'s, 'a> {
             all: vec![Term::Unknown, Term::Standard],
             ids: HashMap::default(),
             values: HashMap::default(),
+            aliases: HashMap::default(),
             flags: HashMap::default(),
             conditions: HashMap::default(),
             depth: 0,
@@ -222,7 +224,10 @@ impl<'s, 'a> Terms<'s, 'a> {
     /// Compatibility code binds one name to a different thing for each version. A use of that name
     /// is then no use of what the other branch has.
     fn depends_on_a_version(&mut self, bound: &Bound<'a>, place: Place) -> bool {
-        let is_result = matches!(bound.origin, Origin::Value(Expr::Call(_)));
+        let is_result = matches!(
+            bound.origin,
+            Origin::Value(Expr::Call(_)) | Origin::Item(Expr::Call(_))
+        );
         let mut openers = self.openers_between(bound, place);
         openers.any(|(block, _)| {
             let guard = self.choice_of(block);
@@ -337,7 +342,7 @@ impl Terms<'_, '_> {
             Expr::Subscript(generic) => terms.generic(generic, place),
             Expr::StringLiteral(quoted) => terms.quoted(quoted.value.to_str(), place),
             Expr::Name(name) if let Some((alias, at)) = terms.scopes.alias(&name.id, place) => {
-                terms.annotation(alias, at)
+                terms.alias(alias, at)
             }
             _ if matches!(last_name(annotation), "Any" | "object" | "Self") => UNKNOWN,
             Expr::Name(_) | Expr::Attribute(_) => {
@@ -346,6 +351,15 @@ impl Terms<'_, '_> {
             }
             _ => UNKNOWN,
         })
+    }
+
+    fn alias(&mut self, annotation: &Expr, place: Place) -> TermId {
+        if let Some(known) = self.aliases.get(&place.clock) {
+            return *known;
+        }
+        let term = self.annotation(annotation, place);
+        self.aliases.insert(place.clock, term);
+        term
     }
 
     fn quoted(&mut self, text: &str, place: Place) -> TermId {

@@ -219,7 +219,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn import(&mut self, module: Arc<str>, name: Option<&str>, node: impl Ranged, place: Place) {
-        if !is_part_of_python(top_level_name(&module)) {
+        if *module == *"typing_extensions" || !is_part_of_python(top_level_name(&module)) {
             let (real, name) = (without_alias(&module), name.map(Name::new));
             let module = if real.len() < module.len() {
                 real.into()

@@ -24,6 +24,8 @@ pub(super) struct Place<'a> {
     pub path: &'a str,
     pub line: usize,
     pub source: &'a str,
+    /// What runs the line, if it is in a package.
+    pub reached_by: Option<ReachedBy>,
 }
 
 impl Release<'_> {
@@ -38,8 +40,7 @@ pub(super) fn alert(
     found: &Break,
     importer: Option<&Release<'_>>,
     culprit: &Release<'_>,
-    place: &Place<'_>,
-    reached_by: Option<ReachedBy>,
+    place: Place<'_>,
 ) -> Alert {
     let kind = match found.cause {
         _ if !found.is_sure => AlertKind::UseUncertain,
@@ -72,7 +73,7 @@ pub(super) fn alert(
         new_signature: signatures.map(|it| it.new),
         moved_to: found.moved_to.clone(),
         other_lines: Vec::new(),
-        reached_by,
+        reached_by: place.reached_by,
     };
     let location = Location::new(Side::New, place.path).at_line(place.line);
     Alert::new(kind, location, wording)

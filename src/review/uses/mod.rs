@@ -3,11 +3,13 @@
 //! The wheels of each side make one environment. The code of each importer is then tried on both.
 
 mod alerts;
-mod importer;
+mod in_package;
+mod in_project;
 mod losses;
 mod packages;
 mod project;
 mod removals;
+mod search;
 mod wheels;
 
 pub(super) use packages::Packages;
@@ -21,10 +23,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limit;
 use crate::sides::Side;
 use crate::text::some_of;
-use importer::{Found, Search};
 use project::{NamedFiles, ParsedProject};
+use search::{Found, Importer, Search};
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use wheels::{Listings, Wheels};
 
 /// Adds the alerts and the unexamined modules to `reviews`, which has one for each package, and to
@@ -48,33 +50,17 @@ pub(super) fn search(
     let unchanged = unchanged.code(loader);
     let wheels = Wheels::new(packages, changed.iter().chain(&unchanged));
 
-    let mut found = Vec::new();
+    let mut results = Vec::new();
     if !losing.is_empty() {
         let named = project
             .map(|it| NamedFiles::of(it, &wheels, engine))
             .transpose()?;
-        let project = named
+        let parsed = named
             .as_ref()
             .map(|it| ParsedProject::of(it, loader))
             .transpose()?;
-        own.unexamined = project.iter().flat_map(ParsedProject::unexamined).collect();
-        let deltas = Vec::from_iter(reviews.iter().map(PackageReview::delta));
-        let mut searched = HashSet::new();
-        for rank in 0..packages.most_versions() {
-            let search = Search::new(packages, &wheels, &losing, &deltas, project.as_ref(), rank);
-            let mut importers = search.importers();
-            // Older versions need another search only if they change the causes or the importer.
-            importers.retain(|importer| searched.insert((*importer, search.losing.clone())));
-            importers.sort_by_key(|it| Reverse(it.map_or(u64::MAX, |it| wheels.source_size(it))));
-            let results = engine.threads.map(&importers, |it| search.run(*it));
-            for (importer, result) in importers.into_iter().zip(results) {
-                match (result, importer) {
-                    (Ok(result), _) => found.push((importer, result)),
-                    (Err(error), Some(position)) => errors.push((position, error)),
-                    (Err(error), None) => return Err(error),
-                }
-            }
-        }
+        own.unexamined = parsed.iter().flat_map(ParsedProject::unexamined).collect();
+        results = search_importers(packages, &wheels, &losing, parsed.as_ref(), reviews);
     }
 
     for (position, side, code) in wheels.all() {
@@ -85,13 +71,51 @@ pub(super) fn search(
             add_unexamined(&mut reviews[position], unexamined);
         }
     }
-    for (importer, Found { alerts, unexamined }) in found {
-        let review = importer.map_or(&mut *own, |position| &mut reviews[position]);
-        add_alerts(review, alerts);
-        add_unexamined(review, unexamined);
+    for (importer, result) in results {
+        match (importer, result) {
+            (Importer::Project, result) => add_found(own, result?),
+            (Importer::Package(position), Ok(found)) => add_found(&mut reviews[position], found),
+            (Importer::Package(position), Err(error)) => errors.push((position, error)),
+        }
     }
     removals::settle(reviews, own, &wheels, project.is_some());
     Ok(add_errors(errors, packages, reviews))
+}
+
+fn search_importers(
+    packages: &Packages<'_>,
+    wheels: &Wheels<'_>,
+    losing: &BTreeSet<usize>,
+    project: Option<&ParsedProject<'_>>,
+    reviews: &[PackageReview],
+) -> Vec<(Importer, Result<Found>)> {
+    let threads = &packages.verifier.engine.threads;
+    let mut results = Vec::new();
+    let mut searched = HashSet::new();
+    for rank in 0..packages.most_versions() {
+        let search = Search::new(packages, wheels, losing, project, rank);
+        let mut importers = search.importers();
+        // Older versions need another search only if they change the causes or the importer.
+        importers.retain(|importer| searched.insert((*importer, search.losing.clone())));
+        importers.sort_by_key(|importer| match importer {
+            Importer::Project => Reverse(u64::MAX),
+            Importer::Package(position) => Reverse(wheels.source_size(*position)),
+        });
+        let found = threads.map(&importers, |importer| match *importer {
+            Importer::Project => project.map(|it| in_project::search(&search, it, reviews)),
+            Importer::Package(position) => wheels
+                .listing(position)
+                .map(|it| in_package::search(&search, position, it, &reviews[position])),
+        });
+        let found = importers.into_iter().zip(found);
+        results.extend(found.filter_map(|(importer, found)| Some((importer, found?))));
+    }
+    results
+}
+
+fn add_found(review: &mut PackageReview, found: Found) {
+    add_alerts(review, found.alerts);
+    add_unexamined(review, found.unexamined);
 }
 
 /// Keeps one alert for each file and name: the first of the surest, with the lines of the others.

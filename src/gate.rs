@@ -100,14 +100,15 @@ impl Gate {
         unexamined: impl IntoIterator<Item = &'a Unexamined>,
         group_of: fn(AlertKind) -> AlertGroup,
     ) -> GateResult<'a> {
-        let mut result = GateResult::default();
-        result.alerts = alerts.into_iter().filter(|it| self.stops(it)).collect();
         let could_hide_one = |module: &&Unexamined| {
             let mut kinds = AlertKind::ALL.iter();
             kinds.any(|kind| self.covers_in(*kind, group_of(*kind)) && module.could_raise(*kind))
         };
-        result.unexamined = unexamined.into_iter().filter(could_hide_one).collect();
-        result
+        GateResult {
+            alerts: alerts.into_iter().filter(|it| self.stops(it)).collect(),
+            unexamined: unexamined.into_iter().filter(could_hide_one).collect(),
+            ..GateResult::default()
+        }
     }
 }
 

@@ -103,7 +103,7 @@ def ty_seconds(wheels: list[Path]) -> float:
     with tempfile.TemporaryDirectory() as name:
         site, environment = unpack(wheels, Path(name, "site")), Path(name, "empty")
         venv.create(environment)
-        options = ["--project", site, "--python", environment, "--output-format", "concise", "--exit-zero"]
+        options: Command = ["--project", site, "--python", environment, "--output-format", "concise", "--exit-zero"]
         return best_seconds(lambda _: [tool("ty"), "check", *options, site], rounds=2)
 
 

@@ -181,12 +181,14 @@ impl<'a> Builder<'_, 'a> {
                 name,
                 range,
             } => self.import(Arc::clone(module), name, range, place),
-            scopes::UseKind::Name(name) if self.scopes.has_star_import && name.ctx.is_load() => {
-                if self.scopes.reaching(&name.id, place).is_none() {
-                    let term = self.terms.name(&name.id, place);
-                    if let Term::Attribute(owner, _) = self.terms.all[term] {
-                        self.attribute(owner, &name.id, name, place);
-                    }
+            scopes::UseKind::Name(name)
+                if self.scopes.has_star_import
+                    && name.ctx.is_load()
+                    && self.scopes.reaching(&name.id, place).is_none() =>
+            {
+                let term = self.terms.name(&name.id, place);
+                if let Term::Attribute(owner, _) = self.terms.all[term] {
+                    self.attribute(owner, &name.id, name, place);
                 }
             }
             scopes::UseKind::Attribute(attribute) => {
@@ -209,10 +211,8 @@ impl<'a> Builder<'_, 'a> {
             scopes::UseKind::Subclass { class, range } => {
                 self.push(UseKind::Subclass(class), range, place);
             }
-            scopes::UseKind::Path { text, range } => {
-                if !is_part_of_python(top_level_name(text)) {
-                    self.push(UseKind::Path(text.into()), range, place);
-                }
+            scopes::UseKind::Path { text, range } if !is_part_of_python(top_level_name(text)) => {
+                self.push(UseKind::Path(text.into()), range, place);
             }
             _ => {}
         }

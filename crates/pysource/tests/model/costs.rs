@@ -1,13 +1,21 @@
 //! Small sources that would be costly without the budget.
 
-use crate::package::{Package, parse_within};
+use crate::package::{Package, parse_in};
 use crate::source::parse;
-use pysource::{Budget, Lookup, Sources, Unparsed};
+use pysource::{Budget, Detail, Lookup, Sources, Unparsed};
 
 #[test]
 fn a_docstring_costs_no_more_than_a_token() {
     let source = format!("'''{}'''", "Text. ".repeat(100_000));
-    assert!(parse_within("m.py", source.as_bytes(), &Budget::new(100)).is_ok());
+    assert!(
+        parse_in(
+            Detail::Definitions,
+            "m.py",
+            source.as_bytes(),
+            &Budget::new(100)
+        )
+        .is_ok()
+    );
 }
 
 #[test]
@@ -27,7 +35,12 @@ fn what_is_kept_or_gone_over_again_is_charged_beside_the_tokens() {
         format!("{}{}", "from os import *\n".repeat(300), many("f()\n")),
         format!("{}'{}'{}", "f'{".repeat(100), many("\\a"), "}'".repeat(100)),
     ] {
-        let found = parse_within("m.py", source.as_bytes(), &Budget::new(20_000));
+        let found = parse_in(
+            Detail::Definitions,
+            "m.py",
+            source.as_bytes(),
+            &Budget::new(20_000),
+        );
         assert_eq!(found.unwrap_err(), Unparsed::OverBudget, "{source:.30}");
     }
 }

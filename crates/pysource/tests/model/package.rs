@@ -11,10 +11,6 @@ pub const LIMITS: ParseLimits = ParseLimits {
     nesting: 1_000,
 };
 
-pub fn parse_within(path: &str, bytes: &[u8], budget: &Budget) -> Parsed {
-    parse_in(Detail::Definitions, path, bytes, budget)
-}
-
 pub fn parse_in(detail: Detail, path: &str, bytes: &[u8], budget: &Budget) -> Parsed {
     Text::read(bytes, &Identity::of_path(path), LIMITS, budget)?.parse(detail)
 }

@@ -1,10 +1,15 @@
 //! One module: its encoding, whether it compiles, and what it calls.
 
-use crate::package::parse_within;
-use pysource::{Budget, Capability, Parsed, Timing, Unparsed};
+use crate::package::parse_in;
+use pysource::{Budget, Capability, Detail, Parsed, Timing, Unparsed};
 
 pub fn parse(source: impl AsRef<[u8]>) -> Parsed {
-    parse_within("demo/m.py", source.as_ref(), &Budget::new(u64::MAX / 2))
+    parse_in(
+        Detail::Definitions,
+        "demo/m.py",
+        source.as_ref(),
+        &Budget::new(u64::MAX / 2),
+    )
 }
 
 /// Whether the model takes the source for one that some Python 3 compiles.
@@ -127,7 +132,14 @@ fn an_encoding_that_could_hide_code_is_not_guessed() {
 
 #[test]
 fn a_script_with_a_payload_is_not_taken_for_one_that_cannot_run() {
-    let parse = |path| parse_within(path, b"#!python\nPK\x03\x04\0", &Budget::new(1_000));
+    let parse = |path| {
+        parse_in(
+            Detail::Definitions,
+            path,
+            b"#!python\nPK\x03\x04\0",
+            &Budget::new(1_000),
+        )
+    };
     assert_eq!(parse("tool").unwrap_err(), Unparsed::BinaryScript);
     assert!(matches!(parse("tool.py"), Err(Unparsed::Syntax(_))));
 }

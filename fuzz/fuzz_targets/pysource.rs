@@ -7,7 +7,9 @@
 mod package;
 
 use package::Package;
-use pysource::{BreakFinder, ClassDefinition, Hierarchy, Lookup, NEWEST_MINOR, Reach, Sources, Target, Value};
+use pysource::{
+    BreakFinder, ClassDefinition, Hierarchy, Lookup, NEWEST_MINOR, Reach, Sources, Target, Value,
+};
 
 const PATHS: [&str; 4] = ["p/__init__.py", "p/a.py", "p/s/__init__.py", "p/s/b.py"];
 
@@ -17,7 +19,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut finder = BreakFinder::new(&package, &package, vec!["p.s.b"]);
     assert!(finder.breaks_in("p.s.b").is_empty());
     // With two files swapped, the same uses meet other definitions.
-    let swapped = Vec::from_iter([PATHS[1], PATHS[0], PATHS[2], PATHS[3]].into_iter().zip(files.iter().map(|it| it.1)));
+    let swapped = Vec::from_iter(
+        [PATHS[1], PATHS[0], PATHS[2], PATHS[3]]
+            .into_iter()
+            .zip(files.iter().map(|it| it.1)),
+    );
     let upgraded = Package::new(&swapped, 200_000);
     let mut finder = BreakFinder::new(&package, &upgraded, vec!["p.s.b"]);
     for found in finder.breaks_in("p.s.b") {

@@ -59,9 +59,12 @@ pub enum ErrorKind {
     NotAnEnvironment,
     /// A lock file cannot be parsed.
     InvalidLock,
+    /// A file of accepted alerts cannot be parsed.
+    InvalidAcceptances,
     /// The input exceeds one of the [`Limits`](crate::Limits).
     LimitExceeded,
-    /// A repaired wheel would replace its input, or could not be written faithfully.
+    /// A repaired wheel would replace its input, or could not be written faithfully. Or there is no such
+    /// alert to accept.
     NotWritten,
     /// The run's [`CancellationToken`](crate::CancellationToken) was cancelled.
     Cancelled,

@@ -42,9 +42,13 @@ impl Gate {
         self.covers_in(kind, kind.group())
     }
 
-    /// Whether an alert fails the gate.
+    /// Whether an alert fails the gate. One that is [accepted](Alert::acceptance) never does.
     pub fn stops(&self, alert: &Alert) -> bool {
-        self.covers_in(alert.kind(), alert.group())
+        alert.acceptance().is_none() && self.covers_in(alert.kind(), alert.group())
+    }
+
+    pub(crate) fn covers_as_info(&self, kind: AlertKind) -> bool {
+        self.covers_in(kind, AlertGroup::Info)
     }
 
     fn covers_in(&self, kind: AlertKind, group: AlertGroup) -> bool {
@@ -87,6 +91,19 @@ impl Gate {
             result
                 .errors
                 .extend(packages.iter().filter_map(PackageReview::search_error));
+        }
+        if AlertKind::ALL
+            .iter()
+            .any(|kind| kind.is_sought_in_every_wheel() && self.covers(*kind))
+        {
+            result
+                .errors
+                .extend(packages.iter().filter_map(PackageReview::wheels_error));
+        }
+        if self.covers(AlertKind::PublisherChanged) {
+            result
+                .errors
+                .extend(packages.iter().filter_map(PackageReview::publisher_error));
         }
         if self.covers(AlertKind::Yanked) {
             result.yanking_error = packages.iter().find_map(PackageReview::status_error);
@@ -147,8 +164,8 @@ impl<'a> GateResult<'a> {
         &self.unexamined
     }
 
-    /// The errors of a review's incomplete packages, and the [search errors](crate::review::PackageReview::search_error)
-    /// if the gate covers broken imports.
+    /// The errors of a review's incomplete packages, and those that could hide an alert which the gate covers: of a
+    /// search for imports, of a release's other wheels, and of an index that was asked for publishers.
     pub fn errors(&self) -> &[&'a Error] {
         &self.errors
     }

@@ -61,6 +61,8 @@ pub enum Limit {
     Download,
     /// Bytes of an index's page for one project: 64 MiB.
     PageSize,
+    /// Bytes of the provenance that an index gives for one file: 1 MiB.
+    ProvenanceSize,
 }
 
 /// What a limit counts.
@@ -118,6 +120,7 @@ impl Limit {
         Self::DiffSize,
         Self::Download,
         Self::PageSize,
+        Self::ProvenanceSize,
     ];
 
     const fn definition(self) -> Definition {
@@ -145,6 +148,7 @@ impl Limit {
             Self::DiffSize => Definition::new("diff-size", Bytes, 64 * MIB),
             Self::Download => Definition::new("download", Bytes, 8 * GIB),
             Self::PageSize => Definition::new("page-size", Bytes, 64 * MIB),
+            Self::ProvenanceSize => Definition::new("provenance-size", Bytes, MIB),
         }
     }
 

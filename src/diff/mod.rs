@@ -17,7 +17,7 @@ pub(crate) mod text;
 mod unexamined;
 
 pub use crate::sides::{Side, Sides};
-pub use alert::{Alert, AlertFilter, AlertGroup, AlertKind, BrokenUse, ReachedBy};
+pub use alert::{Acceptance, Alert, AlertFilter, AlertGroup, AlertKind, BrokenUse, ReachedBy};
 pub use api::{ApiChange, ApiChangeKind, ApiDelta};
 pub use change::{Change, Direction};
 pub use delta::Delta;
@@ -30,7 +30,10 @@ pub use unexamined::Unexamined;
 
 #[cfg(feature = "code")]
 pub(crate) use code::api_alert;
+pub(crate) use files::Comparable;
 pub(crate) use location::Location;
+#[cfg(feature = "code")]
+pub(crate) use unexamined::Purpose;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Metadata;
@@ -137,6 +140,30 @@ impl Differ {
         Ok(delta)
     }
 
+    /// Finds only the risk alerts and the unexamined modules of a comparison. Without an old wheel,
+    /// the package is new. All comparisons of one package should share a `cache`.
+    #[cfg(feature = "code")]
+    pub(crate) fn diff_risks<'a>(
+        &'a self,
+        old: Option<Comparable<'a>>,
+        new: Comparable<'a>,
+        cache: &crate::python::ModuleCache,
+    ) -> Result<(Vec<Alert>, Vec<Unexamined>)> {
+        let is_added = old.is_none();
+        let DeltaStream { mut delta, wheels } = self.compare_verified(old, new)?;
+        if self.compares_code {
+            code::add_risks(&mut delta, &wheels, cache)?;
+        }
+        let mut alerts = Vec::from_iter(detect::failed_verification(Side::New, delta.new_report()));
+        alerts.extend(delta.alerts.into_iter().filter(|alert| {
+            let kind = alert.kind();
+            kind.is_sought_in_every_wheel()
+                && kind != AlertKind::IntegrityFailed
+                && (!is_added || kind.applies_to_new_package())
+        }));
+        Ok((alerts, delta.unexamined))
+    }
+
     /// Like [`diff`](Self::diff), but leaves the hunks to be computed a few files at a time, as for
     /// a patch of any size. No Python source is parsed.
     pub fn stream<'a>(&'a self, old: &'a Wheel, new: &'a Wheel) -> Result<DeltaStream<'a>> {
@@ -186,7 +213,18 @@ impl Differ {
         old: Option<&'a Wheel>,
         new: &'a Wheel,
     ) -> Result<DeltaStream<'a>> {
-        let (wheels, reports) = WheelPair::verify(&self.verifier, old, new)?;
+        let verify = |wheel| Comparable::verify(&self.verifier, wheel);
+        let threads = &self.verifier.engine.threads;
+        let (old, new) = threads.join(|| old.map(verify).transpose(), || verify(new));
+        self.compare_verified(old?, new?)
+    }
+
+    fn compare_verified<'a>(
+        &'a self,
+        old: Option<Comparable<'a>>,
+        new: Comparable<'a>,
+    ) -> Result<DeltaStream<'a>> {
+        let (wheels, reports) = WheelPair::new(&self.verifier, old, new);
         let metadata = Location::new(Side::New, &wheels.new.layout.path("METADATA"));
         let mut delta = Delta::of_reports(reports, &metadata, &wheels.engine().interruption);
         let files = wheels.pair_files()?;

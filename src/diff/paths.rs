@@ -4,18 +4,6 @@ use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::format::field_grammar::is_identifier;
 use crate::format::layout::{self, DIST_INFO, file_name};
 
-const LIBRARY_SUFFIXES: [&str; 4] = [".so", ".pyd", ".dll", ".dylib"];
-
-pub(super) fn has_native_suffix(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    path.ends_with(".exe") || LIBRARY_SUFFIXES.iter().any(|it| path.ends_with(it))
-}
-
-pub(super) fn is_library(path: &str) -> bool {
-    let name = file_name(path).to_ascii_lowercase();
-    name.contains(".so.") || LIBRARY_SUFFIXES.iter().any(|it| name.ends_with(it))
-}
-
 pub(super) fn is_bytecode(path: &str) -> bool {
     path.ends_with(".pyc")
 }

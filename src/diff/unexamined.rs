@@ -21,9 +21,19 @@ pub struct Unexamined {
     reason: String,
     limit: Option<Limit>,
     could_run: bool,
-    /// Whether only the search for broken uses needed the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) wheel: Option<String>,
     #[serde(skip)]
-    pub(crate) is_for_uses: bool,
+    pub(crate) purpose: Purpose,
+}
+
+/// What a file was needed for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "code"), expect(dead_code))]
+pub(crate) enum Purpose {
+    Comparison,
+    BrokenUses,
+    Risks,
 }
 
 impl Unexamined {
@@ -33,7 +43,8 @@ impl Unexamined {
             location: Location::new(side, path)
                 .at_line(skipped.syntax_error.as_ref().map(|it| it.line)),
             could_run: skipped.syntax_error.is_none(),
-            is_for_uses: false,
+            wheel: None,
+            purpose: Purpose::Comparison,
             reason: skipped.reason,
             limit: skipped.limit,
         }
@@ -67,6 +78,11 @@ impl Unexamined {
         self.location.side
     }
 
+    /// The file name of the wheel that has the file, if that is not the one whose diff a review shows.
+    pub fn wheel(&self) -> Option<&str> {
+        self.wheel.as_deref()
+    }
+
     /// Why the file was not examined, as a phrase to put after its path.
     pub fn reason(&self) -> &str {
         &self.reason
@@ -80,7 +96,11 @@ impl Unexamined {
 
     /// Whether examining the file could have raised an alert of this kind.
     pub fn could_raise(&self, kind: AlertKind) -> bool {
-        let is_relevant = !self.is_for_uses || kind.is_about_a_use();
+        let is_relevant = match self.purpose {
+            Purpose::Comparison => true,
+            Purpose::BrokenUses => kind.is_about_a_use(),
+            Purpose::Risks => kind.is_sought_in_every_wheel(),
+        };
         self.could_run && kind.needs_code() && is_relevant
     }
 

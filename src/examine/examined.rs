@@ -53,7 +53,8 @@ pub(crate) struct ExaminedFile<'a> {
     /// The member's index in the wheel.
     pub index: usize,
     pub member: &'a Member,
-    /// The digest is `None` if the member could not be read, and a finding then says why.
+    /// The digest is `None` if the member could not be read, and a finding then says why, or if an
+    /// excerpt leaves it out.
     pub sha256: Option<&'a Sha256>,
     pub record_status: RecordStatus,
 }

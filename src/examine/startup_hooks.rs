@@ -174,6 +174,10 @@ impl SearchPath {
             Some(path_file) if file.sha256.is_some() => {
                 describe_archive(file, path_file, wheel, findings)
             }
+            Some(path_file) if wheel.contents.wheel.is_excerpt() => {
+                let start = Wording::new(&format!("may hold a module that {RUNS}, since "));
+                Ok(Some(start.name(path_file).words(" adds it to the path")))
+            }
             _ => Ok(None),
         }
     }

@@ -56,6 +56,17 @@ impl WheelChoice {
         Ok(self)
     }
 
+    /// The platform's tag, if one is set.
+    pub fn chosen_platform(&self) -> Option<&str> {
+        self.platform.as_deref()
+    }
+
+    /// The Python's version, such as `3.12` or `3.14t`, if one is set.
+    pub fn chosen_python(&self) -> Option<String> {
+        self.python
+            .map(|it| it.version() + if it.is_free_threaded { "t" } else { "" })
+    }
+
     pub(crate) fn is_set(&self) -> bool {
         self.platform.is_some() || self.python.is_some()
     }
@@ -74,6 +85,23 @@ impl WheelChoice {
             return current.collect();
         }
         admitted
+    }
+
+    /// Whether a wheel can be installed on the chosen platform and Python. What is not chosen rules out nothing.
+    pub(crate) fn admits(&self, file: &WheelName) -> bool {
+        let chosen = self.platform.as_deref().map(platforms::compatible_with);
+        let fits = |it: &&str| {
+            *it == "any"
+                || chosen
+                    .as_ref()
+                    .is_none_or(|all| all.iter().any(|own| own == it))
+        };
+        let platforms = file.tags().iter().map(Tag::platform).filter(fits);
+        let platforms = Vec::from_iter(platforms.map(str::to_owned));
+        !platforms.is_empty()
+            && self
+                .python
+                .is_none_or(|it| it.supported_tags(&platforms).rank(file.tags()).is_some())
     }
 
     /// Whether an installer finds a wheel among the files. A pure wheel counts only if at least

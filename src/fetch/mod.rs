@@ -8,6 +8,7 @@
 mod choice;
 #[cfg(feature = "index")]
 mod index;
+mod index_file;
 mod platforms;
 mod provider;
 mod request;
@@ -17,6 +18,7 @@ pub use crate::format::lock::source::{is_html_path, is_lfs_pointer};
 pub use choice::WheelChoice;
 #[cfg(feature = "index")]
 pub use index::{Cache, Fetcher, Network};
+pub use index_file::{IndexFile, Publisher};
 pub use provider::{FetchSource, Fetched, Provider};
 pub use request::WheelRequest;
 
@@ -24,5 +26,5 @@ pub(crate) use provider::SharedProvider;
 #[cfg(feature = "code")]
 pub(crate) use {
     provider::{ONLY_AN_SDIST, ReleaseFiles, fetch_pairs},
-    tag_match::{is_pure, may_replace},
+    tag_match::{counterpart, may_replace},
 };

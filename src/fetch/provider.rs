@@ -1,11 +1,12 @@
 //! The trait for anything that provides wheels, and what it returns.
 
+use super::index_file::IndexFile;
 use super::request::WheelRequest;
 use super::tag_match::is_pure;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Tag, TagSet, WheelName};
 use crate::sides::Sides;
-use crate::source::Target;
+use crate::source::{Excerpt, Target};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -42,6 +43,22 @@ pub trait Provider: Send + Sync {
     /// be served in parallel. The files must stay in place while the provider lives.
     fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>>;
 
+    /// Lists the files that the index has for each requested release, as far as the request's lock
+    /// admits them. A review learns from this who published a release, and which wheels a lock without
+    /// file names stands for.
+    ///
+    /// The default says that there is no index to ask.
+    fn list(&self, requests: &[WheelRequest]) -> Vec<Result<Vec<IndexFile>>> {
+        let no_index = |it| {
+            Err(Error::of_provider(
+                ErrorKind::NoIndex,
+                it,
+                "the provider has no index to ask",
+            ))
+        };
+        requests.iter().map(no_index).collect()
+    }
+
     /// Fetches a single wheel.
     fn fetch_one(&self, request: &WheelRequest) -> Result<Fetched> {
         let result = self.fetch(std::slice::from_ref(request)).pop();
@@ -61,6 +78,10 @@ pub trait Provider: Send + Sync {
 impl<P: Provider + ?Sized> Provider for Arc<P> {
     fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>> {
         P::fetch(self, requests)
+    }
+
+    fn list(&self, requests: &[WheelRequest]) -> Vec<Result<Vec<IndexFile>>> {
+        P::list(self, requests)
     }
 }
 
@@ -87,10 +108,29 @@ impl SharedProvider {
         let next_for = |request: &WheelRequest| {
             let fetched = results.next().ok_or_else(|| missing_result(request))??;
             if !request.admits(fetched.file_name()) {
-                let cause = format!("{} is of another release", fetched.file_name());
+                let cause = match request.file_name() {
+                    Some(wanted) => {
+                        format!("the provider gave {} for {wanted}", fetched.file_name())
+                    }
+                    None => format!("{} is of another release", fetched.file_name()),
+                };
                 return Err(Error::of_provider(ErrorKind::Unavailable, request, cause));
             }
             Ok(fetched)
+        };
+        requests.iter().map(next_for).collect()
+    }
+
+    /// Returns one result for each request.
+    pub fn list(&self, requests: &[WheelRequest]) -> Vec<Result<Vec<IndexFile>>> {
+        if requests.is_empty() {
+            return Vec::new();
+        }
+        let mut results = self.0.list(requests).into_iter();
+        let next_for = |request| {
+            results
+                .next()
+                .unwrap_or_else(|| Err(missing_result(request)))
         };
         requests.iter().map(next_for).collect()
     }
@@ -169,6 +209,7 @@ fn are_comparable(old: &TagSet, new: &TagSet) -> bool {
 pub struct Fetched {
     file_name: WheelName,
     path: PathBuf,
+    pub(super) excerpt: Option<Excerpt>,
     source: FetchSource,
     pub(super) yanked: Option<String>,
     pub(super) upload_time: Option<String>,
@@ -192,6 +233,7 @@ impl Fetched {
         Self {
             file_name,
             path: path.into(),
+            excerpt: None,
             source: FetchSource::Path,
             yanked: None,
             upload_time: None,
@@ -236,7 +278,15 @@ impl Fetched {
 
     /// The stored file, as a target that has the wheel's file name.
     pub fn target(&self) -> Target {
-        Target::stored(&self.file_name, &self.path)
+        let mut target = Target::stored(&self.file_name, &self.path);
+        target.excerpt = self.excerpt.clone();
+        target
+    }
+
+    /// Whether the file has only the wheel's directory and the members that can run as text. Only a
+    /// review asks for that.
+    pub fn is_excerpt(&self) -> bool {
+        self.excerpt.is_some()
     }
 
     /// Where the wheel came from.

@@ -39,6 +39,10 @@ pub struct WheelRequest {
     pub(super) tag_match: Option<TagMatch>,
     pub(super) choice: WheelChoice,
     unwanted: Vec<Hash>,
+    /// The one wheel that will do.
+    file: Option<WheelName>,
+    /// Whether an excerpt will do for a large wheel.
+    pub(super) takes_an_excerpt: bool,
     pub(super) wanted: Wanted,
     /// The URLs of the servers that the old side of a review names.
     pub(super) known_servers: Option<Arc<[String]>>,
@@ -81,6 +85,8 @@ impl WheelRequest {
             tag_match: None,
             choice: WheelChoice::new(),
             unwanted: Vec::new(),
+            file: None,
+            takes_an_excerpt: false,
             wanted: Wanted::File,
             known_servers: None,
         }
@@ -119,6 +125,18 @@ impl WheelRequest {
             build: build.map(str::to_owned),
             is_required: true,
         });
+        self
+    }
+
+    /// Accepts only the wheel of this name.
+    pub(crate) fn only_file(mut self, file: &WheelName) -> Self {
+        self.file = Some(file.clone());
+        self.only_like(file.tags().clone(), file.build())
+    }
+
+    /// Lets a `Fetcher` give only the directory and the members that can run as text, if the wheel is large.
+    pub(crate) fn or_an_excerpt(mut self) -> Self {
+        self.takes_an_excerpt = true;
         self
     }
 
@@ -167,6 +185,11 @@ impl WheelRequest {
         self.version.as_ref()
     }
 
+    /// The wheel's file name, if no other wheel of the release will do. [`choose`](Self::choose) obeys it.
+    pub fn file_name(&self) -> Option<&WheelName> {
+        self.file.as_ref()
+    }
+
     /// The URL that the request was parsed from, including any credentials.
     pub fn url(&self) -> Option<&str> {
         self.url.as_deref()
@@ -192,9 +215,13 @@ impl WheelRequest {
         self.wanted != Wanted::File
     }
 
-    /// Whether a file is of the requested release. As in pip, `==1.0` admits `1.0+cpu`.
+    /// Whether a file is of the requested release, and has the requested [name](Self::file_name) if
+    /// there is one. As in pip, `==1.0` admits `1.0+cpu`.
     pub fn admits(&self, file: &WheelName) -> bool {
-        *file.name() == self.name && self.admits_version(file.version())
+        let is_named = |wanted: &WheelName| wanted.parts().canonical() == file.parts().canonical();
+        *file.name() == self.name
+            && self.admits_version(file.version())
+            && self.file.as_ref().is_none_or(is_named)
     }
 
     pub(super) fn admits_version(&self, version: &Version) -> bool {
@@ -208,7 +235,8 @@ impl WheelRequest {
     /// `==1.0` in a requirements file admits `1.0+cpu`. The exact version in other locks does not.
     fn admits_local(&self, version: &Version) -> bool {
         let is_locked_out = self.locked().is_some_and(|entry| !entry.admits(version));
-        !self.requires_tag_match() && (self.lock_names_files() || !is_locked_out)
+        let is_for_an_install = self.requires_tag_match() && self.file.is_none();
+        !is_for_an_install && (self.lock_names_files() || !is_locked_out)
     }
 
     pub(super) fn lock_names_files(&self) -> bool {

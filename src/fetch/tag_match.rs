@@ -63,6 +63,21 @@ impl TagMatch {
     }
 }
 
+/// The wheel of an older release that a new wheel takes the place of. A wheel for a further platform
+/// follows the other platforms' wheels, and not a pure one.
+pub(crate) fn counterpart<'a>(new: &WheelName, old: &'a [WheelName]) -> Option<&'a WheelName> {
+    let tag_match = TagMatch {
+        tags: new.tags().clone(),
+        build: None,
+        is_required: false,
+    };
+    let any = || {
+        old.iter()
+            .min_by_key(|it| (is_pure(it.tags()) != is_pure(new.tags()), it.as_str()))
+    };
+    tag_match.closest(&Vec::from_iter(old)).or_else(any)
+}
+
 pub(crate) fn is_pure(tags: &TagSet) -> bool {
     tags.iter().all(|tag| tag.platform() == "any")
 }

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 pub(crate) const DIST_INFO: &str = ".dist-info";
 pub(crate) const DATA: &str = ".data";
 pub(crate) const SDIST_SUFFIXES: [&str; 2] = [".tar.gz", ".zip"];
+const LIBRARY_SUFFIXES: [&str; 4] = [".so", ".pyd", ".dll", ".dylib"];
 
 /// Installers add these files to dist-info, and a wheel must not ship them.
 pub(crate) const INSTALLER_FILES: [&str; 3] = ["INSTALLER", "REQUESTED", "direct_url.json"];
@@ -74,6 +75,16 @@ pub(crate) fn module_name(file: &str) -> Option<&str> {
     let is_python = matches!(suffixes, "py" | "pyc" | "pyw");
     let is_extension = file.ends_with(".so") || file.ends_with(".pyd");
     (is_python || is_extension).then_some(name)
+}
+
+pub(crate) fn has_native_suffix(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    path.ends_with(".exe") || LIBRARY_SUFFIXES.iter().any(|it| path.ends_with(it))
+}
+
+pub(crate) fn is_library(path: &str) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    name.contains(".so.") || LIBRARY_SUFFIXES.iter().any(|it| name.ends_with(it))
 }
 
 /// The reason why writing to this path could leave the target folder or mislead a reader, if there

@@ -37,7 +37,7 @@ mod tag;
 mod wheel_file;
 mod wheel_name;
 
-pub(crate) use metadata::{field_grammar, meaning};
+pub(crate) use metadata::{field_grammar, links, meaning};
 pub(crate) use requirements::{divergence, pinned};
 pub(crate) use syntax::lines;
 pub(crate) use tag::NEWEST_MINOR;

@@ -2,7 +2,9 @@
 
 use super::read::{self, Includes};
 use crate::error::{AtPath, Result};
-use crate::format::lock::{Edge, InstallOptions, LockContent, LockFormat, SearchLocations};
+use crate::format::lock::{
+    Edge, InstallOptions, LockContent, LockFormat, Purposes, SearchLocations,
+};
 use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
 use serde::ser::SerializeStruct;
@@ -23,10 +25,12 @@ pub struct Lock {
     /// The packages, sorted by name.
     packages: Vec<LockedPackage>,
     unnamed_sources: Vec<String>,
-    format: LockFormat,
+    pub(crate) format: LockFormat,
     /// The edges of the dependency graph, sorted.
-    graph: Option<Vec<Edge>>,
+    pub(crate) graph: Option<Vec<Edge>>,
     is_graph_whole: bool,
+    #[cfg_attr(not(feature = "code"), expect(dead_code))]
+    pub(crate) purposes: Purposes,
     requires_python: Option<Specifiers>,
     pub(crate) options: InstallOptions,
     /// Whether the lock was read from a file, so that its folder may have the project's code.
@@ -115,6 +119,7 @@ impl Lock {
             format: content.format,
             graph,
             is_graph_whole: content.is_graph_whole,
+            purposes: content.purposes,
             requires_python: content.requires_python,
             options,
             is_on_disk: false,

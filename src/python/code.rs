@@ -298,6 +298,16 @@ impl<'a> Code<'a> {
         Text::decode(&bytes).unwrap_or_default()
     }
 
+    /// Whether a file differs from one of another wheel in nothing but CRLF for LF.
+    pub fn has_the_lines_of(&self, file: FileId, other: &Self, other_file: FileId) -> bool {
+        let read = |code: &Self, file| {
+            let bytes =
+                (!code.is_too_large(file)).then(|| code.read(file, &mut ReadBuffers::default()));
+            Some(String::from_utf8(bytes??).ok()?.replace("\r\n", "\n"))
+        };
+        read(self, file).is_some_and(|text| Some(text) == read(other, other_file))
+    }
+
     /// The line of the file that has a line of its source. The two differ in a notebook.
     pub fn line_in_file(&self, file: FileId, line: usize) -> usize {
         match self.origin {

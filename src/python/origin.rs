@@ -1,6 +1,7 @@
 //! Where the bytes of Python files come from.
 
 use super::notebook::Notebook;
+use crate::digest::{Algorithm, Hash, Hasher};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::examine::ExaminedWheel;
@@ -45,6 +46,32 @@ impl Listing {
 
     pub fn open(&self) -> Result<Wheel> {
         self.target.open()
+    }
+
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// The digest of a member, or `None` if that is damaged or an excerpt leaves it out.
+    pub fn sha256(&self, member: &Member, engine: &Engine) -> Result<Option<Hash>> {
+        let (wheel, members) = (&self.open()?, Vec::new());
+        let mut hasher = Hasher::new(Algorithm::Sha256);
+        let mut update = |piece: &[u8]| {
+            hasher.update(piece);
+            Ok(())
+        };
+        let contents = Contents {
+            wheel,
+            engine,
+            members,
+        };
+        let is_intact = contents.read_chunks(
+            member,
+            &mut ReadBuffers::default(),
+            &mut Vec::new(),
+            &mut update,
+        )?;
+        Ok(is_intact.then(|| hasher.finish()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The rendering options, such as verbosity and colour, and the terminal styles.
 
-use crate::diff::AlertGroup;
+use crate::diff::{AlertGroup, AlertKind};
+use crate::gate::Gate;
 use crate::limits::Limit;
 use crate::report::{Help, Level, Outcome, Rule};
 use crate::text::{grouped, inert};
@@ -47,6 +48,8 @@ pub struct Options {
     pub(super) summary: bool,
     pub(super) terminal: bool,
     pub(super) command_line: bool,
+    /// One bit for each kind of alert that a gate covers.
+    gated_kinds: u64,
 }
 
 impl Options {
@@ -86,6 +89,20 @@ impl Options {
             command_line,
             ..self
         }
+    }
+
+    /// Lists the `info` alerts of a review that this gate covers. Most others are only counted.
+    pub fn gate(mut self, gate: &Gate) -> Self {
+        let gated = AlertKind::ALL
+            .iter()
+            .filter(|kind| gate.covers_as_info(**kind));
+        self.gated_kinds = gated.map(|kind| 1 << *kind as u64).sum();
+        self
+    }
+
+    #[cfg(feature = "code")]
+    pub(super) fn is_gated(&self, kind: AlertKind) -> bool {
+        self.gated_kinds & (1 << kind as u64) != 0
     }
 
     pub(super) fn help(&self, help: Help) -> &'static str {

@@ -1,13 +1,20 @@
 //! What does an upgrade of many packages change, and what will it break? This file has the settings
 //! of a review and its steps.
 
+mod accepted;
 mod compare;
+mod environment;
+mod evidence;
 mod fetching;
+mod listed_files;
 mod local_files;
 mod other_files;
+mod other_wheels;
 mod pairing;
+mod publishers;
 mod release;
 mod result;
+mod roles;
 mod side;
 mod sources;
 mod uses;
@@ -15,6 +22,7 @@ mod wheel_dir;
 mod wheel_missing;
 mod yanking;
 
+pub use accepted::AcceptedAlerts;
 pub use result::{PackageChange, PackageOutcome, PackageReview, Review};
 pub use side::Packages;
 
@@ -24,6 +32,7 @@ use crate::fetch::{Fetched, Provider, SharedProvider, WheelChoice};
 use crate::python::{Loader, ModuleCache};
 use crate::sides::Sides;
 use fetching::FetchedPackage;
+use other_wheels::OtherWheels;
 use side::ReviewSide;
 use sources::SourceChanges;
 use std::path::{Path, PathBuf};
@@ -89,7 +98,8 @@ impl Reviewer {
         self
     }
 
-    /// Sets which of a release's wheels is compared.
+    /// Sets which of a release's wheels is compared. Of its other wheels, only those for the chosen
+    /// platform and Python are then examined for risks.
     pub fn choice(mut self, choice: WheelChoice) -> Self {
         self.choice = choice;
         self
@@ -156,15 +166,28 @@ impl Reviewer {
             sources.add_project_alerts(&mut project);
         }
         let now = self.now.unwrap_or_else(SystemTime::now);
+        let roles = Sides { old, new }.map(|it| it.roles(&engine.limits));
         for (review, fetched) in reviews.iter_mut().zip(&fetched) {
-            other_files::add_alerts(review, fetched, choice);
+            other_files::add_alerts(review, fetched);
             add_age(review, fetched, now);
+            let side = fetched.package.new.map_or(&roles.old, |_| &roles.new);
+            review.role = side.of_package(fetched.package.name);
         }
         wheel_missing::add_alerts(&mut reviews, &fetched, &sides, choice);
         let yanking_note = yanking::add_alerts(&mut reviews, &fetched, &sides.new);
+        let listed = listed_files::list(&fetched, &reviews, &sides, self.provider.as_ref());
+        let publishers_note = publishers::add_alerts(&mut reviews, &listed);
 
-        // Look for uses of what is gone, in the other packages and in the project's own code.
-        let packages = uses::Packages {
+        // Look for risks in the wheels whose diff is not shown.
+        let others = OtherWheels {
+            sides: &sides,
+            choice,
+            differ: &differ,
+        };
+        let other_wheels = others.examine(&fetched, &listed, &mut reviews, &mut notes);
+
+        // Look for overwritten modules, and for uses of what is gone.
+        let packages = environment::Packages {
             all: &fetched,
             sides: &sides,
             choice,
@@ -174,13 +197,23 @@ impl Reviewer {
                 cache: &cache,
             },
         };
-        notes.extend(uses::search(
+        notes.extend(environment::examine(
             &packages,
+            &other_wheels,
             own_code.as_ref(),
             &mut reviews,
             &mut project,
         )?);
+
+        for ((review, fetched), listed) in reviews.iter_mut().zip(&fetched).zip(&listed) {
+            if let Some(Ok(files)) = &listed.new {
+                yanking::add_alert_for_other_files(review, files);
+            }
+            evidence::add_to_package(review, fetched, listed);
+        }
+        evidence::add_to_project(&mut project, new.lock());
         notes.extend(yanking_note);
+        notes.extend(publishers_note);
         notes.extend(fetching::note_on_missing_digests(&fetched));
         notes.extend(local_files_note);
         engine.interruption.check(Path::new("the review"))?;

@@ -5,18 +5,14 @@ use super::release::{Identity, Release, ReleaseFile};
 use super::result::{PackageChange, PackageReview};
 use crate::diff::AlertKind;
 use crate::digest::Hash;
-use crate::fetch::{WheelChoice, is_pure, may_replace};
+use crate::fetch::may_replace;
 use crate::format::WheelName;
 use crate::text::counted;
 use crate::wording::Wording;
 use std::collections::HashMap;
 
 /// Adds the alerts of the kinds that the package does not have already.
-pub(super) fn add_alerts(
-    review: &mut PackageReview,
-    fetched: &FetchedPackage<'_>,
-    choice: &WheelChoice,
-) {
+pub(super) fn add_alerts(review: &mut PackageReview, fetched: &FetchedPackage<'_>) {
     let Some((old, new)) = fetched.package.old.zip(fetched.package.new) else {
         return;
     };
@@ -43,10 +39,6 @@ pub(super) fn add_alerts(
             .or_else(|| competing_wheel(&old_names, &new_names))
             .or_else(|| has_other_local_file.then(|| Wording::new(words)));
         raise_once(AlertKind::SameVersionChanged, wording);
-    }
-    if !choice.is_set() {
-        let wording = new_platform_wheels(&old_names, &new_names, fetched);
-        raise_once(AlertKind::NativeCodeAdded, wording);
     }
 }
 
@@ -82,22 +74,4 @@ fn competing_wheel(old_names: &[WheelName], new_names: &[WheelName]) -> Option<W
     let wheel = new_names.iter().find(competes)?;
     let start = Wording::new("the version is the same, and ").name(wheel.as_str());
     Some(start.words(" may be installed in place of an older wheel"))
-}
-
-/// Describes the platform wheels of a release that was pure. Installers prefer them to the pure
-/// wheel, which is the one that is compared.
-fn new_platform_wheels(
-    old_names: &[WheelName],
-    new_names: &[WheelName],
-    fetched: &FetchedPackage<'_>,
-) -> Option<Wording> {
-    let was_pure = !old_names.is_empty() && old_names.iter().all(|name| is_pure(name.tags()));
-    let count = new_names.iter().filter(|it| !is_pure(it.tags())).count();
-    if !was_pure || count == 0 || !is_pure(fetched.new_wheel()?.file_name().tags()) {
-        return None;
-    }
-    let wheels = counted(count, "wheel");
-    Some(Wording::new(&format!(
-        "it was pure, and now also has {wheels} for a platform; choose a platform or a Python to compare one"
-    )))
 }

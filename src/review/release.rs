@@ -8,7 +8,7 @@ use crate::lock::Lock;
 use std::collections::HashSet;
 
 /// The most wheels of a release that are looked at. Real releases have up to about 200.
-const MOST_WHEELS: usize = 500;
+pub(super) const MOST_WHEELS: usize = 500;
 
 pub(super) struct Release<'a> {
     pub name: PackageName,
@@ -25,6 +25,15 @@ pub(super) struct ReleaseFile {
     pub wheel_name: Option<String>,
     pub digests: Vec<Hash>,
     pub location: Option<String>,
+}
+
+impl ReleaseFile {
+    /// Whether both have one name and the same digests, or else the same place.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.identity == other.identity
+            && self.digests == other.digests
+            && (!self.digests.is_empty() || self.location == other.location)
+    }
 }
 
 /// Which file of a release this is. Files of two sides with the same identity are counterparts.

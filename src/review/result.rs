@@ -1,8 +1,10 @@
 //! The results of a review, for the whole upgrade and for each package, and their JSON.
 
+use super::roles::Role;
 use crate::diff::{Alert, AlertKind, ApiChange, Delta, Unexamined};
 use crate::error::Error;
-use crate::format::{PackageName, Version};
+use crate::fetch::Publisher;
+use crate::format::{Metadata, PackageName, Version, WheelName};
 use crate::report::JSON_SCHEMA;
 use crate::wording::Wording;
 use serde::{Deserialize, Serialize, Serializer};
@@ -16,10 +18,15 @@ const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
 #[must_use]
 pub struct Review {
     schema: u32,
-    packages: Vec<PackageReview>,
+    pub(super) packages: Vec<PackageReview>,
     unchanged: usize,
     searched_files: Option<usize>,
     notes: Vec<String>,
+    /// Every package of the new side, sorted.
+    #[serde(skip)]
+    locked: Vec<(PackageName, Option<Version>)>,
+    #[serde(skip)]
+    command: Option<String>,
 }
 
 impl Review {
@@ -32,23 +39,45 @@ impl Review {
     ) -> Self {
         let is_unchanged = |package: &PackageReview| package.change == PackageChange::Unchanged;
         let unchanged = packages.iter().filter(|it| is_unchanged(it)).count();
+        let kept = packages
+            .iter()
+            .filter(|it| it.change != PackageChange::Removed);
+        let mut locked =
+            Vec::from_iter(kept.filter_map(|it| Some((it.name.clone()?, it.new.clone()))));
+        locked.sort();
         packages.push(project);
         packages.retain(|it| {
             let has_news = !it.alerts.is_empty() || !it.unexamined.is_empty();
             !is_unchanged(it) || has_news || it.outcome() != PackageOutcome::Compared
         });
-        for package in &mut packages {
-            package
-                .alerts
-                .sort_by_key(|alert| (alert.group(), alert.kind()));
-        }
+        packages.iter_mut().for_each(PackageReview::sort_alerts);
         Self {
             schema: JSON_SCHEMA,
             packages,
             unchanged,
             searched_files,
             notes,
+            locked,
+            command: None,
         }
+    }
+
+    /// Sets the shell command that repeats this review, such as `truewheel review --base origin/main`.
+    /// Markdown and HTML then show the command that accepts each open alert.
+    pub fn set_command(&mut self, command: impl Into<String>) {
+        self.command = Some(command.into());
+    }
+
+    pub(crate) fn command(&self) -> Option<&str> {
+        self.command.as_deref()
+    }
+
+    /// Whether the new side has this release.
+    pub(super) fn locks(&self, name: &PackageName, version: Option<&Version>) -> bool {
+        let found = self
+            .locked
+            .binary_search_by(|it| (&it.0, it.1.as_ref()).cmp(&(name, version)));
+        found.is_ok()
     }
 
     /// Each package that changed, has an alert or an unexamined file, or is incomplete, by name and
@@ -67,9 +96,14 @@ impl Review {
         self.searched_files
     }
 
-    /// The alerts of all packages.
+    /// The alerts of all packages, accepted or not.
     pub fn alerts(&self) -> impl Iterator<Item = &Alert> {
         self.packages.iter().flat_map(PackageReview::alerts)
+    }
+
+    /// The alerts of all packages that are not accepted.
+    pub fn open_alerts(&self) -> impl Iterator<Item = &Alert> {
+        self.packages.iter().flat_map(PackageReview::open_alerts)
     }
 
     /// The Python files that the review had to pass over.
@@ -111,6 +145,12 @@ pub struct PackageReview {
     pub(super) error: Option<Error>,
     pub(super) status_error: Option<Error>,
     pub(super) search_error: Option<Error>,
+    /// The examined wheels of the new release, other than that of the delta.
+    pub(super) other_wheels: Vec<WheelName>,
+    pub(super) wheels_error: Option<Error>,
+    pub(super) publishers: Vec<Publisher>,
+    pub(super) publisher_error: Option<Error>,
+    pub(super) role: Role,
     pub(super) upload_time: Option<String>,
     pub(super) age: Option<Duration>,
 }
@@ -130,9 +170,19 @@ impl PackageReview {
             error: None,
             status_error: None,
             search_error: None,
+            other_wheels: Vec::new(),
+            wheels_error: None,
+            publishers: Vec::new(),
+            publisher_error: None,
+            role: Role::default(),
             upload_time: None,
             age: None,
         }
+    }
+
+    pub(super) fn sort_alerts(&mut self) {
+        self.alerts
+            .sort_by_key(|it| (it.acceptance.is_some(), it.group(), it.kind()));
     }
 
     /// Adds an alert that points to no file.
@@ -194,9 +244,66 @@ impl PackageReview {
         self.search_error.as_ref()
     }
 
+    /// Why one of the release's other wheels was not examined. A gate on what wheels contain must not
+    /// pass such a package.
+    pub fn wheels_error(&self) -> Option<&Error> {
+        self.wheels_error.as_ref()
+    }
+
+    /// Why the index has failed to say who published a release. A gate on
+    /// [`publisher-changed`](crate::diff::AlertKind::PublisherChanged) must not pass such a package.
+    pub fn publisher_error(&self) -> Option<&Error> {
+        self.publisher_error.as_ref()
+    }
+
     /// The alerts of the delta that matter to this upgrade, and those that only a review can raise.
+    /// Those that are [accepted](Alert::acceptance) come last.
     pub fn alerts(&self) -> &[Alert] {
         &self.alerts
+    }
+
+    /// The alerts that are not accepted.
+    pub fn open_alerts(&self) -> &[Alert] {
+        &self.alerts[..self.alerts.partition_point(|it| it.acceptance.is_none())]
+    }
+
+    /// The new wheel whose [delta](Self::delta) is shown.
+    pub fn shown_wheel(&self) -> Option<&WheelName> {
+        self.delta()?.new_report().file_name()
+    }
+
+    /// How many wheels of the new release were examined for risk alerts, the shown one included.
+    pub fn wheel_count(&self) -> usize {
+        usize::from(self.delta.is_some()) + self.other_wheels.len()
+    }
+
+    /// Who published the new release, as far as its index has provenance (PEP 740).
+    pub fn publishers(&self) -> &[Publisher] {
+        &self.publishers
+    }
+
+    /// Whether the project asks for the package itself, if the lock or pyproject.toml tells.
+    pub fn is_direct(&self) -> Option<bool> {
+        self.role.is_direct
+    }
+
+    /// Whether only the project's development needs the package, if the lock or pyproject.toml tells.
+    pub fn is_for_development(&self) -> Option<bool> {
+        self.role.is_for_development
+    }
+
+    /// The http or https URL of the changelog, from the new wheel's Project-URL fields.
+    pub fn changelog(&self) -> Option<String> {
+        self.metadata()?.changelog_link()
+    }
+
+    /// The http or https URL of the repository, likewise.
+    pub fn repository(&self) -> Option<String> {
+        self.metadata()?.repository_link()
+    }
+
+    fn metadata(&self) -> Option<&Metadata> {
+        self.delta()?.new_report().metadata()
     }
 
     /// The comparison of the package's wheels. Without an old wheel, each file of the new one is added.
@@ -243,6 +350,15 @@ struct PackageJson<'a> {
     error: Option<String>,
     status_error: Option<String>,
     search_error: Option<String>,
+    wheels_error: Option<String>,
+    publisher_error: Option<String>,
+    wheel: Option<&'a WheelName>,
+    wheels: usize,
+    direct: Option<bool>,
+    dev: Option<bool>,
+    publishers: &'a [Publisher],
+    changelog: Option<String>,
+    repository: Option<String>,
     upload_time: Option<&'a str>,
     age_days: Option<u64>,
     alerts: &'a [Alert],
@@ -264,6 +380,15 @@ impl Serialize for PackageReview {
             error: self.error().map(Error::to_string),
             status_error: self.status_error().map(Error::to_string),
             search_error: self.search_error().map(Error::to_string),
+            wheels_error: self.wheels_error().map(Error::to_string),
+            publisher_error: self.publisher_error().map(Error::to_string),
+            wheel: self.shown_wheel(),
+            wheels: self.wheel_count(),
+            direct: self.is_direct(),
+            dev: self.is_for_development(),
+            publishers: &self.publishers,
+            changelog: self.changelog(),
+            repository: self.repository(),
             upload_time: self.upload_time(),
             age_days: self.age.map(|age| age.as_secs() / SECONDS_PER_DAY),
             alerts: &self.alerts,

@@ -1,15 +1,16 @@
 //! The old or the new side of a review: its releases, and how to get their wheels.
 
 use super::release::{Release, file_locations};
+use super::roles::Roles;
 use super::wheel_dir::WheelDir;
 use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::fetch::{Fetched, ONLY_AN_SDIST, SharedProvider, WheelRequest};
 use crate::format::lock::source::server_of;
 use crate::format::{PackageName, PackageSource, Version};
-use crate::limits::Limits;
+use crate::limits::{Limit, Limits};
 use crate::lock::{self, Includes, Lock};
-use crate::source::Wheel;
+use crate::source::{Wheel, files};
 use crate::text::quote;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,10 @@ use std::sync::Arc;
 
 /// The packages before or after an upgrade: a lock, or a folder of wheels.
 #[derive(Clone, Debug)]
-pub struct Packages(Form);
+pub struct Packages {
+    form: Form,
+    pyproject: Option<String>,
+}
 
 #[derive(Clone, Debug)]
 enum Form {
@@ -32,19 +36,50 @@ impl Packages {
     pub fn open(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
         let path = path.as_ref();
         if path.metadata().at(path)?.is_dir() {
-            return Ok(Self(Form::Folder(path.to_owned())));
+            return Ok(Self::new(Form::Folder(path.to_owned())));
         }
         Lock::open_with(path, limits, Includes::UnderItsFolder).map(Self::from)
     }
 
     /// No package at all, as before a project's first lock.
     pub fn none() -> Self {
-        Self(Form::None)
+        Self::new(Form::None)
+    }
+
+    fn new(form: Form) -> Self {
+        Self {
+            form,
+            pyproject: None,
+        }
+    }
+
+    /// Sets the text of the project's pyproject.toml, which tells its direct dependencies. The default
+    /// is the file beside a lock that was opened from disk.
+    #[must_use]
+    pub fn with_pyproject(mut self, text: impl Into<String>) -> Self {
+        self.pyproject = Some(text.into());
+        self
+    }
+
+    pub(super) fn roles(&self, limits: &Limits) -> Roles {
+        let Some(lock) = self.lock() else {
+            return Roles::default();
+        };
+        let beside_the_lock = || {
+            let path = lock
+                .is_on_disk
+                .then(|| lock.folder().join("pyproject.toml"))?;
+            String::from_utf8(files::read(&path, Limit::MetadataSize, limits).ok()?).ok()
+        };
+        Roles::of(
+            lock,
+            self.pyproject.clone().or_else(beside_the_lock).as_deref(),
+        )
     }
 
     /// The lock, unless the packages are a folder or none.
     pub fn lock(&self) -> Option<&Lock> {
-        match &self.0 {
+        match &self.form {
             Form::Lock(lock) => Some(lock),
             Form::Folder(_) | Form::None => None,
         }
@@ -53,7 +88,7 @@ impl Packages {
 
 impl From<Lock> for Packages {
     fn from(lock: Lock) -> Self {
-        Self(Form::Lock(Box::new(lock)))
+        Self::new(Form::Lock(Box::new(lock)))
     }
 }
 
@@ -74,7 +109,7 @@ impl<'a> ReviewSide<'a> {
         known_servers: &Arc<[String]>,
         engine: &Engine,
     ) -> Result<Self> {
-        Ok(match &packages.0 {
+        Ok(match &packages.form {
             Form::Lock(lock) => Self::Lock {
                 lock,
                 provider,
@@ -130,7 +165,7 @@ impl<'a> ReviewSide<'a> {
     /// the release is pinned on an index.
     pub fn status_request(&self, release: &Release<'_>) -> Option<WheelRequest> {
         let request = self.request_for(release, release.version.clone()?);
-        request.is_from_index().then(|| request.only_status())
+        (self.lock().is_some() && request.is_from_index()).then(|| request.only_status())
     }
 
     fn request_for(&self, release: &Release<'_>, version: Version) -> WheelRequest {
@@ -167,7 +202,7 @@ impl<'a> ReviewSide<'a> {
     }
 
     /// Opens a fetched wheel. A provider may be anyone's, so the lock's digest is checked here too,
-    /// on the open file.
+    /// on the open file. Only a `Fetcher` can give an excerpt.
     pub fn open(
         &self,
         release: Option<&Release<'_>>,
@@ -177,6 +212,7 @@ impl<'a> ReviewSide<'a> {
         let wheel = fetched.target().open()?;
         if let (Some(lock), Some(release)) = (self.lock(), release)
             && release.entry.is_some_and(|it| it.hashes().next().is_some())
+            && !fetched.is_excerpt()
             && !release.locks_without_digest(fetched.file_name())
             && let Some(finding) = lock::check_wheel(lock, &wheel, engine)?
         {

@@ -44,6 +44,7 @@ pub(super) fn add_alerts<'a>(
     for (review, fetched) in reviews.iter_mut().zip(fetched) {
         let FetchedPackage { package, wheels } = fetched;
         let Some((machine, now)) = machine_without_wheel(&mut machines, fetched) else {
+            add_alert_for_other_systems(review, &mut machines[1..], fetched);
             continue;
         };
         let why = if sides.new.builds_from_source(package.name) {
@@ -71,6 +72,36 @@ pub(super) fn add_alerts<'a>(
             }
             _ => continue,
         };
+        review.raise(AlertKind::WheelMissing, Wording::new(&words));
+    }
+}
+
+/// Raises the alert for the common platforms that had a wheel, and now build the sdist.
+fn add_alert_for_other_systems<'a>(
+    review: &mut PackageReview,
+    machines: &mut [Machine<'a>],
+    fetched: &'a FetchedPackage<'a>,
+) {
+    let FetchedPackage { package, wheels } = fetched;
+    let is_as_before = |(old, new): (&Release<'_>, &Release<'_>)| {
+        old.version == new.version && old.files == new.files
+    };
+    if !knows_all_new_files(fetched) || package.old.zip(package.new).is_some_and(is_as_before) {
+        return;
+    }
+    let mut names = Vec::new();
+    for Machine { name, installers } in machines {
+        if installers.new.installs(package.new, &wheels.new) == Installed::Sdist
+            && installers.old.installs(package.old, &wheels.old) == Installed::Wheel
+        {
+            names.push(*name);
+        }
+    }
+    if !names.is_empty() {
+        let names = names.join(" or ");
+        let words = format!(
+            "it has no wheel for {names}, unlike before, so installing it there runs its build script"
+        );
         review.raise(AlertKind::WheelMissing, Wording::new(&words));
     }
 }

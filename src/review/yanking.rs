@@ -1,11 +1,12 @@
 //! Asking the index whether each new release is yanked.
 
 use super::fetching::FetchedPackage;
+use super::listed_files::has_nobody_to_ask;
 use super::result::{PackageChange, PackageReview};
 use super::side::{ReviewSide, has_no_wheel};
 use crate::diff::AlertKind;
 use crate::error::{Error, ErrorKind};
-use crate::fetch::Fetched;
+use crate::fetch::{Fetched, IndexFile};
 use crate::text::counted;
 use crate::wording::Wording;
 
@@ -23,7 +24,7 @@ pub(super) fn add_alerts(
         match (&wheels.new, package.new) {
             _ if package.change == PackageChange::Unchanged => {}
             (Some(_), _) if new_side.lock().is_none() => {
-                let note = "a folder has no index, so none is asked whether a release is yanked";
+                let note = "a folder has no index, so none is asked whether a release is yanked, or who published it";
                 return Some(note.to_owned());
             }
             (Some(Ok(wheel)), _) => statuses.add_wheel(review, wheel),
@@ -54,6 +55,33 @@ pub(super) fn add_alerts(
     ))
 }
 
+/// Adds the alert for a file other than the compared wheel, unless the package has one already.
+pub(super) fn add_alert_for_other_files(review: &mut PackageReview, files: &[IndexFile]) {
+    let is_raised = review
+        .alerts
+        .iter()
+        .any(|it| it.kind() == AlertKind::Yanked);
+    let mut wheels = files.iter().filter(|it| {
+        review
+            .other_wheels
+            .iter()
+            .any(|name| name.as_str() == it.name)
+    });
+    if !is_raised
+        && let Some((name, reason)) = wheels.find_map(|it| Some((&it.name, it.yanked.as_ref()?)))
+    {
+        raise(review, name, reason);
+    }
+}
+
+fn raise(review: &mut PackageReview, file_name: &str, reason: &str) {
+    let mut wording = Wording::of_name(file_name).words(" is yanked");
+    if !reason.is_empty() {
+        wording = wording.words(": ").name(reason);
+    }
+    review.raise(AlertKind::Yanked, wording);
+}
+
 #[derive(Default)]
 struct Statuses {
     /// For each release whose status is not known, the reason.
@@ -63,11 +91,7 @@ struct Statuses {
 impl Statuses {
     fn add_wheel(&mut self, review: &mut PackageReview, wheel: &Fetched) {
         if let Some(reason) = wheel.yanked() {
-            let mut wording = Wording::of_name(wheel.file_name().as_str()).words(" is yanked");
-            if !reason.is_empty() {
-                wording = wording.words(": ").name(reason);
-            }
-            review.raise(AlertKind::Yanked, wording);
+            raise(review, wheel.file_name().as_str(), reason);
         }
         if let Some(error) = wheel.status_error() {
             self.add_error(review, error);
@@ -75,12 +99,11 @@ impl Statuses {
     }
 
     fn add_error(&mut self, review: &mut PackageReview, error: &Error) {
-        use ErrorKind::{NoIndex, NotFound, NotFoundByPip, Offline, Withdrawn};
-        match error.kind() {
-            Withdrawn => return review.raise(AlertKind::Yanked, Wording::of_name(error.message())),
-            // This is no failure, since there is no index to ask.
-            NoIndex | NotFound | NotFoundByPip | Offline => {}
-            _ => review.status_error = Some(error.clone()),
+        if error.kind() == ErrorKind::Withdrawn {
+            return review.raise(AlertKind::Yanked, Wording::of_name(error.message()));
+        }
+        if !has_nobody_to_ask(error) {
+            review.status_error = Some(error.clone());
         }
         self.unknown.push(error.clone());
     }

@@ -33,7 +33,7 @@ impl<'a> Contents<'a> {
         findings: &mut Findings,
     ) -> Result<Self, ListFailure> {
         engine.interruption.check(wheel.path())?;
-        let listing = match wheel.storage() {
+        let mut listing = match wheel.storage() {
             Some(storage) => archive::list(storage, wheel.path(), engine)?,
             None => folder::list(wheel.path(), engine)?,
         };
@@ -41,6 +41,15 @@ impl<'a> Contents<'a> {
             return Err(Finding::excess("unpacked, the wheel", excess).into());
         }
         findings.append(listing.findings);
+        if wheel.is_excerpt() {
+            for member in listing
+                .members
+                .iter_mut()
+                .filter(|it| !it.belongs_in_an_excerpt())
+            {
+                member.location = Location::Unreadable;
+            }
+        }
         Ok(Self {
             wheel,
             engine,

@@ -25,7 +25,7 @@ pub(super) enum Location {
     /// A symbolic link in an unpacked wheel. Links are not followed: as in an archive, the content
     /// is the name of the target.
     Link(Vec<u8>),
-    /// The member cannot be read, and a finding already says why.
+    /// The member cannot be read, and a finding already says why. Or an excerpt leaves it out.
     Unreadable,
 }
 
@@ -45,10 +45,15 @@ impl Member {
     }
 
     /// The size of the member as it is stored: compressed, if it is in an archive.
-    #[cfg(feature = "code")]
     pub fn stored_size(&self) -> u64 {
         self.entry()
             .map_or(self.size, |entry| entry.compressed_size)
+    }
+
+    /// The member's bytes in its archive, with its headers, if it can be read.
+    #[cfg(feature = "index")]
+    pub fn range_in_archive(&self) -> Option<std::ops::Range<u64>> {
+        self.entry().map(|entry| entry.offset..entry.end)
     }
 
     pub(super) fn entry(&self) -> Option<&Entry> {

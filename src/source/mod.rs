@@ -3,6 +3,7 @@
 pub(crate) mod archive;
 mod contents;
 pub(crate) mod discover;
+mod excerpt;
 pub(crate) mod files;
 mod folder;
 mod inflate;
@@ -20,6 +21,7 @@ pub use target::Target;
 pub use wheel::Wheel;
 
 pub(crate) use contents::Contents;
+pub(crate) use excerpt::Excerpt;
 pub(crate) use inflate::ReadBuffers;
 pub(crate) use member::{ListFailure, Member};
 #[cfg(feature = "code")]

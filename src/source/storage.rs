@@ -2,6 +2,7 @@
 //!
 //! The file is not memory-mapped: that would count as memory use, and crash the process if the file shrank.
 
+use super::excerpt::Excerpt;
 use super::files::changed_while_read;
 use std::borrow::Cow;
 use std::fs::File;
@@ -17,6 +18,7 @@ pub(super) struct Storage {
 
 enum Backend {
     File(File),
+    Excerpt(File, Excerpt),
     Memory(Box<dyn AsRef<[u8]> + Send + Sync>),
     /// A reader has one cursor, so reads are serialized by a mutex. Inflating and hashing stay parallel.
     Reader(Mutex<Box<dyn ReadAndSeek>>),
@@ -32,6 +34,17 @@ impl Storage {
             backend: Backend::File(file),
             length,
         }
+    }
+
+    pub fn of_excerpt(file: File, excerpt: Excerpt) -> Self {
+        Self {
+            length: excerpt.length,
+            backend: Backend::Excerpt(file, excerpt),
+        }
+    }
+
+    pub fn is_excerpt(&self) -> bool {
+        matches!(self.backend, Backend::Excerpt(..))
     }
 
     pub fn of_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
@@ -80,6 +93,13 @@ impl Storage {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         match &self.backend {
             Backend::File(file) => read_file_at(file, offset, buffer),
+            Backend::Excerpt(file, excerpt) => {
+                let missing =
+                    || io::Error::other("the archive refers to bytes that were not fetched");
+                let place = excerpt.place_of(offset).ok_or_else(missing)?;
+                let length = (place.end - place.start).min(buffer.len() as u64);
+                read_file_at(file, place.start, &mut buffer[..length as usize])
+            }
             Backend::Memory(bytes) => {
                 let start = usize::try_from(offset).unwrap_or(usize::MAX);
                 let mut rest = (**bytes).as_ref().get(start..).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! The targets of a run over many wheels.
 
+use super::excerpt::Excerpt;
 use super::files;
 use super::wheel::Wheel;
 use crate::error::{AtPath, Error, Result};
@@ -13,6 +14,8 @@ pub struct Target {
     path: PathBuf,
     /// The wheel's name, if it is stored under another one, as in a cache.
     file_name: Option<String>,
+    /// Which parts of the archive the file has, if it does not have all.
+    pub(crate) excerpt: Option<Excerpt>,
     /// Why the wheel is unavailable.
     pub(crate) failure: Option<Error>,
 }
@@ -22,6 +25,7 @@ impl<P: AsRef<Path>> From<P> for Target {
         Self {
             path: path.as_ref().to_owned(),
             file_name: None,
+            excerpt: None,
             failure: None,
         }
     }
@@ -41,6 +45,7 @@ impl Target {
         Self {
             path: error.path().to_owned(),
             file_name: None,
+            excerpt: None,
             failure: Some(error),
         }
     }
@@ -64,7 +69,10 @@ impl Target {
             return Wheel::open(&self.path);
         };
         let (file, _) = files::open(&self.path).at(&self.path)?;
-        Wheel::from_file(file_name, file)
+        match self.excerpt.clone() {
+            Some(excerpt) => Ok(Wheel::from_excerpt(file_name, file, excerpt)),
+            None => Wheel::from_file(file_name, file),
+        }
     }
 
     /// The name or path by which reports refer to the target.

@@ -1,6 +1,7 @@
 //! Opening a wheel from a path, a file, a reader or bytes.
 
 use super::discover;
+use super::excerpt::Excerpt;
 use super::files;
 use super::storage::Storage;
 use crate::digest::{Algorithm, Hash};
@@ -128,6 +129,18 @@ impl Wheel {
             path,
             origin: Origin::Given(Storage::of_file(file, metadata.len())),
         })
+    }
+
+    /// Takes a file that holds only parts of an archive. The members that it lacks cannot be read.
+    pub(crate) fn from_excerpt(file_name: &str, file: File, excerpt: Excerpt) -> Self {
+        Self {
+            path: file_name.into(),
+            origin: Origin::Given(Storage::of_excerpt(file, excerpt)),
+        }
+    }
+
+    pub(crate) fn is_excerpt(&self) -> bool {
+        self.storage().is_some_and(Storage::is_excerpt)
     }
 
     /// The path that the wheel was opened from, or the name that it was given.

@@ -163,10 +163,11 @@ impl Verifier {
         let mut findings = Findings::new(&engine.limits);
         let mut examine = || examine::examine(wheel, engine, visit, &mut findings);
         let (examination, lock_finding) = match &self.lock {
-            Some(lock) => engine
+            Some(lock) if !wheel.is_excerpt() => engine
                 .threads
                 .join(examine, || lock::check_wheel(lock, wheel, engine)),
-            None => (examine(), Ok(None)),
+            // An excerpt has no digest to compare with a lock.
+            _ => (examine(), Ok(None)),
         };
         findings.extend(lock_finding?);
 

@@ -85,7 +85,7 @@ fn what_matters_comes_first() {
         written(|out| render::delta_json(out, &delta))
     );
     let verbose = text(&delta, Options::new().verbose(true));
-    assert_eq!(verbose.matches("[native-code-added]").count(), 3);
+    assert_eq!(verbose.matches("[native-code-added]").count(), 1);
     assert!(
         verbose.contains("  Classifier\n    - A\n    + B\n"),
         "{verbose}"

@@ -152,7 +152,13 @@ pub fn review(
         base: options.take("base")?,
         code: options.several("code")?,
         no_code: options.flag("no_code")?,
+        accept: options.parsed("accept")?,
+        reason: options.take("reason")?,
+        accepted: options.take("accepted")?,
     };
+    if upgrade.accept.is_empty() != upgrade.reason.is_none() {
+        return Err(value_error("`accept` and `reason` need each other"));
+    }
     if upgrade.no_code && !upgrade.code.is_empty() {
         return Err(value_error("`code` and `no_code` exclude each other"));
     }

@@ -90,6 +90,9 @@ def review(
     base: str | None = None,
     code: StrPath | Iterable[StrPath] = (),
     no_code: bool = False,
+    accept: str | Iterable[str] = (),
+    reason: str | None = None,
+    accepted: StrPath | None = None,
     format: Literal["text", "markdown", "html", "json"] = "text",
     summary: bool = False,
     fail_on: str | Iterable[str] = (),
@@ -98,9 +101,13 @@ def review(
     """Compares two locks or folders of wheels, or one lock with itself at the revision `base` of git.
 
     The folders in `code` are searched for lines that the upgrade breaks. The default is the new lock's folder.
+
+    Each `NAME` or `NAME:ALERT` in `accept` is recorded with the `reason` in the file `accepted`, by default
+    truewheel-accepted.toml beside the new lock. An alert that the file has does not fail `fail_on`.
     """
     settings = {"base": base, "format": format, "summary": summary, "fail_on": fail_on, **options}
-    return build_result(Review, _native.review(old, new, {"code": code, "no_code": no_code, **settings}))
+    settings |= {"code": code, "no_code": no_code, "accept": accept, "reason": reason, "accepted": accepted}
+    return build_result(Review, _native.review(old, new, settings))
 
 
 def audit(

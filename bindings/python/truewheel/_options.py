@@ -25,6 +25,7 @@ class Limits(TypedDict, total=False):
     max_source_nesting: int | None
     max_download: int | None
     max_page_size: int | None
+    max_provenance_size: int | None
 
 
 class Work(Limits, total=False):

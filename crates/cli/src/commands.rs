@@ -1,11 +1,12 @@
 //! The commands: how the options of each become calls of the library.
 
+use crate::accepting;
 use crate::environment::python_folders;
 use crate::frontend::{Error, Notice};
 use crate::options::{
     AuditOptions, CheckOptions, CompareOptions, Format, RepairOptions, ReviewOptions,
 };
-use crate::review_side;
+use crate::review_side::{self, AcceptedFiles};
 use crate::rules::{RuleChoices, RuleOptions};
 use crate::runner::{Argument, Runner, WheelInput};
 use std::io::{self, Write};
@@ -174,6 +175,9 @@ impl Runner {
             &*self.frontend,
         )?;
 
+        // A damaged file of accepted alerts is reported before any download.
+        let mut accepted = AcceptedFiles::read(&sides, review, &self.limits)?;
+
         let is_html = options.format == Format::Html;
         let differ = Differ::new()
             .verifier(self.verifier.clone())
@@ -198,8 +202,17 @@ impl Runner {
         drop(exit_guard);
         self.report_fetches();
 
-        let result = result?;
-        let view = &options.view.summary(options.summary);
+        let mut result = result?;
+        if let Some(path) = &accepted.path_to_write {
+            accepted.new = Some(accepting::accept(&result, review, path, &*self.frontend)?);
+        }
+        if let Some(new) = &accepted.new {
+            result.apply(new, accepted.base.as_ref());
+        }
+        result.set_command(
+            accepting::command(review, &self.fetch_settings.choice) + &accepted.missing_option,
+        );
+        let view = &options.view.summary(options.summary).gate(&options.gate);
         match options.format {
             Format::Markdown => render::review_markdown(out, &result, view)?,
             Format::Html => render::review_html(out, &result, view)?,

@@ -4,6 +4,7 @@
 //! `[tool.truewheel]`, the settings of pip and uv, and git. A front end turns its arguments into options,
 //! calls a [`Runner`], and shows the results. This crate prints nothing itself.
 
+mod accepting;
 mod commands;
 mod environment;
 mod fetch;
@@ -18,7 +19,7 @@ pub use commands::{Diff, Release, Written};
 pub use fetch::{FetchSettings, cache, wheel_choice};
 pub use frontend::{Error, Frontend, Notice};
 pub use options::{
-    AuditOptions, CheckOptions, CompareOptions, Format, RepairOptions, ReviewOptions,
+    AcceptChoice, AuditOptions, CheckOptions, CompareOptions, Format, RepairOptions, ReviewOptions,
 };
 pub use rules::RuleOptions;
 pub use runner::{Argument, Runner, WheelInput};

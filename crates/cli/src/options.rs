@@ -4,6 +4,9 @@
 use crate::rules::{Allowance, RuleOptions};
 use clap::{ArgGroup, Args};
 use std::path::PathBuf;
+use std::str::FromStr;
+use truewheel::diff::AlertKind;
+use truewheel::format::{PackageName, ParseError};
 use truewheel::report::Glob;
 use truewheel::{Gate, render};
 
@@ -83,6 +86,36 @@ pub struct ReviewOptions {
     /// Do not search your own code, and count every removal as breaking
     #[arg(long, conflicts_with = "code")]
     pub no_code: bool,
+    /// Record that you have read a package's alerts, or only those of one kind. The name `.` is the project itself
+    #[arg(long, value_name = "NAME[:ALERT]", requires = "reason")]
+    pub accept: Vec<AcceptChoice>,
+    /// Why the alerts of `--accept` are fine
+    #[arg(long, value_name = "TEXT", requires = "accept")]
+    pub reason: Option<String>,
+    /// The file of accepted alerts [default: truewheel-accepted.toml beside the new lock]
+    #[arg(long, value_name = "FILE")]
+    pub accepted: Option<PathBuf>,
+}
+
+/// The value of `--accept`.
+#[derive(Clone)]
+pub struct AcceptChoice {
+    /// `None` is the project itself.
+    pub(crate) package: Option<PackageName>,
+    pub(crate) kind: Option<AlertKind>,
+}
+
+impl FromStr for AcceptChoice {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (name, kind) = match text.split_once(':') {
+            Some((name, kind)) => (name.trim(), Some(kind.trim().parse()?)),
+            None => (text.trim(), None),
+        };
+        let package = (name != ".").then(|| name.parse()).transpose()?;
+        Ok(Self { package, kind })
+    }
 }
 
 /// The options that `diff` and `review` share.

@@ -6,6 +6,7 @@
 //! 3. The caller keeps modules behind the trait [`Sources`], and names them in a [`ModuleIndex`].
 //! 4. A [`Resolver`] says whether a module or a name is present, absent or unknown.
 //! 5. A [`BreakFinder`] tries the [`Uses`] of a module on two versions of its dependencies.
+//! 6. [`Actions`] follows calls to those that start a process or connect.
 //!
 //! All of this work is charged to a [`Budget`], so that a small input cannot be a costly one.
 //!
@@ -18,14 +19,16 @@
 //! let identity = Identity::of_path("demo/tools.py");
 //! let module = Text::read(bytes, &identity, limits, &budget)?.parse(Detail::Definitions)?;
 //! assert!(module.definitions.names.contains_key("build"));
-//! assert_eq!(module.capabilities[&Capability::Processes].function, "os.system");
+//! assert_eq!(&*module.capabilities[&Capability::Processes].function, "os.system");
 //! # Ok::<(), pysource::Unparsed>(())
 //! ```
 
 #![allow(missing_docs, reason = "many items say all in their names")]
 
+mod actions;
 mod breaks;
 mod budget;
+mod capability;
 mod decode;
 mod definitions;
 mod evaluate;
@@ -40,16 +43,18 @@ mod syntax;
 mod uses;
 mod walk;
 
+pub use actions::{Action, Actions, Body};
 pub use breaks::{Break, BreakFinder, Cause, Environment, Refusal, Running};
 pub use budget::Budget;
+pub use capability::Capability;
 pub use definitions::{
     Binding, Class, Constructor, Definitions, DunderAll, Intent, Reference, Value,
 };
 pub use hierarchy::{ClassDefinition, Hierarchy};
 pub use index::{FileId, Identity, ModuleIndex, Sources, is_public_module, with_parents};
 pub use module::{
-    Assignment, Call, Capability, Detail, HiddenCode, Hiding, Import, Module, NewSyntax, Parsed,
-    SyntaxError, Timing, Unparsed,
+    Assignment, Call, CallGraph, Detail, HiddenCode, Hiding, Import, Module, NewSyntax, Parsed,
+    SyntaxError, TOP_LEVEL, Timing, Unparsed,
 };
 pub use parse::{ParseLimits, Text};
 pub use reach::Reach;

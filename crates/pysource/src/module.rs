@@ -1,5 +1,6 @@
 //! All that is known of one module from its source.
 
+use crate::capability::Capability;
 use crate::definitions::Definitions;
 use crate::uses::Uses;
 use std::collections::BTreeMap;
@@ -51,6 +52,7 @@ pub struct Module {
     pub uses: Uses,
     /// The first call that gives the module each capability.
     pub capabilities: BTreeMap<Capability, Call>,
+    pub call_graph: CallGraph,
     pub hidden_code: Vec<HiddenCode>,
     /// The newest syntax in the module that Python 3.7 lacks.
     pub newest_syntax: Option<NewSyntax>,
@@ -112,20 +114,26 @@ pub struct NewSyntax {
     pub line: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Capability {
-    Processes,
-    Network,
-    DynamicCode,
-    NativeLibraries,
-}
-
 #[derive(Debug)]
 pub struct Call {
     /// The function's full name, whatever it was imported as.
-    pub function: String,
+    pub function: Arc<str>,
     pub line: usize,
 }
+
+/// Which of a module's functions calls what. A name of the module's own starts with a dot, as in
+/// `.Client.send`. Of the standard library, only the calls that start a process or connect are kept.
+#[derive(Debug, Default)]
+pub struct CallGraph {
+    /// The first call of each function, by the body that makes it. A body goes by its dotted name in
+    /// the module, which is [`TOP_LEVEL`] for the code that runs on import. One without calls is left out.
+    pub bodies: BTreeMap<Box<str>, Box<[Call]>>,
+    /// For each variable of the module that holds the result of a call, what was called.
+    pub instances: BTreeMap<Box<str>, Arc<str>>,
+}
+
+/// The name of a module's own body in a [`CallGraph`].
+pub const TOP_LEVEL: &str = "";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hiding {

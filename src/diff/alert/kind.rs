@@ -77,6 +77,9 @@ alert_kinds! {
     SourceChanged "source-changed" Risk
         "In `review`: a package now comes from another index, server, URL, repository or path."
         "find out who controls the new source, and why the lock has it"
+    PublisherChanged "publisher-changed" Risk
+        "In `review`: the index gave provenance (PEP 740) for the old release, and for a new file gives none or another repository. No signature is checked."
+        "see whether the project announced this release; an upload with a stolen token has no provenance"
     Yanked "yanked" Risk
         "In `review`: the index has yanked the new file, no longer lists it, or has quarantined its project."
         "read the reason, and lock another version"
@@ -85,26 +88,32 @@ alert_kinds! {
     CodeHidden "code-hidden" Risk
         "New code gives decoded or decompressed data to `exec`, `eval` or `marshal`, or stands behind 200 or more blanks or a bidirectional control."
         "do not install it until you know what that code does"
+    RunsOnImport "runs-on-import" Risk
+        "Importing a module, other than a test or `__main__.py`, can now start a process or open a connection, and could not before: directly, through the package's own functions, or in a thread."
+        "read that code before installing: it runs in every program that imports the module"
     StartupHookAdded "startup-hook-added" Risk
         "A file now runs whenever Python starts."
         "read it before installing: it runs even if nothing imports the package"
     StartupHookChanged "startup-hook-changed" Risk
         "A file that runs whenever Python starts has other content."
         "read the change before installing: it runs even if nothing imports the package"
+    FileOverwritten "file-overwritten" Risk
+        "In `review`: a package now installs a module that another package has with other bytes, or hides one."
+        "compare the two modules, and see whether both packages have to be installed"
     WheelMissing "wheel-missing" Risk
-        "In `review`: a new package, or one that had a wheel, has none to install, so its build script would run."
+        "In `review`: a new package has no wheel to install, or a package has lost the wheel for some system, so its build script would run."
         "read the sdist's build script, or wait for the wheels"
     UrlDependencyAdded "url-dependency-added" Risk
         "A dependency, of an extra or not, comes from a new URL."
         "find out who controls the URL; no index vouches for what it serves"
     NativeCodeAdded "native-code-added" Risk
-        "There is a new library or program in machine code, going by content or suffix."
+        "A release has native code, or a native program, and the old one had none. Content and suffixes tell what is native."
         "see whether the project's source and release notes account for it"
     BytecodeAdded "bytecode-added" Risk
         "There is a `.pyc` file that is new or has new content."
         "Python may run it in place of the source beside it; ask for a release without it"
     CapabilityAdded "capability-added" Risk
-        "The package, tests aside, starts processes, opens sockets, runs or unpickles dynamic code, or loads native libraries, and did not before."
+        "The package, tests aside, starts processes, opens sockets, runs or unpickles dynamic code, or loads native libraries, and did not before. In a patch release, also a new function that starts a process."
         "read the line, and see whether the package has a reason to do that"
     PluginAdded "plugin-added" Risk
         "There is a new entry point that another tool loads unasked, such as `pytest11`."
@@ -171,8 +180,27 @@ impl AlertKind {
         self.is_about_a_use()
             || matches!(
                 self,
-                Self::CodeHidden | Self::CapabilityAdded | Self::ApiRemoved
+                Self::CodeHidden | Self::RunsOnImport | Self::CapabilityAdded | Self::ApiRemoved
             )
+    }
+
+    /// Whether a review raises this kind also for the wheels of a release whose diff it does not show.
+    pub(crate) const fn is_sought_in_every_wheel(self) -> bool {
+        matches!(
+            self,
+            Self::IntegrityFailed
+                | Self::CodeHidden
+                | Self::RunsOnImport
+                | Self::StartupHookAdded
+                | Self::StartupHookChanged
+                | Self::FileOverwritten
+                | Self::UrlDependencyAdded
+                | Self::NativeCodeAdded
+                | Self::BytecodeAdded
+                | Self::CapabilityAdded
+                | Self::PluginAdded
+                | Self::TopLevelAdded
+        )
     }
 
     pub(crate) const fn is_about_a_use(self) -> bool {
@@ -206,6 +234,7 @@ impl AlertKind {
                 | Self::NativeCodeAdded
                 | Self::ScriptAdded
                 | Self::CodeHidden
+                | Self::RunsOnImport
                 | Self::BytecodeAdded
                 | Self::PluginAdded
         )

@@ -7,10 +7,11 @@ pub use broken_use::{BrokenUse, ReachedBy};
 pub use kind::{AlertFilter, AlertGroup, AlertKind};
 
 use super::location::Location;
+use crate::digest::Hash;
 use crate::sides::Side;
 use crate::text::inert;
 use crate::wording::Wording;
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::fmt::{self, Display};
 
 /// A change that a reviewer should look at. `Display` gives one line that is safe to print.
@@ -22,6 +23,29 @@ pub struct Alert {
     pub(crate) wording: Wording,
     pub(crate) name: Option<String>,
     pub(crate) broken_use: Option<Box<BrokenUse>>,
+    pub(crate) wheel: Option<String>,
+    /// A digest of what raised the alert. Only a review sets it.
+    pub(crate) digest: Option<Hash>,
+    pub(crate) acceptance: Option<Acceptance>,
+}
+
+/// A reviewer's word that an alert has been read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Acceptance {
+    pub(crate) reason: String,
+    pub(crate) is_new: bool,
+}
+
+impl Acceptance {
+    /// Why the alert was accepted. The text is not escaped.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// Whether the base revision lacks the entry, so that the change under review accepts its own alert.
+    pub fn is_new(&self) -> bool {
+        self.is_new
+    }
 }
 
 impl Alert {
@@ -37,6 +61,9 @@ impl Alert {
             wording,
             name: None,
             broken_use: None,
+            wheel: None,
+            digest: None,
+            acceptance: None,
         }
     }
 
@@ -58,7 +85,7 @@ impl Alert {
     }
 
     /// An alert whose message starts with the path and line, and goes on with `rest`.
-    pub(in crate::diff) fn about(kind: AlertKind, location: Location, rest: &Wording) -> Self {
+    pub(crate) fn about(kind: AlertKind, location: Location, rest: &Wording) -> Self {
         let mut subject = Wording::of_name(&location.path);
         if let Some(line) = location.line {
             subject = subject.words(&format!(", line {line},"));
@@ -77,7 +104,8 @@ impl Alert {
         self.group
     }
 
-    /// The dotted name that a broken line uses, or the name of a removed command.
+    /// The dotted name that a broken line uses, or the name of a removed command, a new top-level module or
+    /// an overwritten package.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
@@ -85,6 +113,16 @@ impl Alert {
     /// The details of an `import-broken`, `use-broken` or `use-uncertain` alert.
     pub fn broken_use(&self) -> Option<&BrokenUse> {
         self.broken_use.as_deref()
+    }
+
+    /// The file name of the wheel that raises the alert, if that is not the one whose diff a review shows.
+    pub fn wheel(&self) -> Option<&str> {
+        self.wheel.as_deref()
+    }
+
+    /// Why a reviewer has accepted the alert, which then fails no gate.
+    pub fn acceptance(&self) -> Option<&Acceptance> {
+        self.acceptance.as_ref()
     }
 
     /// The file that causes the alert, if one does.
@@ -110,21 +148,33 @@ impl Alert {
 
 impl Serialize for Alert {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut json = serializer.serialize_struct("Alert", 8)?;
-        json.serialize_field("alert", &self.kind)?;
-        json.serialize_field("group", &self.group())?;
-        json.serialize_field("path", &self.path())?;
-        json.serialize_field("line", &self.line())?;
-        json.serialize_field("side", &self.side())?;
-        json.serialize_field("message", self.message())?;
-        json.serialize_field("name", &self.name)?;
-        json.serialize_field("use", &self.broken_use)?;
+        let mut json = serializer.serialize_map(None)?;
+        json.serialize_entry("alert", &self.kind)?;
+        json.serialize_entry("group", &self.group())?;
+        json.serialize_entry("path", &self.path())?;
+        json.serialize_entry("line", &self.line())?;
+        json.serialize_entry("side", &self.side())?;
+        json.serialize_entry("message", self.message())?;
+        json.serialize_entry("name", &self.name)?;
+        json.serialize_entry("use", &self.broken_use)?;
+        if let Some(wheel) = &self.wheel {
+            json.serialize_entry("wheel", wheel)?;
+        }
+        if let Some(acceptance) = &self.acceptance {
+            json.serialize_entry("accepted", &true)?;
+            json.serialize_entry("reason", &acceptance.reason)?;
+            json.serialize_entry("newly_accepted", &acceptance.is_new)?;
+        }
         json.end()
     }
 }
 
 impl Display for Alert {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.kind, inert(self.message()))
+        write!(f, "{}: {}", self.kind, inert(self.message()))?;
+        match &self.wheel {
+            Some(wheel) => write!(f, " (in {})", inert(wheel)),
+            None => Ok(()),
+        }
     }
 }

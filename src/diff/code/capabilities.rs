@@ -2,12 +2,13 @@
 
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::location::Location;
+use crate::format::layout;
 use crate::python::{Code, Tests};
 use crate::sides::{Side, Sides};
 use crate::text::counted;
 use crate::wording::Wording;
-use pysource::{Call, Capability, FileId, Hiding, Module, Sources};
-use std::collections::{BTreeMap, HashMap};
+use pysource::{Call, Capability, FileId, Hiding, Module, Sources, TOP_LEVEL, Value};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// The old wheel is parsed in batches of this many modules, so the search can stop once each capability is found.
 const MODULES_AT_A_TIME: usize = 64;
@@ -20,9 +21,14 @@ pub(super) fn alerts(
     changed: &Sides<Vec<FileId>>,
     code: &Sides<Code<'_>>,
     tests: &Sides<Tests<'_>>,
+    is_patch_release: bool,
 ) -> Vec<Alert> {
     let mut alerts = hidden_code(changed, code);
-    for (capability, calls) in gains(changed, code, tests) {
+    let gains = gains(changed, code, tests);
+    if is_patch_release && !gains.contains_key(&Capability::Processes) {
+        alerts.extend(new_process_starts(changed, code, &tests.new));
+    }
+    for (capability, calls) in gains {
         let (file, call) = calls[0];
         alerts.push(capability_alert(capability, code.new.path(file), call));
     }
@@ -119,6 +125,68 @@ fn forget_those_of(files: &[FileId], old: &Code<'_>, gains: &mut Gains<'_>) {
             gains.retain(|capability, _| !module.capabilities.contains_key(capability));
         }
     }
+}
+
+/// Raises one alert for each file with a new function that starts a process. A function that only moved is not new.
+fn new_process_starts(
+    changed: &Sides<Vec<FileId>>,
+    code: &Sides<Code<'_>>,
+    tests: &Tests<'_>,
+) -> Vec<Alert> {
+    let mut old_modules = HashMap::new();
+    let mut known = HashSet::new();
+    for (file, module) in modules(&code.old, &changed.old) {
+        old_modules.insert(layout::destination(code.old.path(file)), module);
+        known.extend(
+            module
+                .call_graph
+                .process_starts()
+                .map(|(name, _)| own_name(name)),
+        );
+    }
+    let mut alerts = Vec::new();
+    for (file, module) in modules(&code.new, &changed.new) {
+        let path = code.new.path(file);
+        let old = old_modules.get(&layout::destination(path));
+        let mut starts = module.call_graph.process_starts();
+        let is_new = |name: &str| {
+            name != TOP_LEVEL
+                && !known.contains(own_name(name))
+                && !old.is_some_and(|old| has_function(old, name))
+        };
+        if let Some((name, call)) = starts.find(|(name, _)| is_new(name))
+            && !tests.contain(file)
+        {
+            let words = Wording::new("starts a process with ").value(&call.function);
+            let words = words
+                .words(" in ")
+                .value(name)
+                .words(", a new function in a patch release");
+            let location = Location::new(Side::New, path).at_line(call.line);
+            alerts.push(Alert::about(AlertKind::CapabilityAdded, location, &words));
+        }
+    }
+    alerts
+}
+
+/// The last part of a body's dotted name. A lambda goes by the function that it is in.
+fn own_name(body: &str) -> &str {
+    let mut parts = body.rsplit('.');
+    parts
+        .find(|part| !part.starts_with('<'))
+        .unwrap_or_default()
+}
+
+/// Whether a module has the function or method with this dotted name, or the one that it is nested in.
+fn has_function(module: &Module, body: &str) -> bool {
+    let mut names = &module.definitions.names;
+    for part in body.split('.') {
+        match names.get(part).map(|binding| &binding.value) {
+            Some(Value::Class(class)) => names = &class.members,
+            found => return found.is_some(),
+        }
+    }
+    true
 }
 
 fn capability_alert(capability: Capability, path: &str, call: &Call) -> Alert {

@@ -1,10 +1,12 @@
-//! Compares the Python source of two wheels, to find API changes, hidden code and new capabilities.
+//! Compares the Python source of two wheels, to find API changes and risky code.
 
 mod api;
 mod capabilities;
+mod on_import;
 
 pub(crate) use api::api_alert;
 
+use super::alert::Alert;
 use super::delta::Delta;
 use super::files::{FileDelta, FileState, WheelPair};
 use super::unexamined::Unexamined;
@@ -24,45 +26,135 @@ pub(super) fn compare(
     shared_cache: Option<&ModuleCache>,
     meanwhile: impl FnOnce(&mut [FileDelta]) -> Result<()> + Send,
 ) -> Result<()> {
-    let threads = &wheels.engine().threads;
     let own_cache = ModuleCache::for_definitions();
-    let code_of = |wheel, cache| {
-        let engine = wheels.engine();
-        let code = Code::of_examined(wheel, Loader { engine, cache });
-        code.with_stand_ins(".py").with_stand_ins(".pyi")
+    let caches = Sides {
+        old: &own_cache,
+        new: shared_cache.unwrap_or(&own_cache),
     };
-    let code = Sides {
-        old: code_of(&wheels.old, &own_cache),
-        new: code_of(&wheels.new, shared_cache.unwrap_or(&own_cache)),
-    };
-    let tests = Sides {
-        old: Tests::of(&code.old, delta.old_report().entry_points()),
-        new: Tests::of(&code.new, delta.new_report().entry_points()),
-    };
-    let changed = changed_sources(delta.files(), &code);
-    let (old, new) = threads.join(
-        || load_runnable(changed.iter().filter_map(|it| it.old), &code.old),
-        || load_runnable(changed.iter().filter_map(|it| it.new), &code.new),
-    );
-    let runnable = Sides { old, new };
-
-    let ((mut alerts, api), done_meanwhile) = threads.join(
+    let code = code_of(wheels, caches);
+    let comparison =
+        CodeComparison::load(changed_sources(delta.files(), &code), delta, &code, wheels);
+    let ((mut alerts, api), done_meanwhile) = wheels.engine().threads.join(
         || {
-            let alerts = capabilities::alerts(&runnable, &code, &tests);
-            (alerts, api::compare(&code, &tests, runnable.new.clone()))
+            let alerts = comparison.risk_alerts();
+            (
+                alerts,
+                api::compare(&code, &comparison.tests, comparison.runnable.new.clone()),
+            )
         },
         || meanwhile(&mut delta.files),
     );
     done_meanwhile?;
-    code.old.check()?;
-    code.new.check()?;
-    wheels.check_interruption()?;
-
     alerts.extend(api_alert(api.changes(), delta));
-    delta.add_alerts(alerts);
     delta.api = Some(api);
-    delta.unexamined = unexamined(&changed, &code, &tests);
-    Ok(())
+    comparison.finish(alerts, delta, wheels)
+}
+
+/// Like [`compare`], but adds only the risk alerts.
+pub(super) fn add_risks(
+    delta: &mut Delta,
+    wheels: &WheelPair<'_>,
+    cache: &ModuleCache,
+) -> Result<()> {
+    let code = code_of(
+        wheels,
+        Sides {
+            old: cache,
+            new: cache,
+        },
+    );
+    // A wheel for Windows often has the modules of the others with CRLF.
+    let changed = changed_sources(delta.files(), &code);
+    let are_alike = wheels.engine().threads.map(&changed, |file| {
+        let both = file.old.zip(file.new);
+        both.is_some_and(|(old, new)| {
+            code.old.path(old) == code.new.path(new)
+                && code.old.has_the_lines_of(old, &code.new, new)
+        })
+    });
+    let changed = changed
+        .into_iter()
+        .zip(are_alike)
+        .filter(|(_, are_alike)| !are_alike);
+    let comparison = CodeComparison::load(
+        changed.map(|(file, _)| file).collect(),
+        delta,
+        &code,
+        wheels,
+    );
+    comparison.finish(comparison.risk_alerts(), delta, wheels)
+}
+
+fn code_of<'a>(wheels: &'a WheelPair<'_>, caches: Sides<&'a ModuleCache>) -> Sides<Code<'a>> {
+    let engine = wheels.engine();
+    let of_side = |wheel, cache| {
+        let code = Code::of_examined(wheel, Loader { engine, cache });
+        code.with_stand_ins(".py").with_stand_ins(".pyi")
+    };
+    Sides {
+        old: of_side(&wheels.old, caches.old),
+        new: of_side(&wheels.new, caches.new),
+    }
+}
+
+struct CodeComparison<'a> {
+    code: &'a Sides<Code<'a>>,
+    tests: Sides<Tests<'a>>,
+    changed: Vec<Sides<Option<FileId>>>,
+    /// The changed modules and scripts.
+    runnable: Sides<Vec<FileId>>,
+    is_patch_release: bool,
+}
+
+impl<'a> CodeComparison<'a> {
+    /// Parses the modules and scripts that differ.
+    fn load(
+        changed: Vec<Sides<Option<FileId>>>,
+        delta: &Delta,
+        code: &'a Sides<Code<'a>>,
+        wheels: &WheelPair<'_>,
+    ) -> Self {
+        let (old, new) = wheels.engine().threads.join(
+            || load_runnable(changed.iter().filter_map(|it| it.old), &code.old),
+            || load_runnable(changed.iter().filter_map(|it| it.new), &code.new),
+        );
+        let [old_series, new_series] = [delta.old_report(), delta.new_report()].map(|report| {
+            report
+                .version()
+                .map(|it| (it.epoch(), it.major(), it.minor()))
+        });
+        Self {
+            code,
+            tests: Sides {
+                old: Tests::of(&code.old, delta.old_report().entry_points()),
+                new: Tests::of(&code.new, delta.new_report().entry_points()),
+            },
+            changed,
+            runnable: Sides { old, new },
+            is_patch_release: old_series.is_some() && old_series == new_series,
+        }
+    }
+
+    fn risk_alerts(&self) -> Vec<Alert> {
+        let Self {
+            code,
+            tests,
+            runnable,
+            ..
+        } = self;
+        let mut alerts = capabilities::alerts(runnable, code, tests, self.is_patch_release);
+        alerts.extend(on_import::alerts(runnable, code, tests));
+        alerts
+    }
+
+    fn finish(&self, alerts: Vec<Alert>, delta: &mut Delta, wheels: &WheelPair<'_>) -> Result<()> {
+        self.code.old.check()?;
+        self.code.new.check()?;
+        wheels.check_interruption()?;
+        delta.add_alerts(alerts);
+        delta.unexamined = unexamined(&self.changed, self.code, &self.tests);
+        Ok(())
+    }
 }
 
 /// The modules, scripts and stubs that differ or were renamed. A side is `None` if it has no such file.

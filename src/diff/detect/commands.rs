@@ -12,12 +12,12 @@ use crate::wording::Wording;
 use std::collections::HashSet;
 
 const ENTRY_POINTS: &str = "entry_points.txt";
-/// The entry point groups that a tool loads automatically, each with the tool's name.
-const PLUGIN_GROUPS: [(&str, &str); 22] = [
+/// The entry point groups that a tool loads automatically, each with the tool's name. A keyword of
+/// setuptools is not among them, since it is loaded only for a setup.py that uses it.
+const PLUGIN_GROUPS: [(&str, &str); 21] = [
     ("airflow.plugins", "Airflow"),
     ("apache_airflow_provider", "Airflow"),
     ("datasette", "Datasette"),
-    ("distutils.setup_keywords", "setuptools"),
     ("egg_info.writers", "setuptools"),
     ("flake8.extension", "flake8"),
     ("flake8.report", "flake8"),

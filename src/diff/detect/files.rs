@@ -1,12 +1,12 @@
-//! The alerts about added and removed files: native code, bytecode, programs, top-level modules, and content that a
+//! The alerts about added and removed files: bytecode, programs, top-level modules, and content that a
 //! broken build may have left out.
 
 use crate::diff::alert::{Alert, AlertKind};
 use crate::diff::change::Change;
 use crate::diff::files::{FileDelta, FileState, Magic, WheelPair};
-use crate::diff::paths::{self, has_native_suffix, is_bytecode, is_library, module_stem};
+use crate::diff::paths::{self, is_bytecode, module_stem};
 use crate::examine::ExaminedWheel;
-use crate::format::layout::{file_name, split_top};
+use crate::format::layout::{file_name, has_native_suffix, is_library, split_top};
 use crate::format::startup::CUSTOMIZING_MODULES;
 use crate::python::{TestPaths, is_in_test_folder};
 use crate::text::grouped;
@@ -36,7 +36,7 @@ const DOCUMENTATION_NAMES: [&str; 9] = [
     "todo.",
 ];
 
-/// The alerts that depend on one file alone: new native code, new bytecode and a lost executable bit.
+/// The alerts that depend on one file alone: new bytecode and a lost executable bit.
 pub(super) fn alerts_of_file(file: &FileDelta) -> Vec<Alert> {
     let Some(new) = file.new_file() else {
         return Vec::new();
@@ -47,11 +47,6 @@ pub(super) fn alerts_of_file(file: &FileDelta) -> Vec<Alert> {
         alerts.push(Alert::about(kind, file.location(), &Wording::new(words)));
     };
 
-    let was_native = file.old_file().is_some_and(|old| is_native(old_path, old));
-    if is_native(file.path(), new) && !was_native {
-        let words = "is new native code, which cannot be reviewed as text";
-        raise(AlertKind::NativeCodeAdded, words);
-    }
     if is_bytecode(file.path()) && (file.changes_content() || !is_bytecode(old_path)) {
         let words = "is new bytecode, which cannot be reviewed as text";
         raise(AlertKind::BytecodeAdded, words);
@@ -61,10 +56,6 @@ pub(super) fn alerts_of_file(file: &FileDelta) -> Vec<Alert> {
         raise(AlertKind::ExecutableBitLost, "is no longer executable");
     }
     alerts
-}
-
-fn is_native(path: &str, state: &FileState) -> bool {
-    state.magic == Magic::MachineCode || has_native_suffix(path)
 }
 
 /// Whether the file needs its executable bit. A library is loaded whatever its mode.
@@ -139,7 +130,7 @@ pub(super) fn added_top_level(files: &[FileDelta], old: &ExaminedWheel<'_>) -> V
         {
             let wording = Wording::of_value(name).words(" is new at the top of site-packages");
             let kind = AlertKind::TopLevelAdded;
-            alerts.push(Alert::new(kind, file.location(), wording));
+            alerts.push(Alert::new(kind, file.location(), wording).named(name));
         }
     }
     alerts

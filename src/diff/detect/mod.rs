@@ -4,6 +4,7 @@
 mod commands;
 mod files;
 mod hooks;
+mod native;
 
 use super::alert::{Alert, AlertKind};
 use super::change::Direction;
@@ -24,6 +25,7 @@ pub(super) fn content_alerts(delta: &Delta, wheels: &WheelPair<'_>) -> Result<Ve
     for file in wheels.engine().interruption.until_due(delta.files()) {
         alerts.extend(files::alerts_of_file(file));
     }
+    alerts.extend(native::alert(delta.files(), wheels)?);
     alerts.extend(commands::alerts(delta, wheels));
     alerts.extend(files::added_top_level(delta.files(), &wheels.old));
     alerts.extend(files::removed_content(delta.files(), wheels));
@@ -39,7 +41,7 @@ pub(super) fn release_alerts(delta: &Delta, metadata: &Location) -> Vec<Alert> {
     alerts
 }
 
-fn failed_verification(side: Side, report: &Report) -> Option<Alert> {
+pub(super) fn failed_verification(side: Side, report: &Report) -> Option<Alert> {
     if report.passed() {
         return None;
     }

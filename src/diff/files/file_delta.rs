@@ -2,7 +2,7 @@
 
 use crate::diff::change::Change;
 use crate::diff::location::Location;
-use crate::diff::text::Hunk;
+use crate::diff::text::{BINARY_PROBE_BYTES, Hunk};
 use crate::digest::{Algorithm, Hash};
 use crate::examine::ExaminedFile;
 use crate::format::RecordEntry;
@@ -11,6 +11,16 @@ use crate::limits::Limit;
 use crate::sides::Side;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
+
+/// The magic numbers of ELF, Mach-O and WebAssembly. Java class files start with the same four bytes as universal
+/// Mach-O, so a universal binary is recognized only if it has two architectures.
+const MACHINE_CODE_MAGIC: [&[u8]; 5] = [
+    b"\x7fELF",
+    b"\xcf\xfa\xed\xfe",
+    b"\xce\xfa\xed\xfe",
+    b"\xca\xfe\xba\xbe\0\0\0\x02",
+    b"\0asm",
+];
 
 /// How the content of a file was compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -94,7 +104,8 @@ impl FileDelta {
         &self.path
     }
 
-    /// The old path, if it differs: the file was renamed, or is in a directory whose name has the version.
+    /// The old path, if it differs: the file was renamed, is in a directory whose name has the version, or is a
+    /// library whose name changes with each build.
     pub fn old_path(&self) -> Option<&str> {
         self.old_path.as_deref()
     }
@@ -259,6 +270,21 @@ pub(in crate::diff) enum Magic {
     MachineCode,
     Shebang,
     Other,
+}
+
+impl Magic {
+    pub const PROBED_BYTES: usize = BINARY_PROBE_BYTES;
+
+    pub fn of(head: &[u8]) -> Self {
+        let is_windows_program = head.starts_with(b"MZ") && head.contains(&0);
+        if is_windows_program || MACHINE_CODE_MAGIC.iter().any(|it| head.starts_with(it)) {
+            Self::MachineCode
+        } else if head.starts_with(b"#!") {
+            Self::Shebang
+        } else {
+            Self::Other
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,4 +10,5 @@ pub use pairing::diff_records;
 
 pub(super) use file_delta::{ChangedLines, Magic};
 pub(super) use lines::{KeptHunks, TextComparer, compare_in_memory};
+pub(crate) use wheel_pair::Comparable;
 pub(super) use wheel_pair::WheelPair;

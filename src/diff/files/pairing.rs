@@ -4,7 +4,7 @@ use super::file_delta::{FileDelta, FileState, NamedFile};
 use crate::diff::change::Change;
 use crate::engine::Interruption;
 use crate::format::Record;
-use crate::format::layout::{DATA, DIST_INFO, file_name, split_top};
+use crate::format::layout::{DATA, DIST_INFO, file_name, is_library, split_top};
 use crate::sides::Sides;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,7 +40,7 @@ pub(in crate::diff) struct PairedFiles {
 
 type FilesByPath<'a> = BTreeMap<&'a str, &'a NamedFile<'a>>;
 
-/// Pairs files by path, and then the remaining ones by content. The result is unfinished if the run is interrupted.
+/// Pairs files by path, then the remaining ones by content, and then libraries by their names. The result is unfinished if the run is interrupted.
 pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) -> PairedFiles {
     let by_path = files.map(|files| index_by_path(files, interruption));
     let mut renamed_folders = Vec::new();
@@ -69,6 +69,9 @@ pub(super) fn pair(files: Sides<&[NamedFile<'_>]>, interruption: &Interruption) 
     let mut add = |change, old, new| paired.changed.push(FileDelta::new(change, old, new));
     for rename in interruption.until_due(take_renames(&mut unpaired, interruption)) {
         add(Change::Renamed, Some(rename.old), Some(rename.new));
+    }
+    for library in interruption.until_due(unpaired.take_partners(|file| library_key(file.path))) {
+        add(Change::Modified, Some(library.old), Some(library.new));
     }
     for old in interruption.until_due(unpaired.old) {
         add(Change::Removed, Some(old), None);
@@ -134,4 +137,23 @@ fn take_renames<'a>(
         unpaired.take_partners(|file| Some((content_of(file)?, file_name(file.path))));
     renames.extend(unpaired.take_partners(content_of));
     renames
+}
+
+/// A library's path without what changes from build to build. auditwheel and delvewheel add a hash to
+/// the name, as in `libssl-2a5143d4.so.3`, and mypyc names its shared module after one.
+fn library_key(path: &str) -> Option<(&str, &str)> {
+    const SHORTEST_HASH: usize = 8;
+    const MYPYC: &str = "__mypyc";
+    let is_hash =
+        |text: &str| text.len() >= SHORTEST_HASH && text.bytes().all(|it| it.is_ascii_hexdigit());
+    if !is_library(path) {
+        return None;
+    }
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.split('.').next().unwrap_or_default();
+    if stem.strip_suffix(MYPYC).is_some_and(is_hash) {
+        return Some((folder, MYPYC));
+    }
+    let has_hash = name.split(['-', '.']).skip(1).any(is_hash);
+    has_hash.then(|| (folder, stem.split('-').next().unwrap_or_default()))
 }

@@ -2,7 +2,6 @@
 
 use super::file_delta::{Comparison, FileDelta, FileState, Magic, NamedFile};
 use super::pairing::{self, PairedFiles};
-use crate::diff::text::BINARY_PROBE_BYTES;
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::examine::{ExaminedFile, ExaminedWheel};
@@ -10,44 +9,49 @@ use crate::installed;
 use crate::limits::Limit;
 use crate::report::{Report, TargetKind};
 use crate::sides::Sides;
-use crate::source::{ReadBuffers, Wheel};
+use crate::source::{Contents, ReadBuffers, Wheel};
 use crate::verify::{VerifiedWheel, Verifier};
 use std::path::Path;
-
-/// The magic numbers of ELF, Mach-O and WebAssembly. Java class files start with the same four bytes as universal
-/// Mach-O, so a universal binary is recognized only if it has two architectures.
-const MACHINE_CODE_MAGIC: [&[u8]; 5] = [
-    b"\x7fELF",
-    b"\xcf\xfa\xed\xfe",
-    b"\xce\xfa\xed\xfe",
-    b"\xca\xfe\xba\xbe\0\0\0\x02",
-    b"\0asm",
-];
+use std::sync::Arc;
 
 pub(in crate::diff) struct WheelPair<'a> {
     pub verifier: &'a Verifier,
-    pub old: ExaminedWheel<'a>,
-    pub new: ExaminedWheel<'a>,
+    pub old: Arc<ExaminedWheel<'a>>,
+    pub new: Arc<ExaminedWheel<'a>>,
+}
+
+/// A verified wheel, which can take part in any number of comparisons.
+#[derive(Clone)]
+pub(crate) struct Comparable<'a> {
+    report: Report,
+    wheel: Arc<ExaminedWheel<'a>>,
+}
+
+impl<'a> Comparable<'a> {
+    pub fn verify(verifier: &'a Verifier, wheel: &'a Wheel) -> Result<Self> {
+        let VerifiedWheel { report, wheel } = verify(verifier, wheel)?;
+        let wheel = Arc::new(wheel);
+        Ok(Self { report, wheel })
+    }
+
+    /// The side of a package that is new, with no files and an empty report.
+    fn nothing(new: &Self) -> Self {
+        let Contents { wheel, engine, .. } = new.wheel.contents;
+        Self {
+            report: Report::new(Path::new("nothing"), TargetKind::Wheel),
+            wheel: Arc::new(ExaminedWheel::empty(wheel, engine)),
+        }
+    }
 }
 
 impl<'a> WheelPair<'a> {
-    /// Verifies both wheels in parallel, and also returns their reports. Without an old wheel, the old side has no
-    /// files and an empty report.
-    pub fn verify(
+    /// Also returns the wheels' reports.
+    pub fn new(
         verifier: &'a Verifier,
-        old: Option<&'a Wheel>,
-        new: &'a Wheel,
-    ) -> Result<(Self, Sides<Report>)> {
-        let verify_old = || match old {
-            Some(old) => verify(verifier, old),
-            None => Ok(VerifiedWheel {
-                report: Report::new(Path::new("nothing"), TargetKind::Wheel),
-                wheel: ExaminedWheel::empty(new, &verifier.engine),
-            }),
-        };
-        let threads = &verifier.engine.threads;
-        let (old, new) = threads.join(verify_old, || verify(verifier, new));
-        let (old, new) = (old?, new?);
+        old: Option<Comparable<'a>>,
+        new: Comparable<'a>,
+    ) -> (Self, Sides<Report>) {
+        let old = old.unwrap_or_else(|| Comparable::nothing(&new));
         let reports = Sides {
             old: old.report,
             new: new.report,
@@ -57,7 +61,7 @@ impl<'a> WheelPair<'a> {
             old: old.wheel,
             new: new.wheel,
         };
-        Ok((wheels, reports))
+        (wheels, reports)
     }
 
     pub fn sides(&self) -> Sides<&ExaminedWheel<'a>> {
@@ -169,14 +173,9 @@ fn probe(
     if let Some(member) = readable_member(wheel, state.as_ref())
         && let Some(state) = &mut state
     {
-        let head = wheel.head(member, BINARY_PROBE_BYTES, buffers)?;
+        let head = wheel.head(member, Magic::PROBED_BYTES, buffers)?;
         state.is_binary = head.contains(&0);
-        let is_windows_program = state.is_binary && head.starts_with(b"MZ");
-        if is_windows_program || MACHINE_CODE_MAGIC.iter().any(|it| head.starts_with(it)) {
-            state.magic = Magic::MachineCode;
-        } else if head.starts_with(b"#!") {
-            state.magic = Magic::Shebang;
-        }
+        state.magic = Magic::of(&head);
     }
     Ok(state)
 }

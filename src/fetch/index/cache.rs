@@ -6,11 +6,13 @@ use crate::fetch::provider::Fetched;
 use crate::fetch::request::WheelRequest;
 use crate::format::WheelName;
 use crate::limits::{Limit, Limits};
-use crate::source::files;
+use crate::source::{Excerpt, files};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use tempfile::NamedTempFile;
 
 /// Change this name whenever the cache format changes, so that no version misreads another's entries.
@@ -21,7 +23,8 @@ const LISTINGS_DIR: &str = "answers";
 const LOCK_FILE: &str = "lock";
 const UNFINISHED_PREFIX: &str = "unfinished-";
 
-/// The key of a release's listing: a hash of the location, the project and the version.
+/// The key of what a location said of a release: a hash of the location, the project and the version.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct CacheKey(Hash);
 
 impl CacheKey {
@@ -35,6 +38,29 @@ impl CacheKey {
         let text = format!("{location}\n{}\n{version}", request.name().normalized());
         Self(Hash::of_bytes(Algorithm::Sha256, text.as_bytes()))
     }
+
+    /// The key of the release's files with their publishers.
+    pub fn for_files(self) -> Self {
+        self.with("files")
+    }
+
+    /// The key of an excerpt. Nothing proves that its bytes are those of the wheel with this digest,
+    /// so it is used only for the location that it came from.
+    pub fn for_excerpt(self, sha256: Hash) -> Self {
+        self.with(&format!("excerpt of {}", sha256.to_hex()))
+    }
+
+    fn with(self, subject: &str) -> Self {
+        let text = format!("{}\n{subject}", self.0.to_hex());
+        Self(Hash::of_bytes(Algorithm::Sha256, text.as_bytes()))
+    }
+}
+
+/// The entry for an excerpt, whose bytes are stored like those of a wheel.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct StoredExcerpt {
+    sha256: Hash,
+    excerpt: Excerpt,
 }
 
 /// What an index, a URL or pip said about one wheel. A listing is stored as a JSON array of these,
@@ -70,10 +96,21 @@ impl WheelInfo {
     }
 }
 
-/// A file whose SHA-256 has just been computed.
+/// A file whose SHA-256 has just been computed, or an excerpt with the SHA-256 that its wheel should have.
 pub(super) struct HashedFile {
     pub path: PathBuf,
     pub sha256: Hash,
+    pub excerpt: Option<Excerpt>,
+}
+
+impl HashedFile {
+    pub fn whole(path: PathBuf, sha256: Hash) -> Self {
+        Self {
+            path,
+            sha256,
+            excerpt: None,
+        }
+    }
 }
 
 /// Where a [`Fetcher`](crate::Fetcher) keeps wheels by their digests, and what each index listed
@@ -164,7 +201,7 @@ impl Cache {
     pub(super) fn wheel(&self, sha256: Hash) -> Option<HashedFile> {
         let path = self.entry_path(WHEELS_DIR, sha256);
         let is_intact = files::hash(&path, Algorithm::Sha256).ok()? == sha256;
-        is_intact.then_some(HashedFile { path, sha256 })
+        is_intact.then_some(HashedFile::whole(path, sha256))
     }
 
     /// The file is removed when dropped, unless it is passed to [`Self::finish_wheel`].
@@ -175,46 +212,92 @@ impl Cache {
     pub(super) fn finish_wheel(&self, file: NamedTempFile, sha256: Hash) -> Result<HashedFile> {
         let path = self.entry_path(WHEELS_DIR, sha256);
         match file.persist(&path) {
-            Ok(_) => Ok(HashedFile { path, sha256 }),
+            Ok(_) => Ok(HashedFile::whole(path, sha256)),
             // Windows does not replace a file that another run has open.
             Err(failure) => self.wheel(sha256).ok_or(Error::io(&path, failure.error)),
         }
     }
 
-    /// The list is empty if the entry is absent, damaged, or in an unknown format.
-    pub(super) fn listing(&self, key: &CacheKey) -> Vec<WheelInfo> {
+    /// The excerpt of the wheel with this digest, unless it is absent or damaged.
+    pub(super) fn excerpt(&self, release: CacheKey, sha256: Hash) -> Option<HashedFile> {
+        let stored: StoredExcerpt = self.read(&release.for_excerpt(sha256))?;
+        let path = self.wheel(stored.sha256)?.path;
+        let excerpt = Some(stored.excerpt);
+        Some(HashedFile {
+            path,
+            sha256,
+            excerpt,
+        })
+    }
+
+    /// Stores a file from [`Self::start_wheel`] as an excerpt of the wheel with this digest.
+    pub(super) fn finish_excerpt(
+        &self,
+        file: NamedTempFile,
+        excerpt: Excerpt,
+        release: CacheKey,
+        sha256: Hash,
+    ) -> Result<HashedFile> {
+        let own_sha256 = files::hash(file.path(), Algorithm::Sha256)?;
+        let path = self.finish_wheel(file, own_sha256)?.path;
+        let stored = StoredExcerpt {
+            sha256: own_sha256,
+            excerpt,
+        };
+        self.save(&release.for_excerpt(sha256), &stored);
+        let excerpt = Some(stored.excerpt);
+        Ok(HashedFile {
+            path,
+            sha256,
+            excerpt,
+        })
+    }
+
+    /// Returns `None` if the entry is absent, damaged, or in an unknown format.
+    pub(super) fn read<T: DeserializeOwned>(&self, key: &CacheKey) -> Option<T> {
         let path = self.entry_path(LISTINGS_DIR, key.0);
-        let bytes = files::read(&path, Limit::MetadataSize, &Limits::new()).unwrap_or_default();
-        let json_start = memchr::memchr(b'\n', &bytes).map_or(0, |line_end| line_end + 1);
-        let (first_line, json) = bytes.split_at(json_start);
+        let bytes = files::read(&path, Limit::MetadataSize, &Limits::new()).ok()?;
+        let (first_line, json) = bytes.split_at(memchr::memchr(b'\n', &bytes)? + 1);
         if first_line != checksum_line(json).as_bytes() {
-            return Vec::new();
+            return None;
         }
-        serde_json::from_slice(json).unwrap_or_default()
+        serde_json::from_slice(json).ok()
     }
 
     /// A failure to write is ignored, since a read-only cache can still serve what it has.
-    pub(super) fn save_listing(&self, key: &CacheKey, wheels: &[WheelInfo]) {
+    pub(super) fn save<T: Serialize + DeserializeOwned + PartialEq>(
+        &self,
+        key: &CacheKey,
+        value: &T,
+    ) {
         let write = || -> Option<File> {
-            let json = serde_json::to_vec(wheels).ok()?;
+            let json = serde_json::to_vec(value).ok()?;
             let mut file = self.temporary_file(LISTINGS_DIR).ok()?;
             file.write_all(checksum_line(&json).as_bytes()).ok()?;
             file.write_all(&json).ok()?;
             file.persist(self.entry_path(LISTINGS_DIR, key.0)).ok()
         };
-        if self.listing(key) != wheels {
+        if self.read(key).as_ref() != Some(value) {
             write();
         }
     }
 
+    /// The list is empty if the cache has none.
+    pub(super) fn listing(&self, key: &CacheKey) -> Vec<WheelInfo> {
+        self.read(key).unwrap_or_default()
+    }
+
     /// Saves a listing, but keeps the digests of earlier downloads where the index gives none.
     pub(super) fn update_listing(&self, key: &CacheKey, mut wheels: Vec<WheelInfo>) {
+        // The wheels of one release are fetched side by side, and each adds its own digest.
+        static UPDATING: Mutex<()> = Mutex::new(());
+        let _guard = UPDATING.lock();
         let earlier = self.listing(key);
         for wheel in wheels.iter_mut().filter(|wheel| wheel.sha256.is_none()) {
             let same = earlier.iter().find(|it| it.file_name == wheel.file_name);
             wheel.sha256 = same.and_then(|it| it.sha256);
         }
-        self.save_listing(key, &wheels);
+        self.save(key, &wheels);
     }
 
     fn temporary_file(&self, dir: &str) -> Result<NamedTempFile> {

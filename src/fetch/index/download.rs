@@ -1,8 +1,9 @@
 //! Getting one file, and checking it against the digests that its lock, index or URL gives. A file
 //! that fails a check never enters the cache.
 
-use super::cache::{Cache, HashedFile};
+use super::cache::{Cache, CacheKey, HashedFile};
 use super::errors::{fetch_error, redacted};
+use super::excerpt::{RangeReader, Received};
 use super::http::{Client, Content, Get};
 use crate::digest::{Algorithm, Hash, Hasher};
 use crate::error::{AtPath, Error, ErrorKind, Result};
@@ -73,7 +74,11 @@ impl ExpectedDigests {
         }
     }
 
-    pub fn check(&self, file_name: &WheelName, file: &HashedFile) -> Result<()> {
+    fn check(&self, file_name: &WheelName, file: &HashedFile) -> Result<()> {
+        // Only a whole file has digests of other algorithms.
+        if file.excerpt.is_some() && self.may_match(&file.sha256) {
+            return Ok(());
+        }
         let mut actual = vec![file.sha256];
         for algorithm in self.hashes.iter().map(Hash::algorithm) {
             if !actual.iter().any(|hash| hash.algorithm() == algorithm) {
@@ -101,14 +106,25 @@ pub(super) struct Download<'a> {
     pub file_name: &'a WheelName,
     pub expected: &'a [ExpectedDigests],
     pub cache: &'a Cache,
+    /// The key of the release at its location, if an excerpt will do.
+    pub excerpt_key: Option<CacheKey>,
 }
 
 impl Download<'_> {
     /// The cache can be searched only for a file whose SHA-256 is known.
     pub fn find_in_cache(&self) -> Result<Option<HashedFile>> {
-        let sha256 = self.expected.iter().find_map(ExpectedDigests::sha256);
-        let file = sha256.and_then(|sha256| self.cache.wheel(sha256));
+        let file = self.sha256().and_then(|sha256| self.find_by_digest(sha256));
         file.map(|file| self.checked(file)).transpose()
+    }
+
+    /// Finds a file without checking it against the expected digests.
+    pub fn find_by_digest(&self, sha256: Hash) -> Option<HashedFile> {
+        let excerpt = || self.cache.excerpt(self.excerpt_key?, sha256);
+        self.cache.wheel(sha256).or_else(excerpt)
+    }
+
+    fn sha256(&self) -> Option<Hash> {
+        self.expected.iter().find_map(ExpectedDigests::sha256)
     }
 
     /// Checks a local file where it is, without copying it into the cache.
@@ -121,7 +137,7 @@ impl Download<'_> {
             return Err(fetch_error(ErrorKind::NotFound, message));
         }
         let sha256 = files::hash(&path, Algorithm::Sha256)?;
-        self.checked(HashedFile { path, sha256 })
+        self.checked(HashedFile::whole(path, sha256))
     }
 
     /// Downloads the file into the cache. `index` links to the URL, and may have credentials for it.
@@ -138,15 +154,33 @@ impl Download<'_> {
             content: Content::Wheel,
             known_servers: request.known_servers.as_deref(),
         };
+        // An excerpt is kept under the wheel's digest, so without one the wheel is downloaded whole.
+        if let Some((key, sha256)) = self.excerpt_key.zip(self.sha256()) {
+            let reader = RangeReader::new(self.file_name, get, client, self.cache.start_wheel()?);
+            match reader.read()? {
+                Received::Excerpt(file, excerpt) => {
+                    return self.cache.finish_excerpt(file, excerpt, key, sha256);
+                }
+                Received::Whole(file) => {
+                    let sha256 = files::hash(file.path(), Algorithm::Sha256)?;
+                    return self.finish_download(file, sha256, url);
+                }
+                Received::Nothing => {}
+            }
+        }
         let response = client.get(get, || self.start());
         let partial = response.map_err(|failure| failure.error)?.body;
-        if is_web_page(&first_bytes(partial.file.path())?) {
+        self.finish_download(partial.file, partial.hasher.finish(), url)
+    }
+
+    fn finish_download(&self, file: NamedTempFile, sha256: Hash, url: &Url) -> Result<HashedFile> {
+        if is_web_page(&first_bytes(file.path())?) {
             let url = redacted(url);
             let message =
                 format!("{url} answers with a web page, such as a login page, and no wheel");
             return Err(fetch_error(ErrorKind::Unauthorized, message));
         }
-        self.finish(partial)
+        self.finish(file, sha256)
     }
 
     /// Copies a file that pip has downloaded into the cache.
@@ -157,10 +191,10 @@ impl Download<'_> {
         }
         let mut partial = self.start()?;
         io::copy(&mut file, &mut partial).at(self.cache.folder())?;
-        self.finish(partial)
+        self.finish(partial.file, partial.hasher.finish())
     }
 
-    fn checked(&self, file: HashedFile) -> Result<HashedFile> {
+    pub fn checked(&self, file: HashedFile) -> Result<HashedFile> {
         for digests in self.expected {
             digests.check(self.file_name, &file)?;
         }
@@ -174,10 +208,9 @@ impl Download<'_> {
         })
     }
 
-    fn finish(&self, partial: PartialFile) -> Result<HashedFile> {
-        let (path, sha256) = (partial.file.path().to_owned(), partial.hasher.finish());
-        self.checked(HashedFile { path, sha256 })?;
-        self.cache.finish_wheel(partial.file, sha256)
+    fn finish(&self, file: NamedTempFile, sha256: Hash) -> Result<HashedFile> {
+        self.checked(HashedFile::whole(file.path().to_owned(), sha256))?;
+        self.cache.finish_wheel(file, sha256)
     }
 }
 

@@ -1,7 +1,9 @@
 //! Keeping only the links of the requested release while pages are parsed, within fixed limits.
 
+use super::download::sha256_among;
 use super::errors::fetch_error;
 use crate::error::{ErrorKind, Result};
+use crate::fetch::index_file::IndexFile;
 use crate::fetch::request::WheelRequest;
 use crate::format::index_page::Link;
 use crate::format::lock::{sdist_release, wheel_at};
@@ -33,6 +35,15 @@ pub(super) struct FoundLink {
 impl FoundLink {
     pub fn is_wheel(&self) -> bool {
         self.link.file_name.ends_with(".whl")
+    }
+
+    /// The file, without its publishers.
+    pub fn index_file(&self) -> IndexFile {
+        IndexFile {
+            sha256: sha256_among(&self.link.hashes),
+            yanked: self.link.yanked.clone(),
+            ..IndexFile::new(&self.link.file_name)
+        }
     }
 
     /// Whether a page gives one of the lock's digests for this file.
@@ -94,7 +105,10 @@ impl<'a> LinkFilter<'a> {
         if self.request.version().is_none() && !self.track_latest(&found) {
             return;
         }
-        self.url_bytes += found.link.url.len();
+        let Link {
+            url, provenance, ..
+        } = &found.link;
+        self.url_bytes += url.len() + provenance.as_ref().map_or(0, String::len);
         self.is_past_a_limit = self.found.len() == MAX_FILES || self.url_bytes > MAX_URL_BYTES;
         if !self.is_past_a_limit {
             self.found.push(found);

@@ -5,7 +5,9 @@ use super::download::{ExpectedDigests, sha256_among};
 use super::errors::{fetch_error, no_fitting_wheel, only_sdist};
 use super::link_filter::{FoundLink, MAX_FILES};
 use super::locations::{LocationKind, Locations};
+use crate::digest::Hash;
 use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::index_file::IndexFile;
 use crate::fetch::provider::ReleaseFiles;
 use crate::fetch::request::WheelRequest;
 use crate::format::WheelName;
@@ -81,7 +83,7 @@ impl Listing {
         self.wheels.iter().map(|wheel| &wheel.found)
     }
 
-    fn all_links(&self) -> impl Iterator<Item = &FoundLink> {
+    pub fn all_links(&self) -> impl Iterator<Item = &FoundLink> {
         self.wheel_links().chain(&self.sdists)
     }
 
@@ -188,13 +190,7 @@ impl Listing {
 
     /// The sdists that the request's lock may allow.
     fn admitted_sdists(&self, request: &WheelRequest) -> Vec<&FoundLink> {
-        let locked = Vec::from_iter(request.locked_digests());
-        let is_named = request.locked().is_some_and(|entry| entry.has_sdist());
-        let is_admitted = |sdist: &&FoundLink| {
-            let hashes = &sdist.link.hashes;
-            let may_be_locked = hashes.is_empty() || hashes.iter().any(|it| locked.contains(&it));
-            is_named || locked.is_empty() || may_be_locked
-        };
+        let is_admitted = |sdist: &&FoundLink| admits_sdist(request, &sdist.link.hashes);
         self.sdists.iter().filter(is_admitted).collect()
     }
 
@@ -265,8 +261,27 @@ impl Listing {
 
 /// Whether the request's lock may allow the wheel, as far as that shows without the file.
 fn lock_admits(request: &WheelRequest, wheel: &WheelInfo) -> bool {
-    ExpectedDigests::from_lock(request, &wheel.file_name)
-        .is_some_and(|expected| wheel.sha256.is_none_or(|it| expected.may_match(&it)))
+    admits_wheel(request, &wheel.file_name, wheel.sha256)
+}
+
+fn admits_wheel(request: &WheelRequest, name: &WheelName, sha256: Option<Hash>) -> bool {
+    ExpectedDigests::from_lock(request, name)
+        .is_some_and(|expected| sha256.is_none_or(|it| expected.may_match(&it)))
+}
+
+/// Like [`lock_admits`], for a wheel or an sdist.
+pub(super) fn admits_file(request: &WheelRequest, file: &IndexFile) -> bool {
+    match file.wheel_name() {
+        Some(name) => admits_wheel(request, &name, file.sha256),
+        None => admits_sdist(request, file.sha256.as_slice()),
+    }
+}
+
+fn admits_sdist(request: &WheelRequest, hashes: &[Hash]) -> bool {
+    request.locked().is_some_and(|entry| entry.has_sdist())
+        || !request.has_locked_digest()
+        || hashes.is_empty()
+        || request.locked_digests().any(|it| hashes.contains(it))
 }
 
 /// The position of the wheel to take. A yanked wheel is taken only if no other fits.

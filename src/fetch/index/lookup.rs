@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 use crate::fetch::provider::{FetchSource, Fetched};
 use crate::fetch::request::{Wanted, WheelRequest};
 use crate::format::WheelName;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use url::Url;
 
 /// One request, with all that is needed to serve it.
@@ -24,7 +26,12 @@ pub(super) struct Lookup<'a> {
     pub user: &'a UserLocations,
     pub cache: &'a Cache,
     pub search: Search<'a>,
+    pub listings: &'a SharedListings,
 }
+
+/// The listings that the requests for single files share, since a release can have a hundred wheels.
+#[derive(Default)]
+pub(super) struct SharedListings(Mutex<HashMap<CacheKey, Arc<OnceLock<Result<Arc<Listing>>>>>>);
 
 impl Lookup<'_> {
     /// Returns `None` if the request is left to pip, which gets all such requests together.
@@ -40,6 +47,12 @@ impl Lookup<'_> {
         }
         let locations = self.locations.as_ref().map_err(Error::clone)?;
         if locations.are_all_from_user && (self.user.always_uses_pip || locations.list.is_empty()) {
+            // pip needs a run for each set of tags, so a file that is known by name is first sought without it.
+            if self.request.file_name().is_some()
+                && let Ok(fetched) = self.get_by_name(locations)
+            {
+                return Ok(Some(fetched));
+            }
             return self.cached_from_pip();
         }
         match self.get_by_name(locations) {
@@ -84,13 +97,14 @@ impl Lookup<'_> {
 
     /// Returns `None` if the file has to be searched for by its name.
     fn get_known_file(&self, known: &KnownFile) -> Result<Option<Fetched>> {
-        let download = Download {
-            file_name: &known.file_name,
-            expected: &known.expected,
-            cache: self.cache,
-        };
         let with_status = |fetched| Ok(Some(self.add_status(fetched)));
-        let location = match known.checked_location(self.request) {
+        let location = known.checked_location(self.request);
+        let key_location = match &location {
+            Ok(Some(FileLocation::Url(url))) => url_for_cache_key(url),
+            _ => String::new(),
+        };
+        let download = self.download_of(&known.file_name, &known.expected, &key_location);
+        let location = match location {
             // A forbidden location is an error whether or not the cache has the file.
             Err(error) if error.kind() == Forbidden => return Err(error),
             Ok(Some(FileLocation::Path(path))) => {
@@ -108,15 +122,22 @@ impl Lookup<'_> {
             return Ok(None);
         };
 
-        let key_location = url_for_cache_key(&url);
         let Some(client) = self.search.client else {
-            return with_status(self.cached(&key_location)?.ok_or_else(not_cached)?);
+            let mut cached = self.cached(&key_location)?;
+            if let Some(mirror) = self
+                .user
+                .mirror()
+                .filter(|_| cached.is_none() && self.request.takes_an_excerpt)
+            {
+                cached = self.cached(&mirror.for_cache_key())?;
+            }
+            return with_status(cached.ok_or_else(not_cached)?);
         };
         match download.get(&url, self.first_index(), self.request, client) {
             Ok(file) => {
                 let key = CacheKey::new(&key_location, self.request);
                 let info = WheelInfo::downloaded(known.file_name.clone(), file.sha256);
-                self.cache.save_listing(&key, &[info]);
+                self.cache.save(&key, &vec![info]);
                 let source = FetchSource::Url(origin_of(&url));
                 with_status(fetched(&known.file_name, file, source))
             }
@@ -135,7 +156,7 @@ impl Lookup<'_> {
             && self.request.is_from_index()
             && !self.user.index.as_ref().is_some_and(was_tried)
             && let Some(mirror) = self.user.mirror()
-            && let Ok(listing) = self.search.run(&mirror)
+            && let Ok(listing) = self.shared_listing(&mirror)
             && self.has_the_file_to_install(&listing)
             && let Ok(fetched) = self.get_from_listing(&listing, &mirror)
         {
@@ -219,7 +240,41 @@ impl Lookup<'_> {
     }
 
     fn search_and_get(&self, locations: &Locations) -> Result<Fetched> {
-        self.get_from_listing(&self.search.run(locations)?, locations)
+        self.get_from_listing(&*self.shared_listing(locations)?, locations)
+    }
+
+    fn shared_listing(&self, locations: &Locations) -> Result<Arc<Listing>> {
+        let search = || self.search.run(locations).map(Arc::new);
+        if self.request.file_name().is_none() {
+            return search();
+        }
+        let key = CacheKey::new(&locations.for_cache_key(), self.request);
+        let mut listings = self
+            .listings
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(listings.entry(key).or_default());
+        drop(listings);
+        slot.get_or_init(search).clone()
+    }
+
+    /// `key_location` stands for the place that the file comes from.
+    fn download_of<'d>(
+        &'d self,
+        file_name: &'d WheelName,
+        expected: &'d [ExpectedDigests],
+        key_location: &str,
+    ) -> Download<'d> {
+        let request = self.request;
+        Download {
+            file_name,
+            expected,
+            cache: self.cache,
+            excerpt_key: request
+                .takes_an_excerpt
+                .then(|| CacheKey::new(key_location, request)),
+        }
     }
 
     /// Gets the wheel that an installer would take, and saves the listing in the cache.
@@ -263,11 +318,7 @@ impl Lookup<'_> {
         let location = locations.list[wheel.found.location].clone()?;
         let mut expected = Vec::from_iter(ExpectedDigests::from_lock(self.request, file_name));
         expected.push(ExpectedDigests::all("the index", &link.hashes));
-        let download = Download {
-            file_name,
-            expected: &expected,
-            cache: self.cache,
-        };
+        let download = self.download_of(file_name, &expected, &locations.for_cache_key());
         if location.is_local()
             && let Ok(url) = Url::parse(&link.url)
             && url.scheme() == "file"
@@ -299,12 +350,15 @@ impl Lookup<'_> {
         if !self.is_offline() && request.choose_fitting(&[&info.file_name]).is_none() {
             return Ok(None);
         }
-        let Some(file) = info.sha256.and_then(|sha256| self.cache.wheel(sha256)) else {
+        let expected = ExpectedDigests::from_lock(request, &info.file_name);
+        let download = self.download_of(&info.file_name, expected.as_slice(), key_location);
+        let Some(file) = info
+            .sha256
+            .and_then(|sha256| download.find_by_digest(sha256))
+        else {
             return Ok(None);
         };
-        if let Some(expected) = ExpectedDigests::from_lock(request, &info.file_name) {
-            expected.check(&info.file_name, &file)?;
-        }
+        let file = download.checked(file)?;
         let mut fetched = info.add_status(fetched(&info.file_name, file, FetchSource::Cache));
         fetched.release = Some(release_files(&wheels, request));
         Ok(Some(fetched))
@@ -312,5 +366,7 @@ impl Lookup<'_> {
 }
 
 fn fetched(file_name: &WheelName, file: HashedFile, source: FetchSource) -> Fetched {
-    Fetched::new(file_name.clone(), file.path).with_source(source)
+    let mut fetched = Fetched::new(file_name.clone(), file.path).with_source(source);
+    fetched.excerpt = file.excerpt;
+    fetched
 }

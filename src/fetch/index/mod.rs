@@ -5,6 +5,7 @@
 mod cache;
 mod download;
 mod errors;
+mod excerpt;
 mod http;
 mod known_file;
 mod link_filter;
@@ -12,12 +13,14 @@ mod listing;
 mod locations;
 mod lookup;
 mod pip;
+mod provenance;
 mod search;
 mod status;
 
 pub use cache::Cache;
 pub use http::Network;
 
+use super::index_file::IndexFile;
 use super::provider::{FetchSource, Fetched, Provider};
 use super::request::WheelRequest;
 use crate::engine::{Engine, Threads, within_open_file_limit};
@@ -25,7 +28,7 @@ use crate::error::{ErrorKind, ParseError, Result};
 use crate::verify::Verifier;
 use http::{Client, ConnectionPools, Outages, parse_index_url};
 use locations::{Locations, UserLocations};
-use lookup::Lookup;
+use lookup::{Lookup, SharedListings};
 use pip::{Pip, PipCommand};
 use search::Search;
 use std::fmt;
@@ -77,6 +80,17 @@ pub struct Fetcher {
 struct DeferredSettings {
     configure: Arc<Configure>,
     configured: Arc<OnceLock<Result<Fetcher>>>,
+}
+
+impl DeferredSettings {
+    fn read(&self, fetcher: &Fetcher) -> &Result<Fetcher> {
+        self.configured.get_or_init(|| {
+            let mut plain = fetcher.clone();
+            plain.deferred = None;
+            plain.locations.is_incomplete = false;
+            (self.configure)(plain)
+        })
+    }
 }
 
 impl Fetcher {
@@ -187,6 +201,15 @@ impl Fetcher {
 
     /// Fetches with the settings that are known now, without reading the deferred ones.
     fn fetch_now(&self, requests: &[&WheelRequest]) -> Vec<Result<Fetched>> {
+        self.with_lookups(requests, |lookups| self.run_lookups(lookups))
+    }
+
+    /// Calls `run` with one lookup for each request, and adds the requests to its errors.
+    fn with_lookups<T>(
+        &self,
+        requests: &[&WheelRequest],
+        run: impl FnOnce(&[Lookup<'_>]) -> Vec<Result<T>>,
+    ) -> Vec<Result<T>> {
         self.cache_lock.get_or_init(|| self.cache.lock_shared());
         let client = Client {
             network: &self.network,
@@ -196,11 +219,13 @@ impl Fetcher {
             engine: &self.engine,
         };
         let large_page = Mutex::new(());
+        let listings = SharedListings::default();
         let lookups = Vec::from_iter(requests.iter().map(|request| Lookup {
             request,
             locations: Locations::of(request, &self.locations),
             user: &self.locations,
             cache: &self.cache,
+            listings: &listings,
             search: Search {
                 request,
                 client: (!self.is_offline).then_some(&client),
@@ -208,7 +233,7 @@ impl Fetcher {
                 large_page: &large_page,
             },
         }));
-        let results = client.interruptibly(|| self.run_lookups(&lookups));
+        let results = client.interruptibly(|| run(&lookups));
         let with_requests = results.into_iter().zip(requests);
         with_requests
             .map(|(result, request)| result.map_err(|error| error.concerning(request)))
@@ -229,6 +254,30 @@ impl Fetcher {
         let mut from_pip = self.run_pip(&for_pip).into_iter();
         let fill_in = |result: Result<Option<_>>| result.transpose().or_else(|| from_pip.next());
         results.into_iter().filter_map(fill_in).collect()
+    }
+
+    /// Reads all pages side by side, and then all provenance.
+    fn run_listings(&self, lookups: &[Lookup<'_>]) -> Vec<Result<Vec<IndexFile>>> {
+        let pending = self.threads.map(lookups, Lookup::start_listing);
+        let mut links = Vec::new();
+        for (lookup, pending) in lookups.iter().zip(&pending) {
+            links.extend(
+                pending
+                    .iter()
+                    .flat_map(|it| &it.unread)
+                    .map(|link| (lookup, link)),
+            );
+        }
+        let mut publishers = self
+            .threads
+            .map(&links, |(lookup, link)| lookup.read_provenance(link))
+            .into_iter();
+        let finished = lookups.iter().zip(pending).map(|(lookup, pending)| {
+            let pending = pending?;
+            let own = publishers.by_ref().take(pending.unread.len()).collect();
+            lookup.finish_listing(pending, own)
+        });
+        finished.collect()
     }
 
     fn run_pip(&self, lookups: &[&Lookup<'_>]) -> Vec<Result<Fetched>> {
@@ -288,13 +337,7 @@ impl Provider for Fetcher {
             return results;
         }
 
-        let configured = deferred.configured.get_or_init(|| {
-            let mut plain = self.clone();
-            plain.deferred = None;
-            plain.locations.is_incomplete = false;
-            (deferred.configure)(plain)
-        });
-        match configured {
+        match deferred.read(self) {
             Ok(configured) => configured.retry(self, &requests, &mut results),
             // The error in the settings is the real reason why no index is known.
             Err(cause) => {
@@ -308,6 +351,26 @@ impl Provider for Fetcher {
                     }
                 }
             }
+        }
+        results
+    }
+
+    fn list(&self, requests: &[WheelRequest]) -> Vec<Result<Vec<IndexFile>>> {
+        let requests = Vec::from_iter(requests);
+        let list_with =
+            |fetcher: &Self| fetcher.with_lookups(&requests, |it| fetcher.run_listings(it));
+        let Some(deferred) = &self.deferred else {
+            return list_with(self);
+        };
+        if let Some(Ok(configured)) = deferred.configured.get() {
+            return list_with(configured);
+        }
+        let results = list_with(self);
+        let mut errors = results.iter().filter_map(|it| it.as_ref().err());
+        if errors.any(|it| FixableFailure::of_kind(it.kind()).is_some())
+            && let Ok(configured) = deferred.read(self)
+        {
+            return list_with(configured);
         }
         results
     }
@@ -342,9 +405,12 @@ impl FixableFailure {
             Ok(fetched) => fetched.status_error()?.kind(),
             Err(error) => error.kind(),
         };
+        Self::of_kind(kind).filter(|_| kind != ErrorKind::Offline || result.is_err())
+    }
+
+    fn of_kind(kind: ErrorKind) -> Option<Self> {
         match kind {
-            ErrorKind::NoIndex => Some(Self::NoIndex),
-            ErrorKind::Offline if result.is_err() => Some(Self::NoIndex),
+            ErrorKind::NoIndex | ErrorKind::Offline => Some(Self::NoIndex),
             ErrorKind::Forbidden | ErrorKind::Unauthorized => Some(Self::Refused),
             ErrorKind::Unavailable => Some(Self::Unavailable),
             ErrorKind::NotFound | ErrorKind::Withdrawn => Some(Self::Absent),

@@ -207,12 +207,20 @@ impl LocationReader<'_, '_> {
 
         let base = page.base.as_ref().filter(|it| it.len() <= MAX_BASE_LENGTH);
         let base = base.and_then(|base| url.join(base).ok());
-        for found in &mut self.filter.found {
-            // A link that is no valid URL stays as it is, and is reported if its file is chosen.
-            if found.location == self.position
-                && let Ok(absolute) = base.as_ref().unwrap_or(url).join(&found.link.url)
+        for found in self
+            .filter
+            .found
+            .iter_mut()
+            .filter(|it| it.location == self.position)
+        {
+            for link in [&mut found.link.url]
+                .into_iter()
+                .chain(&mut found.link.provenance)
             {
-                found.link.url = absolute.into();
+                // A link that is no valid URL stays as it is, and is reported if it is needed.
+                if let Ok(absolute) = base.as_ref().unwrap_or(url).join(link) {
+                    *link = absolute.into();
+                }
             }
         }
         Ok(page)

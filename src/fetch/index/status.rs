@@ -52,7 +52,7 @@ impl Lookup<'_> {
     fn ask_about_wheel(&self, mut fetched: Fetched) -> Result<Fetched> {
         let locations = self.locations_to_ask()?;
         let key = CacheKey::new(&locations.for_cache_key(), self.request);
-        let Some(client) = self.search.client else {
+        if self.search.client.is_none() {
             let cached = self.cache.listing(&key);
             if let Some(info) = cached
                 .iter()
@@ -61,18 +61,10 @@ impl Lookup<'_> {
                 fetched = info.add_status(fetched);
             }
             return Ok(fetched.with_status_error(not_asked_offline().concerning(self.request)));
-        };
+        }
 
         let has_the_wheel = |listing: &Listing| listing.find(fetched.file_name()).is_some();
-        let mut result = self.listing(&locations, has_the_wheel);
-        // If the index is unreachable, ask the user's mirror, which is where this machine installs from.
-        if locations.usable().any(|it| client.cannot_reach(&it.url))
-            && let Some(mirror) = self.user.mirror()
-            && let Ok(listing) = self.search.run(&mirror)
-            && has_the_wheel(&listing)
-        {
-            result = Ok(Some(listing));
-        }
+        let result = self.listing_or_mirror(&locations, has_the_wheel);
         fetched.yanked = None;
         if let Some(listing) = result? {
             if listing.is_quarantined {
@@ -86,8 +78,26 @@ impl Lookup<'_> {
         Ok(fetched.with_yanked(self.reason_for_absence(&locations)?))
     }
 
+    /// If the index is unreachable, asks the user's mirror, which is where this machine installs from.
+    pub fn listing_or_mirror(
+        &self,
+        locations: &Locations,
+        is_useful: impl Fn(&Listing) -> bool,
+    ) -> Result<Option<Listing>> {
+        let result = self.listing(locations, &is_useful);
+        if let Some(client) = self.search.client
+            && locations.usable().any(|it| client.cannot_reach(&it.url))
+            && let Some(mirror) = self.user.mirror()
+            && let Ok(listing) = self.search.run(&mirror)
+            && is_useful(&listing)
+        {
+            return Ok(Some(listing));
+        }
+        result
+    }
+
     /// Turns `Unauthorized` into `NoIndex` if only pip has the credentials, since the index is not at fault.
-    fn no_index_if_pip_only(&self, error: Error) -> Error {
+    pub fn no_index_if_pip_only(&self, error: Error) -> Error {
         let is_left_to_pip = self.user.always_uses_pip && !self.lock_names_index();
         if is_left_to_pip && error.kind() == ErrorKind::Unauthorized {
             return fetch_error(ErrorKind::NoIndex, "only pip can log in to its index");
@@ -95,7 +105,7 @@ impl Lookup<'_> {
         error
     }
 
-    fn locations_to_ask(&self) -> Result<Locations> {
+    pub fn locations_to_ask(&self) -> Result<Locations> {
         let mut locations = self.locations.clone()?;
         if locations.are_all_from_user {
             locations = locations.filtered(Location::is_index);

@@ -5,13 +5,14 @@ use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 
 /// Only these attributes are kept, since a tag can have millions of others.
-const ATTRIBUTES: [&str; 6] = [
+const ATTRIBUTES: [&str; 7] = [
     "href",
     "name",
     "content",
     "data-requires-python",
     "data-yanked",
     "data-upload-time",
+    "data-provenance",
 ];
 
 pub(super) fn parse(bytes: &[u8], on_link: &mut dyn FnMut(Link)) -> Result<Page, PageError> {
@@ -101,6 +102,7 @@ impl Reader<'_> {
                         requires_python: tag.take("data-requires-python"),
                         yanked: tag.take("data-yanked"),
                         upload_time: tag.take("data-upload-time"),
+                        provenance: tag.take("data-provenance"),
                         ..link
                     });
                 }

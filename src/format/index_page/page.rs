@@ -35,6 +35,8 @@ pub(crate) struct Link {
     #[serde(default, deserialize_with = "yanked")]
     pub yanked: Option<String>,
     pub upload_time: Option<String>,
+    /// The URL of the file's provenance (PEP 740), which may be relative.
+    pub provenance: Option<String>,
 }
 
 impl Link {

@@ -16,8 +16,30 @@ pub(crate) struct LockContent {
     pub graph: Option<Vec<Edge>>,
     /// Whether the installer installs only packages reachable in the graph, as with a project's uv.lock.
     pub is_graph_whole: bool,
+    pub purposes: Purposes,
     pub requires_python: Option<Specifiers>,
     pub options: InstallOptions,
+}
+
+/// What a lock says, beside its graph, of why its packages are there.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Purposes {
+    /// The packages that have a comment such as `# via -r requirements.in`.
+    pub requested: Vec<PackageName>,
+    /// The packages in the main group, and those in other groups, in poetry.lock and Pipfile.lock.
+    pub in_main_group: Vec<PackageName>,
+    pub in_other_groups: Vec<PackageName>,
+}
+
+impl Purposes {
+    pub fn add_to_group(&mut self, name: &PackageName, is_main: bool) {
+        let group = if is_main {
+            &mut self.in_main_group
+        } else {
+            &mut self.in_other_groups
+        };
+        group.push(name.clone());
+    }
 }
 
 /// A line of a requirements file that names no package.
@@ -44,6 +66,8 @@ pub(crate) struct Edge {
     /// Only uv.lock says which of several versions is needed, and under which marker.
     pub version: Option<Version>,
     pub marker: Option<Box<str>>,
+    /// Whether the edge is of a dependency group, which only uv.lock has.
+    pub is_for_development: bool,
 }
 
 /// A `-r FILE` or `-c FILE` option.
@@ -65,12 +89,14 @@ impl LockContent {
             self.graph = None;
         }
         self.packages.extend(included.packages);
+        self.purposes.requested.extend(included.purposes.requested);
         self.unnamed_sources.extend(included.unnamed_sources);
     }
 
     /// Makes every package a constraint, for a file that was included with `-c`.
     pub fn turn_into_constraints(&mut self) {
         self.unnamed_sources.clear();
+        self.purposes.requested.clear();
         for package in &mut self.packages {
             package.is_wanted = false;
         }

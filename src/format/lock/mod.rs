@@ -23,13 +23,15 @@ mod toml;
 mod toml_entries;
 mod toml_tables;
 
-pub(crate) use content::{Directive, Edge, Include, LockContent};
+pub(crate) use content::{Directive, Edge, Include, LockContent, Purposes};
 pub(crate) use error::LockError;
 pub(crate) use file_reference::{
     digest, digests_in_fragment, file_name_at, fragment, local_path, sdist_release, wheel_at,
 };
 pub(crate) use install_options::{InstallOptions, SearchLocations};
 pub(crate) use package::{LockFormat, Scope};
+#[cfg(feature = "code")]
+pub(crate) use toml::has_too_many_tables;
 
 use crate::format::syntax::lines::{BOM, line_at};
 use crate::limits::Limits;

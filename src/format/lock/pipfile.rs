@@ -1,6 +1,6 @@
 //! Pipenv's Pipfile.lock.
 
-use super::content::LockContent;
+use super::content::{LockContent, Purposes};
 use super::error::{LockError, only_one};
 use super::file_reference::{Digests, version_at};
 use super::install_options::InstallOptions;
@@ -147,20 +147,27 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
 
     let mut packages = Vec::new();
     let mut options = document.meta.options();
-    for (name, entry) in document.categories.into_values().flatten() {
+    let mut purposes = Purposes::default();
+    let entries = document
+        .categories
+        .iter()
+        .flat_map(|(category, all)| all.iter().map(move |it| (category, it)));
+    for (category, (name, entry)) in entries {
         let source = entry
             .source(&document.meta)
-            .map_err(|reason| LockError::refused_entry(line_of(&name), &name, &reason))?;
-        let package = package(&name, &entry, source, limits)
-            .map_err(|error| LockError::of_value(line_of(&name), &error))?;
+            .map_err(|reason| LockError::refused_entry(line_of(name), name, &reason))?;
+        let package = package(name, entry, source, limits)
+            .map_err(|error| LockError::of_value(line_of(name), &error))?;
         if !matches!(entry.no_binary, Value::Null | Value::Bool(false)) {
             options.builds.add(package.name().normalized().to_owned());
         }
+        purposes.add_to_group(package.name(), category == "default");
         packages.push(package);
     }
     Ok(LockContent {
         options,
         packages,
+        purposes,
         format: LockFormat::Pipfile,
         requires_python: document.meta.requires_python(limits),
         ..LockContent::default()

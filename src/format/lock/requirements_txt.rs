@@ -29,7 +29,7 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     for line in logical_lines(text) {
         parser.add_line(&line?)?;
     }
-    parser.content.graph = via_edges(text);
+    parser.content.graph = via_edges(text, &mut parser.content.purposes.requested);
     Ok(parser.content)
 }
 
@@ -339,8 +339,8 @@ fn egg_name(url: &str) -> Option<PackageName> {
 }
 
 /// The graph in the `# via` comments, where pip-compile and uv say what needs each requirement. A
-/// file without such comments has none.
-fn via_edges(text: &str) -> Option<Vec<Edge>> {
+/// file without such comments has none. What an input file asks for goes into `requested`.
+fn via_edges(text: &str, requested: &mut Vec<PackageName>) -> Option<Vec<Edge>> {
     let mut edges = None;
     let mut dependency: Option<PackageName> = None;
     let mut is_in_list = false;
@@ -361,12 +361,16 @@ fn via_edges(text: &str) -> Option<Vec<Edge>> {
         is_in_list = true;
         let edges = edges.get_or_insert_with(Vec::new);
         let dependents = dependents.split(',').map(str::trim_start);
+        if dependents.clone().any(|it| it.starts_with("-r ")) {
+            requested.push(dependency.clone());
+        }
         for dependent in dependents.filter_map(PackageName::at_start_of) {
             edges.push(Edge {
                 dependency: dependency.clone(),
                 dependent,
                 version: None,
                 marker: None,
+                is_for_development: false,
             });
         }
     }

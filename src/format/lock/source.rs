@@ -53,6 +53,15 @@ impl PackageSource {
         }
     }
 
+    /// The URL or the path, as the lock writes it.
+    #[cfg(feature = "code")]
+    pub(crate) fn location(&self) -> Option<&str> {
+        match self {
+            Self::DefaultIndex => None,
+            Self::Index(it) | Self::Url(it) | Self::Repository(it) | Self::Path(it) => Some(it),
+        }
+    }
+
     /// Locks write git URLs with or without `git+`. Any other system gets its prefix here.
     pub(super) fn repository(system: &str, url: &str, revision: Option<&str>) -> Self {
         let mut text = url.to_owned();

@@ -99,6 +99,12 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
         if let Some(graph) = &mut content.graph {
             graph.extend(table.edges(&name));
         }
+        if let Some(is_main) = table
+            .is_in_main_group()
+            .filter(|_| format == LockFormat::Poetry)
+        {
+            content.purposes.add_to_group(&name, is_main);
+        }
         let files = metadata_files.take(&name, version.as_ref());
         let package = reader.package(&table, name, version, &files)?;
 
@@ -126,6 +132,12 @@ fn check_table_count(text: &str) -> Result<(), LockError> {
     let message = "it has more `{`, `[` and `.` than the limit for a lock of its size";
     let line = lines::line_at(text.as_bytes(), offset);
     Err(LockError::new(line, message))
+}
+
+/// Whether a TOML file that a pull request controls would take too much memory to parse.
+#[cfg(feature = "code")]
+pub(crate) fn has_too_many_tables(text: &str) -> bool {
+    check_table_count(text).is_err()
 }
 
 /// Turns tables into packages, and offsets into the lines of errors.

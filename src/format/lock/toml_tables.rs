@@ -122,6 +122,9 @@ pub(super) struct PackageTable {
     dev_dependencies: Option<Value>,
     dependency_groups: Option<Value>,
     marker: Option<Value>,
+    // In poetry.lock: the first since Poetry 2, and the second before 1.5.
+    groups: Option<Value>,
+    category: Option<Value>,
     // In uv.lock and pylock.toml.
     pub wheels: Option<Vec<FileTable>>,
     pub sdist: Option<FileTable>,
@@ -188,15 +191,33 @@ impl PackageTable {
 
     /// The dependencies of this package, including those of its extras and groups.
     pub fn edges(&self, name: &PackageName) -> Vec<Edge> {
+        let mut edges = Vec::from_iter(
+            self.dependencies
+                .iter()
+                .flat_map(|it| edges_in(it, name, false)),
+        );
         let grouped = [
-            &self.optional_dependencies,
-            &self.dev_dependencies,
-            &self.dependency_groups,
+            (&self.optional_dependencies, false),
+            (&self.dev_dependencies, true),
+            (&self.dependency_groups, true),
         ];
-        let tables = grouped.into_iter().flatten().filter_map(Value::as_table);
-        let lists_of_groups = tables.flat_map(|table| table.values());
-        let lists = self.dependencies.iter().chain(lists_of_groups);
-        lists.flat_map(|list| edges_in(list, name)).collect()
+        for (groups, is_for_development) in grouped {
+            let lists = groups
+                .iter()
+                .filter_map(Value::as_table)
+                .flat_map(|table| table.values());
+            edges.extend(lists.flat_map(|list| edges_in(list, name, is_for_development)));
+        }
+        edges
+    }
+
+    /// Whether Poetry has the package in its main group, if the lock says.
+    pub fn is_in_main_group(&self) -> Option<bool> {
+        let is_main = |group: &Value| group.as_str() == Some("main");
+        match self.groups.as_ref().and_then(Value::as_array) {
+            Some(groups) => Some(groups.iter().any(is_main)),
+            None => self.category.as_ref().map(is_main),
+        }
     }
 }
 
@@ -234,7 +255,7 @@ impl FileTable {
 
 /// Reads a list of dependencies. uv.lock and pylock.toml list tables with a `name`, pdm.lock lists
 /// requirements, and poetry.lock has the names as keys.
-fn edges_in(dependencies: &Value, dependent: &PackageName) -> Vec<Edge> {
+fn edges_in(dependencies: &Value, dependent: &PackageName, is_for_development: bool) -> Vec<Edge> {
     let edge_to = |text: &str, table: Option<&Value>| {
         let value = |key| table?.get(key)?.as_str();
         Some(Edge {
@@ -242,6 +263,7 @@ fn edges_in(dependencies: &Value, dependent: &PackageName) -> Vec<Edge> {
             dependent: dependent.clone(),
             version: value("version").and_then(|text| text.parse().ok()),
             marker: value("marker").map(Box::from),
+            is_for_development,
         })
     };
     let of_item = |item: &Value| match item.as_str() {

@@ -4,6 +4,7 @@ pub(super) mod field;
 pub(crate) mod field_grammar;
 pub(super) mod headers;
 pub(super) mod license;
+pub(crate) mod links;
 pub(crate) mod meaning;
 
 use crate::error::ParseError;

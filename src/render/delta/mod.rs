@@ -67,14 +67,21 @@ pub(crate) fn alert_items<'a>(
     })
 }
 
-fn alert_item(alert: &Alert) -> Item<'_> {
+pub(crate) fn alert_item(alert: &Alert) -> Item<'_> {
+    let mut details = alert.broken_use().map(use_details).unwrap_or_default();
+    details.extend(alert.wheel().map(in_wheel));
     Item {
         package: None,
         kind: Some(alert.kind()),
         wording: alert.wording.clone(),
-        details: alert.broken_use().map(use_details).unwrap_or_default(),
-        location: alert.location.as_ref(),
+        details,
+        // The page has only the files of the wheel whose diff is shown.
+        location: alert.location.as_ref().filter(|_| alert.wheel().is_none()),
     }
+}
+
+fn in_wheel(file_name: &str) -> Wording {
+    Wording::new("in ").name(file_name)
 }
 
 /// The line of source, the change of signature, and what runs the line.
@@ -131,8 +138,10 @@ fn joint_wording(run: &[Alert]) -> Option<Wording> {
     let [first, _, ..] = run else {
         return None;
     };
+    if run.iter().any(|alert| alert.wheel().is_some()) {
+        return None;
+    }
     let words = match first.kind() {
-        AlertKind::NativeCodeAdded => "new native code, which cannot be reviewed as text",
         AlertKind::BytecodeAdded => "new bytecode, which cannot be reviewed as text",
         AlertKind::ExecutableBitLost => "no longer executable",
         _ => return None,
@@ -160,8 +169,8 @@ pub(crate) fn add_unexamined<'a>(
             .words(" ")
             .name(module.reason())
             .words(&words::limit_advice(module.limit(), options)),
-        details: Vec::new(),
-        location: Some(&module.location),
+        details: Vec::from_iter(module.wheel().map(in_wheel)),
+        location: module.wheel().is_none().then_some(&module.location),
     });
     let heading = "Not examined, so alerts about their code may be missing";
     if let Some(block) = Block::list(heading, "unexamined module", items) {

@@ -94,6 +94,16 @@ impl Html {
             None => self,
         }
     }
+
+    /// Makes this a link to another site. The URL's scheme must have been checked.
+    #[cfg(feature = "code")]
+    pub fn link_out(self, url: &str) -> Self {
+        html!(
+            "<a href=\"{}\" rel=\"noopener noreferrer\">{}</a>",
+            url,
+            self
+        )
+    }
 }
 
 /// A page that is being written. The page embeds its style and script, and loads no other resource.

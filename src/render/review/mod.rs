@@ -1,10 +1,11 @@
 //! The views of a review: a verdict, a table of the packages, and the blocks that follow it.
 
+mod lists;
 mod table;
 mod verdict;
 
-use super::block::{Block, Body, Item};
-use super::delta::{self, words};
+use super::block::Body;
+use super::delta;
 use super::html::files::{FileWriter, write_toolbar};
 use super::html::links::Links;
 use super::html::markup::{Page, html};
@@ -12,16 +13,14 @@ use super::html::write_blocks;
 use super::markdown::comment::{Comment, code};
 use super::options::{BOLD, DIM, Options};
 use super::text;
-use crate::diff::AlertGroup;
+use crate::diff::{Alert, AlertGroup, AlertKind};
 use crate::review::{PackageReview, Review};
-use crate::wording::Wording;
+use crate::text::counted;
+use lists::{Lists, why_not_compared};
 use std::io::{self, Write};
 use table::Row;
-use verdict::{Attention, is_a_removal, package_gaps, totals, verdict};
+use verdict::{is_a_removal, package_gaps, totals, verdict};
 
-/// The most alerts of one kind that are listed for one package, so that no package crowds out the others.
-const LONGEST_RUN: usize = 6;
-const LONGEST_OWN_RUN: usize = 200;
 /// The most bytes for one group of alerts, chosen so that risk alerts always leave room for breaking ones.
 const ROOM_FOR_A_GROUP_OF_ALERTS: usize = 22_000;
 
@@ -30,9 +29,17 @@ pub fn review_text(out: &mut dyn Write, review: &Review, options: &Options) -> i
     let rows = table::rows(review);
     writeln!(out, "{}", options.paint(BOLD, verdict(review).as_str()))?;
     writeln!(out, "{}", totals(review))?;
-    text::write_blocks(out, blocks_above_the_table(review, &rows, options), options)?;
+    let lists = Lists {
+        review,
+        rows: &rows,
+        options,
+        command: None,
+    };
+    text::write_blocks(out, lists.above_the_table(), options)?;
     table::write_text(out, &rows, options)?;
-    text::write_blocks(out, blocks(review, &rows, options), options)?;
+    let mut blocks = lists.below_the_table();
+    blocks.extend(lists.links().filter(|_| options.verbose));
+    text::write_blocks(out, blocks, options)?;
     let hints = if options.command_line {
         hints(review, options)
     } else {
@@ -50,9 +57,18 @@ pub fn review_text(out: &mut dyn Write, review: &Review, options: &Options) -> i
 /// The options that would tell the reader more.
 fn hints(review: &Review, options: &Options) -> Vec<&'static str> {
     let mut hints = Vec::new();
+    let can_be_accepted =
+        |it: &Alert| it.group() != AlertGroup::Info && it.kind() != AlertKind::IntegrityFailed;
+    if review.open_alerts().any(can_be_accepted) {
+        hints.push(
+            "Once you have read an alert, `--accept NAME:ALERT --reason TEXT` lets it through.",
+        );
+    }
     match (review.alerts().any(is_a_removal), review.searched_files()) {
         (true, None) => hints.push("Your own code was not searched, so every removal counts as breaking. `--code DIR` names its folder."),
-        (true, Some(_)) if !options.verbose => hints.push("An unused removal is one that no searched line needs. `-v` lists them."),
+        _ if !options.verbose && review.open_alerts().any(|it| it.group() == AlertGroup::Info) => {
+            hints.push("`-v` lists the info alerts, and the removals that no searched line needs.");
+        }
         _ => {}
     }
     if review.packages().iter().any(|it| it.delta().is_some()) {
@@ -67,13 +83,21 @@ pub fn review_markdown(out: &mut dyn Write, review: &Review, options: &Options) 
     let rows = table::rows(review);
     let mut comment = Comment::new(&verdict(review).spell(code), ROOM_FOR_A_GROUP_OF_ALERTS);
     comment.text += &format!("\n{}.\n", totals(review));
-    for block in blocks_above_the_table(review, &rows, options) {
+    let lists = Lists {
+        review,
+        rows: &rows,
+        options,
+        command: review.command(),
+    };
+    for block in lists.above_the_table() {
         comment.add_block(block, options);
     }
     table::add_markdown(&mut comment, &rows);
-    for block in blocks(review, &rows, options) {
+    for block in lists.below_the_table() {
         match block.body {
-            Body::Alerts(AlertGroup::Info, _) => comment.add_collapsed_block(block, options),
+            Body::Alerts(AlertGroup::Info, _) if options.verbose => {
+                comment.add_collapsed_block(block, options)
+            }
             _ => comment.add_block(block, options),
         }
     }
@@ -89,7 +113,13 @@ pub fn review_html(out: &mut dyn Write, review: &Review, options: &Options) -> i
     page.line(html!("<p>{}.</p>", totals(review)))?;
     table::write_html(&mut page, &rows)?;
     // Alerts are shown in their package's section instead, where they can link to its lines.
-    let mut blocks = blocks(review, &rows, options);
+    let lists = Lists {
+        review,
+        rows: &rows,
+        options,
+        command: review.command(),
+    };
+    let mut blocks = lists.below_the_table();
     blocks.retain(|block| !matches!(block.body, Body::Alerts(..)));
     write_blocks(&mut page, blocks, &Links::default(), options)?;
 
@@ -101,103 +131,12 @@ pub fn review_html(out: &mut dyn Write, review: &Review, options: &Options) -> i
     let mut files_before = 0;
     for (number, row) in rows.iter().enumerate() {
         start_package(&mut page, number, row)?;
-        write_package(&mut page, row.package, files_before, options)?;
+        write_package(&mut page, row, files_before, &lists)?;
         page.line(html!("</details>"))?;
         files_before += row.package.delta().map_or(0, |delta| delta.files().len());
     }
     page.line(html!("</div>"))?;
     page.finish()
-}
-
-fn has_broken_lines(review: &Review) -> bool {
-    review.alerts().any(|alert| alert.broken_use().is_some())
-}
-
-/// The lines that break are what a reviewer asks for first, so they come before a table of any length.
-fn blocks_above_the_table<'a>(
-    review: &Review,
-    rows: &'a [Row<'_>],
-    options: &'a Options,
-) -> Vec<Block<'a>> {
-    Vec::from_iter(alerts(rows, AlertGroup::Breaking, options).filter(|_| has_broken_lines(review)))
-}
-
-/// The lists that follow the table, in the order that every view uses.
-fn blocks<'a>(review: &'a Review, rows: &'a [Row<'_>], options: &'a Options) -> Vec<Block<'a>> {
-    let mut blocks = Vec::from_iter(not_compared(rows, options));
-    blocks.extend(alerts(rows, AlertGroup::Risk, options));
-    if !has_broken_lines(review) {
-        blocks.extend(alerts(rows, AlertGroup::Breaking, options));
-    }
-    let mut modules = Vec::new();
-    for row in rows {
-        modules.extend(
-            row.package
-                .unexamined()
-                .map(|module| (Some(row.name.as_str()), module)),
-        );
-    }
-    delta::add_unexamined(&mut blocks, modules, options);
-    if !review.notes().is_empty() {
-        blocks.push(Block::new("Notes", Body::Notes(review.notes())));
-    }
-    blocks.extend(alerts(rows, AlertGroup::Info, options));
-    if options.verbose {
-        blocks.extend(unused_changes(rows));
-    }
-    blocks
-}
-
-fn alerts<'a>(rows: &'a [Row<'_>], group: AlertGroup, options: &'a Options) -> Option<Block<'a>> {
-    let items = rows.iter().flat_map(move |row| {
-        let package = Some(row.name.as_str());
-        // Each broken line of the project's own is for the reader to mend.
-        let longest_run = row.package.name().map_or(LONGEST_OWN_RUN, |_| LONGEST_RUN);
-        let items = delta::alert_items(row.package.alerts(), group, longest_run, options);
-        // The table has one number for the removals that a search has moved to another group.
-        let items = items
-            .filter(move |it| options.verbose || it.kind.is_none_or(|kind| kind.group() == group));
-        items.map(move |item| Item { package, ..item })
-    });
-    Block::alerts(group, items)
-}
-
-fn unused_changes<'a>(rows: &'a [Row<'_>]) -> Option<Block<'a>> {
-    let items = rows.iter().flat_map(|row| {
-        row.package.unused_changes().map(|change| Item {
-            package: Some(&row.name),
-            wording: Wording::of_name(&change.subject()).words(&format!(" ({})", change.kind())),
-            ..Item::default()
-        })
-    });
-    Block::list(
-        "API changes that no searched line uses",
-        "unused change",
-        items,
-    )
-}
-
-fn not_compared<'a>(rows: &'a [Row<'_>], options: &'a Options) -> Option<Block<'a>> {
-    let kept = rows.iter().filter(|it| it.attention != Attention::Removed);
-    let items = kept.filter_map(|row| {
-        Some(Item {
-            package: Some(&row.name),
-            wording: why_not_compared(row.package, options)?,
-            ..Item::default()
-        })
-    });
-    Block::list("Not compared", "reason", items)
-}
-
-fn why_not_compared(package: &PackageReview, options: &Options) -> Option<Wording> {
-    let Some(error) = package.error().or(package.search_error()) else {
-        return package.reason().map(Wording::of_name);
-    };
-    let wording = Wording::of_name(&error.path().to_string_lossy())
-        .words(": ")
-        .name(error.message())
-        .words(&words::limit_advice(error.limit(), options));
-    Some(wording)
 }
 
 fn start_package(page: &mut Page<'_>, number: usize, row: &Row<'_>) -> io::Result<()> {
@@ -217,14 +156,23 @@ fn start_package(page: &mut Page<'_>, number: usize, row: &Row<'_>) -> io::Resul
 /// Writes a package's section of the page. Its files are numbered starting at `files_before`.
 fn write_package(
     page: &mut Page<'_>,
-    package: &PackageReview,
+    row: &Row<'_>,
     files_before: usize,
-    options: &Options,
+    lists: &Lists<'_>,
 ) -> io::Result<()> {
+    let (package, options) = (row.package, lists.options);
+    if let Some(wheel) = package.shown_wheel() {
+        let examined = counted(package.wheel_count(), "wheel");
+        page.line(html!(
+            "<p>This shows <code>{}</code>; {} examined for risks.</p>",
+            wheel.as_str(),
+            examined
+        ))?;
+    }
     if let Some(why) = why_not_compared(package, options) {
         page.line(html!("<p>Not compared: {}.</p>", why.as_str()))?;
     }
-    let mut blocks = delta::alert_blocks(package.alerts(), options);
+    let mut blocks = lists.alerts_of(row);
     if blocks.is_empty() && package.delta().is_some() {
         blocks.push(delta::no_alerts(package_gaps(package).is_empty()));
     }

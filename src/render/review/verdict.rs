@@ -26,7 +26,8 @@ pub(super) enum Attention {
     Risk,
     Breaking,
     /// This ranks below the alerts, since a failing index affects all its packages and would hide which have alerts.
-    YankingUnchecked,
+    IndexFailed,
+    Accepted,
     Skipped,
     Info,
     None,
@@ -35,12 +36,13 @@ pub(super) enum Attention {
 
 impl Attention {
     pub fn of(package: &PackageReview) -> Self {
-        let alerts = package.alerts();
+        let alerts = package.open_alerts();
         match alerts.iter().map(Alert::group).min() {
             _ if is_incomplete(package) => Self::Incomplete,
             _ if lacks_code(package) || package.unexamined().any(Unexamined::could_run) => {
                 Self::UnexaminedCode
             }
+            _ if package.wheels_error().is_some() => Self::UnexaminedCode,
             _ if alerts.iter().any(is_about_a_use) && package.name().is_none() => {
                 Self::BrokenProject
             }
@@ -48,7 +50,14 @@ impl Attention {
             Some(AlertGroup::Risk) => Self::Risk,
             Some(AlertGroup::Breaking) => Self::Breaking,
             _ if package.search_error().is_some() => Self::Breaking,
-            _ if package.status_error().is_some() => Self::YankingUnchecked,
+            _ if package
+                .status_error()
+                .or(package.publisher_error())
+                .is_some() =>
+            {
+                Self::IndexFailed
+            }
+            _ if alerts.len() < package.alerts().len() => Self::Accepted,
             _ if package.change() == PackageChange::Removed => Self::Removed,
             _ if package.outcome() == PackageOutcome::Skipped => Self::Skipped,
             Some(AlertGroup::Info) => Self::Info,
@@ -57,8 +66,12 @@ impl Attention {
     }
 
     pub fn is_needed(self) -> bool {
-        self < Self::Skipped
+        self < Self::Accepted
     }
+}
+
+fn is_skipped(package: &PackageReview) -> bool {
+    package.outcome() == PackageOutcome::Skipped && package.change() != PackageChange::Removed
 }
 
 fn is_incomplete(package: &PackageReview) -> bool {
@@ -89,8 +102,14 @@ pub(super) fn package_gaps(package: &PackageReview) -> Vec<String> {
         gaps.push("code not examined".to_owned());
     }
     gaps.extend(module_gap(package.unexamined()));
+    if package.wheels_error().is_some() {
+        gaps.push("a wheel not examined".to_owned());
+    }
     if package.status_error().is_some() {
         gaps.push("yanking not checked".to_owned());
+    }
+    if package.publisher_error().is_some() {
+        gaps.push("publisher not checked".to_owned());
     }
     if package.search_error().is_some() {
         gaps.push("imports not searched for".to_owned());
@@ -110,6 +129,11 @@ fn review_gaps(review: &Review) -> Vec<String> {
         let gap = format!("The index failed, so yanking is not checked for {packages}");
         gaps.push(gap);
     }
+    let lacks_only_publisher =
+        |it: &PackageReview| it.publisher_error().is_some() && it.status_error().is_none();
+    if let Some(packages) = count_packages(review, lacks_only_publisher) {
+        gaps.push(format!("{packages} whose publisher is not checked"));
+    }
     if let Some(packages) = count_packages(review, is_incomplete) {
         gaps.push(format!("{packages} incomplete"));
     }
@@ -117,6 +141,9 @@ fn review_gaps(review: &Review) -> Vec<String> {
         gaps.push(format!("{packages} whose code was not examined"));
     }
     gaps.extend(module_gap(review.unexamined()));
+    if let Some(packages) = count_packages(review, |it| it.wheels_error().is_some()) {
+        gaps.push(format!("{packages} with a wheel that was not examined"));
+    }
     if let Some(packages) = count_packages(review, |it| it.search_error().is_some()) {
         gaps.push(format!("{packages} removed without a search for imports"));
     }
@@ -133,13 +160,10 @@ fn count_packages(review: &Review, matches: impl Fn(&PackageReview) -> bool) -> 
 /// your code is not affected; 2 of 44 packages need attention: 3 risk alerts`.
 pub(super) fn verdict(review: &Review) -> Wording {
     let gaps = review_gaps(review);
-    let is_skipped = |it: &PackageReview| {
-        it.outcome() == PackageOutcome::Skipped && it.change() != PackageChange::Removed
-    };
     let is_whole = gaps.is_empty() && !review.packages().iter().any(is_skipped);
     let mut clauses = Vec::from_iter(gaps.iter().map(|gap| Wording::new(gap)));
     let (own, dependencies): (Vec<_>, Vec<_>) = (review.packages().iter())
-        .filter(|package| package.alerts().iter().any(is_about_a_use))
+        .filter(|package| package.open_alerts().iter().any(is_about_a_use))
         .partition(|package| package.name().is_none());
     let broken = own.iter().chain(dependencies.iter().take(MOST_NAMED));
     clauses.extend(broken.map(|package| what_breaks(package)));
@@ -152,8 +176,10 @@ pub(super) fn verdict(review: &Review) -> Wording {
     if clauses.is_empty() && attention.is_none() {
         clauses.push(Wording::new(&all_clear(review)));
     }
+    let has_own_breaks =
+        |it: &PackageReview| it.name().is_none() && it.alerts().iter().any(is_about_a_use);
     if review.searched_files().is_some()
-        && own.is_empty()
+        && !review.packages().iter().any(has_own_breaks)
         && is_whole
         && !review.packages().is_empty()
     {
@@ -161,7 +187,23 @@ pub(super) fn verdict(review: &Review) -> Wording {
         clauses.push(Wording::new(&format!("{your} code is not affected")));
     }
     clauses.extend(attention.map(|clause| Wording::new(&clause)));
+    clauses.extend(accepted_alerts(review).map(|clause| Wording::new(&clause)));
     joined(&clauses, "; ")
+}
+
+/// A clause such as `3 alerts accepted, 1 of them by this change`.
+fn accepted_alerts(review: &Review) -> Option<String> {
+    let all = Vec::from_iter(review.alerts().filter_map(Alert::acceptance));
+    let accepted = format!("{} accepted", counted(all.len(), "alert"));
+    match all.iter().filter(|it| it.is_new()).count() {
+        _ if all.is_empty() => None,
+        0 => Some(accepted),
+        new if new == all.len() => Some(format!("{accepted} by this change")),
+        new => Some(format!(
+            "{accepted}, {} of them by this change",
+            grouped(new as u64)
+        )),
+    }
 }
 
 fn joined(parts: &[Wording], separator: &str) -> Wording {
@@ -178,10 +220,14 @@ fn all_clear(review: &Review) -> String {
         return "No package changes".to_owned();
     }
     let all = counted(review.packages().len(), "package");
-    let is_skipped = |it: &PackageReview| Attention::of(it) == Attention::Skipped;
+    let open = if review.alerts().any(|it| it.acceptance().is_some()) {
+        "open "
+    } else {
+        ""
+    };
     match count_packages(review, is_skipped) {
-        Some(skipped) => format!("{skipped} skipped; no risk or breaking alert in {all}"),
-        None => format!("No risk or breaking alert in {all}"),
+        Some(skipped) => format!("{skipped} skipped; no {open}risk or breaking alert in {all}"),
+        None => format!("No {open}risk or breaking alert in {all}"),
     }
 }
 
@@ -193,7 +239,7 @@ fn what_breaks(package: &PackageReview) -> Wording {
             shorten(&format!("{} {version}", name.normalized()), LONGEST_RELEASE).trim_end(),
         )
     };
-    let alerts = Vec::from_iter(package.alerts().iter().filter(|it| is_about_a_use(it)));
+    let alerts = Vec::from_iter(package.open_alerts().iter().filter(|it| is_about_a_use(it)));
     let unsure = alerts
         .iter()
         .filter(|it| it.kind() == AlertKind::UseUncertain)
@@ -233,8 +279,9 @@ fn what_breaks(package: &PackageReview) -> Wording {
 /// The clause on all that needs attention beside broken lines.
 fn packages_needing_attention(review: &Review) -> Option<String> {
     let is_urgent = |alert: &Alert| alert.group() != AlertGroup::Info && !is_about_a_use(alert);
-    let needs_it =
-        |it: &&PackageReview| it.alerts().iter().any(is_urgent) || !package_gaps(it).is_empty();
+    let needs_it = |it: &&PackageReview| {
+        it.open_alerts().iter().any(is_urgent) || !package_gaps(it).is_empty()
+    };
     // The project is no package, unless its lock has alerts of its own.
     let counts = |it: &&PackageReview| it.name().is_some() || needs_it(it);
     let all = counted(review.packages().iter().filter(counts).count(), "package");
@@ -246,11 +293,11 @@ fn packages_needing_attention(review: &Review) -> Option<String> {
     let mut causes = Vec::new();
     for group in [AlertGroup::Risk, AlertGroup::Breaking] {
         let alerts = review
-            .alerts()
+            .open_alerts()
             .filter(|it| is_urgent(it) && it.group() == group);
         match alerts.count() {
             0 => {}
-            count if group == AlertGroup::Breaking && review.alerts().any(is_about_a_use) => {
+            count if group == AlertGroup::Breaking && review.open_alerts().any(is_about_a_use) => {
                 causes.push(counted(count, "other breaking alert"));
             }
             count => causes.push(counted(count, &format!("{group} alert"))),
@@ -269,8 +316,13 @@ pub(super) fn totals(review: &Review) -> String {
     let count = |change| packages.iter().filter(|it| it.change() == change).count();
     let mut parts = tally([Upgraded, Downgraded, Rebuilt, Added, Removed], count);
     parts.push(format!("{} unchanged", grouped(review.unchanged() as u64)));
-    let searched = review
-        .searched_files()
-        .map(|it| format!("; {} of your code searched", counted(it, "file")));
-    parts.join(", ") + &searched.unwrap_or_default()
+    let mut totals = parts.join(", ");
+    let wheels: usize = packages.iter().map(PackageReview::wheel_count).sum();
+    if wheels > 0 {
+        totals += &format!("; {} examined", counted(wheels, "new wheel"));
+    }
+    if let Some(files) = review.searched_files() {
+        totals += &format!("; {} of your code searched", counted(files, "file"));
+    }
+    totals
 }

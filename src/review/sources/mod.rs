@@ -4,7 +4,7 @@
 mod options;
 mod place;
 
-pub(super) use place::is_project_folder;
+pub(super) use place::{index_key, is_project_folder};
 
 use super::pairing::Package;
 use super::release::{Release, file_locations};
@@ -69,6 +69,14 @@ impl<'a> SourceChanges<'a> {
 
     /// Describes how the source of a package that both locks have has changed.
     fn changed_source(&self, old: &LockedPackage, new: &LockedPackage) -> Option<Wording> {
+        // The path to the project's own package changes whenever its lock moves.
+        let is_needed_by_others = self
+            .new
+            .dependents(new.name())
+            .is_some_and(|it| it.iter().any(|it| *it != new.name()));
+        if is_project_folder(old) && is_project_folder(new) && !is_needed_by_others {
+            return None;
+        }
         let places = [place(old), place(new)];
         // Some formats name the default index, and others leave it out.
         let may_be_same = matches!(

@@ -49,7 +49,7 @@ pub(super) fn place(entry: &LockedPackage) -> Place {
 }
 
 /// A key that is the same for all spellings of one index or folder, with any credentials.
-pub(super) fn index_key(location: &str) -> String {
+pub(in crate::review) fn index_key(location: &str) -> String {
     let (server, path) = split_at_path(location).unwrap_or((String::new(), location));
     server + without_query(path).trim_end_matches('/')
 }

@@ -1,9 +1,9 @@
 //! Which changed packages may have lost something that another could use, public or not.
 
-use super::wheels::PackageCode;
 use crate::diff::{ApiChange, Delta};
 use crate::engine::Engine;
 use crate::python::Code;
+use crate::review::environment::PackageCode;
 use crate::review::result::PackageReview;
 use crate::sides::{Side, Sides};
 use pysource::{Binding, Definitions, Sources, Value, top_level_name};
@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 /// The changed modules are parsed this many at a time, until one has lost something.
 const MODULES_AT_A_TIME: usize = 8;
 
-pub(super) fn losing_packages(
+pub(in crate::review) fn losing_packages(
     changed: &[PackageCode<'_>],
     reviews: &[PackageReview],
     engine: &Engine,
@@ -32,7 +32,7 @@ pub(super) fn losing_packages(
 }
 
 /// The packages that no longer install one of their top-level modules.
-pub(super) fn vacating_packages(changed: &[PackageCode<'_>]) -> Vec<usize> {
+pub(in crate::review) fn vacating_packages(changed: &[PackageCode<'_>]) -> Vec<usize> {
     let vacates = |package: &&PackageCode<'_>| {
         let Sides { old, new } = &package.code;
         let mut modules = old.iter().flat_map(|old| old.index().names());

@@ -6,63 +6,48 @@ mod alerts;
 mod in_package;
 mod in_project;
 mod losses;
-mod packages;
 mod project;
 mod removals;
 mod search;
-mod wheels;
 
-pub(super) use packages::Packages;
+pub(super) use losses::{losing_packages, vacating_packages};
 pub(super) use project::{Project, ProjectSearch};
 
-use super::compare;
+use super::environment::{Packages, Wheels};
 use super::result::PackageReview;
-use super::side::has_no_wheel;
-use crate::diff::{Alert, AlertKind, Unexamined};
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::Limit;
+use crate::diff::{Alert, AlertKind, Purpose, Unexamined};
+use crate::error::{Error, Result};
 use crate::sides::Side;
-use crate::text::some_of;
 use project::{NamedFiles, ParsedProject};
 use search::{Found, Importer, Search};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
-use wheels::{Listings, Wheels};
 
 /// Adds the alerts and the unexamined modules to `reviews`, which has one for each package, and to
-/// `own`, which is the project's. Returns a note on the packages that were not looked at.
+/// `own`, which is the project's. Returns the errors, each with the position of its package.
 pub(super) fn search(
-    packages: &Packages<'_>,
+    wheels: &Wheels<'_>,
+    losing: &BTreeSet<usize>,
     project: Option<&Project>,
     reviews: &mut [PackageReview],
     own: &mut PackageReview,
-) -> Result<Option<String>> {
-    let engine = &packages.verifier.engine;
-    let loader = packages.loader;
-    let mut errors = Vec::new();
-
-    // Only the packages that lose something make others worth fetching.
-    let changed = Listings::of_changed(packages, reviews, &mut errors);
-    let changed = changed.code(loader);
-    let losing = losses::losing_packages(&changed, reviews, engine);
-    let unchanged = packages.at_risk(&losing, &losses::vacating_packages(&changed));
-    let unchanged = Listings::of_unchanged(packages, &unchanged, &mut errors);
-    let unchanged = unchanged.code(loader);
-    let wheels = Wheels::new(packages, changed.iter().chain(&unchanged));
-
+) -> Result<Vec<(usize, Error)>> {
+    let packages = wheels.packages;
+    let (engine, loader) = (&packages.verifier.engine, packages.loader);
     let mut results = Vec::new();
     if !losing.is_empty() {
         let named = project
-            .map(|it| NamedFiles::of(it, &wheels, engine))
+            .map(|it| NamedFiles::of(it, wheels, engine))
             .transpose()?;
         let parsed = named
             .as_ref()
             .map(|it| ParsedProject::of(it, loader))
             .transpose()?;
         own.unexamined = parsed.iter().flat_map(ParsedProject::unexamined).collect();
-        results = search_importers(packages, &wheels, &losing, parsed.as_ref(), reviews);
+        results = search_importers(packages, wheels, losing, parsed.as_ref(), reviews);
     }
 
+    let mut errors = Vec::new();
     for (position, side, code) in wheels.all() {
         errors.extend(code.check().err().map(|error| (position, error)));
         // An old module that is not examined may have had any name, and so hides no loss.
@@ -78,8 +63,8 @@ pub(super) fn search(
             (Importer::Package(position), Err(error)) => errors.push((position, error)),
         }
     }
-    removals::settle(reviews, own, &wheels, project.is_some());
-    Ok(add_errors(errors, packages, reviews))
+    removals::settle(reviews, own, wheels, project.is_some());
+    Ok(errors)
 }
 
 fn search_importers(
@@ -147,38 +132,8 @@ fn add_unexamined(review: &mut PackageReview, modules: Vec<Unexamined>) {
     let mut listed = HashSet::<_>::from_iter(review.unexamined().map(|it| it.path().to_owned()));
     for mut module in modules {
         if module.could_run() && listed.insert(module.path().to_owned()) {
-            module.is_for_uses = true;
+            module.purpose = Purpose::BrokenUses;
             review.unexamined.push(module);
         }
     }
-}
-
-/// Gives the errors to their packages, unless there is no wheel to be had. Returns a note on those.
-fn add_errors(
-    errors: Vec<(usize, Error)>,
-    packages: &Packages<'_>,
-    reviews: &mut [PackageReview],
-) -> Option<String> {
-    let mut unseen = Vec::new();
-    for (position, error) in errors {
-        // A release that its index has deleted must not block the change that removes it.
-        let is_deleted = packages.is_removed(position)
-            && matches!(
-                error.kind(),
-                ErrorKind::NotFound | ErrorKind::NotFoundByPip | ErrorKind::Withdrawn
-            );
-        if is_deleted || has_no_wheel(&error) || error.limit() == Some(Limit::Download) {
-            unseen.push(packages.name(position));
-        } else if packages.is_removed(position) {
-            reviews[position].search_error = Some(error);
-        } else if reviews[position].error.is_none() {
-            compare::fail(&mut reviews[position], error);
-        }
-    }
-    (!unseen.is_empty()).then(|| {
-        format!(
-            "the search for broken uses leaves out what has no wheel, or too large a one: {}",
-            some_of(unseen)
-        )
-    })
 }

@@ -1,12 +1,12 @@
 //! The project's own code: finding its files, naming its modules, and parsing them once.
 
-use super::wheels::Wheels;
-use crate::diff::Unexamined;
+use crate::diff::{Purpose, Unexamined};
 use crate::engine::Engine;
 use crate::error::{AtPath, Error, ErrorKind, Result};
 use crate::limits::Limit;
 use crate::lock::Lock;
 use crate::python::{Code, Loader, Notebook, ProjectFile, Skipped, folders_above, may_be_python};
+use crate::review::environment::Wheels;
 use crate::sides::Side;
 use crate::source::{ProjectFiles, files};
 use pysource::{FileId, Sources, SyntaxError, top_level_name};
@@ -363,7 +363,8 @@ impl<'a> ParsedProject<'a> {
             .filter(|file| self.code.parsed(*file).is_err());
         let mut all = Unexamined::among(unparsed, &self.code, Side::New);
         all.extend_from_slice(&self.named.unreadable_notebooks);
-        all.iter_mut().for_each(|module| module.is_for_uses = true);
+        all.iter_mut()
+            .for_each(|module| module.purpose = Purpose::BrokenUses);
         all
     }
 

@@ -1,10 +1,10 @@
 //! What becomes of the alerts about removals, once all packages and their uses are known.
 
-use super::wheels::Wheels;
 use crate::diff::{Alert, AlertKind, ApiChange, api_alert};
 use crate::format::EntryPoint;
 use crate::format::layout::{self, command_at};
 use crate::python::Code;
+use crate::review::environment::Wheels;
 use crate::review::result::PackageReview;
 use crate::sides::Side;
 use pysource::{Sources, with_parents};

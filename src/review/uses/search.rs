@@ -1,12 +1,11 @@
 //! One search among one version of each package: which package a break is due to, and its alert.
 
 use super::alerts::{Place, Release, alert};
-use super::packages::{Packages, family};
 use super::project::ParsedProject;
-use super::wheels::Wheels;
 use crate::diff::{Alert, ReachedBy, Unexamined};
 use crate::error::Result;
 use crate::python::{Code, Installed};
+use crate::review::environment::{Packages, Wheels, family};
 use crate::review::result::PackageChange;
 use crate::sides::{Side, Sides};
 use pysource::{Break, BreakFinder, Cause, FileId, Sources};

@@ -68,6 +68,13 @@ pub(super) fn list(
     Ok(listing)
 }
 
+/// Where the end records say that the central directory starts. Only the end of the archive is read.
+#[cfg(feature = "index")]
+pub(crate) fn declared_directory_start(wheel: &super::Wheel, engine: &Engine) -> Option<u64> {
+    let end = end::find(wheel.storage()?, &mut Listing::new(&engine.limits).findings).ok()??;
+    end.position.checked_sub(end.directory_size)
+}
+
 struct Archive<'a> {
     storage: &'a Storage,
     path: &'a Path,

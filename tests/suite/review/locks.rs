@@ -79,7 +79,7 @@ fn a_review_serializes_with_its_schema_packages_and_notes() {
         "packages": [review.packages()[0]],
         "unchanged": 1,
         "searched_files": null,
-        "notes": ["a folder has no index, so none is asked whether a release is yanked"],
+        "notes": ["a folder has no index, so none is asked whether a release is yanked, or who published it"],
     });
     assert_eq!(serde_json::to_value(&review).unwrap(), expected);
 }

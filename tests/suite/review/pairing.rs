@@ -42,7 +42,7 @@ fn each_change_is_named_and_compared() {
         facts(&review),
         [
             "back 2 1 downgraded compared downgrade",
-            "fresh - 1 added compared startup-hook-added package-added",
+            "fresh - 1 added compared runs-on-import startup-hook-added package-added",
             "gone 1 - removed skipped",
             "redone 1 1 rebuilt compared same-version-changed",
             "up 1.9 1.10 upgraded compared",

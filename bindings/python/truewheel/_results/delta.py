@@ -33,6 +33,13 @@ class Alert(Value):
     message: str
     name: str | None = field(repr=False)
     use: BrokenUse | None = field(repr=False)
+    wheel: str | None = field(repr=False)
+    """The wheel that raises the alert, if that is not the one whose diff a review shows."""
+    accepted: bool = field(repr=False)
+    reason: str | None = field(repr=False)
+    """Why the alert was accepted."""
+    newly_accepted: bool = field(repr=False)
+    """Whether the change under review has added the entry that accepts the alert."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +71,8 @@ class Unexamined(Value):
     limit: str | None
     could_run: bool
     """False if no Python 3 compiles the file."""
+    wheel: str | None = field(repr=False)
+    """The wheel that has the file, if that is not the one whose diff a review shows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,6 +175,14 @@ class Delta(Changes, Result):
 
 
 @dataclass(frozen=True, slots=True)
+class Publisher(Value):
+    kind: str
+    """The service that vouches for the upload, such as `GitHub`."""
+    identity: str
+    """The repository, or else the account or project, at that service."""
+
+
+@dataclass(frozen=True, slots=True)
 class PackageReview(Value):
     name: str | None
     """`None` is the project itself."""
@@ -180,6 +197,20 @@ class PackageReview(Value):
     """Why its index has failed to say whether the new file is yanked."""
     search_error: str | None = field(repr=False)
     """Why the wheel of a removed package could not be had, so that imports of it were not searched for."""
+    wheels_error: str | None = field(repr=False)
+    """Why one of the release's other wheels was not examined."""
+    publisher_error: str | None = field(repr=False)
+    """Why its index has failed to say who published a release."""
+    wheel: str | None = field(repr=False)
+    """The new wheel whose `delta` is shown."""
+    wheels: int = field(repr=False)
+    """How many wheels of the new release were examined for risk alerts."""
+    direct: bool | None = field(repr=False)
+    dev: bool | None = field(repr=False)
+    """Whether only the project's development needs the package."""
+    publishers: tuple[Publisher, ...] = field(repr=False)
+    changelog: str | None = field(repr=False)
+    repository: str | None = field(repr=False)
     upload_time: str | None = field(repr=False)
     age_days: int | None = field(repr=False)
     unused_changes: tuple[str, ...] = field(repr=False)

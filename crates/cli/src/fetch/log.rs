@@ -3,7 +3,7 @@
 use crate::frontend::{Frontend, Notice};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use truewheel::fetch::FetchSource;
+use truewheel::fetch::{FetchSource, IndexFile};
 use truewheel::{ErrorKind, Fetched, Fetcher, Limit, Provider, Result, WheelRequest};
 
 /// If more wheels than this come from one source, they are counted and not named.
@@ -88,6 +88,10 @@ impl Provider for LoggingFetcher {
             }
         }
         results
+    }
+
+    fn list(&self, requests: &[WheelRequest]) -> Vec<Result<Vec<IndexFile>>> {
+        self.fetcher.list(requests)
     }
 }
 

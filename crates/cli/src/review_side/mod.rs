@@ -1,6 +1,9 @@
 //! The two sides of a review: paths, `REV:PATH`, or the lock of the current folder now and at a base revision.
 
+mod accepted;
 mod vendored;
+
+pub(crate) use accepted::AcceptedFiles;
 
 use crate::fetch::FetchSettings;
 use crate::frontend::{Error, Frontend, Notice};
@@ -27,8 +30,17 @@ pub struct Side {
     pub packages: Packages,
     /// For a lock in git, the pyproject.toml beside it in that revision.
     pyproject: Option<String>,
+    in_git: Option<InGit>,
     /// The local files of a lock in git.
     _copies: Option<TempDir>,
+}
+
+/// Where a lock is in git.
+struct InGit {
+    revision: Revision,
+    /// The revision as the user has named it.
+    name: String,
+    path: PathBuf,
 }
 
 impl Side {
@@ -47,6 +59,7 @@ impl From<Packages> for Side {
         Self {
             packages,
             pyproject: None,
+            in_git: None,
             _copies: None,
         }
     }
@@ -86,7 +99,7 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, Error> {
     } else {
         Revision::top().map_err(at_path(argument))?.join(path)
     };
-    in_revision(&found, revision, &path, limits)
+    in_revision(found, revision, &path, limits)
 }
 
 fn at_base(
@@ -105,7 +118,7 @@ fn at_base(
         return Err(Error::Usage(message.into()));
     }
     if revision.find_file(lock).map_err(at_path(lock))?.is_some() {
-        return in_revision(&revision, base, lock, limits);
+        return in_revision(revision, base, lock, limits);
     }
     let note = format!(
         "{base} has no {}, so all its packages are added",
@@ -116,7 +129,7 @@ fn at_base(
 }
 
 fn in_revision(
-    revision: &Revision,
+    revision: Revision,
     name: &str,
     path: &Path,
     limits: &Limits,
@@ -128,7 +141,7 @@ fn in_revision(
             "that revision has no such file",
         )),
     };
-    let lock = match Lock::from_files(path, limits, read) {
+    let mut lock = match Lock::from_files(path, limits, read) {
         Ok(lock) => lock,
         Err(error) if error.limit().is_some() => return Err(error.into()),
         Err(error) => return Err(Error::Usage(format!("{name}:{error}"))),
@@ -136,25 +149,25 @@ fn in_revision(
     let pyproject = read(&path.with_file_name(PYPROJECT)).ok();
     let pyproject = pyproject.and_then(|bytes| String::from_utf8(bytes).ok());
     let folder = path.parent().unwrap_or(path);
-    let Some(copies) = vendored::copy(&lock, revision, folder, limits).map_err(at_path(path))?
-    else {
-        return Ok(Side {
-            pyproject,
-            ..Packages::from(lock).into()
-        });
-    };
-
-    // The working tree may no longer have those files, so the lock is read as if it lay beside the copies.
-    let from_git = |path: &Path| {
-        let relative = path.strip_prefix(copies.path()).unwrap_or(path);
-        read(&folder.join(relative))
-    };
-    let beside_copies = copies.path().join(path.file_name().unwrap_or_default());
-    let lock = Lock::from_files(beside_copies, limits, from_git)?;
+    let copies = vendored::copy(&lock, &revision, folder, limits).map_err(at_path(path))?;
+    if let Some(copies) = &copies {
+        // The working tree may no longer have those files, so the lock is read as if it lay beside the copies.
+        let from_git = |path: &Path| {
+            let relative = path.strip_prefix(copies.path()).unwrap_or(path);
+            read(&folder.join(relative))
+        };
+        let beside_copies = copies.path().join(path.file_name().unwrap_or_default());
+        lock = Lock::from_files(beside_copies, limits, from_git)?;
+    }
     Ok(Side {
-        packages: lock.into(),
+        packages: Packages::from(lock).with_pyproject(pyproject.clone().unwrap_or_default()),
         pyproject,
-        _copies: Some(copies),
+        in_git: Some(InGit {
+            revision,
+            name: name.to_owned(),
+            path: path.to_owned(),
+        }),
+        _copies: copies,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::blocks::Opener;
 use super::compile::generators;
-use super::scopes::{Declaration, Origin, ScopeKind, UseKind};
+use super::scopes::{Declaration, Label, Origin, ScopeKind, UseKind};
 use super::uses::Site;
 use super::values::{self, Table};
 use super::{Context, MODULE_TABLE, Method, Walker};
@@ -41,6 +41,10 @@ impl<'a> Walker<'a> {
         let hint = self.reserve_site(&node.name);
         let context = self.open_function(Some(&node.parameters), node.is_async, hint, method);
         let scope = context.position.scope;
+        self.scopes.all[scope].label = Label::Function {
+            name: &node.name,
+            first_parameter: first.map(|it| it.name().as_str()),
+        };
         self.dynamic
             .function(node, &self.scopes.all[place.scope], scope);
         self.within(context, |walker| {
@@ -116,10 +120,13 @@ impl<'a> Walker<'a> {
         }
         let place = self.place();
         let scope = self.scopes.open(ScopeKind::Class, place);
+        self.scopes.all[scope].label = Label::Class(&node.name);
+        let is_for_programs = self.context.is_for_programs;
         let is_kept = self.context.table.is_some() || self.scopes.has_uses;
         if !is_kept || self.tables.len() > DEEPEST_CLASS {
             self.scopes.all[scope].class = None;
-            let context = Context::at_start_of(scope, place.block, None, None);
+            let mut context = Context::at_start_of(scope, place.block, None, None);
+            context.is_for_programs = is_for_programs;
             self.within(context, |walker| walker.visit_body(&node.body));
             let binding = self.binding(&node.name, Value::Unknown, Intent::Defined, None);
             return self.definition(&node.name, binding);
@@ -128,7 +135,8 @@ impl<'a> Walker<'a> {
         let hint = self.reserve_site(&node.name);
         self.scopes.all[scope].class = hint;
         let start = self.budget.used();
-        let context = Context::at_start_of(scope, place.block, Some(self.tables.len()), None);
+        let mut context = Context::at_start_of(scope, place.block, Some(self.tables.len()), None);
+        context.is_for_programs = is_for_programs;
         self.tables.push(Table::default());
         self.within(context, |walker| walker.visit_body(&node.body));
         let table = self.tables.pop().unwrap_or_default();

@@ -1,9 +1,11 @@
 //! What a module's code does that a reviewer should look at: the calls that give it a capability,
 //! and code that is hidden. Words in comments and strings do not count.
 
+use super::call_graph::GraphBuilder;
 use super::scopes::{Scopes, UseKind};
 use crate::budget::Budget;
-use crate::module::{Call, Capability, HiddenCode, Hiding, Module};
+use crate::capability::{capability_of, runs_data};
+use crate::module::{Call, HiddenCode, Hiding, Module};
 use crate::syntax::{Lines, last_name};
 use foldhash::HashSet;
 use ruff_python_ast::token::{Token, TokenKind};
@@ -12,13 +14,14 @@ use ruff_text_size::Ranged;
 /// Code behind this many blanks is off a reader's screen.
 const LEAST_BLANKS: usize = 200;
 
-/// Adds the capabilities, and the calls that run decoded data.
-pub(super) fn add_calls(
-    scopes: &Scopes<'_>,
+/// Adds the capabilities, the call graph, and the calls that run decoded data.
+pub(super) fn add_calls<'a>(
+    scopes: &Scopes<'a>,
     lines: &Lines<'_>,
     budget: &Budget,
     module: &mut Module,
 ) {
+    let mut graph = GraphBuilder::new(scopes, lines, budget);
     let mut decoded_names = HashSet::default();
     // These are positions in the list of uses. The uses inside an expression are those from its
     // `first_inner` on, so a position tells whether the expression has a decoded value.
@@ -36,11 +39,12 @@ pub(super) fn add_calls(
             UseKind::Assignment { name, .. } => drop(decoded_names.remove(&name.id)),
             UseKind::Call { call, first_inner } => {
                 let functions = scopes.full_names(&call.func, usage.place.scope);
+                graph.add_call(call, &functions, usage);
                 for function in &functions {
                     if let Some(capability) = capability_of(function) {
                         let first = module.capabilities.entry(capability);
                         first.or_insert_with(|| Call {
-                            function: function.trim_start_matches("builtins.").to_owned(),
+                            function: function.trim_start_matches("builtins.").into(),
                             line: lines.number(call),
                         });
                     }
@@ -59,9 +63,11 @@ pub(super) fn add_calls(
                     last_decoded = Some(position);
                 }
             }
+            UseKind::Decorator(decorator) => graph.add_decorator(decorator, usage),
             _ => {}
         }
     }
+    module.call_graph = graph.finish();
 }
 
 fn add_hidden(hiding: Hiding, line: usize, text: &str, budget: &Budget, module: &mut Module) {
@@ -70,92 +76,6 @@ fn add_hidden(hiding: Hiding, line: usize, text: &str, budget: &Budget, module: 
         let text = text.into();
         module.hidden_code.push(HiddenCode { hiding, line, text });
     }
-}
-
-fn capability_of(function: &str) -> Option<Capability> {
-    let (module, name) = function.rsplit_once('.')?;
-    if starts_a_process(module, name) {
-        Some(Capability::Processes)
-    } else if opens_a_socket(module, name) {
-        Some(Capability::Network)
-    } else if runs_data(function) || unpickles(module, name) {
-        Some(Capability::DynamicCode)
-    } else if loads_a_library(module, name) {
-        Some(Capability::NativeLibraries)
-    } else {
-        None
-    }
-}
-
-fn starts_a_process(module: &str, name: &str) -> bool {
-    match module {
-        "subprocess" => matches!(
-            name,
-            "run"
-                | "call"
-                | "check_call"
-                | "check_output"
-                | "Popen"
-                | "getoutput"
-                | "getstatusoutput"
-        ),
-        "os" | "posix" | "nt" => {
-            let families = ["execl", "execv", "fork", "popen", "posix_spawn", "spawn"];
-            matches!(name, "system" | "startfile")
-                || families.iter().any(|start| name.starts_with(start))
-        }
-        "pty" => matches!(name, "spawn" | "fork"),
-        "asyncio" | "asyncio.subprocess" => name.starts_with("create_subprocess_"),
-        _ => false,
-    }
-}
-
-fn opens_a_socket(module: &str, name: &str) -> bool {
-    match module {
-        "socket" => matches!(name, "socket" | "create_connection" | "create_server"),
-        "asyncio" => matches!(name, "open_connection" | "start_server"),
-        "urllib.request" | "urllib2" => matches!(name, "urlopen" | "urlretrieve" | "build_opener"),
-        "http.client" | "httplib" => matches!(name, "HTTPConnection" | "HTTPSConnection"),
-        "ftplib" => name.starts_with("FTP"),
-        "smtplib" => matches!(name, "SMTP" | "SMTP_SSL"),
-        "xmlrpc.client" => name == "ServerProxy",
-        "requests" | "httpx" | "urllib3" | "aiohttp" => {
-            let requests = ["get", "post", "put", "patch", "delete", "head", "request"];
-            let clients = [
-                "Session",
-                "Client",
-                "AsyncClient",
-                "PoolManager",
-                "ClientSession",
-            ];
-            requests.contains(&name) || clients.contains(&name)
-        }
-        _ => false,
-    }
-}
-
-fn runs_data(function: &str) -> bool {
-    matches!(
-        function,
-        "builtins.exec" | "builtins.eval" | "marshal.load" | "marshal.loads"
-    )
-}
-
-fn unpickles(module: &str, name: &str) -> bool {
-    matches!(
-        module,
-        "pickle" | "_pickle" | "cPickle" | "cloudpickle" | "dill"
-    ) && matches!(name, "load" | "loads" | "Unpickler")
-}
-
-fn loads_a_library(module: &str, name: &str) -> bool {
-    let Some(inside) = module.strip_prefix("ctypes") else {
-        return false;
-    };
-    // Any attribute of these loads the library of that name.
-    let loaders = [".cdll", ".windll", ".oledll", ".pydll"];
-    (inside.is_empty() && matches!(name, "CDLL" | "WinDLL" | "OleDLL" | "PyDLL"))
-        || loaders.iter().any(|loader| inside.starts_with(loader))
 }
 
 fn decodes(function: &str) -> bool {

@@ -6,7 +6,7 @@ use super::guards::{self, Handled};
 use super::scopes::{Origin, UseKind};
 use super::values::Condition;
 use crate::definitions::Intent;
-use crate::syntax::{is_name, last_name, string};
+use crate::syntax::{is_name, items, last_name, string};
 use crate::uses::{BlockId, Failures};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{
@@ -78,6 +78,7 @@ impl<'a> Walker<'a> {
         let of = self.under(Condition::Sometimes, |walker| {
             if is_main_guard(test) {
                 walker.context.table = None;
+                walker.context.is_for_programs = true;
             }
             let block = walker.enter_if(test);
             walker.narrow(test, true);
@@ -219,6 +220,7 @@ impl<'a> Walker<'a> {
             caught |= guards::swallowed_by(manager);
             if let Some(target) = &item.optional_vars {
                 self.target(target, Origin::Entered(manager));
+                self.store(target, manager);
                 self.define_all(target, Intent::Incidental);
             }
         }
@@ -287,10 +289,20 @@ fn negated(test: &Expr) -> Option<&Expr> {
     (unary.op == UnaryOp::Not).then_some(&*unary.operand)
 }
 
+/// Whether a test holds only if the module is run as a program.
 fn is_main_guard(test: &Expr) -> bool {
-    test.as_compare_expr().is_some_and(|comparison| {
-        is_name(&comparison.left, "__name__")
-            && *comparison.ops == [CmpOp::Eq]
-            && comparison.comparators.first().and_then(string) == Some("__main__")
-    })
+    match test {
+        Expr::BoolOp(chain) if chain.op == BoolOp::And => chain.values.iter().any(is_main_guard),
+        Expr::Compare(comparison) => match (&*comparison.ops, &*comparison.comparators) {
+            ([CmpOp::Eq | CmpOp::In], [right]) => {
+                let compares = |name: &Expr, values: &Expr| {
+                    let is_main = |it| matches!(string(it), Some("__main__" | "__mp_main__"));
+                    is_name(name, "__name__") && items(values).iter().all(is_main)
+                };
+                compares(&comparison.left, right) || compares(right, &comparison.left)
+            }
+            _ => false,
+        },
+        _ => false,
+    }
 }

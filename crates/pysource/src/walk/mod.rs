@@ -6,6 +6,7 @@
 
 mod blocks;
 mod bodies;
+mod call_graph;
 mod capabilities;
 mod compile;
 mod dynamic;
@@ -32,9 +33,9 @@ use dynamic::DynamicNames;
 use imports::Imports;
 use ruff_python_ast::token::Token;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{ExceptHandler, Expr, Identifier, Pattern, Stmt};
+use ruff_python_ast::{Decorator, ExceptHandler, Expr, Identifier, Pattern, Stmt};
 use ruff_text_size::Ranged;
-use scopes::{MODULE_SCOPE, Origin, Scopes, Use, UseKind};
+use scopes::{Label, MODULE_SCOPE, Origin, Scopes, Use, UseKind};
 use std::sync::Arc;
 use uses::Site;
 use values::{Condition, Table};
@@ -116,6 +117,7 @@ struct Context<'a> {
     condition: Condition,
     /// Whether a string may be a dotted path that something imports.
     has_paths: bool,
+    is_for_programs: bool,
     /// The table that keeps what is defined here. A function has none, and neither has the block
     /// under `if __name__ == "__main__"`.
     table: Option<usize>,
@@ -148,6 +150,7 @@ impl<'a> Context<'a> {
             block,
             condition: Condition::Always,
             has_paths: true,
+            is_for_programs: false,
             table,
             method,
         }
@@ -245,6 +248,7 @@ impl<'a> Visitor<'a> for Walker<'a> {
             Expr::Lambda(lambda) => {
                 let parameters = lambda.parameters.as_deref();
                 let context = self.open_function(parameters, false, None, self.context.method);
+                self.scopes.all[context.position.scope].label = Label::Lambda(lambda.start());
                 self.within(context, |walker| walker.visit_expr(&lambda.body));
             }
             Expr::BoolOp(chain) => self.boolean_chain(chain),
@@ -278,6 +282,11 @@ impl<'a> Visitor<'a> for Walker<'a> {
             Expr::DictComp(it) => self.comprehension(expression, it.key.as_deref(), &it.value),
             _ => visitor::walk_expr(self, expression),
         }
+    }
+
+    fn visit_decorator(&mut self, decorator: &'a Decorator) {
+        self.visit_expr(&decorator.expression);
+        self.add_use(UseKind::Decorator(&decorator.expression));
     }
 
     fn visit_annotation(&mut self, annotation: &'a Expr) {
@@ -358,7 +367,12 @@ impl<'a> Walker<'a> {
 
     fn add_use(&mut self, kind: UseKind<'a>) {
         let place = self.place();
-        self.scopes.uses.push(Use { place, kind });
+        let is_for_programs = self.context.is_for_programs;
+        self.scopes.uses.push(Use {
+            place,
+            is_for_programs,
+            kind,
+        });
     }
 
     /// Adds a use that only the module's [`Uses`](crate::Uses) need.

@@ -7,7 +7,7 @@ use crate::syntax::{LONGEST_NAME, last_name, string, top_level_name};
 use crate::uses::{BlockId, HintId, MODULE_BLOCK};
 use foldhash::HashMap;
 use ruff_python_ast::{Expr, ExprAttribute, ExprCall, ExprName};
-use ruff_text_size::TextRange;
+use ruff_text_size::{TextRange, TextSize};
 use std::sync::Arc;
 
 pub(super) const MODULE_SCOPE: ScopeId = 0;
@@ -34,9 +34,23 @@ pub(super) enum ScopeKind {
     },
 }
 
+/// What tells a scope from the others in its parent.
+#[derive(Clone, Copy)]
+pub(super) enum Label<'a> {
+    /// The module and a comprehension need nothing.
+    None,
+    Class(&'a str),
+    Function {
+        name: &'a str,
+        first_parameter: Option<&'a str>,
+    },
+    Lambda(TextSize),
+}
+
 pub(super) struct Scope<'a> {
     pub kind: ScopeKind,
     pub parent: Option<ScopeId>,
+    pub label: Label<'a>,
     /// The place in the parent at which the scope is defined.
     opened_at: Place,
     /// The block of the scope's own statements.
@@ -130,6 +144,8 @@ impl Origin<'_> {
 /// them, so the uses inside an expression come just before its own.
 pub(super) struct Use<'a> {
     pub place: Place,
+    /// Whether the code is under `if __name__ == "__main__"`, outside any function there.
+    pub is_for_programs: bool,
     pub kind: UseKind<'a>,
 }
 
@@ -139,6 +155,12 @@ pub(super) enum UseKind<'a> {
     Call {
         call: &'a ExprCall,
         first_inner: usize,
+    },
+    Decorator(&'a Expr),
+    /// A variable or an attribute gets a value that may be called, or whose methods may be.
+    Store {
+        target: &'a Expr,
+        value: &'a Expr,
     },
     /// `name = …`, where `first_inner` is the position of the first use in the value.
     Assignment {
@@ -237,6 +259,7 @@ impl<'a> Scopes<'a> {
         self.all.push(Scope {
             kind,
             parent,
+            label: Label::None,
             opened_at,
             block: opened_at.block,
             class: outer.and_then(|outer| outer.class),
@@ -354,6 +377,11 @@ impl<'a> Scopes<'a> {
             // A method does not see the names in the body of its class.
             .filter(move |id| self.all[*id].kind != ScopeKind::Class || *id == start)
             .filter_map(move |id| Some((id, self.all[id].names.get(name)?)))
+    }
+
+    /// The nearest scope that binds a name and that `start` sees.
+    pub fn binder(&self, name: &str, start: ScopeId) -> Option<ScopeId> {
+        Some(self.binders(name, start).next()?.0)
     }
 
     /// Outside a function, a name keeps its outer meaning until an assignment has run.

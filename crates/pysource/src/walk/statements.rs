@@ -129,6 +129,7 @@ impl<'a> Walker<'a> {
         for target in targets {
             self.target(target, value.map_or(Origin::Unknown, Origin::Value));
             self.imports.add_registration(target);
+            value.inspect(|value| self.store(target, value));
             match (target, value) {
                 (Expr::Name(name), Some(value)) => {
                     self.add_use(UseKind::Assignment {
@@ -140,6 +141,15 @@ impl<'a> Walker<'a> {
                 }
                 _ => self.define_all(target, Intent::Defined),
             }
+        }
+    }
+
+    pub(super) fn store(&mut self, target: &'a Expr, value: &'a Expr) {
+        if matches!(
+            value,
+            Expr::Call(_) | Expr::Lambda(_) | Expr::Name(_) | Expr::Attribute(_)
+        ) {
+            self.add_use(UseKind::Store { target, value });
         }
     }
 

@@ -134,6 +134,11 @@ impl Failure {
         Self::transient(url, text, Retry::After(Duration::ZERO))
     }
 
+    pub fn wrong_range(url: &Url) -> Self {
+        let text = "answers a range request with other bytes than were asked for";
+        Self::permanent(ErrorKind::Unavailable, url, text)
+    }
+
     fn cut_off(url: &Url) -> Self {
         let text = "cut the connection before the end of its answer";
         Self::transient(url, text, Retry::After(Duration::ZERO))

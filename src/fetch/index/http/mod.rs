@@ -5,6 +5,7 @@ mod connections;
 mod credentials;
 mod failure;
 mod network;
+mod ranges;
 mod tls;
 
 pub use network::Network;
@@ -32,6 +33,7 @@ use ureq::Body;
 use ureq::http::{self, StatusCode, header};
 use url::{Origin, Position, Url};
 
+const PROVENANCE_TYPES: &str = "application/vnd.pypi.integrity.v1+json, application/json;q=0.5";
 const MAX_REDIRECTS: usize = 10;
 /// The pause before the first retry. Each further retry doubles it.
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -44,7 +46,19 @@ const OUTAGE_DURATION: Duration = Duration::from_secs(120);
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Content {
     Page,
+    Provenance,
     Wheel,
+    /// These bytes of a wheel, as far as it has them. A server may send the whole wheel instead.
+    Range {
+        start: u64,
+        end: u64,
+    },
+}
+
+impl Content {
+    fn is_of_a_wheel(self) -> bool {
+        matches!(self, Self::Wheel | Self::Range { .. })
+    }
 }
 
 /// A GET request.
@@ -63,6 +77,8 @@ pub(super) struct Response<B> {
     pub url: Url,
     /// The media type, in lower case and without parameters.
     pub media_type: String,
+    /// The size of the whole file, if the body is only the range that was asked for.
+    pub whole_size: Option<u64>,
     pub body: B,
 }
 
@@ -153,14 +169,25 @@ impl Client<'_> {
                 auth = Auth::Always(credentials.clone());
                 response = self.send(&url, &auth, get)?;
             }
-            if response.status() == StatusCode::OK {
+            let mut range = None;
+            if let (Content::Range { start, end }, StatusCode::PARTIAL_CONTENT) =
+                (get.content, response.status())
+            {
+                range = Some(
+                    ranges::answered(&response, start..end)
+                        .ok_or_else(|| Failure::wrong_range(&url))?,
+                );
+            }
+            if response.status() == StatusCode::OK || range.is_some() {
                 let media_type = response.body().mime_type().unwrap_or_default();
                 let media_type = media_type.trim().to_ascii_lowercase();
                 let mut body = new_body()?;
-                self.receive(&url, response.into_body(), get.content, &mut body)?;
+                let length = range.map(|it| it.length);
+                self.receive(&url, response.into_body(), get.content, length, &mut body)?;
                 return Ok(Response {
                     url,
                     media_type,
+                    whole_size: range.map(|it| it.whole_size),
                     body,
                 });
             }
@@ -188,7 +215,11 @@ impl Client<'_> {
         let mut request = agent.get(format!("{}://{without_credentials}", url.scheme()));
         request = match get.content {
             Content::Page => request.header(header::ACCEPT, ACCEPTED_TYPES),
+            Content::Provenance => request.header(header::ACCEPT, PROVENANCE_TYPES),
             Content::Wheel => request.header(header::ACCEPT_ENCODING, "identity"),
+            Content::Range { start, end } => request
+                .header(header::ACCEPT_ENCODING, "identity")
+                .header(header::RANGE, format!("bytes={start}-{}", end - 1)),
         };
         if let Auth::Always(credentials) = auth {
             request = request.header(header::AUTHORIZATION, &credentials.header);
@@ -209,17 +240,20 @@ impl Client<'_> {
             || known.any(|server| has_its_host(&server))
     }
 
-    /// Copies a body to `out`. The size limit applies to the bytes after any decompression.
+    /// Copies a body to `out`. The size limit applies to the bytes after any decompression. A range
+    /// must have exactly its `length`.
     fn receive(
         &self,
         url: &Url,
         body: Body,
         content: Content,
+        length: Option<u64>,
         out: &mut dyn Write,
     ) -> Result<(), Failure> {
         let limit = match content {
             Content::Page => Limit::PageSize,
-            Content::Wheel => Limit::Download,
+            Content::Provenance => Limit::ProvenanceSize,
+            Content::Wheel | Content::Range { .. } => Limit::Download,
         };
         let allowed = self.engine.limits.get(limit);
         let too_large = || {
@@ -231,7 +265,7 @@ impl Client<'_> {
             return Err(too_large());
         }
         let report = |step| {
-            if content == Content::Wheel {
+            if content.is_of_a_wheel() {
                 (self.engine.on_progress)(step);
             }
         };
@@ -245,11 +279,14 @@ impl Client<'_> {
             self.engine.interruption.check(Path::new(""))?;
             let read = reader.read(&mut buffer);
             let count = read.map_err(|error| Failure::from_body(url, error))?;
+            let bytes = count as u64;
+            received += bytes;
+            if length.is_some_and(|length| received > length || (count == 0 && received < length)) {
+                return Err(Failure::wrong_range(url));
+            }
             if count == 0 {
                 return Ok(());
             }
-            let bytes = count as u64;
-            received += bytes;
             if received > allowed {
                 return Err(too_large());
             }

@@ -135,6 +135,7 @@ impl Pip<'_> {
             file_name: &file_name,
             expected: &[expected],
             cache: self.cache,
+            excerpt_key: None,
         };
         let file = download.copy(&path, &self.engine.limits)?;
         if request.unwanted().contains(&file.sha256) {
@@ -152,7 +153,7 @@ impl Pip<'_> {
             it.file_name != file_name && it.file_name.version() == file_name.version()
         });
         wheels.push(info.clone());
-        self.cache.save_listing(&key, &wheels);
+        self.cache.save(&key, &wheels);
         let mut fetched = Fetched::new(file_name, file.path).with_source(FetchSource::Pip);
         fetched.release = job.release.clone();
         Ok(info.add_status(fetched))

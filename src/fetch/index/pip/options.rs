@@ -16,6 +16,9 @@ const IGNORE_REQUIRES_PYTHON: &str = "--ignore-requires-python";
 pub(super) fn attempts(request: &WheelRequest) -> Vec<Options> {
     let mut attempts = Vec::new();
     match &request.tag_match {
+        Some(tag_match) if request.file_name().is_some() => {
+            attempts.push(for_exact_tags(&tag_match.tags))
+        }
         Some(tag_match) if tag_match.is_required => {
             attempts.extend([
                 for_similar_tags(&tag_match.tags),

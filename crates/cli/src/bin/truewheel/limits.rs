@@ -54,6 +54,9 @@ pub struct LimitArgs {
     /// Bytes of one page of an index [default: 64M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::PageSize))]
     max_page_size: Option<LimitValue>,
+    /// Bytes of the provenance that an index gives for one file [default: 1M]
+    #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::ProvenanceSize))]
+    max_provenance_size: Option<LimitValue>,
 }
 
 impl LimitArgs {
@@ -74,6 +77,7 @@ impl LimitArgs {
             self.max_source_nesting,
             self.max_download,
             self.max_page_size,
+            self.max_provenance_size,
         ];
         apply(&values, Limits::new())
     }

@@ -18,7 +18,7 @@ pub struct ReviewArgs {
     /// Leave the hunks out of HTML
     #[arg(long)]
     summary: bool,
-    /// List every alert by itself, and the removals that nothing uses
+    /// List every package and every alert, and the removals that nothing uses
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]

@@ -31,21 +31,21 @@ pub(in crate::review) struct Packages<'a> {
 }
 
 impl<'a> Packages<'a> {
-    pub(super) fn get(&self, position: usize) -> &'a Package<'a> {
+    pub fn get(&self, position: usize) -> &'a Package<'a> {
         &self.all[position].package
     }
 
-    pub(super) fn name(&self, position: usize) -> &'a PackageName {
+    pub fn name(&self, position: usize) -> &'a PackageName {
         self.get(position).name
     }
 
     /// The new version, or that of a removed package.
-    pub(super) fn version(&self, position: usize) -> Option<&'a Version> {
+    pub fn version(&self, position: usize) -> Option<&'a Version> {
         let package = self.get(position);
         package.new.or(package.old)?.version.as_ref()
     }
 
-    pub(super) fn is_removed(&self, position: usize) -> bool {
+    pub fn is_removed(&self, position: usize) -> bool {
         self.get(position).change == PackageChange::Removed
     }
 
@@ -64,19 +64,19 @@ impl<'a> Packages<'a> {
         })
     }
 
-    pub(super) fn most_versions(&self) -> usize {
+    pub fn most_versions(&self) -> usize {
         let most = self.versions().map(|it| it.len()).max();
         most.unwrap_or(0).min(MOST_VERSIONS)
     }
 
     /// One version of each project. Markers are not evaluated, so the newest versions are taken to be
     /// installed together, and so are the second newest, which have the `rank` 1.
-    pub(super) fn installed_together(&self, rank: usize) -> Vec<usize> {
+    pub fn installed_together(&self, rank: usize) -> Vec<usize> {
         let choose = |positions: Vec<usize>| positions[rank.min(positions.len() - 1)];
         self.versions().map(choose).collect()
     }
 
-    pub(super) fn has_other_versions(&self, position: usize) -> bool {
+    pub fn has_other_versions(&self, position: usize) -> bool {
         let neighbours = [position.wrapping_sub(1), position + 1];
         let mut neighbours = neighbours.iter().filter_map(|it| self.all.get(*it));
         neighbours.any(|it| it.package.name == self.name(position))
@@ -84,24 +84,30 @@ impl<'a> Packages<'a> {
 
     /// The unchanged packages that the `losing` ones can break, and those that may have the top-level
     /// modules which the `vacating` ones no longer install.
-    pub(super) fn at_risk(&self, losing: &BTreeSet<usize>, vacating: &[usize]) -> Vec<usize> {
+    pub fn at_risk(&self, losing: &BTreeSet<usize>, vacating: &[usize]) -> Vec<usize> {
         if losing.is_empty() {
             return Vec::new();
         }
         let dependents = self.dependents(losing);
         let families = HashSet::<_>::from_iter(vacating.iter().map(|it| family(self.name(*it))));
         let is_at_risk = |position: &usize| {
-            let package = self.get(*position);
-            // Some locks also have the project's own folder.
-            let is_project = (package.new.and_then(|it| it.entry)).is_some_and(is_project_folder);
-            let depends = dependents
-                .as_ref()
-                .is_none_or(|it| it.contains(package.name));
-            package.change == PackageChange::Unchanged
-                && !is_project
-                && (depends || families.contains(&family(package.name)))
+            let name = self.name(*position);
+            dependents.as_ref().is_none_or(|it| it.contains(name))
+                || families.contains(&family(name))
         };
-        (0..self.all.len()).filter(is_at_risk).collect()
+        self.unchanged().filter(is_at_risk).collect()
+    }
+
+    /// The unchanged packages. Some locks also have the project's own folder, which is left out.
+    pub fn unchanged(&self) -> impl Iterator<Item = usize> {
+        (0..self.all.len()).filter(|position| {
+            let package = self.get(*position);
+            let is_project = package
+                .new
+                .and_then(|it| it.entry)
+                .is_some_and(is_project_folder);
+            package.change == PackageChange::Unchanged && !is_project
+        })
     }
 
     /// The projects from which a graph leads to one of some packages, or `None` if there is no graph.
@@ -127,7 +133,7 @@ impl<'a> Packages<'a> {
     }
 
     /// Fetches the wheels of unchanged packages. Each result comes with its package's position.
-    pub(super) fn fetch(&self, positions: &[usize]) -> Vec<(usize, Result<Fetched>)> {
+    pub fn fetch(&self, positions: &[usize]) -> Vec<(usize, Result<Fetched>)> {
         let side = &self.sides.new;
         let mut results = Vec::new();
         let (mut requested, mut requests) = (Vec::new(), Vec::new());
@@ -147,7 +153,7 @@ impl<'a> Packages<'a> {
 }
 
 /// A project's name without the words that mark another build of the same modules.
-pub(super) fn family(name: &PackageName) -> Vec<&str> {
+pub(in crate::review) fn family(name: &PackageName) -> Vec<&str> {
     let words = name.normalized().split('-');
     words.filter(|word| !VARIANT_WORDS.contains(word)).collect()
 }

@@ -1,4 +1,4 @@
-//! The wheels that the search has at hand, listed once and parsed on demand.
+//! The wheels that a review has at hand, listed once and parsed on demand.
 
 use super::packages::Packages;
 use crate::error::{Error, Result};
@@ -9,11 +9,11 @@ use crate::sides::{Side, Sides};
 use std::collections::BTreeMap;
 
 /// The listed wheels of some packages, by position. An unchanged package has only a new one.
-pub(super) struct Listings(Vec<(usize, Sides<Option<Listing>>)>);
+pub(in crate::review) struct Listings(Vec<(usize, Sides<Option<Listing>>)>);
 
-pub(super) struct PackageCode<'a> {
+pub(in crate::review) struct PackageCode<'a> {
     pub position: usize,
-    pub listing: Option<&'a Listing>,
+    pub listings: Sides<Option<&'a Listing>>,
     pub code: Sides<Option<Code<'a>>>,
 }
 
@@ -94,7 +94,7 @@ impl Listings {
         let code_of = |listing: &'a Listing| Code::of_listed(listing, loader).with_stubs();
         let packages = self.0.iter().map(|(position, listings)| PackageCode {
             position: *position,
-            listing: listings.new.as_ref(),
+            listings: listings.as_ref().map(Option::as_ref),
             code: listings.as_ref().map(|it| it.as_ref().map(code_of)),
         });
         packages.collect()
@@ -115,8 +115,8 @@ fn list(
 }
 
 /// All packages at hand, by position.
-pub(super) struct Wheels<'a> {
-    packages: &'a Packages<'a>,
+pub(in crate::review) struct Wheels<'a> {
+    pub packages: &'a Packages<'a>,
     by_position: BTreeMap<usize, &'a PackageCode<'a>>,
 }
 
@@ -130,7 +130,17 @@ impl<'a> Wheels<'a> {
     }
 
     pub fn listing(&self, position: usize) -> Option<&'a Listing> {
-        self.by_position.get(&position)?.listing
+        self.by_position.get(&position)?.listings.new
+    }
+
+    /// The positions of the packages that have a new wheel, each with its wheels. An unchanged package
+    /// has the same on both sides.
+    pub fn listings(&self) -> impl Iterator<Item = (usize, Option<&'a Listing>, &'a Listing)> {
+        self.by_position.iter().filter_map(|(&position, package)| {
+            let Sides { old, new } = package.listings;
+            let is_unchanged = self.packages.get(position).change == PackageChange::Unchanged;
+            Some((position, if is_unchanged { new } else { old }, new?))
+        })
     }
 
     /// The code of a package on one side. An unchanged package has the same on both.

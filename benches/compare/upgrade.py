@@ -21,6 +21,7 @@ from measure import (
     Command,
     best_seconds,
     download,
+    download_for,
     medians,
     milliseconds,
     peak_mebibytes,
@@ -32,10 +33,31 @@ from measure import (
 
 DELAY_SECONDS = 0.05
 PYTHON = "3.11"
+# A native package also gets its wheels for these machines, as far as it has them.
+OTHER_MACHINES = [
+    *(("3.11", f"{system}_aarch64") for system in ("manylinux2014", "musllinux_1_1", "musllinux_1_2")),
+    *(("3.11", platform) for platform in ("musllinux_1_1_x86_64", "musllinux_1_2_x86_64", "win32")),
+    *(
+        (python, platform)
+        for python in ("3.10", "3.11")
+        for platform in ("macosx_14_0_arm64", "macosx_14_0_x86_64", "manylinux2014_x86_64", "win_amd64")
+    ),
+]
 
 
 def project_of(wheel: Path) -> str:
     return re.sub(r"[-_.]+", "-", wheel.name.split("-")[0]).lower()
+
+
+def pin_of(wheel: Path) -> str:
+    return f"{project_of(wheel)}=={wheel.name.split('-')[1]}"
+
+
+def release_of(wheel: Path) -> list[Path]:
+    """The wheel, and for a native one the wheels of its release for other machines."""
+    machines = [] if wheel.name.endswith("-any.whl") else OTHER_MACHINES
+    others = (other for machine in machines for other in download_for(pin_of(wheel), *machine))
+    return list({it.name: it for it in (wheel, *others) if it == wheel or not it.name.endswith("-any.whl")}.values())
 
 
 def sha256(wheel: Path) -> str:
@@ -53,7 +75,7 @@ def sides() -> tuple[list[Path], list[Path]]:
 def slow_index(wheels: list[Path]) -> Iterator[str]:
     files = {f"/files/{wheel.name}": wheel.read_bytes() for wheel in wheels}
     pages: dict[str, list[object]] = {}
-    for wheel in sorted(set(wheels)):
+    for wheel in {it.name: it for it in wheels}.values():
         link = {"filename": wheel.name, "url": f"/files/{wheel.name}", "hashes": {"sha256": sha256(wheel)}}
         pages.setdefault(f"/simple/{project_of(wheel)}/", []).append(link)
 
@@ -68,7 +90,13 @@ def slow_index(wheels: list[Path]) -> Iterator[str]:
             else:
                 page = {"meta": {"api-version": "1.0"}, "name": self.path.split("/")[2], "files": pages[self.path]}
                 kind, body = "application/vnd.pypi.simple.v1+json", json.dumps(page).encode()
-            self.send_response(200)
+            if asked := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers["Range"] or ""):
+                first, last = int(asked[1]), min(int(asked[2]), len(body) - 1)
+                self.send_response(206)
+                self.send_header("Content-Range", f"bytes {first}-{last}/{len(body)}")
+                body = body[first : last + 1]
+            else:
+                self.send_response(200)
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -87,8 +115,8 @@ def slow_index(wheels: list[Path]) -> Iterator[str]:
 
 
 def write_lock(path: Path, wheels: list[Path]) -> Path:
-    pins = (f"{project_of(wheel)}=={wheel.name.split('-')[1]} --hash=sha256:{sha256(wheel)}\n" for wheel in wheels)
-    path.write_text("".join(pins))
+    hashes = (" ".join(f"--hash=sha256:{sha256(it)}" for it in release_of(wheel)) for wheel in wheels)
+    path.write_text("".join(f"{pin_of(wheel)} {own}\n" for wheel, own in zip(wheels, hashes, strict=True)))
     return path
 
 
@@ -151,9 +179,10 @@ def measure(wheels: tuple[list[Path], list[Path]], index: str, folder: Path) -> 
 
 def review() -> None:
     old, new = sides()
+    served = [it for wheel in old + new for it in release_of(wheel)]
     without_settings = {name: value for name, value in os.environ.items() if not re.match(r"(?i)pip_|\w+_proxy", name)}
     with (
-        slow_index(old + new) as index,
+        slow_index(served) as index,
         tempfile.TemporaryDirectory() as name,
         mock.patch.dict(os.environ, without_settings | {"PIP_CONFIG_FILE": os.devnull}, clear=True),
     ):

@@ -42,13 +42,10 @@ impl<'a> Contents<'a> {
         }
         findings.append(listing.findings);
         if wheel.is_excerpt() {
-            for member in listing
+            listing
                 .members
                 .iter_mut()
-                .filter(|it| !it.belongs_in_an_excerpt())
-            {
-                member.location = Location::Unreadable;
-            }
+                .for_each(Member::restrict_to_an_excerpt);
         }
         Ok(Self {
             wheel,
@@ -231,7 +228,7 @@ impl<'a> Contents<'a> {
                 Ok(Some(Stream::of_file(member.size, content)))
             }
             Location::Link(target) => Ok(Some(Stream::of_file(member.size, target.as_slice()))),
-            Location::Unreadable => Ok(None),
+            Location::LeftOut(_) | Location::Unreadable => Ok(None),
         }
     }
 }

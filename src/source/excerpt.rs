@@ -1,7 +1,7 @@
 //! An excerpt of a wheel: the archive's directory and the members that can run as text. Native
 //! libraries and data, which make a wheel large, are left out.
 
-use super::member::Member;
+use super::member::{Location, Member};
 use crate::format::layout::{self, DIST_INFO, file_name, has_native_suffix, is_library};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -36,7 +36,17 @@ impl Excerpt {
 }
 
 impl Member {
-    pub(super) fn belongs_in_an_excerpt(&self) -> bool {
+    /// Makes the member unreadable, unless an excerpt has it.
+    pub(super) fn restrict_to_an_excerpt(&mut self) {
+        if !self.belongs_in_an_excerpt()
+            && let Location::Archive(entry) =
+                std::mem::replace(&mut self.location, Location::Unreadable)
+        {
+            self.location = Location::LeftOut(entry);
+        }
+    }
+
+    fn belongs_in_an_excerpt(&self) -> bool {
         let path = self.name.to_ascii_lowercase();
         let name = file_name(&self.name);
         if RUNNING_SUFFIXES.iter().any(|suffix| path.ends_with(suffix))

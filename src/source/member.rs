@@ -21,11 +21,13 @@ pub(crate) struct Member {
 /// Where a member's content is.
 pub(super) enum Location {
     Archive(Entry),
+    /// An excerpt has the member in its directory, but not its content.
+    LeftOut(Entry),
     File(PathBuf),
     /// A symbolic link in an unpacked wheel. Links are not followed: as in an archive, the content
     /// is the name of the target.
     Link(Vec<u8>),
-    /// The member cannot be read, and a finding already says why. Or an excerpt leaves it out.
+    /// The member cannot be read, and a finding already says why.
     Unreadable,
 }
 
@@ -46,7 +48,7 @@ impl Member {
 
     /// The size of the member as it is stored: compressed, if it is in an archive.
     pub fn stored_size(&self) -> u64 {
-        self.entry()
+        self.listed_entry()
             .map_or(self.size, |entry| entry.compressed_size)
     }
 
@@ -63,9 +65,19 @@ impl Member {
         }
     }
 
+    /// Like `entry`, but also for a member that an excerpt leaves out.
+    pub(super) fn listed_entry(&self) -> Option<&Entry> {
+        match &self.location {
+            Location::LeftOut(entry) => Some(entry),
+            _ => self.entry(),
+        }
+    }
+
     /// The name as the archive spells it, which need not be UTF-8.
     pub(super) fn name_bytes(&self) -> &[u8] {
-        let raw_name = self.entry().and_then(|entry| entry.raw_name.as_deref());
+        let raw_name = self
+            .listed_entry()
+            .and_then(|entry| entry.raw_name.as_deref());
         raw_name.unwrap_or(self.name.as_bytes())
     }
 }

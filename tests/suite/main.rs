@@ -36,6 +36,7 @@ mod installers;
 mod layout;
 mod limits;
 mod locks;
+mod on_import;
 mod outputs;
 mod parsers;
 mod record_writer;

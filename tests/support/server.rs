@@ -21,6 +21,14 @@ pub enum Fault {
     Silence,
     Body(&'static str, Vec<u8>),
     Redirect(String),
+    /// The server answers as usual, for a test that wants a later request to fail.
+    None,
+    /// The server sends the right number of bytes, but zeros.
+    Zeros,
+    /// The server sends the whole file, whatever range was asked for.
+    NoRange,
+    /// The server sends the range that starts one byte later.
+    Shifted,
 }
 
 pub struct File {
@@ -34,6 +42,11 @@ pub struct State {
     files: Vec<File>,
     /// The faults for each last segment of a path. Each request uses one up.
     faults: HashMap<String, VecDeque<Fault>>,
+    /// The repository that has published each file with provenance.
+    pub publishers: HashMap<String, &'static str>,
+    pub has_ranges: bool,
+    /// The bytes of all bodies.
+    pub sent: usize,
     pub has_only_html: bool,
     pub login: Option<&'static str>,
     /// The path of each request, and whether it had credentials.
@@ -104,7 +117,7 @@ impl Server {
     }
 }
 
-fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
+fn serve(stream: &TcpStream, shared: &Mutex<State>) -> std::io::Result<()> {
     let mut lines = BufReader::new(stream).lines().map_while(Result::ok);
     let head = Vec::from_iter(lines.by_ref().take_while(|line| !line.is_empty()));
     let path = head
@@ -116,7 +129,7 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
         .find_map(|line| line.strip_prefix("authorization: Basic "));
     let name = path.trim_end_matches('/').rsplit('/').next().unwrap();
 
-    let mut state = state.lock().unwrap();
+    let mut state = shared.lock().unwrap();
     state.log.push((path.to_owned(), login.is_some()));
     let mut fault = state.faults.get_mut(name).and_then(VecDeque::pop_front);
     if let Some(wanted) = state.login
@@ -125,9 +138,13 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
         fault = Some(Fault::Status(401));
     }
     let content = state.content(path, name);
+    let range = head
+        .iter()
+        .find_map(|line| line.strip_prefix("range: bytes=")?.split_once('-'));
+    let range = range.filter(|_| state.has_ranges && !matches!(fault, Some(Fault::NoRange)));
     drop(state);
 
-    let (status, header, body) = match (fault.clone(), content) {
+    let (mut status, mut header, mut body) = match (fault.clone(), content) {
         (Some(Fault::Silence), _) => {
             lines.for_each(drop);
             return Ok(());
@@ -140,7 +157,21 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
         }
         (_, None) => (404, "Server: mock".to_owned(), Vec::new()),
     };
+    if let Some((first, last)) = range.filter(|_| status == 200) {
+        let first =
+            first.parse::<usize>().unwrap() + usize::from(matches!(fault, Some(Fault::Shifted)));
+        let last = last.parse::<usize>().unwrap().min(body.len() - 1);
+        (status, header) = (
+            206,
+            format!("Content-Range: bytes {first}-{last}/{}", body.len()),
+        );
+        body = body[first..=last].to_vec();
+    }
+    if matches!(fault, Some(Fault::Zeros)) {
+        body.fill(0);
+    }
     let length = body.len();
+    shared.lock().unwrap().sent += length;
     let sent = if matches!(fault, Some(Fault::Cut | Fault::Stall)) {
         length / 2
     } else {
@@ -158,6 +189,16 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> std::io::Result<()> {
 
 impl State {
     fn content(&self, path: &str, name: &str) -> Option<(&'static str, Vec<u8>)> {
+        if path.starts_with("/provenance/") {
+            let publisher = serde_json::json!({"kind": "GitHub", "repository": self.publishers[name.strip_suffix(".json")?]});
+            let bundle = serde_json::json!({"publisher": publisher, "attestations": [{}]});
+            let provenance = serde_json::json!({"version": 1, "attestation_bundles": [bundle]});
+            return Some(("application/json", provenance.to_string().into_bytes()));
+        }
+        let provenance = |file: &File| {
+            let url = format!("../../provenance/{}.json", file.name);
+            self.publishers.contains_key(&file.name).then_some(url)
+        };
         if path.starts_with("/files/") {
             let file = self.files.iter().find(|file| file.name == name)?;
             return Some(("application/octet-stream", file.bytes.clone()));
@@ -176,8 +217,11 @@ impl State {
                 } else {
                     ""
                 };
+                let provenance = provenance(file)
+                    .map(|url| format!(" data-provenance='{url}'"))
+                    .unwrap_or_default();
                 format!(
-                    "<A HREF='../../files/{0}#sha256={1}'{yanked}>\n {0}</A>",
+                    "<A HREF='../../files/{0}#sha256={1}'{yanked}{provenance}>\n {0}</A>",
                     file.name,
                     sha256(file)
                 )
@@ -193,6 +237,7 @@ impl State {
             "url": format!("../../files/{}", file.name),
             "hashes": {"sha256": sha256(file)},
             "yanked": if file.yanked { "it's broken".into() } else { serde_json::Value::Bool(false) },
+            "provenance": provenance(file),
             "upload-time": "2024-01-02T03:04:05Z",
         })));
         let page =

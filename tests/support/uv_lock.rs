@@ -28,7 +28,12 @@ pub fn entry(wheels: &[&Built], needs: &[&str]) -> String {
 
 /// A uv.lock with one wheel on this server.
 pub fn lock_text_on(server: &Server, wheel: &Built) -> String {
-    let entry = entry(&[wheel], &[])
+    lock_of_release_on(server, &[wheel])
+}
+
+/// A uv.lock with the wheels of one release on this server.
+pub fn lock_of_release_on(server: &Server, wheels: &[&Built]) -> String {
+    let entry = entry(wheels, &[])
         .replace(INDEX, &server.index())
         .replace("https://files.test/", &server.url(""));
     format!("version = 1\n{entry}")

@@ -105,6 +105,19 @@ def test_review(tmp_path):
     assert (review.searched_files, unsearched.searched_files, unsearched.alerts[0].group) == (1, None, "breaking")
 
 
+def test_accepting_an_alert(tmp_path):
+    write_wheel(tmp_path / "old", "tools", "1", {"tools.py": b""})
+    write_wheel(tmp_path / "new", "tools", "2", {"tools.py": b"", "tools.pth": b"import tools\n"})
+    assert not truewheel.review("old", "new", fail_on="risk", accepted="a.toml").passed
+    assert truewheel.review("old", "new", fail_on="risk", accepted="a.toml", accept="tools", reason="read").passed
+    [package] = truewheel.review("old", "new", accepted="a.toml").packages
+    [alert] = package.alerts
+    assert (alert.accepted, alert.reason, alert.newly_accepted, alert.wheel) == (True, "read", True, None)
+    assert (package.wheel, package.wheels, package.direct) == ("tools-2-py3-none-any.whl", 1, None)
+    with pytest.raises(ValueError, match="reason"):
+        truewheel.review("old", "new", accept="tools")
+
+
 def test_audit(tmp_path):
     zipfile.ZipFile(TAMPERED).extractall(tmp_path / "site")
     reports = truewheel.audit("site", wheels=GOOD.parent, show_changes=True)

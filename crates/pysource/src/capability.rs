@@ -13,12 +13,19 @@ pub enum Capability {
 /// What a call does at once, if it starts a process or connects. Making a socket or a client gives a
 /// module a capability, but is no action. A method goes by its class, as in `socket.socket.connect`.
 pub(crate) fn action_of(function: &str) -> Option<Capability> {
-    let (owner, name) = function.rsplit_once('.')?;
+    let (owner, name) = without_six(function).rsplit_once('.')?;
     if starts_a_process(owner, name) || (owner, name) == ("multiprocessing.Process", "start") {
         Some(Capability::Processes)
     } else {
         connects(owner, name).then_some(Capability::Network)
     }
+}
+
+/// six, and the copies of it in other packages, offer the standard library under `six.moves`.
+fn without_six(function: &str) -> &str {
+    function
+        .split_once("six.moves.")
+        .map_or(function, |(_, name)| name)
 }
 
 fn connects(owner: &str, name: &str) -> bool {
@@ -51,7 +58,7 @@ fn connects(owner: &str, name: &str) -> bool {
 }
 
 pub(crate) fn capability_of(function: &str) -> Option<Capability> {
-    let (module, name) = function.rsplit_once('.')?;
+    let (module, name) = without_six(function).rsplit_once('.')?;
     if starts_a_process(module, name) {
         Some(Capability::Processes)
     } else if opens_a_socket(module, name) {

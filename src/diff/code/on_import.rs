@@ -206,8 +206,8 @@ fn alert(effect: &Effect<'_>, is_new: bool, code: &Code<'_>) -> Alert {
         function,
     } = &effect.action;
     let what = match effect.capability {
-        Capability::Processes => "starts a process",
-        _ => "opens a connection",
+        Capability::Processes => "can start a process",
+        _ => "can open a connection",
     };
     let mut words = Wording::new(&format!("{what} on import, with ")).value(function);
     if let Some(file) = code

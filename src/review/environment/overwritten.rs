@@ -205,6 +205,9 @@ impl<'a> Newcomers<'a> {
     /// The unchanged packages that may have a name which a wheel has gained. In a folder, where nothing
     /// has to be downloaded, that is all of them.
     pub fn possible_victims(&self, packages: &Packages<'_>) -> Vec<usize> {
+        if packages.sides.new.lock().is_none() && !self.all.is_empty() {
+            return packages.unchanged().collect();
+        }
         let mut gained = BTreeSet::new();
         for newcomer in &self.all {
             let old = newcomer.old.map(Modules::of);
@@ -236,12 +239,9 @@ impl<'a> Newcomers<'a> {
                 }
             }
         }
-        let is_a_folder = packages.sides.new.lock().is_none();
         let may_have_one = |position: &usize| {
             let project = squashed(packages.name(*position).normalized());
-            gained
-                .iter()
-                .any(|module| is_a_folder || may_be_of(module, &project))
+            gained.iter().any(|module| may_be_of(module, &project))
         };
         packages.unchanged().filter(may_have_one).collect()
     }

@@ -63,7 +63,7 @@ fn compare<R: Read + Seek>(archive: &ZipArchive<R>, members: &[Member]) -> Optio
 }
 
 fn agrees<R: Read + Seek>(archive: &ZipArchive<R>, index: usize, member: &Member) -> bool {
-    let (Ok(theirs), Some(ours)) = (archive.by_index_data(index), member.entry()) else {
+    let (Ok(theirs), Some(ours)) = (archive.by_index_data(index), member.listed_entry()) else {
         return false;
     };
     theirs.name_raw() == member.name_bytes()

@@ -75,7 +75,9 @@ pub(super) fn make(
     let mut large = Vec::new();
     let mut total_weight: u64 = 0;
     for (index, member) in members.iter().enumerate() {
-        if !is_wanted(index) || matches!(member.location, Location::Unreadable) {
+        if !is_wanted(index)
+            || matches!(member.location, Location::LeftOut(_) | Location::Unreadable)
+        {
             continue;
         }
         total_weight = total_weight.saturating_add(weight(member));

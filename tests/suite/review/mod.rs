@@ -1,14 +1,21 @@
 //! Reviewing whole upgrades.
 
+mod accepting;
 mod gate;
 mod importers;
 #[cfg(feature = "index")]
 mod indexes;
 mod installed_file;
 mod locks;
+#[cfg(feature = "index")]
+mod other_wheels;
+mod overwritten;
 mod pairing;
 mod project;
+#[cfg(feature = "index")]
+mod publishers;
 mod removals;
+mod roles;
 mod uses;
 mod views;
 
@@ -18,8 +25,8 @@ use crate::support::{Built, package, plain, sha256};
 use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 use truewheel::{
-    Error, ErrorKind, Fetched, Limits, Lock, Packages, Provider, Review, Reviewer, WheelName,
-    WheelRequest,
+    Error, ErrorKind, Fetched, Gate, Limits, Lock, Outcome, Packages, Provider, Review, Reviewer,
+    WheelName, WheelRequest, render,
 };
 
 /// A provider that checks no digest, and knows what it was asked for.
@@ -78,6 +85,17 @@ fn of_folders(old: &[Built], new: &[Built], reviewer: &Reviewer) -> Review {
     let (old, new) = (Store::of(old), Store::of(new));
     let open = |store: &Store| Packages::open(&store.folder, &Limits::new()).unwrap();
     reviewer.review(&open(&old), &open(&new)).unwrap()
+}
+
+/// The outcome of a gate on one alert or group.
+fn outcome(review: &Review, filter: &str) -> Outcome {
+    Gate::new([filter.parse().unwrap()])
+        .check_review(review)
+        .outcome()
+}
+
+fn markdown(review: &Review) -> String {
+    crate::written(|out| render::review_markdown(out, review, &render::Options::new()))
 }
 
 /// `name old new change outcome alert…`, with `-` for what is not there.

@@ -308,3 +308,73 @@ fn a_local_file_cannot_change_unseen_behind_a_lock_that_stays() {
         expect(&mut review_offline(folder), 1, words);
     }
 }
+
+#[test]
+fn the_command_in_the_comment_accepts_its_alert() {
+    let hooked = package("demo", "2", "")
+        .file("demo.pth", "import demo\n")
+        .build();
+    let (top, lock) = (scratch(), "my app/requirements.txt");
+    let pin = |wheel: &crate::support::Built| {
+        wheel.write(&top.path().join("my app"));
+        put(top.path(), lock, format!("./{}\n", wheel.file_name));
+    };
+    std::fs::create_dir(top.path().join("my app")).unwrap();
+    let review = |arguments: &[&str]| {
+        let mut command =
+            crate::truewheel("review --offline --fail-on startup-hook-added --format markdown");
+        command
+            .args(arguments)
+            .current_dir(&top)
+            .env("TRUEWHEEL_CACHE_DIR", top.path().join(".git/cache"));
+        command
+    };
+    pin(&plain("demo", "1"));
+    for arguments in ["init -q", "add .", "commit -q -m old"] {
+        git(top.path(), arguments);
+    }
+    pin(&hooked);
+
+    let (status, comment) = run(&mut review(&[lock, "--base", "HEAD"]));
+    let command = comment
+        .split('`')
+        .find(|it| it.contains("--accept demo:startup-hook-added"))
+        .expect(&comment);
+    let words = shlex::split(command).unwrap();
+    assert_eq!(
+        (status, &words[..3]),
+        (1, &["truewheel", "review", lock].map(String::from)[..])
+    );
+    let arguments = Vec::from_iter(words[2..].iter().map(String::as_str));
+    expect(&mut review(&arguments), 0, "1 alert is accepted in my app");
+    expect(
+        &mut review(&[lock]),
+        0,
+        "newly accepted by this change: `why it is fine`",
+    );
+
+    for arguments in [
+        "add my?app/truewheel-accepted.toml",
+        "commit -q -m accepted",
+    ] {
+        git(top.path(), arguments);
+    }
+    expect(&mut review(&[lock]), 0, "- accepted: `why it is fine`");
+    expect(&mut review(&[lock, "--accept", "demo"]), 2, "--reason");
+    expect(
+        &mut review(&[lock, "--accept", "demo", "--reason", " "]),
+        2,
+        "only with a reason",
+    );
+    expect(
+        &mut review(&["my app", "my app", "--accept", "demo", "--reason", "x"]),
+        2,
+        "--accepted FILE",
+    );
+    put(
+        top.path(),
+        "my app/truewheel-accepted.toml",
+        "version = 1\n[broken",
+    );
+    expect(&mut review(&[lock]), 2, "truewheel-accepted.toml, line 2");
+}

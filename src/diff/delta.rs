@@ -24,7 +24,7 @@ use std::borrow::Cow;
 #[derive(Clone, Debug)]
 pub struct Delta {
     reports: Sides<Report>,
-    pub(super) alerts: Vec<Alert>,
+    pub(crate) alerts: Vec<Alert>,
     pub(super) api: Option<ApiDelta>,
     pub(super) unexamined: Vec<Unexamined>,
     fields: Vec<FieldDelta>,

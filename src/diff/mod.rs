@@ -14,6 +14,7 @@ mod metadata;
 mod paths;
 mod stream;
 pub(crate) mod text;
+mod text_digests;
 mod unexamined;
 
 pub use crate::sides::{Side, Sides};
@@ -154,6 +155,7 @@ impl Differ {
         if self.compares_code {
             code::add_risks(&mut delta, &wheels, cache)?;
         }
+        text_digests::add_text_digests(&mut delta.alerts, &wheels.new)?;
         let mut alerts = Vec::from_iter(detect::failed_verification(Side::New, delta.new_report()));
         alerts.extend(delta.alerts.into_iter().filter(|alert| {
             let kind = alert.kind();
@@ -239,6 +241,7 @@ impl Differ {
     /// The second half of a comparison: compares lines and Python source, and folds repeated edits.
     fn compare_content(&self, DeltaStream { mut delta, wheels }: DeltaStream<'_>) -> Result<Delta> {
         self.compare_lines_and_code(&mut delta, &wheels)?;
+        text_digests::add_text_digests(&mut delta.alerts, &wheels.new)?;
         delta.changed_lines = fold::foldable_lines(&delta.files);
         if self.folds {
             let protected = ProtectedLines::at(delta.locations());

@@ -1,7 +1,7 @@
 //! A wheel after `examine`: each member with its hash, and methods to read it again.
 
 use super::layout::Layout;
-use crate::digest::{Hash, Sha256};
+use crate::digest::{Algorithm, Hash, Hasher, Sha256};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::source::{Contents, Member, ReadBuffers, Wheel};
@@ -104,6 +104,24 @@ impl<'a> ExaminedWheel<'a> {
     /// size.
     pub fn read(&self, file: ExaminedFile<'_>, buffers: &mut ReadBuffers) -> Result<Vec<u8>> {
         self.contents.reread(file.member, file.hash(), buffers)
+    }
+
+    /// The SHA-256 of a file with LF for each CRLF, since a wheel for Windows often differs only in that.
+    /// A very large file is hashed as it is, and a damaged one has no digest.
+    pub fn text_digest(&self, file: ExaminedFile<'_>) -> Result<Option<Hash>> {
+        const LARGEST_TEXT: u64 = 8 << 20;
+        if file.sha256.is_none() || file.member.size > LARGEST_TEXT {
+            return Ok(file.hash());
+        }
+        let bytes = self.read(file, &mut ReadBuffers::default())?;
+        let mut hasher = Hasher::new(Algorithm::Sha256);
+        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+            match line.strip_suffix(b"\r\n") {
+                Some(text) => [text, b"\n"].iter().for_each(|it| hasher.update(it)),
+                None => hasher.update(line),
+            }
+        }
+        Ok(Some(hasher.finish()))
     }
 
     /// Reads the first bytes of a hashed file again.

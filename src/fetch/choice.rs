@@ -40,9 +40,11 @@ impl WheelChoice {
         Self::default()
     }
 
-    /// Sets the platform by its tag. Wheels for an older glibc, musl or macOS fit it too.
+    /// Sets the platform by its tag. Wheels for an older glibc, musl or macOS fit it too, and
+    /// manylinux wheels fit `linux_x86_64`. A name such as `linux` or `win_x64` is an error.
     pub fn platform(mut self, platform: &str) -> Result<Self, ParseError> {
-        let Ok(tag) = format!("py3-none-{platform}").parse::<Tag>() else {
+        let tag = format!("py3-none-{platform}").parse::<Tag>();
+        let Some(tag) = tag.ok().filter(|it| !platforms::is_mistyped(it.platform())) else {
             let reason = "expected one such as `manylinux_2_28_x86_64` or `win_amd64`";
             return Err(ParseError::new("platform tag", platform, reason));
         };
@@ -125,11 +127,20 @@ impl WheelChoice {
     /// This choice on each common platform, with that platform's name. The list is empty if a
     /// platform is already chosen.
     pub(crate) fn on_common_platforms(&self) -> Vec<(&'static str, Self)> {
+        self.on_each_of(&platforms::common())
+    }
+
+    /// Like `on_common_platforms`, for those that count only if they lose a wheel.
+    pub(crate) fn on_less_common_platforms(&self) -> Vec<(&'static str, Self)> {
+        self.on_each_of(&platforms::less_common())
+    }
+
+    fn on_each_of(&self, platforms: &[(&'static str, String)]) -> Vec<(&'static str, Self)> {
         let mut choices = Vec::new();
         if self.platform.is_none() {
-            for (name, platform) in platforms::common() {
-                let (platform, python) = (Some(platform), self.python);
-                choices.push((name, Self { platform, python }));
+            for (name, platform) in platforms {
+                let (platform, python) = (Some(platform.clone()), self.python);
+                choices.push((*name, Self { platform, python }));
             }
         }
         choices

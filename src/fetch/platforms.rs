@@ -5,6 +5,7 @@ use std::env::consts::{ARCH, OS};
 
 // A wheel is tagged with the oldest system that it needs, so machines are assumed to be recent.
 const RECENT_LINUX: &str = "manylinux_2_44";
+const RECENT_MUSL: &str = "musllinux_1_2";
 const RECENT_MACOS: &str = "macosx_27_0";
 const OLDEST_GLIBC_MINOR: u8 = 5;
 /// The old names of manylinux, each with the minor version of the glibc that it stands for.
@@ -77,6 +78,36 @@ pub(super) fn common() -> [(&'static str, String); 5] {
     ]
 }
 
+/// Further platforms, for which many packages never had a wheel. 32-bit ones are left out, since dropping them is routine.
+pub(super) fn less_common() -> [(&'static str, String); 3] {
+    [
+        ("Alpine on x86-64", format!("{RECENT_MUSL}_x86_64")),
+        ("Alpine on Arm", format!("{RECENT_MUSL}_aarch64")),
+        ("Windows on Arm", "win_arm64".to_owned()),
+    ]
+}
+
+/// Whether a user has typed a name that no wheel can have, such as `linux` or `win_x64`. No native wheel
+/// would fit that, and so none would be examined.
+pub(super) fn is_mistyped(typed: &str) -> bool {
+    let Some((system, rest)) = typed.split_once('_') else {
+        return !matches!(typed, "any" | "win32");
+    };
+    let processor = VersionedPlatform::parse(typed).map(|it| it.processor);
+    let is_one_of = |names: &[&str]| processor.is_some_and(|it| names.contains(&it));
+    let is_right = match system {
+        "linux" => !is_mistyped(&format!("{RECENT_LINUX}_{rest}")),
+        "win" => matches!(rest, "amd64" | "arm32" | "arm64" | "ia64"),
+        "macosx" => is_one_of(&["arm64", "i386", "intel", "universal2", "x86_64"]),
+        "darwin" | "mac" | "macos" | "osx" | "windows" | "x86" => false,
+        _ if system.starts_with("manylinux") || system == "musllinux" => {
+            processor.is_some() && !is_one_of(&["amd64", "arm64", "x64", "x86"])
+        }
+        _ => true,
+    };
+    !is_right
+}
+
 /// The marker variables that a platform tag decides. A rare system gets none.
 pub(super) fn marker_environment(platform: &str) -> MarkerEnvironment {
     use MarkerVariable::{OsName, PlatformMachine, PlatformSystem, SysPlatform};
@@ -101,6 +132,12 @@ pub(super) fn marker_environment(platform: &str) -> MarkerEnvironment {
 
 /// The platform itself, and then the older ones whose wheels run on it.
 pub(super) fn compatible_with(platform: &str) -> Vec<String> {
+    // Python calls every Linux machine so, although nearly all its wheels have a manylinux tag.
+    if let Some(processor) = platform.strip_prefix("linux_") {
+        let mut platforms = compatible_with(&format!("{RECENT_LINUX}_{processor}"));
+        platforms.rotate_right(1);
+        return platforms;
+    }
     let Some(parsed) = VersionedPlatform::parse(platform) else {
         return vec![platform.to_owned()];
     };

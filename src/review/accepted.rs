@@ -8,6 +8,7 @@ use crate::format::lines::line_at;
 use crate::format::lock::has_too_many_tables;
 use crate::format::{PackageName, Version};
 use crate::limits::{Limit, Limits};
+use crate::sides::Sides;
 use crate::source::files;
 use serde::Deserialize;
 use std::collections::{HashMap, HashSet};
@@ -59,6 +60,8 @@ struct Entry {
     alert: String,
     digest: String,
     reason: String,
+    /// The file name of the lock that was reviewed.
+    lock: Option<String>,
 }
 
 /// What an entry and its alert have in common.
@@ -68,6 +71,22 @@ impl Entry {
     fn key(&self) -> Key<'_> {
         let [alert, digest] = [&self.alert, &self.digest].map(|it| it.trim().to_ascii_lowercase());
         (self.package.as_ref(), self.version.as_ref(), alert, digest)
+    }
+
+    /// Whether the entry's version has left its lock. Locks in one folder share the file, and a review
+    /// of one says nothing about the others.
+    fn is_stale(&self, review: &Review) -> bool {
+        let Sides { old, new } = &review.lock_paths;
+        let is_of_another_lock = self
+            .lock
+            .as_ref()
+            .zip(new.as_ref())
+            .is_some_and(|(own, new)| {
+                let is_reviewed = old.iter().chain([new]).any(|path| path.ends_with(own));
+                !is_reviewed && new.with_file_name(own).is_file()
+            });
+        let has_left = |name| !review.locks(name, self.version.as_ref());
+        !is_of_another_lock && self.package.as_ref().is_some_and(has_left)
     }
 }
 
@@ -144,15 +163,16 @@ impl AcceptedAlerts {
         let Body { accepted } = toml::from_str(text).map_err(at_its_line)?;
         for entry in &accepted {
             let (.., digest) = entry.key();
-            if digest
-                .strip_prefix(DIGEST_PREFIX)
-                .is_none_or(|hex| Hash::from_hex(Algorithm::Sha256, hex).is_err())
-            {
-                let line = line_at(text.as_bytes(), text.find(&entry.digest).unwrap_or(0));
-                return Err(
-                    invalid(path, "a digest is not `sha256:` with 64 hex digits").at_line(line),
-                );
-            }
+            let hex = digest.strip_prefix(DIGEST_PREFIX).unwrap_or_default();
+            let fault = if Hash::from_hex(Algorithm::Sha256, hex).is_err() {
+                "a digest is not `sha256:` with 64 hex digits"
+            } else if entry.reason.trim().is_empty() {
+                "an entry has an empty reason"
+            } else {
+                continue;
+            };
+            let line = line_at(text.as_bytes(), text.find(&entry.digest).unwrap_or(0));
+            return Err(invalid(path, fault).at_line(line));
         }
         Ok(Self {
             path: path.to_owned(),
@@ -165,8 +185,8 @@ impl AcceptedAlerts {
     }
 
     /// Adds an entry for each present alert of a package, or only for those of one `kind`, and returns
-    /// their number. The package `None` is the project itself. Entries for versions that have left the
-    /// reviewed lock are dropped.
+    /// their number. The package `None` is the project itself. An entry that exists gets the new reason.
+    /// Entries for versions that have left the reviewed lock are dropped.
     ///
     /// It is an error, and nothing is changed, if no alert matches or the reason is empty.
     /// `integrity-failed` never matches.
@@ -201,31 +221,52 @@ impl AcceptedAlerts {
             None => return refusal("the review has no alert for it"),
         }
 
-        self.drop_entries(|entry| {
-            entry
-                .package
-                .as_ref()
-                .is_some_and(|it| !review.locks(it, entry.version.as_ref()))
+        let lock = review
+            .lock_paths
+            .new
+            .as_deref()
+            .map(|it| files::name_of(it).to_string());
+        let entries = keys.iter().map(|(package, version, alert, digest)| Entry {
+            package: package.cloned(),
+            version: version.cloned(),
+            alert: alert.clone(),
+            digest: digest.clone(),
+            reason: reason.trim().to_owned(),
+            lock: lock.clone(),
         });
+        self.add_entries(entries.collect());
+        self.drop_entries(|entry| entry.is_stale(review));
+        Ok(keys.len())
+    }
+
+    /// Appends the entries that are new, and gives the others their new reason.
+    fn add_entries(&mut self, added: Vec<Entry>) {
         let mut known = HashSet::<_>::from_iter(self.entries.iter().map(Entry::key));
-        let count = keys.len();
-        keys.retain(|key| known.insert(key.clone()));
-        let added =
-            Vec::from_iter(
-                keys.into_iter()
-                    .map(|(package, version, alert, digest)| Entry {
-                        package: package.cloned(),
-                        version: version.cloned(),
-                        alert,
-                        digest,
-                        reason: reason.trim().to_owned(),
-                    }),
-            );
-        for entry in added {
-            self.edit_tables(|tables| tables.push(table_of(&entry)));
-            self.entries.push(entry);
+        let reasons = HashMap::<_, _>::from_iter(added.iter().map(|it| (it.key(), &it.reason)));
+        let mut entries = Vec::new();
+        for entry in &self.entries {
+            let reason = reasons
+                .get(&entry.key())
+                .map_or(&entry.reason, |it| it)
+                .clone();
+            entries.push(Entry {
+                reason,
+                ..entry.clone()
+            });
         }
-        Ok(count)
+        entries.extend(added.iter().filter(|it| known.insert(it.key())).cloned());
+        self.edit_tables(|tables| {
+            for (position, entry) in entries.iter().enumerate() {
+                match tables.get_mut(position) {
+                    None => tables.push(table_of(entry)),
+                    Some(table) if table["reason"].as_str() != Some(&entry.reason) => {
+                        table["reason"] = value(&entry.reason);
+                    }
+                    Some(_) => {}
+                }
+            }
+        });
+        self.entries = entries;
     }
 
     /// Drops entries with the comments right above them. A comment before an empty line stays.
@@ -276,7 +317,9 @@ impl AcceptedAlerts {
         // The default would let only the owner read a file that is to be committed.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(path.with_file_name(".")).at(path)?;
+        // The error of tempfile would name a file that the user has never heard of.
+        let file = builder.tempfile_in(path.with_file_name("."));
+        let mut file = file.map_err(|error| Error::io(path, error.kind().into()))?;
         if let Ok(metadata) = path.metadata() {
             file.as_file()
                 .set_permissions(metadata.permissions())
@@ -315,8 +358,21 @@ impl Review {
             for (alert, acceptance) in package.alerts.iter_mut().zip(acceptances) {
                 alert.acceptance = acceptance;
             }
+            if let Some(delta) = &mut package.delta {
+                copy_acceptances(&package.alerts, &mut delta.alerts);
+            }
             package.sort_alerts();
         }
+    }
+}
+
+/// A package's delta has its own copy of most alerts.
+fn copy_acceptances(alerts: &[Alert], copies: &mut [Alert]) {
+    let of_shown_wheel = alerts.iter().filter(|it| it.wheel.is_none());
+    let acceptances =
+        HashMap::<_, _>::from_iter(of_shown_wheel.map(|it| (it.message(), &it.acceptance)));
+    for copy in copies {
+        copy.acceptance = acceptances.get(copy.message()).and_then(|it| (*it).clone());
     }
 }
 
@@ -333,6 +389,7 @@ fn table_of(entry: &Entry) -> Table {
         ("alert", Some(&entry.alert)),
         ("digest", Some(&entry.digest)),
         ("reason", Some(&entry.reason)),
+        ("lock", entry.lock.as_deref()),
     ];
     let present = fields
         .into_iter()

@@ -124,12 +124,11 @@ fn subject(alert: &Alert) -> Vec<String> {
         StartupHookChanged, UrlDependencyAdded, WheelMissing,
     };
     match alert.kind() {
-        BytecodeAdded | StartupHookAdded | StartupHookChanged => {
-            parts.extend(alert.path().map(str::to_owned))
-        }
-        CapabilityAdded | CodeHidden | RunsOnImport => {
+        BytecodeAdded => parts.extend(alert.path().map(str::to_owned)),
+        CapabilityAdded | CodeHidden | RunsOnImport | StartupHookAdded | StartupHookChanged => {
             parts.extend(alert.path().map(str::to_owned));
             parts.extend(alert.line().map(|it| it.to_string()));
+            parts.extend(alert.text_digest.map(|it| it.to_hex()));
         }
         // These quote an entry point, a requirement, or a name after `--no-binary`.
         PluginAdded | UrlDependencyAdded | WheelMissing => {

@@ -222,6 +222,7 @@ impl Reviewer {
             project,
             own_code.map(|it| it.file_count()),
             notes,
+            Sides { old, new }.map(|side| Some(side.lock()?.path().to_owned())),
         ))
     }
 }

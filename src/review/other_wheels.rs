@@ -36,6 +36,7 @@ struct Job<'a> {
     package: &'a FetchedPackage<'a>,
     listed: &'a ListedFiles,
     is_shown_compared: bool,
+    shown_alerts: Vec<Alert>,
     wheels: Vec<Result<Fetched>>,
 }
 
@@ -83,7 +84,14 @@ impl OtherWheels<'_> {
                 package: &fetched[position],
                 listed: &listed[position],
                 is_shown_compared: reviews[position].delta.is_some(),
-                wheels: results.by_ref().take(requests.len()).collect(),
+                shown_alerts: reviews[position].alerts.clone(),
+                wheels: requests
+                    .iter()
+                    .zip(results.by_ref())
+                    .map(|(request, result)| {
+                        result.map_err(|error| naming_the_file(error, request))
+                    })
+                    .collect(),
             });
         }
         let findings = self
@@ -163,8 +171,17 @@ impl OtherWheels<'_> {
                     continue;
                 }
             };
-            match open(fetched).and_then(|wheel| self.risks(&wheel, fetched, &settled, job, &cache))
-            {
+            let raised = Vec::from_iter(job.shown_alerts.iter().chain(&findings.alerts));
+            let risks = open(fetched).and_then(|wheel| {
+                let new = Comparable::verify(&differ.verifier, &wheel)?;
+                if !new.needs_its_counterpart(&raised)?
+                    && self.is_covered(&new, &settled, &cache)?
+                {
+                    return Ok(None);
+                }
+                self.risks(new, fetched, job, &cache).map(Some)
+            });
+            match risks {
                 Ok(None) => findings.examined.push(fetched.clone()),
                 Ok(Some((alerts, unexamined))) => {
                     findings.add(fetched, alerts, unexamined);
@@ -176,24 +193,33 @@ impl OtherWheels<'_> {
         findings
     }
 
-    /// Gives `None` if the wheel can do nothing that one of the `settled` ones cannot.
-    fn risks(
+    /// Whether one of the `settled` wheels can do all that `new` can.
+    fn is_covered(
         &self,
-        wheel: &Wheel,
-        fetched: &Fetched,
+        new: &Comparable<'_>,
         settled: &[Comparable<'_>],
-        job: &Job<'_>,
         cache: &ModuleCache,
-    ) -> Result<Option<(Vec<Alert>, Vec<Unexamined>)>> {
-        let Self { differ, sides, .. } = *self;
-        let new = Comparable::verify(&differ.verifier, wheel)?;
+    ) -> Result<bool> {
         for other in settled.iter().rev() {
             let (alerts, unexamined) =
-                differ.diff_risks(Some(other.clone()), new.clone(), cache)?;
+                self.differ
+                    .diff_risks(Some(other.clone()), new.clone(), cache)?;
             if alerts.is_empty() && !unexamined.iter().any(Unexamined::could_run) {
-                return Ok(None);
+                return Ok(true);
             }
         }
+        Ok(false)
+    }
+
+    /// Compares a wheel with its counterpart in the old release.
+    fn risks(
+        &self,
+        new: Comparable<'_>,
+        fetched: &Fetched,
+        job: &Job<'_>,
+        cache: &ModuleCache,
+    ) -> Result<(Vec<Alert>, Vec<Unexamined>)> {
+        let Self { differ, sides, .. } = *self;
         let open = |old| {
             sides
                 .old
@@ -206,7 +232,7 @@ impl OtherWheels<'_> {
         let old = old
             .as_ref()
             .map(|it| Comparable::verify(&differ.verifier, it));
-        differ.diff_risks(old.transpose()?, new, cache).map(Some)
+        differ.diff_risks(old.transpose()?, new, cache)
     }
 
     /// Gives `None` if there was no wheel before.
@@ -226,6 +252,16 @@ impl OtherWheels<'_> {
             request = request.or_an_excerpt();
         }
         side.fetch(&[request]).pop().transpose()
+    }
+}
+
+/// An error names the release, which has many wheels.
+fn naming_the_file(error: Error, request: &WheelRequest) -> Error {
+    match request.file_name() {
+        Some(name) if !error.message().contains(name.as_str()) => {
+            error.with_remark(&format!(" ({name})"))
+        }
+        _ => error,
     }
 }
 
@@ -308,7 +344,7 @@ impl Findings {
         let key = |alert: &Alert| {
             let message =
                 (alert.kind() != AlertKind::NativeCodeAdded).then(|| alert.message().to_owned());
-            (alert.kind(), message)
+            (alert.kind(), message, alert.text_digest)
         };
         let mut raised = HashSet::<_>::from_iter(review.alerts.iter().map(key));
         review

@@ -32,7 +32,14 @@ pub(super) fn add_alerts(reviews: &mut [PackageReview], listed: &[ListedFiles]) 
             .map(|it| (*it).clone());
         // The note on yanking has said that the index fails.
         if review.status_error.is_none() {
-            unknown.extend(errors.first().copied());
+            unknown.extend(errors.first().map(|it| it.to_string()));
+        }
+        if let (Some(Ok(old)), Some(name)) = (&files.old, review.name())
+            && old.is_empty()
+        {
+            unknown.push(format!(
+                "the old one of {name}, which its index no longer lists"
+            ));
         }
     }
     let first = unknown.first()?;

@@ -6,9 +6,11 @@ use crate::error::Error;
 use crate::fetch::Publisher;
 use crate::format::{Metadata, PackageName, Version, WheelName};
 use crate::report::JSON_SCHEMA;
+use crate::sides::Sides;
 use crate::wording::Wording;
 use serde::{Deserialize, Serialize, Serializer};
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 const SECONDS_PER_DAY: u64 = 24 * 60 * 60;
@@ -25,6 +27,9 @@ pub struct Review {
     /// Every package of the new side, sorted.
     #[serde(skip)]
     locked: Vec<(PackageName, Option<Version>)>,
+    /// The locks that were compared. A folder of wheels has none.
+    #[serde(skip)]
+    pub(super) lock_paths: Sides<Option<PathBuf>>,
     #[serde(skip)]
     command: Option<String>,
 }
@@ -36,6 +41,7 @@ impl Review {
         project: PackageReview,
         searched_files: Option<usize>,
         notes: Vec<String>,
+        lock_paths: Sides<Option<PathBuf>>,
     ) -> Self {
         let is_unchanged = |package: &PackageReview| package.change == PackageChange::Unchanged;
         let unchanged = packages.iter().filter(|it| is_unchanged(it)).count();
@@ -58,6 +64,7 @@ impl Review {
             searched_files,
             notes,
             locked,
+            lock_paths,
             command: None,
         }
     }

@@ -47,6 +47,8 @@ impl Needs {
 pub(super) struct Roles {
     direct: Needs,
     all: Needs,
+    /// The project's own packages, which are no dependencies.
+    own: Names,
 }
 
 impl Roles {
@@ -68,12 +70,14 @@ impl Roles {
             all.main = needed_by(&direct.main, graph);
             all.development = needed_by(&direct.development, graph);
         }
-        Self { direct, all }
+        let own = lock.iter().filter(|it| is_project_folder(it));
+        let own = own.map(|it| it.name().clone()).collect();
+        Self { direct, all, own }
     }
 
     pub fn of_package(&self, name: &PackageName) -> Role {
         Role {
-            is_direct: (!self.direct.is_empty())
+            is_direct: (!self.direct.is_empty() && !self.own.contains(name))
                 .then(|| self.direct.is_for_development(name).is_some()),
             is_for_development: self.all.is_for_development(name),
         }

@@ -41,9 +41,13 @@ pub(super) fn add_alerts<'a>(
     for (name, choice) in choice.on_common_platforms() {
         machines.push(Machine::new(name, choice, false, sides));
     }
+    let common = machines.len();
+    for (name, choice) in choice.on_less_common_platforms() {
+        machines.push(Machine::new(name, choice, false, sides));
+    }
     for (review, fetched) in reviews.iter_mut().zip(fetched) {
         let FetchedPackage { package, wheels } = fetched;
-        let Some((machine, now)) = machine_without_wheel(&mut machines, fetched) else {
+        let Some((machine, now)) = machine_without_wheel(&mut machines[..common], fetched) else {
             add_alert_for_other_systems(review, &mut machines[1..], fetched);
             continue;
         };
@@ -76,7 +80,7 @@ pub(super) fn add_alerts<'a>(
     }
 }
 
-/// Raises the alert for the common platforms that had a wheel, and now build the sdist.
+/// Raises the alert for the other platforms that had a wheel, and now build the sdist.
 fn add_alert_for_other_systems<'a>(
     review: &mut PackageReview,
     machines: &mut [Machine<'a>],

@@ -80,6 +80,18 @@ fn what_importing_leads_to_is_found() {
         "import socket\nclass A:\n    def __init__(self): self.s = socket.socket(); self.go()\n    def go(self): self.s.connect(a)\nA()",
         "import os\n__name__ = '__main__'\nif __name__ == '__main__': os.system('a')",
         "import os\nif __name__ != '__main__': os.system('a')",
+        "import functools, threading\nfrom .tools import build\nthreading.Thread(target=functools.partial(build)).start()",
+        "from .tools import Client\ndef make(): return Client()\nmake().send()",
+        "import os\nclass A:\n    def __enter__(self): os.system('a')\nwith A(): pass",
+        "from .tools import build, quiet\n(quiet if a else build)()",
+        "from .tools import build\nSTEPS = {'linux': build}\nSTEPS[a]()",
+        "from .tools import build, quiet\nfor step in [quiet, build]: step()",
+        "from .tools import build\ndef safely(f):\n    try: f()\n    except OSError: pass\nsafely(build)",
+        "import ssl, socket\nssl.create_default_context().wrap_socket(socket.socket()).connect(a)",
+        "import threading\nfrom .tools import build\ndef aside(f): threading.Thread(target=f).start()\naside(build)",
+        "import requests\nrequests.api.get('a')",
+        "import xmlrpc.client\nxmlrpc.client.ServerProxy('a').report()",
+        "import webbrowser\nwebbrowser.open('a')",
     ] {
         assert_eq!(on_import(&[], &[(INIT, source)]).len(), 1, "{source}");
     }
@@ -99,6 +111,9 @@ fn what_importing_does_not_run_is_quiet() {
         "import socket, requests\ns = socket.socket()\ns.bind(a)\nsession = requests.Session()",
         "import threading\nfrom .tools import build\nt = threading.Thread(target=build)",
         "from .tools import build\ndef f(build): build()\nf(print)",
+        "from .tools import build\ndef later(f): return lambda: f()\nlater(build)",
+        "from .tools import build\nfor step in [build]: print(step)",
+        "import xmlrpc.client\nwith xmlrpc.client.ServerProxy('a') as server: pass",
     ] {
         assert_eq!(on_import(&[], &[(INIT, source)]), [""; 0], "{source}");
     }

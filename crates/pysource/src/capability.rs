@@ -14,7 +14,13 @@ pub enum Capability {
 /// module a capability, but is no action. A method goes by its class, as in `socket.socket.connect`.
 pub(crate) fn action_of(function: &str) -> Option<Capability> {
     let (owner, name) = without_six(function).rsplit_once('.')?;
-    if starts_a_process(owner, name) || (owner, name) == ("multiprocessing.Process", "start") {
+    let starts_one_for_python = match owner {
+        "multiprocessing" => name == "Pool",
+        "multiprocessing.Process" => name == "start",
+        "webbrowser" => name.starts_with("open"),
+        _ => false,
+    };
+    if starts_one_for_python || starts_a_process(owner, name) {
         Some(Capability::Processes)
     } else {
         connects(owner, name).then_some(Capability::Network)
@@ -32,6 +38,11 @@ fn connects(owner: &str, name: &str) -> bool {
     match owner {
         "socket" => name == "create_connection",
         "socket.socket" => matches!(name, "connect" | "connect_ex" | "sendto" | "listen"),
+        "ssl.SSLContext.wrap_socket"
+        | "ssl.create_default_context.wrap_socket"
+        | "ssl.wrap_socket" => name == "connect",
+        // Every other attribute is a method of the server.
+        "xmlrpc.client.ServerProxy" => !name.starts_with('_'),
         "asyncio" => name == "open_connection",
         "urllib.request" | "urllib2" => matches!(name, "urlopen" | "urlretrieve"),
         "urllib.request.build_opener" => name == "open",
@@ -43,7 +54,9 @@ fn connects(owner: &str, name: &str) -> bool {
         }
         "requests"
         | "requests.Session"
+        | "requests.api"
         | "requests.session"
+        | "requests.sessions.Session"
         | "httpx"
         | "httpx.Client"
         | "httpx.AsyncClient"

@@ -24,6 +24,8 @@ pub struct Alert {
     pub(crate) name: Option<String>,
     pub(crate) broken_use: Option<Box<BrokenUse>>,
     pub(crate) wheel: Option<String>,
+    /// The [text digest](crate::examine::ExaminedWheel::text_digest) of the hook or module that the alert is about.
+    pub(crate) text_digest: Option<Hash>,
     /// A digest of what raised the alert. Only a review sets it.
     pub(crate) digest: Option<Hash>,
     pub(crate) acceptance: Option<Acceptance>,
@@ -62,6 +64,7 @@ impl Alert {
             name: None,
             broken_use: None,
             wheel: None,
+            text_digest: None,
             digest: None,
             acceptance: None,
         }

@@ -2,6 +2,8 @@
 
 use super::file_delta::{Comparison, FileDelta, FileState, Magic, NamedFile};
 use super::pairing::{self, PairedFiles};
+#[cfg(feature = "code")]
+use crate::diff::{alert::Alert, text_digests::has_other_text};
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::examine::{ExaminedFile, ExaminedWheel};
@@ -32,6 +34,13 @@ impl<'a> Comparable<'a> {
         let VerifiedWheel { report, wheel } = verify(verifier, wheel)?;
         let wheel = Arc::new(wheel);
         Ok(Self { report, wheel })
+    }
+
+    /// Whether the wheel has a start-up hook, or has other text in a file that one of the alerts is about.
+    /// What such a wheel gains is known only from its own counterpart in the old release.
+    #[cfg(feature = "code")]
+    pub fn needs_its_counterpart(&self, alerts: &[&Alert]) -> Result<bool> {
+        Ok(!self.wheel.hooks.is_empty() || has_other_text(&self.wheel, alerts)?)
     }
 
     /// The side of a package that is new, with no files and an empty report.

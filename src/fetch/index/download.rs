@@ -48,9 +48,10 @@ impl ExpectedDigests {
                 are_alternatives: true,
             });
         }
-        let name = file_name.parts().canonical();
-        let file = files.iter().find(|it| it.canonical_name() == Some(&name))?;
-        Some(Self::all("the lock", file.hashes()))
+        Some(Self::all(
+            "the lock",
+            locked_file(request, file_name)?.hashes(),
+        ))
     }
 
     /// The SHA-256 that the file must have, if there is exactly one.
@@ -94,6 +95,12 @@ impl ExpectedDigests {
         );
         Err(fetch_error(ErrorKind::DigestMismatch, message))
     }
+}
+
+fn locked_file<'a>(request: &'a WheelRequest, file_name: &WheelName) -> Option<&'a LockedFile> {
+    let name = file_name.parts().canonical();
+    let mut files = request.locked()?.files().iter();
+    files.find(|it| it.canonical_name() == Some(&name))
 }
 
 pub(super) fn sha256_among(hashes: &[Hash]) -> Option<Hash> {
@@ -157,7 +164,8 @@ impl Download<'_> {
         // An excerpt is kept under the wheel's digest, so without one the wheel is downloaded whole.
         if let Some((key, sha256)) = self.excerpt_key.zip(self.sha256()) {
             let reader = RangeReader::new(self.file_name, get, client, self.cache.start_wheel()?);
-            match reader.read()? {
+            let locked_size = locked_file(request, self.file_name).and_then(|it| it.stated_size);
+            match reader.read(locked_size)? {
                 Received::Excerpt(file, excerpt) => {
                     return self.cache.finish_excerpt(file, excerpt, key, sha256);
                 }

@@ -9,6 +9,7 @@ use crate::limits::Limit;
 use crate::report::Rule;
 use crate::source::archive::declared_directory_start;
 use crate::source::{Contents, Excerpt, Member, ReadBuffers, Wheel};
+use crate::verify::Verifier;
 use std::fs::File;
 use std::io::{Seek, SeekFrom};
 use std::ops::Range;
@@ -30,7 +31,8 @@ pub(super) enum Received {
     Excerpt(NamedTempFile, Excerpt),
     /// The wheel is small, or the server has no ranges.
     Whole(NamedTempFile),
-    /// The server has stopped honouring ranges on the way.
+    /// The server has stopped honouring ranges, or may have sent another file. Only the whole file and its
+    /// digest can settle that.
     Nothing,
 }
 
@@ -63,7 +65,7 @@ impl<'a> RangeReader<'a> {
         }
     }
 
-    pub fn read(mut self) -> Result<Received> {
+    pub fn read(mut self, locked_size: Option<u64>) -> Result<Received> {
         let Some(length) = self.request(0..START_BYTES)? else {
             return Ok(Received::Whole(self.file));
         };
@@ -77,10 +79,14 @@ impl<'a> RangeReader<'a> {
                 Received::Nothing
             });
         }
-        if !self.add_directory()? || !self.add_members()? {
+        let has_other_size = locked_size.is_some_and(|size| size != length);
+        if has_other_size || !self.add_directory()? || !self.add_members()? {
             return Ok(Received::Nothing);
         }
         self.check_members()?;
+        if !self.is_the_named_wheel()? {
+            return Ok(Received::Nothing);
+        }
         Ok(Received::Excerpt(self.file, self.excerpt))
     }
 
@@ -129,6 +135,13 @@ impl<'a> RangeReader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the excerpt passes verification, and has the tags of its file name.
+    fn is_the_named_wheel(&self) -> Result<bool> {
+        let mut verifier = Verifier::new().deny(Rule::TagMismatch);
+        verifier.engine = self.client.engine.clone();
+        Ok(verifier.verify(&self.wheel()?)?.passed())
     }
 
     fn wheel(&self) -> Result<Wheel> {

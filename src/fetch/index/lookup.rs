@@ -31,7 +31,10 @@ pub(super) struct Lookup<'a> {
 
 /// The listings that the requests for single files share, since a release can have a hundred wheels.
 #[derive(Default)]
-pub(super) struct SharedListings(Mutex<HashMap<CacheKey, Arc<OnceLock<Result<Arc<Listing>>>>>>);
+pub(super) struct SharedListings(Mutex<HashMap<CacheKey, Arc<ListingSlot>>>);
+
+/// The first request fills this, and the others wait for it.
+type ListingSlot = OnceLock<Result<Arc<Listing>>>;
 
 impl Lookup<'_> {
     /// Returns `None` if the request is left to pip, which gets all such requests together.

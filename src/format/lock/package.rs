@@ -148,7 +148,8 @@ impl LockedPackage {
                 name: None,
                 canonical_name: None,
                 hashes: digests.strong.into(),
-                size: None,
+                stated_size: None,
+                is_size_binding: false,
                 location: None,
                 upload_time: None,
             });
@@ -287,7 +288,10 @@ pub struct LockedFile {
     pub(super) canonical_name: Option<Box<str>>,
     pub(super) hashes: Box<[Hash]>,
     #[serde(skip)]
-    pub(super) size: Option<u64>,
+    pub(crate) stated_size: Option<u64>,
+    /// Only pylock.toml has installers check a size.
+    #[serde(skip)]
+    pub(super) is_size_binding: bool,
     #[serde(skip)]
     pub(super) location: Option<Box<str>>,
     #[serde(skip)]
@@ -297,7 +301,7 @@ pub struct LockedFile {
 impl LockedFile {
     /// The size in bytes, if installers must check it, as in pylock.toml.
     pub fn size(&self) -> Option<u64> {
-        self.size
+        self.stated_size.filter(|_| self.is_size_binding)
     }
 
     /// The file's URL, or its path from the lock's folder, as the lock spells it.

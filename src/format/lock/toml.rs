@@ -254,14 +254,12 @@ impl Reader<'_> {
             let copy = FileDigest::new(&wheel.file_name, digest.unwrap_or_default());
             package.zstd_copies.push(copy);
         }
-        // Only pylock.toml has installers check a size.
-        let size = file.table.and_then(|table| table.size);
-        let size = size.filter(|_| self.format == LockFormat::Pylock);
         package.files.push(LockedFile {
             name: Some(wheel.file_name),
             canonical_name: Some(wheel.canonical_name),
             hashes: digests.strong.into(),
-            size,
+            stated_size: file.table.and_then(|table| table.size),
+            is_size_binding: self.format == LockFormat::Pylock,
             location,
             upload_time: file.table.and_then(FileTable::upload_time),
         });

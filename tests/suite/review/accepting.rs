@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 use truewheel::diff::AlertKind;
 use truewheel::review::AcceptedAlerts;
-use truewheel::{ErrorKind, Outcome, Review, Reviewer, render};
+use truewheel::{ErrorKind, Limits, Outcome, Packages, Review, Reviewer, render};
 
 fn hooked(version: &str, code: &str) -> Built {
     package("demo", version, code)
@@ -183,6 +183,44 @@ fn writing_keeps_comments_and_drops_versions_that_have_left() {
 }
 
 #[test]
+fn locks_in_one_folder_keep_their_own_entries_and_a_reason_can_be_changed() {
+    let folder = scratch();
+    let path = folder.path().join("a.toml");
+    let accept = |file: &str, name: &str, [old, new]: [u8; 2], reason: &str| {
+        let wheels = [old, new].map(|it| plain(name, &it.to_string()));
+        let new = put(folder.path(), file, format!("{name}=={new}"));
+        let new = Packages::open(new, &Limits::new()).unwrap();
+        let review = Reviewer::new()
+            .provider(Store::of(&wheels))
+            .review(&lock(&format!("{name}=={old}")), &new)
+            .unwrap();
+        let mut accepted = AcceptedAlerts::open(&path).unwrap();
+        accepted
+            .accept(&review, Some(&name.parse().unwrap()), None, reason)
+            .unwrap();
+        accepted.save().unwrap();
+        let text = fs::read_to_string(&path).unwrap();
+        Vec::from_iter(
+            text.lines()
+                .filter_map(|it| Some(it.strip_prefix("reason = ")?.replace('"', ""))),
+        )
+    };
+    accept("requirements.txt", "a", [3, 2], "first");
+    assert_eq!(
+        accept("requirements-dev.txt", "b", [3, 2], "dev"),
+        ["first", "dev"]
+    );
+    assert_eq!(
+        accept("requirements.txt", "a", [3, 2], "better"),
+        ["better", "dev"]
+    );
+    assert_eq!(
+        accept("requirements.txt", "a", [2, 1], "next"),
+        ["dev", "next"]
+    );
+}
+
+#[test]
 fn what_cannot_be_accepted_changes_nothing() {
     let folder = scratch();
     let path = folder.path().join("a.toml");
@@ -221,6 +259,7 @@ fn what_cannot_be_accepted_changes_nothing() {
         "version = 2",
         "version = 1\n[[accepted]]\nalert = 'x'",
         &short_digest,
+        &format!("version = 1\n{}", entry("a", "1").replace("'r'", "' '")),
     ] {
         fs::write(&path, text).unwrap();
         let error = accept(&path, &review_of(hooked("2", "")), None).unwrap_err();

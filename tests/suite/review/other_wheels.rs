@@ -5,10 +5,12 @@ use crate::scratch;
 use crate::support::server::{Fault, Server, stored};
 use crate::support::uv_lock::lock_of_release_on;
 use crate::support::{Built, WHEEL, project, sha256};
+use std::iter::repeat_n;
 use std::sync::LazyLock;
 use tempfile::TempDir;
 use truewheel::fetch::WheelChoice;
-use truewheel::{Algorithm, Cache, Fetcher, Hash, Network, Outcome, Review, Reviewer};
+use truewheel::review::AcceptedAlerts;
+use truewheel::{Algorithm, Cache, ErrorKind, Fetcher, Hash, Network, Outcome, Review, Reviewer};
 
 const PURE: &str = "py3-none-any";
 const MACOS: &str = "cp311-cp311-macosx_11_0_arm64";
@@ -154,6 +156,102 @@ fn what_the_same_wheel_had_before_is_none() {
 }
 
 #[test]
+fn a_hook_that_only_other_wheels_had_is_new() {
+    let old = [wheel("1", PURE, &[HOOK]), wheel("1", WINDOWS, &[])];
+    let new = [PURE, WINDOWS].map(|tag| wheel("2", tag, &[HOOK]));
+    assert_eq!(
+        alerts(&Upgrade::new(&old, &new).review()),
+        ["startup-hook-added win_amd64"]
+    );
+}
+
+#[test]
+fn accepting_the_shown_file_does_not_accept_other_text_in_its_place() {
+    let padding = " ".repeat(150);
+    for (path, shown, other, is_accepted) in [
+        (
+            "x.pth",
+            format!("import demo;{padding}a\n"),
+            format!("import demo;{padding}b\n"),
+            false,
+        ),
+        (
+            "x.pth",
+            "import demo\n".into(),
+            "import demo\r\n".into(),
+            true,
+        ),
+        (
+            "demo/m.py",
+            "import os\nos.system('a')".into(),
+            "import os\nos.system('b')".into(),
+            false,
+        ),
+    ] {
+        let new = [
+            wheel("2", PURE, &[(path, &shown)]),
+            wheel("2", WINDOWS, &[(path, &other)]),
+        ];
+        let upgrade = Upgrade::new(&release("1", &[]), &new);
+        let narrow = Reviewer::new().choice(WheelChoice::new().python("3.11").unwrap());
+        let mut accepted = AcceptedAlerts::from_bytes("a.toml", b"").unwrap();
+        let name = "demo".parse().unwrap();
+        accepted
+            .accept(
+                &upgrade.review_with(narrow, false),
+                Some(&name),
+                None,
+                "read",
+            )
+            .unwrap();
+        let mut review = upgrade.review();
+        review.apply(&accepted, None);
+        assert_eq!(
+            outcome(&review, "risk") == Outcome::Passed,
+            is_accepted,
+            "{other}"
+        );
+    }
+}
+
+#[test]
+fn ranges_of_another_file_are_found_out_by_its_digest() {
+    let (old, planted) = (release("1", &[]), release("2", &[HOOK]));
+    let with_size = format!("size = {}, hash", planted[2].bytes().len());
+    for (sent, size) in [
+        (wheel("1", WINDOWS, &[]), "hash"),
+        (wheel("2", MACOS, &[]), "hash"),
+        (wheel("2", WINDOWS, &[]), &with_size),
+    ] {
+        let sent = sent.named(&planted[2].file_name);
+        let digest = sha256(&sent);
+        let mut upgrade = Upgrade::new(&old, &[wheel("2", PURE, &[]), sent]);
+        let lock = &mut upgrade.locks[1];
+        *lock = lock.replace(&digest, &sha256(&planted[2]));
+        let last = lock.rfind("hash").unwrap();
+        lock.replace_range(last..last + "hash".len(), size);
+        let review = upgrade.review();
+        let error = review.packages()[0].wheels_error().unwrap();
+        assert_eq!(error.kind(), ErrorKind::DigestMismatch, "{error}");
+        let offline = upgrade.review_with(Reviewer::new(), true);
+        assert_eq!(offline.packages()[0].wheel_count(), 1);
+    }
+}
+
+#[test]
+fn a_platform_that_no_wheel_can_have_is_an_error() {
+    let typed = "linux windows win_x64 macos_14_0_arm64 macosx_14_0_aarch64 manylinux_2_28 manylinux2014 linux_amd64 x86_64";
+    for platform in typed.split(' ') {
+        assert!(WheelChoice::new().platform(platform).is_err(), "{platform}");
+    }
+    let linux = "cp312-cp312-manylinux_2_28_x86_64";
+    let upgrade = Upgrade::new(&[wheel("1", linux, &[])], &[wheel("2", linux, &[HOOK])]);
+    let choice = WheelChoice::new().platform("linux_x86_64").unwrap();
+    let review = upgrade.review_with(Reviewer::new().choice(choice), false);
+    assert_eq!(outcome(&review, "risk"), Outcome::Failed);
+}
+
+#[test]
 fn a_pure_release_that_gains_native_wheels_has_one_alert() {
     let review = of_folders(
         &[wheel("1", PURE, &[])],
@@ -225,26 +323,27 @@ fn a_platform_or_a_python_narrows_the_wheels() {
 #[test]
 fn a_bad_answer_passes_no_gate_and_is_not_cached() {
     let (old, new) = (release("1", &[]), release("2", &[HOOK]));
-    for fault in [
+    for (number, fault) in [
         Fault::Cut,
         Fault::Zeros,
         Fault::Shifted,
         Fault::Status(404),
         Fault::Body("text/html", b"<html>".into()),
-    ] {
+    ]
+    .into_iter()
+    .enumerate()
+    {
         // The requests are for the start, the directory, and the module between the libraries.
         for earlier in 0..3 {
             let upgrade = Upgrade::new(&old, &new);
-            let faults = std::iter::repeat_n(Fault::None, earlier).chain([fault.clone()]);
-            // The second round is for the user's index, which is tried as a mirror.
-            upgrade
-                .server
-                .fail(&new[2].file_name, faults.clone().chain(faults));
+            // The fault lasts, since the user's index is then tried as a mirror.
+            let faults = repeat_n(Fault::None, earlier).chain(repeat_n(fault.clone(), 10));
+            upgrade.server.fail(&new[2].file_name, faults);
             let review = upgrade.review();
             let package = &review.packages()[0];
             assert!(
                 package.wheels_error().is_some(),
-                "{earlier}: {:?}",
+                "{number}, {earlier}: {:?}",
                 alerts(&review)
             );
             assert_eq!(
@@ -308,7 +407,14 @@ fn a_system_that_loses_its_wheel_runs_the_build_script() {
             String::from_iter(wheels)
         ))
     };
-    let old = entry(1, &[&hosts[..], &["macosx_10_9_x86_64"]].concat());
+    let old = entry(
+        1,
+        &[
+            &hosts[..],
+            &["macosx_10_9_x86_64", "musllinux_1_1_x86_64", "win32"],
+        ]
+        .concat(),
+    );
     let messages = |reviewer: Reviewer, new| {
         Vec::from_iter(
             reviewer
@@ -321,7 +427,9 @@ fn a_system_that_loses_its_wheel_runs_the_build_script() {
     let found = messages(Reviewer::new(), entry(2, &hosts));
     assert!(
         found.len() == 1
-            && found[0].starts_with("wheel-missing: it has no wheel for macOS on x86-64"),
+            && found[0].starts_with(
+                "wheel-missing: it has no wheel for macOS on x86-64 or Alpine on x86-64,"
+            ),
         "{found:?}"
     );
     let windows = WheelChoice::new().platform("win_amd64").unwrap();

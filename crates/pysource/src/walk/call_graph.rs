@@ -38,6 +38,10 @@ pub(super) struct GraphBuilder<'s, 'a> {
     /// The first value of each variable, with the scope in which it is evaluated. An attribute of
     /// `self` counts as a variable of its class.
     values: HashMap<(ScopeId, &'a str), (&'a Expr, ScopeId)>,
+    /// The first value that each function returns.
+    results: HashMap<ScopeId, &'a Expr>,
+    /// The module's own functions that run one of their parameters.
+    runners: HashSet<String>,
     starts_something: bool,
     /// A module that sets its own `__name__` may run its main block on import.
     trusts_main_guard: bool,
@@ -54,6 +58,8 @@ impl<'s, 'a> GraphBuilder<'s, 'a> {
             names: Vec::with_capacity(scopes.all.len()),
             defined: HashSet::default(),
             values: HashMap::default(),
+            results: HashMap::default(),
+            runners: HashSet::default(),
             starts_something: false,
             trusts_main_guard: !scopes.all[MODULE_SCOPE].names.contains_key("__name__"),
             functions: HashSet::default(),
@@ -72,8 +78,9 @@ impl<'s, 'a> GraphBuilder<'s, 'a> {
                             .or_insert((value, usage.place.scope));
                     }
                 }
-                UseKind::Call { call, .. } => {
-                    builder.starts_something |= last_name(&call.func) == "start"
+                UseKind::Call { call, .. } => builder.note_call(call, usage.place.scope),
+                UseKind::Return(value) if value.is_call_expr() || value.is_name_expr() => {
+                    builder.results.entry(usage.place.scope).or_insert(value);
                 }
                 _ => {}
             }
@@ -102,23 +109,40 @@ impl<'s, 'a> GraphBuilder<'s, 'a> {
         self.names.push((name, body));
     }
 
+    fn note_call(&mut self, call: &'a ExprCall, scope: ScopeId) {
+        let called = last_name(&call.func);
+        self.starts_something |= called == "start";
+        let (name, body) = &self.names[scope];
+        let is_parameter = |expression: &Expr| {
+            let names = &self.scopes.all[*body].names;
+            let local = expression
+                .as_name_expr()
+                .and_then(|it| names.get(it.id.as_str()));
+            local.is_some_and(|it| it.is_parameter)
+        };
+        let hands_on = RUNNERS.contains(&called) || THREADS.contains(&called);
+        let runs_one =
+            is_parameter(&call.func) || (hands_on && arguments_of(call).any(is_parameter));
+        if runs_one && self.budget.scan(name.len()) {
+            self.runners.insert(name.clone());
+        }
+    }
+
     /// `imported` has the full names that the called expression has as an import.
     pub fn add_call(&mut self, call: &'a ExprCall, imported: &[String], usage: &Use<'a>) {
         let scope = usage.place.scope;
+        let mut own = Vec::new();
         if imported.is_empty() {
-            self.add(
-                &self.own_names(&call.func, scope, &mut { MOST_HOPS }),
-                call,
-                usage,
-            );
-        } else {
-            self.add(imported, call, usage);
+            own = self.own_names(&call.func, scope, &mut { MOST_HOPS });
         }
+        self.add(imported, call, usage);
+        self.add(&own, call, usage);
         let name = last_name(&call.func);
-        if RUNNERS.contains(&name) || (self.starts_something && THREADS.contains(&name)) {
-            let keywords = call.arguments.keywords.iter().map(|it| &it.value);
-            let given = call.arguments.args.iter().chain(keywords);
-            for function in given.filter(|it| !it.is_call_expr()) {
+        if RUNNERS.contains(&name)
+            || (self.starts_something && THREADS.contains(&name))
+            || own.iter().any(|it| self.runners.contains(it))
+        {
+            for function in arguments_of(call) {
                 self.add(
                     &self.functions_of(function, scope, &mut { MOST_HOPS }),
                     call,
@@ -131,6 +155,13 @@ impl<'s, 'a> GraphBuilder<'s, 'a> {
     pub fn add_decorator(&mut self, decorator: &'a Expr, usage: &Use<'a>) {
         let functions = self.functions_of(decorator, usage.place.scope, &mut { MOST_HOPS });
         self.add(&functions, decorator, usage);
+    }
+
+    pub fn add_with(&mut self, manager: &'a Expr, usage: &Use<'a>) {
+        let classes = self.classes_of(manager, usage.place.scope, &mut { MOST_HOPS });
+        for method in ["__enter__", "__exit__"] {
+            self.add(&self.member_of(classes.clone(), method), manager, usage);
+        }
     }
 
     fn add(&mut self, functions: &[String], node: impl Ranged, usage: &Use<'a>) {
@@ -165,12 +196,21 @@ impl<'s, 'a> GraphBuilder<'s, 'a> {
 
     pub fn finish(mut self) -> CallGraph {
         let mut graph = CallGraph::default();
-        for (&(scope, name), &(value, evaluated_in)) in &self.values {
-            if scope == MODULE_SCOPE
-                && value.is_call_expr()
-                && let Some(class) = self
-                    .classes_of(value, evaluated_in, &mut { MOST_HOPS })
-                    .first()
+        let variables = self
+            .values
+            .iter()
+            .filter(|(key, (value, _))| key.0 == MODULE_SCOPE && value.is_call_expr());
+        let variables = variables.map(|(&(_, name), &(value, scope))| (name, value, scope));
+        // What a function returns goes by that function's name, like any instance.
+        let results = self
+            .results
+            .iter()
+            .map(|(&scope, &value)| (self.names[scope].0.trim_start_matches('.'), value, scope));
+        let mut instances =
+            Vec::from_iter(variables.chain(results.filter(|it| !it.0.contains('.'))));
+        instances.sort_by_key(|(_, value, _)| value.start());
+        for (name, value, scope) in instances {
+            if let Some(class) = self.classes_of(value, scope, &mut { MOST_HOPS }).first()
                 && self.budget.keep(name.len() + class.len())
             {
                 graph.instances.insert(name.into(), class.as_str().into());
@@ -250,7 +290,13 @@ impl<'s, 'a> GraphBuilder<'s, 'a> {
                 self.member_of(self.classes_of(&it.value, scope, hops), &it.attr)
             }
             Expr::Lambda(it) => vec![lambda_name(&self.names[scope].0, it.start().to_u32())],
-            _ => Vec::new(),
+            _ => {
+                let mut functions = Vec::new();
+                for part in alternatives(expression).into_iter().take(*hops) {
+                    functions.extend(self.functions_of(part, scope, hops));
+                }
+                functions
+            }
         }
     }
 
@@ -284,6 +330,38 @@ impl<'s, 'a> GraphBuilder<'s, 'a> {
         }
         owners
     }
+}
+
+/// Whether a value may be a function or an instance, or may be a collection of functions.
+pub(super) fn may_be_called(value: &Expr) -> bool {
+    let is_plain = |it: &Expr| {
+        matches!(
+            it,
+            Expr::Call(_) | Expr::Lambda(_) | Expr::Name(_) | Expr::Attribute(_)
+        )
+    };
+    is_plain(value) || alternatives(value).into_iter().any(is_plain)
+}
+
+/// The expressions whose functions this one may call. A collection stands for any of its first items.
+fn alternatives(expression: &Expr) -> Vec<&Expr> {
+    match expression {
+        Expr::If(it) => vec![&it.body, &it.orelse],
+        Expr::BoolOp(it) => it.values.iter().take(MOST_HOPS).collect(),
+        Expr::List(it) => it.elts.iter().take(MOST_HOPS).collect(),
+        Expr::Tuple(it) => it.elts.iter().take(MOST_HOPS).collect(),
+        Expr::Dict(it) => it.iter_values().take(MOST_HOPS).collect(),
+        Expr::Subscript(it) => vec![&it.value],
+        Expr::Call(it) if last_name(&it.func) == "partial" => {
+            Vec::from_iter(it.arguments.args.first())
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn arguments_of(call: &ExprCall) -> impl Iterator<Item = &Expr> {
+    let keywords = call.arguments.keywords.iter().map(|it| &it.value);
+    call.arguments.args.iter().chain(keywords)
 }
 
 fn lambda_name(outer: &str, start: u32) -> String {

@@ -63,6 +63,7 @@ pub(super) fn add_calls<'a>(
                     last_decoded = Some(position);
                 }
             }
+            UseKind::Enter { manager, .. } => graph.add_with(manager, usage),
             UseKind::Decorator(decorator) => graph.add_decorator(decorator, usage),
             _ => {}
         }

@@ -184,7 +184,12 @@ impl<'a> Walker<'a> {
                 self.visit_expr(first);
                 self.target(second, Origin::SecondOfElement(iterable));
             }
-            _ => self.target(target, Origin::Element(iterable)),
+            _ => {
+                self.target(target, Origin::Element(iterable));
+                if !iterable.is_call_expr() {
+                    self.store(target, iterable);
+                }
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Walking imports, assignments and calls.
 
+use super::call_graph::may_be_called;
 use super::scopes::{MODULE_SCOPE, Origin, ScopeKind, UseKind};
 use super::uses::Site;
 use super::values::{self, Condition};
@@ -145,10 +146,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn store(&mut self, target: &'a Expr, value: &'a Expr) {
-        if matches!(
-            value,
-            Expr::Call(_) | Expr::Lambda(_) | Expr::Name(_) | Expr::Attribute(_)
-        ) {
+        if may_be_called(value) {
             self.add_use(UseKind::Store { target, value });
         }
     }
@@ -240,7 +238,11 @@ impl<'a> Walker<'a> {
     pub(super) fn simple_statement(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::Return(it) if let Some(value) = &it.value => {
-                self.add_detailed_use(UseKind::Return(value));
+                if value.is_call_expr() || value.is_name_expr() {
+                    self.add_use(UseKind::Return(value));
+                } else {
+                    self.add_detailed_use(UseKind::Return(value));
+                }
             }
             Stmt::AugAssign(it) if is_name(&it.target, "__lazy_modules__") => {
                 self.imports.add_lazy_modules(&it.value);

@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 const BYTES_PER_TOKEN: u64 = 16;
 /// A lower limit on bytes leaves a module this many tokens, or one for each byte.
 pub(super) const USUAL_TOKENS: u64 = (16 << 20) / BYTES_PER_TOKEN;
-/// A full cache keeps the review of the benchmark, with its 42 upgrades, near 150 MiB.
+/// A full cache keeps the review of the benchmark, with its 42 upgrades, near 200 MiB.
 const CAPACITY_FOR_USES: u64 = 24_000_000;
 /// The budget for telling whether a text is Python.
 const UNITS_FOR_A_CHECK: u64 = 1_000;

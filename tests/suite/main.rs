@@ -36,6 +36,7 @@ mod installers;
 mod layout;
 mod limits;
 mod locks;
+#[cfg(feature = "code")]
 mod on_import;
 mod outputs;
 mod parsers;

@@ -1,10 +1,12 @@
 //! Files that should not be in a wheel, or not at the top of site-packages.
 
+use super::secrets;
 use super::subject::Subject;
 use crate::error::Result;
 use crate::format::layout::{self, DIST_INFO};
 use crate::python::{folders_above, is_hidden_by_python, is_in_test_folder, is_stray_module};
 use crate::report::{Finding, Findings, Rule};
+use crate::source::ReadBuffers;
 use foldhash::HashSet;
 
 /// The names of a project's documents, in lower case and without a suffix.
@@ -57,6 +59,13 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()
         {
             findings.push(Finding::about(Rule::FileStray, in_archive(part), fault));
         }
+        if file.sha256.is_some()
+            && secrets::may_be_a_key(path, file.member.size)
+            && let Some(fault) =
+                secrets::by_content(&subject.wheel.read(*file, &mut ReadBuffers::default())?)
+        {
+            findings.push(Finding::about(Rule::FileStray, name, fault));
+        }
     }
     Ok(())
 }
@@ -95,7 +104,7 @@ fn stray_part<'a>(path: &'a str, subject: &Subject<'_>) -> Option<(&'a str, &'st
             }
             name if name.ends_with(".py~") => "is an editor's backup",
             ".git" if !is_in_test_folder(part) => "is git's own data",
-            ".env" | ".pypirc" if is_file && !is_in_test_folder(part) => "may hold secrets",
+            _ if is_file && let Some(fault) = secrets::by_name(path) => fault,
             name if name.ends_with(".pyc")
                 && subject.site.contains_key(&part[..part.len() - 1]) =>
             {

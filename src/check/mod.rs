@@ -6,6 +6,7 @@ mod layout;
 mod pythons;
 mod release;
 mod sdist;
+mod secrets;
 mod sources;
 mod subject;
 mod upload;

@@ -1,9 +1,11 @@
 //! Checking an sdist by itself, and comparing its metadata with a wheel's.
 
+use super::secrets;
 use super::sources::{SourceTree, TextDigest};
 use super::subject::Subject;
 use super::upload;
 use crate::error::Result;
+use crate::examine::{Distribution, check_metadata};
 use crate::format::layout::{self, NameAndVersion};
 use crate::format::{FormatVersion, Metadata};
 use crate::limits::{Excess, Limit, Limits};
@@ -18,6 +20,8 @@ use std::path::Path;
 /// From this metadata version on, wheels must match every sdist field that is not Dynamic (PEP 643).
 const BINDING_SINCE: FormatVersion = FormatVersion::new(2, 2);
 const PKG_INFO: &str = "PKG-INFO";
+/// Linux allows the longest paths, and allows no more bytes than this.
+const LONGEST_PATH: usize = 4096;
 const LONGEST_CAUSE: usize = 200;
 
 pub(super) struct CheckedSdist {
@@ -69,6 +73,18 @@ impl CheckedSdist {
             findings.push(failure);
         } else if let Some(metadata) = listing.metadata {
             let path = format!("{}/{PKG_INFO}", listing.top.unwrap_or_default());
+            let has_file = &|path: &str| listing.files.contains_key(&*layout::tidy(path));
+            let sdist = Distribution::Sdist {
+                path: &path,
+                has_file,
+            };
+            check_metadata(
+                &metadata,
+                sdist,
+                &verifier.engine.interruption,
+                archive.path(),
+                &mut findings,
+            )?;
             upload::check_sdist(&file_name, archive.size(), &metadata, &path, &mut findings);
             report.metadata = Some(metadata.clone());
             let tree = SourceTree::of_sdist(&file_name, listing.files);
@@ -199,6 +215,13 @@ impl SdistVisitor for Listing<'_> {
             self.limits.check(Limit::MetadataSize, member.size)?;
             return Ok(true);
         }
+        if let Some(fault) = secrets::by_name(inside) {
+            self.findings
+                .push(Finding::about(Rule::FileStray, member.path, fault));
+        }
+        if secrets::may_be_a_key(inside, member.size) {
+            return Ok(true);
+        }
         Ok(inside.ends_with(".py") && member.size <= self.limits.get(Limit::SourceSize))
     }
 
@@ -207,6 +230,12 @@ impl SdistVisitor for Listing<'_> {
         let (_, inside) = layout::split_top(&path);
         if inside == PKG_INFO {
             self.metadata = Some(Metadata::parse_owned(content, self.limits));
+            return;
+        }
+        if !inside.ends_with(".py") {
+            let fault = secrets::by_content(&content);
+            self.findings
+                .extend(fault.map(|it| Finding::about(Rule::FileStray, &path, it)));
             return;
         }
         self.hashed_files += 1;
@@ -219,18 +248,30 @@ impl SdistVisitor for Listing<'_> {
 fn unsafe_because(member: &SdistMember<'_>) -> Option<&'static str> {
     match member.kind {
         MemberKind::Special => Some("is neither a file, a folder nor a link"),
-        MemberKind::Link { target } if leaves_the_top(member.path, target) => {
+        MemberKind::Link { target, is_hard } if leaves_the_top(member.path, target, is_hard) => {
             Some("is a link that leads out of the sdist")
+        }
+        _ if member.path.len() > LONGEST_PATH => {
+            Some("is a longer path than any system can unpack")
         }
         _ => layout::unsafe_because(member.path),
     }
 }
 
-fn leaves_the_top(link: &str, target: &str) -> bool {
-    let folders_above = layout::tidy(link).matches('/').count();
-    let steps_up = target
-        .split('/')
-        .take_while(|segment| *segment == "..")
-        .count();
-    target.starts_with('/') || (steps_up > 0 && steps_up >= folders_above)
+/// The target of a hard link starts at the root of the archive, and that of a symbolic link at its own folder.
+fn leaves_the_top(link: &str, target: &str, is_hard: bool) -> bool {
+    let mut depth = if is_hard {
+        0
+    } else {
+        layout::tidy(link).matches('/').count()
+    };
+    for segment in target.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." if depth <= 1 => return true,
+            ".." => depth -= 1,
+            _ => depth += 1,
+        }
+    }
+    target.starts_with('/')
 }

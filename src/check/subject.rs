@@ -3,7 +3,7 @@
 use super::pythons::Pythons;
 use crate::examine::{ExaminedFile, ExaminedWheel};
 use crate::format::layout::{self, DIST_INFO};
-use crate::format::{Metadata, TagSet};
+use crate::format::{Metadata, Requirement, TagSet};
 use crate::limits::Limits;
 use crate::report::Report;
 use crate::verify::VerifiedWheel;
@@ -48,6 +48,12 @@ impl<'a> Subject<'a> {
 
     pub fn limits(&self) -> &'a Limits {
         &self.wheel.contents.engine.limits
+    }
+
+    /// The valid Requires-Dist fields, whatever their markers.
+    pub fn requirements(&self) -> impl Iterator<Item = Requirement> {
+        let metadata = self.report.metadata().into_iter();
+        metadata.flat_map(Metadata::requires_dist).flatten()
     }
 
     /// Whether the wheel installs this module, as source or compiled. `stem` is its path without a suffix.

@@ -22,7 +22,7 @@ pub(super) fn check<'a>(
     verifier: &Verifier,
     sources_of: impl Fn(&Report) -> BuiltFrom<'a>,
 ) -> Result<Report> {
-    let sniffer = Sniffer::default();
+    let sniffer = Sniffer::new(wheel);
     let visit = Visit {
         visitor: &sniffer,
         gate: None,

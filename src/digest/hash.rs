@@ -69,6 +69,22 @@ impl Hash {
         hasher.finish()
     }
 
+    /// The SHA-256 of the wanted lines of a text, with LF for each CRLF.
+    pub(crate) fn of_lines(text: &[u8], is_wanted: impl Fn(&[u8]) -> bool) -> Self {
+        let mut hasher = Hasher::new(Algorithm::Sha256);
+        let lines = text.split_inclusive(|byte| *byte == b'\n');
+        for line in lines.filter(|line| is_wanted(line)) {
+            match line.strip_suffix(b"\r\n") {
+                Some(start) => {
+                    hasher.update(start);
+                    hasher.update(b"\n");
+                }
+                None => hasher.update(line),
+            }
+        }
+        hasher.finish()
+    }
+
     /// Hashes a stream to its end in constant memory, and counts its bytes.
     ///
     /// A slice or a [`BufReader`](io::BufReader) is hashed without a copy. Other readers are read 8

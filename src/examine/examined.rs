@@ -1,7 +1,7 @@
 //! A wheel after `examine`: each member with its hash, and methods to read it again.
 
 use super::layout::Layout;
-use crate::digest::{Algorithm, Hash, Hasher, Sha256};
+use crate::digest::{Hash, Sha256};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::source::{Contents, Member, ReadBuffers, Wheel};
@@ -114,14 +114,7 @@ impl<'a> ExaminedWheel<'a> {
             return Ok(file.hash());
         }
         let bytes = self.read(file, &mut ReadBuffers::default())?;
-        let mut hasher = Hasher::new(Algorithm::Sha256);
-        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
-            match line.strip_suffix(b"\r\n") {
-                Some(text) => [text, b"\n"].iter().for_each(|it| hasher.update(it)),
-                None => hasher.update(line),
-            }
-        }
-        Ok(Some(hasher.finish()))
+        Ok(Some(Hash::of_lines(&bytes, |_| true)))
     }
 
     /// Reads the first bytes of a hashed file again.

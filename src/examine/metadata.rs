@@ -25,24 +25,40 @@ const LICENSE_FOLDER_SINCE: FormatVersion = FormatVersion::new(2, 4);
 /// From this version on, an extra must be declared in its normal form.
 const NORMAL_EXTRAS_SINCE: FormatVersion = FormatVersion::new(2, 3);
 
-/// The wheel that contains a METADATA file, for looking up its licence files.
+/// The wheel or sdist that has the metadata, for naming that file and looking up its licence files.
+#[derive(Clone, Copy)]
+pub(crate) enum Distribution<'a> {
+    Wheel(WheelFiles<'a>),
+    #[cfg(feature = "code")]
+    Sdist {
+        /// The path of PKG-INFO.
+        path: &'a str,
+        /// Takes a path inside the top directory.
+        has_file: &'a dyn Fn(&str) -> bool,
+    },
+    /// The METADATA file stands alone.
+    Unknown,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct WheelFiles<'a> {
     pub(super) layout: &'a Layout,
     pub(super) names: &'a NameIndex<'a>,
 }
 
-/// Checks METADATA, with or without its wheel. If the run is interrupted, the error names `target`.
+/// Checks METADATA or PKG-INFO. If the run is interrupted, the error names `target`.
 pub(crate) fn check_metadata(
     metadata: &Metadata,
-    wheel: Option<WheelFiles<'_>>,
+    distribution: Distribution<'_>,
     interruption: &Interruption,
     target: &Path,
     findings: &mut Findings,
 ) -> Result<()> {
-    let path = match wheel {
-        Some(wheel) => wheel.layout.path("METADATA"),
-        None => "METADATA".to_owned(),
+    let path = match distribution {
+        Distribution::Wheel(wheel) => wheel.layout.path("METADATA"),
+        #[cfg(feature = "code")]
+        Distribution::Sdist { path, .. } => path.to_owned(),
+        Distribution::Unknown => "METADATA".to_owned(),
     };
     findings.add_defects(Rule::MetadataSyntax, &path, metadata.defects());
     if limit_defect(metadata.defects()).is_some() {
@@ -56,7 +72,7 @@ pub(crate) fn check_metadata(
     let mut check = FieldCheck {
         metadata,
         path: &path,
-        wheel,
+        distribution,
         version: metadata.metadata_version().and_then(Result::ok),
         findings,
         counts: HashMap::new(),
@@ -110,7 +126,7 @@ fn check_description(metadata: &Metadata, path: &str) -> Option<Finding> {
 struct FieldCheck<'a> {
     metadata: &'a Metadata,
     path: &'a str,
-    wheel: Option<WheelFiles<'a>>,
+    distribution: Distribution<'a>,
     version: Option<FormatVersion>,
     findings: &'a mut Findings,
     /// How often each field has occurred so far.
@@ -176,18 +192,26 @@ impl<'a> FieldCheck<'a> {
     }
 
     fn license_file(&mut self, header: &Header) {
-        let Some(WheelFiles { layout, names }) = self.wheel else {
-            return;
-        };
         if !self.is_at_least(LICENSE_FOLDER_SINCE) {
             return;
         }
-        let path = layout.path(&format!("licenses/{}", header.value().trim()));
-        // A member whose name starts with `./` counts too. That spelling gets its own finding.
-        if names.get(&path).is_none() && names.get(&format!("./{path}")).is_none() {
-            let fault = format!("the wheel has no {}", quote(&path));
-            self.report(Rule::LicenseFileMissing, header, fault);
-        }
+        let file = header.value().trim();
+        let fault = match self.distribution {
+            Distribution::Wheel(WheelFiles { layout, names }) => {
+                let path = layout.path(&format!("licenses/{file}"));
+                // A member whose name starts with `./` counts too. That spelling gets its own finding.
+                if names.get(&path).is_some() || names.get(&format!("./{path}")).is_some() {
+                    return;
+                }
+                format!("the wheel has no {}", quote(&path))
+            }
+            #[cfg(feature = "code")]
+            Distribution::Sdist { has_file, .. } if !has_file(file) => {
+                format!("the sdist has no {}", quote(file))
+            }
+            _ => return,
+        };
+        self.report(Rule::LicenseFileMissing, header, fault);
     }
 
     fn report(&mut self, rule: Rule, header: &Header, fault: impl Display) {

@@ -17,7 +17,7 @@ mod wheel_file;
 pub(crate) use examined::{ExaminedFile, ExaminedWheel, RecordStatus};
 pub(crate) use identity::name_and_version;
 pub(crate) use layout::Layout;
-pub(crate) use metadata::check_metadata;
+pub(crate) use metadata::{Distribution, check_metadata};
 pub(crate) use parsed_files::{ParsedFiles, limit_defect};
 pub(crate) use record_digests::{RecordRow, row_finding};
 pub(crate) use record_rows::normalize_record_path;
@@ -202,7 +202,7 @@ impl<'a> Pass<'a> {
             wheel_file::check(file, &layout.path("WHEEL"), file_name, findings);
         }
         if let Some(metadata) = &parsed.metadata {
-            let wheel = Some(WheelFiles { layout, names });
+            let wheel = Distribution::Wheel(WheelFiles { layout, names });
             let interruption = &contents.engine.interruption;
             check_metadata(metadata, wheel, interruption, contents.path(), findings)?;
         }

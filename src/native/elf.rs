@@ -1,10 +1,14 @@
 //! Reads ELF files by their segments as the loader does, since sections may be stripped or stale.
 
-use super::image::{Image, Processor, ReadError, Role, System, SystemVersion};
+use super::image::{
+    Detail, Image, Links, Processor, PythonSymbols, ReadError, Role, System, SystemVersion,
+    string_at,
+};
 use super::kept_ranges::KeptRanges;
 use object::elf::{self, FileHeader32, FileHeader64, Vernaux, Verneed};
-use object::read::elf::{Dyn, FileHeader, ProgramHeader};
-use object::{Endianness, Pod, pod};
+use object::read::elf::{Dyn, FileHeader, ProgramHeader, Sym};
+use object::{Endianness, Pod, U32, pod};
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// Linkers put the version needs and their names near the start, and patchelf moves them into a
@@ -14,7 +18,12 @@ const KEPT_OF_LAST_SEGMENT: u64 = 16 << 20;
 const LARGEST_DYNAMIC_SEGMENT: u64 = 64 << 10;
 /// A limit on the symbol versions that are read. Real files require a few dozen.
 const MAX_VERSION_NEEDS: usize = 1000;
-const LONGEST_VERSION_NAME: u64 = 32;
+const MOST_LIBRARIES: usize = 500;
+const LONGEST_NAME: usize = 1024;
+/// Bazel writes search paths of many kilobytes.
+const LONGEST_SEARCH_PATH: usize = 256 << 10;
+/// Packed relocations need this symbol version, which came with glibc 2.36.
+const PACKED_RELOCATIONS: &str = "GLIBC_ABI_DT_RELR";
 const CLASS_OFFSET: usize = 4;
 
 /// The ranges that [`read`] is likely to need.
@@ -27,11 +36,11 @@ pub(super) fn wanted(head: &[u8]) -> Vec<Range<u64>> {
     ranges.unwrap_or_default()
 }
 
-pub(super) fn read(kept: &KeptRanges) -> Result<Option<Image>, ReadError> {
+pub(super) fn read(kept: &KeptRanges, detail: Detail) -> Result<Option<Image>, ReadError> {
     if is_64_bit(kept.head()) {
-        File::<FileHeader64<Endianness>>::parse(kept.head())?.image(kept)
+        File::<FileHeader64<Endianness>>::parse(kept.head())?.image(kept, detail)
     } else {
-        File::<FileHeader32<Endianness>>::parse(kept.head())?.image(kept)
+        File::<FileHeader32<Endianness>>::parse(kept.head())?.image(kept, detail)
     }
 }
 
@@ -49,9 +58,23 @@ struct File<'a, Elf: FileHeader> {
 #[derive(Default)]
 struct Dynamic {
     strings: Option<u64>,
+    size_of_strings: u64,
+    symbols: Option<u64>,
+    gnu_hash: Option<u64>,
+    old_hash: Option<u64>,
+    /// These are offsets in the string table.
+    libraries: Vec<u64>,
+    rpath: Option<u64>,
+    runpath: Option<u64>,
     version_needs: Option<u64>,
     has_library_name: bool,
     is_marked_as_program: bool,
+}
+
+/// A symbol version, such as `GLIBC_2.2.5`, that a library must have.
+struct NeededVersion {
+    library: String,
+    name: String,
 }
 
 impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
@@ -83,7 +106,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
         ranges
     }
 
-    fn image(&self, kept: &KeptRanges) -> Result<Option<Image>, ReadError> {
+    fn image(&self, kept: &KeptRanges, detail: Detail) -> Result<Option<Image>, ReadError> {
         let is_for_linux =
             [elf::ELFOSABI_SYSV, elf::ELFOSABI_GNU].contains(&self.header.e_ident().os_abi);
         let kind = self.header.e_type(self.endian);
@@ -102,6 +125,13 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
         let is_program = kind == elf::ET_EXEC
             || dynamic.is_marked_as_program
             || (has_interpreter && !dynamic.has_library_name);
+        let strings = match dynamic.strings {
+            Some(address) => kept.get(self.offset_of(address)?, dynamic.size_of_strings)?,
+            None => &[],
+        };
+        let versions = self.needed_versions(&dynamic, strings, kept)?;
+        let python_symbols =
+            (detail == Detail::Symbols).then(|| self.python_symbols(&dynamic, strings, kept));
         Ok(Some(Image {
             system: System::Linux,
             processor,
@@ -110,7 +140,12 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
             } else {
                 Role::Library
             },
-            needs: self.newest_glibc(&dynamic, kept)?,
+            needs: versions
+                .iter()
+                .filter_map(|it| glibc_version(&it.name))
+                .max(),
+            links: links(&dynamic, strings, versions)?,
+            python_symbols: python_symbols.transpose()?,
         }))
     }
 
@@ -144,6 +179,13 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
             match entry.tag(self.endian) {
                 elf::DT_NULL => break,
                 elf::DT_STRTAB => dynamic.strings = Some(value),
+                elf::DT_STRSZ => dynamic.size_of_strings = value,
+                elf::DT_SYMTAB => dynamic.symbols = Some(value),
+                elf::DT_GNU_HASH => dynamic.gnu_hash = Some(value),
+                elf::DT_HASH => dynamic.old_hash = Some(value),
+                elf::DT_NEEDED => dynamic.libraries.push(value),
+                elf::DT_RPATH => dynamic.rpath = Some(value),
+                elf::DT_RUNPATH => dynamic.runpath = Some(value),
                 elf::DT_VERNEED => dynamic.version_needs = Some(value),
                 elf::DT_SONAME => dynamic.has_library_name = true,
                 elf::DT_FLAGS_1 => dynamic.is_marked_as_program = value & elf::DF_1_PIE.0 != 0,
@@ -164,26 +206,50 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
         Err(ReadError::Malformed)
     }
 
-    fn newest_glibc(
+    fn python_symbols(
         &self,
         dynamic: &Dynamic,
+        strings: &[u8],
         kept: &KeptRanges,
-    ) -> Result<Option<SystemVersion>, ReadError> {
-        let (Some(needs), Some(strings)) = (dynamic.version_needs, dynamic.strings) else {
-            return Ok(None);
+    ) -> Result<PythonSymbols, ReadError> {
+        let mut symbols = PythonSymbols::default();
+        let Some((table, hash)) = dynamic.symbols.zip(dynamic.gnu_hash.or(dynamic.old_hash)) else {
+            return Ok(symbols);
         };
-        let strings = self.offset_of(strings)?;
-        let mut newest = None;
-        for name in self.needed_names(self.offset_of(needs)?, kept)? {
-            let text = kept.get_up_to(strings.saturating_add(name), LONGEST_VERSION_NAME)?;
-            newest = newest.max(glibc_version(text));
+        // The second word of the old hash table counts all symbols. That of GNU's counts the unhashed
+        // ones, which come first and include the imports.
+        let [_, count]: &[U32<Endianness>; 2] = record_at(self.offset_of(hash)?, kept)?;
+        let size = u64::from(count.get(self.endian)) * size_of::<Elf::Sym>() as u64;
+        let entries =
+            pod::slice_from_all_bytes::<Elf::Sym>(kept.get(self.offset_of(table)?, size)?);
+        let mut undefined = HashSet::new();
+        for entry in entries.map_err(|()| ReadError::Malformed)? {
+            let offset = entry.st_name(self.endian) as usize;
+            if entry.is_undefined(self.endian) && undefined.insert(offset) && !entry.is_weak() {
+                symbols.add(strings.get(offset..).unwrap_or_default(), true)?;
+            }
         }
-        Ok(newest)
+        // Every other name in the string table is an export.
+        for end in memchr::memchr_iter(0, strings).filter(|end| !undefined.contains(&(end + 1))) {
+            symbols.add(&strings[end + 1..], false)?;
+        }
+        Ok(symbols)
     }
 
-    /// The offset in the string table of the name of each required symbol version.
-    fn needed_names(&self, mut offset: u64, kept: &KeptRanges) -> Result<Vec<u64>, ReadError> {
+    fn needed_versions(
+        &self,
+        dynamic: &Dynamic,
+        strings: &[u8],
+        kept: &KeptRanges,
+    ) -> Result<Vec<NeededVersion>, ReadError> {
         let mut names = Vec::new();
+        let Some(address) = dynamic.version_needs else {
+            return Ok(names);
+        };
+        let mut offset = self.offset_of(address)?;
+        let name_at = |offset: U32<Endianness>| {
+            string_at(strings, offset.get(self.endian).into(), LONGEST_NAME)
+        };
         let mut steps = 0..MAX_VERSION_NEEDS;
         loop {
             let library: &Verneed<Endianness> = record_at(offset, kept)?;
@@ -196,7 +262,10 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> File<'a, Elf> {
                     .get(self.endian)
                     .contains(elf::VER_FLG_WEAK)
                 {
-                    names.push(version.vna_name.get(self.endian).into());
+                    names.push(NeededVersion {
+                        library: name_at(library.vn_file)?,
+                        name: name_at(version.vna_name)?,
+                    });
                 }
                 version_offset += u64::from(version.vna_next.get(self.endian));
             }
@@ -215,13 +284,38 @@ fn record_at<T: Pod>(offset: u64, kept: &KeptRanges) -> Result<&T, ReadError> {
     Ok(record)
 }
 
-/// `text` starts with a name such as `GLIBC_2.2.5`, which a NUL ends.
-fn glibc_version(text: &[u8]) -> Option<SystemVersion> {
-    let name = text.split(|byte| *byte == 0).next()?;
-    let mut numbers = str::from_utf8(name)
-        .ok()?
-        .strip_prefix("GLIBC_")?
-        .split('.');
+fn links(
+    dynamic: &Dynamic,
+    strings: &[u8],
+    mut versions: Vec<NeededVersion>,
+) -> Result<Links, ReadError> {
+    if dynamic.libraries.len() > MOST_LIBRARIES {
+        return Err(ReadError::Malformed);
+    }
+    let mut links = Links::default();
+    for offset in &dynamic.libraries {
+        links
+            .libraries
+            .push(string_at(strings, *offset, LONGEST_NAME)?);
+    }
+    // The loader ignores RPATH in a file that has a RUNPATH.
+    if let Some(offset) = dynamic.runpath.or(dynamic.rpath) {
+        let paths = string_at(strings, offset, LONGEST_SEARCH_PATH)?;
+        links.search_paths = paths.split(':').map(str::to_owned).collect();
+    }
+    versions.retain(|it| it.library == "libstdc++.so.6");
+    links.libstdcxx_versions = versions.into_iter().map(|it| it.name).collect();
+    Ok(links)
+}
+
+fn glibc_version(name: &str) -> Option<SystemVersion> {
+    if name == PACKED_RELOCATIONS {
+        return Some(SystemVersion {
+            major: 2,
+            minor: 36,
+        });
+    }
+    let mut numbers = name.strip_prefix("GLIBC_")?.split('.');
     Some(SystemVersion {
         major: numbers.next()?.parse().ok()?,
         minor: numbers.next()?.parse().ok()?,

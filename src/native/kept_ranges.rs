@@ -75,8 +75,8 @@ impl KeptRanges {
         Err(ReadError::NeedsHead(end))
     }
 
-    /// Like `get`, but the file may end sooner.
-    pub(super) fn get_up_to(&self, offset: u64, length: u64) -> Result<&[u8], ReadError> {
-        self.get(offset, length.min(self.size.saturating_sub(offset)))
+    /// The file from an offset to its end.
+    pub(super) fn rest(&self, offset: u64) -> Result<&[u8], ReadError> {
+        self.get(offset, self.size.saturating_sub(offset))
     }
 }

@@ -8,7 +8,7 @@ mod kept_ranges;
 mod macho;
 mod pe;
 
-pub(crate) use image::{Image, Processor, ReadError, Role, System, SystemVersion};
+pub(crate) use image::{Detail, Image, Processor, ReadError, Role, System, SystemVersion};
 pub(crate) use kept_ranges::KeptRanges;
 
 use kept_ranges::HEAD_LENGTH;
@@ -86,11 +86,11 @@ impl Collector {
 
 /// Reads a file's images. An object file has none, nor has code for a graphics card, .NET or another
 /// system.
-pub(crate) fn read(kept: &KeptRanges) -> Result<Vec<Image>, ReadError> {
+pub(crate) fn read(kept: &KeptRanges, detail: Detail) -> Result<Vec<Image>, ReadError> {
     let image = match Format::of(kept.head()) {
-        Some(Format::Fat) => return macho::read_fat(kept),
-        Some(Format::MachO) => macho::read(kept, 0)?,
-        Some(Format::Elf) => elf::read(kept)?,
+        Some(Format::Fat) => return macho::read_fat(kept, detail),
+        Some(Format::MachO) => macho::read(kept, 0, detail)?,
+        Some(Format::Elf) => elf::read(kept, detail)?,
         Some(Format::Pe) => pe::read(kept.head()),
         None => None,
     };

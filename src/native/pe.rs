@@ -1,6 +1,6 @@
 //! Reads the programs and libraries of Windows.
 
-use super::image::{Image, Processor, Role, System};
+use super::image::{Image, Links, Processor, Role, System};
 use object::LittleEndian;
 use object::pe::{self, ImageDosHeader, ImageNtHeaders32, ImageNtHeaders64};
 use object::read::pe::{ImageNtHeaders, optional_header_magic};
@@ -44,5 +44,7 @@ fn image<Headers: ImageNtHeaders>(head: &[u8]) -> Option<Image> {
             Role::Program
         },
         needs: None,
+        links: Links::default(),
+        python_symbols: None,
     })
 }

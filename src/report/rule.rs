@@ -599,14 +599,20 @@ rules! {
         BinaryAbiMismatch {
             id: "binary-abi-mismatch",
             level: Warning,
-            meaning: "In a platform wheel, an extension module exists for only one version of CPython, and the tags do not say that version.",
+            meaning: "In a platform wheel, an extension module exists for only one version or build of CPython, and the tags do not say so; or one imports a symbol outside the stable ABI of an `abi3` tag.",
             help: "build for the limited API, or give the wheel the tag that is true",
         }
         BinaryTooNew {
             id: "binary-too-new",
             level: Warning,
-            meaning: "A binary needs a newer glibc or macOS than the oldest that the tags promise.",
+            meaning: "A binary needs a newer glibc, libstdc++ or macOS than the oldest that the tags promise.",
             help: "build in an older manylinux image or with a lower MACOSX_DEPLOYMENT_TARGET, or raise the tag",
+        }
+        LibraryMissing {
+            id: "library-missing",
+            level: Warning,
+            meaning: "A binary links a library that is not where its search path leads in the wheel, that the tag's system does not promise, and that no dependency seems to bring.",
+            help: "copy it into the wheel with `auditwheel repair` or `delocate-wheel`; if users install it themselves, allow this rule",
         }
         ProgramNotExecutable {
             id: "program-not-executable",
@@ -623,7 +629,7 @@ rules! {
         FileStray {
             id: "file-stray",
             level: Warning,
-            meaning: "The wheel has `__pycache__`, bytecode beside its source, `.env`, `.pypirc`, `.git`, `.DS_Store`, or an editor's swap file.",
+            meaning: "The wheel has `__pycache__`, bytecode beside its source, `.env`, `.pypirc`, `.git`, `.DS_Store`, an editor's swap file, or a private key outside the tests. The secrets among these count in an sdist too.",
             help: "exclude it from the build; if it has secrets and was published, replace them",
         }
         UploadRefused {
@@ -648,7 +654,7 @@ rules! {
         SourceOmitted {
             id: "source-omitted",
             level: Warning,
-            meaning: "The sdist or the source folder has a module, `py.typed`, stub or template inside one of the wheel's packages, and the wheel lacks it.",
+            meaning: "The sdist or the source folder has a module, `py.typed`, stub, template, static asset or translation inside one of the wheel's packages, and the wheel lacks it.",
             help: "add it to the build's packages or package data",
         }
         SourceDiffers {

@@ -27,6 +27,7 @@ pub(crate) enum MemberKind<'a> {
     Folder,
     Link {
         target: &'a str,
+        is_hard: bool,
     },
     /// Any other entry, such as a device.
     Special,
@@ -152,7 +153,10 @@ fn read_tarball(
             tar::EntryType::XGlobalHeader => continue,
             tar::EntryType::Directory => MemberKind::Folder,
             tar::EntryType::Regular | tar::EntryType::Continuous => MemberKind::File,
-            tar::EntryType::Symlink | tar::EntryType::Link => MemberKind::Link { target: &target },
+            kind @ (tar::EntryType::Symlink | tar::EntryType::Link) => MemberKind::Link {
+                target: &target,
+                is_hard: kind.is_hard_link(),
+            },
             _ => MemberKind::Special,
         };
         if visitor.member(&SdistMember {

@@ -42,7 +42,9 @@ pub(crate) use release::{COMPARED_FIELDS, difference};
 
 use crate::digest::{Algorithm, Hash};
 use crate::error::Result;
-use crate::examine::{self, Examination, ExaminedWheel, Visit, check_metadata, name_and_version};
+use crate::examine::{
+    self, Distribution, Examination, ExaminedWheel, Visit, check_metadata, name_and_version,
+};
 use crate::format::Metadata;
 use crate::format::layout::NameAndVersion;
 use crate::limits::Limit;
@@ -139,7 +141,13 @@ impl Verifier {
             findings.push(Finding::excess_at("METADATA", excess));
         } else {
             let metadata = Metadata::parse_with(bytes, limits);
-            check_metadata(&metadata, None, interruption, target, &mut findings)?;
+            check_metadata(
+                &metadata,
+                Distribution::Unknown,
+                interruption,
+                target,
+                &mut findings,
+            )?;
             (report.name, report.version) = name_and_version(Some(&metadata), None);
             report.metadata = Some(metadata);
         }

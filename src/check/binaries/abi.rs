@@ -7,12 +7,19 @@ use crate::python::is_in_test_folder;
 use crate::report::{Finding, Rule};
 use std::collections::BTreeMap;
 
+/// A build of CPython loads only the modules that have its own version and kind in their suffix.
+#[derive(Clone, Copy, PartialEq)]
+struct Build {
+    series: Series,
+    is_free_threaded: bool,
+}
+
 /// The files that provide one module.
 struct ModuleFiles<'a> {
     /// The archive path of the first of the files.
     member: &'a str,
-    /// The CPython version, if all the files are built for the same one.
-    only_for: Option<Series>,
+    /// The CPython, if all the files are built for the same one.
+    only_for: Option<Build>,
 }
 
 pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
@@ -33,27 +40,47 @@ pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
         }
     }
 
-    let is_tagged_for = |series: Series| {
-        let mut tags = tags.iter();
-        tags.all(|tag| !is_for_later_ones(tag) && series_of(tag.python()) == Some(series))
+    let is_tagged_for = |build: Build| {
+        tags.iter().all(|tag| {
+            let is_of_its_kind =
+                tag.abi() == "none" || tag.abi().contains('t') == build.is_free_threaded;
+            !is_for_later_ones(tag)
+                && series_of(tag.python()) == Some(build.series)
+                && is_of_its_kind
+        })
     };
     let mut tied = modules
         .values()
-        .filter(|files| files.only_for.is_some_and(|series| !is_tagged_for(series)));
+        .filter(|files| files.only_for.is_some_and(|build| !is_tagged_for(build)));
     let first = tied.next()?;
-    let Series { major, minor } = first.only_for?;
+    let Build {
+        series: Series { major, minor },
+        is_free_threaded,
+    } = first.only_for?;
+    let (kind, flag) = match (
+        is_free_threaded,
+        tags.iter().any(|tag| tag.abi().ends_with('t')),
+    ) {
+        (true, _) => (" in its free-threaded build", "t"),
+        (false, true) => (" in its usual build", ""),
+        (false, false) => ("", ""),
+    };
     let fault = format!(
-        "can be imported only by CPython {major}.{minor}, which the tags do not say; \
-         `cp{major}{minor}-cp{major}{minor}` would be true"
+        "can be imported only by CPython {major}.{minor}{kind}, which the tags do not say; \
+         `cp{major}{minor}-cp{major}{minor}{flag}` would be true"
     );
     let finding = Finding::about(Rule::BinaryAbiMismatch, first.member, fault);
     Some(finding.likewise(tied.count(), "module"))
 }
 
 /// The CPython release in a suffix such as `.cpython-312-darwin.so` or `.cp312-win_amd64.pyd`.
-fn cpython_in(suffixes: &str) -> Option<Series> {
+fn cpython_in(suffixes: &str) -> Option<Build> {
     let rest = suffixes
         .strip_prefix(".cpython-")
         .or(suffixes.strip_prefix(".cp"))?;
-    series_of(rest.split(|c: char| !c.is_ascii_digit()).next()?)
+    let version = rest.split(['-', '.']).next()?;
+    Some(Build {
+        series: series_of(version.trim_end_matches(char::is_alphabetic))?,
+        is_free_threaded: version.contains('t'),
+    })
 }

@@ -1,11 +1,15 @@
 //! The rules about a wheel's native code.
 
 mod abi;
+mod libraries;
+mod manylinux;
 mod platform_tags;
 mod sniffer;
+mod stable_abi;
 
 pub(super) use sniffer::Sniffer;
 
+use libraries::Libraries;
 use platform_tags::TaggedPlatform;
 use sniffer::Binary;
 
@@ -47,8 +51,11 @@ pub(super) fn check(
     let tagged = Vec::from_iter(platforms.into_iter().flat_map(TaggedPlatform::all_of));
     findings.extend(platform_tags::check_platform(&binaries, &tagged));
     findings.extend(platform_tags::check_versions(&binaries, &tagged));
+    findings.extend(manylinux::check_libstdcxx(&binaries, &tagged));
     findings.extend(abi::check(subject, tags));
-    Ok(())
+    let libraries = Libraries::of(subject, &all);
+    stable_abi::check(&binaries, tags, &tagged, &libraries, findings);
+    libraries.check(&binaries, &tagged, subject, findings)
 }
 
 fn check_executable(binary: &Binary<'_>) -> Option<Finding> {

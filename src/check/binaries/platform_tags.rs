@@ -7,8 +7,25 @@ use crate::text::quote;
 
 /// A library with one of these words in its path targets one processor on purpose, so it is not reported.
 const PROCESSOR_WORDS: [&str; 12] = [
-    "x86", "x64", "i386", "i686", "amd64", "intel", "arm", "aarch", "ppc", "s390", "riscv", "32",
+    "x86", "x64", "i386", "i686", "amd64", "intel", "arm", "armhf", "aarch", "ppc", "s390", "riscv",
 ];
+
+/// Takes `armv7l` and `linux32` for processors, and not `alarm` or `intellij`.
+fn names_a_processor(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    path.split(|c: char| !c.is_ascii_alphanumeric())
+        .any(|word| {
+            let mut rests = PROCESSOR_WORDS
+                .iter()
+                .filter_map(|it| word.strip_prefix(it));
+            let is_variant = |rest: &str| {
+                rest.chars()
+                    .next()
+                    .is_none_or(|c| c.is_ascii_digit() || matches!(c, 'v' | 'x'))
+            };
+            word.ends_with("32") || rests.any(is_variant)
+        })
+}
 
 fn images<'a>(binaries: &'a [&Binary<'a>]) -> impl Iterator<Item = (&'a str, &'a Image)> {
     let of_one =
@@ -61,8 +78,7 @@ fn library_without_processor(
         .images()
         .first()
         .filter(|image| image.role == Role::Library)?;
-    let path = binary.path().to_ascii_lowercase();
-    if PROCESSOR_WORDS.iter().any(|word| path.contains(word)) {
+    if names_a_processor(binary.path()) {
         return None;
     }
     let has_processor = |platform: &&TaggedPlatform<'_>| {
@@ -109,10 +125,8 @@ pub(super) fn check_versions(
     let mut too_new = Vec::new();
     for binary in binaries {
         let broken = binary.images().iter().find_map(|image| {
-            let kept = platforms.iter().filter(|platform| platform.matches(image));
-            let oldest = kept
-                .filter(|platform| platform.oldest.is_some())
-                .min_by_key(|platform| platform.oldest)?;
+            let oldest =
+                TaggedPlatform::oldest_for(image, platforms).filter(|it| it.oldest.is_some())?;
             (image.needs > oldest.oldest).then_some((image, oldest))
         });
         too_new.extend(broken.map(|(image, platform)| (binary.path(), image, platform)));
@@ -220,6 +234,17 @@ impl<'a> TaggedPlatform<'a> {
         processors.into_iter().map(platform).collect()
     }
 
+    /// The platform with the oldest system among those that an image is for.
+    pub fn oldest_for<'p>(image: &Image, platforms: &'p [Self]) -> Option<&'p Self> {
+        let own = platforms.iter().filter(|platform| platform.matches(image));
+        own.min_by_key(|platform| (platform.oldest.is_none(), platform.oldest))
+    }
+
+    /// The processor as a tag for Linux spells it.
+    pub fn linux_processor(&self) -> &'static str {
+        spelling_of(self.processor).linux
+    }
+
     /// This platform's tag, changed to the version that an image needs.
     pub fn tag_with_version_of(&self, image: &Image) -> String {
         let tag = true_tag(image);
@@ -304,7 +329,11 @@ fn true_tag(image: &Image) -> String {
         // From macOS 11 on, tags name only whole releases.
         (System::MacOs, needs) => {
             let SystemVersion { major, minor } = needs.unwrap_or(FIRST_MACOS_ON_ARM);
-            format!("macosx_{}_0_{mac}", major + u32::from(minor > 0))
+            match major + u32::from(minor > 0) {
+                // macOS went from 15 to 26.
+                16..26 => format!("macosx_26_0_{mac}"),
+                whole => format!("macosx_{whole}_0_{mac}"),
+            }
         }
     }
 }

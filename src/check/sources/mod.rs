@@ -6,7 +6,7 @@ mod tree;
 pub(super) use pyproject::Project;
 pub(super) use tree::{SourceTree, TextDigest};
 
-use tree::Counterpart;
+use tree::{Counterpart, MOST_LEVELS};
 
 use crate::check::subject::Subject;
 use crate::error::Result;
@@ -32,6 +32,10 @@ const GENERATED_NAMES: [&str; 6] = [
 ];
 /// Scripts that run only during a build, so a wheel need not include them.
 const BUILD_SCRIPTS: [&str; 3] = ["setup.py", "setup_package.py", "build.py"];
+/// A build makes static assets from files with these suffixes, or needs them not at all.
+const ASSET_SOURCES: [&str; 11] = [
+    ".coffee", ".jsx", ".less", ".map", ".md", ".psd", ".rst", ".sass", ".scss", ".ts", ".tsx",
+];
 const MOST_CANDIDATES: usize = 16;
 
 /// The modules of each outermost package, with their paths. A module outside any package gets its own entry.
@@ -63,7 +67,10 @@ fn top_packages<'a>(subject: &'a Subject<'_>) -> TopPackages<'a> {
         if path.ends_with(".py") && layout::unsafe_because(path).is_none() {
             let is_package =
                 |folder: &&str| subject.site.contains_key(&*format!("{folder}/__init__.py"));
-            let package = folders_above(path).find(is_package).unwrap_or(path);
+            let package = folders_above(path)
+                .take(MOST_LEVELS)
+                .find(is_package)
+                .unwrap_or(path);
             packages.entry(package).or_default().push((path, *file));
         }
     }
@@ -110,7 +117,9 @@ impl<'a, 'b> Comparison<'a, 'b> {
                 continue;
             }
             let place = path.strip_suffix("/__init__.py").unwrap_or(path);
-            let starts = folders_above(place).map(|folder| folder.len() + 1);
+            let starts = folders_above(place)
+                .take(MOST_LEVELS)
+                .map(|folder| folder.len() + 1);
             for (prefix, package) in [0]
                 .into_iter()
                 .chain(starts)
@@ -176,17 +185,23 @@ impl<'a, 'b> Comparison<'a, 'b> {
             if !should_be_installed(path) || self.is_installed(path) {
                 continue;
             }
-            let folder = folders_above(path).find(|folder| !self.has_folder(folder));
+            let folder = folders_above(path)
+                .take(MOST_LEVELS)
+                .find(|folder| !self.has_folder(folder));
             let fault = format!("is in {}, and not in the wheel", self.tree.name);
             self.report(Rule::SourceOmitted, folder.unwrap_or(path), &fault);
         }
     }
 
-    /// Whether the wheel contains this source file. For a module, a compiled form also counts.
+    /// Whether the wheel contains this source file. A compiled or minified form also counts.
     fn is_installed(&self, path: &str) -> bool {
-        match path.strip_suffix(".py") {
-            Some(stem) => self.subject.has_module(stem),
-            None => self.subject.site.contains_key(path),
+        let has = |path: &str| self.subject.site.contains_key(path);
+        match path.rsplit_once('.') {
+            _ if has(path) => true,
+            Some((stem, "py")) => self.subject.has_module(stem),
+            Some((stem, "po")) => has(&format!("{stem}.mo")),
+            Some((stem, suffix @ ("css" | "js"))) => has(&format!("{stem}.min.{suffix}")),
+            _ => false,
         }
     }
 
@@ -215,4 +230,14 @@ fn should_be_installed(path: &str) -> bool {
             .iter()
             .any(|suffix| file.ends_with(suffix))
         || path.contains("/templates/")
+        || (path.contains("/LC_MESSAGES/") && (file.ends_with(".mo") || file.ends_with(".po")))
+        || is_static_asset(path)
+}
+
+fn is_static_asset(path: &str) -> bool {
+    path.split_once("/static/").is_some_and(|(_, inside)| {
+        let is_for_the_build = |folder: &str| matches!(folder, "node_modules" | "src");
+        !inside.split('/').any(is_for_the_build)
+            && !ASSET_SOURCES.iter().any(|it| inside.ends_with(it))
+    })
 }

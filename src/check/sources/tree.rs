@@ -1,6 +1,6 @@
 //! The files of an sdist or of a project's directory, with the digests by which modules are compared.
 
-use crate::digest::{self, Algorithm, Hash, Hasher};
+use crate::digest::{self, Hash};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::limits::Limit;
@@ -8,6 +8,9 @@ use crate::python::folders_above;
 use crate::source::{ProjectFiles, files};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+/// Only this many folders above a file are looked up, so that a deep path costs no more than a long one.
+pub(super) const MOST_LEVELS: usize = 16;
 
 pub(crate) struct SourceTree {
     /// The name of the tree in messages.
@@ -58,7 +61,11 @@ impl SourceTree {
             (None, Some(folder)) if files::entry_exists(&folder.join(path)) => {
                 Counterpart::NotCompared
             }
-            (None, _) if folders_above(path).any(|link| self.files.contains_key(link)) => {
+            (None, _)
+                if folders_above(path)
+                    .take(MOST_LEVELS)
+                    .any(|link| self.files.contains_key(link)) =>
+            {
                 Counterpart::NotCompared
             }
             (None, _) => Counterpart::Absent,
@@ -75,18 +82,9 @@ pub(crate) struct TextDigest(Hash);
 
 impl TextDigest {
     pub fn of(content: &[u8]) -> Self {
-        let mut hasher = Hasher::new(Algorithm::Sha256);
-        for line in content.split_inclusive(|byte| *byte == b'\n') {
-            match line.strip_suffix(b"\r\n") {
-                _ if line.starts_with(VERSION_LINE) => {}
-                Some(text) => {
-                    hasher.update(text);
-                    hasher.update(b"\n");
-                }
-                None => hasher.update(line),
-            }
-        }
-        Self(hasher.finish())
+        Self(Hash::of_lines(content, |line| {
+            !line.starts_with(VERSION_LINE)
+        }))
     }
 
     /// Whether this equals a file's plain SHA-256. Most files have nothing to ignore, so this saves reading them again.

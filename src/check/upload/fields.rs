@@ -1,10 +1,10 @@
 //! The values in METADATA or PKG-INFO that PyPI refuses.
 
+use super::classifiers;
 use crate::format::{Field, FormatVersion, Header, Metadata, ProjectUrl, Requirement, Version};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
 use foldhash::HashSet;
-use trove_classifiers::Classifier;
 
 const METADATA_VERSIONS: [&str; 8] = ["1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5"];
 const LONGEST_SUMMARY: usize = 512;
@@ -68,8 +68,7 @@ fn refusal(field: Field, header: &Header, metadata: &Metadata) -> Option<String>
                 "a Summary of more than {LONGEST_SUMMARY} characters"
             ));
         }
-        Field::Classifier if value.starts_with("Private ::") => "the private classifier",
-        Field::Classifier if !may_be_known_classifier(value) => "the unknown classifier",
+        Field::Classifier => classifiers::refusal(value)?,
         Field::AuthorEmail | Field::MaintainerEmail if is_invalid_address(value) => "the address",
         Field::HomePage | Field::DownloadUrl if is_invalid_url(value) => "the URL",
         Field::ProjectUrl if is_invalid_url(value.parse::<ProjectUrl>().ok()?.url()) => {
@@ -100,6 +99,10 @@ fn is_invalid_address(value: &str) -> bool {
     if address.is_empty() || value.contains([',', '(', ';']) {
         return false;
     }
+    // A name before an address needs angle brackets around the address.
+    if address.contains(char::is_whitespace) && !address.contains('"') {
+        return true;
+    }
     let top_domain = address
         .rsplit_once('@')
         .and_then(|(_, domain)| domain.rsplit_once('.'));
@@ -116,38 +119,4 @@ fn has_misspelled_variant(content_type: &str) -> bool {
         .split(';')
         .find_map(|part| part.trim().strip_prefix("variant="));
     variant.is_some_and(|variant| !matches!(variant.trim_matches('"'), "GFM" | "CommonMark"))
-}
-
-/// The classifiers that PyPI added after the list in `trove_classifiers` was made, except new version numbers.
-const NEWER_CLASSIFIERS: [&str; 17] = [
-    "Environment :: Cygwin (MS Windows)",
-    "Framework :: InvenTree",
-    "Framework :: Litestar",
-    "Framework :: Pyodide",
-    "Natural Language :: Armenian",
-    "Natural Language :: Estonian",
-    "Natural Language :: Yiddish",
-    "Programming Language :: Python :: Free Threading",
-    "Programming Language :: Python :: Free Threading :: 1 - Unstable",
-    "Programming Language :: Python :: Free Threading :: 2 - Beta",
-    "Programming Language :: Python :: Free Threading :: 3 - Stable",
-    "Programming Language :: Python :: Free Threading :: 4 - Resilient",
-    "Programming Language :: Python :: Implementation :: GraalPy",
-    "Programming Language :: Zig",
-    "Topic :: Scientific/Engineering :: Instrument Drivers",
-    "Topic :: Scientific/Engineering :: Instrument Drivers :: IVI Conformant",
-    "Topic :: Scientific/Engineering :: Quantum Computing",
-];
-
-/// New version numbers come every month, so any number is accepted below a known classifier.
-fn may_be_known_classifier(classifier: &str) -> bool {
-    let is_version = |text: &str| text.split('.').all(|number| number.parse::<u8>().is_ok());
-    match classifier.rsplit_once(" :: ") {
-        Some((parent, last)) if is_version(last) => is_listed(classifier) || is_listed(parent),
-        _ => is_listed(classifier),
-    }
-}
-
-fn is_listed(classifier: &str) -> bool {
-    classifier.parse::<Classifier>().is_ok() || NEWER_CLASSIFIERS.contains(&classifier)
 }

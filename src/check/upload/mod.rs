@@ -1,12 +1,13 @@
 //! Reports what PyPI would reject on upload, unless another rule already gives an error or a warning for it.
 
+mod classifiers;
 mod fields;
 mod platform_tags;
 
 use crate::check::subject::Subject;
 use crate::format::layout::DIST_INFO;
 use crate::format::{Metadata, PackageName, Tag, Version, WheelName};
-use crate::report::{Finding, Findings, Level, Report, Rule};
+use crate::report::{Finding, Findings, Level, Rule};
 use crate::text::{quote, size};
 use foldhash::HashSet;
 use std::collections::BTreeSet;
@@ -34,11 +35,16 @@ pub(super) fn check_wheel(subject: &Subject<'_>, findings: &mut Findings) {
     }
     if let Some(metadata) = report.metadata() {
         let path = subject.wheel.layout.path("METADATA");
-        fields::check(metadata, &path, &faulty_lines(report, &path), findings);
+        fields::check(
+            metadata,
+            &path,
+            &faulty_lines(report.findings().iter(), &path),
+            findings,
+        );
     }
 
     let path = subject.wheel.layout.path("entry_points.txt");
-    let faulty_lines = faulty_lines(report, &path);
+    let faulty_lines = faulty_lines(report.findings().iter(), &path);
     let is_accepted = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | '-');
     for entry in report.entry_points().into_iter().flatten() {
         if entry.is_script()
@@ -68,12 +74,12 @@ pub(super) fn check_sdist(
     if let (Some(Ok(name)), Some(Ok(version))) = (metadata.name(), metadata.version()) {
         findings.extend(check_sdist_name(file_name, &name, &version));
     }
-    fields::check(metadata, path, &HashSet::default(), findings);
+    let faulty_lines = faulty_lines(findings.iter(), path);
+    fields::check(metadata, path, &faulty_lines, findings);
 }
 
 /// The lines of a file that have an error or a warning already.
-fn faulty_lines(report: &Report, path: &str) -> HashSet<usize> {
-    let findings = report.findings().iter();
+fn faulty_lines<'a>(findings: impl Iterator<Item = &'a Finding>, path: &str) -> HashSet<usize> {
     let serious = findings.filter(|finding| finding.rule().level() != Level::Note);
     serious
         .filter(|finding| finding.path() == Some(path))

@@ -10,7 +10,7 @@ const UNIVERSAL: &str = "py3-none-macosx_10_9_universal2";
 const MISMATCH: &str = "binary-platform-mismatch:demo/a";
 const TOO_NEW: &str = "binary-too-new:demo/a";
 
-fn tagged(tag: &str, files: &[(&str, &[u8])]) -> Built {
+pub(super) fn tagged(tag: &str, files: &[(&str, &[u8])]) -> Built {
     let mut project = demo().info("WHEEL", WHEEL.replace("py3-none-any", tag));
     for (path, content) in files {
         project = project.file(path, content);
@@ -28,7 +28,7 @@ pub fn cases() -> Vec<Case> {
     .bytes()[..];
     let newer = |gap| {
         Elf {
-            glibc_minor: 28,
+            version: ("GLIBC_2.28", "libc.so.6"),
             gap,
             ..ELF_LIBRARY
         }
@@ -42,7 +42,49 @@ pub fn cases() -> Vec<Case> {
     let universal = |on_arm| fat(&[dylib(MAC_X86_64, 10), dylib(MAC_ARM64, on_arm)]);
     let for_312 = ("demo/x.cpython-312-x86_64-linux-gnu.so", linux);
     let for_313 = ("demo/x.cpython-313-x86_64-linux-gnu.so", linux);
+    let needing = |version| {
+        Elf {
+            version,
+            ..ELF_LIBRARY
+        }
+        .bytes()
+    };
+    let for_314t = ("demo/x.cpython-314t-x86_64-linux-gnu.so", linux);
     vec![
+        case(
+            one(LINUX, &needing(("GLIBC_ABI_DT_RELR", "libc.so.6"))),
+            TOO_NEW,
+        ),
+        case(
+            one(LINUX, &needing(("GLIBCXX_3.4.19", "libstdc++.so.6"))),
+            "",
+        ),
+        case(
+            one(LINUX, &needing(("GLIBCXX_3.4.21", "libstdc++.so.6"))),
+            TOO_NEW,
+        ),
+        case(
+            one(LINUX, &needing(("CXXABI_1.3.11", "libstdc++.so.6"))),
+            TOO_NEW,
+        ),
+        case(one(LINUX, &needing(("CXXABI_TM_1", "libstdc++.so.6"))), ""),
+        case(
+            one(LINUX, &needing(("GLIBCXX_3.4.21", "libstdc++-1a2b.so.6"))),
+            "",
+        ),
+        case(tagged("cp314-cp314t-manylinux2014_x86_64", &[for_314t]), ""),
+        case(
+            tagged("cp314-cp314-manylinux2014_x86_64", &[for_314t]),
+            "binary-abi-mismatch:demo/x.cpython-314t-x86_64-linux-gnu.so",
+        ),
+        case(
+            tagged("cp313-cp313t-manylinux2014_x86_64", &[for_313]),
+            "binary-abi-mismatch:demo/x.cpython-313-x86_64-linux-gnu.so",
+        ),
+        case(
+            tagged(LINUX, &[("demo/alarm", arm), ("demo/b", linux)]),
+            "binary-platform-mismatch:demo/alarm",
+        ),
         case(one(LINUX, linux), ""),
         case(one("py3-none-any", linux), MISMATCH),
         case(one("py3-none-any", &pe(true)), MISMATCH),
@@ -93,14 +135,30 @@ pub fn cases() -> Vec<Case> {
 #[test]
 fn a_finding_names_the_tag_that_would_be_true() {
     let newer = Elf {
-        glibc_minor: 28,
+        version: ("GLIBC_2.28", "libc.so.6"),
         ..ELF_LIBRARY
     }
     .bytes();
     let universal = fat(&[dylib(MAC_X86_64, 12), dylib(MAC_ARM64, 11)]);
+    let mut on_15_2 = dylib(MAC_ARM64, 15);
+    on_15_2[45] = 2;
     for (tag, content, true_tag) in [
         (LINUX, &newer, "`manylinux_2_28_x86_64`"),
         (UNIVERSAL, &universal, "`macosx_12_0_universal2`"),
+        (
+            LINUX,
+            &Elf {
+                version: ("GLIBCXX_3.4.29", "libstdc++.so.6"),
+                ..ELF_LIBRARY
+            }
+            .bytes(),
+            "`manylinux_2_34_x86_64`",
+        ),
+        (
+            "py3-none-macosx_11_0_arm64",
+            &on_15_2,
+            "`macosx_26_0_arm64`",
+        ),
         ("py3-none-any", &pe(true), "`win_amd64`"),
     ] {
         let report = check(tagged(tag, &[("demo/a", content)]));

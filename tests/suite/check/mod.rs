@@ -2,6 +2,7 @@
 
 mod binaries;
 mod code;
+mod linking;
 mod sources;
 mod upload;
 
@@ -12,7 +13,13 @@ use truewheel::report::Level;
 use truewheel::{Checker, Report, Verifier};
 
 fn cases() -> Vec<Case> {
-    [code::cases(), binaries::cases(), upload::cases()].concat()
+    [
+        code::cases(),
+        binaries::cases(),
+        linking::cases(),
+        upload::cases(),
+    ]
+    .concat()
 }
 
 pub fn expectations() -> Vec<&'static str> {

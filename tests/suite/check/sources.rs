@@ -9,6 +9,7 @@ use truewheel::report::{Level, TargetKind};
 use truewheel::{Checker, Limit, Limits, Outcome, Report, Verifier};
 
 const PKG_INFO: &str = "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\n";
+const KEY: &str = "-----BEGIN EC PRIVATE KEY-----\r\nAAAA\r\n";
 const SDIST: &str = "demo-1.0.tar.gz";
 const USUAL: [(&str, &str); 4] = [
     ("demo-1.0/PKG-INFO", PKG_INFO),
@@ -47,7 +48,47 @@ fn release(checker: &Checker, wheel: Project, sdist_name: &str, sdist: &[u8]) ->
 }
 
 /// What an sdist has beside the usual, and the findings of the release.
-const CASES: [(&str, &str, &str); 15] = [
+const CASES: [(&str, &str, &str); 27] = [
+    ("demo-1.0/.pypirc", "", "file-stray:demo-1.0/.pypirc"),
+    (
+        "demo-1.0/deploy/ID_RSA",
+        KEY,
+        "file-stray:demo-1.0/deploy/ID_RSA",
+    ),
+    ("demo-1.0/tests/key.pem", KEY, ""),
+    ("demo-1.0/ca.pem", "-----BEGIN CERTIFICATE-----\n", ""),
+    (
+        "demo-1.0/src/demo/static/a.js",
+        "",
+        "source-omitted:demo/static",
+    ),
+    ("demo-1.0/src/demo/static/a.scss", "", ""),
+    ("demo-1.0/src/demo/static/node_modules/a.js", "", ""),
+    (
+        "demo-1.0/src/demo/locale/de/LC_MESSAGES/a.po",
+        "",
+        "source-omitted:demo/locale",
+    ),
+    (
+        "demo-1.0/PKG-INFO",
+        "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\nLicense-File: LICENSE\n",
+        "license-file-missing:demo-1.0/PKG-INFO",
+    ),
+    (
+        "demo-1.0/PKG-INFO",
+        "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\nLicense-File: src/demo/core.py\n",
+        "",
+    ),
+    (
+        "demo-1.0/PKG-INFO",
+        "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\nLicense: a\nLicense-Expression: MIT\n",
+        "license-invalid:demo-1.0/PKG-INFO",
+    ),
+    (
+        "demo-1.0/PKG-INFO",
+        "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\nRequires-Dist: a >= = 1\n",
+        "field-invalid:demo-1.0/PKG-INFO",
+    ),
     (
         "demo-1.0/src/demo/core.py",
         "__version__ = '0'\r\ndef answer():\r\n    return 41\r\n",
@@ -136,6 +177,55 @@ fn a_stale_module_is_found_and_a_version_file_is_not() {
             findings(&reports, Level::Note).join(" "),
             format!("source-differs:demo/old.py{more}")
         );
+    }
+}
+
+#[test]
+fn a_key_counts_in_a_wheel_and_a_built_asset_stands_for_its_source() {
+    let sources = [
+        ("demo-1.0/src/demo/static/a.js", ""),
+        ("demo-1.0/src/demo/de/LC_MESSAGES/a.po", ""),
+    ];
+    let wheel = demo()
+        .file("demo/static/a.min.js", "")
+        .file("demo/de/LC_MESSAGES/a.mo", "")
+        .file("demo/server.key", KEY);
+    let reports = release(
+        &Checker::new(),
+        wheel,
+        SDIST,
+        &tarball(&[&USUAL[..], &sources].concat()),
+    );
+    assert_eq!(
+        findings(&reports, Level::Note),
+        ["file-stray:demo/server.key"]
+    );
+}
+
+#[test]
+fn a_link_is_judged_by_where_it_leads() {
+    use tar::EntryType::{Link, Symlink};
+    for (kind, target, leaves) in [
+        (Symlink, "../PKG-INFO", false),
+        (Symlink, "./../../x", true),
+        (Symlink, "a/../../../x", true),
+        (Link, "demo-1.0/PKG-INFO", false),
+        (Link, "../x", true),
+    ] {
+        let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+        let mut header = tar::Header::new_gnu();
+        header.set_size(PKG_INFO.len() as u64);
+        builder
+            .append_data(&mut header, "demo-1.0/PKG-INFO", PKG_INFO.as_bytes())
+            .unwrap();
+        header.set_size(0);
+        header.set_entry_type(kind);
+        builder
+            .append_link(&mut header, "demo-1.0/docs/link", target)
+            .unwrap();
+        let sdist = builder.into_inner().unwrap().finish().unwrap();
+        let reports = release(&Checker::new(), demo(), SDIST, &sdist);
+        assert_eq!(reports[1].passed(), !leaves, "{target}");
     }
 }
 

@@ -3,7 +3,10 @@
 use crate::rules::{Case, case};
 use crate::support::{demo, project};
 
-const REFUSED_FIELDS: [&str; 11] = [
+const REFUSED_FIELDS: [&str; 14] = [
+    "Classifier: License :: OSI Approved :: X.Net License",
+    "Classifier: Framework :: Django CMS :: 4.2",
+    "Author-email: Demo Team team@example.org",
     "Requires-Dist: a @ https://example.org/a.zip",
     "Provides-Dist: not valid",
     "Classifier: Programming Language :: Pyhton",

@@ -2,6 +2,7 @@
 
 mod binaries;
 mod code;
+mod environment;
 mod layout;
 mod pythons;
 mod release;
@@ -16,7 +17,7 @@ use crate::error::Result;
 use crate::report::{Report, Summary};
 use crate::source::{Target, Wheel};
 use crate::verify::Verifier;
-use release::{Release, SourceChoice};
+use release::{Folders, Release, SourceChoice};
 use std::path::PathBuf;
 
 /// Settings for checking a release before it is uploaded. A checker does all that a [`Verifier`] does, and also checks
@@ -33,7 +34,7 @@ use std::path::PathBuf;
 #[must_use]
 pub struct Checker {
     verifier: Verifier,
-    source: SourceChoice,
+    folders: Folders,
 }
 
 impl Default for Checker {
@@ -47,7 +48,10 @@ impl Checker {
     pub fn new() -> Self {
         Self {
             verifier: Verifier::new().strict(true),
-            source: SourceChoice::None,
+            folders: Folders {
+                source: SourceChoice::None,
+                environment: None,
+            },
         }
     }
 
@@ -61,20 +65,27 @@ impl Checker {
 
     /// Compares every wheel with the project's source directory, except for the files that git ignores.
     pub fn source(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.source = SourceChoice::ForAll(folder.into());
+        self.folders.source = SourceChoice::ForAll(folder.into());
         self
     }
 
     /// Like [`source`](Self::source), but only for the wheels of the project named in the directory's pyproject.toml.
     /// The wheels must have the version in that file or, if it states none, the newest version being checked.
     pub fn source_if_named(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.source = SourceChoice::IfNamed(folder.into());
+        self.folders.source = SourceChoice::IfNamed(folder.into());
         self
     }
 
-    /// Checks one wheel. `Err` means that the wheel or the source directory could not be read.
+    /// Names an environment in which the wheels' requirements are installed. Its metadata shows which modules they
+    /// provide. Without one, `dependency-undeclared` is raised only for a wheel that has no requirements.
+    pub fn environment(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders.environment = Some(folder.into());
+        self
+    }
+
+    /// Checks one wheel. `Err` means that the wheel, the environment or the source directory could not be read.
     pub fn check(&self, wheel: &Wheel) -> Result<Report> {
-        let release = Release::read(&[wheel.path()], &[], &self.source, &self.verifier)?;
+        let release = Release::read(&[wheel.path()], &[], &self.folders, &self.verifier)?;
         release.check_wheel(wheel, &self.verifier)
     }
 
@@ -86,6 +97,6 @@ impl Checker {
         on_report: impl FnMut(Report) -> Result<(), E>,
     ) -> Result<Summary, E> {
         let targets = targets.into_iter().map(Into::into);
-        release::check_all(targets, &self.source, &self.verifier, on_report)
+        release::check_all(targets, &self.folders, &self.verifier, on_report)
     }
 }

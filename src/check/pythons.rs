@@ -66,7 +66,16 @@ impl Pythons {
 
     /// The minor version of the oldest allowed Python 3 that the parser supports.
     pub fn oldest_minor(&self) -> Option<u8> {
-        (OLDEST_MINOR..=NEWEST_MINOR).find(|minor| {
+        self.known_minors().next()
+    }
+
+    pub fn allows_python_2(&self) -> bool {
+        self.allowed.iter().any(|series| series.major == 2)
+    }
+
+    /// The minor versions of the allowed Pythons 3 that the parser supports.
+    pub fn known_minors(&self) -> impl Iterator<Item = u8> {
+        (OLDEST_MINOR..=NEWEST_MINOR).filter(|minor| {
             self.allowed.contains(&Series {
                 major: 3,
                 minor: (*minor).into(),

@@ -1,5 +1,6 @@
 //! Checks many files in one run, and finds the sdist and source directory to compare each wheel with.
 
+use super::environment::Installed;
 use super::sdist::CheckedSdist;
 use super::sources::{Project, SourceTree};
 use super::wheel::{self, BuiltFrom};
@@ -19,7 +20,15 @@ pub(super) enum SourceChoice {
     IfNamed(PathBuf),
 }
 
+/// The folders on the publisher's machine that a release is compared with.
+#[derive(Clone, Debug)]
+pub(super) struct Folders {
+    pub source: SourceChoice,
+    pub environment: Option<PathBuf>,
+}
+
 pub(super) struct Release {
+    installed: Option<Installed>,
     sdists: Vec<CheckedSdist>,
     tree: Option<SourceTree>,
     /// The only release whose wheels are compared with `tree`. `None` means that all wheels are compared.
@@ -30,12 +39,12 @@ impl Release {
     pub fn read(
         wheels: &[&Path],
         sdists: &[PathBuf],
-        source: &SourceChoice,
+        folders: &Folders,
         verifier: &Verifier,
     ) -> Result<Self> {
         let engine = &verifier.engine;
         let mut tree_release = None;
-        let folder = match source {
+        let folder = match &folders.source {
             SourceChoice::None => None,
             SourceChoice::ForAll(folder) => Some(folder),
             SourceChoice::IfNamed(folder) => {
@@ -48,7 +57,12 @@ impl Release {
             }
         };
         let tree = folder.map(|folder| SourceTree::of_folder(folder, engine));
+        let installed = folders
+            .environment
+            .as_ref()
+            .map(|it| Installed::list(it, engine));
         Ok(Self {
+            installed: installed.transpose()?,
             tree: tree.transpose()?,
             tree_release,
             sdists: engine
@@ -58,7 +72,9 @@ impl Release {
     }
 
     pub fn check_wheel(&self, wheel: &Wheel, verifier: &Verifier) -> Result<Report> {
-        wheel::check(wheel, verifier, |report| self.sources_of(report))
+        wheel::check(wheel, verifier, self.installed.as_ref(), |report| {
+            self.sources_of(report)
+        })
     }
 
     fn sources_of(&self, report: &Report) -> BuiltFrom<'_> {
@@ -80,7 +96,7 @@ impl Release {
 
 pub(super) fn check_all<E>(
     targets: impl Iterator<Item = Target>,
-    source: &SourceChoice,
+    folders: &Folders,
     verifier: &Verifier,
     mut on_report: impl FnMut(Report) -> Result<(), E>,
 ) -> Result<Summary, E> {
@@ -102,7 +118,7 @@ pub(super) fn check_all<E>(
 
     let available = wheels.iter().filter(|wheel| wheel.failure.is_none());
     let wheel_paths = Vec::from_iter(available.map(Target::shown));
-    let release = match Release::read(&wheel_paths, &sdists, source, verifier) {
+    let release = match Release::read(&wheel_paths, &sdists, folders, verifier) {
         Ok(release) => release,
         Err(error) => {
             let report = Report::from(error);

@@ -50,6 +50,12 @@ impl<'a> Subject<'a> {
         &self.wheel.contents.engine.limits
     }
 
+    /// Whether the tags promise every platform.
+    pub fn is_pure(&self) -> bool {
+        let mut tags = self.tags.iter().flat_map(TagSet::iter);
+        tags.all(|tag| tag.platform() == "any")
+    }
+
     /// The valid Requires-Dist fields, whatever their markers.
     pub fn requirements(&self) -> impl Iterator<Item = Requirement> {
         let metadata = self.report.metadata().into_iter();

@@ -1,6 +1,7 @@
 //! Checks one wheel: verifies it, and then applies each group of rules.
 
 use super::binaries::{self, Sniffer};
+use super::environment::Installed;
 use super::sdist::SdistContent;
 use super::sources::{self, SourceTree};
 use super::subject::Subject;
@@ -20,6 +21,7 @@ pub(super) struct BuiltFrom<'a> {
 pub(super) fn check<'a>(
     wheel: &Wheel,
     verifier: &Verifier,
+    installed: Option<&Installed>,
     sources_of: impl Fn(&Report) -> BuiltFrom<'a>,
 ) -> Result<Report> {
     let sniffer = Sniffer::new(wheel);
@@ -40,7 +42,7 @@ pub(super) fn check<'a>(
     } else {
         let mut of_code = Findings::after(subject.report.findings(), subject.limits());
         let (code_checked, layout_checked) = verifier.engine.threads.join(
-            || code::check(&subject, &mut of_code),
+            || code::check(&subject, installed, &mut of_code),
             || layout::check(&subject, &mut findings),
         );
         layout_checked?;

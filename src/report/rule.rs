@@ -563,14 +563,32 @@ rules! {
         ImportBroken {
             id: "import-broken",
             level: Error,
-            meaning: "A module that is sure to run imports a module or name of the wheel's own packages that is not there, or Import-Name names one.",
+            meaning: "A module outside the tests imports a module or name of the wheel's own packages that is not there, or Import-Name names one.",
             help: "if it is in your sources, add it to the build's packages; else correct the import",
         }
         SyntaxInvalid {
             id: "syntax-invalid",
             level: Error,
-            meaning: "No Python 3 compiles a module that is sure to run: its syntax, its encoding, a late `__future__` import, a `return` outside a function or the like.",
+            meaning: "No Python 3 compiles a module outside the tests: its syntax, its encoding, a late `__future__` import, a `return` outside a function or the like.",
             help: "correct the module; `python -m compileall` shows the same error",
+        }
+        DependencyUndeclared {
+            id: "dependency-undeclared",
+            level: Warning,
+            meaning: "A module that is sure to run imports something that is neither in the wheel, nor in the standard library of every allowed Python, nor in its requirements and theirs.",
+            help: "add the package to the project's dependencies, or import it only where it is needed",
+        }
+        DataMissing {
+            id: "data-missing",
+            level: Warning,
+            meaning: "On import, a module that is sure to run reads a file by a constant path from `__file__` or its package, and the wheel lacks that file.",
+            help: "move the file into the package, and add it to the build's package data",
+        }
+        VersionStale {
+            id: "version-stale",
+            level: Warning,
+            meaning: "The package's literal `__version__` is another release than that of METADATA.",
+            help: "correct one of the two, or have the build take the version from the source",
         }
         EntryPointUnresolved {
             id: "entry-point-unresolved",
@@ -587,7 +605,7 @@ rules! {
         PythonTooNew {
             id: "python-too-new",
             level: Warning,
-            meaning: "A module that is sure to run has syntax that the oldest allowed Python lacks; or Requires-Python allows no Python, or none that the tags name.",
+            meaning: "A module that is sure to run has syntax, or uses a part of the standard library, that the oldest allowed Python lacks; or Requires-Python allows no Python, or none that the tags name.",
             help: "correct Requires-Python, or the code",
         }
         BinaryPlatformMismatch {
@@ -666,8 +684,8 @@ rules! {
         NotExamined {
             id: "not-examined",
             level: Note,
-            meaning: "A binary, or a module of a wheel for Python 2, cannot be parsed.",
-            help: "the rules about code say nothing of this file",
+            meaning: "A binary, or a module of a wheel for Python 2, cannot be parsed; or it is not known which modules the requirements provide.",
+            help: "the rules about code say nothing of this; for imports, check with an environment that has the requirements",
         }
     }
 }

@@ -46,6 +46,7 @@ pub fn check(release: PyRelease, options: &Bound<'_, PyDict>) -> PyResult<Report
         rules: options.rules()?,
         source: options.take("source")?,
         no_source: options.flag("no_source")?,
+        env: options.take("env")?,
     };
     let (fetching, view) = (options.fetching_wheels()?, options.view()?);
     let release = release.into_release()?;

@@ -42,13 +42,14 @@ def check(
     name: str | None = None,
     source: StrPath | None = None,
     no_source: bool = False,
+    env: StrPath | None = None,
     **options: Unpack[Verifying],
 ) -> Reports:
     """Checks that a release is fit to publish: wheels, sdists and folders of them, by default `dist`.
 
     The release can also be one wheel as bytes or a binary file. Warnings fail, unless `strict` is false.
     """
-    settings = {"source": source, "no_source": no_source, **options}
+    settings = {"source": source, "no_source": no_source, "env": env, **options}
     paths = [named(path) for path in release if isinstance(path, (str, os.PathLike))]
     if len(paths) == len(release) and name is None:
         return build_reports(*_native.check(paths or [named("dist")], settings))

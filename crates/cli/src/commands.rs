@@ -1,7 +1,7 @@
 //! The commands: how the options of each become calls of the library.
 
 use crate::accepting;
-use crate::environment::python_folders;
+use crate::environment::{default_environment, python_folders};
 use crate::frontend::{Error, Notice};
 use crate::options::{
     AuditOptions, CheckOptions, CompareOptions, Format, RepairOptions, ReviewOptions,
@@ -71,6 +71,13 @@ impl Runner {
         let checker = match options.source {
             Some(folder) => checker.source(folder),
             None if may_be_built_here && !options.no_source => checker.source_if_named("."),
+            None => checker,
+        };
+        // A default that is no virtual environment, such as a deleted one, must not stop the check.
+        let is_usable = |folder: &PathBuf| may_be_built_here && folder.join("pyvenv.cfg").is_file();
+        let own_environment = || default_environment().filter(is_usable);
+        let checker = match options.env.or_else(own_environment) {
+            Some(folder) => checker.environment(folder),
             None => checker,
         };
         match release {

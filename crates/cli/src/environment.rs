@@ -15,6 +15,12 @@ pub fn path_variable(name: &str) -> Option<PathBuf> {
     value.map(PathBuf::from)
 }
 
+/// The active virtual environment, or else the one in the current folder.
+pub fn default_environment() -> Option<PathBuf> {
+    let local = Some(PathBuf::from(".venv")).filter(|it| it.exists());
+    path_variable("VIRTUAL_ENV").or(local)
+}
+
 /// The entries of PATH, and then the Pythons that uv, pyenv, asdf and mise have installed. The
 /// auditor passes over those that lie in an environment under audit.
 pub fn python_folders() -> Vec<PathBuf> {

@@ -18,6 +18,10 @@ pub struct CheckOptions {
     /// Do not compare with the current folder
     #[arg(long, conflicts_with = "source")]
     pub no_source: bool,
+    /// Learn what the requirements provide from this environment, which has them installed [default:
+    /// $VIRTUAL_ENV, then .venv]
+    #[arg(long, value_name = "DIR")]
+    pub env: Option<PathBuf>,
     #[command(flatten)]
     pub rules: RuleOptions,
 }

@@ -34,6 +34,7 @@ mod definitions;
 mod evaluate;
 mod hierarchy;
 mod index;
+mod library_versions;
 mod module;
 mod parse;
 mod reach;
@@ -52,9 +53,10 @@ pub use definitions::{
 };
 pub use hierarchy::{ClassDefinition, Hierarchy};
 pub use index::{FileId, Identity, ModuleIndex, Sources, is_public_module, with_parents};
+pub use library_versions::first_minor_with;
 pub use module::{
-    Assignment, Call, CallGraph, Detail, HiddenCode, Hiding, Import, Module, NewSyntax, Parsed,
-    SyntaxError, TOP_LEVEL, Timing, Unparsed,
+    Assignment, Call, CallGraph, Detail, HiddenCode, Hiding, Import, Literal, Module, NewSyntax,
+    OnImport, Parsed, SyntaxError, TOP_LEVEL, Timing, Unparsed,
 };
 pub use parse::{ParseLimits, Text};
 pub use reach::Reach;

@@ -56,9 +56,28 @@ pub struct Module {
     pub hidden_code: Vec<HiddenCode>,
     /// The newest syntax in the module that Python 3.7 lacks.
     pub newest_syntax: Option<NewSyntax>,
+    pub on_import: OnImport,
     /// Why Python refuses a module that the grammar accepts, as for a `return` outside a function.
     /// The other fields are complete all the same, so that a wrong verdict here hides no code.
     pub compile_error: Option<SyntaxError>,
+}
+
+/// What the statements do that are sure to run when the module is imported, those of its classes included.
+#[derive(Debug, Default)]
+pub struct OnImport {
+    /// The newest thing that is evaluated and that Python 3.7 lacks, such as `int | None`.
+    pub newest_feature: Option<NewSyntax>,
+    /// The files that are read, by their paths in site-packages.
+    pub data_files: Vec<Literal>,
+    /// The string that `__version__` has in the end.
+    pub version: Option<Literal>,
+}
+
+/// A text that the source fixes.
+#[derive(Debug)]
+pub struct Literal {
+    pub text: Box<str>,
+    pub line: usize,
 }
 
 /// `import module`, or `from module import names`.
@@ -105,7 +124,7 @@ pub struct Assignment {
     pub name: Option<Box<str>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct NewSyntax {
     /// The name of the construct, such as "`match` statement".
     pub what: String,

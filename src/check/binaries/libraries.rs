@@ -167,8 +167,10 @@ impl<'a> Libraries<'a> {
 
     fn is_of_another_project(&self, folder: &str) -> bool {
         let (top, _) = split_top(folder);
-        // auditwheel's folder is the wheel's own, even if the wheel has lost it.
-        let is_own = top.is_empty() || top.ends_with(".libs") || self.tops.contains(top);
+        // auditwheel's folder and those of a build are the wheel's own, even if the wheel has lost them.
+        let is_own = matches!(top, "" | "build" | "lib" | "lib64" | "libs")
+            || top.ends_with(".libs")
+            || self.tops.contains(top);
         !self.requirements.is_empty() && !is_own
     }
 

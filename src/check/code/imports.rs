@@ -8,7 +8,7 @@ use crate::python::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
 use foldhash::HashSet;
-use pysource::{Import, Lookup, Module, Resolver, top_level_name};
+use pysource::{Import, Lookup, Module, ModuleIndex, Resolver, Sources, top_level_name};
 
 /// Entry point groups that are likely mistakes for `console_scripts` or `gui_scripts`, lowercased without punctuation.
 const MISTAKEN_GROUPS: [&str; 7] = [
@@ -29,18 +29,27 @@ pub(super) fn check<'a>(
 ) -> Result<()> {
     let mut checker = ImportChecker {
         resolver,
+        index: reached.code.index(),
         subject,
         findings,
         reported: HashSet::default(),
     };
-    for (name, module) in reached.modules() {
+    let others = reached
+        .others
+        .iter()
+        .filter_map(|(name, _)| Some((*name, reached.code.module(name)?)));
+    let all = reached
+        .modules()
+        .map(|it| (it, true))
+        .chain(others.map(|it| (it, false)));
+    for ((name, module), is_reached) in all {
         let imports = module.imports.iter();
         for import in imports.filter(|import| import.is_sure_in(reached.minor)) {
             subject.wheel.contents.check_interruption()?;
             if checker.findings.is_full() {
                 return Ok(());
             }
-            for fault in checker.faults_of(import, name, module) {
+            for fault in checker.faults_of(import, name, module, is_reached) {
                 let finding = reached.finding(Rule::ImportBroken, name, import.line, fault);
                 checker.findings.push(finding);
             }
@@ -53,6 +62,7 @@ pub(super) fn check<'a>(
 
 struct ImportChecker<'c, 'a> {
     resolver: &'c mut Resolver<'a>,
+    index: &'a ModuleIndex,
     subject: &'c Subject<'c>,
     findings: &'c mut Findings,
     /// The dotted names that have an `import-broken` finding. Each absent thing is reported once.
@@ -65,17 +75,26 @@ impl ImportChecker<'_, '_> {
         import: &Import,
         importer_name: &str,
         importer: &Module,
+        is_reached: bool,
     ) -> Vec<String> {
+        // A module that is not reached may be for another platform, whose wheel has further extensions.
+        let is_pure = self.subject.is_pure();
+        let counts = |absent: &str| is_reached || (is_pure && !absent.contains("._"));
         let not_in_wheel = |name| format!("imports {}, which is not in the wheel", quote(name));
         if let Lookup::Absent(absence) = self.resolver.find_module(&import.module) {
             // The importing module may create the missing module at run time.
-            let is_sure = !absence.may_be_elsewhere && !importer.definitions.adds_modules;
+            let is_sure = !absence.may_be_elsewhere
+                && !importer.definitions.adds_modules
+                && counts(&absence.name);
             let is_new = is_sure && self.reported.insert(absence.name.clone());
             return Vec::from_iter(is_new.then(|| not_in_wheel(&absence.name)));
         }
         let mut faults = Vec::new();
         for name in import.named() {
-            let absent = self.absent_name(&import.module, name);
+            let may_be_a_module = self.index.is_package(&import.module);
+            let absent = self
+                .absent_name(&import.module, name)
+                .filter(|it| !may_be_a_module || counts(it));
             let Some(dotted) = absent.filter(|dotted| self.reported.insert(dotted.clone())) else {
                 continue;
             };

@@ -1,9 +1,12 @@
-//! The rules about a wheel's Python code. Only the modules that are certain to be imported are checked.
+//! The rules about a wheel's Python code.
 
+mod dependencies;
 mod imports;
+mod literals;
 mod reached;
 mod syntax;
 
+use super::environment::Installed;
 use super::subject::Subject;
 use crate::error::Result;
 use crate::python::{self, Code, Loader, ModuleCache, NEWEST_MINOR, Tests};
@@ -11,7 +14,11 @@ use crate::report::Findings;
 use pysource::Resolver;
 use reached::Reached;
 
-pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()> {
+pub(super) fn check(
+    subject: &Subject<'_>,
+    installed: Option<&Installed>,
+    findings: &mut Findings,
+) -> Result<()> {
     let report = subject.report;
     let (engine, cache) = (
         subject.wheel.contents.engine,
@@ -27,12 +34,18 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) -> Result<()
     let minor = subject.pythons.oldest_minor().unwrap_or(NEWEST_MINOR);
     let entry_points = report.entry_points();
     let reach = python::reach(&code, &mut resolver, report.name(), entry_points, minor);
-    let reached = Reached {
+    let mut reached = Reached {
         code: &code,
         reach,
+        others: Vec::new(),
         minor,
     };
+    reached.add_only_modules(&mut resolver, &tests);
+    reached.add_others(&tests, report.name());
     imports::check(&reached, &mut resolver, subject, findings)?;
+    dependencies::check(&reached, subject, installed, findings)?;
+    literals::check_data_files(&reached, subject, findings);
+    findings.extend(literals::check_version(&reached, &mut resolver, subject));
     syntax::check(&reached, subject, findings);
     code.check()
 }

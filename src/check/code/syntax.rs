@@ -8,7 +8,11 @@ use crate::python::Skipped;
 use crate::report::{Finding, Findings, Help, Rule};
 use crate::text::{quote, shorten};
 use foldhash::HashSet;
-use pysource::{FileId, Sources};
+use pysource::{
+    FileId, Import, NEWEST_MINOR, NewSyntax, Sources, Unparsed, first_minor_with,
+    is_standard_library, top_level_name,
+};
+use std::cmp::Reverse;
 
 const LONGEST_MESSAGE: usize = 160;
 
@@ -22,7 +26,12 @@ pub(super) fn check(reached: &Reached<'_>, subject: &Subject<'_>, findings: &mut
 
     // Entry point modules are needed even if they are not reached, since their targets are looked up in them.
     let mut needed = Vec::from_iter(entry_modules.iter().filter_map(|it| code.index().file(it)));
-    for (name, file) in reached.files() {
+    // A wheel that is also for Python 2 may have modules for that alone.
+    let others = reached
+        .others
+        .iter()
+        .filter(|_| !subject.pythons.allows_python_2());
+    for (name, file) in reached.files().chain(others.copied()) {
         needed.push(file);
         let Some(error) = code.skipped(file).and_then(|it| it.syntax_error) else {
             continue;
@@ -44,14 +53,14 @@ pub(super) fn check(reached: &Reached<'_>, subject: &Subject<'_>, findings: &mut
     let skipped = |file: FileId| Some((file, code.skipped(file)?));
     let mut unexamined = Vec::from_iter(needed.into_iter().filter_map(skipped));
     unexamined.retain(|(_, skipped)| skipped.syntax_error.is_none());
-    if unexamined.is_empty() {
-        unexamined.extend(code.over_budget());
-    }
+    // One finding stands for all the modules that a spent budget leaves out.
+    unexamined.retain(|(file, _)| !matches!(code.parsed(*file), Err(Unparsed::OverBudget)));
+    unexamined.extend(code.over_budget());
     for (file, skipped) in unexamined {
         findings.push(incomplete(code.path(file), &skipped));
     }
     if is_for_python_3 {
-        findings.extend(newest_syntax(reached));
+        findings.extend(newest_feature(reached, subject));
     }
 }
 
@@ -90,22 +99,66 @@ fn no_python_fits(subject: &Subject<'_>) -> Option<Finding> {
     Some(Finding::inside(Rule::PythonTooNew, &path, line, fault))
 }
 
-/// Reports syntax that is too new in one finding for all modules, since raising Requires-Python fixes them all.
-fn newest_syntax(reached: &Reached<'_>) -> Option<Finding> {
+/// Reports what is too new in one finding for all modules, since raising Requires-Python fixes them all.
+fn newest_feature(reached: &Reached<'_>, subject: &Subject<'_>) -> Option<Finding> {
+    let requirements = String::from_iter(
+        subject
+            .requirements()
+            .map(|it| format!("{} ", it.name().normalized())),
+    );
+    // A backport has the module's name in its own.
+    let is_provided = |top: &str| reached.code.index().contains(top) || requirements.contains(top);
     let mut uses = Vec::new();
     for (name, module) in reached.modules() {
-        let syntax = module.newest_syntax.as_ref();
-        let too_new = syntax.filter(|syntax| syntax.since_minor > reached.minor);
-        uses.extend(too_new.map(|syntax| (name, syntax)));
+        let sure = module
+            .imports
+            .iter()
+            .filter(|it| it.is_sure_in(reached.minor));
+        let imported = sure.filter_map(|import| newest_in(import, reached.minor, is_provided));
+        let written = module
+            .newest_syntax
+            .iter()
+            .chain(&module.on_import.newest_feature)
+            .cloned();
+        let too_new = written
+            .chain(imported)
+            .filter(|it| it.since_minor > reached.minor);
+        uses.extend(
+            too_new
+                .min_by_key(|it| Reverse(it.since_minor))
+                .map(|it| (name, it)),
+        );
     }
-    // `max_by_key` gives the last of equal items, and the first is wanted.
-    let (name, syntax) = uses.iter().rev().max_by_key(|(_, it)| it.since_minor)?;
+    let (name, newest) = uses.iter().min_by_key(|(_, it)| Reverse(it.since_minor))?;
     let fault = format!(
         "Python 3.{} is allowed, but this came with 3.{}: {}",
         reached.minor,
-        syntax.since_minor,
-        shorten(&syntax.what, LONGEST_MESSAGE)
+        newest.since_minor,
+        shorten(&newest.what, LONGEST_MESSAGE)
     );
-    let finding = reached.finding(Rule::PythonTooNew, name, syntax.line, fault);
+    let finding = reached.finding(Rule::PythonTooNew, name, newest.line, fault);
     Some(finding.likewise(uses.len() - 1, "module"))
+}
+
+/// The newest module or name of the standard library that an import takes.
+fn newest_in(import: &Import, oldest: u8, is_provided: impl Fn(&str) -> bool) -> Option<NewSyntax> {
+    let module = &*import.module;
+    let top = top_level_name(module);
+    let first = (oldest..=NEWEST_MINOR).find(|minor| is_standard_library(*minor, top))?;
+    let mut found = Vec::new();
+    if first > oldest && !is_provided(top) {
+        found.push((first, top.to_owned()));
+    }
+    let names = import.named().map(|name| (module, name));
+    for (module, name) in names.chain(module.rsplit_once('.')) {
+        found.extend(
+            first_minor_with(module, name).map(|minor| (minor, format!("{module}.{name}"))),
+        );
+    }
+    let (since_minor, name) = found.into_iter().max()?;
+    Some(NewSyntax {
+        what: quote(&name).to_string(),
+        since_minor,
+        line: import.line,
+    })
 }

@@ -20,7 +20,7 @@ fn imports() -> Vec<Case> {
     let lazy = || init("__lazy_modules__ = ['demo.gone']\nimport demo.gone");
     let mut cases = vec![
         case(
-            init("import os, other.a\nfrom . import core\nfrom demo.core import answer, __doc__"),
+            init("import os, xml.a\nfrom . import core\nfrom demo.core import answer, __doc__"),
             "",
         ),
         case(
@@ -40,10 +40,6 @@ fn imports() -> Vec<Case> {
             "",
         ),
         case(init("from ._x import y").file("demo/_x.abi3.so", ""), ""),
-        case(
-            demo().file("demo/unused.py", "from . import gone\nprint 'x'"),
-            "",
-        ),
         case(x_from("def f():\n x = 1\nclass C:\n x = 1"), BROKEN),
         case(x_from("from .core import *"), BROKEN),
         case(

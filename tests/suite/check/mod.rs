@@ -3,6 +3,7 @@
 mod binaries;
 mod code;
 mod linking;
+mod loading;
 mod sources;
 mod upload;
 
@@ -17,6 +18,7 @@ fn cases() -> Vec<Case> {
         code::cases(),
         binaries::cases(),
         linking::cases(),
+        loading::cases(),
         upload::cases(),
     ]
     .concat()

@@ -87,7 +87,7 @@ const CASES: [(&str, &str, &str); 27] = [
     (
         "demo-1.0/PKG-INFO",
         "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\nRequires-Dist: a >= = 1\n",
-        "field-invalid:demo-1.0/PKG-INFO",
+        "requirement-invalid:demo-1.0/PKG-INFO",
     ),
     (
         "demo-1.0/src/demo/core.py",
@@ -140,7 +140,7 @@ const CASES: [(&str, &str, &str); 27] = [
     (
         "demo-1.0/PKG-INFO",
         "Metadata-Version: 2.0\nName: demo\nVersion: 1.0\n",
-        "upload-refused:demo-1.0/PKG-INFO",
+        "upload-refused:demo-1.0/PKG-INFO field-version:demo-1.0/PKG-INFO",
     ),
     ("demo-1.0/../x", "", "sdist-invalid:demo-1.0/../x"),
     ("other/x", "", "sdist-invalid"),

@@ -122,11 +122,13 @@ impl<'a> Walker<'a> {
         let scope = self.scopes.open(ScopeKind::Class, place);
         self.scopes.all[scope].label = Label::Class(&node.name);
         let is_for_programs = self.context.is_for_programs;
+        let sure_scope = self.is_sure_to_run().then_some(scope);
         let is_kept = self.context.table.is_some() || self.scopes.has_uses;
         if !is_kept || self.tables.len() > DEEPEST_CLASS {
             self.scopes.all[scope].class = None;
             let mut context = Context::at_start_of(scope, place.block, None, None);
             context.is_for_programs = is_for_programs;
+            context.sure_scope = sure_scope;
             self.within(context, |walker| walker.visit_body(&node.body));
             let binding = self.binding(&node.name, Value::Unknown, Intent::Defined, None);
             return self.definition(&node.name, binding);
@@ -137,6 +139,7 @@ impl<'a> Walker<'a> {
         let start = self.budget.used();
         let mut context = Context::at_start_of(scope, place.block, Some(self.tables.len()), None);
         context.is_for_programs = is_for_programs;
+        context.sure_scope = sure_scope;
         self.tables.push(Table::default());
         self.within(context, |walker| walker.visit_body(&node.body));
         let table = self.tables.pop().unwrap_or_default();

@@ -277,7 +277,9 @@ impl<'a> Walker<'a> {
     pub(super) fn annotation(&mut self, annotation: &'a Expr, is_evaluated: bool) {
         self.under(Condition::Always, |walker| {
             walker.context.has_paths = false;
+            walker.context.is_annotation = true;
             if !is_evaluated {
+                walker.context.sure_scope = None;
                 walker.enter(Opener::Unevaluated);
             }
             walker.visit_expr(annotation);

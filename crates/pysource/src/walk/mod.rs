@@ -9,11 +9,14 @@ mod bodies;
 mod call_graph;
 mod capabilities;
 mod compile;
+mod data_files;
 mod dynamic;
 mod flow;
 mod guards;
 mod imports;
 mod lazy;
+mod new_features;
+mod on_import;
 mod scopes;
 mod statements;
 mod tables;
@@ -24,12 +27,14 @@ mod values;
 use crate::budget::Budget;
 use crate::definitions::Intent;
 use crate::index::Identity;
-use crate::module::{Detail, Module};
+use crate::module::{Detail, Module, OnImport};
 use crate::syntax::{Lines, is_dotted_path};
 use crate::uses::{BlockId, HintId, MODULE_BLOCK};
 use blocks::{Opener, Place, ScopeId};
 use compile::{CompileChecker, Position};
+use data_files::DataFiles;
 use dynamic::DynamicNames;
+use foldhash::HashSet;
 use imports::Imports;
 use ruff_python_ast::token::Token;
 use ruff_python_ast::visitor::{self, Visitor};
@@ -63,14 +68,21 @@ pub(crate) fn walk(
         star_imports: Vec::new(),
         globals: Vec::new(),
         has_raised: false,
+        on_import: OnImport::default(),
+        data_files: DataFiles::new(identity),
+        unsure_names: HashSet::default(),
         imports: Imports::new(identity, budget),
         dynamic: DynamicNames::new(budget),
         compile: CompileChecker::new(lines, budget),
     };
+    walker.context.sure_scope = (!identity.is_stub).then_some(MODULE_SCOPE);
     walker.visit_body(statements);
     walker.define_globals();
 
-    let mut module = Module::default();
+    let mut module = Module {
+        on_import: walker.on_import,
+        ..Module::default()
+    };
     module.definitions.names = walker.tables.swap_remove(MODULE_TABLE).names;
     module.definitions.star_imports = walker.star_imports;
     if detail == Detail::Uses {
@@ -104,6 +116,10 @@ struct Walker<'a> {
     globals: Vec<&'a Identifier>,
     /// Whether the module has come to an unconditional `raise`, after which nothing runs.
     has_raised: bool,
+    on_import: OnImport,
+    data_files: DataFiles<'a>,
+    /// The module's names that are bound under a condition, and so may be stand-ins for older Pythons.
+    unsure_names: HashSet<&'a str>,
     imports: Imports<'a>,
     dynamic: DynamicNames<'a>,
     compile: CompileChecker<'a>,
@@ -118,6 +134,9 @@ struct Context<'a> {
     /// Whether a string may be a dotted path that something imports.
     has_paths: bool,
     is_for_programs: bool,
+    /// The module or class whose body is sure to be run on import. What is never evaluated has none.
+    sure_scope: Option<ScopeId>,
+    is_annotation: bool,
     /// The table that keeps what is defined here. A function has none, and neither has the block
     /// under `if __name__ == "__main__"`.
     table: Option<usize>,
@@ -151,6 +170,8 @@ impl<'a> Context<'a> {
             condition: Condition::Always,
             has_paths: true,
             is_for_programs: false,
+            sure_scope: None,
+            is_annotation: false,
             table,
             method,
         }
@@ -196,6 +217,7 @@ impl<'a> Visitor<'a> for Walker<'a> {
             Stmt::Match(it) => self.match_statement(it),
             Stmt::TypeAlias(alias) => {
                 self.within(self.context, |walker| {
+                    walker.context.sure_scope = None;
                     walker.enter(Opener::Unevaluated);
                     walker.visit_expr(&alias.value);
                 });
@@ -217,6 +239,7 @@ impl<'a> Visitor<'a> for Walker<'a> {
             return self.target(expression, Origin::Unknown);
         }
         self.check(expression);
+        self.note_evaluation(expression);
         match expression {
             Expr::Name(name) => self.add_use(UseKind::Name(name)),
             Expr::Attribute(attribute) => {

@@ -339,6 +339,19 @@ impl<'a> Scopes<'a> {
         self.names_within(expression, scope, &mut { MOST_HOPS })
     }
 
+    /// Like `full_names`, for an expression that can stand for only one thing.
+    pub fn only_full_name(&self, expression: &Expr, scope: ScopeId) -> Option<String> {
+        let mut names = self.full_names(expression, scope);
+        names.dedup();
+        names.pop().filter(|_| names.is_empty())
+    }
+
+    /// Whether an expression is a name that nothing so far has bound.
+    pub fn is_built_in(&self, expression: &Expr, scope: ScopeId) -> bool {
+        let name = expression.as_name_expr();
+        !self.has_star_import && name.is_some_and(|it| self.binder(&it.id, scope).is_none())
+    }
+
     fn names_within(&self, expression: &Expr, scope: ScopeId, hops: &mut usize) -> Vec<String> {
         if *hops == 0 || !self.budget.spend(1) {
             return Vec::new();

@@ -201,6 +201,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn bind(&mut self, name: &'a str, origin: Origin<'a>) {
+        self.note_binding(name, &origin);
         let place = self.place();
         self.scopes.bind(place.scope, name, origin, place);
     }

@@ -47,16 +47,6 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Error> {
 }
 
 fn default_environment() -> Result<PathBuf, Error> {
-    if let Some(active) = std::env::var_os("VIRTUAL_ENV")
-        && !active.is_empty()
-    {
-        return Ok(active.into());
-    }
-    let local = PathBuf::from(".venv");
-    if local.exists() {
-        return Ok(local);
-    }
-    Err(Error::Usage(
-        "name an environment: none is active, and there is no .venv here".into(),
-    ))
+    let advice = "name an environment: none is active, and there is no .venv here";
+    truewheel_cli::default_environment().ok_or_else(|| Error::Usage(advice.into()))
 }

@@ -11,9 +11,11 @@ def newest(names: list[str]) -> str:
 
 
 def main() -> None:
-    print(f"# Made by tools/manylinux.py from auditwheel {version('auditwheel')}. The number is the N of manylinux_2_N.")
-    print("# `library` gives the first policy that promises a library.")
-    print("# `libstdc++` gives the newest GLIBCXX and CXXABI versions that a policy promises on a processor.")
+    print(
+        f"# Made by tools/manylinux.py from auditwheel {version('auditwheel')}. The number is the N of manylinux_2_N."
+    )
+    print("# `library N` gives the first policy that promises a library.")
+    print("# `libstdc++ N` gives the newest GLIBCXX and CXXABI versions that a policy promises on a processor.")
     policies = json.loads((files("auditwheel") / "policy/manylinux-policy.json").read_text())
     by_minor = {int(it["name"].rpartition("_")[2]): it for it in policies if it["name"] != "linux"}
     first_minors: dict[str, int] = {}

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from abi3info import DATAS, FUNCTIONS
+from abi3info import DATAS, FUNCTIONS  # type: ignore[import-untyped]
 
 
 def main() -> None:

@@ -59,6 +59,10 @@ const BROUGHT_BY: [(&str, &[&str]); 3] = [
 ];
 /// A library that is in more folders than this is taken to be found.
 const MOST_NAMESAKES: usize = 32;
+/// No real wheel with native code comes near these, which bound the work for any other.
+const MOST_SEARCHED_FOLDERS: usize = 10_000;
+const MOST_REQUIREMENTS: usize = 500;
+const LONGEST_PATH: usize = 1024;
 
 /// Where the wheel has its files, and where its binaries look.
 pub(super) struct Libraries<'a> {
@@ -102,7 +106,8 @@ impl<'a> Libraries<'a> {
                     .iter()
                     .map(String::as_str)
                     .chain(of_libraries);
-                searched.extend(paths.filter_map(|path| resolve(path, binary)));
+                let room = MOST_SEARCHED_FOLDERS - searched.len();
+                searched.extend(paths.filter_map(|path| resolve(path, binary)).take(room));
             }
         }
         Self {
@@ -112,6 +117,7 @@ impl<'a> Libraries<'a> {
             tops: subject.site.keys().map(|path| split_top(path).0).collect(),
             requirements: subject
                 .requirements()
+                .take(MOST_REQUIREMENTS)
                 .map(|it| it.name().normalized().to_owned())
                 .collect(),
         }
@@ -258,6 +264,9 @@ fn folder_of(path: &str) -> &str {
 /// if it is outside.
 fn resolve(path: &str, binary: &Binary<'_>) -> Option<String> {
     let rest = OWN_FOLDER.iter().find_map(|it| path.strip_prefix(it))?;
+    if binary.path().len() + rest.len() > LONGEST_PATH {
+        return None;
+    }
     let own = layout::in_site_packages(binary.path()).map_or("..", folder_of);
     let mut segments = Vec::new();
     for segment in own.split('/').chain(rest.split('/')) {

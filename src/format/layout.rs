@@ -69,6 +69,11 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// The path without its last part, which is empty for a file at the top.
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').unwrap_or_default().0
+}
+
 /// The name that Python imports a file by. An extension module may have a tag before its suffix.
 pub(crate) fn module_name(file: &str) -> Option<&str> {
     let (name, suffixes) = file.split_once('.')?;

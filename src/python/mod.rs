@@ -26,7 +26,7 @@ pub(crate) use {
     notebook::Notebook,
     origin::{Listing, ProjectFile},
     pysource::{NEWEST_MINOR, OLDEST_MINOR, is_standard_library},
-    roots::{Tests, is_hidden_by_python, is_stray_module, reach},
+    roots::{Tests, is_hidden_by_python, is_project, is_stray_module, reach},
     test_paths::{folders_above, is_test_or_test_data},
 };
 

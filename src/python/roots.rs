@@ -49,7 +49,8 @@ pub(crate) fn is_hidden_by_python(
         && !is_project(name, project)
 }
 
-fn is_project(module: &str, project: Option<&PackageName>) -> bool {
+/// Whether a top-level module is named like its project.
+pub(crate) fn is_project(module: &str, project: Option<&PackageName>) -> bool {
     project.is_some_and(|it| {
         it.normalized()
             .replace('-', "_")

@@ -5,7 +5,7 @@ use super::platform_tags::TaggedPlatform;
 use super::sniffer::Binary;
 use crate::check::subject::Subject;
 use crate::error::Result;
-use crate::format::layout::{self, file_name, split_top};
+use crate::format::layout::{self, file_name, folder_of, split_top};
 use crate::native::{Image, System};
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
@@ -254,10 +254,6 @@ fn is_promised(library: &str, platform: &TaggedPlatform<'_>) -> bool {
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| text.starts_with(start))
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The folder, counted from site-packages, that a path relative to a binary leads to. It starts with `..`

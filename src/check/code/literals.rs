@@ -4,6 +4,7 @@ use super::reached::Reached;
 use crate::check::subject::Subject;
 use crate::format::Version;
 use crate::format::layout::split_top;
+use crate::python::is_project;
 use crate::report::{Finding, Findings, Rule};
 use crate::text::quote;
 use foldhash::HashSet;
@@ -49,7 +50,7 @@ pub(super) fn check_version<'a>(
             .filter(|it| !it.contains('.')),
     );
     if tops.len() > 1 {
-        tops.retain(|it| it.eq_ignore_ascii_case(&project.normalized().replace('-', "_")));
+        tops.retain(|it| is_project(it, Some(project)));
     }
     let definition = resolver
         .namespace(tops.first()?)

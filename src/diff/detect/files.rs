@@ -6,6 +6,7 @@ use crate::diff::change::Change;
 use crate::diff::files::{FileDelta, FileState, Magic, WheelPair};
 use crate::diff::paths::{self, is_bytecode, module_stem};
 use crate::examine::ExaminedWheel;
+use crate::format::layout::folder_of;
 use crate::format::layout::{file_name, has_native_suffix, is_library, split_top};
 use crate::format::startup::CUSTOMIZING_MODULES;
 use crate::python::{TestPaths, is_in_test_folder};
@@ -104,10 +105,6 @@ fn is_documentation_or_test_data(path: &str) -> bool {
 
 fn paths_in<'a>(wheel: &'a ExaminedWheel<'_>) -> impl Iterator<Item = &'a str> {
     paths::content(wheel).map(|file| &*file.member.name)
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').unwrap_or_default().0
 }
 
 fn top_level_name(path: &str) -> Option<&str> {

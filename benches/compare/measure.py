@@ -45,12 +45,12 @@ def download(pin: str, python: str = "3.12") -> Path:
     return next(folder.glob("*.whl"))
 
 
-def download_for(pin: str, python: str, platform: str) -> list[Path]:
+def download_for(pin: str, python: str, platform: str, *more_options: str) -> list[Path]:
     """The wheel for another machine, fetched once. The list is empty if the release has none."""
     folder = WHEELS / f"{python}-{platform}" / pin
     if not folder.exists():
         options = ["--no-deps", "--only-binary=:all:", f"--platform={platform}", f"--python-version={python}"]
-        run([tool("pip"), "download", *options, "-d", folder, pin], allowed=(0, 1))
+        run([tool("pip"), "download", *options, *more_options, "-d", folder, pin], allowed=(0, 1))
         folder.mkdir(parents=True, exist_ok=True)
     return list(folder.glob("*.whl"))
 

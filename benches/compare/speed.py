@@ -123,7 +123,8 @@ def large() -> None:
     wheel = download("torch==2.5.1")
 
     def row(command: str) -> list[float]:
-        arguments: list[str | Path] = [command, "--no-strict", "-j2", wheel]
+        # One module of this release really has a broken import.
+        arguments: list[str | Path] = [command, "--no-strict", "--allow=import-broken", "-j2", wheel]
         return [*milliseconds(ours(*arguments, rounds=1)), peak_mebibytes(*arguments)]
 
     print_figures(["On torch 2.5.1", "Time", "Peak MiB"], medians(["verify", "check"], row))

@@ -9,9 +9,22 @@ use crate::limits::{Limit, Limits};
 use crate::source::files;
 use foldhash::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-/// The dist-info folders of an environment.
-pub(super) struct Installed(HashMap<PackageName, PathBuf>);
+/// The distributions of an environment.
+pub(super) struct Installed(HashMap<PackageName, Distribution>);
+
+/// A dist-info folder. It is read when a wheel first needs it, and once for all wheels.
+struct Distribution {
+    folder: PathBuf,
+    contents: OnceLock<Contents>,
+}
+
+struct Contents {
+    requirements: Vec<Requirement>,
+    /// The top-level modules, if RECORD tells them.
+    modules: Option<HashSet<String>>,
+}
 
 /// The top-level modules that some requirements bring along.
 #[derive(Default)]
@@ -31,7 +44,10 @@ impl Installed {
                     if name.ends_with(DIST_INFO) {
                         folders
                             .entry(NameAndVersion::parse(&name).name)
-                            .or_insert(child);
+                            .or_insert(Distribution {
+                                folder: child,
+                                contents: OnceLock::new(),
+                            });
                     }
                 }
             }
@@ -48,32 +64,47 @@ impl Installed {
             let mut extras =
                 Vec::from_iter(requirement.extras().iter().cloned().map(Some).chain([None]));
             extras.retain(|extra| seen.insert((name.clone(), extra.clone())));
-            let Some(folder) = self.0.get(name) else {
+            let Some(distribution) = self.0.get(name) else {
                 provided.unknown.push(requirement);
                 continue;
             };
             if extras.is_empty() {
                 continue;
             }
-            let read =
-                |file, limit| files::if_present(files::read(&folder.join(file), limit, limits));
-            let metadata = read("METADATA", Limit::MetadataSize)?.unwrap_or_default();
-            let metadata = Metadata::parse_owned(metadata, limits);
-            let is_needed = |it: &Requirement| {
+            let contents = distribution.contents(limits)?;
+            let is_needed = |it: &&Requirement| {
                 extras
                     .iter()
                     .any(|extra| is_needed_with(it, extra.as_ref()))
             };
-            pending.extend(metadata.requires_dist().flatten().filter(is_needed));
-
-            let record = read("RECORD", Limit::MetadataSize)?.unwrap_or_default();
-            let modules = modules_in(&Record::parse_with(&record, limits));
-            match modules {
-                Some(modules) => provided.modules.extend(modules),
+            pending.extend(contents.requirements.iter().filter(is_needed).cloned());
+            match &contents.modules {
+                Some(modules) => provided.modules.extend(modules.iter().cloned()),
                 None => provided.unknown.push(requirement),
             }
         }
         Ok(provided)
+    }
+}
+
+impl Distribution {
+    fn contents(&self, limits: &Limits) -> Result<&Contents> {
+        if let Some(contents) = self.contents.get() {
+            return Ok(contents);
+        }
+        let read = |file| {
+            files::if_present(files::read(
+                &self.folder.join(file),
+                Limit::MetadataSize,
+                limits,
+            ))
+        };
+        let metadata = Metadata::parse_owned(read("METADATA")?.unwrap_or_default(), limits);
+        let record = read("RECORD")?.unwrap_or_default();
+        Ok(self.contents.get_or_init(|| Contents {
+            requirements: metadata.requires_dist().flatten().collect(),
+            modules: modules_in(&Record::parse_with(&record, limits)),
+        }))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::loader::{Loader, USUAL_TOKENS, most_tokens};
 use super::origin::{Listing, Origin, ProjectFile};
 use super::words::Words;
-use crate::digest::Sha256;
+use crate::digest::{Hash, Sha256};
 use crate::error::{Error, Result};
 use crate::examine::ExaminedWheel;
 use crate::format::layout;
@@ -300,12 +300,12 @@ impl<'a> Code<'a> {
 
     /// Whether a file differs from one of another wheel in nothing but CRLF for LF.
     pub fn has_the_lines_of(&self, file: FileId, other: &Self, other_file: FileId) -> bool {
-        let read = |code: &Self, file| {
+        let digest = |code: &Self, file| {
             let bytes =
                 (!code.is_too_large(file)).then(|| code.read(file, &mut ReadBuffers::default()));
-            Some(String::from_utf8(bytes??).ok()?.replace("\r\n", "\n"))
+            Some(Hash::of_lines(&bytes??, |_| true))
         };
-        read(self, file).is_some_and(|text| Some(text) == read(other, other_file))
+        digest(self, file).is_some_and(|own| Some(own) == digest(other, other_file))
     }
 
     /// The line of the file that has a line of its source. The two differ in a notebook.

@@ -1,7 +1,7 @@
 //! Chooses which findings of a report to show, and formats the parts that text and annotations share.
 
 use super::options::Options;
-use crate::report::{Finding, Level, Report};
+use crate::report::{Finding, Level, Report, Rule};
 use std::borrow::Cow;
 
 /// The largest group of errors, and of other findings, that is shown whole.
@@ -30,8 +30,10 @@ pub(super) fn groups<'a>(report: &'a Report, options: &Options) -> Vec<Group<'a>
         let first = &findings[0];
         // Start-up hooks are always shown, since RECORD can list a malicious hook just like a legitimate one.
         let is_hook = report.kind().is_installed() && first.is_startup_hook();
-        // A note that makes the outcome incomplete is shown, since it explains that outcome.
-        let is_minor = first.level() == Level::Note && !first.rule().definition().leaves_unchecked;
+        // A note about something that was not checked is shown, since the verdict does not cover it.
+        let is_a_gap =
+            first.rule().definition().leaves_unchecked || first.rule() == Rule::NotExamined;
+        let is_minor = first.level() == Level::Note && !is_a_gap;
         let longest = match first.level() {
             _ if is_hook => usize::MAX,
             _ if is_silenced || (is_minor && !options.verbose) => continue,

@@ -20,6 +20,10 @@ pub(crate) enum Help {
     Repackaged,
     SharedData,
     NewRelease,
+    #[cfg(feature = "code")]
+    NameAnEnvironment,
+    #[cfg(feature = "code")]
+    RunAuditwheel,
 }
 
 impl Help {
@@ -52,6 +56,14 @@ impl Help {
                 "read it; if the tool that made the environment wrote it, update truewheel, or allow \
                  this rule for this file"
             }
+            #[cfg(feature = "code")]
+            Self::NameAnEnvironment => {
+                "check again with an environment in which the requirements are installed"
+            }
+            #[cfg(feature = "code")]
+            Self::RunAuditwheel => {
+                "`auditwheel repair` gives the wheel a manylinux tag; for a private index, allow this rule"
+            }
             Self::Repackaged => {
                 "the package manager's own digests are used where RECORD has none or is stale"
             }
@@ -72,6 +84,10 @@ impl Help {
             Self::CleanCacheAndReinstall => {
                 "this is a hard link, which uv and conda share with their cache, so a reinstall \
                  will not mend it; clean the cache first (`uv cache clean`, `conda clean --all`)"
+            }
+            #[cfg(feature = "code")]
+            Self::NameAnEnvironment => {
+                "install the requirements in an environment, and name it with `--env`"
             }
             other => other.text(),
         }

@@ -606,7 +606,7 @@ rules! {
             id: "python-too-new",
             level: Warning,
             meaning: "A module that is sure to run has syntax, or uses a part of the standard library, that the oldest allowed Python lacks; or Requires-Python allows no Python, or none that the tags name.",
-            help: "correct Requires-Python, or the code",
+            help: "raise `requires-python`, or change the code so that the older Python runs it",
         }
         BinaryPlatformMismatch {
             id: "binary-platform-mismatch",
@@ -618,7 +618,7 @@ rules! {
             id: "binary-abi-mismatch",
             level: Warning,
             meaning: "In a platform wheel, an extension module exists for only one version or build of CPython, and the tags do not say so; or one imports a symbol outside the stable ABI of an `abi3` tag.",
-            help: "build for the limited API, or give the wheel the tag that is true",
+            help: "for `abi3`, compile with `Py_LIMITED_API` set to the tag's Python; or tag the wheel for the one CPython that it was built for",
         }
         BinaryTooNew {
             id: "binary-too-new",
@@ -660,7 +660,7 @@ rules! {
             id: "sdist-invalid",
             level: Error,
             meaning: "The sdist cannot be read to its end, has an unsafe path or no PKG-INFO, or its name, folder and PKG-INFO disagree.",
-            help: "build the sdist again with a build backend",
+            help: "build the sdist again; if a path is at fault, such as a link in a virtual environment, exclude it",
         }
         SdistMismatch {
             id: "sdist-mismatch",
@@ -685,7 +685,7 @@ rules! {
             id: "not-examined",
             level: Note,
             meaning: "A binary, or a module of a wheel for Python 2, cannot be parsed; or it is not known which modules the requirements provide.",
-            help: "the rules about code say nothing of this; for imports, check with an environment that has the requirements",
+            help: "test this part by installing and importing the wheel",
         }
     }
 }

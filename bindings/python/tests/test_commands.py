@@ -69,6 +69,19 @@ def test_check(tmp_path):
     assert without_help(truewheel.check().to_list()) == command_json("check")
 
 
+def test_check_reads_the_environment(tmp_path, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    code = {"app/__init__.py": b"import demo\nimport forgotten\n"}
+    write_wheel(tmp_path / "dist", "app", "1", code, "Requires-Dist: helper\n")
+    helper = write_wheel(tmp_path, "helper", "1", {"demo/__init__.py": b""})
+    zipfile.ZipFile(helper).extractall("env/lib/python3.12/site-packages")
+    Path("env/pyvenv.cfg").touch()
+    assert [finding.rule for finding in truewheel.check().findings] == ["not-examined"]
+    assert [finding.rule for finding in truewheel.check(env="env").findings] == ["dependency-undeclared"]
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "env"))
+    assert [finding.rule for finding in truewheel.check().findings] == ["dependency-undeclared"]
+
+
 def test_inspect():
     inspection = truewheel.inspect(LATER)
     assert (inspection.tags, inspection.entry_points[0].value) == (("py3-none-any",), "demo.cli:main")

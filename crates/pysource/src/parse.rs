@@ -94,7 +94,12 @@ impl<'a> Text<'a> {
 
         if let Some(error) = tree.errors().first() {
             let error = encoding_error.unwrap_or_else(|| SyntaxError {
-                message: error.error.to_string(),
+                message: match text.get(error.location.start().to_usize()..) {
+                    Some(rest) if rest.starts_with("<<<<<<< ") => {
+                        "it has the markers of a merge conflict".to_owned()
+                    }
+                    _ => error.error.to_string(),
+                },
                 line: lines.number(error.location),
             });
             // After an error the parser may split tokens anew, so the measured depth is no bound.
@@ -118,7 +123,8 @@ impl<'a> Text<'a> {
             detail,
             self.budget,
         );
-        module.newest_syntax = newest_syntax(tree.unsupported_syntax_errors(), &lines);
+        module.newest_syntax = newest_syntax(tree.unsupported_syntax_errors(), &lines)
+            .or_else(|| equals_in_f_string(tree.tokens(), &lines));
         module.compile_error = encoding_error.or(module.compile_error);
         if self.budget.is_spent() {
             return Err(Unparsed::OverBudget);
@@ -163,6 +169,19 @@ fn newest_syntax(errors: &[UnsupportedSyntaxError], lines: &Lines<'_>) -> Option
         }
     }
     newest
+}
+
+/// Finds `f"{name=}"`, which the parser does not report as new. Nowhere else can these tokens follow a `=`.
+fn equals_in_f_string(tokens: &[Token], lines: &Lines<'_>) -> Option<NewSyntax> {
+    use TokenKind::{Colon, Equal, Exclamation, Rbrace};
+    let is_it = |pair: &&[Token]| {
+        pair[0].kind() == Equal && matches!(pair[1].kind(), Rbrace | Exclamation | Colon)
+    };
+    Some(NewSyntax {
+        what: "`=` after a value in an f-string".to_owned(),
+        since_minor: 8,
+        line: lines.number(tokens.windows(2).find(is_it)?[0]),
+    })
 }
 
 struct Measure {

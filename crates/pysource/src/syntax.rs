@@ -15,7 +15,8 @@ pub(crate) const LONGEST_NAME: usize = 300;
 
 /// Whether Python 3.`minor` comes with this top-level module.
 pub fn is_standard_library(minor: u8, top_level_name: &str) -> bool {
-    ruff_python_stdlib::sys::is_known_standard_library(minor, top_level_name)
+    top_level_name == "__future__"
+        || ruff_python_stdlib::sys::is_known_standard_library(minor, top_level_name)
 }
 
 /// Whether some class of the standard library has a member of this name. tools/standard_members.py
@@ -28,7 +29,7 @@ pub(crate) fn is_standard_member(name: &str) -> bool {
 
 /// Whether a top-level module comes with the oldest or the newest Python, or stands in for one that does.
 pub(crate) fn is_part_of_python(top_level_name: &str) -> bool {
-    matches!(top_level_name, "__future__" | "typing_extensions")
+    top_level_name == "typing_extensions"
         || is_standard_library(OLDEST_MINOR, top_level_name)
         || is_standard_library(NEWEST_MINOR, top_level_name)
 }

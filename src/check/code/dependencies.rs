@@ -4,9 +4,9 @@ use super::reached::Reached;
 use crate::check::environment::{Installed, Provided, is_needed_with};
 use crate::check::subject::Subject;
 use crate::error::Result;
-use crate::format::Requirement;
+use crate::format::{Marker, Requirement};
 use crate::python::{NEWEST_MINOR, is_standard_library};
-use crate::report::{Finding, Findings, Rule};
+use crate::report::{Finding, Findings, Help, Rule};
 use crate::text::{quote, some_of};
 use foldhash::HashSet;
 use pysource::{Sources, top_level_name};
@@ -14,8 +14,6 @@ use pysource::{Sources, top_level_name};
 /// Code with one of these can make a module importable by itself.
 const WAYS_TO_ADD_MODULES: [&str; 4] = ["sys.path", "sys.modules", "meta_path", "addsitedir"];
 
-/// Every marker variable but `extra` has one of these in its name.
-const MACHINE_WORDS: [&str; 4] = ["implementation", "os_name", "platform", "python"];
 /// Each import is looked for in only this many of the modules that have such code.
 const MOST_ADDERS: usize = 64;
 
@@ -63,13 +61,13 @@ pub(super) fn check(
         let names = some_of(foreign.iter().map(|it| quote(it.name)).collect::<Vec<_>>());
         let why = match installed {
             Some(_) => format!(
-                "the environment does not show what {} installs",
+                "{} is missing from the environment, or is installed there as editable",
                 quote(requirement.name().normalized())
             ),
             None => "no environment with the requirements was given".to_owned(),
         };
         let message = format!("whether a requirement provides {names} is not checked, since {why}");
-        findings.push(Finding::new(Rule::NotExamined, message));
+        findings.push(Finding::new(Rule::NotExamined, message).with_help(Help::NameAnEnvironment));
         return Ok(());
     }
     for import in foreign {
@@ -78,6 +76,9 @@ pub(super) fn check(
             Some(minor) => format!(
                 "imports {name}, which Python 3.{minor} no longer has, and which no requirement provides"
             ),
+            None if is_for_an_extra(import.name, subject) => {
+                format!("imports {name}, which only an extra requires")
+            }
             None => format!("imports {name}, which no requirement provides"),
         };
         findings.push(reached.finding(
@@ -92,7 +93,7 @@ pub(super) fn check(
 
 fn foreign_imports<'a>(reached: &Reached<'a>, subject: &Subject<'_>) -> Vec<Foreign<'a>> {
     let minors = Vec::from_iter(subject.pythons.known_minors());
-    let mut seen = HashSet::from_iter(["__future__", "__main__"]);
+    let mut seen = HashSet::from_iter(["__main__"]);
     let mut foreign = Vec::new();
     for (importer, import) in reached.sure_imports() {
         let name = top_level_name(&import.module);
@@ -119,8 +120,20 @@ fn foreign_imports<'a>(reached: &Reached<'a>, subject: &Subject<'_>) -> Vec<Fore
     foreign
 }
 
+fn is_for_an_extra(module: &str, subject: &Subject<'_>) -> bool {
+    let mut optional = subject
+        .requirements()
+        .filter(|it| !is_needed_with(it, None));
+    optional.any(|it| {
+        it.name()
+            .normalized()
+            .replace('-', "_")
+            .eq_ignore_ascii_case(module)
+    })
+}
+
 /// The names that a project's module usually has, as `dateutil` for python-dateutil.
-fn likely_modules(requirement: &Requirement) -> Vec<String> {
+pub(super) fn likely_modules(requirement: &Requirement) -> Vec<String> {
     let name = requirement.name().normalized();
     let mut names = Vec::from_iter(name.split('-').map(str::to_owned));
     names.extend(name.strip_prefix("py").map(str::to_owned));
@@ -137,8 +150,9 @@ fn is_for_another_machine(requirement: &Requirement, subject: &Subject<'_>) -> b
             .any(|it| it.name() == requirement.name())
     };
     let is_portable = subject.is_pure() && !requirement.name().normalized().contains("win");
-    let marker = requirement.marker().map_or("", |it| it.as_str());
-    let is_conditional = MACHINE_WORDS.iter().any(|word| marker.contains(word));
+    let is_conditional = requirement
+        .marker()
+        .is_some_and(Marker::depends_on_the_machine);
     is_conditional && (is_portable || !is_direct())
 }
 

@@ -6,9 +6,10 @@ mod literals;
 mod reached;
 mod syntax;
 
-use super::environment::Installed;
+use super::environment::{Installed, is_needed_with};
 use super::subject::Subject;
 use crate::error::Result;
+use crate::format::Requirement;
 use crate::python::{self, Code, Loader, ModuleCache, NEWEST_MINOR, Tests};
 use crate::report::Findings;
 use pysource::Resolver;
@@ -41,6 +42,11 @@ pub(super) fn check(
         minor,
     };
     reached.add_only_modules(&mut resolver, &tests);
+    let is_django =
+        |it: Requirement| it.name().normalized() == "django" && is_needed_with(&it, None);
+    if subject.requirements().any(is_django) {
+        reached.add_django_modules(&mut resolver);
+    }
     reached.add_others(&tests, report.name());
     imports::check(&reached, &mut resolver, subject, findings)?;
     dependencies::check(&reached, subject, installed, findings)?;

@@ -14,6 +14,7 @@ use std::fmt::Display;
 
 /// What is in such a folder is copied or filled in before it runs.
 const NOT_FOR_IMPORT: [&str; 2] = ["template", "templates"];
+const LOADED_BY_DJANGO: [&str; 3] = ["admin", "apps", "models"];
 /// An import chain with more modules than this is shown without its middle.
 const LONGEST_CHAIN: usize = 8;
 const LONGEST_CHAIN_TEXT: usize = 400;
@@ -65,6 +66,20 @@ impl<'a> Reached<'a> {
                 .all(|name| name.starts_with("__"));
             if let Some([only]) = inside.get(package).filter(|_| is_empty).map(Vec::as_slice) {
                 roots.extend(Some(*only).filter(|it| is_public_module(it)));
+            }
+        }
+        self.reach.add_roots(&roots, resolver);
+    }
+
+    /// Adds the modules that Django imports by name from each top-level package that is an app.
+    pub fn add_django_modules(&mut self, resolver: &mut Resolver<'a>) {
+        let mut roots = Vec::new();
+        for (name, _) in self.code.modules() {
+            let (package, inside) = name.split_once('.').unwrap_or_default();
+            let is_loaded =
+                LOADED_BY_DJANGO.contains(&inside) || inside.starts_with("templatetags.");
+            if is_loaded && self.code.index().contains(&format!("{package}.apps")) {
+                roots.push(name);
             }
         }
         self.reach.add_roots(&roots, resolver);

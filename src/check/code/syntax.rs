@@ -1,6 +1,7 @@
 //! Reports modules that do not compile or were not examined, syntax that is too new for an allowed Python, and a
 //! Requires-Python that allows no Python.
 
+use super::dependencies::likely_modules;
 use super::reached::Reached;
 use crate::check::subject::Subject;
 use crate::format::{EntryPoints, Field};
@@ -101,13 +102,10 @@ fn no_python_fits(subject: &Subject<'_>) -> Option<Finding> {
 
 /// Reports what is too new in one finding for all modules, since raising Requires-Python fixes them all.
 fn newest_feature(reached: &Reached<'_>, subject: &Subject<'_>) -> Option<Finding> {
-    let requirements = String::from_iter(
-        subject
-            .requirements()
-            .map(|it| format!("{} ", it.name().normalized())),
-    );
     // A backport has the module's name in its own.
-    let is_provided = |top: &str| reached.code.index().contains(top) || requirements.contains(top);
+    let backports = Vec::from_iter(subject.requirements().flat_map(|it| likely_modules(&it)));
+    let is_provided =
+        |top: &str| reached.code.index().contains(top) || backports.iter().any(|it| it == top);
     let mut uses = Vec::new();
     for (name, module) in reached.modules() {
         let sure = module
@@ -131,10 +129,10 @@ fn newest_feature(reached: &Reached<'_>, subject: &Subject<'_>) -> Option<Findin
     }
     let (name, newest) = uses.iter().min_by_key(|(_, it)| Reverse(it.since_minor))?;
     let fault = format!(
-        "Python 3.{} is allowed, but this came with 3.{}: {}",
-        reached.minor,
+        "{} needs Python 3.{}, but the wheel allows 3.{}",
+        shorten(&newest.what, LONGEST_MESSAGE),
         newest.since_minor,
-        shorten(&newest.what, LONGEST_MESSAGE)
+        reached.minor
     );
     let finding = reached.finding(Rule::PythonTooNew, name, newest.line, fault);
     Some(finding.likewise(uses.len() - 1, "module"))

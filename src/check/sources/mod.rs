@@ -156,7 +156,9 @@ impl<'a, 'b> Comparison<'a, 'b> {
             }
             let fault = match self.tree.counterpart(&format!("{prefix}{path}"), engine)? {
                 Counterpart::Absent => "is not in",
-                Counterpart::Text(digest) if self.differs(*file, &digest)? => "has other text in",
+                Counterpart::Text(digest) if self.differs(*file, &digest)? => {
+                    "differs from its copy in"
+                }
                 Counterpart::Text(_) | Counterpart::NotCompared => continue,
             };
             let fault = format!("{fault} {}", self.tree.name);

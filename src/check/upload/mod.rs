@@ -7,7 +7,7 @@ mod platform_tags;
 use crate::check::subject::Subject;
 use crate::format::layout::DIST_INFO;
 use crate::format::{Metadata, PackageName, Tag, Version, WheelName};
-use crate::report::{Finding, Findings, Level, Rule};
+use crate::report::{Finding, Findings, Help, Level, Rule};
 use crate::text::{quote, size};
 use foldhash::HashSet;
 use std::collections::BTreeSet;
@@ -27,11 +27,14 @@ pub(super) fn check_wheel(subject: &Subject<'_>, findings: &mut Findings) {
         let mut unaccepted = tags
             .into_iter()
             .filter(|tag| !platform_tags::is_accepted(tag));
-        findings.extend(
-            unaccepted
-                .next()
-                .map(|tag| refused(format!("the platform tag {}", quote(tag)))),
-        );
+        if let Some(tag) = unaccepted.next() {
+            let finding = refused(format!("the platform tag {}", quote(tag)));
+            findings.push(if tag.starts_with("linux_") {
+                finding.with_help(Help::RunAuditwheel)
+            } else {
+                finding
+            });
+        }
     }
     if let Some(metadata) = report.metadata() {
         let path = subject.wheel.layout.path("METADATA");

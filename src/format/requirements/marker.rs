@@ -84,6 +84,21 @@ impl Marker {
         self.needs_extra
     }
 
+    /// Whether the marker asks about the machine or its Python, and not only about extras.
+    #[cfg(feature = "code")]
+    pub(crate) fn depends_on_the_machine(&self) -> bool {
+        let is_variable = |operand: &Operand<'_>| matches!(operand, Operand::Variable(_));
+        let mut depends = false;
+        if let Ok(expression) =
+            BoolExpr::parse(&self.text, MarkerGrammar::AsWritten, &WIDEST_LIMITS)
+        {
+            expression.for_each_term(&mut |it| {
+                depends |= is_variable(&it.left) || is_variable(&it.right)
+            });
+        }
+        depends
+    }
+
     #[cfg(feature = "code")]
     pub(crate) fn means_the_same_to_uv(&self) -> bool {
         self.divergence.is_none()

@@ -26,7 +26,24 @@ fn for_python(range: &str, text: &str) -> Project {
 fn modules_that_are_loaded_by_name() -> Vec<Case> {
     let conflict = "<<<<<<< HEAD\nx = 1\n=======\n";
     let with = |path: &str, text: &str| demo().file(path, text);
+    let app = |requirement: &str, path: &str| {
+        let fields = format!("Requires-Dist: {requirement}\n");
+        with("demo/apps.py", "")
+            .file(path, "import tomllib")
+            .fields(fields)
+    };
     vec![
+        case(
+            app("Django", "demo/models.py"),
+            "python-too-new:demo/models.py",
+        ),
+        case(
+            app("Django", "demo/templatetags/a.py"),
+            "python-too-new:demo/templatetags/a.py",
+        ),
+        case(app("Django", "demo/tasks.py"), ""),
+        case(app("Django", "demo/models.py").without("apps.py"), ""),
+        case(app("flask", "demo/models.py"), ""),
         case(
             with("demo/hook.py", conflict),
             "syntax-invalid:demo/hook.py",
@@ -100,6 +117,9 @@ fn new_features() -> Vec<Case> {
             "import typing as t\nclass A:\n    def f(self) -> t.Self: pass",
         ),
         (8, "import importlib.metadata"),
+        (8, "def f(a=1): return f'{a=}'"),
+        (8, "f'{1 = !r}'"),
+        (8, "f'{1=:>4}'"),
         (9, "Names = list[str]"),
         (
             9,
@@ -249,8 +269,9 @@ fn a_finding_says_which_python_lacks_what() {
         ),
         (
             "from enum import StrEnum\nx: int | None",
-            "Python 3.9 is allowed, but this came with 3.11: `enum.StrEnum`",
+            "`enum.StrEnum` needs Python 3.11, but the wheel allows 3.9",
         ),
+        ("x = 1\n<<<<<<< HEAD\n", "a merge conflict"),
     ] {
         let report = check(for_python(">=3.9", text));
         assert!(report.findings()[0].message().contains(words), "{report:?}");

@@ -48,7 +48,7 @@ fn release(checker: &Checker, wheel: Project, sdist_name: &str, sdist: &[u8]) ->
 }
 
 /// What an sdist has beside the usual, and the findings of the release.
-const CASES: [(&str, &str, &str); 27] = [
+const CASES: [(&str, &str, &str); 30] = [
     ("demo-1.0/.pypirc", "", "file-stray:demo-1.0/.pypirc"),
     (
         "demo-1.0/deploy/ID_RSA",
@@ -56,6 +56,13 @@ const CASES: [(&str, &str, &str); 27] = [
         "file-stray:demo-1.0/deploy/ID_RSA",
     ),
     ("demo-1.0/tests/key.pem", KEY, ""),
+    ("demo-1.0/docs/tls/key.pem", KEY, ""),
+    ("demo-1.0/.env.example", "TOKEN=", ""),
+    (
+        "demo-1.0/.env.production",
+        "TOKEN=1",
+        "file-stray:demo-1.0/.env.production",
+    ),
     ("demo-1.0/ca.pem", "-----BEGIN CERTIFICATE-----\n", ""),
     (
         "demo-1.0/src/demo/static/a.js",

@@ -1,7 +1,7 @@
 //! The binary: exit statuses, settings and its standard streams.
 
-use crate::support::environment::Environment;
-use crate::support::{demo, put, source_like};
+use crate::support::environment::{Environment, SITE};
+use crate::support::{demo, package, plain, put, source_like};
 use crate::{WORKSPACE, expect, run, scratch, truewheel};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -495,6 +495,45 @@ fn check_takes_dist_strictly_unless_told_otherwise() {
         "tool.truewheel.allow = ['top-level-stray']",
     );
     check("check", 0, "passed: 1 wheel");
+}
+
+#[test]
+fn check_finds_the_environment_by_flag_then_variable_then_folder() {
+    let folder = scratch();
+    let wheel =
+        package("app", "1.0", "import demo\nimport forgotten\n").fields("Requires-Dist: demo\n");
+    wheel.build().write(&folder.path().join("dist"));
+    let check = |arguments: &str| {
+        let mut command = truewheel(arguments);
+        command.current_dir(folder.path());
+        command
+    };
+    let (unchecked, undeclared) = (
+        "no environment with",
+        "imports `forgotten`, which no requirement",
+    );
+    expect(&mut check("check"), 0, unchecked);
+
+    // This one lacks the requirement, so the output shows which of the two was read.
+    let lacks_demo = "`demo` is missing from the environment";
+    plain("other", "1").unpack(&folder.path().join(".venv").join(SITE));
+    expect(&mut check("check"), 0, unchecked);
+    put(folder.path(), ".venv/pyvenv.cfg", "");
+    expect(&mut check("check"), 0, lacks_demo);
+    let whole = Environment::with_demo();
+    put(&whole.root(), "pyvenv.cfg", "");
+    expect(
+        check("check").env("VIRTUAL_ENV", whole.root()),
+        1,
+        undeclared,
+    );
+    expect(
+        check("check --env .venv").env("VIRTUAL_ENV", whole.root()),
+        0,
+        lacks_demo,
+    );
+    expect(check("check --env").arg(whole.root()), 1, undeclared);
+    expect(&mut check("check --env missing"), 2, "missing");
 }
 
 #[test]

@@ -15,7 +15,7 @@
 //! report has [`passed`](Report::passed).
 //!
 //! ```
-//! let summary = truewheel::Verifier::new().verify_all(["fixtures"], |report| {
+//! let summary = truewheel::Verifier::new().verify_all(["fixtures/good", "fixtures/later", "fixtures/tampered"], |report| {
 //!     for finding in report.findings() {
 //!         println!("{:?}: {finding}", report.target());
 //!     }

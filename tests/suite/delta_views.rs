@@ -43,7 +43,7 @@ fn eventful() -> Delta {
 }
 
 fn upgrade() -> Delta {
-    let [(_, good), _, (_, later)] = fixtures::all();
+    let [(_, good), _, (_, later), ..] = fixtures::all();
     compare(good, later)
 }
 

@@ -121,7 +121,7 @@ fn only_a_digest_of_this_file_passes() {
 
 #[test]
 fn locks_that_real_tools_wrote_are_read_however_they_are_saved() {
-    let [(_, good), (_, tampered), (_, later)] = fixtures::all();
+    let [(_, good), (_, tampered), (_, later), ..] = fixtures::all();
     for name in [
         "pip-tools.txt",
         "uv-export.txt",

@@ -13,6 +13,8 @@ mod general;
 #[cfg(unix)]
 mod installers;
 #[cfg(unix)]
+mod manual;
+#[cfg(unix)]
 mod open_files;
 mod review;
 

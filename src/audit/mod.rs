@@ -21,7 +21,7 @@ mod shadowed_modules;
 mod startup_hooks;
 mod unowned;
 
-use crate::engine::Engine;
+use crate::engine::{Engine, Phase};
 use crate::error::Result;
 use crate::fetch::{Provider, SharedProvider};
 use crate::installed::{Environment, Reader, SiteListing, SystemFiles, venv};
@@ -170,6 +170,7 @@ impl Auditor {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Vec<Report>> {
         let engine = &self.verifier.engine;
+        engine.begin(Phase::Listing, 0);
         let mut environments = Vec::new();
         for path in paths {
             environments.extend(Environment::all_at(path.as_ref(), engine));
@@ -218,6 +219,7 @@ impl Auditor {
         let sites = &environment.sites;
         let reader = &Reader::new(&verifier.engine, environment);
         reader.check()?;
+        reader.engine.begin(Phase::Listing, 0);
         let system = SystemFiles::read(reader, |distributions| {
             originals.trusts_package_manager(distributions, self.lock())
         })?;
@@ -287,6 +289,7 @@ fn check_files<'a>(
         None => BytecodeResults::default(),
     };
 
+    reader.engine.begin(Phase::CheckingFiles, 0);
     let search = unowned::Search {
         owners,
         bytecode: &bytecode,

@@ -3,7 +3,7 @@
 use super::binaries::{self, Sniffer};
 use super::environment::Installed;
 use super::sdist::SdistContent;
-use super::sources::{self, SourceTree};
+use super::sources::{self, SourceFolders, SourceTree};
 use super::subject::Subject;
 use super::{code, layout, upload};
 use crate::error::Result;
@@ -36,6 +36,7 @@ pub(super) fn check<'a>(
 
     let subject = Subject::of(&verified);
     let mut findings = Findings::after(subject.report.findings(), subject.limits());
+    let mut folders = SourceFolders::default();
     upload::check_wheel(&subject, &mut findings);
     if let Some(empty) = layout::emptiness(&subject) {
         findings.push(empty);
@@ -54,10 +55,13 @@ pub(super) fn check<'a>(
             findings.extend(sdist.mismatches(&subject));
         }
         let trees = sdist.map(|sdist| &sdist.tree).into_iter().chain(tree);
-        sources::compare(&subject, trees, &mut findings)?;
+        folders = sources::compare(&subject, trees, &mut findings)?;
     }
 
     let mut report = verified.report;
     report.add(findings.into_vec(), &verifier.policy);
+    for finding in report.findings_mut() {
+        finding.set_source(finding.path().and_then(|path| folders.source_of(path)));
+    }
     Ok(report)
 }

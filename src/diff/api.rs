@@ -25,7 +25,15 @@ use std::fmt::{self, Display};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ApiDelta {
     pub(super) changes: Vec<ApiChange>,
-    pub(super) added: u64,
+    /// Sorted by name.
+    pub(crate) new_names: Vec<NewName>,
+}
+
+/// A public name that only the new wheel has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct NewName {
+    pub name: String,
+    pub location: Location,
 }
 
 impl ApiDelta {
@@ -36,7 +44,7 @@ impl ApiDelta {
 
     /// The number of new public names. A new module or class counts once, without its members.
     pub fn added(&self) -> u64 {
-        self.added
+        self.new_names.len() as u64
     }
 }
 

@@ -29,6 +29,7 @@ pub use stream::DeltaStream;
 pub use text::{Hunk, Line, LineKind, diff_text};
 pub use unexamined::Unexamined;
 
+pub(crate) use api::NewName;
 #[cfg(feature = "code")]
 pub(crate) use code::api_alert;
 pub(crate) use files::Comparable;
@@ -67,6 +68,8 @@ pub struct Differ {
     pub(crate) verifier: Verifier,
     folds: bool,
     pub(crate) keeps_hunks: bool,
+    /// A review turns this off, since the text of removed files would be a third of its page.
+    pub(crate) keeps_removed_files: bool,
     #[cfg(feature = "code")]
     compares_code: bool,
     /// A review sets this, so that it need not parse the new wheels again.
@@ -87,6 +90,7 @@ impl Differ {
             verifier: Verifier::new(),
             folds: true,
             keeps_hunks: true,
+            keeps_removed_files: true,
             #[cfg(feature = "code")]
             compares_code: true,
             #[cfg(feature = "code")]
@@ -258,7 +262,11 @@ impl Differ {
 
     fn compare_lines_and_code(&self, delta: &mut Delta, wheels: &WheelPair<'_>) -> Result<()> {
         let compare_lines = |files: &mut [FileDelta]| {
-            TextComparer::new(wheels).compare_within_limits(files, self.kept_hunks())
+            TextComparer::new(wheels).compare_within_limits(
+                files,
+                self.kept_hunks(),
+                self.keeps_removed_files,
+            )
         };
         #[cfg(feature = "code")]
         if self.compares_code {

@@ -65,6 +65,56 @@ pub enum Progress {
         /// The number of bytes.
         bytes: u64,
     },
+    /// A review or an audit has begun a phase, which ends the one before. A phase may begin more than once.
+    #[non_exhaustive]
+    Began {
+        /// What is done now.
+        phase: Phase,
+        /// How many times [`Step`](Self::Step) will follow. This is 0 if the phase does not count its work.
+        steps: u64,
+    },
+    /// One of the current phase's steps is done.
+    Step,
+}
+
+/// A phase of a review or an audit. `Display` gives words for it, such as `comparing packages`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Wheels are looked up and downloaded.
+    Fetching,
+    /// The old and the new wheel of each package are compared.
+    Comparing,
+    /// Indexes are asked about yanked files, publishers and further wheels.
+    AskingIndexes,
+    /// The wheels for other platforms are examined for risks.
+    ExaminingOtherWheels,
+    /// Packages and the project's own code are searched for lines that break.
+    Searching,
+    /// An environment's distributions and files are listed.
+    Listing,
+    /// The wheels that an environment was installed from are verified.
+    VerifyingOriginals,
+    /// Cached bytecode is compared with its source.
+    CheckingBytecode,
+    /// Installed files are hashed and compared.
+    CheckingFiles,
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Fetching => "fetching wheels",
+            Self::Comparing => "comparing packages",
+            Self::AskingIndexes => "asking the indexes",
+            Self::ExaminingOtherWheels => "examining the wheels of other platforms",
+            Self::Searching => "searching for broken lines",
+            Self::Listing => "listing the environment",
+            Self::VerifyingOriginals => "verifying the original wheels",
+            Self::CheckingBytecode => "checking bytecode",
+            Self::CheckingFiles => "checking installed files",
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -76,6 +126,18 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
+    pub fn begin(&self, phase: Phase, steps: usize) {
+        let steps = steps as u64;
+        (self.on_progress)(Progress::Began { phase, steps });
+    }
+
+    /// Does the work of one step, and reports it.
+    pub fn step<R>(&self, work: impl FnOnce() -> R) -> R {
+        let result = work();
+        (self.on_progress)(Progress::Step);
+        result
+    }
+
     pub fn report_planned(&self, bytes: u64) {
         (self.on_progress)(Progress::Planned { bytes });
     }

@@ -2,8 +2,10 @@
 
 use super::read::{self, Includes};
 use crate::error::{AtPath, Result};
+#[cfg(feature = "code")]
+use crate::format::Version;
 use crate::format::lock::{
-    Edge, InstallOptions, LockContent, LockFormat, Purposes, SearchLocations,
+    Edge, InstallOptions, LockContent, LockFormat, PackageLine, Purposes, SearchLocations,
 };
 use crate::format::{LockedPackage, PackageName, PackageSource, Specifiers};
 use crate::limits::Limits;
@@ -24,6 +26,9 @@ pub struct Lock {
     path: PathBuf,
     /// The packages, sorted by name.
     packages: Vec<LockedPackage>,
+    /// Sorted by name.
+    #[cfg_attr(not(feature = "code"), expect(dead_code))]
+    lines: Vec<PackageLine>,
     unnamed_sources: Vec<String>,
     pub(crate) format: LockFormat,
     /// The edges of the dependency graph, sorted.
@@ -112,9 +117,12 @@ impl Lock {
             }
         }
         packages.sort_by(|a, b| a.name().cmp(b.name()));
+        let mut lines = content.lines;
+        lines.sort_by(|a, b| a.name.cmp(&b.name));
         Self {
             path: path.to_owned(),
             packages,
+            lines,
             unnamed_sources: content.unnamed_sources,
             format: content.format,
             graph,
@@ -124,6 +132,19 @@ impl Lock {
             options,
             is_on_disk: false,
         }
+    }
+
+    /// The file and line that name a release, or else another version of its package.
+    #[cfg(feature = "code")]
+    pub(crate) fn line_of(
+        &self,
+        name: &PackageName,
+        version: Option<&Version>,
+    ) -> Option<(&Path, usize)> {
+        let start = self.lines.partition_point(|it| it.name < *name);
+        let of_name = self.lines[start..].iter().take_while(|it| it.name == *name);
+        let line = of_name.min_by_key(|it| it.version.as_ref() != version)?;
+        Some((line.file.as_deref().unwrap_or(&self.path), line.number))
     }
 
     /// The path that the lock was read from, or the name that it was given.

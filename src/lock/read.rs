@@ -161,7 +161,7 @@ pub(super) fn with_includes(
             count(bytes.len() as u64)?;
             let mut content = parse_included(&path, &bytes, include, limits)?;
             directives_by_file.insert(key.clone(), mem::take(&mut content.directives).into());
-            whole.append(content);
+            whole.append(content, &path);
         }
         let included = OpenFile {
             folder: includes.folder_of(&path)?,

@@ -3,7 +3,7 @@
 //! `delta` and `review` make the blocks, and `text`, `markdown` and `html` each write them. A new
 //! list therefore needs only a function that makes its block. Nothing in a block is escaped yet.
 
-use crate::diff::{AlertGroup, AlertKind, ApiChange, Location};
+use crate::diff::{Alert, AlertGroup, AlertKind, ApiChange, Location, NewName};
 use crate::wording::Wording;
 use std::borrow::Cow;
 
@@ -13,7 +13,7 @@ pub(crate) struct Block<'a> {
     pub body: Body<'a>,
 }
 
-/// The content under a heading. A list is never empty.
+/// The content under a heading. A list of entries is never empty.
 pub(crate) enum Body<'a> {
     /// The block has only a heading.
     Empty,
@@ -23,7 +23,11 @@ pub(crate) enum Body<'a> {
         noun: &'static str,
         items: Entries<'a, Item<'a>>,
     },
-    Api(Vec<&'a ApiChange>),
+    /// Both may be empty. Only HTML has room to list the new names.
+    Api {
+        changes: Vec<&'a ApiChange>,
+        new_names: &'a [NewName],
+    },
     Metadata(Entries<'a, MetadataRow<'a>>),
     /// Sentences that may contain text from a lock file at any point, so each is escaped as a whole.
     #[cfg_attr(not(feature = "code"), expect(dead_code))]
@@ -39,6 +43,9 @@ pub(crate) struct Item<'a> {
     /// The package that the sentence is about, in a list that covers several.
     pub package: Option<&'a str>,
     pub kind: Option<AlertKind>,
+    /// The alert that the sentence is about, unless it stands for several.
+    #[cfg_attr(not(feature = "code"), expect(dead_code))]
+    pub alert: Option<&'a Alert>,
     pub wording: Wording,
     /// Lines that stand under the sentence.
     pub details: Vec<Wording>,

@@ -14,7 +14,7 @@ const SAMPLE: usize = 3;
 pub(super) struct Group<'a> {
     /// The findings to show. There is always at least one.
     pub shown: &'a [Finding],
-    pub left_out: usize,
+    pub left_out: &'a [Finding],
 }
 
 impl Group<'_> {
@@ -40,7 +40,8 @@ pub(super) fn groups<'a>(report: &'a Report, options: &Options) -> Vec<Group<'a>
             Level::Error => MOST_ERRORS,
             Level::Warning | Level::Note => MOST_OTHERS,
         };
-        let (shown, left_out) = options.abridge(findings, longest, SAMPLE);
+        let (shown, _) = options.abridge(findings, longest, SAMPLE);
+        let left_out = &findings[shown.len()..];
         groups.push(Group { shown, left_out });
     }
     groups

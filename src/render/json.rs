@@ -33,7 +33,7 @@ pub fn review_json(out: &mut dyn Write, review: &crate::review::Review) -> io::R
     Ok(())
 }
 
-fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+pub(super) fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let mut serializer = serde_json::Serializer::with_formatter(&mut *out, InertFormatter);
     value.serialize(&mut serializer)?;
     writeln!(out)

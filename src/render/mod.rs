@@ -1,4 +1,4 @@
-//! Reports as text, JSON, GitHub annotations, Markdown, HTML and patches: what the command line
+//! Reports as text, JSON, GitHub annotations, SARIF, Markdown, HTML and patches: what the command line
 //! prints.
 //!
 //! Text from a wheel is escaped for each format. JSON keys are stable; other layouts and wording
@@ -14,10 +14,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod annotations;
 mod block;
 mod delta;
 mod finding;
-mod github;
 mod html;
 mod inspection;
 mod json;
@@ -34,7 +34,7 @@ mod summary;
 mod text;
 
 pub use crate::text::inert;
-pub use github::Annotations;
+pub use annotations::{Annotations, Sarif};
 pub use html::delta_html;
 pub use inspection::inspection_text;
 #[cfg(feature = "code")]
@@ -47,7 +47,7 @@ pub use patch::stream_patch;
 pub use repair::repair_text;
 pub use report::report_text;
 #[cfg(feature = "code")]
-pub use review::{review_html, review_markdown, review_text};
+pub use review::{review_html, review_markdown, review_text, review_verdict};
 pub use rules::{alerts_text, rule_text, rules_text};
 pub use summary::summary_text;
 pub use text::delta_text;

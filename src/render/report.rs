@@ -90,8 +90,8 @@ fn write_group(out: &mut dyn Write, group: &Group<'_>, options: &Options) -> io:
         write_finding(out, finding, options)?;
     }
     let first = group.first();
-    if group.left_out > 0 {
-        let more = options.more(group.left_out, first.rule().id());
+    if group.left_out.len() > 0 {
+        let more = options.more(group.left_out.len(), first.rule().id());
         writeln!(out, "  {}", options.paint(DIM, more))?;
     }
     writeln!(out, "    {}", options.help_line(&help(first, options)))

@@ -71,7 +71,7 @@ pub(super) fn write_blocks(
                     write_item(out, &item, DIM, options)?;
                 }
             }
-            Body::Api(changes) => write_api(out, &changes, options)?,
+            Body::Api { changes, .. } => write_api(out, &changes, options)?,
             Body::Metadata(rows) => {
                 for row in rows {
                     write_metadata_row(out, &row, options)?;

@@ -11,7 +11,7 @@ use crate::text::{counted, inert, shorten_path};
 use serde::{Serialize, Serializer};
 use std::collections::HashSet;
 use std::fmt::{self, Display};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// One fault in a wheel or an environment.
@@ -40,6 +40,9 @@ struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "serialize_shared")]
     wheel: Option<Arc<str>>,
+    /// The project's own copy of the file, if `check` has found one.
+    #[serde(skip)]
+    source: Option<PathBuf>,
 }
 
 fn serialize_shared<S: Serializer>(text: &Option<Arc<str>>, json: S) -> Result<S::Ok, S::Error> {
@@ -65,6 +68,7 @@ impl Finding {
             help: Help::OfRule(rule),
             limit: None,
             wheel: None,
+            source: None,
         }))
     }
 
@@ -124,6 +128,15 @@ impl Finding {
     pub(crate) fn with_limit(mut self, limit: Limit) -> Self {
         self.0.limit = Some(limit);
         self
+    }
+
+    #[cfg(feature = "code")]
+    pub(crate) fn set_source(&mut self, source: Option<PathBuf>) {
+        self.0.source = source;
+    }
+
+    pub(crate) fn source(&self) -> Option<&Path> {
+        self.0.source.as_deref()
     }
 
     pub(crate) fn with_remark(mut self, remark: &str) -> Self {

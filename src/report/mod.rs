@@ -150,6 +150,11 @@ impl Report {
         self.failing_level = policy.failing_level();
     }
 
+    #[cfg(feature = "code")]
+    pub(crate) fn findings_mut(&mut self) -> &mut [Finding] {
+        &mut self.findings
+    }
+
     pub(crate) fn is_interrupted(&self) -> bool {
         self.error.as_ref().is_some_and(Error::is_interruption)
     }

@@ -4,6 +4,7 @@ use super::fetching::FetchedPackage;
 use super::result::{PackageChange, PackageReview};
 use super::side::{ReviewSide, has_no_wheel};
 use crate::diff::{Alert, AlertKind, Delta, Differ, FileDelta, Hunk};
+use crate::engine::Phase;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{self, Fetched};
 use crate::format::{PackageName, Specifiers, Version};
@@ -31,43 +32,76 @@ pub(super) fn compare_all(
     let size_of = |wheel: &Fetched| wheel.target().path().metadata().map_or(0, |it| it.len());
     let mut largest_first = Vec::from_iter(0..fetched.len());
     largest_first.sort_by_cached_key(|it| Reverse(fetched[*it].new_wheel().map(size_of)));
-    let compare_each = |positions: &[usize], differ: &Differ| {
-        engine.threads.map(positions, |&position| {
-            (position, compare(&fetched[position], sides, differ))
+    let compare_each = |shares: &[Share]| {
+        engine.begin(Phase::Comparing, shares.len());
+        engine.threads.map(shares, |share| {
+            let differ = with_diff_size(differ, share.bytes);
+            let review = engine.step(|| compare(&fetched[share.position], sides, &differ));
+            (share.position, review)
         })
     };
 
+    // Each package gets an even share of the limit, or all of it if no hunks are kept.
     let diff_size = engine.limits.get(Limit::DiffSize);
     let wheels = fetched.iter().filter_map(FetchedPackage::new_wheel).count();
-    let mut reviews;
-    if differ.keeps_hunks && wheels > 1 {
-        // Each package gets an even share. Those that need more are compared again, and share what
-        // the others have left.
-        reviews = compare_each(&largest_first, &with_share(differ, diff_size, wheels));
-        let cut = reviews.extract_if(.., |(_, it)| it.delta().is_some_and(is_past_diff_size));
-        let cut = Vec::from_iter(cut.map(|(position, _)| position));
-        let deltas = reviews.iter().filter_map(|(_, review)| review.delta());
-        let hunks = deltas.flat_map(Delta::files).flat_map(FileDelta::hunks);
-        let left = diff_size.saturating_sub(hunks.map(Hunk::size).sum());
-        reviews.extend(compare_each(&cut, &with_share(differ, left, cut.len())));
+    let is_shared = differ.keeps_hunks && wheels > 1;
+    let bytes = if is_shared {
+        diff_size / wheels as u64
     } else {
-        reviews = compare_each(&largest_first, differ);
+        diff_size
+    };
+    let shares = largest_first
+        .iter()
+        .map(|&position| Share { position, bytes });
+    let mut reviews = compare_each(&Vec::from_iter(shares));
+
+    // Those that need more are compared again, and share what is left: first for their code, then for other files.
+    for is_wanted in [FileDelta::is_python, |_: &FileDelta| true] {
+        let mut cut_before = usize::MAX;
+        loop {
+            let cut = reviews
+                .iter()
+                .filter(|(_, it)| lacks_room(it, is_wanted))
+                .count();
+            if !is_shared || cut == 0 || cut >= cut_before {
+                break;
+            }
+            cut_before = cut;
+            let used = reviews.iter().map(|(_, it)| size_of_hunks(it)).sum();
+            let more = diff_size.saturating_sub(used) / cut as u64;
+            let again = reviews.extract_if(.., |(_, it)| lacks_room(it, is_wanted));
+            let shares = Vec::from_iter(again.map(|(position, review)| Share {
+                position,
+                bytes: size_of_hunks(&review) + more,
+            }));
+            reviews.extend(compare_each(&shares));
+        }
     }
     reviews.sort_by_key(|(position, _)| *position);
     reviews.into_iter().map(|(_, review)| review).collect()
 }
 
-/// A differ whose [`Limit::DiffSize`] is one package's share of `bytes`.
-fn with_share(differ: &Differ, bytes: u64, packages: usize) -> Differ {
-    let share = bytes / packages.max(1) as u64;
-    let limits = differ.verifier.engine.limits.with(Limit::DiffSize, share);
+/// How much of [`Limit::DiffSize`] the package at a position may use.
+struct Share {
+    position: usize,
+    bytes: u64,
+}
+
+fn with_diff_size(differ: &Differ, bytes: u64) -> Differ {
+    let limits = differ.verifier.engine.limits.with(Limit::DiffSize, bytes);
     let verifier = differ.verifier.clone().limits(limits);
     differ.clone().verifier(verifier)
 }
 
-fn is_past_diff_size(delta: &Delta) -> bool {
-    let mut files = delta.files().iter();
-    files.any(|file| file.limit() == Some(Limit::DiffSize))
+/// Whether a wanted file of the package got no hunks for lack of room.
+fn lacks_room(review: &PackageReview, is_wanted: fn(&FileDelta) -> bool) -> bool {
+    let mut files = review.delta().into_iter().flat_map(Delta::files);
+    files.any(|file| file.limit() == Some(Limit::DiffSize) && is_wanted(file))
+}
+
+fn size_of_hunks(review: &PackageReview) -> u64 {
+    let files = review.delta().into_iter().flat_map(Delta::files);
+    files.flat_map(FileDelta::hunks).map(Hunk::size).sum()
 }
 
 fn compare(

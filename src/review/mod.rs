@@ -27,6 +27,7 @@ pub use result::{PackageChange, PackageOutcome, PackageReview, Review};
 pub use side::Packages;
 
 use crate::diff::Differ;
+use crate::engine::Phase;
 use crate::error::Result;
 use crate::fetch::{Fetched, Provider, SharedProvider, WheelChoice};
 use crate::python::{Loader, ModuleCache};
@@ -85,7 +86,7 @@ impl Reviewer {
     ///
     /// If that verifier has a [lock](crate::Verifier::lock), each compared wheel, old or new, must be
     /// in it or raises `integrity-failed`. If the differ keeps hunks, all packages share one
-    /// [`Limit::DiffSize`](crate::Limit::DiffSize).
+    /// [`Limit::DiffSize`](crate::Limit::DiffSize), and removed files get none.
     pub fn differ(mut self, differ: Differ) -> Self {
         self.differ = differ;
         self
@@ -149,14 +150,17 @@ impl Reviewer {
         let local_files_note = local_files::find_rebuilt(&mut packages, &sides, choice);
 
         // Fetch the wheels of the packages that changed, and compare each pair.
+        engine.begin(Phase::Fetching, 0);
         let fetched = fetching::fetch_wheels(packages, &sides, choice);
         let cache = Arc::new(ModuleCache::for_uses());
         let mut differ = differ.clone();
+        differ.keeps_removed_files = false;
         differ.module_cache = Some(Arc::clone(&cache));
         let mut reviews = compare::compare_all(&fetched, &sides, &differ);
         engine.interruption.check(Path::new("the review"))?;
 
         // Add what the locks and the indexes say.
+        engine.begin(Phase::AskingIndexes, 0);
         let mut project = PackageReview::new(None, PackageChange::Unchanged);
         if let Some((old, new)) = old.lock().zip(new.lock()) {
             let sources = SourceChanges::new(old, new);
@@ -172,6 +176,10 @@ impl Reviewer {
             add_age(review, fetched, now);
             let side = fetched.package.new.map_or(&roles.old, |_| &roles.new);
             review.role = side.of_package(fetched.package.name);
+            let line = new
+                .lock()
+                .and_then(|it| it.line_of(fetched.package.name, review.new.as_ref()));
+            review.lock_line = line.map(|(path, line)| (path.to_owned(), line));
         }
         wheel_missing::add_alerts(&mut reviews, &fetched, &sides, choice);
         let yanking_note = yanking::add_alerts(&mut reviews, &fetched, &sides.new);
@@ -187,6 +195,7 @@ impl Reviewer {
         let other_wheels = others.examine(&fetched, &listed, &mut reviews, &mut notes);
 
         // Look for overwritten modules, and for uses of what is gone.
+        engine.begin(Phase::Searching, 0);
         let packages = environment::Packages {
             all: &fetched,
             sides: &sides,

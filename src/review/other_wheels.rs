@@ -10,6 +10,7 @@ use super::release::{MOST_WHEELS, Release};
 use super::result::{PackageChange, PackageReview};
 use super::side::ReviewSide;
 use crate::diff::{Alert, AlertKind, Comparable, Differ, Purpose, Unexamined};
+use crate::engine::Phase;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{Fetched, IndexFile, WheelChoice, WheelRequest, counterpart};
 use crate::format::WheelName;
@@ -76,6 +77,8 @@ impl OtherWheels<'_> {
             ));
         }
 
+        let engine = &self.differ.verifier.engine;
+        engine.begin(Phase::Fetching, 0);
         let mut results = self.sides.new.fetch(&requests.concat()).into_iter();
         let mut jobs = Vec::new();
         for (position, requests) in requests.iter().enumerate().filter(|it| !it.1.is_empty()) {
@@ -94,12 +97,10 @@ impl OtherWheels<'_> {
                     .collect(),
             });
         }
-        let findings = self
-            .differ
-            .verifier
-            .engine
+        engine.begin(Phase::ExaminingOtherWheels, jobs.len());
+        let findings = engine
             .threads
-            .map(&jobs, |job| self.run(job));
+            .map(&jobs, |job| engine.step(|| self.run(job)));
         let mut examined = vec![Vec::new(); fetched.len()];
         for (job, findings) in jobs.iter().zip(findings) {
             examined[job.position] = findings.add_to(&mut reviews[job.position]);

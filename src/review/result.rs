@@ -29,7 +29,7 @@ pub struct Review {
     locked: Vec<(PackageName, Option<Version>)>,
     /// The locks that were compared. A folder of wheels has none.
     #[serde(skip)]
-    pub(super) lock_paths: Sides<Option<PathBuf>>,
+    pub(crate) lock_paths: Sides<Option<PathBuf>>,
     #[serde(skip)]
     command: Option<String>,
 }
@@ -160,6 +160,8 @@ pub struct PackageReview {
     pub(super) role: Role,
     pub(super) upload_time: Option<String>,
     pub(super) age: Option<Duration>,
+    /// The file and line at which the new lock names the package.
+    pub(crate) lock_line: Option<(PathBuf, usize)>,
 }
 
 impl PackageReview {
@@ -184,6 +186,7 @@ impl PackageReview {
             role: Role::default(),
             upload_time: None,
             age: None,
+            lock_line: None,
         }
     }
 

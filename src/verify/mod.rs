@@ -31,7 +31,7 @@ mod sweep;
 mod verifier;
 mod visitor;
 
-pub use crate::engine::Progress;
+pub use crate::engine::{Phase, Progress};
 pub use crate::source::Target;
 pub use inspect::{Inspection, ListedFile};
 pub use verifier::Verifier;

@@ -171,7 +171,11 @@ fn cancellation_and_a_deadline_end_an_audit() {
         let token = CancellationToken::new();
         let verifier = Verifier::new()
             .cancellation(token.clone())
-            .progress(move |_| token.cancel());
+            .progress(move |step| {
+                if let Progress::Planned { .. } = step {
+                    token.cancel()
+                }
+            });
         let error = auditor.verifier(verifier).audit(environment.root());
         assert_eq!(error.unwrap_err().kind(), ErrorKind::Cancelled);
     }

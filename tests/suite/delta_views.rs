@@ -135,19 +135,7 @@ fn every_link_of_the_page_leads_to_one_element() {
     for delta in [eventful(), folded] {
         for summary in [false, true] {
             let page = html(&delta, Options::new().summary(summary));
-            let ids = page
-                .split(" id=")
-                .skip(1)
-                .filter_map(|rest| rest.split([' ', '>']).next());
-            let ids = Vec::from_iter(ids);
-            let targets = page
-                .split("href=\"#")
-                .skip(1)
-                .filter_map(|rest| rest.split('"').next());
-            let targets = Vec::from_iter(targets);
-            for target in &targets {
-                assert_eq!(ids.iter().filter(|id| *id == target).count(), 1, "{target}");
-            }
+            let targets = crate::page::link_targets(&page);
             assert_eq!(targets.iter().any(|target| target.contains('R')), !summary);
         }
     }

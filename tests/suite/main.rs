@@ -39,6 +39,7 @@ mod locks;
 #[cfg(feature = "code")]
 mod on_import;
 mod outputs;
+mod page;
 mod parsers;
 mod record_writer;
 mod repair;

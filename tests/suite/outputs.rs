@@ -122,7 +122,10 @@ fn a_long_line_is_cut_around_its_change_and_never_in_it() {
         render::delta_markdown,
         render::delta_html,
     ] {
-        let output = written(|out| view(out, &delta, &Options::new()));
+        let mut output = written(|out| view(out, &delta, &Options::new()));
+        if output.starts_with("<!DOCTYPE") {
+            output = crate::page::unpacked(&output);
+        }
         assert!(
             output.len() < 25_000 && output.contains(&change) && output.contains("unchanged bytes")
         );

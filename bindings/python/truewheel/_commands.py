@@ -94,7 +94,7 @@ def review(
     accept: str | Iterable[str] = (),
     reason: str | None = None,
     accepted: StrPath | None = None,
-    format: Literal["text", "markdown", "html", "json"] = "text",
+    format: Literal["text", "markdown", "html", "json", "github", "sarif"] = "text",
     summary: bool = False,
     fail_on: str | Iterable[str] = (),
     **options: Unpack[Reviewing],

@@ -1,7 +1,7 @@
 //! The commands: how the options of each become calls of the library.
 
 use crate::accepting;
-use crate::environment::{default_environment, python_folders};
+use crate::environment::{default_environment, python_folders, repository_root};
 use crate::frontend::{Error, Notice};
 use crate::options::{
     AuditOptions, CheckOptions, CompareOptions, Format, RepairOptions, ReviewOptions,
@@ -12,6 +12,7 @@ use crate::runner::{Argument, Runner, WheelInput};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use truewheel::diff::{Comparison, DeltaStream, FileDelta, Sides};
+use truewheel::render::{Annotations, Sarif};
 use truewheel::{
     Auditor, Checker, Delta, Differ, ErrorKind, Inspection, Repair, Repairer, Report, Review,
     Reviewer, Summary, Wheel, render,
@@ -224,6 +225,17 @@ impl Runner {
             Format::Markdown => render::review_markdown(out, &result, view)?,
             Format::Html => render::review_html(out, &result, view)?,
             Format::Json => render::review_json(out, &result)?,
+            Format::Github => {
+                let mut annotations = Annotations::new().relative_to(repository_root());
+                annotations.add_review(&result, &options.gate, view);
+                annotations.write(out)?;
+                render::review_verdict(out, &result, view)?;
+            }
+            Format::Sarif => {
+                let mut sarif = Sarif::new().relative_to(repository_root());
+                sarif.add_review(&result, &options.gate, view);
+                sarif.write(out)?;
+            }
             _ => render::review_text(out, &result, view)?,
         }
         Ok(result)
@@ -259,6 +271,9 @@ impl Diff {
                 render::delta_json(out, delta)
             },
             Format::Listing | Format::Patch => return self.stream(options, out),
+            Format::Github | Format::Sarif => {
+                return Err(Error::Usage("this format is only for a review".into()));
+            }
         };
         let delta = self.delta(!options.summary && options.format != Format::Json)?;
         self.runner.frontend.end_progress();

@@ -21,6 +21,13 @@ pub fn default_environment() -> Option<PathBuf> {
     path_variable("VIRTUAL_ENV").or(local)
 }
 
+/// The top of the git repository that the current directory is in, or else that directory.
+pub fn repository_root() -> PathBuf {
+    let here = env::current_dir().unwrap_or_default();
+    let top = here.ancestors().find(|it| it.join(".git").exists());
+    top.unwrap_or(&here).to_owned()
+}
+
 /// The entries of PATH, and then the Pythons that uv, pyenv, asdf and mise have installed. The
 /// auditor passes over those that lie in an environment under audit.
 pub fn python_folders() -> Vec<PathBuf> {

@@ -16,7 +16,7 @@ mod rules;
 mod runner;
 
 pub use commands::{Diff, Release, Written};
-pub use environment::default_environment;
+pub use environment::{default_environment, repository_root};
 pub use fetch::{FetchSettings, cache, wheel_choice};
 pub use frontend::{Error, Frontend, Notice};
 pub use options::{

@@ -142,11 +142,13 @@ pub enum Format {
     Markdown,
     Html,
     Json,
+    Github,
+    Sarif,
 }
 
 impl Format {
     pub const OF_DIFF: &[&str] = &["text", "listing", "patch", "markdown", "html", "json"];
-    pub const OF_REVIEW: &[&str] = &["text", "markdown", "html", "json"];
+    pub const OF_REVIEW: &[&str] = &["text", "markdown", "html", "json", "github", "sarif"];
 
     /// Parses one of the `known` names, which are `OF_DIFF` or `OF_REVIEW`.
     pub fn parse(name: &str, known: &[&str]) -> Result<Self, String> {
@@ -157,6 +159,8 @@ impl Format {
             Some("markdown") => Ok(Self::Markdown),
             Some("html") => Ok(Self::Html),
             Some("json") => Ok(Self::Json),
+            Some("github") => Ok(Self::Github),
+            Some("sarif") => Ok(Self::Sarif),
             _ => Err(format!("the format must be one of {}", known.join(", "))),
         }
     }

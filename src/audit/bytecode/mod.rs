@@ -9,6 +9,7 @@ pub(super) use interpreters::{PythonSource, Pythons};
 use crate::audit::owners::Owners;
 use crate::audit::report_builder::{ReportBuilder, ReportBuilders};
 use crate::digest::Hash;
+use crate::engine::Phase;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Version;
 use crate::installed::{Content, Reader, Site, SiteListing, python};
@@ -248,9 +249,10 @@ fn compare_batch(
     python: &Python,
     reader: &Reader<'_>,
 ) -> Result<Vec<Result<Comparison>>> {
-    let threads = &reader.engine.threads;
-    threads.try_map_with(modules, |worker, module| {
-        let comparison = compare_module(module, python, worker, reader);
+    let engine = reader.engine;
+    engine.begin(Phase::CheckingBytecode, modules.len());
+    engine.threads.try_map_with(modules, |worker, module| {
+        let comparison = engine.step(|| compare_module(module, python, worker, reader));
         if let Err(error) = &comparison {
             reader.fail_if_out_of_descriptors(error);
         }

@@ -9,6 +9,7 @@ mod wheel;
 pub(super) use sources::{OriginalSources, Wheelhouse};
 
 use crate::audit::distribution::{Distribution, WheelFinding};
+use crate::engine::Phase;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::layout;
 use crate::installed::Reader;
@@ -38,8 +39,10 @@ pub(super) fn attach_wheels(
     verifier: &Verifier,
     reader: &Reader<'_>,
 ) -> Result<()> {
+    reader.engine.begin(Phase::Fetching, 0);
     let wheels = sources.find(distributions, verifier.lock.as_deref(), reader)?;
     let all_installs = group_by_wheel(distributions, &wheels);
+    reader.engine.begin(Phase::VerifyingOriginals, 0);
     let originals = verify_each(&all_installs, verifier, reader)?;
     let mut headers = HeadersByBase::default();
     for (installs, original) in all_installs.iter().zip(&originals) {

@@ -15,10 +15,11 @@ use crate::format::layout;
 use crate::limits::Limit;
 use crate::python::{folders_above, is_test_or_test_data};
 use crate::report::{Finding, Findings, Rule};
-use crate::source::ReadBuffers;
+use crate::source::{ReadBuffers, files};
 use foldhash::{HashMap, HashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 const TEMPLATE_SUFFIXES: [&str; 6] = [".html", ".j2", ".jinja", ".jinja2", ".mako", ".mustache"];
 /// A module with one of these words in its name is usually written by the build.
@@ -46,18 +47,35 @@ pub(super) fn compare<'t>(
     subject: &Subject<'_>,
     trees: impl Iterator<Item = &'t SourceTree>,
     findings: &mut Findings,
-) -> Result<()> {
+) -> Result<SourceFolders> {
     let mut reported = HashSet::default();
+    let mut folders = SourceFolders::default();
     for tree in trees {
         let mut comparison = Comparison {
             subject,
             tree,
             reported: &mut reported,
             findings,
+            folders: &mut folders,
         };
         comparison.run()?;
     }
-    Ok(())
+    Ok(folders)
+}
+
+/// For each of the wheel's outermost packages, the directory of the project that contains it.
+#[derive(Default)]
+pub(super) struct SourceFolders(HashMap<String, PathBuf>);
+
+impl SourceFolders {
+    /// The project's copy of a file in the wheel.
+    pub fn source_of(&self, path: &str) -> Option<PathBuf> {
+        let path =
+            layout::in_site_packages(path).filter(|it| layout::unsafe_because(it).is_none())?;
+        let mut packages = folders_above(path).take(MOST_LEVELS).chain([path]);
+        let source = packages.find_map(|it| self.0.get(it))?.join(path);
+        files::entry_exists(&source).then_some(source)
+    }
 }
 
 fn top_packages<'a>(subject: &'a Subject<'_>) -> TopPackages<'a> {
@@ -82,6 +100,7 @@ struct Comparison<'a, 'b> {
     tree: &'b SourceTree,
     reported: &'b mut HashSet<String>,
     findings: &'b mut Findings,
+    folders: &'b mut SourceFolders,
 }
 
 impl<'a, 'b> Comparison<'a, 'b> {
@@ -104,6 +123,11 @@ impl<'a, 'b> Comparison<'a, 'b> {
             if let Some(prefix) = prefixes.into_iter().max_by_key(shared_modules) {
                 self.compare_modules(prefix, modules)?;
                 self.report_omitted(prefix, package);
+                if let Some(root) = &self.tree.folder {
+                    self.folders
+                        .0
+                        .insert(package.to_string(), root.join(prefix));
+                }
             }
         }
         Ok(())

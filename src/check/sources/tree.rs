@@ -18,7 +18,7 @@ pub(crate) struct SourceTree {
     /// The files by their paths, with `/` as separator. Only an sdist's modules have digests.
     pub(super) files: BTreeMap<String, Option<TextDigest>>,
     /// The directory to read files from, or `None` for an sdist.
-    folder: Option<PathBuf>,
+    pub(super) folder: Option<PathBuf>,
 }
 
 /// The source file that corresponds to a module in the wheel.

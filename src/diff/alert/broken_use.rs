@@ -9,6 +9,8 @@ pub struct BrokenUse {
     pub(crate) package: PackageName,
     pub(crate) version: Option<Version>,
     pub(crate) source: String,
+    /// The broken line and those around it, each with its number.
+    pub(crate) context: Vec<(usize, String)>,
     pub(crate) other_lines: Vec<usize>,
     pub(crate) old_signature: Option<String>,
     pub(crate) new_signature: Option<String>,

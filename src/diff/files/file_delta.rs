@@ -21,6 +21,7 @@ const MACHINE_CODE_MAGIC: [&[u8]; 5] = [
     b"\xca\xfe\xba\xbe\0\0\0\x02",
     b"\0asm",
 ];
+const PYTHON_SUFFIXES: [&str; 4] = [".pth", ".py", ".pyi", ".pyw"];
 
 /// How the content of a file was compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -197,6 +198,12 @@ impl FileDelta {
     pub(crate) fn in_dist_info(&self) -> Option<&str> {
         let (top, rest) = split_top(&self.path);
         top.ends_with(DIST_INFO).then_some(rest)
+    }
+
+    /// Whether the file is Python source, a stub, a start-up hook or a script.
+    pub(crate) fn is_python(&self) -> bool {
+        let is_script = self.new.is_some_and(|it| it.magic == Magic::Shebang);
+        is_script || PYTHON_SUFFIXES.iter().any(|it| self.path.ends_with(it))
     }
 
     /// Whether repeated edits are looked for in this file.

@@ -29,6 +29,15 @@ pub(in crate::diff) enum KeptHunks {
     None,
 }
 
+/// The order in which files get their part of [`Limit::DiffSize`].
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Priority {
+    Free,
+    Code,
+    Data,
+    Removed,
+}
+
 /// The limits for the files of one batch.
 #[derive(Clone, Copy)]
 struct BatchLimits {
@@ -36,6 +45,7 @@ struct BatchLimits {
     /// What is left of [`Limit::DiffSize`].
     bytes_left: u64,
     kept: KeptHunks,
+    keeps_removed_files: bool,
 }
 
 impl BatchLimits {
@@ -43,6 +53,7 @@ impl BatchLimits {
         most_lines: u64::MAX,
         bytes_left: u64::MAX,
         kept: KeptHunks::All,
+        keeps_removed_files: true,
     };
 
     fn new(limits: &Limits, kept: KeptHunks) -> Self {
@@ -50,6 +61,7 @@ impl BatchLimits {
             most_lines: limits.get(Limit::TextLines),
             bytes_left: limits.get(Limit::DiffSize),
             kept,
+            keeps_removed_files: true,
         }
     }
 }
@@ -82,13 +94,28 @@ impl<'a> TextComparer<'a> {
         }
     }
 
-    /// Compares the text files, smallest first, until the diff size limit is reached. This order keeps a large data
-    /// file from crowding out the code.
-    pub fn compare_within_limits(mut self, files: &mut [FileDelta], kept: KeptHunks) -> Result<()> {
+    /// Compares the text files until the diff size limit is reached: Python code and metadata first, then other files, then
+    /// removed ones, and among each the smallest first. So data never crowds out code.
+    ///
+    /// Without `keeps_removed_files`, the lines of a removed file are only counted, and take nothing of the limit.
+    pub fn compare_within_limits(
+        mut self,
+        files: &mut [FileDelta],
+        kept: KeptHunks,
+        keeps_removed_files: bool,
+    ) -> Result<()> {
         let mut waiting: Vec<_> = files.iter_mut().filter(|file| has_lines(file)).collect();
-        waiting.sort_by_key(|file| text_size(file));
+        waiting.sort_by_key(|file| match file.change() {
+            Change::Removed if !keeps_removed_files => (Priority::Free, 0),
+            Change::Removed => (Priority::Removed, text_size(file)),
+            _ if file.is_python() || is_metadata(file) => (Priority::Code, text_size(file)),
+            _ => (Priority::Data, text_size(file)),
+        });
 
-        let mut limits = BatchLimits::new(&self.wheels.engine().limits, kept);
+        let mut limits = BatchLimits {
+            keeps_removed_files,
+            ..BatchLimits::new(&self.wheels.engine().limits, kept)
+        };
         let mut done = 0;
         'batches: while done < waiting.len() {
             let batch = next_batch(waiting[done..].iter().map(|file| &**file));
@@ -179,6 +206,13 @@ pub(in crate::diff) fn compare_in_memory(
     Some(file)
 }
 
+fn is_metadata(file: &FileDelta) -> bool {
+    matches!(
+        file.in_dist_info(),
+        Some("METADATA" | "WHEEL" | "entry_points.txt")
+    )
+}
+
 fn has_lines(file: &FileDelta) -> bool {
     file.comparison() == Comparison::Text && file.changes_content()
 }
@@ -237,7 +271,8 @@ fn compare(
     } else {
         HunkOutline::of(old, new, budget)
     };
-    let size = outline.size();
+    let is_only_counted = file.change() == Change::Removed && !limits.keeps_removed_files;
+    let size = if is_only_counted { 0 } else { outline.size() };
     if size > limits.bytes_left {
         return LineResult::PastLimit(Limit::DiffSize);
     }
@@ -252,7 +287,7 @@ fn compare(
         KeptHunks::Foldable => file.is_foldable(),
         KeptHunks::None => false,
     };
-    if is_kept {
+    if is_kept && !is_only_counted {
         lines.hunks = outline.into_hunks(texts.old, texts.new);
     }
     LineResult::Compared { lines, size }

@@ -3,10 +3,14 @@
 use super::install_options::{InstallOptions, OptionLine};
 use super::package::{LockFormat, LockedPackage};
 use crate::format::{PackageName, Specifiers, Version};
+use std::path::Path;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub(crate) struct LockContent {
     pub packages: Vec<LockedPackage>,
+    /// These stand beside the packages, so that locks which differ only in their layout have equal packages.
+    pub lines: Vec<PackageLine>,
     /// Paths and URLs with no project name in them, such as the `.` of `-e .`.
     pub unnamed_sources: Vec<String>,
     /// The directives in the order of the file, which decides their combined effect.
@@ -19,6 +23,28 @@ pub(crate) struct LockContent {
     pub purposes: Purposes,
     pub requires_python: Option<Specifiers>,
     pub options: InstallOptions,
+}
+
+/// The line at which a lock names a package.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "code"), expect(dead_code))]
+pub(crate) struct PackageLine {
+    pub name: PackageName,
+    pub version: Option<Version>,
+    /// The included file that has the line, or `None` for the lock itself.
+    pub file: Option<Arc<Path>>,
+    pub number: usize,
+}
+
+impl PackageLine {
+    pub(super) fn new(name: &PackageName, version: Option<&Version>, number: usize) -> Self {
+        Self {
+            name: name.clone(),
+            version: version.cloned(),
+            file: None,
+            number,
+        }
+    }
 }
 
 /// What a lock says, beside its graph, of why its packages are there.
@@ -80,7 +106,7 @@ pub(crate) struct Include {
 
 impl LockContent {
     /// Adds the content of an included file.
-    pub fn append(&mut self, included: Self) {
+    pub fn append(&mut self, included: Self, path: &Path) {
         if self.packages.is_empty() {
             self.graph = included.graph;
         } else if let (Some(graph), Some(more)) = (&mut self.graph, included.graph) {
@@ -89,6 +115,12 @@ impl LockContent {
             self.graph = None;
         }
         self.packages.extend(included.packages);
+        let file = Some(Arc::from(path));
+        self.lines
+            .extend(included.lines.into_iter().map(|line| PackageLine {
+                file: file.clone(),
+                ..line
+            }));
         self.purposes.requested.extend(included.purposes.requested);
         self.unnamed_sources.extend(included.unnamed_sources);
     }

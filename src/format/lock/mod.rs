@@ -23,7 +23,7 @@ mod toml;
 mod toml_entries;
 mod toml_tables;
 
-pub(crate) use content::{Directive, Edge, Include, LockContent, Purposes};
+pub(crate) use content::{Directive, Edge, Include, LockContent, PackageLine, Purposes};
 pub(crate) use error::LockError;
 pub(crate) use file_reference::{
     digest, digests_in_fragment, file_name_at, fragment, local_path, sdist_release, wheel_at,

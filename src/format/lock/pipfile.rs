@@ -1,6 +1,6 @@
 //! Pipenv's Pipfile.lock.
 
-use super::content::{LockContent, Purposes};
+use super::content::{LockContent, PackageLine, Purposes};
 use super::error::{LockError, only_one};
 use super::file_reference::{Digests, version_at};
 use super::install_options::InstallOptions;
@@ -167,11 +167,21 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     Ok(LockContent {
         options,
         packages,
+        lines: lines_of_entries(text),
         purposes,
         format: LockFormat::Pipfile,
         requires_python: document.meta.requires_python(limits),
         ..LockContent::default()
     })
+}
+
+/// Pipenv starts each entry on a line of its own, two levels deep.
+fn lines_of_entries(text: &str) -> Vec<PackageLine> {
+    let entry_at = |(number, line): (usize, &str)| {
+        let name = line.strip_prefix("        \"")?.strip_suffix("\": {")?;
+        Some(PackageLine::new(&name.parse().ok()?, None, number))
+    };
+    (1..).zip(text.lines()).filter_map(entry_at).collect()
 }
 
 fn package(

@@ -1,6 +1,6 @@
 //! pip's requirements files: the packages, includes and options that their lines stand for.
 
-use super::content::{Directive, Edge, Include, LockContent};
+use super::content::{Directive, Edge, Include, LockContent, PackageLine};
 use super::error::LockError;
 use super::file_reference::{
     Digests, digests_in_fragment, fragment, is_sdist, version_at, wheel_at,
@@ -291,6 +291,8 @@ impl Parser<'_> {
             Some(marker) => Scope::Where(Box::new(marker)),
             None => Scope::Everywhere,
         };
+        let line = PackageLine::new(package.name(), package.version(), self.line);
+        self.content.lines.push(line);
         self.content.packages.push(package);
     }
 }

@@ -1,6 +1,6 @@
 //! pylock.toml, uv.lock, poetry.lock and pdm.lock, whose shapes are near enough to share one reader.
 
-use super::content::LockContent;
+use super::content::{LockContent, PackageLine};
 use super::error::LockError;
 use super::file_reference::{
     Digests, WheelReference, file_name_at, is_sdist, sdist_release, version_at, wheel_at,
@@ -90,7 +90,12 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
     };
     let mut metadata_files = MetadataFiles::new(document.metadata.unwrap_or_default().into_files());
     let mut seen_releases = HashSet::new();
+    // The tables come in the order of the text, so each line is counted once.
+    let (mut line, mut counted_up_to) = (1, 0);
     for table in document.packages {
+        let start = table.name.span().start.max(counted_up_to);
+        line += lines::count_breaks(&text.as_bytes()[counted_up_to..start]);
+        counted_up_to = start;
         let name: PackageName = reader.value(&table.name, str::parse)?;
         let version = match &table.version {
             Some(text) => Some(reader.value(text, |text| Version::parse_with(text, limits))?),
@@ -116,6 +121,9 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
                 continue;
             }
         }
+        content
+            .lines
+            .push(PackageLine::new(package.name(), package.version(), line));
         content.packages.push(package);
     }
     Ok(content)

@@ -73,6 +73,7 @@ pub(crate) fn alert_item(alert: &Alert) -> Item<'_> {
     Item {
         package: None,
         kind: Some(alert.kind()),
+        alert: Some(alert),
         wording: alert.wording.clone(),
         details,
         // The page has only the files of the wheel whose diff is shown.
@@ -121,6 +122,7 @@ fn shorten_run<'a>(
     options: &Options,
 ) -> (&'a [Alert], Option<Item<'a>>) {
     let item = |wording| Item {
+        alert: None,
         wording,
         details: Vec::new(),
         ..alert_item(&run[0])
@@ -165,6 +167,7 @@ pub(crate) fn add_unexamined<'a>(
     let items = modules.into_iter().map(|(package, module)| Item {
         package,
         kind: None,
+        alert: None,
         wording: Wording::of_name(module.path())
             .words(" ")
             .name(module.reason())
@@ -206,8 +209,6 @@ fn api_block(api: &ApiDelta, is_fully_examined: bool) -> Block<'_> {
     if api.added() > 0 {
         heading += &format!("; {}", counted(api.added(), "new name"));
     }
-    if changes.is_empty() {
-        return Block::new(heading, Body::Empty);
-    }
-    Block::new(heading, Body::Api(changes))
+    let new_names = &api.new_names;
+    Block::new(heading, Body::Api { changes, new_names })
 }

@@ -1,24 +1,24 @@
-//! Writes a page's changed files with their hunks, the repeated edits, and the toolbar above the files.
+//! Writes a page's changed files and its repeated edits.
 
-use super::links::{Links, Place, file_id};
-use super::markup::{Html, Page, html};
-use crate::diff::text::NO_NEWLINE;
-use crate::diff::{Comparison, Delta, FileDelta, FileState, Hunk, Line, LineKind};
-use crate::digest::{Algorithm, Hash};
-use crate::render::delta::lines::{LineSplitter, Marking, ShownLine, write_in_parts};
+use super::hunks::write_hunk;
+use super::links::{Links, file_id};
+use super::markup::{Html, Page, html, mark_key};
+use crate::diff::{Change, Comparison, Delta, FileDelta, FileState, Hunk};
+use crate::render::delta::lines::{LineSplitter, Marking};
 use crate::render::delta::words;
 use crate::render::options::Options;
-use crate::text::grouped;
 use std::io;
 
-/// A file starts expanded only if its hunks are short and the comparison has few files.
-const MOST_OPEN_BYTES: usize = 15_000;
+/// A file starts expanded only if its hunks are short and the page has few files.
+const MOST_OPEN_BYTES: u64 = 15_000;
 const MOST_OPEN_FILES: usize = 20;
-/// The bytes that each line adds to the length of a hunk, on top of its text.
-const LINE_OVERHEAD: usize = 20;
-/// The length in bytes of the key under which a file's "Read" checkbox is stored. The key is long enough that an
-/// attacker cannot make two changes collide.
-const KEY_LENGTH: usize = 16;
+
+pub(crate) fn has_few_files(deltas: &[&Delta]) -> bool {
+    let counts = deltas
+        .iter()
+        .map(|delta| words::listed_files(delta, true).len());
+    counts.sum::<usize>() <= MOST_OPEN_FILES
+}
 
 /// Writes the repeated edits and the files of one comparison.
 pub(crate) struct FileWriter<'a> {
@@ -32,13 +32,18 @@ pub(crate) struct FileWriter<'a> {
 }
 
 impl<'a> FileWriter<'a> {
-    pub fn new(delta: &'a Delta, links: &'a Links<'a>, options: &'a Options) -> Self {
+    pub fn new(
+        delta: &'a Delta,
+        links: &'a Links<'a>,
+        options: &'a Options,
+        has_few_files: bool,
+    ) -> Self {
         Self {
             delta,
             links,
             options,
             splitter: LineSplitter::new(Marking::AllLines),
-            has_few_files: words::listed_files(delta, true).len() <= MOST_OPEN_FILES,
+            has_few_files,
             most_lines: delta.files().iter().map(lines_to_read).max().unwrap_or(0),
         }
     }
@@ -52,13 +57,11 @@ impl<'a> FileWriter<'a> {
         for edit in delta.repeated_edits() {
             let sentence = Html::wording(&words::edit(edit), Html::code);
             page.write(html!("<details class=edit><summary class=head>"))?;
-            page.line(html!(
-                "<span>{}</span></summary><div class=hunks>",
-                sentence
-            ))?;
+            page.line(html!("<span>{}</span></summary>", sentence))?;
             let header = Html::text(&words::sample_place(edit)).link_to(self.links.to_sample(edit));
-            self.write_hunk(page, header, edit.sample(), |_| None)?;
-            page.line(html!("</div>"))?;
+            page.stored("hunks", edit.sample().size(), |page| {
+                write_hunk(page, &mut self.splitter, header, edit.sample(), |_| &[])
+            })?;
             if !edit.literals().is_empty() {
                 page.line(html!("<p class=literals>{}", words::literals_heading(edit)))?;
                 for literal in edit.literals() {
@@ -100,7 +103,13 @@ impl<'a> FileWriter<'a> {
             return page.line(html!("</div></div>"));
         }
 
-        let is_open = self.has_few_files && file.in_dist_info().is_none() && is_short(hunks);
+        let size = hunks
+            .iter()
+            .chain(excerpts.iter().copied())
+            .map(Hunk::size)
+            .sum();
+        let is_open =
+            self.has_few_files && file.in_dist_info().is_none() && size <= MOST_OPEN_BYTES;
         let open = if is_open { " open" } else { "" };
         page.write(html!(
             "<details {}{}><summary class=head>",
@@ -108,22 +117,27 @@ impl<'a> FileWriter<'a> {
             open
         ))?;
         self.write_row(page, index, file, None)?;
-        page.line(html!("</summary><div class=hunks>"))?;
-        let place_of = |line: &Line<'_>| Some(Place::of(index, line));
-        for hunk in hunks {
-            self.write_hunk(page, Html::text(&hunk.header()), hunk, place_of)?;
-        }
-        for (hunk, place) in excerpts {
-            // Only the folded line gets an id, since a hunk may show the lines around it too.
-            let if_folded = |line: &Line<'_>| place_of(line).filter(|it| it == place);
-            self.write_hunk(
-                page,
-                html!("The sample of a repeated edit"),
-                hunk,
-                if_folded,
-            )?;
-        }
-        page.line(html!("</div></details>"))
+        page.write(html!("</summary>"))?;
+        let (links, splitter) = (self.links, &mut self.splitter);
+        page.stored("hunks", size, |page| {
+            for hunk in hunks {
+                let header = Html::text(&hunk.header());
+                write_hunk(page, splitter, header, hunk, |line| {
+                    links.notes_on_line(index, line)
+                })?;
+            }
+            for hunk in excerpts {
+                write_hunk(
+                    page,
+                    splitter,
+                    html!("The sample of a repeated edit"),
+                    hunk,
+                    |_| &[],
+                )?;
+            }
+            Ok(())
+        })?;
+        page.line(html!("</details>"))
     }
 
     /// Says why a file has no hunks to expand, unless the file's remark already does.
@@ -134,6 +148,8 @@ impl<'a> FileWriter<'a> {
             Some("empty")
         } else if lines_to_read(file) == 0 {
             Some("only repeated edits")
+        } else if file.change() == Change::Removed && !self.options.summary {
+            Some("the text of a deleted file is left out")
         } else if file.is_record() && !self.options.summary {
             Some("not shown, since it repeats this list")
         } else {
@@ -159,13 +175,15 @@ impl<'a> FileWriter<'a> {
         page.write(html!("<b class={0} title={0}>{1}</b>", change, letter))?;
         page.write(html!("<span class=path>{}</span>", path))?;
         page.write(html!("<span class=remark>{}</span>", remark))?;
-        page.write(html!("<span class=counts>{}</span>", counts))?;
         page.write(html!(
-            "{}<a href=\"#{}\" aria-label=\"Link to this file\">#</a>\
-             <label class=read><input type=checkbox autocomplete=off> Read</label>",
-            self.bar(file),
-            file_id(index)
-        ))
+            "<span class=counts>{}</span>{}",
+            counts,
+            self.bar(file)
+        ))?;
+        for note in self.links.notes_on_file(index) {
+            page.write(html!("<span class=note>{}</span>", note))?;
+        }
+        Ok(())
     }
 
     /// A bar whose length shows how many unfolded changed lines a file has.
@@ -174,62 +192,13 @@ impl<'a> FileWriter<'a> {
         let lines = lines_to_read(file) as f64;
         let percent = 100.0 * lines.ln_1p() / (self.most_lines.max(1) as f64).ln_1p();
         let percent_per_line = percent / lines.max(1.0);
-        let width = |lines: u64| format!("width:{:.0}%", lines as f64 * percent_per_line);
+        let width = |lines: u64| format!("{:.0}%", lines as f64 * percent_per_line);
         html!(
-            r#"<span class=bar><ins style="{}"></ins><del style="{}"></del></span>"#,
+            r#"<i class=bar style="--a:{};--d:{}"></i>"#,
             width(file.remaining_insertions()),
             width(file.remaining_deletions())
         )
     }
-
-    /// Writes a hunk. `place_of` gives the place of each line that a link can lead to.
-    fn write_hunk(
-        &mut self,
-        page: &mut Page<'_>,
-        header: Html,
-        hunk: &Hunk,
-        place_of: impl Fn(&Line<'_>) -> Option<Place>,
-    ) -> io::Result<()> {
-        page.line(html!("<h3>{}</h3>", header))?;
-        for shown in self.splitter.lines(hunk) {
-            write_line(page, place_of(&shown.line).map(Place::id), &shown)?;
-        }
-        Ok(())
-    }
-}
-
-fn write_line(page: &mut Page<'_>, id: Option<String>, shown: &ShownLine<'_>) -> io::Result<()> {
-    page.write(html!("<p"))?;
-    if let Some(id) = id {
-        page.write(html!(" id={}", id))?;
-    }
-    page.write(match shown.line.kind() {
-        LineKind::Removed => html!(" class=d"),
-        LineKind::Added => html!(" class=a"),
-        LineKind::Folded => html!(" class=f"),
-        LineKind::Context => html!(""),
-    })?;
-    if let Some(number) = shown.line.old_number() {
-        page.write(html!(" data-o={}", number))?;
-    }
-    if let Some(number) = shown.line.new_number() {
-        page.write(html!(" data-n={}", number))?;
-    }
-    page.write(html!(">"))?;
-    for piece in &shown.pieces {
-        if piece.is_changed_word {
-            page.write(html!("<mark>"))?;
-        }
-        write_in_parts([&*piece.bytes], |part| page.write(Html::text(part)))?;
-        if piece.is_changed_word {
-            page.write(html!("</mark>"))?;
-        }
-    }
-    page.line(html!("</p>"))?;
-    if shown.line.lacks_newline() {
-        page.line(html!("<p class=dim>{}</p>", NO_NEWLINE))?;
-    }
-    Ok(())
 }
 
 fn attributes(index: usize, file: &FileDelta) -> Html {
@@ -247,8 +216,6 @@ fn attributes(index: usize, file: &FileDelta) -> Html {
     }
 }
 
-/// The storage key for a file's "Read" checkbox. The key is a digest of the change, so the mark carries over to any
-/// page with the same change, and to no other.
 fn read_mark_key(file: &FileDelta) -> String {
     let side = |state: &FileState| {
         let hash = state.hash().map(|hash| hash.to_string());
@@ -257,37 +224,9 @@ fn read_mark_key(file: &FileDelta) -> String {
     };
     let old = file.old_file().map(side).unwrap_or_default();
     let new = file.new_file().map(side).unwrap_or_default();
-    let change = format!("{old}\n{new}\n{}", words::file_title(file));
-    hex::encode(&Hash::of_bytes(Algorithm::Sha256, change.as_bytes()).digest()[..KEY_LENGTH])
+    mark_key(&format!("{old}\n{new}\n{}", words::file_title(file)))
 }
 
 fn lines_to_read(file: &FileDelta) -> u64 {
     file.remaining_insertions() + file.remaining_deletions()
-}
-
-fn is_short(hunks: &[Hunk]) -> bool {
-    let lines = hunks.iter().flat_map(Hunk::lines);
-    let bytes: usize = lines.map(|line| line.text().len() + LINE_OVERHEAD).sum();
-    bytes <= MOST_OPEN_BYTES
-}
-
-/// Writes the filter and the buttons, which must come first in the element with the id `files`.
-pub(crate) fn write_toolbar(page: &mut Page<'_>, deltas: &[&Delta]) -> io::Result<()> {
-    page.line(html!(
-        r#"<div id=tools>
-<input id=filter type=search autocomplete=off placeholder="Filter, such as *.py (press /)" aria-label="Filter by path">"#
-    ))?;
-    let files = deltas.iter().flat_map(|delta| delta.files());
-    let wholly_folded = files.filter(|file| words::is_wholly_folded(file)).count();
-    if wholly_folded > 0 {
-        page.line(html!(
-            "<label><input id=folded type=checkbox autocomplete=off> \
-             Show the {} that only repeated edits changed</label>",
-            grouped(wholly_folded as u64)
-        ))?;
-    }
-    page.line(html!(
-        r##"<button id=expand>Expand</button><button id=collapse>Collapse</button><a href="#top">Top</a>
-<output id=count></output><output id=read></output></div>"##
-    ))
 }

@@ -1,6 +1,7 @@
 //! The element ids of files and lines: `f3` for a file, `f3R12` for a line of its new side, and `f3L10` for a removed
 //! line.
 
+use super::markup::Html;
 use crate::diff::{Delta, Hunk, Line, Location, RepeatedEdit, Side};
 use crate::render::delta::words;
 use crate::render::options::Options;
@@ -8,19 +9,19 @@ use std::collections::{BTreeSet, HashMap};
 
 /// A line on the page, identified by its file's index, its side and its number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Place {
+struct Place {
     file: usize,
     side: Side,
     line: usize,
 }
 
 impl Place {
-    pub fn of(file: usize, line: &Line<'_>) -> Self {
+    fn of(file: usize, line: &Line<'_>) -> Self {
         let (side, line) = line.place();
         Self { file, side, line }
     }
 
-    pub fn id(self) -> String {
+    fn id(self) -> String {
         match self.side {
             Side::Old => format!("f{}L{}", self.file, self.line),
             Side::New => format!("f{}R{}", self.file, self.line),
@@ -37,7 +38,9 @@ pub(crate) struct Links<'a> {
     /// The lines that something links to, each with the place at which the page shows it, if any.
     lines: HashMap<Place, Option<Place>>,
     /// By file, the samples of repeated edits that are shown only to give links to their folded line a target.
-    excerpts: HashMap<usize, Vec<(&'a Hunk, Place)>>,
+    excerpts: HashMap<usize, Vec<&'a Hunk>>,
+    /// The links that lead back to alerts, by the id of the line or file that shows them.
+    notes: HashMap<String, Vec<Html>>,
 }
 
 pub(super) fn file_id(file: usize) -> String {
@@ -45,7 +48,13 @@ pub(super) fn file_id(file: usize) -> String {
 }
 
 impl<'a> Links<'a> {
-    pub fn new(delta: &'a Delta, files_before: usize, options: &Options) -> Self {
+    /// `others` are the locations that something outside the comparison links to.
+    pub fn new(
+        delta: &'a Delta,
+        files_before: usize,
+        others: &[&Location],
+        options: &Options,
+    ) -> Self {
         let mut links = Self {
             files_before,
             ..Self::default()
@@ -58,7 +67,16 @@ impl<'a> Links<'a> {
             }
         }
         let of_modules = delta.unexamined().iter().map(|module| &module.location);
-        let locations = delta.locations().chain(of_modules);
+        let of_new_names = delta
+            .api()
+            .into_iter()
+            .flat_map(|api| &api.new_names)
+            .map(|it| &it.location);
+        let locations = delta
+            .locations()
+            .chain(of_modules)
+            .chain(of_new_names)
+            .chain(others.iter().copied());
         let mut places = Vec::from_iter(locations.filter_map(|it| links.place(it)));
         for edit in delta.repeated_edits() {
             places.extend(links.sample_place(edit));
@@ -115,12 +133,33 @@ impl<'a> Links<'a> {
         {
             *shown_at = Some(place);
             let excerpts = self.excerpts.entry(place.file).or_default();
-            excerpts.push((edit.sample(), place));
+            excerpts.push(edit.sample());
         }
     }
 
-    pub(super) fn excerpts_in(&self, file: usize) -> &[(&'a Hunk, Place)] {
+    pub(super) fn excerpts_in(&self, file: usize) -> &[&'a Hunk] {
         self.excerpts.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds a link that stands under a location's line if the page shows it, or else in the row of its file.
+    #[cfg(feature = "code")]
+    pub fn add_note(&mut self, location: &Location, note: Html) {
+        if let Some(id) = self.to(location) {
+            self.notes.entry(id).or_default().push(note);
+        }
+    }
+
+    pub(super) fn notes_on_line(&self, file: usize, line: &Line<'_>) -> &[Html] {
+        if self.notes.is_empty() {
+            return &[];
+        }
+        self.notes
+            .get(&Place::of(file, line).id())
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn notes_on_file(&self, file: usize) -> &[Html] {
+        self.notes.get(&file_id(file)).map_or(&[], Vec::as_slice)
     }
 
     /// The id of a location's line if the page shows it, or else of its file. Returns `None` for an unchanged file.

@@ -5,15 +5,27 @@ use crate::text::inert;
 use crate::wording::{Part, Wording};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use base64::write::EncoderWriter;
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+const SCRIPT: &str = concat!(
+    "\n",
+    include_str!("script/hunks.js"),
+    include_str!("script/items.js"),
+    include_str!("script/filter.js"),
+    include_str!("script/place.js"),
+    include_str!("script/main.js"),
+);
+/// A page has this many bytes of hunks and long lists as they are, so that a small one can be read without scripts.
+const MOST_PLAIN_BYTES: u64 = 500_000;
 
 /// Safe HTML: the markup comes from this crate's source code, and all other text in it is escaped.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Html(Cow<'static, str>);
 
 /// Makes [`Html`] as `format!` makes a string, and escapes each value that is text. An attribute
@@ -106,9 +118,17 @@ impl Html {
     }
 }
 
+/// The key under which a browser stores a reader's mark. The key is a digest of what was marked, so the mark carries
+/// over to any page with the same thing, and is long enough that an attacker cannot make two things collide.
+pub(crate) fn mark_key(marked: &str) -> String {
+    const LENGTH: usize = 16;
+    hex::encode(&Hash::of_bytes(Algorithm::Sha256, marked.as_bytes()).digest()[..LENGTH])
+}
+
 /// A page that is being written. The page embeds its style and script, and loads no other resource.
 pub(crate) struct Page<'a> {
     out: &'a mut dyn Write,
+    plain_bytes_left: u64,
 }
 
 impl<'a> Page<'a> {
@@ -129,9 +149,13 @@ impl<'a> Page<'a> {
 <meta name=viewport content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <style>{STYLE}</style>
-<h1 id=top><span>{words}</span></h1>"#
+<h1 id=top><span>{words}</span></h1>
+<noscript><p>Without scripts, this page has no filter or marks, and a large one shows only its first changes.</p></noscript>"#
         )?;
-        Ok(Self { out })
+        Ok(Self {
+            out,
+            plain_bytes_left: MOST_PLAIN_BYTES,
+        })
     }
 
     pub fn write(&mut self, html: Html) -> io::Result<()> {
@@ -140,6 +164,32 @@ impl<'a> Page<'a> {
 
     pub fn line(&mut self, html: Html) -> io::Result<()> {
         writeln!(self.out, "{}", html.0)
+    }
+
+    /// Writes an element that the script prepares when it is first shown. Its content, which has about `size` bytes,
+    /// is compressed into an attribute unless the page still has room for it.
+    pub fn stored(
+        &mut self,
+        class: &str,
+        size: u64,
+        write_content: impl FnOnce(&mut Page<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.write(html!("<div class=\"stored {}\"", class))?;
+        if size <= self.plain_bytes_left {
+            self.plain_bytes_left -= size;
+            self.write(html!(">"))?;
+            write_content(self)?;
+            return self.line(html!("</div>"));
+        }
+        self.write(html!(" data-deflated=\""))?;
+        let base64 = EncoderWriter::new(&mut *self.out, &BASE64);
+        let mut encoder = BufWriter::new(DeflateEncoder::new(base64, Compression::default()));
+        write_content(&mut Page {
+            out: &mut encoder,
+            plain_bytes_left: u64::MAX,
+        })?;
+        encoder.into_inner()?.finish()?.finish()?;
+        self.line(html!("\"></div>"))
     }
 
     pub fn finish(self) -> io::Result<()> {

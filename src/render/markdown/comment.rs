@@ -12,8 +12,9 @@ use std::borrow::Cow;
 
 /// GitHub's limit, in characters. Counting bytes instead is safe, since each character has at least one byte.
 const COMMENT_LIMIT: usize = 65_536;
-/// The bytes that are kept free for headings and for saying what was left out.
-const ROOM_FOR_HEADINGS: usize = 2_500;
+/// The bytes that are kept free for headings and for saying what was left out. A workflow can add 500 bytes
+/// of its own, such as a marker and a link.
+const ROOM_FOR_HEADINGS: usize = 3_000;
 const ROOM_FOR_THE_API: usize = 10_000;
 const ROOM_FOR_A_LIST: usize = 4_000;
 /// A row of metadata with more values than this would not fit in any case.
@@ -72,7 +73,7 @@ impl Comment {
             Body::List { noun, items } => {
                 self.add_lines(noun, ROOM_FOR_A_LIST, items.map(item_line));
             }
-            Body::Api(changes) => {
+            Body::Api { changes, .. } => {
                 let lines = changes.iter().map(|change| api_line(change, options));
                 self.add_lines("API change", ROOM_FOR_THE_API, lines);
             }

@@ -12,7 +12,8 @@ use crate::wording::Wording;
 
 /// The most alerts of one kind that are listed for one package, so that no package crowds out the others.
 const LONGEST_RUN: usize = 6;
-const LONGEST_OWN_RUN: usize = 200;
+/// The project and the HTML page have room for more.
+pub(super) const LONGEST_OWN_RUN: usize = 200;
 /// The `info` alerts that are always listed. The table counts the others.
 const LISTED_INFO: [AlertKind; 2] = [AlertKind::MaintainerChanged, AlertKind::LicenseChanged];
 
@@ -62,13 +63,6 @@ impl<'a> Lists<'a> {
         blocks
     }
 
-    /// A block for each group of one package's open alerts.
-    pub fn alerts_of(self, row: &'a Row<'a>) -> Vec<Block<'a>> {
-        let block =
-            |&group| Block::alerts(group, self.open_items(row, group, usize::MAX).into_iter());
-        AlertGroup::ALL.iter().filter_map(block).collect()
-    }
-
     /// Text has no room for links in its table.
     pub fn links(self) -> Option<Block<'a>> {
         let items = self.rows.iter().flat_map(|row| {
@@ -78,33 +72,35 @@ impl<'a> Lists<'a> {
         Block::list("Links", "link", items)
     }
 
-    fn has_broken_lines(self) -> bool {
+    pub fn has_broken_lines(self) -> bool {
         self.review
             .open_alerts()
             .any(|alert| alert.broken_use().is_some())
     }
 
     fn alerts(self, group: AlertGroup) -> Option<Block<'a>> {
-        let is_listed = move |kind: AlertKind| {
-            group != AlertGroup::Info
-                || self.options.verbose
-                || LISTED_INFO.contains(&kind)
-                || self.options.is_gated(kind)
-        };
         let items = self.rows.iter().flat_map(move |row| {
             // Each broken line of the project's own is for the reader to mend.
             let longest_run = row.package.name().map_or(LONGEST_OWN_RUN, |_| LONGEST_RUN);
             let items = self.open_items(row, group, longest_run).into_iter();
             let package = Some(row.name.as_str());
             items
-                .filter(move |it| it.kind.is_none_or(is_listed))
+                .filter(move |it| {
+                    it.kind
+                        .is_none_or(|kind| is_listed(kind, group, self.options))
+                })
                 .map(move |item| Item { package, ..item })
         });
         Block::alerts(group, items)
     }
 
     /// The last item of each kind has the command that accepts them all.
-    fn open_items(self, row: &'a Row<'a>, group: AlertGroup, longest_run: usize) -> Vec<Item<'a>> {
+    pub fn open_items(
+        self,
+        row: &'a Row<'a>,
+        group: AlertGroup,
+        longest_run: usize,
+    ) -> Vec<Item<'a>> {
         let alerts = row.package.open_alerts();
         let mut items =
             Vec::from_iter(delta::alert_items(alerts, group, longest_run, self.options));
@@ -193,6 +189,14 @@ impl<'a> Lists<'a> {
         });
         Block::list("Other wheels that were not examined", "reason", items)
     }
+}
+
+/// Whether alerts of a kind are listed, and not only counted.
+pub(crate) fn is_listed(kind: AlertKind, group: AlertGroup, options: &Options) -> bool {
+    group != AlertGroup::Info
+        || options.verbose
+        || LISTED_INFO.contains(&kind)
+        || options.is_gated(kind)
 }
 
 fn item_of<'a>(row: &'a Row<'_>, wording: Wording) -> Item<'a> {

@@ -1,25 +1,25 @@
-//! The views of a review: a verdict, a table of the packages, and the blocks that follow it.
+//! The views of a review: a verdict, a table of the packages, and the blocks around it. This file has text and Markdown.
 
+mod causes;
 mod lists;
+mod page;
 mod table;
 mod verdict;
+mod worklist;
+
+pub use page::review_html;
+
+pub(crate) use lists::is_listed;
 
 use super::block::Body;
-use super::delta;
-use super::html::files::{FileWriter, write_toolbar};
-use super::html::links::Links;
-use super::html::markup::{Page, html};
-use super::html::write_blocks;
 use super::markdown::comment::{Comment, code};
 use super::options::{BOLD, DIM, Options};
 use super::text;
 use crate::diff::{Alert, AlertGroup, AlertKind};
-use crate::review::{PackageReview, Review};
-use crate::text::counted;
-use lists::{Lists, why_not_compared};
+use crate::review::Review;
+use lists::Lists;
 use std::io::{self, Write};
-use table::Row;
-use verdict::{is_a_removal, package_gaps, totals, verdict};
+use verdict::{is_a_removal, totals, verdict};
 
 /// The most bytes for one group of alerts, chosen so that risk alerts always leave room for breaking ones.
 const ROOM_FOR_A_GROUP_OF_ALERTS: usize = 22_000;
@@ -27,8 +27,7 @@ const ROOM_FOR_A_GROUP_OF_ALERTS: usize = 22_000;
 /// Writes a verdict, a table of packages with the most urgent first, what was not examined, and the alerts by group.
 pub fn review_text(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
     let rows = table::rows(review);
-    writeln!(out, "{}", options.paint(BOLD, verdict(review).as_str()))?;
-    writeln!(out, "{}", totals(review))?;
+    review_verdict(out, review, options)?;
     let lists = Lists {
         review,
         rows: &rows,
@@ -54,6 +53,12 @@ pub fn review_text(out: &mut dyn Write, review: &Review, options: &Options) -> i
     Ok(())
 }
 
+/// Writes the first two lines of [`review_text`]: the verdict, and the counts of packages.
+pub fn review_verdict(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
+    writeln!(out, "{}", options.paint(BOLD, verdict(review).as_str()))?;
+    writeln!(out, "{}", totals(review))
+}
+
 /// The options that would tell the reader more.
 fn hints(review: &Review, options: &Options) -> Vec<&'static str> {
     let mut hints = Vec::new();
@@ -61,18 +66,18 @@ fn hints(review: &Review, options: &Options) -> Vec<&'static str> {
         |it: &Alert| it.group() != AlertGroup::Info && it.kind() != AlertKind::IntegrityFailed;
     if review.open_alerts().any(can_be_accepted) {
         hints.push(
-            "Once you have read an alert, `--accept NAME:ALERT --reason TEXT` lets it through.",
+            "To let an alert pass once you have read it, add `--accept NAME:ALERT --reason TEXT`.",
         );
     }
     match (review.alerts().any(is_a_removal), review.searched_files()) {
-        (true, None) => hints.push("Your own code was not searched, so every removal counts as breaking. `--code DIR` names its folder."),
+        (true, None) => hints.push("Your own code was not searched, so every removal counts as breaking. Name its directory with `--code DIR`."),
         _ if !options.verbose && review.open_alerts().any(|it| it.group() == AlertGroup::Info) => {
-            hints.push("`-v` lists the info alerts, and the removals that no searched line needs.");
+            hints.push("To list the info alerts, and the removed names that nothing uses, add `-v`.");
         }
         _ => {}
     }
     if review.packages().iter().any(|it| it.delta().is_some()) {
-        hints.push("`--format html` shows the API and the lines of all, and `truewheel diff` those of one.");
+        hints.push("To read the changed code of every package, add `--format html`.");
     }
     hints
 }
@@ -102,93 +107,4 @@ pub fn review_markdown(out: &mut dyn Write, review: &Review, options: &Options) 
         }
     }
     out.write_all(comment.finish(options).as_bytes())
-}
-
-/// Writes a self-contained page with a verdict and a table. Each row links to a section with what
-/// [`delta_html`](super::delta_html) shows for that package. All packages share one file filter and one count of files
-/// marked as read.
-pub fn review_html(out: &mut dyn Write, review: &Review, options: &Options) -> io::Result<()> {
-    let rows = table::rows(review);
-    let mut page = Page::start(out, verdict(review).as_str())?;
-    page.line(html!("<p>{}.</p>", totals(review)))?;
-    table::write_html(&mut page, &rows)?;
-    // Alerts are shown in their package's section instead, where they can link to its lines.
-    let lists = Lists {
-        review,
-        rows: &rows,
-        options,
-        command: review.command(),
-    };
-    let mut blocks = lists.below_the_table();
-    blocks.retain(|block| !matches!(block.body, Body::Alerts(..)));
-    write_blocks(&mut page, blocks, &Links::default(), options)?;
-
-    page.line(html!("<div id=files>"))?;
-    let deltas = Vec::from_iter(review.packages().iter().filter_map(PackageReview::delta));
-    if deltas.iter().any(|delta| !delta.files().is_empty()) {
-        write_toolbar(&mut page, &deltas)?;
-    }
-    let mut files_before = 0;
-    for (number, row) in rows.iter().enumerate() {
-        start_package(&mut page, number, row)?;
-        write_package(&mut page, row, files_before, &lists)?;
-        page.line(html!("</details>"))?;
-        files_before += row.package.delta().map_or(0, |delta| delta.files().len());
-    }
-    page.line(html!("</div>"))?;
-    page.finish()
-}
-
-fn start_package(page: &mut Page<'_>, number: usize, row: &Row<'_>) -> io::Result<()> {
-    // A package that was not compared starts expanded: its section is short, and scripts may be disabled.
-    let is_open = row.attention.is_needed() || row.package.delta().is_none();
-    page.line(html!(
-        "<details class=package id=p{0} data-name=\"{1}\"{2}>\n\
-         <summary>{1} {3} <span class=dim>{4}</span></summary>",
-        number,
-        row.name,
-        if is_open { " open" } else { "" },
-        row.change.as_str(),
-        row.alerts
-    ))
-}
-
-/// Writes a package's section of the page. Its files are numbered starting at `files_before`.
-fn write_package(
-    page: &mut Page<'_>,
-    row: &Row<'_>,
-    files_before: usize,
-    lists: &Lists<'_>,
-) -> io::Result<()> {
-    let (package, options) = (row.package, lists.options);
-    if let Some(wheel) = package.shown_wheel() {
-        let examined = counted(package.wheel_count(), "wheel");
-        page.line(html!(
-            "<p>This shows <code>{}</code>; {} examined for risks.</p>",
-            wheel.as_str(),
-            examined
-        ))?;
-    }
-    if let Some(why) = why_not_compared(package, options) {
-        page.line(html!("<p>Not compared: {}.</p>", why.as_str()))?;
-    }
-    let mut blocks = lists.alerts_of(row);
-    if blocks.is_empty() && package.delta().is_some() {
-        blocks.push(delta::no_alerts(package_gaps(package).is_empty()));
-    }
-    let modules = package.unexamined().map(|module| (None, module));
-    delta::add_unexamined(&mut blocks, modules.collect(), options);
-    let Some(delta) = package.delta() else {
-        return write_blocks(page, blocks, &Links::default(), options);
-    };
-    blocks.extend(delta::change_blocks(delta, options));
-
-    let links = Links::new(delta, files_before, options);
-    let mut writer = FileWriter::new(delta, &links, options);
-    page.line(html!("<div class=about>"))?;
-    write_blocks(page, blocks, &links, options)?;
-    writer.write_edits(page)?;
-    page.line(html!("</div>"))?;
-    writer.write_heading(page)?;
-    writer.write_files(page)
 }

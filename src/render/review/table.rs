@@ -329,15 +329,21 @@ pub(super) fn add_markdown(comment: &mut Comment, rows: &[Row<'_>]) {
     }
 }
 
-/// Writes the table. The row with index 3, for example, links to the element with the id `p3`.
+/// The id of the page's section for the row at a position.
+pub(super) fn package_id(row: usize) -> String {
+    format!("p{row}")
+}
+
+/// Writes the table. The script fills in how many files of each package are read.
 pub(super) fn write_html(page: &mut Page<'_>, rows: &[Row<'_>]) -> io::Result<()> {
     if rows.is_empty() {
         return Ok(());
     }
-    page.write(html!("<table class=packages>\n<tr>"))?;
+    page.write(html!("<h2>Packages</h2>\n<table class=packages>\n<tr>"))?;
     let (columns, has_links) = (used_columns(rows), has_links(rows));
     for heading in headings(&columns)
         .into_iter()
+        .chain(["Read"])
         .chain(has_links.then_some("Links"))
     {
         page.write(html!("<th>{}", heading))?;
@@ -348,13 +354,17 @@ pub(super) fn write_html(page: &mut Page<'_>, rows: &[Row<'_>]) -> io::Result<()
             attention if attention.is_needed() => "modified",
             _ => "dim",
         };
-        let name = Html::text(&row.name).link_to(Some(format!("p{number}")));
+        let name = Html::text(&row.name).link_to(Some(package_id(number)));
         page.write(html!("\n<tr><td>{}", name))?;
         for column in &columns {
             let cell = Html::wording(&row.middle[*column], |it| html!("<span>{}</span>", it));
             page.write(html!("<td>{}", cell))?;
         }
-        page.write(html!("<td class={}>{}", class, row.alerts))?;
+        page.write(html!(
+            "<td class=\"words {}\">{}<td><output></output>",
+            class,
+            row.alerts
+        ))?;
         if has_links {
             page.write(html!("<td>"))?;
         }

@@ -24,6 +24,8 @@ pub(super) struct Place<'a> {
     pub path: &'a str,
     pub line: usize,
     pub source: &'a str,
+    /// The line and those around it, each with its number. An entry point has none.
+    pub context: Vec<(usize, &'a str)>,
     /// What runs the line, if it is in a package.
     pub reached_by: Option<ReachedBy>,
 }
@@ -69,6 +71,12 @@ pub(super) fn alert(
             .filter(|_| culprit.change != PackageChange::Removed)
             .cloned(),
         source: shorten(place.source.trim(), LONGEST_LINE).into_owned(),
+        context: Vec::from_iter(
+            place
+                .context
+                .iter()
+                .map(|(number, line)| (*number, shorten(line, LONGEST_LINE).into_owned())),
+        ),
         old_signature: signatures.as_ref().map(|it| it.old.clone()),
         new_signature: signatures.map(|it| it.new),
         moved_to: found.moved_to.clone(),

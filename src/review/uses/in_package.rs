@@ -110,6 +110,7 @@ impl PackageSearch<'_> {
                 path: path.unwrap_or_default(),
                 line: entry.line(),
                 source: &format!("{} = {}", entry.name(), entry.value()),
+                context: Vec::new(),
                 reached_by: Some(reached_by),
             };
             alerts.extend(

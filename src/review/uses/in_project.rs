@@ -38,6 +38,7 @@ pub(super) fn search(
             path: &entry.path,
             line: entry.line,
             source: &entry.source,
+            context: Vec::new(),
             reached_by: None,
         };
         alerts.extend(search.entry_point_alert(

@@ -16,6 +16,7 @@ pub(super) use project::{Project, ProjectSearch};
 use super::environment::{Packages, Wheels};
 use super::result::PackageReview;
 use crate::diff::{Alert, AlertKind, Purpose, Unexamined};
+use crate::engine::Phase;
 use crate::error::{Error, Result};
 use crate::sides::Side;
 use project::{NamedFiles, ParsedProject};
@@ -74,7 +75,7 @@ fn search_importers(
     project: Option<&ParsedProject<'_>>,
     reviews: &[PackageReview],
 ) -> Vec<(Importer, Result<Found>)> {
-    let threads = &packages.verifier.engine.threads;
+    let engine = &packages.verifier.engine;
     let mut results = Vec::new();
     let mut searched = HashSet::new();
     for rank in 0..packages.most_versions() {
@@ -86,12 +87,16 @@ fn search_importers(
             Importer::Project => Reverse(u64::MAX),
             Importer::Package(position) => Reverse(wheels.source_size(*position)),
         });
-        let found = threads.map(&importers, |importer| match *importer {
+        let search_in = |importer: Importer| match importer {
             Importer::Project => project.map(|it| in_project::search(&search, it, reviews)),
             Importer::Package(position) => wheels
                 .listing(position)
                 .map(|it| in_package::search(&search, position, it, &reviews[position])),
-        });
+        };
+        engine.begin(Phase::Searching, importers.len());
+        let found = engine
+            .threads
+            .map(&importers, |it| engine.step(|| search_in(*it)));
         let found = importers.into_iter().zip(found);
         results.extend(found.filter_map(|(importer, found)| Some((importer, found?))));
     }

@@ -2,6 +2,7 @@
 
 use super::alerts::{Place, Release, alert};
 use super::project::ParsedProject;
+use crate::diff::text::CONTEXT_LINES;
 use crate::diff::{Alert, ReachedBy, Unexamined};
 use crate::error::Result;
 use crate::python::{Code, Installed};
@@ -199,7 +200,13 @@ impl<'a> Search<'a> {
             let text = code.text(file);
             let lines = Vec::from_iter(text.lines());
             for hit in in_one_file {
+                let around = hit.found.line.saturating_sub(CONTEXT_LINES).max(1)
+                    ..=hit.found.line + CONTEXT_LINES;
+                let context = around.filter_map(|line| {
+                    Some((code.line_in_file(file, line), *lines.get(line - 1)?))
+                });
                 let place = Place {
+                    context: context.collect(),
                     path: code.path(file),
                     line: code.line_in_file(file, hit.found.line),
                     source: lines.get(hit.found.line - 1).unwrap_or(&""),

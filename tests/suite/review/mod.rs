@@ -1,6 +1,7 @@
 //! Reviewing whole upgrades.
 
 mod accepting;
+mod annotations;
 mod gate;
 mod importers;
 #[cfg(feature = "index")]
@@ -10,7 +11,9 @@ mod locks;
 #[cfg(feature = "index")]
 mod other_wheels;
 mod overwritten;
+mod page;
 mod pairing;
+mod progress;
 mod project;
 #[cfg(feature = "index")]
 mod publishers;

@@ -537,6 +537,36 @@ fn check_finds_the_environment_by_flag_then_variable_then_folder() {
 }
 
 #[test]
+fn an_annotation_of_check_is_on_the_source_from_the_top_of_the_repository() {
+    let (top, code) = (scratch(), "\nimport demo.gone\n");
+    let project = top.path().join("libs/demo");
+    put(top.path(), ".git/HEAD", "");
+    package("demo", "1.0", code)
+        .file("README", "")
+        .build()
+        .write(&project.join("dist"));
+    put(&project, "pyproject.toml", "project.name = 'demo'");
+    put(&project, "src/demo/__init__.py", code);
+    let check = |arguments, words| expect(truewheel(arguments).current_dir(&project), 1, words);
+    check(
+        "check --format github",
+        "::error file=libs/demo/src/demo/__init__.py,line=2,title=import-broken::",
+    );
+    check(
+        "check --format github",
+        "::warning file=libs/demo/dist/demo-1.0-py3-none-any.whl,title=top-level-stray::",
+    );
+    check(
+        "check --format github --no-source",
+        "none-any.whl,title=import-broken::",
+    );
+    check(
+        "check --format sarif",
+        r#"{"uri":"libs/demo/src/demo/__init__.py"},"region":{"startLine":2}"#,
+    );
+}
+
+#[test]
 fn a_gate_takes_groups_and_passes_no_code_that_it_could_not_read() {
     let gate = |rest: &str| truewheel(&format!("diff {LATER} {GOOD} {rest}"));
     expect(&mut gate("--fail-on risk"), 0, "Alerts: breaking");

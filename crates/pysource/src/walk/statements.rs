@@ -224,8 +224,10 @@ impl<'a> Walker<'a> {
             return;
         }
         if name.id == "__slots__" && table != MODULE_TABLE {
-            for slot in items(value).iter().filter_map(string) {
-                self.define(slot, name, Value::Unknown, Intent::Defined);
+            for item in items(value) {
+                if let Some(slot) = string(item) {
+                    self.define(slot, item, Value::Unknown, Intent::Defined);
+                }
             }
             return;
         }

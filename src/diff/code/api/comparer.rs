@@ -1,10 +1,10 @@
 //! The state of an API comparison. Entries with the same cause are merged into one change.
 
-use crate::diff::api::{ApiChange, ApiChangeKind, ApiDelta};
+use crate::diff::api::{ApiChange, ApiChangeKind, ApiDelta, NewName};
 use crate::diff::location::Location;
 use crate::python::Code;
 use crate::sides::{Side, Sides};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use pysource::{Budget, Definition, FileId, Resolver, Sources};
 
 /// Identifies a binding by its memory address, which is unique for as long as its module is loaded.
@@ -83,7 +83,7 @@ pub(super) struct Comparer<'m> {
     pub code: Sides<&'m Code<'m>>,
     pub resolvers: Sides<Resolver<'m>>,
     groups: HashMap<Key<'m>, Vec<Entry<'m>>>,
-    added: HashSet<Cause<'m>>,
+    new_names: HashMap<Cause<'m>, NewName>,
 }
 
 impl<'m> Comparer<'m> {
@@ -97,7 +97,7 @@ impl<'m> Comparer<'m> {
                 new: Resolver::new(code.new, changed),
             },
             groups: HashMap::default(),
-            added: HashSet::default(),
+            new_names: HashMap::default(),
         }
     }
 
@@ -128,8 +128,14 @@ impl<'m> Comparer<'m> {
         group.or_insert_with(|| Vec::with_capacity(1)).push(entry);
     }
 
-    pub fn count_as_added(&mut self, cause: Cause<'m>) {
-        self.added.insert(cause);
+    /// Of several paths to one new definition, the shortest is kept.
+    pub fn add_new_name(&mut self, cause: Cause<'m>, name: String, location: Location) {
+        let known = self.new_names.get(&cause);
+        if known.is_none_or(|known| brevity(&name) < brevity(&known.name))
+            && self.budget().keep(name.len() + location.path.len())
+        {
+            self.new_names.insert(cause, NewName { name, location });
+        }
     }
 
     pub fn locate(&self, side: Side, definition: Definition<'_>) -> Location {
@@ -143,10 +149,9 @@ impl<'m> Comparer<'m> {
         let mut changes: Vec<ApiChange> = self.groups.into_values().filter_map(merge).collect();
         changes.sort_by(|a, b| order(a).cmp(&order(b)));
         changes.dedup_by(|a, b| (&a.name, a.kind, &a.parameter) == (&b.name, b.kind, &b.parameter));
-        ApiDelta {
-            changes,
-            added: self.added.len() as u64,
-        }
+        let mut new_names = Vec::from_iter(self.new_names.into_values());
+        new_names.sort_by(|a, b| (&a.name, a.location.line).cmp(&(&b.name, b.location.line)));
+        ApiDelta { changes, new_names }
     }
 }
 

@@ -175,7 +175,8 @@ fn compare_members<'m>(
     for (name, member) in &new_members {
         if member.is_intended && !old_members.contains_key(name) {
             let cause = Cause::Name(BindingId::of(member.original), name);
-            comparer.count_as_added(cause);
+            let location = comparer.locate(Side::New, member.effective);
+            comparer.add_new_name(cause, format!("{}.{name}", class.path), location);
         }
     }
 }

@@ -35,7 +35,8 @@ pub(super) fn compare<'m>(
         if let Some(top) = names.find(|name| !code.old.index().contains(name))
             && !tests.new.may_contain(file)
         {
-            comparer.count_as_added(Cause::Module(top.to_owned()));
+            let location = Location::new(Side::New, code.new.path(file));
+            comparer.add_new_name(Cause::Module(top.to_owned()), top.to_owned(), location);
         }
     }
     let scope = Scope::find(&tests.old, &mut comparer);

@@ -81,7 +81,7 @@ fn compare_module<'m>(
     }
     add_no_longer_served(module, Sides { old, new }, comparer);
     if !is_unknown(old) {
-        count_added_names(Sides { old, new }, comparer);
+        add_new_names(module, Sides { old, new }, comparer);
     }
 }
 
@@ -159,13 +159,16 @@ fn add_removal<'m>(module: &str, name: &'m str, old: Definition<'m>, comparer: &
     // If the definition still exists, the entry points to the removed import instead.
     let before = comparer.resolvers.old.namespace(origin.module);
     let after = comparer.resolvers.new.namespace(origin.module);
-    let is_gone = before.names.contains_key(name) && !after.names.contains_key(name);
-    let location = comparer.locate(Side::Old, if is_gone { origin } else { old });
+    let gone = before
+        .names
+        .get(name)
+        .filter(|_| !after.names.contains_key(name));
+    let location = comparer.locate(Side::Old, gone.map_or(old, |it| it.definition));
     let cause = Cause::Name(BindingId::of(origin), name);
     comparer.add(Entry::new(cause, kind, &path, location).with_detail(detail));
 }
 
-fn count_added_names<'m>(namespaces: Sides<&Namespace<'m>>, comparer: &mut Comparer<'m>) {
+fn add_new_names<'m>(module: &str, namespaces: Sides<&Namespace<'m>>, comparer: &mut Comparer<'m>) {
     for (name, found) in &namespaces.new.names {
         if !found.is_public || namespaces.old.names.contains_key(name) {
             continue;
@@ -175,6 +178,11 @@ fn count_added_names<'m>(namespaces: Sides<&Namespace<'m>>, comparer: &mut Compa
             Target::Unknown => found.definition,
             Target::Module(_) => continue,
         };
-        comparer.count_as_added(Cause::Name(BindingId::of(origin), name));
+        let location = comparer.locate(Side::New, found.definition);
+        comparer.add_new_name(
+            Cause::Name(BindingId::of(origin), name),
+            format!("{module}.{name}"),
+            location,
+        );
     }
 }

@@ -1,18 +1,14 @@
 //! Standard output, standard error, and the progress bar that must stay out of their way.
 
+use crate::progress;
 use crate::signals::{self, ExitGuard};
 use anstream::{AutoStream, ColorChoice};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget};
 use std::any::Any;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
-use std::sync::{Arc, Once};
-use std::time::Duration;
-use truewheel::verify::Progress;
+use std::sync::Arc;
 use truewheel::{CancellationToken, GateResult, Limits, Verifier, render};
 use truewheel_cli::{Error, Frontend, Notice, Runner};
-
-/// Work that ends sooner than this shows no bar.
-const BAR_DELAY: Duration = Duration::from_millis(300);
 
 /// Writing to the console goes to standard output, through a buffer.
 pub struct Console {
@@ -88,7 +84,7 @@ impl Console {
     pub fn runner(&self, jobs: Option<usize>, limits: Limits) -> Runner {
         let mut verifier = Verifier::new().jobs(jobs.unwrap_or(0));
         if io::stderr().is_terminal() {
-            verifier = verifier.progress(progress_callback(self.stderr.0.clone()));
+            verifier = verifier.progress(progress::show_on(self.stderr.0.clone()));
         }
         Runner::new(self.stderr.clone(), verifier, limits)
     }
@@ -164,27 +160,4 @@ impl Write for Console {
     fn flush(&mut self) -> io::Result<()> {
         self.unless_closed(Write::flush)
     }
-}
-
-fn progress_callback(bar: ProgressBar) -> impl Fn(Progress) {
-    if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}") {
-        bar.set_style(style);
-    }
-    let shown = Once::new();
-    move |step| {
-        match step {
-            Progress::ToDownload { bytes, .. } => add_work(&bar, "downloading", bytes),
-            Progress::Planned { bytes, .. } => add_work(&bar, "hashing", bytes),
-            Progress::Downloaded { bytes, .. } | Progress::Hashed { bytes, .. } => bar.inc(bytes),
-            _ => {}
-        }
-        if !bar.is_finished() && bar.elapsed() > BAR_DELAY {
-            shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
-        }
-    }
-}
-
-fn add_work(bar: &ProgressBar, activity: &'static str, bytes: u64) {
-    bar.set_message(activity);
-    bar.inc_length(bytes);
 }

@@ -8,6 +8,7 @@ mod explain;
 mod flags;
 mod inspect;
 mod limits;
+mod progress;
 mod repair;
 mod reporter;
 mod review;

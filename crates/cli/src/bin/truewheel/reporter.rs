@@ -3,9 +3,9 @@
 use crate::console::Console;
 use clap::{Args, ValueEnum};
 use std::io;
-use truewheel::render::{self, Annotations, Options};
+use truewheel::render::{self, Annotations, Options, Sarif};
 use truewheel::{Outcome, Report, Summary};
-use truewheel_cli::Error;
+use truewheel_cli::{Error, repository_root};
 
 #[derive(Args)]
 pub struct OutputArgs {
@@ -25,34 +25,50 @@ pub enum ReportFormat {
     Text,
     Json,
     Github,
+    Sarif,
 }
 
 pub struct Reporter<'a> {
     console: &'a mut Console,
-    format: ReportFormat,
+    output: Output,
     options: Options,
-    annotations: Annotations,
+}
+
+/// Annotations and SARIF are gathered, and written at the end.
+enum Output {
+    Text,
+    Json,
+    Github(Annotations),
+    Sarif(Sarif),
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(args: &OutputArgs, console: &'a mut Console) -> Self {
         Self {
-            format: args.format,
+            output: match args.format {
+                ReportFormat::Text => Output::Text,
+                ReportFormat::Json => Output::Json,
+                ReportFormat::Github => {
+                    Output::Github(Annotations::new().relative_to(repository_root()))
+                }
+                ReportFormat::Sarif => Output::Sarif(Sarif::new().relative_to(repository_root())),
+            },
             options: console.options().quiet(args.quiet).verbose(args.verbose),
-            annotations: Annotations::new(),
             console,
         }
     }
 
     pub fn report(&mut self, report: &Report) -> io::Result<()> {
-        self.console.print(|out| match self.format {
-            ReportFormat::Text => render::report_text(out, report, &self.options),
-            ReportFormat::Json => render::report_json(out, report),
-            ReportFormat::Github => {
-                self.annotations.add(report, &self.options);
-                Ok(())
-            }
-        })
+        let options = &self.options;
+        match &mut self.output {
+            Output::Text => self
+                .console
+                .print(|out| render::report_text(out, report, options))?,
+            Output::Json => self.console.print(|out| render::report_json(out, report))?,
+            Output::Github(annotations) => annotations.add(report, options),
+            Output::Sarif(sarif) => sarif.add(report, options),
+        }
+        Ok(())
     }
 
     /// Like `report`, but fails after a broken pipe, so that the remaining files are not checked.
@@ -65,9 +81,14 @@ impl<'a> Reporter<'a> {
 
     pub fn finish(self, summary: &Summary) -> Result<Outcome, Error> {
         self.console.end_progress();
-        self.annotations.write(self.console)?;
-        if self.format != ReportFormat::Json {
-            render::summary_text(self.console, summary, &self.options)?;
+        match &self.output {
+            Output::Text => render::summary_text(self.console, summary, &self.options)?,
+            Output::Json => {}
+            Output::Github(annotations) => {
+                annotations.write(self.console)?;
+                render::summary_text(self.console, summary, &self.options)?;
+            }
+            Output::Sarif(sarif) => sarif.write(self.console)?,
         }
         Ok(summary.outcome())
     }

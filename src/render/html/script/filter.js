@@ -1,0 +1,121 @@
+// The filter, which hides alerts, packages and files.
+
+// The filter opens only so many packages and files, since laying out more would delay typing.
+const MOST_OPENED_PACKAGES = 5;
+const MOST_OPENED_FILES = 150;
+const knownTags = new Set(["risk", "breaking", "info", ...alerts.flatMap((alert) => alert.tags)]);
+// The lists of a review about what was accepted or not examined.
+const otherLists = all("#files > section:has(li)");
+let openedByFilter = new Set();
+
+// A word is a part of the text. With a star, which stands for anything, it is the end of the text.
+function hasWord(text, word) {
+  if (!word.includes("*")) return text.includes(word);
+  const parts = word.split("*");
+  const last = parts.pop();
+  let position = 0;
+  for (const part of parts) {
+    const found = text.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return text.endsWith(last) && text.length - last.length >= position;
+}
+
+function readQuery() {
+  const typed = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const isTag = (word) => packages.length > 0 && knownTags.has(word);
+  return { words: typed.filter((it) => !isTag(it)), tags: typed.filter(isTag), isEmpty: typed.length === 0 };
+}
+
+function matches(item, query) {
+  const hasAllWords = (text) => query.words.every((word) => hasWord(text, word));
+  return query.tags.every((tag) => item.tags.includes(tag)) && item.texts.some(hasAllWords);
+}
+
+// Setting the attribute again would make the browser redo its layout.
+function show(element, isShown) {
+  if (element.hidden === isShown) element.hidden = !isShown;
+}
+
+function filterFiles(query) {
+  const [showsFolded, hidesRead] = [isChecked("folded"), isChecked("unread")];
+  let [shown, folded] = [0, 0];
+  for (const file of files) {
+    const isWanted = matches(file, query) && !(hidesRead && file.isMarked);
+    file.isShown = isWanted && (showsFolded || !file.isFolded);
+    shown += file.isShown;
+    folded += isWanted && !file.isShown;
+  }
+  const others = !query.isEmpty && folded > 0 ? `, and ${grouped(folded)} with only repeated edits` : "";
+  setText(byId("count"), query.isEmpty ? "" : `${grouped(shown)} of ${grouped(files.length)} shown${others}`);
+}
+
+// The rows of a closed package are brought up to date only when it opens.
+function showRows(someFiles) {
+  for (const file of someFiles) show(file.element, file.isShown);
+}
+
+function filterAlerts(query) {
+  const showsMinor = isChecked("minor") || !query.isEmpty;
+  for (const alert of alerts) {
+    const isLeftOut = (alert.isMinor && !showsMinor) || (alert.isMarked && isChecked("unread"));
+    show(alert.element, matches(alert, query) && !isLeftOut);
+  }
+  for (const list of otherLists) {
+    const entries = all("li", list);
+    for (const entry of entries) show(entry, matches({ texts: [entry.dataset.words ?? ""], tags: [] }, query));
+    show(list, entries.some((entry) => !entry.hidden));
+  }
+}
+
+// Returns the packages to open.
+function filterPackages(query) {
+  const toOpen = new Set();
+  let room = MOST_OPENED_FILES;
+  for (const item of packages) {
+    const shownFiles = item.files.filter((file) => file.isShown).length;
+    const isNamed = matches(item, query);
+    const isShown = shownFiles > 0 || (isNamed && !isChecked("unread"));
+    show(item.element, isShown);
+    show(item.row, isShown);
+    item.element.classList.toggle("only-files", !isNamed);
+    item.matchCount = query.isEmpty ? null : shownFiles;
+    if (isShown && !query.isEmpty && shownFiles <= room && toOpen.size < MOST_OPENED_PACKAGES) {
+      toOpen.add(item.element);
+      room -= shownFiles;
+    }
+  }
+  return toOpen;
+}
+
+function applyFilter() {
+  const query = readQuery();
+  filterFiles(query);
+  filterAlerts(query);
+  const toOpen = filterPackages(query);
+  for (const element of openedByFilter) {
+    if (!toOpen.has(element)) element.open = false;
+  }
+  openedByFilter = new Set([...toOpen].filter((element) => !element.open || openedByFilter.has(element)));
+  for (const element of openedByFilter) openDetails(element);
+  showRows(packages.length > 0 ? packages.flatMap((it) => (it.element.open ? it.files : [])) : files);
+  showProgress();
+}
+
+// A link wins over the filter, which gives way step by step until the element shows.
+function unhide(element) {
+  const steps = [
+    () => element.matches(".folded") && (byId("folded").checked = true),
+    () => (byId("unread").checked = false),
+    () => (byId("filter").value = ""),
+    () => element.matches(".minor") && (byId("minor").checked = true),
+  ];
+  for (const step of steps) {
+    const isHidden = element.matches(".file") ? !itemsByElement.get(element).isShown : element.hidden;
+    if (!isHidden) return;
+    step();
+    applyFilter();
+  }
+}
+

@@ -1,0 +1,115 @@
+// Addresses, and the reader's place. Each entry of the history has its own, so Back and a reload restore it.
+
+const CHECKBOXES = ["unread", "folded", "minor"];
+const allDetails = all("details");
+const missingLineNote = Object.assign(document.createElement("p"), { className: "note" });
+// While this is above zero the script is moving the reader, and the place is not worth saving.
+let moves = 0;
+
+const nextFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
+
+async function moving(move) {
+  moves += 1;
+  try {
+    await move();
+  } finally {
+    moves -= 1;
+  }
+  savePlace();
+}
+
+// Files get their true heights only once they are in view, so one scroll does not land exactly.
+async function settle(element, scroll) {
+  element.closest(".file, #worklist > li")?.classList.add("laid-out");
+  for (let frame = 0; frame < 3; frame += 1) {
+    scroll();
+    await nextFrame();
+  }
+  scroll();
+}
+
+function topmostElement() {
+  const top = byId("tools").getBoundingClientRect().bottom;
+  const element = document.elementFromPoint(innerWidth / 2, Math.min(top + 5, innerHeight - 1));
+  return element?.closest(".file, .package, #worklist > li");
+}
+
+function savePlace() {
+  if (moves > 0) return;
+  const anchor = topmostElement() ?? byId("top");
+  const state = {
+    words: byId("filter").value,
+    checked: CHECKBOXES.filter(isChecked),
+    opened: allDetails.flatMap((element, position) => (element.open ? [position] : [])),
+    openedByFilter: Array.from(openedByFilter, (element) => element.id),
+    anchor: anchor.id,
+    top: anchor.getBoundingClientRect().top,
+  };
+  history.replaceState(state, "");
+}
+
+async function restorePlace(state) {
+  byId("filter").value = state.words;
+  for (const id of CHECKBOXES.filter(byId)) byId(id).checked = state.checked.includes(id);
+  applyFilter();
+  const opened = new Set(state.opened.map((position) => allDetails[position]).filter(Boolean));
+  for (const element of allDetails) {
+    if (element.open && !opened.has(element)) element.open = false;
+  }
+  openedByFilter = new Set(state.openedByFilter.map(byId).filter(Boolean));
+  await Promise.all(Array.from(opened, openDetails));
+  highlight(targetOf(location.hash));
+  const anchor = byId(state.anchor) ?? byId("top");
+  await settle(anchor, () => scrollBy(0, anchor.getBoundingClientRect().top - state.top));
+}
+
+// A line that the diff lacks is stood in for by a note at the place where it would be.
+function targetOf(hash) {
+  missingLineNote.remove();
+  const element = elementOf(hash);
+  const [, side, number] = /^#f\d+([LR])(\d+)$/.exec(hash) ?? [];
+  if (!element || !side) return element;
+  const key = side === "L" ? "o" : "n";
+  const lines = all(`[data-${key}]`, element);
+  const line = lines.find((it) => it.dataset[key] === number);
+  if (line) return line;
+
+  missingLineNote.textContent = `Line ${number} of the ${side === "L" ? "old" : "new"} file is not in this diff.`;
+  const lineBefore = lines.findLast((it) => Number(it.dataset[key]) < Number(number));
+  (lineBefore ?? element.firstElementChild).after(missingLineNote);
+  return missingLineNote;
+}
+
+function highlight(target) {
+  document.querySelector(".target")?.classList.remove("target");
+  target?.classList.add("target");
+}
+
+async function reveal(hash) {
+  const element = elementOf(hash);
+  if (!element) return;
+  unhide(element);
+  for (const parent of new Set([element.closest(".package"), element.closest("details")])) {
+    if (!parent) continue;
+    // The reader has now chosen this package, so clearing the filter leaves it open.
+    openedByFilter.delete(parent);
+    await openDetails(parent);
+  }
+  const target = targetOf(hash);
+  highlight(target);
+  // The next Tab goes on from here.
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  await settle(target, () => target.scrollIntoView());
+}
+
+function addHistoryEntry(hash) {
+  savePlace();
+  if (hash !== location.hash) history.pushState(null, "", hash);
+}
+
+// An entry of the history that has no state is a new one.
+function followHistory() {
+  return moving(() => (history.state ? restorePlace(history.state) : reveal(location.hash)));
+}
+

@@ -1,6 +1,7 @@
 """Verify Python wheels, review upgrades and audit environments. No package's code is run.
 
-A faulty wheel is a result. What cannot be read raises `OSError` or `truewheel.Error`.
+An invalid wheel does not raise: its problems are in the result. Input that cannot be read raises `OSError` or
+`truewheel.Error`.
 """
 
 from . import _native

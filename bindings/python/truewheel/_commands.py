@@ -23,17 +23,18 @@ if TYPE_CHECKING:
 def verify(wheel: Source, *, name: str | None = None, **options: Unpack[Verifying]) -> Report:
     """Checks one wheel against its RECORD, METADATA and WHEEL.
 
-    `wheel` is a path, bytes or a binary file; the last two need its file `name`. A `str` that is no path may also be
-    `name==version`, `name@latest` or a URL, which is fetched.
+    `wheel` is a path, bytes or a binary file; for the last two, pass the wheel's file name as `name`. A `str` that is
+    not an existing path may also be `name==version`, `name@latest` or a URL, which is downloaded.
 
-    `[tool.truewheel]` in the current folder applies unless `no_config` is set, or the wheel is bytes or a file.
+    `[tool.truewheel]` in the current directory's pyproject.toml applies, unless `no_config` is set or the wheel is
+    bytes or a file object.
     """
     with wheel_input(wheel, name) as given:
         return build_result(Report, _native.verify(given, options))
 
 
 def verify_all(*paths: StrPath, **options: Unpack[Verifying]) -> Reports:
-    """Verifies wheels, and the wheels under folders. What cannot be read gets an incomplete report."""
+    """Verifies wheels, and all wheels under directories. A path that cannot be read gets an incomplete report."""
     return build_reports(*_native.verify_all([named(path) for path in paths], options))
 
 
@@ -45,7 +46,7 @@ def check(
     env: StrPath | None = None,
     **options: Unpack[Verifying],
 ) -> Reports:
-    """Checks that a release is fit to publish: wheels, sdists and folders of them, by default `dist`.
+    """Checks that a release is ready to publish: wheels, sdists and directories of them, by default `dist`.
 
     The release can also be one wheel as bytes or a binary file. Warnings fail, unless `strict` is false.
     """
@@ -77,7 +78,7 @@ def diff(
     fail_on: str | Iterable[str] = (),
     **options: Unpack[ByName],
 ) -> Delta:
-    """Compares two wheels. `format` chooses what `str` of the result gives."""
+    """Compares two wheels. `format` selects the output that `str(result)` returns."""
     settings = {"format": format, "summary": summary, "no_fold": no_fold, "fail_on": fail_on, **options}
     with wheel_input(old, old_name, "old_name") as before, wheel_input(new, new_name, "new_name") as after:
         output, passed = _native.diff(before, after, settings)
@@ -99,12 +100,13 @@ def review(
     fail_on: str | Iterable[str] = (),
     **options: Unpack[Reviewing],
 ) -> Review:
-    """Compares two locks or folders of wheels, or one lock with itself at the revision `base` of git.
+    """Compares two lock files or directories of wheels, or one lock file with its version at the git revision `base`.
 
-    The folders in `code` are searched for lines that the upgrade breaks. The default is the new lock's folder.
+    The directories in `code` are searched for lines that the upgrade breaks. The default is the directory of the new
+    lock file.
 
     Each `NAME` or `NAME:ALERT` in `accept` is recorded with the `reason` in the file `accepted`, by default
-    truewheel-accepted.toml beside the new lock. An alert that the file has does not fail `fail_on`.
+    truewheel-accepted.toml next to the new lock file. An alert accepted in that file does not trigger `fail_on`.
     """
     settings = {"base": base, "format": format, "summary": summary, "fail_on": fail_on, **options}
     settings |= {"code": code, "no_code": no_code, "accept": accept, "reason": reason, "accepted": accepted}
@@ -120,12 +122,14 @@ def audit(
     show_changes: bool = False,
     **options: Unpack[Auditing],
 ) -> Reports:
-    """Checks installed environments, by default that of this Python.
+    """Checks installed environments, by default the one that this Python runs in.
 
-    With `lock`, files are compared with the locked wheels, which are fetched unless `wheels` has them. Cached bytecode
-    is checked by an interpreter of the environment's version: the one that `bytecode` names, or else one that is found.
+    With `lock`, files are compared with the locked wheels, which are downloaded unless they are in `wheels`. Cached
+    bytecode is checked by an interpreter with the environment's Python version: `bytecode`, or else one that is found
+    automatically.
 
-    This Python has already run its own environment's hooks. If that is in doubt, use the command.
+    This Python has already run its own environment's startup hooks. If you do not trust that environment, use the
+    `truewheel audit` command instead.
     """
     settings = {
         "wheels": wheels,
@@ -149,7 +153,7 @@ def repair(
     allow: str | Iterable[str] = (),
     **options: Unpack[Work],
 ) -> Repair:
-    """Writes a copy of a wheel in which only RECORD differs, and is right."""
+    """Writes a copy of a wheel with a corrected RECORD. No other file changes."""
     settings = {"accept": accept, "accept_all": accept_all, "dry_run": dry_run, "allow": allow, **options}
     with wheel_input(Path(wheel) if isinstance(wheel, str) else wheel, name) as given:
         return build_result(Repair, _native.repair(given, out_dir, settings))

@@ -1,15 +1,15 @@
-"""The one exception of truewheel's own."""
+"""truewheel's only exception class."""
 
 
 class Error(Exception):
-    """Something could not be looked at, for another cause than an `OSError`. A faulty wheel is a result instead."""
+    """The input could not be checked, for a reason other than an `OSError`. An invalid wheel does not raise this."""
 
     kind: str
-    """Such as `not-a-wheel`, `invalid-lock`, `limit-exceeded` or `not-found`."""
+    """The kind of error, such as `not-a-wheel`, `invalid-lock`, `limit-exceeded` or `not-found`."""
     path: str | None
-    """The file, or the release that was asked for."""
+    """The file, or the release that was requested."""
     limit: str | None
-    """For `limit-exceeded`, such as `total-size`."""
+    """For `limit-exceeded`, the limit that was exceeded, such as `total-size`."""
 
     # Pickling calls this with the message alone, and then restores the attributes.
     def __init__(self, message: str, kind: str = "", path: str | None = None, limit: str | None = None) -> None:

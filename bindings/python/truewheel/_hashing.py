@@ -1,4 +1,4 @@
-"""Digests as RECORD spells them."""
+"""Hashes in the format that RECORD uses."""
 
 from dataclasses import dataclass
 
@@ -8,20 +8,20 @@ from ._inputs import Bytes, Source, pieces_of
 
 @dataclass(frozen=True, slots=True)
 class Hash:
-    """`str` gives its `text`."""
+    """A hash and the size of the hashed data. `str(hash)` returns `text`."""
 
     text: str
-    """As in RECORD, such as `sha256=47DEQpj8…`."""
+    """The hash as RECORD writes it, such as `sha256=47DEQpj8…`."""
     hex: str
     size: int
-    """Of the data."""
+    """The size of the hashed data, in bytes."""
 
     def __str__(self) -> str:
         return self.text
 
 
 class Hasher:
-    """Hashes data that comes in pieces, with the GIL released."""
+    """Hashes data incrementally, with the GIL released."""
 
     def __init__(self, algorithm: str = "sha256") -> None:
         self._native = _native.Hasher(algorithm)
@@ -33,12 +33,12 @@ class Hasher:
             self._native.update(piece)
 
     def finish(self) -> Hash:
-        """It takes no more data after this."""
+        """Returns the hash. The hasher cannot be updated afterwards."""
         return Hash(*self._native.finish())
 
 
 def hash_file(source: Source, algorithm: str = "sha256") -> Hash:
-    """Of a path, bytes or a binary file, a piece at a time."""
+    """Hashes a path, bytes or a binary file, reading it in chunks."""
     hasher = _native.Hasher(algorithm)
     for piece in pieces_of(source):
         hasher.update(piece)

@@ -39,7 +39,7 @@ def named(path: StrPath) -> Named:
 def wheel_input(source: Source, name: str | None, keyword: str = "name") -> Iterator[NativeInput]:
     if isinstance(source, (str, os.PathLike)):
         if name is not None:
-            raise TypeError(f"`{keyword}` is for bytes and files; a path has a name of its own")
+            raise TypeError(f"`{keyword}` is only for bytes and file objects; a path already has a file name")
         yield named(source)
         return
     if isinstance(source, (bytes, bytearray, memoryview)):

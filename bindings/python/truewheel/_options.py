@@ -1,4 +1,4 @@
-"""The keyword options that several functions share. Each is named as its flag, and `None` is as if it were absent."""
+"""Keyword options that several functions share. Each is named after its flag, and `None` means the default."""
 
 from collections.abc import Iterable
 from typing import TypedDict

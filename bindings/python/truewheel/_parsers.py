@@ -1,4 +1,4 @@
-"""RECORD and METADATA alone. A fault in one is a defect, and the rest is still read."""
+"""Parsers for RECORD and METADATA files. A syntax error is returned as a `Defect`, and parsing continues."""
 
 from __future__ import annotations
 
@@ -18,16 +18,16 @@ LARGEST_DEFAULT_SIZE = 256 << 20
 
 
 def parse_record(source: Source, **limits: Unpack[Limits]) -> Record:
-    """A `str` is a path."""
+    """Parses a RECORD file from a path, bytes or a binary file. A `str` is a path, not the content."""
     return build(Record, json.loads(_native.parse_record(read(source, limits), limits)))
 
 
 def parse_metadata(source: Source, **limits: Unpack[Limits]) -> Metadata:
-    """A `str` is a path."""
+    """Parses a METADATA file from a path, bytes or a binary file. A `str` is a path, not the content."""
     return build(Metadata, json.loads(_native.parse_metadata(read(source, limits), limits)))
 
 
 def read(source: Source, limits: Limits) -> bytes:
-    """No more than it takes to see that a file is past its limit."""
+    """Reads the source, stopping once it is known to exceed the size limit."""
     sizes = [LARGEST_DEFAULT_SIZE, limits.get("max_record_size") or 0, limits.get("max_metadata_size") or 0]
     return join_up_to(pieces_of(source), max(sizes) + 1)

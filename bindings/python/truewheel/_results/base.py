@@ -20,7 +20,7 @@ class Value:
 
 @dataclass(frozen=True)
 class Result(Value):
-    """`str` gives what the command prints."""
+    """A result of a command. `str(result)` returns what the command prints."""
 
     _json: str = field(repr=False)
     _text: bytes = field(repr=False, compare=False)

@@ -8,7 +8,7 @@ from .base import Json, Outcome, Result, Side, Value
 
 @dataclass(frozen=True, slots=True)
 class BrokenUse(Value):
-    """What a review knows of a broken line."""
+    """Details of a line that the upgrade breaks."""
 
     package: str
     """The package whose change breaks the line."""
@@ -19,7 +19,7 @@ class BrokenUse(Value):
     new_signature: str | None
     moved_to: str | None
     reached_by: Literal["import", "command", "project", "unknown"] | None
-    """For a line of a dependency, what is sure to run it."""
+    """For a line in a dependency, what is certain to run it."""
     command: str | None
 
 
@@ -70,7 +70,7 @@ class Unexamined(Value):
     reason: str
     limit: str | None
     could_run: bool
-    """False if no Python 3 compiles the file."""
+    """False if the file does not compile on any Python 3."""
     wheel: str | None = field(repr=False)
     """The wheel that has the file, if that is not the one whose diff a review shows."""
 
@@ -141,7 +141,7 @@ class Lines(Value):
 
 @dataclass(frozen=True, repr=False)
 class Changes(Value):
-    """All that differs between two wheels."""
+    """Every difference between two wheels."""
 
     old: ComparedWheel
     new: ComparedWheel
@@ -165,10 +165,10 @@ class Changes(Value):
 
 @dataclass(frozen=True, repr=False)
 class Delta(Changes, Result):
-    """The changes, with their view. `str` gives that, and `bytes` gives the very bytes of a patch or a listing."""
+    """The result of `diff`. `str(delta)` is the rendered output; `bytes(delta)` is a patch or listing byte for byte."""
 
     passed: bool
-    """Whether `fail_on` names no raised alert, and has seen all the code that it needs."""
+    """True if no alert matches `fail_on`, and all the code needed to decide that was examined."""
 
     def __bytes__(self) -> bytes:
         return self._text
@@ -177,7 +177,7 @@ class Delta(Changes, Result):
 @dataclass(frozen=True, slots=True)
 class Publisher(Value):
     kind: str
-    """The service that vouches for the upload, such as `GitHub`."""
+    """The service that attested the upload, such as `GitHub`."""
     identity: str
     """The repository, or else the account or project, at that service."""
 
@@ -185,7 +185,7 @@ class Publisher(Value):
 @dataclass(frozen=True, slots=True)
 class PackageReview(Value):
     name: str | None
-    """`None` is the project itself."""
+    """The package name, or `None` for your own project."""
     change: Literal["upgraded", "downgraded", "rebuilt", "added", "removed", "unchanged"]
     old: str | None
     new: str | None
@@ -194,35 +194,35 @@ class PackageReview(Value):
     reason: str | None = field(repr=False)
     error: str | None = field(repr=False)
     status_error: str | None = field(repr=False)
-    """Why its index has failed to say whether the new file is yanked."""
+    """The error from the index, if the yanked status of the new file could not be checked."""
     search_error: str | None = field(repr=False)
-    """Why the wheel of a removed package could not be had, so that imports of it were not searched for."""
+    """Why the wheel of a removed package could not be fetched, in which case imports of it were not searched for."""
     wheels_error: str | None = field(repr=False)
     """Why one of the release's other wheels was not examined."""
     publisher_error: str | None = field(repr=False)
-    """Why its index has failed to say who published a release."""
+    """The error from the index, if the publisher of a release could not be checked."""
     wheel: str | None = field(repr=False)
     """The new wheel whose `delta` is shown."""
     wheels: int = field(repr=False)
     """How many wheels of the new release were examined for risk alerts."""
     direct: bool | None = field(repr=False)
     dev: bool | None = field(repr=False)
-    """Whether only the project's development needs the package."""
+    """Whether the package is only a development dependency."""
     publishers: tuple[Publisher, ...] = field(repr=False)
     changelog: str | None = field(repr=False)
     repository: str | None = field(repr=False)
     upload_time: str | None = field(repr=False)
     age_days: int | None = field(repr=False)
     unused_changes: tuple[str, ...] = field(repr=False)
-    """The names in the API changes that no searched line uses."""
+    """The names in the API changes that the searched code does not use."""
     unexamined: tuple[Unexamined, ...] = field(repr=False)
-    """Importers that could not be read. The changed modules that were not examined are in `delta`."""
+    """Importing modules that could not be read. The changed modules that were not examined are in `delta`."""
     delta: Changes | None = field(repr=False)
 
 
 @dataclass(frozen=True, repr=False)
 class Review(Result):
-    """All that an upgrade changes. `to_dict` has these attributes."""
+    """The result of `review`: everything that an upgrade changes. `to_dict` returns these attributes."""
 
     packages: tuple[PackageReview, ...]
     unchanged: int
@@ -230,7 +230,7 @@ class Review(Result):
     """How many files of the project's own code were searched, or `None` if none was."""
     notes: tuple[str, ...]
     passed: bool
-    """Whether no package is incomplete, and `fail_on` stops none."""
+    """True if every package was fully reviewed and no alert matches `fail_on`."""
 
     @property
     def alerts(self) -> tuple[Alert, ...]:

@@ -1,4 +1,4 @@
-"""What the parsers give."""
+"""The results of the parsers."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ from .base import Value
 
 @dataclass(frozen=True, slots=True)
 class Defect(Value):
-    """A fault in a file's syntax."""
+    """A syntax error in a file."""
 
     kind: str
     line: int
@@ -18,7 +18,7 @@ class Defect(Value):
 class RecordEntry(Value):
     path: str
     hash: str | None
-    """As the row spells it, such as `sha256=…`."""
+    """The hash as written in the row, such as `sha256=…`."""
     size: int | None
     line: int
 
@@ -41,7 +41,7 @@ class Header(Value):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Metadata(Value):
-    """The values are unfolded, and not checked."""
+    """A parsed METADATA file. Continuation lines are joined, and values are not validated."""
 
     headers: tuple[Header, ...]
     description: str | None = field(repr=False)

@@ -10,7 +10,7 @@ from .base import Json, Outcome, Result, Value, build_result
 
 @dataclass(frozen=True, slots=True)
 class Finding(Value):
-    """Its text is as the wheel has it, and not escaped. That of `str(report)` is."""
+    """One problem or note. Text from the wheel is not escaped here; `str(report)` escapes it."""
 
     rule: str
     level: Literal["error", "warning", "note"]
@@ -33,7 +33,7 @@ class ChangedFile(Value):
 
 @dataclass(frozen=True, slots=True)
 class Interpreter(Value):
-    """A Python that checked bytecode. It is `own` if it is part of the prefix that it checked."""
+    """A Python that checked bytecode. `own` is true if it is installed in the prefix that it checked."""
 
     path: str
     version: str
@@ -64,7 +64,7 @@ class Report(Result):
         return self.outcome == "passed"
 
     def __bool__(self) -> bool:
-        """So that `assert truewheel.verify(wheel)` cannot pass a faulty one."""
+        """True only if the report passed, so `assert truewheel.verify(wheel)` fails for an invalid wheel."""
         return self.passed
 
     def __str__(self) -> str:
@@ -77,7 +77,7 @@ class Report(Result):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Reports(Sequence[Report]):
-    """The reports of one run, in order. Like each of them, it is true only if it has passed."""
+    """The reports of one run, in order. Like a single report, it is truthy only if the run passed."""
 
     outcome: Outcome
     _reports: tuple[Report, ...]

@@ -33,7 +33,7 @@ class ListedFile(Value):
 
 @dataclass(frozen=True, repr=False)
 class Inspection(Result):
-    """What a wheel says of itself. Nothing in it is verified."""
+    """A wheel's metadata and file list. Nothing in it is verified."""
 
     target: str
     name: str | None

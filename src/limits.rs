@@ -288,7 +288,7 @@ impl fmt::Display for Excess {
             ),
             Unit::Bytes => write!(
                 f,
-                "holds {}, more than the limit of {}",
+                "has {}, more than the limit of {}",
                 size(self.amount),
                 size(self.allowed)
             ),

@@ -59,10 +59,10 @@ fn unlisted_finding(distribution: &Distribution<'_>, lock: &Lock) -> Option<Find
         && lock::leaves_open(lock, name, version)
     {
         if !project.has_all_files_of(distribution) {
-            let remark = format!(", and it lists files that {name} does not come with");
+            let remark = format!(", and it lists files that {name} does not normally include");
             return Some(unlisted.with_remark(&remark));
         }
-        let message = format!("{name} is not in the lock, but comes with a new environment");
+        let message = format!("{name} is not in the lock, but is preinstalled in new environments");
         return Some(Finding::new(Rule::Unverifiable, message).with_help(Help::LockIfNeeded));
     }
     Some(unlisted)
@@ -106,7 +106,7 @@ fn not_installed_note(lock: &Lock, absent: &[&str]) -> Option<Finding> {
         listed.push(shorten_path(&without_credentials(&host_only(name_or_url))).into_owned());
     }
     let mut message = format!(
-        "the environment lacks {} of {}: {}",
+        "the environment is missing {} from {}: {}",
         counted(absent.len(), "package"),
         files::name_of(lock.path()),
         listed.join(", ")

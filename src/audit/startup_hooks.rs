@@ -19,7 +19,8 @@ use crate::source::{Wheel, files};
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 
-const BESIDE_THE_LIBRARY: &str = "runs whenever Python starts, from beside the standard library";
+const BESIDE_THE_LIBRARY: &str =
+    "runs whenever Python starts and is in the standard library's directory";
 /// The SHA-256 of Debian's sitecustomize.py, which installs a crash reporter if there is one.
 const DEBIAN_SITECUSTOMIZE: &str =
     "43d81125d92376b1a69d53a71126a041cc9a18d8080e92dea0a2ae23be138b1e";

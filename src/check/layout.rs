@@ -89,7 +89,7 @@ fn fault_at_top(top: &str, subject: &Subject<'_>) -> Option<&'static str> {
         return Some(SHARED);
     }
     is_hidden_by_python(module, project, subject.pythons.oldest_minor()?)
-        .then_some("has the name of a module of the standard library, which hides it")
+        .then_some("has the same name as a standard library module, which shadows it")
 }
 
 /// Returns the path or parent directory that does not belong in a wheel, and the reason.
@@ -97,13 +97,13 @@ fn stray_part<'a>(path: &'a str, subject: &Subject<'_>) -> Option<(&'a str, &'st
     for part in folders_above(path).chain([path]) {
         let is_file = part.len() == path.len();
         let fault = match layout::file_name(part) {
-            "__pycache__" => "holds bytecode from the machine that built the wheel",
-            ".DS_Store" => "was left by the Finder",
+            "__pycache__" => "contains bytecode from the machine that built the wheel",
+            ".DS_Store" => "is a macOS Finder metadata file",
             name if name.starts_with('.') && (name.ends_with(".swp") || name.ends_with(".swo")) => {
                 "is an editor's swap file"
             }
             name if name.ends_with(".py~") => "is an editor's backup",
-            ".git" if !is_in_test_folder(part) => "is git's own data",
+            ".git" if !is_in_test_folder(part) => "is git repository data",
             _ if is_file && let Some(fault) = secrets::by_name(path) => fault,
             name if name.ends_with(".pyc")
                 && subject.site.contains_key(&part[..part.len() - 1]) =>

@@ -116,7 +116,7 @@ impl SdistContent {
                 && let Some(values) = difference(field, &self.metadata, own, subject.limits())
             {
                 let message = format!(
-                    "{field} differs from that of {}, where it is not Dynamic",
+                    "{field} differs from that of {}, which does not mark it Dynamic",
                     self.file_name
                 );
                 let finding = Finding::new(Rule::SdistMismatch, message);
@@ -165,19 +165,23 @@ impl<'a> Listing<'a> {
     fn disagreement(&self, stem: &NameAndVersion) -> Option<Finding> {
         let top = self.top.as_deref().unwrap_or_default();
         let message = if let Some(outsider) = &self.outsider {
-            format!("{} is outside the folder {}", quote(outsider), quote(top))
+            format!(
+                "{} is outside the directory {}",
+                quote(outsider),
+                quote(top)
+            )
         } else if let Some(metadata) = &self.metadata {
             let name = metadata.name().and_then(Result::ok);
             let version = metadata.version().and_then(Result::ok);
             if version.is_none() || (name.as_ref(), &version) != (Some(&stem.name), &stem.version) {
-                format!("{PKG_INFO} does not have the name and version of the file name")
+                format!("{PKG_INFO} does not match the name and version in the file name")
             } else if NameAndVersion::parse(&format!("{top}.")) != *stem {
-                format!("the folder {} is not named like the file", quote(top))
+                format!("the directory {} does not match the file name", quote(top))
             } else {
                 return None;
             }
         } else {
-            format!("there is no {PKG_INFO} at the top")
+            format!("there is no {PKG_INFO} in the top-level directory")
         };
         Some(invalid(message))
     }
@@ -247,9 +251,9 @@ impl SdistVisitor for Listing<'_> {
 
 fn unsafe_because(member: &SdistMember<'_>) -> Option<&'static str> {
     match member.kind {
-        MemberKind::Special => Some("is neither a file, a folder nor a link"),
+        MemberKind::Special => Some("is neither a file, a directory nor a link"),
         MemberKind::Link { target, is_hard } if leaves_the_top(member.path, target, is_hard) => {
-            Some("is a link that leads out of the sdist")
+            Some("is a link that points outside the sdist")
         }
         _ if member.path.len() > LONGEST_PATH => {
             Some("is a longer path than any system can unpack")

@@ -21,7 +21,7 @@ const LARGEST_KEY_FILE: u64 = 64 << 10;
 /// Says why a file of this name should not be published.
 pub(super) fn by_name(path: &str) -> Option<&'static str> {
     let is_secret = SECRET_FILES.contains(&file_name(path)) && !is_test_or_test_data(path);
-    is_secret.then_some("may hold secrets")
+    is_secret.then_some("may contain secrets")
 }
 
 /// Whether a file is worth reading for [`by_content`].
@@ -39,5 +39,5 @@ pub(super) fn by_content(content: &[u8]) -> Option<&'static str> {
     let mut lines = text.lines().map(str::trim);
     lines
         .any(|line| line.contains("-----BEGIN ") && line.ends_with("PRIVATE KEY-----"))
-        .then_some("holds a private key")
+        .then_some("contains a private key")
 }

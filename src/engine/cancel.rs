@@ -88,7 +88,7 @@ impl Interruption {
             return Err(Error::new(
                 ErrorKind::DeadlinePassed,
                 target,
-                "the run has passed its deadline",
+                "the run timed out: its deadline has passed",
             ));
         }
         Ok(())

@@ -50,7 +50,10 @@ pub(super) fn check_dist_info(members: &[Member], layout: &Layout, findings: &mu
         return;
     };
     if !layout.other_dist_infos.is_empty() {
-        let fault = format!("stands beside {}", some_of(&layout.other_dist_infos));
+        let fault = format!(
+            "is not the only dist-info directory; the wheel also has {}",
+            some_of(&layout.other_dist_infos)
+        );
         findings.push(Finding::about(Rule::DistInfoMultiple, folder, fault));
     }
     let required = [
@@ -68,7 +71,7 @@ pub(super) fn check_dist_info(members: &[Member], layout: &Layout, findings: &mu
     for Member { name, .. } in members {
         let is_this_member = |file: &&str| layout.is_own_file(name, file);
         if INSTALLER_FILES.iter().any(is_this_member) {
-            let fault = "is for installers to write";
+            let fault = "should be written only by an installer";
             findings.push(Finding::about(Rule::InstallerFileShipped, name, fault));
         } else if layout.is_signature(name) {
             let fault = "is a deprecated signature, and is not verified";
@@ -78,11 +81,11 @@ pub(super) fn check_dist_info(members: &[Member], layout: &Layout, findings: &mu
 }
 
 fn dist_info_missing(members: &[Member]) -> Finding {
-    let message = "there is no top-level `*.dist-info` folder";
+    let message = "there is no top-level `*.dist-info` directory";
     let finding = Finding::new(Rule::DistInfoMissing, message);
     let is_pkg_info = |member: &Member| matches!(split_top(&member.name), (_, "PKG-INFO"));
     if members.iter().any(is_pkg_info) {
-        return finding.with_remark("; with its PKG-INFO it looks like an sdist");
+        return finding.with_remark("; it has a PKG-INFO, so it looks like an sdist");
     }
     finding
 }
@@ -132,7 +135,7 @@ fn disagreement<T: PartialEq + Display>(
     let first = valid.next()?;
     let other = valid.find(|value| *value != first)?;
 
-    let places = ["the file name", "the dist-info folder", "METADATA"];
+    let places = ["the file name", "the dist-info directory", "METADATA"];
     let mut listed = Vec::new();
     for (place, value) in places.into_iter().zip(values) {
         if let Some(value) = value {

@@ -92,7 +92,7 @@ fn check_wheel_file(file: &WheelFile, path: &str) -> Option<Finding> {
         return None;
     };
     let fault = format!(
-        "pip reads the spelling {}, and uv refuses all but `{NAME}: 1.0`",
+        "pip accepts the spelling {}, but uv accepts only `{NAME}: 1.0`",
         quote(spelling)
     );
     let line = header.line();
@@ -121,17 +121,19 @@ fn fault_of_command(entry: &EntryPoint) -> Option<&'static str> {
     let reference = before(entry.value(), &['[']);
     let extras = &entry.value()[reference.len()..];
     if is_interpreter(&name.to_ascii_lowercase()) {
-        Some("would replace the interpreter, which pip does and uv refuses")
+        Some("would replace the interpreter, which pip allows and uv refuses")
     } else if name.len() > LONGEST_FILE_NAME {
-        Some("has a longer name than file systems take, so pip and uv fail")
+        Some("has a name that is too long for file systems, so pip and uv fail")
     } else if name.contains(char::is_whitespace) {
-        Some("has a space in its name, of which pip keeps only the end, and uv all")
+        Some(
+            "has a space in its name: pip keeps only the part after it, and uv keeps the whole name",
+        )
     } else if reference.trim_end().contains(char::is_whitespace) {
         Some("has a space beside its colon, which pip refuses")
     } else if extras.is_empty() && name.contains(['[', ']']) {
         Some("has a bracket in its name, which pip refuses")
     } else if !extras.is_empty() && !pip_reads_extras(extras) {
-        Some("has extras that pip refuses: it takes words, with `-` only in the first")
+        Some("has extras that pip refuses: pip accepts only words, with `-` only in the first one")
     } else {
         None
     }
@@ -217,8 +219,8 @@ impl<'a> MemberCheck<'a> {
             && NameAndVersion::parse(folder) == NameAndVersion::parse(dist_info)
         {
             let fault = format!(
-                "is in a folder that is not spelled like {}: pip installs its files, and uv copies \
-                 the folder as it is",
+                "is in a directory that is not spelled like {}: pip installs its \
+                 files, and uv copies the directory as it is",
                 shorten_path(dist_info)
             );
             self.report(name, fault);
@@ -245,14 +247,14 @@ impl<'a> MemberCheck<'a> {
         };
         let command = command.to_ascii_lowercase();
         if is_interpreter(command.strip_suffix(".exe").unwrap_or(&command)) {
-            let fault = "would replace the interpreter, which pip does and uv refuses";
+            let fault = "would replace the interpreter, which pip allows and uv refuses";
             self.report(name, fault);
         }
     }
 
     fn subfolder(&mut self, name: &str, folder: &'a str) {
         if self.seen_folders.insert(folder) {
-            let fault = "makes a folder among the scripts, which pip installs and uv refuses";
+            let fault = "creates a subdirectory in the scripts directory, which pip installs and uv refuses";
             self.report(name, fault);
         }
     }
@@ -262,7 +264,8 @@ impl<'a> MemberCheck<'a> {
             let command = layout::file_name(name);
             if !command.is_empty() && self.commands.contains(command) {
                 let fault = format!(
-                    "goes where the command {} does: pip keeps the command, and uv may keep this file",
+                    "installs to the same path as the command {}: pip keeps \
+                     the command, and uv may keep this file",
                     quote(command)
                 );
                 self.report(name, fault);
@@ -274,7 +277,7 @@ impl<'a> MemberCheck<'a> {
 fn fault_of_segment(segment: &str) -> Option<String> {
     if segment.len() > LONGEST_FILE_NAME {
         return Some(format!(
-            "has a segment of {} bytes, and file systems take {LONGEST_FILE_NAME}, so pip and uv fail",
+            "has a segment of {} bytes, but file systems allow {LONGEST_FILE_NAME}, so pip and uv fail",
             segment.len()
         ));
     }

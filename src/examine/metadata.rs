@@ -161,7 +161,8 @@ impl<'a> FieldCheck<'a> {
             && version < field.since()
         {
             let since = field.since();
-            let fault = format!("{field} came with metadata {since}, and this is {version}");
+            let fault =
+                format!("{field} was added in metadata {since}, but Metadata-Version is {version}");
             self.report(Rule::FieldVersion, header, fault);
         }
     }
@@ -227,7 +228,7 @@ impl<'a> FieldCheck<'a> {
         let value = header.value();
         if decodes_differently(field, value) {
             let fault = format!(
-                "{field} has an RFC 2047 word, which uv decodes and pip does not: {}",
+                "{field} has an RFC 2047 encoded word, which uv decodes and pip does not: {}",
                 quote(value)
             );
             self.report(Rule::MetadataSyntax, header, fault);
@@ -270,7 +271,8 @@ impl<'a> FieldCheck<'a> {
         }
         for (header, import) in std::mem::take(&mut self.namespaces) {
             if import.name().is_empty() || self.import_names.contains(import.name()) {
-                let fault = "an Import-Namespace cannot be empty, or an Import-Name too";
+                let fault =
+                    "an Import-Namespace cannot be empty or also be listed as an Import-Name";
                 self.report(Rule::FieldNonconforming, header, fault);
             }
         }
@@ -310,8 +312,9 @@ impl<'a> FieldCheck<'a> {
             return;
         };
         if version.major() > 2 {
-            let fault =
-                format!("Metadata-Version is {version}, and tools must refuse a major above 2");
+            let fault = format!(
+                "Metadata-Version is {version}, and tools must refuse a major version above 2"
+            );
             self.report(Rule::FieldInvalid, header, fault);
         } else if !is_specified(version) {
             let fault = format!("there is no metadata version {version}");

@@ -116,7 +116,7 @@ fn destinations<'a>(
             // Another release's `.data` folder is reported once, not once for each member.
             if seen_data_folders.insert(top) && is_foreign(top) {
                 let fault = format!(
-                    "is in {}, which does not match the dist-info folder",
+                    "is in {}, which does not match the dist-info directory",
                     shorten_path(top)
                 );
                 findings.push(Finding::about(Rule::DataDirInvalid, name, fault));
@@ -203,7 +203,7 @@ fn conflict(file: Destination<'_>, later: &[InstalledMember<'_>]) -> Option<Stri
         return None;
     }
     Some(format!(
-        "is a file, but {} needs it as a folder",
+        "is a file, but {} needs it as a directory",
         shorten_path(candidate.name)
     ))
 }

@@ -91,7 +91,7 @@ pub(super) fn compare(
             };
             let copy = &contents.members[copy];
             if row.hash.is_some() && actual.is_none() {
-                let fault = "cannot be checked: its rows name too many algorithms";
+                let fault = "cannot be checked: its RECORD rows use too many hash algorithms";
                 finding = Some(row_finding(Rule::HashInvalid, &copy.name, row.line, fault));
             } else {
                 finding = row.compare(&copy.name, actual, copy.size);

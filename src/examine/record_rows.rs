@@ -118,7 +118,7 @@ impl<'a> RowCheck<'a> {
         let rows = self.rows_of_absent[path];
         self.check_repetition(path, entry, rows);
         if path.ends_with(['/', '\\']) || self.names.is_folder(&normalize_record_path(path)) {
-            self.report(Rule::RecordDirectory, path, entry, "is a folder");
+            self.report(Rule::RecordDirectory, path, entry, "is a directory");
         } else if rows == 1 && !entry.is_damaged() {
             self.report(Rule::FileMissing, path, entry, "is not in the wheel");
         }
@@ -271,7 +271,7 @@ impl<'a> MemberFinder<'a> {
     fn folder_finding(&self) -> Option<Finding> {
         let folder = self.wrong_folders.get()?.first()?;
         let fault = format!(
-            "every row spells the folder {} as {}",
+            "every row spells the directory {} as {}",
             quote(&folder.in_archive),
             quote(folder.in_record)
         );

@@ -21,7 +21,10 @@ pub(crate) fn describe_hook(kind: Hook, content: &StartupFile<'_>) -> Option<Wor
     match kind {
         Hook::Module => Some(runs),
         Hook::PathFile => Some(runs.words(": ").value(content.import_line()?)),
-        Hook::StartFile => Some(runs.words(", from 3.15 on: ").value(content.entry_point()?)),
+        Hook::StartFile => Some(
+            runs.words(", on Python 3.15 and later: ")
+                .value(content.entry_point()?),
+        ),
     }
 }
 
@@ -29,7 +32,7 @@ pub(crate) fn describe_hook(kind: Hook, content: &StartupFile<'_>) -> Option<Wor
 pub(crate) fn describe_added_module(path_file: &str) -> Wording {
     Wording::new(&format!("{RUNS}, since "))
         .name(path_file)
-        .words(" adds its folder to the path")
+        .words(" adds its directory to sys.path")
 }
 
 /// Describes a file that a `.pth` file adds to the path, if it is a ZIP archive that holds a
@@ -48,11 +51,11 @@ pub(crate) fn describe_added_archive(
     let Some(module) = names.find(|name| Hook::at(name) == Some(Hook::Module)) else {
         return Ok(None);
     };
-    let description = Wording::new("holds ")
+    let description = Wording::new("contains ")
         .value(module)
         .words(&format!(", which {RUNS}, since "))
         .name(path_file)
-        .words(" adds the archive to the path");
+        .words(" adds the archive to sys.path");
     Ok(Some(description))
 }
 
@@ -175,8 +178,8 @@ impl SearchPath {
                 describe_archive(file, path_file, wheel, findings)
             }
             Some(path_file) if wheel.contents.wheel.is_excerpt() => {
-                let start = Wording::new(&format!("may hold a module that {RUNS}, since "));
-                Ok(Some(start.name(path_file).words(" adds it to the path")))
+                let start = Wording::new(&format!("may contain a module that {RUNS}, since "));
+                Ok(Some(start.name(path_file).words(" adds it to sys.path")))
             }
             _ => Ok(None),
         }

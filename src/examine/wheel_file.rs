@@ -116,7 +116,7 @@ impl WheelFileCheck<'_> {
         let mut tags = self.file.headers().get_all(TAG);
         let dotted = tags.find(|header| header.value().contains('.'))?;
         let fault = format!(
-            "the Tag {} is dotted; each tag needs a line of its own",
+            "the Tag {} combines several tags with dots; each tag needs its own Tag line",
             quote(dotted.value().trim())
         );
         Some(self.at_header(Rule::WheelNonconforming, dotted, fault))
@@ -128,7 +128,7 @@ impl WheelFileCheck<'_> {
         if named == declared || self.is_hidden(BUILD) {
             return None;
         }
-        let fault = "Build is not the file name's";
+        let fault = "Build does not match the build tag in the file name";
         let finding = self.at_field(Rule::WheelNonconforming, BUILD, fault);
         Some(finding.with_values(named.unwrap_or("none"), declared.unwrap_or("none")))
     }
@@ -154,7 +154,7 @@ impl WheelFileCheck<'_> {
         } else {
             some_of(declared.iter())
         };
-        let fault = "the Tag lines are not the file name's tags";
+        let fault = "the Tag lines do not match the tags in the file name";
         let finding = self.at_field(Rule::TagMismatch, TAG, fault);
         Some(finding.with_values(named.dotted(), listed))
     }

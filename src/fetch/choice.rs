@@ -45,7 +45,7 @@ impl WheelChoice {
     pub fn platform(mut self, platform: &str) -> Result<Self, ParseError> {
         let tag = format!("py3-none-{platform}").parse::<Tag>();
         let Some(tag) = tag.ok().filter(|it| !platforms::is_mistyped(it.platform())) else {
-            let reason = "expected one such as `manylinux_2_28_x86_64` or `win_amd64`";
+            let reason = "expected a version such as `manylinux_2_28_x86_64` or `win_amd64`";
             return Err(ParseError::new("platform tag", platform, reason));
         };
         self.platform = Some(tag.platform().to_owned());
@@ -234,7 +234,7 @@ impl CPython {
         let version = without_suffix.unwrap_or(text).parse::<Version>();
         let release = version.map(|version| version.release());
         let Ok([major @ (2 | 3), minor @ 0..100, ..]) = release.as_deref() else {
-            return Err(invalid("expected one such as `3.12` or `3.14t`"));
+            return Err(invalid("expected a version such as `3.12` or `3.14t`"));
         };
         let python = Self {
             major: *major as u8,

@@ -112,7 +112,7 @@ impl SharedProvider {
                     Some(wanted) => {
                         format!("the provider gave {} for {wanted}", fetched.file_name())
                     }
-                    None => format!("{} is of another release", fetched.file_name()),
+                    None => format!("{} belongs to a different release", fetched.file_name()),
                 };
                 return Err(Error::of_provider(ErrorKind::Unavailable, request, cause));
             }

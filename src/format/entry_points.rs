@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
         self.line += 1;
         let content = strip(line);
         if content.contains(lines::is_rare_line_break) {
-            self.invalid("has a separator at which only some readers end the line");
+            self.invalid("has a separator character that only some parsers treat as a line break");
         }
         if content.is_empty() || content.starts_with(['#', ';']) {
             return;
@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
             return;
         }
         if name == "DEFAULT" {
-            self.invalid("has `[DEFAULT]`, whose entries some readers add to every group");
+            self.invalid("has `[DEFAULT]`, whose entries some parsers add to every group");
         }
         if !self.log.admits_entry_after(self.groups.len(), self.line) {
             return;

@@ -100,7 +100,7 @@ pub(crate) fn unsafe_because(path: &str) -> Option<&'static str> {
     } else if path.starts_with('/') {
         Some("is an absolute path")
     } else if path == "." || path.ends_with("/.") {
-        Some("names a folder, and is a file")
+        Some("is a file, but has the name of a directory")
     } else if matches!(path.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic()) {
         Some("starts with a drive letter")
     } else if path.contains('\\') {

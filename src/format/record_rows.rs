@@ -97,7 +97,7 @@ impl<'a> RowReader<'a> {
     pub fn log_empty_lines(&self, log: &mut DefectLog<'_>) {
         if let Some(first) = self.first_empty_line {
             let lines = counted(self.empty_lines, "empty line");
-            let message = format!("has {lines}, which pip and installer refuse");
+            let message = format!("has {lines}, which pip and the `installer` library refuse");
             log.add(DefectKind::EmptyLine, first, message);
         }
     }

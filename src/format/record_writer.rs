@@ -168,10 +168,12 @@ impl<W: Write> RecordWriter<W> {
         if top.ends_with(DIST_INFO) {
             self.check_limit(Limit::NameSize, top.len() as u64)?;
             if self.dist_info.as_ref().is_some_and(|first| first != top) {
-                return Err(RowError::Misplaced("is in a second dist-info folder"));
+                return Err(RowError::Misplaced("is in a second dist-info directory"));
             }
             if INSTALLER_FILES.contains(&inside) {
-                return Err(RowError::Misplaced("is for installers to write"));
+                return Err(RowError::Misplaced(
+                    "should be written only by an installer",
+                ));
             }
             if SIGNATURES.contains(&inside) {
                 return Err(RowError::Misplaced("is a deprecated signature"));
@@ -181,7 +183,7 @@ impl<W: Write> RecordWriter<W> {
         }
         let release = NameAndVersion::parse(top);
         if self.release.as_ref().is_some_and(|first| *first != release) {
-            let reason = "is in a folder of another name or version than an earlier row";
+            let reason = "is in a directory of another name or version than an earlier row";
             return Err(RowError::Misplaced(reason));
         }
         Ok(Some(release))
@@ -218,7 +220,7 @@ pub enum RowError {
     #[error("the path {}", inert(.0))]
     UnportablePath(String),
     /// The path ends in a slash.
-    #[error("the path is a folder, and RECORD lists only files")]
+    #[error("the path is a directory, and RECORD lists only files")]
     Folder,
     /// An earlier row has the path.
     #[error("the path is listed already")]
@@ -243,7 +245,7 @@ pub enum RowError {
     #[error("RECORD may not use {0}")]
     UnknownHash(Algorithm),
     /// The row, or the wheel with it, would exceed this limit.
-    #[error("the row would pass the limit {}", .0.id())]
+    #[error("the row would exceed the limit {}", .0.id())]
     LimitExceeded(Limit),
     /// The row is valid, but writing it failed.
     #[error(transparent)]

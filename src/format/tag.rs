@@ -49,7 +49,11 @@ impl FromStr for Tag {
         let mut set: TagSet = text.parse()?;
         match set.tags.pop() {
             Some(tag) if !text.contains('.') => Ok(tag),
-            _ => Err(ParseError::new("tag", text, "it is a dotted set of tags")),
+            _ => Err(ParseError::new(
+                "tag",
+                text,
+                "it combines several tags with dots",
+            )),
         }
     }
 }

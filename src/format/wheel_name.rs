@@ -93,7 +93,7 @@ impl WheelNameParts {
             return Err("it has a space or a control character".into());
         }
         if name.contains("__") {
-            return Err("the name holds `__`".into());
+            return Err("the name contains `__`".into());
         }
         let reason = |error: ParseError| error.to_string();
         Ok(Self {
@@ -118,7 +118,7 @@ fn build_tag(parts: &[&str]) -> Result<Option<String>, &'static str> {
     match *parts {
         [] => Ok(None),
         [build] if build.starts_with(|c: char| c.is_ascii_digit()) => Ok(Some(build.to_owned())),
-        [_] => Err("of six parts the third is a build tag, which must start with a digit"),
+        [_] => Err("with six parts, the third is a build tag, which must start with a digit"),
         _ => Err(EXPECTED_FORM),
     }
 }

@@ -124,12 +124,13 @@ fn has_usr_and_is_no_environment(folder: &Path) -> bool {
 fn advice_for_file(path: &Path) -> &'static str {
     let name = files::name_of(path).to_ascii_lowercase();
     if name.ends_with(".whl") {
-        "this is a wheel, which is verified, not audited; name the environment that it is installed in"
+        "this is a wheel, not an environment; verify it instead, or \
+         audit the environment that it is installed in"
     } else if name.contains(".tar") || name.ends_with(".tgz") || name.ends_with(".zip") {
-        "this is an archive; unpack it, and name that folder (for an image, unpack its exported \
-         file system, not its layers)"
+        "this is an archive; unpack it, and audit that directory (for an \
+         image, unpack its exported file system, not its layers)"
     } else {
-        "this is a file; name the folder of an environment, and unpack an archive first"
+        "this is a file; pass the directory of an environment (if this is an archive, unpack it first)"
     }
 }
 

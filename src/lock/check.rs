@@ -25,7 +25,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
     };
     let expected = Vec::from_iter(locked.all().flat_map(LockedFile::hashes));
     let [first_expected, others @ ..] = &expected[..] else {
-        let finding = mismatch(lock, &file_name, "no strong digest of a wheel")
+        let finding = mismatch(lock, &file_name, "no strong hash for any of its wheels")
             .with_help(Help::LockWithHashes);
         return Ok(Some(finding));
     };
@@ -39,7 +39,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
         return Ok(wrong_size(lock, &file_name, &matching, wheel.size()));
     }
     if !matching.is_empty() {
-        let lacks = "only some of its lines for it give this file's digest";
+        let lacks = "only some of its entries for that release have this file's hash";
         return Ok(Some(mismatch(lock, &file_name, lacks)));
     }
 
@@ -47,7 +47,7 @@ pub(crate) fn check_wheel(lock: &Lock, wheel: &Wheel, engine: &Engine) -> Result
     if !others.is_empty() {
         shown += &format!(" or {} more", others.len());
     }
-    let finding = mismatch(lock, &file_name, "not this file's digest")
+    let finding = mismatch(lock, &file_name, "not this file's hash")
         .with_values(shown, some_of(actual.iter().map(as_in_lock)));
     Ok(Some(finding))
 }
@@ -122,7 +122,7 @@ fn wrong_size(
 ) -> Option<Finding> {
     let mut sizes = matching.iter().filter_map(|file| file.size());
     let locked = sizes.find(|size| *size != actual)?;
-    let finding = mismatch(lock, file_name, "with another size");
+    let finding = mismatch(lock, file_name, "with a different size");
     Some(finding.with_values(counted(locked, "byte"), counted(actual, "byte")))
 }
 
@@ -234,7 +234,7 @@ fn unlisted(lock: &Lock, name: &PackageName, version: &Version) -> Finding {
         message += &some_of_total(named.iter().map(describe_pin), named.len());
     } else if !lock.unnamed_sources().is_empty() {
         let lines = counted(lock.unnamed_sources().len(), "line");
-        message += &format!(", and {lines} with a path or URL that tells no project");
+        message += &format!(", and {lines} with a path or URL that does not identify a project");
     }
     Finding::new(Rule::LockUnlisted, message)
 }
@@ -243,8 +243,9 @@ fn forbidden(lock: &Lock, forbidding: &LockedPackage, version: &Version) -> Find
     let lock_name = files::name_of(lock.path());
     let name = forbidding.name();
     let forbidding = some_of_total([forbidding], 1);
-    let message =
-        format!("{lock_name} has {name} {version}, but also {forbidding}, which forbids it");
+    let message = format!(
+        "{lock_name} has {name} {version}, but also {forbidding}, which excludes that version"
+    );
     Finding::new(Rule::LockUnlisted, message)
 }
 

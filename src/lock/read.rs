@@ -66,8 +66,8 @@ pub(super) fn from_disk(path: &Path, limits: &Limits, includes: Includes) -> Res
         if includes == Includes::UnderItsFolder {
             let real_file = file.canonicalize().at(file)?;
             if !real_file.starts_with(real_folder_of(path)?) {
-                let message =
-                    "this is a link that leads out of the lock's folder; move the file there";
+                let message = "this is a link that points outside the lock file's \
+                     directory; move the file into that directory";
                 return Err(Error::new(ErrorKind::InvalidLock, file, message));
             }
         }
@@ -256,7 +256,9 @@ fn locate(
     let path = local_path(&include.file).map(|path| including.folder.join(path));
     match (path, includes) {
         (Some(path), Includes::UnderItsFolder) => files::normalize_within(top_folder, &path)
-            .ok_or_else(|| refuse("is not under the lock's folder; move the file there")),
+            .ok_or_else(|| {
+                refuse("is outside the lock file's directory; move the file into that directory")
+            }),
         (Some(path), Includes::Anywhere) if path.is_file() => Ok(path),
         _ => Err(refuse("is not a local file")),
     }

@@ -378,8 +378,8 @@ impl<'a> Code<'a> {
             return Some((file, self.skipped(file)?));
         }
         let skipped = Skipped {
-            reason: "and the other modules have more names and links than are followed for a \
-                     package of this size, so the results are incomplete"
+            reason: "and the other modules have more names and references than the analysis limit \
+                 for a package of this size, so the results are incomplete"
                 .to_owned(),
             syntax_error: None,
             limit: Some(Limit::SourceSize),

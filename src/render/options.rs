@@ -121,7 +121,7 @@ impl Options {
     pub fn limit_help(&self, limit: Limit) -> String {
         if self.command_line {
             let id = limit.id();
-            format!("if the input is honest, raise the limit with `--max-{id}`")
+            format!("if you trust the input, raise the limit with `--max-{id}`")
         } else {
             Rule::LimitExceeded.help().to_owned()
         }

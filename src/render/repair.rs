@@ -15,19 +15,19 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
     let target = repair.target().to_string_lossy();
     writeln!(out, "{}", options.paint(BOLD, target))?;
     if !repair.obstacles().is_empty() {
-        let label = options.paint(RED.bold(), "cannot mend");
+        let label = options.paint(RED.bold(), "cannot fix");
         write_findings(out, &label, repair.obstacles(), options)?;
         let refused = options.paint(RED.bold(), "refused");
         return writeln!(
             out,
-            "{refused}: a new RECORD cannot mend this wheel, so nothing was written"
+            "{refused}: rewriting RECORD cannot fix this wheel, so nothing was written"
         );
     }
 
     let tense = if repair.output().is_some() {
-        "mended"
+        "fixed"
     } else {
-        "to mend"
+        "to fix"
     };
     write_findings(out, &options.paint(GREEN, tense), repair.mended(), options)?;
     // Every change is listed, so that the user accepts none without seeing it.
@@ -47,7 +47,7 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
     writeln!(out, "  old sha256 {}", repair.old_hash().to_hex())?;
     writeln!(out, "  new sha256 {}", new_hash.to_hex())?;
     let done = if repair.is_needless() {
-        "RECORD is right already; copied to"
+        "RECORD is already correct; copied to"
     } else {
         "repaired and verified:"
     };
@@ -57,7 +57,7 @@ pub fn repair_text(out: &mut dyn Write, repair: &Repair, options: &Options) -> i
 
 fn why_unwritten(repair: &Repair, options: &Options) -> String {
     if repair.is_needless() {
-        return "dry run: RECORD is right already".to_owned();
+        return "dry run: RECORD is already correct".to_owned();
     }
     if !repair.is_refused() {
         return "dry run: RECORD can be repaired, and nothing was written".to_owned();
@@ -68,7 +68,7 @@ fn why_unwritten(repair: &Repair, options: &Options) -> String {
     let next_step = if options.command_line {
         "pass --accept GLOB or --accept-all"
     } else {
-        "accept what is right"
+        "accept those that are intended"
     };
     format!("{refused}: nothing was written; look at the {changes}, then {next_step}")
 }

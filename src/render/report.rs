@@ -42,7 +42,10 @@ pub fn report_text(out: &mut dyn Write, report: &Report, options: &Options) -> i
 }
 
 fn write_change(out: &mut dyn Write, change: &ChangedFile, options: &Options) -> io::Result<()> {
-    let title = format!("{}, from the wheel's to the installed one", change.path());
+    let title = format!(
+        "{}, changes from the wheel to the installed file",
+        change.path()
+    );
     let title = options.paint(BOLD, title);
     let Some(hunks) = change.hunks() else {
         return writeln!(out, "  {title}: binary, or too large to show");
@@ -76,8 +79,8 @@ fn write_error(
     let help = match error.limit() {
         Some(limit) => options.limit_help(limit),
         None if error.kind() == ErrorKind::Interpreter && options.command_line => {
-            "name the environment's release of Python with `--bytecode PYTHON`, or leave bytecode \
-             unverified with `--no-bytecode`"
+            "pass an interpreter of the environment's exact Python version with `--bytecode \
+             PYTHON`, or leave bytecode unverified with `--no-bytecode`"
                 .to_owned()
         }
         None => return Ok(()),

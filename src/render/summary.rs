@@ -17,7 +17,7 @@ pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -
             parts.push(format!("{} unverified", grouped(installed.unverified)));
         }
         if installed.startup_hooks > 0 {
-            parts.push(counted(installed.startup_hooks, "start-up hook"));
+            parts.push(counted(installed.startup_hooks, "startup hook"));
         }
     }
     for level in [Level::Error, Level::Warning, Level::Note] {
@@ -27,7 +27,7 @@ pub fn summary_text(out: &mut dyn Write, summary: &Summary, options: &Options) -
     }
     if summary.sdists() > 0 {
         let sdists = counted(summary.sdists(), "sdist");
-        parts.push(format!("{sdists} passed over"));
+        parts.push(format!("{sdists} skipped"));
     }
     let outcome = summary.outcome();
     let verdict = options.paint(outcome_style(outcome).bold(), outcome.to_string());
@@ -47,8 +47,8 @@ fn compared_with(installed: &InstalledCounts, options: &Options) -> Option<Strin
             Basis::LockedWheel => "the locked wheels",
             Basis::Wheel => "the original wheels",
             Basis::Record => "the installed RECORD files",
-            Basis::PackageManager => "the lists of dpkg or conda",
-            Basis::Nothing => "no digests",
+            Basis::PackageManager => "the file lists of dpkg or conda",
+            Basis::Nothing => "no hashes",
         };
         if installed.compared_with.len() == 1 {
             sources.push(source.to_owned());
@@ -100,7 +100,7 @@ fn distributions(installed: &InstalledCounts) -> String {
     match installed.without_wheel {
         0 => {}
         count if count == installed.distributions => {
-            remarks.push("none has a wheel to be compared with".to_owned());
+            remarks.push("none has an original wheel to compare with".to_owned());
         }
         count => remarks.push(format!("{} without a wheel", grouped(count))),
     }

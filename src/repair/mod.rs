@@ -121,13 +121,13 @@ fn output_path(wheel: &Wheel, out_dir: &Path) -> Result<PathBuf> {
     let file_name = match wheel.path().file_name() {
         Some(file_name) if !wheel.is_folder() => file_name,
         _ => {
-            let cause = "only a wheel file can be repaired, not a folder";
+            let cause = "only a wheel file can be repaired, not a directory";
             return Err(Error::new(ErrorKind::NotAWheel, wheel.path(), cause));
         }
     };
     let output = out_dir.join(file_name);
     if wheel.is_same_file_as(&output).at(&output)? {
-        let cause = "this is the input, which is never overwritten; choose another folder";
+        let cause = "this is the input wheel, which is never overwritten; choose a different output directory";
         return Err(Error::new(ErrorKind::NotWritten, &output, cause));
     }
     Ok(output)

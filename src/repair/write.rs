@@ -99,7 +99,7 @@ fn fault_of_repaired(original: &ExaminedWheel<'_>, verdict: &Verdict<'_>) -> Opt
         return Some(finding.message().to_owned());
     }
     if !plan.is_empty() {
-        return Some("RECORD does not vouch for every file".to_owned());
+        return Some("RECORD does not have a matching hash for every file".to_owned());
     }
     if files_but_record(original) != files_but_record(repaired) {
         return Some("a member other than RECORD differs".to_owned());

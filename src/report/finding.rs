@@ -150,7 +150,7 @@ impl Finding {
             return self;
         }
         let others = counted(others, &format!("other {noun}"));
-        self.with_remark(&format!("; likewise {others}"))
+        self.with_remark(&format!("; the same problem is in {others}"))
     }
 
     /// Marks a finding in an audit as being about the original wheel, and not the installed files.

@@ -34,27 +34,32 @@ impl Help {
             Self::OfRule(rule) => rule.help(),
             Self::BuildFromSdist => "an sdist cannot be renamed into a wheel; build one from it",
             Self::CheckUrl => {
-                "a server sent an error or login page in place of the wheel; check the URL and \
-                 download it again"
+                "the server sent an error or sign-in page instead of the \
+                 wheel; check the URL and download it again"
             }
             Self::PullFromLfs => "fetch the wheel with `git lfs pull`",
-            Self::VerifyAsDownloaded => "verify the file as it was downloaded",
-            Self::LockWithHashes => "lock again with hashes",
-            Self::LockIfNeeded => "lock it too if you depend on it",
-            Self::Reinstall => "reinstall the distribution; if the fault stays, verify its wheel",
+            Self::VerifyAsDownloaded => {
+                "verify the original `.whl` file, under the name that it was downloaded with"
+            }
+            Self::LockWithHashes => "regenerate the lock file with hashes",
+            Self::LockIfNeeded => "add it to the lock file if you depend on it",
+            Self::Reinstall => {
+                "reinstall the distribution; if the problem remains, verify its wheel"
+            }
             Self::CleanCacheAndReinstall => {
-                "this is a hard link, which uv and conda share with their cache, so a reinstall \
-                 will not mend it; clean the cache first, as `uv cache clean` does"
+                "this is a hard link, which uv and conda share with their cache, so reinstalling will \
+                 not fix it; clean the cache first, for example with `uv cache clean`"
             }
             Self::ShippedBroken => {
-                "nothing happened to it after install; report the wheel's wrong RECORD to the project"
+                "nothing changed after installation; report the wheel's incorrect RECORD to its maintainers"
             }
             Self::SharedData => {
-                "it is not code, so this matters only if a package reads it; tell both projects"
+                "the file is not code, so this matters only if a package reads \
+                 it; report the conflict to both projects"
             }
             Self::NewRelease => {
-                "read it; if the tool that made the environment wrote it, update truewheel, or allow \
-                 this rule for this file"
+                "read the file; if the tool that created the environment wrote it, \
+                 update truewheel, or allow this rule for this file"
             }
             #[cfg(feature = "code")]
             Self::NameAnEnvironment => {
@@ -65,7 +70,7 @@ impl Help {
                 "`auditwheel repair` gives the wheel a manylinux tag; for a private index, allow this rule"
             }
             Self::Repackaged => {
-                "the package manager's own digests are used where RECORD has none or is stale"
+                "the package manager's own hashes are used where those in RECORD are missing or out of date"
             }
         }
     }
@@ -77,17 +82,20 @@ impl Help {
             Self::BuildFromSdist => {
                 "an sdist cannot be renamed into a wheel; build one with `python -m build --wheel`"
             }
-            Self::LockWithHashes => "lock again with hashes, such as with `--generate-hashes`",
+            Self::LockWithHashes => {
+                "regenerate the lock file with hashes, for example with `--generate-hashes`"
+            }
             Self::Reinstall => {
-                "reinstall the distribution; if the fault stays, `truewheel verify` its wheel"
+                "reinstall the distribution; if the problem remains, `truewheel verify` its wheel"
             }
             Self::CleanCacheAndReinstall => {
-                "this is a hard link, which uv and conda share with their cache, so a reinstall \
-                 will not mend it; clean the cache first (`uv cache clean`, `conda clean --all`)"
+                "this is a hard link, which uv and conda share with their \
+                 cache, so reinstalling will not fix it; clean the cache first \
+                 (`uv cache clean`, `conda clean --all`)"
             }
             #[cfg(feature = "code")]
             Self::NameAnEnvironment => {
-                "install the requirements in an environment, and name it with `--env`"
+                "install the requirements in an environment, and pass it with `--env`"
             }
             other => other.text(),
         }

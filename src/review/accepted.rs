@@ -147,7 +147,10 @@ impl AcceptedAlerts {
             let line = line_at(text.as_bytes(), error.span().map_or(0, |it| it.start));
             invalid(
                 path,
-                format!("this is no file of accepted alerts: {}", error.message()),
+                format!(
+                    "this is not a valid file of accepted alerts: {}",
+                    error.message()
+                ),
             )
             .at_line(line)
         };
@@ -156,7 +159,8 @@ impl AcceptedAlerts {
             return Err(invalid(
                 path,
                 format!(
-                    "the file has version {version}, and this truewheel knows only {FORMAT_VERSION}"
+                    "the file has version {version}, but this version of \
+                     truewheel supports only {FORMAT_VERSION}"
                 ),
             ));
         }
@@ -213,7 +217,7 @@ impl AcceptedAlerts {
         let refusal = |message: &str| Err(Error::new(ErrorKind::NotWritten, subject, message));
         match kind {
             _ if reason.trim().is_empty() => {
-                return refusal("an alert is accepted only with a reason");
+                return refusal("a reason is required to accept an alert");
             }
             _ if !keys.is_empty() => {}
             _ if has_failed_integrity => return refusal("`integrity-failed` cannot be accepted"),

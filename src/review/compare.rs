@@ -172,7 +172,7 @@ fn add_delta(
         Some(Ok(old)) => differ.diff(&sides.old.open(package.old, old, engine)?, &new)?,
         Some(Err(error)) if has_no_wheel(error) => {
             review.reason = Some(format!(
-                "the new wheel is compared with nothing; as for the old version, {}",
+                "there is no old wheel to compare the new one with: {}",
                 error.message()
             ));
             differ.diff_added(&new)?

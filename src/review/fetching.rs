@@ -103,8 +103,8 @@ pub(super) fn note_on_missing_digests(fetched: &[FetchedPackage<'_>]) -> Option<
     let names = some_of(packages.map(|it| it.package.name));
     (!names.is_empty()).then(|| {
         format!(
-            "the lock has no strong digest for the compared wheel of {names}, so an installer may get \
-             other bytes"
+            "the lock has no strong hash for the compared wheel of \
+             {names}, so an installer may get a different file"
         )
     })
 }

@@ -59,8 +59,8 @@ pub(super) fn find_rebuilt(
     let names = some_of(not_compared);
     (!names.is_empty()).then(|| {
         format!(
-            "the lock has no digest for {names}, and a local file that cannot be compared, so a change \
-             to that file is not seen"
+            "the lock has no hash for {names}, and the local file cannot be \
+             compared, so a change to that file would not be detected"
         )
     })
 }

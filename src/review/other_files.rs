@@ -34,7 +34,7 @@ pub(super) fn add_alerts(review: &mut PackageReview, fetched: &FetchedPackage<'_
         }
     };
     if old.version == new.version {
-        let words = "the version is the same, and its local files are not";
+        let words = "the version is the same, but its local files have changed";
         let wording = replaced_files(old, new)
             .or_else(|| competing_wheel(&old_names, &new_names))
             .or_else(|| has_other_local_file.then(|| Wording::new(words)));
@@ -59,7 +59,7 @@ fn replaced_files(old: &Release<'_>, new: &Release<'_>) -> Option<Wording> {
     match new.files.iter().filter(is_replaced).count() {
         0 => None,
         count => Some(Wording::new(&format!(
-            "the version is the same, with another digest or none for {}",
+            "the version is the same, but the hash has changed or was removed for {}",
             counted(count, "file")
         ))),
     }
@@ -72,6 +72,6 @@ fn competing_wheel(old_names: &[WheelName], new_names: &[WheelName]) -> Option<W
         !old_names.contains(new) && old_names.iter().any(replaces)
     };
     let wheel = new_names.iter().find(competes)?;
-    let start = Wording::new("the version is the same, and ").name(wheel.as_str());
+    let start = Wording::new("the version is the same, but ").name(wheel.as_str());
     Some(start.words(" may be installed in place of an older wheel"))
 }

@@ -73,7 +73,7 @@ impl OtherWheels<'_> {
         if !unknown.is_empty() {
             let names = some_of(unknown);
             notes.push(format!(
-                "no index lists the wheels of {names}, so only the shown one is examined"
+                "no index lists the wheels of {names}, so only the wheel in the diff is examined"
             ));
         }
 

@@ -38,14 +38,14 @@ pub(super) fn add_alerts(reviews: &mut [PackageReview], listed: &[ListedFiles]) 
             && old.is_empty()
         {
             unknown.push(format!(
-                "the old one of {name}, which its index no longer lists"
+                "the old release of {name}, which its index no longer lists"
             ));
         }
     }
     let first = unknown.first()?;
     let releases = counted(unknown.len(), "release");
     Some(format!(
-        "who published it is not known for {releases}, such as {first}"
+        "the publisher is unknown for {releases}, such as {first}"
     ))
 }
 
@@ -88,7 +88,7 @@ fn alert(old: &[IndexFile], new: &[IndexFile]) -> Option<Alert> {
             .values(now.iter().map(String::as_str))
     };
     let wording = wording
-        .words(", and the old release was published by ")
+        .words(", but the old release was published by ")
         .values(before.iter().map(String::as_str));
     let mut alert = Alert::new(AlertKind::PublisherChanged, None, wording);
     alert.name = (!now.is_empty()).then(|| now.join(", "));

@@ -149,7 +149,7 @@ impl<'a> ReviewSide<'a> {
         let Some(version) = release.version.clone() else {
             let reason = match release.source() {
                 None | Some(PackageSource::DefaultIndex | PackageSource::Index(_)) => {
-                    "the lock pins no version of it".to_owned()
+                    "the lock does not pin its version".to_owned()
                 }
                 Some(source) => format!(
                     "it is built from {}, and has no wheel",
@@ -185,7 +185,7 @@ impl<'a> ReviewSide<'a> {
 
     pub fn fetch(&self, requests: &[WheelRequest]) -> Vec<Result<Fetched>> {
         let no_provider = |request| {
-            let cause = "the reviewer has no provider to ask for it";
+            let cause = "the `Reviewer` has no provider to download it with";
             Err(Error::of_provider(ErrorKind::NoIndex, request, cause))
         };
         match self {

@@ -29,7 +29,7 @@ impl WheelDir {
         for path in found.wheels {
             let path = path?;
             let Ok(name) = files::name_of(&path).parse::<WheelName>() else {
-                let cause = "this has no wheel's file name, which a review goes by";
+                let cause = "this is not a valid wheel file name, which a review needs to identify the package";
                 return Err(Error::new(ErrorKind::NotAWheel, &path, cause));
             };
             let release = (name.name().clone(), name.version().clone());
@@ -91,7 +91,7 @@ impl WheelDir {
         let Some((name, path)) = best.or(wheels.first()) else {
             let (kind, cause) = (
                 ErrorKind::NoFittingWheel,
-                "the folder has no other wheel of it",
+                "the directory has no other wheel for this release",
             );
             return Err(Error::of_provider(kind, request, cause));
         };

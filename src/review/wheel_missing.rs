@@ -66,13 +66,13 @@ pub(super) fn add_alerts<'a>(
         let words = match (before, now) {
             (Installed::Unknown, _) if has_only_other_markers(fetched) => continue,
             (Installed::Wheel, Installed::Sdist) => {
-                format!("{why}, unlike before, so installing it runs its build script")
+                format!("{why}, so installing it now runs its build script")
             }
             (Installed::NotAskedFor | Installed::Unknown, Installed::Sdist) => {
                 format!("{why}, so installing it runs its build script")
             }
             (Installed::Wheel, _) if choice.is_set() && knows_all_new_files(fetched) => {
-                format!("{why}, unlike before, and has no sdist either")
+                format!("{why}, although it had one before, and it has no sdist either")
             }
             _ => continue,
         };
@@ -104,7 +104,7 @@ fn add_alert_for_other_systems<'a>(
     if !names.is_empty() {
         let names = names.join(" or ");
         let words = format!(
-            "it has no wheel for {names}, unlike before, so installing it there runs its build script"
+            "it no longer has a wheel for {names}, so installing it there runs its build script"
         );
         review.raise(AlertKind::WheelMissing, Wording::new(&words));
     }

@@ -24,7 +24,7 @@ pub(super) fn add_alerts(
         match (&wheels.new, package.new) {
             _ if package.change == PackageChange::Unchanged => {}
             (Some(_), _) if new_side.lock().is_none() => {
-                let note = "a folder has no index, so none is asked whether a release is yanked, or who published it";
+                let note = "a directory of wheels has no index, so yanked status and publishers are not checked";
                 return Some(note.to_owned());
             }
             (Some(Ok(wheel)), _) => statuses.add_wheel(review, wheel),
@@ -51,7 +51,7 @@ pub(super) fn add_alerts(
     let first = statuses.unknown.first()?;
     let releases = counted(statuses.unknown.len(), "new release");
     Some(format!(
-        "whether it is yanked is not known for {releases}, such as {first}"
+        "yanked status is unknown for {releases}, such as {first}"
     ))
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn wheels(path: &Path, engine: &Engine) -> Found {
         Err(error) => found.wheels.push(Err(error)),
     }
     if found.wheels.is_empty() {
-        let mut cause = "the folder holds no wheel".to_owned();
+        let mut cause = "the directory contains no wheel".to_owned();
         if !found.sdists.is_empty() {
             cause += &format!(", only {}", counted(found.sdists.len(), "sdist"));
         }
@@ -51,10 +51,10 @@ pub(super) fn only_wheel(path: &Path) -> Result<PathBuf> {
     wheels.retain(|child| ends_with(child, WHEEL_SUFFIX));
     let cause = match &wheels[..] {
         [only] => return Ok(only.clone()),
-        [] => "this folder holds no wheel, and is no unpacked wheel, since it has no `*.dist-info`"
+        [] => "this directory contains no wheel, and is not an unpacked wheel, since it has no `*.dist-info`"
             .to_owned(),
         _ => format!(
-            "this folder holds {}; name one of them",
+            "this directory contains {}; pass one of them",
             counted(wheels.len() as u64, "wheel")
         ),
     };

@@ -286,5 +286,7 @@ impl Decoder<'_, '_> {
 }
 
 fn does_not_inflate(reason: &str) -> StreamError {
-    StreamError::Corrupt(format!("does not inflate: its compressed data {reason}"))
+    StreamError::Corrupt(format!(
+        "cannot be decompressed: its compressed data {reason}"
+    ))
 }

@@ -24,7 +24,7 @@ impl ProjectFiles {
         let root = folder.canonicalize().at(folder)?;
         if !root.is_dir() {
             let kind = ErrorKind::Io(io::ErrorKind::NotADirectory);
-            return Err(Error::new(kind, folder, "the sources must be a folder"));
+            return Err(Error::new(kind, folder, "the sources must be a directory"));
         }
         let is_in_git = root.ancestors().any(|above| above.join(".git").exists());
         let mut walk = WalkBuilder::new(&root);

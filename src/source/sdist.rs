@@ -216,7 +216,9 @@ impl<R: Read> Read for BoundedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
         let Some(left) = self.allowance.get().checked_sub(length as u64) else {
-            return Err(io::Error::other("more than 1 MiB of it is in no member"));
+            return Err(io::Error::other(
+                "more than 1 MiB of its data belongs to no file",
+            ));
         };
         self.allowance.set(left);
         self.total_size.set(self.total_size.get() + length as u64);

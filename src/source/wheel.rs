@@ -56,7 +56,8 @@ impl Wheel {
             });
         }
         if path.as_os_str() == "-" && !files::entry_exists(&path) {
-            let cause = "a wheel cannot come from standard input, since a ZIP is read from its end; save it under its file name, and name that";
+            let cause = "a wheel cannot come from standard input, since a ZIP is read from its end; \
+                 save it under its wheel file name, and pass that path";
             let kind = ErrorKind::Io(io::ErrorKind::NotFound);
             return Err(Error::new(kind, &path, cause));
         }
@@ -222,7 +223,7 @@ impl Wheel {
 
     /// Like `storage`, for work that cannot be done on a folder.
     pub(super) fn archive(&self) -> Result<&Storage> {
-        let cause = "this is a folder, not a wheel file";
+        let cause = "this is a directory, not a wheel file";
         self.storage()
             .ok_or_else(|| Error::new(ErrorKind::NotAWheel, &self.path, cause))
     }
@@ -231,7 +232,7 @@ impl Wheel {
 fn bare_name(file_name: &str) -> Result<PathBuf> {
     let path = PathBuf::from(file_name);
     if file_name.contains(['/', '\\']) {
-        let cause = "a wheel's file name cannot have a folder in it";
+        let cause = "a wheel's file name cannot have a directory in it";
         return Err(Error::new(ErrorKind::NotAWheel, &path, cause));
     }
     Ok(path)

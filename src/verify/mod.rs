@@ -253,7 +253,10 @@ fn check_sidecar(examined: &ExaminedWheel<'_>) -> Result<Option<Finding>> {
     if sidecar_hash == own_hash {
         return Ok(None);
     }
-    let message = format!("{} is not the wheel's METADATA", files::name_of(&path));
+    let message = format!(
+        "{} differs from the wheel's METADATA",
+        files::name_of(&path)
+    );
     let finding = Finding::new(Rule::SidecarMismatch, message)
         .with_path(&examined.layout.path("METADATA"))
         .with_values(own_hash, sidecar_hash);

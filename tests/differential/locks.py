@@ -119,7 +119,8 @@ def outcome(hooks: list[str], is_built: bool, installer: str, reviewed: Review) 
     # These stop the gate without the file, and so count against the same share as exit 2.
     if reviewed.has("wheel-missing") and not reviewed.has("startup-hook-added"):
         return "refused"
-    is_said_of_uv = any(reviewed.has("source-changed", it) for it in ("uv would search other places", "but uv takes"))
+    phrases = ("uv would search different locations", "but uv takes")
+    is_said_of_uv = any(reviewed.has("source-changed", it) for it in phrases)
     if installer == "uv" and is_said_of_uv:
         return "refused"
     return "wrong"

@@ -105,7 +105,7 @@ def by_the_settings_of_pip(index, folder):
     (folder / "pip.conf").write_text(f"[install]\nindex-url = {index}\n")
     expect(0, "6 wheels from the index at", "verify", *UNCHANGED, "werkzeug@latest", **settings)
     assert sorted(take_runs(folder)) == ["config", "download"]
-    assert "not known" not in expect(0, BREAK, "review", *locks, "--fail-on", "yanked", **settings)
+    assert "is unknown" not in expect(0, BREAK, "review", *locks, "--fail-on", "yanked", **settings)
     take_runs(folder)
 
     (folder / "constraints.txt").write_text("flask==3\n")
@@ -140,7 +140,7 @@ def from_the_links_of_pip(folder):
     (links / "new").write_text("markupsafe==2.1.5\n")
     with servers.serving(servers.Failing) as failing:
         index = {"PIP_NO_INDEX": "0", "PIP_RETRIES": "0", "PIP_INDEX_URL": f"http://{HOST}:{failing.server_port}/"}
-        expect(2, "yanking is not checked", "review", "old", "new", "--fail-on", "yanked", **settings | index)
+        expect(2, "yanked status was not checked", "review", "old", "new", "--fail-on", "yanked", **settings | index)
 
 
 def a_signal_ends_pip(folder):
@@ -172,7 +172,7 @@ def with_a_self_signed_certificate(folder):
         (1, HOST, True, "passed"),
         (-1, HOST, True, "expired"),
         (1, "127.0.0.9", True, "not valid for"),
-        (1, HOST, False, "no TLS connection that can be trusted"),
+        (1, HOST, False, "failed to establish a trusted TLS connection"),
     ):
         certificate = servers.SelfSigned(folder / "own.pem", host, days)
         roots = certificate.path if is_root else servers.SelfSigned(folder / "other.pem", HOST, 1).path
@@ -198,10 +198,11 @@ def over_tls_and_through_a_proxy(folder):
         servers.serving(servers.Proxy) as proxy,
     ):
         https, http = f"https://{HOST}:{secure.server_port}", f"http://{HOST}:{plain.server_port}"
-        expect(2, "no TLS connection that can be trusted", "verify", f"{https}/{WHEEL}")
+        expect(2, "failed to establish a trusted TLS connection", "verify", f"{https}/{WHEEL}")
         for name in ("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE"):
             expect(0, "passed", "verify", f"{https}/{WHEEL}", **{name: roots})
-        expect(2, "no TLS connection", "verify", f"https://{HOST}:{misnamed.server_port}/{WHEEL}", SSL_CERT_FILE=roots)
+        wrong_host = f"https://{HOST}:{misnamed.server_port}/{WHEEL}"
+        expect(2, "failed to establish a trusted TLS connection", "verify", wrong_host, SSL_CERT_FILE=roots)
         expect(2, "from https to http", "verify", f"{https}/to/{http}/{WHEEL}", SSL_CERT_FILE=roots)
         assert not plain.log
         expect(0, "passed", "verify", f"{http}/to/{https}/{WHEEL}", SSL_CERT_FILE=roots)

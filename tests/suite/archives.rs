@@ -207,7 +207,7 @@ fn extra_fields_that_uv_refuses_are_one_finding_for_all_members() {
         assert!(
             report.findings()[0]
                 .message()
-                .ends_with("likewise 4 other members")
+                .ends_with("the same problem is in 4 other members")
         );
     }
 
@@ -230,7 +230,11 @@ fn different_faults_that_uv_refuses_are_separate_findings() {
     let [repeated, short] = report.findings() else {
         panic!("{:?}", report.findings());
     };
-    assert!(repeated.message().ends_with("likewise 3 other members"));
+    assert!(
+        repeated
+            .message()
+            .ends_with("the same problem is in 3 other members")
+    );
     assert_eq!(short.path(), Some(CORE));
     assert!(short.message().ends_with("in a local header"));
 }

@@ -117,9 +117,9 @@ fn wheels_tell_shipped_broken_from_changed_after_install() {
     };
     let environment = Environment::empty("lib/python3.12/site-packages");
     environment.install(&demo().build().tampered());
-    assert!(message(&environment).ends_with("shipped broken"));
+    assert!(message(&environment).ends_with("was published with an incorrect RECORD"));
     environment.put(CORE, "edited");
-    assert!(message(&environment).ends_with("changed after install"));
+    assert!(message(&environment).ends_with("changed after installation"));
 }
 
 #[test]

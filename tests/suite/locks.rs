@@ -200,8 +200,11 @@ fn only_a_trusted_lock_may_lead_out_of_its_folder() {
         let error = Lock::open(&path).unwrap_err();
         let message = error.to_string();
         assert_eq!(error.kind(), ErrorKind::InvalidLock, "{message}");
-        assert!(message.contains("the lock's folder"), "{message}");
-        assert!(message.ends_with("; move the file there"), "{message}");
+        assert!(message.contains("the lock file's directory"), "{message}");
+        assert!(
+            message.ends_with("; move the file into that directory"),
+            "{message}"
+        );
         assert!(!message.contains("s3cret"), "{message}");
 
         let lock = Lock::open_with(&path, &Limits::new(), Includes::Anywhere).unwrap();
@@ -247,14 +250,14 @@ fn an_unreadable_lock_names_its_line_and_cause() {
         (b"a==1 # \xe9", 1, "not UTF-8"),
         (b"a==1\nb==${VERSION}\n", 2, "environment variable"),
         (b"# -*- coding: latin-1 -*-\na==1\n", 1, "`coding:` line"),
-        (b"[metadata]\nlock-version = '9.0'\n", 2, "not known"),
-        (b"{\"_meta\": {\n\"pipfile-spec\": 7}}", 2, "not known"),
+        (b"[metadata]\nlock-version = '9.0'\n", 2, "not supported"),
+        (b"{\"_meta\": {\n\"pipfile-spec\": 7}}", 2, "not supported"),
         (
             b"version = 1\n[[package]]\nname = 'a'\nversion = 'x'\n",
             4,
             "not a valid version",
         ),
-        (b"# c\nlock-version = '2.0'\n", 2, "not known"),
+        (b"# c\nlock-version = '2.0'\n", 2, "not supported"),
         (b"[project]\nname = 'a'\n", 1, "not a pylock.toml"),
     ];
     for (bytes, line, cause) in cases {
@@ -442,23 +445,31 @@ fn a_lock_that_installers_could_read_in_two_ways_is_refused() {
         ("", "--no-index b==1", "belongs to no option"),
         (&*hashed, " b==1", "belongs to no option"),
         (&hashed, " -i https://b.test", "a line of its own"),
-        ("", "-r=more", "write a space"),
+        ("", "-r=more", "use a space instead"),
         ("", "-r more#x", "ends this path"),
         ("", "-r more -i https://b.test", "no other option"),
         ("", "-f a -f b", "only one"),
-        ("", "--index https://b.test --no", "none of pip's options"),
+        (
+            "",
+            "--index https://b.test --no",
+            "not an option that pip accepts",
+        ),
         ("", "# coding:! coding: utf-7", "`coding:` line"),
-        ("", "a @ https://a.test/PURE", "not of the project"),
+        (
+            "",
+            "a @ https://a.test/PURE",
+            "does not belong to the project",
+        ),
         (
             UV,
             "source={registry='https://a.test', virtual='.'}",
             "`registry` and `virtual`",
         ),
-        (UV, "source={type='legacy'}", "no known kind"),
+        (UV, "source={type='legacy'}", "an unknown kind"),
         (
             UV,
             "source.url='https://a.test/demo-1.zip'\nwheels=[{url='PURE'}]",
-            "not the one file",
+            "not exactly the file",
         ),
         (UV, "wheels=[{url='https:a.test/PURE'}]", "malformed"),
         (
@@ -481,7 +492,7 @@ fn a_lock_that_installers_could_read_in_two_ways_is_refused() {
         (
             PYLOCK,
             "wheels=[{name='PURE', path='demo-1.zip'}]",
-            "leads to an sdist",
+            "points to an sdist",
         ),
         (
             PYLOCK,

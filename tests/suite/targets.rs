@@ -104,7 +104,7 @@ fn what_cannot_be_checked_is_incomplete_and_the_rest_is_checked() {
             .error()
             .unwrap()
             .message()
-            .ends_with("holds no wheel, only 1 sdist")
+            .ends_with("contains no wheel, only 1 sdist")
     );
     assert_eq!(summary.outcome(), Outcome::Incomplete);
 }
@@ -242,7 +242,7 @@ fn a_folder_stands_for_its_only_wheel() {
     assert_eq!(Wheel::find(folder.path()).unwrap().path(), wheel);
     project("demo", "1.1").build().write(folder.path());
     let error = Wheel::find(folder.path()).unwrap_err();
-    assert!(error.message().contains("holds 2 wheels"), "{error}");
+    assert!(error.message().contains("contains 2 wheels"), "{error}");
 }
 
 #[test]

@@ -158,13 +158,15 @@ pub fn review(
         accepted: options.take("accepted")?,
     };
     if upgrade.accept.is_empty() != upgrade.reason.is_none() {
-        return Err(value_error("`accept` and `reason` need each other"));
+        return Err(value_error("`accept` and `reason` must be given together"));
     }
     if upgrade.no_code && !upgrade.code.is_empty() {
-        return Err(value_error("`code` and `no_code` exclude each other"));
+        return Err(value_error("`code` and `no_code` cannot be used together"));
     }
     if upgrade.base.is_some() && upgrade.old.is_some() && upgrade.new.is_some() {
-        return Err(value_error("with two sides there is no base"));
+        return Err(value_error(
+            "`base` cannot be used when both `old` and `new` are given",
+        ));
     }
     let mut fetching = options.fetching_wheels()?;
     fetching.allowed_hosts = options.several("allow_host")?;

@@ -46,5 +46,5 @@ impl Hasher {
 }
 
 fn finished() -> PyErr {
-    value_error("this hasher is finished")
+    value_error("this hasher is finished; create a new one to hash more data")
 }

@@ -332,7 +332,7 @@ fn find_interpreter(name: &Path) -> truewheel::Result<PathBuf> {
 fn why_left_out(file: &FileDelta) -> String {
     let reason = match file.comparison() {
         Comparison::Binary => "binary",
-        Comparison::TooLarge => "past --max-text-size",
+        Comparison::TooLarge => "exceeds --max-text-size",
         Comparison::Unreadable => "cannot be read",
         _ => "git refuses the path",
     };

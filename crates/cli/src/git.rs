@@ -15,7 +15,7 @@ impl Revision {
     pub fn find(name: &str) -> Result<Self, Error> {
         let refuse = |why: &str| Error::Usage(format!("`{name}` {why}"));
         if name.is_empty() || name.starts_with('-') {
-            return Err(refuse("is no revision of git"));
+            return Err(refuse("is not a valid git revision"));
         }
         let arguments = [
             "rev-parse",
@@ -34,7 +34,9 @@ impl Revision {
         Err(
             match String::from_utf8_lossy(&output.stderr).lines().next() {
                 Some(line) => refuse(&format!("cannot be read; git says: {line}")),
-                None => refuse("is no revision of this repository; commit or fetch it first"),
+                None => {
+                    refuse("is not a revision in this git repository; commit or fetch it first")
+                }
             },
         )
     }
@@ -71,7 +73,7 @@ impl Revision {
                 size: size.parse().map_err(io::Error::other)?,
             })),
             [.., "missing"] => Ok(None),
-            _ => Err(io::Error::other("this is no file inside the repository")),
+            _ => Err(io::Error::other("this is not a file inside the repository")),
         }
     }
 

@@ -12,14 +12,14 @@ use truewheel::{Gate, render};
 
 #[derive(Args)]
 pub struct CheckOptions {
-    /// Compare the wheels with the project's tree [default: `.`, if its pyproject.toml names them]
+    /// Compare the wheels with this source directory [default: `.`, if its pyproject.toml is for the same project]
     #[arg(long, value_name = "DIR")]
     pub source: Option<PathBuf>,
-    /// Do not compare with the current folder
+    /// Do not compare the wheels with the sources in the current directory
     #[arg(long, conflicts_with = "source")]
     pub no_source: bool,
-    /// Learn what the requirements provide from this environment, which has them installed [default:
-    /// $VIRTUAL_ENV, then .venv]
+    /// An environment with the dependencies installed, used to find undeclared imports [default: $VIRTUAL_ENV, then
+    /// .venv]
     #[arg(long, value_name = "DIR")]
     pub env: Option<PathBuf>,
     #[command(flatten)]
@@ -29,20 +29,22 @@ pub struct CheckOptions {
 #[derive(Args)]
 #[command(group(ArgGroup::new("originals").args(["wheels", "fetch", "lock"]).multiple(true)))]
 pub struct AuditOptions {
-    /// Trust the original wheels in this folder, not the installed RECORD files
+    /// Compare installed files with the original wheels in this directory, instead of trusting the installed RECORD
+    /// files
     #[arg(long, value_name = "DIR")]
     pub wheels: Option<PathBuf>,
-    /// Fetch every original wheel that the folder lacks, also if it is not locked, and trust it likewise
+    /// Download and compare with every original wheel that is not in `--wheels`, even for packages that are not in
+    /// the lock file
     #[arg(long)]
     pub fetch: bool,
-    /// Check cached bytecode with this interpreter, which you trust [default: one of the environment's
-    /// version, from PATH or among the installs of uv and pyenv]
+    /// A trusted Python interpreter to check cached `.pyc` files with [default: one with the environment's Python
+    /// version, found on PATH or installed by uv or pyenv]
     #[arg(long, value_name = "PYTHON")]
     pub bytecode: Option<PathBuf>,
-    /// Start no interpreter, and count cached bytecode as unverified
+    /// Do not run a Python interpreter; cached `.pyc` files count as unverified
     #[arg(long, conflicts_with = "bytecode")]
     pub no_bytecode: bool,
-    /// Show the lines in which a changed file differs from its original wheel's
+    /// Show a diff between each changed file and its copy in the original wheel
     #[arg(long, requires = "originals")]
     pub show_changes: bool,
     #[command(flatten)]
@@ -57,46 +59,48 @@ pub struct AuditOptions {
 
 #[derive(Args)]
 pub struct RepairOptions {
-    /// Where to write the repaired wheel, under the same name
+    /// The directory to write the repaired wheel to, with the same file name
     #[arg(long, value_name = "DIR")]
     pub out_dir: PathBuf,
-    /// Accept changed, added and missing files at matching paths
+    /// Update RECORD for changed, added and missing files whose paths match this glob
     #[arg(long, value_name = "GLOB")]
     pub accept: Vec<Glob>,
-    /// Accept every changed, added and missing file
+    /// Update RECORD for every changed, added and missing file
     #[arg(long)]
     pub accept_all: bool,
-    /// Only say what would be done
+    /// Show what would be fixed, without writing anything
     #[arg(long)]
     pub dry_run: bool,
-    /// Repair despite an error in the metadata, which stays
+    /// Repair RECORD even if this rule reports a metadata error; that error is not fixed
     #[arg(long, value_name = "RULE[:GLOB]")]
     pub allow: Vec<Allowance>,
 }
 
 #[derive(Args)]
 pub struct ReviewOptions {
-    /// A lock, REV:PATH for one in git, or a folder of wheels. Alone, it is a lock to compare with itself at
-    /// `--base` [default: the lock in the current folder]
+    /// The state before the upgrade: a lock file, REV:PATH for a lock file in git, or a directory of wheels. Without
+    /// NEW, this lock file is compared with its version at `--base` [default: the lock file in the current directory]
     pub old: Option<PathBuf>,
-    /// The new side, likewise
+    /// The state after the upgrade: a lock file, REV:PATH, or a directory of wheels
     pub new: Option<PathBuf>,
-    /// The revision of git to compare with [default: HEAD]
+    /// The git revision to compare the lock file with [default: HEAD]
     #[arg(long, value_name = "REV", conflicts_with = "new")]
     pub base: Option<String>,
-    /// Search this folder of your own code for lines that the upgrade breaks [default: the new lock's folder]
+    /// Search your code in this directory for lines that the upgrade breaks [default: the directory of the new lock
+    /// file]
     #[arg(long, value_name = "DIR")]
     pub code: Vec<PathBuf>,
     /// Do not search your own code, and count every removal as breaking
     #[arg(long, conflicts_with = "code")]
     pub no_code: bool,
-    /// Record that you have read a package's alerts, or only those of one kind. The name `.` is the project itself
+    /// Mark a package's alerts, or only those of one kind, as reviewed, so that they no longer trigger `--fail-on`.
+    /// Use the name `.` for your own project
     #[arg(long, value_name = "NAME[:ALERT]", requires = "reason")]
     pub accept: Vec<AcceptChoice>,
-    /// Why the alerts of `--accept` are fine
+    /// The reason to record with the alerts that `--accept` marks
     #[arg(long, value_name = "TEXT", requires = "accept")]
     pub reason: Option<String>,
-    /// The file of accepted alerts [default: truewheel-accepted.toml beside the new lock]
+    /// The file that stores accepted alerts [default: truewheel-accepted.toml next to the new lock file]
     #[arg(long, value_name = "FILE")]
     pub accepted: Option<PathBuf>,
 }

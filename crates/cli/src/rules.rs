@@ -14,22 +14,23 @@ pub const PYPROJECT: &str = "pyproject.toml";
 // These options decide the verdict of `verify`, `check` and `audit`, and win over pyproject.toml.
 #[derive(Args)]
 pub struct RuleOptions {
-    /// Compare with a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or Pipfile.lock
+    /// Check against a lock file: a requirements file with hashes, pylock.toml, uv.lock, poetry.lock, pdm.lock or
+    /// Pipfile.lock
     #[arg(long, value_name = "FILE")]
     pub lock: Option<PathBuf>,
     /// Fail on warnings too
     #[arg(long, help_heading = "Rules", overrides_with = "no_strict")]
     pub strict: bool,
-    /// Do not fail on warnings, whatever pyproject.toml says
+    /// Do not fail on warnings, even if pyproject.toml sets `strict`
     #[arg(long, help_heading = "Rules")]
     pub no_strict: bool,
-    /// Make a rule's findings notes, everywhere or at matching paths
+    /// Report a rule's findings as notes, which do not fail; with GLOB, only for matching paths
     #[arg(long, help_heading = "Rules", value_name = "RULE[:GLOB]")]
     pub allow: Vec<Allowance>,
-    /// Make a rule's findings errors
+    /// Report a rule's findings as errors
     #[arg(long, help_heading = "Rules", value_name = "RULE")]
     pub deny: Vec<Rule>,
-    /// Ignore the settings in the current folder's pyproject.toml
+    /// Ignore `[tool.truewheel]` in the current directory's pyproject.toml
     #[arg(long, help_heading = "Rules")]
     pub no_config: bool,
 }

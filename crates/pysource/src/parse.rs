@@ -96,7 +96,7 @@ impl<'a> Text<'a> {
             let error = encoding_error.unwrap_or_else(|| SyntaxError {
                 message: match text.get(error.location.start().to_usize()..) {
                     Some(rest) if rest.starts_with("<<<<<<< ") => {
-                        "it has the markers of a merge conflict".to_owned()
+                        "it contains merge conflict markers".to_owned()
                     }
                     _ => error.error.to_string(),
                 },

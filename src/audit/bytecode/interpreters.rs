@@ -191,8 +191,8 @@ fn start_named(path: &Path, audited: &[&Environment], engine: &Engine) -> Result
     let real_path = path.canonicalize().at(path)?;
     let mut sites = audited.iter().flat_map(|it| it.sites.all());
     if sites.any(|site| site.is_virtual() && real_path.starts_with(&site.prefix)) {
-        let cause = "this interpreter is inside a virtual environment under audit; name the Python \
-                     that it was made from";
+        let cause = "this interpreter is inside a virtual environment that is being audited; \
+             use the base Python that the environment was created from";
         return Err(Error::new(ErrorKind::Interpreter, path, cause));
     }
     start(&real_path, engine)

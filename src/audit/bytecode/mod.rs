@@ -125,8 +125,8 @@ impl<'a> BytecodeResults<'a> {
                 (Ok(Comparison::Differs(fault)), None) => Verdict::Differs(fault),
                 (Ok(Comparison::Differs(_) | Comparison::OtherMagic), Some(release)) => {
                     let cause = format!(
-                        "it is not what Python {} compiles its source to, but the environment uses \
-                         {release}, which may compile it differently",
+                        "it does not match its source as compiled by Python {}, but the \
+                         environment uses {release}, which may compile it differently",
                         python.release
                     );
                     let path = group.site.shown.join(group.site.label(module.path));
@@ -171,7 +171,7 @@ impl<'a> BytecodeResults<'a> {
             None => {
                 let label = site.label(path);
                 if pyc::is_unchecked(&content.head) {
-                    let fault = "runs without being compared with its source";
+                    let fault = "is loaded by Python without a check against its source";
                     report.add(Finding::about(Rule::BytecodeUnchecked, &label, fault));
                 }
                 report.count_unverified(label);
@@ -180,7 +180,7 @@ impl<'a> BytecodeResults<'a> {
             Some(Verdict::Same) => report.count_compared(content),
             Some(Verdict::Differs(fault)) => {
                 report.count_compared(content);
-                let fault = format!("would be loaded, and {fault}");
+                let fault = format!("would be loaded by Python, but {fault}");
                 let label = site.label(path);
                 report.add(Finding::about(Rule::BytecodeMismatch, &label, fault));
             }

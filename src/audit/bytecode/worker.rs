@@ -71,7 +71,7 @@ impl Worker {
 
         let identity = worker.read_identity(python, interruption);
         interruption.check(python)?;
-        let cause = "this does not answer as Python 3.7 or later does";
+        let cause = "this program does not behave like Python 3.7 or later";
         let identity = identity.ok_or_else(|| Error::new(ErrorKind::Interpreter, python, cause))?;
         Ok((worker, identity))
     }
@@ -109,11 +109,13 @@ impl Worker {
         let first = sent.and_then(|()| next(self));
         let answer = match first {
             Some(b's') => Some(Comparison::Stale),
-            Some(b'x') => Some(Comparison::Differs("has a source that does not compile")),
+            Some(b'x') => Some(Comparison::Differs("its source does not compile")),
             Some(b'c') => match next(self) {
                 Some(b'=') => Some(Comparison::Same),
-                Some(_) => Some(Comparison::Differs("is not what its source compiles to")),
-                None => Some(Comparison::Differs("crashes or stalls Python's reader")),
+                Some(_) => Some(Comparison::Differs("does not match its compiled source")),
+                None => Some(Comparison::Differs(
+                    "crashes or hangs Python when it is read",
+                )),
             },
             _ => None,
         };

@@ -132,7 +132,9 @@ impl<'a> WheelMatch<'a> {
             Self::Differs(member) => {
                 let actual = content.hash(member.hash.algorithm());
                 let actual = actual.map(|hash| hash.to_string()).unwrap_or_default();
-                let finding = finding("differs from the wheel's, and RECORD does not show it");
+                let finding = finding(
+                    "differs from the file in the wheel, but the installed RECORD does not show the change",
+                );
                 Some(finding.with_values(member.hash, actual))
             }
         }
@@ -145,17 +147,19 @@ impl<'a> WheelMatch<'a> {
                 mismatch.with_help(help_for_changed(content))
             }
             Self::Differs(_) => mismatch
-                .with_remark("; it changed after install")
+                .with_remark("; it changed after installation")
                 .with_help(help_for_changed(content)),
             Self::Same(member)
                 if member.is_shipped_broken || mismatch.rule() == Rule::SizeMismatch =>
             {
                 mismatch
-                    .with_remark("; it is as in the wheel, which shipped broken")
+                    .with_remark(
+                        "; it matches the wheel, which was published with an incorrect RECORD",
+                    )
                     .with_help(Help::ShippedBroken)
             }
             Self::Same(_) => mismatch
-                .with_remark("; it is as in the wheel, so RECORD was changed after install")
+                .with_remark("; it matches the wheel, so RECORD was changed after installation")
                 .with_help(Help::Reinstall),
         }
     }
@@ -214,7 +218,9 @@ impl ScriptMatch {
         };
 
         let Some(script) = file.script(reader) else {
-            return modified("does not start by naming an interpreter, as a command does".into());
+            return modified(
+                "does not start with the shebang line that a generated command has".into(),
+            );
         };
         if let Some(entry_point) = entry_point {
             // conda takes the function from its recipe, which may differ from the entry point.
@@ -224,12 +230,13 @@ impl ScriptMatch {
             };
             if !is_sound {
                 let entry_point = quote(entry_point);
-                return modified(format!("does more, or other, than call {entry_point}"));
+                return modified(format!("does something other than just call {entry_point}"));
             }
         }
         if !script.interpreter.belongs_to(distribution.site, reader) {
             let interpreter = quote(script.interpreter.as_written());
-            let fault = format!("names {interpreter}, which is not this environment's interpreter");
+            let fault =
+                format!("runs with {interpreter}, which is not this environment's interpreter");
             // A copied environment names another Python, but no installer writes a non-Python shebang.
             if has_new_shebang && !script.interpreter.is_some_python() {
                 return Self::Modified(Finding::about(Rule::OriginMismatch, &owner.label(), fault));

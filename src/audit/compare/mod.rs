@@ -272,13 +272,13 @@ fn missing_finding(owner: Owner<'_>, state: &FileState) -> Finding {
         Some(row) => row_finding(Rule::FileMissing, &label, row.line, fault),
         None if is_in_wheel => {
             return Finding::about(Rule::OriginMismatch, &label, fault)
-                .with_remark("; the wheel has it, and RECORD has no row");
+                .with_remark("; it is in the wheel, but not in the installed RECORD");
         }
         None => Finding::about(Rule::FileMissing, &label, fault),
     };
     if distribution.has_wheel() && !is_in_wheel && !distribution.is_generated(expected.path()) {
         return missing
-            .with_remark("; the wheel lacks it too, so it shipped broken")
+            .with_remark("; it is missing from the wheel too, so the wheel was published with an incorrect RECORD")
             .with_help(Help::ShippedBroken);
     }
     missing.with_help(Help::Reinstall)
@@ -295,7 +295,7 @@ fn no_record_note(distribution: &Distribution<'_>) -> Option<Finding> {
     let what = if distribution.is_dist_info() {
         "has no RECORD"
     } else {
-        "is an egg, which has no digests"
+        "is an egg, which records no hashes"
     };
     let Some(manager) = distribution.manager else {
         return Some(distribution.unverifiable(what));
@@ -307,7 +307,7 @@ fn no_record_note(distribution: &Distribution<'_>) -> Option<Finding> {
 fn editable_note(distribution: &Distribution<'_>) -> Option<Finding> {
     let sources = distribution.editable_sources()?;
     let sources = shorten_path(&sources);
-    let what = format!("is editable: its sources at {sources} are not covered");
+    let what = format!("is an editable install: its sources at {sources} are not checked");
     Some(distribution.unverifiable(what))
 }
 
@@ -317,7 +317,8 @@ fn stale_record_note(distribution: &Distribution<'_>, file_count: u64) -> Option
         return None;
     }
     let files = counted(file_count, "file");
-    let what =
-        format!("has a RECORD that is stale for {files}, which {manager} packaged otherwise");
+    let what = format!(
+        "has a RECORD that is out of date for {files}, which {manager} changed when packaging it"
+    );
     Some(distribution.unverifiable(what).with_help(Help::Repackaged))
 }

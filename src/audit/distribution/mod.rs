@@ -302,7 +302,7 @@ fn check_duplicates(distributions: &mut [Distribution<'_>]) {
         for distribution in in_one_site.iter_mut().filter(|one| one.is_dist_info()) {
             let folder = &distribution.folder;
             if let Some(first) = first_folders.get(&distribution.name) {
-                let fault = format!("is of the same project as {first}");
+                let fault = format!("belongs to the same project as {first}");
                 let finding = Finding::about(Rule::DistributionDuplicate, folder, fault);
                 distribution.report.add(finding);
             } else {

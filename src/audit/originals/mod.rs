@@ -75,7 +75,10 @@ fn group_by_wheel<'a>(
         if installs.positions.len() < MAX_INSTALLS {
             installs.positions.push(position);
         } else {
-            let cause = format!("{MAX_INSTALLS} other distributions are compared with this wheel");
+            let cause = format!(
+                "{MAX_INSTALLS} other distributions are already compared \
+                 with this wheel, which is the limit"
+            );
             let error = Error::new(ErrorKind::LimitExceeded, wheel.shown(), cause);
             distribution.report.fail(&error);
         }

@@ -55,7 +55,9 @@ impl WheelQuery {
             return Err("it has no valid name and version".to_owned());
         };
         if let Some(manager) = &distribution.manager {
-            return Err(format!("{manager} installed it, and builds its own"));
+            return Err(format!(
+                "{manager} installed it from its own package, not from a wheel"
+            ));
         }
         if !distribution.is_dist_info() {
             return Err("it is an egg".to_owned());
@@ -72,8 +74,10 @@ impl WheelQuery {
         }
         match url.parse::<WheelRequest>() {
             Ok(by_url) if by_url.url().is_some() && *by_url.name() == release.name => {
-                let words =
-                    format!("is compared with {shown}, on the word of its own direct_url.json");
+                let words = format!(
+                    "is compared with {shown}, a URL that comes from its own \
+                         direct_url.json and is not verified"
+                );
                 let note = distribution.unverifiable(words);
                 distribution.report.add(note);
                 Ok(Self::new(by_url))
@@ -149,7 +153,7 @@ impl WheelQuery {
                 "it was installed from a local file that is not the published one"
             }
             Condition::Pure if self.may_be_built_from_source() && !is_pure(fetched) => {
-                "no locked wheel has the tags in its WHEEL"
+                "no locked wheel has the same tags as the installed WHEEL file"
             }
             _ => return Ok(Answer::Original(fetched.target())),
         };

@@ -104,7 +104,10 @@ impl OriginalSources {
         match distribution.lock_status {
             LockStatus::Unlisted => {}
             LockStatus::FromLockedSource => {
-                report_no_wheel(distribution, Some("the lock has it built from source"));
+                report_no_wheel(
+                    distribution,
+                    Some("the lock file says to build it from source"),
+                );
             }
             LockStatus::NoLock | LockStatus::Locked => report_no_wheel(distribution, None),
         }
@@ -122,7 +125,7 @@ fn without_url_paths(error: Error) -> Error {
 }
 
 fn report_no_wheel(distribution: &mut Distribution<'_>, reason: Option<&str>) {
-    let mut words = "has no wheel to be compared with".to_owned();
+    let mut words = "has no original wheel to compare with".to_owned();
     if let Some(reason) = reason {
         words += &format!(": {reason}");
     }

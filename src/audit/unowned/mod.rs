@@ -119,14 +119,14 @@ impl<'a> Search<'a, '_> {
     ) -> bool {
         let distributions = self.owners.distributions_in(site);
         if let Some(tool) = classify::left_by_tool(site, label, distributions, self.reader) {
-            let what = format!("is what {tool} leaves in an environment");
+            let what = format!("is a file that {tool} adds to environments");
             report.add(Finding::about(Rule::Unverifiable, label, what));
             report.count_unverified(label.to_owned());
             return true;
         }
         // The file runs at every start, but it may come from a release that is newer than our list.
         if label == classify::VIRTUALENV_PATCH {
-            let fault = "is not what any known release of virtualenv or uv writes";
+            let fault = "does not match the file that any known release of virtualenv or uv writes";
             report.add(Finding::about(Rule::FileUnowned, label, fault).with_help(Help::NewRelease));
             return true;
         }

@@ -105,7 +105,8 @@ impl OwnCode {
         }
         let (top, _) = split_top(label);
         if self.noted.insert(top.to_owned()) {
-            let what = "is outside the distributions' packages, so it is taken for your own code";
+            let what =
+                "is outside the distributions' packages, so it is assumed to be your own code";
             report.add(Finding::about(Rule::Unverifiable, top, what));
         }
         report.count_unverified(label.to_owned());

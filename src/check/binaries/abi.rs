@@ -62,12 +62,12 @@ pub(super) fn check(subject: &Subject<'_>, tags: &TagSet) -> Option<Finding> {
         tags.iter().any(|tag| tag.abi().ends_with('t')),
     ) {
         (true, _) => (" in its free-threaded build", "t"),
-        (false, true) => (" in its usual build", ""),
+        (false, true) => (" in its default (GIL) build", ""),
         (false, false) => ("", ""),
     };
     let fault = format!(
-        "can be imported only by CPython {major}.{minor}{kind}, which the tags do not say; \
-         `cp{major}{minor}-cp{major}{minor}{flag}` would be true"
+        "can be imported only by CPython {major}.{minor}{kind}, but the tags allow others; \
+         the correct tag is `cp{major}{minor}-cp{major}{minor}{flag}`"
     );
     let finding = Finding::about(Rule::BinaryAbiMismatch, first.member, fault);
     Some(finding.likewise(tied.count(), "module"))

@@ -224,15 +224,15 @@ impl<'a> Libraries<'a> {
             paths.dedup();
             let reason = match self.folders.get(file_name(library)) {
                 Some(folders) => format!(
-                    "the wheel has in {}, where the loader does not look",
+                    "is in {} in the wheel, where the dynamic loader does not look",
                     quote(folders[0])
                 ),
                 None => format!(
-                    "is not in the wheel, and which {} does not promise",
+                    "is not in the wheel and is not guaranteed by {}",
                     quote(tag)
                 ),
             };
-            let fault = format!("links {}, which {reason}", quote(library));
+            let fault = format!("links to {}, which {reason}", quote(library));
             let finding = Finding::about(Rule::LibraryMissing, paths[0], fault);
             findings.push(finding.likewise(paths.len() - 1, "file"));
         }

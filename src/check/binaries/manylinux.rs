@@ -98,7 +98,7 @@ fn too_new(image: &Image, platforms: &[TaggedPlatform<'_>]) -> Option<String> {
     let lacking = versions.iter().filter(|it| !promised.has(it));
     let newest = lacking.max_by_key(|it| it.split_once('_').map(|(_, rest)| numbers(rest)))?;
     let mut fault = format!(
-        "needs a libstdc++ with {}, which {} does not promise",
+        "needs a libstdc++ with {}, which {} does not guarantee",
         quote(newest),
         quote(platform.tag)
     );

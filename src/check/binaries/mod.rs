@@ -34,7 +34,8 @@ pub(super) fn check(
     );
     for binary in &binaries {
         if binary.images.is_none() {
-            let why = "starts like native code, and is cut short, damaged or laid out oddly";
+            let why =
+                "looks like a native binary, but is truncated, corrupt or has an unusual layout";
             findings.push(Finding::about(Rule::NotExamined, binary.path(), why));
         }
         findings.extend(check_executable(binary));
@@ -73,7 +74,7 @@ fn check_executable(binary: &Binary<'_>) -> Option<Finding> {
         return None;
     }
     let fault = format!(
-        "is a program for {}, and has no executable bit",
+        "is a program for {}, but has no executable bit",
         image.system
     );
     Some(Finding::about(Rule::ProgramNotExecutable, path, fault))

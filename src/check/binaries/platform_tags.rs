@@ -41,7 +41,7 @@ pub(super) fn check_pure(binaries: &[&Binary<'_>]) -> Option<Finding> {
         return None;
     }
     let fault = format!(
-        "is a library for {}, and the tag `any` promises every system; {} would be true",
+        "is a library for {}, but the tag `any` claims every platform; the correct tag is {}",
         describe(first.system, first.processor),
         quote(&true_tag(first))
     );
@@ -60,7 +60,7 @@ pub(super) fn check_platform(
     if are_all_read && let Some(platform) = platforms.iter().find(is_broken) {
         let (path, image) = images(binaries)
             .max_by_key(|(_, image)| (image.system == platform.system, image.needs))?;
-        return Some(mismatch(path, image, platform, "no binary fits"));
+        return Some(mismatch(path, image, platform, "no binary is built for"));
     }
 
     let mut lacking = binaries
@@ -109,7 +109,7 @@ fn mismatch(path: &str, image: &Image, platform: &TaggedPlatform<'_>, words: &st
         promised += " with musl";
     }
     let fault = format!(
-        "is for {}, and {words} {promised}, which {} promises; {} would be true of it",
+        "is for {}, and {words} {promised}, which the tag {} claims; the correct tag for this file is {}",
         describe(image.system, image.processor),
         quote(platform.tag),
         quote(&true_tag(image))
@@ -141,7 +141,7 @@ pub(super) fn check_versions(
         "macOS"
     };
     let fault = format!(
-        "needs {what} {}, and {} promises {}; {} would be true",
+        "needs {what} {}, but the tag {} allows {}; the correct tag is {}",
         image.needs?,
         quote(platform.tag),
         platform.oldest?,

@@ -86,11 +86,11 @@ fn finding(path: &str, outside: &BTreeSet<&String>, minor: u64) -> Option<Findin
         .max_by_key(|name| first_minor(name).unwrap_or(u64::MAX))?;
     let mut fault = match first_minor(worst) {
         Some(first) => format!(
-            "imports {}, which the stable ABI has only from Python 3.{first} on, and the tags promise 3.{minor}",
+            "imports {}, which joined the stable ABI in Python 3.{first}, but the tags allow 3.{minor}",
             quote(worst)
         ),
         None => format!(
-            "imports {}, which is not in the stable ABI that the tags promise",
+            "imports {}, which is not in the stable ABI, although the wheel is tagged for that ABI",
             quote(worst)
         ),
     };

@@ -66,7 +66,7 @@ pub(super) fn check(
             ),
             None => "no environment with the requirements was given".to_owned(),
         };
-        let message = format!("whether a requirement provides {names} is not checked, since {why}");
+        let message = format!("cannot check whether a requirement provides {names}, since {why}");
         findings.push(Finding::new(Rule::NotExamined, message).with_help(Help::NameAnEnvironment));
         return Ok(());
     }

@@ -125,7 +125,7 @@ impl ImportChecker<'_, '_> {
                 && self.reported.insert(absence.name)
             {
                 let name = quote(import.name());
-                let fault = format!("Import-Name has {name}, which is not in the wheel");
+                let fault = format!("Import-Name lists {name}, which is not in the wheel");
                 let path = self.subject.wheel.layout.path("METADATA");
                 let finding = Finding::inside(Rule::ImportBroken, &path, header.line(), fault);
                 self.findings.push(finding);
@@ -155,7 +155,7 @@ impl ImportChecker<'_, '_> {
                 } else {
                     "plugin"
                 };
-                let fault = format!("the {kind} {name} names {target}");
+                let fault = format!("the {kind} {name} refers to {target}");
                 self.findings
                     .push(finding(Rule::EntryPointUnresolved, fault));
             }

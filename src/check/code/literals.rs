@@ -72,7 +72,7 @@ pub(super) fn check_version<'a>(
         return None;
     }
     let fault = format!(
-        "`__version__` is {}, and METADATA has {}",
+        "`__version__` is {}, but METADATA has {}",
         quote(&literal.text),
         quote(version.as_str())
     );

@@ -131,7 +131,7 @@ impl<'a> Reached<'a> {
         if chain.len() > 1 {
             let chain = chain.join(" → ");
             let chain = shorten(&chain, LONGEST_CHAIN_TEXT);
-            message += &format!(" (imported by way of {chain})");
+            message += &format!(" (imported via {chain})");
         }
         Finding::new(rule, message).with_path(path).with_line(line)
     }

@@ -40,11 +40,11 @@ pub(super) fn check(reached: &Reached<'_>, subject: &Subject<'_>, findings: &mut
         if findings.is_full() {
             return;
         } else if !is_for_python_3 {
-            let why = "is not in the syntax of Python 3.7 or later";
+            let why = "is not valid syntax for Python 3.7 or later";
             findings.push(Finding::about(Rule::NotExamined, code.path(file), why));
         } else if entry_modules.contains(name) || !may_be_data(name, reached) {
             let message = shorten(&error.message, LONGEST_MESSAGE);
-            let fault = format!("no Python 3 compiles this: {message}");
+            let fault = format!("does not compile on any Python 3: {message}");
             findings.push(reached.finding(Rule::SyntaxInvalid, name, error.line, fault));
         }
     }
@@ -90,7 +90,7 @@ fn no_python_fits(subject: &Subject<'_>) -> Option<Finding> {
     let header = metadata.all(Field::RequiresPython).next()?;
     let value = quote(header.value().trim());
     let fault = if subject.pythons.required.is_empty() {
-        format!("no version of Python meets {value}")
+        format!("no Python version satisfies {value}")
     } else if subject.pythons.allowed.is_empty() {
         format!("{value} excludes every Python that the wheel's tags name")
     } else {

@@ -214,7 +214,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
             let folder = folders_above(path)
                 .take(MOST_LEVELS)
                 .find(|folder| !self.has_folder(folder));
-            let fault = format!("is in {}, and not in the wheel", self.tree.name);
+            let fault = format!("is in {}, but not in the wheel", self.tree.name);
             self.report(Rule::SourceOmitted, folder.unwrap_or(path), &fault);
         }
     }

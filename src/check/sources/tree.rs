@@ -41,7 +41,7 @@ impl SourceTree {
     pub fn of_folder(folder: &Path, engine: &Engine) -> Result<Self> {
         let ProjectFiles { root, paths } = ProjectFiles::find(folder, engine)?;
         Ok(Self {
-            name: "the source folder".to_owned(),
+            name: "the source directory".to_owned(),
             files: paths.into_iter().map(|path| (path, None)).collect(),
             folder: Some(root),
         })

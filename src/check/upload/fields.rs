@@ -51,7 +51,7 @@ fn newer_than(version: FormatVersion, field: Field) -> Option<String> {
         && METADATA_VERSIONS.contains(&&*version.to_string());
     is_refused.then(|| {
         format!(
-            "{field} in metadata {version}, since it came with {}",
+            "{field} in metadata {version}, since the field was added in {}",
             field.since()
         )
     })
@@ -69,14 +69,16 @@ fn refusal(field: Field, header: &Header, metadata: &Metadata) -> Option<String>
             ));
         }
         Field::Classifier => classifiers::refusal(value)?,
-        Field::AuthorEmail | Field::MaintainerEmail if is_invalid_address(value) => "the address",
+        Field::AuthorEmail | Field::MaintainerEmail if is_invalid_address(value) => {
+            "the email address"
+        }
         Field::HomePage | Field::DownloadUrl if is_invalid_url(value) => "the URL",
         Field::ProjectUrl if is_invalid_url(value.parse::<ProjectUrl>().ok()?.url()) => {
             "the URL in"
         }
         Field::RequiresDist | Field::ProvidesDist | Field::ObsoletesDist => {
             match Requirement::parse_with(value, metadata.limits()) {
-                Ok(requirement) if requirement.url().is_some() => "the dependency by URL",
+                Ok(requirement) if requirement.url().is_some() => "the direct URL dependency",
                 Err(_) if field != Field::RequiresDist => "the invalid requirement",
                 _ => return None,
             }

@@ -54,7 +54,7 @@ pub(super) fn check_wheel(subject: &Subject<'_>, findings: &mut Findings) {
             && !entry.name().chars().all(is_accepted)
             && !faulty_lines.contains(&entry.line())
         {
-            let fault = format!("PyPI refuses the command's name {}", quote(entry.name()));
+            let fault = format!("PyPI refuses the command name {}", quote(entry.name()));
             findings.push(Finding::inside(
                 Rule::UploadRefused,
                 &path,
@@ -123,7 +123,7 @@ fn check_wheel_name(file_name: &WheelName, subject: &Subject<'_>) -> Option<Find
         return None;
     }
     Some(refused(format!(
-        "{}, which is spelled unlike the file name",
+        "{}, which is spelled differently from the file name",
         quote(folder)
     )))
 }

@@ -66,110 +66,110 @@ macro_rules! alert_kinds {
 alert_kinds! {
     // Risk: the release is not what it seems.
     IntegrityFailed "integrity-failed" Risk
-        "A side fails `verify`. Its real bytes are compared all the same."
-        "verify that wheel to see its findings, and get it again from its source"
+        "The old or the new wheel fails `verify`. The diff still compares the files that it actually contains."
+        "verify that wheel to see its findings, and download or build it again"
     NameChanged "name-changed" Risk
-        "The two wheels are of different projects."
-        "make sure that the new name is the one that you meant"
+        "The two wheels have different project names."
+        "check that the new name is the project that you want"
     SameVersionChanged "same-version-changed" Risk
-        "The name and version are the same, and the files are not."
+        "The two wheels have the same name and version, but different contents."
         "find out who built each wheel, and read every difference"
     SourceChanged "source-changed" Risk
         "In `review`: a package now comes from another index, server, URL, repository or path."
-        "find out who controls the new source, and why the lock has it"
+        "find out who controls the new source, and why the lock file uses it"
     PublisherChanged "publisher-changed" Risk
-        "In `review`: the index gave provenance (PEP 740) for the old release, and for a new file gives none or another repository. No signature is checked."
-        "see whether the project announced this release; an upload with a stolen token has no provenance"
+        "In `review`: the old release had provenance (PEP 740) on the index, and a new file has none or was published from a different repository. Signatures are not verified."
+        "check whether the project announced this release; an upload with a stolen token has no provenance"
     Yanked "yanked" Risk
         "In `review`: the index has yanked the new file, no longer lists it, or has quarantined its project."
-        "read the reason, and lock another version"
+        "read the reason, and pin a different version"
 
     // Risk: the release can do something new.
     CodeHidden "code-hidden" Risk
-        "New code gives decoded or decompressed data to `exec`, `eval` or `marshal`, or stands behind 200 or more blanks or a bidirectional control."
+        "New code passes decoded or decompressed data to `exec`, `eval` or `marshal`, or is hidden after 200 or more whitespace characters or a Unicode bidirectional control character."
         "do not install it until you know what that code does"
     RunsOnImport "runs-on-import" Risk
-        "Importing a module, other than a test or `__main__.py`, can now start a process or open a connection, and could not before: directly, through the package's own functions, or in a thread."
+        "Importing a module can now start a process or open a network connection, either directly, through the package's own functions or in a thread. Tests and `__main__.py` do not count."
         "read that code before installing: it runs in every program that imports the module"
     StartupHookAdded "startup-hook-added" Risk
-        "A file now runs whenever Python starts."
+        "The package has a new file that runs whenever Python starts, such as a `.pth` file with an `import` line."
         "read it before installing: it runs even if nothing imports the package"
     StartupHookChanged "startup-hook-changed" Risk
-        "A file that runs whenever Python starts has other content."
+        "A file that runs whenever Python starts has changed."
         "read the change before installing: it runs even if nothing imports the package"
     FileOverwritten "file-overwritten" Risk
-        "In `review`: a package now installs a module that another package has with other bytes, or hides one."
-        "compare the two modules, and see whether both packages have to be installed"
+        "In `review`: a package now overwrites another package's module with different content, or shadows it."
+        "compare the two modules, and check whether you need both packages"
     WheelMissing "wheel-missing" Risk
-        "In `review`: a new package has no wheel to install, or a package has lost the wheel for some system, so its build script would run."
+        "In `review`: a new package has no wheel to install, or a package no longer has a wheel for some platform, so installing it would run its build script."
         "read the sdist's build script, or wait for the wheels"
     UrlDependencyAdded "url-dependency-added" Risk
-        "A dependency, of an extra or not, comes from a new URL."
-        "find out who controls the URL; no index vouches for what it serves"
+        "A required or optional dependency is now downloaded from a new URL."
+        "find out who controls the URL; the download bypasses the package index"
     NativeCodeAdded "native-code-added" Risk
-        "A release has native code, or a native program, and the old one had none. Content and suffixes tell what is native."
-        "see whether the project's source and release notes account for it"
+        "The new release contains a native library or executable, and the old one had none. Native files are recognized by content and by file extension."
+        "check whether the project's source and release notes explain it"
     BytecodeAdded "bytecode-added" Risk
-        "There is a `.pyc` file that is new or has new content."
-        "Python may run it in place of the source beside it; ask for a release without it"
+        "The wheel has a new or changed `.pyc` file."
+        "Python may run it instead of the source file; ask the maintainers for a release without it"
     CapabilityAdded "capability-added" Risk
-        "The package, tests aside, starts processes, opens sockets, runs or unpickles dynamic code, or loads native libraries, and did not before. In a patch release, also a new function that starts a process."
-        "read the line, and see whether the package has a reason to do that"
+        "The package's non-test code now starts processes, opens sockets, runs dynamic code, unpickles data or loads native libraries, and did not before. In a patch release, any new function that starts a process also raises this alert."
+        "read the line, and check whether the package has a reason to do that"
     PluginAdded "plugin-added" Risk
-        "There is a new entry point that another tool loads unasked, such as `pytest11`."
-        "read the module that it names: it runs whenever that tool does"
+        "The package has a new entry point that another tool loads automatically, such as `pytest11`."
+        "read the plugin's module: it runs whenever that tool does"
     TopLevelAdded "top-level-added" Risk
-        "There is a new top-level module or package."
-        "see that it does not overwrite or hide another project's"
+        "The wheel installs a new top-level module or package."
+        "check that it does not overwrite or shadow another project's module"
 
     // Breaking: ordered from certain breakage to possible breakage.
     ImportBroken "import-broken" Breaking
-        "In `review`: an import in your own code or in another package, or an entry point, names what the upgrade removes."
-        "change the import, upgrade the importer too, or hold the other package back"
+        "In `review`: an import in your code or in another package, or an entry point, refers to a module or name that the upgrade removes."
+        "change the import, upgrade the importing package too, or keep the old version of the imported package"
     UseBroken "use-broken" Breaking
-        "In `review`: an attribute, the arguments of a call, or a subclass worked with the old versions and fails with the new ones."
-        "change the line, upgrade the package that has it, or hold the other package back"
+        "In `review`: an attribute access, a call or a subclass works with the old versions and fails with the new ones."
+        "change the line, upgrade the package that contains it, or keep the old version of the package that it uses"
     UseUncertain "use-uncertain" Breaking
-        "In `review`: a line uses a name that has left the source but may be served at run time, names a removed thing in a string, or calls a removed method on a value of unknown class."
-        "run that line with the new versions"
+        "In `review`: a line may break. It uses a name that is gone from the source but may be provided at run time, refers to a removed name in a string, or calls a removed method on an object whose class is unknown."
+        "test that line with the new versions"
     ApiRemoved "api-removed" Breaking
-        "A public name is surely gone, or no longer takes a call that it took."
-        "search your code and your other dependencies for the names under API"
+        "A public name was removed, or its signature changed so that a call that used to work now fails."
+        "search your code and your other dependencies for the names in the API section"
     ContentRemoved "content-removed" Breaking
-        "All code, a `py.typed`, an extension module, or every file with some suffix is gone and not renamed. Tests, their data, documentation and bytecode do not count."
-        "see whether the release notes mention it; if not, the build may have left it out"
+        "All code, a `py.typed`, an extension module, or every file with some extension was removed, not just renamed. Tests, test data, documentation and bytecode do not count."
+        "check whether the release notes mention it; if not, the build may have left it out by mistake"
     DependencyRemoved "dependency-removed" Breaking
         "The new version has no required dependencies left."
-        "see whether the code still imports them; if so, the build lost its requirements"
+        "check whether the code still imports the old dependencies; if so, the build dropped them by mistake"
     ScriptRemoved "script-removed" Breaking
         "A command is no longer installed."
-        "search your scripts and workflows for it"
+        "search your scripts and CI workflows for the command"
     ExecutableBitLost "executable-bit-lost" Breaking
         "A program or a `#!` file is no longer executable."
-        "see whether anything runs it by its path"
+        "check whether anything runs the file directly"
     Downgrade "downgrade" Breaking
-        "The new version is the earlier one."
-        "see whether the two are swapped, or what holds the version back"
+        "The new version is lower than the old version."
+        "check whether old and new are swapped, or which constraint forces the lower version"
 
     // Info: ordered from changes that bring in other people's code to changes in the terms of use.
     PackageAdded "package-added" Info
-        "In `review`: a package is new. It is compared with nothing, so its hooks and native code are alerts."
-        "see that it is the project that you take it for"
+        "In `review`: a package was added. It has no old version to compare with, so any startup hooks and native code in it also raise alerts."
+        "check that it is the project that you expect, and not one with a similar name"
     DependencyAdded "dependency-added" Info
-        "A project is now required even if no extra is asked for, or on more systems or Pythons."
-        "review that project too"
+        "The package has a new required dependency, or requires an existing one on more platforms or Python versions. Dependencies of extras do not count."
+        "review that dependency too"
     ScriptAdded "script-added" Info
         "A new command is installed, from an entry point or from `.data/scripts`."
-        "see that it does not hide a command that you use"
+        "check that it does not shadow a command that you use"
     MaintainerChanged "maintainer-changed" Info
-        "No author or maintainer address, or no source repository, is the same as before."
-        "see whether the earlier maintainers announced the move"
+        "The old and new metadata have no author or maintainer email address in common, or no source repository in common."
+        "check whether the previous maintainers announced the change"
     LicenseChanged "license-changed" Info
-        "License-Expression, License or the licence classifiers name another licence."
-        "see whether you may use the package under the new terms"
+        "License-Expression, License or the license classifiers name a different license."
+        "check whether you may use the package under the new terms"
     PythonRequirementChanged "python-requirement-changed" Info
-        "Requires-Python has other clauses."
-        "see that it still admits each Python that you run"
+        "Requires-Python has changed."
+        "check that it still allows every Python version that you use"
 }
 
 text_is_id!(AlertKind, "alert", Self::ALL);

@@ -66,10 +66,11 @@ fn hidden_code(changed: &Sides<Vec<FileId>>, code: &Sides<Code<'_>>) -> Vec<Aler
 
 fn hiding_alert(path: &str, hiding: Hiding, lines: &[usize]) -> Alert {
     let mut words = Wording::new(match hiding {
-        Hiding::Encoded => "runs data that it decodes or decompresses",
-        Hiding::BehindBlanks => "has code behind 200 or more blanks",
+        Hiding::Encoded => "executes decoded or decompressed data",
+        Hiding::BehindBlanks => "has code hidden after 200 or more whitespace characters",
         Hiding::BehindBidirectionalControl => {
-            "has code behind a bidirectional control, which can show it in another order"
+            "has code after a Unicode bidirectional control character, \
+             which can make it display in a different order"
         }
     });
     if lines.len() > 1 {

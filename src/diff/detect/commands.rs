@@ -97,7 +97,7 @@ fn added_entry(entry: &EntryPoint, location: Location) -> Option<Alert> {
     let (group, tool) = groups.find(|(group, _)| *group == entry.group())?;
     let wording = Wording::new(&format!("{tool} now loads "))
         .value(entry.value())
-        .words(" unasked, through ")
+        .words(" automatically, through the entry point group ")
         .value(group);
     Some(Alert::new(AlertKind::PluginAdded, location, wording))
 }

@@ -125,7 +125,8 @@ pub(super) fn added_top_level(files: &[FileDelta], old: &ExaminedWheel<'_>) -> V
         if let Some(name) = top_level_name(file.path())
             && known.insert(name)
         {
-            let wording = Wording::of_value(name).words(" is new at the top of site-packages");
+            let wording =
+                Wording::of_value(name).words(" is a new top-level name in site-packages");
             let kind = AlertKind::TopLevelAdded;
             alerts.push(Alert::new(kind, file.location(), wording).named(name));
         }
@@ -161,7 +162,8 @@ fn typed_markers(removed: &[&FileDelta], kept: &[&str]) -> Vec<Alert> {
             && packages.contains(folder_of(file.path()))
             && !above.any(|it| still_typed.contains(it))
         {
-            let words = Wording::new("is gone, so type checkers will pass the package over");
+            let words =
+                Wording::new("is gone, so type checkers will ignore the package's type hints");
             let kind = AlertKind::ContentRemoved;
             alerts.push(Alert::about(kind, file.location(), &words));
         }

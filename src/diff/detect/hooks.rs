@@ -58,7 +58,7 @@ fn changed_hook(file: &FileDelta, wheels: &WheelPair<'_>) -> Result<Alert> {
             let Sides { old, new } = from_first_difference(lost.text, gained.text);
             runs.words("now has ")
                 .value(&new)
-                .words(" for ")
+                .words(" instead of ")
                 .value(&old)
         }
         (None, Some(gained)) => runs.words("now has ").value(gained.text),

@@ -90,7 +90,7 @@ fn name_or_version(delta: &Delta, metadata: &Location) -> Option<Alert> {
             // The alert points to a file outside dist-info, if one differs.
             let first = delta.files().iter().min_by_key(|it| it.in_dist_info())?;
             let files = counted(delta.files().len(), "file");
-            let wording = Wording::new("both are ")
+            let wording = Wording::new("both wheels are version ")
                 .name(new)
                 .words(&format!(", with differences in {files}"));
             let kind = AlertKind::SameVersionChanged;

@@ -145,13 +145,14 @@ impl<'a> WheelPair<'a> {
 
 fn verify<'a>(verifier: &'a Verifier, wheel: &'a Wheel) -> Result<VerifiedWheel<'a>> {
     if wheel.is_folder() && installed::is_site_packages(wheel.path())? {
-        let cause = "this folder holds installed distributions, and is no unpacked wheel; audit it to compare them with their wheels";
+        let cause = "this directory contains installed distributions and is not an unpacked \
+             wheel; audit it to compare them with their wheels";
         return Err(Error::new(ErrorKind::NotAWheel, wheel.path(), cause));
     }
     let verified = verifier.verdict(wheel)?.into_complete()?;
     if wheel.is_folder() && verified.wheel.layout.dist_info.is_none() {
-        let cause =
-            "this folder is no unpacked wheel, since it has no `*.dist-info`; name a wheel in it";
+        let cause = "this directory is not an unpacked wheel, since it has no \
+             `*.dist-info`; pass the path of a wheel in it";
         return Err(Error::new(ErrorKind::NotAWheel, wheel.path(), cause));
     }
     Ok(verified)

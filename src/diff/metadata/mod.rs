@@ -74,7 +74,7 @@ fn field_alerts(metadata: Sides<&Metadata>, deltas: &[FieldDelta], file: &Locati
 
     let fields = [Field::LicenseExpression, Field::License];
     let license = license::change(metadata);
-    raise(AlertKind::LicenseChanged, &fields, "the licence", license);
+    raise(AlertKind::LicenseChanged, &fields, "the license", license);
 
     let kind = AlertKind::MaintainerChanged;
     let addresses = maintainers::other_addresses(metadata);

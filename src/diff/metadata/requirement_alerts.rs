@@ -85,7 +85,7 @@ fn applies_more_widely(
         Some(marker) => wording.words("where ").value(marker.as_str()),
         None => wording.words("everywhere"),
     };
-    let wording = wording.words(", and was only where ");
+    let wording = wording.words(", but was required only where ");
     Some(wording.values(markers.into_iter()))
 }
 
@@ -102,7 +102,8 @@ fn all_removed(
     if names.is_empty() {
         return None;
     }
-    let wording = Wording::new("nothing is required any more, where the old version required ");
+    let wording =
+        Wording::new("the new version has no required dependencies; the old version required ");
     let wording = wording.values(names.into_iter());
     let kind = AlertKind::DependencyRemoved;
     Some(Alert::new(kind, file.clone(), wording))

@@ -142,7 +142,10 @@ impl Cache {
         }
         let lock = self.open_lock();
         if let Ok(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
-            let cause = io::Error::new(io::ErrorKind::WouldBlock, "a run is using the cache");
+            let cause = io::Error::new(
+                io::ErrorKind::WouldBlock,
+                "another truewheel run is using the cache",
+            );
             return Err(Error::io(&self.folder, cause));
         }
         let bytes = self.remove_files(is_entry_name)?;
@@ -305,7 +308,7 @@ impl Cache {
         let file = fs::create_dir_all(&dir)
             .and_then(|()| NamedTempFile::with_prefix_in(UNFINISHED_PREFIX, &dir));
         file.at(&self.folder)
-            .map_err(|error| error.with_remark("; the cache must be a folder that can be written"))
+            .map_err(|error| error.with_remark("; the cache must be a writable directory"))
     }
 }
 

@@ -185,7 +185,7 @@ impl Download<'_> {
         if is_web_page(&first_bytes(file.path())?) {
             let url = redacted(url);
             let message =
-                format!("{url} answers with a web page, such as a login page, and no wheel");
+                format!("{url} returned a web page, such as a sign-in page, instead of a wheel");
             return Err(fetch_error(ErrorKind::Unauthorized, message));
         }
         self.finish(file, sha256)

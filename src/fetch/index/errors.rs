@@ -28,16 +28,22 @@ pub(super) fn forbidden(location: &str, why: &str) -> Error {
 }
 
 pub(super) fn no_index() -> Error {
-    fetch_error(ErrorKind::NoIndex, "no index is known to ask for it")
+    fetch_error(
+        ErrorKind::NoIndex,
+        "no package index is configured to download it from",
+    )
 }
 
 pub(super) fn not_cached() -> Error {
-    let message = "the cache does not have it, and nothing is downloaded offline";
+    let message = "it is not in the cache, and offline mode disables downloads";
     fetch_error(ErrorKind::Offline, message)
 }
 
 pub(super) fn not_asked_offline() -> Error {
-    fetch_error(ErrorKind::Offline, "offline, no index is asked")
+    fetch_error(
+        ErrorKind::Offline,
+        "the index is not queried in offline mode",
+    )
 }
 
 pub(super) fn only_sdist() -> Error {
@@ -47,8 +53,8 @@ pub(super) fn only_sdist() -> Error {
 /// `wheels` are those that `owner`, a lock or an index, has for other platforms and Pythons.
 pub(super) fn no_fitting_wheel(owner: &str, wheels: &[&WheelName]) -> Error {
     let message = match some_of(wheels.iter().map(|name| name.tags())) {
-        tags if tags.is_empty() => format!("{owner} has no other wheel of it"),
-        tags => format!("no wheel fits the platform and the Python; {owner} has {tags}"),
+        tags if tags.is_empty() => format!("{owner} has no other wheel for this release"),
+        tags => format!("no wheel matches the platform and Python version; {owner} has {tags}"),
     };
     fetch_error(ErrorKind::NoFittingWheel, message)
 }
@@ -70,7 +76,7 @@ pub(super) fn redacted(url: &Url) -> String {
 pub(super) fn parse_http_url(text: &str, base: Option<&Url>) -> Result<Url, String> {
     match Url::options().base_url(base).parse(text) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
-        Ok(_) => Err("no http or https URL".to_owned()),
-        Err(error) => Err(format!("no valid URL ({error})")),
+        Ok(_) => Err("not an http or https URL".to_owned()),
+        Err(error) => Err(format!("not a valid URL ({error})")),
     }
 }

@@ -96,7 +96,9 @@ impl<'a> RangeReader<'a> {
             return Ok(false);
         }
         let start = declared_directory_start(&self.wheel()?, self.client.engine);
-        self.add(start.ok_or_else(|| self.unsound("they have no ZIP directory"))?..length)
+        self.add(
+            start.ok_or_else(|| self.unsound("they contain no ZIP central directory"))?..length,
+        )
     }
 
     fn add_members(&mut self) -> Result<bool> {
@@ -164,7 +166,7 @@ impl<'a> RangeReader<'a> {
         let url = redacted(self.get.url);
         fetch_error(
             ErrorKind::Unavailable,
-            format!("{url} answers with ranges that make no sound archive: {cause}"),
+            format!("{url} returned byte ranges that do not form a valid archive: {cause}"),
         )
     }
 

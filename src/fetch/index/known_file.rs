@@ -99,7 +99,7 @@ impl KnownFile {
             let url = parse_http_url(location, None).map_err(|why| forbidden(location, &why))?;
             return Ok(Some(FileLocation::Url(url)));
         };
-        let outside = || forbidden(location, "not under the lock's folder");
+        let outside = || forbidden(location, "outside the lock file's directory");
         let path = files::normalize_within(dir, &dir.join(location)).ok_or_else(outside)?;
         let real_path = path.canonicalize().at(&path)?;
         if !real_path.starts_with(dir.canonicalize().at(dir)?) {

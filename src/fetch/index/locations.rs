@@ -101,8 +101,9 @@ impl Location {
             text.to_owned()
         };
         if plain.contains("${") {
-            let why = "spelled with a variable, which a lock does not get; name that index with \
-                       `--index-url`, or as an extra index of pip or uv";
+            let why = "written with an environment variable, which is not expanded in \
+                 a lock file; pass that index with `--index-url`, or configure \
+                 it as an extra index in pip or uv";
             let index = substitute.ok_or_else(|| forbidden(text, why))?;
             return Ok(Self::new(index.clone(), kind));
         }
@@ -117,7 +118,7 @@ impl Location {
                 kind,
                 lock_dir: Some(dir),
             }),
-            _ => Err(forbidden(text, "not under the lock's folder")),
+            _ => Err(forbidden(text, "outside the lock file's directory")),
         }
     }
 
@@ -131,7 +132,12 @@ impl Location {
 
     /// Resolves a `file:` URL that this location links to, and checks that it may be read.
     pub fn checked_path(&self, url: &Url) -> Result<PathBuf> {
-        let outside = || forbidden(&self.name(), "a place that leads out of the lock's folder");
+        let outside = || {
+            forbidden(
+                &self.name(),
+                "a location that points outside the lock file's directory",
+            )
+        };
         let path = url.to_file_path().map_err(|()| outside())?;
         let Some(dir) = &self.lock_dir else {
             return Ok(path);
@@ -166,7 +172,7 @@ pub(super) fn url_for_cache_key(url: &Url) -> String {
 }
 
 fn file_url(path: &Path) -> Result<Url> {
-    Url::from_file_path(path).map_err(|()| forbidden(&path.to_string_lossy(), "no usable path"))
+    Url::from_file_path(path).map_err(|()| forbidden(&path.to_string_lossy(), "not a usable path"))
 }
 
 /// All the locations to search for one request.

@@ -283,7 +283,7 @@ impl Fetcher {
     fn run_pip(&self, lookups: &[&Lookup<'_>]) -> Vec<Result<Fetched>> {
         // pip is not run until the deferred settings are read, since they may name an index to ask directly.
         let (Some(command), None) = (&self.pip, &self.deferred) else {
-            let message = "no index is set for it, and there is no pip to ask";
+            let message = "no index is configured for it, and pip is not available to download it";
             return vec![Err(errors::fetch_error(ErrorKind::NoIndex, message)); lookups.len()];
         };
         let pip = Pip {

@@ -106,7 +106,7 @@ impl Lookup<'_> {
             .body;
         publishers_in(&body).ok_or_else(|| {
             let message = format!(
-                "{} answers with provenance that is damaged, or not of version {KNOWN_VERSION} of PEP 740",
+                "{} returned provenance that is malformed, or is not version {KNOWN_VERSION} of PEP 740",
                 origin_of(&url)
             );
             fetch_error(ErrorKind::Unavailable, message)

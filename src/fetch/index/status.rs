@@ -100,7 +100,10 @@ impl Lookup<'_> {
     pub fn no_index_if_pip_only(&self, error: Error) -> Error {
         let is_left_to_pip = self.user.always_uses_pip && !self.lock_names_index();
         if is_left_to_pip && error.kind() == ErrorKind::Unauthorized {
-            return fetch_error(ErrorKind::NoIndex, "only pip can log in to its index");
+            return fetch_error(
+                ErrorKind::NoIndex,
+                "only pip has the credentials for its index",
+            );
         }
         error
     }
@@ -154,7 +157,7 @@ impl Lookup<'_> {
         });
         if !self.lock_names_index() && (has_urls || !self.user.find_links.is_empty()) {
             let names = locations.names();
-            let message = format!("the lock names no index, and {names} lacks it");
+            let message = format!("the lock names no index, and it is not on {names}");
             return Err(fetch_error(ErrorKind::NotFound, message));
         }
         Ok(UNLISTED.to_owned())

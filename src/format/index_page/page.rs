@@ -125,13 +125,13 @@ fn yanked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, 
 /// Why a page cannot be read. The message is meant to follow the server's name.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PageError {
-    #[error("answers with a web page that lists no file, such as a login page")]
+    #[error("returned a web page that lists no files, such as a sign-in page")]
     NoListing,
-    #[error("answers with {}, and is no index with the simple API", quote(.0))]
+    #[error("returned {}, so it is not a package index with the simple API", quote(.0))]
     UnknownMediaType(String),
-    #[error("speaks version {} of the simple API, and only 1 is known", quote(.0))]
+    #[error("uses version {} of the simple API, but only version 1 is supported", quote(.0))]
     UnknownVersion(String),
-    #[error("answers with JSON that is no project page (line {}, column {})", .0.line(), .0.column())]
+    #[error("returned JSON that is not a valid project page (line {}, column {})", .0.line(), .0.column())]
     Json(#[from] serde_json::Error),
 }
 

@@ -24,7 +24,7 @@ impl LockError {
     }
 
     pub fn unknown_version(line: usize) -> Self {
-        Self::new(line, "this version of the lock format is not known")
+        Self::new(line, "this version of the lock format is not supported")
     }
 
     /// The entry of a package could be read in two ways, or is incomplete.
@@ -51,7 +51,7 @@ pub(super) fn only_one<T>(
         .filter_map(|(key, value)| Some((key, value?)));
     match (given.next(), given.next()) {
         (Some((first, _)), Some((second, _))) => Err(format!(
-            "it has both `{first}` and `{second}`, which exclude each other"
+            "it has both `{first}` and `{second}`, which cannot be used together"
         )),
         (first, _) => Ok(first),
     }

@@ -254,8 +254,8 @@ fn split_option(word: &str) -> Result<(&str, Option<&str>), String> {
             if value.starts_with('=') {
                 let written = quote(written);
                 return Err(format!(
-                    "pip takes the `=` after {written} as part of the value, and uv does not; \
-                     write a space"
+                    "pip takes the `=` after {written} as part of the value, \
+                     and uv does not; use a space instead"
                 ));
             }
             Ok((written, Some(value)))
@@ -282,7 +282,7 @@ fn option_name(written: &str) -> Result<OptionName, String> {
     };
     name.ok_or_else(|| {
         let name = quote(before(written, &[':', '/', ' ']));
-        format!("{name} is none of pip's options for a requirements file")
+        format!("{name} is not an option that pip accepts in a requirements file")
     })
 }
 

@@ -139,7 +139,10 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
         line_at(text.as_bytes(), offset)
     };
     let document: Document = serde_json::from_str(text).map_err(|error| {
-        LockError::new(error.line(), format!("this is no Pipfile.lock: {error}"))
+        LockError::new(
+            error.line(),
+            format!("this is not a valid Pipfile.lock: {error}"),
+        )
     })?;
     if document.meta.spec != KNOWN_SPEC {
         return Err(LockError::unknown_version(line_of("pipfile-spec")));

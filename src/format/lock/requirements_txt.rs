@@ -44,7 +44,7 @@ fn check_declared_encoding(text: &str) -> Result<(), LockError> {
         if !READABLE_ENCODINGS.contains(&&*spelling) {
             let encoding = quote(encoding);
             let message =
-                format!("its `coding:` line has pip read it as {encoding}; save it as UTF-8");
+                format!("its `coding:` line makes pip read it as {encoding}; save it as UTF-8");
             return Err(LockError::new(number, message));
         }
     }
@@ -264,7 +264,7 @@ impl Parser<'_> {
         mut digests: Digests,
     ) -> Result<(), ParseError> {
         if wheel_at(location).is_some_and(|wheel| wheel.name != name) {
-            let reason = format!("it is not of the project {name}");
+            let reason = format!("it does not belong to the project {name}");
             return Err(ParseError::new("wheel", location, reason));
         }
         digests.strong.extend(digests_in_fragment(location)?);

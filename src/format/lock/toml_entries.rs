@@ -109,7 +109,7 @@ fn read_uv(table: &PackageTable) -> Result<Entry<'_>, String> {
     };
     let kinds = UV_SOURCE_KINDS.map(|kind| (kind, source.get(kind)));
     let Some((kind, value)) = only_one(kinds)? else {
-        return Err("its `source` is of no known kind".to_owned());
+        return Err("its `source` is of an unknown kind".to_owned());
     };
     let location = as_text(value, kind)?;
     let wheels = table.wheels.as_deref().unwrap_or_default();
@@ -152,7 +152,7 @@ fn read_uv_archive<'a>(table: &'a PackageTable, location: &'a str) -> Result<Ent
     match (table.wheels.as_deref(), wheel_at(location)) {
         (None | Some([]), _) => Ok(Entry::of_archive(location, table.sdist.as_ref())),
         (Some([wheel]), Some(_)) => Ok(Entry::of_archive(location, Some(wheel))),
-        _ => Err("its `wheels` are not the one file of its `source`".to_owned()),
+        _ => Err("its `wheels` are not exactly the file that its `source` names".to_owned()),
     }
 }
 
@@ -222,7 +222,7 @@ fn read_pylock(table: &PackageTable) -> Result<Entry<'_>, String> {
         let name = file.name.as_deref().or(location).unwrap_or_default();
         // uv decides the file's kind by its `name`, and pip by its location.
         if kind == FileKind::Wheel && location.is_some_and(is_sdist) {
-            return Err("one of its `wheels` leads to an sdist".to_owned());
+            return Err("one of its `wheels` points to an sdist".to_owned());
         }
         entry.files.push(EntryFile {
             kind,

@@ -195,7 +195,7 @@ impl<'a> Splitter<'a, '_> {
             .saturating_mul(TOTAL_VALUE_SIZE_FACTOR);
         if self.value_bytes > allowed {
             let allowed = size(allowed);
-            let message = format!("has values that together hold more than the limit of {allowed}");
+            let message = format!("has values that together exceed the limit of {allowed}");
             self.log.stop_because(line, Limit::ValueSize, message);
         }
     }
@@ -205,7 +205,7 @@ impl<'a> Splitter<'a, '_> {
         let number = self.line;
         let line = self.take_line();
         let shown = quote(line.trim_end());
-        let message = format!("has a line that is no header, which Python skips: {shown}");
+        let message = format!("has a line that is not a header, which Python skips: {shown}");
         self.log.add(DefectKind::InvalidLine, number, message);
         let is_late_envelope = line.starts_with(ENVELOPE) && number > 1;
         self.last_envelope = is_late_envelope.then_some(line);
@@ -215,8 +215,8 @@ impl<'a> Splitter<'a, '_> {
         let line = lines::first_with_end(self.rest);
         if line.ends_with('\r') && !self.has_lone_carriage_return {
             self.has_lone_carriage_return = true;
-            let message = "has a carriage return without a line feed: \
-                Python ends the line there, other readers do not";
+            let message = "has a carriage return without a line feed: Python ends \
+                 the line there, other parsers do not";
             self.log
                 .add(DefectKind::LoneCarriageReturn, self.line, message);
         }

@@ -35,7 +35,7 @@ impl LicenseExpression {
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self, ParseError> {
         check_size(text, limits)?;
         let expression = BoolExpr::parse(text, LicenseGrammar, limits)
-            .map_err(|error| error.about("SPDX licence expression", text))?;
+            .map_err(|error| error.about("SPDX license expression", text))?;
         let mut canonical = String::with_capacity(text.len());
         expression.write_canonical(&mut canonical, License::write_canonical);
         let mut ids = Vec::new();
@@ -108,12 +108,12 @@ fn word<'a>(scanner: &mut Scanner<'a>) -> &'a str {
 fn license_id(scanner: &mut Scanner<'_>) -> Result<LicenseId, String> {
     let name = word(scanner);
     if name.is_empty() {
-        return Err(scanner.expected("a licence"));
+        return Err(scanner.expected("a license"));
     }
     custom_id(name)
         .map(Cow::Owned)
         .or_else(|| listed_id(name))
-        .ok_or_else(|| format!("{} is not an SPDX licence", quote(name)))
+        .ok_or_else(|| format!("{} is not an SPDX license", quote(name)))
 }
 
 fn custom_id(name: &str) -> Option<String> {
@@ -162,5 +162,5 @@ fn exception_id(scanner: &mut Scanner<'_>) -> Result<&'static str, String> {
     let name = word(scanner);
     let mut ids = EXCEPTIONS.iter().map(|known| known.name);
     ids.find(|id| id.eq_ignore_ascii_case(name))
-        .ok_or_else(|| format!("{} is not an SPDX licence exception", quote(name)))
+        .ok_or_else(|| format!("{} is not an SPDX license exception", quote(name)))
 }

@@ -51,11 +51,11 @@ impl Divergence {
     pub fn words(self) -> &'static str {
         match self {
             Self::LockVariable => {
-                "has a marker variable that only locks may use, on which pip fails"
+                "has a marker variable that only lock files may use, on which pip fails"
             }
             Self::TwoStrings => "compares two strings: pip fails, and uv ignores the comparison",
             Self::TwoVariables => {
-                "compares two variables: pip takes the second for text, and uv ignores the comparison"
+                "compares two variables: pip treats the second as a string, and uv ignores the comparison"
             }
             Self::CompatibleText => {
                 "has `~=` on text: uv ignores the comparison, and pip fails unless both sides are versions"
@@ -64,12 +64,15 @@ impl Divergence {
                 "has Python's version after `~=`, where uv swaps the two sides and pip does not"
             }
             Self::OrderedText => {
-                "orders `platform_version`: uv goes by the alphabet, and for pip no text is less than another"
+                "compares `platform_version` by order: uv compares alphabetically, and \
+                 pip never treats one string as less than another"
             }
-            Self::EmptyExtra => "tests for an empty `extra`, which holds for pip and never for uv",
+            Self::EmptyExtra => {
+                "tests for an empty `extra`, which can be true for pip but never for uv"
+            }
             Self::NoVersion => {
-                "compares Python's version with what is no version: uv ignores the comparison, and \
-                 pip compares text"
+                "compares Python's version with a value that is not a version: uv \
+                 ignores the comparison, and pip compares text"
             }
             Self::ExtraOperator => {
                 "tests `extra` without `==` or `!=`: uv ignores the comparison, and pip does not"
@@ -79,13 +82,17 @@ impl Divergence {
                 "has no space between `and` or `or` and a string, which uv refuses"
             }
             Self::ArbitraryText => "has no version after `===`, which uv refuses",
-            Self::HugeNumber => "has a number that 64 bits cannot hold, which uv refuses",
+            Self::HugeNumber => "has a number that does not fit in 64 bits, which uv refuses",
             Self::EmptyClause => "has a comma with no clause before it, which uv refuses",
             Self::EmptyParentheses => "has empty parentheses, which uv refuses",
             Self::FinalUnderscore => "has a name that ends in `_`, which uv refuses",
-            Self::NamedLikeAFile => "has a name that uv takes for a file's, and refuses",
-            Self::UrlOfNoArchive => "has a URL that does not end like an archive, which uv refuses",
-            Self::Unknown => "is a word that uv takes for no value, and pip for a name",
+            Self::NamedLikeAFile => "has a name that uv treats as a file name and refuses",
+            Self::UrlOfNoArchive => {
+                "has a URL that does not end in an archive extension, which uv refuses"
+            }
+            Self::Unknown => {
+                "is a word that uv treats as a missing value, and pip as a package name"
+            }
         }
     }
 }

@@ -243,7 +243,7 @@ impl FromStr for Operator {
         Self::ALL
             .into_iter()
             .find(|operator| operator.as_str() == text)
-            .ok_or_else(|| ParseError::new("operator", text, "expected one such as `>=`"))
+            .ok_or_else(|| ParseError::new("operator", text, "expected an operator such as `>=`"))
     }
 }
 
@@ -281,7 +281,10 @@ impl<'a> Clause<'a> {
         };
         let operand = strip(scanner.rest());
         let Some(bound) = Bound::parse(operator, operand) else {
-            return Err(format!("{} is not one PEP 440 version", quote(operand)));
+            return Err(format!(
+                "{} is not a single PEP 440 version",
+                quote(operand)
+            ));
         };
         if let Some(reason) = bound.why_not_allowed(operator) {
             return Err(reason.to_owned());
@@ -356,14 +359,16 @@ impl<'a> Bound<'a> {
     /// The reason why PEP 440 does not allow this bound after the operator, if there is one.
     fn why_not_allowed(&self, operator: Operator) -> Option<&'static str> {
         match self {
-            Self::Prefix(_) if !operator.is_equality() => Some("`.*` goes only with `==` and `!=`"),
+            Self::Prefix(_) if !operator.is_equality() => {
+                Some("`.*` can be used only with `==` and `!=`")
+            }
             Self::Prefix(prefix)
                 if prefix.is_prerelease() || prefix.post.is_some() || prefix.local.is_some() =>
             {
                 Some("`.*` can only follow release numbers")
             }
             Self::Version(version) if version.local.is_some() && !operator.is_equality() => {
-                Some("a `+local` part goes only with `==` and `!=`")
+                Some("a `+local` part can be used only with `==` and `!=`")
             }
             Self::Version(version)
                 if operator == Operator::Compatible && !version.release.contains('.') =>

@@ -89,7 +89,7 @@ fn in_wheel(file_name: &str) -> Wording {
 fn use_details(broken: &BrokenUse) -> Vec<Wording> {
     let mut details = vec![Wording::of_name(broken.source())];
     if let (Some(old), Some(new)) = (broken.old_signature(), broken.new_signature()) {
-        details.push(Wording::new("was ").name(old).words(", is ").name(new));
+        details.push(Wording::new("was ").name(old).words(", is now ").name(new));
     }
     if !broken.other_lines().is_empty() {
         let noun = if broken.other_lines().len() == 1 {

@@ -333,7 +333,7 @@ pub(crate) fn sample_place(edit: &RepeatedEdit) -> String {
 pub(crate) fn literals_heading(edit: &RepeatedEdit) -> String {
     let values = counted(edit.literals().len(), "value");
     match edit.literals().len() {
-        1 => format!("For … there is {values}:"),
-        _ => format!("For … there are {values}, the rarest first:"),
+        1 => format!("The … stands for {values}:"),
+        _ => format!("The … stands for {values}, the rarest first:"),
     }
 }

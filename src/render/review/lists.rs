@@ -163,7 +163,7 @@ impl<'a> Lists<'a> {
             })
         });
         Block::list(
-            "API changes that no searched line uses",
+            "API changes that the searched code does not use",
             "unused change",
             items,
         )

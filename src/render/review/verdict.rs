@@ -106,7 +106,7 @@ pub(super) fn package_gaps(package: &PackageReview) -> Vec<String> {
         gaps.push("a wheel not examined".to_owned());
     }
     if package.status_error().is_some() {
-        gaps.push("yanking not checked".to_owned());
+        gaps.push("yanked status not checked".to_owned());
     }
     if package.publisher_error().is_some() {
         gaps.push("publisher not checked".to_owned());
@@ -126,7 +126,8 @@ fn module_gap<'a>(modules: impl Iterator<Item = &'a Unexamined>) -> Option<Strin
 fn review_gaps(review: &Review) -> Vec<String> {
     let mut gaps = Vec::new();
     if let Some(packages) = count_packages(review, |it| it.status_error().is_some()) {
-        let gap = format!("The index failed, so yanking is not checked for {packages}");
+        let gap =
+            format!("The index lookup failed, so yanked status was not checked for {packages}");
         gaps.push(gap);
     }
     let lacks_only_publisher =
@@ -169,7 +170,7 @@ pub(super) fn verdict(review: &Review) -> Wording {
     clauses.extend(broken.map(|package| what_breaks(package)));
     if dependencies.len() > MOST_NAMED {
         let more = counted(dependencies.len() - MOST_NAMED, "more package");
-        clauses.push(Wording::new(&format!("lines break in {more}")));
+        clauses.push(Wording::new(&format!("code breaks in {more}")));
     }
 
     let attention = packages_needing_attention(review);
@@ -250,7 +251,7 @@ fn what_breaks(package: &PackageReview) -> Wording {
     };
     let more = match alerts.len() - places {
         0 => String::new(),
-        more => format!(", and perhaps at {} more,", grouped(more as u64)),
+        more => format!(", and possibly at {} more,", grouped(more as u64)),
     };
 
     let causes = alerts.iter().filter_map(|it| it.broken_use());

@@ -73,7 +73,8 @@ fn add_errors(
     }
     (!unseen.is_empty()).then(|| {
         format!(
-            "the search for broken uses and overwritten modules leaves out what has no wheel, or too large a one: {}",
+            "the search for broken uses and overwritten modules skipped \
+             packages whose wheel is missing or too large: {}",
             some_of(unseen)
         )
     })

@@ -326,14 +326,14 @@ fn alert(
 ) -> Alert {
     let (own, their_path) = displaced[0];
     let mut words = if own.path == their_path {
-        Wording::new("is installed over the other bytes that ")
+        Wording::new("overwrites a different file that ")
             .name(victim.normalized())
-            .words(" has there")
+            .words(" installs at the same path")
     } else {
         let verb = if own.path.eq_ignore_ascii_case(their_path) {
-            "is installed, on Windows and macOS, over "
+            "overwrites, on Windows and macOS, "
         } else {
-            "hides "
+            "shadows "
         };
         Wording::new(verb)
             .name(their_path)

@@ -89,7 +89,7 @@ impl<'a> SourceChanges<'a> {
                 return Some(Wording::new("it now comes from another path on ").then(&now));
             }
             let wording = Wording::new("it now comes from ").then(&now);
-            return Some(wording.words(", and came from ").then(&earlier));
+            return Some(wording.words(", but previously came from ").then(&earlier));
         }
         if self.old.has_same_format(self.new) {
             if old.subdirectory != new.subdirectory {
@@ -101,13 +101,13 @@ impl<'a> SourceChanges<'a> {
                 && !earlier.eq_ignore_ascii_case(now)
             {
                 let wording = Wording::new("it now comes from the index named ").value(now);
-                return Some(wording.words(", and came from ").value(earlier));
+                return Some(wording.words(", but previously came from ").value(earlier));
             }
         }
         let server = new_server(new, &servers(old))?;
         let wording = Wording::new("its files are now on ")
             .value(&host_only(&server))
-            .words(", and were on ");
+            .words(", but were previously on ");
         let earlier = Vec::from_iter(servers(old).iter().map(|server| host_only(server)));
         Some(wording.values(earlier.iter().map(String::as_str)))
     }
@@ -129,7 +129,7 @@ impl<'a> SourceChanges<'a> {
             let server = new_server(new, &self.old_servers)?;
             Wording::new("its files are on ").value(&host_only(&server))
         } else if server_of(&new.source().to_string()).is_some() {
-            Wording::new("it comes from a place on ").then(&describe(new.source()))
+            Wording::new("it comes from a location on ").then(&describe(new.source()))
         } else {
             Wording::new("it comes from ").then(&describe(new.source()))
         };
@@ -138,8 +138,8 @@ impl<'a> SourceChanges<'a> {
 
     /// Warns that uv may install another wheel than the compared one, which is the one that pip takes.
     fn other_search_of_uv(&self, new: &LockedPackage) -> Option<Wording> {
-        let words = "it has no digest, and uv would search other places for it than pip; \
-                     put `--index-url` first, and each option on its own line outside constraints files";
+        let words = "it has no hash, and uv would search different locations for it than pip; put \
+             `--index-url` first, and each option on its own line outside constraints files";
         let may_differ = self.is_read_otherwise_by_uv && is_searched_for(new);
         may_differ.then(|| Wording::new(words))
     }
@@ -159,11 +159,11 @@ fn other_digests(old: &Release<'_>, new: &Release<'_>) -> Option<Wording> {
         None
     } else if new.has_other_weak_digests(old) {
         Some(Wording::new(
-            "the version is the same, and a weak digest such as md5 has changed",
+            "the version is the same, but a weak hash such as md5 has changed",
         ))
     } else if new.has_further_digest(old) {
-        let words = "the version is the same, and a file has a further digest; \
-                     pip takes a file that matches either";
+        let words = "the version is the same, but a file has an additional hash; \
+             pip accepts a file that matches either";
         Some(Wording::new(words))
     } else {
         None

@@ -29,7 +29,7 @@ pub(super) fn add_alerts(project: &mut PackageReview, old_lock: &Lock, new_lock:
     let has_new_place = !places.is_empty();
     raise_for("any package may now come from ", places);
     let hosts = new_among(&old.trusted_hosts, &new.trusted_hosts, str::to_owned);
-    raise_for("no certificate is now checked for ", hosts);
+    raise_for("TLS certificates are no longer verified for ", hosts);
     if old_lock.has_same_format(new_lock) {
         let mut sources = new_among(
             old_lock.unnamed_sources(),
@@ -44,13 +44,13 @@ pub(super) fn add_alerts(project: &mut PackageReview, old_lock: &Lock, new_lock:
             new_among(earlier, now, str::to_owned),
         );
         if !has_new_place && searches_otherwise(old_lock, new_lock) {
-            let words = "the lock now searches other indexes or folders, or in another order, \
-                             so a package without a digest may come from elsewhere";
+            let words = "the lock now searches other indexes or directories, or in another order, \
+                 so a package without a hash may come from elsewhere";
             project.raise(AlertKind::SourceChanged, Wording::new(words));
         }
     }
     for name in new.builds.beyond(&old.builds) {
-        let words = "installing now runs the build script, and takes no wheel, for ";
+        let words = "installing now runs the build script instead of using a wheel for ";
         project.raise(AlertKind::WheelMissing, Wording::new(words).value(name));
     }
 }

@@ -93,7 +93,7 @@ fn verb(cause: &Cause) -> &'static str {
     match cause {
         Cause::Module | Cause::ImportedName => " imports ",
         Cause::Attribute => " uses ",
-        Cause::Path => " names ",
+        Cause::Path => " refers to ",
         Cause::Call(_) => " calls ",
         Cause::MethodOfUnknownValue => " may call ",
         Cause::Override(_) => " overrides ",
@@ -121,7 +121,7 @@ fn what_changed(found: &Break, culprit: &Release<'_>) -> Wording {
             }
             Mismatch::GivenTwice(name) => which(
                 Wording::new(" with the keyword ").value(name),
-                " also fills from an argument by position",
+                " also fills from a positional argument",
             ),
         },
         Cause::Override(refusal) => match &refusal.mismatch {
@@ -152,10 +152,10 @@ fn what_changed(found: &Break, culprit: &Release<'_>) -> Wording {
         Cause::Path if !found.is_sure => which(Wording::new(" in a string"), " removes"),
         _ if !found.is_sure => which(
             nothing,
-            " no longer defines, though it may serve the name at run time",
+            " no longer defines, though it may provide the name at run time",
         ),
         _ if culprit.change == PackageChange::Upgraded => which(nothing, " removes"),
-        _ => which(nothing, " lacks"),
+        _ => which(nothing, " does not have"),
     }
 }
 

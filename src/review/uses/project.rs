@@ -53,9 +53,9 @@ impl Project {
                 let given = lock.filter(|it| it.is_on_disk).map(Lock::folder);
                 match given.map(|it| Folder::list(&it, engine)).transpose() {
                     Ok(folder) => folders.extend(folder.filter(|it| !it.files.paths.is_empty())),
-                    Err(error) => {
-                        notes.push(format!("the code beside the lock is not searched: {error}"))
-                    }
+                    Err(error) => notes.push(format!(
+                        "the code in the lock file's directory was not searched: {error}"
+                    )),
                 }
             }
             ProjectSearch::Folders(named) => {
@@ -66,7 +66,7 @@ impl Project {
                         return Err(Error::new(
                             kind,
                             given,
-                            "there is no Python source in this folder",
+                            "there is no Python source in this directory",
                         ));
                     }
                     folders.push(folder);
@@ -202,7 +202,7 @@ fn read(
     let fault = notebook.as_ref().err().map(|error| {
         let (message, line) = (String::new(), error.line());
         let skipped = Skipped {
-            reason: format!("is not a notebook in JSON, at line {line}"),
+            reason: format!("is not valid notebook JSON, at line {line}"),
             syntax_error: Some(SyntaxError { message, line }),
             limit: None,
         };

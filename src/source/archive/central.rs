@@ -82,7 +82,10 @@ impl CentralRecord {
         }
         let is_folder = name.ends_with('/');
         if is_folder && header.size > 0 {
-            let fault = format!("is a folder, yet holds {}", counted(header.size, "byte"));
+            let fault = format!(
+                "is a directory entry, but contains {}",
+                counted(header.size, "byte")
+            );
             report(Rule::ArchiveExtraData, &fault);
         }
         if header.method == DEFLATED && header.compressed_size == 0 && header.size == 0 {

@@ -63,7 +63,7 @@ pub(super) fn find(storage: &Storage, findings: &mut Findings) -> io::Result<Opt
     }
 
     if end.disk != 0 || end.directory_disk != 0 || end.count_on_disk != end.count {
-        let message = "the end record speaks of several disks, or gives two member counts";
+        let message = "the end record declares several disks, or two different member counts";
         findings.push(inconsistent(message));
     }
     Ok(Some(end))
@@ -115,7 +115,7 @@ fn read_zip64(
         && disks <= 1;
     if !fit_together {
         findings.push(inconsistent(
-            "the ZIP64 end record and its locator do not fit together",
+            "the ZIP64 end record and its locator do not match",
         ));
     } else if !ordinary.agrees_with_zip64(&end) {
         findings.push(inconsistent(
@@ -147,7 +147,7 @@ fn check_comment(declared_length: usize, after_record: &[u8]) -> Option<Finding>
     };
     if !tail.is_empty() {
         let message = format!(
-            "the file goes on for {} after the archive",
+            "the file has {} of trailing data after the archive",
             counted(tail.len(), "byte")
         );
         return Some(Finding::new(Rule::ArchiveExtraData, message));

@@ -53,7 +53,7 @@ pub(in crate::source) fn locate_data(
     if has_descriptor {
         let after_data = archive.start_of(data.end..entry.end, LONGEST_DESCRIPTOR)?;
         let length = descriptor_length(&after_data, member, entry).unwrap_or_else(|| {
-            let fault = "has a data descriptor with another CRC or size, or none";
+            let fault = "has a data descriptor that is missing or has a different CRC or size";
             findings.push(inconsistent(member, fault));
             after_data.len()
         });
@@ -129,7 +129,10 @@ fn check_header(
     }
 
     if !differing.is_empty() {
-        let fault = format!("has a local header with another {}", differing.join(", "));
+        let fault = format!(
+            "has a local header with a different {}",
+            differing.join(", ")
+        );
         findings.push(inconsistent(member, &fault));
     } else if let Some(fault) = extra.fault {
         findings.push(inconsistent(member, fault));
@@ -157,7 +160,7 @@ fn uv_refuses_because(header: &Header, extra: &ExtraFields<'_>) -> Option<&'stat
     if fits {
         return extra.uv_fault;
     }
-    Some("has a needless ZIP64 value, which uv refuses")
+    Some("has an unnecessary ZIP64 value, which uv refuses")
 }
 
 /// The length of the data descriptor at the start of `bytes`, if it has the member's CRC and sizes.

@@ -199,8 +199,7 @@ fn a_finding_gives_the_file_the_line_and_the_chain() {
     let wheel = init("from . import a").file("demo/a.py", "\r\n\r\nfrom .core import anwser");
     assert_eq!(
         check(wheel).findings()[0].message(),
-        "demo/a.py, line 3: imports `anwser` from `demo.core`, which has no such name \
-         (imported by way of demo → demo.a)"
+        "demo/a.py, line 3: imports `anwser` from `demo.core`, which has no such name (imported via demo → demo.a)"
     );
 }
 

@@ -199,11 +199,11 @@ fn a_finding_names_what_is_lacking() {
     for (module, words) in [
         (
             linking(&["liba.so"], ""),
-            "links `liba.so`, which the wheel has in `demo/lib`, where the loader does not look",
+            "links to `liba.so`, which is in `demo/lib` in the wheel, where the dynamic loader does not look",
         ),
         (
             importing(&["PyList_GetItemRef", "PyObject_CallNoArgs"]),
-            "`PyList_GetItemRef`, which the stable ABI has only from Python 3.13 on, and the tags promise 3.9 (and 1 more symbol)",
+            "`PyList_GetItemRef`, which joined the stable ABI in Python 3.13, but the tags allow 3.9 (and 1 more symbol)",
         ),
     ] {
         let report = check(tagged(

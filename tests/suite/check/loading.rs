@@ -271,7 +271,7 @@ fn a_finding_says_which_python_lacks_what() {
             "from enum import StrEnum\nx: int | None",
             "`enum.StrEnum` needs Python 3.11, but the wheel allows 3.9",
         ),
-        ("x = 1\n<<<<<<< HEAD\n", "a merge conflict"),
+        ("x = 1\n<<<<<<< HEAD\n", "merge conflict markers"),
     ] {
         let report = check(for_python(">=3.9", text));
         assert!(report.findings()[0].message().contains(words), "{report:?}");

@@ -17,37 +17,42 @@ fn each_fault_has_its_own_message() {
             "demo",
             Fault::Status(403),
             Unauthorized,
-            "does not have it, or wants a login",
+            "does not have it, or requires credentials",
         ),
         ("demo", Fault::Status(401), Unauthorized, "keyring"),
-        ("demo", Fault::Status(503), Unavailable, "answers 503"),
-        ("demo", Fault::Cut, Unavailable, "cut the connection"),
+        ("demo", Fault::Status(503), Unavailable, "returned 503"),
+        ("demo", Fault::Cut, Unavailable, "closed the connection"),
         (
             "demo",
             page("text/html", "<form>Sign in</form>"),
             Unauthorized,
-            "login page",
+            "sign-in page",
         ),
-        ("demo", page("image/png", ""), Unavailable, "is no index"),
+        (
+            "demo",
+            page("image/png", ""),
+            Unavailable,
+            "is not a package index",
+        ),
         (
             "demo",
             page(json, &"[".repeat(100_000)),
             Unavailable,
-            "no project page",
+            "not a valid project page",
         ),
-        (FILE, Fault::Status(404), NotFound, "answers 404"),
-        (FILE, Fault::Cut, Unavailable, "cut the connection"),
+        (FILE, Fault::Status(404), NotFound, "returned 404"),
+        (FILE, Fault::Cut, Unavailable, "closed the connection"),
         (
             FILE,
             page("text/html", "<html>Sign in"),
             Unauthorized,
-            "login page",
+            "sign-in page",
         ),
         (
             FILE,
             page("text/html", "\u{feff}\n<html>Sign in"),
             Unauthorized,
-            "login page",
+            "sign-in page",
         ),
         (
             FILE,
@@ -65,7 +70,7 @@ fn each_fault_has_its_own_message() {
             FILE,
             Fault::Redirect("file:///etc/passwd".into()),
             Forbidden,
-            "no http or https URL",
+            "not an http or https URL",
         ),
     ];
     for (name, fault, kind, words) in cases {
@@ -141,7 +146,7 @@ fn a_silent_server_is_given_up() {
         .retries(0)
         .timeout(Duration::from_millis(100));
     let error = get(&fetcher.network(network), "demo==1.0").unwrap_err();
-    assert!(error.to_string().contains("no answer in time"), "{error}");
+    assert!(error.to_string().contains("timed out"), "{error}");
 }
 
 #[test]

@@ -85,6 +85,9 @@ fn json_of_another_shape_is_no_page() {
     ] {
         let page = format!(r#"{{"meta": {{"api-version": "1.0"}}, {rest}}}"#);
         let error = from_page(JSON, page, "demo==1.0").unwrap_err();
-        assert!(error.to_string().contains("no project page"), "{error}");
+        assert!(
+            error.to_string().contains("not a valid project page"),
+            "{error}"
+        );
     }
 }

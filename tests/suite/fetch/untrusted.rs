@@ -33,7 +33,7 @@ fn a_login_goes_only_to_its_origin_and_is_never_written() {
 
     let refused = get(&with_login("me:s3%2Fcrets"), "demo==1.0").unwrap_err();
     assert!(
-        refused.to_string().contains("refuses the login"),
+        refused.to_string().contains("rejected the credentials"),
         "{refused}"
     );
     private.fail(FILE, [Fault::Redirect(mirror.url(FILE))]);

@@ -79,7 +79,7 @@ fn a_review_serializes_with_its_schema_packages_and_notes() {
         "packages": [review.packages()[0]],
         "unchanged": 1,
         "searched_files": null,
-        "notes": ["a folder has no index, so none is asked whether a release is yanked, or who published it"],
+        "notes": ["a directory of wheels has no index, so yanked status and publishers are not checked"],
     });
     assert_eq!(serde_json::to_value(&review).unwrap(), expected);
 }
@@ -534,7 +534,7 @@ fn the_index_is_asked_whether_a_locked_file_is_yanked() {
     };
 
     server.fail("demo", [Fault::Status(403)]);
-    assert!(review().notes()[0].contains("yanked is not known"));
+    assert!(review().notes()[0].contains("yanked status is unknown"));
     assert_eq!(facts(&review()), ["demo 1 2 upgraded compared yanked"]);
     assert_eq!(server.downloads(), [old.file_name.as_str(), &new.file_name]);
 }

@@ -428,7 +428,7 @@ fn a_system_that_loses_its_wheel_runs_the_build_script() {
     assert!(
         found.len() == 1
             && found[0].starts_with(
-                "wheel-missing: it has no wheel for macOS on x86-64 or Alpine on x86-64,"
+                "wheel-missing: it no longer has a wheel for macOS on x86-64 or Alpine on x86-64,"
             ),
         "{found:?}"
     );

@@ -40,21 +40,21 @@ fn a_module_that_is_replaced_or_hidden_is_an_alert() {
         (
             "a/b.py",
             "a/b.py",
-            "a/b.py is installed over the other bytes that lib has there",
+            "a/b.py overwrites a different file that lib installs at the same path",
         ),
         (
             "a/b.py",
             "tool-2.data/purelib/a/b.py",
-            "tool-2.data/purelib/a/b.py is installed over",
+            "tool-2.data/purelib/a/b.py overwrites a different file",
         ),
         (
             "a/b.py",
             "A/b.py",
-            "A/b.py is installed, on Windows and macOS, over a/b.py of lib",
+            "A/b.py overwrites, on Windows and macOS, a/b.py of lib",
         ),
-        ("a.py", "a/__init__.py", "a/__init__.py hides a.py of lib"),
-        ("a/b.py", "a/b.abi3.so", "a/b.abi3.so hides a/b.py of lib"),
-        ("ns/b.py", "ns.py", "ns.py hides ns/b.py of lib"),
+        ("a.py", "a/__init__.py", "a/__init__.py shadows a.py of lib"),
+        ("a/b.py", "a/b.abi3.so", "a/b.abi3.so shadows a/b.py of lib"),
+        ("ns/b.py", "ns.py", "ns.py shadows ns/b.py of lib"),
     ] {
         let found = upgrade(&[(theirs, "x = 1")], &[], &[(own, "x = 2")]);
         assert!(

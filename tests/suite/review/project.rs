@@ -156,7 +156,7 @@ fn a_notebook_is_searched_cell_by_cell() {
         ["a.ipynb", "crlf.IPYNB"].map(|it| format!("{it}:{line} use-broken"))
     );
     let unexamined = Vec::from_iter(review.unexamined().map(|it| it.reason()));
-    assert!(unexamined.len() == 1 && unexamined[0].starts_with("is not a notebook"));
+    assert!(unexamined.len() == 1 && unexamined[0].starts_with("is not valid notebook JSON"));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn a_file_from_someone_else_is_an_alert() {
         (
             ["a/x", "a/x", "", ""],
             Some(
-                "(and 1 more file) has no provenance, and the old release was published by `GitHub a/x`",
+                "(and 1 more file) has no provenance, but the old release was published by `GitHub a/x`",
             ),
         ),
         (
@@ -98,14 +98,14 @@ fn the_publisher_is_shown_as_text_and_read_once() {
 fn provenance_that_cannot_be_read_passes_no_gate_on_it() {
     let json = |text: &str| Fault::Body("application/json", text.into());
     for (fault, words) in [
-        (Fault::Status(404), "answers 404"),
-        (Fault::Cut, "cut the connection"),
+        (Fault::Status(404), "returned 404"),
+        (Fault::Cut, "closed the connection"),
         (json("{"), "PEP 740"),
         (
             json(r#"{"version": 2, "attestation_bundles": []}"#),
             "PEP 740",
         ),
-        (json(&" ".repeat(2 << 20)), "more than the limit of 1"),
+        (json(&" ".repeat(2 << 20)), "larger than the limit of 1"),
     ] {
         let (server, cache) = (server(["a/x"; 4]), scratch());
         server.fail("demo-2-py3-none-any.whl.json", [fault]);

@@ -118,7 +118,7 @@ fn no_view_gives_an_all_clear_for_a_review_that_a_gate_cannot_pass() {
         (
             Reviewer::new().provider(FailingIndex(store.clone())),
             "big==1.1",
-            "The index failed, so yanking is not checked for 1 package; 1 package with a wheel that was not examined",
+            "The index lookup failed, so yanked status was not checked for 1 package; 1 package with a wheel that was not examined",
             "the index is down",
         ),
         (

@@ -103,14 +103,12 @@ fn yank_warning(fetched: &Fetched) -> Option<String> {
 
 fn hint(error: &truewheel::Error) -> Option<&'static str> {
     match error.kind() {
-        ErrorKind::NoIndex => {
-            Some("name an index with `--index-url`, or put a pip or a uv on PATH")
-        }
+        ErrorKind::NoIndex => Some("pass an index with `--index-url`, or put pip or uv on PATH"),
         ErrorKind::Offline => {
             Some("run it once without `--offline`, with the same index and cache")
         }
         _ if error.limit() == Some(Limit::Download) => {
-            Some("`--max-download` raises the limit on one wheel")
+            Some("raise the size limit for one wheel with `--max-download`")
         }
         _ => None,
     }

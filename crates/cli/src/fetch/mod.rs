@@ -106,7 +106,7 @@ pub fn cache(folder: Option<PathBuf>) -> Result<Cache, Error> {
     match folder.or_else(|| Some(dirs::cache_dir()?.join("truewheel"))) {
         Some(folder) => Ok(Cache::new(folder)),
         None => Err(Error::Usage(
-            "this user has no cache folder; name one with `--cache-dir`".into(),
+            "cannot find this user's cache directory; pass one with `--cache-dir`".into(),
         )),
     }
 }

@@ -33,7 +33,8 @@ impl AcceptedFiles {
         });
         let path = named.or_else(|| beside_the_lock_on_disk(&sides.new));
         if path.is_none() && !options.accept.is_empty() {
-            let message = "the new side is no lock on disk, so name a file for `--accept` with `--accepted FILE`";
+            let message = "NEW is not a lock file on disk, so `--accept` has no default \
+                 file to write to; pass `--accepted FILE`";
             return Err(Error::Usage(message.into()));
         }
         let new = match (&path, &sides.new.in_git) {

@@ -114,14 +114,14 @@ fn at_base(
         .and_then(|here| lock.strip_prefix(here).ok());
     let lock = from_here.unwrap_or(lock);
     if lock.is_absolute() || lock.is_dir() {
-        let message = "name an old and a new side, or one lock under the current folder";
+        let message = "pass both OLD and NEW, or one lock file under the current directory";
         return Err(Error::Usage(message.into()));
     }
     if revision.find_file(lock).map_err(at_path(lock))?.is_some() {
         return in_revision(revision, base, lock, limits);
     }
     let note = format!(
-        "{base} has no {}, so all its packages are added",
+        "{base} has no {}, so all its packages count as added",
         lock.display()
     );
     frontend.notify(Notice::Note, &note);
@@ -184,11 +184,11 @@ fn lock_of_this_folder() -> Result<PathBuf, Error> {
     match found[..] {
         [only] => Ok(only.into()),
         [] => Err(Error::Usage(format!(
-            "there is no {} or {REQUIREMENTS} here; name a lock, or an old and a new side",
+            "there is no {} or {REQUIREMENTS} here; pass a lock file, or both OLD and NEW",
             LOCK_NAMES.join(", ")
         ))),
         _ => Err(Error::Usage(format!(
-            "there are {} here; name the one to review",
+            "there are {} here; pass the one to review",
             found.join(" and ")
         ))),
     }

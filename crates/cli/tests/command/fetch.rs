@@ -124,7 +124,7 @@ fn the_index_and_its_login_come_from_the_environment() {
             words,
         )
     };
-    with_netrc(2, "wants a login");
+    with_netrc(2, "requires credentials");
     put(
         home.path(),
         "netrc",

@@ -58,7 +58,7 @@ fn exit_statuses() {
             2,
             "did you mean `hash-weak`",
         ),
-        ("verify src".into(), 2, "holds no wheel"),
+        ("verify src".into(), 2, "contains no wheel"),
         (format!("inspect {LATER}"), 0, "demo = demo.cli:main"),
         ("inspect fixtures/later".into(), 0, "demo = demo.cli:main"),
         ("inspect Cargo.toml".into(), 2, "not a ZIP"),
@@ -84,10 +84,10 @@ fn exit_statuses() {
             "warning: integrity-failed",
         ),
         ("diff fixtures/good fixtures/later".into(), 0, "1.0 → 1.1"),
-        ("diff fixtures/good src".into(), 2, "holds no wheel"),
+        ("diff fixtures/good src".into(), 2, "contains no wheel"),
         (format!("check {TAMPERED}"), 1, "hash-mismatch"),
         ("check fixtures/later --source absent".into(), 2, "absent"),
-        ("verify -".into(), 2, "save it under its file name"),
+        ("verify -".into(), 2, "save it under its wheel file name"),
         (format!("diff - {GOOD}"), 2, "standard input"),
         ("audit . --show-changes".into(), 2, "--wheels"),
         (
@@ -132,7 +132,7 @@ fn paths_come_from_a_list_however_it_is_saved() {
     expect(
         truewheel("verify --files-from -").stdin(Stdio::null()),
         2,
-        "names no path",
+        "contains no paths",
     );
 }
 
@@ -147,7 +147,7 @@ fn audit_defaults_to_the_active_environment() {
     expect(
         truewheel("audit").current_dir(environment.wheels()),
         2,
-        "name an environment",
+        "pass the path of an environment",
     );
 }
 
@@ -432,7 +432,11 @@ fn a_lock_comes_from_a_pipe() {
 fn quiet_output_says_that_no_distribution_had_a_wheel() {
     let environment = Environment::with_demo();
     let mut command = truewheel("audit -q --wheels fixtures/later");
-    expect(command.arg(environment.root()), 0, "none has a wheel");
+    expect(
+        command.arg(environment.root()),
+        0,
+        "none has an original wheel",
+    );
     let mut command = truewheel("audit -q --wheels fixtures/mistyped");
     expect(command.arg(environment.root()), 2, "fixtures/mistyped");
 }
@@ -482,7 +486,7 @@ fn check_takes_dist_strictly_unless_told_otherwise() {
             words,
         );
     };
-    check("check", 2, "no dist folder");
+    check("check", 2, "no dist directory");
     demo()
         .file("README", "")
         .build()
@@ -624,7 +628,7 @@ fn an_audit_shows_every_hook_and_says_what_it_trusted() {
             "{output}"
         );
         let last_line = output.lines().last().unwrap();
-        for words in ["6 start-up hooks", "RECORD", "--lock", "--fetch"] {
+        for words in ["6 startup hooks", "RECORD", "--lock", "--fetch"] {
             assert!(last_line.contains(words), "{last_line}");
         }
     }

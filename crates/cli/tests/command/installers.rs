@@ -99,7 +99,7 @@ fn without_a_pip_the_indexes_of_uv_are_asked() {
 
     own.state().login = Some("me:key");
     put(home.path(), ".config/uv/uv.toml", &index);
-    expect(&mut latest(), 2, "wants a login");
+    expect(&mut latest(), 2, "requires credentials");
     let login = [
         ("UV_INDEX_OUR_OWN_USERNAME", "me"),
         ("UV_INDEX_OUR_OWN_PASSWORD", "key"),
@@ -146,7 +146,7 @@ fn a_locks_own_urls_get_the_logins_of_pip_and_uv_only_for_their_origin() {
     lock("old", &own, 1);
     lock("new", &own, 2);
     lock("moved", &other, 2);
-    expect(&mut review("new"), 2, "wants a login");
+    expect(&mut review("new"), 2, "requires credentials");
     name_index(&own);
     expect(&mut review("new"), 0, "1 → 2");
 
@@ -154,7 +154,7 @@ fn a_locks_own_urls_get_the_logins_of_pip_and_uv_only_for_their_origin() {
     name_index(&other);
     let config = format!("global.extra-index-url='{}'", with_login(&own));
     install(home.path(), "pip", &config, &own.index());
-    expect(&mut review("moved"), 2, "wants a login");
+    expect(&mut review("moved"), 2, "requires credentials");
     assert!(other.state().log.iter().all(|(_, has_login)| !has_login));
     expect(&mut review("new"), 0, "1 → 2");
 }

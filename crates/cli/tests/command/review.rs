@@ -86,16 +86,24 @@ fn a_lock_is_compared_with_its_past() {
         2,
         "--max-download",
     );
-    expect(&mut review("--base absent"), 2, "is no revision");
+    expect(&mut review("--base absent"), 2, "is not a revision");
     expect(&mut review("HEAD:absent.txt pins.txt"), 2, "no such file");
-    expect(&mut review("--base=--output=written"), 2, "is no revision");
+    expect(
+        &mut review("--base=--output=written"),
+        2,
+        "is not a valid git revision",
+    );
     assert!(!folder.join("written").exists());
 
     put(cache.path(), "outside.txt", "");
     let outside = Path::new("../..")
         .join(cache.path().file_name().unwrap())
         .join("outside.txt");
-    expect(review("").arg(outside), 2, "no file inside the repository");
+    expect(
+        review("").arg(outside),
+        2,
+        "not a file inside the repository",
+    );
     expect(
         &mut review("--base HEAD~1"),
         0,
@@ -151,7 +159,7 @@ fn a_lock_cannot_have_another_file_quoted() {
             .arg(lock)
             .current_dir(&folder));
         assert!(
-            status == 2 && output.contains("lock's folder") && !output.contains("s3cret"),
+            status == 2 && output.contains("lock file's directory") && !output.contains("s3cret"),
             "{output}"
         );
     }
@@ -249,7 +257,11 @@ fn an_index_that_fails_does_not_pass_a_gate_on_yanking() {
             .env("TRUEWHEEL_CACHE_DIR", "cache")
             .env("PATH", "")
             .env("no_proxy", "*");
-        expect(&mut command, status, "yanking is not checked for 1 package");
+        expect(
+            &mut command,
+            status,
+            "yanked status was not checked for 1 package",
+        );
     }
 }
 
@@ -301,7 +313,7 @@ fn a_local_file_cannot_change_unseen_behind_a_lock_that_stays() {
         git(folder, "commit -q -m files");
         let (status, output) = run(&mut review_offline(folder));
         assert!(
-            status == 0 && !output.contains("not seen"),
+            status == 0 && !output.contains("would not be detected"),
             "{options}: {output}"
         );
         put(folder, path, bytes);
@@ -364,7 +376,7 @@ fn the_command_in_the_comment_accepts_its_alert() {
     expect(
         &mut review(&[lock, "--accept", "demo", "--reason", " "]),
         2,
-        "only with a reason",
+        "a reason is required",
     );
     expect(
         &mut review(&["my app", "my app", "--accept", "demo", "--reason", "x"]),

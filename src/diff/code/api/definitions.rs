@@ -76,7 +76,7 @@ fn compare<'m>(
         let Sides { old, new } = values.map(|it| describe(it, subject.depth > 0));
         let kind = ApiChangeKind::KindChanged;
         let entry = subject.entry(kind, Side::New, definitions.new, comparer);
-        return comparer.add(entry.with_detail(&format!("was {old}, is {new}")));
+        return comparer.add(entry.with_detail(&format!("was {old}, is now {new}")));
     }
     let Some(new_class) = ClassDefinition::of(definitions.new) else {
         if let (Value::Function(old), Value::Function(new)) = (values.old, values.new) {

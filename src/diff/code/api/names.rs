@@ -108,7 +108,7 @@ fn add_no_longer_served<'m>(
             let location = comparer.locate(Side::Old, getattr.definition);
             let kind = removal(lookup == Lookup::Unknown);
             let entry = Entry::new(cause, kind, &format!("{module}.{name}"), location);
-            comparer.add(entry.with_detail("it was served on demand"));
+            comparer.add(entry.with_detail("it was provided by `__getattr__`"));
         }
     }
 }

@@ -104,12 +104,15 @@ fn changed(old: &Parameter, new: &Parameter) -> Vec<Break> {
     let mut breaks = Vec::new();
     let mut add = |kind, detail| breaks.push(Break::new(kind, Side::New, new, detail));
     if new.is_required && !old.is_required {
-        add(ApiChangeKind::ParameterRequired, "it lost its default");
+        add(
+            ApiChangeKind::ParameterRequired,
+            "it no longer has a default",
+        );
     }
     if old.is_positional() && !new.is_positional() {
-        add(ApiChangeKind::ParameterKind, "now only by keyword");
+        add(ApiChangeKind::ParameterKind, "now keyword-only");
     } else if old.takes_keyword() && !new.takes_keyword() {
-        add(ApiChangeKind::ParameterKind, "now only by position");
+        add(ApiChangeKind::ParameterKind, "now positional-only");
     }
     breaks
 }
@@ -133,13 +136,19 @@ fn missing(
     }
     if position_works && keyword_works {
         let successor = successor.filter(|it| it.is_required && !parameter.is_required)?;
-        let (kind, detail) = (ApiChangeKind::ParameterRequired, "it lost its default");
+        let (kind, detail) = (
+            ApiChangeKind::ParameterRequired,
+            "it no longer has a default",
+        );
         return Some(Break::new(kind, Side::New, successor, detail));
     }
     let (kind, detail) = if parameter.takes_keyword() && new.var_keyword.is_some() {
-        (ApiChangeKind::ParameterKind, "now only by keyword")
+        (ApiChangeKind::ParameterKind, "now keyword-only")
     } else if successor.is_some() {
-        (ApiChangeKind::ParameterRemoved, "another has its position")
+        (
+            ApiChangeKind::ParameterRemoved,
+            "another parameter took its position",
+        )
     } else {
         (ApiChangeKind::ParameterRemoved, "")
     };

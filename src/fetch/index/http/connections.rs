@@ -102,7 +102,7 @@ impl<'a> ConnectionPools<'a> {
 /// Errors omit the proxy URL, which may contain a password.
 fn parse_proxy(text: &str) -> Result<Proxy> {
     let unusable = |why: &str| {
-        let message = format!("the proxy that is set is {why}");
+        let message = format!("the configured proxy is {why}");
         fetch_error(ErrorKind::Unavailable, message)
     };
     let scheme = if text.contains("://") { "" } else { "http://" };
@@ -119,7 +119,7 @@ fn parse_proxy(text: &str) -> Result<Proxy> {
         let password = decode(url.password().unwrap_or_default());
         proxy = proxy.username(&decode(url.username())).password(&password);
     }
-    proxy.build().map_err(|_| unusable("no valid URL"))
+    proxy.build().map_err(|_| unusable("not a valid URL"))
 }
 
 fn bypasses_proxy(url: &Url, no_proxy: &str) -> bool {

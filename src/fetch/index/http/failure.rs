@@ -58,7 +58,7 @@ impl Failure {
 
     pub(super) fn from_status<B>(url: &Url, response: &Response<B>, auth: &Auth) -> Self {
         let status = response.status();
-        let answers = format!("answers {status}");
+        let answers = format!("returned {status}");
         match status {
             StatusCode::NOT_FOUND | StatusCode::GONE => {
                 Self::permanent(ErrorKind::NotFound, url, &answers).absent_if(true)
@@ -71,7 +71,7 @@ impl Failure {
                 Self::permanent(ErrorKind::Unauthorized, url, &text).absent_if(true)
             }
             StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
-                let text = format!("is behind a proxy that wants a login ({status})");
+                let text = format!("is behind a proxy that requires credentials ({status})");
                 Self::permanent(ErrorKind::Unauthorized, url, &text)
             }
             _ if is_transient(status) && retry_after(response) <= MAX_RETRY_AFTER => {
@@ -87,36 +87,38 @@ impl Failure {
         let no_response = |text: &str| Self::transient(url, text, Retry::Unreachable(url.origin()));
         let unreachable = |why: &str| no_response(&format!("cannot be reached: {why}"));
         if let Some(cause) = tls_cause(&error) {
-            let text = format!("has no TLS connection that can be trusted: {cause}");
+            let text = format!("failed to establish a trusted TLS connection: {cause}");
             return Self::permanent(ErrorKind::Unavailable, url, &text);
         }
         match error {
             ureq::Error::Other(cause) if cause.is::<PrivateAddress>() => Self::private_address(url),
-            ureq::Error::Timeout(_) => no_response("gives no answer in time"),
+            ureq::Error::Timeout(_) => no_response("timed out"),
             ureq::Error::Io(cause) => match cause.kind() {
                 UnexpectedEof | ConnectionReset | ConnectionAborted | BrokenPipe => {
                     Self::cut_off(url)
                 }
                 _ => unreachable(&cause.to_string()),
             },
-            ureq::Error::HostNotFound => unreachable("the host is not known"),
-            ureq::Error::ConnectionFailed => unreachable("no connection was made"),
+            ureq::Error::HostNotFound => unreachable("the host name cannot be resolved"),
+            ureq::Error::ConnectionFailed => unreachable("the connection failed"),
             ureq::Error::ConnectProxyFailed(why) => {
                 unreachable(&format!("the proxy failed ({why})"))
             }
             // The messages of these errors are dropped, since they could quote a URL with a token.
-            ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
-                Self::permanent(ErrorKind::Forbidden, url, "is no URL that can be asked for")
-            }
-            _ => Self::permanent(ErrorKind::Unavailable, url, "does not answer in valid HTTP"),
+            ureq::Error::BadUri(_) | ureq::Error::Http(_) => Self::permanent(
+                ErrorKind::Forbidden,
+                url,
+                "is not a URL that can be requested",
+            ),
+            _ => Self::permanent(ErrorKind::Unavailable, url, "sent an invalid HTTP response"),
         }
     }
 
     pub(super) fn private_address(url: &Url) -> Self {
         let host = url.host_str().unwrap_or_default();
         let text = format!(
-            "has a private address, and neither the old side nor your settings name it; \
-             if you trust it, pass `--allow-host {}`",
+            "has a private address, and is not in the old lock file or your \
+             settings; if you trust it, pass `--allow-host {}`",
             shorten_value(host)
         );
         Self::permanent(ErrorKind::Forbidden, url, &text)
@@ -130,17 +132,17 @@ impl Failure {
     }
 
     pub(super) fn too_slow(url: &Url) -> Self {
-        let text = "sends its answer too slowly";
+        let text = "timed out: it sends its response too slowly";
         Self::transient(url, text, Retry::After(Duration::ZERO))
     }
 
     pub fn wrong_range(url: &Url) -> Self {
-        let text = "answers a range request with other bytes than were asked for";
+        let text = "returned a different byte range than was requested";
         Self::permanent(ErrorKind::Unavailable, url, text)
     }
 
     fn cut_off(url: &Url) -> Self {
-        let text = "cut the connection before the end of its answer";
+        let text = "closed the connection before the end of its response";
         Self::transient(url, text, Retry::After(Duration::ZERO))
     }
 }
@@ -148,14 +150,14 @@ impl Failure {
 /// `auth` is what the refused request was sent with.
 fn explain_refusal(status: StatusCode, auth: &Auth) -> String {
     match auth {
-        Auth::Always(_) => format!("refuses the login ({status})"),
+        Auth::Always(_) => format!("rejected the credentials ({status})"),
         Auth::None | Auth::IfAsked(_) => format!(
-            "wants a login ({status}); put one in the index's URL, in netrc, or in pip's or uv's \
-             settings, since only pip can use a keyring"
+            "requires credentials ({status}); put them in the index URL, in netrc, or in \
+             pip's or uv's settings, since only pip can use a keyring"
         ),
         Auth::Withheld => format!(
-            "wants a login ({status}), and the one in netrc goes over plain http only to the index \
-             that is set"
+            "requires credentials ({status}), but over plain http those in \
+             netrc are sent only to the configured index"
         ),
     }
 }

@@ -257,7 +257,7 @@ impl Client<'_> {
         };
         let allowed = self.engine.limits.get(limit);
         let too_large = || {
-            let message = format!("holds more than the limit of {}", size(allowed));
+            let message = format!("is larger than the limit of {}", size(allowed));
             Failure::from(Error::past_limit(Path::new(&redacted(url)), limit, message))
         };
         let announced = body.content_length().unwrap_or(0);
@@ -304,7 +304,7 @@ impl Client<'_> {
 fn redirect_target(from: &Url, location: &str) -> Result<Url, Failure> {
     let refuse = |text: &str| Failure::permanent(ErrorKind::Forbidden, from, text);
     let to = parse_http_url(location, Some(from))
-        .map_err(|why| refuse(&format!("redirects to what is {why}")))?;
+        .map_err(|why| refuse(&format!("redirects to a location that is {why}")))?;
     if from.scheme() == "https" && to.scheme() == "http" {
         return Err(refuse("redirects from https to http"));
     }

@@ -137,7 +137,7 @@ impl Network {
 pub(crate) fn parse_index_url(url: &str) -> Result<Url, ParseError> {
     parse_http_url(url, None).map_err(|why| {
         let hint = if url.contains('@') {
-            "; in a login, `#`, `/` and `?` must be percent-encoded"
+            "; in a user name or password, `#`, `/` and `?` must be percent-encoded"
         } else {
             ""
         };

@@ -127,7 +127,7 @@ impl Pip<'_> {
         let only_found =
             |kind, why: &str| fetch_error(kind, format!("pip finds only {file_name}, which {why}"));
         if request.requires_tag_match() && request.choose([&file_name]).is_none() {
-            return Err(only_found(ErrorKind::NoFittingWheel, "has other tags"));
+            return Err(only_found(ErrorKind::NoFittingWheel, "has different tags"));
         }
         let expected = ExpectedDigests::from_lock(request, &file_name)
             .ok_or_else(|| only_found(ErrorKind::DigestMismatch, "the lock does not have"))?;
@@ -139,7 +139,10 @@ impl Pip<'_> {
         };
         let file = download.copy(&path, &self.engine.limits)?;
         if request.unwanted().contains(&file.sha256) {
-            return Err(only_found(ErrorKind::NoFittingWheel, "is not new"));
+            return Err(only_found(
+                ErrorKind::NoFittingWheel,
+                "is the same file as before",
+            ));
         }
 
         let info = WheelInfo {
@@ -263,6 +266,6 @@ fn fail_all(jobs: &mut [Job<'_>], error: &Error) {
 
 fn not_found() -> Error {
     let message =
-        "pip finds no wheel of it: it is not on pip's index, or has no wheel for this platform";
+        "pip finds no wheel for it: it is not on pip's index, or has no wheel for this platform";
     fetch_error(ErrorKind::NotFoundByPip, message)
 }

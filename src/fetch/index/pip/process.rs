@@ -66,7 +66,7 @@ impl PipRun {
         command.args(action).args(COMMON_OPTIONS).args(options);
         command.arg("--").args(operands);
         engine.interruption.check(Path::new(""))?;
-        let dir = tempfile::tempdir().at(Path::new("a temporary folder"))?;
+        let dir = tempfile::tempdir().at(Path::new("a temporary directory"))?;
         let log_path = dir.path().join("output.txt");
         let log = File::create(&log_path).at(&log_path)?;
         command
@@ -161,7 +161,7 @@ impl PipRun {
 
     fn index_error(&self) -> Option<Error> {
         if let Some(line) = self.line_with(&["401 Error", "401 Client Error"]) {
-            let summary = "pip's index wants a login";
+            let summary = "pip's index requires credentials";
             return Some(quote_output(ErrorKind::Unauthorized, summary, line));
         }
         let line = self.line_with(&["Retrying (Retry(total=0", "Could not fetch URL"])?;
@@ -183,8 +183,8 @@ impl PipRun {
     pub fn error(&self) -> Error {
         let mut lines = self.output.lines().filter(|line| !line.trim().is_empty());
         let error = lines.clone().find(|line| line.starts_with("ERROR"));
-        let line = error.or(lines.next_back()).unwrap_or("it says nothing");
-        quote_output(ErrorKind::Unavailable, "pip has failed", line)
+        let line = error.or(lines.next_back()).unwrap_or("no output");
+        quote_output(ErrorKind::Unavailable, "pip failed", line)
     }
 }
 

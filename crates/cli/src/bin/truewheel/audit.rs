@@ -10,8 +10,8 @@ use truewheel_cli::{AuditOptions, Error};
 
 #[derive(Args)]
 pub struct AuditArgs {
-    /// Virtual environments, prefixes, site-packages folders, or folders to search for those, such as an
-    /// unpacked image [default: $VIRTUAL_ENV, then .venv]
+    /// Virtual environments, Python prefixes, site-packages directories, or directories to search for those, such as
+    /// an unpacked container image [default: $VIRTUAL_ENV, then .venv]
     #[arg(value_name = "ENV")]
     environments: Vec<PathBuf>,
     #[command(flatten)]
@@ -47,6 +47,6 @@ pub fn audit(args: AuditArgs, console: &mut Console) -> Result<Outcome, Error> {
 }
 
 fn default_environment() -> Result<PathBuf, Error> {
-    let advice = "name an environment: none is active, and there is no .venv here";
+    let advice = "no virtual environment is active, and there is no .venv here; pass the path of an environment";
     truewheel_cli::default_environment().ok_or_else(|| Error::Usage(advice.into()))
 }

@@ -13,9 +13,9 @@ const RETRY_DELAY: Duration = Duration::from_millis(100);
 
 #[derive(Subcommand)]
 pub enum CacheCommand {
-    /// Print the folder
+    /// Print the path of the cache directory
     Dir(CacheArgs),
-    /// Remove all that truewheel has put in it, and nothing else
+    /// Delete everything that truewheel has cached; other files in the directory are kept
     Clean(CacheArgs),
 }
 
@@ -43,7 +43,10 @@ fn clean_once_unused(cache: &Cache, console: &Console) -> truewheel::Result<u64>
             result => return result,
         }
         if !has_notified {
-            console.message("note", "waiting for the runs that are using the cache");
+            console.message(
+                "note",
+                "waiting for other truewheel processes that are using the cache",
+            );
             has_notified = true;
         }
         std::thread::sleep(RETRY_DELAY);

@@ -12,23 +12,24 @@ use truewheel_cli::{Argument, CompareOptions, Error, Format, WheelInput, Written
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// The old wheel, packed or unpacked, or a folder that holds only one; or NAME==VERSION, NAME@latest or a URL
+    /// The old wheel, packed or unpacked, or a directory that contains exactly one wheel; or NAME==VERSION,
+    /// NAME@latest or a URL to download
     old: PathBuf,
-    /// The new wheel, likewise
+    /// The new wheel, in any of the forms that OLD accepts
     new: PathBuf,
-    /// The form of the output
+    /// The output format
     #[arg(long, value_parser = formats(Format::OF_DIFF), default_value = "text")]
     format: Format,
-    /// Leave the hunks out of text, Markdown and HTML
+    /// Omit the line-by-line diffs from text, Markdown and HTML output
     #[arg(long)]
     summary: bool,
-    /// Show every hunk in full, RECORD's too
+    /// Show every changed line, including repeated edits and changes to RECORD
     #[arg(long)]
     no_fold: bool,
-    /// List every alert, API change, classifier and file by itself
+    /// List every alert, API change, classifier and file individually
     #[arg(short, long)]
     verbose: bool,
-    /// Exit with 1 if the wheels differ
+    /// Exit with status 1 if the wheels differ
     #[arg(long)]
     exit_code: bool,
     #[command(flatten)]

@@ -31,17 +31,17 @@ impl EngineArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Fetching")]
 pub struct FetchArgs {
-    /// The index to ask where a lock names none [default: $TRUEWHEEL_INDEX_URL, or else the indexes that your pip
-    /// or uv is set to]
+    /// The package index to download from, unless the lock file names one [default: $TRUEWHEEL_INDEX_URL, or else the
+    /// indexes configured for pip or uv]
     #[arg(long, value_name = "URL")]
     index_url: Option<String>,
     #[command(flatten)]
     cache: CacheArgs,
-    /// Use only the cache
+    /// Do not use the network; use only cached downloads
     #[arg(long)]
     offline: bool,
-    /// In `review`, let the new lock lead to this host although its address is private [default: the hosts that the
-    /// old side and your settings name]
+    /// In `review`, allow downloads from this host in the new lock file even though it has a private IP address
+    /// [default: the hosts in the old lock file and in your settings]
     #[arg(long, value_name = "HOST")]
     allow_host: Vec<String>,
 }
@@ -60,7 +60,8 @@ impl FetchArgs {
 
 #[derive(Args)]
 pub struct CacheArgs {
-    /// Where downloads are kept [default: $TRUEWHEEL_CACHE_DIR, or `truewheel` in the user's cache folder]
+    /// The directory for cached downloads [default: $TRUEWHEEL_CACHE_DIR, or `truewheel` in the user's cache
+    /// directory]
     #[arg(long, value_name = "DIR")]
     pub cache_dir: Option<PathBuf>,
 }
@@ -70,11 +71,12 @@ pub struct CacheArgs {
 pub struct FetchWheelArgs {
     #[command(flatten)]
     fetch: FetchArgs,
-    /// Take the wheel for this platform, such as `win_amd64` [default: one like the other side, a pure one, or
-    /// this machine's]
+    /// Download the wheel for this platform, such as `win_amd64` [default: the platform of the wheel that it is
+    /// compared with, a pure-Python wheel, or this machine's platform]
     #[arg(long, value_name = "TAG")]
     platform: Option<String>,
-    /// Take the wheel for this CPython; `3.14t` is a free-threaded build [default: that of the other side, or the newest]
+    /// Download the wheel for this CPython version; `3.14t` is a free-threaded build [default: the version of the
+    /// wheel that it is compared with, or the newest]
     #[arg(long, value_name = "X.Y")]
     python_version: Option<String>,
 }
@@ -92,7 +94,8 @@ impl FetchWheelArgs {
 
 #[derive(Args)]
 pub struct GateArgs {
-    /// Exit with 1 on this alert, on one of this group, or on any
+    /// Exit with status 1 if a matching alert is raised. Takes an alert id, a group (`risk`, `breaking` or `info`),
+    /// or `any`
     #[arg(long, value_name = "ALERT|GROUP", value_delimiter = ',', value_parser = alert_filters(), ignore_case = true)]
     fail_on: Vec<AlertFilter>,
 }

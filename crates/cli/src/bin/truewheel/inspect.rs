@@ -10,9 +10,10 @@ use truewheel_cli::{Argument, Error, WheelInput};
 
 #[derive(Args)]
 pub struct InspectArgs {
-    /// A wheel, packed or unpacked, or a folder that holds only one; or NAME==VERSION, NAME@latest or a URL to fetch
+    /// A wheel, packed or unpacked, or a directory that contains exactly one wheel; or NAME==VERSION, NAME@latest or
+    /// a URL to download
     wheel: PathBuf,
-    /// The form of the output
+    /// The output format
     #[arg(long, value_enum, default_value = "text")]
     format: InspectFormat,
     /// List every file, not only the largest

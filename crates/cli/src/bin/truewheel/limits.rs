@@ -9,52 +9,53 @@ const HEADING: &str = "Limits (a SIZE may end in K, M, G or T)";
 #[derive(Args)]
 #[command(next_help_heading = HEADING)]
 pub struct LimitArgs {
-    /// Members in one wheel [default: 1000000]
+    /// Maximum number of files and directories in one wheel [default: 1000000]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::Members))]
     max_members: Option<LimitValue>,
-    /// Uncompressed bytes in one wheel [default: 64G]
+    /// Maximum uncompressed size of one wheel [default: 64G]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::TotalSize))]
     max_total_size: Option<LimitValue>,
-    /// Bytes of the name of a dist-info folder or of a group of entry points [default: 1K]
+    /// Maximum length of a dist-info directory name or an entry point group name [default: 1K]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::NameSize))]
     max_name_size: Option<LimitValue>,
-    /// Bytes of RECORD [default: 256M]
+    /// Maximum size of RECORD [default: 256M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::RecordSize))]
     max_record_size: Option<LimitValue>,
-    /// Bytes of one row of RECORD [default: 128K]
+    /// Maximum size of one row of RECORD [default: 128K]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::RowSize))]
     max_row_size: Option<LimitValue>,
-    /// Bytes of METADATA, WHEEL, entry_points.txt, a .pth file or a lock [default: 32M]
+    /// Maximum size of METADATA, WHEEL, entry_points.txt, a .pth file or a lock [default: 32M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::MetadataSize))]
     max_metadata_size: Option<LimitValue>,
-    /// Lines of RECORD, METADATA, WHEEL or entry_points.txt [default: 2000000]
+    /// Maximum number of lines in RECORD, METADATA, WHEEL or entry_points.txt [default: 2000000]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::Lines))]
     max_lines: Option<LimitValue>,
-    /// Headers of METADATA or WHEEL, or entries of entry_points.txt [default: 100000]
+    /// Maximum number of headers in METADATA or WHEEL, or of entries in entry_points.txt [default: 100000]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::Entries))]
     max_entries: Option<LimitValue>,
-    /// Bytes of one requirement, marker, set of specifiers or licence expression [default: 64K]
+    /// Maximum size of one requirement, marker, set of specifiers or license expression [default: 64K]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::ValueSize))]
     max_value_size: Option<LimitValue>,
-    /// Nesting in a marker or a licence expression, up to 200 [default: 100]
+    /// Maximum nesting depth of a marker or a license expression, up to 200 [default: 100]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::Nesting))]
     max_nesting: Option<LimitValue>,
-    /// Findings for one wheel or distribution [default: 100000]
+    /// Maximum number of findings for one wheel or distribution [default: 100000]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::Findings))]
     max_findings: Option<LimitValue>,
-    /// Bytes of a Python module that is parsed or compared, up to 1G; more also raises the budget for parsing [default: 16M]
+    /// Maximum size of a Python module that is parsed or compared, up to 1G; raising it also raises the total parsing
+    /// budget [default: 16M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::SourceSize))]
     max_source_size: Option<LimitValue>,
-    /// Depth of brackets, blocks and chained operators in a Python module, up to 2000 [default: 1000]
+    /// Maximum depth of brackets, blocks and chained operators in a Python module, up to 2000 [default: 1000]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::SourceNesting))]
     max_source_nesting: Option<LimitValue>,
-    /// Bytes of one wheel that is downloaded [default: 8G]
+    /// Maximum size of one downloaded wheel [default: 8G]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::Download))]
     max_download: Option<LimitValue>,
-    /// Bytes of one page of an index [default: 64M]
+    /// Maximum size of one page of an index [default: 64M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::PageSize))]
     max_page_size: Option<LimitValue>,
-    /// Bytes of the provenance that an index gives for one file [default: 1M]
+    /// Maximum size of the provenance that an index gives for one file [default: 1M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::ProvenanceSize))]
     max_provenance_size: Option<LimitValue>,
 }
@@ -87,13 +88,13 @@ impl LimitArgs {
 #[derive(Args)]
 #[command(next_help_heading = HEADING)]
 pub struct TextLimitArgs {
-    /// Bytes of a file that is diffed as text, up to 1G [default: 64M]
+    /// Maximum size of a file that is diffed as text, up to 1G [default: 64M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::TextSize))]
     max_text_size: Option<LimitValue>,
-    /// Lines of a file that is diffed as text [default: 1000000]
+    /// Maximum number of lines in a file that is diffed as text [default: 1000000]
     #[arg(long, hide_short_help = true, value_name = "N", value_parser = count(Limit::TextLines))]
     max_text_lines: Option<LimitValue>,
-    /// Bytes of all the text of one diff, except in a listing or a patch [default: 64M]
+    /// Maximum size of all the text of one diff, except in a listing or a patch [default: 64M]
     #[arg(long, hide_short_help = true, value_name = "SIZE", value_parser = size(Limit::DiffSize))]
     max_diff_size: Option<LimitValue>,
 }

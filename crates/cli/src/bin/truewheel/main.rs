@@ -46,7 +46,7 @@ Exit status: 0 passed, 1 failed, 2 something could not be checked."
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// When to colour text; `auto` honours NO_COLOR
+    /// When to use color; `auto` respects NO_COLOR
     #[arg(
         long,
         global = true,
@@ -71,7 +71,7 @@ Examples:
   truewheel verify demo-1.0-py3-none-any.whl --allow 'hash-mismatch:demo/_patched/*'
   find mirror -name '*.whl' | truewheel verify --files-from - --format json")]
     Verify(verify::VerifyArgs),
-    /// Before an upload: verify, and check that the code is what the tags and metadata say
+    /// Before uploading: verify, and check that the code matches the tags and metadata
     #[command(after_help = "\
 Examples:
   truewheel check
@@ -92,7 +92,7 @@ Examples:
   truewheel diff old.whl new.whl --format html > review.html
   truewheel diff old.whl new.whl --format markdown --fail-on risk")]
     Diff(diff::DiffArgs),
-    /// Show what an upgrade of a lock changes, and what it will break
+    /// Show what a lock file upgrade changes, and what it will break
     #[command(after_help = "\
 Examples:
   truewheel review
@@ -100,7 +100,7 @@ Examples:
   truewheel review v1.0:uv.lock uv.lock --code src --format html > review.html
   truewheel review old-wheels/ new-wheels/")]
     Review(review::ReviewArgs),
-    /// Check installed environments for changed, missing and planted files
+    /// Check installed environments for changed, missing and unexpected files
     #[command(after_help = "\
 Examples:
   truewheel audit .venv
@@ -108,22 +108,23 @@ Examples:
   truewheel audit .venv --wheels wheelhouse/ --show-changes
   truewheel audit rootfs/ --format json
 
-Without --lock, --fetch or --wheels, files are compared with the installed RECORD files, which whoever \
-edits a file can edit too. --lock compares them with the locked wheels, and fetches those that --wheels lacks.")]
+Without --lock, --fetch or --wheels, files are compared with the installed RECORD files. Anyone who can \
+edit a file can edit RECORD too. With --lock, files are compared with the locked wheels, which are downloaded \
+unless they are in the --wheels directory.")]
     Audit(audit::AuditArgs),
-    /// Write a copy of a wheel in which only RECORD differs, and is right
+    /// Write a copy of a wheel with a corrected RECORD; no other file changes
     #[command(after_help = "\
 Examples:
   truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --dry-run
   truewheel repair demo-1.0-py3-none-any.whl --out-dir fixed --accept 'demo/*.so'")]
     Repair(repair::RepairArgs),
-    /// Show or empty the folder of fetched wheels
+    /// Show or clear the cache of downloaded wheels
     #[command(after_help = "Examples:\n  truewheel cache dir\n  truewheel cache clean")]
     Cache {
         #[command(subcommand)]
         command: cache::CacheCommand,
     },
-    /// Say what a rule or an alert means, or list them all
+    /// Explain a rule or an alert, or list them all
     #[command(after_help = "\
 Examples:
   truewheel explain hash-mismatch
@@ -137,7 +138,7 @@ Examples:
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(truewheel completions bash)")]
     Completions {
-        /// The shell
+        /// The shell to generate completions for
         shell: clap_complete::Shell,
     },
 }

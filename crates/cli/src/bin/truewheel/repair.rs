@@ -10,11 +10,11 @@ use truewheel_cli::{Argument, Error, RepairOptions, WheelInput};
 
 #[derive(Args)]
 pub struct RepairArgs {
-    /// The wheel, or a folder that holds only one. The wheel is never changed
+    /// The wheel, or a directory that contains exactly one wheel. The original is never modified
     wheel: PathBuf,
     #[command(flatten)]
     options: RepairOptions,
-    /// List every mended row
+    /// List every RECORD row that is fixed
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]

@@ -12,13 +12,13 @@ use truewheel_cli::{CompareOptions, Error, Format, ReviewOptions};
 pub struct ReviewArgs {
     #[command(flatten)]
     options: ReviewOptions,
-    /// The form of the output
+    /// The output format
     #[arg(long, value_parser = formats(Format::OF_REVIEW), default_value = "text")]
     format: Format,
-    /// Leave the hunks out of HTML
+    /// Omit the line-by-line diffs from HTML output
     #[arg(long)]
     summary: bool,
-    /// List every package and every alert, and the removals that nothing uses
+    /// List every package and every alert, and the removed APIs that no searched code uses
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
@@ -69,7 +69,10 @@ fn apply_gate(review: &Review, options: &CompareOptions, console: &Console) -> O
         }
     }
     if let Some(error) = result.yanking_error() {
-        console.message("error", &format!("the gate covers `yanked`, but {error}"));
+        console.message(
+            "error",
+            &format!("`--fail-on` includes `yanked`, but {error}"),
+        );
     }
     console.list_unexamined(&result);
     result.outcome()

@@ -15,7 +15,8 @@ const UTF16_BOMS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
 
 #[derive(Args)]
 pub struct VerifyArgs {
-    /// Wheels, unpacked wheels, or folders to search for wheels; or NAME==VERSION, NAME@latest or a URL to fetch
+    /// Wheels, unpacked wheels, or directories to search for wheels; or NAME==VERSION, NAME@latest or a URL to
+    /// download
     #[arg(value_name = "PATH", required_unless_present = "files_from")]
     paths: Vec<PathBuf>,
     /// Read more paths from a file, one on each line; `-` is standard input
@@ -33,7 +34,8 @@ pub struct VerifyArgs {
 
 #[derive(Args)]
 pub struct CheckArgs {
-    /// Wheels, sdists, or folders to search for both; or NAME==VERSION, NAME@latest or a URL [default: dist]
+    /// Wheels, sdists, or directories to search for both; or NAME==VERSION, NAME@latest or a URL to download
+    /// [default: dist]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Read more paths from a file, one on each line; `-` is standard input
@@ -66,7 +68,8 @@ pub fn check(args: CheckArgs, console: &mut Console) -> Result<Outcome, Error> {
     if arguments.is_empty() {
         if !Path::new(DEFAULT_RELEASE).exists() {
             return Err(Error::Usage(format!(
-                "there is no {DEFAULT_RELEASE} folder here; build the project, or name its wheels"
+                "there is no {DEFAULT_RELEASE} directory here; build the \
+                 project, or pass the paths of its wheels"
             )));
         }
         arguments.push(Argument::Path(DEFAULT_RELEASE.into()));
@@ -89,7 +92,7 @@ fn arguments(named: Vec<PathBuf>, list: Option<PathBuf>) -> Result<Vec<Argument>
         let paths = read_list(&list).map_err(|error| usage(&error.to_string()))?;
         arguments.extend(paths.into_iter().map(Argument::Path));
         if arguments.is_empty() {
-            return Err(usage("the list names no path"));
+            return Err(usage("the `--files-from` list contains no paths"));
         }
     }
     Ok(arguments)

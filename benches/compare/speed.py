@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md and draws its chart. It needs Linux, git and unzip."""
+"""Prints the tables of docs/performance.md and draws its chart. It needs Linux, git, unzip and Chromium."""
 
 import argparse
 import shutil
@@ -27,6 +27,7 @@ from measure import (
     theirs,
     tool,
 )
+from page import page
 from upgrade import review
 
 VERIFIED = [
@@ -204,7 +205,7 @@ def everyday() -> None:
 
 
 def main() -> None:
-    in_order = (verify, threads, python, check, large, inspect_and_repair, diff, api, review, everyday)
+    in_order = (verify, threads, python, check, large, inspect_and_repair, diff, api, review, page, everyday)
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part; `large` downloads 906 MB")

@@ -9,10 +9,10 @@ use truewheel_cli::{Error, repository_root};
 
 #[derive(Args)]
 pub struct OutputArgs {
-    /// The form of the output
+    /// The output format
     #[arg(long, value_enum, default_value = "text")]
     pub format: ReportFormat,
-    /// Show only what does not pass, the start-up hooks in an audit, and the summary
+    /// Show only what does not pass, the startup hooks in an audit, and the summary
     #[arg(short, long, conflicts_with = "verbose")]
     quiet: bool,
     /// List every finding, notes included

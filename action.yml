@@ -43,15 +43,23 @@ runs:
         INPUT_INSTALL_FROM: ${{ inputs.install-from }}
 
     - if: inputs.install-from == ''
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ${{ steps.locate.outputs.directory }}
         key: ${{ steps.locate.outputs.key }}
 
-    - shell: bash
+    - id: install
+      shell: bash
       run: python3 -I "$GITHUB_ACTION_PATH/action/steps.py" install
       env:
         INPUT_INSTALL_FROM: ${{ inputs.install-from }}
+
+    # The program is saved at once, since a cache is otherwise saved only if the job passes.
+    - if: steps.install.outputs.built != ''
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.locate.outputs.directory }}
+        key: ${{ steps.locate.outputs.key }}
 
     - id: run
       shell: bash
@@ -63,6 +71,7 @@ runs:
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASE: ${{ inputs.base }}
+        MATRIX: ${{ toJSON(matrix) }}
 
     - id: upload
       if: steps.run.outputs.page != ''

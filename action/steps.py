@@ -85,12 +85,16 @@ def install() -> int:
     commands: list[list[str | Path]]
     if source := setting("INSTALL_FROM"):
         pip = directory / "bin/pip"
+        if (path := Path(os.environ["GITHUB_WORKSPACE"], source)).suffix == ".whl" and path.is_file():
+            source = str(path)
         commands = [[sys.executable, "-I", "-m", "venv", directory], [pip, "install", "--quiet", "--", source]]
     else:
         commands = [["cargo", "install", "--locked", "--path", "crates/cli", "--root", directory]]
     for command in commands:
         if subprocess.call(command, cwd=SOURCE) != 0:
             raise Stop("truewheel could not be installed; the log above says why")
+    if not source:
+        append_to("GITHUB_OUTPUT", "built=true")
     return PASSED
 
 
@@ -115,9 +119,12 @@ def base_of_the_event() -> str:
 def fetched_base() -> str:
     """A checkout has only one commit by default, so the base may have to be fetched."""
     base = setting("BASE") or base_of_the_event()
-    if git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}").returncode == 0:
-        return base
-    if git("fetch", "--quiet", "--depth=1", "--", "origin", base.removeprefix("origin/")).returncode != 0:
+    for name in (base, f"origin/{base}"):
+        if git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}").returncode == 0:
+            return name
+    # A depth would cut the history of a full clone, which later steps may need.
+    depth = ["--depth=1"] if git("rev-parse", "--is-shallow-repository").stdout.strip() == "true" else []
+    if git("fetch", "--quiet", *depth, "--", "origin", base.removeprefix("origin/")).returncode != 0:
         raise Stop(f"the base {base} is not in the checkout and cannot be fetched; check out with `fetch-depth: 0`")
     return git("rev-parse", "FETCH_HEAD").stdout.strip()
 
@@ -141,7 +148,7 @@ def run() -> int:
         words += [f"--fail-on={name}" for name in setting("FAIL_ON").replace(",", " ").split()]
 
     directory = os.path.relpath(Path.cwd(), Path(os.environ["GITHUB_WORKSPACE"]).resolve())
-    use = [os.environ["GITHUB_WORKFLOW"], os.environ["GITHUB_JOB"], directory, arguments]
+    use = [os.environ["GITHUB_WORKFLOW"], os.environ["GITHUB_JOB"], os.environ["MATRIX"], directory, arguments]
     name = f"truewheel-{command}-{hashlib.sha256(json.dumps(use).encode()).hexdigest()[:12]}"
     files = Path(os.environ["RUNNER_TEMP"], name)
     files.mkdir(exist_ok=True)
@@ -161,6 +168,10 @@ def run() -> int:
     status = max(it if it in VERDICTS else INCOMPLETE for it in statuses)
     if command == "review" and summary.stdout:
         markdown = summary.stdout
+        if directory != ".":
+            markdown += (
+                f"\nThe paths and commands above are for the directory <code>{html.escape(directory[:200])}</code>.\n"
+            )
     else:
         markdown = f"## truewheel {command} {VERDICTS[status]}\n\n{as_code_block(summary.stdout + summary.stderr)}"
 

@@ -1,10 +1,9 @@
-# Reviews each pull request that changes the lock. Copy this file to .github/workflows, and replace
+# Reviews the upgrades in each pull request. Copy this file to .github/workflows, and replace
 # OWNER/truewheel@COMMIT with the repository that you have truewheel from and one of its commits.
 name: Review upgrades
 
-on:
-  pull_request:
-    paths: [uv.lock, truewheel-accepted.toml]
+# There is no filter on paths, since a required check must run for every pull request.
+on: pull_request
 
 permissions:
   contents: read

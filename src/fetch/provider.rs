@@ -331,7 +331,7 @@ impl fmt::Display for FetchSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cache => f.write_str("from the cache"),
-            Self::Path => f.write_str("by path"),
+            Self::Path => f.write_str("from local files"),
             Self::Url(origin) => write!(f, "by URL from {origin}"),
             Self::Index(origin) => write!(f, "from the index at {origin}"),
             Self::Pip => f.write_str("through pip"),

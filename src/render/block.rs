@@ -44,7 +44,6 @@ pub(crate) struct Item<'a> {
     pub package: Option<&'a str>,
     pub kind: Option<AlertKind>,
     /// The alert that the sentence is about, unless it stands for several.
-    #[cfg_attr(not(feature = "code"), expect(dead_code))]
     pub alert: Option<&'a Alert>,
     pub wording: Wording,
     /// Lines that stand under the sentence.

@@ -93,7 +93,7 @@ fn write_group(out: &mut dyn Write, group: &Group<'_>, options: &Options) -> io:
         write_finding(out, finding, options)?;
     }
     let first = group.first();
-    if group.left_out.len() > 0 {
+    if !group.left_out.is_empty() {
         let more = options.more(group.left_out.len(), first.rule().id());
         writeln!(out, "  {}", options.paint(DIM, more))?;
     }

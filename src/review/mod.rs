@@ -34,6 +34,7 @@ use crate::python::{Loader, ModuleCache};
 use crate::sides::Sides;
 use fetching::FetchedPackage;
 use other_wheels::OtherWheels;
+use result::ListedAt;
 use side::ReviewSide;
 use sources::SourceChanges;
 use std::path::{Path, PathBuf};
@@ -162,6 +163,7 @@ impl Reviewer {
         // Add what the locks and the indexes say.
         engine.begin(Phase::AskingIndexes, 0);
         let mut project = PackageReview::new(None, PackageChange::Unchanged);
+        project.listed_at = new.listing_of(None, None);
         if let Some((old, new)) = old.lock().zip(new.lock()) {
             let sources = SourceChanges::new(old, new);
             for (review, fetched) in reviews.iter_mut().zip(&fetched) {
@@ -176,10 +178,16 @@ impl Reviewer {
             add_age(review, fetched, now);
             let side = fetched.package.new.map_or(&roles.old, |_| &roles.new);
             review.role = side.of_package(fetched.package.name);
-            let line = new
-                .lock()
-                .and_then(|it| it.line_of(fetched.package.name, review.new.as_ref()));
-            review.lock_line = line.map(|(path, line)| (path.to_owned(), line));
+            let wheel = fetched.new_wheel().or(fetched.old_wheel());
+            let in_a_folder = || {
+                wheel.map(|it| ListedAt {
+                    path: it.target().path().to_owned(),
+                    line: None,
+                })
+            };
+            review.listed_at = new
+                .listing_of(review.name(), review.new_version())
+                .or_else(in_a_folder);
         }
         wheel_missing::add_alerts(&mut reviews, &fetched, &sides, choice);
         let yanking_note = yanking::add_alerts(&mut reviews, &fetched, &sides.new);

@@ -29,7 +29,7 @@ pub struct Review {
     locked: Vec<(PackageName, Option<Version>)>,
     /// The locks that were compared. A folder of wheels has none.
     #[serde(skip)]
-    pub(crate) lock_paths: Sides<Option<PathBuf>>,
+    pub(super) lock_paths: Sides<Option<PathBuf>>,
     #[serde(skip)]
     command: Option<String>,
 }
@@ -135,6 +135,13 @@ impl Review {
     }
 }
 
+/// A line of the new lock, that lock as a whole, or a wheel in a folder.
+#[derive(Clone, Debug)]
+pub(crate) struct ListedAt {
+    pub path: PathBuf,
+    pub line: Option<usize>,
+}
+
 /// What an upgrade does to one package. This serializes as a line of the command line's JSON.
 #[derive(Clone, Debug)]
 pub struct PackageReview {
@@ -160,8 +167,8 @@ pub struct PackageReview {
     pub(super) role: Role,
     pub(super) upload_time: Option<String>,
     pub(super) age: Option<Duration>,
-    /// The file and line at which the new lock names the package.
-    pub(crate) lock_line: Option<(PathBuf, usize)>,
+    /// Where the user's own files have the package.
+    pub(crate) listed_at: Option<ListedAt>,
 }
 
 impl PackageReview {
@@ -186,7 +193,7 @@ impl PackageReview {
             role: Role::default(),
             upload_time: None,
             age: None,
-            lock_line: None,
+            listed_at: None,
         }
     }
 

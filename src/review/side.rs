@@ -1,6 +1,7 @@
 //! The old or the new side of a review: its releases, and how to get their wheels.
 
 use super::release::{Release, file_locations};
+use super::result::ListedAt;
 use super::roles::Roles;
 use super::wheel_dir::WheelDir;
 use crate::engine::Engine;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 pub struct Packages {
     form: Form,
     pyproject: Option<String>,
+    directory: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +52,7 @@ impl Packages {
         Self {
             form,
             pyproject: None,
+            directory: None,
         }
     }
 
@@ -59,6 +62,35 @@ impl Packages {
     pub fn with_pyproject(mut self, text: impl Into<String>) -> Self {
         self.pyproject = Some(text.into());
         self
+    }
+
+    /// Sets the directory in which the user has the lock, if it was read from a copy. Annotations then point there.
+    #[must_use]
+    pub fn with_directory(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.directory = Some(directory.into());
+        self
+    }
+
+    /// The line of the lock that names a release, or else the whole lock.
+    pub(super) fn listing_of(
+        &self,
+        name: Option<&PackageName>,
+        version: Option<&Version>,
+    ) -> Option<ListedAt> {
+        let lock = self.lock()?;
+        let found = name.and_then(|name| lock.line_of(name, version));
+        let path = found.map_or(lock.path(), |(path, _)| path);
+        let moved = || {
+            Some(
+                self.directory
+                    .as_ref()?
+                    .join(path.strip_prefix(lock.path().parent()?).ok()?),
+            )
+        };
+        Some(ListedAt {
+            path: moved().unwrap_or_else(|| path.to_owned()),
+            line: found.map(|(_, line)| line),
+        })
     }
 
     pub(super) fn roles(&self, limits: &Limits) -> Roles {

@@ -128,7 +128,7 @@ def the_filter_finds_files(page):
         expect(shown_paths(page)).to_have_text(["demo/{before → after}/moved.txt"])
     page.fill("#filter", "*.py")
     expect(shown_paths(page)).to_have_text(["demo/core.py", "demo/long.py"])
-    expect(page.locator("#count")).to_have_text("2 of 20 shown, and 12 with only repeated edits")
+    expect(page.locator("#count")).to_have_text("2 of 20 files, and 12 with only repeated edits")
     page.check("#folded")
     expect(shown_paths(page)).to_have_count(14)
 

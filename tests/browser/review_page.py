@@ -1,5 +1,6 @@
 """The checks of the page of `review`."""
 
+import re
 import subprocess
 
 from pages import ATTACK, bottom, expect_target, expect_uncovered, open_anew, row, shown_paths, write_wheel
@@ -84,6 +85,7 @@ def packages_count_their_read_files(page):
         expect(shown_paths(page)).to_have_count(left)
         page.locator(".file:visible").first.get_by_label("Read").click()
     expect(package(page, "risky")).to_be_hidden()
+    expect(package(page, "user")).to_be_visible()
 
 
 def a_broken_use_and_its_cause_lead_to_each_other(page):
@@ -149,6 +151,10 @@ def clearing_the_filter_closes_what_it_opened(page):
     expect_open_packages(page, ["risky", "quiet"])
     page.fill("#filter", "")
     expect_open_packages(page, ["quiet"])
+    page.fill("#filter", "risky")
+    package(page, "risky").locator("summary").first.click()
+    page.check("#unread")
+    expect_open_packages(page, ["quiet"])
 
 
 def no_tick_can_be_made_before_the_marks_are_known(page):
@@ -180,6 +186,29 @@ def a_reload_and_back_keep_the_place(page):
         expect(line).to_be_in_viewport()
         page.wait_for_function("() => moves === 0")
         assert abs(top_of(line) - top) <= 2, (top, top_of(line))
+
+
+def a_reload_keeps_the_place_among_the_lists(page):
+    page.check("#minor")
+    page.click(".packages a:has-text('big')")
+    package(page, "big").get_by_text("30 new names", exact=True).click()
+    for name in (page.locator(".names a").last, page.locator(".packages a").first):
+        name.evaluate("(element) => element.scrollIntoView()")
+        top = top_of(name)
+        page.wait_for_timeout(400)
+        page.reload()
+        expect(name).to_be_in_viewport()
+        page.wait_for_function("() => moves === 0")
+        assert abs(top_of(name) - top) <= 2, (top, top_of(name))
+
+
+def a_closed_file_is_not_said_to_lack_its_line(page):
+    alert(page, "use-broken").get_by_text("See the change").click()
+    expect_target(page, "def gone(): ...")
+    row(page, "quiet/__init__.py").get_by_label("Read").check()
+    page.reload()
+    row(page, "quiet/__init__.py").locator(".path").click()
+    expect(row(page, "quiet/__init__.py").locator("p.note")).to_have_text([re.compile("^Breaks")] * 2)
 
 
 def an_address_outside_the_hunks_says_so(page):
@@ -241,6 +270,8 @@ CHECKS = [
     clearing_the_filter_closes_what_it_opened,
     no_tick_can_be_made_before_the_marks_are_known,
     a_reload_and_back_keep_the_place,
+    a_reload_keeps_the_place_among_the_lists,
+    a_closed_file_is_not_said_to_lack_its_line,
     an_address_outside_the_hunks_says_so,
     a_narrow_table_breaks_no_word,
     page_down_skips_no_line,

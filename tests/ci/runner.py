@@ -70,11 +70,11 @@ class Job:
     used: dict = field(default_factory=dict)
 
 
-def run_action(workspace, temp, api, event, inputs, job_name="review"):
+def run_action(workspace, temp, api, event, inputs, matrix):
     """Runs the steps in order until one fails. Steps that use another action are only recorded."""
     action = yaml.safe_load((ROOT / "action.yml").read_text())
     assert inputs.keys() <= action["inputs"].keys()
-    values = {"github.token": TOKEN}
+    values = {"github.token": TOKEN, "toJSON(matrix)": json.dumps(matrix)}
 
     def expand(text):
         return re.sub(r"\$\{\{ (\S+) \}\}", lambda name: values.get(name[1], ""), str(text))
@@ -92,7 +92,7 @@ def run_action(workspace, temp, api, event, inputs, job_name="review"):
         "GITHUB_ACTION_PATH": ROOT,
         "GITHUB_API_URL": f"http://127.0.0.1:{api.server_port}",
         "GITHUB_EVENT_PATH": files / "event",
-        "GITHUB_JOB": job_name,
+        "GITHUB_JOB": "review",
         "GITHUB_OUTPUT": files / "output",
         "GITHUB_REPOSITORY": "owner/shop",
         "GITHUB_STEP_SUMMARY": files / "summary",

@@ -37,10 +37,10 @@ def pull_request(repository, tmp_path, temp, api):
     git(tmp_path, "clone", "-q", "--depth=1", repository.as_uri(), "checkout")
     usual = {"pull_request": {"number": 7, "base": {"sha": base}, "head": {"sha": head}}}
 
-    def run(event=usual, job_name="review", **inputs):
+    def run(event=usual, matrix=None, **inputs):
         inputs = {name.replace("_", "-"): value for name, value in inputs.items()}
         defaults = {"working-directory": "shop", "install-from": os.environ["TRUEWHEEL_WHEEL"]}
-        return run_action(tmp_path / "checkout", temp, api, event, defaults | inputs, job_name)
+        return run_action(tmp_path / "checkout", temp, api, event, defaults | inputs, matrix)
 
     return run
 
@@ -60,7 +60,7 @@ def test_a_review_fails_the_job_and_reports_everywhere(pull_request, repository,
 def test_only_its_own_comment_is_updated(pull_request, api):
     for number in range(150):
         api.add(f"Comment {number} of another workflow")
-    pull_request(job_name="other")
+    pull_request(matrix={"os": "other"})
     pull_request()
     own = api.comments.pop()
     forged = api.add(own["body"], {"login": "someone", "type": "User"})
@@ -138,4 +138,12 @@ def test_by_default_the_source_is_built_with_cargo_and_cached(pull_request, tmp_
     first, second = (pull_request(install_from="") for _ in range(2))
     assert (first.status, second.status) == (1, 1)
     assert f"cargo install in {ROOT}\n" in first.log and "cargo install" not in second.log
-    assert os.path.isfile(first.used["actions/cache"]["path"] + "/bin/truewheel")
+    assert first.used["actions/cache/save"] == second.used["actions/cache/restore"]
+    assert Path(first.used["actions/cache/save"]["path"], "bin/truewheel").is_file()
+    assert "actions/cache/save" not in second.used
+
+
+def test_a_full_clone_keeps_its_history(pull_request, repository, tmp_path):
+    git(tmp_path / "checkout", "fetch", "-q", "--unshallow")
+    assert pull_request(base="main").status == 1
+    assert git(tmp_path / "checkout", "rev-parse", "--is-shallow-repository") == "false"

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -38,9 +39,19 @@ def test_a_range_of_commits_is_compared_with_its_start(repository):
     commit(repository)
     status, output = pre_commit(repository, "--from-ref=main", "--to-ref=HEAD")
     assert status == 1 and "2 upgraded" in output, output
+    git(repository, "switch", "-q", "main")
+    status, output = pre_commit(repository, "--from-ref=main", "--to-ref=upgrade")
+    assert status == 1 and "are not checked out" in output, output
+
+
+def test_only_locks_are_reviewed():
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    locks = ["a/uv.lock", "pylock.dev.toml", "dev-requirements.txt", "requirements_test.txt", "requirements/base.txt"]
+    others = ["Cargo.lock", "pyproject.toml", "requirements.in", "notes.txt"]
+    assert [path for path in locks + others if re.search(hook["files"], path)] == locks
 
 
 def test_the_first_commit_adds_every_package(repository):
     git(repository, "checkout", "-q", "--orphan", "new")
     status, output = pre_commit(repository, "-v")
-    assert status == 0 and "2 added" in output, output
+    assert status == 0 and "2 added" in output and "not affected" not in output, output

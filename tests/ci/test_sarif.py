@@ -35,4 +35,15 @@ def test_reviews_are_valid(repository):
     upgrade(repository / "shop")
     results = results_of(repository / "shop", "review", "-v", "--accept=tinylog:runs-on-import", "--reason=Read")
     assert [result["ruleId"] for result in results if "suppressions" in result] == ["runs-on-import"]
-    assert len(results_of(ROOT, "review", "fixtures/later", "fixtures/good")) > 0
+
+
+def files_of(results):
+    return {result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results}
+
+
+def test_each_result_is_on_a_file_of_the_repository(repository):
+    """Code scanning refuses a log in which a result has no location."""
+    results = results_of(ROOT, "review", "fixtures/later", "fixtures/good")
+    assert files_of(results) == {"fixtures/good/demo-1.0-py3-none-any.whl"}
+    results = results_of(repository / "shop", "review", "main:shop/requirements.txt", "main:shop/upgraded.txt")
+    assert files_of(results) == {"shop/upgraded.txt"}

@@ -24,11 +24,15 @@ def git(*arguments: str) -> str:
 def base() -> str:
     """Where the pushed or checked commits start, or else HEAD. Before the first commit, the base is empty."""
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
-        return git("merge-base", "--", start, os.environ.get("PRE_COMMIT_TO_REF", "HEAD")) or start
+        return git("merge-base", "--", start, "HEAD") or start
     return "HEAD" if git("rev-parse", "--verify", "--quiet", "HEAD") else git("hash-object", "-t", "tree", "--stdin")
 
 
 def main() -> int:
+    end = os.environ.get("PRE_COMMIT_TO_REF")
+    if end and git("rev-parse", "--verify", "--end-of-options", f"{end}^{{commit}}") != git("rev-parse", "HEAD"):
+        print("error: the commits to review are not checked out; switch to their branch", file=sys.stderr)
+        return 2
     options, locks = split(sys.argv[1:])
     if not any(option.partition("=")[0] == "--base" for option in options):
         options.append(f"--base={base()}")

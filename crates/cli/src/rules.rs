@@ -18,7 +18,7 @@ pub struct RuleOptions {
     /// Pipfile.lock
     #[arg(long, value_name = "FILE")]
     pub lock: Option<PathBuf>,
-    /// Fail on warnings too
+    /// Fail on warnings too, which `check` does by default
     #[arg(long, help_heading = "Rules", overrides_with = "no_strict")]
     pub strict: bool,
     /// Do not fail on warnings, even if pyproject.toml sets `strict`

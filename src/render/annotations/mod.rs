@@ -18,7 +18,7 @@ use std::path::{Component, Path};
 struct Annotation {
     level: Level,
     topic: Topic,
-    /// The file to point at. A review of two folders has none for a package.
+    /// The file to point at, if there is one.
     file: Option<String>,
     line: Option<usize>,
     /// The lines of the message.

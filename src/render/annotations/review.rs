@@ -2,7 +2,7 @@
 //! line in the lock.
 
 use super::{Annotation, INCOMPLETE, Topic, file_name};
-use crate::diff::{Alert, AlertGroup, Unexamined};
+use crate::diff::{Alert, AlertGroup, BrokenUse, Unexamined};
 use crate::error::Error;
 use crate::gate::Gate;
 use crate::render::delta::alert_item;
@@ -30,7 +30,7 @@ pub(super) fn annotations(
     let options = &options.gate(gate);
     let mut all = Vec::new();
     for package in review.packages() {
-        let place = Place::in_lock(package, review, root);
+        let place = Place::of_package(package, root);
         for error in errors_of(package) {
             let mut gated = result
                 .errors()
@@ -47,8 +47,11 @@ pub(super) fn annotations(
         }
         for alert in package.alerts() {
             if alert.acceptance().is_some() || is_listed(alert.kind(), alert.group(), options) {
-                let own_line = Place::in_own_code(alert, package, root);
-                all.push(own_line.as_ref().unwrap_or(&place).of_alert(alert, gate));
+                let own_lines = Place::in_own_code(alert, package, root);
+                all.extend(own_lines.iter().map(|line| line.of_alert(alert, gate)));
+                if own_lines.is_empty() {
+                    all.push(place.of_alert(alert, gate));
+                }
             }
         }
     }
@@ -74,27 +77,32 @@ struct Place {
 }
 
 impl Place {
-    fn in_lock(package: &PackageReview, review: &Review, root: Option<&Path>) -> Self {
-        let line = package.lock_line.as_ref();
-        let path = line
-            .map(|(path, _)| path)
-            .or(review.lock_paths.new.as_ref());
+    fn of_package(package: &PackageReview, root: Option<&Path>) -> Self {
+        let listed_at = package.listed_at.as_ref();
         Self {
-            file: path.map(|path| file_name(path, root)),
-            line: line.map(|(_, number)| *number),
+            file: listed_at.map(|it| file_name(&it.path, root)),
+            line: listed_at.and_then(|it| it.line),
             lead_in: package
                 .name()
                 .map_or(String::new(), |it| format!("{}: ", it.normalized())),
         }
     }
 
-    fn in_own_code(alert: &Alert, package: &PackageReview, root: Option<&Path>) -> Option<Self> {
-        let path = alert.path().filter(|_| package.name().is_none())?;
-        Some(Self {
-            file: Some(file_name(Path::new(path), root)),
-            line: alert.line(),
+    /// Each line of the project's own that an alert is about.
+    fn in_own_code(alert: &Alert, package: &PackageReview, root: Option<&Path>) -> Vec<Self> {
+        let Some(path) = alert.path().filter(|_| package.name().is_none()) else {
+            return Vec::new();
+        };
+        let file = file_name(Path::new(path), root);
+        let others = alert.broken_use().map_or(&[][..], BrokenUse::other_lines);
+        let lines = [alert.line()]
+            .into_iter()
+            .chain(others.iter().copied().map(Some));
+        Vec::from_iter(lines.map(|line| Self {
+            file: Some(file.clone()),
+            line,
             lead_in: String::new(),
-        })
+        }))
     }
 
     fn annotation(&self, level: Level, topic: Topic, mut message: Vec<String>) -> Annotation {

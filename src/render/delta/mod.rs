@@ -12,9 +12,6 @@ use crate::diff::{
 use crate::text::{counted, grouped, some_of};
 use crate::wording::Wording;
 
-/// How many alerts of one kind are shown when there are too many to list.
-const SHOWN_OF_A_RUN: usize = 4;
-
 /// All that `diff` shows above the list of files.
 pub(crate) fn blocks<'a>(delta: &'a Delta, options: &'a Options) -> Vec<Block<'a>> {
     let mut blocks = alert_blocks(delta.alerts(), options);
@@ -130,7 +127,8 @@ fn shorten_run<'a>(
     if let Some(wording) = joint_wording(run).filter(|_| !options.verbose) {
         return (&[], Some(item(wording)));
     }
-    let (shown, more) = options.abridge(run, longest, SHOWN_OF_A_RUN);
+    // One item for the others is worth its line only if it stands for at least three.
+    let (shown, more) = options.abridge(run, longest, longest - 2);
     let others = (more > 0).then(|| item(Wording::new(&options.more(more, ""))));
     (shown, others)
 }

@@ -75,9 +75,14 @@ pub(crate) fn write_source(
 ) -> io::Result<()> {
     let size = lines.iter().map(|(_, text)| text.len() as u64).sum();
     page.stored("hunks source", size, |page| {
+        let mut next = 0;
         for (number, text) in lines {
+            if *number != next {
+                page.line(html!("={0},{0}", number))?;
+            }
+            next = number + 1;
             let marker = if *number == highlighted { "*" } else { "|" };
-            page.line(html!("={0},{0}\n{1}{2}", number, marker, text))?;
+            page.line(html!("{}{}", marker, text))?;
         }
         Ok(())
     })

@@ -34,6 +34,8 @@ impl Place {
 pub(crate) struct Links<'a> {
     /// How many files of other comparisons the page has before those of this one.
     pub files_before: usize,
+    /// Whether the page has no hunks, so that links lead only to files.
+    is_summary: bool,
     files: HashMap<(Side, &'a str), usize>,
     /// The lines that something links to, each with the place at which the page shows it, if any.
     lines: HashMap<Place, Option<Place>>,
@@ -57,6 +59,7 @@ impl<'a> Links<'a> {
     ) -> Self {
         let mut links = Self {
             files_before,
+            is_summary: options.summary,
             ..Self::default()
         };
         for (index, file) in (files_before..).zip(delta.files()) {
@@ -144,7 +147,7 @@ impl<'a> Links<'a> {
     /// Adds a link that stands under a location's line if the page shows it, or else in the row of its file.
     #[cfg(feature = "code")]
     pub fn add_note(&mut self, location: &Location, note: Html) {
-        if let Some(id) = self.to(location) {
+        if let Some(id) = self.shown_line(location).or_else(|| self.to_file(location)) {
             self.notes.entry(id).or_default().push(note);
         }
     }
@@ -162,11 +165,25 @@ impl<'a> Links<'a> {
         self.notes.get(&file_id(file)).map_or(&[], Vec::as_slice)
     }
 
-    /// The id of a location's line if the page shows it, or else of its file. Returns `None` for an unchanged file.
+    /// The address of a location's line, or else of its file. Returns `None` for an unchanged file. If no hunk has the
+    /// line, the page says so to a reader who follows the link.
     pub fn to(&self, location: &Location) -> Option<String> {
-        let place = self.place(location);
-        let line = place.and_then(|place| self.lines.get(&place)?.map(Place::id));
-        line.or_else(|| self.file(location.side, &location.path).map(file_id))
+        let unshown = || {
+            self.place(location)
+                .filter(|_| !self.is_summary)
+                .map(Place::id)
+        };
+        self.shown_line(location)
+            .or_else(unshown)
+            .or_else(|| self.to_file(location))
+    }
+
+    fn shown_line(&self, location: &Location) -> Option<String> {
+        self.lines.get(&self.place(location)?)?.map(Place::id)
+    }
+
+    fn to_file(&self, location: &Location) -> Option<String> {
+        self.file(location.side, &location.path).map(file_id)
     }
 
     pub fn to_path(&self, path: &str) -> Option<String> {

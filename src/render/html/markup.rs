@@ -150,7 +150,7 @@ impl<'a> Page<'a> {
 <title>{title}</title>
 <style>{STYLE}</style>
 <h1 id=top><span>{words}</span></h1>
-<noscript><p>Without scripts, this page has no filter or marks, and a large one shows only its first changes.</p></noscript>"#
+<noscript><style>#tools {{ display: none; }}</style><p>Without scripts, this page has no filter or marks, and a large one shows only its first changes.</p></noscript>"#
         )?;
         Ok(Self {
             out,

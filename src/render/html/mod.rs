@@ -10,7 +10,7 @@ pub(crate) mod toolbar;
 use super::block::{Block, Body, Entries, Item, MetadataRow};
 use super::delta::{self, words};
 use super::options::Options;
-use crate::diff::{ApiChange, Delta, NewName};
+use crate::diff::{Alert, ApiChange, Delta, NewName};
 use crate::text::{counted, shorten_path};
 use crate::wording::Wording;
 use files::FileWriter;
@@ -116,9 +116,22 @@ fn write_items(
 ) -> io::Result<()> {
     page.line(html!("<ul class=\"alerts {}\">", class))?;
     for item in items {
-        match item.package {
-            Some(package) => page.write(html!("<li data-words=\"{0}\"><b>{0}</b>: ", package))?,
-            None => page.write(html!("<li>"))?,
+        page.write(html!("<li"))?;
+        // On the page of a review, the filter finds the item by these.
+        if let Some(package) = item.package {
+            let path = item.alert.and_then(Alert::path).unwrap_or_default();
+            page.write(html!(" data-words=\"{} {}\"", package, shorten_path(path)))?;
+            if let Some(alert) = item.alert {
+                page.write(html!(
+                    " data-tags=\"{} {}\"",
+                    alert.group().id(),
+                    alert.kind().id()
+                ))?;
+            }
+        }
+        page.write(html!(">"))?;
+        if let Some(package) = item.package {
+            page.write(html!("<b>{}</b>: ", package))?;
         }
         write_sentence(page, &item, links)?;
         write_details(page, &item.details)?;

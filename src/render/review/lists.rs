@@ -109,6 +109,11 @@ impl<'a> Lists<'a> {
         };
         let name = row.package.name().map_or(".", |it| it.normalized());
         for run in items.chunk_by_mut(|a, b| a.kind == b.kind) {
+            let lead_in = if run.len() > 1 {
+                "to accept all of this kind in the package: "
+            } else {
+                "to accept: "
+            };
             if let [.., last] = run
                 && let Some(kind) = last.kind.filter(|kind| *kind != AlertKind::IntegrityFailed)
                 && (group != AlertGroup::Info || self.options.is_gated(kind))
@@ -116,7 +121,7 @@ impl<'a> Lists<'a> {
                 let command =
                     format!("{command} --accept {name}:{kind} --reason \"why it is fine\"");
                 last.details
-                    .push(Wording::new("to accept: ").whole_value(&command));
+                    .push(Wording::new(lead_in).whole_value(&command));
             }
         }
         items

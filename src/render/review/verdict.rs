@@ -179,10 +179,16 @@ pub(super) fn verdict(review: &Review) -> Wording {
     }
     let has_own_breaks =
         |it: &PackageReview| it.name().is_none() && it.alerts().iter().any(is_about_a_use);
+    // Without an old package nothing can be found to break, as when the lock had another name at the base.
+    let has_an_old_side = review
+        .packages()
+        .iter()
+        .any(|it| it.change() != PackageChange::Added)
+        || (review.unchanged() > 0 && !review.packages().is_empty());
     if review.searched_files().is_some()
         && !review.packages().iter().any(has_own_breaks)
         && is_whole
-        && !review.packages().is_empty()
+        && has_an_old_side
     {
         let your = if clauses.is_empty() { "Your" } else { "your" };
         clauses.push(Wording::new(&format!("{your} code is not affected")));

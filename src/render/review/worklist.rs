@@ -193,12 +193,17 @@ impl<'a> Worklist<'a> {
     /// A mark is for one alert on one release. The alert's digest ties it to the bytes that raised it.
     fn key(&self, entry: &Entry<'_>) -> String {
         let row = &self.rows[entry.row];
-        let digest = entry
-            .item
-            .alert
-            .and_then(|it| it.digest)
-            .map(|it| it.to_hex())
-            .unwrap_or_default();
+        let digest = match entry.item.alert {
+            Some(alert) => digest_of(alert),
+            // The entry stands for several alerts of its kind.
+            None => row
+                .package
+                .open_alerts()
+                .iter()
+                .filter(|it| it.kind() == entry.kind)
+                .map(digest_of)
+                .collect(),
+        };
         let wheel = entry.item.alert.and_then(Alert::wheel).unwrap_or_default();
         let parts = [
             &*row.name,
@@ -230,6 +235,10 @@ impl<'a> Worklist<'a> {
         }
         Ok(())
     }
+}
+
+fn digest_of(alert: &Alert) -> String {
+    alert.digest.map(|it| it.to_hex()).unwrap_or_default()
 }
 
 impl Cause {

@@ -69,7 +69,7 @@ fn an_alert_is_at_the_line_of_its_package_in_every_kind_of_lock() {
             put(
                 root.path(),
                 "app/main.py",
-                "import os\nfrom lib import gone\n",
+                "import os\nfrom lib import gone\nfrom lib import gone as again\n",
             );
             let new = put(root.path(), "app/lock", text.replace('\n', ending));
             let new = Packages::open(new, &Limits::new()).unwrap();
@@ -78,6 +78,7 @@ fn an_alert_is_at_the_line_of_its_package_in_every_kind_of_lock() {
             let expected = [
                 format!("error app/{place} startup-hook-added"),
                 "warning app/main.py:2 import-broken".to_owned(),
+                "warning app/main.py:3 import-broken".to_owned(),
             ];
             assert_eq!(all, expected);
         }

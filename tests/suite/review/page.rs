@@ -115,15 +115,36 @@ fn a_broken_use_and_its_cause_link_to_each_other() {
         let (targets, page) = (link_targets(&page(&review)), unpacked(&page(&review)));
         assert!(page.contains(note), "{page}");
         assert!(
-            page.contains(&format!(
-                "|above = '&lt;b&gt;'\n=2,2\n*{line}\n=3,3\n|below = 1\n"
-            )),
+            page.contains(&format!("|above = '&lt;b&gt;'\n*{line}\n|below = 1\n")),
             "{page}"
         );
         assert!(targets.iter().any(
             |it| page.contains(&format!("\"#{it}\">See the change in lib")) && it.starts_with('f')
         ));
     }
+}
+
+#[test]
+fn many_alerts_are_listed_and_a_mark_on_the_rest_is_for_their_content() {
+    let last_entry = |code: &str| {
+        let hooks =
+            (0..210).map(|number| (format!("h{number:03}.pth"), format!("import {code}\n")));
+        let new = package("a", "2", "").files(hooks).build();
+        let page = page(&of_folders(
+            &[package("a", "1", "").build()],
+            &[new],
+            &Reviewer::new(),
+        ));
+        assert!(page.contains("<li id=a198 ") && page.contains("… and 12 more"));
+        page.split("<li id=a198 ")
+            .nth(1)
+            .unwrap()
+            .split(" data-tags")
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    assert_ne!(last_entry("os"), last_entry("sys"));
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn at_base(
         return in_revision(revision, base, lock, limits);
     }
     let note = format!(
-        "{base} has no {}, so all its packages count as added",
+        "{base} has no {}, so all its packages count as added; if the lock file had another name, pass `{base}:OLD` and the new file",
         lock.display()
     );
     frontend.notify(Notice::Note, &note);
@@ -160,7 +160,9 @@ fn in_revision(
         lock = Lock::from_files(beside_copies, limits, from_git)?;
     }
     Ok(Side {
-        packages: Packages::from(lock).with_pyproject(pyproject.clone().unwrap_or_default()),
+        packages: Packages::from(lock)
+            .with_pyproject(pyproject.clone().unwrap_or_default())
+            .with_directory(folder),
         pyproject,
         in_git: Some(InGit {
             revision,

@@ -3,10 +3,11 @@
 // The filter opens only so many packages and files, since laying out more would delay typing.
 const MOST_OPENED_PACKAGES = 5;
 const MOST_OPENED_FILES = 150;
-const knownTags = new Set(["risk", "breaking", "info", ...alerts.flatMap((alert) => alert.tags)]);
+const knownTags = new Set(["risk", "breaking", "info", ...all("[data-tags]").flatMap((it) => searchable(it).tags)]);
 // The lists of a review about what was accepted or not examined.
 const otherLists = all("#files > section:has(li)");
 let openedByFilter = new Set();
+let lastFilter = "";
 
 // A word is a part of the text. With a star, which stands for anything, it is the end of the text.
 function hasWord(text, word) {
@@ -48,7 +49,7 @@ function filterFiles(query) {
     folded += isWanted && !file.isShown;
   }
   const others = !query.isEmpty && folded > 0 ? `, and ${grouped(folded)} with only repeated edits` : "";
-  setText(byId("count"), query.isEmpty ? "" : `${grouped(shown)} of ${grouped(files.length)} shown${others}`);
+  setText(byId("count"), query.isEmpty ? "" : `${grouped(shown)} of ${grouped(files.length)} files${others}`);
 }
 
 // The rows of a closed package are brought up to date only when it opens.
@@ -64,7 +65,7 @@ function filterAlerts(query) {
   }
   for (const list of otherLists) {
     const entries = all("li", list);
-    for (const entry of entries) show(entry, matches({ texts: [entry.dataset.words ?? ""], tags: [] }, query));
+    for (const entry of entries) show(entry, matches(searchable(entry), query));
     show(list, entries.some((entry) => !entry.hidden));
   }
 }
@@ -76,7 +77,7 @@ function filterPackages(query) {
   for (const item of packages) {
     const shownFiles = item.files.filter((file) => file.isShown).length;
     const isNamed = matches(item, query);
-    const isShown = shownFiles > 0 || (isNamed && !isChecked("unread"));
+    const isShown = shownFiles > 0 || (isNamed && (item.files.length === 0 || !isChecked("unread")));
     show(item.element, isShown);
     show(item.row, isShown);
     item.element.classList.toggle("only-files", !isNamed);
@@ -89,16 +90,23 @@ function filterPackages(query) {
   return toOpen;
 }
 
-function applyFilter() {
-  const query = readQuery();
-  filterFiles(query);
-  filterAlerts(query);
-  const toOpen = filterPackages(query);
+// This leaves alone the packages that the reader has opened.
+function openOnly(toOpen) {
   for (const element of openedByFilter) {
     if (!toOpen.has(element)) element.open = false;
   }
   openedByFilter = new Set([...toOpen].filter((element) => !element.open || openedByFilter.has(element)));
   for (const element of openedByFilter) openDetails(element);
+}
+
+function applyFilter() {
+  const query = readQuery();
+  filterFiles(query);
+  filterAlerts(query);
+  const toOpen = filterPackages(query);
+  // Only new words open and close packages, so that a checkbox does not undo what the reader has done.
+  if (byId("filter").value !== lastFilter) openOnly(toOpen);
+  lastFilter = byId("filter").value;
   showRows(packages.length > 0 ? packages.flatMap((it) => (it.element.open ? it.files : [])) : files);
   showProgress();
 }

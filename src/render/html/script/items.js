@@ -19,6 +19,11 @@ function markable(element, label) {
   return { element, label, key, isMarked: withStorage((storage) => storage.getItem(key)) !== null };
 }
 
+// What the filter finds an entry of a list by.
+function searchable({ dataset }) {
+  return { texts: [(dataset.words ?? "").toLowerCase()], tags: dataset.tags?.split(" ") ?? [] };
+}
+
 function fileOf(element, packageName) {
   const paths = [element.dataset.path, element.dataset.oldPath].filter(Boolean);
   return {
@@ -41,8 +46,7 @@ const packages = all(".package").map((element, position) => ({
 const files = packages.length > 0 ? packages.flatMap((it) => it.files) : all(".file").map((it) => fileOf(it, ""));
 const alerts = all("#worklist > li").map((element) => ({
   ...markable(element, "Done"),
-  texts: [element.dataset.words.toLowerCase()],
-  tags: element.dataset.tags.split(" "),
+  ...searchable(element),
   isMinor: element.classList.contains("minor"),
 }));
 const itemsByElement = new Map([...packages, ...files, ...alerts].map((item) => [item.element, item]));
@@ -97,7 +101,7 @@ function showProgress() {
     setText(element.firstElementChild.querySelector("output"), progress + matching);
     setText(row.querySelector("output"), progress);
   }
-  const counted = alerts.filter((alert) => !alert.isMinor || isChecked("minor"));
+  const counted = alerts.filter((alert) => !alert.isMinor || isChecked("minor") || !alert.element.hidden);
   const left = counted.filter((alert) => !alert.isMarked);
   setText(byId("left"), counted.length > 0 ? `${grouped(left.length)} of ${grouped(counted.length)} left` : "");
 }

@@ -20,7 +20,7 @@ async function moving(move) {
 
 // Files get their true heights only once they are in view, so one scroll does not land exactly.
 async function settle(element, scroll) {
-  element.closest(".file, #worklist > li")?.classList.add("laid-out");
+  element.closest(".file")?.classList.add("laid-out");
   for (let frame = 0; frame < 3; frame += 1) {
     scroll();
     await nextFrame();
@@ -58,7 +58,9 @@ async function restorePlace(state) {
   }
   openedByFilter = new Set(state.openedByFilter.map(byId).filter(Boolean));
   await Promise.all(Array.from(opened, openDetails));
-  highlight(targetOf(location.hash));
+  // A closed file may not have its lines yet.
+  const isClosed = elementOf(location.hash)?.matches(".file:not([open])");
+  highlight(isClosed ? null : targetOf(location.hash));
   const anchor = byId(state.anchor) ?? byId("top");
   await settle(anchor, () => scrollBy(0, anchor.getBoundingClientRect().top - state.top));
 }
@@ -81,6 +83,7 @@ function targetOf(hash) {
 }
 
 function highlight(target) {
+  if (target !== missingLineNote) missingLineNote.remove();
   document.querySelector(".target")?.classList.remove("target");
   target?.classList.add("target");
 }

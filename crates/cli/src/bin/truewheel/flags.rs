@@ -40,10 +40,6 @@ pub struct FetchArgs {
     /// Do not use the network; use only cached downloads
     #[arg(long)]
     offline: bool,
-    /// In `review`, allow downloads from this host in the new lock file even though it has a private IP address
-    /// [default: the hosts in the old lock file and in your settings]
-    #[arg(long, value_name = "HOST")]
-    allow_host: Vec<String>,
 }
 
 impl FetchArgs {
@@ -52,7 +48,6 @@ impl FetchArgs {
             index_url: self.index_url,
             cache_dir: self.cache.cache_dir,
             offline: self.offline,
-            allowed_hosts: self.allow_host,
             ..FetchSettings::default()
         }
     }

@@ -63,8 +63,10 @@ impl Display {
                 } else {
                     Unit::Nothing
                 });
-                self.bar.set_position(0);
-                self.bar.set_length(steps);
+                self.bar.update(|state| {
+                    state.set_pos(0);
+                    state.set_len(steps);
+                });
                 self.bar.set_message(phase.to_string());
             }
             Progress::Step => self.bar.inc(1),

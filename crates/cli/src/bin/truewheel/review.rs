@@ -6,7 +6,7 @@ use crate::limits::TextLimitArgs;
 use clap::Args;
 use std::io::Write;
 use truewheel::{Outcome, Review};
-use truewheel_cli::{CompareOptions, Error, Format, ReviewOptions};
+use truewheel_cli::{CompareOptions, Error, FetchSettings, Format, ReviewOptions};
 
 #[derive(Args)]
 pub struct ReviewArgs {
@@ -25,6 +25,10 @@ pub struct ReviewArgs {
     gate: GateArgs,
     #[command(flatten)]
     fetching: FetchWheelArgs,
+    /// Let the new lock file download from this host although its IP address is private [default: the hosts in
+    /// the old lock file and in your settings]
+    #[arg(long, value_name = "HOST", help_heading = "Fetching")]
+    allow_host: Vec<String>,
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
@@ -40,7 +44,10 @@ pub fn review(args: ReviewArgs, console: &mut Console) -> Result<Outcome, Error>
         full_result: false,
     };
     let runner = args.engine.runner_with(&args.text_limits, console);
-    let runner = runner.fetch_settings(args.fetching.into_settings()?);
+    let runner = runner.fetch_settings(FetchSettings {
+        allowed_hosts: args.allow_host,
+        ..args.fetching.into_settings()?
+    });
     let review = runner.review(&args.options, &options, console)?;
     console.flush()?;
     Ok(apply_gate(&review, &options, console))

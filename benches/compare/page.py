@@ -10,13 +10,14 @@ from measure import TRUEWHEEL, medians, print_figures, run
 from playwright.sync_api import Browser, sync_playwright
 from upgrade import sides
 
-# Each key of these is timed, as a reader would type them.
+# Each key of these is timed, until the packages that it opens are painted.
 FILTERS = ["flask", "botocore", "*.py", "risk", "info", "import-broken"]
 UNTIL_PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 TYPE = f"""async (text) => {{
     const [start, filter] = [performance.now(), document.getElementById("filter")];
     filter.value = text;
     filter.dispatchEvent(new Event("input", {{ bubbles: true }}));
+    await Promise.all(Array.from(openedByFilter, openDetails));
     {UNTIL_PAINTED};
     return performance.now() - start;
 }}"""

@@ -6,16 +6,19 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 /// The page without its style and script, and with its compressed parts as text.
 pub fn unpacked(page: &str) -> String {
     let (_, body) = page.split_once("</style>").unwrap();
-    let mut parts = body
-        .split("<script>")
-        .next()
-        .unwrap()
-        .split(" data-deflated=\"");
+    inflated(body.split("<script>").next().unwrap())
+}
+
+fn inflated(html: &str) -> String {
+    let mut parts = html.split(" data-deflated=\"");
     let mut text = parts.next().unwrap().to_owned();
     for part in parts {
         let (packed, rest) = part.split_once("\">").unwrap();
         let bytes = miniz_oxide::inflate::decompress_to_vec(&BASE64.decode(packed).unwrap());
-        text += &format!(">{}{rest}", str::from_utf8(&bytes.unwrap()).unwrap());
+        text += &format!(
+            ">{}{rest}",
+            inflated(str::from_utf8(&bytes.unwrap()).unwrap())
+        );
     }
     text
 }

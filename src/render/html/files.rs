@@ -81,6 +81,27 @@ impl<'a> FileWriter<'a> {
         page.line(html!("<h2>{}</h2>", words::file_totals(self.delta)))
     }
 
+    /// Writes what the filter and the counts need to know of each file, since its row may not be unpacked yet. A line has
+    /// the file's id, the key of its mark, whether it is wholly folded, and its paths.
+    pub fn write_index(&self, page: &mut Page<'_>) -> io::Result<()> {
+        page.write(html!("<div class=index hidden>"))?;
+        for (index, file) in (self.links.files_before..).zip(self.delta.files()) {
+            let is_folded = usize::from(words::is_wholly_folded(file));
+            page.write(html!(
+                "{}\t{}\t{}\t{}",
+                file_id(index),
+                read_mark_key(file),
+                is_folded,
+                file.path()
+            ))?;
+            page.line(
+                file.old_path()
+                    .map_or_else(Html::default, |path| html!("\t{}", path)),
+            )?;
+        }
+        page.line(html!("</div>"))
+    }
+
     pub fn write_files(&mut self, page: &mut Page<'_>) -> io::Result<()> {
         for (index, file) in words::in_reading_order(self.delta) {
             self.write_file(page, self.links.files_before + index, file)?;
@@ -96,7 +117,11 @@ impl<'a> FileWriter<'a> {
     ) -> io::Result<()> {
         let hunks = words::shown_hunks(self.delta, file, self.options);
         let excerpts = self.links.excerpts_in(index);
-        let attributes = attributes(index, file);
+        let attributes = html!(
+            r#"id={} class=file data-path="{}""#,
+            file_id(index),
+            file.path()
+        );
         if hunks.is_empty() && excerpts.is_empty() {
             page.write(html!("<div {}><div class=head>", attributes))?;
             self.write_row(page, index, file, self.why_without_hunks(file))?;
@@ -198,21 +223,6 @@ impl<'a> FileWriter<'a> {
             width(file.remaining_insertions()),
             width(file.remaining_deletions())
         )
-    }
-}
-
-fn attributes(index: usize, file: &FileDelta) -> Html {
-    let class = if words::is_wholly_folded(file) {
-        "file folded"
-    } else {
-        "file"
-    };
-    let (id, key) = (file_id(index), read_mark_key(file));
-    let start = html!(r#"id={} class="{}" data-key={}"#, id, class, key);
-    let start = html!(r#"{} data-path="{}""#, start, file.path());
-    match file.old_path() {
-        Some(old_path) => html!(r#"{} data-old-path="{}""#, start, old_path),
-        None => start,
     }
 }
 

@@ -186,7 +186,7 @@ impl<'a> Page<'a> {
         let mut encoder = BufWriter::new(DeflateEncoder::new(base64, Compression::default()));
         write_content(&mut Page {
             out: &mut encoder,
-            plain_bytes_left: u64::MAX,
+            plain_bytes_left: 0,
         })?;
         encoder.into_inner()?.finish()?.finish()?;
         self.line(html!("\"></div>"))

@@ -35,6 +35,7 @@ pub fn delta_html(out: &mut dyn Write, delta: &Delta, options: &Options) -> io::
     if !delta.files().is_empty() {
         page.line(html!("<div id=files>"))?;
         toolbar::write_toolbar(&mut page, &[delta], "Filter, such as *.py")?;
+        writer.write_index(&mut page)?;
         writer.write_files(&mut page)?;
         page.line(html!("</div>"))?;
     }

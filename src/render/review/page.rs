@@ -16,6 +16,10 @@ use crate::review::{PackageReview, Review};
 use crate::text::counted;
 use std::io::{self, Write};
 
+/// About how many bytes of HTML a package's section takes, without its hunks.
+const BYTES_PER_PACKAGE: u64 = 3_000;
+const BYTES_PER_FILE: u64 = 400;
+
 /// Writes a self-contained page to work in. It starts with the verdict and a list of the open alerts, each of which
 /// can be marked as done. A table then links to a section with what [`delta_html`](crate::render::delta_html) shows for
 /// each package. One filter serves the alerts, the packages and their files.
@@ -101,18 +105,45 @@ impl Section<'_> {
         worklist: &Worklist<'_>,
         options: &Options,
     ) -> io::Result<()> {
-        let Self { row, links, .. } = *self;
+        let row = self.row;
         let is_open = self.has_few_files && row.attention.is_needed();
         page.line(html!(
             "<details class=package id={0} data-name=\"{1}\"{2}>\n\
-             <summary>{1} {3} <span class=dim>{4}</span> <output></output></summary>\n<div class=about>",
+             <summary>{1} {3} <span class=dim>{4}</span> <output></output></summary>",
             package_id(self.position),
             row.name,
             if is_open { " open" } else { "" },
             row.change.as_str(),
             row.alerts
         ))?;
-        let package = row.package;
+        let delta = row.package.delta();
+        let writer = delta.map(|it| FileWriter::new(it, self.links, options, self.has_few_files));
+        if let Some(writer) = &writer {
+            writer.write_index(page)?;
+        }
+        let size =
+            BYTES_PER_PACKAGE + BYTES_PER_FILE * delta.map_or(0, |it| it.files().len() as u64);
+        page.stored("content", size, |page| {
+            page.line(html!("<div class=about>"))?;
+            self.write_about(page, worklist, options)?;
+            let Some(mut writer) = writer else {
+                return page.line(html!("</div>"));
+            };
+            writer.write_edits(page)?;
+            writer.write_heading(page)?;
+            page.line(html!("</div>"))?;
+            writer.write_files(page)
+        })?;
+        page.line(html!("</details>"))
+    }
+
+    fn write_about(
+        &self,
+        page: &mut Page<'_>,
+        worklist: &Worklist<'_>,
+        options: &Options,
+    ) -> io::Result<()> {
+        let package = self.row.package;
         if let Some(wheel) = package.shown_wheel() {
             let examined = counted(package.wheel_count(), "wheel");
             page.line(html!(
@@ -137,16 +168,6 @@ impl Section<'_> {
                 .into_iter()
                 .flat_map(|delta| delta::change_blocks(delta, options)),
         );
-        write_blocks(page, blocks, links, options)?;
-
-        let Some(delta) = package.delta() else {
-            return page.line(html!("</div></details>"));
-        };
-        let mut writer = FileWriter::new(delta, links, options, self.has_few_files);
-        writer.write_edits(page)?;
-        writer.write_heading(page)?;
-        page.line(html!("</div>"))?;
-        writer.write_files(page)?;
-        page.line(html!("</details>"))
+        write_blocks(page, blocks, self.links, options)
     }
 }

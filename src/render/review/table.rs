@@ -339,7 +339,9 @@ pub(super) fn write_html(page: &mut Page<'_>, rows: &[Row<'_>]) -> io::Result<()
     if rows.is_empty() {
         return Ok(());
     }
-    page.write(html!("<h2>Packages</h2>\n<table class=packages>\n<tr>"))?;
+    page.write(html!(
+        "<h2 id=packages>Packages</h2>\n<table class=packages>\n<tr>"
+    ))?;
     let (columns, has_links) = (used_columns(rows), has_links(rows));
     for heading in headings(&columns)
         .into_iter()

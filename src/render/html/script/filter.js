@@ -1,8 +1,9 @@
 // The filter, which hides alerts, packages and files.
 
 // The filter opens only so many packages and files, since laying out more would delay typing.
-const MOST_OPENED_PACKAGES = 5;
-const MOST_OPENED_FILES = 150;
+const MOST_OPENED_PACKAGES = 2;
+const MOST_OPENED_FILES = 100;
+const LARGE_PACKAGE = 200;
 const knownTags = new Set(["risk", "breaking", "info", ...all("[data-tags]").flatMap((it) => searchable(it).tags)]);
 // The lists of a review about what was accepted or not examined.
 const otherLists = all("#files > section:has(li)");
@@ -54,14 +55,20 @@ function filterFiles(query) {
 
 // The rows of a closed package are brought up to date only when it opens.
 function showRows(someFiles) {
-  for (const file of someFiles) show(file.element, file.isShown);
+  for (const file of someFiles) {
+    file.element ??= byId(file.id);
+    if (!file.element) return;
+    show(file.element, file.isShown);
+    if (file.isShown) addControls(file);
+  }
 }
 
 function filterAlerts(query) {
   const showsMinor = isChecked("minor") || !query.isEmpty;
   for (const alert of alerts) {
     const isLeftOut = (alert.isMinor && !showsMinor) || (alert.isMarked && isChecked("unread"));
-    show(alert.element, matches(alert, query) && !isLeftOut);
+    alert.isShown = matches(alert, query) && !isLeftOut;
+    show(alert.element, alert.isShown);
   }
   for (const list of otherLists) {
     const entries = all("li", list);
@@ -70,21 +77,28 @@ function filterAlerts(query) {
   }
 }
 
-// Returns the packages to open.
 function filterPackages(query) {
-  const toOpen = new Set();
-  let room = MOST_OPENED_FILES;
   for (const item of packages) {
     const shownFiles = item.files.filter((file) => file.isShown).length;
     const isNamed = matches(item, query);
-    const isShown = shownFiles > 0 || (isNamed && (item.files.length === 0 || !isChecked("unread")));
-    show(item.element, isShown);
-    show(item.row, isShown);
-    item.element.classList.toggle("only-files", !isNamed);
+    item.isShown = shownFiles > 0 || (isNamed && (item.files.length === 0 || !isChecked("unread")));
     item.matchCount = query.isEmpty ? null : shownFiles;
-    if (isShown && !query.isEmpty && shownFiles <= room && toOpen.size < MOST_OPENED_PACKAGES) {
-      toOpen.add(item.element);
-      room -= shownFiles;
+    show(item.element, item.isShown);
+    show(item.row, item.isShown);
+    item.element.classList.toggle("only-files", !isNamed);
+  }
+}
+
+// A large package is opened only if no other matches, and only for a few of its files.
+function packagesToOpen() {
+  const matching = packages.filter((item) => item.isShown && item.matchCount !== null);
+  const toOpen = new Set();
+  let room = MOST_OPENED_FILES;
+  for (const { element, files, matchCount } of matching) {
+    const isWorthIt = matching.length === 1 || files.length <= LARGE_PACKAGE;
+    if (isWorthIt && matchCount <= room && toOpen.size < MOST_OPENED_PACKAGES) {
+      toOpen.add(element);
+      room -= matchCount;
     }
   }
   return toOpen;
@@ -103,25 +117,24 @@ function applyFilter() {
   const query = readQuery();
   filterFiles(query);
   filterAlerts(query);
-  const toOpen = filterPackages(query);
+  filterPackages(query);
   // Only new words open and close packages, so that a checkbox does not undo what the reader has done.
-  if (byId("filter").value !== lastFilter) openOnly(toOpen);
+  if (byId("filter").value !== lastFilter) openOnly(packagesToOpen());
   lastFilter = byId("filter").value;
   showRows(packages.length > 0 ? packages.flatMap((it) => (it.element.open ? it.files : [])) : files);
   showProgress();
 }
 
-// A link wins over the filter, which gives way step by step until the element shows.
-function unhide(element) {
+// A link wins over the filter, which gives way step by step until the item shows.
+function unhide(item) {
   const steps = [
-    () => element.matches(".folded") && (byId("folded").checked = true),
+    () => item.isFolded && (byId("folded").checked = true),
     () => (byId("unread").checked = false),
     () => (byId("filter").value = ""),
-    () => element.matches(".minor") && (byId("minor").checked = true),
+    () => item.isMinor && (byId("minor").checked = true),
   ];
   for (const step of steps) {
-    const isHidden = element.matches(".file") ? !itemsByElement.get(element).isShown : element.hidden;
-    if (!isHidden) return;
+    if (item.isShown) return;
     step();
     applyFilter();
   }

@@ -10,7 +10,9 @@ const LINE_KINDS = {
 const unpacking = new WeakMap();
 
 function inflate(base64) {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let position = 0; position < bytes.length; position += 1) bytes[position] = binary.charCodeAt(position);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
   return new Response(stream).text();
 }
@@ -42,8 +44,13 @@ function hunksToHtml(text, fileId) {
 }
 
 async function unpackOnce(stored) {
-  const text = stored.dataset.deflated ? await inflate(stored.dataset.deflated) : stored.innerHTML;
-  stored.innerHTML = stored.matches(".hunks") ? hunksToHtml(text, stored.closest(".file")?.id) : text;
+  const { deflated } = stored.dataset;
+  const inflated = deflated && (await inflate(deflated));
+  if (stored.matches(".hunks")) {
+    stored.innerHTML = hunksToHtml(inflated ?? stored.innerHTML, stored.closest(".file")?.id);
+  } else if (deflated) {
+    stored.innerHTML = inflated;
+  }
   delete stored.dataset.deflated;
   stored.classList.remove("stored");
 }

@@ -14,9 +14,9 @@ function withStorage(use) {
   }
 }
 
-function markable(element, label) {
-  const key = `truewheel-${label.toLowerCase()}:${element.dataset.key}`;
-  return { element, label, key, isMarked: withStorage((storage) => storage.getItem(key)) !== null };
+function markable(label, digest) {
+  const key = `truewheel-${label.toLowerCase()}:${digest}`;
+  return { label, key, isMarked: withStorage((storage) => storage.getItem(key)) !== null };
 }
 
 // What the filter finds an entry of a list by.
@@ -24,40 +24,47 @@ function searchable({ dataset }) {
   return { texts: [(dataset.words ?? "").toLowerCase()], tags: dataset.tags?.split(" ") ?? [] };
 }
 
-function fileOf(element, packageName) {
-  const paths = [element.dataset.path, element.dataset.oldPath].filter(Boolean);
-  return {
-    ...markable(element, "Read"),
-    texts: paths.map((path) => `${packageName} ${path}`.toLowerCase()),
-    // These are the ids and groups of the alerts that link to the file.
-    tags: [],
-    isFolded: element.classList.contains("folded"),
-  };
+// A file has no element until its package is unpacked, so it is read from the index that files.rs writes.
+function filesIn(parent, packageName) {
+  const lines = parent?.querySelector(":scope > .index")?.textContent.split("\n").slice(0, -1) ?? [];
+  return lines.map((line) => {
+    const [id, digest, isFolded, ...paths] = line.split("\t");
+    return {
+      id,
+      parent,
+      ...markable("Read", digest),
+      texts: paths.map((path) => `${packageName} ${path}`.toLowerCase()),
+      // These are the ids and groups of the alerts that link to the file.
+      tags: [],
+      isFolded: isFolded === "1",
+    };
+  });
 }
 
 const tableRows = all(".packages tr").slice(1);
 const packages = all(".package").map((element, position) => ({
+  id: element.id,
   element,
   texts: [element.dataset.name],
   tags: [],
   row: tableRows[position],
-  files: all(".file", element).map((file) => fileOf(file, element.dataset.name)),
+  files: filesIn(element, element.dataset.name),
 }));
-const files = packages.length > 0 ? packages.flatMap((it) => it.files) : all(".file").map((it) => fileOf(it, ""));
+const files = packages.length > 0 ? packages.flatMap((it) => it.files) : filesIn(byId("files"), "");
 const alerts = all("#worklist > li").map((element) => ({
-  ...markable(element, "Done"),
+  id: element.id,
+  element,
+  ...markable("Done", element.dataset.key),
   ...searchable(element),
   isMinor: element.classList.contains("minor"),
 }));
-const itemsByElement = new Map([...packages, ...files, ...alerts].map((item) => [item.element, item]));
+const itemsById = new Map([...packages, ...files, ...alerts].map((item) => [item.id, item]));
 
-// The file of an address such as `#f3R12`, or else the element with that id.
-const elementOf = (hash) => byId(hash.slice(1).replace(/^(f\d+)[LR]\d+$/, "$1"));
+// An address such as `#f3R12` gives the id of its file.
+const idOf = (hash) => hash.slice(1).replace(/^(f\d+)[LR]\d+$/, "$1");
 
 function shareTags(alert) {
-  for (const link of all("a", alert.element)) {
-    itemsByElement.get(elementOf(link.hash))?.tags.push(...alert.tags);
-  }
+  for (const link of all("a", alert.element)) itemsById.get(idOf(link.hash))?.tags.push(...alert.tags);
 }
 
 // The script makes the checkboxes, so none can be ticked before its mark is known.
@@ -65,22 +72,25 @@ function addCheckbox(item, parent, onChange) {
   const checkbox = Object.assign(document.createElement("input"), { type: "checkbox", checked: item.isMarked });
   checkbox.addEventListener("change", () => {
     item.isMarked = checkbox.checked;
+    item.element.classList.toggle("marked", item.isMarked);
     withStorage((storage) => (item.isMarked ? storage.setItem(item.key, "1") : storage.removeItem(item.key)));
     onChange(item);
   });
   const label = Object.assign(document.createElement("label"), { className: "read" });
   label.append(checkbox, ` ${item.label}`);
   parent.append(label);
+  item.element.classList.toggle("marked", item.isMarked);
 }
 
-// A package's files get their controls when it is first opened, since a page may have very many.
-function addControls(file, onChange) {
+// A file gets its controls when it is first shown, since a page may have very many.
+function addControls(file) {
   if (file.hasControls) return;
   file.hasControls = true;
+  if (file.isMarked) file.element.removeAttribute("open");
   const head = file.element.firstElementChild;
-  const link = { href: `#${file.element.id}`, ariaLabel: "Link to this file", textContent: "#" };
+  const link = { href: `#${file.id}`, ariaLabel: "Link to this file", textContent: "#" };
   head.append(Object.assign(document.createElement("a"), link));
-  addCheckbox(file, head, onChange);
+  addCheckbox(file, head, readChanged);
 }
 
 function progressOf(someFiles) {
@@ -101,7 +111,7 @@ function showProgress() {
     setText(element.firstElementChild.querySelector("output"), progress + matching);
     setText(row.querySelector("output"), progress);
   }
-  const counted = alerts.filter((alert) => !alert.isMinor || isChecked("minor") || !alert.element.hidden);
+  const counted = alerts.filter((alert) => !alert.isMinor || isChecked("minor") || alert.isShown);
   const left = counted.filter((alert) => !alert.isMarked);
   setText(byId("left"), counted.length > 0 ? `${grouped(left.length)} of ${grouped(counted.length)} left` : "");
 }

@@ -9,13 +9,12 @@ function savePlaceSoon() {
 }
 
 // Resolves when the content is there.
-function openDetails(details) {
+async function openDetails(details) {
   details.open = true;
-  if (!details.matches(".package")) return unpack(details);
-  const { files } = itemsByElement.get(details);
-  showRows(files);
-  for (const file of files) addControls(file, readChanged);
-  return Promise.all(files.filter((file) => file.element.open).map((file) => unpack(file.element)));
+  await unpack(details);
+  if (!details.matches(".package")) return;
+  showRows(itemsById.get(details.id).files);
+  await Promise.all(all(".file[open]", details).map(unpack));
 }
 
 function keepInView(element) {
@@ -39,7 +38,7 @@ function readChanged(file) {
 function expand() {
   const shownPackages = all(".package:not([hidden])");
   const hasOpenPackage = shownPackages.some((it) => it.open);
-  const closedFiles = all(":is(#files, .package[open]) > details.file:not([hidden])");
+  const closedFiles = all(":is(#files, .package[open] > .content) > details.file:not([hidden])");
   (packages.length === 0 || hasOpenPackage ? closedFiles : shownPackages).forEach(openDetails);
 }
 
@@ -95,10 +94,6 @@ function start() {
     shareTags(alert);
     addCheckbox(alert, alert.element, markChanged);
     unpack(alert.element.firstElementChild);
-  }
-  for (const file of files) {
-    if (file.isMarked) file.element.removeAttribute("open");
-    if (packages.length === 0) addControls(file, readChanged);
   }
   applyFilter();
   all("details[open]").forEach(openDetails);

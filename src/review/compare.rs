@@ -1,9 +1,10 @@
 //! Comparing the old and the new wheel of each package.
 
+use super::diff_size::{self, Share};
 use super::fetching::FetchedPackage;
 use super::result::{PackageChange, PackageReview};
 use super::side::{ReviewSide, has_no_wheel};
-use crate::diff::{Alert, AlertKind, Delta, Differ, FileDelta, Hunk};
+use crate::diff::{Alert, AlertKind, Delta, Differ};
 use crate::engine::Phase;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::{self, Fetched};
@@ -41,9 +42,9 @@ pub(super) fn compare_all(
         })
     };
 
-    // Each package gets an even share of the limit, or all of it if no hunks are kept.
     let diff_size = engine.limits.get(Limit::DiffSize);
     let wheels = fetched.iter().filter_map(FetchedPackage::new_wheel).count();
+    // Without hunks no memory is at stake, so each package may use the whole limit.
     let is_shared = differ.keeps_hunks && wheels > 1;
     let bytes = if is_shared {
         diff_size / wheels as u64
@@ -54,54 +55,17 @@ pub(super) fn compare_all(
         .iter()
         .map(|&position| Share { position, bytes });
     let mut reviews = compare_each(&Vec::from_iter(shares));
-
-    // Those that need more are compared again, and share what is left: first for their code, then for other files.
-    for is_wanted in [FileDelta::is_python, |_: &FileDelta| true] {
-        let mut cut_before = usize::MAX;
-        loop {
-            let cut = reviews
-                .iter()
-                .filter(|(_, it)| lacks_room(it, is_wanted))
-                .count();
-            if !is_shared || cut == 0 || cut >= cut_before {
-                break;
-            }
-            cut_before = cut;
-            let used = reviews.iter().map(|(_, it)| size_of_hunks(it)).sum();
-            let more = diff_size.saturating_sub(used) / cut as u64;
-            let again = reviews.extract_if(.., |(_, it)| lacks_room(it, is_wanted));
-            let shares = Vec::from_iter(again.map(|(position, review)| Share {
-                position,
-                bytes: size_of_hunks(&review) + more,
-            }));
-            reviews.extend(compare_each(&shares));
-        }
+    if is_shared {
+        diff_size::share_again(&mut reviews, diff_size, &compare_each);
     }
     reviews.sort_by_key(|(position, _)| *position);
     reviews.into_iter().map(|(_, review)| review).collect()
-}
-
-/// How much of [`Limit::DiffSize`] the package at a position may use.
-struct Share {
-    position: usize,
-    bytes: u64,
 }
 
 fn with_diff_size(differ: &Differ, bytes: u64) -> Differ {
     let limits = differ.verifier.engine.limits.with(Limit::DiffSize, bytes);
     let verifier = differ.verifier.clone().limits(limits);
     differ.clone().verifier(verifier)
-}
-
-/// Whether a wanted file of the package got no hunks for lack of room.
-fn lacks_room(review: &PackageReview, is_wanted: fn(&FileDelta) -> bool) -> bool {
-    let mut files = review.delta().into_iter().flat_map(Delta::files);
-    files.any(|file| file.limit() == Some(Limit::DiffSize) && is_wanted(file))
-}
-
-fn size_of_hunks(review: &PackageReview) -> u64 {
-    let files = review.delta().into_iter().flat_map(Delta::files);
-    files.flat_map(FileDelta::hunks).map(Hunk::size).sum()
 }
 
 fn compare(

@@ -3,6 +3,7 @@
 
 mod accepted;
 mod compare;
+mod diff_size;
 mod environment;
 mod evidence;
 mod fetching;

@@ -200,10 +200,14 @@ impl FileDelta {
         top.ends_with(DIST_INFO).then_some(rest)
     }
 
-    /// Whether the file is Python source, a stub, a start-up hook or a script.
-    pub(crate) fn is_python(&self) -> bool {
+    /// Whether the file is Python source, a stub, a startup hook, a script, or metadata that installers read.
+    pub(crate) fn is_code_or_metadata(&self) -> bool {
         let is_script = self.new.is_some_and(|it| it.magic == Magic::Shebang);
-        is_script || PYTHON_SUFFIXES.iter().any(|it| self.path.ends_with(it))
+        let is_metadata = matches!(
+            self.in_dist_info(),
+            Some("METADATA" | "WHEEL" | "entry_points.txt")
+        );
+        is_script || is_metadata || PYTHON_SUFFIXES.iter().any(|it| self.path.ends_with(it))
     }
 
     /// Whether repeated edits are looked for in this file.

@@ -108,7 +108,7 @@ impl<'a> TextComparer<'a> {
         waiting.sort_by_key(|file| match file.change() {
             Change::Removed if !keeps_removed_files => (Priority::Free, 0),
             Change::Removed => (Priority::Removed, text_size(file)),
-            _ if file.is_python() || is_metadata(file) => (Priority::Code, text_size(file)),
+            _ if file.is_code_or_metadata() => (Priority::Code, text_size(file)),
             _ => (Priority::Data, text_size(file)),
         });
 
@@ -204,13 +204,6 @@ pub(in crate::diff) fn compare_in_memory(
     let budget = &mut StepBudget::new(StepBudget::FOR_A_STAGE, &engine.interruption);
     compare(&file, texts, BatchLimits::new(&engine.limits, kept), budget).apply_to(&mut file);
     Some(file)
-}
-
-fn is_metadata(file: &FileDelta) -> bool {
-    matches!(
-        file.in_dist_info(),
-        Some("METADATA" | "WHEEL" | "entry_points.txt")
-    )
 }
 
 fn has_lines(file: &FileDelta) -> bool {

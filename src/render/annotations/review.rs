@@ -2,7 +2,7 @@
 //! line in the lock.
 
 use super::{Annotation, INCOMPLETE, Topic, file_name};
-use crate::diff::{Alert, AlertGroup, BrokenUse, Unexamined};
+use crate::diff::{Alert, AlertGroup, BrokenUse};
 use crate::error::Error;
 use crate::gate::Gate;
 use crate::render::delta::alert_item;
@@ -10,7 +10,9 @@ use crate::render::options::Options;
 use crate::render::review::is_listed;
 use crate::report::Level;
 use crate::review::{PackageReview, Review};
+use std::collections::HashSet;
 use std::path::Path;
+use std::ptr;
 
 /// What fails the gate is an error. Without that, an open risk or breaking alert is a warning, and so is a gap.
 pub(super) fn annotations(
@@ -27,6 +29,8 @@ pub(super) fn annotations(
             Level::Warning
         }
     };
+    let gated_modules =
+        HashSet::<_>::from_iter(result.unexamined().iter().copied().map(ptr::from_ref));
     let options = &options.gate(gate);
     let mut all = Vec::new();
     for package in review.packages() {
@@ -37,12 +41,11 @@ pub(super) fn annotations(
                 .iter()
                 .copied()
                 .chain(result.yanking_error());
-            let level = level_of_gap(gated.any(|it| std::ptr::eq(it, error)));
+            let level = level_of_gap(gated.any(|it| ptr::eq(it, error)));
             all.push(place.annotation(level, INCOMPLETE, vec![error.to_string()]));
         }
         for module in package.unexamined().filter(|it| it.could_run()) {
-            let is_it = |it: &&Unexamined| std::ptr::eq(*it, module);
-            let level = level_of_gap(result.unexamined().iter().any(is_it));
+            let level = level_of_gap(gated_modules.contains(&ptr::from_ref(module)));
             all.push(place.annotation(level, INCOMPLETE, vec![module.to_string()]));
         }
         for alert in package.alerts() {

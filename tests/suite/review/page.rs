@@ -56,6 +56,19 @@ fn data_never_takes_the_room_of_code() {
         ["a/data.json"]
     );
     assert_eq!(past_the_limit(&old, &new, 170_000), [""; 0]);
+
+    // The data of b and c fits in their even shares, and the code of a fits only without it.
+    let with_data = |name| {
+        package(name, "2", "")
+            .file("data.json", line(30_000))
+            .build()
+    };
+    let new = [
+        package("a", "2", &line(80_000)).build(),
+        with_data("b"),
+        with_data("c"),
+    ];
+    assert_eq!(past_the_limit(&old, &new, 100_000), ["data.json"; 2]);
 }
 
 #[test]

@@ -93,4 +93,5 @@ def test_a_lock_that_the_base_lacks_is_a_note_of_the_review():
     subprocess.run(["git", "init", "-q"], check=True)
     subprocess.run(["git", *identity, "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
     Path("requirements.txt").write_text("")
-    assert "HEAD has no requirements.txt, so all its packages count as added" in truewheel.review(offline=True).notes
+    (note,) = truewheel.review(offline=True).notes
+    assert note.startswith("HEAD has no requirements.txt, so all its packages count as added")

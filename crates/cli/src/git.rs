@@ -77,6 +77,24 @@ impl Revision {
         }
     }
 
+    /// The path that a file had in this revision, if git sees it as renamed since then. The rename must be staged or
+    /// committed. Both paths are relative to the current folder.
+    pub fn earlier_path(&self, path: &Path) -> io::Result<Option<PathBuf>> {
+        let renames = ["--find-renames", "--diff-filter=R", "--name-status", "-z"];
+        let mut command = git();
+        command.args(["diff-index", "--cached"]).args(renames);
+        let output = command.args([&self.tree, "--"]).output()?;
+        let answer = String::from_utf8_lossy(&output.stdout);
+        let fields = Vec::from_iter(answer.split_terminator('\0'));
+        let (top, wanted) = (Self::top()?, path.canonicalize()?);
+        for [_status, old, new] in fields.as_chunks().0 {
+            if top.join(new).canonicalize().is_ok_and(|it| it == wanted) {
+                return Ok(Some(top.join(old)));
+            }
+        }
+        Ok(None)
+    }
+
     /// Lists a directory recursively, with paths relative to it. Empty if the revision has no such directory.
     pub fn files_under(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         let list = ["ls-tree", "-r", "-z", "--name-only", "--full-tree"];

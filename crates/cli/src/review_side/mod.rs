@@ -81,7 +81,7 @@ pub fn read(
         (None, None) => lock_of_this_folder()?,
     };
     let new = Packages::open(&lock, limits)?.into();
-    let old = at_base(&lock, base.unwrap_or(DEFAULT_BASE), limits, frontend)?;
+    let old = at_base(&lock, &new, base.unwrap_or(DEFAULT_BASE), limits, frontend)?;
     Ok(Sides { old, new })
 }
 
@@ -104,6 +104,7 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, Error> {
 
 fn at_base(
     lock: &Path,
+    new: &Side,
     base: &str,
     limits: &Limits,
     frontend: &dyn Frontend,
@@ -120,8 +121,19 @@ fn at_base(
     if revision.find_file(lock).map_err(at_path(lock))?.is_some() {
         return in_revision(revision, base, lock, limits);
     }
+    if let Some(earlier) = revision.earlier_path(lock).map_err(at_path(lock))? {
+        let old = in_revision(revision, base, &earlier, limits)?;
+        // Across formats, a package that moves to another index can pass as unchanged. So the user has to ask for that.
+        let locks = old.packages.lock().zip(new.packages.lock());
+        if locks.is_some_and(|(old, new)| old.has_same_format(new)) {
+            let (lock, earlier) = (lock.display(), earlier.display());
+            let note = format!("{lock} is compared with {earlier}, its name in {base}");
+            frontend.notify(Notice::Note, &note);
+            return Ok(old);
+        }
+    }
     let note = format!(
-        "{base} has no {}, so all its packages count as added; if the lock file had another name, pass `{base}:OLD` and the new file",
+        "{base} has no {}, so all its packages count as added; if it replaces another lock file, pass `{base}:OLD` and the new file",
         lock.display()
     );
     frontend.notify(Notice::Note, &note);

@@ -172,6 +172,43 @@ fn review_offline(folder: &Path) -> Command {
 }
 
 #[test]
+fn a_renamed_lock_is_compared_with_its_earlier_self() {
+    let top = scratch();
+    let (before, after) = (top.path().join("app"), top.path().join("moved é"));
+    package("lib", "1", "gone = 1\n")
+        .build()
+        .write(&before.join("wheels"));
+    plain("lib", "2").write(&before.join("wheels"));
+    put(&before, "main.py", "from lib import gone\n");
+    let comments = "# This line is a comment in every format.\n".repeat(20);
+    let pins = |version| format!("{comments}--no-index\n--find-links wheels\nlib=={version}\n");
+    put(&before, "pins.txt", pins(1));
+    git(top.path(), "init -q");
+    git(top.path(), "add .");
+    git(top.path(), "commit -q -m pins");
+
+    std::fs::remove_file(before.join("pins.txt")).unwrap();
+    std::fs::rename(&before, &after).unwrap();
+    let review = |lock: String, status, words| {
+        put(&after, "requirements.txt", lock);
+        git(top.path(), "add -A");
+        expect(
+            review_offline(&after).arg("--fail-on=breaking"),
+            status,
+            words,
+        );
+    };
+    review(pins(2), 1, "main.py:1 imports `lib.gone`");
+    review(
+        pins(1),
+        0,
+        "compared with ../app/pins.txt, its name in HEAD",
+    );
+    let other_format = format!("{comments}lock-version = '1.0'\npackages = []\n");
+    review(other_format, 0, "all its packages count as added");
+}
+
+#[test]
 fn a_folder_of_links_is_read_as_the_base_had_it() {
     let top = scratch();
     let (folder, wheels) = (top.path().join("app"), top.path().join("app/wheels"));

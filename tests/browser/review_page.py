@@ -73,6 +73,19 @@ def alerts_are_marked_as_done_and_stay_so(page):
     expect(alert(page, "api-removed")).to_be_visible()
 
 
+def a_tick_shows_in_another_tab(page):
+    other = page.context.new_page()
+    other.goto(page.url)
+    alert(other, "use-broken").get_by_label("Done").check()
+    other.click(".packages a:has-text('risky')")
+    row(other, "risky/data.txt").get_by_label("Read").check()
+    expect(page.locator("#left")).to_have_text("3 of 4 left")
+    page.click(".packages a:has-text('risky')")
+    expect(row(page, "risky/data.txt").get_by_label("Read")).to_be_checked()
+    alert(page, "use-broken").get_by_label("Done").uncheck()
+    expect(alert(other, "use-broken").get_by_label("Done")).not_to_be_checked()
+
+
 def packages_count_their_read_files(page):
     page.click(".packages a:has-text('risky')")
     expect_uncovered(package(page, "risky").locator("summary").first)
@@ -262,6 +275,7 @@ def focus_in_the_toolbar_moves_nothing(page):
 
 CHECKS = [
     alerts_are_marked_as_done_and_stay_so,
+    a_tick_shows_in_another_tab,
     packages_count_their_read_files,
     a_broken_use_and_its_cause_lead_to_each_other,
     a_file_is_rendered_when_it_is_opened,

@@ -67,25 +67,31 @@ function shareTags(alert) {
   for (const link of all("a", alert.element)) itemsById.get(idOf(link.hash))?.tags.push(...alert.tags);
 }
 
+// A file that was never shown has no checkbox yet.
+function setMarked(item, isMarked) {
+  item.isMarked = isMarked;
+  if (!item.checkbox) return;
+  item.checkbox.checked = isMarked;
+  item.element.classList.toggle("marked", isMarked);
+}
+
 // The script makes the checkboxes, so none can be ticked before its mark is known.
 function addCheckbox(item, parent, onChange) {
-  const checkbox = Object.assign(document.createElement("input"), { type: "checkbox", checked: item.isMarked });
-  checkbox.addEventListener("change", () => {
-    item.isMarked = checkbox.checked;
-    item.element.classList.toggle("marked", item.isMarked);
+  item.checkbox = Object.assign(document.createElement("input"), { type: "checkbox" });
+  item.checkbox.addEventListener("change", () => {
+    setMarked(item, item.checkbox.checked);
     withStorage((storage) => (item.isMarked ? storage.setItem(item.key, "1") : storage.removeItem(item.key)));
     onChange(item);
   });
   const label = Object.assign(document.createElement("label"), { className: "read" });
-  label.append(checkbox, ` ${item.label}`);
+  label.append(item.checkbox, ` ${item.label}`);
   parent.append(label);
-  item.element.classList.toggle("marked", item.isMarked);
+  setMarked(item, item.isMarked);
 }
 
 // A file gets its controls when it is first shown, since a page may have very many.
 function addControls(file) {
-  if (file.hasControls) return;
-  file.hasControls = true;
+  if (file.checkbox) return;
   if (file.isMarked) file.element.removeAttribute("open");
   const head = file.element.firstElementChild;
   const link = { href: `#${file.id}`, ariaLabel: "Link to this file", textContent: "#" };

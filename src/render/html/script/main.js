@@ -34,6 +34,12 @@ function readChanged(file) {
   markChanged(file);
 }
 
+function markChangedInAnotherTab({ key, newValue }) {
+  const marked = [...alerts, ...files].filter((item) => item.key === key);
+  for (const item of marked) setMarked(item, newValue !== null);
+  if (marked.length > 0) applyFilter();
+}
+
 // This opens the files of the open packages, or else the packages. All files of a large review would be too much.
 function expand() {
   const shownPackages = all(".package:not([hidden])");
@@ -112,6 +118,7 @@ function start() {
   new ResizeObserver(measureTools).observe(byId("tools"));
   history.scrollRestoration = "manual";
   window.addEventListener("popstate", followHistory);
+  window.addEventListener("storage", markChangedInAnotherTab);
   window.addEventListener("beforeunload", savePlace);
   followHistory();
 }

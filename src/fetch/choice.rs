@@ -45,7 +45,7 @@ impl WheelChoice {
     pub fn platform(mut self, platform: &str) -> Result<Self, ParseError> {
         let tag = format!("py3-none-{platform}").parse::<Tag>();
         let Some(tag) = tag.ok().filter(|it| !platforms::is_mistyped(it.platform())) else {
-            let reason = "expected a version such as `manylinux_2_28_x86_64` or `win_amd64`";
+            let reason = "expected a tag such as `manylinux_2_28_x86_64` or `win_amd64`";
             return Err(ParseError::new("platform tag", platform, reason));
         };
         self.platform = Some(tag.platform().to_owned());

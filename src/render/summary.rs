@@ -130,7 +130,7 @@ fn targets(summary: &Summary) -> String {
         }
     }
     let noun = match summary.metadata_files {
-        0 => "wheel",
+        0 if summary.unknown_targets == 0 => "wheel",
         count if count == total => "METADATA file",
         _ => "target",
     };

@@ -29,6 +29,8 @@ pub struct Summary {
     pub(crate) sdists: u64,
     /// How many of the reports are of METADATA alone.
     pub(crate) metadata_files: u64,
+    /// How many of the reports are of a path that could not be opened, which need not be a wheel.
+    pub(crate) unknown_targets: u64,
     /// How many sdists have a report.
     pub(crate) checked_sdists: u64,
     /// The totals of an audit, once one of its reports is counted.
@@ -108,6 +110,7 @@ impl Summary {
         self.bytes += report.bytes();
         match report.kind() {
             TargetKind::Metadata => self.metadata_files += 1,
+            TargetKind::Unknown => self.unknown_targets += 1,
             TargetKind::Sdist => self.checked_sdists += 1,
             kind if kind.is_installed() => self.installed.get_or_insert_default().add(report),
             _ => {}

@@ -106,7 +106,10 @@ impl Gate {
                 .extend(packages.iter().filter_map(PackageReview::publisher_error));
         }
         if self.covers(AlertKind::Yanked) {
-            result.yanking_error = packages.iter().find_map(PackageReview::status_error);
+            result.yanking_errors = packages
+                .iter()
+                .filter_map(PackageReview::status_error)
+                .collect();
         }
         result
     }
@@ -136,7 +139,7 @@ pub struct GateResult<'a> {
     alerts: Vec<&'a Alert>,
     unexamined: Vec<&'a Unexamined>,
     errors: Vec<&'a Error>,
-    yanking_error: Option<&'a Error>,
+    yanking_errors: Vec<&'a Error>,
     lacks_code: bool,
 }
 
@@ -144,7 +147,7 @@ impl<'a> GateResult<'a> {
     /// The outcome is `Incomplete` if something that the gate depends on was not examined, and otherwise `Failed` if
     /// there is an alert that the gate covers.
     pub fn outcome(&self) -> Outcome {
-        let has_error = !self.errors.is_empty() || self.yanking_error.is_some();
+        let has_error = !self.errors.is_empty() || !self.yanking_errors.is_empty();
         if has_error || self.lacks_code || !self.unexamined.is_empty() {
             Outcome::Incomplete
         } else if self.alerts.is_empty() {
@@ -170,9 +173,9 @@ impl<'a> GateResult<'a> {
         &self.errors
     }
 
-    /// The first error from asking an index whether a release is yanked, if the gate covers `yanked`.
-    pub fn yanking_error(&self) -> Option<&'a Error> {
-        self.yanking_error
+    /// The errors from asking indexes whether releases are yanked, if the gate covers `yanked`.
+    pub fn yanking_errors(&self) -> &[&'a Error] {
+        &self.yanking_errors
     }
 
     /// Whether the gate needs parsed Python source, but the comparison parsed none: it was made from METADATA alone,

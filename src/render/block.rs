@@ -46,10 +46,19 @@ pub(crate) struct Item<'a> {
     /// The alert that the sentence is about, unless it stands for several.
     pub alert: Option<&'a Alert>,
     pub wording: Wording,
-    /// Lines that stand under the sentence.
+    /// The line of source that the sentence is about.
+    pub source: Option<Wording>,
+    /// Further lines that stand under the sentence.
     pub details: Vec<Wording>,
     /// The file and line that the item links to in HTML.
     pub location: Option<&'a Location>,
+}
+
+impl Item<'_> {
+    /// All that stands under the sentence.
+    pub fn lines_below(&self) -> impl Iterator<Item = &Wording> {
+        self.source.iter().chain(&self.details)
+    }
 }
 
 /// One change of a requirement, a field or an entry point.

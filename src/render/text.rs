@@ -102,7 +102,7 @@ fn write_item(
         write!(out, "{} ", options.paint(style, format!("[{kind}]")))?;
     }
     writeln!(out, "{}", inert(item.wording.as_str()))?;
-    for detail in &item.details {
+    for detail in item.lines_below() {
         // The bar keeps a line of source from starting a line, where a CI runner looks for commands.
         writeln!(
             out,

@@ -21,7 +21,8 @@ pub fn default_environment() -> Option<PathBuf> {
     path_variable("VIRTUAL_ENV").or(local)
 }
 
-/// The top of the git repository that the current directory is in, or else that directory.
+/// The top of the git repository that the current directory is in, or else that directory. This does not ask git,
+/// which a CI container may lack, and which refuses a checkout that another user owns.
 pub fn repository_root() -> PathBuf {
     let here = env::current_dir().unwrap_or_default();
     let top = here.ancestors().find(|it| it.join(".git").exists());

@@ -1,18 +1,18 @@
 //! Annotations for GitHub Actions.
 
-use super::Annotation;
+use super::{Annotation, Root};
 use crate::render::finding::groups;
 use crate::render::options::Options;
 use crate::report::{Level, Report};
 use crate::text::{counted, grouped, inert};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::Path;
 
 /// How many annotations of each level GitHub shows for a step. The others appear only in the step's log.
 const SHOWN_BY_GITHUB: usize = 10;
 
-/// The workflow commands for several reports, or for a review. GitHub shows only ten annotations of each level, so the most useful ones
-/// are written first.
+/// The workflow commands for several reports, or for a review. GitHub shows only ten annotations of each level, so the
+/// most useful ones are written first.
 ///
 /// Errors come first. The first finding of each rule and target comes before any second one. If a level has more than
 /// ten annotations, the tenth says how many more are in the log.
@@ -30,7 +30,7 @@ const SHOWN_BY_GITHUB: usize = 10;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Annotations {
-    root: Option<PathBuf>,
+    root: Root,
     all: Vec<Command>,
 }
 
@@ -42,14 +42,14 @@ impl Annotations {
 
     /// Makes the paths that are added from now on relative to a directory, which is the top of the repository.
     #[must_use]
-    pub fn relative_to(mut self, root: impl Into<PathBuf>) -> Self {
-        self.root = Some(root.into());
+    pub fn relative_to(mut self, root: impl AsRef<Path>) -> Self {
+        self.root = Root::new(root.as_ref());
         self
     }
 
     /// Adds a report's findings, cut short as [`report_text`](crate::render::report_text) does.
     pub fn add(&mut self, report: &Report, options: &Options) {
-        let root = self.root.as_deref();
+        let root = &self.root;
         self.all
             .extend(Annotation::of_error(report, root).map(|it| Command::new(&it, 0)));
         for group in groups(report, options) {
@@ -85,7 +85,7 @@ impl Annotations {
         gate: &crate::gate::Gate,
         options: &Options,
     ) {
-        let all = super::review::annotations(review, gate, self.root.as_deref(), options);
+        let all = super::review::annotations(review, gate, &self.root, options);
         let is_alike = |a: &Annotation, b: &Annotation| {
             (a.topic.id, &a.file, a.line) == (b.topic.id, &b.file, b.line)
         };

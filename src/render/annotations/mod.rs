@@ -11,7 +11,8 @@ pub use sarif::Sarif;
 use super::finding::{help, labelled_values};
 use super::options::Options;
 use crate::report::{Finding, Level, Report};
-use std::path::{Component, Path};
+use crate::source::files;
+use std::path::{Path, PathBuf};
 
 /// One finding or alert, or something that could not be checked. Nothing in it is escaped yet.
 #[derive(Clone, Debug)]
@@ -42,23 +43,18 @@ const INCOMPLETE: Topic = Topic {
 };
 
 impl Annotation {
-    fn of_error(report: &Report, root: Option<&Path>) -> Option<Self> {
+    fn of_error(report: &Report, root: &Root) -> Option<Self> {
         Some(Self {
             level: Level::Error,
             topic: INCOMPLETE,
-            file: Some(file_name(report.target(), root)),
+            file: Some(root.file_name(report.target())),
             line: None,
             message: vec![report.error()?.to_string()],
             acceptance: None,
         })
     }
 
-    fn of_finding(
-        finding: &Finding,
-        report: &Report,
-        root: Option<&Path>,
-        options: &Options,
-    ) -> Self {
+    fn of_finding(finding: &Finding, report: &Report, root: &Root, options: &Options) -> Self {
         // A log shows the message alone, so it names the target too.
         let mut message = vec![format!(
             "{}: {}",
@@ -77,7 +73,7 @@ impl Annotation {
                 meaning: rule.meaning(),
                 help: rule.help(),
             },
-            file: Some(file_name(finding.source().unwrap_or(report.target()), root)),
+            file: Some(root.file_name(finding.source().unwrap_or(report.target()))),
             line: finding.source().and(finding.line()),
             message,
             acceptance: None,
@@ -85,18 +81,31 @@ impl Annotation {
     }
 }
 
-/// Spells a path from the top of the repository, as code hosts want it. A path outside stays as it is.
-fn file_name(path: &Path, root: Option<&Path>) -> String {
-    let inside = || {
+/// The top of the repository, if it is known. Code hosts want each path to start there.
+#[derive(Clone, Debug, Default)]
+struct Root(Option<PathBuf>);
+
+impl Root {
+    fn new(directory: &Path) -> Self {
+        Self(directory.canonicalize().ok())
+    }
+
+    /// A path outside the repository stays as it is.
+    fn file_name(&self, path: &Path) -> String {
+        self.relative_name(path)
+            .unwrap_or_else(|| path.to_string_lossy().into_owned())
+    }
+
+    fn relative_name(&self, path: &Path) -> Option<String> {
+        let root = self.0.as_ref()?;
+        // A lock that is only in git has no canonical path.
         let absolute = path
             .canonicalize()
             .or_else(|_| std::path::absolute(path))
             .ok()?;
-        let relative = absolute.strip_prefix(root?.canonicalize().ok()?).ok()?;
-        let parts = relative.components().filter(|it| *it != Component::CurDir);
-        Some(Vec::from_iter(parts.map(|it| it.as_os_str().to_string_lossy())).join("/"))
-    };
-    root.and_then(|_| inside())
-        .filter(|it| !it.is_empty())
-        .unwrap_or_else(|| path.to_string_lossy().into_owned())
+        let normalized = files::normalize_within(root, &absolute)?;
+        let relative = normalized.strip_prefix(root).ok()?;
+        let parts = Vec::from_iter(relative.iter().map(|part| part.to_string_lossy()));
+        (!parts.is_empty()).then(|| parts.join("/"))
+    }
 }

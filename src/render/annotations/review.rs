@@ -1,13 +1,13 @@
 //! The annotations of a review. A broken line of the project's own is marked where it is, and all else at the package's
 //! line in the lock.
 
-use super::{Annotation, INCOMPLETE, Topic, file_name};
+use super::{Annotation, INCOMPLETE, Root, Topic};
 use crate::diff::{Alert, AlertGroup, BrokenUse};
 use crate::error::Error;
 use crate::gate::Gate;
 use crate::render::delta::alert_item;
 use crate::render::options::Options;
-use crate::render::review::is_listed;
+use crate::render::review::{acceptance_label, is_listed};
 use crate::report::Level;
 use crate::review::{PackageReview, Review};
 use std::collections::HashSet;
@@ -18,7 +18,7 @@ use std::ptr;
 pub(super) fn annotations(
     review: &Review,
     gate: &Gate,
-    root: Option<&Path>,
+    root: &Root,
     options: &Options,
 ) -> Vec<Annotation> {
     let result = gate.check_review(review);
@@ -29,20 +29,20 @@ pub(super) fn annotations(
             Level::Warning
         }
     };
+    let gated_errors = result.errors().iter().chain(result.yanking_errors());
+    let gated_errors = HashSet::<_>::from_iter(gated_errors.copied().map(ptr::from_ref));
     let gated_modules =
         HashSet::<_>::from_iter(result.unexamined().iter().copied().map(ptr::from_ref));
     let options = &options.gate(gate);
     let mut all = Vec::new();
     for package in review.packages() {
         let place = Place::of_package(package, root);
-        for error in errors_of(package) {
-            let mut gated = result
-                .errors()
-                .iter()
-                .copied()
-                .chain(result.yanking_error());
-            let level = level_of_gap(gated.any(|it| ptr::eq(it, error)));
-            all.push(place.annotation(level, INCOMPLETE, vec![error.to_string()]));
+        for gap in gaps_of(package, |it| gated_errors.contains(&ptr::from_ref(it))) {
+            let message = vec![
+                gap.cause,
+                format!("not checked: {}", gap.unchecked.join(", ")),
+            ];
+            all.push(place.annotation(level_of_gap(gap.is_gated), INCOMPLETE, message));
         }
         for module in package.unexamined().filter(|it| it.could_run()) {
             let level = level_of_gap(gated_modules.contains(&ptr::from_ref(module)));
@@ -61,15 +61,38 @@ pub(super) fn annotations(
     all
 }
 
-fn errors_of(package: &PackageReview) -> impl Iterator<Item = &Error> {
+/// An error, with all that it kept from being checked in one package.
+struct Gap {
+    cause: String,
+    unchecked: Vec<&'static str>,
+    is_gated: bool,
+}
+
+/// An index that is down fails several checks, and gets only one annotation for them.
+fn gaps_of(package: &PackageReview, is_gated: impl Fn(&Error) -> bool) -> Vec<Gap> {
     let errors = [
-        package.error(),
-        package.search_error(),
-        package.wheels_error(),
-        package.status_error(),
-        package.publisher_error(),
+        (package.error(), "the package's changes"),
+        (package.search_error(), "imports of the removed package"),
+        (package.wheels_error(), "the release's other wheels"),
+        (package.status_error(), "the yanked status"),
+        (package.publisher_error(), "the publisher"),
     ];
-    errors.into_iter().flatten()
+    let mut gaps: Vec<Gap> = Vec::new();
+    for (error, unchecked) in errors {
+        let Some(error) = error else { continue };
+        let cause = error.to_string();
+        if let Some(gap) = gaps.iter_mut().find(|it| it.cause == cause) {
+            gap.unchecked.push(unchecked);
+            gap.is_gated |= is_gated(error);
+        } else {
+            gaps.push(Gap {
+                cause,
+                unchecked: vec![unchecked],
+                is_gated: is_gated(error),
+            });
+        }
+    }
+    gaps
 }
 
 struct Place {
@@ -80,10 +103,10 @@ struct Place {
 }
 
 impl Place {
-    fn of_package(package: &PackageReview, root: Option<&Path>) -> Self {
+    fn of_package(package: &PackageReview, root: &Root) -> Self {
         let listed_at = package.listed_at.as_ref();
         Self {
-            file: listed_at.map(|it| file_name(&it.path, root)),
+            file: listed_at.map(|it| root.file_name(&it.path)),
             line: listed_at.and_then(|it| it.line),
             lead_in: package
                 .name()
@@ -92,11 +115,11 @@ impl Place {
     }
 
     /// Each line of the project's own that an alert is about.
-    fn in_own_code(alert: &Alert, package: &PackageReview, root: Option<&Path>) -> Vec<Self> {
+    fn in_own_code(alert: &Alert, package: &PackageReview, root: &Root) -> Vec<Self> {
         let Some(path) = alert.path().filter(|_| package.name().is_none()) else {
             return Vec::new();
         };
-        let file = file_name(Path::new(path), root);
+        let file = root.file_name(Path::new(path));
         let others = alert.broken_use().map_or(&[][..], BrokenUse::other_lines);
         let lines = [alert.line()]
             .into_iter()
@@ -131,13 +154,11 @@ impl Place {
         let mut message = vec![alert.message().to_owned()];
         message.extend(
             alert_item(alert)
-                .details
-                .iter()
+                .lines_below()
                 .map(|it| it.as_str().to_owned()),
         );
         message.push(match alert.acceptance() {
-            Some(it) if it.is_new() => format!("newly accepted by this change: {}", it.reason()),
-            Some(it) => format!("accepted: {}", it.reason()),
+            Some(it) => format!("{}{}", acceptance_label(it), it.reason()),
             None => format!("help: {}", kind.help()),
         });
         let topic = Topic {

@@ -1,6 +1,6 @@
 //! A log in SARIF 2.1.0, which code scanning services and editors read.
 
-use super::{Annotation, INCOMPLETE, Topic};
+use super::{Annotation, INCOMPLETE, Root, Topic};
 use crate::render::finding::groups;
 use crate::render::json::write_line;
 use crate::render::options::Options;
@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// The characters of a path that a URI has to escape.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -34,7 +34,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Sarif {
-    root: Option<PathBuf>,
+    root: Root,
     results: Vec<Annotation>,
 }
 
@@ -46,14 +46,14 @@ impl Sarif {
 
     /// Makes the paths that are added from now on relative to a directory, which is the top of the repository.
     #[must_use]
-    pub fn relative_to(mut self, root: impl Into<PathBuf>) -> Self {
-        self.root = Some(root.into());
+    pub fn relative_to(mut self, root: impl AsRef<Path>) -> Self {
+        self.root = Root::new(root.as_ref());
         self
     }
 
     /// Adds a report's findings. Notes are left out unless the options are verbose.
     pub fn add(&mut self, report: &Report, options: &Options) {
-        let root = self.root.as_deref();
+        let root = &self.root;
         self.results.extend(Annotation::of_error(report, root));
         for group in groups(report, options) {
             let findings = group.shown.iter().chain(group.left_out);
@@ -71,10 +71,7 @@ impl Sarif {
         options: &Options,
     ) {
         self.results.extend(super::review::annotations(
-            review,
-            gate,
-            self.root.as_deref(),
-            options,
+            review, gate, &self.root, options,
         ));
     }
 

@@ -72,6 +72,7 @@ pub(crate) fn alert_item(alert: &Alert) -> Item<'_> {
         kind: Some(alert.kind()),
         alert: Some(alert),
         wording: alert.wording.clone(),
+        source: alert.broken_use().map(|it| Wording::of_name(it.source())),
         details,
         // The page has only the files of the wheel whose diff is shown.
         location: alert.location.as_ref().filter(|_| alert.wheel().is_none()),
@@ -82,9 +83,9 @@ fn in_wheel(file_name: &str) -> Wording {
     Wording::new("in ").name(file_name)
 }
 
-/// The line of source, the change of signature, and what runs the line.
+/// The change of signature, the other lines that break, and what runs the line.
 fn use_details(broken: &BrokenUse) -> Vec<Wording> {
-    let mut details = vec![Wording::of_name(broken.source())];
+    let mut details = Vec::new();
     if let (Some(old), Some(new)) = (broken.old_signature(), broken.new_signature()) {
         details.push(Wording::new("was ").name(old).words(", is now ").name(new));
     }
@@ -121,6 +122,7 @@ fn shorten_run<'a>(
     let item = |wording| Item {
         alert: None,
         wording,
+        source: None,
         details: Vec::new(),
         ..alert_item(&run[0])
     };
@@ -170,6 +172,7 @@ pub(crate) fn add_unexamined<'a>(
             .words(" ")
             .name(module.reason())
             .words(&words::limit_advice(module.limit(), options)),
+        source: None,
         details: Vec::from_iter(module.wheel().map(in_wheel)),
         location: module.wheel().is_none().then_some(&module.location),
     });

@@ -135,7 +135,7 @@ fn write_items(
             page.write(html!("<b>{}</b>: ", package))?;
         }
         write_sentence(page, &item, links)?;
-        write_details(page, &item.details)?;
+        write_details(page, item.lines_below())?;
     }
     page.line(html!("</ul>"))
 }
@@ -162,7 +162,10 @@ pub(crate) fn write_sentence(
     }))
 }
 
-pub(crate) fn write_details(page: &mut Page<'_>, details: &[Wording]) -> io::Result<()> {
+pub(crate) fn write_details<'a>(
+    page: &mut Page<'_>,
+    details: impl IntoIterator<Item = &'a Wording>,
+) -> io::Result<()> {
     for detail in details {
         page.line(html!(
             "<div class=detail>{}</div>",

@@ -133,7 +133,7 @@ impl Comment {
 
 fn item_line(item: Item<'_>) -> String {
     let mut sentence = item.wording.spell(code);
-    for detail in &item.details {
+    for detail in item.lines_below() {
         sentence += &format!("\n  - {}", detail.spell(code));
     }
     match (item.package.map(code), item.kind) {

@@ -2,7 +2,7 @@
 
 use super::table::Row;
 use super::verdict::Attention;
-use crate::diff::{Alert, AlertGroup, AlertKind};
+use crate::diff::{Acceptance, Alert, AlertGroup, AlertKind};
 use crate::error::Error;
 use crate::render::block::{Block, Body, Item};
 use crate::render::delta::{self, words};
@@ -141,13 +141,8 @@ impl<'a> Lists<'a> {
         all.sort_by_key(|(_, alert, acceptance)| (!acceptance.is_new(), Alert::group(alert)));
         let items = all.into_iter().map(|(row, alert, acceptance)| {
             let mut item = delta::alert_item(alert);
-            let start = if acceptance.is_new() {
-                "newly accepted by this change: "
-            } else {
-                "accepted: "
-            };
             item.details
-                .push(Wording::new(start).whole_value(acceptance.reason()));
+                .push(Wording::new(acceptance_label(acceptance)).whole_value(acceptance.reason()));
             Item {
                 package: Some(&row.name),
                 location: None,
@@ -193,6 +188,15 @@ impl<'a> Lists<'a> {
             ))
         });
         Block::list("Other wheels that were not examined", "reason", items)
+    }
+}
+
+/// The words that stand before the reason of an acceptance.
+pub(crate) fn acceptance_label(acceptance: &Acceptance) -> &'static str {
+    if acceptance.is_new() {
+        "newly accepted by this change: "
+    } else {
+        "accepted: "
     }
 }
 

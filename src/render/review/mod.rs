@@ -9,7 +9,7 @@ mod worklist;
 
 pub use page::review_html;
 
-pub(crate) use lists::is_listed;
+pub(crate) use lists::{acceptance_label, is_listed};
 
 use super::block::Body;
 use super::markdown::comment::{Comment, code};

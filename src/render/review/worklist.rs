@@ -169,13 +169,12 @@ impl<'a> Worklist<'a> {
         ))?;
         write_sentence(page, item, &links[entry.row])?;
 
-        let mut details = &item.details[..];
         if let Some(alert) = item.alert
             && let Some(broken) = alert.broken_use().filter(|it| !it.context.is_empty())
         {
             write_source(page, &broken.context, alert.line().unwrap_or_default())?;
-            // The first detail is the line without its context.
-            details = &details[1..];
+        } else {
+            write_details(page, &item.source)?;
         }
         if let Some(cause) = &entry.cause {
             let change = cause
@@ -186,7 +185,7 @@ impl<'a> Worklist<'a> {
                 .link_to(change.or(Some(package_id(cause.row))));
             page.line(html!("<div class=\"detail cause\">{}</div>", link))?;
         }
-        write_details(page, details)?;
+        write_details(page, &item.details)?;
         page.line(html!("</div>"))
     }
 

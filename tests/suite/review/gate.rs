@@ -3,9 +3,11 @@
 use super::{Store, lock, of_folders};
 use crate::deltas::{compare, compare_metadata, later};
 use crate::support::{demo, plain};
+use crate::written;
 use std::sync::Arc;
 use truewheel::Outcome::{Failed, Incomplete, Passed};
 use truewheel::diff::AlertKind;
+use truewheel::render::{Annotations, Options};
 use truewheel::{
     Differ, Error, ErrorKind, Fetched, Gate, Limit, Limits, Provider, Reviewer, Verifier,
     WheelRequest,
@@ -136,11 +138,24 @@ impl Provider for FailingIndex {
 
 #[test]
 fn an_index_that_fails_leaves_only_a_gate_on_yanked_incomplete() {
-    let store = Store::of([&plain("a", "1"), &plain("a", "2")]);
+    let store = Store::of(&[plain("a", "1"), plain("a", "2"), plain("b", "1")]);
     let reviewer = Reviewer::new().provider(FailingIndex(store));
-    let review = reviewer.review(&lock("a==1"), &lock("a==2")).unwrap();
+    let review = reviewer.review(&lock("a==1"), &lock("a==2\nb==1")).unwrap();
     let result = gate("yanked").check_review(&review);
     assert_eq!(result.outcome(), Incomplete);
-    assert_eq!(result.yanking_error().unwrap().message(), "no answer");
+    let messages = Vec::from_iter(result.yanking_errors().iter().map(|it| it.message()));
+    assert_eq!(messages, ["no answer"; 2]);
+    for (filter, level) in [("yanked", "::error "), ("breaking", "::warning ")] {
+        let mut annotations = Annotations::new();
+        annotations.add_review(&review, &gate(filter), &Options::new());
+        let log = written(|out| annotations.write(out));
+        let is_whole = |line: &str| {
+            line.starts_with(level) && line.ends_with("the yanked status, the publisher")
+        };
+        assert!(
+            log.lines().count() == 2 && log.lines().all(is_whole),
+            "{log}"
+        );
+    }
     assert_eq!(gate("breaking").check_review(&review).outcome(), Passed);
 }

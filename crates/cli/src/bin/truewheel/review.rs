@@ -75,7 +75,8 @@ fn apply_gate(review: &Review, options: &CompareOptions, console: &Console) -> O
             console.message("note", note);
         }
     }
-    if let Some(error) = result.yanking_error() {
+    // An index that is down gives the same error for each package.
+    if let Some(error) = result.yanking_errors().first() {
         console.message(
             "error",
             &format!("`--fail-on` includes `yanked`, but {error}"),

@@ -2,7 +2,7 @@
 
 use super::release::Release;
 use super::result::PackageChange;
-use crate::format::PackageName;
+use crate::format::{PackageName, PackageSource};
 use crate::sides::Sides;
 use std::collections::BTreeMap;
 
@@ -135,7 +135,12 @@ fn has_other_files(old: &Release<'_>, new: &Release<'_>) -> bool {
     };
     let is_pinned_by_digests = old.is_pinned_by_digests() && new.is_pinned_by_digests();
     let (old_source, new_source) = (old_entry.source(), new_entry.source());
-    let is_moved = old_source != new_source && !(old_source.is_index() && new_source.is_index());
+    // Some formats name the default index and others leave it out. So this raises no `source-changed`, and only the
+    // wheels can show that the index is the same.
+    let may_have_left_the_default =
+        !new.has_format_of(old) && *old_source == PackageSource::DefaultIndex;
+    let are_both_indexes = old_source.is_index() && new_source.is_index();
+    let is_moved = old_source != new_source && (!are_both_indexes || may_have_left_the_default);
     let has_other_range = new.version.is_none() && old_entry.specifiers() != new_entry.specifiers();
     let has_other_subdirectory =
         new.has_format_of(old) && old_entry.subdirectory != new_entry.subdirectory;

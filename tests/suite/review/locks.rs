@@ -301,6 +301,21 @@ fn any_change_to_the_files_of_one_version_is_seen() {
 }
 
 #[test]
+fn a_lock_of_another_format_cannot_change_the_index_unseen() {
+    let uv = "version=1\n[[package]]\nname='demo'\nversion='1'\nsource.registry='https://a.test/simple'\n\
+              wheels=[{url='https://a.test/WHEEL',hash='sha256:HASH'}]";
+    assert_eq!(
+        facts(&review_texts("demo==1", uv)),
+        ["demo 1 1 rebuilt compared"]
+    );
+    assert_eq!(
+        facts(&review_texts("demo==1 --hash=sha256:HASH", uv)),
+        [""; 0]
+    );
+    assert_eq!(facts(&review_texts(uv, "demo==1")), [""; 0]);
+}
+
+#[test]
 fn any_change_of_source_is_seen() {
     let pdm = "metadata.lock_version='4.5'\n[[package]]\nname='demo'\nversion='1'\n@@";
     let poetry = "metadata.lock-version='2.1'\n[[package]]\nname='demo'\nversion='1'\n\

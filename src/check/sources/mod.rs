@@ -63,18 +63,23 @@ pub(super) fn compare<'t>(
     Ok(folders)
 }
 
-/// For each of the wheel's outermost packages, the directory of the project that contains it.
+/// Where the project has the files of a wheel.
 #[derive(Default)]
-pub(super) struct SourceFolders(HashMap<String, PathBuf>);
+pub(super) struct SourceFolders {
+    /// For each of the wheel's outermost packages, the directory of the project that contains it.
+    by_package: HashMap<String, PathBuf>,
+    /// The modules whose source has other text, so that a line number in the wheel does not hold there.
+    edited: HashSet<String>,
+}
 
 impl SourceFolders {
-    /// The project's copy of a file in the wheel.
+    /// The project's copy of a file in the wheel, unless that has been edited.
     pub fn source_of(&self, path: &str) -> Option<PathBuf> {
         let path =
             layout::in_site_packages(path).filter(|it| layout::unsafe_because(it).is_none())?;
         let mut packages = folders_above(path).take(MOST_LEVELS).chain([path]);
-        let source = packages.find_map(|it| self.0.get(it))?.join(path);
-        files::entry_exists(&source).then_some(source)
+        let source = packages.find_map(|it| self.by_package.get(it))?.join(path);
+        (files::entry_exists(&source) && !self.edited.contains(path)).then_some(source)
     }
 }
 
@@ -125,7 +130,7 @@ impl<'a, 'b> Comparison<'a, 'b> {
                 self.report_omitted(prefix, package);
                 if let Some(root) = &self.tree.folder {
                     self.folders
-                        .0
+                        .by_package
                         .insert(package.to_string(), root.join(prefix));
                 }
             }
@@ -181,6 +186,9 @@ impl<'a, 'b> Comparison<'a, 'b> {
             let fault = match self.tree.counterpart(&format!("{prefix}{path}"), engine)? {
                 Counterpart::Absent => "is not in",
                 Counterpart::Text(digest) if self.differs(*file, &digest)? => {
+                    if self.tree.folder.is_some() {
+                        self.folders.edited.insert(path.to_string());
+                    }
                     "differs from its copy in"
                 }
                 Counterpart::Text(_) | Counterpart::NotCompared => continue,

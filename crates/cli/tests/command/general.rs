@@ -568,6 +568,15 @@ fn an_annotation_of_check_is_on_the_source_from_the_top_of_the_repository() {
         "check --format sarif",
         r#"{"uri":"libs/demo/src/demo/__init__.py"},"region":{"startLine":2}"#,
     );
+    put(
+        &project,
+        "src/demo/__init__.py",
+        format!("# A later edit\n{code}"),
+    );
+    check(
+        "check --format github",
+        "none-any.whl,title=import-broken::",
+    );
 }
 
 #[test]

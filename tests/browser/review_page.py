@@ -150,6 +150,7 @@ def the_filter_takes_packages_alerts_and_groups(page):
     expect_alerts(page, ["import-broken"])
     page.fill("#filter", "info")
     expect_alerts(page, ["api-removed", "content-removed"])
+    expect(page.locator("#left")).to_have_text("4 of 4 left")
     page.fill("#filter", "*.txt")
     expect(shown_paths(page)).to_have_text(["risky/data.txt", "quiet/data.txt"])
     page.click("#expand")

@@ -50,10 +50,9 @@ pub(super) fn annotations(
         }
         for alert in package.alerts() {
             if alert.acceptance().is_some() || is_listed(alert.kind(), alert.group(), options) {
-                let own_lines = Place::in_own_code(alert, package, root);
-                all.extend(own_lines.iter().map(|line| line.of_alert(alert, gate)));
-                if own_lines.is_empty() {
-                    all.push(place.of_alert(alert, gate));
+                match Place::in_own_code(alert, package, root) {
+                    Some(own) => all.extend(own.of_each_line(alert, gate)),
+                    None => all.push(place.of_alert(alert, gate)),
                 }
             }
         }
@@ -114,21 +113,31 @@ impl Place {
         }
     }
 
-    /// Each line of the project's own that an alert is about.
-    fn in_own_code(alert: &Alert, package: &PackageReview, root: &Root) -> Vec<Self> {
-        let Some(path) = alert.path().filter(|_| package.name().is_none()) else {
-            return Vec::new();
-        };
-        let file = root.file_name(Path::new(path));
-        let others = alert.broken_use().map_or(&[][..], BrokenUse::other_lines);
-        let lines = [alert.line()]
-            .into_iter()
-            .chain(others.iter().copied().map(Some));
-        Vec::from_iter(lines.map(|line| Self {
-            file: Some(file.clone()),
-            line,
+    /// The line of the project's own that an alert is about.
+    fn in_own_code(alert: &Alert, package: &PackageReview, root: &Root) -> Option<Self> {
+        let path = alert.path().filter(|_| package.name().is_none())?;
+        Some(Self {
+            file: Some(root.file_name(Path::new(path))),
+            line: alert.line(),
             lead_in: String::new(),
-        }))
+        })
+    }
+
+    /// An alert describes its first line. The other lines that break in the same way refer to that one.
+    fn of_each_line(&self, alert: &Alert, gate: &Gate) -> Vec<Annotation> {
+        let first = self.of_alert(alert, gate);
+        let mut all = vec![first.clone()];
+        for line in alert.broken_use().map_or(&[][..], BrokenUse::other_lines) {
+            all.push(Annotation {
+                line: Some(*line),
+                message: vec![format!(
+                    "line {line} has the same problem as an earlier line: {}",
+                    alert.message()
+                )],
+                ..first.clone()
+            });
+        }
+        all
     }
 
     fn annotation(&self, level: Level, topic: Topic, mut message: Vec<String>) -> Annotation {

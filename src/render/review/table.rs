@@ -1,6 +1,6 @@
 //! The table of a review's packages, with the most urgent first, as text, Markdown and HTML.
 
-use super::verdict::{Attention, is_a_removal, package_gaps};
+use super::verdict::{Attention, count_places, is_a_removal, package_gaps};
 use crate::diff::{Alert, AlertGroup, AlertKind, Delta};
 use crate::fetch::Publisher;
 use crate::format::Version;
@@ -65,7 +65,7 @@ pub(super) fn rows(review: &Review) -> Vec<Row<'_>> {
     for broken in review.open_alerts().filter_map(Alert::broken_use) {
         *caused
             .entry((Some(broken.package()), broken.version()))
-            .or_default() += 1;
+            .or_default() += count_places(broken);
     }
     let mut rows = Vec::from_iter(review.packages().iter().map(|package| {
         Row {

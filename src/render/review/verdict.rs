@@ -2,7 +2,7 @@
 //!
 //! A verdict never suggests that all is well if anything that a [`Gate`](crate::Gate) depends on was not examined.
 
-use crate::diff::{Alert, AlertGroup, AlertKind, Unexamined};
+use crate::diff::{Alert, AlertGroup, AlertKind, BrokenUse, Unexamined};
 use crate::format::{PackageName, Version};
 use crate::render::delta::words::tally;
 use crate::review::{PackageChange, PackageOutcome, PackageReview, Review};
@@ -167,35 +167,55 @@ pub(super) fn verdict(review: &Review) -> Wording {
         .filter(|package| package.open_alerts().iter().any(is_about_a_use))
         .partition(|package| package.name().is_none());
     let broken = own.iter().chain(dependencies.iter().take(MOST_NAMED));
-    clauses.extend(broken.map(|package| what_breaks(package)));
+    for package in broken {
+        clauses.push(what_breaks(package, your_code(&clauses)));
+    }
     if dependencies.len() > MOST_NAMED {
         let more = counted(dependencies.len() - MOST_NAMED, "more package");
         clauses.push(Wording::new(&format!("code breaks in {more}")));
     }
 
-    let attention = packages_needing_attention(review);
+    let attention = packages_needing_attention(review, clauses.is_empty());
     if clauses.is_empty() && attention.is_none() {
         clauses.push(Wording::new(&all_clear(review)));
     }
     let has_own_breaks =
         |it: &PackageReview| it.name().is_none() && it.alerts().iter().any(is_about_a_use);
-    // Without an old package nothing can be found to break, as when the lock had another name at the base.
-    let has_an_old_side = review
-        .packages()
-        .iter()
-        .any(|it| it.change() != PackageChange::Added)
-        || (review.unchanged() > 0 && !review.packages().is_empty());
+    let is_all_new = has_only_new_packages(review);
     if review.searched_files().is_some()
+        && !review.packages().is_empty()
         && !review.packages().iter().any(has_own_breaks)
         && is_whole
-        && has_an_old_side
+        && !is_all_new
     {
-        let your = if clauses.is_empty() { "Your" } else { "your" };
-        clauses.push(Wording::new(&format!("{your} code is not affected")));
+        let clause = format!("{} is not affected", your_code(&clauses));
+        clauses.push(Wording::new(&clause));
     }
     clauses.extend(attention.map(|clause| Wording::new(&clause)));
+    if is_all_new {
+        clauses.push(Wording::new(
+            "every package is new, so broken lines cannot be found",
+        ));
+    }
     clauses.extend(accepted_alerts(review).map(|clause| Wording::new(&clause)));
     joined(&clauses, "; ")
+}
+
+fn your_code(earlier_clauses: &[Wording]) -> &'static str {
+    if earlier_clauses.is_empty() {
+        "Your code"
+    } else {
+        "your code"
+    }
+}
+
+/// A line counts as broken only if it worked with the old versions, and such a review has none.
+fn has_only_new_packages(review: &Review) -> bool {
+    let packages = review.packages().iter().filter(|it| it.name().is_some());
+    let changes = Vec::from_iter(packages.map(PackageReview::change));
+    review.unchanged() == 0
+        && !changes.is_empty()
+        && changes.iter().all(|it| *it == PackageChange::Added)
 }
 
 /// A clause such as `3 alerts accepted, 1 of them by this change`.
@@ -226,7 +246,8 @@ fn all_clear(review: &Review) -> String {
     if review.packages().is_empty() {
         return "No package changes".to_owned();
     }
-    let all = counted(review.packages().len(), "package");
+    let packages = review.packages().iter().filter(|it| it.name().is_some());
+    let all = counted(packages.count(), "package");
     let open = if review.alerts().any(|it| it.acceptance().is_some()) {
         "open "
     } else {
@@ -238,8 +259,13 @@ fn all_clear(review: &Review) -> String {
     }
 }
 
+/// One alert stands for all lines of a file that break on the same name.
+pub(super) fn count_places(broken: &BrokenUse) -> usize {
+    1 + broken.other_lines().len()
+}
+
 /// A clause such as `flask 2.2.2 breaks at 4 places with werkzeug 3.1.3`.
-fn what_breaks(package: &PackageReview) -> Wording {
+fn what_breaks(package: &PackageReview, your_code: &str) -> Wording {
     let release = |name: &PackageName, version: Option<&Version>| {
         let version = version.map_or("", |it| it.as_str().trim());
         Wording::of_name(
@@ -247,15 +273,20 @@ fn what_breaks(package: &PackageReview) -> Wording {
         )
     };
     let alerts = Vec::from_iter(package.open_alerts().iter().filter(|it| is_about_a_use(it)));
-    let unsure = alerts
-        .iter()
-        .filter(|it| it.kind() == AlertKind::UseUncertain)
-        .count();
-    let (verb, places) = match alerts.len() - unsure {
+    let (mut sure, mut unsure) = (0, 0);
+    for alert in &alerts {
+        let places = alert.broken_use().map_or(1, count_places);
+        if alert.kind() == AlertKind::UseUncertain {
+            unsure += places;
+        } else {
+            sure += places;
+        }
+    }
+    let (verb, places) = match sure {
         0 => ("may break", unsure),
-        sure => ("breaks", sure),
+        _ => ("breaks", sure),
     };
-    let more = match alerts.len() - places {
+    let more = match sure + unsure - places {
         0 => String::new(),
         more => format!(", and possibly at {} more,", grouped(more as u64)),
     };
@@ -276,7 +307,7 @@ fn what_breaks(package: &PackageReview) -> Wording {
             causes.len()
         ))];
     }
-    let subject = package.name().map_or(Wording::new("Your code"), |it| {
+    let subject = package.name().map_or(Wording::new(your_code), |it| {
         release(it, package.new_version())
     });
     let predicate = format!(" {verb} at {}{more} ", counted(places, "place"));
@@ -284,18 +315,23 @@ fn what_breaks(package: &PackageReview) -> Wording {
 }
 
 /// The clause on all that needs attention beside broken lines.
-fn packages_needing_attention(review: &Review) -> Option<String> {
+fn packages_needing_attention(review: &Review, is_first: bool) -> Option<String> {
     let is_urgent = |alert: &Alert| alert.group() != AlertGroup::Info && !is_about_a_use(alert);
     let needs_it = |it: &&PackageReview| {
         it.open_alerts().iter().any(is_urgent) || !package_gaps(it).is_empty()
     };
-    // The project is no package, unless its lock has alerts of its own.
-    let counts = |it: &&PackageReview| it.name().is_some() || needs_it(it);
-    let all = counted(review.packages().iter().filter(counts).count(), "package");
-    let clause = match review.packages().iter().filter(needs_it).count() {
-        0 => return None,
-        1 => format!("1 of {all} needs attention"),
-        needing => format!("{} of {all} need attention", grouped(needing as u64)),
+    let (packages, project): (Vec<_>, Vec<_>) =
+        review.packages().iter().partition(|it| it.name().is_some());
+    let all = counted(packages.len(), "package");
+    let needing = packages.into_iter().filter(needs_it).count();
+    let some = format!("{} of {all}", grouped(needing as u64));
+    let clause = match (needing, project.iter().any(needs_it)) {
+        (0, false) => return None,
+        (0, true) if is_first => "This project needs attention".to_owned(),
+        (0, true) => "this project needs attention".to_owned(),
+        (1, false) => format!("{some} needs attention"),
+        (_, false) => format!("{some} need attention"),
+        (_, true) => format!("{some} and this project need attention"),
     };
     let mut causes = Vec::new();
     for group in [AlertGroup::Risk, AlertGroup::Breaking] {

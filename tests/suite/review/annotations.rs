@@ -74,7 +74,11 @@ fn an_alert_is_at_the_line_of_its_package_in_every_kind_of_lock() {
             let new = put(root.path(), "app/lock", text.replace('\n', ending));
             let new = Packages::open(new, &Limits::new()).unwrap();
             let review = reviewer().review(&lock("calm==1\nlib==1"), &new).unwrap();
-            let (all, _) = annotations(&review, root.path(), "risk");
+            let (all, log) = annotations(&review, root.path(), "risk");
+            let again = log["runs"][0]["results"][2]["message"]["text"]
+                .as_str()
+                .unwrap();
+            assert!(again.starts_with("line 3 has the same problem"), "{again}");
             let expected = [
                 format!("error app/{place} startup-hook-added"),
                 "warning app/main.py:2 import-broken".to_owned(),

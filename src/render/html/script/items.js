@@ -117,7 +117,7 @@ function showProgress() {
     setText(element.firstElementChild.querySelector("output"), progress + matching);
     setText(row.querySelector("output"), progress);
   }
-  const counted = alerts.filter((alert) => !alert.isMinor || isChecked("minor") || alert.isShown);
+  const counted = alerts.filter((alert) => !alert.isMinor || isChecked("minor"));
   const left = counted.filter((alert) => !alert.isMarked);
   setText(byId("left"), counted.length > 0 ? `${grouped(left.length)} of ${grouped(counted.length)} left` : "");
 }

@@ -21,12 +21,18 @@ pub fn default_environment() -> Option<PathBuf> {
     path_variable("VIRTUAL_ENV").or(local)
 }
 
-/// The top of the git repository that the current directory is in, or else that directory. This does not ask git,
-/// which a CI container may lack, and which refuses a checkout that another user owns.
+/// The top of the git repository that the current directory is in, or else that directory.
 pub fn repository_root() -> PathBuf {
     let here = env::current_dir().unwrap_or_default();
-    let top = here.ancestors().find(|it| it.join(".git").exists());
-    top.unwrap_or(&here).to_owned()
+    repository_of(&here).unwrap_or(here)
+}
+
+/// The top of the innermost git repository that a directory is in. This does not ask git, which a CI container may
+/// lack, and which refuses a checkout that another user owns.
+pub(crate) fn repository_of(directory: &Path) -> Option<PathBuf> {
+    let directory = directory.canonicalize().ok()?;
+    let top = directory.ancestors().find(|it| it.join(".git").exists())?;
+    Some(top.to_owned())
 }
 
 /// The entries of PATH, and then the Pythons that uv, pyenv, asdf and mise have installed. The

@@ -1,10 +1,12 @@
 //! The two sides of a review: paths, `REV:PATH`, or the lock of the current folder now and at a base revision.
 
 mod accepted;
+mod lock_name;
 mod vendored;
 
 pub(crate) use accepted::AcceptedFiles;
 
+use crate::environment::repository_of;
 use crate::fetch::FetchSettings;
 use crate::frontend::{Error, Frontend, Notice};
 use crate::git::Revision;
@@ -15,16 +17,7 @@ use tempfile::TempDir;
 use truewheel::diff::Sides;
 use truewheel::{Limit, Limits, Lock, Packages};
 
-/// requirements.txt is used only if none of these exists, since it is often exported from one of them.
-const LOCK_NAMES: [&str; 5] = [
-    "uv.lock",
-    "poetry.lock",
-    "pdm.lock",
-    "Pipfile.lock",
-    "pylock.toml",
-];
 const DEFAULT_BASE: &str = "HEAD";
-const REQUIREMENTS: &str = "requirements.txt";
 
 pub struct Side {
     pub packages: Packages,
@@ -78,10 +71,10 @@ pub fn read(
             return Sides { old, new }.map(|it| named(it, limits)).transpose();
         }
         (Some(lock), None) | (None, Some(lock)) => lock.to_owned(),
-        (None, None) => lock_of_this_folder()?,
+        (None, None) => lock_name::in_this_folder()?,
     };
     let new = Packages::open(&lock, limits)?.into();
-    let old = at_base(&lock, &new, base.unwrap_or(DEFAULT_BASE), limits, frontend)?;
+    let old = at_base(&lock, base.unwrap_or(DEFAULT_BASE), limits, frontend)?;
     Ok(Sides { old, new })
 }
 
@@ -104,38 +97,39 @@ fn named(argument: &Path, limits: &Limits) -> Result<Side, Error> {
 
 fn at_base(
     lock: &Path,
-    new: &Side,
     base: &str,
     limits: &Limits,
     frontend: &dyn Frontend,
 ) -> Result<Side, Error> {
-    let revision = Revision::find(base)?;
-    let from_here = std::env::current_dir()
-        .ok()
-        .and_then(|here| lock.strip_prefix(here).ok());
-    let lock = from_here.unwrap_or(lock);
+    let here = std::env::current_dir().unwrap_or_default();
+    let lock = lock.strip_prefix(&here).unwrap_or(lock);
     if lock.is_absolute() || lock.is_dir() {
         let message = "pass both OLD and NEW, or one lock file under the current directory";
         return Err(Error::Usage(message.into()));
     }
+    // The base would seem to lack a lock that is in a submodule, and no line could then be found to break.
+    let folder = here.join(lock.parent().unwrap_or(lock));
+    if repository_of(&folder) != repository_of(&here) {
+        let why = "is not in the git repository of the current directory; run the review in the lock file's directory";
+        return Err(Error::Usage(format!("{} {why}", lock.display())));
+    }
+    let revision = Revision::find(base)?;
     if revision.find_file(lock).map_err(at_path(lock))?.is_some() {
         return in_revision(revision, base, lock, limits);
     }
-    if let Some(earlier) = revision.earlier_path(lock).map_err(at_path(lock))? {
-        let old = in_revision(revision, base, &earlier, limits)?;
-        // Across formats, a package that moves to another index can pass as unchanged. So the user has to ask for that.
-        let locks = old.packages.lock().zip(new.packages.lock());
-        if locks.is_some_and(|(old, new)| old.has_same_format(new)) {
-            let (lock, earlier) = (lock.display(), earlier.display());
-            let note = format!("{lock} is compared with {earlier}, its name in {base}");
-            frontend.notify(Notice::Note, &note);
-            return Ok(old);
-        }
+
+    let missing = format!("{base} has no {}", lock.display());
+    if let Some(earlier) = lock_name::at_base(lock, &revision).map_err(at_path(lock))? {
+        let note = format!(
+            "{missing}, so its {} is the old lock file",
+            earlier.display()
+        );
+        frontend.notify(Notice::Note, &note);
+        return in_revision(revision, base, &earlier, limits);
     }
-    let note = format!(
-        "{base} has no {}, so all its packages count as added; if it replaces another lock file, pass `{base}:OLD` and the new file",
-        lock.display()
-    );
+    let advice =
+        format!("if it replaces another lock file, pass `{base}:./THAT-FILE` and the new file");
+    let note = format!("{missing}, so all its packages count as added; {advice}");
     frontend.notify(Notice::Note, &note);
     Ok(Packages::none().into())
 }
@@ -187,23 +181,4 @@ fn in_revision(
 
 fn at_path(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |error| Error::Usage(format!("{}: {error}", path.display()))
-}
-
-fn lock_of_this_folder() -> Result<PathBuf, Error> {
-    let is_here = |name: &&str| Path::new(name).is_file();
-    let mut found = Vec::from_iter(LOCK_NAMES.into_iter().filter(is_here));
-    if found.is_empty() && is_here(&REQUIREMENTS) {
-        found.push(REQUIREMENTS);
-    }
-    match found[..] {
-        [only] => Ok(only.into()),
-        [] => Err(Error::Usage(format!(
-            "there is no {} or {REQUIREMENTS} here; pass a lock file, or both OLD and NEW",
-            LOCK_NAMES.join(", ")
-        ))),
-        _ => Err(Error::Usage(format!(
-            "there are {} here; pass the one to review",
-            found.join(" and ")
-        ))),
-    }
 }

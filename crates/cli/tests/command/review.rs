@@ -102,7 +102,7 @@ fn a_lock_is_compared_with_its_past() {
     expect(
         review("").arg(outside),
         2,
-        "not a file inside the repository",
+        "not in the git repository of the current directory",
     );
     expect(
         &mut review("--base HEAD~1"),
@@ -171,41 +171,91 @@ fn review_offline(folder: &Path) -> Command {
     command
 }
 
+/// Commits a project whose code breaks with `lib` 2. Returns the text of its lock with that upgrade.
+fn commit_project(top: &Path, folder: &str) -> String {
+    let project = top.join(folder);
+    package("lib", "1", "gone = 1\n")
+        .build()
+        .write(&project.join("wheels"));
+    plain("lib", "2").write(&project.join("wheels"));
+    put(&project, "main.py", "from lib import gone\n");
+    let pins = "--no-index\n--find-links wheels\nlib==1\n";
+    put(&project, "requirements.txt", pins);
+    git(top, "init -q");
+    git(top, "add .");
+    git(top, "commit -q -m pins");
+    pins.replace('1', "2")
+}
+
+fn expect_of_gate(folder: &Path, arguments: &[&str], status: i32, words: &str) {
+    let mut command = review_offline(folder);
+    expect(
+        command.arg("--fail-on=breaking").args(arguments),
+        status,
+        words,
+    );
+}
+
 #[test]
 fn a_renamed_lock_is_compared_with_its_earlier_self() {
     let top = scratch();
-    let (before, after) = (top.path().join("app"), top.path().join("moved é"));
-    package("lib", "1", "gone = 1\n")
-        .build()
-        .write(&before.join("wheels"));
-    plain("lib", "2").write(&before.join("wheels"));
-    put(&before, "main.py", "from lib import gone\n");
-    let comments = "# This line is a comment in every format.\n".repeat(20);
-    let pins = |version| format!("{comments}--no-index\n--find-links wheels\nlib=={version}\n");
-    put(&before, "pins.txt", pins(1));
-    git(top.path(), "init -q");
-    git(top.path(), "add .");
-    git(top.path(), "commit -q -m pins");
-
-    std::fs::remove_file(before.join("pins.txt")).unwrap();
-    std::fs::rename(&before, &after).unwrap();
-    let review = |lock: String, status, words| {
-        put(&after, "requirements.txt", lock);
-        git(top.path(), "add -A");
-        expect(
-            review_offline(&after).arg("--fail-on=breaking"),
-            status,
-            words,
-        );
-    };
-    review(pins(2), 1, "main.py:1 imports `lib.gone`");
-    review(
-        pins(1),
+    let upgraded = commit_project(top.path(), "app");
+    let moved = top.path().join("moved é");
+    std::fs::rename(top.path().join("app"), &moved).unwrap();
+    git(top.path(), "add -A");
+    expect_of_gate(
+        &moved,
+        &[],
         0,
-        "compared with ../app/pins.txt, its name in HEAD",
+        "its ../app/requirements.txt is the old lock file",
     );
-    let other_format = format!("{comments}lock-version = '1.0'\npackages = []\n");
-    review(other_format, 0, "all its packages count as added");
+    put(&moved, "requirements.txt", upgraded);
+    git(top.path(), "add -A");
+    expect_of_gate(&moved, &[], 1, "main.py:1 imports `lib.gone`");
+}
+
+#[test]
+fn a_new_main_lock_is_compared_with_the_one_that_it_replaces() {
+    let top = scratch();
+    let upgraded = commit_project(top.path(), ".");
+    put(top.path(), "extra.txt", upgraded);
+    expect_of_gate(
+        top.path(),
+        &["extra.txt"],
+        0,
+        "every package is new, so broken lines cannot be found",
+    );
+
+    let wheel = plain("lib", "2");
+    let pylock = format!(
+        "lock-version='1.0'\n[[packages]]\nname='lib'\nwheels=[{{path='wheels/{}',hashes.sha256='{}'}}]",
+        wheel.file_name,
+        sha256(&wheel)
+    );
+    put(top.path(), "pylock.toml", pylock);
+    for arguments in [&[][..], &["pylock.toml"]] {
+        expect_of_gate(top.path(), arguments, 1, "main.py:1 imports `lib.gone`");
+    }
+
+    // An export does not take the place of the main lock.
+    git(top.path(), "rm -q --cached requirements.txt");
+    git(top.path(), "add pylock.toml");
+    git(top.path(), "commit -q -m pylock");
+    expect_of_gate(top.path(), &["requirements.txt"], 0, "count as added");
+}
+
+#[test]
+fn a_lock_in_another_repository_does_not_count_as_new() {
+    let top = scratch();
+    let inner = top.path().join("inner");
+    let upgraded = commit_project(&inner, ".");
+    put(&inner, "requirements.txt", upgraded);
+    let advice = "run the review in the lock file's directory";
+    expect_of_gate(top.path(), &["inner/requirements.txt"], 2, advice);
+    git(top.path(), "init -q");
+    git(top.path(), "commit -q --allow-empty -m empty");
+    expect_of_gate(top.path(), &["inner/requirements.txt"], 2, advice);
+    expect_of_gate(&inner, &[], 1, "main.py:1 imports `lib.gone`");
 }
 
 #[test]

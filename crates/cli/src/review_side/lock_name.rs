@@ -30,22 +30,20 @@ pub(super) fn in_this_folder() -> Result<PathBuf, Error> {
     }
 }
 
-/// The file that the base has in place of a lock which it lacks. Either the lock was renamed, or the project has moved
-/// to another tool.
+/// The file that the base has in place of a lock which it lacks. Either the project has moved to another tool, or the
+/// lock was renamed.
 ///
 /// A lock that was added beside the main one, such as an export, has no predecessor. It may lack packages that the
 /// project still gets from the main one.
 pub(super) fn at_base(lock: &Path, base: &Revision) -> io::Result<Option<PathBuf>> {
-    if let Some(renamed) = base.earlier_path(lock)? {
-        return Ok(Some(renamed));
-    }
     let beside = |name: &str| lock.with_file_name(name);
     let now = main_locks(|name| beside(name).is_file());
     let before = main_locks(|name| matches!(base.find_file(&beside(name)), Ok(Some(_))));
-    Ok(match (&now[..], &before[..]) {
-        ([now], [before]) if lock.ends_with(now) => Some(beside(before)),
-        _ => None,
-    })
+    match (&now[..], &before[..]) {
+        // This comes first, or a change could choose its old side by moving any lock, such as test data, here.
+        ([now], [before]) if lock.ends_with(now) => Ok(Some(beside(before))),
+        _ => base.earlier_path(lock),
+    }
 }
 
 /// The names of the files in one folder that could be its main lock.

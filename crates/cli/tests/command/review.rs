@@ -232,14 +232,16 @@ fn a_new_main_lock_is_compared_with_the_one_that_it_replaces() {
         wheel.file_name,
         sha256(&wheel)
     );
-    put(top.path(), "pylock.toml", pylock);
+    put(top.path(), "data/pylock.toml", pylock);
+    git(top.path(), "add data");
+    git(top.path(), "commit -q -m data");
+    git(top.path(), "mv data/pylock.toml pylock.toml");
     for arguments in [&[][..], &["pylock.toml"]] {
         expect_of_gate(top.path(), arguments, 1, "main.py:1 imports `lib.gone`");
     }
 
     // An export does not take the place of the main lock.
     git(top.path(), "rm -q --cached requirements.txt");
-    git(top.path(), "add pylock.toml");
     git(top.path(), "commit -q -m pylock");
     expect_of_gate(top.path(), &["requirements.txt"], 0, "count as added");
 }

@@ -85,6 +85,17 @@ impl Wording {
         self
     }
 
+    /// Starts the message with a capital letter, unless it starts with a literal, such as a package's name.
+    #[cfg(feature = "code")]
+    pub fn capitalized(mut self) -> Self {
+        if self.literals.first().is_none_or(|it| it.bytes.start > 0)
+            && let Some(first) = self.text.get_mut(..1)
+        {
+            first.make_ascii_uppercase();
+        }
+        self
+    }
+
     fn literal(mut self, text: &str, is_quoted: bool) -> Self {
         let start = self.text.len();
         self.text += text;

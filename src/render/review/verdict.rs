@@ -127,7 +127,7 @@ fn review_gaps(review: &Review) -> Vec<String> {
     let mut gaps = Vec::new();
     if let Some(packages) = count_packages(review, |it| it.status_error().is_some()) {
         let gap =
-            format!("The index lookup failed, so yanked status was not checked for {packages}");
+            format!("the index lookup failed, so yanked status was not checked for {packages}");
         gaps.push(gap);
     }
     let lacks_only_publisher =
@@ -167,15 +167,13 @@ pub(super) fn verdict(review: &Review) -> Wording {
         .filter(|package| package.open_alerts().iter().any(is_about_a_use))
         .partition(|package| package.name().is_none());
     let broken = own.iter().chain(dependencies.iter().take(MOST_NAMED));
-    for package in broken {
-        clauses.push(what_breaks(package, your_code(&clauses)));
-    }
+    clauses.extend(broken.map(|package| what_breaks(package)));
     if dependencies.len() > MOST_NAMED {
         let more = counted(dependencies.len() - MOST_NAMED, "more package");
         clauses.push(Wording::new(&format!("code breaks in {more}")));
     }
 
-    let attention = packages_needing_attention(review, clauses.is_empty());
+    let attention = packages_needing_attention(review);
     if clauses.is_empty() && attention.is_none() {
         clauses.push(Wording::new(&all_clear(review)));
     }
@@ -188,8 +186,7 @@ pub(super) fn verdict(review: &Review) -> Wording {
         && is_whole
         && !is_all_new
     {
-        let clause = format!("{} is not affected", your_code(&clauses));
-        clauses.push(Wording::new(&clause));
+        clauses.push(Wording::new("your code is not affected"));
     }
     clauses.extend(attention.map(|clause| Wording::new(&clause)));
     if is_all_new {
@@ -198,15 +195,7 @@ pub(super) fn verdict(review: &Review) -> Wording {
         ));
     }
     clauses.extend(accepted_alerts(review).map(|clause| Wording::new(&clause)));
-    joined(&clauses, "; ")
-}
-
-fn your_code(earlier_clauses: &[Wording]) -> &'static str {
-    if earlier_clauses.is_empty() {
-        "Your code"
-    } else {
-        "your code"
-    }
+    joined(&clauses, "; ").capitalized()
 }
 
 /// A line counts as broken only if it worked with the old versions, and such a review has none.
@@ -244,7 +233,7 @@ fn joined(parts: &[Wording], separator: &str) -> Wording {
 
 fn all_clear(review: &Review) -> String {
     if review.packages().is_empty() {
-        return "No package changes".to_owned();
+        return "no package changes".to_owned();
     }
     let packages = review.packages().iter().filter(|it| it.name().is_some());
     let all = counted(packages.count(), "package");
@@ -255,7 +244,7 @@ fn all_clear(review: &Review) -> String {
     };
     match count_packages(review, is_skipped) {
         Some(skipped) => format!("{skipped} skipped; no {open}risk or breaking alert in {all}"),
-        None => format!("No {open}risk or breaking alert in {all}"),
+        None => format!("no {open}risk or breaking alert in {all}"),
     }
 }
 
@@ -265,7 +254,7 @@ pub(super) fn count_places(broken: &BrokenUse) -> usize {
 }
 
 /// A clause such as `flask 2.2.2 breaks at 4 places with werkzeug 3.1.3`.
-fn what_breaks(package: &PackageReview, your_code: &str) -> Wording {
+fn what_breaks(package: &PackageReview) -> Wording {
     let release = |name: &PackageName, version: Option<&Version>| {
         let version = version.map_or("", |it| it.as_str().trim());
         Wording::of_name(
@@ -307,7 +296,7 @@ fn what_breaks(package: &PackageReview, your_code: &str) -> Wording {
             causes.len()
         ))];
     }
-    let subject = package.name().map_or(Wording::new(your_code), |it| {
+    let subject = package.name().map_or(Wording::new("your code"), |it| {
         release(it, package.new_version())
     });
     let predicate = format!(" {verb} at {}{more} ", counted(places, "place"));
@@ -315,7 +304,7 @@ fn what_breaks(package: &PackageReview, your_code: &str) -> Wording {
 }
 
 /// The clause on all that needs attention beside broken lines.
-fn packages_needing_attention(review: &Review, is_first: bool) -> Option<String> {
+fn packages_needing_attention(review: &Review) -> Option<String> {
     let is_urgent = |alert: &Alert| alert.group() != AlertGroup::Info && !is_about_a_use(alert);
     let needs_it = |it: &&PackageReview| {
         it.open_alerts().iter().any(is_urgent) || !package_gaps(it).is_empty()
@@ -327,7 +316,6 @@ fn packages_needing_attention(review: &Review, is_first: bool) -> Option<String>
     let some = format!("{} of {all}", grouped(needing as u64));
     let clause = match (needing, project.iter().any(needs_it)) {
         (0, false) => return None,
-        (0, true) if is_first => "This project needs attention".to_owned(),
         (0, true) => "this project needs attention".to_owned(),
         (1, false) => format!("{some} needs attention"),
         (_, false) => format!("{some} need attention"),

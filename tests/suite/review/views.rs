@@ -1,7 +1,8 @@
 //! A review as text, Markdown, HTML and JSON.
 
 use super::{Store, lock, of_folders, package, plain};
-use crate::written;
+use crate::support::put;
+use crate::{scratch, written};
 use pulldown_cmark::{Event, Parser, Tag};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -150,6 +151,41 @@ fn a_verdict_counts_skipped_packages_but_not_removed_ones() {
         let verdict = "1 package skipped; no risk or breaking alert in 2 packages\n";
         assert!(view.starts_with(verdict), "{view}");
     }
+}
+
+#[test]
+fn a_verdict_counts_each_broken_line_and_does_not_take_the_project_for_a_package() {
+    let project = scratch();
+    put(
+        project.path(),
+        "app.py",
+        "import lib\nlib.gone()\nlib.gone()\n",
+    );
+    let wheels = [
+        package("lib", "1", "def gone(): pass\n").build(),
+        plain("lib", "2"),
+    ];
+    let reviewer = Reviewer::new()
+        .provider(Store::of(&wheels))
+        .code(project.path());
+    let text = |new| {
+        let review = reviewer.review(&lock("lib==1"), &lock(new)).unwrap();
+        written(|out| render::review_text(out, &review, &Options::new()))
+    };
+    for (new, verdict) in [
+        ("lib==2", "Your code breaks at 2 places with lib 2\n"),
+        (
+            "lib==1\n--trusted-host a.test",
+            "Your code is not affected; this project needs attention: 1 risk alert\n",
+        ),
+        (
+            "lib==2\nabsent==1\n--trusted-host a.test",
+            "1 package incomplete; your code breaks at 2 places with lib 2; 1 of 2 packages and this project need attention: 1 risk alert\n",
+        ),
+    ] {
+        assert!(text(new).starts_with(verdict), "{}", text(new));
+    }
+    assert!(text("lib==2").contains("breaks 2 places"));
 }
 
 #[test]

@@ -59,6 +59,12 @@ fn exit_statuses() {
             "did you mean `hash-weak`",
         ),
         ("verify src".into(), 2, "contains no wheel"),
+        ("verify src".into(), 2, "incomplete: 1 target,"),
+        (
+            format!("verify {GOOD} --platform win_x64"),
+            2,
+            "expected a tag",
+        ),
         (format!("inspect {LATER}"), 0, "demo = demo.cli:main"),
         ("inspect fixtures/later".into(), 0, "demo = demo.cli:main"),
         ("inspect Cargo.toml".into(), 2, "not a ZIP"),

@@ -10,7 +10,7 @@ use super::package::{LockedPackage, Pin, Scope};
 use super::pip_syntax::{LineOption, LogicalLine, OptionName, logical_lines, parse_options};
 use super::source::PackageSource;
 use crate::error::ParseError;
-use crate::format::syntax::lines::{before, is_space, strip};
+use crate::format::syntax::lines::{self, before, is_space, strip};
 use crate::format::{Marker, PackageName, Requirement};
 use crate::limits::Limits;
 use crate::text::quote;
@@ -34,7 +34,7 @@ pub(super) fn parse(text: &str, limits: &Limits) -> Result<LockContent, LockErro
 }
 
 /// Refuses a `coding:` comment in the first two lines that makes pip decode the file in another
-/// way.
+/// way. When pip looks for this comment, only LF ends a line.
 fn check_declared_encoding(text: &str) -> Result<(), LockError> {
     for (number, line) in (1..).zip(text.lines().take(2)) {
         let Some(encoding) = declared_encoding(line) else {
@@ -346,7 +346,7 @@ fn via_edges(text: &str, requested: &mut Vec<PackageName>) -> Option<Vec<Edge>> 
     let mut edges = None;
     let mut dependency: Option<PackageName> = None;
     let mut is_in_list = false;
-    for line in text.lines() {
+    for line in lines::without_ends(text) {
         let (code, comment) = line.split_once('#').unwrap_or((line, ""));
         if code.starts_with(PackageName::allows) {
             dependency = PackageName::at_start_of(code);

@@ -87,10 +87,12 @@ fn the_lock_or_pyproject_tells_who_needs_a_package() {
 
     for via in ["-r requirements.in", "app (pyproject.toml)"] {
         let text = format!("base==1\n  # via web\nweb==1\n  # via {via}\n");
-        assert_eq!(
-            roles(lock(&text)),
-            ["base transitive main", "web direct main"]
-        );
+        for ending in ["\n", "\r\n", "\r"] {
+            assert_eq!(
+                roles(lock(&text.replace('\n', ending))),
+                ["base transitive main", "web direct main"]
+            );
+        }
     }
     assert_eq!(roles(lock("web==1")), ["web ? ?"]);
 }

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub(crate) struct Decoded<'a> {
+    /// The source, with LF for CR if it was saved with CR line ends.
     pub text: Cow<'a, str>,
     /// Why Python refuses these bytes, whatever their syntax.
     pub error: Option<SyntaxError>,
@@ -32,7 +33,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Unparsed> {
     let codec = codec_named(name).ok_or(Unparsed::Encoding)?;
 
     let mut not_utf8 = None;
-    let text = match codec {
+    let mut text = match codec {
         Codec::Latin1 => encoding_rs::mem::decode_latin1(bytes),
         Codec::Other(encoding) => encoding
             .decode_without_bom_handling_and_without_replacement(bytes)
@@ -46,9 +47,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Unparsed> {
         },
     };
 
+    let line_end = line_end_of(bytes);
+    if line_end == b'\r' {
+        text = Cow::Owned(text.replace('\r', "\n"));
+    }
+
     let error_at = |offset: usize, message: String| SyntaxError {
         message,
-        line: 1 + memchr::memchr_iter(b'\n', &bytes[..offset]).count(),
+        line: 1 + memchr::memchr_iter(line_end, &bytes[..offset]).count(),
     };
     let error = if after_mark.is_some() && codec != Codec::Default {
         let message = format!("it has a UTF-8 byte order mark, and declares `{name}`");
@@ -64,6 +70,16 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Unparsed> {
         error,
         not_utf8,
     })
+}
+
+/// The byte by which a source's lines are counted. Python also ends a line at a lone CR, but a line
+/// number must lead to the same line in a diff, so CR counts only in a source without any LF.
+fn line_end_of(bytes: &[u8]) -> u8 {
+    if !bytes.contains(&b'\n') && bytes.contains(&b'\r') {
+        b'\r'
+    } else {
+        b'\n'
+    }
 }
 
 /// The declaration is a comment on the first line, or on the second if the first has no code.

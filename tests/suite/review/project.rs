@@ -123,6 +123,17 @@ fn a_removed_method_on_an_unknown_value_is_uncertain_where_its_package_is_import
 }
 
 #[test]
+fn a_broken_use_has_the_same_line_with_any_line_ending() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let source = "import tools\n\ntools.quote()\npass\n".replace('\n', ending);
+        let review = review_of(&[("a.py", &source)]);
+        assert_eq!(places(&review), ["a.py:3 use-broken"], "{ending:?}");
+        let broken = review.alerts().find_map(|it| it.broken_use()).unwrap();
+        assert_eq!(broken.source(), "tools.quote()", "{ending:?}");
+    }
+}
+
+#[test]
 fn a_notebook_is_searched_cell_by_cell() {
     let cell = |kind, source| json!({"cell_type": kind, "source": source});
     let cells = [

@@ -152,6 +152,23 @@ fn a_module_that_only_the_compiler_refuses_is_examined_all_the_same() {
 }
 
 #[test]
+fn a_lone_carriage_return_counts_as_a_line_only_in_a_file_without_line_feeds() {
+    for (source, line) in [
+        ("import os\r\rreturn\r", 3),
+        ("# coding: ascii\r\r# \u{e9}\r", 3),
+        ("import os\r\n\r\nreturn\r\n", 3),
+        ("import os\r\r\nreturn\n", 2),
+    ] {
+        let module = parse(source).unwrap();
+        assert_eq!(
+            module.compile_error.as_ref().unwrap().line,
+            line,
+            "{source:?}"
+        );
+    }
+}
+
+#[test]
 fn the_newest_syntax_is_noted_at_its_first_line() {
     let module = parse("(a := 1)\nmatch a:\n case _: pass\nmatch a:\n case _: pass").unwrap();
     let syntax = module.newest_syntax.as_ref().unwrap();
